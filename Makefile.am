@@ -1,0 +1,27 @@
+# One non-recursive build. Each module's local.mk adds its library and its tests.
+AM_CPPFLAGS = -I$(srcdir)/src -I$(srcdir) -D_GNU_SOURCE -DCL_TARGET_OPENCL_VERSION=120 \
+	-DGLIB_VERSION_MIN_REQUIRED=GLIB_VERSION_2_72 -DGLIB_VERSION_MAX_ALLOWED=GLIB_VERSION_2_72 \
+	$(DEPENDENCIES_CFLAGS) $(OPENCL_CFLAGS)
+AM_CFLAGS = -std=gnu11 -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wformat=2 $(WERROR)
+AM_LDFLAGS = -Wl,--as-needed
+ARFLAGS = cr
+LIBS += $(DEPENDENCIES_LIBS)
+
+noinst_LIBRARIES =
+check_PROGRAMS =
+BUILT_SOURCES =
+CLEANFILES = $(BUILT_SOURCES)
+EXTRA_DIST = LICENSE
+
+# Turns a text file into the bytes of a C array, for `static const char text[] = {#include "FILE.inc"};`.
+EMBED = $(AM_V_GEN)$(MKDIR_P) $(@D) && { od -An -v -tx1 $< | sed "s/ \(..\)/'\\\\x\1',/g"; echo 0; } >$@
+
+include src/expr/local.mk
+include src/model/local.mk
+include src/io/local.mk
+include src/space/local.mk
+include src/problem/local.mk
+include src/search/local.mk
+include db/local.mk
+include src/cli/local.mk
+include tests/local.mk

@@ -1,0 +1,107 @@
+/* The results database: opening it, and all that a tuning run reads and writes. */
+#pragma once
+
+#include "io/error.h"
+#include "model/device.h"
+#include "model/trial.h"
+
+typedef struct SwtDatabase SwtDatabase;
+
+typedef enum {
+    SWT_DATABASE_READ,  /* never writes; a missing file reads as an empty database */
+    SWT_DATABASE_WRITE, /* creates the file and its folders, and migrates an older one */
+} SwtDatabaseMode;
+
+/* Opens `path`; when that is NULL, $SWARMTUNE_DB, else swarmtune/results.db in the XDG data directory.
+ * A newer, foreign or damaged file is refused untouched. One thread uses the handle at a time. */
+SwtDatabase *swt_database_open(const char *path, SwtDatabaseMode mode, GError **error);
+void swt_database_close(SwtDatabase *database);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(SwtDatabase, swt_database_close)
+
+/* What is measured, where, and how. Results are reused only where the three keys and the device are equal. */
+typedef struct {
+    const char *problem_name, *kernel_name, *problem_key;
+    const char *input_label, *input_key;
+    const char *method_key; /* the way of verifying and timing */
+    const SwtDeviceInfo *device;
+} SwtSubject;
+
+typedef enum {
+    SWT_STAGE_SEARCH,   /* a few launches during a search */
+    SWT_STAGE_FINALIST, /* re-measured beside the other finalists */
+    SWT_STAGE_WINNER,   /* the finalist that a run chose as the fastest, under no limits */
+    SWT_STAGE_MEASURE,  /* asked for by `measure`: changes a stored result only by failing, or by being the
+                           first */
+} SwtStage;
+
+/* A configuration's current result: its latest trial, but for the rule of SWT_STAGE_MEASURE. */
+typedef struct {
+    gint64 id;
+    char *config; /* as swt_config_key writes it */
+    SwtStage stage;
+    SwtTrial trial; /* without `log` and samples */
+    bool in_search; /* a run with the search key that was asked for has tried or reused the configuration */
+} SwtStoredTrial;
+
+/* The current results measured here for `subject`, never imported ones, in the order in which their
+ * configurations were first tried: an array of SwtStoredTrial that frees its elements. */
+GArray *swt_database_known(SwtDatabase *database, const SwtSubject *subject, const char *search_key,
+                           GError **error);
+
+typedef struct {
+    GPtrArray *configs; /* keys */
+    GArray *times_ms;   /* doubles; INFINITY for a failure */
+} SwtStoredTable;
+
+/* Results to start from: a table for each of at most `limit` other subjects with the same problem key,
+ * problem name or kernel name, imported ones included; the most alike first. An array of SwtStoredTable that
+ * frees them. */
+GPtrArray *swt_database_related(SwtDatabase *database, const SwtSubject *subject, size_t limit,
+                                GError **error);
+
+typedef struct {
+    const char *command; /* "tune" or "measure" */
+    const char *problem_path;
+    const char *strategy; /* NULL for `measure` */
+    guint64 seed;
+    const char *search_key;     /* equal for runs that carry on one search; NULL for `measure` */
+    const char *parameters;     /* JSON: an object of value lists, in the file's order */
+    const char *default_config; /* a key, or NULL */
+    const char *objectives;     /* JSON: an array of names */
+    const char *limits;         /* JSON: an array of texts */
+} SwtRunStart;
+
+/* Records a run and returns its id, or 0 on failure. */
+gint64 swt_database_start_run(SwtDatabase *database, const SwtSubject *subject, const SwtRunStart *start,
+                              GError **error);
+
+/* One step of a run: a new trial, or the reuse of a stored one. */
+typedef struct {
+    gint64 reused_id; /* then the other fields but `elapsed_s` are not read */
+    const char *config;
+    SwtStage stage;
+    const SwtTrial *trial;
+    double elapsed_s; /* since the run started */
+} SwtRunStep;
+
+/* Commits the steps together, or none of them. */
+bool swt_database_add_steps(SwtDatabase *database, gint64 run, const SwtRunStep *steps, size_t count,
+                            GError **error);
+
+typedef struct {
+    const char *config;
+    const double *objectives; /* as many as the run has */
+} SwtFrontPoint;
+
+typedef struct {
+    const char *ending; /* "budget", "time", "exhausted", "settled", "interrupted", "failed" or "measured" */
+    const char *best_config;    /* the run's answer under its objectives and limits, or NULL */
+    const SwtFrontPoint *front; /* its Pareto front */
+    size_t front_count, objective_count;
+} SwtRunEnd;
+
+bool swt_database_end_run(SwtDatabase *database, gint64 run, const SwtRunEnd *end, GError **error);
+
+/* Sets `settled` to whether the latest run of this search that ended did so as "settled". */
+bool swt_database_search_settled(SwtDatabase *database, const SwtSubject *subject, const char *search_key,
+                                 bool *settled, GError **error);

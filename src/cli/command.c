@@ -1,0 +1,73 @@
+#include "cli/command.h"
+
+#include <math.h>
+#include <stdio.h>
+
+bool swt_command_parse(SwtInvocation *invocation, const GOptionEntry *options, GError **error)
+{
+    const SwtCommand *command = invocation->command;
+    const GOptionEntry common[] = {
+        {"db", 0, 0, G_OPTION_ARG_FILENAME, &invocation->database_path,
+         "The results database (default: $SWARMTUNE_DB, else swarmtune/results.db in the XDG data folder)",
+         "FILE"},
+        {"json", 0, 0, G_OPTION_ARG_NONE, &invocation->wants_json, "Print one JSON object", NULL},
+        {G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &invocation->operands, NULL,
+         command->operands},
+        G_OPTION_ENTRY_NULL,
+    };
+    g_autofree char *program = g_strconcat("swarmtune ", command->name, NULL);
+    g_autofree char *example = g_strconcat("Example:\n  ", command->example, "\n", NULL);
+    g_set_prgname(program);
+    g_autoptr(GOptionContext) context = g_option_context_new(NULL);
+    g_option_context_set_summary(context, command->summary);
+    g_option_context_set_description(context, example);
+    if (options)
+        g_option_context_add_main_entries(context, options, NULL);
+    g_option_context_add_main_entries(context, common, NULL);
+
+    g_auto(GStrv) words = g_strdupv(invocation->words);
+    g_autoptr(GError) cause = NULL;
+    if (!g_option_context_parse_strv(context, &words, &cause))
+        return swt_fail(error, SWT_ERROR_INPUT, "%s; see '%s --help'", cause->message, program);
+    if (!invocation->operands)
+        invocation->operands = g_new0(char *, 1);
+    guint count = g_strv_length(invocation->operands);
+    if (count < command->min_operands)
+        return swt_fail(error, SWT_ERROR_INPUT, "%s needs %s; see '%s --help'", command->name,
+                        command->operands, program);
+    if (count > command->max_operands)
+        return swt_fail(error, SWT_ERROR_INPUT, "unexpected argument '%s'; see '%s --help'",
+                        invocation->operands[command->max_operands], program);
+    return true;
+}
+
+bool swt_option_integer(const char *option, const char *text, guint64 minimum, guint64 maximum,
+                        guint64 *result, GError **error)
+{
+    if (!text || g_ascii_string_to_unsigned(text, 10, minimum, maximum, result, NULL))
+        return true;
+    return swt_fail(error, SWT_ERROR_INPUT,
+                    "%s takes a whole number from %" G_GUINT64_FORMAT " to %" G_GUINT64_FORMAT ", not '%s'",
+                    option, minimum, maximum, text);
+}
+
+bool swt_option_positive(const char *option, const char *text, double *result, GError **error)
+{
+    if (!text)
+        return true;
+    char *end = NULL;
+    double number = g_ascii_strtod(text, &end);
+    if (*end || !isfinite(number) || number <= 0)
+        return swt_fail(error, SWT_ERROR_INPUT, "%s takes a number above 0, not '%s'", option, text);
+    *result = number;
+    return true;
+}
+
+void swt_command_note(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *text = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    fprintf(stderr, "swarmtune: %s\n", text);
+}

@@ -1,0 +1,38 @@
+/* What the commands share. Each command is one file, and one line in the list in main.c. */
+#pragma once
+
+#include "io/json.h"
+
+typedef struct SwtCommand SwtCommand;
+
+typedef struct {
+    const SwtCommand *command;
+    char **words;        /* the command line from the command's name on */
+    char **operands;     /* after swt_command_parse: NULL-terminated */
+    char *database_path; /* --db, or NULL */
+    gboolean wants_json; /* --json */
+    cJSON *json;         /* printed when the command returns, if `wants_json`; a failure adds "error" */
+} SwtInvocation;
+
+struct SwtCommand {
+    const char *name;
+    const char *operands; /* for the usage line */
+    const char *summary;
+    const char *example;
+    unsigned min_operands, max_operands;
+    /* On failure the error is printed once, and its code chooses the exit status. */
+    bool (*run)(SwtInvocation *invocation, GError **error);
+};
+
+/* Parses the command's own `options` (or NULL) with --db, --json and --help, and checks the number of
+ * operands. Declare text options as G_OPTION_ARG_FILENAME, which takes them as they are in any locale. */
+bool swt_command_parse(SwtInvocation *invocation, const GOptionEntry *options, GError **error);
+
+/* Read an option's text, naming `option` when it is no number or is out of range. NULL leaves `result` alone.
+ */
+bool swt_option_integer(const char *option, const char *text, guint64 minimum, guint64 maximum,
+                        guint64 *result, GError **error);
+bool swt_option_positive(const char *option, const char *text, double *result, GError **error);
+
+/* Prints "swarmtune: ..." to standard error. */
+void swt_command_note(const char *format, ...) G_GNUC_PRINTF(1, 2);

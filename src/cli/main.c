@@ -1,0 +1,86 @@
+#include "config.h"
+
+#include "cli/command.h"
+
+#include <errno.h>
+#include <locale.h>
+#include <stdio.h>
+
+/* In the order that --help lists them; X(name) stands for swt_name_command. */
+// clang-format off
+#define COMMANDS(X) \
+    /* Tuning */ \
+    /* Searching without a device */ \
+    /* Results */ \
+
+// clang-format on
+
+#define DECLARE(name) extern const SwtCommand swt_##name##_command;
+#define LIST(name) &swt_##name##_command,
+COMMANDS(DECLARE)
+static const SwtCommand *const commands[] = {COMMANDS(LIST) NULL};
+
+enum { EXIT_NO_ANSWER = 1, EXIT_BAD_INPUT = 2, EXIT_INTERRUPTED = 130 };
+
+static void print_usage(FILE *stream)
+{
+    fputs("Usage: swarmtune COMMAND [OPTION...]\n\nTunes OpenCL kernels and keeps the results.\n\n", stream);
+    for (const SwtCommand *const *command = commands; *command; command++)
+        fprintf(stream, "  %-9s %s\n", (*command)->name, (*command)->summary);
+    fputs("\n'swarmtune COMMAND --help' gives a command's options and an example.\n", stream);
+}
+
+static int exit_status(const GError *error)
+{
+    if (!error)
+        return EXIT_SUCCESS;
+    if (g_error_matches(error, SWT_ERROR, SWT_ERROR_INTERRUPTED))
+        return EXIT_INTERRUPTED;
+    if (error->domain == SWT_ERROR && error->code != SWT_ERROR_INPUT)
+        return EXIT_NO_ANSWER;
+    return EXIT_BAD_INPUT;
+}
+
+static int run_command(const SwtCommand *command, char **words)
+{
+    SwtInvocation invocation = {.command = command, .words = words, .json = cJSON_CreateObject()};
+    g_autoptr(GError) error = NULL;
+    if (!command->run(&invocation, &error)) {
+        fflush(stdout);
+        swt_command_note("%s", error->message);
+        swt_json_add_text(invocation.json, "error", error->message);
+    }
+    if (invocation.wants_json)
+        swt_json_print(invocation.json);
+    cJSON_Delete(invocation.json);
+    g_strfreev(invocation.operands);
+    g_free(invocation.database_path);
+    if (fflush(stdout) != 0 || ferror(stdout)) {
+        swt_command_note("standard output: %s", g_strerror(errno));
+        return EXIT_NO_ANSWER;
+    }
+    return exit_status(error);
+}
+
+int main(int count, char **words)
+{
+    setlocale(LC_CTYPE, ""); /* numbers stay in the C locale */
+    if (count < 2) {
+        print_usage(stderr);
+        return EXIT_BAD_INPUT;
+    }
+    const char *name = words[1];
+    if (g_str_equal(name, "--help") || g_str_equal(name, "-h") || g_str_equal(name, "help")) {
+        print_usage(stdout);
+        return EXIT_SUCCESS;
+    }
+    if (g_str_equal(name, "--version")) {
+        puts(PACKAGE_STRING);
+        return EXIT_SUCCESS;
+    }
+    for (const SwtCommand *const *command = commands; *command; command++)
+        if (g_str_equal(name, (*command)->name))
+            return run_command(*command, words + 1);
+    swt_command_note("unknown command '%s'; see 'swarmtune --help'", name);
+    return EXIT_BAD_INPUT;
+}

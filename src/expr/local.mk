@@ -1,0 +1,1 @@
+EXPR_ARCHIVES =

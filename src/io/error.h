@@ -1,0 +1,18 @@
+/* The error domain of every module that uses GLib. A message names the file, the place and the cause. */
+#pragma once
+
+#include <glib.h>
+#include <stdbool.h>
+
+#define SWT_ERROR (swt_error_quark())
+GQuark swt_error_quark(void);
+
+typedef enum {
+    SWT_ERROR_INPUT,       /* bad usage or a bad file */
+    SWT_ERROR_NO_ANSWER,   /* no valid configuration, or nothing stored */
+    SWT_ERROR_MACHINE,     /* a full disk, a missing device: never a configuration's fault */
+    SWT_ERROR_INTERRUPTED, /* the user asked to stop */
+} SwtErrorCode;
+
+/* Sets `error` and yields false, for `return swt_fail(error, SWT_ERROR_INPUT, "...", ...);`. */
+#define swt_fail(error, code, ...) (g_set_error(error, SWT_ERROR, code, __VA_ARGS__), false)

@@ -1,0 +1,3 @@
+noinst_LIBRARIES += libio.a
+libio_a_SOURCES = src/io/error.c src/io/error.h src/io/json.h src/io/json_write.c \
+	src/io/text_table.c src/io/text_table.h

@@ -1,0 +1,18 @@
+/* Aligned tables for people. */
+#pragma once
+
+#include <glib.h>
+#include <stdio.h>
+
+typedef struct SwtTextTable SwtTextTable;
+
+SwtTextTable *swt_text_table_new(void);
+void swt_text_table_free(SwtTextTable *table);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(SwtTextTable, swt_text_table_free)
+
+/* Appends a cell to the current row. Control characters become spaces, so text cannot drive the terminal. */
+void swt_text_table_cell(SwtTextTable *table, const char *format, ...) G_GNUC_PRINTF(2, 3);
+void swt_text_table_end_row(SwtTextTable *table);
+
+/* Prints the rows that were ended. The first is the heading; columns of numbers are aligned right. */
+void swt_text_table_print(const SwtTextTable *table, FILE *stream);

@@ -1,0 +1,27 @@
+/* What is known of an OpenCL device, as a plain record that can be copied and sent. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+typedef struct {
+    /* Identity: results are reused only where all of these are equal. */
+    char name[256];
+    char vendor[128];
+    char platform[256];
+    char driver[256];
+    char environment[1024]; /* sorted NAME=VALUE words of the variables that change the driver's behaviour */
+    uint32_t compute_units;
+
+    uint32_t platform_index;
+    uint32_t device_index; /* within its platform */
+    bool is_processor;     /* runs on the host's cores, so builds disturb its times */
+    bool has_double;
+    bool has_nvidia_options;
+    uint64_t max_group_size;
+    uint64_t max_group_extent[3];
+    uint64_t local_memory_bytes;
+    uint64_t global_memory_bytes;
+    uint64_t max_buffer_bytes;
+    uint64_t cache_bytes;
+} SwtDeviceInfo;

@@ -1,0 +1,2 @@
+noinst_LIBRARIES += libmodel.a
+libmodel_a_SOURCES = src/model/device.h src/model/parameter.h src/model/trial.c src/model/trial.h
