@@ -4,8 +4,23 @@
 #include "io/error.h"
 
 #include <cJSON.h>
+#include <stdint.h>
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(cJSON, cJSON_Delete)
+
+/* Parses strict JSON in UTF-8, with or without a BOM, nested at most 1000 deep. Repeated keys, NUL characters
+ * and numbers beyond a double's range are errors too. A message reads "NAME: line 3, column 7: cause". */
+cJSON *swt_json_parse(const char *text, size_t length, const char *name, GError **error);
+
+/* Parses a file, plain or compressed, of at most `limit` bytes of text. */
+cJSON *swt_json_read_file(const char *path, size_t limit, GError **error);
+
+/* Whether a parsed item is a number that was written without a fraction or an exponent. */
+bool swt_json_is_integer(const cJSON *item);
+
+/* The exact value of a parsed number. False when it is no whole number, or does not fit. */
+bool swt_json_integer(const cJSON *item, int64_t *value);
+bool swt_json_unsigned(const cJSON *item, uint64_t *value);
 
 /* A number that prints with every digit that it needs; null when it is not finite. */
 cJSON *swt_json_number(double number);
