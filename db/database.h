@@ -18,6 +18,8 @@ SwtDatabase *swt_database_open(const char *path, SwtDatabaseMode mode, GError **
 void swt_database_close(SwtDatabase *database);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(SwtDatabase, swt_database_close)
 
+const char *swt_database_path(const SwtDatabase *database);
+
 /* What is measured, where, and how. Results are reused only where the three keys and the device are equal. */
 typedef struct {
     const char *problem_name, *kernel_name, *problem_key;

@@ -1,0 +1,125 @@
+/* What a tuning run reads of earlier ones. */
+#include "db/record.h"
+
+#include <math.h>
+#include <string.h>
+
+/* The position of a column's text in `names`; 0 for NULL. */
+static int read_name(SwtDatabase *database, sqlite3_stmt *row, int column, const char *const *names,
+                     int count)
+{
+    const char *name = swt_sql_text(row, column);
+    for (int index = 0; index < count; index++)
+        if (!name || g_str_equal(name, names[index]))
+            return index;
+    swt_sql_fail(database, SWT_ERROR_INPUT, "the database is damaged (a trial's %s is '%s')",
+                 sqlite3_column_name(row, column), name);
+    return 0;
+}
+
+static SwtStoredTrial read_stored_trial(SwtDatabase *database, sqlite3_stmt *row)
+{
+    SwtStoredTrial stored = {
+        .id = sqlite3_column_int64(row, 0),
+        .config = g_strdup(swt_sql_text(row, 1)),
+        .stage = read_name(database, row, 2, swt_stage_names, SWT_STAGE_COUNT),
+        .in_search = sqlite3_column_int(row, 3),
+        .trial.status = read_name(database, row, 4, swt_status_names, SWT_STATUS_COUNT),
+        .trial.phase = read_name(database, row, 5, swt_phase_names, SWT_PHASE_COUNT),
+        .trial.reason = g_strdup(swt_sql_text(row, 6)),
+        .trial.low_ms = swt_sql_real(row, 7),
+        .trial.high_ms = swt_sql_real(row, 8),
+        .trial.deadline_s = swt_sql_real(row, 9),
+        .trial.checksum = swt_sql_real(row, 10),
+    };
+    for (int metric = 0; metric < SWT_METRIC_COUNT; metric++)
+        stored.trial.metrics[metric] = swt_sql_real(row, 11 + metric);
+    return stored;
+}
+
+static void clear_stored_trial(void *element)
+{
+    SwtStoredTrial *stored = element;
+    g_free(stored->config);
+    swt_trial_clear(&stored->trial);
+}
+
+GArray *swt_database_known(SwtDatabase *database, const SwtSubject *subject, const char *search_key,
+                           GError **error)
+{
+    g_autoptr(GArray) known = g_array_new(false, false, sizeof(SwtStoredTrial));
+    g_array_set_clear_func(known, clear_stored_trial);
+    swt_sql_begin_read(database);
+    sqlite3_stmt *row = swt_sql_query(
+        database,
+        "SELECT id, config, stage, config IN ("
+        "    SELECT t.config FROM runs r JOIN steps p ON p.run_id = r.id JOIN trials t ON t.id = p.trial_id"
+        "    WHERE r.subject_id = ?1 AND r.search_key = ?2),"
+        "  status, phase, reason, low_ms, high_ms, deadline_s, checksum,"
+        "  time_ms, error, energy_j, build_time_ms, local_memory_bytes"
+        " FROM current_trials c WHERE subject_id = ?1"
+        " ORDER BY (SELECT min(id) FROM trials WHERE subject_id = ?1 AND config_hash = c.config_hash)",
+        "it", swt_record_find_subject(database, subject, false), search_key);
+    while (swt_sql_next(database, row)) {
+        SwtStoredTrial stored = read_stored_trial(database, row);
+        g_array_append_val(known, stored);
+    }
+    return swt_sql_finish(database, error) ? g_steal_pointer(&known) : NULL;
+}
+
+static SwtStoredTable *read_table(SwtDatabase *database, gint64 subject)
+{
+    SwtStoredTable *table = g_new(SwtStoredTable, 1);
+    table->configs = g_ptr_array_new_with_free_func(g_free);
+    table->times_ms = g_array_new(false, false, sizeof(double));
+    sqlite3_stmt *row =
+        swt_sql_query(database, "SELECT config, time_ms FROM current_trials WHERE subject_id = ? ORDER BY id",
+                      "i", subject);
+    while (swt_sql_next(database, row)) {
+        double time_ms = swt_sql_real(row, 1) > 0 ? swt_sql_real(row, 1) : INFINITY;
+        g_ptr_array_add(table->configs, g_strdup(swt_sql_text(row, 0)));
+        g_array_append_val(table->times_ms, time_ms);
+    }
+    return table;
+}
+
+static void free_table(void *element)
+{
+    SwtStoredTable *table = element;
+    g_ptr_array_unref(table->configs);
+    g_array_unref(table->times_ms);
+    g_free(table);
+}
+
+GPtrArray *swt_database_related(SwtDatabase *database, const SwtSubject *subject, size_t limit,
+                                GError **error)
+{
+    g_autoptr(GPtrArray) tables = g_ptr_array_new_with_free_func(free_table);
+    swt_sql_begin_read(database);
+    sqlite3_stmt *row = swt_sql_query(
+        database,
+        "SELECT subject_id FROM run_list r"
+        " WHERE subject_id <> ?1 AND (problem_key = ?2 OR problem = ?3 OR kernel = ?4)"
+        " GROUP BY subject_id HAVING EXISTS (SELECT 1 FROM trials WHERE subject_id = r.subject_id AND "
+        "time_ms > 0)"
+        " ORDER BY max(8 * (problem_key = ?2) + 4 * (problem = ?3) + 2 * (device = ?5) + (input = ?6)) DESC,"
+        "  max(run) DESC LIMIT ?7",
+        "ittttti", swt_record_find_subject(database, subject, false), subject->problem_key,
+        subject->problem_name, subject->kernel_name, subject->device->name, subject->input_label,
+        (gint64)limit);
+    while (swt_sql_next(database, row))
+        g_ptr_array_add(tables, read_table(database, sqlite3_column_int64(row, 0)));
+    return swt_sql_finish(database, error) ? g_steal_pointer(&tables) : NULL;
+}
+
+bool swt_database_search_settled(SwtDatabase *database, const SwtSubject *subject, const char *search_key,
+                                 bool *settled, GError **error)
+{
+    swt_sql_begin_read(database);
+    *settled =
+        swt_sql_run(database,
+                    "SELECT ending = 'settled' FROM runs"
+                    " WHERE subject_id = ? AND search_key = ? AND ending NOT NULL ORDER BY id DESC LIMIT 1",
+                    "it", swt_record_find_subject(database, subject, false), search_key);
+    return swt_sql_finish(database, error);
+}
