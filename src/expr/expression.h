@@ -3,6 +3,14 @@
 
 #include "expr/value.h"
 
+enum {
+    SWT_MOST_NESTING = 100,    /* brackets and unary operators inside one another */
+    SWT_MOST_DEPTH = 1000,     /* operators applied one to the result of another */
+    SWT_MOST_LOOPS = 16,       /* `for` clauses in force at once */
+    SWT_MOST_ITEMS = 2000000,  /* items of a list, or bytes of a text */
+    SWT_MOST_STEPS = 10000000, /* items made or visited in one evaluation */
+};
+
 typedef struct SwtExpression SwtExpression;
 
 typedef struct {

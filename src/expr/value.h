@@ -34,6 +34,12 @@ typedef struct {
 
 void swt_arena_clear(SwtArena *arena);
 
+/* Uninitialised memory, aligned for any value. NULL when memory runs out. */
+void *swt_arena_allocate(SwtArena *arena, size_t size);
+
+/* A terminated copy of `length` bytes. NULL when memory runs out. */
+char *swt_arena_text(SwtArena *arena, const char *text, size_t length);
+
 /* Copies `value`, with its texts and items, into `arena`. Fails only when memory runs out. */
 bool swt_value_copy(SwtValue value, SwtArena *arena, SwtValue *copy);
 

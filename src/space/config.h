@@ -26,3 +26,6 @@ char *swt_config_text(const SwtSpace *space, const SwtChoice *config);
 
 /* Sets the parameters that "A=1,B=2" names and leaves the others. Fails on an unknown name or value. */
 bool swt_config_parse(const SwtSpace *space, const char *text, SwtChoice *config, GError **error);
+
+/* A parameter's values for people, "1, 2, 4", shortened when there are many. */
+char *swt_parameter_values_text(const SwtParameter *parameter);

@@ -58,3 +58,8 @@ bool swt_space_sample(SwtSpace *space, GRand *random, SwtChoice *config);
 
 /* Makes `config` valid by changing few parameters, by little. Returns false when the space has none. */
 bool swt_space_repair(SwtSpace *space, GRand *random, SwtChoice *config);
+
+/* Whether there is anything to tune. Fails with SWT_ERROR_INPUT when a condition has raised an error other
+ * than division by zero in any query so far, and with SWT_ERROR_NO_ANSWER, naming the conditions at fault,
+ * when no valid configuration is found. Call it before a search, and again after it. */
+bool swt_space_check(SwtSpace *space, GError **error);
