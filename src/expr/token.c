@@ -188,6 +188,7 @@ static SwtTokenKind read_word_or_symbol(SwtToken *token, SwtExpressionError *err
         if (matches(token, mistakes[index].text) && strlen(mistakes[index].text) > matched) {
             swt_describe(error, token->column, "'%s' is not understood; %s", mistakes[index].text,
                          mistakes[index].advice);
+            token->binary = NULL;
             return SWT_TOKEN_BAD;
         }
     if (token->binary) {
