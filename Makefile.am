@@ -23,5 +23,6 @@ include src/space/local.mk
 include src/problem/local.mk
 include src/search/local.mk
 include db/local.mk
+include src/report/local.mk
 include src/cli/local.mk
 include tests/local.mk

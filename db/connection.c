@@ -1,4 +1,5 @@
 #include "db/connection.h"
+#include "db/key.h"
 
 #include <math.h>
 #include <string.h>
@@ -139,4 +140,28 @@ const char *swt_sql_text(sqlite3_stmt *statement, int column)
 gint64 swt_sql_config_hash(const char *config)
 {
     return config ? (gint64)XXH3_64bits(config, strlen(config)) : 0;
+}
+
+static void call_config_hash(sqlite3_context *context, G_GNUC_UNUSED int count, sqlite3_value **values)
+{
+    const char *config = (const char *)sqlite3_value_text(values[0]);
+    if (config)
+        sqlite3_result_int64(context, swt_sql_config_hash(config));
+}
+
+static void call_matches(sqlite3_context *context, G_GNUC_UNUSED int count, sqlite3_value **values)
+{
+    const char *config = (const char *)sqlite3_value_text(values[0]);
+    const char *settings = (const char *)sqlite3_value_text(values[1]);
+    sqlite3_result_int(context, config && settings && swt_key_matches(config, settings));
+}
+
+void swt_sql_add_functions(SwtDatabase *database)
+{
+    if (database->failure)
+        return;
+    int flags = SQLITE_UTF8 | SQLITE_DETERMINISTIC;
+    sqlite3_create_function(database->connection, "config_hash", 1, flags, NULL, call_config_hash, NULL,
+                            NULL);
+    sqlite3_create_function(database->connection, "matches", 2, flags, NULL, call_matches, NULL, NULL);
 }

@@ -55,3 +55,7 @@ const char *swt_sql_text(sqlite3_stmt *statement, int column);
 
 /* The value of trials.config_hash. */
 gint64 swt_sql_config_hash(const char *config);
+
+/* Gives the connection config_hash(config) and matches(config, settings). The schema uses neither, so that
+ * any program can read it. */
+void swt_sql_add_functions(SwtDatabase *database);

@@ -1,5 +1,6 @@
 noinst_LIBRARIES += libdb.a
-libdb_a_SOURCES = db/connection.c db/connection.h db/database.h db/open.c db/recall.c db/record.c db/record.h
+libdb_a_SOURCES = db/connection.c db/connection.h db/database.h db/key.c db/key.h db/open.c db/query.c \
+	db/query.h db/recall.c db/record.c db/record.h db/remove.c db/rows.c db/rows.h db/user_sql.c
 DB_ARCHIVES = libdb.a
 
 BUILT_SOURCES += db/schema-1.sql.inc
@@ -7,6 +8,10 @@ db/schema-1.sql.inc: $(srcdir)/db/schema-1.sql
 	$(EMBED)
 EXTRA_DIST += db/schema-1.sql
 
-check_PROGRAMS += tests/db/tuning
-tests_db_tuning_SOURCES = tests/db/tuning.c tests/db/fixture.c tests/db/fixture.h
-tests_db_tuning_LDADD = libtestsupport.a $(DB_ARCHIVES) libio.a libmodel.a
+DB_FIXTURE = tests/db/fixture.c tests/db/fixture.h
+DB_TEST_ARCHIVES = libtestsupport.a $(DB_ARCHIVES) libio.a libmodel.a
+check_PROGRAMS += tests/db/tuning tests/db/commands
+tests_db_tuning_SOURCES = tests/db/tuning.c $(DB_FIXTURE)
+tests_db_tuning_LDADD = $(DB_TEST_ARCHIVES)
+tests_db_commands_SOURCES = tests/db/commands.c $(DB_FIXTURE)
+tests_db_commands_LDADD = $(DB_TEST_ARCHIVES)

@@ -40,6 +40,7 @@ static void connect_to(SwtDatabase *database, const char *file, int flags)
     sqlite3_db_config(database->connection, SQLITE_DBCONFIG_DEFENSIVE, 1, NULL);
     sqlite3_db_config(database->connection, SQLITE_DBCONFIG_DQS_DML, 0, NULL);
     swt_sql_script(database, "PRAGMA cell_size_check = ON");
+    swt_sql_add_functions(database);
 }
 
 static void connect_to_file(SwtDatabase *database, SwtDatabaseMode mode)

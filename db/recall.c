@@ -1,39 +1,18 @@
 /* What a tuning run reads of earlier ones. */
 #include "db/record.h"
+#include "db/rows.h"
 
 #include <math.h>
-#include <string.h>
-
-/* The position of a column's text in `names`; 0 for NULL. */
-static int read_name(SwtDatabase *database, sqlite3_stmt *row, int column, const char *const *names,
-                     int count)
-{
-    const char *name = swt_sql_text(row, column);
-    for (int index = 0; index < count; index++)
-        if (!name || g_str_equal(name, names[index]))
-            return index;
-    swt_sql_fail(database, SWT_ERROR_INPUT, "the database is damaged (a trial's %s is '%s')",
-                 sqlite3_column_name(row, column), name);
-    return 0;
-}
 
 static SwtStoredTrial read_stored_trial(SwtDatabase *database, sqlite3_stmt *row)
 {
     SwtStoredTrial stored = {
         .id = sqlite3_column_int64(row, 0),
         .config = g_strdup(swt_sql_text(row, 1)),
-        .stage = read_name(database, row, 2, swt_stage_names, SWT_STAGE_COUNT),
-        .in_search = sqlite3_column_int(row, 3),
-        .trial.status = read_name(database, row, 4, swt_status_names, SWT_STATUS_COUNT),
-        .trial.phase = read_name(database, row, 5, swt_phase_names, SWT_PHASE_COUNT),
-        .trial.reason = g_strdup(swt_sql_text(row, 6)),
-        .trial.low_ms = swt_sql_real(row, 7),
-        .trial.high_ms = swt_sql_real(row, 8),
-        .trial.deadline_s = swt_sql_real(row, 9),
-        .trial.checksum = swt_sql_real(row, 10),
+        .in_search = sqlite3_column_int(row, 2),
     };
-    for (int metric = 0; metric < SWT_METRIC_COUNT; metric++)
-        stored.trial.metrics[metric] = swt_sql_real(row, 11 + metric);
+    stored.trial = swt_sql_trial(database, row, 3, &stored.stage);
+    stored.trial.reason = g_strdup(stored.trial.reason);
     return stored;
 }
 
@@ -52,13 +31,10 @@ GArray *swt_database_known(SwtDatabase *database, const SwtSubject *subject, con
     swt_sql_begin_read(database);
     sqlite3_stmt *row = swt_sql_query(
         database,
-        "SELECT id, config, stage, config IN ("
+        "SELECT id, config, config IN ("
         "    SELECT t.config FROM runs r JOIN steps p ON p.run_id = r.id JOIN trials t ON t.id = p.trial_id"
-        "    WHERE r.subject_id = ?1 AND r.search_key = ?2),"
-        "  status, phase, reason, low_ms, high_ms, deadline_s, checksum,"
-        "  time_ms, error, energy_j, build_time_ms, local_memory_bytes"
-        " FROM current_trials c WHERE subject_id = ?1"
-        " ORDER BY (SELECT min(id) FROM trials WHERE subject_id = ?1 AND config_hash = c.config_hash)",
+        "    WHERE r.subject_id = ?1 AND r.search_key = ?2), " SWT_TRIAL_COLUMNS
+        " FROM current_trials c WHERE subject_id = ?1" SWT_BY_FIRST_TRIAL,
         "it", swt_record_find_subject(database, subject, false), search_key);
     while (swt_sql_next(database, row)) {
         SwtStoredTrial stored = read_stored_trial(database, row);

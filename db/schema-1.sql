@@ -135,20 +135,28 @@ dated AS MATERIALIZED (
     FROM aged a JOIN kernels k USING (imported, problem, path) LEFT JOIN drivers d USING (device, platform))
 SELECT run, subject_id, old_kernel, old_driver,
        subject_id <> first_value(subject_id) OVER (
-           PARTITION BY problem_key, device, platform, input ORDER BY old_driver, imported, minor, age DESC, run DESC
+           PARTITION BY problem_key, device, platform, input, iif(old_driver, driver, NULL)
+           ORDER BY imported, minor, age DESC, run DESC
        ) AS superseded
 FROM dated;
 
+CREATE VIEW results AS
+SELECT *, iif(time_ms > 0, default_time_ms / time_ms, NULL) AS speedup FROM (
+    SELECT r.problem, r.device, r.input, t.config, t.time_ms, t.low_ms, t.high_ms, t.status, t.stage,
+           CASE WHEN r.imported THEN 'imported' WHEN t.stage = 'search' THEN 'searched' ELSE 're-measured' END
+               AS evidence,
+           r.driver, t.subject_id, t.id AS trial,
+           (SELECT d.time_ms FROM current_trials d
+            WHERE d.subject_id = t.subject_id AND d.time_ms > 0 AND (d.config_hash, d.config) = (
+                SELECT default_config_hash, default_config FROM runs
+                WHERE subject_id = t.subject_id AND default_config NOT NULL ORDER BY id DESC LIMIT 1)
+           ) AS default_time_ms
+    FROM current_trials t
+    JOIN run_list r ON r.run = (SELECT max(id) FROM runs WHERE subject_id = t.subject_id));
+
+-- A winner goes before any other time, which one lucky launch may have given.
 CREATE VIEW best AS
-SELECT r.problem, r.device, r.input, t.config, t.time_ms, t.low_ms, t.high_ms,
-       (SELECT d.time_ms FROM current_trials d
-        WHERE d.subject_id = r.subject_id AND (d.config_hash, d.config) = (
-            SELECT default_config_hash, default_config FROM runs
-            WHERE subject_id = r.subject_id AND default_config NOT NULL ORDER BY id DESC LIMIT 1)
-       ) AS default_time_ms,
-       CASE WHEN r.imported THEN 'imported' WHEN t.stage = 'search' THEN 'searched' ELSE 're-measured' END AS evidence,
-       r.driver, r.run, t.id AS trial
-FROM (SELECT max(run) AS run FROM run_states WHERE NOT (old_kernel OR old_driver OR superseded) GROUP BY subject_id)
-JOIN run_list r USING (run)
-JOIN trials t ON t.id = (SELECT id FROM current_trials WHERE subject_id = r.subject_id AND time_ms > 0
-                         ORDER BY stage <> 'winner', time_ms LIMIT 1);
+SELECT b.*
+FROM (SELECT DISTINCT subject_id FROM run_states WHERE NOT (old_kernel OR old_driver OR superseded)) s
+CROSS JOIN results b ON b.trial = (SELECT id FROM current_trials WHERE subject_id = s.subject_id AND time_ms > 0
+                                   ORDER BY stage <> 'winner', time_ms LIMIT 1);

@@ -12,6 +12,10 @@
     /* Tuning */ \
     /* Searching without a device */ \
     /* Results */ \
+    X(best) \
+    X(list) \
+    X(sql) \
+    X(remove) \
 
 // clang-format on
 
