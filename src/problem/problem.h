@@ -39,7 +39,8 @@ typedef struct {
     const char *name; /* General.BenchmarkName, else the file's name without its ending */
     const char *path;
     const char *kernel_name;
-    const char *input_label; /* "4096x4096", or "default" without a ProblemSize */
+    const char *input_label;   /* "4096x4096", or "default" without a ProblemSize */
+    bool divides_problem_size; /* launch sizes follow Kernel Tuner's rule, not GlobalSize */
 
     SwtSpace *space;
     const SwtChoice *start; /* each parameter's Default, else its first value; need not be valid */

@@ -21,3 +21,19 @@ typedef struct {
 
 /* Reads the scalar at `memory`. */
 double swt_scalar_load(const SwtScalarType *scalar, const void *memory);
+
+/* The same without rounding: a long double holds every 64-bit integer. */
+long double swt_scalar_load_exact(const SwtScalarType *scalar, const void *memory);
+
+/* Writes the nearest value of a real type; an integer type drops the fraction. False when it is out of range.
+ */
+bool swt_scalar_store(const SwtScalarType *scalar, long double value, void *memory);
+
+/* NULL when OpenCL C has no such type. */
+const SwtScalarType *swt_scalar_type(SwtNumberKind kind, size_t bytes);
+
+/* Reads T1's names, such as "uint16" and "float4", and OpenCL's where T1 has no other use for them: "int4" is
+ * a vector, but "int8" is one byte and "int32x8" is the vector. */
+bool swt_type_parse(const char *name, SwtType *type);
+
+size_t swt_type_bytes(SwtType type);

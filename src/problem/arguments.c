@@ -1,0 +1,193 @@
+/* Arguments: types, roles, sizes and contents. */
+#include "problem/lexeme.h"
+#include "problem/reader.h"
+
+#include <math.h>
+
+enum { ARGUMENT_LIMIT = 4096, TYPE_SIZE_LIMIT = 1 << 16 };
+
+static bool read_type(const SwtReader *reader, const cJSON *json, SwtType *type)
+{
+    static const char *const COMMON[] = {"float",  "double", "half",  "int32", "uint32", "int64", "uint64",
+                                         "float4", "int8",   "uint8", "int16", "uint16", "bool",  "custom"};
+    const cJSON *name = swt_reader_require(reader, json, "Type"), *size = swt_member(json, "TypeSize");
+    uint64_t bytes = 0;
+    if (!name)
+        return false;
+    if (size && (!swt_json_unsigned(size, &bytes) || bytes > TYPE_SIZE_LIMIT))
+        return swt_reader_fail(reader, size, "must be a count of at most %d bytes", TYPE_SIZE_LIMIT);
+    if (swt_member_is(json, "Type", "custom")) {
+        *type = (SwtType){swt_scalar_type(SWT_NUMBER_UNSIGNED, 1), bytes, bytes};
+        return bytes > 0 || swt_reader_fail(reader, name, "'custom' needs a TypeSize");
+    }
+    if (!swt_type_parse(name->valuestring, type))
+        return swt_reader_unknown(reader, name, "type", COMMON, G_N_ELEMENTS(COMMON));
+    return bytes == 0 || bytes == swt_type_bytes(*type) ||
+           swt_reader_fail(reader, size, "the size of '%s' is %zu", name->valuestring, swt_type_bytes(*type));
+}
+
+/* A scalar that cannot be a constant is passed over here; swt_read_arguments reports its faults. */
+bool swt_read_named_scalars(SwtReader *reader)
+{
+    const cJSON *arguments = swt_member(reader->specification, "Arguments");
+    if (swt_item_count(arguments) > ARGUMENT_LIMIT)
+        return swt_reader_fail(reader, arguments, "more than %d arguments", ARGUMENT_LIMIT);
+    SwtScope *scope = &reader->definition->scope;
+    SwtReader quiet = *reader;
+    quiet.error = NULL;
+    SWT_EACH_ITEM(json, arguments) {
+        const char *name = swt_member_text(json, "Name", "");
+        const cJSON *given = swt_member(json, "FillValue");
+        SwtType type;
+        if (!swt_member_is(json, "MemoryType", "Scalar") || !given || cJSON_IsArray(given) ||
+            !swt_is_identifier(name) || swt_scope_find(scope, name) >= 0 || !read_type(&quiet, json, &type))
+            continue;
+        const SwtFormula *formula = swt_reader_formula(&quiet, given);
+        SwtValue value;
+        if (!formula || swt_reader_varies(reader, formula) || !swt_reader_evaluate(&quiet, formula, &value))
+            continue;
+        if (type.scalar->kind != SWT_NUMBER_REAL && value.kind == SWT_VALUE_REAL && fabs(value.real) < 0x1p63)
+            value = (SwtValue){.kind = SWT_VALUE_INTEGER, .integer = (int64_t)value.real};
+        swt_scope_add(scope, swt_reader_keep_text(reader, name), value);
+    }
+    return true;
+}
+
+static bool read_scalar_from_file(const SwtReader *reader, const cJSON *json, size_t index, SwtFill *fill)
+{
+    SwtType type = reader->definition->problem.arguments[index].type;
+    fill->element = swt_definition_keep(reader->definition, g_malloc0(swt_type_bytes(type)));
+    if (!swt_read_fill(reader, json, index, fill))
+        return false;
+    if (fill->kind != SWT_FILL_FILE)
+        return true;
+    if (fill->file.bytes != swt_type_bytes(type))
+        return swt_reader_fail(reader, swt_member(json, "DataSource"), "must hold one element for a scalar");
+    fill->kind = SWT_FILL_CONSTANT;
+    return swt_data_file_read(&fill->file, type, fill->element, reader->error);
+}
+
+static bool read_scalar(const SwtReader *reader, const cJSON *json, size_t index)
+{
+    SwtContents *contents = &reader->definition->contents[index];
+    if (swt_member_is(json, "FillType", "BinaryRaw"))
+        return read_scalar_from_file(reader, json, index, &contents->initial);
+    const cJSON *value = swt_reader_require(reader, json, "FillValue");
+    if (!value)
+        return false;
+    if (cJSON_IsString(value)) {
+        const SwtFormula *formula = swt_reader_formula(reader, value);
+        if (!formula || swt_reader_varies(reader, formula))
+            return (contents->formula = formula) != NULL;
+    }
+    return swt_read_element(reader, value, reader->definition->problem.arguments[index].type,
+                            &contents->initial);
+}
+
+static bool read_buffer_size(const SwtReader *reader, const cJSON *size, SwtArgument *argument)
+{
+    const SwtFormula *formula = swt_reader_formula(reader, size);
+    SwtValue value;
+    if (!formula)
+        return false;
+    SwtReader quiet = *reader;
+    quiet.error = swt_reader_varies(reader, formula) ? NULL : reader->error;
+    double count = swt_reader_evaluate(&quiet, formula, &value) ? trunc(swt_value_number(value)) : NAN;
+    if (quiet.error && *quiet.error)
+        return false;
+    if (isnan(count) && swt_reader_varies(reader, formula))
+        return swt_reader_fail(
+            reader, size,
+            "a buffer has one size for all configurations, so here a parameter is the list "
+            "of its values; write max(NAME)");
+    if (!(count >= 1 && count * (double)swt_type_bytes(argument->type) <= SWT_COUNT_LIMIT))
+        return swt_reader_fail(reader, size, "must give at least one element and at most 2**48 bytes, not %g",
+                               count);
+    argument->bytes = (size_t)count * swt_type_bytes(argument->type);
+    return true;
+}
+
+static bool read_access(const SwtReader *reader, const cJSON *json, SwtArgument *argument)
+{
+    if (swt_member_is(json, "AccessType", "ReadOnly")) {
+        argument->role = SWT_ARGUMENT_INPUT;
+        return !swt_member_truth(json, "Output", false) ||
+               swt_reader_fail(reader, swt_member(json, "Output"), "a ReadOnly buffer cannot be an output");
+    }
+    argument->role = !swt_member_truth(json, "Output", true)          ? SWT_ARGUMENT_SCRATCH
+                     : swt_member_is(json, "AccessType", "WriteOnly") ? SWT_ARGUMENT_OUTPUT
+                                                                      : SWT_ARGUMENT_IN_PLACE;
+    return true;
+}
+
+static bool read_buffer(const SwtReader *reader, const cJSON *json, size_t index, SwtArgument *argument)
+{
+    SwtFill *fill = &reader->definition->contents[index].initial;
+    const cJSON *size = swt_member(json, "Size");
+    if (!read_access(reader, json, argument) ||
+        (!swt_member_is(json, "FillType", "BinaryRaw") && !swt_reader_require(reader, json, "Size")) ||
+        (size && !read_buffer_size(reader, size, argument)) || !swt_read_fill(reader, json, index, fill))
+        return false;
+    if (fill->kind != SWT_FILL_FILE)
+        return true;
+    size_t element = swt_type_bytes(argument->type);
+    size_t wanted = argument->bytes / element, found = fill->file.bytes / element;
+    if (found < wanted)
+        return swt_reader_fail(reader, size, "is %zu, but %s holds only %zu elements", wanted,
+                               fill->file.path, found);
+    if (size && found > wanted)
+        swt_reader_warn(reader, size, "is %zu, but the buffer takes all %zu elements of its file", wanted,
+                        found);
+    argument->bytes = fill->file.bytes;
+    return true;
+}
+
+static bool read_local(const SwtReader *reader, const cJSON *size, size_t index, SwtArgument *argument)
+{
+    argument->role = SWT_ARGUMENT_LOCAL;
+    reader->definition->contents[index].formula = size ? swt_reader_count_formula(reader, size) : NULL;
+    return reader->definition->contents[index].formula != NULL;
+}
+
+static bool read_argument(const SwtReader *reader, const cJSON *json, size_t index, SwtArgument *argument)
+{
+    const char *name = swt_member_text(json, "Name", "");
+    argument->name = swt_definition_keep(reader->definition,
+                                         *name ? g_strdup(name) : g_strdup_printf("argument %zu", index));
+    const cJSON *memory = swt_reader_require(reader, json, "MemoryType");
+    if (!memory || !read_type(reader, json, &argument->type))
+        return false;
+    if (swt_member_is(json, "MemoryType", "Scalar"))
+        return read_scalar(reader, json, index);
+    if (swt_member_is(json, "MemoryType", "Vector"))
+        return read_buffer(reader, json, index, argument);
+    if (swt_member_is(json, "MemoryType", "Local"))
+        return read_local(reader, swt_reader_require(reader, json, "Size"), index, argument);
+    return swt_reader_fail(reader, memory, "OpenCL has no symbols; pass a Vector to a __constant pointer");
+}
+
+bool swt_read_arguments(SwtReader *reader)
+{
+    SwtDefinition *definition = reader->definition;
+    const cJSON *list = swt_member(reader->specification, "Arguments");
+    SwtArgument *arguments = swt_definition_keep(definition, g_new0(SwtArgument, swt_item_count(list) + 1));
+    definition->contents = swt_definition_keep(definition, g_new0(SwtContents, swt_item_count(list) + 1));
+    definition->problem.arguments = arguments;
+    size_t count = 0;
+    SWT_EACH_ITEM(json, list) {
+        if (!read_argument(reader, json, count, &arguments[count]))
+            return false;
+        count++;
+    }
+    const cJSON *shared = swt_member(reader->specification, "SharedMemory");
+    if (shared &&
+        (cJSON_IsString(shared) ? !g_str_equal(shared->valuestring, "0") : shared->valuedouble != 0)) {
+        arguments[count] =
+            (SwtArgument){.name = "SharedMemory", .type = {swt_scalar_type(SWT_NUMBER_UNSIGNED, 1), 1, 1}};
+        if (!read_local(reader, shared, count, &arguments[count]))
+            return false;
+        count++;
+    }
+    definition->problem.argument_count = count;
+    return true;
+}

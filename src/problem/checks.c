@@ -1,0 +1,144 @@
+/* How results are checked: tolerances, reference data and baselines. */
+#include "problem/reader.h"
+
+#include <math.h>
+
+#define KTT_THRESHOLD 1e-4
+
+static bool read_bound(const SwtReader *reader, const cJSON *json, double *bound)
+{
+    if (json)
+        *bound = json->valuedouble;
+    return !json || *bound >= 0 || swt_reader_fail(reader, json, "must not be negative");
+}
+
+static bool sets_bounds(const cJSON *tolerance)
+{
+    return swt_member(tolerance, "Relative") || swt_member(tolerance, "Absolute");
+}
+
+static bool read_tolerance(const SwtReader *reader, const cJSON *json, SwtTolerance *tolerance)
+{
+    tolerance->allow_nan = swt_member_truth(json, "AllowNaN", tolerance->allow_nan);
+    if (sets_bounds(json))
+        *tolerance = (SwtTolerance){swt_member(json, "Absolute") ? SWT_COMPARE_BOUNDED : SWT_COMPARE_SCALED,
+                                    0, 0, tolerance->allow_nan};
+    return read_bound(reader, swt_member(json, "Relative"), &tolerance->relative) &&
+           read_bound(reader, swt_member(json, "Absolute"), &tolerance->absolute);
+}
+
+static bool read_validation(const SwtReader *reader, const cJSON *json, const cJSON *target,
+                            SwtTolerance *tolerance)
+{
+    const cJSON *given = swt_member(json, "ValidationThreshold");
+    double threshold = KTT_THRESHOLD;
+    if (!given && !swt_member(json, "ValidationMethod"))
+        return true;
+    if (sets_bounds(swt_member(target, "Tolerance")))
+        return swt_reader_fail(reader, json,
+                               "sets a method or threshold, but its target has a Tolerance too");
+    if (!read_bound(reader, given, &threshold))
+        return false;
+    bool is_relative = swt_member_is(json, "ValidationMethod", "SideBySideRelativeComparison");
+    bool is_summed = swt_member_is(json, "ValidationMethod", "AbsoluteDifference");
+    tolerance->comparison = is_summed ? SWT_COMPARE_SUMMED : SWT_COMPARE_BOUNDED;
+    tolerance->relative = is_relative ? threshold : 0;
+    tolerance->absolute = is_relative ? KTT_THRESHOLD : threshold;
+    return true;
+}
+
+static bool is_checked(const SwtArgument *argument)
+{
+    return argument->role == SWT_ARGUMENT_OUTPUT || argument->role == SWT_ARGUMENT_IN_PLACE;
+}
+
+static bool find_target(const SwtReader *reader, const cJSON *name, size_t *index)
+{
+    const SwtProblem *problem = &reader->definition->problem;
+    g_autofree const char **names = g_new(const char *, problem->argument_count + 1);
+    size_t matches = 0;
+    for (size_t i = 0; i < problem->argument_count; i++) {
+        names[i] = problem->arguments[i].name;
+        if (g_str_equal(names[i], name->valuestring)) {
+            *index = i;
+            matches++;
+        }
+    }
+    if (matches == 0)
+        return swt_reader_unknown(reader, name, "argument", names, problem->argument_count);
+    if (matches > 1)
+        return swt_reader_fail(reader, name, "several arguments are called '%s'", name->valuestring);
+    if (!is_checked(&problem->arguments[*index]))
+        return swt_reader_fail(reader, name, "'%s' is not an output buffer", name->valuestring);
+    return !problem->arguments[*index].has_reference ||
+           swt_reader_fail(reader, name, "'%s' has a reference already", name->valuestring);
+}
+
+static bool read_reference(const SwtReader *reader, const cJSON *json, const cJSON **targets,
+                           SwtArgument *arguments)
+{
+    const cJSON *name = swt_reader_require(reader, json, "TargetName");
+    size_t index = 0;
+    if (!name || !find_target(reader, name, &index) || !swt_reader_require(reader, json, "FillType"))
+        return false;
+    SwtArgument *argument = &arguments[index];
+    SwtFill *fill = &reader->definition->contents[index].expected;
+    argument->has_reference = true;
+    if (!swt_read_fill(reader, json, index, fill))
+        return false;
+    size_t element = swt_type_bytes(argument->type);
+    if (fill->kind == SWT_FILL_FILE && fill->file.bytes != argument->bytes)
+        return swt_reader_fail(
+            reader, swt_member(json, "DataSource"),
+            "holds %zu elements of the type of '%s', which has %zu; data of another type must "
+            "come as .npy",
+            (size_t)fill->file.bytes / element, argument->name, argument->bytes / element);
+    return read_validation(reader, json, targets[index], &argument->tolerance);
+}
+
+static bool read_baselines(const SwtReader *reader, const cJSON *list)
+{
+    SwtDefinition *definition = reader->definition;
+    const SwtScope *scope = &definition->scope;
+    const char **names = swt_definition_keep(definition, g_new0(const char *, swt_item_count(list) + 1));
+    definition->problem.baseline_per = names;
+    SWT_EACH_ITEM(item, list) {
+        size_t position = swt_scope_find(scope, item->valuestring);
+        if (position >= scope->parameter_count)
+            return swt_reader_unknown(reader, item, "parameter", (const char *const *)scope->names->pdata,
+                                      scope->parameter_count);
+        *names++ = scope->names->pdata[position];
+    }
+    return true;
+}
+
+bool swt_read_checks(SwtReader *reader)
+{
+    const SwtProblem *problem = &reader->definition->problem;
+    SwtArgument *arguments = (SwtArgument *)problem->arguments;
+    SwtTolerance general = {.comparison = SWT_COMPARE_SCALED, .relative = NAN};
+    if (!read_tolerance(reader, swt_member(reader->specification, "Tolerance"), &general))
+        return false;
+    g_autofree const cJSON **targets = g_new0(const cJSON *, problem->argument_count + 1);
+    const cJSON *list = swt_member(reader->specification, "Arguments");
+    size_t index = 0, checked = 0;
+    SWT_EACH_ITEM(json, list) {
+        const cJSON *own = swt_member(json, "Tolerance");
+        SwtArgument *argument = &arguments[index];
+        targets[index++] = json;
+        checked += is_checked(argument);
+        argument->tolerance = general;
+        if (own && !is_checked(argument))
+            return swt_reader_fail(reader, own, "'%s' is not an output buffer", argument->name);
+        if (!read_tolerance(reader, own, &argument->tolerance))
+            return false;
+    }
+    if (checked == 0)
+        swt_reader_warn(reader, reader->specification,
+                        "no argument is an output, so no result can be checked");
+    const cJSON *references = swt_member(reader->specification, "ReferenceArguments");
+    SWT_EACH_ITEM(json, references)
+        if (!read_reference(reader, json, targets, arguments))
+            return false;
+    return read_baselines(reader, swt_member(reader->specification, "BaselinePer"));
+}

@@ -1,0 +1,269 @@
+/* Loading, packing and freeing. Unpacking loads the same document again, from a snapshot of its files. */
+#include "io/file.h"
+#include "problem/options.h"
+#include "problem/reader.h"
+
+/* Path, folder, document, size, space_only, snapshot, added flags. */
+#define PACKED_TYPE "(ayayaymsb" SWT_SNAPSHOT_TYPE "a(sas))"
+
+static bool make_space(SwtDefinition *definition, GError **error)
+{
+    const SwtScope *scope = &definition->scope;
+    size_t count = scope->names->len - scope->parameter_count;
+    g_autofree SwtConstant *constants = g_new(SwtConstant, count + 1);
+    for (size_t i = 0, position = scope->parameter_count; i < count; i++, position++)
+        constants[i] = (SwtConstant){scope->names->pdata[position], swt_scope_value(scope, position)};
+    SwtProblem *problem = &definition->problem;
+    g_clear_pointer(&problem->space, swt_space_free);
+    problem->space =
+        swt_space_new(swt_definition_parameter(definition, 0), definition->parameters->len, constants, count);
+    problem->start = (const SwtChoice *)definition->start->data;
+    char **condition = (char **)definition->conditions->pdata;
+    for (size_t i = 0; i < definition->conditions->len; i += 2)
+        if (!swt_space_add_condition(problem->space, condition[i], condition[i + 1], error))
+            return false;
+    return true;
+}
+
+static bool read_conditions(const SwtReader *reader, const cJSON *conditions)
+{
+    SWT_EACH_ITEM(condition, conditions) {
+        const cJSON *expression = swt_reader_require(reader, condition, "Expression");
+        if (!expression)
+            return false;
+        g_ptr_array_add(reader->definition->conditions, g_strdup(expression->valuestring));
+        g_ptr_array_add(reader->definition->conditions, g_strdup(swt_reader_place(reader, condition)));
+    }
+    return make_space(reader->definition, reader->error);
+}
+
+static bool is_opencl(const cJSON *specification)
+{
+    return !swt_member(specification, "Language") || swt_member_is(specification, "Language", "OpenCL");
+}
+
+static bool read_kernels(SwtReader *reader)
+{
+    SwtDefinition *definition = reader->definition;
+    const cJSON *tuned = reader->specification, *reference = swt_member(tuned, "ReferenceKernel");
+    if (!is_opencl(tuned))
+        return swt_reader_fail(reader, swt_member(tuned, "Language"),
+                               "only OpenCL kernels can be tuned, not %s",
+                               swt_member_text(tuned, "Language", ""));
+    if (swt_item_count(swt_member(tuned, "KernelTypeNames")) > 0)
+        return swt_reader_fail(reader, swt_member(tuned, "KernelTypeNames"), "OpenCL C has no templates");
+    definition->problem.has_reference_kernel = reference != NULL;
+    return swt_read_arguments(reader) && swt_read_checks(reader) &&
+           swt_read_geometry(reader, tuned, &definition->kernel.geometry) &&
+           (!reference || swt_read_geometry(reader, reference, &definition->reference.geometry)) &&
+           swt_read_source(reader, tuned, &definition->kernel) &&
+           (!reference || swt_read_source(reader, reference, &definition->reference));
+}
+
+/* Without files, the arguments of an OpenCL problem are still checked. Launch sizes are often placeholders in
+ * files that only describe a space, so their faults are warnings. */
+static bool check_kernel(SwtReader *reader)
+{
+    SwtDefinition *definition = reader->definition;
+    const cJSON *tuned = reader->specification;
+    if (is_opencl(tuned) && swt_member(tuned, "Arguments") &&
+        !(swt_read_arguments(reader) && swt_read_checks(reader)))
+        return false;
+    definition->problem.arguments = NULL;
+    definition->problem.argument_count = 0;
+    g_autoptr(GError) fault = NULL;
+    SwtReader lenient = *reader;
+    lenient.error = &fault;
+    if ((swt_member(tuned, "LocalSize") || swt_member(tuned, "ProblemSize")) &&
+        !swt_read_geometry(&lenient, tuned, &definition->kernel.geometry))
+        g_ptr_array_add(definition->warnings,
+                        g_strconcat(definition->problem.path, ": ", fault->message, NULL));
+    return true;
+}
+
+static bool read_document(SwtReader *reader, cJSON *root)
+{
+    SwtDefinition *definition = reader->definition;
+    if (!swt_read_schema(reader, root))
+        return false;
+    const cJSON *space = swt_reader_require(reader, root, "ConfigurationSpace");
+    const cJSON *parameters = space ? swt_reader_require(reader, space, "TuningParameters") : NULL;
+    reader->specification = swt_member(root, "KernelSpecification");
+    definition->problem.kernel_name =
+        swt_reader_keep_text(reader, swt_member_text(reader->specification, "KernelName", ""));
+    return parameters &&
+           (definition->space_only || swt_reader_require(reader, root, "KernelSpecification")) &&
+           swt_read_settings(reader, root) && swt_read_parameter_names(reader, parameters) &&
+           swt_read_problem_size(reader) && swt_read_named_scalars(reader) &&
+           swt_read_parameter_values(reader, parameters) &&
+           (definition->space_only ? check_kernel(reader) : read_kernels(reader)) &&
+           read_conditions(reader, swt_member(space, "Conditions")) &&
+           (definition->space_only || swt_definition_make_keys(definition, reader->error));
+}
+
+static SwtDefinition *definition_new(const char *path, const char *folder, const char *json,
+                                     const SwtProblemOptions *options)
+{
+    static const char *const NO_NAMES[] = {NULL};
+    SwtDefinition *definition = g_new0(SwtDefinition, 1);
+    definition->blocks = g_ptr_array_new_with_free_func(g_free);
+    definition->warnings = g_ptr_array_new_with_free_func(g_free);
+    definition->conditions = g_ptr_array_new_with_free_func(g_free);
+    definition->formulas = g_ptr_array_new_with_free_func((GDestroyNotify)swt_formula_free);
+    definition->parameters = g_array_new(true, true, sizeof(SwtParameter));
+    definition->start = g_array_new(true, true, sizeof(SwtChoice));
+    definition->scope = (SwtScope){g_ptr_array_new(), g_array_new(true, true, sizeof(SwtValue)), 0};
+    definition->problem.path = swt_definition_keep(definition, g_strdup(path));
+    definition->problem.baseline_per = NO_NAMES;
+    definition->folder = swt_definition_keep(definition, g_strdup(folder));
+    definition->json = swt_definition_keep(definition, g_strdup(json));
+    definition->size_option = swt_definition_keep(definition, g_strdup(options ? options->size : NULL));
+    definition->space_only = options && options->space_only;
+    return definition;
+}
+
+/* Takes the snapshot. */
+static SwtProblem *load(const char *path, const char *folder, const char *json, size_t length,
+                        const SwtProblemOptions *options, SwtSnapshot *snapshot, GError **error)
+{
+    SwtDefinition *definition = definition_new(path, folder, json, options);
+    definition->snapshot = snapshot;
+    g_autoptr(SwtProblem) problem = &definition->problem;
+    g_autoptr(cJSON) root = swt_json_parse(json, length, path, error);
+    if (!root)
+        return NULL;
+    g_autoptr(GHashTable) places = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    GError *cause = NULL;
+    SwtReader reader = {.definition = definition, .places = places, .error = &cause};
+    if (!read_document(&reader, root)) {
+        g_propagate_prefixed_error(error, cause, "%s: ", path);
+        return NULL;
+    }
+    g_ptr_array_add(definition->warnings, NULL);
+    problem->warnings = (const char *const *)definition->warnings->pdata;
+    return g_steal_pointer(&problem);
+}
+
+SwtProblem *swt_problem_load(const char *path, const SwtProblemOptions *options, GError **error)
+{
+    size_t length = 0;
+    g_autofree char *json = swt_file_read_all(path, SWT_TEXT_LIMIT, &length, error);
+    if (!json)
+        return NULL;
+    g_autofree char *written = g_path_get_dirname(path), *folder = realpath(written, NULL);
+    return load(path, folder ? folder : written, json, length, options, swt_snapshot_new(NULL), error);
+}
+
+void swt_problem_free(SwtProblem *problem)
+{
+    if (!problem)
+        return;
+    SwtDefinition *definition = (SwtDefinition *)problem;
+    g_clear_pointer(&problem->space, swt_space_free);
+    swt_snapshot_free(definition->snapshot);
+    g_ptr_array_unref(definition->scope.names);
+    g_array_unref(definition->scope.values);
+    g_array_unref(definition->parameters);
+    g_array_unref(definition->start);
+    g_ptr_array_unref(definition->conditions);
+    g_ptr_array_unref(definition->warnings);
+    g_ptr_array_unref(definition->formulas);
+    g_ptr_array_unref(definition->blocks);
+    g_strfreev(definition->copies.names);
+    g_strfreev(definition->copies.macros);
+    swt_arena_clear(&definition->arena);
+    g_free(definition);
+}
+
+static bool file_sets_option(const SwtDefinition *definition, const char *option)
+{
+    if (definition->kernel.options && swt_options_cover(definition->kernel.options, option))
+        return true;
+    for (size_t i = 0; i < definition->scope.parameter_count; i++) {
+        const SwtParameter *parameter = swt_definition_parameter(definition, i);
+        for (size_t k = 0; parameter->role == SWT_PARAMETER_FLAG && k < parameter->value_count; k++)
+            if (swt_options_cover(parameter->values[k].text, option))
+                return true;
+    }
+    return false;
+}
+
+void swt_problem_add_flag(SwtProblem *problem, const SwtDeviceFlag *flag)
+{
+    SwtDefinition *definition = (SwtDefinition *)problem;
+    for (size_t i = 0; i < definition->parameters->len; i++)
+        if (g_str_equal(swt_definition_parameter(definition, i)->name, flag->name))
+            return;
+    SwtValue *values = swt_definition_keep(definition, g_new(SwtValue, g_strv_length((char **)flag->values)));
+    size_t count = 0;
+    for (const char *const *text = flag->values; *text; text++)
+        if (count == 0 || !file_sets_option(definition, *text))
+            values[count++] =
+                (SwtValue){.kind = SWT_VALUE_TEXT, .text = swt_definition_keep(definition, g_strdup(*text))};
+    if (count < 2 || swt_scope_find(&definition->scope, flag->name) >= 0)
+        return;
+    SwtParameter parameter = {swt_definition_keep(definition, g_strdup(flag->name)), values, count,
+                              SWT_PARAMETER_DEVICE_FLAG, false};
+    g_array_append_val(definition->parameters, parameter);
+    g_array_set_size(definition->start, definition->parameters->len);
+    make_space(definition, NULL); /* its conditions were accepted before */
+}
+
+GBytes *swt_problem_pack(const SwtProblem *problem)
+{
+    const SwtDefinition *definition = swt_definition_of(problem);
+    GVariantBuilder flags;
+    g_variant_builder_init(&flags, G_VARIANT_TYPE("a(sas)"));
+    for (size_t i = definition->scope.parameter_count; i < definition->parameters->len; i++) {
+        const SwtParameter *flag = swt_definition_parameter(definition, i);
+        g_autofree const char **texts = g_new0(const char *, flag->value_count + 1);
+        for (size_t k = 0; k < flag->value_count; k++)
+            texts[k] = flag->values[k].text;
+        g_variant_builder_add(&flags, "(s^as)", flag->name, texts);
+    }
+    g_autoptr(GVariant) packed = g_variant_ref_sink(g_variant_new(
+        "(^ay^ay^aymsb@" SWT_SNAPSHOT_TYPE "a(sas))", problem->path, definition->folder, definition->json,
+        definition->size_option, definition->space_only, swt_snapshot_pack(definition->snapshot), &flags));
+    return g_variant_get_data_as_bytes(packed);
+}
+
+SwtProblem *swt_problem_unpack(GBytes *packed, GError **error)
+{
+    g_autoptr(GVariant) whole =
+        g_variant_ref_sink(g_variant_new_from_bytes(G_VARIANT_TYPE(PACKED_TYPE), packed, false));
+    const char *path = NULL, *folder = NULL, *json = NULL, *size = NULL;
+    gboolean space_only = false;
+    g_autoptr(GVariant) snapshot = NULL;
+    g_autoptr(GVariantIter) flags = NULL;
+    g_variant_get(whole, "(^&ay^&ay^&aym&sb@" SWT_SNAPSHOT_TYPE "a(sas))", &path, &folder, &json, &size,
+                  &space_only, &snapshot, &flags);
+    SwtProblem *problem = load(path, folder, json, strlen(json), &(SwtProblemOptions){size, space_only},
+                               swt_snapshot_new(snapshot), error);
+    SwtDeviceFlag flag;
+    while (problem && g_variant_iter_loop(flags, "(&s^a&s)", &flag.name, &flag.values))
+        swt_problem_add_flag(problem, &flag);
+    return problem;
+}
+
+static bool write_fill(const SwtProblem *problem, size_t index, const SwtFill *fill, void *memory,
+                       GError **error)
+{
+    const SwtArgument *argument = &problem->arguments[index];
+    bool written = swt_fill_write(fill, &swt_definition_of(problem)->scope, argument->type, memory,
+                                  argument->bytes, error);
+    if (!written)
+        g_prefix_error(error, "%s: ", problem->path);
+    return written;
+}
+
+bool swt_problem_fill(const SwtProblem *problem, size_t argument, void *memory, GError **error)
+{
+    return write_fill(problem, argument, &swt_definition_of(problem)->contents[argument].initial, memory,
+                      error);
+}
+
+bool swt_problem_fill_reference(const SwtProblem *problem, size_t argument, void *memory, GError **error)
+{
+    return write_fill(problem, argument, &swt_definition_of(problem)->contents[argument].expected, memory,
+                      error);
+}

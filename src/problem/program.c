@@ -1,0 +1,59 @@
+/* The first copy keeps its names, so a name that the compiler would refuse alone is refused in company too.
+ */
+#include "problem/program.h"
+
+#include "problem/definition.h"
+
+bool swt_program_can_combine(const SwtProblem *problem)
+{
+    return swt_definition_of(problem)->copies.names != NULL;
+}
+
+static char *name_in_copy(const char *name, size_t position)
+{
+    return position == 0 ? g_strdup(name) : g_strdup_printf("swarmtune_copy%zu_%s", position, name);
+}
+
+static void append_code(GString *source, const SwtDefinition *definition, const SwtLaunch *launch)
+{
+    g_string_append(source, "#line 1 \"tuning parameters\"\n");
+    g_string_append(source, launch->defines);
+    g_string_append(source, launch->is_reference ? definition->reference.text : definition->kernel.text);
+}
+
+static void append_copy(GString *source, const SwtDefinition *definition, const SwtLaunch *launch,
+                        size_t position)
+{
+    const SwtCopyPlan *plan = &definition->copies;
+    for (char **macro = plan->macros; *macro; macro++)
+        g_string_append_printf(source, "#pragma push_macro(\"%s\")\n", *macro);
+    for (char **name = plan->names; *name && position > 0; name++) {
+        g_autofree char *own = name_in_copy(*name, position);
+        g_string_append_printf(source,
+                               "#ifdef %s\n#error the compiler has a macro %s\n#endif\n#define %s %s\n",
+                               *name, *name, *name, own);
+    }
+    append_code(source, definition, launch);
+    for (char **name = plan->names; *name && position > 0; name++)
+        g_string_append_printf(source, "#undef %s\n", *name);
+    for (char **macro = plan->macros; *macro; macro++)
+        g_string_append_printf(source, "#pragma pop_macro(\"%s\")\n", *macro);
+}
+
+char *swt_program_source(const SwtProblem *problem, const SwtLaunch *const *launches, size_t count)
+{
+    g_return_val_if_fail(count == 1 || swt_program_can_combine(problem), NULL);
+    GString *source = g_string_new("");
+    for (size_t position = 0; position < count; position++) {
+        if (count == 1)
+            append_code(source, swt_definition_of(problem), launches[position]);
+        else
+            append_copy(source, swt_definition_of(problem), launches[position], position);
+    }
+    return g_string_free(source, false);
+}
+
+char *swt_program_kernel_name(const SwtLaunch *launch, size_t position, G_GNUC_UNUSED size_t count)
+{
+    return name_in_copy(launch->kernel_name, position);
+}

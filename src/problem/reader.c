@@ -1,0 +1,130 @@
+#include "problem/reader.h"
+
+#include "expr/suggest.h"
+
+const cJSON *swt_member(const cJSON *object, const char *key)
+{
+    return cJSON_GetObjectItemCaseSensitive(object, key);
+}
+
+const char *swt_member_text(const cJSON *object, const char *key, const char *otherwise)
+{
+    const char *text = cJSON_GetStringValue(swt_member(object, key));
+    return text ? text : otherwise;
+}
+
+bool swt_member_is(const cJSON *object, const char *key, const char *word)
+{
+    return g_ascii_strcasecmp(swt_member_text(object, key, ""), word) == 0;
+}
+
+bool swt_member_truth(const cJSON *object, const char *key, bool otherwise)
+{
+    const cJSON *item = swt_member(object, key);
+    return item ? cJSON_IsTrue(item) || item->valuedouble != 0 : otherwise;
+}
+
+size_t swt_item_count(const cJSON *list)
+{
+    return cJSON_IsArray(list) ? cJSON_GetArraySize(list) : list != NULL;
+}
+
+const char *swt_reader_place(const SwtReader *reader, const cJSON *item)
+{
+    const char *place = g_hash_table_lookup(reader->places, item);
+    return place ? place : "top level";
+}
+
+bool swt_reader_blame(const SwtReader *reader, const cJSON *item)
+{
+    g_prefix_error(reader->error, "%s: ", swt_reader_place(reader, item));
+    return false;
+}
+
+void swt_reader_error(const SwtReader *reader, const cJSON *item, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_propagate_error(reader->error, g_error_new_valist(SWT_ERROR, SWT_ERROR_INPUT, format, arguments));
+    va_end(arguments);
+    swt_reader_blame(reader, item);
+}
+
+void swt_reader_warn(const SwtReader *reader, const cJSON *item, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *cause = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    g_ptr_array_add(reader->definition->warnings,
+                    g_strdup_printf("%s: %s: %s", reader->definition->problem.path,
+                                    swt_reader_place(reader, item), cause));
+}
+
+bool swt_reader_unknown(const SwtReader *reader, const cJSON *item, const char *what,
+                        const char *const *names, size_t count)
+{
+    enum { MOST_LISTED = 8 };
+    const char *nearest = swt_nearest_name(item->valuestring, names, count);
+    g_autoptr(GString) hint = g_string_new("");
+    if (nearest)
+        g_string_printf(hint, "; did you mean '%s'?", nearest);
+    for (size_t i = 0; !nearest && i < MIN(count, MOST_LISTED); i++)
+        g_string_append_printf(hint, "%s%s", i ? ", " : "; known are ", names[i]);
+    return swt_reader_fail(reader, item, "unknown %s '%s'%s%s", what, item->valuestring, hint->str,
+                           !nearest && count > MOST_LISTED ? " and more" : "");
+}
+
+const cJSON *swt_reader_require(const SwtReader *reader, const cJSON *object, const char *key)
+{
+    const cJSON *member = swt_member(object, key);
+    if (!member)
+        swt_reader_error(reader, object, "'%s' is missing", key);
+    return member;
+}
+
+const char *swt_reader_keep_text(const SwtReader *reader, const char *text)
+{
+    return swt_definition_keep(reader->definition, g_strdup(text));
+}
+
+const SwtFormula *swt_reader_parse(const SwtReader *reader, const cJSON *item, const char *text,
+                                   const char *extra_name)
+{
+    SwtFormula *formula = swt_formula_new(&reader->definition->scope, text, swt_reader_place(reader, item),
+                                          extra_name, reader->error);
+    if (formula)
+        g_ptr_array_add(reader->definition->formulas, formula);
+    return formula;
+}
+
+const SwtFormula *swt_reader_formula(const SwtReader *reader, const cJSON *item)
+{
+    char number[G_ASCII_DTOSTR_BUF_SIZE];
+    const char *text = cJSON_IsBool(item)  ? (cJSON_IsTrue(item) ? "True" : "False")
+                       : item->valuestring ? item->valuestring
+                                           : g_ascii_dtostr(number, sizeof number, item->valuedouble);
+    return swt_reader_parse(reader, item, text, NULL);
+}
+
+bool swt_reader_varies(const SwtReader *reader, const SwtFormula *formula)
+{
+    return swt_formula_uses(formula, 0, reader->definition->scope.parameter_count);
+}
+
+bool swt_reader_evaluate(const SwtReader *reader, const SwtFormula *formula, SwtValue *value)
+{
+    SwtDefinition *definition = reader->definition;
+    return formula && swt_formula_evaluate(formula, (const SwtValue *)definition->scope.values->data,
+                                           &definition->arena, value, reader->error);
+}
+
+const SwtFormula *swt_reader_count_formula(const SwtReader *reader, const cJSON *item)
+{
+    const SwtFormula *formula = swt_reader_formula(reader, item);
+    const SwtValue *constants = (const SwtValue *)reader->definition->scope.values->data;
+    size_t count = 0;
+    bool usable = formula && (swt_reader_varies(reader, formula) ||
+                              swt_formula_count(formula, constants, &count, reader->error));
+    return usable ? formula : NULL;
+}

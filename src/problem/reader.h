@@ -1,0 +1,75 @@
+/* The steps that turn a T1 document into a definition. Their messages start with a place in the document. */
+#pragma once
+
+#include "io/json.h"
+#include "problem/definition.h"
+
+typedef struct {
+    SwtDefinition *definition;
+    GHashTable *places; /* each item that the schema knows to a text such as "Budget[0].Type" */
+    GError **error;
+    const cJSON *specification;
+    const SwtFormula *extents[3]; /* ProblemSize; NULL beyond its length */
+    bool extents_vary;            /* with the parameters */
+} SwtReader;
+
+/* NULL when the key is absent, or `object` is NULL. */
+const cJSON *swt_member(const cJSON *object, const char *key);
+const char *swt_member_text(const cJSON *object, const char *key, const char *otherwise);
+bool swt_member_is(const cJSON *object, const char *key, const char *word);
+bool swt_member_truth(const cJSON *object, const char *key, bool otherwise);
+
+/* Loops over the items of an array, or over anything else as the only item. */
+#define SWT_EACH_ITEM(item, list)                                                              \
+    for (const cJSON *(item) = (list) && cJSON_IsArray(list) ? (list)->child : (list); (item); \
+         (item) = (item) == (list) ? NULL : (item)->next)
+
+size_t swt_item_count(const cJSON *list);
+
+const char *swt_reader_place(const SwtReader *reader, const cJSON *item);
+void swt_reader_error(const SwtReader *reader, const cJSON *item, const char *format, ...)
+    G_GNUC_PRINTF(3, 4);
+void swt_reader_warn(const SwtReader *reader, const cJSON *item, const char *format, ...) G_GNUC_PRINTF(3, 4);
+#define swt_reader_fail(reader, item, ...) (swt_reader_error(reader, item, __VA_ARGS__), false)
+
+/* Puts the item's place before an error that is already set, and yields false. */
+bool swt_reader_blame(const SwtReader *reader, const cJSON *item);
+
+/* Fails with "unknown WHAT 'word'" and the nearest of `names`. */
+bool swt_reader_unknown(const SwtReader *reader, const cJSON *item, const char *what,
+                        const char *const *names, size_t count);
+
+/* The member, which must be there. */
+const cJSON *swt_reader_require(const SwtReader *reader, const cJSON *object, const char *key);
+
+/* A copy that lasts as long as the problem. */
+const char *swt_reader_keep_text(const SwtReader *reader, const char *text);
+
+/* The formula that a string or a number holds; or, with swt_reader_parse, one that stands for `item`. */
+const SwtFormula *swt_reader_formula(const SwtReader *reader, const cJSON *item);
+const SwtFormula *swt_reader_parse(const SwtReader *reader, const cJSON *item, const char *text,
+                                   const char *extra_name);
+
+bool swt_reader_varies(const SwtReader *reader, const SwtFormula *formula);
+
+/* Evaluates with each parameter bound to its list. The value lasts as long as the problem. */
+bool swt_reader_evaluate(const SwtReader *reader, const SwtFormula *formula, SwtValue *value);
+
+/* A formula for a count, which is tried at once unless it follows the parameters. */
+const SwtFormula *swt_reader_count_formula(const SwtReader *reader, const cJSON *item);
+
+/* The steps, in their order. The first checks keys, kinds and words, drops nulls, and fills `places`. */
+bool swt_read_schema(SwtReader *reader, cJSON *root);
+bool swt_read_settings(SwtReader *reader, const cJSON *root);
+bool swt_read_parameter_names(SwtReader *reader, const cJSON *parameters);
+bool swt_read_problem_size(SwtReader *reader);
+bool swt_read_named_scalars(SwtReader *reader);
+bool swt_read_parameter_values(SwtReader *reader, const cJSON *parameters);
+bool swt_read_geometry(SwtReader *reader, const cJSON *kernel, SwtGeometry *geometry);
+bool swt_read_arguments(SwtReader *reader);
+bool swt_read_checks(SwtReader *reader);
+bool swt_read_source(SwtReader *reader, const cJSON *json, SwtKernel *kernel);
+
+/* Parts of the steps. */
+bool swt_read_element(const SwtReader *reader, const cJSON *value, SwtType type, SwtFill *fill);
+bool swt_read_fill(const SwtReader *reader, const cJSON *json, size_t argument, SwtFill *fill);

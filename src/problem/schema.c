@@ -1,0 +1,230 @@
+/* Every key of a T1 file, with what it may hold. */
+#include "expr/suggest.h"
+#include "problem/reader.h"
+
+enum {
+    TEXT = cJSON_String,
+    NUMBER = cJSON_Number,
+    BOOLEAN = cJSON_True | cJSON_False,
+    OBJECT = cJSON_Object,
+    LIST = cJSON_Array, /* one item, or an array of them */
+    FORMULA = TEXT | NUMBER,
+    SWITCH = BOOLEAN | NUMBER,
+    SCALAR = TEXT | NUMBER | BOOLEAN,
+    IGNORED = 0,
+};
+
+typedef struct Key {
+    const char *name;
+    int kinds;
+    const struct Key *members;
+    const char *words; /* space-separated, in any letter case */
+} Key;
+
+#define KEY(key, allowed)                 \
+    {                                     \
+        .name = (key), .kinds = (allowed) \
+    }
+#define WORD(key, allowed)                               \
+    {                                                    \
+        .name = (key), .kinds = TEXT, .words = (allowed) \
+    }
+#define NESTED(key, list, keys)                                    \
+    {                                                              \
+        .name = (key), .kinds = OBJECT | (list), .members = (keys) \
+    }
+
+#define FILL_KEYS                                                             \
+    WORD("FillType", "Constant Random Generator BinaryRaw Script BinaryHDF"), \
+        KEY("FillValue", SCALAR | LIST), KEY("RandomSeed", NUMBER), KEY("DataSource", TEXT)
+#define KERNEL_KEYS                                                                               \
+    KEY("KernelName", TEXT), KEY("KernelFile", TEXT | LIST), KEY("CompilerOptions", TEXT | LIST), \
+        NESTED("GlobalSize", 0, EXTENT), NESTED("LocalSize", 0, EXTENT),                          \
+        WORD("GlobalSizeType", "OpenCL CUDA Vulkan"), KEY("RoundGlobalSize", SWITCH)
+
+static const Key EXTENT[] = {KEY("X", FORMULA), KEY("Y", FORMULA), KEY("Z", FORMULA), {0}};
+
+static const Key TOLERANCE[] = {
+    KEY("Relative", NUMBER), KEY("Absolute", NUMBER), KEY("AllowNaN", SWITCH), {0}};
+
+static const Key ARGUMENT[] = {
+    KEY("Name", TEXT),
+    WORD("MemoryType", "Scalar Vector Local Symbol"),
+    KEY("Type", TEXT),
+    KEY("TypeSize", NUMBER),
+    KEY("Size", FORMULA),
+    WORD("AccessType", "ReadOnly WriteOnly ReadWrite"),
+    KEY("Output", SWITCH),
+    FILL_KEYS,
+    NESTED("Tolerance", 0, TOLERANCE),
+    KEY("MemType", IGNORED),
+    {0},
+};
+
+static const Key REFERENCE_ARGUMENT[] = {
+    KEY("Name", IGNORED),
+    KEY("TargetName", TEXT),
+    FILL_KEYS,
+    WORD("ValidationMethod", "AbsoluteDifference SideBySideComparison SideBySideRelativeComparison"),
+    KEY("ValidationThreshold", NUMBER),
+    {0},
+};
+
+static const Key REFERENCE_KERNEL[] = {KERNEL_KEYS, {0}};
+
+static const Key DEVICE[] = {KEY("PlatformId", NUMBER), KEY("DeviceId", NUMBER), KEY("Name", TEXT), {0}};
+
+static const Key SPECIFICATION[] = {
+    WORD("Language", "OpenCL CUDA Vulkan HIP Hypertuner"),
+    KERNEL_KEYS,
+    KEY("KernelTypeNames", TEXT | LIST),
+    NESTED("Device", 0, DEVICE),
+    KEY("ProblemSize", FORMULA | LIST),
+    KEY("GridDivX", FORMULA | LIST),
+    KEY("GridDivY", FORMULA | LIST),
+    KEY("GridDivZ", FORMULA | LIST),
+    KEY("SharedMemory", FORMULA),
+    NESTED("Arguments", LIST, ARGUMENT),
+    NESTED("ReferenceArguments", LIST, REFERENCE_ARGUMENT),
+    NESTED("ReferenceKernel", 0, REFERENCE_KERNEL),
+    NESTED("Tolerance", 0, TOLERANCE),
+    KEY("BaselinePer", TEXT | LIST),
+    KEY("SimulationInput", TEXT),
+    KEY("Profiling", IGNORED),
+    KEY("BenchmarkName", IGNORED),
+    KEY("Stream", IGNORED),
+    KEY("Misc", IGNORED),
+    KEY("SharedMemoryOriginal", IGNORED),
+    {0},
+};
+
+static const Key PARAMETER[] = {
+    KEY("Name", TEXT),
+    WORD("Type", "int uint float double bool string flag"),
+    KEY("Values", SCALAR | LIST),
+    KEY("Default", SCALAR | LIST),
+    {0},
+};
+
+static const Key CONDITION[] = {KEY("Expression", TEXT), KEY("Parameters", IGNORED), {0}};
+
+static const Key SPACE[] = {
+    NESTED("TuningParameters", LIST, PARAMETER), NESTED("Conditions", LIST, CONDITION), {0}};
+
+static const Key ATTRIBUTE[] = {KEY("Name", TEXT), KEY("Value", SCALAR | LIST), {0}};
+
+static const Key SEARCH[] = {KEY("Name", TEXT), NESTED("Attributes", LIST, ATTRIBUTE), {0}};
+
+static const Key BUDGET[] = {
+    WORD("Type", "TuningDuration ConfigurationCount ConfigurationFraction"),
+    KEY("BudgetValue", NUMBER),
+    {0},
+};
+
+static const Key GENERAL[] = {
+    KEY("BenchmarkName", TEXT),    KEY("BenchmarkPath", IGNORED),
+    KEY("FormatVersion", IGNORED), KEY("LoggingLevel", IGNORED),
+    KEY("TimeUnit", IGNORED),      KEY("OutputFile", IGNORED),
+    KEY("OutputFormat", IGNORED),  {0},
+};
+
+static const Key ROOT[] = {
+    NESTED("ConfigurationSpace", 0, SPACE),
+    NESTED("KernelSpecification", 0, SPECIFICATION),
+    NESTED("Search", 0, SEARCH),
+    NESTED("Budget", LIST, BUDGET),
+    NESTED("General", 0, GENERAL),
+    KEY("BenchmarkConfig", IGNORED),
+    KEY("SearchSettings", IGNORED),
+    KEY("verification", IGNORED),
+    KEY("$schema", IGNORED),
+    {0},
+};
+
+static bool check_members(SwtReader *reader, cJSON *object, const Key *keys);
+
+static const char *kinds_text(int kinds)
+{
+    switch (kinds & ~LIST) {
+    case OBJECT:
+        return "an object";
+    case TEXT:
+        return "a string";
+    case NUMBER:
+        return "a number";
+    case SWITCH:
+        return "true or false";
+    default:
+        return "a number or a string";
+    }
+}
+
+static bool check_word(const SwtReader *reader, const cJSON *item, const char *allowed)
+{
+    g_auto(GStrv) words = g_strsplit(allowed, " ", -1);
+    for (char **word = words; *word; word++)
+        if (g_ascii_strcasecmp(*word, item->valuestring) == 0)
+            return true;
+    return swt_reader_unknown(reader, item, "value", (const char *const *)words, g_strv_length(words));
+}
+
+static bool check_item(SwtReader *reader, cJSON *item, const Key *key)
+{
+    if (!(item->type & key->kinds & ~LIST))
+        return swt_reader_fail(reader, item, "must be %s", kinds_text(key->kinds));
+    if (key->words)
+        return check_word(reader, item, key->words);
+    return !key->members || check_members(reader, item, key->members);
+}
+
+static bool check_member(SwtReader *reader, cJSON *member, const Key *key)
+{
+    if (!cJSON_IsArray(member) || !(key->kinds & LIST))
+        return key->kinds == IGNORED || check_item(reader, member, key);
+    size_t index = 0;
+    for (cJSON *item = member->child; item; item = item->next) {
+        g_hash_table_insert(reader->places, item,
+                            g_strdup_printf("%s[%zu]", swt_reader_place(reader, member), index++));
+        if (!check_item(reader, item, key))
+            return false;
+    }
+    return true;
+}
+
+static bool check_unknown(const SwtReader *reader, const cJSON *member, const Key *keys)
+{
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    for (const Key *key = keys; key->name; key++)
+        g_ptr_array_add(names, (void *)key->name);
+    const char *nearest = swt_nearest_name(member->string, (const char *const *)names->pdata, names->len);
+    if (nearest)
+        return swt_reader_fail(reader, member, "unknown key; did you mean '%s'?", nearest);
+    swt_reader_warn(reader, member, "unknown key, which has no effect");
+    return true;
+}
+
+static bool check_members(SwtReader *reader, cJSON *object, const Key *keys)
+{
+    const char *place = g_hash_table_lookup(reader->places, object);
+    for (cJSON *member = object->child, *next = NULL; member; member = next) {
+        next = member->next;
+        if (cJSON_IsNull(member) || g_str_equal(member->string, "Comment")) {
+            cJSON_Delete(cJSON_DetachItemViaPointer(object, member));
+            continue;
+        }
+        g_hash_table_insert(reader->places, member,
+                            place ? g_strconcat(place, ".", member->string, NULL) : g_strdup(member->string));
+        const Key *key = keys;
+        while (key->name && !g_str_equal(key->name, member->string))
+            key++;
+        if (!(key->name ? check_member(reader, member, key) : check_unknown(reader, member, keys)))
+            return false;
+    }
+    return true;
+}
+
+bool swt_read_schema(SwtReader *reader, cJSON *root)
+{
+    static const Key DOCUMENT = NESTED("", 0, ROOT);
+    return check_item(reader, root, &DOCUMENT);
+}

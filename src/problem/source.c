@@ -1,0 +1,191 @@
+/* A kernel's options and files, and the macros that its code can read. */
+#include "problem/include.h"
+#include "problem/lexeme.h"
+#include "problem/options.h"
+#include "problem/reader.h"
+
+static const SwtMacro KERNEL_TUNER_MACROS[] = {
+    {"grid_size_x", SWT_MACRO_GROUP_COUNT, 0}, {"grid_size_y", SWT_MACRO_GROUP_COUNT, 1},
+    {"grid_size_z", SWT_MACRO_GROUP_COUNT, 2}, {"block_size_x", SWT_MACRO_GROUP_SIZE, 0},
+    {"block_size_y", SWT_MACRO_GROUP_SIZE, 1}, {"block_size_z", SWT_MACRO_GROUP_SIZE, 2},
+    {"kernel_tuner", SWT_MACRO_ONE, 0},
+};
+
+/* A reference kernel takes what it leaves out from the tuned one. */
+static const cJSON *own_or_inherited(const SwtReader *reader, const cJSON *json, const char *key)
+{
+    return swt_member(swt_member(json, key) ? json : reader->specification, key);
+}
+
+static bool read_options(const SwtReader *reader, const cJSON *list, SwtKernel *kernel, GPtrArray *folders)
+{
+    g_autoptr(GString) written = g_string_new(""), options = g_string_new("");
+    SWT_EACH_ITEM(item, list)
+        swt_options_append(written, item->valuestring);
+    g_auto(GStrv) words = swt_options_split(written->str);
+    for (char **word = words; *word; word++) {
+        if (swt_option_reads_file(*word))
+            return swt_reader_fail(reader, list,
+                                   "'%s' is not supported; use -I, or list the file in KernelFile", *word);
+        char *folder = swt_option_folder(*word);
+        if (folder)
+            g_ptr_array_add(folders, folder);
+        else
+            swt_options_append(options, *word);
+    }
+    g_ptr_array_add(folders, NULL);
+    kernel->written_options = swt_reader_keep_text(reader, written->str);
+    kernel->options = swt_reader_keep_text(reader, options->str);
+    return true;
+}
+
+/* Looks beside the T1 file, as KTT does, then one folder up, as Kernel Tuner does. */
+static bool find_files(const SwtReader *reader, const cJSON *list, GPtrArray *paths)
+{
+    const SwtDefinition *definition = reader->definition;
+    if (swt_item_count(list) == 0)
+        return swt_reader_fail(reader, reader->specification, "'KernelFile' is missing");
+    SWT_EACH_ITEM(item, list) {
+        g_autofree char *beside = g_strdelimit(g_strdup(item->valuestring), "\\", '/');
+        g_autofree char *above = g_build_filename("..", beside, NULL);
+        if (swt_snapshot_find(definition->snapshot, definition->folder, beside))
+            g_ptr_array_add(paths, g_steal_pointer(&beside));
+        else if (swt_snapshot_find(definition->snapshot, definition->folder, above))
+            g_ptr_array_add(paths, g_steal_pointer(&above));
+        else
+            return swt_reader_fail(reader, item, "cannot find '%s' from %s", item->valuestring,
+                                   definition->folder);
+    }
+    g_ptr_array_add(paths, NULL);
+    return true;
+}
+
+/* A #define for every text that options and parameters can give a macro. Unless `named`, the parameters' own
+ * names are left out. */
+static char *outside_definitions(const SwtDefinition *definition, const SwtKernel *kernel, bool named)
+{
+    GString *lines = g_string_new("");
+    swt_options_append_directives(lines, kernel->options);
+    for (size_t i = 0; i < definition->scope.parameter_count; i++) {
+        const SwtParameter *parameter = swt_definition_parameter(definition, i);
+        for (const SwtValue *value = parameter->values; value < parameter->values + parameter->value_count;
+             value++) {
+            if (parameter->role != SWT_PARAMETER_MACRO) {
+                swt_options_append_directives(lines, value->text);
+            } else if (value->kind == SWT_VALUE_TEXT || value == parameter->values) {
+                g_autofree char *text = g_strdup(value->kind == SWT_VALUE_TEXT ? value->text : "");
+                g_string_append_printf(lines, "#define %s %s\n", named ? parameter->name : "",
+                                       g_strdelimit(text, "\r\n", ' '));
+            }
+        }
+    }
+    return g_string_free(lines, false);
+}
+
+static bool is_readable(GHashTable *words, const char *name)
+{
+    return g_hash_table_contains(words, name) ||
+           (g_hash_table_contains(words, "##") && swt_words_spell(words, name, strlen(name)));
+}
+
+static void find_macros(SwtDefinition *definition, SwtKernel *kernel, GHashTable *words)
+{
+    const SwtScope *scope = &definition->scope;
+    SwtMacro *macros = swt_definition_keep(
+        definition, g_new(SwtMacro, G_N_ELEMENTS(KERNEL_TUNER_MACROS) + scope->parameter_count));
+    kernel->macros = macros;
+    for (size_t i = 0; i < G_N_ELEMENTS(KERNEL_TUNER_MACROS); i++) {
+        const SwtMacro *macro = &KERNEL_TUNER_MACROS[i];
+        bool offered = kernel->geometry.has_size_macros || macro->kind == SWT_MACRO_ONE;
+        bool is_parameter = (size_t)swt_scope_find(scope, macro->name) < scope->parameter_count;
+        if (offered && !is_parameter && is_readable(words, macro->name))
+            macros[kernel->macro_count++] = *macro;
+    }
+    for (size_t i = 0; i < scope->parameter_count; i++) {
+        const SwtParameter *parameter = swt_definition_parameter(definition, i);
+        if (parameter->role == SWT_PARAMETER_MACRO && is_readable(words, parameter->name))
+            macros[kernel->macro_count++] = (SwtMacro){parameter->name, SWT_MACRO_PARAMETER, i};
+    }
+}
+
+/* A source that always defines a parameter itself would run the same code under every value's name. */
+static bool check_overrides(const SwtReader *reader, const cJSON *files, const SwtKernel *kernel)
+{
+    g_autofree SwtLexeme *tokens = swt_lexemes_new(kernel->code);
+    g_autoptr(GHashTable) read = swt_words_new();
+    int depth = 0;
+    SWT_EACH_LINE(line, tokens) {
+        depth += swt_lexeme_is_directive(line, "if ifdef ifndef") - swt_lexeme_is_directive(line, "endif");
+        if (depth == 0 && swt_lexeme_is_directive(line, "define") && !swt_words_have(read, line + 2)) {
+            g_autofree char *name = g_strndup(line[2].text, line[2].length);
+            size_t index = swt_scope_find(&reader->definition->scope, name);
+            if (index < reader->definition->scope.parameter_count &&
+                swt_definition_parameter(reader->definition, index)->value_count > 1)
+                return swt_reader_fail(
+                    reader, files,
+                    "the source defines '%s' itself, so it cannot be tuned; put that #define "
+                    "under #ifndef %s",
+                    name, name);
+        }
+        for (const SwtLexeme *token = line; token->kind != SWT_LEXEME_END; token++)
+            swt_words_add(read, token);
+    }
+    return true;
+}
+
+static void plan_copies(SwtDefinition *definition, const char *outside)
+{
+    const SwtKernel *kernel = &definition->kernel;
+    g_autoptr(GString) definitions = g_string_new(outside);
+    g_autoptr(GHashTable) varying = swt_words_new();
+    for (const SwtMacro *macro = kernel->macros; macro < kernel->macros + kernel->macro_count; macro++) {
+        g_string_append_printf(definitions, "#define %s\n", macro->name);
+        if (macro->kind == SWT_MACRO_PARAMETER
+                ? swt_definition_parameter(definition, macro->index)->value_count > 1
+                : macro->kind != SWT_MACRO_ONE)
+            g_hash_table_add(varying, g_strdup(macro->name));
+    }
+    SwtCopyPlan *plan = &definition->copies;
+    if (!strcasestr(kernel->options, "-cl-std=CLC++") &&
+        swt_copy_plan_make(definitions->str, kernel->code, varying, plan) &&
+        !g_strv_contains((const char *const *)plan->names, kernel->name))
+        g_clear_pointer(&plan->names, g_strfreev);
+}
+
+bool swt_read_source(SwtReader *reader, const cJSON *json, SwtKernel *kernel)
+{
+    SwtDefinition *definition = reader->definition;
+    const cJSON *name = swt_reader_require(reader, json, "KernelName");
+    const cJSON *files = own_or_inherited(reader, json, "KernelFile");
+    g_autoptr(GPtrArray) folders = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(g_free);
+    if (!name || !read_options(reader, own_or_inherited(reader, json, "CompilerOptions"), kernel, folders) ||
+        !find_files(reader, files, paths))
+        return false;
+    if (!swt_is_identifier(name->valuestring))
+        return swt_reader_fail(reader, name, "'%s' cannot name a kernel", name->valuestring);
+    kernel->name = swt_reader_keep_text(reader, name->valuestring);
+
+    g_autofree char *named = outside_definitions(definition, kernel, true);
+    g_autoptr(GHashTable) outside_words = swt_words_new();
+    swt_words_add_text(outside_words, named);
+    SwtIncludeContext context = {definition->snapshot, definition->folder,
+                                 (const char *const *)folders->pdata, outside_words};
+    SwtJoinedSource joined;
+    if (!swt_include_join(&context, (const char *const *)paths->pdata, &joined, reader->error))
+        return false;
+    kernel->text = swt_definition_keep(definition, joined.text);
+    kernel->code = swt_definition_keep(definition, joined.code);
+
+    g_autofree char *unnamed = outside_definitions(definition, kernel, false);
+    g_autofree char *readable = g_strconcat(unnamed, kernel->code, NULL);
+    g_autoptr(GHashTable) words = swt_words_new();
+    swt_words_add_text(words, readable);
+    find_macros(definition, kernel, words);
+    if (g_hash_table_contains(words, "get_work_dim"))
+        kernel->geometry.dimensions = MAX(kernel->geometry.dimensions, kernel->geometry.given_dimensions);
+    if (kernel != &definition->kernel)
+        return true;
+    plan_copies(definition, named);
+    return check_overrides(reader, files, kernel);
+}
