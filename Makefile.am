@@ -22,6 +22,7 @@ include src/io/local.mk
 include src/space/local.mk
 include src/problem/local.mk
 include src/search/local.mk
+include src/table/local.mk
 include db/local.mk
 include src/report/local.mk
 include src/cli/local.mk

@@ -11,6 +11,7 @@
 #define COMMANDS(X) \
     /* Tuning */ \
     /* Searching without a device */ \
+    X(replay) \
     /* Results */ \
     X(best) \
     X(list) \

@@ -1,0 +1,45 @@
+/* Gaussian process regression for a few hundred points, with several outputs that share one covariance:
+ *
+ *     k(x, y) = signal * (1 + sum of weight[f] * distance(x[f], y[f]) / 4)^-4
+ *               + 1 + sum of weight[f] * x[f] * y[f] + noise
+ *
+ * The first sum is over the distance features and the second over the trend features. */
+#pragma once
+
+#include <glib.h>
+#include <stdbool.h>
+
+#define SWT_GAUSSIAN_MAX_POINTS 320
+#define SWT_GAUSSIAN_MAX_OUTPUTS 8
+
+typedef struct {
+    bool trend;   /* false: a distance feature */
+    float weight; /* the likeliest weight before any data */
+    float slope;  /* of a trend feature: its expected effect on the output `sloped_output` */
+} SwtFeature;
+
+typedef struct {
+    const float *points; /* rows of features: the measured points, then those that await their targets */
+    size_t measured_count;
+    size_t count;
+    const float *targets[SWT_GAUSSIAN_MAX_OUTPUTS]; /* by measured point; about standard normal */
+    size_t output_count;
+    size_t sloped_output;
+} SwtSamples;
+
+typedef struct {
+    float means[SWT_GAUSSIAN_MAX_OUTPUTS];
+    float deviation;
+} SwtPrediction;
+
+typedef struct SwtGaussian SwtGaussian;
+
+SwtGaussian *swt_gaussian_new(const SwtFeature *features, size_t feature_count);
+void swt_gaussian_free(SwtGaussian *gaussian);
+
+/* Takes `steps` steps from the present weights towards the likeliest ones, then conditions on the samples.
+ * Points without targets lower the deviation around them and leave the means alone. */
+void swt_gaussian_fit(SwtGaussian *gaussian, const SwtSamples *samples, int steps);
+
+void swt_gaussian_predict(const SwtGaussian *gaussian, const float *points, size_t count,
+                          SwtPrediction *predictions);

@@ -1,0 +1,239 @@
+#include "search/surrogate.h"
+
+#include "search/improvement.h"
+#include "search/pareto.h"
+#include "search/scores.h"
+#include "search/transfer.h"
+
+#include <math.h>
+
+enum {
+    MAX_REMEMBERED = 256,
+    KEPT_BEST = 64, /* when there are more, these stay, with two thirds of the others */
+    MAX_PENDING = SWT_GAUSSIAN_MAX_POINTS - MAX_REMEMBERED,
+    MAX_FIT_STEPS = 24,
+};
+
+/* An objective's score is about standard normal, so this is worse than nearly all of them. */
+#define REFERENCE_SCORE 2.0
+
+struct SwtSurrogate {
+    SwtHistory *history;
+    size_t time_objective;
+    SwtEncoding *encoding;
+    SwtTransfer *transfer;
+    size_t feature_count; /* the encoding's, then two for each source of the transfer */
+    SwtGaussian *gaussian;
+    GPtrArray *remembered; /* the entries that the model is built on */
+    GHashTable *points;    /* their features and those of pending entries, by entry */
+    size_t unfitted;       /* outcomes since the weights were fitted */
+    bool limited;          /* an outcome broke the user's limits, so one more output predicts that */
+    float feasible_below;  /* that output's score at the limits */
+    SwtImprovement *improvement;
+};
+
+SwtSurrogate *swt_surrogate_new(SwtHistory *history, const SwtSearchOptions *options)
+{
+    SwtSurrogate *surrogate = g_new0(SwtSurrogate, 1);
+    surrogate->history = history;
+    surrogate->time_objective = options->time_objective;
+    surrogate->encoding = swt_encoding_new(history->space, options->on_processor);
+    surrogate->transfer =
+        swt_transfer_new(history->space, surrogate->encoding, options->priors, options->prior_count);
+    surrogate->remembered = g_ptr_array_new();
+    surrogate->points = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+
+    g_autoptr(GArray) features = g_array_copy((GArray *)swt_encoding_features(surrogate->encoding));
+    size_t sources = swt_transfer_source_count(surrogate->transfer);
+    for (guint f = 0; sources && f < features->len; f++)
+        g_array_index(features, SwtFeature, f).slope *= 1;
+    for (size_t i = 0; i < sources; i++) {
+        const SwtFeature pair[] = {{.weight = 1 / sources}, {true, 8 / sources, 4 / sources}};
+        g_array_append_vals(features, pair, G_N_ELEMENTS(pair));
+    }
+    surrogate->feature_count = features->len;
+    surrogate->gaussian = swt_gaussian_new((const SwtFeature *)features->data, features->len);
+    return surrogate;
+}
+
+void swt_surrogate_free(SwtSurrogate *surrogate)
+{
+    swt_improvement_free(surrogate->improvement);
+    g_hash_table_unref(surrogate->points);
+    g_ptr_array_unref(surrogate->remembered);
+    swt_gaussian_free(surrogate->gaussian);
+    swt_transfer_free(surrogate->transfer);
+    swt_encoding_free(surrogate->encoding);
+    g_free(surrogate);
+}
+
+const GPtrArray *swt_surrogate_favourites(const SwtSurrogate *surrogate)
+{
+    return swt_transfer_favourites(surrogate->transfer);
+}
+
+static void forget_some(SwtSurrogate *surrogate)
+{
+    GPtrArray *remembered = surrogate->remembered;
+    size_t count = remembered->len;
+    g_autofree double *defeats = g_new0(double, count);
+    for (size_t i = 0; i < count; i++)
+        for (size_t j = 0; j < count; j++)
+            defeats[i] += swt_outcome_beats(remembered->pdata[j], remembered->pdata[i],
+                                            surrogate->history->objective_count);
+    g_autofree size_t *order = swt_order_by_value(defeats, count);
+    for (size_t rank = KEPT_BEST; rank < count; rank += 3) {
+        g_hash_table_remove(surrogate->points, remembered->pdata[order[rank]]);
+        remembered->pdata[order[rank]] = NULL;
+    }
+    while (g_ptr_array_remove(remembered, NULL))
+        continue;
+}
+
+void swt_surrogate_learn(SwtSurrogate *surrogate, const SwtEntry *entry)
+{
+    if (surrogate->remembered->len == MAX_REMEMBERED)
+        forget_some(surrogate);
+    g_ptr_array_add(surrogate->remembered, (SwtEntry *)entry);
+    surrogate->unfitted++;
+    surrogate->limited |= !entry->outcome.failed && entry->outcome.violation > 0;
+}
+
+/* Rows of features; free them with g_free. */
+static float *encode(const SwtSurrogate *surrogate, const SwtChoice *configs, size_t count)
+{
+    size_t sources = swt_transfer_source_count(surrogate->transfer);
+    float *points = g_new(float, count * surrogate->feature_count);
+    g_autofree float *losses = g_new(float, count *sources);
+    swt_transfer_losses(surrogate->transfer, configs, count, losses);
+    for (size_t i = 0; i < count; i++) {
+        float *point = points + i * surrogate->feature_count;
+        swt_encoding_apply(surrogate->encoding, configs + i * surrogate->history->width, point);
+        float *pairs = point + surrogate->feature_count - 2 * sources;
+        for (size_t source = 0; source < sources; source++)
+            pairs[2 * source] = pairs[2 * source + 1] = losses[source * count + i] - 0.25;
+    }
+    return points;
+}
+
+static void copy_point(SwtSurrogate *surrogate, const SwtEntry *entry, float *row)
+{
+    float *point = g_hash_table_lookup(surrogate->points, entry);
+    if (!point) {
+        point = encode(surrogate, entry->config, 1);
+        g_hash_table_insert(surrogate->points, (SwtEntry *)entry, point);
+    }
+    memcpy(row, point, surrogate->feature_count * sizeof(float));
+}
+
+/* A failure ranks last in every output, which teaches the model where failures lie. */
+static void score_output(const SwtSurrogate *surrogate, size_t output, float *scores)
+{
+    double values[MAX_REMEMBERED];
+    for (guint i = 0; i < surrogate->remembered->len; i++) {
+        const SwtOutcome *outcome = surrogate->remembered->pdata[i];
+        if (outcome->failed)
+            values[i] = INFINITY;
+        else
+            values[i] = output < surrogate->history->objective_count ? outcome->objectives[output]
+                                                                     : outcome->violation;
+    }
+    swt_scores(values, surrogate->remembered->len, scores);
+}
+
+/* Halfway between the score of the outcomes within the limits and the lowest of the others. */
+static float limit_score(const SwtSurrogate *surrogate, const float *scores)
+{
+    float inside = NAN, outside = REFERENCE_SCORE;
+    for (guint i = 0; i < surrogate->remembered->len; i++) {
+        const SwtOutcome *outcome = surrogate->remembered->pdata[i];
+        if (outcome->failed || outcome->violation > 0)
+            outside = MIN(outside, scores[i]);
+        else
+            inside = scores[i];
+    }
+    return isnan(inside) ? outside : (inside + outside) / 2;
+}
+
+static double chance_within_limits(const SwtSurrogate *surrogate, const SwtPrediction *prediction)
+{
+    if (!surrogate->limited)
+        return 1;
+    float excess = prediction->means[surrogate->history->objective_count] - surrogate->feasible_below;
+    return erfc(excess / (G_SQRT2 * prediction->deviation)) / 2;
+}
+
+/* The front to improve on: the archive, and the pending proposals as the model expects them to turn out. */
+static void draw_front(SwtSurrogate *surrogate, const GPtrArray *archive, const SwtSamples *samples)
+{
+    size_t objective_count = surrogate->history->objective_count;
+    swt_improvement_free(surrogate->improvement);
+    surrogate->improvement = swt_improvement_new(objective_count, REFERENCE_SCORE);
+    for (guint member = 0; member < archive->len; member++) {
+        const SwtOutcome *outcome = archive->pdata[member];
+        guint i = 0;
+        if (outcome->violation > 0 || !g_ptr_array_find(surrogate->remembered, outcome, &i))
+            continue;
+        float scores[SWT_MAX_OBJECTIVES];
+        for (size_t objective = 0; objective < objective_count; objective++)
+            scores[objective] = samples->targets[objective][i];
+        swt_improvement_attain(surrogate->improvement, scores);
+    }
+    SwtPrediction predictions[MAX_PENDING];
+    size_t pending = samples->count - samples->measured_count;
+    swt_gaussian_predict(surrogate->gaussian,
+                         samples->points + samples->measured_count * surrogate->feature_count, pending,
+                         predictions);
+    for (size_t i = 0; i < pending; i++)
+        if (chance_within_limits(surrogate, &predictions[i]) > 0.5)
+            swt_improvement_attain(surrogate->improvement, predictions[i].means);
+}
+
+/* The weights settle as outcomes mount, so they are fitted again only after a sixteenth more. */
+static int fit_steps(SwtSurrogate *surrogate)
+{
+    size_t count = surrogate->remembered->len, unfitted = surrogate->unfitted;
+    if (count < 3 || unfitted == 0 || unfitted < count / 16)
+        return 0;
+    surrogate->unfitted = 0;
+    return MIN(3 + MAX_FIT_STEPS * unfitted / count, MAX_FIT_STEPS);
+}
+
+void swt_surrogate_update(SwtSurrogate *surrogate, const GPtrArray *archive)
+{
+    const GPtrArray *pending = surrogate->history->pending;
+    size_t measured = surrogate->remembered->len, count = measured + MIN(pending->len, MAX_PENDING);
+    g_autofree float *points = g_new(float, count * surrogate->feature_count + 1);
+    for (size_t i = 0; i < count; i++)
+        copy_point(surrogate,
+                   i < measured ? surrogate->remembered->pdata[i]
+                                : pending->pdata[pending->len - (count - i)],
+                   points + i * surrogate->feature_count);
+    SwtSamples samples = {
+        .points = points,
+        .measured_count = measured,
+        .count = count,
+        .output_count = surrogate->history->objective_count + surrogate->limited,
+        .sloped_output = surrogate->time_objective,
+    };
+    float targets[SWT_GAUSSIAN_MAX_OUTPUTS][MAX_REMEMBERED];
+    for (size_t output = 0; output < samples.output_count; output++) {
+        score_output(surrogate, output, targets[output]);
+        samples.targets[output] = targets[output];
+    }
+    if (surrogate->limited)
+        surrogate->feasible_below = limit_score(surrogate, targets[samples.output_count - 1]);
+    swt_gaussian_fit(surrogate->gaussian, &samples, fit_steps(surrogate));
+    draw_front(surrogate, archive, &samples);
+}
+
+void swt_surrogate_rate(const SwtSurrogate *surrogate, const SwtChoice *configs, size_t count,
+                        double *ratings)
+{
+    g_autofree float *points = encode(surrogate, configs, count);
+    g_autofree SwtPrediction *predictions = g_new(SwtPrediction, count);
+    swt_gaussian_predict(surrogate->gaussian, points, count, predictions);
+    for (size_t i = 0; i < count; i++)
+        ratings[i] = swt_improvement_expect(surrogate->improvement, &predictions[i]) *
+                     chance_within_limits(surrogate, &predictions[i]);
+}

@@ -1,0 +1,200 @@
+/* A particle swarm that measures only its most promising move. For each proposal the particles draft hundreds
+ * of moves, a surrogate rates them, the best are refined, and the particle with the winner goes there. */
+#include "search/flock.h"
+#include "search/scores.h"
+#include "search/strategy.h"
+#include "search/surrogate.h"
+
+enum {
+    PARTICLES = 8,
+    MAX_DRAFTS = 2048,
+    MAX_REPAIRS = 16, /* for each proposal; other invalid drafts are dropped */
+    FLAG_PERIOD = 8,  /* one proposal in so many may try a device flag */
+    FLAG_DELAY = 32,  /* after so many outcomes */
+};
+
+typedef struct {
+    SwtHistory *history;
+    SwtFlock *flock;
+    SwtSurrogate *surrogate;
+    /* The moves that are drafted for one proposal. */
+    SwtChoice *drafts;
+    size_t owners[MAX_DRAFTS];
+    double ratings[MAX_DRAFTS];
+    size_t count, rated, repairs;
+    SwtConfigMap *drafted;
+} Swarm;
+
+static void *start(SwtHistory *history, const SwtSearchOptions *options)
+{
+    Swarm *swarm = g_new0(Swarm, 1);
+    swarm->history = history;
+    swarm->flock = swt_flock_new(history, PARTICLES);
+    swarm->surrogate = swt_surrogate_new(history, options);
+    swarm->drafts = g_new(SwtChoice, (MAX_DRAFTS + 1) * history->width + 1);
+    return swarm;
+}
+
+static void stop(void *state)
+{
+    Swarm *swarm = state;
+    swt_flock_free(swarm->flock);
+    swt_surrogate_free(swarm->surrogate);
+    g_free(swarm->drafts);
+    g_free(swarm);
+}
+
+static void learn(void *state, const SwtEntry *entry)
+{
+    Swarm *swarm = state;
+    swt_flock_learn(swarm->flock, entry);
+    swt_surrogate_learn(swarm->surrogate, entry);
+}
+
+static SwtChoice *draft_at(const Swarm *swarm, size_t index)
+{
+    return swarm->drafts + index * swarm->history->width;
+}
+
+/* Where the next draft is written. */
+static SwtChoice *blank(const Swarm *swarm)
+{
+    return draft_at(swarm, swarm->count);
+}
+
+/* Keeps the draft that was just written, if it is new and valid or can be made so. */
+static void keep(Swarm *swarm, size_t owner)
+{
+    SwtHistory *history = swarm->history;
+    SwtChoice *draft = blank(swarm);
+    if (!swt_space_valid(history->space, draft) &&
+        (swarm->repairs++ >= MAX_REPAIRS || !swt_space_repair(history->space, history->random, draft)))
+        return;
+    if (swarm->count < MAX_DRAFTS && !swt_history_has(history, draft) &&
+        swt_config_map_add(swarm->drafted, draft, draft))
+        swarm->owners[swarm->count++] = owner;
+}
+
+static void draft_mutations(Swarm *swarm, const SwtChoice *origin, size_t owner, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        swt_history_copy(swarm->history, blank(swarm), origin);
+        do
+            swt_flock_mutate(swarm->flock, false, blank(swarm));
+        while (swt_history_pick(swarm->history, 5) < 2);
+        keep(swarm, owner);
+    }
+}
+
+/* The particle that has least to lose. */
+static size_t idlest_particle(const Swarm *swarm)
+{
+    return swarm->history->entries->len % PARTICLES;
+}
+
+/* Random configurations, without device flags. */
+static void draft_scouts(Swarm *swarm, size_t count)
+{
+    SwtHistory *history = swarm->history;
+    for (size_t i = 0; i < count && swt_space_sample(history->space, history->random, blank(swarm)); i++) {
+        for (size_t j = 0; j < history->width; j++)
+            if (history->parameters[j].role == SWT_PARAMETER_DEVICE_FLAG)
+                blank(swarm)[j] = 0;
+        keep(swarm, idlest_particle(swarm));
+    }
+}
+
+static void draft_favourites(Swarm *swarm)
+{
+    const GPtrArray *favourites = swt_surrogate_favourites(swarm->surrogate);
+    for (guint i = 0; i < favourites->len; i++) {
+        swt_history_copy(swarm->history, blank(swarm), favourites->pdata[i]);
+        keep(swarm, idlest_particle(swarm));
+    }
+}
+
+static void draft_flights(Swarm *swarm)
+{
+    for (size_t owner = 0; owner < PARTICLES; owner++) {
+        const SwtParticle *particle = &swarm->flock->particles[owner];
+        if (!swt_flock_airborne(swarm->flock, particle))
+            continue;
+        for (int i = 0; i < 8; i++) {
+            swt_flock_fly(swarm->flock, particle, blank(swarm));
+            keep(swarm, owner);
+        }
+        draft_mutations(swarm, particle->best->config, owner, 8);
+        draft_mutations(swarm, swt_flock_leader(swarm->flock), owner, 12);
+    }
+}
+
+/* Device flags seldom matter, so each is tried only on a leader, whose followers inherit one that helps. */
+static void draft_flags(Swarm *swarm)
+{
+    SwtHistory *history = swarm->history;
+    const SwtChoice *leader = swt_flock_leader(swarm->flock);
+    for (size_t i = 0; i < history->width; i++) {
+        if (history->parameters[i].role != SWT_PARAMETER_DEVICE_FLAG)
+            continue;
+        for (SwtChoice choice = 0; choice < history->parameters[i].value_count; choice++) {
+            swt_history_copy(history, blank(swarm), leader);
+            blank(swarm)[i] = choice;
+            keep(swarm, idlest_particle(swarm));
+        }
+    }
+}
+
+/* Rates the new drafts, and returns all of them from the best to the worst. */
+static size_t *rank_drafts(Swarm *swarm)
+{
+    swt_surrogate_rate(swarm->surrogate, draft_at(swarm, swarm->rated), swarm->count - swarm->rated,
+                       swarm->ratings + swarm->rated);
+    for (; swarm->rated < swarm->count; swarm->rated++)
+        swarm->ratings[swarm->rated] *= -1;
+    return swt_order_by_value(swarm->ratings, swarm->count);
+}
+
+static void refine(Swarm *swarm)
+{
+    g_autofree size_t *order = rank_drafts(swarm);
+    for (size_t i = 0; i < MIN(swarm->rated, 4); i++)
+        draft_mutations(swarm, draft_at(swarm, order[i]), swarm->owners[order[i]], 16);
+}
+
+static void draft_moves(Swarm *swarm)
+{
+    SwtHistory *history = swarm->history;
+    size_t proposed = history->entries->len, told = proposed - history->pending->len;
+    if (told >= FLAG_DELAY && proposed % FLAG_PERIOD == 0 && swarm->flock->archive->len > 0)
+        draft_flags(swarm);
+    if (swarm->count > 0)
+        return;
+    draft_favourites(swarm);
+    if (swarm->count == 0 && proposed < 4) {
+        draft_scouts(swarm, 16);
+        return;
+    }
+    draft_flights(swarm);
+    draft_scouts(swarm, 64);
+    for (int round = 0; round < 2; round++)
+        refine(swarm);
+}
+
+static bool propose(void *state, SwtHistory *history, SwtChoice *config, size_t *owner)
+{
+    Swarm *swarm = state;
+    g_autoptr(SwtConfigMap) drafted = swt_config_map_new(history->width);
+    swarm->drafted = drafted;
+    swarm->count = swarm->rated = swarm->repairs = 0;
+    swt_surrogate_update(swarm->surrogate, swarm->flock->archive);
+    draft_moves(swarm);
+    if (swarm->count == 0)
+        return false;
+    g_autofree size_t *order = rank_drafts(swarm);
+    swt_history_copy(history, config, draft_at(swarm, order[0]));
+    *owner = swarm->owners[order[0]];
+    swt_flock_place(swarm->flock, *owner, config);
+    return true;
+}
+
+const SwtStrategy swt_swarm_strategy = {"swarm", 6, start, stop, propose, learn};
