@@ -76,10 +76,10 @@ static SwtOperand run_unary(const SwtNode *node, SwtFrame *frame)
 
 static SwtOperand run_chain(const SwtNode *node, SwtFrame *frame)
 {
-    SwtOperand left = run(node->children[0]->children[0], frame);
-    for (size_t link = 0; link < node->child_count && !swt_failed(left); link++) {
-        const SwtNode *comparison = node->children[link];
-        SwtOperand right = run(comparison->children[1], frame);
+    SwtOperand left = run(node->children[0], frame);
+    for (size_t child = 1; child < node->child_count && !swt_failed(left); child++) {
+        const SwtNode *comparison = node->links->children[child - 1];
+        SwtOperand right = run(node->children[child], frame);
         SwtOperand holds =
             swt_failed(right) ? right : swt_apply(comparison->kind, left, right, frame, comparison);
         if (swt_failed(holds) || !holds.integer)
@@ -208,22 +208,12 @@ SwtOperand swt_run(const SwtNode *node, SwtFrame *frame)
     return run(node, frame);
 }
 
-SwtOperand swt_node_evaluate(const SwtNode *node, const SwtValue *variables, SwtArena *arena,
-                             SwtExpressionError *error)
-{
-    /* Clearing the locals would cost as much as most evaluations do. */
-    SwtFrame frame;
-    frame.variables = variables;
-    frame.arena = arena;
-    frame.error = error;
-    frame.steps = 0;
-    return run(node, &frame);
-}
-
 bool swt_expression_evaluate(const SwtExpression *expression, const SwtValue *variables, SwtArena *arena,
                              SwtValue *result, SwtExpressionError *error)
 {
-    SwtOperand operand = swt_node_evaluate(expression->root, variables, arena, error);
+    SwtFrame frame;
+    swt_frame_start(&frame, variables, arena, error);
+    SwtOperand operand = run(expression->root, &frame);
     if (swt_failed(operand))
         return false;
     *result = swt_operand_value(operand);

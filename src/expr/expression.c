@@ -105,13 +105,32 @@ static bool bind_comprehension(Binder *binder, SwtNode *node)
     return bound;
 }
 
-/* The links share operands, and stay comparisons even where those are constant. */
-static bool bind_chain(Binder *binder, SwtNode *node)
+/* Writes sum([a, b]) as 0 + a + b, and math.prod likewise: that is faster, and shows the partial results. */
+static void unroll(Binder *binder, SwtNode *call)
 {
-    bool bound = bind(binder, node->children[0]->children[0]);
-    for (size_t link = 0; bound && link < node->child_count; link++)
-        bound = bind(binder, node->children[link]->children[1]);
-    return bound;
+    enum { MOST_TERMS = 64 };
+    typedef struct {
+        SwtNode left;
+        SwtNode *children[2];
+    } Link;
+    bool is_sum = strcmp(call->name, "sum") == 0;
+    const SwtNode *list = call->children[0];
+    if ((!is_sum && strcmp(call->name, "math.prod") != 0) || call->child_count > 1 ||
+        list->kind != SWT_NODE_LIST || list->child_count > MOST_TERMS)
+        return;
+    Link *links = swt_arena_allocate(&binder->expression->arena, list->child_count * sizeof *links);
+    if (!links)
+        return;
+    SwtNode total = {.kind = SWT_NODE_CONSTANT, .constant = swt_integer(!is_sum)};
+    for (size_t term = 0; term < list->child_count; term++) {
+        links[term] = (Link){total, {&links[term].left, list->children[term]}};
+        total = (SwtNode){.kind = is_sum ? SWT_NODE_ADD : SWT_NODE_MULTIPLY,
+                          .children = links[term].children,
+                          .child_count = 2,
+                          .column = call->column,
+                          .depth = list->depth + term};
+    }
+    *call = total;
 }
 
 /* A part that fails is left as it is, since evaluation may never reach it. */
@@ -133,13 +152,13 @@ static bool bind(Binder *binder, SwtNode *node)
         return bind_loop(binder, node);
     if (node->kind == SWT_NODE_COMPREHENSION)
         return bind_comprehension(binder, node);
-    if (node->kind == SWT_NODE_CHAIN)
-        return bind_chain(binder, node);
     if (node->kind == SWT_NODE_CALL && !bind_function(binder, node))
         return false;
     for (size_t child = 0; child < node->child_count; child++)
         if (!bind(binder, node->children[child]))
             return false;
+    if (node->kind == SWT_NODE_CALL)
+        unroll(binder, node);
     fold(binder, node);
     return true;
 }

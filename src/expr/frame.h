@@ -11,6 +11,17 @@ typedef struct {
     SwtOperand locals[SWT_MOST_LOOPS];
 } SwtFrame;
 
+/* Leaves the locals alone: clearing them would cost as much as most evaluations do. */
+static inline void swt_frame_start(SwtFrame *frame, const SwtValue *variables, SwtArena *arena,
+                                   SwtExpressionError *error)
+{
+    frame->variables = variables;
+    frame->arena = arena;
+    frame->error = error;
+    frame->steps = 0;
+}
+
+/* Evaluates any part of an expression that lies outside its comprehensions. */
 SwtOperand swt_run(const SwtNode *node, SwtFrame *frame);
 
 void swt_describe(SwtExpressionError *error, size_t column, const char *format, ...)

@@ -229,11 +229,16 @@ static SwtNode *parse_comparisons(Parser *parser, SwtNode *left)
     SwtNode *link = parse_binary(parser, left);
     if (!link || !at_comparison(parser))
         return link;
-    SwtNode *chain = adopt(parser, new_node(parser, SWT_NODE_CHAIN), link);
-    while (chain && at_comparison(parser)) {
+    SwtNode *chain = adopt(parser, adopt(parser, new_node(parser, SWT_NODE_CHAIN), left), link->children[1]);
+    SwtNode *links = adopt(parser, new_node(parser, SWT_NODE_LIST), link);
+    while (chain && links && at_comparison(parser)) {
         link = parse_binary(parser, link->children[1]);
-        chain = adopt(parser, chain, link);
+        links = adopt(parser, links, link);
+        chain = adopt(parser, chain, link ? link->children[1] : NULL);
     }
+    if (!chain || !links)
+        return NULL;
+    chain->links = links;
     return chain;
 }
 

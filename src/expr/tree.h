@@ -40,7 +40,7 @@ typedef enum {
     SWT_NODE_PLUS,
     SWT_NODE_INVERT,
 
-    SWT_NODE_CHAIN,         /* comparisons; the left child of each is the right child of the one before */
+    SWT_NODE_CHAIN,         /* the operands of `a < b < c`; the children of `links` are its comparisons */
     SWT_NODE_CONDITIONAL,   /* the test, the value if it holds, the value if not */
     SWT_NODE_LIST,          /* the items */
     SWT_NODE_CALL,          /* the arguments of `function` */
@@ -64,6 +64,7 @@ typedef struct SwtNode {
     SwtStop stop;
     const char *name; /* of a variable, as it was written */
     const SwtFunction *function;
+    struct SwtNode *links;
 } SwtNode;
 
 struct SwtExpression {
@@ -72,10 +73,6 @@ struct SwtExpression {
     size_t name_count;
     SwtArena arena; /* holds everything above */
 };
-
-/* Evaluates any part of an expression that lies outside its comprehensions. */
-SwtOperand swt_node_evaluate(const SwtNode *node, const SwtValue *variables, SwtArena *arena,
-                             SwtExpressionError *error);
 
 /* Parses `text` into `arena`, leaving names unresolved. Returns NULL and fills `error` on bad syntax. */
 SwtNode *swt_parse_tree(const char *text, SwtArena *arena, SwtExpressionError *error);

@@ -1,61 +1,52 @@
-/* Answers every query by backtracking in the parameters' order. */
+/* Puts together the answers of the groups and of the parameters that no rule reads. */
 #include "space/space.h"
 
-#include "expr/expression.h"
+#include "space/group.h"
 
+#include <math.h>
 #include <string.h>
 
-typedef struct {
-    SwtExpression *expression;
-    const char *text;
-    size_t last; /* the last parameter that it reads */
-} Condition;
+enum { DIAGRAM_EFFORT = 1 << 23 }; /* evaluations; this also bounds the diagrams' memory */
 
 struct SwtSpace {
-    SwtArena arena, scratch;
-    SwtParameter *parameters;
-    size_t count, name_count;
-    const char **names;
-    SwtValue *variables;
-    GArray *conditions;
-    GHashTable *rows;
+    SwtRules *rules;
+    GPtrArray *groups;   /* NULL until a query needs them */
+    SwtGroup **group_of; /* by parameter; NULL for a free one */
+    SwtChoice *scratch;  /* a configuration */
 };
 
 SwtSpace *swt_space_new(const SwtParameter *parameters, size_t parameter_count, const SwtConstant *constants,
                         size_t constant_count)
 {
     SwtSpace *space = g_new0(SwtSpace, 1);
-    space->count = parameter_count;
-    space->name_count = parameter_count + constant_count;
-    space->parameters = g_memdup2(parameters, parameter_count * sizeof *parameters);
-    space->names = g_new(const char *, space->name_count);
-    space->variables = g_new0(SwtValue, space->name_count);
-    space->conditions = g_array_new(false, false, sizeof(Condition));
-    for (size_t index = 0; index < space->name_count; index++) {
-        const char *name =
-            index < parameter_count ? parameters[index].name : constants[index - parameter_count].name;
-        space->names[index] = swt_arena_text(&space->arena, name, strlen(name));
-        SwtValue value = index < parameter_count
-                             ? (SwtValue){.kind = SWT_VALUE_LIST,
-                                          .list = {parameters[index].values, parameters[index].value_count}}
-                             : constants[index - parameter_count].value;
-        swt_value_copy(value, &space->arena, &space->variables[index]);
-        if (index < parameter_count) {
-            space->parameters[index].name = space->names[index];
-            space->parameters[index].values = space->variables[index].list.items;
-        }
-    }
+    space->rules = swt_rules_new(parameters, parameter_count, constants, constant_count);
+    space->group_of = g_new0(SwtGroup *, parameter_count + 1);
+    space->scratch = g_new0(SwtChoice, parameter_count + 1);
     return space;
+}
+
+static void set_groups(SwtSpace *space, GPtrArray *groups)
+{
+    space->groups = groups;
+    for (guint index = 0; index < groups->len; index++) {
+        SwtGroup *group = groups->pdata[index];
+        for (guint member = 0; member < group->parameters->len; member++)
+            space->group_of[g_array_index(group->parameters, guint, member)] = group;
+    }
+}
+
+static const GPtrArray *groups_of(SwtSpace *space)
+{
+    if (!space->groups)
+        set_groups(space, swt_groups_new(space->rules, space->rules->rules, DIAGRAM_EFFORT));
+    return space->groups;
 }
 
 SwtSpace *swt_space_new_listed(const SwtParameter *parameters, size_t parameter_count, const SwtChoice *rows,
                                size_t row_count)
 {
     SwtSpace *space = swt_space_new(parameters, parameter_count, NULL, 0);
-    space->rows = g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref, NULL);
-    for (size_t row = 0; row < row_count; row++)
-        g_hash_table_add(space->rows,
-                         g_bytes_new(rows + row * parameter_count, parameter_count * sizeof *rows));
+    set_groups(space, swt_groups_new_listed(swt_diagram_new_listed(parameter_count, rows, row_count)));
     return space;
 }
 
@@ -63,134 +54,201 @@ void swt_space_free(SwtSpace *space)
 {
     if (!space)
         return;
-    for (guint index = 0; index < space->conditions->len; index++)
-        swt_expression_free(g_array_index(space->conditions, Condition, index).expression);
-    g_array_unref(space->conditions);
-    g_clear_pointer(&space->rows, g_hash_table_unref);
-    swt_arena_clear(&space->arena);
-    g_free(space->parameters);
-    g_free(space->names);
-    g_free(space->variables);
+    g_clear_pointer(&space->groups, g_ptr_array_unref);
+    swt_rules_free(space->rules);
+    g_free(space->group_of);
+    g_free(space->scratch);
     g_free(space);
 }
 
 bool swt_space_add_condition(SwtSpace *space, const char *expression, const char *place, GError **error)
 {
-    SwtExpressionError cause;
-    Condition condition = {swt_expression_parse(expression, space->names, space->name_count, &cause),
-                           swt_arena_text(&space->arena, expression, strlen(expression)), 0};
-    if (!condition.expression)
-        return swt_fail(error, SWT_ERROR_INPUT, "%s: column %zu: %s", place, cause.column, cause.message);
-    for (size_t index = 0; index < space->count; index++)
-        if (swt_expression_uses(condition.expression, index))
-            condition.last = index;
-    g_array_append_val(space->conditions, condition);
-    return true;
+    g_assert(!space->groups);
+    return swt_rules_add(space->rules, expression, place, error);
 }
 
 size_t swt_space_parameter_count(const SwtSpace *space)
 {
-    return space->count;
+    return space->rules->parameter_count;
 }
 
 const SwtParameter *swt_space_parameters(const SwtSpace *space)
 {
-    return space->parameters;
+    return space->rules->parameters;
 }
 
-const char *swt_space_broken_condition(SwtSpace *space, const SwtChoice *config)
+static bool group_contains(const SwtGroup *group, const SwtChoice *config)
 {
-    for (size_t index = 0; index < space->count; index++)
-        space->variables[index] = space->parameters[index].values[config[index]];
-    for (guint index = 0; index < space->conditions->len; index++) {
-        const Condition *condition = &g_array_index(space->conditions, Condition, index);
-        SwtValue result;
-        SwtExpressionError cause;
-        bool holds = swt_expression_evaluate(condition->expression, space->variables, &space->scratch,
-                                             &result, &cause) &&
-                     swt_value_truth(result);
-        swt_arena_clear(&space->scratch);
-        if (!holds)
-            return condition->text;
-    }
-    if (!space->rows)
-        return NULL;
-    g_autoptr(GBytes) key = g_bytes_new_static(config, space->count * sizeof *config);
-    return g_hash_table_contains(space->rows, key) ? NULL : "is a row of the table";
+    return group->diagram ? swt_diagram_contains(group->diagram, config)
+                          : swt_hunt_contains(group->hunt, config);
 }
 
 bool swt_space_valid(SwtSpace *space, const SwtChoice *config)
 {
-    return !swt_space_broken_condition(space, config);
+    if (!space->groups)
+        return !swt_rules_broken(space->rules, config);
+    for (guint index = 0; index < space->groups->len; index++)
+        if (!group_contains(space->groups->pdata[index], config))
+            return false;
+    return true;
+}
+
+const char *swt_space_broken_condition(SwtSpace *space, const SwtChoice *config)
+{
+    const SwtCondition *condition = swt_rules_broken(space->rules, config);
+    return condition ? condition->text : swt_space_valid(space, config) ? NULL : "is a row of the table";
 }
 
 double swt_space_combinations(const SwtSpace *space)
 {
     double product = 1;
-    for (size_t index = 0; index < space->count; index++)
-        product *= space->parameters[index].value_count;
+    for (size_t index = 0; index < space->rules->parameter_count; index++)
+        product *= (double)space->rules->parameters[index].value_count;
     return product;
 }
 
-bool swt_space_next(SwtSpace *space, SwtChoice *config)
+SwtSpaceCount swt_space_count(SwtSpace *space, double seconds)
 {
-    do {
-        size_t index = space->count;
-        while (index > 0 && ++config[index - 1] == space->parameters[index - 1].value_count)
-            config[--index] = 0;
-        if (index == 0)
+    gint64 deadline = g_get_monotonic_time() + (gint64)(fmin(seconds, G_MAXINT32) * G_USEC_PER_SEC);
+    const GPtrArray *groups = groups_of(space);
+    guint uncounted = 0;
+    for (guint index = 0; index < groups->len; index++) {
+        const SwtGroup *group = groups->pdata[index];
+        if (group->count.exact && group->count.valid == 0)
+            return group->count;
+        uncounted += !group->count.exact;
+    }
+    SwtSpaceCount count = {1, true};
+    for (guint index = 0; index < groups->len; index++) {
+        SwtGroup *group = groups->pdata[index];
+        gint64 now = g_get_monotonic_time();
+        if (!group->count.exact)
+            swt_group_count(group, space->rules, now + (deadline - now) / MAX(uncounted--, 1));
+        if (group->count.valid == 0)
+            return group->count;
+        count = (SwtSpaceCount){count.valid * group->count.valid, count.exact && group->count.exact};
+    }
+    for (size_t index = 0; index < space->rules->parameter_count; index++)
+        if (!space->group_of[index])
+            count.valid *= (double)space->rules->parameters[index].value_count;
+    return count;
+}
+
+/* A group in which nothing valid is found, or NULL. Diagrams are asked first, since they answer at once. */
+static SwtGroup *empty_group(SwtSpace *space)
+{
+    const GPtrArray *groups = groups_of(space);
+    for (int hunts = 0; hunts <= 1; hunts++)
+        for (guint index = 0; index < groups->len; index++) {
+            SwtGroup *group = groups->pdata[index];
+            if ((group->diagram || hunts) && swt_group_find(group) != SWT_FOUND)
+                return group;
+        }
+    return NULL;
+}
+
+static bool group_complete(const SwtGroup *group, SwtChoice *config, size_t parameter, SwtChoice from)
+{
+    return group->diagram ? swt_diagram_complete(group->diagram, config, parameter, from)
+                          : swt_hunt_complete(group->hunt, config, parameter, from);
+}
+
+/* Keeps the choices before `parameter`, gives it `from` or more, and makes all from it on as low as is valid.
+ */
+static bool complete(SwtSpace *space, SwtChoice *config, size_t parameter, SwtChoice from)
+{
+    size_t count = space->rules->parameter_count;
+    SwtChoice *trial = memcpy(space->scratch, config, parameter * sizeof *config);
+    memset(trial + parameter, 0, (count - parameter) * sizeof *trial);
+    trial[parameter] = from;
+    const SwtGroup *own = space->group_of[parameter];
+    if (own && !group_complete(own, trial, parameter, from))
+        return false;
+    for (guint index = 0; index < space->groups->len; index++)
+        if (space->groups->pdata[index] != own &&
+            !group_complete(space->groups->pdata[index], trial, parameter, 0))
             return false;
-    } while (!swt_space_valid(space, config));
+    memcpy(config, trial, count * sizeof *config);
     return true;
 }
 
 bool swt_space_first(SwtSpace *space, SwtChoice *config)
 {
-    memset(config, 0, space->count * sizeof *config);
-    return swt_space_valid(space, config) || swt_space_next(space, config);
+    if (empty_group(space))
+        return false;
+    if (!space->rules->parameter_count || complete(space, config, 0, 0))
+        return true;
+    g_autoptr(GRand) random = g_rand_new_with_seed(0);
+    return swt_space_sample(space, random, config);
 }
 
-SwtSpaceCount swt_space_count(SwtSpace *space, G_GNUC_UNUSED double seconds)
+bool swt_space_next(SwtSpace *space, SwtChoice *config)
 {
-    if (space->rows || !space->conditions->len)
-        return (SwtSpaceCount){space->rows ? g_hash_table_size(space->rows) : swt_space_combinations(space),
-                               true};
-    g_autofree SwtChoice *config = g_new0(SwtChoice, space->count + 1);
-    SwtSpaceCount count = {.exact = true};
-    for (bool more = swt_space_first(space, config); more; more = swt_space_next(space, config))
-        count.valid++;
-    return count;
+    if (empty_group(space))
+        return false;
+    for (size_t index = space->rules->parameter_count; index-- > 0;)
+        if (config[index] + 1 < space->rules->parameters[index].value_count &&
+            complete(space, config, index, config[index] + 1))
+            return true;
+    return false;
 }
 
 bool swt_space_sample(SwtSpace *space, GRand *random, SwtChoice *config)
 {
-    for (int attempt = 0; attempt < 100000; attempt++) {
-        for (size_t index = 0; index < space->count; index++)
-            config[index] = g_rand_int_range(random, 0, space->parameters[index].value_count);
-        if (swt_space_valid(space, config))
-            return true;
+    if (empty_group(space))
+        return false;
+    for (size_t index = 0; index < space->rules->parameter_count; index++) {
+        const SwtParameter *parameter = &space->rules->parameters[index];
+        if (!space->group_of[index])
+            config[index] = parameter->value_count > 1 ? swt_random_choice(parameter, random) : 0;
     }
-    return swt_space_first(space, config);
+    for (guint index = 0; index < space->groups->len; index++) {
+        const SwtGroup *group = space->groups->pdata[index];
+        if (group->diagram)
+            swt_diagram_sample(group->diagram, random, config);
+        else
+            swt_hunt_sample(group->hunt, random, config);
+    }
+    return true;
 }
 
 bool swt_space_repair(SwtSpace *space, GRand *random, SwtChoice *config)
 {
-    g_autofree SwtChoice *start = g_memdup2(config, space->count * sizeof *config);
-    for (int attempt = 0; attempt < 200 && space->count; attempt++) {
-        if (swt_space_valid(space, config))
-            return true;
-        memcpy(config, start, space->count * sizeof *config);
-        for (int change = 0; change <= attempt / 30; change++) {
-            size_t index = g_rand_int_range(random, 0, space->count);
-            config[index] = g_rand_int_range(random, 0, space->parameters[index].value_count);
-        }
+    if (empty_group(space))
+        return false;
+    for (guint index = 0; index < space->groups->len; index++) {
+        const SwtGroup *group = space->groups->pdata[index];
+        if (group_contains(group, config))
+            continue;
+        if (group->diagram)
+            swt_diagram_repair(group->diagram, space->rules->parameters, random, config);
+        else
+            swt_hunt_repair(group->hunt, random, config);
     }
-    return swt_space_sample(space, random, config);
+    return true;
+}
+
+static bool blame(SwtSpace *space, SwtGroup *group, GError **error)
+{
+    g_autoptr(GPtrArray) culprits = swt_group_culprits(group, space->rules);
+    if (!culprits->len)
+        return swt_fail(error, SWT_ERROR_NO_ANSWER, "no configuration is listed");
+    g_autoptr(GString) texts = g_string_new(NULL);
+    for (guint index = 0; index < culprits->len; index++)
+        g_string_append_printf(texts, "%s'%s'", index ? " together with " : "",
+                               ((const SwtCondition *)culprits->pdata[index])->text);
+    const SwtCondition *first = culprits->pdata[0];
+    return swt_fail(error, SWT_ERROR_NO_ANSWER, "%s: %s %s", first->place,
+                    swt_group_find(group) == SWT_NONE_EXISTS
+                        ? "no valid configuration: none meets"
+                        : "no valid configuration was found in a long search: none tried meets",
+                    texts->str);
 }
 
 bool swt_space_check(SwtSpace *space, GError **error)
 {
-    g_autofree SwtChoice *config = g_new0(SwtChoice, space->count + 1);
-    return swt_space_first(space, config) ||
-           swt_fail(error, SWT_ERROR_NO_ANSWER, "no configuration meets the conditions");
+    SwtGroup *empty = space->rules->raised ? NULL : empty_group(space);
+    if (space->rules->raised)
+        return swt_fail(error, SWT_ERROR_INPUT, "%s", space->rules->raised->message);
+    return !empty || blame(space, empty, error);
 }

@@ -1,5 +1,10 @@
 /* The configurations that may be tried: parameters, and the conditions that they must meet together.
- * A space caches what it learns, so one thread uses it at a time. */
+ * A space caches what it learns, so one thread uses it at a time.
+ *
+ * Parameters that conditions tie together are solved once, into a decision diagram, which answers everything
+ * exactly. Where that would take more than 2^23 evaluations they are "tangled", and are searched instead.
+ * Limits on searching count evaluations, never time: one that finds nothing stops after 2^27 of them, a
+ * second or two, and then counts as having shown that there is nothing. */
 #pragma once
 
 #include "io/error.h"
@@ -13,7 +18,7 @@ typedef struct {
     SwtValue value;
 } SwtConstant;
 
-/* A space without conditions. Copies the parameters and constants, with their names and values. Cheap. */
+/* A space without conditions. Copies the parameters, each of which has a value, and the constants. Cheap. */
 SwtSpace *swt_space_new(const SwtParameter *parameters, size_t parameter_count, const SwtConstant *constants,
                         size_t constant_count);
 
@@ -26,7 +31,9 @@ void swt_space_free(SwtSpace *space);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(SwtSpace, swt_space_free)
 
 /* Adds a condition, before any query. `place` starts every message about it. Fails on bad syntax, an unknown
- * name, or operands of the wrong type. A configuration for which it divides by zero is not valid. */
+ * name, or an error such as overflow or a wrong type for values that earlier conditions allow. It tries up to
+ * 2048 combinations for that; swt_space_check reports errors that come up later. A configuration for which it
+ * divides by zero is not valid. */
 bool swt_space_add_condition(SwtSpace *space, const char *expression, const char *place, GError **error);
 
 size_t swt_space_parameter_count(const SwtSpace *space);
@@ -52,11 +59,13 @@ SwtSpaceCount swt_space_count(SwtSpace *space, double seconds);
 bool swt_space_first(SwtSpace *space, SwtChoice *config);
 bool swt_space_next(SwtSpace *space, SwtChoice *config);
 
-/* Draws a valid configuration, uniformly where the space can be counted quickly. The draws depend on `random`
- * alone, never on a clock. Returns false when the space has none. */
+/* Draws a valid configuration, uniformly unless parameters are tangled and under 1 in 256 of their settings
+ * is valid. Such a draw searches briefly and, failing that, repeats a setting found before. The draws depend
+ * on `random` and on earlier draws, never on a clock. Returns false when the space has none. */
 bool swt_space_sample(SwtSpace *space, GRand *random, SwtChoice *config);
 
-/* Makes `config` valid by changing few parameters, by little. Returns false when the space has none. */
+/* Makes `config` valid by changing few parameters, by few places in their lists. Returns false when the space
+ * has none. */
 bool swt_space_repair(SwtSpace *space, GRand *random, SwtChoice *config);
 
 /* Whether there is anything to tune. Fails with SWT_ERROR_INPUT when a condition has raised an error other
