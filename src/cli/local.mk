@@ -4,3 +4,4 @@ swarmtune_LDADD = $(REPORT_ARCHIVES) $(DB_ARCHIVES) $(TABLE_ARCHIVES) $(SEARCH_A
 	$(PROBLEM_ARCHIVES) $(SPACE_ARCHIVES) libio.a libmodel.a $(EXPR_ARCHIVES) $(OPENCL_LIBS)
 swarmtune_SOURCES += src/cli/results.c src/cli/results.h src/cli/best.c src/cli/list.c src/cli/sql.c src/cli/remove.c
 swarmtune_SOURCES += src/cli/replay.c
+swarmtune_SOURCES += src/cli/space.c

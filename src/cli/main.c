@@ -10,6 +10,7 @@
 // clang-format off
 #define COMMANDS(X) \
     /* Tuning */ \
+    X(space) \
     /* Searching without a device */ \
     X(replay) \
     /* Results */ \

@@ -2,6 +2,7 @@
 
 #include "expr/arithmetic.h"
 #include "expr/suggest.h"
+#include "expr/token.h"
 
 #include <limits.h>
 #include <stdio.h>
@@ -188,8 +189,23 @@ static SwtOperand call_str(const SwtCall *call)
     return text ? swt_text(swt_value_text(value, text)) : SWT_FAILURE;
 }
 
+/* The number, of kind `widest` or narrower, that the argument's text spells. */
+static SwtOperand read_number(const SwtCall *call, SwtValueKind widest)
+{
+    const char *text = call->arguments[0].text, *sign = text + strspn(text, " ");
+    SwtToken token = {.start = sign + (*sign == '-' || *sign == '+')};
+    token = swt_token_next(&token, call->frame->arena, call->frame->error);
+    if (token.kind != SWT_TOKEN_LITERAL || token.literal.kind > widest ||
+        swt_token_next(&token, call->frame->arena, call->frame->error).kind != SWT_TOKEN_END)
+        return swt_raise(call->frame, call->node, "%s() cannot read '%.40s'", call->node->function->name,
+                         text);
+    return apply(call, SWT_NODE_MULTIPLY, token.literal, swt_integer(*sign == '-' ? -1 : 1));
+}
+
 static SwtOperand call_float(const SwtCall *call)
 {
+    if (call->arguments[0].kind == SWT_VALUE_TEXT)
+        return apply(call, SWT_NODE_MULTIPLY, read_number(call, SWT_VALUE_REAL), swt_real(1));
     return takes(call, 0, SWT_VALUE_REAL) ? swt_real(swt_as_real(argument(call, 0))) : SWT_FAILURE;
 }
 
@@ -217,6 +233,12 @@ static SwtOperand call_whole(const SwtCall *call)
     double whole = call->node->function->real(number.real);
     return whole >= -0x1p63 && whole < 0x1p63 ? swt_integer((int64_t)whole)
                                               : swt_raise_overflow(call->frame, call->node);
+}
+
+static SwtOperand call_int(const SwtCall *call)
+{
+    return call->arguments[0].kind == SWT_VALUE_TEXT ? read_number(call, SWT_VALUE_INTEGER)
+                                                     : call_whole(call);
 }
 
 static SwtOperand call_round(const SwtCall *call)
@@ -342,7 +364,7 @@ static const SwtFunction functions[] = {
     {"any", 1, 1, call_any, NULL},
     {"bool", 1, 1, call_bool, NULL},
     {"float", 1, 1, call_float, NULL},
-    {"int", 1, 1, call_whole, trunc},
+    {"int", 1, 1, call_int, trunc},
     {"len", 1, 1, call_len, NULL},
     {"list", 1, 1, call_list, NULL},
     {"max", 1, UINT_MAX, call_max, NULL},

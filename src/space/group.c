@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-enum { EFFORT_PER_EDGE = 6, CULPRIT_EFFORT = 1 << 22 };
+enum { EFFORT_PER_EDGE = 6 };
 
 static SwtGroup *new_group(void)
 {
@@ -160,7 +160,7 @@ GPtrArray *swt_groups_new_listed(SwtDiagram *diagram)
 
 SwtFinding swt_group_find(SwtGroup *group)
 {
-    if (group->count.exact && group->count.valid == 0)
+    if (swt_group_is_shown_empty(group))
         return SWT_NONE_EXISTS;
     SwtFinding finding = group->hunt ? swt_hunt_start(group->hunt) : SWT_FOUND;
     if (finding == SWT_NONE_EXISTS)
@@ -183,43 +183,25 @@ void swt_group_count(SwtGroup *group, SwtRules *rules, gint64 deadline)
     group->count.valid = estimate > 0 ? estimate : swt_group_find(group) == SWT_FOUND;
 }
 
-static bool is_shown_empty(SwtRules *rules, const GPtrArray *chosen, int64_t effort)
+SwtGroup *swt_groups_find_empty(const GPtrArray *groups)
 {
-    g_autoptr(GPtrArray) groups = swt_groups_new(rules, chosen, effort);
+    /* Diagrams are asked first, since they answer at once. */
+    for (int hunts = 0; hunts <= 1; hunts++)
+        for (guint index = 0; index < groups->len; index++) {
+            SwtGroup *group = groups->pdata[index];
+            if ((group->diagram || hunts) && swt_group_find(group) != SWT_FOUND)
+                return group;
+        }
+    return NULL;
+}
+
+void swt_groups_sample(const GPtrArray *groups, GRand *random, SwtChoice *config)
+{
     for (guint index = 0; index < groups->len; index++) {
         const SwtGroup *group = groups->pdata[index];
-        if (group->count.exact && group->count.valid == 0)
-            return true;
+        if (group->diagram)
+            swt_diagram_sample(group->diagram, random, config);
+        else
+            swt_hunt_sample(group->hunt, random, config);
     }
-    return false;
-}
-
-/* The group's rules that come from these conditions. */
-static GPtrArray *rules_from(const SwtGroup *group, GPtrArray *conditions)
-{
-    GPtrArray *chosen = g_ptr_array_new();
-    for (guint index = 0; index < group->rules->len; index++) {
-        SwtRule *rule = group->rules->pdata[index];
-        if (g_ptr_array_find(conditions, rule->condition, NULL))
-            g_ptr_array_add(chosen, rule);
-    }
-    return chosen;
-}
-
-GPtrArray *swt_group_culprits(const SwtGroup *group, SwtRules *rules)
-{
-    GPtrArray *culprits = g_ptr_array_new();
-    for (guint index = 0; index < group->rules->len; index++) {
-        const SwtRule *rule = group->rules->pdata[index];
-        if (!g_ptr_array_find(culprits, rule->condition, NULL))
-            g_ptr_array_add(culprits, (gpointer)rule->condition);
-    }
-    guint count = culprits->len;
-    for (guint index = count; index-- > 0;) {
-        gpointer condition = g_ptr_array_remove_index(culprits, index);
-        g_autoptr(GPtrArray) rest = rules_from(group, culprits);
-        if (!is_shown_empty(rules, rest, CULPRIT_EFFORT / count))
-            g_ptr_array_insert(culprits, (gint)index, condition);
-    }
-    return culprits;
 }

@@ -19,10 +19,18 @@ GPtrArray *swt_groups_new(SwtRules *rules, const GPtrArray *chosen, int64_t effo
 /* One group of all the parameters, which takes over `diagram`. */
 GPtrArray *swt_groups_new_listed(SwtDiagram *diagram);
 
+static inline bool swt_group_is_shown_empty(const SwtGroup *group)
+{
+    return group->count.exact && group->count.valid == 0;
+}
+
 SwtFinding swt_group_find(SwtGroup *group);
 
 /* Improves `count` until the monotonic clock reaches `deadline`. Changes no later draw. */
 void swt_group_count(SwtGroup *group, SwtRules *rules, gint64 deadline);
 
-/* The conditions of a group in which nothing is found, less those without which it is shown to stay empty. */
-GPtrArray *swt_group_culprits(const SwtGroup *group, SwtRules *rules);
+/* A group in which nothing valid is found, or NULL. */
+SwtGroup *swt_groups_find_empty(const GPtrArray *groups);
+
+/* Draws the parameters of the groups, none of which is empty. */
+void swt_groups_sample(const GPtrArray *groups, GRand *random, SwtChoice *config);

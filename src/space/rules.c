@@ -79,7 +79,6 @@ void swt_rules_free(SwtRules *rules)
 {
     g_ptr_array_unref(rules->rules);
     g_ptr_array_unref(rules->conditions);
-    g_clear_error(&rules->raised);
     swt_arena_clear(&rules->arena);
     g_free(rules->parameters);
     g_free(rules->is_monotonic);
@@ -94,110 +93,65 @@ typedef struct {
     size_t steps;
 } Outcome;
 
-static Outcome evaluate(const SwtCondition *condition, const SwtValue *variables, SwtExpressionError *cause)
+static Outcome evaluate(const SwtNode *node, const SwtValue *variables, SwtExpressionError *cause)
 {
     SwtArena arena = {0};
     SwtFrame frame;
     swt_frame_start(&frame, variables, &arena, cause);
-    SwtOperand result = swt_run(condition->expression->root, &frame);
+    SwtOperand result = swt_run(node, &frame);
     Outcome outcome = {!swt_failed(result) && swt_is_true(result),
                        swt_failed(result) && !cause->division_by_zero, frame.steps};
     swt_arena_clear(&arena);
     return outcome;
 }
 
-static bool varies_with(const SwtRules *rules, const SwtCondition *condition, size_t name)
+bool swt_rule_raises(SwtRule *rule, const SwtValue *variables, SwtExpressionError *cause)
 {
-    return name < rules->parameter_count && rules->parameters[name].value_count > 1 &&
-           condition->expression->uses[name];
+    bool raised = evaluate(rule->node, variables, cause).raised;
+    if (raised && rule->record == SWT_RULE_QUIET)
+        rule->record = SWT_RULE_SUSPECT;
+    return raised;
 }
 
-/* Whether an earlier condition fails for the values that `condition` reads, whatever the others are. */
-static bool is_ruled_out(const SwtRules *rules, const SwtCondition *condition, const SwtValue *variables)
-{
-    g_autofree SwtBounds *bounds = g_new(SwtBounds, rules->name_count + 1);
-    for (size_t name = 0; name < rules->name_count; name++)
-        bounds[name] = varies_with(rules, condition, name) ? swt_bounds_of(swt_operand(&variables[name]))
-                                                           : rules->bounds[name];
-    for (guint index = 0; index < rules->conditions->len && rules->conditions->pdata[index] != condition;
-         index++) {
-        const SwtCondition *earlier = rules->conditions->pdata[index];
-        bool reads_others = false;
-        for (size_t name = 0; name < rules->parameter_count; name++)
-            reads_others |= varies_with(rules, earlier, name) && !varies_with(rules, condition, name);
-        SwtExpressionError cause;
-        if (reads_others ? swt_bounds_refute(earlier->expression->root, bounds)
-                         : !evaluate(earlier, variables, &cause).holds)
-            return true;
-    }
-    return false;
-}
-
-/* Fails when the condition raises an error that the user must see. */
-static bool check_raising(const SwtRules *rules, const SwtCondition *condition, const SwtValue *variables,
-                          size_t *steps, GError **error)
-{
-    SwtExpressionError cause;
-    Outcome outcome = evaluate(condition, variables, &cause);
-    *steps += outcome.steps;
-    if (!outcome.raised || is_ruled_out(rules, condition, variables))
-        return true;
-    g_autoptr(GString) values = g_string_new(NULL);
-    for (size_t name = 0; name < rules->parameter_count; name++) {
-        char buffer[SWT_NUMBER_TEXT_SIZE];
-        if (condition->expression->uses[name])
-            g_string_append_printf(values, "%s%s=%s", values->len ? "," : ", with ", rules->names[name],
-                                   swt_value_text(variables[name], buffer));
-    }
-    return swt_fail(error, SWT_ERROR_INPUT, "%s: column %zu: %s%s", condition->place, cause.column,
-                    cause.message, values->str);
-}
-
-void swt_rules_note_failure(SwtRules *rules, const SwtCondition *condition, const SwtValue *variables)
-{
-    size_t steps = 0;
-    if (!rules->raised)
-        check_raising(rules, condition, variables, &steps, &rules->raised);
-}
-
-/* Tries every combination of the values that the condition reads. Where they are too many, it tries the first
+/* Tries every combination of the values that the rule reads. Where they are too many, it tries the first
  * values, the last, and random ones. */
-static bool probe(SwtRules *rules, const SwtCondition *condition, GError **error)
+static bool raises_in_probes(SwtRules *rules, const SwtRule *rule)
 {
+    const guint *read = (const guint *)rule->parameters->data;
     double combinations = 1;
-    for (size_t name = 0; name < rules->parameter_count; name++)
-        combinations *= condition->expression->uses[name] ? (double)rules->parameters[name].value_count : 1;
+    for (guint index = 0; index < rule->parameters->len; index++)
+        combinations *= (double)rules->parameters[read[index]].value_count;
     g_autoptr(GRand) random = combinations > PROBES ? g_rand_new_with_seed(0) : NULL;
-    size_t steps = 0, probes = (size_t)fmin(combinations, PROBES);
-    for (size_t number = 0; number < probes && steps < PROBE_STEPS; number++) {
-        size_t rest = number;
-        for (size_t name = 0; name < rules->parameter_count; name++) {
-            if (!condition->expression->uses[name])
-                continue;
-            const SwtParameter *parameter = &rules->parameters[name];
+    size_t probes = (size_t)fmin(combinations, PROBES);
+    for (size_t number = 0, steps = 0; number < probes && steps < PROBE_STEPS; number++) {
+        for (size_t index = 0, rest = number; index < rule->parameters->len; index++) {
+            const SwtParameter *parameter = &rules->parameters[read[index]];
             size_t count = parameter->value_count;
             size_t choice = !random      ? rest % count
                             : number < 2 ? number * (count - 1)
                                          : swt_random_choice(parameter, random);
-            rules->variables[name] = parameter->values[choice];
+            rules->variables[read[index]] = parameter->values[choice];
             rest /= count;
         }
-        if (!check_raising(rules, condition, rules->variables, &steps, error))
-            return false;
+        SwtExpressionError cause;
+        Outcome outcome = evaluate(rule->node, rules->variables, &cause);
+        if (outcome.raised)
+            return true;
+        steps += outcome.steps;
     }
-    return true;
+    return false;
 }
 
-static void find_parameters(const SwtRules *rules, const SwtNode *node, bool *seen, SwtRule *rule)
+static void find_parameters(const SwtRules *rules, const SwtNode *node, bool *seen, GArray *found)
 {
-    if (node->kind == SWT_NODE_VARIABLE && varies_with(rules, rule->condition, node->slot) &&
-        !seen[node->slot]) {
+    if (node->kind == SWT_NODE_VARIABLE && node->slot < rules->parameter_count &&
+        rules->parameters[node->slot].value_count > 1 && !seen[node->slot]) {
         seen[node->slot] = true;
-        g_array_append_val(rule->parameters, node->slot);
+        g_array_append_val(found, node->slot);
     }
     bool right_first = node->child_count == 2 && node->children[1]->depth > node->children[0]->depth + 1;
     for (size_t child = 0; child < node->child_count; child++)
-        find_parameters(rules, node->children[child ^ right_first], seen, rule);
+        find_parameters(rules, node->children[child ^ right_first], seen, found);
 }
 
 static void split(SwtRules *rules, const SwtCondition *condition, const SwtNode *node)
@@ -209,9 +163,11 @@ static void split(SwtRules *rules, const SwtCondition *condition, const SwtNode 
         return;
     }
     SwtRule *rule = g_new(SwtRule, 1);
-    *rule = (SwtRule){node, condition, g_array_new(false, false, sizeof(guint))};
-    g_autofree bool *seen = g_new0(bool, rules->name_count + 1);
-    find_parameters(rules, node, seen, rule);
+    *rule = (SwtRule){
+        .node = node, .condition = condition, .parameters = g_array_new(false, false, sizeof(guint))};
+    g_autofree bool *seen = g_new0(bool, rules->parameter_count + 1);
+    find_parameters(rules, node, seen, rule->parameters);
+    rule->record = raises_in_probes(rules, rule) ? SWT_RULE_SUSPECT : SWT_RULE_QUIET;
     g_ptr_array_add(rules->rules, rule);
 }
 
@@ -223,25 +179,26 @@ bool swt_rules_add(SwtRules *rules, const char *text, const char *place, GError 
         return swt_fail(error, SWT_ERROR_INPUT, "%s: column %zu: %s", place, cause.column, cause.message);
     SwtCondition *condition = g_new(SwtCondition, 1);
     *condition = (SwtCondition){g_strdup(text), g_strdup(place), expression};
-    if (!probe(rules, condition, error)) {
-        free_condition(condition);
-        return false;
-    }
     g_ptr_array_add(rules->conditions, condition);
     split(rules, condition, expression->root);
     return true;
 }
 
-const SwtCondition *swt_rules_broken(SwtRules *rules, const SwtChoice *config)
+void swt_rules_set(SwtRules *rules, const SwtChoice *config)
 {
     for (size_t index = 0; index < rules->parameter_count; index++)
         rules->variables[index] = rules->parameters[index].values[config[index]];
+}
+
+const SwtCondition *swt_rules_broken(SwtRules *rules, const SwtChoice *config)
+{
+    swt_rules_set(rules, config);
     for (guint index = 0; index < rules->conditions->len; index++) {
         const SwtCondition *condition = rules->conditions->pdata[index];
         SwtExpressionError cause;
-        Outcome outcome = evaluate(condition, rules->variables, &cause);
-        if (outcome.raised)
-            swt_rules_note_failure(rules, condition, rules->variables);
+        Outcome outcome = evaluate(condition->expression->root, rules->variables, &cause);
+        for (guint rule = 0; outcome.raised && rule < rules->rules->len; rule++)
+            swt_rule_raises(rules->rules->pdata[rule], rules->variables, &cause);
         if (!outcome.holds)
             return condition;
     }

@@ -10,11 +10,20 @@ typedef struct {
     SwtExpression *expression;
 } SwtCondition;
 
+/* Here, to raise is to give an error other than division by zero. */
+typedef enum {
+    SWT_RULE_QUIET,
+    SWT_RULE_SUSPECT, /* it has raised, though perhaps only for values that earlier rules forbid */
+    SWT_RULE_CLEARED, /* they do forbid those values */
+} SwtRuleRecord;
+
 /* An operand of a condition's outermost `and`, or one comparison of its outermost chain. */
 typedef struct {
     const SwtNode *node;
     const SwtCondition *condition;
     GArray *parameters; /* guint: those with several values that it reads, the most deeply nested first */
+    SwtRuleRecord record;
+    bool must_raise; /* turns it into a rule that holds just where it raises */
 } SwtRule;
 
 typedef struct {
@@ -29,7 +38,6 @@ typedef struct {
     SwtBounds *bounds; /* of all its values */
 
     GPtrArray *conditions, *rules;
-    GError *raised; /* the first error, other than division by zero, that a condition raised */
     SwtArena arena;
 } SwtRules;
 
@@ -37,14 +45,17 @@ SwtRules *swt_rules_new(const SwtParameter *parameters, size_t parameter_count, 
                         size_t constant_count);
 void swt_rules_free(SwtRules *rules);
 
+/* Fails when the text does not parse. Tries each new rule on some values, for its `record`. */
 bool swt_rules_add(SwtRules *rules, const char *text, const char *place, GError **error);
+
+/* Gives the parameters' variables the values of `config`. */
+void swt_rules_set(SwtRules *rules, const SwtChoice *config);
 
 /* The first condition that `config` breaks, or NULL. */
 const SwtCondition *swt_rules_broken(SwtRules *rules, const SwtChoice *config);
 
-/* Tells that a part of `condition` raised with these variables. Sets `raised` if the whole does, unless an
- * earlier condition rules those values out. */
-void swt_rules_note_failure(SwtRules *rules, const SwtCondition *condition, const SwtValue *variables);
+/* Whether the rule raises with these variables, which then fills `cause` and makes a quiet rule suspect. */
+bool swt_rule_raises(SwtRule *rule, const SwtValue *variables, SwtExpressionError *cause);
 
 static inline SwtChoice swt_random_choice(const SwtParameter *parameter, GRand *random)
 {

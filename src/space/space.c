@@ -1,7 +1,7 @@
 /* Puts together the answers of the groups and of the parameters that no rule reads. */
 #include "space/space.h"
 
-#include "space/group.h"
+#include "space/blame.h"
 
 #include <math.h>
 #include <string.h>
@@ -64,7 +64,7 @@ void swt_space_free(SwtSpace *space)
 bool swt_space_add_condition(SwtSpace *space, const char *expression, const char *place, GError **error)
 {
     g_assert(!space->groups);
-    return swt_rules_add(space->rules, expression, place, error);
+    return swt_rules_add(space->rules, expression, place, error) && swt_blame_raising(space->rules, error);
 }
 
 size_t swt_space_parameter_count(const SwtSpace *space)
@@ -114,7 +114,7 @@ SwtSpaceCount swt_space_count(SwtSpace *space, double seconds)
     guint uncounted = 0;
     for (guint index = 0; index < groups->len; index++) {
         const SwtGroup *group = groups->pdata[index];
-        if (group->count.exact && group->count.valid == 0)
+        if (swt_group_is_shown_empty(group))
             return group->count;
         uncounted += !group->count.exact;
     }
@@ -134,17 +134,9 @@ SwtSpaceCount swt_space_count(SwtSpace *space, double seconds)
     return count;
 }
 
-/* A group in which nothing valid is found, or NULL. Diagrams are asked first, since they answer at once. */
 static SwtGroup *empty_group(SwtSpace *space)
 {
-    const GPtrArray *groups = groups_of(space);
-    for (int hunts = 0; hunts <= 1; hunts++)
-        for (guint index = 0; index < groups->len; index++) {
-            SwtGroup *group = groups->pdata[index];
-            if ((group->diagram || hunts) && swt_group_find(group) != SWT_FOUND)
-                return group;
-        }
-    return NULL;
+    return swt_groups_find_empty(groups_of(space));
 }
 
 static bool group_complete(const SwtGroup *group, SwtChoice *config, size_t parameter, SwtChoice from)
@@ -202,13 +194,7 @@ bool swt_space_sample(SwtSpace *space, GRand *random, SwtChoice *config)
         if (!space->group_of[index])
             config[index] = parameter->value_count > 1 ? swt_random_choice(parameter, random) : 0;
     }
-    for (guint index = 0; index < space->groups->len; index++) {
-        const SwtGroup *group = space->groups->pdata[index];
-        if (group->diagram)
-            swt_diagram_sample(group->diagram, random, config);
-        else
-            swt_hunt_sample(group->hunt, random, config);
-    }
+    swt_groups_sample(space->groups, random, config);
     return true;
 }
 
@@ -228,27 +214,9 @@ bool swt_space_repair(SwtSpace *space, GRand *random, SwtChoice *config)
     return true;
 }
 
-static bool blame(SwtSpace *space, SwtGroup *group, GError **error)
-{
-    g_autoptr(GPtrArray) culprits = swt_group_culprits(group, space->rules);
-    if (!culprits->len)
-        return swt_fail(error, SWT_ERROR_NO_ANSWER, "no configuration is listed");
-    g_autoptr(GString) texts = g_string_new(NULL);
-    for (guint index = 0; index < culprits->len; index++)
-        g_string_append_printf(texts, "%s'%s'", index ? " together with " : "",
-                               ((const SwtCondition *)culprits->pdata[index])->text);
-    const SwtCondition *first = culprits->pdata[0];
-    return swt_fail(error, SWT_ERROR_NO_ANSWER, "%s: %s %s", first->place,
-                    swt_group_find(group) == SWT_NONE_EXISTS
-                        ? "no valid configuration: none meets"
-                        : "no valid configuration was found in a long search: none tried meets",
-                    texts->str);
-}
-
 bool swt_space_check(SwtSpace *space, GError **error)
 {
-    SwtGroup *empty = space->rules->raised ? NULL : empty_group(space);
-    if (space->rules->raised)
-        return swt_fail(error, SWT_ERROR_INPUT, "%s", space->rules->raised->message);
-    return !empty || blame(space, empty, error);
+    const SwtGroup *empty = empty_group(space);
+    return swt_blame_raising(space->rules, error) &&
+           (!empty || swt_blame_emptiness(space->rules, empty, error));
 }

@@ -12,10 +12,10 @@ enum {
     IDLE_SCANS = 64,
 };
 
-/* Works out `node` into the variable `slot`; or, with a `condition`, checks that it holds. */
+/* Works out `node` into the variable `slot`; or, with a `rule`, checks that it holds. */
 typedef struct {
     const SwtNode *node;
-    const SwtCondition *condition;
+    SwtRule *rule;
     guint slot;
 } Task;
 
@@ -100,12 +100,12 @@ static void watch(SwtStage *stage, const SwtRule *rule)
         g_ptr_array_add(stage->watched, (gpointer)rule->node);
 }
 
-static void plan_rule(Planner *planner, const SwtRule *rule)
+static void plan_rule(Planner *planner, SwtRule *rule)
 {
     SwtStage *stages = planner->walk->stages;
     guint last = stage_of(planner, rule->node);
-    add_task(planner, last, (Task){.node = plan(planner, rule->node, last), .condition = rule->condition});
-    for (guint index = 0; index < rule->parameters->len; index++) {
+    add_task(planner, last, (Task){.node = plan(planner, rule->node, last), .rule = rule});
+    for (guint index = 0; index < rule->parameters->len && !rule->must_raise; index++) {
         guint stage = lifetime(planner, g_array_index(rule->parameters, guint, index))->set;
         watch(&stages[1], rule);
         watch(&stages[stage], rule);
@@ -125,13 +125,13 @@ static inline bool run_stage(SwtWalk *walk, SwtStage *stage)
         swt_frame_start(&frame, walk->variables, &stage->arena, &cause);
         SwtOperand result = swt_run(task->node, &frame);
         walk->effort -= 1 + (int64_t)frame.steps;
-        if (!task->condition) {
+        if (!task->rule) {
             walk->variables[task->slot] = swt_operand_value(result);
         } else if (swt_failed(result)) {
             walk->effort -= BOUNDS_EFFORT;
-            swt_rules_note_failure(walk->rules, task->condition, walk->variables);
-            return false;
-        } else if (!swt_is_true(result)) {
+            if (!swt_rule_raises(task->rule, walk->variables, &cause) || !task->rule->must_raise)
+                return false;
+        } else if (!swt_is_true(result) || task->rule->must_raise) {
             return false;
         }
     }

@@ -26,6 +26,7 @@ static void test_values(void)
         {"ProblemSize[-1] * max(ProblemSize)", "3000"},
         {"MODE in ('fast', 'slow'), 'as' in MODE, MODE[0], len('größe')", "[True, True, 'f', 5]"},
         {"['-O' + str(k) for k in range(2)]", "['-O0', '-O1']"},
+        {"int(' -12 '), float('1e3')", "[-12, 1000.0]"},
         {"[A for A in range(2)] + [A]", "[0, 1, 6]"},
         {"[[j for j in range(k)] for k in (1, 2)]", "[[0], [0, 1]]"},
         {"1e16, 1e15, 0.0001, 0.00001, 5e-324, -0.0, .5, 1.",

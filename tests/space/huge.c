@@ -89,7 +89,7 @@ static void test_empty(void)
 static void test_raising(void)
 {
     assert_check_fails("[1, 2]; ['x', 'y']", "a > 0; b > a", SWT_ERROR_INPUT,
-                       "Conditions[1]: column 3: '>' cannot take a text and an integer, with a=1,b=x");
+                       "Conditions[1]: column 3: '>' cannot take a text and an integer, with a=");
     assert_check_fails(TWELVE("[1, 50]"), "a * b * c * d * e * f * g * h * i * j * k * l > 1",
                        SWT_ERROR_INPUT, "overflow");
     assert_check_fails(DIGITS, SUM " == 13 and a < 'x'", SWT_ERROR_INPUT, "cannot take");

@@ -1,0 +1,96 @@
+#include "cli/command.h"
+#include "io/text_table.h"
+#include "problem/problem.h"
+#include "space/config.h"
+
+static const double counting_seconds = 2;
+
+static void print_parameters(const SwtSpace *space)
+{
+    g_autoptr(SwtTextTable) table = swt_text_table_new();
+    swt_text_table_cell(table, "Parameter");
+    swt_text_table_cell(table, "Count");
+    swt_text_table_cell(table, "Values");
+    swt_text_table_end_row(table);
+    for (size_t index = 0; index < swt_space_parameter_count(space); index++) {
+        const SwtParameter *parameter = &swt_space_parameters(space)[index];
+        g_autofree char *values = swt_parameter_values_text(parameter);
+        swt_text_table_cell(table, "%s", parameter->name);
+        swt_text_table_cell(table, "%zu", parameter->value_count);
+        swt_text_table_cell(table, "[%s]", values);
+        swt_text_table_end_row(table);
+    }
+    swt_text_table_print(table, stdout);
+}
+
+static void print_count(const char *label, SwtSpaceCount count)
+{
+    if (count.exact && count.valid < 0x1p53)
+        printf("%-13s %.0f\n", label, count.valid);
+    else if (count.exact)
+        printf("%-13s %.6g\n", label, count.valid);
+    else
+        printf("%-13s about %.3g (an estimate: counting them all would take too long)\n", label, count.valid);
+}
+
+static void add_json(cJSON *json, const SwtProblem *problem, SwtSpaceCount count, const GError *emptiness)
+{
+    swt_json_add_number(json, "combinations", swt_space_combinations(problem->space));
+    swt_json_add_number(json, "valid", count.valid);
+    cJSON_AddBoolToObject(json, "exact", count.exact);
+    if (emptiness)
+        swt_json_add_text(json, "why_empty", emptiness->message);
+    cJSON *parameters = cJSON_AddArrayToObject(json, "parameters");
+    for (size_t index = 0; index < swt_space_parameter_count(problem->space); index++) {
+        const SwtParameter *parameter = &swt_space_parameters(problem->space)[index];
+        cJSON *entry = swt_json_append_object(parameters);
+        swt_json_add_text(entry, "name", parameter->name);
+        swt_json_add_number(entry, "count", (double)parameter->value_count);
+    }
+}
+
+static bool run(SwtInvocation *invocation, GError **error)
+{
+    g_autofree char *size = NULL;
+    const GOptionEntry options[] = {
+        {"size", 0, 0, G_OPTION_ARG_FILENAME, &size, "Replace ProblemSize, as in 4096x4096", "SIZE"},
+        G_OPTION_ENTRY_NULL,
+    };
+    if (!swt_command_parse(invocation, options, error))
+        return false;
+    g_autoptr(SwtProblem) problem = swt_problem_load(
+        invocation->operands[0], &(SwtProblemOptions){.size = size, .space_only = true}, error);
+    if (!problem)
+        return false;
+    for (const char *const *warning = problem->warnings; *warning; warning++)
+        swt_command_note("warning: %s", *warning);
+
+    SwtSpaceCount count = swt_space_count(problem->space, counting_seconds);
+    g_autoptr(GError) fault = NULL;
+    if (!swt_space_check(problem->space, &fault) && fault->code != SWT_ERROR_NO_ANSWER) {
+        g_propagate_error(error, g_steal_pointer(&fault));
+        return false;
+    }
+    if (invocation->wants_json) {
+        add_json(invocation->json, problem, count, fault);
+    } else {
+        print_parameters(problem->space);
+        putchar('\n');
+        print_count("Combinations:", (SwtSpaceCount){swt_space_combinations(problem->space), true});
+        print_count("Valid:", count);
+        fflush(stdout);
+    }
+    if (fault)
+        swt_command_note("%s", fault->message);
+    return true;
+}
+
+const SwtCommand swt_space_command = {
+    .name = "space",
+    .operands = "PROBLEM",
+    .summary = "Check a problem file and count its configurations",
+    .example = "swarmtune space gemm.json --size 4096x4096",
+    .min_operands = 1,
+    .max_operands = 1,
+    .run = run,
+};
