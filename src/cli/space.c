@@ -67,7 +67,9 @@ static bool run(SwtInvocation *invocation, GError **error)
 
     SwtSpaceCount count = swt_space_count(problem->space, counting_seconds);
     g_autoptr(GError) fault = NULL;
-    if (!swt_space_check(problem->space, &fault) && fault->code != SWT_ERROR_NO_ANSWER) {
+    if (!swt_space_check(problem->space, &fault))
+        g_prefix_error(&fault, "%s: ", problem->path);
+    if (fault && fault->code != SWT_ERROR_NO_ANSWER) {
         g_propagate_error(error, g_steal_pointer(&fault));
         return false;
     }
