@@ -2,7 +2,8 @@ noinst_LIBRARIES += libspace.a
 libspace_a_SOURCES = src/space/blame.c src/space/blame.h \
 	src/space/config.c src/space/config.h src/space/diagram.c src/space/diagram.h \
 	src/space/diagram_build.c src/space/group.c src/space/group.h src/space/hunt.c src/space/hunt.h \
-	src/space/rules.c src/space/rules.h src/space/space.c src/space/space.h src/space/walk.c src/space/walk.h
+	src/space/rules.c src/space/rules.h src/space/sieve.c src/space/sieve.h \
+	src/space/space.c src/space/space.h src/space/walk.c src/space/walk.h
 SPACE_ARCHIVES = libspace.a
 
 check_PROGRAMS += tests/space/command tests/space/config tests/space/huge tests/space/properties

@@ -113,14 +113,20 @@ bool swt_rule_raises(SwtRule *rule, const SwtValue *variables, SwtExpressionErro
     return raised;
 }
 
+double swt_rule_combinations(const SwtRules *rules, const SwtRule *rule)
+{
+    double combinations = 1;
+    for (guint index = 0; index < rule->parameters->len; index++)
+        combinations *= (double)rules->parameters[g_array_index(rule->parameters, guint, index)].value_count;
+    return combinations;
+}
+
 /* Tries every combination of the values that the rule reads. Where they are too many, it tries the first
  * values, the last, and random ones. */
 static bool raises_in_probes(SwtRules *rules, const SwtRule *rule)
 {
     const guint *read = (const guint *)rule->parameters->data;
-    double combinations = 1;
-    for (guint index = 0; index < rule->parameters->len; index++)
-        combinations *= (double)rules->parameters[read[index]].value_count;
+    double combinations = swt_rule_combinations(rules, rule);
     g_autoptr(GRand) random = combinations > PROBES ? g_rand_new_with_seed(0) : NULL;
     size_t probes = (size_t)fmin(combinations, PROBES);
     for (size_t number = 0, steps = 0; number < probes && steps < PROBE_STEPS; number++) {
@@ -144,8 +150,7 @@ static bool raises_in_probes(SwtRules *rules, const SwtRule *rule)
 
 static void find_parameters(const SwtRules *rules, const SwtNode *node, bool *seen, GArray *found)
 {
-    if (node->kind == SWT_NODE_VARIABLE && node->slot < rules->parameter_count &&
-        rules->parameters[node->slot].value_count > 1 && !seen[node->slot]) {
+    if (swt_rules_vary(rules, node) && !seen[node->slot]) {
         seen[node->slot] = true;
         g_array_append_val(found, node->slot);
     }

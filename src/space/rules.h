@@ -57,6 +57,16 @@ const SwtCondition *swt_rules_broken(SwtRules *rules, const SwtChoice *config);
 /* Whether the rule raises with these variables, which then fills `cause` and makes a quiet rule suspect. */
 bool swt_rule_raises(SwtRule *rule, const SwtValue *variables, SwtExpressionError *cause);
 
+/* Of the values that the rule reads. */
+double swt_rule_combinations(const SwtRules *rules, const SwtRule *rule);
+
+/* Whether the node is a parameter that has several values. */
+static inline bool swt_rules_vary(const SwtRules *rules, const SwtNode *node)
+{
+    return node->kind == SWT_NODE_VARIABLE && node->slot < rules->parameter_count &&
+           rules->parameters[node->slot].value_count > 1;
+}
+
 static inline SwtChoice swt_random_choice(const SwtParameter *parameter, GRand *random)
 {
     return g_rand_int_range(random, 0, (gint32)parameter->value_count);

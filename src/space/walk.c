@@ -4,7 +4,10 @@
 
 enum {
     LONGEST_RUN = 16, /* of values that are tried one by one, rather than halved and bounded again */
-    BOUNDS_EFFORT = 8,
+    /* In evaluations. */
+    FAILURE_EFFORT = 8,
+    BOUNDS_EFFORT = 3, /* for each level of the rule's tree */
+    STATE_EFFORT = 4,
     /* Bounds are checked while they have credit, which each refutation earns, and only now and then without.
      */
     CREDIT_EARNED = 16,
@@ -128,7 +131,7 @@ static inline bool run_stage(SwtWalk *walk, SwtStage *stage)
         if (!task->rule) {
             walk->variables[task->slot] = swt_operand_value(result);
         } else if (swt_failed(result)) {
-            walk->effort -= BOUNDS_EFFORT;
+            walk->effort -= FAILURE_EFFORT;
             if (!swt_rule_raises(task->rule, walk->variables, &cause) || !task->rule->must_raise)
                 return false;
         } else if (!swt_is_true(result) || task->rule->must_raise) {
@@ -166,6 +169,11 @@ SwtWalk *swt_walk_new(SwtRules *rules, const GPtrArray *chosen, const GArray *or
         if (slot < rules->name_count)
             walk->variables[slot] = rules->variables[slot];
     }
+    for (guint rule = 0; rule < chosen->len && walk->sieve_count < SWT_MOST_SIEVES; rule++) {
+        SwtSieve *sieve = swt_sieve_new(rules, chosen->pdata[rule], walk->order, walk->depth);
+        if (sieve)
+            walk->sieves[walk->sieve_count++] = sieve;
+    }
     walk->is_refuted = !run_stage(walk, &walk->stages[0]);
     return walk;
 }
@@ -178,6 +186,8 @@ void swt_walk_free(SwtWalk *walk)
         g_ptr_array_unref(walk->stages[stage].watched);
         swt_arena_clear(&walk->stages[stage].arena);
     }
+    for (size_t sieve = 0; sieve < walk->sieve_count; sieve++)
+        swt_sieve_free(walk->sieves[sieve]);
     g_ptr_array_unref(walk->memory);
     g_free(walk->stages);
     g_free(walk->variables);
@@ -186,8 +196,11 @@ void swt_walk_free(SwtWalk *walk)
 
 bool swt_walk_assign(SwtWalk *walk, size_t level, SwtChoice choice)
 {
-    walk->variables[walk->order[level]] = swt_walk_parameter(walk, level)->values[choice];
     walk->effort--;
+    for (size_t sieve = 0; sieve < walk->sieve_count; sieve++)
+        if (!swt_sieve_passes(walk->sieves[sieve], level, choice))
+            return false;
+    walk->variables[walk->order[level]] = swt_walk_parameter(walk, level)->values[choice];
     return run_stage(walk, &walk->stages[level + 1]);
 }
 
@@ -205,9 +218,10 @@ static uint64_t contents(const SwtValue *value)
     return hash;
 }
 
-XXH128_hash_t swt_walk_state(const SwtWalk *walk, size_t level)
+XXH128_hash_t swt_walk_state(SwtWalk *walk, size_t level)
 {
     const GArray *live = walk->stages[level].live;
+    walk->effort -= STATE_EFFORT + (int64_t)live->len;
     XXH128_hash_t hash = {level + 1, level};
     for (guint index = 0; index < live->len; index++) {
         const SwtValue *value = &walk->variables[g_array_index(live, guint, index)];
@@ -237,8 +251,9 @@ static bool refuted(SwtWalk *walk, size_t level, SwtChoice low, SwtChoice high)
         *own = low == high ? ends : (SwtBounds){own->kind, ends.low, ends.high, own->multiple};
     }
     for (guint rule = 0; rule < stage->watched->len; rule++) {
-        walk->effort -= BOUNDS_EFFORT;
-        if (swt_bounds_refute(stage->watched->pdata[rule], walk->bounds)) {
+        const SwtNode *node = stage->watched->pdata[rule];
+        walk->effort -= BOUNDS_EFFORT * (1 + (int64_t)node->depth);
+        if (swt_bounds_refute(node, walk->bounds)) {
             stage->credit = MIN(stage->credit + CREDIT_EARNED, MOST_CREDIT);
             return true;
         }

@@ -2,11 +2,13 @@
  * Each part of a rule is worked out once, at the level of its last parameter. */
 #pragma once
 
-#include "space/rules.h"
+#include "space/sieve.h"
 
 #include <xxhash.h>
 
 typedef struct SwtStage SwtStage;
+
+enum { SWT_MOST_SIEVES = 2 }; /* each takes megabytes */
 
 typedef struct {
     SwtRules *rules;
@@ -18,6 +20,8 @@ typedef struct {
     SwtStage *stages;    /* the first comes before any parameter has a value, then one for each level */
     SwtValue *variables; /* the space's names, then the parts that are worked out */
     SwtBounds *bounds;
+    SwtSieve *sieves[SWT_MOST_SIEVES];
+    size_t sieve_count;
     GPtrArray *memory;
 } SwtWalk;
 
@@ -35,7 +39,7 @@ static inline const SwtParameter *swt_walk_parameter(const SwtWalk *walk, size_t
 bool swt_walk_assign(SwtWalk *walk, size_t level, SwtChoice choice);
 
 /* A hash of all that the levels above `level` leave for the rest to read: equal states have equal futures. */
-XXH128_hash_t swt_walk_state(const SwtWalk *walk, size_t level);
+XXH128_hash_t swt_walk_state(SwtWalk *walk, size_t level);
 
 typedef struct {
     size_t level;

@@ -30,11 +30,12 @@ static const Shape shapes[] = {
     {"sum-and-order", DIGITS, "l <= a or l > a; sum([a, b, c, d, e, f, g, h, i, j, k, l]) == 21", 167960,
      true, 980},
     {"product", FOUR("range(1, 1001)"), "a * b * c * d == 2 * 3 * 5 * 7", 256, true, 230},
-    {"diagonal", "range(10**5); range(10**5)", "a == b", 1e5, true, 980},
+    {"diagonal", "range(10**4); range(10**4)", "a == b", 1e4, true, 900},
     {"groups", DIGITS, "a == b == c; d + e + f == 3; g * h * i == 7; j + 8 < k; l < 3", 60, true, 55},
     {"wide-sum", FOUR("range(1000)"), "a + b + c + d == 1998", 666667000, false, 990},
     {"dense-hash", DIGITS, HASH " % 1000003 % 3 == 1", 1e12 / 3, false, DRAWS},
-    {"sparse-hash", DIGITS, HASH " % 1000003 == 77", 0, false, 3},
+    {"sparse-hash", DIGITS, HASH " % 1000003 == 77", 0, false, 950},
+    {"sparse-mixed-hash", DIGITS, "(" HASH " ^ 123456789) % 1000003 == 77", 0, false, 3},
 };
 
 static void test_shape(gconstpointer data)

@@ -225,6 +225,27 @@ static void check_hunt(SwtSpace *space, const char *conditions, GArray *valid, G
     swt_rules_free(rules);
 }
 
+/* Returns whether anything is valid. */
+static bool check_all(const char *values, const char *conditions, GRand *random)
+{
+    g_autoptr(SwtSpace) space = test_space(values, conditions, NULL);
+    if (!space)
+        return false;
+    if (g_test_verbose())
+        g_test_message("%s where %s", values, conditions);
+    g_autoptr(GArray) valid = enumerate(space);
+    check_space(space, valid, random);
+    check_hunt(space, conditions, valid, random);
+
+    g_autoptr(GArray) reversed = g_array_new(false, false, sizeof(Config));
+    for (guint position = valid->len; position-- > 0;)
+        g_array_append_vals(reversed, &g_array_index(valid, Config, position), 1);
+    g_autoptr(SwtSpace) listed = swt_space_new_listed(swt_space_parameters(space), PARAMETERS,
+                                                      (const SwtChoice *)reversed->data, reversed->len);
+    check_space(listed, valid, random);
+    return valid->len > 0;
+}
+
 static void test_random_spaces(void)
 {
     g_autoptr(GRand) random = g_rand_new_with_seed(1);
@@ -232,29 +253,36 @@ static void test_random_spaces(void)
     for (int number = 0; number < SPACES; number++) {
         g_autofree char *values = random_values(random);
         g_autofree char *conditions = random_conditions(random);
-        g_autoptr(SwtSpace) space = test_space(values, conditions, NULL);
-        if (!space)
-            continue;
-        if (g_test_verbose())
-            g_test_message("%s where %s", values, conditions);
-        g_autoptr(GArray) valid = enumerate(space);
-        inhabited += valid->len > 0;
-        check_space(space, valid, random);
-        check_hunt(space, conditions, valid, random);
-
-        g_autoptr(GArray) reversed = g_array_new(false, false, sizeof(Config));
-        for (guint position = valid->len; position-- > 0;)
-            g_array_append_vals(reversed, &g_array_index(valid, Config, position), 1);
-        g_autoptr(SwtSpace) listed = swt_space_new_listed(swt_space_parameters(space), PARAMETERS,
-                                                          (const SwtChoice *)reversed->data, reversed->len);
-        check_space(listed, valid, random);
+        inhabited += check_all(values, conditions, random);
     }
     g_assert_cmpint(inhabited, >, SPACES / 4);
+}
+
+/* Equalities of sums, on spaces that are large enough to be sieved. */
+static void test_random_sums(void)
+{
+    static const char *const sums[] = {"(@ + @)",      "(@ - @)",         "(@ * 31 + @)",
+                                       "(@ - -7 * @)", "((@ + @) % 202)", NULL};
+    static const char *const parts[] = {"a", "b", "c", "d", "e", "a * a", "N * e", "b // 2", "(c > 3)", NULL};
+    static const char *const equalities[] = {"@ + a - b + c + d - e == @",
+                                             "(@ + a + b + c + d + e) % 101 == 7",
+                                             "b == (a * 5 + c - d + @ - e) % 202", NULL};
+    g_autoptr(GRand) random = g_rand_new_with_seed(2);
+    int inhabited = 0;
+    for (int number = 0; number < SPACES / 10; number++) {
+        g_autofree char *sum = test_random_expression(random, sums, parts, 1 + number % 3);
+        g_autofree char *condition =
+            test_random_expression(random, equalities, (const char *const[]){sum, sum, "N", NULL}, 1);
+        inhabited +=
+            check_all("range(-3, 4); range(5); [9, 2, 40, 7]; range(20, 0, -3); range(6)", condition, random);
+    }
+    g_assert_cmpint(inhabited, >, SPACES / 20);
 }
 
 int main(int count, char **words)
 {
     test_init(&count, &words);
     g_test_add_func("/space/agrees-with-enumeration", test_random_spaces);
+    g_test_add_func("/space/sums-agree-with-enumeration", test_random_sums);
     return g_test_run();
 }
