@@ -18,6 +18,9 @@ cJSON *swt_json_read_file(const char *path, size_t limit, GError **error);
 /* Whether a parsed item is a number that was written without a fraction or an exponent. */
 bool swt_json_is_integer(const cJSON *item);
 
+/* A parsed number, without rounding an integer of up to 64 bits. */
+long double swt_json_exact(const cJSON *item);
+
 /* The exact value of a parsed number. False when it is no whole number, or does not fit. */
 bool swt_json_integer(const cJSON *item, int64_t *value);
 bool swt_json_unsigned(const cJSON *item, uint64_t *value);

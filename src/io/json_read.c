@@ -182,23 +182,30 @@ bool swt_json_is_integer(const cJSON *item)
     return is_whole(item) && !(item->valuestring && strpbrk(item->valuestring, ".eE"));
 }
 
+long double swt_json_exact(const cJSON *item)
+{
+    return swt_json_is_integer(item) && item->valuestring ? strtold(item->valuestring, NULL)
+                                                          : item->valuedouble;
+}
+
+static bool is_whole_within(const cJSON *item, long double least, long double most)
+{
+    return is_whole(item) && (swt_json_is_integer(item) || fabs(item->valuedouble) < EXACT_LIMIT) &&
+           swt_json_exact(item) >= least && swt_json_exact(item) <= most;
+}
+
 bool swt_json_integer(const cJSON *item, int64_t *value)
 {
-    if (swt_json_is_integer(item) && item->valuestring)
-        return g_ascii_string_to_signed(item->valuestring, 10, INT64_MIN, INT64_MAX, value, NULL);
-    if (!is_whole(item) || fabs(item->valuedouble) >= EXACT_LIMIT)
+    if (!is_whole_within(item, INT64_MIN, INT64_MAX))
         return false;
-    *value = (int64_t)item->valuedouble;
+    *value = (int64_t)swt_json_exact(item);
     return true;
 }
 
 bool swt_json_unsigned(const cJSON *item, uint64_t *value)
 {
-    if (swt_json_is_integer(item) && item->valuestring)
-        return g_ascii_string_to_unsigned(item->valuestring, 10, 0, UINT64_MAX, value, NULL);
-    int64_t small = 0;
-    if (!swt_json_integer(item, &small) || small < 0)
+    if (!is_whole_within(item, 0, UINT64_MAX))
         return false;
-    *value = small;
+    *value = (uint64_t)swt_json_exact(item);
     return true;
 }

@@ -108,11 +108,28 @@ static bool is_stored_as(const Array *array, SwtType type)
            (array->scalar == type.scalar && !array->swapped && type.lanes == type.stored_lanes);
 }
 
+/* NumPy's usual doubles for a kernel's usual floats. Returns the count of numbers dealt with. */
+static size_t narrow_doubles(const Array *array, SwtType type, float *memory)
+{
+    if (array->scalar != swt_scalar_type(SWT_NUMBER_REAL, sizeof(double)) || array->swapped ||
+        type.scalar != swt_scalar_type(SWT_NUMBER_REAL, sizeof(float)) || type.lanes != type.stored_lanes)
+        return 0;
+    size_t count = 0;
+    for (double value = 0; count < array->bytes / sizeof value; count++) {
+        memcpy(&value, array->data + count * sizeof value, sizeof value);
+        if (isinf((float)value) && !isinf(value))
+            break;
+        if (memory)
+            memory[count] = (float)value;
+    }
+    return count;
+}
+
 /* Only checks when `memory` is NULL. */
 static bool convert(const Array *array, SwtType type, char *memory, GError **error)
 {
     size_t size = array->scalar->bytes;
-    for (size_t i = 0; i < array->bytes / size; i++) {
+    for (size_t i = narrow_doubles(array, type, (float *)memory); i < array->bytes / size; i++) {
         char scalar[sizeof(double)];
         for (size_t byte = 0; byte < size; byte++)
             scalar[byte] = array->data[i * size + (array->swapped ? size - 1 - byte : byte)];

@@ -7,13 +7,9 @@
 
 enum { ELEMENTS_PER_THREAD = 1 << 16, PATTERN_BYTES = 1 << 14 };
 
-static long double exact_number(SwtValue value)
+bool swt_value_exact(SwtValue value, long double *number, GError **error)
 {
-    return value.kind == SWT_VALUE_INTEGER ? (long double)value.integer : swt_value_number(value);
-}
-
-static bool is_number(SwtValue value, GError **error)
-{
+    *number = value.kind == SWT_VALUE_INTEGER ? (long double)value.integer : swt_value_number(value);
     return (value.kind != SWT_VALUE_TEXT && value.kind != SWT_VALUE_LIST) ||
            swt_fail(error, SWT_ERROR_INPUT, "must give a number");
 }
@@ -30,9 +26,9 @@ bool swt_element_store(SwtType type, SwtValue value, void *element, GError **err
 {
     bool is_list = value.kind == SWT_VALUE_LIST && value.list.count == type.lanes;
     for (size_t lane = 0; lane < type.lanes; lane++) {
-        SwtValue item = is_list ? value.list.items[lane] : value;
-        if (!is_number(item, error) || !swt_lane_store(type.scalar, exact_number(item),
-                                                       (char *)element + lane * type.scalar->bytes, error))
+        long double number = 0;
+        if (!swt_value_exact(is_list ? value.list.items[lane] : value, &number, error) ||
+            !swt_lane_store(type.scalar, number, (char *)element + lane * type.scalar->bytes, error))
             return false;
     }
     return true;
@@ -46,9 +42,10 @@ bool swt_fill_generate(const SwtFormula *generator, SwtValue *variables, const S
     SwtValue value;
     bool evaluated = swt_formula_evaluate(generator, variables, &arena, &value, error);
     swt_arena_clear(&arena);
-    bool stored = evaluated && is_number(value, error) &&
-                  (swt_scalar_store(scalar, exact_number(value), lane) ||
-                   swt_lane_store(scalar, exact_number(value), lane, error));
+    long double number = 0;
+    /* The first store drops a fraction; the second only words the failure. */
+    bool stored = evaluated && swt_value_exact(value, &number, error) &&
+                  (swt_scalar_store(scalar, number, lane) || swt_lane_store(scalar, number, lane, error));
     if (evaluated && !stored)
         g_prefix_error(error, "%s: ", generator->place);
     if (!stored && error) {

@@ -13,6 +13,9 @@ typedef struct {
     SwtDataFile file;
 } SwtFill;
 
+/* Fails for a text or a list. */
+bool swt_value_exact(SwtValue value, long double *number, GError **error);
+
 /* Writes one element: a number for all lanes, or a list with one for each. Integer types take no fractions.
  */
 bool swt_element_store(SwtType type, SwtValue value, void *element, GError **error);

@@ -9,20 +9,14 @@ enum { DEFAULT_INTEGER_BOUND = 100 };
 /* A number as it is written, or the value of a formula. */
 static bool read_number(const SwtReader *reader, const cJSON *json, long double *number)
 {
-    uint64_t natural = 0;
-    SwtValue value = {.kind = SWT_VALUE_REAL, .real = json->valuedouble};
-    if (swt_json_unsigned(json, &natural) && natural > 0) {
-        *number = natural;
+    if (cJSON_IsNumber(json)) {
+        *number = swt_json_exact(json);
         return true;
     }
-    if (swt_json_integer(json, &value.integer) && value.integer < 0)
-        value.kind = SWT_VALUE_INTEGER;
-    else if (cJSON_IsNumber(json))
-        value.real = json->valuedouble;
-    else if (!cJSON_IsArray(json) && !swt_reader_evaluate(reader, swt_reader_formula(reader, json), &value))
+    SwtValue value = {.kind = SWT_VALUE_LIST};
+    if (!cJSON_IsArray(json) && !swt_reader_evaluate(reader, swt_reader_formula(reader, json), &value))
         return false;
-    *number = value.kind == SWT_VALUE_INTEGER ? (long double)value.integer : swt_value_number(value);
-    return (!cJSON_IsArray(json) && !isnan(*number)) || swt_reader_fail(reader, json, "must give a number");
+    return swt_value_exact(value, number, reader->error) || swt_reader_blame(reader, json);
 }
 
 bool swt_read_element(const SwtReader *reader, const cJSON *value, SwtType type, SwtFill *fill)

@@ -106,12 +106,22 @@ static bool read_direct_rule(const SwtReader *reader, const cJSON *kernel, SwtGe
     return true;
 }
 
+/* Whether LocalSize names the parameter, or gives its only value. */
+static bool repeats_parameter(const SwtReader *reader, const cJSON *local, const char *name)
+{
+    const SwtScope *scope = &reader->definition->scope;
+    SwtValue values = swt_scope_value(scope, swt_scope_find(scope, name));
+    double number = cJSON_IsString(local) ? g_ascii_strtod(local->valuestring, NULL) : local->valuedouble;
+    return g_strcmp0(local->valuestring, name) == 0 ||
+           (values.list.count == 1 && swt_value_number(values.list.items[0]) == number);
+}
+
 static bool read_divided_axis(const SwtReader *reader, size_t index, SwtAxis *axis)
 {
     const cJSON *kernel = reader->specification, *divisors = swt_member(kernel, DIVISOR_KEYS[index]);
     const cJSON *local = swt_member(swt_member(kernel, "LocalSize"), AXIS_KEYS[index]);
     const char *block = block_parameter(reader, index);
-    if (block && local && g_strcmp0(local->valuestring, block) != 0)
+    if (block && local && !repeats_parameter(reader, local, block))
         swt_reader_warn(reader, local, "has no effect: with ProblemSize, the parameter '%s' is the size",
                         block);
     if (block || (local && g_strcmp0(local->valuestring, BLOCK_NAMES[index]) == 0))

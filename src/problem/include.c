@@ -102,8 +102,8 @@ static void find_guards(File *file, unsigned number)
             position++;
         }
     }
-    file->has_guard_lines = guarded && !surely_once;
-    file->guard = g_strdup(surely_once ? file->once : guarded ? tested : NULL);
+    file->has_guard_lines = guarded;
+    file->guard = g_strdup(guarded ? tested : surely_once ? file->once : NULL);
 }
 
 static File *open_file(Joiner *joiner, const char *real_path)

@@ -10,3 +10,27 @@ libproblem_a_SOURCES = src/problem/arguments.c src/problem/checks.c src/problem/
 	src/problem/snapshot.c src/problem/snapshot.h src/problem/source.c src/problem/lexeme.c \
 	src/problem/lexeme.h src/problem/type.c src/problem/type.h
 PROBLEM_ARCHIVES = libproblem.a
+
+PROBLEM_TEST_SUPPORT = tests/problem/sample.c tests/problem/sample.h
+PROBLEM_TEST_ARCHIVES = libtestsupport.a $(PROBLEM_ARCHIVES) $(SPACE_ARCHIVES) libio.a libmodel.a \
+	$(EXPR_ARCHIVES)
+
+check_PROGRAMS += tests/problem/files_test
+tests_problem_files_test_SOURCES = tests/problem/files_test.c
+tests_problem_files_test_LDADD = $(PROBLEM_TEST_ARCHIVES)
+
+check_PROGRAMS += tests/problem/load_test
+tests_problem_load_test_SOURCES = tests/problem/load_test.c $(PROBLEM_TEST_SUPPORT)
+tests_problem_load_test_LDADD = $(PROBLEM_TEST_ARCHIVES)
+
+check_PROGRAMS += tests/problem/data_test
+tests_problem_data_test_SOURCES = tests/problem/data_test.c $(PROBLEM_TEST_SUPPORT)
+tests_problem_data_test_LDADD = $(PROBLEM_TEST_ARCHIVES)
+
+check_PROGRAMS += tests/problem/source_test
+tests_problem_source_test_SOURCES = tests/problem/source_test.c $(PROBLEM_TEST_SUPPORT)
+tests_problem_source_test_LDADD = $(PROBLEM_TEST_ARCHIVES)
+
+check_PROGRAMS += tests/problem/program_test
+tests_problem_program_test_SOURCES = tests/problem/program_test.c $(PROBLEM_TEST_SUPPORT)
+tests_problem_program_test_LDADD = $(PROBLEM_TEST_ARCHIVES) $(OPENCL_LIBS)
