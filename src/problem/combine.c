@@ -313,8 +313,12 @@ bool swt_copy_plan_make(const char *definitions, const char *code, GHashTable *v
     static const SwtLexeme nothing = {";", 1, SWT_LEXEME_MARK};
     Survey survey = {words,      macros,     names,        tested, uses,
                      file_scope, extensions, conditionals, {0},    {&nothing, &nothing}};
-    swt_words_add_text(words, text);
+    if (strstr(text, "_Pragma"))
+        g_hash_table_add(words, g_strdup("_Pragma"));
     SWT_EACH_LINE(line, tokens) {
+        g_autofree char *whole = g_strndup(line->text, swt_lexeme_line_end(line)->text - line->text);
+        if (!swt_lexeme_is_directive(line, "pragma") || !swt_lexeme_is(line + 2, "OPENCL"))
+            swt_words_add_text(words, whole);
         if (!(is_directive(line) ? survey_directive(&survey, line) : survey_code(&survey, line)))
             return false;
     }

@@ -45,7 +45,7 @@ GHashTable *swt_words_new(void);
 void swt_words_add(GHashTable *words, const SwtLexeme *token);
 bool swt_words_have(GHashTable *words, const SwtLexeme *token);
 
-/* Adds the names, numbers and "##" of `text`; those in its strings too, where it uses _Pragma. */
+/* Adds the names, numbers and "##" of `text`; those in its strings too, once _Pragma has been seen. */
 void swt_words_add_text(GHashTable *words, const char *text);
 
 /* Whether "##" can make `name` from the words and from numbers. */

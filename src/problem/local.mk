@@ -10,6 +10,7 @@ libproblem_a_SOURCES = src/problem/arguments.c src/problem/checks.c src/problem/
 	src/problem/snapshot.c src/problem/snapshot.h src/problem/source.c src/problem/lexeme.c \
 	src/problem/lexeme.h src/problem/type.c src/problem/type.h
 PROBLEM_ARCHIVES = libproblem.a
+EXTRA_DIST += docs/problems.md
 
 PROBLEM_TEST_SUPPORT = tests/problem/sample.c tests/problem/sample.h
 PROBLEM_TEST_ARCHIVES = libtestsupport.a $(PROBLEM_ARCHIVES) $(SPACE_ARCHIVES) libio.a libmodel.a \

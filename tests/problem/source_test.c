@@ -44,10 +44,10 @@ static void test_keys(void)
 static void test_keys_are_stable(void)
 {
     SwtProblem *problem = LOAD(.arguments = BUFFER("'Size':64,'FillType':'Random'"));
-    g_assert_cmpstr(problem->problem_key, ==, "PKEY");
-    g_assert_cmpstr(problem->input_key, ==, "IKEY");
-    g_assert_cmpstr(problem->reference_key, ==, "RKEY");
-    g_assert_cmpfloat(((float *)sample_fill(problem, 0))[63], ==, 0.0f);
+    g_assert_cmpstr(problem->problem_key, ==, "9743f89605e78d53f33e80ee65992d20");
+    g_assert_cmpstr(problem->input_key, ==, "292498be7df6e8a77e17de7ca7e76b77");
+    g_assert_cmpstr(problem->reference_key, ==, "01029963df126f6584f3a4d78ccb53e3");
+    g_assert_cmpfloat(((float *)sample_fill(problem, 0))[63], ==, -0x1.33ef8ap+0f);
 }
 
 static SwtProblem *load_with_header(const char *folder, const char *header)
@@ -193,6 +193,7 @@ static void test_random_sources(void)
         g_autoptr(GString) source = g_string_new("");
         for (int count = g_rand_int_range(random, 0, 14); count > 0; count--)
             g_string_append(source, PIECES[g_rand_int_range(random, 0, G_N_ELEMENTS(PIECES))]);
+        g_remove("k.cl");
         test_write("k.cl", "%s", source->str);
         g_autoptr(GError) error = NULL;
         g_autoptr(SwtProblem) problem = swt_problem_load("p.json", NULL, &error);
