@@ -129,8 +129,29 @@ static const char *skip_blanks(const char *c, const char *end)
     return c;
 }
 
+/* cJSON stops on a fault, or one character after it. */
+static bool stopped_at(const Reader *reader, const char *place, const char *text)
+{
+    const char *from = place - (place > reader->start);
+    return memmem(from, MIN((size_t)(reader->end - from), strlen(text) + 1), text, strlen(text)) != NULL;
+}
+
 static const char *syntax_cause(const Reader *reader, const char *place)
 {
+    static const char *const CAUSES[][2] = {
+        {"//", "JSON has no comments"},
+        {"/*", "JSON has no comments"},
+        {"#", "JSON has no comments"},
+        {"'", "JSON's strings need double quotes"},
+        {"NaN", "JSON has no NaN"},
+        {"Infinity", "JSON has no Infinity"},
+        {"True", "JSON spells it 'true'"},
+        {"False", "JSON spells it 'false'"},
+        {"```", "not valid JSON: a Markdown fence"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(CAUSES); i++)
+        if (stopped_at(reader, place, CAUSES[i][0]))
+            return CAUSES[i][1];
     if (skip_blanks(reader->start, reader->end) == reader->end)
         return "empty, where JSON was expected";
     const char *before = place;
@@ -140,7 +161,8 @@ static const char *syntax_cause(const Reader *reader, const char *place)
         return "not valid JSON: a comma before a closing bracket";
     if (skip_blanks(place + 1, reader->end) == reader->end)
         return "not valid JSON: the text ends too early";
-    return "not valid JSON";
+    return *place == '"' || *place == '{' ? "not valid JSON: is a comma or a bracket missing before this?"
+                                          : "not valid JSON";
 }
 
 cJSON *swt_json_parse(const char *text, size_t length, const char *name, GError **error)

@@ -161,6 +161,7 @@ static const char *kinds_text(int kinds)
 
 static bool check_word(const SwtReader *reader, const cJSON *item, const char *allowed)
 {
+    g_strstrip(item->valuestring);
     g_auto(GStrv) words = g_strsplit(allowed, " ", -1);
     for (char **word = words; *word; word++)
         if (g_ascii_strcasecmp(*word, item->valuestring) == 0)
@@ -168,8 +169,22 @@ static bool check_word(const SwtReader *reader, const cJSON *item, const char *a
     return swt_reader_unknown(reader, item, "value", (const char *const *)words, g_strv_length(words));
 }
 
+/* Turns a string such as "4" or "true" into what it spells. */
+static void unquote(cJSON *item)
+{
+    g_autoptr(cJSON) spelled = swt_json_parse(item->valuestring, strlen(item->valuestring), "", NULL);
+    if (!cJSON_IsNumber(spelled) && !cJSON_IsBool(spelled))
+        return;
+    cJSON_free(item->valuestring);
+    item->type = spelled->type;
+    item->valuedouble = spelled->valuedouble;
+    item->valuestring = g_steal_pointer(&spelled->valuestring);
+}
+
 static bool check_item(SwtReader *reader, cJSON *item, const Key *key)
 {
+    if (cJSON_IsString(item) && (key->kinds == NUMBER || key->kinds == SWITCH))
+        unquote(item);
     if (!(item->type & key->kinds & ~LIST))
         return swt_reader_fail(reader, item, "must be %s", kinds_text(key->kinds));
     if (key->words)

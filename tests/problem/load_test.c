@@ -83,7 +83,7 @@ static void test_parameters(void)
 static void test_settings(void)
 {
     SwtProblem *problem =
-        LOAD(.kernel = "'Device':{'DeviceId':2,'Name':'pthread'}",
+        LOAD(.kernel = "'Device':{'DeviceId':'2','Name':'pthread'}",
              .top = "'Search':{'Name':'brute_force','Attributes':[{'Name':'max_fevals','Value':'7'}]},"
                     "'Budget':[{'Type':'TuningDuration','BudgetValue':60},"
                     "{'Type':'ConfigurationCount','BudgetValue':9}]");

@@ -129,8 +129,7 @@ static void test_sources_that_cannot_combine(void)
         "#pragma pack(1)",
         "_Pragma(\"OPENCL FP_CONTRACT OFF\")",
         "#pragma OPENCL EXTENSION cl_khr_fp64 : disable",
-        "#if V == 2\n#define WIDE\n#endif\n#ifdef WIDE\n#pragma OPENCL EXTENSION cl_khr_fp64 : "
-        "enable\n#endif",
+        "#if V\n#define W\n#endif\n#if W\n#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n#endif",
         "int f(void) { return 1; }\n#ifdef f\n#endif",
         "#if V == 1\n#define f() 2\n#else\nint f() { return 1; }\n#endif",
         "#define MAKE(n) int n(void) { return 1; }\nMAKE(f)",
@@ -140,8 +139,7 @@ static void test_sources_that_cannot_combine(void)
         "#define TEXT(x) #x",
         "typedef int packed;",
         "typedef float (*row)[4];",
-        "#define C_(a, b) a##b\n#define C(a, b) C_(a, b)\n#define t_wide 1\ntypedef int t;\n#if C(t, "
-        "_wide)\n#endif",
+        "#define P(a) a##_x\n#define Q(a) P(a)\n#define C Q(t)\n#define t_x 1\ntypedef int t;",
         "%:define A 1",
     };
     for (size_t i = 0; i < G_N_ELEMENTS(SOURCES); i++)
