@@ -25,5 +25,6 @@ include src/search/local.mk
 include src/table/local.mk
 include db/local.mk
 include src/report/local.mk
+include src/exchange/local.mk
 include src/cli/local.mk
 include tests/local.mk

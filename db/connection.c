@@ -106,6 +106,13 @@ void swt_sql_begin_read(SwtDatabase *database)
     swt_sql_script(database, "BEGIN");
 }
 
+void swt_sql_begin_bulk(SwtDatabase *database)
+{
+    /* 64 MB hold the indexes of a million trials, which are written in no order. */
+    swt_sql_script(database, "PRAGMA cache_size = -65536");
+    swt_sql_begin_write(database);
+}
+
 static void reset_statement(G_GNUC_UNUSED void *sql, void *statement, G_GNUC_UNUSED void *unused)
 {
     sqlite3_reset(statement);

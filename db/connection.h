@@ -40,6 +40,9 @@ void swt_sql_script(SwtDatabase *database, const char *sql);
 void swt_sql_begin_write(SwtDatabase *database);
 void swt_sql_begin_read(SwtDatabase *database);
 
+/* Starts a transaction that writes a great many rows. */
+void swt_sql_begin_bulk(SwtDatabase *database);
+
 /* Records a failure, unless there is one; the message follows the file's name. */
 void swt_sql_fail(SwtDatabase *database, SwtErrorCode code, const char *format, ...) G_GNUC_PRINTF(3, 4);
 

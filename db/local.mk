@@ -1,5 +1,6 @@
 noinst_LIBRARIES += libdb.a
-libdb_a_SOURCES = db/connection.c db/connection.h db/database.h db/key.c db/key.h db/open.c db/query.c \
+libdb_a_SOURCES = db/connection.c db/connection.h db/database.h db/import.c db/import.h db/merge.c \
+	db/key.c db/key.h db/open.c db/query.c \
 	db/query.h db/recall.c db/record.c db/record.h db/remove.c db/rows.c db/rows.h db/user_sql.c
 DB_ARCHIVES = libdb.a
 
@@ -10,8 +11,10 @@ EXTRA_DIST += db/schema-1.sql
 
 DB_FIXTURE = tests/db/fixture.c tests/db/fixture.h
 DB_TEST_ARCHIVES = libtestsupport.a $(DB_ARCHIVES) libio.a libmodel.a
-check_PROGRAMS += tests/db/tuning tests/db/commands
+check_PROGRAMS += tests/db/tuning tests/db/commands tests/db/durability
 tests_db_tuning_SOURCES = tests/db/tuning.c $(DB_FIXTURE)
 tests_db_tuning_LDADD = $(DB_TEST_ARCHIVES)
 tests_db_commands_SOURCES = tests/db/commands.c $(DB_FIXTURE)
-tests_db_commands_LDADD = $(DB_TEST_ARCHIVES)
+tests_db_commands_LDADD = $(PROBLEM_ARCHIVES) $(SPACE_ARCHIVES) $(DB_TEST_ARCHIVES) $(EXPR_ARCHIVES)
+tests_db_durability_SOURCES = tests/db/durability.c $(DB_FIXTURE)
+tests_db_durability_LDADD = $(DB_TEST_ARCHIVES)

@@ -9,12 +9,13 @@
     " AND (?7 ISNULL OR julianday(r.started_at) >= julianday(?7))"                                \
     " AND (?8 ISNULL OR julianday(r.started_at) < julianday(?8))"
 
-/* Why the run `r`, with its row `s` of run_states, is out of date. A filter that names the kernel, by its
- * file, or the driver makes that one current. */
-#define OUTDATED                                                                                            \
-    "CASE WHEN s.old_kernel AND ?3 ISNULL THEN 'older kernel' WHEN s.old_driver AND ?5 ISNULL THEN 'older " \
-    "driver'"                                                                                               \
-    " WHEN r.input = ?10 AND r.input_key <> ?11 THEN 'other data' WHEN s.superseded THEN 'superseded' END"
+/* Why the run `r`, with its row `s` of run_states, is out of date. A filter that names the driver, or the
+ * kernel and its data by their file, makes those current. */
+#define OUTDATED                                                                             \
+    "CASE WHEN s.old_kernel AND ?3 ISNULL THEN 'older kernel'"                               \
+    " WHEN s.old_driver AND ?5 ISNULL THEN 'older driver'"                                   \
+    " WHEN r.input = ?10 AND r.command <> 'import' AND r.input_key <> ?11 THEN 'other data'" \
+    " WHEN iif(r.input_key = ?11, s.superseded_on_same_data, s.superseded) THEN 'superseded' END"
 
 static sqlite3_stmt *query_filtered(SwtDatabase *database, const char *sql, const SwtFilter *filter)
 {
@@ -104,11 +105,16 @@ static bool dominates_subject(SwtDatabase *database, gint64 run)
     " t.local_memory_bytes" from " AND t.time_ms > 0" MATCHING LATEST_IN_RUN                          \
     " ORDER BY t.stage <> 'winner', t.time_ms LIMIT ?3"
 
+sqlite3_stmt *swt_sql_query_top(SwtDatabase *database, gint64 run, const char *settings, size_t limit)
+{
+    const char *sql = dominates_subject(database, run) ? TOP(FROM_SUBJECT) : TOP(FROM_STEPS);
+    return swt_sql_query(database, sql, "iti", run, settings, (gint64)limit);
+}
+
 cJSON *swt_database_top(SwtDatabase *database, gint64 run, const char *settings, size_t limit, GError **error)
 {
     swt_sql_begin_read(database);
-    const char *sql = dominates_subject(database, run) ? TOP(FROM_SUBJECT) : TOP(FROM_STEPS);
-    return swt_sql_rows(database, swt_sql_query(database, sql, "iti", run, settings, (gint64)limit), error);
+    return swt_sql_rows(database, swt_sql_query_top(database, run, settings, limit), error);
 }
 
 #define FAILURES(from)                                                                       \
@@ -141,17 +147,12 @@ typedef struct {
 
 static void visit_trial(SwtDatabase *database, const Visit *visit, gint64 trial)
 {
-    sqlite3_stmt *row = swt_sql_query(database,
-                                      "SELECT config, measured_at, samples_ms, extra, " SWT_TRIAL_COLUMNS
-                                      " FROM trials t WHERE id = ?1" MATCHING,
-                                      "it", trial, visit->scope->settings);
+    sqlite3_stmt *row =
+        swt_sql_query(database, "SELECT " SWT_RESULT_COLUMNS " FROM trials t WHERE id = ?1" MATCHING, "it",
+                      trial, visit->scope->settings);
     if (!swt_sql_next(database, row))
         return;
-    SwtResult result = {.config = swt_sql_text(row, 0),
-                        .measured_at = swt_sql_real(row, 1),
-                        .samples = swt_sql_text(row, 2),
-                        .extra = swt_sql_text(row, 3)};
-    result.trial = swt_sql_trial(database, row, 4, &result.stage);
+    SwtResult result = swt_sql_result(database, row, 0);
     visit->visit(&result, visit->context);
 }
 

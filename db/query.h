@@ -11,6 +11,9 @@
 const char *swt_row_text(const cJSON *row, const char *key);
 double swt_row_number(const cJSON *row, const char *key);
 
+/* Stored JSON as a raw item; as a text if it is not valid, and null for NULL. */
+cJSON *swt_row_json(const char *text);
+
 /* Chooses runs. A field that is NULL or 0 admits all. */
 typedef struct {
     gint64 run;

@@ -6,14 +6,10 @@
 
 static SwtStoredTrial read_stored_trial(SwtDatabase *database, sqlite3_stmt *row)
 {
-    SwtStoredTrial stored = {
-        .id = sqlite3_column_int64(row, 0),
-        .config = g_strdup(swt_sql_text(row, 1)),
-        .in_search = sqlite3_column_int(row, 2),
-    };
-    stored.trial = swt_sql_trial(database, row, 3, &stored.stage);
-    stored.trial.reason = g_strdup(stored.trial.reason);
-    return stored;
+    SwtResult result = swt_sql_result(database, row, 2);
+    result.trial.reason = g_strdup(result.trial.reason);
+    return (SwtStoredTrial){sqlite3_column_int64(row, 0), g_strdup(result.config), result.stage, result.trial,
+                            sqlite3_column_int(row, 1)};
 }
 
 static void clear_stored_trial(void *element)
@@ -31,11 +27,11 @@ GArray *swt_database_known(SwtDatabase *database, const SwtSubject *subject, con
     swt_sql_begin_read(database);
     sqlite3_stmt *row = swt_sql_query(
         database,
-        "SELECT id, config, config IN ("
+        "SELECT id, config IN ("
         "    SELECT t.config FROM runs r JOIN steps p ON p.run_id = r.id JOIN trials t ON t.id = p.trial_id"
-        "    WHERE r.subject_id = ?1 AND r.search_key = ?2), " SWT_TRIAL_COLUMNS
+        "    WHERE r.subject_id = ?1 AND r.search_key = ?2), " SWT_RESULT_COLUMNS
         " FROM current_trials c WHERE subject_id = ?1" SWT_BY_FIRST_TRIAL,
-        "it", swt_record_find_subject(database, subject, false), search_key);
+        "it", swt_record_find_subject(database, subject), search_key);
     while (swt_sql_next(database, row)) {
         SwtStoredTrial stored = read_stored_trial(database, row);
         g_array_append_val(known, stored);
@@ -80,9 +76,8 @@ GPtrArray *swt_database_related(SwtDatabase *database, const SwtSubject *subject
         "time_ms > 0)"
         " ORDER BY max(8 * (problem_key = ?2) + 4 * (problem = ?3) + 2 * (device = ?5) + (input = ?6)) DESC,"
         "  max(run) DESC LIMIT ?7",
-        "ittttti", swt_record_find_subject(database, subject, false), subject->problem_key,
-        subject->problem_name, subject->kernel_name, subject->device->name, subject->input_label,
-        (gint64)limit);
+        "ittttti", swt_record_find_subject(database, subject), subject->problem_key, subject->problem_name,
+        subject->kernel_name, subject->device->name, subject->input_label, (gint64)limit);
     while (swt_sql_next(database, row))
         g_ptr_array_add(tables, read_table(database, sqlite3_column_int64(row, 0)));
     return swt_sql_finish(database, error) ? g_steal_pointer(&tables) : NULL;
@@ -96,6 +91,6 @@ bool swt_database_search_settled(SwtDatabase *database, const SwtSubject *subjec
         swt_sql_run(database,
                     "SELECT ending = 'settled' FROM runs"
                     " WHERE subject_id = ? AND search_key = ? AND ending NOT NULL ORDER BY id DESC LIMIT 1",
-                    "it", swt_record_find_subject(database, subject, false), search_key);
+                    "it", swt_record_find_subject(database, subject), search_key);
     return swt_sql_finish(database, error);
 }

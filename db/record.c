@@ -7,42 +7,37 @@
 #include <math.h>
 
 #define NOW "strftime('%Y-%m-%dT%H:%M:%fZ')"
-#define DEVICE_IDENTITY "(name, vendor, platform, driver, environment, compute_units)"
 
 const char *const swt_stage_names[] = {"search", "finalist", "winner", "measure"};
 
-static gint64 find_device(SwtDatabase *database, const SwtDeviceInfo *device)
+gint64 swt_record_find_subject(SwtDatabase *database, const SwtSubject *subject)
 {
-    return swt_sql_run(database, "SELECT id FROM devices WHERE " DEVICE_IDENTITY " = (?, ?, ?, ?, ?, ?)",
-                       "ttttti", device->name, device->vendor, device->platform, device->driver,
-                       device->environment, (gint64)device->compute_units);
-}
-
-gint64 swt_record_find_subject(SwtDatabase *database, const SwtSubject *subject, bool imported)
-{
-    return swt_sql_run(database,
-                       "SELECT id FROM subjects"
-                       " WHERE (problem_key, input_key, method_key, device_id, imported) = (?, ?, ?, ?, ?)",
-                       "tttii", subject->problem_key, subject->input_key, subject->method_key,
-                       find_device(database, subject->device), (gint64)imported);
+    const SwtDeviceInfo *device = subject->device;
+    return swt_sql_run(
+        database,
+        "SELECT s.id FROM subjects s JOIN devices d ON d.id = s.device_id"
+        " WHERE NOT imported AND (problem_key, input_key, method_key) = (?, ?, ?)"
+        " AND (name, vendor, platform, driver, environment, compute_units) = (?, ?, ?, ?, ?, ?)",
+        "tttttttti", subject->problem_key, subject->input_key, subject->method_key, device->name,
+        device->vendor, device->platform, device->driver, device->environment, (gint64)device->compute_units);
 }
 
 static gint64 add_subject(SwtDatabase *database, const SwtSubject *subject, bool imported)
 {
     const SwtDeviceInfo *device = subject->device;
-    swt_sql_run(
-        database,
-        "INSERT INTO devices VALUES (NULL, ?, ?, ?, ?, ?, ?, iif(?, NULL, json_object('is_processor', ?,"
-        " 'has_double', ?, 'max_group_size', ?, 'local_memory_bytes', ?, 'global_memory_bytes', ?,"
-        " 'cache_bytes', ?))) ON CONFLICT DO NOTHING",
-        "tttttiiiiiiii", device->name, device->vendor, device->platform, device->driver, device->environment,
-        (gint64)device->compute_units, (gint64)imported, (gint64)device->is_processor,
-        (gint64)device->has_double, (gint64)device->max_group_size, (gint64)device->local_memory_bytes,
-        (gint64)device->global_memory_bytes, (gint64)device->cache_bytes);
-    swt_sql_run(database, "INSERT INTO subjects VALUES (NULL, ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING", "tttii",
-                subject->problem_key, subject->input_key, subject->method_key, find_device(database, device),
-                (gint64)imported);
-    return swt_record_find_subject(database, subject, imported);
+    g_autoptr(cJSON) limits = cJSON_CreateObject();
+    cJSON_AddBoolToObject(limits, "is_processor", device->is_processor);
+    cJSON_AddBoolToObject(limits, "has_double", device->has_double);
+    swt_json_add_number(limits, "max_group_size", device->max_group_size);
+    swt_json_add_number(limits, "local_memory_bytes", device->local_memory_bytes);
+    swt_json_add_number(limits, "global_memory_bytes", device->global_memory_bytes);
+    swt_json_add_number(limits, "cache_bytes", device->cache_bytes);
+    g_autofree char *properties = imported ? NULL : cJSON_PrintUnformatted(limits);
+    gint64 device_id = swt_sql_run(database, SWT_ADD_DEVICE("?, ?, ?, ?, ?, ?, ?"), "tttttit", device->name,
+                                   device->vendor, device->platform, device->driver, device->environment,
+                                   (gint64)device->compute_units, properties);
+    return swt_sql_run(database, SWT_ADD_SUBJECT("?, ?, ?, ?, ?"), "tttii", subject->problem_key,
+                       subject->input_key, subject->method_key, device_id, (gint64)imported);
 }
 
 SwtRunCursor swt_record_run(SwtDatabase *database, const SwtSubject *subject, const SwtRunStart *start,
@@ -56,7 +51,8 @@ SwtRunCursor swt_record_run(SwtDatabase *database, const SwtSubject *subject, co
         "INSERT INTO runs (uuid, subject_id, problem, kernel, input, path, source, command, version, "
         "strategy, seed,"
         " search_key, parameters, default_config, default_config_hash, objectives, limits, started_at)"
-        " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, nullif(?, 0), ?, ?, " NOW ") RETURNING id",
+        " VALUES (ifnull(?, lower(hex(randomblob(16)))), ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, nullif(?, 0),"
+        " ?, ?, " NOW ") RETURNING id",
         "tittttttttttttitt", uuid, cursor.subject, subject->problem_name, subject->kernel_name,
         subject->input_label, path, source, start->command, PACKAGE_VERSION, start->strategy, seed,
         start->search_key, start->parameters, start->default_config,
@@ -67,9 +63,8 @@ SwtRunCursor swt_record_run(SwtDatabase *database, const SwtSubject *subject, co
 gint64 swt_database_start_run(SwtDatabase *database, const SwtSubject *subject, const SwtRunStart *start,
                               GError **error)
 {
-    g_autofree char *uuid = g_uuid_string_random();
     swt_sql_begin_write(database);
-    SwtRunCursor cursor = swt_record_run(database, subject, start, uuid, NULL);
+    SwtRunCursor cursor = swt_record_run(database, subject, start, NULL, NULL);
     return swt_sql_finish(database, error) ? cursor.run : 0;
 }
 
@@ -81,26 +76,41 @@ static char *number_list(const double *numbers, size_t count)
     return cJSON_PrintUnformatted(list);
 }
 
-void swt_record_trial(SwtDatabase *database, SwtRunCursor *cursor, const SwtRunStep *step,
-                      const SwtTrialDetails *details)
+gint64 swt_record_trial(SwtDatabase *database, gint64 subject, gint64 uid, const SwtResult *result)
 {
-    const SwtTrial *trial = step->trial;
+    const SwtTrial *trial = &result->trial;
     const double *metrics = trial->metrics;
     bool is_ok = trial->status == SWT_STATUS_OK;
-    swt_sql_run(database,
-                "INSERT OR FAIL INTO trials VALUES (NULL, ?, ?, random(), ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, "
-                "?, ?, ?, ?, ?,"
-                " ?, ?)",
-                "iittrtttrrrrrrrrrttt", cursor->subject, swt_sql_config_hash(step->config),
-                swt_stage_names[step->stage], swt_status_names[trial->status],
-                is_ok && isfinite(metrics[SWT_METRIC_TIME]) ? metrics[SWT_METRIC_TIME] : NAN, step->config,
-                is_ok ? NULL : swt_phase_names[trial->phase], trial->reason, trial->low_ms, trial->high_ms,
-                metrics[SWT_METRIC_ERROR], metrics[SWT_METRIC_ENERGY], metrics[SWT_METRIC_BUILD_TIME],
-                metrics[SWT_METRIC_LOCAL_MEMORY], trial->deadline_s, trial->checksum, details->measured_at,
-                details->samples, details->extra, trial->log);
-    swt_sql_run(database, "INSERT INTO steps VALUES (?, ?, ?, 0, ?)", "iiir", cursor->run,
-                (gint64)sqlite3_last_insert_rowid(database->connection), cursor->step_count++,
-                step->elapsed_s);
+    swt_sql_run(
+        database,
+        "INSERT INTO trials VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        "iiittrtttrrrrrrrrrttt", subject, swt_sql_config_hash(result->config), uid,
+        swt_stage_names[result->stage], swt_status_names[trial->status],
+        is_ok && isfinite(metrics[SWT_METRIC_TIME]) ? metrics[SWT_METRIC_TIME] : NAN, result->config,
+        is_ok ? NULL : swt_phase_names[trial->phase], trial->reason, trial->low_ms, trial->high_ms,
+        metrics[SWT_METRIC_ERROR], metrics[SWT_METRIC_ENERGY], metrics[SWT_METRIC_BUILD_TIME],
+        metrics[SWT_METRIC_LOCAL_MEMORY], trial->deadline_s, trial->checksum, result->measured_at,
+        result->samples, result->extra, trial->log);
+    return sqlite3_last_insert_rowid(database->connection);
+}
+
+void swt_record_step(SwtDatabase *database, SwtRunCursor *cursor, gint64 trial, double elapsed_s)
+{
+    swt_sql_run(database, "INSERT INTO steps VALUES (?, ?, ?, 0, ?)", "iiir", cursor->run, trial,
+                cursor->step_count++, elapsed_s);
+}
+
+static void record_new(SwtDatabase *database, SwtRunCursor *cursor, const SwtRunStep *step)
+{
+    const SwtTrial *trial = step->trial;
+    g_autofree char *samples =
+        trial->sample_count ? number_list(trial->samples_ms, trial->sample_count) : NULL;
+    SwtResult result = {step->config, step->stage, *trial, (double)g_get_real_time() / G_USEC_PER_SEC,
+                        samples,      NULL};
+    gint64 uid = 0;
+    sqlite3_randomness(sizeof uid, &uid);
+    swt_record_step(database, cursor, swt_record_trial(database, cursor->subject, uid, &result),
+                    step->elapsed_s);
 }
 
 /* A trial that was removed meanwhile, or that the run holds already, adds nothing. */
@@ -136,17 +146,8 @@ bool swt_database_add_steps(SwtDatabase *database, gint64 run, const SwtRunStep 
 {
     swt_sql_begin_write(database);
     SwtRunCursor cursor = resume_run(database, run);
-    double now = (double)g_get_real_time() / G_USEC_PER_SEC;
-    for (const SwtRunStep *step = steps; step < steps + count; step++) {
-        if (step->reused_id) {
-            record_reuse(database, &cursor, step);
-            continue;
-        }
-        const SwtTrial *trial = step->trial;
-        g_autofree char *samples =
-            trial->sample_count ? number_list(trial->samples_ms, trial->sample_count) : NULL;
-        swt_record_trial(database, &cursor, step, &(SwtTrialDetails){.measured_at = now, .samples = samples});
-    }
+    for (size_t index = 0; index < count; index++)
+        (steps[index].reused_id ? record_reuse : record_new)(database, &cursor, &steps[index]);
     swt_record_counts(database, &cursor);
     return swt_sql_finish(database, error);
 }

@@ -2,12 +2,21 @@
 #pragma once
 
 #include "db/connection.h"
+#include "db/query.h"
 
 enum { SWT_STAGE_COUNT = SWT_STAGE_MEASURE + 1 };
 extern const char *const swt_stage_names[SWT_STAGE_COUNT];
 
-/* The subject's id, or 0 when it is not stored. */
-gint64 swt_record_find_subject(SwtDatabase *database, const SwtSubject *subject, bool imported);
+/* Statements that take all columns but the id, and return the id of the row, new or not. */
+#define SWT_ADD_DEVICE(values)                      \
+    "INSERT INTO devices VALUES (NULL, " values ")" \
+    " ON CONFLICT DO UPDATE SET properties = ifnull(properties, excluded.properties) RETURNING id"
+#define SWT_ADD_SUBJECT(values)                  \
+    "INSERT INTO subjects VALUES (NULL, " values \
+    ") ON CONFLICT DO UPDATE SET imported = imported RETURNING id"
+
+/* The id of the subject as measured here, or 0. */
+gint64 swt_record_find_subject(SwtDatabase *database, const SwtSubject *subject);
 
 /* Where a run's next step goes. */
 typedef struct {
@@ -15,19 +24,15 @@ typedef struct {
     gint64 step_count, reused_count;
 } SwtRunCursor;
 
-/* `source` names the file of an imported run, and is NULL for others. */
+/* `source` names the file of an imported run, and is NULL for others. A NULL `uuid` is drawn at random. */
 SwtRunCursor swt_record_run(SwtDatabase *database, const SwtSubject *subject, const SwtRunStart *start,
                             const char *uuid, const char *source);
 
-typedef struct {
-    double measured_at;  /* seconds since 1970, or NAN */
-    const char *samples; /* JSON, or NULL */
-    const char *extra;   /* JSON, or NULL */
-} SwtTrialDetails;
+/* Returns the trial's id. */
+gint64 swt_record_trial(SwtDatabase *database, gint64 subject, gint64 uid, const SwtResult *result);
 
-/* Adds a step with a new trial, whose own samples are not read. */
-void swt_record_trial(SwtDatabase *database, SwtRunCursor *cursor, const SwtRunStep *step,
-                      const SwtTrialDetails *details);
+/* Adds a step with a trial that the run has just made. */
+void swt_record_step(SwtDatabase *database, SwtRunCursor *cursor, gint64 trial, double elapsed_s);
 
 /* Stores the cursor's counts in its run. */
 void swt_record_counts(SwtDatabase *database, const SwtRunCursor *cursor);

@@ -12,35 +12,36 @@ const char *swt_row_text(const cJSON *row, const char *key)
 double swt_row_number(const cJSON *row, const char *key)
 {
     const cJSON *item = cJSON_GetObjectItemCaseSensitive(row, key);
-    return cJSON_IsRaw(item) ? item->valuedouble : NAN;
+    return cJSON_IsRaw(item) ? g_ascii_strtod(item->valuestring, NULL) : NAN;
 }
 
-static bool holds_json(const char *column_name, const char *text)
+static cJSON *text_item(const char *text)
 {
-    static const char *const names[] = {"config", "best_config", "default_config", "parameters", "objectives",
-                                        "limits", "samples_ms",  "extra",          "properties", NULL};
-    if ((text[0] != '{' && text[0] != '[') || !g_strv_contains(names, column_name))
-        return false;
-    g_autoptr(cJSON) parsed = swt_json_parse(text, strlen(text), column_name, NULL);
-    return parsed != NULL;
+    g_autofree char *valid = g_utf8_make_valid(text, -1);
+    return cJSON_CreateString(valid);
+}
+
+cJSON *swt_row_json(const char *text)
+{
+    if (!text)
+        return cJSON_CreateNull();
+    g_autoptr(cJSON) parsed =
+        *text == '{' || *text == '[' ? swt_json_parse(text, strlen(text), "", NULL) : NULL;
+    return parsed ? cJSON_CreateRaw(text) : text_item(text);
 }
 
 cJSON *swt_sql_item(sqlite3_stmt *statement, int column)
 {
+    static const char *const json_columns[] = {"config",     "best_config", "default_config", "parameters",
+                                               "objectives", "limits",      "samples_ms",     "extra",
+                                               "properties", NULL};
     int type = sqlite3_column_type(statement, column);
-    if (type == SQLITE_NULL)
-        return cJSON_CreateNull();
-    if (type == SQLITE_INTEGER || type == SQLITE_FLOAT) {
-        double value = sqlite3_column_double(statement, column);
-        cJSON *item =
-            type == SQLITE_FLOAT ? swt_json_number(value) : cJSON_CreateRaw(swt_sql_text(statement, column));
-        item->valuedouble = value;
-        return item;
-    }
-    const char *stored = swt_sql_text(statement, column);
-    g_autofree char *text = g_utf8_make_valid(stored ? stored : "", -1);
-    return holds_json(sqlite3_column_name(statement, column), text) ? cJSON_CreateRaw(text)
-                                                                    : cJSON_CreateString(text);
+    if (type == SQLITE_FLOAT)
+        return swt_json_number(sqlite3_column_double(statement, column));
+    const char *text = swt_sql_text(statement, column);
+    if (!text || g_strv_contains(json_columns, sqlite3_column_name(statement, column)))
+        return swt_row_json(text);
+    return type == SQLITE_INTEGER ? cJSON_CreateRaw(text) : text_item(text);
 }
 
 cJSON *swt_sql_rows(SwtDatabase *database, sqlite3_stmt *statement, GError **error)
@@ -68,19 +69,27 @@ static int read_name(SwtDatabase *database, sqlite3_stmt *statement, int column,
     return 0;
 }
 
-SwtTrial swt_sql_trial(SwtDatabase *database, sqlite3_stmt *statement, int column, SwtStage *stage)
+SwtResult swt_sql_result(SwtDatabase *database, sqlite3_stmt *statement, int column)
 {
-    *stage = read_name(database, statement, column, swt_stage_names, SWT_STAGE_COUNT);
-    SwtTrial trial = {
-        .status = read_name(database, statement, column + 1, swt_status_names, SWT_STATUS_COUNT),
-        .phase = read_name(database, statement, column + 2, swt_phase_names, SWT_PHASE_COUNT),
-        .reason = (char *)swt_sql_text(statement, column + 3),
-        .low_ms = swt_sql_real(statement, column + 4),
-        .high_ms = swt_sql_real(statement, column + 5),
-        .deadline_s = swt_sql_real(statement, column + 6),
-        .checksum = swt_sql_real(statement, column + 7),
+    SwtResult result = {
+        .config = swt_sql_text(statement, column),
+        .measured_at = swt_sql_real(statement, column + 1),
+        .samples = swt_sql_text(statement, column + 2),
+        .extra = swt_sql_text(statement, column + 3),
+        .stage = read_name(database, statement, column + 4, swt_stage_names, SWT_STAGE_COUNT),
+        .trial.status = read_name(database, statement, column + 5, swt_status_names, SWT_STATUS_COUNT),
+        .trial.phase = read_name(database, statement, column + 6, swt_phase_names, SWT_PHASE_COUNT),
+        .trial.reason = (char *)swt_sql_text(statement, column + 7),
+        .trial.low_ms = swt_sql_real(statement, column + 8),
+        .trial.high_ms = swt_sql_real(statement, column + 9),
+        .trial.deadline_s = swt_sql_real(statement, column + 10),
+        .trial.checksum = swt_sql_real(statement, column + 11),
     };
     for (int metric = 0; metric < SWT_METRIC_COUNT; metric++)
-        trial.metrics[metric] = swt_sql_real(statement, column + 8 + metric);
-    return trial;
+        result.trial.metrics[metric] = swt_sql_real(statement, column + 12 + metric);
+    if (!result.config) {
+        swt_sql_fail(database, SWT_ERROR_INPUT, "the database is damaged (a trial has no configuration)");
+        result.config = "{}";
+    }
+    return result;
 }

@@ -56,7 +56,7 @@ CREATE TABLE trials (
     id INTEGER PRIMARY KEY,
     subject_id INTEGER NOT NULL REFERENCES subjects,
     config_hash INTEGER NOT NULL, -- XXH3 of config, which keeps the index small
-    uid INTEGER NOT NULL, -- random; tells a configuration's trials apart in every database that holds them
+    uid INTEGER NOT NULL, -- tells a configuration's trials apart in every database that holds them
     stage TEXT NOT NULL,
     status TEXT NOT NULL,
     time_ms REAL CHECK (time_ms IS NULL OR status = 'ok'),
@@ -126,7 +126,7 @@ WHERE NOT EXISTS (
 CREATE VIEW run_states AS
 WITH aged AS MATERIALIZED (
     SELECT run, subject_id, problem, ifnull(path, '') AS path, problem_key, device, platform, driver, input,
-           imported, command = 'measure' OR measured + reused = 0 AS minor, iif(imported, started_at, run) AS age
+           input_key, imported, command = 'measure' OR measured + reused = 0 AS minor, iif(imported, started_at, run) AS age
     FROM run_list),
 kernels AS (SELECT imported, problem, path, problem_key, max(age) FROM aged GROUP BY imported, problem, path),
 drivers AS (SELECT device, platform, driver, max(age) FROM aged WHERE NOT imported GROUP BY device, platform),
@@ -136,8 +136,10 @@ dated AS MATERIALIZED (
 SELECT run, subject_id, old_kernel, old_driver,
        subject_id <> first_value(subject_id) OVER (
            PARTITION BY problem_key, device, platform, input, iif(old_driver, driver, NULL)
-           ORDER BY imported, minor, age DESC, run DESC
-       ) AS superseded
+           ORDER BY imported, minor, age DESC, run DESC) AS superseded,
+       subject_id <> first_value(subject_id) OVER (
+           PARTITION BY problem_key, device, platform, input_key, iif(old_driver, driver, NULL)
+           ORDER BY imported, minor, age DESC, run DESC) AS superseded_on_same_data
 FROM dated;
 
 CREATE VIEW results AS

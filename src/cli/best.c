@@ -18,7 +18,7 @@ static bool run_best(SwtInvocation *invocation, GError **error)
         SWT_OPTION_FILTERS | SWT_OPTION_PROBLEM | SWT_OPTION_WHERE | SWT_OPTION_ALL | SWT_OPTION_CSV;
     if (!swt_question_parse(&question, invocation, shared, NULL, error))
         return false;
-    cJSON *rows = swt_question_best(&question, error);
+    cJSON *rows = swt_question_current(&question, swt_database_best, error);
     swt_question_answer(&question, invocation, "best", rows ? rows : cJSON_CreateArray(), columns);
     return rows != NULL;
 }

@@ -16,7 +16,12 @@
     /* Results */ \
     X(best) \
     X(list) \
+    X(show) \
+    X(compare) \
     X(sql) \
+    X(report) \
+    X(import) \
+    X(export) \
     X(remove) \
 
 // clang-format on

@@ -1,5 +1,6 @@
 #include "cli/results.h"
-#include "problem/problem.h"
+
+#include <glib/gstdio.h>
 
 enum { MAX_AGE_DAYS = 100000 };
 
@@ -12,6 +13,7 @@ typedef struct {
 void swt_question_clear(SwtQuestion *question)
 {
     swt_database_close(question->database);
+    g_clear_pointer(&question->problem, swt_problem_free);
     g_clear_pointer(&question->texts, g_ptr_array_unref);
 }
 
@@ -106,7 +108,32 @@ static bool check_settings(const char *settings, GError **error)
     return true;
 }
 
-static bool read_run(SwtQuestion *question, const char *text, GError **error)
+bool swt_problem_named(const char *name, const char *size, SwtProblem **problem, GError **error)
+{
+    if (!name || !(g_str_has_suffix(name, ".json") ||
+                   (strchr(name, '.') && g_file_test(name, G_FILE_TEST_IS_REGULAR))))
+        return true;
+    return (*problem = swt_problem_load(name, &(SwtProblemOptions){.size = size}, error)) != NULL;
+}
+
+static bool read_problem(SwtQuestion *question, const char *name, const char *size, GError **error)
+{
+    SwtFilter *filter = &question->filter;
+    if (!swt_problem_named(name, size, &question->problem, error))
+        return false;
+    const SwtProblem *problem = question->problem;
+    if (!problem) {
+        filter->problem = name;
+        return true;
+    }
+    filter->problem_key = problem->problem_key;
+    filter->file_input_label = problem->input_label;
+    filter->file_input_key = problem->input_key;
+    filter->input = size ? problem->input_label : filter->input;
+    return true;
+}
+
+bool swt_question_choose_run(SwtQuestion *question, const char *text, GError **error)
 {
     g_autoptr(cJSON) run = text ? swt_question_run(question, text, error) : NULL;
     question->filter.run = run ? (gint64)swt_row_number(run, "run") : 0;
@@ -133,15 +160,15 @@ bool swt_question_parse(SwtQuestion *question, SwtInvocation *invocation, SwtQue
                                              : SWT_LISTING_TABLE;
     SwtFilter *filter = &question->filter;
     filter->device = g_strcmp0(options.device, "all") == 0 ? NULL : options.device;
-    filter->problem = operand ? operand : options.problem;
     filter->driver = options.driver;
     filter->input = options.size ? options.size : options.input;
     return read_date(question, "--since", options.since, &filter->since, error) &&
            read_date(question, "--until", options.until, &filter->until, error) &&
            check_settings(filter->settings, error) &&
+           read_problem(question, operand ? operand : options.problem, options.size, error) &&
 
            (question->database = swt_database_open(invocation->database_path, SWT_DATABASE_READ, error)) &&
-           read_run(question, options.run, error);
+           swt_question_choose_run(question, options.run, error);
 }
 
 cJSON *swt_question_run(const SwtQuestion *question, const char *text, GError **error)
@@ -157,33 +184,59 @@ cJSON *swt_question_run(const SwtQuestion *question, const char *text, GError **
 
 bool swt_question_fail_empty(const SwtQuestion *question, const char *things, GError **error)
 {
-    return swt_fail(error, SWT_ERROR_NO_ANSWER, "%s has no %s%s", swt_database_path(question->database),
-                    things, question->is_filtered ? " matching this request; see 'swarmtune list'" : "");
+    const char *database = swt_database_path(question->database);
+    if (question->problem)
+        return swt_fail(error, SWT_ERROR_NO_ANSWER,
+                        "%s has no %s that match %s as it is now; see 'swarmtune list %s'", database, things,
+                        question->problem->path, question->problem->name);
+    return swt_fail(error, SWT_ERROR_NO_ANSWER, "%s has no %s%s", database, things,
+                    question->is_filtered ? " that match; see 'swarmtune list'" : "");
 }
 
-cJSON *swt_question_best(const SwtQuestion *question, GError **error)
+cJSON *swt_question_current(const SwtQuestion *question, SwtRowQuery query, GError **error)
 {
-    g_autoptr(cJSON) rows = swt_database_best(question->database, &question->filter, error);
+    g_autoptr(cJSON) rows = query(question->database, &question->filter, error);
     if (!rows)
         return NULL;
     int hidden = 0;
     for (cJSON *row = rows->child, *next; row; row = next) {
         next = row->next;
-        const char *outdated = swt_row_text(row, "outdated");
-        if (!outdated || question->wants_all || question->filter.run)
+        if (!swt_row_text(row, "outdated") || question->wants_all || question->filter.run)
             continue;
         cJSON_Delete(cJSON_DetachItemViaPointer(rows, row));
         hidden++;
     }
     if (hidden)
-        swt_command_note(
-            "left out %d out-of-date result%s (of an older kernel, driver or input); --all shows %s", hidden,
-            hidden == 1 ? "" : "s", hidden == 1 ? "it" : "them");
+        swt_command_note("out-of-date results are left out; 'swarmtune best --all' shows them");
     if (!rows->child) {
         swt_question_fail_empty(question, hidden ? "current results" : "valid results", error);
         return NULL;
     }
     return g_steal_pointer(&rows);
+}
+
+static bool is_same_file(const GStatBuf *file, const char *path)
+{
+    GStatBuf other;
+    return g_stat(path, &other) == 0 && other.st_dev == file->st_dev && other.st_ino == file->st_ino;
+}
+
+bool swt_question_save(const SwtQuestion *question, const char *path, const GString *text, GError **error)
+{
+    GStatBuf file;
+    bool exists = g_stat(path, &file) == 0;
+    if (exists && (is_same_file(&file, swt_database_path(question->database)) ||
+                   (question->problem && is_same_file(&file, question->problem->path))))
+        return swt_fail(error, SWT_ERROR_INPUT, "%s: this command reads that file; give another --output",
+                        path);
+    g_autofree char *target = exists ? realpath(path, NULL) : g_strdup(path);
+    if (exists && (!target || !S_ISREG(file.st_mode)))
+        return swt_fail(error, SWT_ERROR_INPUT, "%s: --output must name a file", path);
+    g_autoptr(GError) cause = NULL;
+    if (g_file_set_contents(target, text->str, (gssize)text->len, &cause))
+        return true;
+    return swt_fail(error, cause->code == G_FILE_ERROR_NOSPC ? SWT_ERROR_MACHINE : SWT_ERROR_INPUT, "%s: %s",
+                    path, cause->message);
 }
 
 void swt_question_answer(const SwtQuestion *question, SwtInvocation *invocation, const char *key, cJSON *rows,

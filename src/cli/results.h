@@ -3,11 +3,13 @@
 
 #include "cli/command.h"
 #include "db/query.h"
+#include "problem/problem.h"
 #include "report/listing.h"
 
 typedef struct {
     SwtDatabase *database;
     SwtFilter filter;
+    SwtProblem *problem; /* when the filter names its file */
     bool is_filtered;
     gboolean wants_all;    /* --all, with SWT_OPTION_ALL */
     SwtListingStyle style; /* with SWT_OPTION_CSV */
@@ -33,8 +35,20 @@ bool swt_question_parse(SwtQuestion *question, SwtInvocation *invocation, SwtQue
 /* Reads a run's number, or "last", and fetches its row. */
 cJSON *swt_question_run(const SwtQuestion *question, const char *text, GError **error);
 
-/* The rows of swt_database_best that are current, or all with --all or --run. Fails when there is none. */
-cJSON *swt_question_best(const SwtQuestion *question, GError **error);
+/* Narrows the filter to that run. */
+bool swt_question_choose_run(SwtQuestion *question, const char *text, GError **error);
+
+typedef cJSON *(*SwtRowQuery)(SwtDatabase *database, const SwtFilter *filter, GError **error);
+
+/* The rows of `query` that are not out of date, or all with --all or --run. Fails when there is none. */
+cJSON *swt_question_current(const SwtQuestion *question, SwtRowQuery query, GError **error);
+
+/* Replaces the file at once, unless it is the database or the problem's file. */
+bool swt_question_save(const SwtQuestion *question, const char *path, const GString *text, GError **error);
+
+/* Loads the T1 file that `name` names into `problem`; leaves that NULL when it is the name of a stored
+ * problem. */
+bool swt_problem_named(const char *name, const char *size, SwtProblem **problem, GError **error);
 
 /* Fails with SWT_ERROR_NO_ANSWER: the database has no `things`, or none that pass the filters. */
 bool swt_question_fail_empty(const SwtQuestion *question, const char *things, GError **error);

@@ -1,5 +1,8 @@
 /* best, list, sql and remove, as users run them. */
+#include "problem/problem.h"
 #include "tests/db/fixture.h"
+
+#include <glib/gstdio.h>
 
 static int count_of(const TestResult *result, const char *key)
 {
@@ -112,6 +115,48 @@ static void test_filters(void)
     test_assert_contains(test_run(2, "best --where V")->messages, "--where takes");
 }
 
+static void write_problem(const char *kernel_body, int fill)
+{
+    g_remove("k.cl");
+    test_write("k.cl", "__kernel void k(__global float *o) { %s }", kernel_body);
+    test_write("p.json",
+               "{\"ConfigurationSpace\": {\"TuningParameters\": [{\"Name\": \"V\", \"Type\": \"int\", "
+               "\"Values\": \"[1]\"}]},"
+               " \"KernelSpecification\": {\"Language\": \"OpenCL\", \"KernelName\": \"k\", \"KernelFile\": "
+               "\"k.cl\","
+               " \"GlobalSize\": {\"X\": \"8\"}, \"LocalSize\": {\"X\": \"1\"}, \"Arguments\": "
+               "[{\"MemoryType\": \"Vector\","
+               " \"Type\": \"float\", \"Size\": 8, \"FillType\": \"Constant\", \"FillValue\": %d}]}}",
+               fill);
+}
+
+static void store_problem(double time_ms)
+{
+    g_autoptr(SwtProblem) problem = swt_problem_load("p.json", &(SwtProblemOptions){0}, NULL);
+    SwtSubject subject = {problem->name,      "k", problem->problem_key, problem->input_label,
+                          problem->input_key, "m", &fixture_device};
+    FIXTURE_SEARCH(&subject, time_ms);
+}
+
+static void test_best_of_file(void)
+{
+    write_problem("o[0] = V;", 0);
+    store_problem(1);
+    assert_best_times("p.json", "1");
+    write_problem("o[1] = V;", 0);
+    assert_best_times("p.json", "");
+    store_problem(2);
+    assert_best_times("p.json", "2");
+    write_problem("o[0] = V;", 0);
+    assert_best_times("p.json", "1");
+    write_problem("o[0] = V;", 5);
+    assert_best_times("p.json", "");
+    store_problem(3);
+    write_problem("o[0] = V;", 0);
+    assert_best_times("p.json", "1");
+    test_run(2, "best absent.json");
+}
+
 static void test_names_stay_text(void)
 {
     SwtSubject odd = fixture_subject;
@@ -192,6 +237,7 @@ int main(int count, char **words)
     test_add("/best/evidence", test_best_evidence);
     test_add("/best/is-current", test_best_is_current);
     test_add("/best/filters", test_filters);
+    test_add("/best/of-file", test_best_of_file);
     test_add("/best/names-stay-text", test_names_stay_text);
     test_add("/list/runs", test_list);
     test_add("/sql/reads-only", test_sql);

@@ -1,0 +1,67 @@
+#include "exchange/import.h"
+#include "cli/results.h"
+
+static void announce(SwtInvocation *invocation, cJSON *files, const char *path,
+                     const SwtImportOutcome *outcome)
+{
+    const SwtImportCounts *counts = &outcome->counts;
+    cJSON *file = swt_json_append_object(files);
+    swt_json_add_text(file, "file", path);
+    swt_json_add_text(file, "format", outcome->format);
+    swt_json_add_number(file, "runs", counts->runs);
+    swt_json_add_number(file, "trials", counts->trials);
+    swt_json_add_number(file, "known_runs", counts->known_runs);
+    if (outcome->was_cut)
+        swt_command_note("%s: the last entry is cut short, and was left out", path);
+    if (invocation->wants_json)
+        return;
+    if (counts->runs || counts->trials)
+        printf("%s: imported %" G_GINT64_FORMAT " trial%s in %" G_GINT64_FORMAT " new run%s\n", path,
+               counts->trials, counts->trials == 1 ? "" : "s", counts->runs, counts->runs == 1 ? "" : "s");
+    else
+        printf("%s: nothing new\n", path);
+}
+
+static bool run_import(SwtInvocation *invocation, GError **error)
+{
+    g_autofree char *problem_name = NULL, *device = NULL, *input = NULL, *time_unit = NULL;
+    const GOptionEntry entries[] = {
+        {"problem", 0, 0, G_OPTION_ARG_FILENAME, &problem_name,
+         "The problem that was measured: a name, or its T1 file", "PROBLEM"},
+        {"device", 0, 0, G_OPTION_ARG_FILENAME, &device, "The name of the device", "NAME"},
+        {"input", 0, 0, G_OPTION_ARG_FILENAME, &input, "The label of the input", "LABEL"},
+        {"size", 0, 0, G_OPTION_ARG_FILENAME, &input, "The size of the input, such as 4096x4096", "SIZE"},
+        {"time-unit", 0, 0, G_OPTION_ARG_FILENAME, &time_unit, "The unit of a T4 or KTT file that names none",
+         "s|ms|us|ns"},
+        G_OPTION_ENTRY_NULL,
+    };
+    g_autoptr(SwtProblem) problem = NULL;
+    if (!swt_command_parse(invocation, entries, error) ||
+        !swt_problem_named(problem_name, NULL, &problem, error))
+        return false;
+    SwtImportOptions options = {
+        .problem = problem_name, .device = device, .input = input, .time_unit = time_unit};
+    if (problem) {
+        options.problem = problem->name;
+        options.kernel = problem->kernel_name;
+        options.problem_key = problem->problem_key;
+    }
+    cJSON *files = cJSON_AddArrayToObject(invocation->json, "imported");
+    for (char **path = invocation->operands; *path; path++) {
+        SwtImportOutcome outcome;
+        if (!swt_import_file(*path, invocation->database_path, &options, &outcome, error))
+            return false;
+        announce(invocation, files, *path, &outcome);
+    }
+    return true;
+}
+
+const SwtCommand swt_import_command = {
+    .name = "import",
+    .operands = "FILE...",
+    .summary = "Take in T4, Kernel Tuner, KTT or CSV results, or merge another database",
+    .example = "swarmtune import gemm-a100.csv.gz --problem gemm --device A100",
+    .min_operands = 1,
+    .max_operands = G_MAXUINT,
+    .run = run_import,
+};

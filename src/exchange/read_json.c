@@ -1,0 +1,199 @@
+/* Walks a JSON results file: its header, and then its list of entries. */
+#include "exchange/document.h"
+
+#include <math.h>
+
+typedef struct {
+    const char *name;
+    const char *list_key, *header_key; /* the entries can be read once this part of the header has been */
+    bool is_keyed;                     /* the list is an object, which an interrupted run leaves open */
+    SwtEntryReader read_entry;
+} Format;
+
+static const Format formats[] = {
+    {"kernel-tuner", "cache", "tune_params_keys", true, swt_read_kernel_tuner_entry},
+    {"t4", "results", "metadata", false, swt_read_t4_entry},
+    {"ktt", "Results", "Metadata", false, swt_read_ktt_entry},
+};
+
+typedef struct {
+    SwtDocument document;
+    const Format *format;
+    bool has_header[G_N_ELEMENTS(formats)];
+    bool is_second_pass, has_read_entries, was_cut, has_stopped;
+} Walk;
+
+static void set_label(char **label, const SwtNode *node)
+{
+    if (!node)
+        return;
+    g_free(*label);
+    *label = swt_node_text(node);
+}
+
+static void read_size(SwtDocument *document, const SwtNode *size)
+{
+    if (!swt_node_is_array(size)) {
+        set_label(&document->labels.input, size);
+        return;
+    }
+    GString *label = g_string_new(NULL);
+    SWT_NODE_FOR_EACH(extent, size)
+        swt_slice_append_plain(label->len ? g_string_append_c(label, 'x') : label, extent->value);
+    g_free(document->labels.input);
+    document->labels.input = g_string_free(label, label->len == 0);
+}
+
+static void read_parameter_names(SwtDocument *document, const SwtNode *names)
+{
+    if (!swt_node_is_array(names) || document->parameter_names) {
+        swt_stream_fail(document->stream, names, "tune_params_keys must be one array of names");
+        return;
+    }
+    document->parameter_names = g_ptr_array_new_with_free_func(g_free);
+    SWT_NODE_FOR_EACH(name, names) {
+        g_ptr_array_add(document->parameter_names, swt_node_text(name));
+        if (!swt_node_is_text(name) || swt_node_equals(name, ""))
+            swt_stream_fail(document->stream, name, "tune_params_keys must hold names");
+    }
+}
+
+/* T4 writes the keys in small letters, KTT with capitals. */
+static void read_metadata(SwtDocument *document, const SwtNode *metadata)
+{
+    SwtLabels *labels = &document->labels;
+    const struct {
+        const char *key;
+        char **label;
+    } keys[] = {{"problem", &labels->problem},   {"kernel", &labels->kernel},    {"input", &labels->input},
+                {"driver", &labels->driver},     {"device", &labels->device},    {"Device", &labels->device},
+                {"platform", &labels->platform}, {"Platform", &labels->platform}};
+    for (size_t index = 0; index < G_N_ELEMENTS(keys); index++)
+        set_label(keys[index].label, swt_node_member(metadata, keys[index].key));
+
+    const SwtNode *unit = swt_node_member(metadata, "timeunit");
+    unit = unit ? unit : swt_node_member(metadata, "TimeUnit");
+    g_autofree char *unit_name = swt_node_text(unit);
+    if (unit_name && isnan(document->unit_ms) && isnan(document->unit_ms = swt_unit_in_ms(unit_name)))
+        swt_stream_fail(document->stream, unit, "unknown unit of time '%s'; give --time-unit", unit_name);
+
+    const SwtNode *standard = swt_node_member(metadata, "default_configuration");
+    if (swt_node_is_object(standard) && !labels->default_config && swt_read_configuration(document, standard))
+        labels->default_config = g_strdup(swt_importer_take_key(document->importer));
+}
+
+static void read_header_member(SwtDocument *document, const char *key, const SwtNode *value)
+{
+    if (g_str_equal(key, "device_name"))
+        set_label(&document->labels.device, value);
+    else if (g_str_equal(key, "kernel_name"))
+        set_label(&document->labels.kernel, value);
+    else if (g_str_equal(key, "problem_size") || g_str_equal(key, "input"))
+        read_size(document, value);
+    else if (g_str_equal(key, "tune_params_keys"))
+        read_parameter_names(document, value);
+    else if (g_str_equal(key, "metadata") || g_str_equal(key, "Metadata"))
+        read_metadata(document, value);
+}
+
+static void store_entry(Walk *walk, const SwtNode *entry)
+{
+    SwtDocument *document = &walk->document;
+    SwtResult result = {.trial = swt_trial_empty(), .measured_at = NAN};
+    g_string_truncate(document->extra, 0);
+    if (!swt_node_is_object(entry))
+        swt_stream_fail(document->stream, entry, "an entry of '%s' must be an object",
+                        walk->format->list_key);
+    else if (walk->format->read_entry(document, entry, &result)) {
+        result.extra = document->extra->len ? g_string_append_c(document->extra, '}')->str : NULL;
+        walk->has_stopped = !swt_importer_add(document->importer, &document->labels, &result);
+    }
+}
+
+static void walk_entries(Walk *walk, const Format *format)
+{
+    SwtStream *stream = walk->document.stream;
+    if (walk->has_read_entries || (walk->format && !walk->is_second_pass))
+        swt_stream_fail(stream, NULL, "a second list of results");
+    walk->format = format;
+    walk->has_read_entries = walk->is_second_pass || walk->has_header[format - formats];
+    g_autoptr(GString) key = format->is_keyed ? g_string_new(NULL) : NULL;
+    if (!swt_stream_enter(stream, format->is_keyed ? '{' : '['))
+        return;
+    for (const SwtNode *entry;
+         !walk->has_stopped && swt_stream_next(stream, key) && (entry = swt_stream_value(stream));)
+        if (walk->has_read_entries)
+            store_entry(walk, entry);
+}
+
+static void walk_member(Walk *walk, const char *key)
+{
+    for (size_t index = 0; index < G_N_ELEMENTS(formats); index++) {
+        walk->has_header[index] |= g_str_equal(key, formats[index].header_key);
+        if (g_str_equal(key, formats[index].list_key)) {
+            walk_entries(walk, &formats[index]);
+            return;
+        }
+    }
+    const SwtNode *value = swt_stream_value(walk->document.stream);
+    if (value && !walk->is_second_pass)
+        read_header_member(&walk->document, key, value);
+}
+
+static bool walk_file(Walk *walk, const char *path, GError **error)
+{
+    SwtStream *stream = walk->document.stream = swt_stream_open(path, error);
+    if (!stream)
+        return false;
+    g_autoptr(GString) key = g_string_new(NULL);
+    swt_stream_enter(stream, '{');
+    while (!walk->has_stopped && swt_stream_next(stream, key))
+        walk_member(walk, key->str);
+    if (!walk->has_stopped)
+        swt_stream_expect_end(stream);
+    if (walk->format && walk->format->is_keyed)
+        walk->was_cut = swt_stream_forgive_ending(stream);
+    return swt_stream_close(stream, error);
+}
+
+/* A header that follows the entries takes a second pass. */
+static bool walk_all(Walk *walk, const char *path, GError **error)
+{
+    if (!walk_file(walk, path, error))
+        return false;
+    if (!walk->format)
+        return swt_fail(
+            error, SWT_ERROR_INPUT,
+            "%s: holds no results: it has no 'results' (T4), 'cache' (Kernel Tuner) or 'Results' (KTT)",
+            path);
+    walk->is_second_pass = true;
+    return walk->has_read_entries || walk_file(walk, path, error);
+}
+
+bool swt_read_json(SwtImporter *importer, const char *path, const char *time_unit, SwtImportOutcome *outcome,
+                   GError **error)
+{
+    if (time_unit && isnan(swt_unit_in_ms(time_unit)))
+        return swt_fail(error, SWT_ERROR_INPUT, "--time-unit takes s, ms, us or ns, not '%s'", time_unit);
+    g_autoptr(GString) name = g_string_new(NULL);
+    g_autoptr(GString) spelling = g_string_new(NULL);
+    g_autoptr(GString) samples = g_string_new(NULL);
+    g_autoptr(GString) extra = g_string_new(NULL);
+    Walk walk = {.document = {.importer = importer,
+                              .unit_ms = time_unit ? swt_unit_in_ms(time_unit) : NAN,
+                              .name = name,
+                              .spelling = spelling,
+                              .samples = samples,
+                              .extra = extra}};
+    bool is_read = walk_all(&walk, path, error);
+    outcome->format = walk.format ? walk.format->name : NULL;
+    outcome->was_cut = walk.was_cut;
+
+    const SwtLabels *labels = &walk.document.labels;
+    char *texts[] = {labels->problem, labels->kernel, labels->device,        labels->platform,
+                     labels->driver,  labels->input,  labels->default_config};
+    for (size_t index = 0; index < G_N_ELEMENTS(texts); index++)
+        g_free(texts[index]);
+    g_clear_pointer(&walk.document.parameter_names, g_ptr_array_unref);
+    return is_read;
+}

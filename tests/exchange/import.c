@@ -1,0 +1,232 @@
+/* Importing the files of other tuners, and merging databases. */
+#include "exchange/import.h"
+#include "db/query.h"
+#include "tests/db/fixture.h"
+
+#include <glib/gstdio.h>
+
+#define CACHE_HEADER                                                                   \
+    "{\"device_name\": \"GPU\", \"kernel_name\": \"k\", \"problem_size\": [64, 32],\n" \
+    "\"tune_params_keys\": [\"b\", \"A\"], \"tune_params\": {}, \"objective\": [\"time\"],\n\"cache\": {"
+#define CACHE_ENTRIES                                                                                 \
+    "\n\"4,x\": {\"b\": 4, \"A\": \"caf\\u00e9 \xc3\xa9\\\"\", \"time\": 1.5, \"times\": [1.4, NaN, " \
+    "1.6e0], \"compile_time\": 80,"                                                                   \
+    " \"GB/s\": 7.5, \"power\": -Infinity, \"timestamp\": \"2030-01-02 03:04:05.5+01:00\"},"          \
+    "\n\"8,1.0\": {\"b\": 8, \"A\": 1.0, \"__error__\": \"RuntimeFailedConfig\"},"                    \
+    "\n\"16,True\": {\"b\": 16, \"A\": true, \"time\": \"CompilationFailedConfig\"},"                 \
+    "\n\"32,1e-07\": {\"b\": 32, \"A\": 0.0000001, \"time\": NaN}"
+
+static void assert_trials(const char *columns, const char *expected)
+{
+    g_autofree char *sql = g_strdup_printf("SELECT group_concat(%s, ' ') FROM trials", columns);
+    fixture_assert_sql(NULL, sql, expected);
+}
+
+static void test_kernel_tuner(void)
+{
+    test_write("cache.json", "%s", "\xef\xbb\xbf" CACHE_HEADER CACHE_ENTRIES "}\r\n}\r\n");
+    g_assert_cmpstr(test_text(test_run(0, "import cache.json --json")->json, "imported.0.format"), ==,
+                    "kernel-tuner");
+    assert_trials("config", "{\"A\":\"caf\xc3\xa9 \xc3\xa9\\\"\",\"b\":4} {\"A\":1.0,\"b\":8} "
+                            "{\"A\":1,\"b\":16} {\"A\":1e-07,\"b\":32}");
+    assert_trials("status", "ok launch_failed build_failed launch_failed");
+    assert_trials("samples_ms || extra || build_time_ms", "[1.4,1.6e0]{\"GB/s\":7.5}80.0");
+    assert_trials("strftime('%H:%M:%f', measured_at, 'unixepoch')", "02:04:05.500");
+    fixture_assert_sql(NULL, "SELECT problem || device || input || evidence || time_ms FROM best",
+                       "kGPU64x32imported1.5");
+
+    g_autoptr(GBytes) before = fixture_contents(NULL);
+    test_assert_contains(test_run(0, "import cache.json")->output, "nothing new");
+    fixture_assert_unchanged(NULL, before);
+}
+
+/* An interrupted run may have stopped at any byte. */
+static void test_every_interruption(void)
+{
+    const char whole[] = CACHE_HEADER CACHE_ENTRIES "}\n}";
+    gint64 complete = 0;
+    for (size_t length = 1; length < sizeof whole; length++) {
+        test_write("cache.json", "%.*s", (int)length, whole);
+        complete += length > strlen(CACHE_HEADER) && length < sizeof whole - 3 && whole[length - 1] == '}';
+        SwtImportOutcome outcome;
+        bool is_imported = swt_import_file("cache.json", NULL, &(SwtImportOptions){0}, &outcome, NULL);
+        if (length < strlen(CACHE_HEADER)) {
+            g_assert_cmpint(outcome.counts.trials, ==, 0);
+            continue;
+        }
+        g_assert_true(is_imported);
+        g_assert_cmpint(outcome.counts.trials, ==, complete);
+        if (whole[length - 1] == '}' || whole[length - 1] == ':')
+            g_assert_cmpint(outcome.was_cut, ==, whole[length - 1] == ':');
+    }
+    g_assert_cmpint(complete, ==, 4);
+}
+
+static void test_t4(void)
+{
+    const char *entries =
+        "[{\"configuration\": {\"W\": \"32\", \"F\": \"0.500000\"}, \"invalidity\": \"correct\","
+        "  \"times\": {\"compilation_time\": 2000, \"runtimes\": [400, 600]},"
+        "  \"measurements\": [{\"name\": \"time\", \"value\": \"250\", \"unit\": \"\"}]},\n"
+        " {\"configuration\": {\"W\": 64, \"F\": \"7\"}, \"invalidity\": \"correct\", \"times\": "
+        "{\"runtimes\": [100, 900]}},\n"
+        " {\"configuration\": {\"W\": 8, \"F\": 1}, \"invalidity\": \"correctness\", \"correctness\": 1,"
+        "  \"measurements\": [{\"name\": \"time\", \"value\": 1, \"unit\": \"\"}]}]";
+    test_write("late.json",
+               "{\"results\": %s, \"metadata\": {\"timeunit\": \"microseconds\", \"device\": \"D\"}}",
+               entries);
+    test_run(0, "import late.json");
+    assert_trials("config", "{\"F\":0.5,\"W\":32} {\"F\":\"7\",\"W\":64} {\"F\":1,\"W\":8}");
+    assert_trials("ifnull(time_ms, status)", "0.25 0.5 wrong_result");
+    assert_trials("samples_ms || build_time_ms", "[0.4,0.6]2.0");
+    fixture_assert_sql(NULL, "SELECT problem || device FROM best", "lateD");
+
+    test_write("bare.json", "{\"results\": %s}", entries);
+    test_assert_contains(test_run(2, "import bare.json")->messages, "--time-unit");
+    test_run(0, "import bare.json --time-unit s --problem p --device E --size 9");
+    g_assert_cmpfloat(test_number(test_run(0, "best p --device E --size 9 --json")->json, "best.0.time_ms"),
+                      ==, 250000);
+}
+
+static void test_ktt(void)
+{
+    test_write("ktt.json", "%s",
+               "{\"Metadata\": {\"Device\": \"D\", \"TimeUnit\": \"Nanoseconds\"}, \"Results\": ["
+               "{\"KernelName\": \"a\", \"Status\": \"Ok\", \"TotalDuration\": 2e6, \"Configuration\": ["
+               " {\"Name\": \"W\", \"Value\": 4, \"ValueType\": \"UnsignedInt\"},"
+               " {\"Name\": \"S\", \"Value\": \"4\", \"ValueType\": \"String\"}]},"
+               "{\"KernelName\": \"b\", \"Status\": \"ValidationFailed\", \"TotalDuration\": 1,"
+               " \"Configuration\": [{\"Name\": \"W\", \"Value\": 8}]}]}");
+    test_run(0, "import ktt.json");
+    fixture_assert_sql(NULL,
+                       "SELECT group_concat(problem || config || ifnull(time_ms, status)) FROM measurements",
+                       "a{\"S\":\"4\",\"W\":4}2.0,b{\"W\":8}wrong_result");
+}
+
+static void test_table(void)
+{
+    test_write("gemm.csv", "My runs\r\nInput;W;Time_ms\r\nsmall;4;1,5\r\nlarge;4;failed\r\nsmall;8;0,75\r\n");
+    g_assert_cmpfloat(test_number(test_run(0, "import gemm.csv --json")->json, "imported.0.runs"), ==, 2);
+    fixture_assert_sql(NULL, "SELECT group_concat(problem || input || config || time_ms) FROM best",
+                       "gemmsmall{\"W\":8}0.75");
+    test_assert_contains(test_run(2, "import gemm.csv --size 4")->messages, "several inputs");
+}
+
+static void assert_refused(const char *start, const char *rest, const char *cause)
+{
+    test_write("bad", "%s%s", start, rest);
+    test_assert_contains(test_run(2, "import bad")->messages, cause);
+    g_remove("bad");
+}
+
+static void test_failure_leaves_no_trace(void)
+{
+    FIXTURE_SEARCH(&fixture_subject, 1);
+    g_autoptr(GBytes) before = fixture_contents(NULL);
+    g_autofree char *deep = g_strnfill(5000, '[');
+    const char *cases[][2] = {
+        {",\n\"2\": {\"b\": 2, \"time\": 1}}}", "line 8: the entry has no value for 'A'"},
+        {",\n\"2\": {\"b\": 2, \"A\": 1, \"time\": \"fast\"}}}", "line 8: the time must be a number"},
+        {",\n\"2\": {\"b\": 2, \"b\": 1, \"time\": 1}}}", "given twice"},
+        {",\n\"2\": {\"b\": 02}}}", "line 8: not valid JSON"},
+        {",\n\"2\": {\"b\": \"\xff    \"}}}", "UTF-8"},
+        {",\n\"2\": 5}}", "must be an object"},
+        {"}} and more", "text after the end"},
+    };
+    for (size_t index = 0; index < G_N_ELEMENTS(cases); index++)
+        assert_refused(CACHE_HEADER CACHE_ENTRIES, cases[index][0], cases[index][1]);
+    assert_refused("{\"results\": ", deep, "nested");
+    assert_refused("{\"metadata\": {}, \"results\": [",
+                   "{\"configuration\": {}, \"invalidity\": \"compile\"},", "ends too early");
+    assert_refused("{\"ConfigurationSpace\": {}}", "", "holds no results");
+    assert_refused("W,time_ms\n1,2\n", "2,soon\n", "line 3");
+    test_assert_contains(test_run(2, "import absent.json")->messages, "absent.json");
+    fixture_assert_unchanged(NULL, before);
+}
+
+/* Changed bytes give an import or an error, and never a broken database. */
+static void test_random_damage(void)
+{
+    g_autoptr(GRand) random = g_rand_new_with_seed(3);
+    int imported = 0;
+    for (int round = 0; round < 300; round++) {
+        char text[] = CACHE_HEADER CACHE_ENTRIES "}\n}";
+        const char bytes[] = "{}[]\",:\\0e-.nu\xc3";
+        text[g_rand_int_range(random, 1, sizeof text - 1)] =
+            bytes[g_rand_int_range(random, 0, sizeof bytes - 1)];
+        test_write("cache.json", "%s", text);
+        g_autoptr(GError) error = NULL;
+        imported +=
+            swt_import_file("cache.json", NULL, &(SwtImportOptions){0}, &(SwtImportOutcome){0}, &error);
+        g_assert_true(!error || g_str_has_prefix(error->message, "cache.json: "));
+    }
+    g_assert_cmpint(imported, >, 20);
+    fixture_assert_sound(NULL);
+    assert_trials("iif(json_valid(config) AND json_valid(ifnull(extra, '0')) AND "
+                  "json_valid(ifnull(samples_ms, '0')), NULL, id)",
+                  "NULL");
+}
+
+static void test_merge(void)
+{
+    FIXTURE_SEARCH(&fixture_subject, 3, FAILS, 1);
+    g_autoptr(SwtDatabase) database = fixture_open();
+    gint64 running = fixture_run(database, &fixture_subject);
+    g_assert_true(swt_database_add_steps(database, running, &(SwtRunStep){.reused_id = 3}, 1, NULL));
+    g_assert_cmpfloat(
+        test_number(test_run(0, "import results.db --db all.db --json")->json, "imported.0.trials"), ==, 3);
+    g_autoptr(GBytes) merged = fixture_contents("all.db");
+    test_run(0, "import results.db all.db --db all.db");
+    fixture_assert_unchanged("all.db", merged);
+
+    /* The unfinished run goes on, beside a later one whose trial it supersedes. */
+    fixture_trial(database, fixture_run(database, &fixture_subject), 4, SWT_STAGE_SEARCH, 0.5);
+    fixture_trial(database, running, 4, SWT_STAGE_FINALIST, FAILS);
+    SwtFrontPoint point = {"{\"V\":3}", (double[]){1}};
+    g_assert_true(
+        swt_database_end_run(database, running, &(SwtRunEnd){"budget", point.config, &point, 1, 1}, NULL));
+    test_run(0, "import results.db --db all.db");
+    fixture_assert_sound("all.db");
+    fixture_assert_sql("all.db", "SELECT config || evidence || speedup FROM best", "{\"V\":3}imported3.0");
+    fixture_assert_sql("all.db", "SELECT count(*) || count(log) FROM trials", "52");
+    fixture_assert_sql("all.db", "SELECT ending || config FROM runs JOIN front_points ON run_id = id",
+                       "budget{\"V\":3}");
+
+    g_autoptr(SwtDatabase) other = swt_database_open("all.db", SWT_DATABASE_WRITE, NULL);
+    g_autoptr(GArray) known = swt_database_known(other, &fixture_subject, "search-1", NULL);
+    g_autoptr(GPtrArray) related = swt_database_related(other, &fixture_subject, 5, NULL);
+    g_assert_cmpuint(known->len, ==, 0);
+    g_assert_cmpuint(related->len, ==, 1);
+    fixture_trial(other, fixture_run(other, &fixture_subject), 1, SWT_STAGE_SEARCH, 9);
+    fixture_assert_sql("all.db", "SELECT group_concat(evidence || time_ms) FROM best", "searched9.0");
+
+    /* Merged back, this database's own runs stay its own. */
+    test_run(0, "import all.db");
+    fixture_assert_sql(NULL, "SELECT group_concat(imported, '') FROM run_list", "0001");
+}
+
+static void test_failed_merge(void)
+{
+    FIXTURE_SEARCH(&fixture_subject, 1, 2);
+    swt_database_close(swt_database_open("all.db", SWT_DATABASE_WRITE, NULL));
+    g_autoptr(GBytes) before = fixture_contents("all.db");
+    fixture_assert_sql(NULL, "UPDATE trials SET stage = 'odd' WHERE id = 2", "");
+    test_assert_contains(test_run(2, "import results.db --db all.db")->messages,
+                         "results.db: the database is damaged");
+    fixture_assert_unchanged("all.db", before);
+}
+
+int main(int count, char **words)
+{
+    test_init(&count, &words);
+    test_add("/import/kernel-tuner", test_kernel_tuner);
+    test_add("/import/every-interruption", test_every_interruption);
+    test_add("/import/t4", test_t4);
+    test_add("/import/ktt", test_ktt);
+    test_add("/import/table", test_table);
+    test_add("/import/failure-leaves-no-trace", test_failure_leaves_no_trace);
+    test_add("/import/random-damage", test_random_damage);
+    test_add("/import/merge", test_merge);
+    test_add("/import/failed-merge", test_failed_merge);
+    return g_test_run();
+}
