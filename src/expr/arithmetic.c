@@ -20,7 +20,7 @@ static long double exact_number(SwtOperand number)
 static SwtOperand integer_power(int64_t base, int64_t exponent, SwtFrame *frame, const SwtNode *node)
 {
     int64_t result = 1;
-    for (; exponent; exponent >>= 1)
+    for (; exponent && base != 1; exponent >>= 1)
         if (((exponent & 1) && __builtin_mul_overflow(result, base, &result)) ||
             (exponent > 1 && __builtin_mul_overflow(base, base, &base)))
             return swt_raise_overflow(frame, node);
@@ -133,9 +133,11 @@ static SwtOperand contains(SwtNodeKind kind, SwtOperand left, SwtOperand right, 
     if (right.kind != SWT_VALUE_LIST)
         return raise_mismatch(kind, left, right, frame, node);
     for (size_t item = 0; item < right.count; item++) {
-        SwtOperand equal = compare(SWT_NODE_EQUAL, left, swt_operand(&right.items[item]), frame, node);
-        if (swt_failed(equal) || equal.integer)
-            return swt_failed(equal) ? equal : swt_boolean(kind == SWT_NODE_IN);
+        SwtOperand equal = swt_apply(SWT_NODE_EQUAL, left, swt_operand(&right.items[item]), frame, node);
+        if (swt_failed(equal) || !swt_spend(frame, node, 1))
+            return SWT_FAILURE;
+        if (equal.integer)
+            return swt_boolean(kind == SWT_NODE_IN);
     }
     return swt_boolean(kind == SWT_NODE_NOT_IN);
 }

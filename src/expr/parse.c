@@ -233,8 +233,10 @@ static SwtNode *parse_comparisons(Parser *parser, SwtNode *left)
     SwtNode *links = adopt(parser, new_node(parser, SWT_NODE_LIST), link);
     while (chain && links && at_comparison(parser)) {
         link = parse_binary(parser, link->children[1]);
+        if (!link)
+            return NULL;
         links = adopt(parser, links, link);
-        chain = adopt(parser, chain, link ? link->children[1] : NULL);
+        chain = adopt(parser, chain, link->children[1]);
     }
     if (!chain || !links)
         return NULL;

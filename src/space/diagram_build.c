@@ -3,7 +3,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { FEWEST_SLOTS = 256, MOST_SLOTS = 1 << 20, EFFORT_BETWEEN_CLOCKS = 1 << 14 };
+enum { FEWEST_SLOTS = 256, MOST_SLOTS = 1 << 20, EFFORT_BETWEEN_CLOCKS = 1 << 14, COUNTING_EFFORT = 1 << 26 };
 
 /* What lies below a state. 96 bits of its hash stand for the state itself. */
 typedef struct {
@@ -98,6 +98,7 @@ static Branch build(Builder *builder, size_t level)
         return (Branch){.paths = 1};
     XXH128_hash_t state = swt_walk_state(builder->walk, level);
     Branch branch = {.hash = state.low64 | 1, .check = (uint32_t)state.high64};
+    builder->gave_up |= builder->walk->effort <= 0;
     const Branch *known = find_slot(builder, &branch);
     if (known->hash)
         return *known;
@@ -121,9 +122,9 @@ static bool add_edge(void *data, size_t level, SwtChoice choice)
     Branch below = build(builder, level + 1);
     builder->paths += below.paths;
     if (!builder->diagram) {
-        /* The effort falls from its greatest value, and is topped up at each look at the clock. */
-        if (builder->walk->effort < INT64_MAX - EFFORT_BETWEEN_CLOCKS) {
-            builder->walk->effort = INT64_MAX;
+        /* The effort is topped up at each look at the clock, so it only bounds the time between looks. */
+        if (builder->walk->effort < COUNTING_EFFORT - EFFORT_BETWEEN_CLOCKS) {
+            builder->walk->effort = COUNTING_EFFORT;
             builder->gave_up |= g_get_monotonic_time() > builder->deadline;
         }
     } else if (below.paths > 0) {
@@ -157,7 +158,7 @@ SwtDiagram *swt_diagram_new(SwtWalk *walk, size_t most_edges)
 
 double swt_diagram_count(SwtWalk *walk, gint64 deadline)
 {
-    walk->effort = INT64_MAX;
+    walk->effort = COUNTING_EFFORT;
     return build_root((Builder){.walk = walk, .deadline = deadline}).paths;
 }
 

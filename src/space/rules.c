@@ -3,7 +3,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { PROBES = 2048, PROBE_STEPS = 2000000 };
+enum { PROBES = 256, PROBE_STEPS = 2000000 };
 
 static void free_condition(gpointer data)
 {

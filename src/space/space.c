@@ -122,8 +122,8 @@ SwtSpaceCount swt_space_count(SwtSpace *space, double seconds)
     for (guint index = 0; index < groups->len; index++) {
         SwtGroup *group = groups->pdata[index];
         gint64 now = g_get_monotonic_time();
-        if (!group->count.exact)
-            swt_group_count(group, space->rules, now + (deadline - now) / MAX(uncounted--, 1));
+        if (uncounted && !group->count.exact)
+            swt_group_count(group, space->rules, now + (deadline - now) / uncounted--);
         if (group->count.valid == 0)
             return group->count;
         count = (SwtSpaceCount){count.valid * group->count.valid, count.exact && group->count.exact};

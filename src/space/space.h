@@ -32,7 +32,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(SwtSpace, swt_space_free)
 
 /* Adds a condition, before any query. `place` starts every message about it. Fails on bad syntax, an unknown
  * name, or an error such as overflow or a wrong type for values that earlier conditions allow; the space can
- * then only be freed. It tries up to 2048 combinations for such errors, and swt_space_check reports those
+ * then only be freed. It tries up to 256 combinations for such errors, and swt_space_check reports those
  * that come up later. A configuration for which it divides by zero is not valid. */
 bool swt_space_add_condition(SwtSpace *space, const char *expression, const char *place, GError **error);
 

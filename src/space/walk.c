@@ -204,15 +204,18 @@ bool swt_walk_assign(SwtWalk *walk, size_t level, SwtChoice choice)
     return run_stage(walk, &walk->stages[level + 1]);
 }
 
-static uint64_t contents(const SwtValue *value)
+/* Lists can share their items, and so be far longer than their memory. Visiting them costs effort; once that
+ * is spent the hash no longer matters, since the walk stops. */
+static uint64_t contents(SwtWalk *walk, const SwtValue *value)
 {
     if (value->kind == SWT_VALUE_TEXT)
         return XXH3_64bits(value->text, strlen(value->text));
     if (value->kind != SWT_VALUE_LIST)
         return value->integer;
     uint64_t hash = 0;
-    for (const SwtValue *item = value->list.items; item < value->list.items + value->list.count; item++) {
-        const uint64_t words[] = {hash, item->kind, contents(item)};
+    for (size_t item = 0; item < value->list.count && walk->effort-- > 0; item++) {
+        const uint64_t words[] = {hash, value->list.items[item].kind,
+                                  contents(walk, &value->list.items[item])};
         hash = XXH3_64bits(words, sizeof words);
     }
     return hash;
@@ -225,7 +228,7 @@ XXH128_hash_t swt_walk_state(SwtWalk *walk, size_t level)
     XXH128_hash_t hash = {level + 1, level};
     for (guint index = 0; index < live->len; index++) {
         const SwtValue *value = &walk->variables[g_array_index(live, guint, index)];
-        const uint64_t words[] = {hash.low64, hash.high64, value->kind, contents(value)};
+        const uint64_t words[] = {hash.low64, hash.high64, value->kind, contents(walk, value)};
         hash = XXH3_128bits(words, sizeof words);
     }
     return hash;
