@@ -50,6 +50,7 @@ static const struct {
     {"?", "write 'A if CONDITION else B'"},
     {":", "there are no slices"},
     {"{", "write a list in square brackets"},
+    {"\u00a0", "it is a no-break space; write a plain one"},
     {"lambda", "write the expression alone"},
 };
 

@@ -52,6 +52,7 @@ static void test_messages(void)
     static const Case cases[] = {
         {"A > 1 && B", "7: '&&' is not understood; write 'and'"},
         {"A || B", "write 'or'"},
+        {"A\u00a0> 1", "no-break space"},
         {"!A", "write 'not'"},
         {"A = 1", "write '=='"},
         {"A ? 1 : 2", "if CONDITION else"},

@@ -83,6 +83,7 @@ static void test_empty(void)
                        "'a < b' together with 'b < c' together with 'c < a'");
     assert_check_fails(FOUR("range(0, 2000, 2)"), "a + b + c + d == 2001", SWT_ERROR_NO_ANSWER, "none meets");
     assert_check_fails(FOUR("range(1, 1001)"), "a * b * c * d == 1009", SWT_ERROR_NO_ANSWER, "none meets");
+    assert_check_fails(DIGITS, "(" HASH " % 1000003) ** 2 % 4 == 2", SWT_ERROR_NO_ANSWER, "in a long search");
     assert_check_fails("[1, 2]", "N < 3", SWT_ERROR_NO_ANSWER, "'N < 3'");
     assert_check_fails("[0]", "1 // a", SWT_ERROR_NO_ANSWER, "'1 // a'");
 }
@@ -94,6 +95,7 @@ static void test_raising(void)
     assert_check_fails(TWELVE("[1, 50]"), "a * b * c * d * e * f * g * h * i * j * k * l > 1",
                        SWT_ERROR_INPUT, "overflow");
     assert_check_fails(DIGITS, SUM " == 13 and a < 'x'", SWT_ERROR_INPUT, "cannot take");
+    assert_check_fails(DIGITS, "[1, 2][2 * (" SUM " == 13)] > 0", SWT_ERROR_INPUT, "index 2 is outside");
     assert_check_fails("[1]", "a < M", SWT_ERROR_INPUT, "Conditions[0]: column 5: unknown name 'M'");
 
     static const char *const guarded[] = {"a < 60 and 2 ** a > 1", "a < 60; 2 ** a > 1",
