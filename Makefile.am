@@ -26,5 +26,9 @@ include src/table/local.mk
 include db/local.mk
 include src/report/local.mk
 include src/exchange/local.mk
+include src/device/local.mk
+include src/worker/local.mk
+include src/eval/local.mk
+include src/tune/local.mk
 include src/cli/local.mk
 include tests/local.mk

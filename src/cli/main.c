@@ -1,6 +1,8 @@
 #include "config.h"
 
 #include "cli/command.h"
+#include "worker/message.h"
+#include "worker/worker.h"
 
 #include <errno.h>
 #include <locale.h>
@@ -10,6 +12,9 @@
 // clang-format off
 #define COMMANDS(X) \
     /* Tuning */ \
+    X(devices) \
+    X(tune) \
+    X(measure) \
     X(space) \
     /* Searching without a device */ \
     X(replay) \
@@ -22,7 +27,7 @@
     X(report) \
     X(import) \
     X(export) \
-    X(remove) \
+    X(remove)
 
 // clang-format on
 
@@ -85,6 +90,8 @@ int main(int count, char **words)
         print_usage(stdout);
         return EXIT_SUCCESS;
     }
+    if (count == 3 && g_str_equal(name, SWT_WORKER_COMMAND))
+        swt_worker_serve(words[2]);
     if (g_str_equal(name, "--version")) {
         puts(PACKAGE_STRING);
         return EXIT_SUCCESS;

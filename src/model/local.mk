@@ -1,2 +1,3 @@
 noinst_LIBRARIES += libmodel.a
-libmodel_a_SOURCES = src/model/device.h src/model/parameter.h src/model/trial.c src/model/trial.h
+libmodel_a_SOURCES = src/model/device.h src/model/parameter.h src/model/samples.c src/model/samples.h \
+	src/model/trial.c src/model/trial.h

@@ -49,6 +49,16 @@ typedef struct {
 /* A successful trial with nothing known. */
 SwtTrial swt_trial_empty(void);
 
+/* A copy with its own texts and samples. What memory does not suffice for is left out. */
+SwtTrial swt_trial_copy(const SwtTrial *trial);
+
+/* Makes the trial a failure, with a printf-style reason. */
+void swt_trial_fail(SwtTrial *trial, SwtStatus status, SwtPhase phase, const char *format, ...)
+    __attribute__((format(printf, 4, 5)));
+
+/* Appends a sample and sets the time to the samples' median. They do not stay in order. */
+void swt_trial_add_sample(SwtTrial *trial, double ms);
+
 /* Releases `reason`, `log` and `samples_ms` with free(), and leaves the trial empty. */
 void swt_trial_clear(SwtTrial *trial);
 

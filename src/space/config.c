@@ -27,16 +27,29 @@ static bool is_left_out(const SwtParameter *parameter, SwtChoice choice)
 }
 
 /* Booleans are 1 and 0, as the kernel sees them, and 2.0 stays apart from 2. */
+static cJSON *value_json(SwtValue value)
+{
+    char buffer[SWT_NUMBER_TEXT_SIZE];
+    const char *text = swt_value_text(value, buffer);
+    return isfinite(swt_value_number(value)) ? cJSON_CreateRaw(text) : cJSON_CreateString(text);
+}
+
 static void add_value(cJSON *object, const SwtParameter *parameter, SwtChoice choice)
 {
-    SwtValue value = parameter->values[choice];
-    char buffer[SWT_NUMBER_TEXT_SIZE];
-    if (is_left_out(parameter, choice))
-        return;
-    if (isfinite(swt_value_number(value)))
-        cJSON_AddRawToObject(object, parameter->name, swt_value_text(value, buffer));
-    else
-        swt_json_add_text(object, parameter->name, swt_value_text(value, buffer));
+    if (!is_left_out(parameter, choice))
+        cJSON_AddItemToObject(object, parameter->name, value_json(parameter->values[choice]));
+}
+
+cJSON *swt_space_json(const SwtSpace *space)
+{
+    cJSON *object = cJSON_CreateObject();
+    for (size_t index = 0; index < swt_space_parameter_count(space); index++) {
+        const SwtParameter *parameter = &swt_space_parameters(space)[index];
+        cJSON *values = cJSON_AddArrayToObject(object, parameter->name);
+        for (size_t choice = 0; choice < parameter->value_count; choice++)
+            cJSON_AddItemToArray(values, value_json(parameter->values[choice]));
+    }
+    return object;
 }
 
 cJSON *swt_config_json(const SwtSpace *space, const SwtChoice *config)

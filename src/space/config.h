@@ -21,6 +21,9 @@ bool swt_config_from_key(const SwtSpace *space, const char *key, bool exact, Swt
 /* An object in the parameters' order, numbers as numbers. */
 cJSON *swt_config_json(const SwtSpace *space, const SwtChoice *config);
 
+/* An object with each parameter's list of values, in their order. */
+cJSON *swt_space_json(const SwtSpace *space);
+
 /* "A=1,B=2", as swt_config_parse reads it. */
 char *swt_config_text(const SwtSpace *space, const SwtChoice *config);
 

@@ -1,0 +1,233 @@
+#include "cli/sessions.h"
+
+#include "cli/progress.h"
+
+#include <math.h>
+
+enum { BUILD_TIMEOUT_SECONDS = 120, MAX_WORKERS = 256 };
+
+static volatile sig_atomic_t is_interrupted;
+
+typedef struct {
+    SwtInvocation *invocation;
+    SwtSessionOptions options;
+    SwtSessionTask task;
+    const void *data;
+    SwtDatabase *database;
+    gint64 start_us;
+} Campaign;
+
+void swt_session_words_clear(SwtSessionWords *words)
+{
+    char **lists[] = {words->devices, words->sizes, words->baseline_per, words->objectives, words->limits};
+    char *texts[] = {words->flags, words->timeout, words->build_timeout, words->tolerance, words->workers};
+    for (size_t index = 0; index < G_N_ELEMENTS(lists); index++)
+        g_strfreev(lists[index]);
+    for (size_t index = 0; index < G_N_ELEMENTS(texts); index++)
+        g_free(texts[index]);
+}
+
+bool swt_sessions_parse(SwtInvocation *invocation, const GOptionEntry *own, SwtSessionWords *words,
+                        GError **error)
+{
+    const GOptionEntry common[] = {
+        {"device", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &words->devices,
+         "An index, part of a name, or all (default: the problem's Device, else the first GPU)", "DEVICE"},
+        {"size", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &words->sizes, "Replaces ProblemSize, as in 4096x4096",
+         "SIZE"},
+        {"flags", 0, 0, G_OPTION_ARG_FILENAME, &words->flags,
+         "The device's build flags to search: none, safe (the default; they keep results) or fast", "LEVEL"},
+        {"objective", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &words->objectives,
+         "What to minimise: time (the default), error, energy, build_time, local_memory or an expression",
+         "LIST"},
+        {"limit", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &words->limits, "A limit to keep, as in 'error < 1e-4'",
+         "LIMIT"},
+        {"tolerance", 0, 0, G_OPTION_ARG_FILENAME, &words->tolerance,
+         "The error up to which results are right (default: 1e-4 for floats)", "ERROR"},
+        {"baseline-per", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &words->baseline_per,
+         "Give each value of this parameter a baseline of its own", "NAME"},
+        {"cold-cache", 0, 0, G_OPTION_ARG_NONE, &words->cold_cache,
+         "Flush the data caches before each launch", NULL},
+        {"timeout", 0, 0, G_OPTION_ARG_FILENAME, &words->timeout,
+         "The deadline of a launch (default: 20 times the baseline's time, at least 5)", "SECONDS"},
+        {"build-timeout", 0, 0, G_OPTION_ARG_FILENAME, &words->build_timeout,
+         "The deadline of a build (default: 120)", "SECONDS"},
+        {"workers", 0, 0, G_OPTION_ARG_FILENAME, &words->workers,
+         "The most worker processes (default: one a core)", "N"},
+    };
+    g_autoptr(GArray) entries = g_array_new(true, true, sizeof(GOptionEntry));
+    for (; own->long_name; own++)
+        g_array_append_vals(entries, own, 1);
+    g_array_append_vals(entries, common, G_N_ELEMENTS(common));
+    return swt_command_parse(invocation, (GOptionEntry *)entries->data, error);
+}
+
+static bool read_options(const SwtSessionWords *words, SwtSessionOptions *options, GError **error)
+{
+    static const char *const levels[] = {"none", "safe", "fast"};
+    size_t level = 0;
+    while (level < G_N_ELEMENTS(levels) && !g_str_equal(levels[level], words->flags ?: "safe"))
+        level++;
+    if (level == G_N_ELEMENTS(levels))
+        return swt_fail(error, SWT_ERROR_INPUT, "--flags takes none, safe or fast, not '%s'", words->flags);
+    guint64 workers = 0;
+    *options = (SwtSessionOptions){
+        .flags = (SwtFlagLevel)level,
+        .launch_timeout_s = NAN,
+        .build_timeout_s = BUILD_TIMEOUT_SECONDS,
+        .tolerance = NAN,
+        .cold_cache = words->cold_cache,
+        .baseline_per = (const char *const *)words->baseline_per,
+        .objectives = (const char *const *)words->objectives,
+        .limits = (const char *const *)words->limits,
+    };
+    bool read =
+        swt_option_positive("--timeout", words->timeout, &options->launch_timeout_s, error) &&
+        swt_option_positive("--build-timeout", words->build_timeout, &options->build_timeout_s, error) &&
+        swt_option_positive("--tolerance", words->tolerance, &options->tolerance, error) &&
+        swt_option_integer("--workers", words->workers, 1, MAX_WORKERS, &workers, error);
+    options->max_workers = workers;
+    return read;
+}
+
+static bool name_contains(const SwtDeviceInfo *device, const char *part)
+{
+    g_autofree char *name = g_ascii_strdown(device->name, -1), *wanted = g_ascii_strdown(part, -1);
+    return strstr(name, wanted);
+}
+
+/* A part of a name means the first device that has it. */
+static bool choose_named(const GArray *devices, const char *word, GArray *chosen, GError **error)
+{
+    guint64 number = 0;
+    bool is_all = g_ascii_strcasecmp(word, "all") == 0;
+    bool is_index = g_ascii_string_to_unsigned(word, 10, 0, 99, &number, NULL);
+    guint before = chosen->len;
+    for (guint index = 0; index < devices->len && (is_all || chosen->len == before); index++) {
+        const SwtDeviceInfo *device = &g_array_index(devices, SwtDeviceInfo, index);
+        if (is_all || (is_index ? index == number : name_contains(device, word)))
+            g_array_append_vals(chosen, device, 1);
+    }
+    return chosen->len > before ||
+           swt_fail(error, SWT_ERROR_INPUT, "--device: there is no device '%s'; see 'swarmtune devices'",
+                    word);
+}
+
+static bool choose_for_problem(const GArray *devices, const SwtProblem *problem, GArray *chosen,
+                               GError **error)
+{
+    const SwtDeviceInfo *found = NULL;
+    bool has_indices = problem->platform_index >= 0 || problem->device_index >= 0;
+    for (guint index = 0; index < devices->len; index++) {
+        const SwtDeviceInfo *device = &g_array_index(devices, SwtDeviceInfo, index);
+        bool fits = has_indices ? (int)device->platform_index == MAX(problem->platform_index, 0) &&
+                                      (int)device->device_index == MAX(problem->device_index, 0)
+                                : !problem->device_name || name_contains(device, problem->device_name);
+        if (fits && (!found || (found->is_processor && !device->is_processor)))
+            found = device;
+    }
+    if (!found)
+        return swt_fail(
+            error, SWT_ERROR_INPUT,
+            "%s: KernelSpecification.Device: there is no such device here; choose one with --device",
+            problem->path);
+    g_array_append_vals(chosen, found, 1);
+    return true;
+}
+
+static SwtProblem *load(const Campaign *campaign, const char *size, GError **error)
+{
+    return swt_problem_load(campaign->invocation->operands[0], &(SwtProblemOptions){.size = size}, error);
+}
+
+static void note_interruption(G_GNUC_UNUSED int number)
+{
+    is_interrupted = true;
+}
+
+/* Takes over the problem and the pool, and makes those that are NULL. */
+static bool run_session(Campaign *campaign, const SwtDeviceInfo *device, const char *size,
+                        SwtProblem *problem, SwtPool *pool, cJSON *json, GError **error)
+{
+    SwtProgress progress = {0};
+    g_auto(SwtSession) session = {
+        .problem = problem ?: load(campaign, size, error),
+        .pool = pool,
+        .database = campaign->database,
+        .device = *device,
+        .start_us = campaign->start_us,
+        .is_interrupted = &is_interrupted,
+        .on_progress = swt_progress_show,
+        .progress_data = &progress,
+    };
+    if (session.problem && !session.pool)
+        session.pool = swt_pool_new(error);
+    return session.problem && session.pool && swt_session_open(&session, &campaign->options, error) &&
+           campaign->task(&session, campaign->invocation->wants_json ? json : NULL, campaign->data, error);
+}
+
+static bool check_sizes(const Campaign *campaign, char **sizes, GError **error)
+{
+    for (; *sizes; sizes++) {
+        g_autoptr(SwtProblem) problem = load(campaign, *sizes, error);
+        if (!problem)
+            return false;
+    }
+    return true;
+}
+
+static bool run_all(Campaign *campaign, const GArray *devices, char **sizes, SwtProblem *problem,
+                    SwtPool *pool, GError **error)
+{
+    guint size_count = sizes ? g_strv_length(sizes) : 1, count = devices->len * size_count, unanswered = 0;
+    cJSON *json = campaign->invocation->json;
+    cJSON *runs = count > 1 ? cJSON_AddArrayToObject(json, "runs") : NULL;
+    for (guint index = 0; index < count; index++) {
+        g_autoptr(GError) cause = NULL;
+        bool done = run_session(campaign, &g_array_index(devices, SwtDeviceInfo, index / size_count),
+                                sizes ? sizes[index % size_count] : NULL, g_steal_pointer(&problem),
+                                g_steal_pointer(&pool), runs ? swt_json_append_object(runs) : json, &cause);
+        campaign->start_us = g_get_monotonic_time();
+        if (done)
+            continue;
+        if (!runs || !g_error_matches(cause, SWT_ERROR, SWT_ERROR_NO_ANSWER)) {
+            g_propagate_error(error, g_steal_pointer(&cause));
+            return false;
+        }
+        swt_command_note("%s", cause->message);
+        unanswered++;
+    }
+    return !unanswered ||
+           swt_fail(error, SWT_ERROR_NO_ANSWER, "%u of %u runs have no answer", unanswered, count);
+}
+
+bool swt_sessions_run(SwtInvocation *invocation, const SwtSessionWords *words, SwtSessionTask task,
+                      const void *data, GError **error)
+{
+    Campaign campaign = {
+        .invocation = invocation, .task = task, .data = data, .start_us = g_get_monotonic_time()};
+    if (!read_options(words, &campaign.options, error))
+        return false;
+    g_autoptr(SwtProblem) problem = load(&campaign, words->sizes ? words->sizes[0] : NULL, error);
+    if (!problem || (words->sizes && !check_sizes(&campaign, words->sizes + 1, error)))
+        return false;
+    for (const char *const *warning = problem->warnings; *warning; warning++)
+        swt_command_note("warning: %s", *warning);
+
+    struct sigaction action = {.sa_handler = note_interruption, .sa_flags = SA_RESETHAND | SA_RESTART};
+    sigaction(SIGINT, &action, NULL);
+    sigaction(SIGTERM, &action, NULL);
+    g_autoptr(SwtDatabase) database = swt_database_open(invocation->database_path, SWT_DATABASE_WRITE, error);
+    g_autoptr(SwtPool) pool = database ? swt_pool_new(error) : NULL;
+    if (!pool)
+        return false;
+    g_autoptr(GArray) devices = g_array_new(false, false, sizeof(SwtDeviceInfo));
+    if (!words->devices && !choose_for_problem(swt_pool_devices(pool), problem, devices, error))
+        return false;
+    for (char **word = words->devices; word && *word; word++)
+        if (!choose_named(swt_pool_devices(pool), *word, devices, error))
+            return false;
+    campaign.database = database;
+    return run_all(&campaign, devices, words->sizes, g_steal_pointer(&problem), g_steal_pointer(&pool),
+                   error);
+}

@@ -1,0 +1,26 @@
+/* What `tune` and `measure` share: their common options, and a session for each device and size. */
+#pragma once
+
+#include "cli/command.h"
+#include "tune/session.h"
+
+typedef struct {
+    char **devices, **sizes, **baseline_per, **objectives, **limits;
+    char *flags, *timeout, *build_timeout, *tolerance, *workers;
+    gboolean cold_cache;
+} SwtSessionWords;
+
+void swt_session_words_clear(SwtSessionWords *words);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(SwtSessionWords, swt_session_words_clear)
+
+/* Parses the command's `own` options together with the common ones. */
+bool swt_sessions_parse(SwtInvocation *invocation, const GOptionEntry *own, SwtSessionWords *words,
+                        GError **error);
+
+/* Does a command's work in an open session, and reports it into `json`, or for people when that is NULL. */
+typedef bool (*SwtSessionTask)(SwtSession *session, cJSON *json, const void *data, GError **error);
+
+/* Runs the task for each size on each device, one after another. The JSON of several goes into "runs". One
+ * that has no answer does not stop the others. */
+bool swt_sessions_run(SwtInvocation *invocation, const SwtSessionWords *words, SwtSessionTask task,
+                      const void *data, GError **error);

@@ -1,0 +1,208 @@
+#include "tune/tune.h"
+#include "cli/progress.h"
+#include "cli/sessions.h"
+#include "cli/trials.h"
+#include "problem/launch.h"
+#include "space/config.h"
+#include "tune/dissent.h"
+#include "worker/tolerance.h"
+
+#include <math.h>
+
+enum { TABLE_ROWS = 5, FRONT_ROWS = 20, MAX_BUDGET = 100000000 };
+
+static double default_time_ms(const SwtSession *session)
+{
+    return session->default_entry ? session->default_entry->trial.metrics[SWT_METRIC_TIME] : NAN;
+}
+
+static double speed_up(const SwtSession *session)
+{
+    return default_time_ms(session) / session->best->trial.metrics[SWT_METRIC_TIME];
+}
+
+static void add_sizes(cJSON *json, const char *key, const size_t *sizes, unsigned dimensions)
+{
+    cJSON *array = cJSON_AddArrayToObject(json, key);
+    for (unsigned dimension = 0; dimension < dimensions; dimension++)
+        cJSON_AddItemToArray(array, swt_json_number((double)sizes[dimension]));
+}
+
+static cJSON *best_json(const SwtSession *session)
+{
+    if (!session->best)
+        return cJSON_CreateNull();
+    cJSON *json = swt_entry_json(session, session->best);
+    g_autoptr(SwtLaunch) launch = swt_launch_new(session->problem, session->best->config, NULL);
+    g_autofree char *options = swt_launch_user_options(session->problem, session->best->config);
+    swt_json_add_number(json, "speedup", speed_up(session));
+    swt_json_add_text(json, "build_options", options);
+    add_sizes(json, "global_size", launch->global, launch->dimensions);
+    add_sizes(json, "local_size", launch->local, launch->dimensions);
+    return json;
+}
+
+static void add_json(const SwtSession *session, const GPtrArray *warnings, cJSON *json)
+{
+    cJSON_AddItemToObject(json, "best", best_json(session));
+    swt_json_add_number(json, "default_time_ms", default_time_ms(session));
+    swt_json_add_number(json, "measured", (double)session->measured);
+    swt_json_add_number(json, "reused", (double)session->reused);
+    swt_json_add_text(json, "ending", session->ending);
+    cJSON *texts = cJSON_AddArrayToObject(json, "warnings");
+    for (guint index = 0; index < warnings->len; index++)
+        cJSON_AddItemToArray(texts, cJSON_CreateString(warnings->pdata[index]));
+    if (swt_goal_objective_count(session->goal) > 1) {
+        g_autoptr(GPtrArray) front = swt_session_front(session);
+        cJSON *points = cJSON_AddArrayToObject(json, "front");
+        for (guint index = 0; index < front->len; index++)
+            cJSON_AddItemToArray(points, swt_entry_json(session, front->pdata[index]));
+    }
+    swt_session_add_json(session, json);
+}
+
+static void print_sizes(const char *name, const size_t *sizes, unsigned dimensions)
+{
+    printf("  size_t %s[] = {", name);
+    for (unsigned dimension = 0; dimension < dimensions; dimension++)
+        printf("%s%zu", dimension ? ", " : "", sizes[dimension]);
+    printf("};\n");
+}
+
+static void print_table(const SwtSession *session)
+{
+    bool shows_front = swt_goal_objective_count(session->goal) > 1;
+    g_autoptr(GPtrArray) rows = shows_front ? swt_session_front(session) : swt_session_ranking(session);
+    if (shows_front) {
+        printf("The Pareto front has %u configuration%s:\n", rows->len, rows->len == 1 ? "" : "s");
+    } else {
+        g_ptr_array_remove(rows, session->best);
+        g_ptr_array_insert(rows, 0, session->best);
+    }
+    g_ptr_array_set_size(rows, MIN((int)rows->len, shows_front ? FRONT_ROWS : TABLE_ROWS));
+    swt_entries_print(session, rows);
+}
+
+static void print_answer(const SwtSession *session)
+{
+    const SwtProblem *problem = session->problem;
+    const SwtTrial *trial = &session->best->trial;
+    g_autofree char *failures = swt_session_failures(session);
+    g_autofree char *config = swt_config_text(problem->space, session->best->config);
+    printf("%s (%s) on %s: %zu measured and %zu reused in %.1f s%s\n\n", problem->name, problem->input_label,
+           session->device.name, session->measured, session->reused, swt_session_elapsed_s(session),
+           failures);
+    print_table(session);
+
+    printf("\nBest: %s\n  %#.4g ms", config, trial->metrics[SWT_METRIC_TIME]);
+    if (isfinite(trial->low_ms))
+        printf(" (%#.4g - %#.4g)", trial->low_ms, trial->high_ms);
+    else
+        printf(" (not re-measured)");
+    if (isfinite(speed_up(session)))
+        printf(", %.2fx the speed of the default (%#.4g ms)", speed_up(session), default_time_ms(session));
+
+    g_autoptr(SwtLaunch) launch = swt_launch_new(problem, session->best->config, NULL);
+    g_autofree char *options = swt_launch_user_options(problem, session->best->config);
+    g_autofree char *escaped = g_strescape(options, NULL);
+    printf("\n\n  const char *options = \"%s\";\n", escaped);
+    print_sizes("global", launch->global, launch->dimensions);
+    print_sizes("local", launch->local, launch->dimensions);
+}
+
+static GPtrArray *gather_warnings(const SwtSession *session)
+{
+    const SwtProblem *problem = session->problem;
+    GPtrArray *warnings = g_ptr_array_new_with_free_func(g_free);
+    const SwtEntry *standard = session->default_entry;
+    bool has_results = false;
+    for (size_t index = 0; index < problem->argument_count; index++)
+        has_results |= swt_argument_is_result(&problem->arguments[index]);
+    if (!has_results)
+        g_ptr_array_add(warnings, g_strdup("no argument is a writable buffer, so no result is verified"));
+    if (session->best && problem->has_default && !standard)
+        g_ptr_array_add(warnings,
+                        g_strdup_printf("the default configuration breaks the condition '%s'",
+                                        swt_space_broken_condition(problem->space, problem->start)));
+    if (session->best && standard && standard->trial.status != SWT_STATUS_OK)
+        g_ptr_array_add(warnings,
+                        g_strdup_printf("the default configuration fails: %s", standard->trial.reason));
+    char *dissent = swt_dissent_describe(session);
+    if (dissent)
+        g_ptr_array_add(warnings, dissent);
+    return warnings;
+}
+
+static bool fail_for_no_answer(const SwtSession *session, GError **error)
+{
+    size_t tried = session->measured + session->reused;
+    const char *path = session->problem->path;
+    if (tried == 0)
+        return swt_fail(error, SWT_ERROR_NO_ANSWER, "%s: the time ran out before any configuration was tried",
+                        path);
+    if (session->failed < tried)
+        return swt_fail(error, SWT_ERROR_NO_ANSWER,
+                        "%s: none of the %zu configurations that ran keeps the limits", path,
+                        tried - session->failed);
+    g_autofree char *failures = swt_session_failures(session);
+    return swt_fail(error, SWT_ERROR_NO_ANSWER, "%s: none of the %zu configurations tried works:%s%s%s", path,
+                    tried, failures, session->failure_log ? "\n" : "", session->failure_log ?: "");
+}
+
+static bool tune_session(SwtSession *session, cJSON *json, const void *options, GError **error)
+{
+    bool finished = swt_tune(session, options, error);
+    swt_progress_end();
+    if (!session->run)
+        return false;
+    g_autoptr(GPtrArray) warnings = gather_warnings(session);
+    if (json)
+        add_json(session, warnings, json);
+    else if (session->best)
+        print_answer(session);
+    fflush(stdout);
+    for (guint index = 0; index < warnings->len; index++)
+        swt_command_note("warning: %s", (char *)warnings->pdata[index]);
+    return finished && (session->best || fail_for_no_answer(session, error));
+}
+
+static bool run(SwtInvocation *invocation, GError **error)
+{
+    g_autofree char *budget = NULL, *seconds = NULL, *seed = NULL, *strategy = NULL;
+    g_auto(GStrv) priors = NULL;
+    const GOptionEntry entries[] = {
+        {"budget", 0, 0, G_OPTION_ARG_FILENAME, &budget,
+         "How many configurations to try, failed and reused ones included (default: until more is unlikely "
+         "to pay)",
+         "N"},
+        {"time", 0, 0, G_OPTION_ARG_FILENAME, &seconds, "How long the run may take", "SECONDS"},
+        {"strategy", 0, 0, G_OPTION_ARG_FILENAME, &strategy,
+         "swarm (the default), pso, sso, random or exhaustive", "NAME"},
+        {"seed", 0, 0, G_OPTION_ARG_FILENAME, &seed, "Another seed starts another search (default: 1)", "N"},
+        {"prior", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &priors,
+         "Times of this kernel from elsewhere, to start from", "TABLE"},
+        G_OPTION_ENTRY_NULL,
+    };
+    g_auto(SwtSessionWords) words = {0};
+    SwtTuneOptions options = {.seed = 1, .seconds = NAN};
+    guint64 count = 0;
+    if (!swt_sessions_parse(invocation, entries, &words, error) ||
+        !swt_option_integer("--budget", budget, 1, MAX_BUDGET, &count, error) ||
+        !swt_option_integer("--seed", seed, 0, G_MAXUINT64, &options.seed, error) ||
+        !swt_option_positive("--time", seconds, &options.seconds, error))
+        return false;
+    options.budget = budget ? (double)count : NAN;
+    options.strategy = strategy;
+    options.prior_tables = (const char *const *)priors;
+    return swt_sessions_run(invocation, &words, tune_session, &options, error);
+}
+
+const SwtCommand swt_tune_command = {
+    .name = "tune",
+    .operands = "PROBLEM",
+    .summary = "Search for a problem's best configuration, verify it and store the results",
+    .example = "swarmtune tune matmul.json --size 4096x4096 --budget 100",
+    .min_operands = 1,
+    .max_operands = 1,
+    .run = run,
+};

@@ -1,0 +1,14 @@
+/* Built programs, found again by their source and options: the latest in memory, and all in a folder that the
+ * processes of one run share. */
+#pragma once
+
+#include "device/device.h"
+
+typedef struct SwtPrograms SwtPrograms;
+
+SwtPrograms *swt_programs_new(const SwtDevice *device, const char *folder);
+
+/* The program, built only if no process has done so. The cache owns it; a kernel made from it keeps it alive.
+ * When the compiler refuses it, the error gives the first complaint, and `log` (if not NULL) all of them. */
+cl_program swt_programs_obtain(SwtPrograms *programs, const char *source, const char *options, char **log,
+                               GError **error);

@@ -1,0 +1,204 @@
+#include "eval/crew.h"
+
+#include <math.h>
+#include <poll.h>
+#include <signal.h>
+#include <sys/wait.h>
+
+/* Opening a device, and filling gigabytes from a generator. */
+enum { OPEN_TIMEOUT_SECONDS = 120, PREPARE_TIMEOUT_SECONDS = 3600 };
+
+/* For what surrounds a launch: messages, and the resetting of buffers. */
+#define LAUNCH_SLACK_SECONDS 0.05
+
+bool swt_crew_init(SwtCrew *crew, GError **error)
+{
+    *crew = (SwtCrew){.workers = g_ptr_array_new()};
+    return swt_scratch_create(&crew->scratch, error);
+}
+
+void swt_crew_clear(SwtCrew *crew)
+{
+    /* All are killed before any is waited for, so that they release the device together. */
+    for (guint index = 0; index < crew->workers->len; index++)
+        swt_process_signal(&((SwtWorker *)crew->workers->pdata[index])->process, SIGKILL);
+    while (crew->workers->len)
+        swt_crew_dismiss(crew, crew->workers->pdata[0]);
+    g_ptr_array_unref(crew->workers);
+    swt_scratch_remove(&crew->scratch);
+}
+
+SwtWorker *swt_crew_hire(SwtCrew *crew, GError **error)
+{
+    g_autofree SwtWorker *worker = g_new0(SwtWorker, 1);
+    if (!swt_process_start(&worker->process, crew->scratch.path, error))
+        return NULL;
+    g_ptr_array_add(crew->workers, worker);
+    return g_steal_pointer(&worker);
+}
+
+static void signal_others(SwtCrew *crew, int number, gint64 stopped_us)
+{
+    for (guint index = 0; index < crew->workers->len; index++) {
+        SwtWorker *worker = crew->workers->pdata[index];
+        if (worker == crew->soloist || !worker->is_busy)
+            continue;
+        swt_process_signal(&worker->process, number);
+        worker->since_us += stopped_us;
+    }
+}
+
+static void begin_solo(SwtCrew *crew, SwtWorker *worker)
+{
+    crew->soloist = worker;
+    crew->solo_since_us = g_get_monotonic_time();
+    signal_others(crew, SIGSTOP, 0);
+    swt_message_send(worker->process.socket, &(SwtMessage){.kind = SWT_GRANT_QUIET});
+}
+
+static void end_solo(SwtCrew *crew, const SwtWorker *worker)
+{
+    if (crew->soloist != worker)
+        return;
+    signal_others(crew, SIGCONT, g_get_monotonic_time() - crew->solo_since_us);
+    crew->soloist = NULL;
+}
+
+static char *end_worker(SwtCrew *crew, SwtWorker *worker)
+{
+    char *ending = worker->process.socket >= 0 ? swt_process_end(&worker->process) : NULL;
+    end_solo(crew, worker);
+    return ending;
+}
+
+void swt_crew_dismiss(SwtCrew *crew, SwtWorker *worker)
+{
+    g_free(end_worker(crew, worker));
+    g_ptr_array_remove(crew->workers, worker);
+    g_free(worker);
+}
+
+void swt_crew_request(SwtWorker *worker, const SwtMessage *request)
+{
+    g_free(swt_process_take_output(&worker->process));
+    worker->is_busy = true;
+    worker->request = request->kind;
+    worker->activity = (SwtActivity){SWT_ACTIVITY_BUILDING, SWT_ON_CANDIDATE};
+    worker->since_us = g_get_monotonic_time();
+    swt_message_send(worker->process.socket, request);
+}
+
+static double timeout_s(const SwtCrew *crew, const SwtWorker *worker)
+{
+    if (worker->request == SWT_REQUEST_DEVICES || worker->request == SWT_REQUEST_OPEN)
+        return OPEN_TIMEOUT_SECONDS;
+    if (worker->request == SWT_REQUEST_PREPARE)
+        return PREPARE_TIMEOUT_SECONDS;
+    if (worker->activity.kind == SWT_ACTIVITY_VERIFYING)
+        return OPEN_TIMEOUT_SECONDS;
+    if (worker->activity.kind != SWT_ACTIVITY_RUNNING)
+        return crew->build_timeout_s;
+    /* A reference kernel may be far slower than any configuration. */
+    return worker->activity.target == SWT_ON_BASELINE ? MAX(crew->launch_timeout_s, crew->build_timeout_s)
+                                                      : crew->launch_timeout_s;
+}
+
+static double deadline_us(const SwtCrew *crew, const SwtWorker *worker)
+{
+    return (double)worker->since_us + 1e6 * (timeout_s(crew, worker) + LAUNCH_SLACK_SECONDS);
+}
+
+static void report_loss(SwtCrew *crew, SwtWorker *worker, bool timed_out, SwtReply *reply)
+{
+    SwtActivityKind kind = worker->activity.kind;
+    /* A kernel can crash before the notice that its first launch has finished compiling. */
+    bool was_building = kind == SWT_ACTIVITY_BUILDING || (timed_out && kind == SWT_ACTIVITY_FINISHING_BUILD);
+    SwtPhase phase = was_building                     ? SWT_PHASE_BUILD
+                     : kind == SWT_ACTIVITY_VERIFYING ? SWT_PHASE_VERIFY
+                                                      : SWT_PHASE_LAUNCH;
+    g_autofree char *output = swt_process_take_output(&worker->process);
+    g_autofree char *ending = end_worker(crew, worker);
+    reply->worker = worker;
+    reply->is_lost = true;
+    reply->loss.log = output ? strdup(output) : NULL;
+    if (timed_out) {
+        reply->loss.deadline_s = timeout_s(crew, worker);
+        swt_trial_fail(&reply->loss, SWT_STATUS_TIMED_OUT, phase, "did not finish within %.3g s",
+                       reply->loss.deadline_s);
+    } else {
+        swt_trial_fail(&reply->loss, SWT_STATUS_CRASHED, phase, "the worker ended with %s", ending);
+    }
+}
+
+/* Reads one message; true when it ends the request. */
+static bool listen_to(SwtCrew *crew, SwtWorker *worker, SwtReply *reply)
+{
+    g_auto(SwtMessage) message = {0};
+    gint64 now_us = g_get_monotonic_time();
+    if (!swt_message_receive(worker->process.socket, &message)) {
+        report_loss(crew, worker, false, reply);
+        return true;
+    }
+    if (message.kind == SWT_NOTICE_QUIET) {
+        begin_solo(crew, worker);
+        return false;
+    }
+    if (message.kind == SWT_NOTICE_ACTIVITY) {
+        swt_message_record(&message, 0, &worker->activity, sizeof worker->activity);
+        worker->since_us = now_us;
+        if (worker->activity.kind == SWT_ACTIVITY_BUILDING ||
+            worker->activity.kind == SWT_ACTIVITY_FINISHING_BUILD)
+            end_solo(crew, worker);
+        return false;
+    }
+    end_solo(crew, worker);
+    worker->is_busy = false;
+    reply->worker = worker;
+    reply->answer = message;
+    reply->elapsed_ms = 1e-3 * (double)(now_us - worker->since_us);
+    message = (SwtMessage){0};
+    return true;
+}
+
+static bool is_working(const SwtCrew *crew, const SwtWorker *worker)
+{
+    return worker->is_busy && (!crew->soloist || crew->soloist == worker);
+}
+
+bool swt_crew_wait(SwtCrew *crew, gint64 until_us, SwtReply *reply)
+{
+    *reply = (SwtReply){.loss = swt_trial_empty()};
+    SwtWorker **workers = (SwtWorker **)crew->workers->pdata;
+    g_autofree struct pollfd *sockets = g_new0(struct pollfd, crew->workers->len);
+    do {
+        double wake_us = (double)until_us;
+        for (guint index = 0; index < crew->workers->len; index++) {
+            bool working = is_working(crew, workers[index]);
+            sockets[index] =
+                (struct pollfd){.fd = working ? workers[index]->process.socket : -1, .events = POLLIN};
+            if (working)
+                wake_us = MIN(wake_us, deadline_us(crew, workers[index]));
+        }
+        double wait_ms = ceil(1e-3 * (wake_us - (double)g_get_monotonic_time()));
+        if (poll(sockets, crew->workers->len, (int)CLAMP(wait_ms, 0, G_MAXINT)) < 0)
+            return false;
+        gint64 now_us = g_get_monotonic_time();
+        for (guint index = 0; index < crew->workers->len; index++) {
+            if (sockets[index].fd < 0 || !is_working(crew, workers[index]))
+                continue;
+            if (sockets[index].revents && listen_to(crew, workers[index], reply))
+                return true;
+            if (!sockets[index].revents && (double)now_us >= deadline_us(crew, workers[index])) {
+                report_loss(crew, workers[index], true, reply);
+                return true;
+            }
+        }
+    } while (g_get_monotonic_time() < until_us);
+    return false;
+}
+
+void swt_reply_clear(SwtReply *reply)
+{
+    swt_message_clear(&reply->answer);
+    swt_trial_clear(&reply->loss);
+}

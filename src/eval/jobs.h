@@ -1,0 +1,90 @@
+/* The configurations that wait for a worker, the programs that hold their code, and their baselines. */
+#pragma once
+
+#include "problem/launch.h"
+#include "worker/message.h"
+
+typedef struct {
+    GPtrArray *codes; /* SwtCode, in the order of their copies */
+    bool is_built;
+    GPid builder;
+    double build_ms;
+} SwtProgram;
+
+/* What all configurations with the same options and macros share. */
+typedef struct {
+    SwtChoice *config; /* one of them */
+    char *options;
+    SwtProgram *program; /* NULL until a worker takes it on */
+    size_t position;
+    bool builds_alone; /* a combined program failed */
+    SwtTrial failure;  /* of its build; ok otherwise */
+} SwtCode;
+
+typedef struct SwtJob SwtJob;
+
+/* The configurations that must give the same output. */
+typedef struct {
+    unsigned number;
+    SwtChoice *baseline; /* NULL while none is known, and with a reference kernel */
+    SwtCode *baseline_code;
+    const SwtJob *pioneer; /* the job that becomes the baseline if it runs; the others wait for it */
+} SwtClass;
+
+struct SwtJob {
+    size_t id;
+    SwtChoice *config;
+    SwtCode *code;
+    SwtClass *class;
+    bool is_repeat;
+    bool is_retry; /* it failed where an earlier configuration may be to blame, so it needs a fresh worker */
+    SwtTrial trial;
+};
+
+typedef struct {
+    const SwtProblem *problem;
+    SwtDeviceInfo device;
+    const bool *divides_classes; /* one a parameter */
+    GQueue waiting, finished;    /* SwtJob */
+    GHashTable *codes, *classes;
+    GPtrArray *programs;
+    int combining_credit; /* programs are combined while this is above 0 */
+} SwtJobs;
+
+void swt_jobs_init(SwtJobs *jobs, const SwtProblem *problem, const SwtDeviceInfo *device,
+                   const bool *divides_classes, bool may_combine);
+void swt_jobs_clear(SwtJobs *jobs);
+void swt_job_free(SwtJob *job);
+
+/* Queues a job. One that cannot be launched on the device, or whose code is known not to build, finishes at
+ * once. */
+void swt_jobs_add(SwtJobs *jobs, size_t id, const SwtChoice *config, bool is_repeat);
+
+/* Makes `config` its class's baseline, unless the class has one. */
+void swt_jobs_adopt_baseline(SwtJobs *jobs, const SwtChoice *config);
+bool swt_jobs_has_baseline(SwtJobs *jobs, const SwtChoice *config);
+
+/* How many waiting jobs have code that no worker has taken on. */
+size_t swt_jobs_unbuilt(const SwtJobs *jobs);
+
+/* Forms a program from the oldest code to build and up to `limit` - 1 more; NULL when there is none. */
+SwtProgram *swt_jobs_form_program(SwtJobs *jobs, size_t limit);
+
+/* Ends a build. The codes of a combined program that failed go back to be built alone. */
+void swt_jobs_end_build(SwtJobs *jobs, SwtProgram *program, const SwtTrial *outcome);
+
+/* Gives up a build, so that its codes can be taken on again. */
+void swt_jobs_abandon_build(SwtProgram *program);
+
+/* Whether a waiting job can be launched now. Ask in the order of the queue. */
+bool swt_jobs_is_ready(const SwtJobs *jobs, SwtJob *job);
+
+/* Moves a job that is not waiting to `finished`, with the result that is in its trial. */
+void swt_jobs_finish(SwtJobs *jobs, SwtJob *job);
+
+/* Drops the waiting jobs; and one that was taken from the queue. */
+void swt_jobs_cancel_waiting(SwtJobs *jobs);
+void swt_job_cancel(SwtJob *job);
+
+/* The configurations of a program, after `first` if that is not NULL: the rows that workers are sent. */
+GByteArray *swt_jobs_rows(const SwtJobs *jobs, const SwtChoice *first, const SwtProgram *program);

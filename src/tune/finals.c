@@ -1,0 +1,212 @@
+#include "tune/finals.h"
+
+#include "model/samples.h"
+#include "tune/rounds.h"
+
+#include <math.h>
+
+enum { FIRST_FINALISTS = 8, MAX_FINALISTS = 24, LEAST_ROUNDS = 3, DECIDING_ROUNDS = 5, MAX_ROUNDS = 41 };
+
+#define SHARE_OF_TIME 0.15
+#define CLEARLY_SLOWER 1.2
+#define SLOW_LAUNCH_MS 200.0
+
+/* Times on a processor are far noisier than on a GPU. */
+typedef struct {
+    double admission;    /* a searched time up to this ratio to the best may be the best */
+    double indifference; /* a rival that cannot beat the leader by this share is not worth more rounds */
+} Margins;
+
+typedef struct {
+    SwtRounds rounds;
+    Margins margins;
+    bool races; /* run time is the first objective */
+    GPtrArray *ranking;
+    guint admitted; /* of the ranking */
+    SwtContender *leader;
+} Finals;
+
+double swt_finals_reserve_s(double time_limit_s)
+{
+    return MIN(CLAMP(SHARE_OF_TIME * time_limit_s, 1, 60), 0.3 * time_limit_s);
+}
+
+static double time_of(const SwtTrial *trial)
+{
+    return trial->metrics[SWT_METRIC_TIME];
+}
+
+static bool can_lead(const SwtContender *contender)
+{
+    return contender->trial.sample_count > 0 && swt_entry_is_feasible(contender->entry);
+}
+
+/* The ratio of two contenders' times over the rounds that both took, which cancels the machine's drift. */
+static SwtSpread paired_ratio(const SwtContender *rival, const SwtContender *leader, size_t *count)
+{
+    double ratios[MAX_ROUNDS];
+    *count = 0;
+    for (guint round = 0; round < rival->rounds_ms->len; round++) {
+        double ratio =
+            g_array_index(rival->rounds_ms, double, round) / g_array_index(leader->rounds_ms, double, round);
+        if (isfinite(ratio))
+            ratios[(*count)++] = ratio;
+    }
+    return *count ? swt_samples_spread(ratios, *count) : (SwtSpread){NAN, NAN, NAN};
+}
+
+static void choose_leader(Finals *finals)
+{
+    if (finals->leader && !can_lead(finals->leader))
+        finals->leader = NULL;
+    for (guint index = 0; index < finals->rounds.contenders->len; index++) {
+        SwtContender *rival = finals->rounds.contenders->pdata[index];
+        if (!can_lead(rival))
+            continue;
+        size_t count = 0;
+        double ratio = finals->leader ? paired_ratio(rival, finals->leader, &count).median : 0;
+        bool is_tried = !finals->leader || count >= MIN(finals->leader->rounds_taken, LEAST_ROUNDS);
+        /* Between equals the lower median leads, so that the winner also has the lowest time shown. */
+        bool is_equal = fabs(ratio - 1) <= finals->margins.indifference;
+        if (is_tried && (is_equal ? time_of(&rival->trial) < time_of(&finals->leader->trial) : ratio < 1))
+            finals->leader = rival;
+    }
+}
+
+static bool needs_round(const Finals *finals, const SwtContender *contender)
+{
+    if (contender->trial.status != SWT_STATUS_OK)
+        return false;
+    if (contender->rounds_taken == 0 || !finals->races || !can_lead(contender))
+        return contender->rounds_taken < LEAST_ROUNDS;
+    if (contender == finals->leader)
+        return contender->rounds_taken < DECIDING_ROUNDS;
+    size_t count = 0;
+    SwtSpread ratio = paired_ratio(contender, finals->leader, &count);
+    if (!(time_of(&contender->trial) >= time_of(&finals->leader->trial)))
+        return true;
+    if (ratio.low > CLEARLY_SLOWER)
+        return count < (time_of(&contender->trial) > SLOW_LAUNCH_MS ? 1 : LEAST_ROUNDS);
+    return count < DECIDING_ROUNDS || ratio.low < 1 - finals->margins.indifference;
+}
+
+/* Enters the next in the ranking whose searched time is at most `bound_ms`, up to `limit` of them in all. */
+static void admit(Finals *finals, double bound_ms, guint limit)
+{
+    for (; finals->admitted < MIN(finals->ranking->len, limit); finals->admitted++) {
+        SwtEntry *entry = finals->ranking->pdata[finals->admitted];
+        if (finals->races && time_of(&entry->trial) > bound_ms)
+            return;
+        swt_rounds_enter(&finals->rounds, entry);
+    }
+}
+
+static void enter_finalists(Finals *finals)
+{
+    SwtSession *session = finals->rounds.session;
+    admit(finals, finals->margins.admission * time_of(&((SwtEntry *)finals->ranking->pdata[0])->trial),
+          finals->races ? FIRST_FINALISTS : FIRST_FINALISTS / 2);
+    g_autoptr(GPtrArray) front = swt_session_front(session);
+    for (guint index = 0;
+         index < MIN(front->len, MAX_FINALISTS) && swt_goal_objective_count(session->goal) > 1; index++)
+        swt_rounds_enter(&finals->rounds, front->pdata[index]);
+    for (guint index = 0; index < finals->ranking->len; index++)
+        if (((SwtEntry *)finals->ranking->pdata[index])->stage == SWT_STAGE_WINNER)
+            swt_rounds_enter(&finals->rounds, finals->ranking->pdata[index]);
+    if (session->default_entry && session->default_entry->trial.status == SWT_STATUS_OK)
+        swt_rounds_enter(&finals->rounds, session->default_entry);
+}
+
+/* Returns whether another round is needed. */
+static bool plan_round(Finals *finals)
+{
+    choose_leader(finals);
+    if (!finals->leader) /* all have failed */
+        admit(finals, INFINITY, finals->admitted + FIRST_FINALISTS);
+    else if (finals->races && finals->rounds.round >= LEAST_ROUNDS)
+        admit(finals, time_of(&finals->leader->trial), MAX_FINALISTS);
+    bool any = false;
+    for (guint index = 0; index < finals->rounds.contenders->len; index++) {
+        SwtContender *contender = finals->rounds.contenders->pdata[index];
+        any |= contender->is_active = needs_round(finals, contender);
+    }
+    if (finals->leader && finals->races)
+        finals->leader->is_active = true;
+    return any;
+}
+
+static bool race(Finals *finals, GError **error)
+{
+    SwtSession *session = finals->rounds.session;
+    double start_s = swt_session_elapsed_s(session), limit_s = session->time_limit_s;
+    double soft_end_s = MIN(start_s + MAX(2, 2 * SHARE_OF_TIME * start_s), limit_s);
+    gint64 hard_end_us =
+        isfinite(limit_s) ? session->start_us + (gint64)(1e6 * (1.05 * limit_s + 0.5)) : G_MAXINT64;
+    enter_finalists(finals);
+    while (plan_round(finals) && finals->rounds.round < MAX_ROUNDS && g_get_monotonic_time() < hard_end_us &&
+           (!finals->leader || finals->rounds.round < LEAST_ROUNDS ||
+            swt_session_elapsed_s(session) < soft_end_s))
+        if (!swt_rounds_run(&finals->rounds, hard_end_us, error))
+            return false;
+    return true;
+}
+
+/* A re-measured entry is preferred to any that was only searched, whose time may be luck. */
+static SwtEntry *best_known(const SwtSession *session, bool prefers_winner)
+{
+    g_autoptr(GPtrArray) ranking = swt_session_ranking(session);
+    SwtEntry *finalist = NULL;
+    for (guint index = 0; index < ranking->len; index++) {
+        SwtEntry *entry = ranking->pdata[index];
+        if (entry->stage == SWT_STAGE_WINNER && prefers_winner)
+            return entry;
+        if (!finalist && entry->stage != SWT_STAGE_SEARCH)
+            finalist = entry;
+    }
+    return finalist || ranking->len == 0 ? finalist : ranking->pdata[0];
+}
+
+static bool is_covered(const SwtSession *session)
+{
+    if (session->measured > 0 || session->best->stage == SWT_STAGE_SEARCH ||
+        session->best->stage == SWT_STAGE_MEASURE)
+        return false;
+    for (guint index = 0; index < session->entries->len; index++) {
+        const SwtEntry *entry = session->entries->pdata[index];
+        if (swt_entry_is_feasible(entry) && entry->stage != SWT_STAGE_FINALIST &&
+            entry->stored_id > session->best->stored_id)
+            return false;
+    }
+    return true;
+}
+
+bool swt_finals_run(SwtSession *session, GError **error)
+{
+    bool races = swt_goal_time_objective(session->goal) == 0;
+    bool crowns = races && !*swt_goal_limits(session->goal);
+    session->best = best_known(session, crowns);
+    if (!session->best || is_covered(session))
+        return true;
+
+    Finals finals = {
+        .margins = session->device.is_processor ? (Margins){1.3, 0.015} : (Margins){1.1, 0.005},
+        .races = races,
+        .ranking = swt_session_ranking(session),
+    };
+    swt_rounds_init(&finals.rounds, session);
+    g_autoptr(GError) cause = NULL;
+    bool finished = race(&finals, &cause), recorded = true;
+    for (guint index = 0; index < finals.rounds.contenders->len && recorded; index++) {
+        SwtContender *contender = finals.rounds.contenders->pdata[index];
+        SwtStage stage = crowns && contender == finals.leader ? SWT_STAGE_WINNER : SWT_STAGE_FINALIST;
+        if (finished || contender->trial.status != SWT_STATUS_OK) /* unfinished finals prove only failures */
+            recorded = swt_rounds_settle(&finals.rounds, contender, stage, error);
+    }
+    bool has_winner = finished && races && finals.leader && swt_entry_is_feasible(finals.leader->entry);
+    session->best = has_winner ? finals.leader->entry : best_known(session, crowns);
+    swt_rounds_clear(&finals.rounds);
+    g_ptr_array_unref(finals.ranking);
+    if (recorded && !finished)
+        g_propagate_error(error, g_steal_pointer(&cause));
+    return recorded && finished;
+}

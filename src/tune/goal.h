@@ -1,0 +1,33 @@
+/* What a run minimises and the limits that it keeps: expressions of a trial's metrics and its parameters. */
+#pragma once
+
+#include "model/trial.h"
+#include "search/search.h"
+
+typedef struct SwtGoal SwtGoal;
+
+/* Each of `objectives` is a comma-separated list of expressions; "max:" before one maximises it. Each of
+ * `limits` is one comparison, as in "error < 1e-4". Both are NULL-terminated, or NULL for run time alone and
+ * no limits. */
+SwtGoal *swt_goal_new(const SwtSpace *space, const char *const *objectives, const char *const *limits,
+                      GError **error);
+void swt_goal_free(SwtGoal *goal);
+
+/* NULL-terminated, as the user wrote them. */
+const char *const *swt_goal_objectives(const SwtGoal *goal);
+const char *const *swt_goal_limits(const SwtGoal *goal);
+size_t swt_goal_objective_count(const SwtGoal *goal);
+
+/* The position of plain run time among the objectives, or SIZE_MAX. */
+size_t swt_goal_time_objective(const SwtGoal *goal);
+
+bool swt_goal_needs(const SwtGoal *goal, SwtMetric metric);
+
+/* The bound of a limit of the form "error < NUMBER", or NAN. */
+double swt_goal_error_limit(const SwtGoal *goal);
+
+/* A trial for which an expression has no finite value counts as failed. */
+SwtOutcome swt_goal_outcome(const SwtGoal *goal, const SwtChoice *config, const SwtTrial *trial);
+
+/* An outcome's objective with the sign that the user wrote. */
+double swt_goal_shown_value(const SwtGoal *goal, const SwtOutcome *outcome, size_t objective);

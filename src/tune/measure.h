@@ -1,0 +1,8 @@
+/* Verifying and timing configurations of the user's choice. */
+#pragma once
+
+#include "tune/session.h"
+
+/* Gives the session an entry for each of `configs`, an array of valid configurations, in their order; all are
+ * measured afresh, interleaved. With `rounds` 0, there are as many as a few seconds allow. */
+bool swt_measure(SwtSession *session, const GPtrArray *configs, size_t rounds, GError **error);

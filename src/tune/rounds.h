@@ -1,0 +1,33 @@
+/* Interleaved re-measurement: in each round, every active contender is launched a few times and verified. */
+#pragma once
+
+#include "tune/session.h"
+
+typedef struct {
+    SwtEntry *entry;
+    bool is_active;    /* takes part in the next round */
+    SwtTrial trial;    /* all its samples so far, or its failure */
+    GArray *rounds_ms; /* by round: its median, or NAN where it sat out */
+    size_t rounds_taken;
+} SwtContender;
+
+typedef struct {
+    SwtSession *session;
+    GPtrArray *contenders;
+    size_t round; /* how many were run */
+} SwtRounds;
+
+/* Hands the pool to a fresh worker. */
+void swt_rounds_init(SwtRounds *rounds, SwtSession *session);
+void swt_rounds_clear(SwtRounds *rounds);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(SwtRounds, swt_rounds_clear)
+
+/* The entry's contender, which is added if it has none. */
+SwtContender *swt_rounds_enter(SwtRounds *rounds, SwtEntry *entry);
+
+/* Runs one round, or as much of it as ends before `until_us`; after that no other may be run. A contender
+ * that fails stays inactive. */
+bool swt_rounds_run(SwtRounds *rounds, gint64 until_us, GError **error);
+
+/* Gives a contender's entry the re-measured trial, with its confidence interval, if it took a round. */
+bool swt_rounds_settle(SwtRounds *rounds, SwtContender *contender, SwtStage stage, GError **error);

@@ -1,0 +1,105 @@
+/* One problem on one device: its workers, what the database knows of it, and the trials of the present run.
+ */
+#pragma once
+
+#include "db/database.h"
+#include "eval/pool.h"
+#include "tune/flags.h"
+#include "tune/goal.h"
+#include "tune/recorder.h"
+
+#include <signal.h>
+
+typedef struct {
+    SwtFlagLevel flags;
+    double launch_timeout_s; /* NAN: follows the baseline's time */
+    double build_timeout_s;
+    double tolerance; /* NAN: the problem's */
+    bool cold_cache;
+    size_t max_workers;
+    const char *const *baseline_per, *const *objectives, *const *limits; /* each NULL-terminated, or NULL */
+} SwtSessionOptions;
+
+/* A configuration that the run has tried or reused. */
+typedef struct {
+    SwtChoice *config;
+    bool is_done; /* the rest is set */
+    SwtTrial trial;
+    SwtOutcome outcome;
+    SwtStage stage;
+    gint64 stored_id; /* of the reused trial; 0 for one measured in this run */
+} SwtEntry;
+
+typedef struct SwtSession SwtSession;
+
+struct SwtSession {
+    /* Set by the caller before swt_session_open. The session owns the problem and the pool. */
+    SwtProblem *problem;
+    SwtPool *pool;
+    SwtDatabase *database;
+    SwtDeviceInfo device;
+    gint64 start_us;
+    const volatile sig_atomic_t *is_interrupted;
+    void (*on_progress)(const SwtSession *session, void *data); /* called often */
+    void *progress_data;
+
+    SwtGoal *goal;
+    SwtSubject subject;
+    SwtPoolSettings settings;
+    GPtrArray *entries; /* SwtEntry, in the order of their proposal */
+    SwtEntry *best, *default_entry;
+    size_t measured, reused, failed;
+    double expected_trials, time_limit_s; /* INFINITY when not known */
+    bool stops_by_itself, is_remeasuring;
+    const char *ending; /* as SwtRunEnd has it */
+    char *failure_log;  /* of the first failure that had one */
+
+    GArray *stored;
+    GHashTable *known; /* the stored trials that can be reused, by their configurations' bytes */
+    gint64 run;
+    SwtRecorder *recorder;
+};
+
+/* Adds the device's flags to the problem and gives it to the workers. */
+bool swt_session_open(SwtSession *session, const SwtSessionOptions *options, GError **error);
+void swt_session_clear(SwtSession *session);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(SwtSession, swt_session_clear)
+
+/* Reads the stored trials, and makes the earliest right ones the baselines. */
+bool swt_session_recall(SwtSession *session, const char *search_key, GError **error);
+
+/* Records the run's start. `start` needs only its command and what describes a search. From here to
+ * swt_session_end_run, the database is the recorder's. */
+bool swt_session_start_run(SwtSession *session, SwtRunStart start, GError **error);
+
+/* The parameters with their value lists, as JSON. */
+char *swt_session_parameters(const SwtSession *session);
+
+/* Commits all, and records the run's end with its best configuration and Pareto front. Unless the run has
+ * `finished`, `error` already holds why, and keeps it. */
+bool swt_session_end_run(SwtSession *session, bool finished, GError **error);
+
+/* The stored trial that stands for `config`, or NULL. */
+const SwtStoredTrial *swt_session_known(const SwtSession *session, const SwtChoice *config);
+
+/* Appends an entry that awaits its trial. */
+SwtEntry *swt_session_add(SwtSession *session, const SwtChoice *config);
+
+/* Give an entry its trial, which the session takes over, or a stored one; and record that. */
+bool swt_session_settle(SwtSession *session, SwtEntry *entry, SwtTrial *trial, SwtStage stage,
+                        GError **error);
+bool swt_session_reuse(SwtSession *session, SwtEntry *entry, const SwtStoredTrial *stored, GError **error);
+
+/* Lets the workers work for a moment, at most until `until_us`. Fails when the user interrupts. */
+bool swt_session_work(SwtSession *session, gint64 until_us, GError **error);
+
+double swt_session_elapsed_s(const SwtSession *session);
+
+/* The entries that succeeded within the limits, best first: by each objective in turn, then by time. */
+GPtrArray *swt_session_ranking(const SwtSession *session);
+
+/* Those of them that no other dominates, in the same order. */
+GPtrArray *swt_session_front(const SwtSession *session);
+
+bool swt_entry_is_feasible(const SwtEntry *entry);
+int swt_entry_compare(const SwtEntry *left, const SwtEntry *right);

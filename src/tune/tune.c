@@ -1,0 +1,257 @@
+#include "tune/tune.h"
+
+#include "space/config.h"
+#include "tune/finals.h"
+#include "tune/priors.h"
+
+#include <math.h>
+
+enum {
+    PROCESSOR_BATCH = 8,
+    GPU_BATCH = 4,
+    HOPELESS_FAILURES = 100, /* without a budget, a search gives up after this many and no success */
+};
+
+#define COUNTING_SECONDS 0.05
+
+typedef struct {
+    SwtSession *session;
+    SwtSearch *search;
+    SwtChoice *config; /* room for one */
+    double budget;
+    bool drops_slow; /* nothing but run time counts, so slow configurations need no exact time */
+} Tuner;
+
+static size_t outcomes(const SwtSession *session)
+{
+    return session->measured + session->reused;
+}
+
+static void learn(Tuner *tuner, SwtEntry *entry)
+{
+    SwtSession *session = tuner->session;
+    swt_search_tell(tuner->search, entry->config, &entry->outcome);
+    if (swt_entry_is_feasible(entry) && (!session->best || swt_entry_compare(entry, session->best) < 0))
+        session->best = entry;
+}
+
+/* Spends one of the budget on a configuration that the search has proposed or claimed. */
+static bool try(Tuner *tuner, const SwtChoice *config, GError **error)
+{
+    SwtSession *session = tuner->session;
+    const SwtStoredTrial *stored = swt_session_known(session, config);
+    SwtEntry *entry = swt_session_add(session, config);
+    if (!stored) {
+        swt_pool_submit(session->pool, session->entries->len - 1, config, false);
+        return true;
+    }
+    if (!swt_session_reuse(session, entry, stored, error))
+        return false;
+    learn(tuner, entry);
+    return true;
+}
+
+static bool has_budget(const Tuner *tuner)
+{
+    return tuner->session->entries->len < tuner->budget;
+}
+
+static bool try_stored(Tuner *tuner, const SwtStoredTrial *stored, GError **error)
+{
+    SwtSpace *space = tuner->session->problem->space;
+    if (!has_budget(tuner) || !swt_config_from_key(space, stored->config, true, tuner->config) ||
+        !swt_space_valid(space, tuner->config) || !swt_search_claim(tuner->search, tuner->config))
+        return true;
+    return try(tuner, tuner->config, error);
+}
+
+static const SwtStoredTrial *stored_champion(const SwtSession *session)
+{
+    const SwtStoredTrial *champion = NULL, *stored = NULL;
+    GHashTableIter known;
+    g_hash_table_iter_init(&known, session->known);
+    while (g_hash_table_iter_next(&known, NULL, (gpointer *)&stored)) {
+        if (stored->trial.status != SWT_STATUS_OK)
+            continue;
+        int precedence =
+            champion ? (stored->stage == SWT_STAGE_WINNER) - (champion->stage == SWT_STAGE_WINNER) : 1;
+        if (precedence > 0 || (precedence == 0 && stored->trial.metrics[SWT_METRIC_TIME] <
+                                                      champion->trial.metrics[SWT_METRIC_TIME]))
+            champion = stored;
+    }
+    return champion;
+}
+
+/* The default comes first, as the baseline; then the best that is stored; then this search's earlier trials.
+ */
+static bool try_first(Tuner *tuner, const SwtChoice *first, GError **error)
+{
+    SwtSession *session = tuner->session;
+    const SwtProblem *problem = session->problem;
+    swt_search_claim(tuner->search, first);
+    if (!try(tuner, first, error))
+        return false;
+    if (problem->has_default && swt_space_valid(problem->space, problem->start))
+        session->default_entry = session->entries->pdata[0];
+
+    const SwtStoredTrial *champion = stored_champion(session);
+    if (champion && !try_stored(tuner, champion, error))
+        return false;
+    for (guint index = 0; index < session->stored->len; index++) {
+        const SwtStoredTrial *stored = &g_array_index(session->stored, SwtStoredTrial, index);
+        if (stored->in_search && !try_stored(tuner, stored, error))
+            return false;
+    }
+    return true;
+}
+
+/* A search that learns gets few configurations under way at first, when each outcome teaches the most. */
+static SwtPace choose_pace(const Tuner *tuner)
+{
+    const SwtSession *session = tuner->session;
+    size_t builders = swt_pool_builders(session->pool), told = outcomes(session);
+    double left = MIN(tuner->budget, session->expected_trials) - (double)told;
+    size_t batch = session->device.is_processor ? PROCESSOR_BATCH : GPU_BATCH;
+    batch = (size_t)CLAMP(ceil(left / (double)builders), 1, batch);
+    size_t window = 2 * builders * batch;
+    if (swt_search_adapts(tuner->search)) {
+        window = MIN(window, 4 + told / 4);
+        batch = CLAMP(window / builders, 1, batch);
+    }
+    double best_ms =
+        tuner->drops_slow && session->best ? session->best->trial.metrics[SWT_METRIC_TIME] : INFINITY;
+    return (SwtPace){session->ending ? 0 : window, batch, best_ms};
+}
+
+static const char *reason_to_stop(Tuner *tuner)
+{
+    const SwtSession *session = tuner->session;
+    if (!has_budget(tuner))
+        return "budget";
+    bool is_hopeless = session->failed >= HOPELESS_FAILURES && session->failed == outcomes(session);
+    return session->stops_by_itself && (is_hopeless || swt_search_settled(tuner->search)) ? "settled" : NULL;
+}
+
+static bool propose(Tuner *tuner, gint64 end_us, GError **error)
+{
+    SwtSession *session = tuner->session;
+    while (swt_pool_demand(session->pool, choose_pace(tuner)) > 0 && g_get_monotonic_time() < end_us &&
+           !*session->is_interrupted) {
+        session->ending = reason_to_stop(tuner);
+        if (session->ending)
+            continue;
+        if (!swt_search_ask(tuner->search, tuner->config))
+            session->ending = "exhausted";
+        else if (!try(tuner, tuner->config, error))
+            return false;
+    }
+    return true;
+}
+
+static bool search(Tuner *tuner, GError **error)
+{
+    SwtSession *session = tuner->session;
+    double limit_s = session->time_limit_s;
+    for (;;) {
+        /* Until something has run there is nothing to re-measure, and the search gets all the time. */
+        double search_s = limit_s - (session->best ? swt_finals_reserve_s(limit_s) : 0);
+        gint64 end_us = isfinite(limit_s) ? session->start_us + (gint64)(1e6 * search_s) : G_MAXINT64;
+        if (!session->ending && !has_budget(tuner))
+            session->ending = "budget";
+        if (!propose(tuner, end_us, error))
+            return false;
+        if (session->ending && swt_pool_outstanding(session->pool) == 0)
+            return true;
+        if (g_get_monotonic_time() >= end_us) {
+            session->ending = "time";
+            return true;
+        }
+        if (!swt_session_work(session, end_us, error))
+            return false;
+        size_t index = 0;
+        for (SwtTrial trial; swt_pool_take(session->pool, &index, &trial);) {
+            if (!swt_session_settle(session, session->entries->pdata[index], &trial, SWT_STAGE_SEARCH, error))
+                return false;
+            learn(tuner, session->entries->pdata[index]);
+        }
+    }
+}
+
+static void set_budget(Tuner *tuner, const SwtTuneOptions *options)
+{
+    SwtSession *session = tuner->session;
+    const SwtProblem *problem = session->problem;
+    SwtSpaceCount size = swt_space_count(problem->space, COUNTING_SECONDS);
+    double budget = options->budget, seconds = options->seconds;
+    if (isnan(budget) && isnan(seconds)) {
+        budget = fmin(problem->budget_count, ceil(problem->budget_fraction * size.valid));
+        seconds = problem->budget_seconds;
+    }
+    session->stops_by_itself = isnan(budget) && isnan(seconds);
+    tuner->budget = isnan(budget) ? INFINITY : MAX(budget, 1);
+    session->time_limit_s = isnan(seconds) ? INFINITY : MIN(seconds, 1e9);
+    session->expected_trials = MIN(tuner->budget, size.exact ? size.valid : INFINITY);
+}
+
+/* Runs that agree in all of this carry on one search, whatever their budgets. */
+static char *make_search_key(const SwtSession *session, const char *strategy, guint64 seed)
+{
+    g_autofree char *parameters = swt_session_parameters(session);
+    g_autofree char *objectives = g_strjoinv("\n", (char **)swt_goal_objectives(session->goal));
+    g_autofree char *limits = g_strjoinv("\n", (char **)swt_goal_limits(session->goal));
+    g_autofree char *identity = g_strdup_printf("%s %" G_GUINT64_FORMAT "\n%s\n%s\n\n%s", strategy, seed,
+                                                parameters, objectives, limits);
+    return g_compute_checksum_for_string(G_CHECKSUM_SHA1, identity, -1);
+}
+
+static SwtSearch *start_search(SwtSession *session, const SwtRunStart *start, const SwtTuneOptions *options,
+                               GError **error)
+{
+    if (!swt_session_recall(session, start->search_key, error))
+        return NULL;
+    g_autoptr(GArray) priors = swt_priors_gather(session, options->prior_tables, error);
+    if (!priors)
+        return NULL;
+    SwtSearchOptions search_options = {
+        .strategy = start->strategy,
+        .seed = start->seed,
+        .objective_count = swt_goal_objective_count(session->goal),
+        .time_objective = swt_goal_time_objective(session->goal),
+        .on_processor = session->device.is_processor,
+        .priors = (SwtPrior *)priors->data,
+        .prior_count = priors->len,
+    };
+    return swt_search_new(session->problem->space, &search_options, error);
+}
+
+bool swt_tune(SwtSession *session, const SwtTuneOptions *options, GError **error)
+{
+    const SwtProblem *problem = session->problem;
+    g_autofree SwtChoice *first = swt_config_copy(problem->space, problem->start);
+    g_autofree SwtChoice *config = swt_config_copy(problem->space, first);
+    if (!swt_space_check(problem->space, error))
+        return false;
+    if (!swt_space_valid(problem->space, first))
+        swt_space_first(problem->space, first);
+
+    const char *strategy = options->strategy ?: problem->strategy ?: "swarm";
+    g_autofree char *search_key = make_search_key(session, strategy, options->seed);
+    SwtRunStart start = {
+        .command = "tune", .strategy = strategy, .seed = options->seed, .search_key = search_key};
+    g_autoptr(SwtSearch) searcher = start_search(session, &start, options, error);
+    bool has_settled = false;
+    if (!searcher ||
+        !swt_database_search_settled(session->database, &session->subject, search_key, &has_settled, error) ||
+        !swt_session_start_run(session, start, error))
+        return false;
+
+    Tuner tuner = {session, searcher, config,
+                   .drops_slow = swt_goal_objective_count(session->goal) == 1 &&
+                                 swt_goal_time_objective(session->goal) == 0};
+    set_budget(&tuner, options);
+    if (has_settled && session->stops_by_itself)
+        session->ending = "settled";
+    bool finished = try_first(&tuner, first, error) && search(&tuner, error) &&
+                    swt_space_check(problem->space, error) && swt_finals_run(session, error);
+    return swt_session_end_run(session, finished, error);
+}

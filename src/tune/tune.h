@@ -1,0 +1,17 @@
+/* The tuning loop: budget, reuse, and feeding the workers. */
+#pragma once
+
+#include "tune/session.h"
+
+/* Where neither `budget` nor `seconds` is given, the problem's Budget holds; without one, the search stops
+ * when it has settled. */
+typedef struct {
+    const char *strategy; /* NULL: the problem's, else the swarm */
+    guint64 seed;
+    double budget, seconds;          /* NAN when not given */
+    const char *const *prior_tables; /* NULL-terminated paths, or NULL */
+} SwtTuneOptions;
+
+/* Searches, re-measures the finalists and stores all. The session keeps the trials, also on failure; its best
+ * is NULL when no configuration succeeded within the limits. */
+bool swt_tune(SwtSession *session, const SwtTuneOptions *options, GError **error);

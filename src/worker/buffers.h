@@ -1,0 +1,50 @@
+/* A problem's buffers on the device, each between two guard zones. */
+#pragma once
+
+#include "worker/checker.h"
+
+#define SWT_GUARD_BYTES ((size_t)64 << 10)
+
+/* Contents that must never change, with their guard zones. The checksum tells if a wild write reached them.
+ */
+typedef struct {
+    cl_mem memory;
+    cl_uint checksum;
+} SwtSealed;
+
+typedef struct {
+    const SwtArgument *argument;
+    SwtSpan span;        /* of the data */
+    cl_mem whole;        /* guard, data, guard; NULL for a scalar or local memory */
+    cl_mem data;         /* the sub-buffer that kernels get */
+    SwtSealed initial;   /* what `whole` holds before a launch */
+    SwtSealed reference; /* the problem's reference data, if it has any */
+} SwtBuffer;
+
+/* A worker's means of running the problem. */
+typedef struct {
+    const SwtDevice *device;
+    const SwtProblem *problem;
+    SwtChecker *checker;
+    SwtBuffer *buffers; /* one an argument */
+    size_t count;
+} SwtBuffers;
+
+/* Creates and fills the buffers. Fails with SWT_ERROR_INPUT for one that the device cannot hold. */
+bool swt_buffers_create(SwtBuffers *buffers, const SwtDevice *device, const SwtProblem *problem,
+                        SwtChecker *checker, GError **error);
+
+bool swt_buffer_is_writable(const SwtBuffer *buffer);
+
+/* Queues restoring every buffer. */
+bool swt_buffers_restore(const SwtBuffers *buffers, GError **error);
+
+/* Queues filling the data with a pattern that shows where nothing was written: NaN for reals. */
+bool swt_buffer_poison(const SwtBuffers *buffers, const SwtBuffer *buffer, GError **error);
+bool swt_buffer_is_poison(const SwtBuffer *buffer, const void *scalar);
+
+/* Seals a copy of the buffer's present contents. */
+bool swt_buffer_seal(const SwtBuffers *buffers, const SwtBuffer *buffer, SwtSealed *sealed, GError **error);
+
+/* Clears `intact` if the contents have changed. Nothing sealed counts as intact. */
+bool swt_sealed_check(const SwtBuffers *buffers, const SwtSealed *sealed, bool *intact, GError **error);

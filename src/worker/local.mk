@@ -1,0 +1,11 @@
+noinst_LIBRARIES += libworker.a
+libworker_a_SOURCES = src/worker/attempt.c src/worker/attempt.h src/worker/baseline.c src/worker/baseline.h \
+	src/worker/buffers.c src/worker/buffers.h src/worker/candidate.c src/worker/candidate.h \
+	src/worker/checker.c src/worker/checker.h src/worker/message.c src/worker/message.h \
+	src/worker/stopwatch.c src/worker/stopwatch.h src/worker/tolerance.h src/worker/verify.c src/worker/verify.h \
+	src/worker/worker.c src/worker/worker.h
+
+BUILT_SOURCES += src/worker/checker.cl.inc
+EXTRA_DIST += src/worker/checker.cl
+src/worker/checker.cl.inc: src/worker/checker.cl
+	$(EMBED)

@@ -1,0 +1,101 @@
+/* What the coordinator and a worker say to each other, over a socket of their own because kernels and
+ * compilers print. Both are the same program, so plain records travel as their bytes. */
+#pragma once
+
+#include "io/error.h"
+#include "model/device.h"
+#include "model/parameter.h"
+#include "model/trial.h"
+
+#define SWT_WORKER_COMMAND "worker"
+#define SWT_WORKER_SOCKET 3
+
+typedef enum {
+    /* Requests. Each gets one answer; the comments give the parts. */
+    SWT_REQUEST_DEVICES, /* none; answered by SWT_ANSWER_DONE with an array of SwtDeviceInfo */
+    SWT_REQUEST_OPEN,    /* SwtWorkerSettings, the packed problem; answered by SWT_ANSWER_DONE */
+    SWT_REQUEST_PREPARE, /* none: fill the buffers; answered by SWT_ANSWER_DONE */
+    SWT_REQUEST_BUILD,   /* the configurations of one program; answered by SWT_ANSWER_TRIAL */
+    SWT_REQUEST_ATTEMPT, /* SwtAttemptRequest, the candidate's code, the baseline's code; SWT_ANSWER_TRIAL */
+
+    SWT_ANSWER_DONE,
+    SWT_ANSWER_TRIAL, /* SwtAftermath, then the trial */
+    SWT_ANSWER_ERROR, /* SwtErrorCode, the message: the run cannot go on */
+
+    /* While a request is being served. */
+    SWT_NOTICE_ACTIVITY, /* SwtActivity: starts a new deadline */
+    SWT_NOTICE_QUIET,    /* none: stop the other workers until the next notice that is not about running */
+    SWT_GRANT_QUIET,     /* none; from the coordinator */
+} SwtMessageKind;
+
+typedef struct {
+    SwtDeviceInfo device;
+    double tolerance; /* replaces the default of scaled comparisons, unless NAN */
+    bool cold_cache;
+    bool measures_error;
+    bool measures_energy;
+} SwtWorkerSettings;
+
+/* A kernel's code is a row of configurations: the one to launch, then those of the program that holds its
+ * code, in which it is copy number `position`. The reference kernel's code is an empty row. */
+typedef struct {
+    size_t position, baseline_position;
+    unsigned baseline_class; /* configurations of a class share a baseline */
+    bool is_baseline;        /* the class has none yet: this candidate's output becomes it, if usable */
+    bool may_probe;          /* the baseline may be run on perturbed inputs */
+    bool is_repeat;          /* a round of re-measurement: a few launches, checked once */
+    double best_ms;          /* launches stop early when far slower than this */
+} SwtAttemptRequest;
+
+typedef enum {
+    SWT_ACTIVITY_BUILDING,
+    SWT_ACTIVITY_FINISHING_BUILD, /* a first launch on a processor, which compiles before it runs */
+    SWT_ACTIVITY_RUNNING,
+    SWT_ACTIVITY_VERIFYING,
+} SwtActivityKind;
+
+typedef enum { SWT_ON_CANDIDATE, SWT_ON_BASELINE, SWT_ON_PROBE } SwtActivityTarget;
+
+typedef struct {
+    SwtActivityKind kind;
+    SwtActivityTarget target;
+} SwtActivity;
+
+typedef struct {
+    SwtActivityTarget target; /* what a failure happened to */
+    bool is_damaged;          /* the worker's memory or context can no longer be trusted */
+    bool is_doubtful;         /* an earlier configuration may have caused the failure */
+    bool is_misdeclared;      /* the problem's kernel name or arguments do not fit the source */
+} SwtAftermath;
+
+#define SWT_MESSAGE_PARTS 5
+
+typedef struct {
+    const void *data;
+    size_t size;
+} SwtPart;
+
+#define SWT_PART(record) ((SwtPart){&(record), sizeof(record)})
+
+/* A text with its terminator; empty for NULL. */
+SwtPart swt_text_part(const char *text);
+
+/* Received parts are aligned for any record and followed by a zero byte. Unused ones are empty. */
+typedef struct {
+    SwtMessageKind kind;
+    SwtPart parts[SWT_MESSAGE_PARTS];
+} SwtMessage;
+
+/* Both block, and return false when the other side is gone or makes no sense. */
+bool swt_message_send(int socket, const SwtMessage *message);
+bool swt_message_receive(int socket, SwtMessage *message);
+
+/* Releases a received message. */
+void swt_message_clear(SwtMessage *message);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(SwtMessage, swt_message_clear)
+
+/* Copies a part into a record; false when their sizes differ. */
+bool swt_message_record(const SwtMessage *message, size_t part, void *record, size_t size);
+
+bool swt_message_send_trial(int socket, const SwtTrial *trial, const SwtAftermath *aftermath);
+bool swt_message_read_trial(const SwtMessage *message, SwtTrial *trial, SwtAftermath *aftermath);
