@@ -122,24 +122,28 @@ WHERE NOT EXISTS (
     WHERE o.subject_id = t.subject_id AND o.config_hash = t.config_hash AND o.id <> t.id AND o.config = t.config
       AND iif(o.id > t.id, o.stage <> 'measure' OR o.status <> 'ok', t.stage = 'measure' AND t.status = 'ok'));
 
--- Why a run's results are out of date, if they are.
+-- Why a run's results are out of date, if they are. Beside max(), SQLite gives the other columns of that row.
 CREATE VIEW run_states AS
 WITH aged AS MATERIALIZED (
-    SELECT run, subject_id, problem, ifnull(path, '') AS path, problem_key, device, platform, driver, input,
-           input_key, imported, command = 'measure' OR measured + reused = 0 AS minor, iif(imported, started_at, run) AS age
+    SELECT run, subject_id, problem, path, problem_key, device, platform, driver, input, input_key, imported,
+           printf('%s%012d', iif(imported, started_at, ''), run) AS age,
+           -- Results from here go before imported ones, and searches before `measure` and runs that hold nothing.
+           (NOT imported) || (command <> 'measure' AND measured + reused > 0) AS standing
     FROM run_list),
 kernels AS (SELECT imported, problem, path, problem_key, max(age) FROM aged GROUP BY imported, problem, path),
 drivers AS (SELECT device, platform, driver, max(age) FROM aged WHERE NOT imported GROUP BY device, platform),
 dated AS MATERIALIZED (
-    SELECT a.*, a.problem_key <> k.problem_key AS old_kernel, NOT a.imported AND a.driver <> d.driver AS old_driver
-    FROM aged a JOIN kernels k USING (imported, problem, path) LEFT JOIN drivers d USING (device, platform))
-SELECT run, subject_id, old_kernel, old_driver,
-       subject_id <> first_value(subject_id) OVER (
-           PARTITION BY problem_key, device, platform, input, iif(old_driver, driver, NULL)
-           ORDER BY imported, minor, age DESC, run DESC) AS superseded,
-       subject_id <> first_value(subject_id) OVER (
-           PARTITION BY problem_key, device, platform, input_key, iif(old_driver, driver, NULL)
-           ORDER BY imported, minor, age DESC, run DESC) AS superseded_on_same_data
+    SELECT a.*, a.problem_key <> k.problem_key AS old_kernel,
+           iif(a.imported, NULL, nullif(a.driver, d.driver)) AS older_driver
+    FROM aged a JOIN kernels k ON (k.imported, k.problem, k.path) IS (a.imported, a.problem, a.path)
+    LEFT JOIN drivers d USING (device, platform)),
+by_label AS (SELECT subject_id, max(standing || age) FROM dated
+             GROUP BY input, problem_key, device, platform, older_driver),
+by_data AS (SELECT subject_id, max(standing || age) FROM dated
+            GROUP BY input_key, problem_key, device, platform, older_driver)
+SELECT run, subject_id, old_kernel, older_driver NOT NULL AS old_driver,
+       subject_id NOT IN (SELECT subject_id FROM by_label) AS superseded,
+       subject_id NOT IN (SELECT subject_id FROM by_data) AS superseded_on_same_data
 FROM dated;
 
 CREATE VIEW results AS
