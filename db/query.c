@@ -25,6 +25,13 @@ static sqlite3_stmt *query_filtered(SwtDatabase *database, const char *sql, cons
                          filter->settings, filter->file_input_label, filter->file_input_key);
 }
 
+static void call_admits(sqlite3_context *context, G_GNUC_UNUSED int count, sqlite3_value **values)
+{
+    const SwtFilter *filter = sqlite3_user_data(context);
+    const char *config = (const char *)sqlite3_value_text(values[0]);
+    sqlite3_result_int(context, config && filter->file_admits(config, filter->file));
+}
+
 /* The view `best`, with filters and with the rows that are out of date. */
 cJSON *swt_database_best(SwtDatabase *database, const SwtFilter *filter, GError **error)
 {
@@ -39,8 +46,10 @@ cJSON *swt_database_best(SwtDatabase *database, const SwtFilter *filter, GError 
         " FROM chosen c CROSS JOIN results b ON b.trial = ("
         "  SELECT id FROM current_trials"
         "  WHERE subject_id = c.subject_id AND time_ms > 0 AND (?9 ISNULL OR matches(config, ?9))"
+        "    AND (c.input IS NOT ?10 OR admits(config))"
         "  ORDER BY stage <> 'winner', time_ms LIMIT 1)"
         " ORDER BY c.problem, b.device, length(c.input), c.input, c.outdated NOT NULL, c.run DESC";
+    swt_sql_check(database, sqlite3_create_function(database->connection, "admits", 1, SQLITE_UTF8, (void *)filter, call_admits, NULL, NULL));
     return swt_sql_rows(database, query_filtered(database, sql, filter), error);
 }
 

@@ -23,8 +23,11 @@ typedef struct {
     const char *input;
     const char *since, *until; /* ISO 8601 in UTC, against a run's start; `until` is excluded */
     const char *settings;      /* "A=1,B=2": only configurations with these values, and runs that have one */
-    /* The input that a problem's file gives now: another input under its label is out of date. */
+    /* What a problem's file says now. Other data under its input's label is out of date, and on that input
+     * only a configuration that the file admits can be the best. */
     const char *file_input_label, *file_input_key;
+    bool (*file_admits)(const char *config, void *file);
+    void *file;
 } SwtFilter;
 
 /* The best configuration of each subject that the filter's runs measured, sorted by problem, device and

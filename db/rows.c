@@ -39,7 +39,8 @@ cJSON *swt_sql_item(sqlite3_stmt *statement, int column)
     if (type == SQLITE_FLOAT)
         return swt_json_number(sqlite3_column_double(statement, column));
     const char *text = swt_sql_text(statement, column);
-    if (!text || ((*text == '{' || *text == '[') && g_strv_contains(json_columns, sqlite3_column_name(statement, column))))
+    if (!text || ((*text == '{' || *text == '[') &&
+                  g_strv_contains(json_columns, sqlite3_column_name(statement, column))))
         return swt_row_json(text);
     return type == SQLITE_INTEGER ? cJSON_CreateRaw(text) : text_item(text);
 }

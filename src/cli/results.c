@@ -1,8 +1,10 @@
 #include "cli/results.h"
+#include "eval/pool.h"
+#include "space/config.h"
 
 #include <glib/gstdio.h>
 
-enum { MAX_AGE_DAYS = 100000 };
+enum { MAX_AGE_DAYS = 100000, MAX_DEVICE_INDEX = 99 };
 
 typedef struct {
     char *problem, *device, *driver, *input, *size, *since, *until, *run;
@@ -35,7 +37,7 @@ static bool parse_options(SwtQuestion *question, SwtInvocation *invocation, SwtQ
          {"problem", 0, 0, text, &options->problem,
           "Only this problem: its name, its kernel's, or its T1 file", "PROBLEM"}},
         {SWT_OPTION_FILTERS,
-         {"device", 0, 0, text, &options->device, "Only devices with this in their name", "NAME"}},
+         {"device", 0, 0, text, &options->device, "Only this device: its index, or part of its name", "DEVICE"}},
         {SWT_OPTION_FILTERS,
          {"driver", 0, 0, text, &options->driver, "Only drivers with this in their version", "VERSION"}},
         {SWT_OPTION_FILTERS, {"input", 0, 0, text, &options->input, "Only this input", "LABEL"}},
@@ -116,6 +118,30 @@ bool swt_problem_named(const char *name, const char *size, SwtProblem **problem,
     return (*problem = swt_problem_load(name, &(SwtProblemOptions){.size = size}, error)) != NULL;
 }
 
+static bool space_admits(const char *key, void *space)
+{
+    g_autofree SwtChoice *config = g_new0(SwtChoice, swt_space_parameter_count(space) + 1);
+    return swt_config_from_key(space, key, false, config) && swt_space_valid(space, config);
+}
+
+/* Only an index, as 'swarmtune devices' shows it, needs OpenCL. */
+static bool read_device(SwtQuestion *question, const char *word, GError **error)
+{
+    guint64 index = 0;
+    if (!word || !g_ascii_string_to_unsigned(word, 10, 0, MAX_DEVICE_INDEX, &index, NULL)) {
+        question->filter.device = word && g_ascii_strcasecmp(word, "all") == 0 ? NULL : word;
+        return true;
+    }
+    g_autoptr(SwtPool) pool = swt_pool_new(error);
+    if (!pool)
+        return false;
+    const GArray *devices = swt_pool_devices(pool);
+    if (index >= devices->len)
+        return swt_fail(error, SWT_ERROR_INPUT, "--device: there is no device '%s'; see 'swarmtune devices'", word);
+    question->filter.device = keep(question, g_strdup(g_array_index(devices, SwtDeviceInfo, index).name));
+    return true;
+}
+
 static bool read_problem(SwtQuestion *question, const char *name, const char *size, GError **error)
 {
     SwtFilter *filter = &question->filter;
@@ -129,6 +155,8 @@ static bool read_problem(SwtQuestion *question, const char *name, const char *si
     filter->problem_key = problem->problem_key;
     filter->file_input_label = problem->input_label;
     filter->file_input_key = problem->input_key;
+    filter->file_admits = space_admits;
+    filter->file = problem->space;
     filter->input = size ? problem->input_label : filter->input;
     return true;
 }
@@ -159,12 +187,11 @@ bool swt_question_parse(SwtQuestion *question, SwtInvocation *invocation, SwtQue
                       : options.wants_csv    ? SWT_LISTING_CSV
                                              : SWT_LISTING_TABLE;
     SwtFilter *filter = &question->filter;
-    filter->device = g_strcmp0(options.device, "all") == 0 ? NULL : options.device;
     filter->driver = options.driver;
-    filter->input = options.size ? options.size : options.input;
+    filter->input = options.size ? g_strdelimit(options.size, "X,", 'x') : options.input;
     return read_date(question, "--since", options.since, &filter->since, error) &&
            read_date(question, "--until", options.until, &filter->until, error) &&
-           check_settings(filter->settings, error) &&
+           check_settings(filter->settings, error) && read_device(question, options.device, error) &&
            read_problem(question, operand ? operand : options.problem, options.size, error) &&
 
            (question->database = swt_database_open(invocation->database_path, SWT_DATABASE_READ, error)) &&

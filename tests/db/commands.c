@@ -135,7 +135,7 @@ static void store_problem(double time_ms)
     g_autoptr(SwtProblem) problem = swt_problem_load("p.json", &(SwtProblemOptions){0}, NULL);
     SwtSubject subject = {problem->name,      "k", problem->problem_key, problem->input_label,
                           problem->input_key, "m", &fixture_device};
-    FIXTURE_SEARCH(&subject, time_ms);
+    FIXTURE_SEARCH(&subject, time_ms, time_ms / 2); /* the file has no V = 2 */
 }
 
 static void test_best_of_file(void)
@@ -155,6 +155,17 @@ static void test_best_of_file(void)
     write_problem("o[0] = V;", 0);
     assert_best_times("p.json", "1");
     test_run(2, "best absent.json");
+}
+
+static void test_real_tuning(void)
+{
+    write_problem("o[get_global_id(0)] = V;", 0);
+    double time_ms = test_number(test_run(0, "tune p.json --device 0 --json")->json, "best.time_ms");
+    g_assert_cmpfloat(test_number(test_run(0, "best p.json --device 0 --json")->json, "best.0.time_ms"), ==, time_ms);
+    g_assert_cmpfloat(test_number(test_run(0, "show --json")->json, "top.0.time_ms"), ==, time_ms);
+    test_run(2, "best --device 99");
+    test_run(0, "import results.db --db other.db");
+    g_assert_cmpfloat(test_number(test_run(0, "tune p.json --device 0 --db other.db --json")->json, "reused"), ==, 0);
 }
 
 static void test_names_stay_text(void)
@@ -238,6 +249,7 @@ int main(int count, char **words)
     test_add("/best/is-current", test_best_is_current);
     test_add("/best/filters", test_filters);
     test_add("/best/of-file", test_best_of_file);
+    test_add("/best/real-tuning", test_real_tuning);
     test_add("/best/names-stay-text", test_names_stay_text);
     test_add("/list/runs", test_list);
     test_add("/sql/reads-only", test_sql);
