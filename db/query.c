@@ -49,7 +49,8 @@ cJSON *swt_database_best(SwtDatabase *database, const SwtFilter *filter, GError 
         "    AND (c.input IS NOT ?10 OR admits(config))"
         "  ORDER BY stage <> 'winner', time_ms LIMIT 1)"
         " ORDER BY c.problem, b.device, length(c.input), c.input, c.outdated NOT NULL, c.run DESC";
-    swt_sql_check(database, sqlite3_create_function(database->connection, "admits", 1, SQLITE_UTF8, (void *)filter, call_admits, NULL, NULL));
+    swt_sql_check(database, sqlite3_create_function(database->connection, "admits", 1, SQLITE_UTF8,
+                                                    (void *)filter, call_admits, NULL, NULL));
     return swt_sql_rows(database, query_filtered(database, sql, filter), error);
 }
 
@@ -63,7 +64,7 @@ cJSON *swt_database_runs(SwtDatabase *database, const SwtFilter *filter, GError 
 {
     // clang-format off
     static const char sql[] =
-        "SELECT r.run, r.started_at, r.problem, r.kernel, r.device, r.input, r.command, r.measured, r.reused,"
+        "SELECT r.run, r.started_at, r.problem, r.kernel, r.device, r.input, r.command, r.trials, r.reused,"
         "  ifnull(r.ending, 'unfinished') AS ending, r.best_config,"
         TIME_IN_RUN("r.best_config") " AS time_ms, r.default_config,"
         TIME_IN_RUN("r.default_config") " AS default_time_ms,"

@@ -100,7 +100,7 @@ CREATE TABLE front_points (
 
 CREATE VIEW run_list AS
 SELECT r.id AS run, r.problem, r.kernel, d.name AS device, r.input, d.platform, d.driver, s.imported, r.command,
-       r.strategy, r.seed, r.started_at, r.ended_at, r.ending, r.step_count - r.reused_count AS measured,
+       r.strategy, r.seed, r.started_at, r.ended_at, r.ending, r.step_count - r.reused_count AS trials,
        r.reused_count AS reused, r.best_config, r.default_config, r.parameters, r.objectives, r.limits, r.path,
        r.source, r.subject_id, s.problem_key, s.input_key
 FROM runs r JOIN subjects s ON s.id = r.subject_id JOIN devices d ON d.id = s.device_id;
@@ -128,7 +128,7 @@ WITH aged AS MATERIALIZED (
     SELECT run, subject_id, problem, path, problem_key, device, platform, driver, input, input_key, imported,
            printf('%s%012d', iif(imported, started_at, ''), run) AS age,
            -- Results from here go before imported ones, and searches before `measure` and runs that hold nothing.
-           (NOT imported) || (command <> 'measure' AND measured + reused > 0) AS standing
+           (NOT imported) || (command <> 'measure' AND trials + reused > 0) AS standing
     FROM run_list),
 kernels AS (SELECT imported, problem, path, problem_key, max(age) FROM aged GROUP BY imported, problem, path),
 drivers AS (SELECT device, platform, driver, max(age) FROM aged WHERE NOT imported GROUP BY device, platform),

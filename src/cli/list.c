@@ -6,7 +6,7 @@ const SwtColumn swt_run_columns[] = {
     {"problem", "problem", SWT_SHOW_PLAIN},
     {"device", "device", SWT_SHOW_PLAIN},
     {"input", "input", SWT_SHOW_PLAIN},
-    {"trials", "measured", SWT_SHOW_PLAIN},
+    {"trials", "trials", SWT_SHOW_PLAIN},
     {"reused", "reused", SWT_SHOW_PLAIN},
     {"best (ms)", "time_ms", SWT_SHOW_NUMBER},
     {"ending", "ending", SWT_SHOW_PLAIN},

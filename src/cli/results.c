@@ -37,7 +37,8 @@ static bool parse_options(SwtQuestion *question, SwtInvocation *invocation, SwtQ
          {"problem", 0, 0, text, &options->problem,
           "Only this problem: its name, its kernel's, or its T1 file", "PROBLEM"}},
         {SWT_OPTION_FILTERS,
-         {"device", 0, 0, text, &options->device, "Only this device: its index, or part of its name", "DEVICE"}},
+         {"device", 0, 0, text, &options->device, "Only this device: its index, or part of its name",
+          "DEVICE"}},
         {SWT_OPTION_FILTERS,
          {"driver", 0, 0, text, &options->driver, "Only drivers with this in their version", "VERSION"}},
         {SWT_OPTION_FILTERS, {"input", 0, 0, text, &options->input, "Only this input", "LABEL"}},
@@ -137,7 +138,8 @@ static bool read_device(SwtQuestion *question, const char *word, GError **error)
         return false;
     const GArray *devices = swt_pool_devices(pool);
     if (index >= devices->len)
-        return swt_fail(error, SWT_ERROR_INPUT, "--device: there is no device '%s'; see 'swarmtune devices'", word);
+        return swt_fail(error, SWT_ERROR_INPUT, "--device: there is no device '%s'; see 'swarmtune devices'",
+                        word);
     question->filter.device = keep(question, g_strdup(g_array_index(devices, SwtDeviceInfo, index).name));
     return true;
 }

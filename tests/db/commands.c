@@ -161,11 +161,13 @@ static void test_real_tuning(void)
 {
     write_problem("o[get_global_id(0)] = V;", 0);
     double time_ms = test_number(test_run(0, "tune p.json --device 0 --json")->json, "best.time_ms");
-    g_assert_cmpfloat(test_number(test_run(0, "best p.json --device 0 --json")->json, "best.0.time_ms"), ==, time_ms);
+    g_assert_cmpfloat(test_number(test_run(0, "best p.json --device 0 --json")->json, "best.0.time_ms"), ==,
+                      time_ms);
     g_assert_cmpfloat(test_number(test_run(0, "show --json")->json, "top.0.time_ms"), ==, time_ms);
     test_run(2, "best --device 99");
     test_run(0, "import results.db --db other.db");
-    g_assert_cmpfloat(test_number(test_run(0, "tune p.json --device 0 --db other.db --json")->json, "reused"), ==, 0);
+    g_assert_cmpfloat(test_number(test_run(0, "tune p.json --device 0 --db other.db --json")->json, "reused"),
+                      ==, 0);
 }
 
 static void test_names_stay_text(void)
@@ -190,7 +192,7 @@ static void test_list(void)
     g_assert_true(swt_database_end_run(database, run, &end, NULL));
     const cJSON *row = test_item(test_run(0, "list --json")->json, "runs.0");
     g_assert_cmpfloat(test_number(row, "time_ms"), ==, 1.5);
-    g_assert_cmpfloat(test_number(row, "measured"), ==, 2);
+    g_assert_cmpfloat(test_number(row, "trials"), ==, 2);
 }
 
 static void test_sql(void)
