@@ -69,6 +69,17 @@ static double divide_reals(SwtNodeKind kind, double left, double right)
     return quotient - whole > 0.5 ? whole + 1 : whole;
 }
 
+/* Rounds once: a long quotient that was rounded to halfway between two doubles moves back toward the truth.
+ */
+static double divide_exactly(long double left, long double right)
+{
+    long double quotient = left / right, shortfall = fmal(-quotient, right, left) / right;
+    long double mirrored = quotient + (quotient - (double)quotient);
+    if (shortfall != 0 && mirrored == (double)mirrored)
+        quotient = nextafterl(quotient, shortfall * INFINITY);
+    return (double)quotient;
+}
+
 static SwtOperand apply_to_numbers(SwtNodeKind kind, SwtOperand left, SwtOperand right, SwtFrame *frame,
                                    const SwtNode *node)
 {
@@ -84,7 +95,7 @@ static SwtOperand apply_to_numbers(SwtNodeKind kind, SwtOperand left, SwtOperand
     if (swt_as_real(right) == 0)
         return swt_raise_division_by_zero(frame, node);
     if (kind == SWT_NODE_DIVIDE)
-        return swt_real((double)(exact_number(left) / exact_number(right)));
+        return swt_real(divide_exactly(exact_number(left), exact_number(right)));
     return swt_real(divide_reals(kind, swt_as_real(left), swt_as_real(right)));
 }
 

@@ -118,6 +118,13 @@ static int shortest_digits(double real, char digits[MOST_DIGITS + 1])
         snprintf(scientific, sizeof scientific, "%.*e", precision, real);
         if (strtod(scientific, NULL) == real)
             break;
+        /* More decimals read back as a power of two above it than below, so the next one up may do. */
+        char *last = strchr(scientific, 'e') - 1;
+        if (*last != '9') {
+            ++*last;
+            if (strtod(scientific, NULL) == real)
+                break;
+        }
     }
     const char *at = scientific;
     for (; *at != 'e'; at++)
