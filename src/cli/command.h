@@ -3,6 +3,8 @@
 
 #include "io/json.h"
 
+#include <stdio.h>
+
 typedef struct SwtCommand SwtCommand;
 
 typedef struct {

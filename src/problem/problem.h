@@ -15,7 +15,7 @@ typedef enum {
 
 typedef enum {
     SWT_COMPARE_SCALED,  /* `relative` times each element's own scale; the default */
-    SWT_COMPARE_BOUNDED, /* |difference| <= absolute + relative * |expected|, for each element */
+    SWT_COMPARE_BOUNDED, /* |difference| <= max(absolute, relative * |expected|), for each element */
     SWT_COMPARE_SUMMED,  /* the sum of |difference| <= absolute */
 } SwtComparison;
 

@@ -80,7 +80,8 @@ inline real integer_distance(ulong left, ulong right, Span span)
     return (real)(left > right ? left - right : right - left);
 }
 
-/* An element passes if |difference| <= absolute + relative * (|expected| + scale). `scales` and `sums` may be NULL. */
+/* An element passes if |difference| <= max(absolute, relative * (|expected| + scale)).
+ * `scales` and `sums` may be NULL. */
 __kernel void compare(__global Finding *finding, __global const uchar *actual, __global const uchar *expected,
                       Span span, __global const real *scales, __global real *sums, real absolute, real relative,
                       uint scales_loosen, uint allow_nan)
@@ -100,7 +101,7 @@ __kernel void compare(__global Finding *finding, __global const uchar *actual, _
             if (isfinite(value) && isfinite(target)) {
                 real size = fabs(target) + smallest_normal, scale = scales ? scales[index] : 0;
                 distance = fabs(value - target);
-                allowance += relative * (scales_loosen ? size + scale : size);
+                allowance = fmax(allowance, relative * (scales_loosen ? size + scale : size));
                 if (distance > error * (size + scale))
                     error = distance / (size + scale);
             } else {

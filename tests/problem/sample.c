@@ -27,8 +27,6 @@ static SwtProblem *write_and_load(Sample sample, GError **error)
         sample.top ? "," : "", either(sample.top, ""));
     g_autofree char *path = g_build_filename(either(sample.folder, ""), "p.json", NULL);
     g_autofree char *source = g_build_filename(either(sample.folder, ""), "k.cl", NULL);
-    remove(path);
-    remove(source);
     test_write(path, "%s", g_strdelimit(g_strdelimit(json, "'", '"'), "`", '\''));
     test_write(source, "%s",
                either(sample.source, "kernel void k(global float *o) { o[get_global_id(0)] = V; }"));

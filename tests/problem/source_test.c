@@ -191,7 +191,6 @@ static void test_random_sources(void)
         g_autoptr(GString) source = g_string_new("");
         for (int count = g_rand_int_range(random, 0, 14); count > 0; count--)
             g_string_append(source, PIECES[g_rand_int_range(random, 0, G_N_ELEMENTS(PIECES))]);
-        g_remove("k.cl");
         test_write("k.cl", "%s", source->str);
         g_autoptr(GError) error = NULL;
         g_autoptr(SwtProblem) problem = swt_problem_load("p.json", NULL, &error);
