@@ -27,6 +27,8 @@ include db/local.mk
 include src/report/local.mk
 include src/exchange/local.mk
 include src/device/local.mk
+include src/workload/local.mk
+include kernels/local.mk
 include src/worker/local.mk
 include src/eval/local.mk
 include src/tune/local.mk

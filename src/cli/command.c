@@ -5,6 +5,12 @@
 
 bool swt_command_parse(SwtInvocation *invocation, const GOptionEntry *options, GError **error)
 {
+    return swt_command_parse_both(invocation, options, NULL, error);
+}
+
+bool swt_command_parse_both(SwtInvocation *invocation, const GOptionEntry *own, const GOptionEntry *shared,
+                            GError **error)
+{
     const SwtCommand *command = invocation->command;
     const GOptionEntry common[] = {
         {"db", 0, 0, G_OPTION_ARG_FILENAME, &invocation->database_path,
@@ -21,8 +27,10 @@ bool swt_command_parse(SwtInvocation *invocation, const GOptionEntry *options, G
     g_autoptr(GOptionContext) context = g_option_context_new(NULL);
     g_option_context_set_summary(context, command->summary);
     g_option_context_set_description(context, example);
-    if (options)
-        g_option_context_add_main_entries(context, options, NULL);
+    if (own)
+        g_option_context_add_main_entries(context, own, NULL);
+    if (shared)
+        g_option_context_add_main_entries(context, shared, NULL);
     g_option_context_add_main_entries(context, common, NULL);
 
     g_auto(GStrv) words = g_strdupv(invocation->words);

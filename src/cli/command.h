@@ -30,6 +30,10 @@ struct SwtCommand {
  * operands. Declare text options as G_OPTION_ARG_FILENAME, which takes them as they are in any locale. */
 bool swt_command_parse(SwtInvocation *invocation, const GOptionEntry *options, GError **error);
 
+/* The same for two lists of options. */
+bool swt_command_parse_both(SwtInvocation *invocation, const GOptionEntry *own, const GOptionEntry *shared,
+                            GError **error);
+
 /* Read an option's text, naming `option` when it is no number or is out of range. NULL leaves `result` alone.
  */
 bool swt_option_integer(const char *option, const char *text, guint64 minimum, guint64 maximum,

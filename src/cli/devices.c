@@ -1,4 +1,5 @@
 #include "cli/command.h"
+#include "cli/device_choice.h"
 #include "eval/pool.h"
 #include "io/text_table.h"
 
@@ -32,7 +33,7 @@ static bool run(SwtInvocation *invocation, GError **error)
 {
     g_autoptr(SwtPool) pool = swt_command_parse(invocation, NULL, error) ? swt_pool_new(error) : NULL;
     cJSON *list = cJSON_AddArrayToObject(invocation->json, "devices");
-    if (!pool)
+    if (!pool || !swt_devices_exist(swt_pool_devices(pool), error))
         return false;
     g_autoptr(SwtTextTable) table = swt_text_table_new();
     static const char *const headings[] = {"index", "name", "units", "group", "local", "global", "driver"};

@@ -1,6 +1,6 @@
 bin_PROGRAMS = swarmtune
 swarmtune_SOURCES = src/cli/main.c src/cli/command.c src/cli/command.h
-swarmtune_LDADD = libtune.a libeval.a libworker.a libdevice.a \
+swarmtune_LDADD = libtune.a libeval.a libworker.a $(KERNEL_ARCHIVES) libworkload.a libdevice.a \
 	$(EXCHANGE_ARCHIVES) $(REPORT_ARCHIVES) $(DB_ARCHIVES) $(TABLE_ARCHIVES) $(SEARCH_ARCHIVES) \
 	$(PROBLEM_ARCHIVES) $(SPACE_ARCHIVES) libio.a libmodel.a $(EXPR_ARCHIVES) $(OPENCL_LIBS)
 swarmtune_SOURCES += src/cli/results.c src/cli/results.h src/cli/best.c src/cli/list.c src/cli/sql.c src/cli/remove.c
@@ -9,3 +9,4 @@ swarmtune_SOURCES += src/cli/replay.c
 swarmtune_SOURCES += src/cli/space.c
 swarmtune_SOURCES += src/cli/devices.c src/cli/measure.c src/cli/progress.c src/cli/progress.h src/cli/sessions.c \
 	src/cli/sessions.h src/cli/trials.c src/cli/trials.h src/cli/tune.c
+swarmtune_SOURCES += src/cli/device_choice.c src/cli/device_choice.h src/cli/execution.c src/cli/execution.h src/cli/run.c

@@ -18,6 +18,8 @@
     X(space) \
     /* Searching without a device */ \
     X(replay) \
+    /* Workloads */ \
+    X(run) \
     /* Results */ \
     X(best) \
     X(list) \
@@ -52,7 +54,7 @@ static int exit_status(const GError *error)
         return EXIT_SUCCESS;
     if (g_error_matches(error, SWT_ERROR, SWT_ERROR_INTERRUPTED))
         return EXIT_INTERRUPTED;
-    if (error->domain == SWT_ERROR && error->code != SWT_ERROR_INPUT)
+    if (error->domain != SWT_ERROR || error->code != SWT_ERROR_INPUT)
         return EXIT_NO_ANSWER;
     return EXIT_BAD_INPUT;
 }

@@ -1,5 +1,6 @@
 #include "cli/sessions.h"
 
+#include "cli/device_choice.h"
 #include "cli/progress.h"
 
 #include <math.h>
@@ -54,12 +55,9 @@ bool swt_sessions_parse(SwtInvocation *invocation, const GOptionEntry *own, SwtS
          "The deadline of a build (default: 120)", "SECONDS"},
         {"workers", 0, 0, G_OPTION_ARG_FILENAME, &words->workers,
          "The most worker processes (default: one a core)", "N"},
+        G_OPTION_ENTRY_NULL,
     };
-    g_autoptr(GArray) entries = g_array_new(true, true, sizeof(GOptionEntry));
-    for (; own->long_name; own++)
-        g_array_append_vals(entries, own, 1);
-    g_array_append_vals(entries, common, G_N_ELEMENTS(common));
-    return swt_command_parse(invocation, (GOptionEntry *)entries->data, error);
+    return swt_command_parse_both(invocation, own, common, error);
 }
 
 static bool read_options(const SwtSessionWords *words, SwtSessionOptions *options, GError **error)
@@ -88,51 +86,6 @@ static bool read_options(const SwtSessionWords *words, SwtSessionOptions *option
         swt_option_integer("--workers", words->workers, 1, MAX_WORKERS, &workers, error);
     options->max_workers = workers;
     return read;
-}
-
-static bool name_contains(const SwtDeviceInfo *device, const char *part)
-{
-    g_autofree char *name = g_ascii_strdown(device->name, -1), *wanted = g_ascii_strdown(part, -1);
-    return strstr(name, wanted);
-}
-
-/* A part of a name means the first device that has it. */
-static bool choose_named(const GArray *devices, const char *word, GArray *chosen, GError **error)
-{
-    guint64 number = 0;
-    bool is_all = g_ascii_strcasecmp(word, "all") == 0;
-    bool is_index = g_ascii_string_to_unsigned(word, 10, 0, 99, &number, NULL);
-    guint before = chosen->len;
-    for (guint index = 0; index < devices->len && (is_all || chosen->len == before); index++) {
-        const SwtDeviceInfo *device = &g_array_index(devices, SwtDeviceInfo, index);
-        if (is_all || (is_index ? index == number : name_contains(device, word)))
-            g_array_append_vals(chosen, device, 1);
-    }
-    return chosen->len > before ||
-           swt_fail(error, SWT_ERROR_INPUT, "--device: there is no device '%s'; see 'swarmtune devices'",
-                    word);
-}
-
-static bool choose_for_problem(const GArray *devices, const SwtProblem *problem, GArray *chosen,
-                               GError **error)
-{
-    const SwtDeviceInfo *found = NULL;
-    bool has_indices = problem->platform_index >= 0 || problem->device_index >= 0;
-    for (guint index = 0; index < devices->len; index++) {
-        const SwtDeviceInfo *device = &g_array_index(devices, SwtDeviceInfo, index);
-        bool fits = has_indices ? (int)device->platform_index == MAX(problem->platform_index, 0) &&
-                                      (int)device->device_index == MAX(problem->device_index, 0)
-                                : !problem->device_name || name_contains(device, problem->device_name);
-        if (fits && (!found || (found->is_processor && !device->is_processor)))
-            found = device;
-    }
-    if (!found)
-        return swt_fail(
-            error, SWT_ERROR_INPUT,
-            "%s: KernelSpecification.Device: there is no such device here; choose one with --device",
-            problem->path);
-    g_array_append_vals(chosen, found, 1);
-    return true;
 }
 
 static SwtProblem *load(const Campaign *campaign, const char *size, GError **error)
@@ -221,12 +174,10 @@ bool swt_sessions_run(SwtInvocation *invocation, const SwtSessionWords *words, S
     g_autoptr(SwtPool) pool = database ? swt_pool_new(error) : NULL;
     if (!pool)
         return false;
-    g_autoptr(GArray) devices = g_array_new(false, false, sizeof(SwtDeviceInfo));
-    if (!words->devices && !choose_for_problem(swt_pool_devices(pool), problem, devices, error))
+    g_autoptr(GArray) devices =
+        swt_devices_choose(swt_pool_devices(pool), (const char *const *)words->devices, problem, error);
+    if (!devices)
         return false;
-    for (char **word = words->devices; word && *word; word++)
-        if (!choose_named(swt_pool_devices(pool), *word, devices, error))
-            return false;
     campaign.database = database;
     return run_all(&campaign, devices, words->sizes, g_steal_pointer(&problem), g_steal_pointer(&pool),
                    error);

@@ -100,7 +100,7 @@ static cl_program load_or_build(const SwtPrograms *programs, const char *key, co
                                 const char *options, char **log, GError **error)
 {
     /* PoCL compiles once more when asked for a binary, so processors share the driver's own cache instead. */
-    if (programs->device->info.is_processor)
+    if (!programs->folder || programs->device->info.is_processor)
         return build_source(programs->device, source, options, log, error);
 
     g_autofree char *path = g_build_filename(programs->folder, key, NULL);

@@ -6,6 +6,7 @@
 
 typedef struct SwtPrograms SwtPrograms;
 
+/* Without a `folder`, only the driver's own cache outlasts the process. It lives as long as the process. */
 SwtPrograms *swt_programs_new(const SwtDevice *device, const char *folder);
 
 /* The program, built only if no process has done so. The cache owns it; a kernel made from it keeps it alive.

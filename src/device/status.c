@@ -49,3 +49,10 @@ bool swt_opencl_succeeded(cl_int status, const char *call, GError **error)
     g_set_error(error, SWT_OPENCL_ERROR, status, "%s: %s (%d)", call, name ? name : "error", status);
     return false;
 }
+
+bool swt_opencl_refused_launch(const GError *error)
+{
+    return error->domain == SWT_OPENCL_ERROR && g_str_has_prefix(error->message, "clEnqueueNDRangeKernel") &&
+           (error->code == CL_INVALID_WORK_GROUP_SIZE || error->code == CL_INVALID_WORK_ITEM_SIZE ||
+            error->code == CL_OUT_OF_RESOURCES);
+}

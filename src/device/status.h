@@ -14,3 +14,6 @@ bool swt_opencl_succeeded(cl_int status, const char *call, GError **error);
 
 /* Calls an OpenCL function that returns its status. */
 #define SWT_OPENCL(error, function, ...) swt_opencl_succeeded(function(__VA_ARGS__), #function, error)
+
+/* Whether the driver turned the launch down before anything ran, so that the context is still sound. */
+bool swt_opencl_refused_launch(const GError *error);

@@ -63,12 +63,7 @@ SwtPool *swt_pool_new(GError **error)
         return NULL;
     g_array_append_vals(pool->devices, reply.answer.parts[0].data,
                         reply.answer.parts[0].size / sizeof(SwtDeviceInfo));
-    if (pool->devices->len > 0)
-        return g_steal_pointer(&pool);
-    g_set_error(error, SWT_ERROR, SWT_ERROR_MACHINE,
-                "there is no OpenCL device; install your GPU's OpenCL driver, or PoCL for the processor "
-                "(Debian and Ubuntu: pocl-opencl-icd)");
-    return NULL;
+    return g_steal_pointer(&pool);
 }
 
 /* Takes back what a worker was doing. */

@@ -7,7 +7,7 @@
 
 typedef struct SwtPool SwtPool;
 
-/* Starts the first worker and has it list the devices. Fails, saying what to install, when there are none. */
+/* Starts the first worker and has it list the devices. */
 SwtPool *swt_pool_new(GError **error);
 void swt_pool_free(SwtPool *pool);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(SwtPool, swt_pool_free)

@@ -20,3 +20,9 @@ typedef struct {
     SwtParameterRole role;
     bool sets_group_size; /* a factor of the work-group's size */
 } SwtParameter;
+
+/* A build flag to search beside the file's parameters. The first value is "". */
+typedef struct {
+    const char *name;
+    const char *const *values; /* NULL-terminated */
+} SwtDeviceFlag;

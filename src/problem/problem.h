@@ -65,12 +65,6 @@ typedef struct {
     const char *const *warnings; /* NULL-terminated; each names the file and the place */
 } SwtProblem;
 
-/* A build flag to search beside the file's parameters. The first value is "". */
-typedef struct {
-    const char *name;
-    const char *const *values; /* NULL-terminated */
-} SwtDeviceFlag;
-
 typedef struct {
     const char *size; /* "4096x4096", to replace ProblemSize; or NULL */
     bool space_only;  /* read no kernel or data, and take any Language; arguments and keys are not set */

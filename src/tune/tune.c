@@ -224,12 +224,20 @@ static SwtSearch *start_search(SwtSession *session, const SwtRunStart *start, co
     return swt_search_new(session->problem->space, &search_options, error);
 }
 
+static bool check_space(const SwtProblem *problem, GError **error)
+{
+    bool is_sound = swt_space_check(problem->space, error);
+    if (!is_sound)
+        g_prefix_error(error, "%s: ", problem->path);
+    return is_sound;
+}
+
 bool swt_tune(SwtSession *session, const SwtTuneOptions *options, GError **error)
 {
     const SwtProblem *problem = session->problem;
     g_autofree SwtChoice *first = swt_config_copy(problem->space, problem->start);
     g_autofree SwtChoice *config = swt_config_copy(problem->space, first);
-    if (!swt_space_check(problem->space, error))
+    if (!check_space(problem, error))
         return false;
     if (!swt_space_valid(problem->space, first))
         swt_space_first(problem->space, first);
@@ -251,7 +259,7 @@ bool swt_tune(SwtSession *session, const SwtTuneOptions *options, GError **error
     set_budget(&tuner, options);
     if (has_settled && session->stops_by_itself)
         session->ending = "settled";
-    bool finished = try_first(&tuner, first, error) && search(&tuner, error) &&
-                    swt_space_check(problem->space, error) && swt_finals_run(session, error);
+    bool finished = try_first(&tuner, first, error) && search(&tuner, error) && check_space(problem, error) &&
+                    swt_finals_run(session, error);
     return swt_session_end_run(session, finished, error);
 }

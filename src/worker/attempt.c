@@ -152,14 +152,6 @@ static bool run(Attempt *attempt, const SwtMessage *message, GError **error)
     return done;
 }
 
-/* Whether the driver turned the launch down before anything ran, so that the context is still sound. */
-static bool was_refused(const GError *error)
-{
-    return error->domain == SWT_OPENCL_ERROR && g_str_has_prefix(error->message, "clEnqueueNDRangeKernel") &&
-           (error->code == CL_INVALID_WORK_GROUP_SIZE || error->code == CL_INVALID_WORK_ITEM_SIZE ||
-            error->code == CL_OUT_OF_RESOURCES);
-}
-
 bool swt_attempt(SwtRig *rig, const SwtMessage *message, SwtTrial *trial, SwtAftermath *aftermath,
                  GError **error)
 {
@@ -174,7 +166,7 @@ bool swt_attempt(SwtRig *rig, const SwtMessage *message, SwtTrial *trial, SwtAft
         cause->code == CL_OUT_OF_HOST_MEMORY)
         return swt_fail(error, SWT_ERROR_MACHINE, "%s", cause->message);
 
-    if (was_refused(cause) && swt_buffers_restore(&rig->buffers, NULL) &&
+    if (swt_opencl_refused_launch(cause) && swt_buffers_restore(&rig->buffers, NULL) &&
         clFinish(rig->buffers.device->queue) == CL_SUCCESS) {
         swt_trial_fail(trial, SWT_STATUS_OVER_LIMIT, SWT_PHASE_LAUNCH,
                        "the device cannot run this kernel with this work-group (%s)", cause->message);

@@ -1,0 +1,8 @@
+noinst_LIBRARIES += libkernels.a
+libkernels_a_SOURCES = kernels/builtin.c kernels/builtin.h
+KERNEL_ARCHIVES = libkernels.a
+
+include kernels/spgemm/local.mk
+include kernels/apriori/local.mk
+include kernels/logreg/local.mk
+include kernels/swarm/local.mk

@@ -1,0 +1,14 @@
+/* Which devices the user means. */
+#pragma once
+
+#include "model/device.h"
+#include "problem/problem.h"
+
+/* From an array of SwtDeviceInfo, those that `words` name: an index, "all", or part of a name, which means
+ * the first that has it. Without words, the problem's Device, if there is one; else the first GPU, else the
+ * first. */
+GArray *swt_devices_choose(const GArray *devices, const char *const *words, const SwtProblem *problem,
+                           GError **error);
+
+/* Fails, saying what to install, when there are none. */
+bool swt_devices_exist(const GArray *devices, GError **error);

@@ -1,0 +1,98 @@
+#include "cli/execution.h"
+
+#include "cli/device_choice.h"
+#include "space/config.h"
+
+enum { MAX_REPEATS = 100000 };
+
+bool swt_execution_parse(SwtExecution *execution, SwtInvocation *invocation, const GOptionEntry *own,
+                         GError **error)
+{
+    execution->invocation = invocation;
+    const GOptionEntry common[] = {
+        {"device", 0, 0, G_OPTION_ARG_FILENAME, &execution->device_word,
+         "An index or part of a name (default: the first GPU)", "DEVICE"},
+        {"config", 0, 0, G_OPTION_ARG_FILENAME, &execution->config_text,
+         "These parameters, and the defaults of the others, instead of the stored ones", "A=1,B=2"},
+        {"repeat", 0, 0, G_OPTION_ARG_FILENAME, &execution->repeat_text,
+         "Run N more times, and give their median time", "N"},
+        {"verify", 0, 0, G_OPTION_ARG_NONE, &execution->verifies,
+         "Check the result against the plain reference", NULL},
+        G_OPTION_ENTRY_NULL,
+    };
+    return swt_command_parse_both(invocation, own, common, error);
+}
+
+static bool choose_config(SwtExecution *execution, GError **error)
+{
+    SwtSpace *space = swt_plan_space(execution->plan);
+    execution->config = swt_config_copy(space, swt_plan_default(execution->plan));
+    execution->source = execution->config_text ? "given" : "default";
+    if (execution->config_text && !swt_config_parse(space, execution->config_text, execution->config, error))
+        return false;
+    const char *broken = swt_space_broken_condition(space, execution->config);
+    return !broken || swt_fail(error, SWT_ERROR_INPUT, "the configuration breaks the condition '%s'", broken);
+}
+
+static bool time_runs(SwtExecution *execution, guint64 repeats, GError **error)
+{
+    SwtTrial trial = swt_trial_empty();
+    bool done = swt_runner_run(execution->runner, &execution->time_ms, error);
+    for (double ms = 0; done && trial.sample_count < repeats;
+         execution->time_ms = trial.metrics[SWT_METRIC_TIME]) {
+        done = swt_runner_run(execution->runner, &ms, error);
+        swt_trial_add_sample(&trial, ms);
+    }
+    swt_trial_clear(&trial);
+    return done;
+}
+
+bool swt_execution_run(SwtExecution *execution, const SwtWorkload *workload, const char *const *inputs,
+                       const char *const *settings, GError **error)
+{
+    guint64 repeats = 0;
+    if (!swt_option_integer("--repeat", execution->repeat_text, 1, MAX_REPEATS, &repeats, error))
+        return false;
+    SwtRunner *runner = execution->runner = swt_runner_new(workload, inputs, settings, error);
+    if (!runner)
+        return false;
+    g_autoptr(GArray) devices = swt_device_list();
+    const char *words[] = {execution->device_word, NULL};
+    g_autoptr(GArray) chosen = swt_devices_choose(devices, words, NULL, error);
+    if (!chosen || !swt_device_open(&execution->device, &g_array_index(chosen, SwtDeviceInfo, 0), error))
+        return false;
+    execution->plan =
+        swt_plan_new(workload, swt_runner_features(runner), &execution->device.info, NULL, error);
+    double relative_error = 0;
+    if (!execution->plan || !choose_config(execution, error) ||
+        !swt_runner_attach(runner, &execution->device, swt_programs_new(&execution->device, NULL),
+                           execution->plan, error) ||
+        !swt_runner_configure(runner, execution->config, error) || !time_runs(execution, repeats, error) ||
+        (execution->verifies && !swt_runner_verify(runner, &relative_error, error)))
+        return false;
+
+    cJSON *json = execution->invocation->json;
+    swt_json_add_number(json, "time_ms", execution->time_ms);
+    swt_json_add_text(json, "device", execution->device.info.name);
+    cJSON_AddItemToObject(json, "config",
+                          swt_config_json(swt_plan_space(execution->plan), execution->config));
+    swt_json_add_text(json, "source", execution->source);
+    swt_json_add_number(json, "peak_bytes", (double)swt_runner_peak_bytes(runner));
+    return true;
+}
+
+void swt_execution_print(const SwtExecution *execution, FILE *stream)
+{
+    fprintf(stream, "%#.4g ms on %s, with the %s configuration\n", execution->time_ms,
+            execution->device.info.name, execution->source);
+}
+
+void swt_execution_clear(SwtExecution *execution)
+{
+    g_clear_pointer(&execution->runner, swt_runner_free);
+    g_clear_pointer(&execution->plan, swt_plan_free);
+    g_free(execution->config);
+    g_free(execution->device_word);
+    g_free(execution->config_text);
+    g_free(execution->repeat_text);
+}

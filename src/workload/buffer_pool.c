@@ -1,0 +1,116 @@
+#include "workload/buffer_pool.h"
+
+enum { LEAST_BYTES = 4096 };
+
+typedef struct {
+    cl_mem memory;
+    size_t bytes;
+    bool is_in_use, is_recent;
+} Slot;
+
+struct SwtBufferPool {
+    const SwtDevice *device;
+    GArray *slots;
+    size_t held_bytes, used_bytes, peak_bytes;
+};
+
+static void clear_slot(gpointer slot)
+{
+    clReleaseMemObject(((Slot *)slot)->memory);
+}
+
+SwtBufferPool *swt_buffer_pool_new(const SwtDevice *device)
+{
+    SwtBufferPool *pool = g_new(SwtBufferPool, 1);
+    *pool = (SwtBufferPool){.device = device, .slots = g_array_new(false, false, sizeof(Slot))};
+    g_array_set_clear_func(pool->slots, clear_slot);
+    return pool;
+}
+
+void swt_buffer_pool_free(SwtBufferPool *pool)
+{
+    g_array_unref(pool->slots);
+    g_free(pool);
+}
+
+static void drop_idle(SwtBufferPool *pool, bool keeps_recent)
+{
+    for (guint index = pool->slots->len; index-- > 0;) {
+        Slot *slot = &g_array_index(pool->slots, Slot, index);
+        bool stays = slot->is_in_use || (keeps_recent && slot->is_recent);
+        slot->is_recent = false;
+        if (stays)
+            continue;
+        pool->held_bytes -= slot->bytes;
+        g_array_remove_index_fast(pool->slots, index);
+    }
+}
+
+static Slot *find_idle(const SwtBufferPool *pool, size_t bytes)
+{
+    Slot *best = NULL;
+    for (guint index = 0; index < pool->slots->len; index++) {
+        Slot *slot = &g_array_index(pool->slots, Slot, index);
+        if (!slot->is_in_use && slot->bytes >= bytes && slot->bytes <= bytes + bytes / 8 &&
+            (!best || slot->bytes < best->bytes))
+            best = slot;
+    }
+    return best;
+}
+
+cl_mem swt_buffer_pool_acquire(SwtBufferPool *pool, size_t bytes, GError **error)
+{
+    const SwtDeviceInfo *info = &pool->device->info;
+    bytes = MAX(bytes, LEAST_BYTES);
+    Slot *slot = find_idle(pool, bytes);
+    if (!slot) {
+        if (bytes > info->max_buffer_bytes || pool->used_bytes + bytes > info->global_memory_bytes) {
+            g_set_error(error, SWT_OPENCL_ERROR, CL_MEM_OBJECT_ALLOCATION_FAILURE,
+                        "needs a buffer of %zu MiB beside %zu MiB in use; %s allows %zu MiB in one and %zu "
+                        "MiB in all",
+                        bytes >> 20, pool->used_bytes >> 20, info->name, (size_t)info->max_buffer_bytes >> 20,
+                        (size_t)info->global_memory_bytes >> 20);
+            return NULL;
+        }
+        if (pool->held_bytes + bytes > info->global_memory_bytes / 2)
+            drop_idle(pool, false);
+        Slot fresh = {.memory = swt_device_buffer(pool->device, bytes, error), .bytes = bytes};
+        if (!fresh.memory)
+            return NULL;
+        g_array_append_val(pool->slots, fresh);
+        pool->held_bytes += bytes;
+        slot = &g_array_index(pool->slots, Slot, pool->slots->len - 1);
+    }
+    slot->is_in_use = slot->is_recent = true;
+    pool->used_bytes += slot->bytes;
+    pool->peak_bytes = MAX(pool->peak_bytes, pool->used_bytes);
+    return slot->memory;
+}
+
+bool swt_buffer_pool_release(SwtBufferPool *pool, cl_mem buffer)
+{
+    for (guint index = 0; index < pool->slots->len; index++) {
+        Slot *slot = &g_array_index(pool->slots, Slot, index);
+        if (slot->memory == buffer && slot->is_in_use) {
+            slot->is_in_use = false;
+            pool->used_bytes -= slot->bytes;
+            return true;
+        }
+    }
+    return false;
+}
+
+void swt_buffer_pool_trim(SwtBufferPool *pool)
+{
+    drop_idle(pool, true);
+}
+
+void swt_buffer_pool_restart_peak(SwtBufferPool *pool)
+{
+    pool->peak_bytes = pool->used_bytes;
+}
+
+size_t swt_buffer_pool_peak(const SwtBufferPool *pool)
+{
+    return pool->peak_bytes;
+}
