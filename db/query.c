@@ -68,10 +68,11 @@ cJSON *swt_database_runs(SwtDatabase *database, const SwtFilter *filter, GError 
         "  ifnull(r.ending, 'unfinished') AS ending, r.best_config,"
         TIME_IN_RUN("r.best_config") " AS time_ms, r.default_config,"
         TIME_IN_RUN("r.default_config") " AS default_time_ms,"
-        "  r.ended_at, r.platform, r.driver, r.strategy, r.seed, r.parameters, r.objectives, r.limits, r.path,"
-        "  r.source, " OUTDATED " AS outdated, r.subject_id"
+        "  r.ended_at, r.platform, r.driver, r.strategy, r.seed, r.parameters, r.objectives, r.limits,"
+        "  r.path, r.source, " OUTDATED " AS outdated, r.subject_id"
         " FROM run_states s JOIN run_list r USING (run) WHERE" RUN_FILTER " AND (?9 ISNULL OR EXISTS ("
-        "  SELECT 1 FROM steps p JOIN trials t ON t.id = p.trial_id WHERE p.run_id = r.run AND matches(t.config, ?9)))"
+        "  SELECT 1 FROM steps p JOIN trials t ON t.id = p.trial_id"
+        "  WHERE p.run_id = r.run AND matches(t.config, ?9)))"
         " ORDER BY r.run";
     // clang-format on
     return swt_sql_rows(database, query_filtered(database, sql, filter), error);

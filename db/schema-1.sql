@@ -99,10 +99,10 @@ CREATE TABLE front_points (
 ) STRICT, WITHOUT ROWID;
 
 CREATE VIEW run_list AS
-SELECT r.id AS run, r.problem, r.kernel, d.name AS device, r.input, d.platform, d.driver, s.imported, r.command,
-       r.strategy, r.seed, r.started_at, r.ended_at, r.ending, r.step_count - r.reused_count AS trials,
-       r.reused_count AS reused, r.best_config, r.default_config, r.parameters, r.objectives, r.limits, r.path,
-       r.source, r.subject_id, s.problem_key, s.input_key
+SELECT r.id AS run, r.problem, r.kernel, d.name AS device, r.input, d.platform, d.driver, s.imported,
+       r.command, r.strategy, r.seed, r.started_at, r.ended_at, r.ending,
+       r.step_count - r.reused_count AS trials, r.reused_count AS reused, r.best_config, r.default_config,
+       r.parameters, r.objectives, r.limits, r.path, r.source, r.subject_id, s.problem_key, s.input_key
 FROM runs r JOIN subjects s ON s.id = r.subject_id JOIN devices d ON d.id = s.device_id;
 
 CREATE VIEW measurements AS
@@ -119,15 +119,17 @@ CREATE VIEW current_trials AS
 SELECT t.* FROM trials t
 WHERE NOT EXISTS (
     SELECT 1 FROM trials o INDEXED BY trials_by_config
-    WHERE o.subject_id = t.subject_id AND o.config_hash = t.config_hash AND o.id <> t.id AND o.config = t.config
-      AND iif(o.id > t.id, o.stage <> 'measure' OR o.status <> 'ok', t.stage = 'measure' AND t.status = 'ok'));
+    WHERE o.subject_id = t.subject_id AND o.config_hash = t.config_hash AND o.id <> t.id
+      AND o.config = t.config
+      AND iif(o.id > t.id, o.stage <> 'measure' OR o.status <> 'ok',
+              t.stage = 'measure' AND t.status = 'ok'));
 
 -- Why a run's results are out of date, if they are. Beside max(), SQLite gives the other columns of that row.
 CREATE VIEW run_states AS
 WITH aged AS MATERIALIZED (
     SELECT run, subject_id, problem, path, problem_key, device, platform, driver, input, input_key, imported,
            printf('%s%012d', iif(imported, started_at, ''), run) AS age,
-           -- Results from here go before imported ones, and searches before `measure` and runs that hold nothing.
+           -- Runs from here go before imported ones, and searches before `measure` and empty runs.
            (NOT imported) || (command <> 'measure' AND trials + reused > 0) AS standing
     FROM run_list),
 kernels AS (SELECT imported, problem, path, problem_key, max(age) FROM aged GROUP BY imported, problem, path),
@@ -164,5 +166,6 @@ SELECT *, iif(time_ms > 0, default_time_ms / time_ms, NULL) AS speedup FROM (
 CREATE VIEW best AS
 SELECT b.*
 FROM (SELECT DISTINCT subject_id FROM run_states WHERE NOT (old_kernel OR old_driver OR superseded)) s
-CROSS JOIN results b ON b.trial = (SELECT id FROM current_trials WHERE subject_id = s.subject_id AND time_ms > 0
-                                   ORDER BY stage <> 'winner', time_ms LIMIT 1);
+CROSS JOIN results b ON b.trial = (
+    SELECT id FROM current_trials WHERE subject_id = s.subject_id AND time_ms > 0
+    ORDER BY stage <> 'winner', time_ms LIMIT 1);

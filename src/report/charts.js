@@ -22,7 +22,8 @@ function number(value, digits = 4) {
 }
 
 function extent(values) {
-  let low = Infinity, high = -Infinity;
+  let low = Infinity,
+    high = -Infinity;
   for (const value of values) {
     if (value === null) continue;
     low = Math.min(low, value);
@@ -32,14 +33,17 @@ function extent(values) {
 }
 
 function linearTicks(low, high, smallestStep) {
-  const rough = (high - low) / 5, power = 10 ** Math.floor(Math.log10(rough));
+  const rough = (high - low) / 5,
+    power = 10 ** Math.floor(Math.log10(rough));
   const step = Math.max(smallestStep, power * [1, 2, 5, 10].find((factor) => factor * power >= rough));
-  const first = Math.ceil(low / step), count = Math.floor(high / step) - first + 1;
+  const first = Math.ceil(low / step),
+    count = Math.floor(high / step) - first + 1;
   return Array.from({ length: Math.min(count, 12) }, (_, index) => (first + index) * step);
 }
 
 function logTicks(low, high) {
-  const decades = Math.log10(high / low), factors = decades < 2 ? [1, 2, 5] : decades < 3.5 ? [1, 3] : [1];
+  const decades = Math.log10(high / low),
+    factors = decades < 2 ? [1, 2, 5] : decades < 3.5 ? [1, 3] : [1];
   const ticks = [];
   for (let power = Math.floor(Math.log10(low)); 10 ** power <= high; power += Math.ceil(decades / 7))
     ticks.push(...factors.map((factor) => factor * 10 ** power));
@@ -49,24 +53,32 @@ function logTicks(low, high) {
 // Maps values to the range 0 to 1, logarithmically when they span a wide range.
 function scale([low, high], { margin = 0.04, isCount = false } = {}) {
   const isLog = !isCount && low > 0 && high > 8 * low;
-  const forward = isLog ? Math.log : (value) => value, back = isLog ? Math.exp : (value) => value;
+  const forward = isLog ? Math.log : (value) => value,
+    back = isLog ? Math.exp : (value) => value;
   const pad = high > low ? margin * (forward(high) - forward(low)) : Math.abs(low) / 10 || 1;
-  const start = forward(low) - pad, span = forward(high) + pad - start;
+  const start = forward(low) - pad,
+    span = forward(high) + pad - start;
   const share = (value) => (forward(value) - start) / span;
   share.invert = (part) => back(start + part * span);
-  share.ticks = isLog ? logTicks(back(start), back(start + span)) : linearTicks(start, start + span, isCount ? 1 : 0);
+  share.ticks = isLog
+    ? logTicks(back(start), back(start + span))
+    : linearTicks(start, start + span, isCount ? 1 : 0);
   return share;
 }
 
 // An empty chart. `x` and `y` map a share of each axis to a place.
 function frame(title, { width = 580, height = 270, left = 54, bottom = 38, across, up, xTitle, yTitle }) {
   const root = svg("svg", { viewBox: `0 0 ${width} ${height}`, role: "img", "aria-label": title });
-  const x = (share) => left + share * (width - left - 10), y = (share) => 8 + (1 - share) * (height - bottom - 8);
+  const x = (share) => left + share * (width - left - 10),
+    y = (share) => 8 + (1 - share) * (height - bottom - 8);
   const add = (...nodes) => fill(root, {}, nodes);
   for (const tick of up ? up.ticks : [])
-    add(svg("line", { class: "grid", x1: x(0), x2: x(1), y1: y(up(tick)), y2: y(up(tick)) }),
-        label(left - 6, y(up(tick)) + 4, "end", number(tick)));
-  for (const tick of across ? across.ticks : []) add(label(x(across(tick)), y(0) + 15, "middle", number(tick)));
+    add(
+      svg("line", { class: "grid", x1: x(0), x2: x(1), y1: y(up(tick)), y2: y(up(tick)) }),
+      label(left - 6, y(up(tick)) + 4, "end", number(tick)),
+    );
+  for (const tick of across ? across.ticks : [])
+    add(label(x(across(tick)), y(0) + 15, "middle", number(tick)));
   if (xTitle) add(label(x(0.5), height - 4, "middle", xTitle));
   if (yTitle) add(label(-y(0.5), 10, "middle", yTitle, { transform: "rotate(-90)" }));
   return { root, x, y, add };
@@ -80,35 +92,58 @@ function cloud(xs, ys, toX, toY) {
       places.add(Math.round(toX(xs[row]) / 2) * 1000 + Math.round(toY(value) / 2));
   });
   const dots = [...places].map((place) => `M${2 * Math.floor(place / 1000)} ${2 * (place % 1000)}h0`);
-  return svg("path", { class: "cloud", d: dots.join("") });
+  return svg("path", { class: "cloud", "stroke-width": places.size < 1000 ? 6 : 4, d: dots.join("") });
 }
 
 const staircase = (points) =>
-  svg("path", { class: "line", d: points.map(([x, y], index) => (index ? `H${x}V${y}` : `M${x} ${y}`)).join("") });
+  svg("path", {
+    class: "line",
+    d: points.map(([x, y], index) => (index ? `H${x}V${y}` : `M${x} ${y}`)).join(""),
+  });
 
-function progressChart(times, defaultTime, describe) {
-  const across = scale([1, times.length], { margin: 0.015, isCount: true }), up = scale(extent(times));
+function progressChart(times, defaultTime, bestRow, describe) {
+  const across = scale([1, times.length], { margin: 0.015, isCount: true }),
+    up = scale(extent(times));
   const chart = frame("Progress", { across, up, xTitle: "configurations tried", yTitle: "time (ms)" });
-  const toX = (count) => chart.x(across(count)), toY = (time) => chart.y(up(time));
+  const toX = (count) => chart.x(across(count)),
+    toY = (time) => chart.y(up(time));
   const records = [];
   times.forEach((time, row) => {
     if (time !== null && (!records.length || time < times[records[records.length - 1]])) records.push(row);
   });
   const corners = records.map((row) => [toX(row + 1), toY(times[row])]);
-  chart.add(cloud(times.map((_, row) => row + 1), times, toX, toY));
+  chart.add(
+    cloud(
+      times.map((_, row) => row + 1),
+      times,
+      toX,
+      toY,
+    ),
+  );
   if (defaultTime)
-    chart.add(svg("line", { class: "marker", x1: chart.x(0), x2: chart.x(1), y1: toY(defaultTime), y2: toY(defaultTime) }),
-              label(chart.x(1), toY(defaultTime) - 4, "end", "default"));
+    chart.add(
+      svg("line", {
+        class: "marker",
+        x1: chart.x(0),
+        x2: chart.x(1),
+        y1: toY(defaultTime),
+        y2: toY(defaultTime),
+      }),
+      label(chart.x(1), toY(defaultTime) - 4, "end", "default"),
+    );
   chart.add(staircase([...corners, [chart.x(1), corners[corners.length - 1][1]]]));
-  for (let index = Math.max(0, records.length - 100); index < records.length; index++) {
-    const [cx, cy] = corners[index], style = index === records.length - 1 ? "best" : "strong";
-    chart.add(svg("circle", { class: style, cx, cy, r: 3.5 }, tip(describe(records[index]))));
-  }
+  const dot = (row, style) =>
+    svg("circle", { class: style, cx: toX(row + 1), cy: toY(times[row]), r: 4 }, tip(describe(row)));
+  chart.add(
+    records.slice(-100).map((row) => dot(row, "strong")),
+    dot(bestRow, "best"),
+  );
   return chart.root;
 }
 
 function spreadChart(times, defaultTime) {
-  const valid = times.filter((time) => time !== null), across = scale(extent(valid), { margin: 0.01 });
+  const valid = times.filter((time) => time !== null),
+    across = scale(extent(valid), { margin: 0.01 });
   const counts = new Array(Math.min(50, Math.max(9, Math.round(2 * Math.sqrt(valid.length))))).fill(0);
   for (const time of valid) counts[Math.min(counts.length - 1, Math.floor(across(time) * counts.length))]++;
   const up = scale([0, 1.1 * Math.max(...counts)], { margin: 0, isCount: true });
@@ -116,85 +151,169 @@ function spreadChart(times, defaultTime) {
   counts.forEach((count, bin) => {
     const [from, to] = [bin / counts.length, (bin + 1) / counts.length];
     const height = Math.max(count ? 1.5 : 0, chart.y(0) - chart.y(up(count)));
-    chart.add(svg("rect", { class: "strong", x: chart.x(from), width: chart.x(to) - chart.x(from) - 1, y: chart.y(0) - height, height },
-                  tip(`${number(count)} from ${number(across.invert(from))} to ${number(across.invert(to))} ms`)));
+    chart.add(
+      svg(
+        "rect",
+        {
+          class: "strong",
+          x: chart.x(from),
+          width: chart.x(to) - chart.x(from) - 1,
+          y: chart.y(0) - height,
+          height,
+        },
+        tip(`${number(count)} from ${number(across.invert(from))} to ${number(across.invert(to))} ms`),
+      ),
+    );
   });
   if (defaultTime) {
-    const x = chart.x(across(defaultTime)), isLeft = across(defaultTime) < 0.8;
-    chart.add(svg("line", { class: "marker", x1: x, x2: x, y1: chart.y(0), y2: chart.y(1) }),
-              label(x + (isLeft ? 4 : -4), chart.y(1) + 9, isLeft ? "start" : "end", "default"));
+    const x = chart.x(across(defaultTime)),
+      isLeft = across(defaultTime) < 0.8;
+    chart.add(
+      svg("line", { class: "marker", x1: x, x2: x, y1: chart.y(0), y2: chart.y(1) }),
+      label(x + (isLeft ? 4 : -4), chart.y(1) + 9, isLeft ? "start" : "end", "default"),
+    );
   }
   return chart.root;
 }
 
 // Labels for equal bands across a chart: as many as fit.
 function bandLabels(chart, texts) {
-  const width = (chart.x(1) - chart.x(0)) / texts.length, longest = extent(texts.map((text) => text.length))[1];
+  const width = (chart.x(1) - chart.x(0)) / texts.length,
+    longest = extent(texts.map((text) => text.length))[1];
   const stride = Math.ceil((7 * Math.min(longest, 5) + 4) / width);
-  return texts.map((text, index) => index % stride === 0 &&
-    label(chart.x((index + 0.5) / texts.length), chart.y(0) + 15, "middle",
-          shorten(text, Math.max(5, Math.floor((stride * width) / 6.5)))));
+  return texts.map(
+    (text, index) =>
+      index % stride === 0 &&
+      label(
+        chart.x((index + 0.5) / texts.length),
+        chart.y(0) + 15,
+        "middle",
+        shorten(text, Math.max(5, Math.floor((stride * width) / 6.5))),
+      ),
+  );
 }
 
 function effectChart(effect, range) {
-  const up = scale(range), count = effect.values.length;
+  const up = scale(range),
+    count = effect.values.length;
   const chart = frame(effect.name, { width: 290, height: 140, left: 40, bottom: 20, up });
-  const half = Math.min(12, (0.35 * (chart.x(1) - chart.x(0))) / count), toY = (time) => chart.y(up(time));
+  const half = Math.min(12, (0.35 * (chart.x(1) - chart.x(0))) / count),
+    toY = (time) => chart.y(up(time));
   const stride = Math.ceil(count / 200);
   effect.values.forEach((group, index) => {
     if (group.best_ms === null || index % stride) return;
     const x = chart.x((index + 0.5) / count);
-    chart.add(svg("g", {},
-      tip(`${effect.name}=${group.value}: best ${number(group.best_ms)} ms, median ${number(group.median_ms)} ms; ` +
-          `${number(group.tried)} tried, ${number(group.failed)} failed`),
-      svg("rect", { class: "soft", x: x - half, width: 2 * half, y: toY(group.upper_ms), height: toY(group.lower_ms) - toY(group.upper_ms) }),
-      svg("line", { class: "line", x1: x - half, x2: x + half, y1: toY(group.median_ms), y2: toY(group.median_ms) }),
-      svg("circle", { class: "best", cx: x, cy: toY(group.best_ms), r: 2.5 })));
+    chart.add(
+      svg(
+        "g",
+        {},
+        tip(
+          `${effect.name}=${group.value}: best ${number(group.best_ms)} ms, median ${number(group.median_ms)} ms; ` +
+            `${number(group.tried)} tried, ${number(group.failed)} failed`,
+        ),
+        svg("rect", {
+          class: "soft",
+          x: x - half,
+          width: 2 * half,
+          y: toY(group.upper_ms),
+          height: toY(group.lower_ms) - toY(group.upper_ms),
+        }),
+        svg("line", {
+          class: "line",
+          x1: x - half,
+          x2: x + half,
+          y1: toY(group.median_ms),
+          y2: toY(group.median_ms),
+        }),
+        svg("circle", { class: "best", cx: x, cy: toY(group.best_ms), r: 2.5 }),
+      ),
+    );
   });
-  chart.add(bandLabels(chart, effect.values.map((group) => String(group.value) || "(none)")));
+  chart.add(
+    bandLabels(
+      chart,
+      effect.values.map((group) => String(group.value) || "(none)"),
+    ),
+  );
   return chart.root;
 }
 
 // From yellow for the fastest to dark blue for the slowest.
 function heatColour(share) {
-  const stops = [[250, 228, 90], [96, 196, 120], [36, 138, 148], [56, 78, 138], [48, 24, 84]];
-  const place = Math.min(Math.max(share, 0), 0.999) * (stops.length - 1), index = Math.floor(place);
+  const stops = [
+    [250, 228, 90],
+    [96, 196, 120],
+    [36, 138, 148],
+    [56, 78, 138],
+    [48, 24, 84],
+  ];
+  const place = Math.min(Math.max(share, 0), 0.999) * (stops.length - 1),
+    index = Math.floor(place);
   return `rgb(${stops[index].map((part, channel) => Math.round(part + (place - index) * (stops[index + 1][channel] - part)))})`;
 }
 
 // Neighbouring values share a band when there are too many to draw.
 function bands(parameter) {
-  const size = Math.ceil(parameter.values.length / 40), texts = [];
+  const size = Math.ceil(parameter.values.length / 40),
+    texts = [];
   for (let first = 0; first < parameter.values.length; first += size)
     texts.push((parameter.values[first] || "(none)") + (size > 1 ? "…" : ""));
   return { texts, of: (row) => Math.floor(parameter.choices[row] / size) };
 }
 
 function heatChart(times, across, up, bestRow) {
-  const columns = bands(across), rows = bands(up), cells = new Map();
+  const columns = bands(across),
+    rows = bands(up),
+    cells = new Map();
   const cellOf = (row) => rows.of(row) * columns.texts.length + columns.of(row);
-  times.forEach((time, row) => cells.set(cellOf(row), Math.min(cells.get(cellOf(row)) ?? Infinity, time ?? Infinity)));
+  times.forEach((time, row) =>
+    cells.set(cellOf(row), Math.min(cells.get(cellOf(row)) ?? Infinity, time ?? Infinity)),
+  );
   const [low, high] = extent([...cells.values()].filter(Number.isFinite));
   const chart = frame("Heat map", { left: 70, xTitle: across.name, yTitle: up.name });
-  const width = (chart.x(1) - chart.x(0)) / columns.texts.length, height = (chart.y(0) - chart.y(1)) / rows.texts.length;
+  const width = (chart.x(1) - chart.x(0)) / columns.texts.length,
+    height = (chart.y(0) - chart.y(1)) / rows.texts.length;
   const place = (cell) => ({
-    x: chart.x(0) + (cell % columns.texts.length) * width, width: width - 1,
-    y: chart.y(0) - (Math.floor(cell / columns.texts.length) + 1) * height, height: height - 1,
+    x: chart.x(0) + (cell % columns.texts.length) * width,
+    width: width - 1,
+    y: chart.y(0) - (Math.floor(cell / columns.texts.length) + 1) * height,
+    height: height - 1,
   });
   for (const [cell, time] of cells) {
-    const box = place(cell), share = high > low ? Math.log(time / low) / Math.log(high / low) : 0, failed = time === Infinity;
-    const text = `${across.name}=${columns.texts[cell % columns.texts.length]}, ` +
+    const box = place(cell),
+      share = high > low ? Math.log(time / low) / Math.log(high / low) : 0,
+      failed = time === Infinity;
+    const text =
+      `${across.name}=${columns.texts[cell % columns.texts.length]}, ` +
       `${up.name}=${rows.texts[Math.floor(cell / columns.texts.length)]}: ${failed ? "all failed" : number(time) + " ms"}`;
-    chart.add(svg("g", { class: "cell" }, tip(text),
-      svg("rect", { ...box, ...(failed ? { class: "failed" } : { fill: heatColour(share) }) }),
-      width > 6 * number(time, 3).length + 2 && height > 13 &&
-        label(box.x + width / 2, box.y + height / 2 + 3, "middle", failed ? "×" : number(time, 3),
-              failed ? {} : { class: share < 0.45 ? "on-light" : "on-dark" })));
+    chart.add(
+      svg(
+        "g",
+        { class: "cell" },
+        tip(text),
+        svg("rect", { ...box, ...(failed ? { class: "failed" } : { fill: heatColour(share) }) }),
+        width > 6 * number(time, 3).length + 2 &&
+          height > 13 &&
+          label(
+            box.x + width / 2,
+            box.y + height / 2 + 3,
+            "middle",
+            failed ? "×" : number(time, 3),
+            failed ? {} : { class: share < 0.45 ? "on-light" : "on-dark" },
+          ),
+      ),
+    );
   }
   const stride = Math.ceil(13 / height);
-  chart.add(svg("rect", { class: "winner", ...place(cellOf(bestRow)) }), bandLabels(chart, columns.texts),
-    rows.texts.map((text, index) => index % stride === 0 &&
-      label(chart.x(0) - 6, chart.y(0) - (index + 0.5) * height + 4, "end", shorten(text, 8))));
+  chart.add(
+    svg("rect", { class: "winner", ...place(cellOf(bestRow)) }),
+    bandLabels(chart, columns.texts),
+    rows.texts.map(
+      (text, index) =>
+        index % stride === 0 &&
+        label(chart.x(0) - 6, chart.y(0) - (index + 0.5) * height + 4, "end", shorten(text, 8)),
+    ),
+  );
   return chart.root;
 }
 
@@ -203,15 +322,23 @@ function frontChart(front, xs, ys, xTitle, yTitle) {
   const across = scale(extent(xs.concat(front.map((point) => point.x))));
   const up = scale(extent(ys.concat(front.map((point) => point.y))));
   const chart = frame("Pareto front", { left: 64, across, up, xTitle, yTitle });
-  const toX = (value) => chart.x(across(value)), toY = (value) => chart.y(up(value)), stride = Math.ceil(front.length / 500);
+  const toX = (value) => chart.x(across(value)),
+    toY = (value) => chart.y(up(value)),
+    stride = Math.ceil(front.length / 500);
   const shown = front.filter((_, index) => index % stride === 0);
-  chart.add(cloud(xs, ys, toX, toY), staircase(undominated(shown).map((point) => [toX(point.x), toY(point.y)])),
-    shown.map((point) => svg("circle", { class: "best", cx: toX(point.x), cy: toY(point.y), r: 4 }, tip(point.text))));
+  chart.add(
+    cloud(xs, ys, toX, toY),
+    staircase(undominated(shown).map((point) => [toX(point.x), toY(point.y)])),
+    shown.map((point) =>
+      svg("circle", { class: "best", cx: toX(point.x), cy: toY(point.y), r: 4 }, tip(point.text)),
+    ),
+  );
   return chart.root;
 }
 
 function undominated(points) {
   let lowest = Infinity;
-  return [...points].sort((one, other) => one.x - other.x || one.y - other.y)
+  return [...points]
+    .sort((one, other) => one.x - other.x || one.y - other.y)
     .filter((point) => point.y < lowest && ((lowest = point.y), true));
 }

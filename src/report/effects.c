@@ -105,23 +105,28 @@ static cJSON *describe(const SwtDatasetColumn *column, const Group *groups, cons
     return effect;
 }
 
+static int compare_effects(const void *left, const void *right)
+{
+    double difference = fmax(swt_row_number(*(const cJSON *const *)right, "importance"), -1) -
+                        fmax(swt_row_number(*(const cJSON *const *)left, "importance"), -1);
+    return (difference > 0) - (difference < 0);
+}
+
 cJSON *swt_effects(const SwtDataset *dataset)
 {
     g_autoptr(GArray) times = sorted_times(dataset);
     g_autofree double *storage = g_new(double, dataset->results->len);
-    cJSON *effects = cJSON_CreateArray();
+    g_autoptr(GPtrArray) found = g_ptr_array_new();
     for (guint index = 0; times->len && index < dataset->columns->len; index++) {
         const SwtDatasetColumn *column = dataset->columns->pdata[index];
         if (column->values->len < 2)
             continue;
         g_autofree Group *groups = group_times(column, times, storage);
-        cJSON *effect = describe(column, groups, times);
-        int place = 0;
-        for (const cJSON *other = effects->child; other && fmax(swt_row_number(other, "importance"), -1) >=
-                                                               fmax(swt_row_number(effect, "importance"), -1);
-             other = other->next)
-            place++;
-        cJSON_InsertItemInArray(effects, place, effect);
+        g_ptr_array_add(found, describe(column, groups, times));
     }
+    g_ptr_array_sort(found, compare_effects);
+    cJSON *effects = cJSON_CreateArray();
+    for (guint index = 0; index < found->len; index++)
+        cJSON_AddItemToArray(effects, found->pdata[index]);
     return effects;
 }

@@ -1,7 +1,7 @@
 noinst_LIBRARIES += libreport.a
-libreport_a_SOURCES = src/report/comparison.c src/report/comparison.h src/report/dataset.c src/report/dataset.h \
-	src/report/effects.c src/report/effects.h src/report/listing.c src/report/listing.h src/report/page.c \
-	src/report/page.h
+libreport_a_SOURCES = src/report/comparison.c src/report/comparison.h src/report/dataset.c \
+	src/report/dataset.h src/report/effects.c src/report/effects.h src/report/listing.c \
+	src/report/listing.h src/report/page.c src/report/page.h
 REPORT_ARCHIVES = libreport.a
 
 BUILT_SOURCES += src/report/page.css.inc src/report/charts.js.inc src/report/page.js.inc

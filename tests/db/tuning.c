@@ -41,6 +41,9 @@ static void test_round_trip(void)
     g_assert_cmpstr(stored[1].trial.reason, ==, late.reason);
     g_assert_cmpfloat(stored[1].trial.deadline_s, ==, 3);
     fixture_assert_sql(NULL, "SELECT samples_ms FROM trials WHERE id = 1", "[0.30000000000000004,1e-06]");
+    /* Stored files depend on these. */
+    fixture_assert_sql(NULL, "PRAGMA application_id", "1398232132");
+    fixture_assert_sql(NULL, "SELECT config_hash FROM trials WHERE id = 1", "-5163428688076351000");
     fixture_assert_sql(NULL, "SELECT seed FROM runs", "18446744073709551615");
 }
 

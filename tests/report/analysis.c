@@ -39,10 +39,10 @@ static void test_show(void)
 /* log(time) = 2 A + B: A explains four fifths of the variance, B a fifth, and C nothing. */
 static void test_effects(void)
 {
-    g_autoptr(GString) table = g_string_new("C,B,A,time_ms\n");
+    g_autoptr(GString) table = g_string_new("C,A,B,time_ms\n");
     for (int row = 0; row < 20000; row++) {
         int a = row % 2, b = row / 2 % 2;
-        g_string_append_printf(table, "%d,%s,%d,%.9f\n", row / 4, b ? "x" : "y", a, exp(2 * a + b));
+        g_string_append_printf(table, "%d,%d,%s,%.9f\n", row / 4, a, b ? "x" : "y", exp(2 * a + b));
     }
     test_write("table.csv", "%s", table->str);
     test_run(0, "import table.csv");

@@ -95,7 +95,7 @@ static void test_searches(void)
                      "document.body.innerHTML = all");
     if (!body)
         return;
-    test_assert_contains(body, "<h1>scale · &lt;/script&gt;&lt;img src=x");
+    test_assert_contains(body, "<h1>scale · 64 · &lt;/script&gt;&lt;img src=x");
     test_assert_contains(body, "<b>3.00×</b>");
     test_assert_contains(body, "best time, re-measured");
     test_assert_contains(body, "the run's front: time and energy");
