@@ -31,7 +31,7 @@ static char fold(char letter)
     return letter == ' ' || letter == '-' ? '_' : g_ascii_tolower(letter);
 }
 
-static bool same_name(const char *left, const char *right)
+bool swt_csv_same_name(const char *left, const char *right)
 {
     while (*left && fold(*left) == fold(*right))
         left++, right++;
@@ -40,7 +40,7 @@ static bool same_name(const char *left, const char *right)
 
 static gboolean names_match(gconstpointer left, gconstpointer right)
 {
-    return same_name(left, right);
+    return swt_csv_same_name(left, right);
 }
 
 static bool is_space(const char *letter)
@@ -96,7 +96,7 @@ static bool take_header(Reader *reader)
 static bool repeats_header(const Reader *reader)
 {
     for (size_t column = 0; column < reader->header->len; column++)
-        if (!same_name(cell_at(reader->row, column), cell_at(reader->header, column)))
+        if (!swt_csv_same_name(cell_at(reader->row, column), cell_at(reader->header, column)))
             return false;
     return true;
 }
@@ -141,7 +141,7 @@ static void end_row(int terminator, void *state)
 static void parse(Reader *reader, const char *text, char separator)
 {
     struct csv_parser parser;
-    csv_init(&parser, CSV_STRICT_FINI);
+    csv_init(&parser, 0);
     csv_set_delim(&parser, separator);
     const char *next = text;
     while (*next && !reader->error && (reader->header || next - text < HEADER_SEARCH_BYTES)) {
@@ -153,6 +153,7 @@ static void parse(Reader *reader, const char *text, char separator)
             g_set_error_literal(&reader->error, SWT_ERROR, SWT_ERROR_INPUT, csv_strerror(csv_error(&parser)));
         next += length;
     }
+    csv_set_opts(&parser, CSV_STRICT | CSV_STRICT_FINI); /* a stray quote is fine, an open one is not */
     if (csv_fini(&parser, add_cell, end_row, reader) != 0 && !reader->error)
         g_set_error_literal(&reader->error, SWT_ERROR, SWT_ERROR_INPUT, "the file ends inside a quoted cell");
     csv_free(&parser);
@@ -315,7 +316,9 @@ bool swt_csv_number(const SwtCsv *csv, size_t row, size_t column, double *number
     if (readable)
         *number = g_ascii_strtod(plain, &end);
     if (!readable || *end || !isfinite(*number))
-        return swt_csv_fail(csv, row, column, error, "'%.40s' is not a number", cell);
+        return swt_csv_fail(csv, row, column, error, "'%s' is not a number%s", cell,
+                            csv->decimal_mark == ',' ? " with a decimal comma, as the file's others are"
+                                                     : "");
     const char *comma = csv->decimal_mark ? NULL : strchr(cell, ',');
     if (comma && comma == strrchr(cell, ','))
         return swt_csv_fail(csv, row, column, error,
@@ -332,6 +335,8 @@ bool swt_csv_fail(const SwtCsv *csv, size_t row, size_t column, GError **error, 
     va_start(arguments, format);
     g_autofree char *cause = g_strdup_vprintf(format, arguments);
     va_end(arguments);
+    for (char *letter = cause; *letter; letter++)
+        *letter = g_ascii_iscntrl(*letter) ? ' ' : *letter;
     return swt_fail(error, SWT_ERROR_INPUT, "%s: line %zu, column '%s': %s", csv->path,
                     swt_csv_line(csv, row), swt_csv_name(csv, column), cause);
 }

@@ -22,8 +22,10 @@ size_t swt_csv_column_count(const SwtCsv *csv);
 size_t swt_csv_row_count(const SwtCsv *csv);
 const char *swt_csv_name(const SwtCsv *csv, size_t column);
 
-/* The column of that name in any letter case, where a space or a hyphen may stand for an underscore, or
- * SWT_CSV_NO_COLUMN. */
+/* Whether names agree in any letter case, where a space or a hyphen may stand for an underscore. */
+bool swt_csv_same_name(const char *left, const char *right);
+
+/* The column of that name, as swt_csv_same_name judges, or SWT_CSV_NO_COLUMN. */
 size_t swt_csv_column(const SwtCsv *csv, const char *name);
 
 /* The cell without the spaces around it. Rows count from 0, below the header. */

@@ -1,6 +1,8 @@
 /* A table's rows in the terms of another space. */
 #include "table/table.h"
 
+#include "io/csv.h"
+
 #define NO_CHOICE UINT32_MAX
 
 /* Where one of the space's parameters is in the table. */
@@ -44,7 +46,7 @@ static Match match_parameter(const SwtTable *table, const SwtParameter *paramete
     for (const SwtParameter *other = table->parameters; other < table->parameters + table->parameter_count;
          other++)
         if (g_str_equal(other->name, parameter->name) ||
-            (!found && g_ascii_strcasecmp(other->name, parameter->name) == 0))
+            (!found && swt_csv_same_name(other->name, parameter->name)))
             found = other;
     if (!found)
         return (Match){0};

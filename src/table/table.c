@@ -11,7 +11,7 @@
 static bool names_group_size(const char *name)
 {
     return g_regex_match_simple(
-        "^((block|local|(work_?)?group|wg)_?(size|dim)?_?[xyz012]?|wgs[12]?|[mn]dimc)$", name,
+        "^((block|local|(work[_ -]?)?group|wg)[_ -]?(size|dim)?[_ -]?[xyz012]?|wgs[12]?|[mn]dimc)$", name,
         G_REGEX_CASELESS, 0);
 }
 

@@ -1,0 +1,93 @@
+/* swarmtune replay. */
+#include "tests/support/command.h"
+
+enum { SIDE = 20, BEST_ROW = 13 * SIDE + 6 };
+
+/* A bowl. The rows that are not `kept`, if that is given, get other times. */
+static void write_bowl(const char *path, const cJSON *kept)
+{
+    bool changed[SIDE * SIDE];
+    memset(changed, kept != NULL, sizeof changed);
+    const cJSON *item = NULL;
+    cJSON_ArrayForEach(item, kept)
+        changed[item->valueint] = false;
+    g_autoptr(GString) text = g_string_new("x,y,time_ms\n");
+    for (int row = 0; row < SIDE * SIDE; row++) {
+        int x = row / SIDE, y = row % SIDE;
+        int time = changed[row] ? 1 + row % 7 : 10 + (x - 13) * (x - 13) + (y - 6) * (y - 6);
+        g_string_append_printf(text, "%d,%d,%d\n", x, y, time);
+    }
+    test_write(path, "%s", text->str);
+}
+
+static void learns_only_what_it_asks_for(void)
+{
+    write_bowl("t.csv", NULL);
+    const cJSON *json = test_run(0, "replay t.csv --budget 30 --seeds 2 --seed 7 --json")->json;
+    const cJSON *rows = test_item(json, "runs.1.rows");
+    g_assert_cmpfloat(test_number(json, "runs.1.seed"), ==, 8);
+    g_assert_cmpint(cJSON_GetArraySize(rows), ==, 30);
+    g_assert_false(cJSON_Compare(rows, test_item(json, "runs.0.rows"), true));
+    write_bowl("changed.csv", rows);
+    const cJSON *again = test_run(0, "replay changed.csv --budget 30 --seed 8 --json")->json;
+    g_assert_true(cJSON_Compare(rows, test_item(again, "runs.0.rows"), true));
+}
+
+static void stops_by_itself(void)
+{
+    write_bowl("t.csv", NULL);
+    const cJSON *json = test_run(0, "replay t.csv --parallel 8 --json")->json;
+    g_assert_cmpint(cJSON_GetArraySize(test_item(json, "runs.0.rows")), <, SIDE * SIDE / 2);
+    g_assert_cmpfloat(test_number(json, "runs.0.fraction"), ==, 1);
+    g_assert_cmpfloat(test_number(json, "runs.0.front.0"), ==, BEST_ROW);
+}
+
+static void starts_from_a_prior(void)
+{
+    write_bowl("t.csv", NULL);
+    test_assert_contains(test_run(0, "replay t.csv --prior t.csv --budget 1")->output, "1  1.0000");
+}
+
+static void reports_a_front(void)
+{
+    test_write("t.csv", "input,x,error,time_ms\na,1,0,9\nb,1,0,3\nb,2,0.1,4\nb,3,0.5,1\nb,4,,failed\n");
+    const cJSON *json =
+        test_run(0, "replay t.csv --input b --objective time,error --strategy exhaustive --budget 100 --json")
+            ->json;
+    g_autofree char *text = cJSON_PrintUnformatted(test_item(json, "runs.0"));
+    g_assert_cmpstr(text, ==, "{\"seed\":0,\"rows\":[1,2,3,4],\"fraction\":1,\"front\":[1,3]}");
+}
+
+static void refuses_bad_requests(void)
+{
+    test_write("t.csv", "x,time_ms\n1,1\n2,2\n");
+    test_write("inputs.csv", "input,x,time_ms\na,1,1\nb,1,2\n");
+    test_write("twice.csv", "x,time_ms\n1,1\n2,2\n1,3\n");
+    test_write("failed.csv", "x,time_ms\n1,failed\n");
+    const char *const cases[][2] = {
+        {"t.csv --budget 0", "--budget takes a whole number"},
+        {"t.csv --seeds nan", "--seeds takes a whole number"},
+        {"t.csv --strategy bees", "unknown strategy 'bees'"},
+        {"t.csv --objective speed", "not 'speed'"},
+        {"t.csv --objective time,time", "names 'time' twice"},
+        {"t.csv --objective energy", "t.csv: there is no column 'energy'"},
+        {"t.csv --prior absent.csv", "absent.csv"},
+        {"inputs.csv", "there are 2 inputs"},
+        {"inputs.csv --input c", "no row has the input 'c'"},
+        {"twice.csv", "line 4 repeats the configuration of line 2"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++)
+        test_assert_contains(test_run(2, "replay %s", cases[i][0])->messages, cases[i][1]);
+    test_assert_contains(test_run(1, "replay failed.csv")->messages, "every configuration failed");
+}
+
+int main(int count, char **words)
+{
+    test_init(&count, &words);
+    test_add("/replay/learns-only-what-it-asks-for", learns_only_what_it_asks_for);
+    test_add("/replay/stops-by-itself", stops_by_itself);
+    test_add("/replay/starts-from-a-prior", starts_from_a_prior);
+    test_add("/replay/reports-a-front", reports_a_front);
+    test_add("/replay/refuses-bad-requests", refuses_bad_requests);
+    return g_test_run();
+}
