@@ -2,8 +2,45 @@
 
 #include <math.h>
 
-/* Further categories share features. */
-enum { MAX_CATEGORIES = 16, WARP = 32 };
+enum { MAX_CATEGORIES = 16 /* further ones share features */, WARP = 32 };
+
+/* The likeliest weights of one parameter's features, which run from 0 to 1. */
+#define SIZE_WEIGHT 0.6F
+#define CATEGORY_WEIGHT 0.3F
+#define POWER_OF_TWO_WEIGHT 0.2F
+#define DEVICE_FLAG_WEIGHT 0.05F
+#define SIZE_TREND_WEIGHT 0.15F
+
+/* Work-groups of about 128 items tend to suit GPUs. */
+#define USUAL_GROUP_LOG 7
+
+/* The features of a whole configuration. Its work is the product of the sizes that are not the work-group's:
+ * tiles, vector widths, unrolling. */
+typedef enum {
+    GROUP_SIZE,
+    WORK,
+    PARTIAL_WARP,
+    WORK_TREND,
+    EXTREME_WORK,
+    IRREGULAR_SIZES,
+    /* These slopes hold for GPUs only. */
+    UNUSUAL_GROUP,
+    IDLE_LANES,
+    NARROW_GROUP,
+    WHOLE_COUNT,
+} WholeFeature;
+
+static const SwtFeature whole_features[WHOLE_COUNT] = {
+    [GROUP_SIZE] = {.weight = 0.3F},
+    [WORK] = {.weight = 0.7F},
+    [PARTIAL_WARP] = {.weight = 0.05F},
+    [WORK_TREND] = {.trend = true, .weight = 0.5F},
+    [EXTREME_WORK] = {.trend = true, .weight = 0.1F, .slope = 0.3F},
+    [IRREGULAR_SIZES] = {.trend = true, .weight = 0.1F, .slope = 0.6F},
+    [UNUSUAL_GROUP] = {.trend = true, .weight = 0.1F, .slope = 0.8F},
+    [IDLE_LANES] = {.trend = true, .weight = 0.1F, .slope = 0.4F},
+    [NARROW_GROUP] = {.trend = true, .weight = 0.1F, .slope = 0.7F},
+};
 
 /* A feature of one parameter. */
 typedef struct {
@@ -11,32 +48,20 @@ typedef struct {
     float *by_choice;
 } Column;
 
-/* What a value adds to the features of the whole configuration. */
+/* What a value contributes to the features of the whole configuration. */
 typedef struct {
-    float group_size; /* a factor */
-    float group_log, work_log, irregular, first_log;
+    guint32 group_factor;
+    float group_log, work_log;
+    float irregular; /* 1 for a size that is no power of two */
 } Share;
-
-typedef enum {
-    GROUP_SIZE,
-    WORK,
-    PART_WARP,
-    GROUP_MISFIT,
-    PART_WARP_TREND,
-    IRREGULAR,
-    NARROW,
-    WORK_TREND,
-    WORK_SQUARE,
-    WHOLE_COUNT
-} WholeFeature;
 
 struct SwtEncoding {
     size_t width;
     GArray *features; /* the columns, then those of the whole configuration */
     GArray *columns;
-    Share **shares; /* by parameter and choice */
-    float work_low, work_range;
-    size_t group_count;
+    Share **shares;    /* by parameter and choice */
+    float work_range;  /* the largest sum of `work_log` */
+    size_t first_side; /* the work-group's parameter whose name sorts first, as x does; or SIZE_MAX */
 };
 
 static bool is_power_of_two(double number)
@@ -53,14 +78,15 @@ static float *add_column(SwtEncoding *encoding, size_t parameter, size_t value_c
     return column.by_choice;
 }
 
-static void add_categories(SwtEncoding *encoding, size_t index, const SwtParameter *parameter, float weight)
+static void add_categories(SwtEncoding *encoding, size_t index, const SwtParameter *parameter)
 {
     size_t count = parameter->value_count;
-    /* One feature tells two values apart, and a device flag is only ever compared with its absence. */
-    size_t first = count == 2 || parameter->role == SWT_PARAMETER_DEVICE_FLAG;
+    bool flag = parameter->role == SWT_PARAMETER_DEVICE_FLAG;
+    /* One feature tells two values apart, and a device flag is compared with its absence. */
+    size_t first = count == 2 || flag;
+    float weight = flag ? DEVICE_FLAG_WEIGHT : first ? CATEGORY_WEIGHT : CATEGORY_WEIGHT / 2;
     for (size_t category = first; category < MIN(count, MAX_CATEGORIES); category++) {
-        float *column =
-            add_column(encoding, index, count, (SwtFeature){.weight = first ? weight : weight / 2});
+        float *column = add_column(encoding, index, count, (SwtFeature){.weight = weight});
         for (size_t choice = category; choice < count; choice += MAX_CATEGORIES)
             column[choice] = 1;
     }
@@ -75,36 +101,28 @@ static double magnitude(double number, double lowest)
 static void add_numbers(SwtEncoding *encoding, size_t index, const SwtParameter *parameter, double lowest,
                         double highest)
 {
-    size_t count = parameter->value_count;
+    size_t count = parameter->value_count, powers = 0;
+    for (size_t choice = 0; choice < count; choice++)
+        powers += is_power_of_two(swt_value_number(parameter->values[choice]));
     double low = magnitude(lowest, lowest), range = magnitude(highest, lowest) - low;
-    float *sizes = add_column(encoding, index, count, (SwtFeature){.weight = count == 2 ? 0.3 : 0.5});
-    size_t powers = 0;
+    bool is_size = lowest >= 1, is_work = is_size && !parameter->sets_group_size;
+    float *sizes = add_column(encoding, index, count,
+                              (SwtFeature){.weight = count == 2 ? CATEGORY_WEIGHT : SIZE_WEIGHT});
+    float *trend =
+        add_column(encoding, index, count, (SwtFeature){.trend = true, .weight = SIZE_TREND_WEIGHT});
+    float *regular = count > 2 && powers > 0 && powers < count
+                         ? add_column(encoding, index, count, (SwtFeature){.weight = POWER_OF_TWO_WEIGHT})
+                         : NULL;
     for (size_t choice = 0; choice < count; choice++) {
         double number = swt_value_number(parameter->values[choice]);
         sizes[choice] = (magnitude(number, lowest) - low) / range;
-        powers += is_power_of_two(number);
+        trend[choice] = sizes[choice] - 0.5F;
+        if (regular)
+            regular[choice] = is_power_of_two(number);
+        encoding->shares[index][choice].irregular = is_size && powers > 1 && !is_power_of_two(number);
+        encoding->shares[index][choice].work_log = is_work ? sizes[choice] * range : 0;
     }
-    if (0 > 0) {
-        float *column = add_column(encoding, index, count, (SwtFeature){true, 0, 0});
-        for (size_t choice = 0; choice < count; choice++)
-            column[choice] = sizes[choice] - 0.5F;
-    }
-    if (0 > 0 && count > 2 && count <= 8)
-        add_categories(encoding, index, parameter, 0);
-    if (count > 2 && powers > 0 && powers < count) {
-        float *column = add_column(encoding, index, count, (SwtFeature){.weight = 0.1});
-        for (size_t choice = 0; choice < count; choice++)
-            column[choice] = is_power_of_two(swt_value_number(parameter->values[choice]));
-    }
-    if (lowest < 1)
-        return;
-    for (size_t choice = 0; choice < count; choice++) {
-        double number = swt_value_number(parameter->values[choice]);
-        Share *share = &encoding->shares[index][choice];
-        share->irregular = powers > 1 && !is_power_of_two(number) ? (parameter->sets_group_size ? 1 : 1) : 0;
-        share->work_log = parameter->sets_group_size ? 0 : log2(number) - low;
-    }
-    encoding->work_range += parameter->sets_group_size ? 0 : range;
+    encoding->work_range += is_work ? range : 0;
 }
 
 static void add_parameter(SwtEncoding *encoding, size_t index, const SwtParameter *parameter)
@@ -117,40 +135,38 @@ static void add_parameter(SwtEncoding *encoding, size_t index, const SwtParamete
         numeric &= isfinite(number) != 0;
         lowest = MIN(lowest, number);
         highest = MAX(highest, number);
-        bool side = parameter->sets_group_size && number >= 1 && number <= G_MAXINT16;
-        shares[choice].group_size = side ? number : 1;
-        shares[choice].group_log = log2f(shares[choice].group_size);
-        shares[choice].first_log = encoding->group_count == 0 ? shares[choice].group_log : 0;
+        bool is_side = parameter->sets_group_size && number >= 1 && number <= G_MAXINT16;
+        shares[choice].group_factor = is_side ? (guint32)number : 1;
+        shares[choice].group_log = log2f(shares[choice].group_factor);
     }
-    encoding->group_count += parameter->sets_group_size;
     if (numeric && magnitude(highest, lowest) > magnitude(lowest, lowest))
         add_numbers(encoding, index, parameter, lowest, highest);
     else if (parameter->value_count > 1)
-        add_categories(encoding, index, parameter, parameter->role == SWT_PARAMETER_DEVICE_FLAG ? 0.05 : 0.3);
+        add_categories(encoding, index, parameter);
 }
 
 SwtEncoding *swt_encoding_new(const SwtSpace *space, bool on_processor)
 {
+    const SwtParameter *parameters = swt_space_parameters(space);
     SwtEncoding *encoding = g_new0(SwtEncoding, 1);
     encoding->width = swt_space_parameter_count(space);
     encoding->features = g_array_new(false, false, sizeof(SwtFeature));
     encoding->columns = g_array_new(false, false, sizeof(Column));
     encoding->shares = g_new0(Share *, encoding->width);
-    for (size_t i = 0; i < encoding->width; i++)
-        add_parameter(encoding, i, &swt_space_parameters(space)[i]);
-    float on_gpu = on_processor ? 0 : 1;
-    const SwtFeature whole[WHOLE_COUNT] = {
-        [GROUP_SIZE] = {.weight = 0.5},
-        [WORK] = {.weight = 0.5},
-        [PART_WARP] = {.weight = 0.05},
-        [GROUP_MISFIT] = {true, 0.1, on_gpu * 0.5},
-        [PART_WARP_TREND] = {true, 0.1, on_gpu * 0.3},
-        [IRREGULAR] = {true, 0.1, 0.3},
-        [NARROW] = {true, 0.1, on_gpu * 0},
-        [WORK_TREND] = {true, 0.1, 0},
-        [WORK_SQUARE] = {true, 0.1, 0},
-    };
-    g_array_append_vals(encoding->features, whole, WHOLE_COUNT);
+    encoding->first_side = SIZE_MAX;
+    for (size_t i = 0; i < encoding->width; i++) {
+        add_parameter(encoding, i, &parameters[i]);
+        if (parameters[i].sets_group_size &&
+            (encoding->first_side == SIZE_MAX ||
+             strcmp(parameters[i].name, parameters[encoding->first_side].name) < 0))
+            encoding->first_side = i;
+    }
+    for (WholeFeature f = 0; f < WHOLE_COUNT; f++) {
+        SwtFeature feature = whole_features[f];
+        if (on_processor && f >= UNUSUAL_GROUP)
+            feature.slope = 0;
+        g_array_append_val(encoding->features, feature);
+    }
     return encoding;
 }
 
@@ -177,25 +193,27 @@ void swt_encoding_apply(const SwtEncoding *encoding, const SwtChoice *config, fl
         const Column *column = &g_array_index(encoding->columns, Column, i);
         features[i] = column->by_choice[config[column->parameter]];
     }
-    Share sum = {0};
-    guint32 group_size = 1;
+    Share total = {.group_factor = 1};
     for (size_t i = 0; i < encoding->width; i++) {
         const Share *share = &encoding->shares[i][config[i]];
-        group_size *= (guint32)share->group_size;
-        sum.group_log += share->group_log;
-        sum.work_log += share->work_log;
-        sum.irregular += share->irregular;
-        sum.first_log += share->first_log;
+        total.group_factor *= share->group_factor;
+        total.group_log += share->group_log;
+        total.work_log += share->work_log;
+        total.irregular += share->irregular;
     }
-    float *whole = features + encoding->columns->len;
-    bool grouped = encoding->group_count > 0;
-    float misfit = MIN(fabsf(sum.group_log - (float)7.5), 4) / 2;
-    whole[GROUP_SIZE] = sum.group_log / 5;
-    whole[WORK] = encoding->work_range > 0 ? sum.work_log / encoding->work_range : 0;
-    whole[PART_WARP] = whole[PART_WARP_TREND] = grouped && group_size % WARP != 0;
-    whole[GROUP_MISFIT] = grouped ? misfit * misfit : 0;
-    whole[IRREGULAR] = sum.irregular;
-    whole[NARROW] = grouped ? MAX(5 - sum.first_log, 0) / 3 : 0;
+    float *whole = memset(features + encoding->columns->len, 0, WHOLE_COUNT * sizeof(float));
+    whole[WORK] = encoding->work_range > 0 ? total.work_log / encoding->work_range : 0.5F;
     whole[WORK_TREND] = 2 * whole[WORK] - 1;
-    whole[WORK_SQUARE] = whole[WORK_TREND] * whole[WORK_TREND];
+    whole[EXTREME_WORK] = whole[WORK_TREND] * whole[WORK_TREND];
+    whole[IRREGULAR_SIZES] = total.irregular;
+    if (encoding->first_side == SIZE_MAX)
+        return;
+    /* The divisors bring the usual ranges to about 1. */
+    float misfit = MIN(fabsf(total.group_log - USUAL_GROUP_LOG), 4) / 2;
+    float first_log = encoding->shares[encoding->first_side][config[encoding->first_side]].group_log;
+    whole[GROUP_SIZE] = total.group_log / 5;
+    whole[PARTIAL_WARP] = whole[IDLE_LANES] = total.group_factor % WARP != 0;
+    whole[UNUSUAL_GROUP] = misfit * misfit;
+    whole[NARROW_GROUP] =
+        MAX(log2f(WARP) - first_log, 0) / 3; /* rows shorter than a warp split its accesses */
 }

@@ -1,5 +1,5 @@
 /* The algebra handles one point in each lane of a vector, so that every inner loop is a vector operation
- * without a reduction. That is several times faster than LAPACK at these sizes, and starts no threads. */
+ * without a reduction. Unlike a BLAS, it starts no threads that would disturb the timing of a CPU. */
 #include "search/gaussian.h"
 
 #include <math.h>
@@ -9,14 +9,17 @@ enum {
     MAX_POINTS = SWT_GAUSSIAN_MAX_POINTS
 };
 
+G_STATIC_ASSERT(MAX_POINTS % LANES == 0);
+
 typedef float Lanes __attribute__((vector_size(LANES * sizeof(float)), aligned(sizeof(float))));
 typedef gint32 LaneBits __attribute__((vector_size(LANES * sizeof(float))));
 
-#define SIGNAL 1.0
-#define NOISE 0.01
+#define SIGNAL 1.0F
+#define NOISE 0.02F
 #define LEAST_NOISE 1e-3F
-/* The standard deviation of a weight's logarithm before any data. */
-#define WEIGHT_SPREAD 1.0
+/* The standard deviations of the unknowns' logarithms before any data. */
+#define SPREAD 1.0F
+#define DISTANCE_SPREAD 1.5F
 #define SHORTEST_STEP 0.03F
 #define LONGEST_STEP 0.6F
 
@@ -33,10 +36,11 @@ struct SwtGaussian {
     float *slopes;
     Unknown *unknowns; /* a weight for each feature, the signal, the noise */
     float *weights;
-    size_t count, measured_count, output_count, sloped_output;
+    size_t count, output_count, sloped_output;
     float *points;
-    float *factor;                                        /* Cholesky's, lower, row by row */
-    float whitened[SWT_GAUSSIAN_MAX_OUTPUTS][MAX_POINTS]; /* the factor's inverse times the residuals */
+    float *factor; /* Cholesky's, lower, row by row */
+    /* The inverse covariance matrix times each output's residuals, then zeros up to a whole block. */
+    float coefficients[SWT_GAUSSIAN_MAX_OUTPUTS][MAX_POINTS];
 };
 
 static Unknown unknown(float expected, float spread)
@@ -60,10 +64,10 @@ SwtGaussian *swt_gaussian_new(const SwtFeature *features, size_t feature_count)
         size_t place = features[f].trend ? trends++ : distances++;
         gaussian->order[place] = f;
         gaussian->slopes[place] = features[f].slope;
-        gaussian->unknowns[place] = unknown(features[f].weight, features[f].trend ? 1 : WEIGHT_SPREAD);
+        gaussian->unknowns[place] = unknown(features[f].weight, features[f].trend ? SPREAD : DISTANCE_SPREAD);
     }
-    gaussian->unknowns[feature_count] = unknown(SIGNAL, 1);
-    gaussian->unknowns[feature_count + 1] = unknown(NOISE, 1);
+    gaussian->unknowns[feature_count] = unknown(SIGNAL, SPREAD);
+    gaussian->unknowns[feature_count + 1] = unknown(NOISE, SPREAD);
     return gaussian;
 }
 
@@ -109,11 +113,11 @@ static void load_block(const SwtGaussian *gaussian, const float *rows, size_t co
             block[f][lane] = rows[MIN(lane, count - 1) * gaussian->feature_count + gaussian->order[f]];
 }
 
-static float ROUND;
+/* Twice the distance. */
 static inline Lanes distance(Lanes left, float right)
 {
     Lanes gap = (Lanes)((LaneBits)(left - right) & G_MAXINT32);
-    return gap * (gap * ROUND + (1 - ROUND));
+    return gap * (gap + 1);
 }
 
 /* The fourth root of the correlation of a block with a point. */
@@ -122,7 +126,7 @@ static inline Lanes closeness(const SwtGaussian *gaussian, const Lanes *block, c
     Lanes sum = {0};
     for (size_t f = 0; f < gaussian->distance_count; f++)
         sum += gaussian->weights[f] * distance(block[f], point[f]);
-    return 4 / (4 + sum);
+    return 8 / (8 + sum);
 }
 
 /* The covariances of a block with the first `count` points. */
@@ -195,20 +199,24 @@ static void factorise(SwtGaussian *gaussian, const float *rows, Lanes *block)
     }
 }
 
-static void whiten(SwtGaussian *gaussian, const SwtSamples *samples)
+static void find_coefficients(SwtGaussian *gaussian, const SwtSamples *samples, size_t output)
 {
-    for (size_t output = 0; output < samples->output_count; output++) {
-        float *whitened = gaussian->whitened[output];
-        for (size_t i = 0; i < samples->measured_count; i++) {
-            const float *row = factor_row(gaussian, i);
-            float residual = samples->targets[output][i];
-            if (output == samples->sloped_output)
-                for (size_t f = gaussian->distance_count; f < gaussian->feature_count; f++)
-                    residual -= gaussian->slopes[f] * gaussian->points[i * gaussian->feature_count + f];
-            for (size_t j = 0; j < i; j++)
-                residual -= row[j] * whitened[j];
-            whitened[i] = residual / row[i];
-        }
+    float *coefficients = memset(gaussian->coefficients[output], 0, sizeof gaussian->coefficients[output]);
+    for (size_t i = 0; i < samples->measured_count; i++) {
+        const float *row = factor_row(gaussian, i);
+        float residual = samples->targets[output][i];
+        if (output == samples->sloped_output)
+            for (size_t f = gaussian->distance_count; f < gaussian->feature_count; f++)
+                residual -= gaussian->slopes[f] * gaussian->points[i * gaussian->feature_count + f];
+        for (size_t j = 0; j < i; j++)
+            residual -= row[j] * coefficients[j];
+        coefficients[i] = residual / row[i];
+    }
+    for (size_t i = samples->measured_count; i-- > 0;) {
+        const float *row = factor_row(gaussian, i);
+        float solved = coefficients[i] /= row[i];
+        for (size_t j = 0; j < i; j++)
+            coefficients[j] -= row[j] * solved;
     }
 }
 
@@ -218,27 +226,27 @@ static void condition(SwtGaussian *gaussian, const SwtSamples *samples, size_t c
         gaussian->weights[f] = gaussian->unknowns[f].value;
     gaussian->count = count;
     factorise(gaussian, samples->points, block);
-    whiten(gaussian, samples);
+    for (size_t output = 0; output < samples->output_count; output++)
+        find_coefficients(gaussian, samples, output);
 }
 
-/* The block's columns of the likelihood's derivative by the covariance matrix K, which is half the sum over
- * the outputs y of K^-1 (y y' K^-1 - I). */
+/* The block's columns of the likelihood's derivative by the covariance matrix K: half the sum over the
+ * outputs of c c' - K^-1, where c are the coefficients. Spare lanes are 0. */
 static void sensitivities(const SwtGaussian *gaussian, size_t first, Lanes *vector)
 {
     size_t count = gaussian->count;
-    Lanes projections[SWT_GAUSSIAN_MAX_OUTPUTS];
     memset(vector, 0, count * sizeof(Lanes));
     for (size_t i = first; i < MIN(first + LANES, count); i++)
-        vector[i][i - first] = 1;
+        vector[i][i - first] = -0.5F * gaussian->output_count;
     solve_lower(gaussian, first, count, vector);
-    for (size_t output = 0; output < gaussian->output_count; output++)
-        projections[output] = dot(gaussian->whitened[output], vector, count);
-    for (size_t i = 0; i < count; i++) {
-        vector[i] *= -0.5F * gaussian->output_count;
-        for (size_t output = 0; output < gaussian->output_count; output++)
-            vector[i] += 0.5F * gaussian->whitened[output][i] * projections[output];
-    }
     solve_upper(gaussian, vector);
+    for (size_t output = 0; output < gaussian->output_count; output++) {
+        const float *coefficients = gaussian->coefficients[output];
+        Lanes own;
+        memcpy(&own, coefficients + first, sizeof own);
+        for (size_t i = 0; i < count; i++)
+            vector[i] += 0.5F * coefficients[i] * own;
+    }
 }
 
 /* The derivatives of the log posterior by the unknowns' logarithms. */
@@ -254,7 +262,7 @@ static void find_gradients(SwtGaussian *gaussian, const float *rows, Lanes *bloc
             const float *point = gaussian->points + i * features;
             Lanes root = closeness(gaussian, block, point);
             Lanes by_signal = vector[i] * (root * root) * (root * root);
-            Lanes by_distance = -signal_of(gaussian) * by_signal * root;
+            Lanes by_distance = -signal_of(gaussian) * by_signal * root / 2;
             for (size_t f = 0; f < gaussian->distance_count; f++)
                 sums[f] += by_distance * distance(block[f], point[f]);
             for (size_t f = gaussian->distance_count; f < features; f++)
@@ -283,10 +291,8 @@ static void climb(Unknown *each)
 void swt_gaussian_fit(SwtGaussian *gaussian, const SwtSamples *samples, int steps)
 {
     g_assert(samples->count <= MAX_POINTS);
-    ROUND = 0;
     size_t features = gaussian->feature_count;
     g_autofree Lanes *block = g_new0(Lanes, features + 1);
-    gaussian->measured_count = samples->measured_count;
     gaussian->output_count = samples->output_count;
     gaussian->sloped_output = samples->sloped_output;
     for (size_t i = 0; i < samples->count; i++)
@@ -302,7 +308,19 @@ void swt_gaussian_fit(SwtGaussian *gaussian, const SwtSamples *samples, int step
     condition(gaussian, samples, samples->count, block);
 }
 
-void swt_gaussian_predict(const SwtGaussian *gaussian, const float *points, size_t count,
+/* `vector` holds the block's covariances with the points, and is used up. */
+static Lanes variances(const SwtGaussian *gaussian, const Lanes *block, Lanes *vector)
+{
+    Lanes variance = (Lanes){0} + signal_of(gaussian) + 1;
+    for (size_t f = gaussian->distance_count; f < gaussian->feature_count; f++)
+        variance += gaussian->weights[f] * block[f] * block[f];
+    solve_lower(gaussian, 0, gaussian->count, vector);
+    for (size_t i = 0; i < gaussian->count; i++)
+        variance -= vector[i] * vector[i];
+    return variance;
+}
+
+void swt_gaussian_predict(const SwtGaussian *gaussian, const float *points, size_t count, bool deviations,
                           SwtPrediction *predictions)
 {
     g_autofree Lanes *block = g_new0(Lanes, gaussian->feature_count + 1);
@@ -311,22 +329,16 @@ void swt_gaussian_predict(const SwtGaussian *gaussian, const float *points, size
         size_t used = MIN(LANES, count - first);
         load_block(gaussian, points + first * gaussian->feature_count, used, block);
         covariances(gaussian, block, gaussian->count, vector);
-        solve_lower(gaussian, 0, gaussian->count, vector);
-        Lanes trend = {0}, variance = trend + signal_of(gaussian) + 1;
-        for (size_t f = gaussian->distance_count; f < gaussian->feature_count; f++) {
-            trend += gaussian->slopes[f] * block[f];
-            variance += gaussian->weights[f] * block[f] * block[f];
-        }
-        for (size_t i = 0; i < gaussian->count; i++)
-            variance -= vector[i] * vector[i];
         for (size_t output = 0; output < gaussian->output_count; output++) {
-            Lanes mean = dot(gaussian->whitened[output], vector, gaussian->measured_count);
+            Lanes mean = dot(gaussian->coefficients[output], vector, gaussian->count);
             if (output == gaussian->sloped_output)
-                mean += trend;
+                for (size_t f = gaussian->distance_count; f < gaussian->feature_count; f++)
+                    mean += gaussian->slopes[f] * block[f];
             for (size_t lane = 0; lane < used; lane++)
                 predictions[first + lane].means[output] = mean[lane];
         }
+        Lanes variance = deviations ? variances(gaussian, block, vector) : (Lanes){0};
         for (size_t lane = 0; lane < used; lane++)
-            predictions[first + lane].deviation = sqrtf(MAX(variance[lane], LEAST_NOISE));
+            predictions[first + lane].deviation = deviations ? sqrtf(MAX(variance[lane], LEAST_NOISE)) : 0;
     }
 }

@@ -3,7 +3,8 @@
  *     k(x, y) = signal * (1 + sum of weight[f] * distance(x[f], y[f]) / 4)^-4
  *               + 1 + sum of weight[f] * x[f] * y[f] + noise
  *
- * The first sum is over the distance features and the second over the trend features. */
+ * The first sum is over the distance features and the second over the trend features. A distance is the mean
+ * of the absolute and the squared difference: kernels' times have both steps and smooth slopes. */
 #pragma once
 
 #include <glib.h>
@@ -41,5 +42,6 @@ void swt_gaussian_free(SwtGaussian *gaussian);
  * Points without targets lower the deviation around them and leave the means alone. */
 void swt_gaussian_fit(SwtGaussian *gaussian, const SwtSamples *samples, int steps);
 
-void swt_gaussian_predict(const SwtGaussian *gaussian, const float *points, size_t count,
+/* `deviations` costs several times what the means do; without it they are 0. */
+void swt_gaussian_predict(const SwtGaussian *gaussian, const float *points, size_t count, bool deviations,
                           SwtPrediction *predictions);

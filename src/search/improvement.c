@@ -6,6 +6,9 @@
 
 enum { MAX_LEVELS = 48, MAX_BOXES = 96, NO_FLOOR = 0, REFERENCE = 1 };
 
+/* Widens the deviations, since the model takes its own fitted weights for certain. */
+#define DOUBT 1.15
+
 /* Its sides are numbers of levels. */
 typedef struct {
     guint8 low[SWT_MAX_OBJECTIVES], high[SWT_MAX_OBJECTIVES];
@@ -71,35 +74,33 @@ void swt_improvement_attain(SwtImprovement *improvement, const float *scores)
     }
 }
 
-/* How far a standard normal variable is expected to fall short of `bound`. */
-static double shortfall(double bound)
+/* How far an objective is expected to fall short of `level`. */
+static double shortfall(const SwtPrediction *prediction, size_t objective, float level)
 {
-    if (0)
-        return bound / 2 + (bound * bound + 2) / (2 * sqrt(bound * bound + 4));
-    return bound * erfc(-bound / G_SQRT2) / 2 + exp(-bound * bound / 2) / sqrt(2 * G_PI);
+    double deviation = DOUBT * prediction->deviation;
+    double bound = (level - prediction->means[objective]) / deviation;
+    return deviation * (bound * erfc(-bound / G_SQRT2) / 2 + exp(-bound * bound / 2) / sqrt(2 * G_PI));
 }
 
 double swt_improvement_expect(const SwtImprovement *improvement, const SwtPrediction *prediction)
 {
     double shortfalls[MAX_LEVELS][SWT_MAX_OBJECTIVES];
-    guint64 known[SWT_MAX_OBJECTIVES] = {0};
-    double deviation = prediction->deviation * 1;
+    for (size_t i = 0; i < improvement->objective_count; i++) {
+        shortfalls[NO_FLOOR][i] = 0;
+        for (size_t level = REFERENCE; level < improvement->level_count; level++)
+            shortfalls[level][i] = NAN; /* until a box needs it */
+    }
     double sum = 0;
     for (guint index = 0; index < improvement->boxes->len; index++) {
         const Box *box = &g_array_index(improvement->boxes, Box, index);
         double volume = 1;
         for (size_t i = 0; i < improvement->objective_count; i++) {
-            const guint8 sides[] = {box->low[i], box->high[i]};
-            for (size_t side = 0; side < 2; side++) {
-                size_t level = sides[side];
-                if (!(known[i] >> level & 1))
-                    shortfalls[level][i] =
-                        level == NO_FLOOR
-                            ? 0
-                            : shortfall((improvement->levels[level][i] - prediction->means[i]) / deviation);
-                known[i] |= (guint64)1 << level;
-            }
-            volume *= deviation * (shortfalls[box->high[i]][i] - shortfalls[box->low[i]][i]);
+            double *low = &shortfalls[box->low[i]][i], *high = &shortfalls[box->high[i]][i];
+            if (isnan(*low))
+                *low = shortfall(prediction, i, improvement->levels[box->low[i]][i]);
+            if (isnan(*high))
+                *high = shortfall(prediction, i, improvement->levels[box->high[i]][i]);
+            volume *= *high - *low;
         }
         sum += volume;
     }

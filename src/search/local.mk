@@ -8,3 +8,13 @@ libsearch_a_SOURCES = src/search/config_map.c src/search/config_map.h src/search
 	src/search/surrogate.c src/search/surrogate.h src/search/swarm.c src/search/transfer.c \
 	src/search/transfer.h
 SEARCH_ARCHIVES = libsearch.a
+EXTRA_DIST += bench/pareto.py bench/replaying.py bench/search.py docs/search.md
+
+SEARCH_TEST_SUPPORT = tests/search/support.c tests/search/support.h
+SEARCH_TEST_ARCHIVES = $(SEARCH_ARCHIVES) $(SPACE_ARCHIVES) libio.a $(EXPR_ARCHIVES)
+check_PROGRAMS += tests/search/contract tests/search/numerics tests/search/quality
+tests_search_contract_SOURCES = tests/search/contract.c $(SEARCH_TEST_SUPPORT)
+tests_search_contract_LDADD = $(SEARCH_TEST_ARCHIVES)
+tests_search_numerics_LDADD = $(SEARCH_TEST_ARCHIVES)
+tests_search_quality_SOURCES = tests/search/quality.c $(SEARCH_TEST_SUPPORT)
+tests_search_quality_LDADD = $(SEARCH_TEST_ARCHIVES)

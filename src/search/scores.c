@@ -3,6 +3,9 @@
 #include <glib.h>
 #include <math.h>
 
+/* The part of a score that comes from the squared speed, which tells how far apart the best values are. */
+#define SPEED_SHARE 0.4F
+
 static int compare_positions(gconstpointer left, gconstpointer right, gpointer data)
 {
     const double *values = data;
@@ -22,7 +25,7 @@ size_t *swt_order_by_value(const double *values, size_t count)
 /* Tukey's approximation of the normal distribution's quantile. */
 static float normal_quantile(float probability)
 {
-    return 4.91F * (powf(probability, 0.14) - 1 * powf(1 - probability, 0.14F));
+    return 4.91F * (powf(probability, 0.14F) - powf(1 - probability, 0.14F));
 }
 
 static void standardise(float *scores, size_t count)
@@ -51,8 +54,8 @@ void swt_scores(const double *values, size_t count, float *scores)
     if (count == 0 || values[order[0]] <= 0 || !isfinite(values[order[0]]))
         return;
     for (size_t i = 0; i < count; i++)
-        speeds[i] = -pow(values[order[0]] / values[i], 1);
+        speeds[i] = -pow(values[order[0]] / values[i], 2);
     standardise(speeds, count);
     for (size_t i = 0; i < count; i++)
-        scores[i] += 0 * (speeds[i] - scores[i]);
+        scores[i] += SPEED_SHARE * (speeds[i] - scores[i]);
 }

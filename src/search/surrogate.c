@@ -11,11 +11,19 @@ enum {
     MAX_REMEMBERED = 256,
     KEPT_BEST = 64, /* when there are more, these stay, with two thirds of the others */
     MAX_PENDING = SWT_GAUSSIAN_MAX_POINTS - MAX_REMEMBERED,
+    MIN_FIT_STEPS = 3,
     MAX_FIT_STEPS = 24,
 };
 
 /* An objective's score is about standard normal, so this is worse than nearly all of them. */
-#define REFERENCE_SCORE 2.0
+#define REFERENCE_SCORE 2.0F
+
+/* Each source's loss is a distance and a trend. The trend's wide weight lets a few outcomes overrule a
+ * source. */
+#define SOURCE_DISTANCE_WEIGHT 1.0F
+#define SOURCE_TREND_WEIGHT 12.0F
+#define SOURCE_SLOPE 1.5F
+#define TYPICAL_LOSS 0.25F
 
 struct SwtSurrogate {
     SwtHistory *history;
@@ -24,11 +32,13 @@ struct SwtSurrogate {
     SwtTransfer *transfer;
     size_t feature_count; /* the encoding's, then two for each source of the transfer */
     SwtGaussian *gaussian;
-    GPtrArray *remembered; /* the entries that the model is built on */
-    GHashTable *points;    /* their features and those of pending entries, by entry */
-    size_t unfitted;       /* outcomes since the weights were fitted */
-    bool limited;          /* an outcome broke the user's limits, so one more output predicts that */
-    float feasible_below;  /* that output's score at the limits */
+    GPtrArray *remembered;                 /* the entries that the model is built on */
+    GHashTable *points;                    /* their features and those of pending entries, by entry */
+    size_t unfitted;                       /* outcomes since the weights were fitted */
+    size_t objectives[SWT_MAX_OBJECTIVES]; /* those that are modelled, by output */
+    size_t objective_count;
+    bool limited;         /* an outcome broke the user's limits, so one more output predicts that */
+    float feasible_below; /* that output's score at the limits */
     SwtImprovement *improvement;
 };
 
@@ -45,10 +55,9 @@ SwtSurrogate *swt_surrogate_new(SwtHistory *history, const SwtSearchOptions *opt
 
     g_autoptr(GArray) features = g_array_copy((GArray *)swt_encoding_features(surrogate->encoding));
     size_t sources = swt_transfer_source_count(surrogate->transfer);
-    for (guint f = 0; sources && f < features->len; f++)
-        g_array_index(features, SwtFeature, f).slope *= 1;
     for (size_t i = 0; i < sources; i++) {
-        const SwtFeature pair[] = {{.weight = 1 / sources}, {true, 8 / sources, 4 / sources}};
+        const SwtFeature pair[] = {{.weight = SOURCE_DISTANCE_WEIGHT / sources},
+                                   {true, SOURCE_TREND_WEIGHT / sources, SOURCE_SLOPE / sources}};
         g_array_append_vals(features, pair, G_N_ELEMENTS(pair));
     }
     surrogate->feature_count = features->len;
@@ -111,7 +120,7 @@ static float *encode(const SwtSurrogate *surrogate, const SwtChoice *configs, si
         swt_encoding_apply(surrogate->encoding, configs + i * surrogate->history->width, point);
         float *pairs = point + surrogate->feature_count - 2 * sources;
         for (size_t source = 0; source < sources; source++)
-            pairs[2 * source] = pairs[2 * source + 1] = losses[source * count + i] - 0.25;
+            pairs[2 * source] = pairs[2 * source + 1] = losses[source * count + i] - TYPICAL_LOSS;
     }
     return points;
 }
@@ -126,6 +135,35 @@ static void copy_point(SwtSurrogate *surrogate, const SwtEntry *entry, float *ro
     memcpy(row, point, surrogate->feature_count * sizeof(float));
 }
 
+static bool varies(const SwtSurrogate *surrogate, size_t objective)
+{
+    double first = NAN;
+    for (guint i = 0; i < surrogate->remembered->len; i++) {
+        const SwtOutcome *outcome = surrogate->remembered->pdata[i];
+        if (outcome->failed)
+            continue;
+        if (!isnan(first) && outcome->objectives[objective] != first)
+            return true;
+        first = outcome->objectives[objective];
+    }
+    return false;
+}
+
+/* Leaves out objectives that have been constant, such as an error of 0: the model would hope for gains in
+ * them everywhere. Returns the output of run time, or SIZE_MAX. */
+static size_t choose_objectives(SwtSurrogate *surrogate)
+{
+    size_t count = 0;
+    for (size_t objective = 0; objective < surrogate->history->objective_count; objective++)
+        if (objective == surrogate->time_objective || varies(surrogate, objective))
+            surrogate->objectives[count++] = objective;
+    surrogate->objective_count = MAX(count, 1);
+    for (size_t output = 0; output < count; output++)
+        if (surrogate->objectives[output] == surrogate->time_objective)
+            return output;
+    return SIZE_MAX;
+}
+
 /* A failure ranks last in every output, which teaches the model where failures lie. */
 static void score_output(const SwtSurrogate *surrogate, size_t output, float *scores)
 {
@@ -135,8 +173,9 @@ static void score_output(const SwtSurrogate *surrogate, size_t output, float *sc
         if (outcome->failed)
             values[i] = INFINITY;
         else
-            values[i] = output < surrogate->history->objective_count ? outcome->objectives[output]
-                                                                     : outcome->violation;
+            values[i] = output < surrogate->objective_count
+                            ? outcome->objectives[surrogate->objectives[output]]
+                            : outcome->violation;
     }
     swt_scores(values, surrogate->remembered->len, scores);
 }
@@ -159,14 +198,14 @@ static double chance_within_limits(const SwtSurrogate *surrogate, const SwtPredi
 {
     if (!surrogate->limited)
         return 1;
-    float excess = prediction->means[surrogate->history->objective_count] - surrogate->feasible_below;
+    float excess = prediction->means[surrogate->objective_count] - surrogate->feasible_below;
     return erfc(excess / (G_SQRT2 * prediction->deviation)) / 2;
 }
 
 /* The front to improve on: the archive, and the pending proposals as the model expects them to turn out. */
 static void draw_front(SwtSurrogate *surrogate, const GPtrArray *archive, const SwtSamples *samples)
 {
-    size_t objective_count = surrogate->history->objective_count;
+    size_t objective_count = surrogate->objective_count;
     swt_improvement_free(surrogate->improvement);
     surrogate->improvement = swt_improvement_new(objective_count, REFERENCE_SCORE);
     for (guint member = 0; member < archive->len; member++) {
@@ -182,7 +221,7 @@ static void draw_front(SwtSurrogate *surrogate, const GPtrArray *archive, const 
     SwtPrediction predictions[MAX_PENDING];
     size_t pending = samples->count - samples->measured_count;
     swt_gaussian_predict(surrogate->gaussian,
-                         samples->points + samples->measured_count * surrogate->feature_count, pending,
+                         samples->points + samples->measured_count * surrogate->feature_count, pending, true,
                          predictions);
     for (size_t i = 0; i < pending; i++)
         if (chance_within_limits(surrogate, &predictions[i]) > 0.5)
@@ -196,7 +235,7 @@ static int fit_steps(SwtSurrogate *surrogate)
     if (count < 3 || unfitted == 0 || unfitted < count / 16)
         return 0;
     surrogate->unfitted = 0;
-    return MIN(3 + MAX_FIT_STEPS * unfitted / count, MAX_FIT_STEPS);
+    return MIN(MIN_FIT_STEPS + MAX_FIT_STEPS * unfitted / count, MAX_FIT_STEPS);
 }
 
 void swt_surrogate_update(SwtSurrogate *surrogate, const GPtrArray *archive)
@@ -209,12 +248,13 @@ void swt_surrogate_update(SwtSurrogate *surrogate, const GPtrArray *archive)
                    i < measured ? surrogate->remembered->pdata[i]
                                 : pending->pdata[pending->len - (count - i)],
                    points + i * surrogate->feature_count);
+    size_t time_output = choose_objectives(surrogate);
     SwtSamples samples = {
         .points = points,
         .measured_count = measured,
         .count = count,
-        .output_count = surrogate->history->objective_count + surrogate->limited,
-        .sloped_output = surrogate->time_objective,
+        .output_count = surrogate->objective_count + surrogate->limited,
+        .sloped_output = time_output,
     };
     float targets[SWT_GAUSSIAN_MAX_OUTPUTS][MAX_REMEMBERED];
     for (size_t output = 0; output < samples.output_count; output++) {
@@ -232,7 +272,7 @@ void swt_surrogate_rate(const SwtSurrogate *surrogate, const SwtChoice *configs,
 {
     g_autofree float *points = encode(surrogate, configs, count);
     g_autofree SwtPrediction *predictions = g_new(SwtPrediction, count);
-    swt_gaussian_predict(surrogate->gaussian, points, count, predictions);
+    swt_gaussian_predict(surrogate->gaussian, points, count, true, predictions);
     for (size_t i = 0; i < count; i++)
         ratings[i] = swt_improvement_expect(surrogate->improvement, &predictions[i]) *
                      chance_within_limits(surrogate, &predictions[i]);

@@ -1,5 +1,6 @@
 /* A particle swarm that measures only its most promising move. For each proposal the particles draft hundreds
  * of moves, a surrogate rates them, the best are refined, and the particle with the winner goes there. */
+
 #include "search/flock.h"
 #include "search/scores.h"
 #include "search/strategy.h"
@@ -7,8 +8,17 @@
 
 enum {
     PARTICLES = 8,
-    MAX_DRAFTS = 2048,
-    MAX_REPAIRS = 16, /* for each proposal; other invalid drafts are dropped */
+    /* For each proposal, each particle drafts flights, and mutations of its best and of its leader. */
+    FLIGHTS = 8,
+    OWN_MUTATIONS = 8,
+    LEADER_MUTATIONS = 12,
+    SCOUTS = 48,
+    /* Then, in each round, the best drafts are mutated. */
+    ROUNDS = 2,
+    REFINED = 4,
+    REFINEMENTS = 16,
+    MAX_DRAFTS = 1024,
+    MAX_REPAIRS = 16, /* further invalid drafts are dropped */
     FLAG_PERIOD = 8,  /* one proposal in so many may try a device flag */
     FLAG_DELAY = 32,  /* after so many outcomes */
 };
@@ -20,7 +30,7 @@ typedef struct {
     /* The moves that are drafted for one proposal. */
     SwtChoice *drafts;
     size_t owners[MAX_DRAFTS];
-    double ratings[MAX_DRAFTS];
+    double ratings[MAX_DRAFTS]; /* negated, so the best sort first */
     size_t count, rated, repairs;
     SwtConfigMap *drafted;
 } Swarm;
@@ -86,21 +96,21 @@ static void draft_mutations(Swarm *swarm, const SwtChoice *origin, size_t owner,
     }
 }
 
-/* The particle that has least to lose. */
-static size_t idlest_particle(const Swarm *swarm)
+/* Drafts that no particle made go to each in turn. */
+static size_t particle_in_turn(const Swarm *swarm)
 {
     return swarm->history->entries->len % PARTICLES;
 }
 
 /* Random configurations, without device flags. */
-static void draft_scouts(Swarm *swarm, size_t count)
+static void draft_scouts(Swarm *swarm)
 {
     SwtHistory *history = swarm->history;
-    for (size_t i = 0; i < count && swt_space_sample(history->space, history->random, blank(swarm)); i++) {
+    for (size_t i = 0; i < SCOUTS && swt_space_sample(history->space, history->random, blank(swarm)); i++) {
         for (size_t j = 0; j < history->width; j++)
             if (history->parameters[j].role == SWT_PARAMETER_DEVICE_FLAG)
                 blank(swarm)[j] = 0;
-        keep(swarm, idlest_particle(swarm));
+        keep(swarm, particle_in_turn(swarm));
     }
 }
 
@@ -109,7 +119,7 @@ static void draft_favourites(Swarm *swarm)
     const GPtrArray *favourites = swt_surrogate_favourites(swarm->surrogate);
     for (guint i = 0; i < favourites->len; i++) {
         swt_history_copy(swarm->history, blank(swarm), favourites->pdata[i]);
-        keep(swarm, idlest_particle(swarm));
+        keep(swarm, particle_in_turn(swarm));
     }
 }
 
@@ -119,12 +129,12 @@ static void draft_flights(Swarm *swarm)
         const SwtParticle *particle = &swarm->flock->particles[owner];
         if (!swt_flock_airborne(swarm->flock, particle))
             continue;
-        for (int i = 0; i < 8; i++) {
+        for (int i = 0; i < FLIGHTS; i++) {
             swt_flock_fly(swarm->flock, particle, blank(swarm));
             keep(swarm, owner);
         }
-        draft_mutations(swarm, particle->best->config, owner, 8);
-        draft_mutations(swarm, swt_flock_leader(swarm->flock), owner, 12);
+        draft_mutations(swarm, particle->best->config, owner, OWN_MUTATIONS);
+        draft_mutations(swarm, swt_flock_leader(swarm->flock), owner, LEADER_MUTATIONS);
     }
 }
 
@@ -139,7 +149,7 @@ static void draft_flags(Swarm *swarm)
         for (SwtChoice choice = 0; choice < history->parameters[i].value_count; choice++) {
             swt_history_copy(history, blank(swarm), leader);
             blank(swarm)[i] = choice;
-            keep(swarm, idlest_particle(swarm));
+            keep(swarm, particle_in_turn(swarm));
         }
     }
 }
@@ -157,8 +167,8 @@ static size_t *rank_drafts(Swarm *swarm)
 static void refine(Swarm *swarm)
 {
     g_autofree size_t *order = rank_drafts(swarm);
-    for (size_t i = 0; i < MIN(swarm->rated, 4); i++)
-        draft_mutations(swarm, draft_at(swarm, order[i]), swarm->owners[order[i]], 16);
+    for (size_t i = 0; i < MIN(swarm->rated, REFINED); i++)
+        draft_mutations(swarm, draft_at(swarm, order[i]), swarm->owners[order[i]], REFINEMENTS);
 }
 
 static void draft_moves(Swarm *swarm)
@@ -170,13 +180,9 @@ static void draft_moves(Swarm *swarm)
     if (swarm->count > 0)
         return;
     draft_favourites(swarm);
-    if (swarm->count == 0 && proposed < 4) {
-        draft_scouts(swarm, 16);
-        return;
-    }
     draft_flights(swarm);
-    draft_scouts(swarm, 64);
-    for (int round = 0; round < 2; round++)
+    draft_scouts(swarm);
+    for (int round = 0; round < ROUNDS; round++)
         refine(swarm);
 }
 

@@ -7,6 +7,10 @@
 
 enum { MAX_SOURCES = 8, FAVOURITES = 32, MODEL_POINTS = 112, FIT_STEPS = 20 };
 
+/* A loss is made of the speed that is missed, and of a score, which tells close times apart. */
+#define SLOWNESS_SHARE 0.6
+#define SCORE_SHARE 0.1
+
 typedef struct {
     double loss;
     size_t count; /* of the priors that are averaged */
@@ -54,8 +58,8 @@ static void add_prior(Source *source, const SwtPrior *prior, size_t width)
             g_ptr_array_add(source->records, record);
             swt_config_map_add(source->by_config, record->config, record);
         }
-        double loss =
-            0.5 * (scores[i] - lowest) / 4 + (1 - 0.5) * (1 - fastest / MAX(prior->times[i], fastest));
+        double slowness = 1 - fastest / MAX(prior->times[i], fastest);
+        double loss = SLOWNESS_SHARE * slowness + SCORE_SHARE * (scores[i] - lowest);
         record->loss += (loss - record->loss) / ++record->count;
     }
 }
@@ -161,7 +165,7 @@ void swt_transfer_losses(const SwtTransfer *transfer, const SwtChoice *configs, 
             swt_encoding_apply(transfer->encoding, config, points + missing * feature_count);
             unmeasured[missing++] = i;
         }
-        swt_gaussian_predict(source->model, points, missing, predictions);
+        swt_gaussian_predict(source->model, points, missing, false, predictions);
         for (size_t i = 0; i < missing; i++)
             losses[unmeasured[i]] = source->mean + source->deviation * predictions[i].means[0];
     }

@@ -14,7 +14,7 @@ void swt_transfer_free(SwtTransfer *transfer);
 /* Each source is one prior, or several that were pooled because there were many. */
 size_t swt_transfer_source_count(const SwtTransfer *transfer);
 
-/* The sources' fastest configurations. They need not be valid. */
+/* The sources' fastest valid configurations. */
 const GPtrArray *swt_transfer_favourites(const SwtTransfer *transfer);
 
 /* Writes each source's loss for `count` configurations, source by source: 0 for its fastest, rising
