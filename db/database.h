@@ -56,8 +56,8 @@ typedef struct {
 } SwtStoredTable;
 
 /* Results to start from: a table for each of at most `limit` other subjects with the same problem key,
- * problem name or kernel name, imported ones included; the most alike first. An array of SwtStoredTable that
- * frees them. */
+ * problem name or kernel name, imported ones included; the most alike first. One of over 20,000 results is
+ * thinned to its fastest 2,000 and a sample. An array of SwtStoredTable that frees them. */
 GPtrArray *swt_database_related(SwtDatabase *database, const SwtSubject *subject, size_t limit,
                                 GError **error);
 

@@ -101,12 +101,13 @@ static void switch_to_copy(SwtDatabase *database)
 static void migrate(SwtDatabase *database, const char *const *migrations, gint64 newest)
 {
     swt_sql_begin_write(database);
-    /* Another process may have migrated it while this one waited. */
-    for (gint64 version = read_version(database, newest); !database->failure && version < newest; version++) {
+    gint64 reached = read_version(database, newest); /* another process may have migrated it meanwhile */
+    for (int version = 1; *migrations; version++, migrations++) {
+        if (version <= reached)
+            continue;
         g_autofree char *stamp =
-            g_strdup_printf("PRAGMA application_id = %d; PRAGMA user_version = %" G_GINT64_FORMAT,
-                            APPLICATION_ID, version + 1);
-        swt_sql_script(database, migrations[version]);
+            g_strdup_printf("PRAGMA application_id = %d; PRAGMA user_version = %d", APPLICATION_ID, version);
+        swt_sql_script(database, *migrations);
         swt_sql_script(database, stamp);
     }
 }

@@ -4,6 +4,8 @@
 
 #include <math.h>
 
+enum { RELATED_SAMPLE = 20000, RELATED_FASTEST = 2000 };
+
 static SwtStoredTrial read_stored_trial(SwtDatabase *database, sqlite3_stmt *row)
 {
     SwtResult result = swt_sql_result(database, row, 2);
@@ -44,9 +46,15 @@ static SwtStoredTable *read_table(SwtDatabase *database, gint64 subject)
     SwtStoredTable *table = g_new(SwtStoredTable, 1);
     table->configs = g_ptr_array_new_with_free_func(g_free);
     table->times_ms = g_array_new(false, false, sizeof(double));
-    sqlite3_stmt *row =
-        swt_sql_query(database, "SELECT config, time_ms FROM current_trials WHERE subject_id = ? ORDER BY id",
-                      "i", subject);
+    gint64 count = swt_sql_run(
+        database, "SELECT total(step_count - reused_count) FROM runs WHERE subject_id = ?", "i", subject);
+    sqlite3_stmt *row = swt_sql_query(
+        database,
+        "SELECT config, time_ms FROM current_trials WHERE id IN ("
+        "  SELECT id FROM trials WHERE subject_id = ?1 AND config_hash % ?2 = 0 UNION SELECT id FROM ("
+        "    SELECT id FROM trials WHERE subject_id = ?1 AND time_ms > 0"
+        "    ORDER BY stage <> 'winner', time_ms LIMIT ?3)) ORDER BY id",
+        "iii", subject, 1 + count / RELATED_SAMPLE, (gint64)RELATED_FASTEST);
     while (swt_sql_next(database, row)) {
         double time_ms = swt_sql_real(row, 1) > 0 ? swt_sql_real(row, 1) : INFINITY;
         g_ptr_array_add(table->configs, g_strdup(swt_sql_text(row, 0)));

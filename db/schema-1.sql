@@ -37,7 +37,7 @@ CREATE TABLE runs (
     strategy TEXT,
     seed TEXT,
     search_key TEXT,
-    parameters TEXT, -- JSON: an object of value lists
+    parameters TEXT, -- JSON: an object of value lists, in the file's order; an import cuts them at 256
     default_config TEXT,
     default_config_hash INTEGER,
     objectives TEXT, -- JSON: an array of names

@@ -99,7 +99,11 @@ static int compare_sides(SwtDatabase *database, const Side *before, const Side *
                 return -1;
             cJSON *row = swt_json_append_object(rows);
             add_labels(row, old_run, new_run);
-            regressions += swt_compare(old, new, threshold, row);
+            bool is_regression = swt_compare(old, new, threshold, row);
+            if (agree(old_run, new_run, "input"))
+                regressions += is_regression;
+            else
+                cJSON_ReplaceItemInObjectCaseSensitive(row, "verdict", cJSON_CreateString("other input"));
         }
     }
     return regressions;

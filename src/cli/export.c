@@ -28,7 +28,7 @@ static bool check_parts(const GPtrArray *runs, const SwtExportFormat *format, GE
     g_autoptr(GHashTable) inputs = g_hash_table_new(g_str_hash, g_str_equal);
     for (guint index = 0; index < runs->len; index++) {
         const cJSON *first = runs->pdata[0], *run = runs->pdata[index];
-        for (size_t key = 0; key < G_N_ELEMENTS(keys) - format->takes_many_inputs; key++) {
+        for (size_t key = 0; key < G_N_ELEMENTS(keys) - (format->takes_many_inputs ? 1 : 0); key++) {
             const char *one = swt_row_text(first, keys[key]), *other = swt_row_text(run, keys[key]);
             if (!g_str_equal(one, other))
                 return swt_fail(

@@ -3,6 +3,8 @@
 
 #include <math.h>
 
+enum { MOST_LISTED_VALUES = 256 };
+
 typedef struct {
     char *name;
     GPtrArray *members;         /* "name":value, for each value */
@@ -113,19 +115,21 @@ static const char *add_member(Parameter *parameter, SwtValue value)
     return g_steal_pointer(&member);
 }
 
-bool swt_importer_set(SwtImporter *importer, const char *name, const char *spelling, bool is_text)
+const char *swt_importer_set(SwtImporter *importer, const char *name, const char *spelling, bool is_text)
 {
     Parameter *parameter = g_hash_table_lookup(importer->by_name, name);
+    if (!parameter && importer->parameters->len == SWT_IMPORT_MAX_PARAMETERS)
+        return "exceeds the limit of " G_STRINGIFY(SWT_IMPORT_MAX_PARAMETERS) " parameters";
     if (!parameter)
         parameter = add_parameter(importer, name);
     if (parameter->current)
-        return false;
+        return "is given twice";
     parameter->current = g_hash_table_lookup(parameter->by_spelling[is_text], spelling);
     if (!parameter->current) {
         parameter->current = add_member(parameter, value_of(spelling, is_text));
         g_hash_table_insert(parameter->by_spelling[is_text], g_strdup(spelling), (char *)parameter->current);
     }
-    return true;
+    return NULL;
 }
 
 const char *swt_importer_take_key(SwtImporter *importer)
@@ -211,7 +215,7 @@ char *swt_importer_parameters(const SwtImporter *importer)
         cJSON *list = cJSON_AddArrayToObject(lists, parameter->name);
         g_autoptr(cJSON) name = cJSON_CreateString(parameter->name);
         g_autofree char *label = cJSON_PrintUnformatted(name);
-        for (guint value = 0; value < parameter->members->len; value++)
+        for (guint value = 0; value < MIN(parameter->members->len, MOST_LISTED_VALUES); value++)
             cJSON_AddItemToArray(
                 list, cJSON_CreateRaw((char *)parameter->members->pdata[value] + strlen(label) + 1));
     }

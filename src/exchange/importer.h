@@ -3,6 +3,8 @@
 
 #include "exchange/import.h"
 
+#define SWT_IMPORT_MAX_PARAMETERS 4096
+
 typedef struct SwtImporter SwtImporter;
 
 /* What a file says of its results; NULL where it is silent. */
@@ -15,8 +17,8 @@ void swt_importer_free(SwtImporter *importer);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(SwtImporter, swt_importer_free)
 
 /* Gives the next configuration a value. Unless `is_text`, a number or a truth value is taken as one.
- * Returns false when the name has a value already. */
-bool swt_importer_set(SwtImporter *importer, const char *name, const char *spelling, bool is_text);
+ * Returns NULL, or why the parameter is refused. */
+const char *swt_importer_set(SwtImporter *importer, const char *name, const char *spelling, bool is_text);
 
 /* The key of the values that were set, which starts the next configuration. It lasts until the next key. */
 const char *swt_importer_take_key(SwtImporter *importer);
@@ -25,7 +27,7 @@ const char *swt_importer_take_key(SwtImporter *importer);
  * Returns false once the database has failed. */
 bool swt_importer_add(SwtImporter *importer, const SwtLabels *labels, SwtResult *result);
 
-/* A JSON object with the values of each parameter, all as they first appeared. */
+/* A JSON object with the first 256 values of each parameter, all in the order of their appearance. */
 char *swt_importer_parameters(const SwtImporter *importer);
 
 /* The readers. They return true after the database has failed, since the commit reports that. */

@@ -28,8 +28,9 @@ static const char *plain(GString *text, SwtSlice slice)
 
 static bool set_value(SwtDocument *document, const char *name, const SwtNode *value, bool is_text)
 {
-    return swt_importer_set(document->importer, name, plain(document->spelling, value->value), is_text) ||
-           swt_stream_fail(document->stream, value, "the parameter '%s' is given twice", name);
+    const char *refusal =
+        swt_importer_set(document->importer, name, plain(document->spelling, value->value), is_text);
+    return !refusal || swt_stream_fail(document->stream, value, "the parameter '%s' %s", name, refusal);
 }
 
 /* KTT writes every value as a text, and means the numbers. */

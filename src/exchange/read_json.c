@@ -46,8 +46,10 @@ static void read_size(SwtDocument *document, const SwtNode *size)
 
 static void read_parameter_names(SwtDocument *document, const SwtNode *names)
 {
-    if (!swt_node_is_array(names) || document->parameter_names) {
-        swt_stream_fail(document->stream, names, "tune_params_keys must be one array of names");
+    if (!swt_node_is_array(names) || names->span > SWT_IMPORT_MAX_PARAMETERS + 1 ||
+        document->parameter_names) {
+        swt_stream_fail(document->stream, names, "tune_params_keys must be one array of at most %d names",
+                        SWT_IMPORT_MAX_PARAMETERS);
         return;
     }
     document->parameter_names = g_ptr_array_new_with_free_func(g_free);

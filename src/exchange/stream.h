@@ -13,7 +13,7 @@ typedef struct {
 } SwtNode;
 
 #define SWT_NODE_FOR_EACH(child, parent) \
-    for (const SwtNode *child = (parent) + 1; child < (parent) + (parent)->span; child += child->span)
+    for (const SwtNode *(child) = (parent) + 1; (child) < (parent) + (parent)->span; (child) += (child)->span)
 
 /* All of these take NULL for a value that is absent. */
 bool swt_node_is_object(const SwtNode *node);

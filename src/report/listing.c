@@ -58,15 +58,13 @@ const char *swt_listing_csv_text(const char *cell)
 
 static bool is_number(const cJSON *value)
 {
-    return cJSON_IsRaw(value) && value->valuestring[0] != '{' && value->valuestring[0] != '[';
+    return value->valuestring && cJSON_IsRaw(value) && !strchr("{[", value->valuestring[0]);
 }
 
 static void add_csv_row(GString *text, const cJSON *values)
 {
     for (const cJSON *value = values->child; value; value = value->next) {
-        const char *cell =
-            cJSON_IsBool(value) ? (cJSON_IsTrue(value) ? "true" : "false") : value->valuestring;
-        swt_listing_append_csv(text, cell ? cell : "", !is_number(value));
+        swt_listing_append_csv(text, value->valuestring ? value->valuestring : "", !is_number(value));
         g_string_append_c(text, value->next ? ',' : '\n');
     }
 }
@@ -110,6 +108,9 @@ void swt_listing_add(SwtListing *listing, const cJSON *values)
     } else {
         for (const cJSON *value = values->child; value; value = value->next) {
             const char *text = value->valuestring ? value->valuestring : "-";
+            char rounded[G_ASCII_DTOSTR_BUF_SIZE];
+            if (is_number(value) && strchr(text, '.'))
+                text = g_ascii_formatd(rounded, sizeof rounded, "%.12g", g_ascii_strtod(text, NULL));
             swt_text_table_cell(listing->table, "%s", text);
             listing->table_bytes += strlen(text) + TABLE_CELL_OVERHEAD;
         }

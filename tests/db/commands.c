@@ -2,8 +2,6 @@
 #include "problem/problem.h"
 #include "tests/db/fixture.h"
 
-#include <glib/gstdio.h>
-
 static int count_of(const TestResult *result, const char *key)
 {
     return cJSON_GetArraySize(test_item(result->json, key));
@@ -117,7 +115,6 @@ static void test_filters(void)
 
 static void write_problem(const char *kernel_body, int fill)
 {
-    g_remove("k.cl");
     test_write("k.cl", "__kernel void k(__global float *o) { %s }", kernel_body);
     test_write("p.json",
                "{\"ConfigurationSpace\": {\"TuningParameters\": [{\"Name\": \"V\", \"Type\": \"int\", "

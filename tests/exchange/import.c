@@ -3,8 +3,6 @@
 #include "db/query.h"
 #include "tests/db/fixture.h"
 
-#include <glib/gstdio.h>
-
 #define CACHE_HEADER                                                                   \
     "{\"device_name\": \"GPU\", \"kernel_name\": \"k\", \"problem_size\": [64, 32],\n" \
     "\"tune_params_keys\": [\"b\", \"A\"], \"tune_params\": {}, \"objective\": [\"time\"],\n\"cache\": {"
@@ -112,11 +110,24 @@ static void test_table(void)
     test_assert_contains(test_run(2, "import gemm.csv --size 4")->messages, "several inputs");
 }
 
+static void test_large_prior_is_thinned(void)
+{
+    g_autoptr(GString) table = g_string_new("V,time_ms\n");
+    for (int row = 50000; row > 0; row--)
+        g_string_append_printf(table, "%d,%d\n", row, row);
+    test_write("scale.csv", "%s", table->str);
+    test_run(0, "import scale.csv");
+    g_autoptr(SwtDatabase) database = fixture_open();
+    g_autoptr(GPtrArray) related = swt_database_related(database, &fixture_subject, 1, NULL);
+    const GArray *times = ((const SwtStoredTable *)related->pdata[0])->times_ms;
+    g_assert_cmpfloat_with_epsilon(times->len, 18000.0, 1000);
+    g_assert_cmpfloat(g_array_index(times, double, times->len - 2000), ==, 2000);
+}
+
 static void assert_refused(const char *start, const char *rest, const char *cause)
 {
     test_write("bad", "%s%s", start, rest);
     test_assert_contains(test_run(2, "import bad")->messages, cause);
-    g_remove("bad");
 }
 
 static void test_failure_leaves_no_trace(void)
@@ -224,6 +235,7 @@ int main(int count, char **words)
     test_add("/import/t4", test_t4);
     test_add("/import/ktt", test_ktt);
     test_add("/import/table", test_table);
+    test_add("/import/large-prior-is-thinned", test_large_prior_is_thinned);
     test_add("/import/failure-leaves-no-trace", test_failure_leaves_no_trace);
     test_add("/import/random-damage", test_random_damage);
     test_add("/import/merge", test_merge);

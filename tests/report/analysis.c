@@ -77,6 +77,8 @@ static void test_compare_runs(void)
     const cJSON *row = test_item(test_run(1, "compare 1 3 --check --json")->json, "comparisons.0");
     g_assert_cmpfloat(test_number(row, "ratio"), ==, 2);
     g_assert_cmpfloat_with_epsilon(test_number(row, "shared_ratio"), 4, 1e-9);
+    fixture_assert_sql(NULL, "UPDATE runs SET input = '128' WHERE id = 4", "");
+    g_assert_cmpstr(verdict("1 4 --check"), ==, "other input");
     fixture_assert_sql(NULL, "UPDATE trials SET low_ms = 0.5, high_ms = 2.5", "");
     g_assert_cmpstr(verdict("1 3 --check"), ==, "same");
 }
