@@ -8,6 +8,7 @@
 #define SWT_BUILTIN_WORKLOADS(X) \
     /* Sparse matrices */ \
     /* Frequent itemsets */ \
+    X(apriori) \
     /* Regression */ \
     /* Optimisation */
 

@@ -1,1 +1,13 @@
-# The apriori workload.
+libkernels_a_SOURCES += kernels/apriori/apriori.c kernels/apriori/apriori.h kernels/apriori/baskets.c \
+	kernels/apriori/baskets.h kernels/apriori/candidates.c kernels/apriori/candidates.h \
+	kernels/apriori/itemsets.c kernels/apriori/itemsets.h kernels/apriori/layout.c kernels/apriori/layout.h \
+	kernels/apriori/miner.c kernels/apriori/miner.h kernels/apriori/notation.c kernels/apriori/notation.h \
+	kernels/apriori/reference.c kernels/apriori/reference.h kernels/apriori/rules.c kernels/apriori/rules.h \
+	kernels/apriori/task.c kernels/apriori/task.h
+
+BUILT_SOURCES += kernels/apriori/intersect.cl.inc kernels/apriori/layout.cl.inc
+EXTRA_DIST += kernels/apriori/intersect.cl kernels/apriori/layout.cl
+kernels/apriori/intersect.cl.inc: kernels/apriori/intersect.cl
+	$(EMBED)
+kernels/apriori/layout.cl.inc: kernels/apriori/layout.cl
+	$(EMBED)

@@ -1,0 +1,120 @@
+#include "kernels/apriori/apriori.h"
+
+#include "kernels/apriori/reference.h"
+
+static const char layout_source[] = {
+#include "kernels/apriori/layout.cl.inc"
+};
+static const char intersect_source[] = {
+#include "kernels/apriori/intersect.cl.inc"
+};
+
+static const SwtWorkloadParameter parameters[] = {
+    {"METHOD", "['bitmap', 'probe', 'list'] if bitmaps_fit else ['list']",
+     .default_value = "'list' if not bitmaps_fit else 'bitmap'"},
+    {"PAIRS", "['table', 'intersect']",
+     .default_value = "'table' if pair_density < 0.002 or not bitmaps_fit else 'intersect'"},
+    {"PRUNE", "[0, 1]", .default_value = "1 if transactions > 20000 or density < 0.1 else 0"},
+    {"ACCESS", "['coalesced', 'blocked']", "'coalesced'", .when = "THREADS > 1"},
+    {"SEARCH", "['gallop', 'binary']", "'gallop'", .when = "METHOD == 'list'"},
+    {"THREADS", "[1, 4, 8, 16, 32, 64, 128, 256]",
+     .default_value = "1 if device_is_processor else 32 if transactions > 16384 else 8"},
+    {"GROUP_SIZE", "[size for size in [1, 8, 16, 32, 64, 128, 256, 512] if size <= device_max_group_size]",
+     "16 if device_is_processor else 128", .sets_group_size = true},
+    {"EXTENSIONS", "[1, 2, 4, 8, 16]", .default_value = "8"},
+    {"WIDTH", "[1, 2, 4]", "4 if device_is_processor else 2", .when = "METHOD == 'bitmap'"},
+    {"UNROLL", "[1, 2, 4, 8]", "8 if device_is_processor else 4", .when = "METHOD == 'bitmap'"},
+    {"ROUNDS", "[1, 4, 16, 64, 256, 4096]", .default_value = "64 if device_is_processor else 4"},
+    {"BATCH", "[256, 4096, 16384, 65536, 262144]", .default_value = "65536"},
+    {0},
+};
+
+static const char *const conditions[] = {
+    "THREADS <= GROUP_SIZE",
+    "THREADS == 1 or 4 * EXTENSIONS * (GROUP_SIZE + 1) <= device_local_memory_bytes",
+    NULL,
+};
+
+static const SwtWorkloadProgram programs[] = {
+    {"layout", (const char *const[]){layout_source, NULL}, .reads = "device_is_processor"},
+    {"intersect", (const char *const[]){intersect_source, NULL},
+     .reads = "METHOD ACCESS SEARCH THREADS GROUP_SIZE EXTENSIONS WIDTH UNROLL"},
+    {0},
+};
+
+static void *load(SwtHost *host, const char *const *inputs)
+{
+    SwtApriori *apriori = g_new0(SwtApriori, 1);
+    if (inputs[0] && !inputs[1])
+        swt_apriori_task_load(host, inputs[0], &apriori->task);
+    else
+        host->fail(host, SWT_FAULT_INPUT, "apriori takes one file of transactions");
+    return apriori;
+}
+
+static void upload(SwtHost *host, void *state)
+{
+    SwtApriori *apriori = state;
+    gint64 start = g_get_monotonic_time();
+    swt_layout_upload(host, &apriori->layout, &apriori->task);
+    apriori->task.prepare_ms += (double)(g_get_monotonic_time() - start) / 1000;
+}
+
+static void reset(SwtHost *host, void *state)
+{
+    (void)host;
+    SwtApriori *apriori = state;
+    swt_itemsets_clear(&apriori->mined.itemsets);
+    apriori->mined.intersections = (SwtIntersections){0};
+}
+
+static void run(SwtHost *host, void *state)
+{
+    SwtApriori *apriori = state;
+    swt_apriori_mine(host, &apriori->layout, &apriori->mined);
+}
+
+static double verify(SwtHost *host, void *state)
+{
+    SwtApriori *apriori = state;
+    if (!apriori->reference.levels[0].count)
+        swt_apriori_reference(&apriori->task, &apriori->reference);
+    for (unsigned size = 1; size < SWT_ITEMSET_LEVELS; size++) {
+        const SwtItemsetLevel *found = &apriori->mined.itemsets.levels[size],
+                              *expected = &apriori->reference.levels[size];
+        bool is_same = found->count == expected->count;
+        for (size_t index = 0; is_same && index < found->count; index++) {
+            const SwtItemset *left = &found->sets[index], *right = &expected->sets[index];
+            is_same =
+                left->parent == right->parent && left->item == right->item && left->support == right->support;
+        }
+        if (!is_same)
+            host->fail(host, SWT_FAULT_RESULT, "the %zu itemsets of %u items differ from the reference's %zu",
+                       found->count, size, expected->count);
+    }
+    return 0;
+}
+
+static void unload(void *state)
+{
+    SwtApriori *apriori = state;
+    swt_apriori_task_clear(&apriori->task);
+    swt_itemsets_clear(&apriori->mined.itemsets);
+    swt_itemsets_clear(&apriori->reference);
+    g_free(apriori);
+}
+
+const SwtWorkload swt_apriori_workload = {
+    .version = SWT_WORKLOAD_VERSION,
+    .name = "apriori",
+    .settings = swt_apriori_settings,
+    .parameters = parameters,
+    .conditions = conditions,
+    .programs = programs,
+    .load = load,
+    .upload = upload,
+    .reset = reset,
+    .run = run,
+    .verify = verify,
+    .unload = unload,
+};

@@ -1,0 +1,38 @@
+/* Joins the frequent itemsets of one size into candidates for the next, a batch at a time. */
+#pragma once
+
+#include "kernels/apriori/itemsets.h"
+
+typedef struct {
+    uint32_t parent, item;
+    uint32_t support; /* 0 where the device must count it */
+} SwtCandidate;
+
+/* A job is up to `extensions` candidates with one parent. Its words are: the position of its first count
+ * among the batch's, the number of its candidates, the parent's items, and each candidate's last item. */
+enum { SWT_JOB_FIRST, SWT_JOB_COUNT, SWT_JOB_ITEMS };
+
+typedef struct {
+    size_t capacity, word_capacity;
+    unsigned extensions;
+    SwtCandidate *candidates;
+    uint32_t *jobs;
+
+    size_t count, unknown_count, job_count, job_words;
+} SwtBatch;
+
+/* Start with `itemsets`, `size` and `prunes` set, and the rest zero. */
+typedef struct {
+    const SwtItemsets *itemsets;
+    unsigned size; /* of the itemsets that are joined */
+    bool prunes;   /* whether every subset is looked up, or only the two parents */
+
+    uint32_t left, joined; /* the itemset in hand, and how many later siblings it has been joined with */
+    uint32_t items[SWT_ITEMSET_LEVELS];
+    const SwtItemset *prefixes[SWT_ITEMSET_LEVELS]; /* of `left`, by size */
+    /* [k][j]: the prefix of k items without its item j. */
+    const SwtItemset *subsets[SWT_ITEMSET_LEVELS][SWT_ITEMSET_LEVELS];
+} SwtJoin;
+
+/* Refills the batch with the next candidates, in lexicographic order. False when there are none left. */
+bool swt_join_next(SwtJoin *join, SwtBatch *batch);

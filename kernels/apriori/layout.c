@@ -1,0 +1,153 @@
+#include "kernels/apriori/layout.h"
+
+/* On a processor, a band of the pair table that stays in the cache beats fewer passes. */
+enum { GROUP_SIZE = 64, GPU_RUNS_PER_UNIT = 32, BAND_BYTES = 64 << 20 };
+
+static cl_mem upload(SwtHost *host, const void *data, size_t bytes)
+{
+    cl_mem buffer = host->acquire(host, bytes);
+    host->write(host, buffer, 0, bytes, data);
+    return buffer;
+}
+
+static cl_mem acquire_zeroed(SwtHost *host, size_t bytes)
+{
+    cl_mem buffer = host->acquire(host, bytes);
+    host->fill(host, buffer, 0, bytes, 0);
+    return buffer;
+}
+
+static void launch(SwtHost *host, const char *name, size_t count, const SwtKernelArgument *arguments)
+{
+    host->launch(host, host->kernel(host, "layout", name), (SwtRange){1, {count}, {GROUP_SIZE}}, arguments);
+}
+
+/* For kernels whose work-items each take a long run of transactions, and so should not share a core. */
+static void launch_runs(SwtHost *host, const char *name, size_t count, const SwtKernelArgument *arguments)
+{
+    size_t group_size = host->integer(host, "device_is_processor") ? 1 : GROUP_SIZE / 2;
+    host->launch(host, host->kernel(host, "layout", name), (SwtRange){1, {count}, {group_size}}, arguments);
+}
+
+void swt_layout_upload(SwtHost *host, SwtLayout *layout, const SwtAprioriTask *task)
+{
+    layout->task = task;
+    layout->starts = upload(host, task->starts, (task->transaction_count + 1) * sizeof *task->starts);
+    layout->items = upload(host, task->items, task->starts[task->transaction_count] * sizeof *task->items);
+}
+
+size_t swt_layout_scratch_bytes(const SwtHost *host, const SwtLayout *layout)
+{
+    return MIN(layout->task->memory_bytes / 2, host->max_buffer_bytes);
+}
+
+void swt_layout_make_bitmaps(SwtHost *host, SwtLayout *layout, size_t unit_bytes)
+{
+    const SwtAprioriTask *task = layout->task;
+    size_t used_bytes = (task->transaction_count + 7) / 8;
+    layout->bitmap_bytes = (used_bytes + unit_bytes - 1) / unit_bytes * unit_bytes;
+    layout->bitmaps = acquire_zeroed(host, layout->bitmap_bytes * task->item_count);
+    launch(host, "fill_bitmaps", used_bytes,
+           SWT_ARGUMENTS(SWT_ARGUMENT(layout->starts), SWT_ARGUMENT(layout->items),
+                         SWT_ARGUMENT(task->transaction_count), SWT_ARGUMENT(layout->bitmaps),
+                         SWT_ARGUMENT(layout->bitmap_bytes)));
+}
+
+static void deal(SwtHost *host, const SwtLayout *layout, cl_uint parts, cl_mem places, cl_mem lists)
+{
+    const SwtAprioriTask *task = layout->task;
+    launch_runs(host, "deal_transactions", parts,
+                SWT_ARGUMENTS(SWT_ARGUMENT(layout->starts), SWT_ARGUMENT(layout->items),
+                              SWT_ARGUMENT(task->transaction_count), SWT_ARGUMENT(task->item_count),
+                              SWT_ARGUMENT(parts), SWT_ARGUMENT(places), SWT_ARGUMENT(lists)));
+}
+
+void swt_layout_make_lists(SwtHost *host, SwtLayout *layout)
+{
+    const SwtAprioriTask *task = layout->task;
+    g_autofree cl_uint *starts = g_new0(cl_uint, task->item_count + 1);
+    for (size_t item = 0; item < task->item_count; item++)
+        starts[item + 1] = starts[item] + task->supports[item];
+    layout->list_starts = upload(host, starts, (task->item_count + 1) * sizeof *starts);
+    layout->lists = host->acquire(host, starts[task->item_count] * sizeof(cl_uint));
+
+    size_t row_bytes = task->item_count * sizeof(cl_uint),
+           wanted = host->integer(host, "device_compute_units") *
+                    (host->integer(host, "device_is_processor") ? 1 : GPU_RUNS_PER_UNIT);
+    cl_uint parts = MIN(wanted, swt_layout_scratch_bytes(host, layout) / 2 / row_bytes);
+    cl_mem places = acquire_zeroed(host, parts * row_bytes);
+    deal(host, layout, parts, places, NULL);
+    launch(host, "place_runs", task->item_count,
+           SWT_ARGUMENTS(SWT_ARGUMENT(task->item_count), SWT_ARGUMENT(parts), SWT_ARGUMENT(places),
+                         SWT_ARGUMENT(layout->list_starts)));
+    deal(host, layout, parts, places, layout->lists);
+    host->release(host, places);
+}
+
+void swt_layout_release_sets(SwtHost *host, SwtLayout *layout)
+{
+    host->release(host, g_steal_pointer(&layout->bitmaps));
+    host->release(host, g_steal_pointer(&layout->lists));
+    host->release(host, g_steal_pointer(&layout->list_starts));
+}
+
+typedef struct {
+    cl_uint first, rows, columns, copies;
+    cl_mem table, ranges, pairs;
+} Band;
+
+static void count_band(SwtHost *host, const SwtLayout *layout, const Band *band)
+{
+    const SwtAprioriTask *task = layout->task;
+    cl_uint parts = host->integer(host, "device_is_processor") ? band->copies : task->transaction_count;
+    host->fill(host, band->table, 0, sizeof(cl_uint) * band->copies * band->rows * band->columns, 0);
+    host->fill(host, band->ranges, 0, sizeof(cl_uint), 0);
+    launch_runs(host, "count_pairs", parts,
+                SWT_ARGUMENTS(SWT_ARGUMENT(layout->starts), SWT_ARGUMENT(layout->items),
+                              SWT_ARGUMENT(task->transaction_count), SWT_ARGUMENT(band->first),
+                              SWT_ARGUMENT(band->rows), SWT_ARGUMENT(band->columns), SWT_ARGUMENT(parts),
+                              SWT_ARGUMENT(band->table)));
+    launch(host, "gather_pairs", band->rows,
+           SWT_ARGUMENTS(SWT_ARGUMENT(band->table), SWT_ARGUMENT(band->copies), SWT_ARGUMENT(band->first),
+                         SWT_ARGUMENT(band->rows), SWT_ARGUMENT(band->columns),
+                         SWT_ARGUMENT(task->min_support), SWT_ARGUMENT(band->ranges),
+                         SWT_ARGUMENT(band->pairs)));
+}
+
+static void add_band(SwtHost *host, const Band *band, SwtItemsets *itemsets)
+{
+    g_autofree cl_uint *ranges = g_new(cl_uint, 1 + 2 * band->rows);
+    host->read(host, band->ranges, 0, (1 + 2 * band->rows) * sizeof *ranges, ranges);
+    g_autofree cl_uint2 *pairs = g_new(cl_uint2, ranges[0]);
+    host->read(host, band->pairs, 0, ranges[0] * sizeof *pairs, pairs);
+    for (cl_uint row = 0; row < band->rows && !host->failed; row++)
+        for (cl_uint pair = ranges[1 + 2 * row], end = pair + ranges[2 + 2 * row]; pair < end; pair++)
+            swt_itemsets_add(itemsets, 2, band->first + row, pairs[pair].s[0], pairs[pair].s[1]);
+}
+
+void swt_layout_count_pairs(SwtHost *host, const SwtLayout *layout, SwtItemsets *itemsets)
+{
+    const SwtAprioriTask *task = layout->task;
+    size_t items = task->item_count,
+           words = MIN(swt_layout_scratch_bytes(host, layout), BAND_BYTES) / sizeof(cl_uint) - 1;
+    /* A cell takes a word in each copy and two in `pairs`. A further copy must save more than it costs. */
+    Band band = {.copies = 1};
+    while (host->integer(host, "device_is_processor") &&
+           band.copies < host->integer(host, "device_compute_units") &&
+           (double)(band.copies * items * items) < task->pair_visits && (band.copies + 5) * items < words)
+        band.copies++;
+    size_t cells = CLAMP((words - 2 * items) / (band.copies + 2), items, items * items);
+    band.table = host->acquire(host, band.copies * cells * sizeof(cl_uint));
+    band.pairs = host->acquire(host, cells * sizeof(cl_uint2));
+    band.ranges = host->acquire(host, (1 + 2 * items) * sizeof(cl_uint));
+    for (; band.first + 1 < items && !host->failed; band.first += band.rows) {
+        band.columns = items - band.first;
+        band.rows = MIN(cells / band.columns, band.columns);
+        count_band(host, layout, &band);
+        add_band(host, &band, itemsets);
+        swt_apriori_check_limit(host, task, itemsets);
+    }
+    host->release(host, band.table);
+    host->release(host, band.pairs);
+    host->release(host, band.ranges);
+}

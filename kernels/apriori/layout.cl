@@ -1,0 +1,103 @@
+/* Passes over the transactions. Transaction t holds the items from starts[t] up to starts[t + 1]. */
+
+/* The first of `total` things that belongs to this one of `parts`. */
+uint share(uint total, uint part, uint parts)
+{
+    return (ulong)total * part / parts;
+}
+
+/* A work-item owns one byte of every item's zeroed bitmap. */
+kernel void fill_bitmaps(global const uint *starts, global const ushort *items, uint transactions,
+                         global uchar *bitmaps, ulong bitmap_bytes)
+{
+    uint byte = get_global_id(0);
+    for (uint bit = 0; bit < 8 && 8 * byte + bit < transactions; bit++)
+        for (uint next = starts[8 * byte + bit], end = starts[8 * byte + bit + 1]; next < end; next++)
+            bitmaps[items[next] * bitmap_bytes + byte] |= 1 << bit;
+}
+
+/* Sorted lists come from a counting sort in which a work-item owns a run of transactions and a row of
+ * `places`. Without `lists` this counts into zeroed places; with them it fills the lists. */
+kernel void deal_transactions(global const uint *starts, global const ushort *items, uint transactions,
+                              uint item_count, uint parts, global uint *places, global uint *lists)
+{
+    uint part = get_global_id(0);
+    if (part >= parts)
+        return;
+    places += (size_t)part * item_count;
+    for (uint row = share(transactions, part, parts), last = share(transactions, part + 1, parts); row < last;
+         row++) {
+        for (uint next = starts[row], end = starts[row + 1]; next < end; next++) {
+            uint place = places[items[next]]++;
+            if (lists)
+                lists[place] = row;
+        }
+    }
+}
+
+/* Turns the counts of each item into the positions in its list at which the runs start. */
+kernel void place_runs(uint item_count, uint parts, global uint *places, global const uint *list_starts)
+{
+    uint item = get_global_id(0);
+    if (item >= item_count)
+        return;
+    uint place = list_starts[item];
+    for (size_t part = 0; part < parts; part++) {
+        uint count = places[part * item_count + item];
+        places[part * item_count + item] = place;
+        place += count;
+    }
+}
+
+/* Pairs are counted a band at a time: in a table with a row for each of `rows` items from `first` on, and a
+ * column for each of the `columns` items from `first` on. Only cells right of the diagonal are used. On a
+ * processor each work-item has a table of its own, which is quicker than atomic additions. */
+kernel void count_pairs(global const uint *starts, global const ushort *items, uint transactions, uint first,
+                        uint rows, uint columns, uint parts, global uint *table)
+{
+    uint part = get_global_id(0);
+    if (part >= parts)
+        return;
+#if device_is_processor
+    table += (size_t)part * rows * columns;
+#endif
+    for (uint row = share(transactions, part, parts), last = share(transactions, part + 1, parts); row < last;
+         row++) {
+        for (uint begin = starts[row], end = starts[row + 1], left = begin; left < end; left++) {
+            uint rarer = items[left];
+            if (rarer - first >= rows)
+                continue;
+            global uint *cells = table + (size_t)(rarer - first) * columns;
+            for (uint right = begin; right < end; right++) {
+#if device_is_processor
+                cells[max((uint)items[right], first) - first]++;
+#else
+                if (items[right] > rarer)
+                    atomic_inc(&cells[items[right] - first]);
+#endif
+            }
+        }
+    }
+}
+
+/* Adds up the `copies` of the table, and gathers each row's frequent pairs as (item, support) in `pairs`.
+ * `ranges` starts with their zeroed total; each row's (start, count) follows. */
+kernel void gather_pairs(global uint *table, uint copies, uint first, uint rows, uint columns,
+                         uint min_support, global uint *ranges, global uint2 *pairs)
+{
+    uint row = get_global_id(0), count = 0;
+    if (row >= rows)
+        return;
+    global uint *cells = table + (size_t)row * columns;
+    for (size_t copy = 1; copy < copies; copy++)
+        for (size_t column = row + 1; column < columns; column++)
+            cells[column] += cells[copy * rows * columns + column];
+    for (size_t column = row + 1; column < columns; column++)
+        count += cells[column] >= min_support;
+    uint start = atomic_add(ranges, count);
+    ranges[1 + 2 * row] = start;
+    ranges[2 + 2 * row] = count;
+    for (uint column = columns; count > 0;)
+        if (cells[--column] >= min_support)
+            pairs[start + --count] = (uint2)(first + column, cells[column]);
+}

@@ -1,0 +1,140 @@
+#include "kernels/apriori/miner.h"
+
+#include "kernels/apriori/candidates.h"
+
+enum { JOB_WORDS_PER_CANDIDATE = 8, MAX_SLICES = 4096 };
+
+typedef struct {
+    SwtHost *host;
+    SwtLayout *layout;
+    SwtMined *result;
+    bool walks_lists, reads_bitmaps;
+    size_t threads, round_bytes; /* a job's work-items, and what they read of a bitmap in one round */
+    SwtBatch batch;
+    cl_uint *counts;
+    cl_mem device_jobs, device_counts;
+} Miner;
+
+static void start_batches(Miner *miner)
+{
+    SwtHost *host = miner->host;
+    const char *method = host->text(host, "METHOD");
+    miner->walks_lists = !g_str_equal(method, "bitmap");
+    miner->reads_bitmaps = !g_str_equal(method, "list");
+    miner->threads = host->integer(host, "THREADS");
+    miner->round_bytes = sizeof(cl_ulong);
+    if (!miner->walks_lists)
+        miner->round_bytes *= miner->threads * host->integer(host, "UNROLL") * host->integer(host, "WIDTH");
+
+    /* The other half of the scratch memory is for making lists. */
+    size_t room = swt_layout_scratch_bytes(host, miner->layout) / 2 / sizeof(cl_uint),
+           capacity = MIN((size_t)host->integer(host, "BATCH"), room / (JOB_WORDS_PER_CANDIDATE + 1)),
+           words = JOB_WORDS_PER_CANDIDATE * capacity;
+    miner->batch = (SwtBatch){.capacity = capacity,
+                              .word_capacity = words,
+                              .extensions = host->integer(host, "EXTENSIONS"),
+                              .candidates = g_new(SwtCandidate, capacity),
+                              .jobs = g_new(uint32_t, words)};
+    miner->counts = g_new(cl_uint, capacity);
+    miner->device_jobs = host->acquire(host, words * sizeof(cl_uint));
+    miner->device_counts = host->acquire(host, capacity * sizeof(cl_uint));
+}
+
+static void end_batches(Miner *miner)
+{
+    g_free(miner->batch.candidates);
+    g_free(miner->batch.jobs);
+    g_free(miner->counts);
+    miner->host->release(miner->host, miner->device_jobs);
+    miner->host->release(miner->host, miner->device_counts);
+    swt_layout_release_sets(miner->host, miner->layout);
+}
+
+/* The mean number of rounds in a job of the batch. Adds what the batch reads to the statistics. */
+static size_t measure_batch(Miner *miner, unsigned size)
+{
+    const SwtBatch *batch = &miner->batch;
+    SwtIntersections *intersections = &miner->result->intersections;
+    intersections->count += batch->unknown_count;
+    if (!miner->walks_lists) {
+        size_t bytes = miner->layout->bitmap_bytes;
+        intersections->bytes += (double)bytes * (double)(batch->job_count * size + batch->unknown_count);
+        return bytes / miner->round_bytes;
+    }
+    size_t length = 0;
+    for (size_t job = 0; job < batch->job_count; job++)
+        length += miner->layout->task->supports[batch->jobs[job * batch->job_words + SWT_JOB_ITEMS]];
+    intersections->bytes += (double)(length * sizeof(cl_uint));
+    return length / batch->job_count / miner->threads;
+}
+
+static void count_batch(Miner *miner, cl_uint size)
+{
+    SwtHost *host = miner->host;
+    SwtLayout *layout = miner->layout;
+    const SwtBatch *batch = &miner->batch;
+    if (miner->reads_bitmaps && !layout->bitmaps)
+        swt_layout_make_bitmaps(host, layout, miner->round_bytes);
+    if (miner->walks_lists && !layout->lists)
+        swt_layout_make_lists(host, layout);
+    size_t rounds = measure_batch(miner, size), slice_rounds = host->integer(host, "ROUNDS"),
+           slices = CLAMP((rounds + slice_rounds - 1) / slice_rounds, 1, MAX_SLICES),
+           count_bytes = batch->unknown_count * sizeof(cl_uint);
+    cl_uint job_count = batch->job_count;
+    if (slices > 1)
+        host->fill(host, miner->device_counts, 0, count_bytes, 0);
+    host->write(host, miner->device_jobs, 0, job_count * batch->job_words * sizeof(cl_uint), batch->jobs);
+
+    gint64 start = g_get_monotonic_time();
+    host->launch(host, host->kernel(host, "intersect", "intersect"),
+                 (SwtRange){2, {job_count * miner->threads, slices}, {host->integer(host, "GROUP_SIZE"), 1}},
+                 SWT_ARGUMENTS(SWT_ARGUMENT(miner->device_jobs), SWT_ARGUMENT(job_count), SWT_ARGUMENT(size),
+                               SWT_ARGUMENT(layout->bitmaps), SWT_ARGUMENT(layout->bitmap_bytes),
+                               SWT_ARGUMENT(layout->lists), SWT_ARGUMENT(layout->list_starts),
+                               SWT_ARGUMENT(miner->device_counts)));
+    host->read(host, miner->device_counts, 0, count_bytes, miner->counts);
+    miner->result->intersections.ms += (double)(g_get_monotonic_time() - start) / 1000;
+}
+
+/* Adds the frequent itemsets that have one item more than `size`. */
+static void grow(Miner *miner, unsigned size)
+{
+    SwtHost *host = miner->host;
+    const SwtAprioriTask *task = miner->layout->task;
+    SwtItemsets *itemsets = &miner->result->itemsets;
+    SwtBatch *batch = &miner->batch;
+    SwtJoin join = {.itemsets = itemsets, .size = size, .prunes = host->integer(host, "PRUNE")};
+    while (!host->failed && swt_join_next(&join, batch)) {
+        if (batch->job_count)
+            count_batch(miner, size);
+        const cl_uint *count = miner->counts;
+        for (const SwtCandidate *next = batch->candidates, *end = next + batch->count; next < end; next++) {
+            uint32_t support = next->support ?: *count++;
+            if (support >= task->min_support)
+                swt_itemsets_add(itemsets, size + 1, next->parent, next->item, support);
+        }
+        swt_apriori_check_limit(host, task, itemsets);
+    }
+}
+
+void swt_apriori_mine(SwtHost *host, SwtLayout *layout, SwtMined *result)
+{
+    const SwtAprioriTask *task = layout->task;
+    SwtItemsets *itemsets = &result->itemsets;
+    swt_itemsets_start(itemsets, task->transaction_count);
+    for (uint32_t item = 0; item < task->item_count; item++)
+        swt_itemsets_add(itemsets, 1, 0, item, task->supports[item]);
+    swt_apriori_check_limit(host, task, itemsets);
+    unsigned size = 1, max_size = MIN(task->max_size, SWT_ITEMSET_LEVELS - 1);
+    if (task->item_count > 1 && max_size > 1 && g_str_equal(host->text(host, "PAIRS"), "table")) {
+        swt_layout_count_pairs(host, layout, itemsets);
+        size = 2;
+    }
+    if (host->failed)
+        return;
+    Miner miner = {.host = host, .layout = layout, .result = result};
+    start_batches(&miner);
+    for (; size < max_size && itemsets->levels[size].count > 1; size++)
+        grow(&miner, size);
+    end_batches(&miner);
+}

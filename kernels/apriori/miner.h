@@ -1,0 +1,18 @@
+/* Apriori's levels: the host joins candidates, and the device counts them by intersecting sets. */
+#pragma once
+
+#include "kernels/apriori/layout.h"
+
+typedef struct {
+    size_t count; /* of the candidates that were counted by intersection */
+    double bytes; /* of the bitmaps, or the walked lists, that the kernel read, from any level of memory */
+    double ms;    /* from each launch until its counts were back */
+} SwtIntersections;
+
+typedef struct {
+    SwtItemsets itemsets;
+    SwtIntersections intersections;
+} SwtMined;
+
+/* Mines with the present configuration, into a zeroed result. */
+void swt_apriori_mine(SwtHost *host, SwtLayout *layout, SwtMined *result);

@@ -1,0 +1,198 @@
+#include "kernels/apriori/task.h"
+
+#include "kernels/apriori/baskets.h"
+
+#include <float.h>
+#include <math.h>
+
+enum { DEFAULT_LIMIT = 10000000, MAX_LIMIT = 500000000, DEFAULT_MEGABYTES = 1024, DEFAULT_ITEMS = 20 };
+
+const char *const swt_apriori_settings[] = {"min-support", "max-size",   "limit",       "memory",
+                                            "separator",   "skip-lines", "letter-case", "basket-column",
+                                            "item-column", NULL};
+
+static long integer_setting(SwtHost *host, const char *name, long least, long most, long standard)
+{
+    const char *text = host->setting(host, name);
+    gint64 value = standard;
+    if (text && !g_ascii_string_to_signed(text, 10, least, most, &value, NULL))
+        host->fail(host, SWT_FAULT_INPUT, "%s must be a whole number from %ld to %ld, not '%s'", name, least,
+                   most, text);
+    return value;
+}
+
+static SwtBasketFormat read_format(SwtHost *host)
+{
+    SwtBasketFormat format = {.skip_lines = integer_setting(host, "skip-lines", 0, INT32_MAX, -1),
+                              .basket_column = host->setting(host, "basket-column"),
+                              .item_column = host->setting(host, "item-column")};
+    const char *separator = host->setting(host, "separator"), *letters = host->setting(host, "letter-case");
+    if (separator) {
+        const char *mark = g_str_equal(separator, "space")                                  ? " "
+                           : g_str_equal(separator, "tab") || g_str_equal(separator, "\\t") ? "\t"
+                                                                                            : separator;
+        if (strlen(mark) != 1 || !(g_ascii_ispunct(*mark) || strchr(" \t", *mark)) || *mark == '"')
+            host->fail(host, SWT_FAULT_INPUT, "separator must be space, tab or a mark such as ';', not '%s'",
+                       separator);
+        format.separator = *mark;
+    }
+    if (letters) {
+        format.letter_case = g_str_equal(letters, "keep") ? SWT_CASE_KEEP : SWT_CASE_IGNORE;
+        if (format.letter_case == SWT_CASE_IGNORE && !g_str_equal(letters, "ignore"))
+            host->fail(host, SWT_FAULT_INPUT, "letter-case must be ignore or keep, not '%s'", letters);
+    }
+    if (!format.basket_column != !format.item_column)
+        host->fail(host, SWT_FAULT_INPUT, "basket-column and item-column must be given together");
+    if (format.item_column && (separator || format.skip_lines >= 0))
+        host->fail(host, SWT_FAULT_INPUT,
+                   "a table's header is found by item-column; leave out separator and skip-lines");
+    return format;
+}
+
+bool swt_apriori_parse_percentage(const char *text, double *fraction)
+{
+    char *end = NULL;
+    *fraction = g_ascii_strtod(text, &end) / 100;
+    return end > text && g_str_equal(end + strspn(end, " "), "%") && *fraction >= 0 && *fraction <= 1;
+}
+
+uint32_t swt_apriori_least_count(double fraction, uint32_t total)
+{
+    return (uint32_t)ceil(fraction * total * (1 - 4 * DBL_EPSILON));
+}
+
+/* Sets the task's support where it is a count, and returns it where it is a fraction. */
+static double read_support(SwtHost *host, SwtAprioriTask *task)
+{
+    const char *text = host->setting(host, "min-support");
+    guint64 count = 0;
+    double fraction = 0;
+    if (!text || g_ascii_string_to_unsigned(text, 10, 1, UINT32_MAX, &count, NULL))
+        task->min_support = count;
+    else if (!swt_apriori_parse_percentage(text, &fraction) || fraction == 0)
+        host->fail(host, SWT_FAULT_INPUT,
+                   "min-support must be a number of transactions, such as 100, or a percentage above 0, such "
+                   "as 0.5%%, not '%s'",
+                   text);
+    return fraction;
+}
+
+static int compare_supports(gconstpointer left, gconstpointer right, gpointer supports)
+{
+    uint32_t first = ((uint32_t *)supports)[*(const uint32_t *)left],
+             second = ((uint32_t *)supports)[*(const uint32_t *)right];
+    return (first > second) - (first < second);
+}
+
+/* The items that reach the task's support, rarest first. Without a support, it chooses the lowest that leaves
+ * at most DEFAULT_ITEMS, whose itemsets cannot explode. */
+static GArray *frequent_items(const SwtBaskets *baskets, SwtAprioriTask *task)
+{
+    GArray *items = g_array_new(false, false, sizeof(uint32_t));
+    for (uint32_t item = 0; item < baskets->names->len; item++)
+        if (baskets->supports[item] >= task->min_support)
+            g_array_append_val(items, item);
+    g_array_sort_with_data(items, compare_supports, baskets->supports);
+    if (!task->min_support) {
+        const uint32_t *sorted = (uint32_t *)items->data;
+        guint rare = items->len > DEFAULT_ITEMS ? items->len - DEFAULT_ITEMS : 0;
+        task->min_support = rare ? baskets->supports[sorted[rare - 1]] + 1 : 1;
+        while (rare < items->len && baskets->supports[sorted[rare]] < task->min_support)
+            rare++;
+        g_array_remove_range(items, 0, rare);
+    }
+    return items;
+}
+
+static void keep_items(SwtBaskets *baskets, const GArray *frequent, SwtAprioriTask *task)
+{
+    g_autofree uint16_t *ranks = g_new0(uint16_t, baskets->names->len); /* plus 1 */
+    size_t total = 0;
+    task->item_count = frequent->len;
+    task->supports = g_new(uint32_t, frequent->len);
+    task->names = g_ptr_array_new_with_free_func(g_free);
+    for (guint rank = 0; rank < frequent->len; rank++) {
+        uint32_t item = g_array_index(frequent, uint32_t, rank);
+        ranks[item] = rank + 1;
+        total += task->supports[rank] = baskets->supports[item];
+        g_ptr_array_add(task->names, g_strdup(baskets->names->pdata[item]));
+    }
+    uint32_t *starts = task->starts = g_steal_pointer(&baskets->starts);
+    uint16_t *items = task->items = g_new(uint16_t, total + 1);
+    for (size_t basket = 0, next = 0, kept = 0; basket < baskets->count; basket++) {
+        for (size_t end = starts[basket + 1]; next < end; next++) {
+            uint16_t rank = ranks[baskets->items[next]];
+            items[kept] = rank - 1;
+            kept += rank != 0;
+        }
+        starts[basket + 1] = kept;
+        double length = (double)(kept - starts[basket]);
+        task->pair_visits += length * length;
+    }
+}
+
+static void declare_features(SwtHost *host, const SwtAprioriTask *task)
+{
+    double transactions = task->transaction_count, items = task->item_count,
+           occurrences = task->starts[task->transaction_count], mean_list = occurrences / MAX(items, 1);
+    host->feature(host, "transactions", transactions);
+    host->feature(host, "frequent_items", items);
+    host->feature(host, "density", mean_list / transactions);
+    host->feature(host, "relative_support", task->min_support / transactions);
+    host->feature(host, "mean_transaction_length", occurrences / transactions);
+    host->feature(host, "mean_list_length", mean_list);
+    host->feature(host, "list_length_ratio",
+                  items ? (double)task->supports[task->item_count - 1] / task->supports[0] : 1);
+    host->feature(host, "pair_density", task->pair_visits / MAX(items * items * transactions, 1));
+    host->feature(host, "bitmaps_fit", items * transactions / 8 <= (double)task->memory_bytes / 2);
+}
+
+void swt_apriori_task_load(SwtHost *host, const char *path, SwtAprioriTask *task)
+{
+    task->path = g_strdup(path);
+    task->max_size = integer_setting(host, "max-size", 1, INT32_MAX, SWT_ITEMSET_LEVELS);
+    task->limit = integer_setting(host, "limit", 1, MAX_LIMIT, DEFAULT_LIMIT);
+    task->memory_bytes = integer_setting(host, "memory", 2, 1 << 20, DEFAULT_MEGABYTES) << 20;
+    double fraction = read_support(host, task);
+    SwtBasketFormat format = read_format(host);
+    g_auto(SwtBaskets) baskets = {0};
+    g_autoptr(GError) error = NULL;
+    if (!host->failed && !swt_baskets_read(path, &format, &baskets, &error))
+        host->fail(host, SWT_FAULT_INPUT, "%s", error->message);
+    if (host->failed)
+        return;
+
+    gint64 start = g_get_monotonic_time();
+    task->transaction_count = baskets.count;
+    if (fraction > 0)
+        task->min_support = swt_apriori_least_count(fraction, task->transaction_count);
+    g_autoptr(GArray) frequent = frequent_items(&baskets, task);
+    if (frequent->len > SWT_MAX_FREQUENT_ITEMS) {
+        host->fail(host, SWT_FAULT_INPUT,
+                   "%s: %u items reach a support of %u, and the limit is %d; raise min-support", path,
+                   frequent->len, task->min_support, SWT_MAX_FREQUENT_ITEMS);
+        return;
+    }
+    keep_items(&baskets, frequent, task);
+    task->prepare_ms = (double)(g_get_monotonic_time() - start) / 1000;
+    declare_features(host, task);
+}
+
+void swt_apriori_task_clear(SwtAprioriTask *task)
+{
+    g_free(task->path);
+    g_free(task->starts);
+    g_free(task->items);
+    g_free(task->supports);
+    g_clear_pointer(&task->names, g_ptr_array_unref);
+}
+
+void swt_apriori_check_limit(SwtHost *host, const SwtAprioriTask *task, const SwtItemsets *itemsets)
+{
+    if (itemsets->count > task->limit)
+        host->fail(
+            host, SWT_FAULT_INPUT,
+            "%s: more than %zu itemsets reach a support of %u, counting those of up to %u items; raise "
+            "min-support, lower max-size or raise limit",
+            task->path, task->limit, task->min_support, swt_itemsets_max_size(itemsets));
+}

@@ -1,0 +1,262 @@
+#include "cli/execution.h"
+#include "io/output.h"
+#include "io/text_table.h"
+#include "kernels/apriori/apriori.h"
+#include "kernels/apriori/notation.h"
+
+enum { SHOWN = 15 };
+
+/* The options that are the workload's settings. */
+static const GOptionEntry setting_options[] = {
+    {"min-support", .description = "Transactions that must hold an itemset (default: keeps 20 items)",
+     .arg_description = "N or P%"},
+    {"max-size", .description = "Items in the largest itemsets", .arg_description = "N"},
+    {"limit", .description = "Refuse more itemsets or rules (default: 10000000)", .arg_description = "N"},
+    {"memory", .description = "Device memory for bitmaps and batches (default: 1024)",
+     .arg_description = "MiB"},
+    {"separator", .description = "Between items: space, tab or a mark (default: as the file shows)",
+     .arg_description = "MARK"},
+    {"skip-lines", .description = "Lines of heading to leave out", .arg_description = "N"},
+    {"letter-case", .description = "Whether it tells items apart", .arg_description = "keep|ignore"},
+    {"basket-column", .description = "In a table with a row for each item: the column of baskets",
+     .arg_description = "NAME"},
+    {"item-column", .description = "And the column of items", .arg_description = "NAME"},
+};
+
+typedef struct {
+    char *settings[G_N_ELEMENTS(setting_options)];
+    char *output_path, *rules_path, *confidence_text, *consequent_text;
+} Options;
+
+static void clear_options(Options *options)
+{
+    for (size_t index = 0; index < G_N_ELEMENTS(options->settings); index++)
+        g_free(options->settings[index]);
+    g_free(options->output_path);
+    g_free(options->rules_path);
+    g_free(options->confidence_text);
+    g_free(options->consequent_text);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Options, clear_options)
+
+static bool parse(SwtExecution *execution, SwtInvocation *invocation, Options *options, GError **error)
+{
+    const GOptionEntry others[] = {
+        {"output", 'o', 0, G_OPTION_ARG_FILENAME, &options->output_path, "Write the itemsets as CSV", "FILE"},
+        {"rules", 0, 0, G_OPTION_ARG_FILENAME, &options->rules_path, "Write association rules as CSV",
+         "FILE"},
+        {"min-confidence", 0, 0, G_OPTION_ARG_FILENAME, &options->confidence_text,
+         "Find the rules that reach it (default with --rules: 80%)", "0.8 or 80%"},
+        {"max-consequent", 0, 0, G_OPTION_ARG_FILENAME, &options->consequent_text,
+         "Items that a rule may conclude (default: any number)", "N"},
+        G_OPTION_ENTRY_NULL,
+    };
+    GOptionEntry entries[G_N_ELEMENTS(setting_options) + G_N_ELEMENTS(others)];
+    for (size_t index = 0; index < G_N_ELEMENTS(setting_options); index++) {
+        entries[index] = setting_options[index];
+        entries[index].arg = G_OPTION_ARG_FILENAME;
+        entries[index].arg_data = &options->settings[index];
+    }
+    memcpy(entries + G_N_ELEMENTS(setting_options), others, sizeof others);
+    return swt_execution_parse(execution, invocation, entries, error);
+}
+
+static GStrv list_settings(const Options *options)
+{
+    GStrv settings = NULL;
+    for (size_t index = 0; index < G_N_ELEMENTS(setting_options); index++)
+        if (options->settings[index])
+            settings =
+                g_environ_setenv(settings, setting_options[index].long_name, options->settings[index], true);
+    return settings;
+}
+
+static bool parse_rule_search(const Options *options, SwtRuleSearch *search, GError **error)
+{
+    const char *text = options->confidence_text ?: "80%";
+    char *end = NULL;
+    search->min_confidence = g_ascii_strtod(text, &end);
+    bool is_fraction = end > text && !*end && search->min_confidence >= 0 && search->min_confidence <= 1;
+    if (!is_fraction && !swt_apriori_parse_percentage(text, &search->min_confidence))
+        return swt_fail(error, SWT_ERROR_INPUT,
+                        "--min-confidence must be from 0 to 1, or from 0%% to 100%%, not '%s'", text);
+    guint64 most = SWT_ITEMSET_LEVELS;
+    bool is_valid =
+        swt_option_integer("--max-consequent", options->consequent_text, 1, INT32_MAX, &most, error);
+    search->max_consequent = most;
+    return is_valid;
+}
+
+/* The SHOWN entries with the highest scores, best first. An itemset is a rule without a consequent. */
+typedef struct {
+    SwtRule rules[SHOWN];
+    double scores[SHOWN];
+    size_t offered;
+} Leaders;
+
+static void offer(Leaders *leaders, const SwtRule *rule, double score)
+{
+    size_t place = MIN(leaders->offered, SHOWN);
+    leaders->offered++;
+    for (; place > 0 && leaders->scores[place - 1] < score; place--) {
+        if (place < SHOWN) {
+            leaders->rules[place] = leaders->rules[place - 1];
+            leaders->scores[place] = leaders->scores[place - 1];
+        }
+    }
+    if (place < SHOWN) {
+        leaders->rules[place] = *rule;
+        leaders->scores[place] = score;
+    }
+}
+
+typedef struct {
+    SwtNotation *notation;
+    FILE *stream; /* or NULL */
+    size_t limit;
+    Leaders leaders;
+} Rules;
+
+static bool take_rule(const SwtRule *rule, void *state)
+{
+    Rules *rules = state;
+    offer(&rules->leaders, rule, rule->lift);
+    if (rules->stream)
+        swt_notation_write_rule(rules->notation, rule, rules->stream);
+    return rules->leaders.offered <= rules->limit;
+}
+
+static bool find_rules(const SwtApriori *apriori, SwtRuleSearch search, Rules *rules, GError **error)
+{
+    search.visit = take_rule;
+    search.state = rules;
+    if (rules->stream)
+        fputs(SWT_RULES_HEADER, rules->stream);
+    return swt_rules_search(&apriori->mined.itemsets, &search) ||
+           swt_fail(error, SWT_ERROR_INPUT,
+                    "%s: there are more than %zu rules; raise --min-confidence or --min-support, lower "
+                    "--max-consequent or raise --limit",
+                    apriori->task.path, rules->limit);
+}
+
+static void add_json(cJSON *json, const SwtApriori *apriori)
+{
+    const SwtItemsets *itemsets = &apriori->mined.itemsets;
+    cJSON *counts = cJSON_AddArrayToObject(json, "by_size"),
+          *sums = cJSON_AddArrayToObject(json, "support_sum_by_size");
+    for (unsigned size = 1; size <= swt_itemsets_max_size(itemsets); size++) {
+        const SwtItemsetLevel *level = &itemsets->levels[size];
+        uint64_t sum = 0;
+        for (size_t index = 0; index < level->count; index++)
+            sum += level->sets[index].support;
+        cJSON_AddItemToArray(counts, swt_json_number((double)level->count));
+        cJSON_AddItemToArray(sums, swt_json_number((double)sum));
+    }
+    swt_json_add_number(json, "itemsets", (double)itemsets->count);
+    swt_json_add_number(json, "transactions", apriori->task.transaction_count);
+    swt_json_add_number(json, "min_support", apriori->task.min_support);
+    swt_json_add_number(json, "prepare_ms", apriori->task.prepare_ms);
+    cJSON *intersections = cJSON_AddObjectToObject(json, "intersections");
+    swt_json_add_number(intersections, "count", (double)apriori->mined.intersections.count);
+    swt_json_add_number(intersections, "bytes", apriori->mined.intersections.bytes);
+    swt_json_add_number(intersections, "time_ms", apriori->mined.intersections.ms);
+}
+
+static void print_leaders(const Leaders *leaders, SwtNotation *notation, const char *heading)
+{
+    if (!leaders->offered)
+        return;
+    bool are_rules = leaders->rules[0].consequent;
+    g_autoptr(SwtTextTable) table = swt_text_table_new();
+    const char *columns[] = {"Support", "Confidence", "Lift"};
+    for (size_t column = 0; column < (are_rules ? G_N_ELEMENTS(columns) : 1); column++)
+        swt_text_table_cell(table, "%s", columns[column]);
+    swt_text_table_cell(table, "%s", heading);
+    swt_text_table_end_row(table);
+    for (const SwtRule *rule = leaders->rules; rule < leaders->rules + MIN(leaders->offered, SHOWN); rule++) {
+        g_autofree char *first =
+            g_strdup(swt_notation_itemset(notation, rule->items, rule->size, ~rule->consequent));
+        swt_text_table_cell(table, "%u", rule->support);
+        if (are_rules) {
+            swt_text_table_cell(table, "%.3f", rule->confidence);
+            swt_text_table_cell(table, "%.3f", rule->lift);
+            swt_text_table_cell(table, "%s => %s", first,
+                                swt_notation_itemset(notation, rule->items, rule->size, rule->consequent));
+        } else {
+            swt_text_table_cell(table, "%s", first);
+        }
+        swt_text_table_end_row(table);
+    }
+    putchar('\n');
+    swt_text_table_print(table, stdout);
+}
+
+static void print_itemsets(const SwtApriori *apriori, SwtNotation *notation)
+{
+    const SwtItemsets *itemsets = &apriori->mined.itemsets;
+    printf("Transactions: %u\nMin. support: %u\nItemsets:     %zu\n", apriori->task.transaction_count,
+           apriori->task.min_support, itemsets->count);
+    Leaders leaders = {0};
+    for (unsigned size = 1; size <= swt_itemsets_max_size(itemsets); size++) {
+        const SwtItemsetLevel *level = &itemsets->levels[size];
+        printf("  of size %-3u %zu\n", size, level->count);
+        for (const SwtItemset *set = level->sets; set < level->sets + level->count; set++) {
+            SwtRule entry = {.size = size, .support = set->support};
+            swt_itemsets_items(itemsets, size, set, entry.items);
+            offer(&leaders, &entry, set->support);
+        }
+    }
+    print_leaders(&leaders, notation, "Most frequent itemsets");
+}
+
+static bool run_apriori(SwtInvocation *invocation, GError **error)
+{
+    g_auto(Options) options = {0};
+    g_auto(SwtExecution) execution = {0};
+    SwtRuleSearch search = {0};
+    if (!parse(&execution, invocation, &options, error) || !parse_rule_search(&options, &search, error))
+        return false;
+    const char *const *inputs = (const char *const *)invocation->operands;
+    g_auto(GStrv) settings = list_settings(&options);
+    g_auto(SwtOutput) itemset_file = {0}, rule_file = {0};
+    if (!swt_execution_run(&execution, &swt_apriori_workload, inputs, (const char *const *)settings, error) ||
+        (options.output_path && !swt_output_open(&itemset_file, options.output_path, inputs, error)) ||
+        (options.rules_path && !swt_output_open(&rule_file, options.rules_path, inputs, error)))
+        return false;
+    if (rule_file.target && g_strcmp0(rule_file.target, itemset_file.target) == 0)
+        return swt_fail(error, SWT_ERROR_INPUT, "%s: --output and --rules need a file each", rule_file.path);
+
+    const SwtApriori *apriori = swt_runner_state(execution.runner);
+    g_autoptr(SwtNotation) notation = swt_notation_new(apriori->task.names);
+    Rules rules = {.notation = notation, .stream = rule_file.stream, .limit = apriori->task.limit};
+    bool wants_rules = options.rules_path || options.confidence_text || options.consequent_text;
+    if (wants_rules && !find_rules(apriori, search, &rules, error))
+        return false;
+    if (itemset_file.stream)
+        swt_notation_write_itemsets(notation, &apriori->mined.itemsets, itemset_file.stream);
+    if (!swt_output_commit(&itemset_file, error) || !swt_output_commit(&rule_file, error))
+        return false;
+
+    add_json(invocation->json, apriori);
+    if (wants_rules)
+        swt_json_add_number(invocation->json, "rules", (double)rules.leaders.offered);
+    if (invocation->wants_json)
+        return true;
+    print_itemsets(apriori, notation);
+    if (wants_rules)
+        printf("\nRules:        %zu\n", rules.leaders.offered);
+    print_leaders(&rules.leaders, notation, "Rules of the highest lift");
+    putchar('\n');
+    swt_execution_print(&execution, stdout);
+    return true;
+}
+
+const SwtCommand swt_run_apriori_command = {
+    .name = "run apriori",
+    .operands = "FILE",
+    .summary = "Find frequent itemsets and association rules",
+    .example = "swarmtune run apriori baskets.csv --min-support 1% --output itemsets.csv --rules rules.csv",
+    .min_operands = 1,
+    .max_operands = 1,
+    .run = run_apriori,
+};
