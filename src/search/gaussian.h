@@ -10,7 +10,7 @@
 #include <glib.h>
 #include <stdbool.h>
 
-#define SWT_GAUSSIAN_MAX_POINTS 320
+#define SWT_GAUSSIAN_MAX_POINTS 256
 #define SWT_GAUSSIAN_MAX_OUTPUTS 8
 
 typedef struct {

@@ -8,7 +8,7 @@
 #include <math.h>
 
 enum {
-    MAX_REMEMBERED = 256,
+    MAX_REMEMBERED = 192,
     KEPT_BEST = 64, /* when there are more, these stay, with two thirds of the others */
     MAX_PENDING = SWT_GAUSSIAN_MAX_POINTS - MAX_REMEMBERED,
     MIN_FIT_STEPS = 3,
@@ -228,11 +228,11 @@ static void draw_front(SwtSurrogate *surrogate, const GPtrArray *archive, const 
             swt_improvement_attain(surrogate->improvement, predictions[i].means);
 }
 
-/* The weights settle as outcomes mount, so they are fitted again only after a sixteenth more. */
+/* The weights settle as outcomes mount, so they are fitted ever less often: after 6 more at 96, 24 at 192. */
 static int fit_steps(SwtSurrogate *surrogate)
 {
     size_t count = surrogate->remembered->len, unfitted = surrogate->unfitted;
-    if (count < 3 || unfitted == 0 || unfitted < count / 16)
+    if (count < 3 || unfitted == 0 || unfitted < count * count / 1536)
         return 0;
     surrogate->unfitted = 0;
     return MIN(MIN_FIT_STEPS + MAX_FIT_STEPS * unfitted / count, MAX_FIT_STEPS);
