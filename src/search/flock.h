@@ -30,8 +30,8 @@ typedef struct {
 SwtFlock *swt_flock_new(SwtHistory *history, size_t size);
 
 /* These two take a SwtFlock, and serve as a strategy's `stop` and `learn`. */
-void swt_flock_free(void *flock);
-void swt_flock_learn(void *flock, const SwtEntry *entry);
+void swt_flock_free(void *state);
+void swt_flock_learn(void *state, const SwtEntry *entry);
 
 /* The less crowded of two random members of the archive, which must not be empty. */
 const SwtChoice *swt_flock_leader(SwtFlock *flock);
@@ -49,7 +49,7 @@ void swt_flock_mutate(SwtFlock *flock, bool flags, SwtChoice *config);
 bool swt_flock_airborne(const SwtFlock *flock, const SwtParticle *particle);
 
 /* Puts a particle at `config`; its velocity becomes the step that it took. */
-void swt_flock_place(SwtFlock *flock, size_t particle, const SwtChoice *config);
+void swt_flock_place(SwtFlock *flock, size_t index, const SwtChoice *config);
 
 /* A strategy's `propose` that moves each particle in turn by `rule`, then repairs and mutates the result
  * until it is valid and new. */

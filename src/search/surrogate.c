@@ -256,7 +256,7 @@ void swt_surrogate_update(SwtSurrogate *surrogate, const GPtrArray *archive)
         .output_count = surrogate->objective_count + surrogate->limited,
         .sloped_output = time_output,
     };
-    float targets[SWT_GAUSSIAN_MAX_OUTPUTS][MAX_REMEMBERED];
+    float targets[SWT_GAUSSIAN_MAX_OUTPUTS][MAX_REMEMBERED] = {0};
     for (size_t output = 0; output < samples.output_count; output++) {
         score_output(surrogate, output, targets[output]);
         samples.targets[output] = targets[output];

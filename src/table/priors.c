@@ -89,6 +89,7 @@ static bool add_inputs(GArray *priors, const SwtTable *table, const GArray *matc
     }
     for (size_t row = 0; row < table->row_count; row++) {
         SwtPrior *prior = &by_input[table->inputs[row]];
+        g_assert(prior->configs && prior->times);
         if (translate(matches, swt_table_config(table, row), prior->configs + prior->count * matches->len))
             prior->times[prior->count++] = table->metrics[SWT_METRIC_TIME][row];
     }
