@@ -11,3 +11,4 @@ kernels/apriori/intersect.cl.inc: kernels/apriori/intersect.cl
 	$(EMBED)
 kernels/apriori/layout.cl.inc: kernels/apriori/layout.cl
 	$(EMBED)
+EXTRA_DIST += bench/apriori.py
