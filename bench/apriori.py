@@ -204,9 +204,8 @@ def compare(cases: list[Case], options: argparse.Namespace) -> None:
     print(f"\nOn {cases[0].ours['device']}, in ms: mining (the peer's over swarmtune's) / whole")
     print_heading("data", "swarmtune", *miners)
     with ThreadPoolExecutor(options.jobs) as pool:
-        repeats = 1 if options.transactions else 5
         futures = [
-            [pool.submit(run_peer, miner, case, repeats, options.timeout) for miner in miners]
+            [pool.submit(run_peer, miner, case, options.peer_repeats, options.timeout) for miner in miners]
             for case in cases
         ]
         for case, whole_ms, row in zip(cases, wholes, futures):
@@ -231,6 +230,7 @@ def main() -> None:
     )
     parser.add_argument("--miners", default="apriori,eclat,fpgrowth,relim,sam")
     parser.add_argument("--timeout", type=float, default=120, help="seconds for a peer's mining")
+    parser.add_argument("--peer-repeats", type=int, default=5, help="calls whose median is taken")
     parser.add_argument("--jobs", type=int, default=1, help="peers that run at once")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
