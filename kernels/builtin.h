@@ -10,6 +10,7 @@
     /* Frequent itemsets */ \
     X(apriori) \
     /* Regression */ \
+    X(logreg) \
     /* Optimisation */
 
 // clang-format on

@@ -1,0 +1,75 @@
+/* For many features or small batches: TEAM_SIZE items share a row, VECTOR features at a time. The data is row
+ * by row, WIDTH numbers each, with a 1 for the bias. */
+#if SCHEME_features
+#define ROW_SLOTS (WIDTH / VECTOR)
+#define TURNS CEILING(ROW_SLOTS, TEAM_SIZE)
+#define MEMBER (ITEM % TEAM_SIZE)
+#define EACH_SLOT(turn, slot)                                                              \
+    _Pragma("unroll 32") for (uint turn = 0, slot = MEMBER; turn < TURNS; turn++, slot += TEAM_SIZE) \
+        if (slot < ROW_SLOTS)
+
+/* Every item of the group takes part, and gets its team's sum. */
+INLINE real team_sum(real value, __local real *scratch)
+{
+#if TEAM_SIZE > 1
+    enum { HELPERS = TEAM_SIZE < 64 ? 2 : 16 };
+    __local real *first = scratch + ITEM - MEMBER, *second = first + GROUP_SIZE;
+    first[MEMBER] = value;
+    SYNCHRONISE(CLK_LOCAL_MEM_FENCE);
+    if (MEMBER < HELPERS) {
+        for (uint other = HELPERS; other < TEAM_SIZE; other += HELPERS)
+            value += first[MEMBER + other];
+        second[MEMBER] = value;
+    }
+    SYNCHRONISE(CLK_LOCAL_MEM_FENCE);
+    value = 0;
+    for (uint helper = 0; helper < HELPERS; helper++)
+        value += second[helper];
+#endif
+    return value;
+}
+
+INLINE void sweep_rows(Sweep sweep, Purpose purpose)
+{
+    uint share = CEILING(sweep.end - sweep.begin, sweep.chunks);
+    uint first = sweep.begin + sweep.chunk * share, last = min(sweep.end, first + share);
+    Vector gradient[TURNS];
+    EACH_SLOT(turn, slot)
+        gradient[turn] = 0;
+    real loss_sum = 0, squared_sum = 0;
+
+    for (; first < last; first += TEAMS) {
+        uint wanted = first + ITEM / TEAM_SIZE, row = min(wanted, last - 1);
+        __global const Vector *values = (__global const Vector *)sweep.data + (size_t)row * ROW_SLOTS;
+        real label = sweep.labels[row], loss;
+        Vector products = 0;
+        EACH_SLOT(turn, slot)
+            products += LOAD(slot, sweep.model) * values[slot];
+        real error = residual(team_sum(LANE_SUM(products), sweep.scratch), label, &loss);
+        error = wanted == row ? error : 0;
+        if (purpose != SCORE) {
+            EACH_SLOT(turn, slot)
+                gradient[turn] += error * values[slot];
+        }
+        if (purpose == SCORE || is_full_batch) {
+            loss_sum += wanted == row ? loss : 0;
+            squared_sum += error * error;
+        }
+    }
+    EACH_SLOT(turn, slot) {
+        if (purpose == APPLY && TEAMS == 1) {
+            STORE(LOAD(slot, sweep.model) - sweep.scale * gradient[turn], slot, sweep.model);
+        } else {
+            real sums[VECTOR];
+            STORE(gradient[turn], 0, sums);
+            for (uint lane = 0; lane < VECTOR; lane++)
+                hand_in(sweep, purpose, slot * VECTOR + lane, sums[lane]);
+        }
+    }
+    if (MEMBER == 0) {
+        hand_in(sweep, purpose, LOSS, loss_sum);
+        hand_in(sweep, purpose, SQUARED_ERROR, squared_sum);
+    }
+    add_teams(sweep, purpose);
+}
+#endif

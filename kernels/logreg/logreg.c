@@ -1,0 +1,270 @@
+#include "kernels/logreg/logreg.h"
+
+#include "kernels/logreg/space.h"
+
+#include <math.h>
+
+/* A launch ends after about this much work for each group, well before a display's watchdog would stop it. */
+enum { VALUES_PER_LAUNCH = 1 << 27, VALUES_PER_STEP = 2048, COUNTER_BYTES = 256 };
+
+/* The same as Steps in descend.cl. */
+typedef struct {
+    cl_uint row_count, batch_rows, batch_count, sweeping_iterations, iteration, batch, count;
+} Steps;
+
+/* The data is in tiles of `tile_rows` rows and `stride` columns, column by column. */
+typedef struct {
+    size_t tile_rows, stride;
+} Layout;
+
+typedef struct {
+    SwtLogregTraining training;
+    size_t value_bytes;
+    Layout layout;
+    size_t columns, groups, group_size; /* of the present configuration */
+    bool is_split, is_chained;
+    cl_mem data, labels, exchange, records, counters;
+    SwtLogregProgress *history, *expected_history;
+    double *expected_weights;
+} State;
+
+static size_t round_up(size_t count, size_t unit)
+{
+    return (count + unit - 1) / unit * unit;
+}
+
+static bool is_full_batch(const SwtLogregTraining *training)
+{
+    return training->batch_rows == training->rows;
+}
+
+static void *load(SwtHost *host, const char *const *inputs)
+{
+    State *state = g_new0(State, 1);
+    SwtLogregTraining *training = &state->training;
+    if (!inputs[0] || inputs[1])
+        host->fail(host, SWT_FAULT_INPUT, "logreg takes one CSV file as its input");
+    else
+        swt_logreg_training_load(training, host, inputs[0]);
+    state->value_bytes = training->is_double ? sizeof(double) : sizeof(float);
+    host->feature(host, "rows", training->rows);
+    host->feature(host, "features", training->table.features);
+    host->feature(host, "batch_rows", training->batch_rows);
+    host->feature(host, "is_full_batch", is_full_batch(training));
+    host->feature(host, "iterations", training->iterations);
+    host->feature(host, "value_bytes", state->value_bytes);
+    return state;
+}
+
+static void upload(SwtHost *host, void *data)
+{
+    State *state = data;
+    const SwtLogregTraining *training = &state->training;
+    if (training->is_double && !host->integer(host, "device_has_double"))
+        host->fail(host, SWT_FAULT_INPUT, "this device has no double precision");
+    size_t count = round_up(training->rows, 16);
+    g_autofree uint8_t *labels = g_malloc0(count);
+    for (size_t index = 0; index < training->rows; index++)
+        labels[index] = training->table.labels[training->order[index]];
+    state->labels = host->acquire(host, count);
+    host->write(host, state->labels, 0, count, labels);
+    state->counters = host->acquire(host, COUNTER_BYTES);
+}
+
+static void put(const State *state, void *values, size_t index, double value)
+{
+    if (state->training.is_double)
+        ((double *)values)[index] = value;
+    else
+        ((float *)values)[index] = (float)value;
+}
+
+static double get(const State *state, const void *values, size_t index)
+{
+    return state->training.is_double ? ((const double *)values)[index] : ((const float *)values)[index];
+}
+
+/* Sends the rows in pieces, so that the host needs no second copy of them. */
+static void arrange(SwtHost *host, State *state, Layout layout)
+{
+    const SwtLogregTraining *training = &state->training;
+    size_t features = training->table.features, row_bytes = layout.stride * state->value_bytes;
+    size_t rows = round_up(training->rows, layout.tile_rows);
+    size_t piece_rows = MIN(rows, round_up((4 << 20) / row_bytes, layout.tile_rows));
+    host->release(host, state->data);
+    state->data = host->acquire(host, rows * row_bytes);
+    g_autofree void *piece = g_malloc0(piece_rows * row_bytes);
+    for (size_t first = 0; first < rows && !host->failed; first += piece_rows) {
+        for (size_t row = 0; row < MIN(piece_rows, training->rows - first); row++) {
+            const double *values = training->table.values + training->order[first + row] * features;
+            size_t lane = row % layout.tile_rows, start = (row - lane) * layout.stride + lane;
+            for (size_t column = 0; column < layout.stride; column++)
+                put(state, piece, start + column * layout.tile_rows,
+                    column < features ? values[column] : column == features);
+        }
+        host->write(host, state->data, first * row_bytes, MIN(piece_rows, rows - first) * row_bytes, piece);
+    }
+    state->layout = host->failed ? (Layout){0} : layout;
+}
+
+static size_t record_bytes(const State *state)
+{
+    return (state->training.iterations + 1) * state->columns * state->value_bytes;
+}
+
+/* Every byte of the new buffer is 0xFF, which reads as NaN. */
+static void renew(SwtHost *host, cl_mem *buffer, size_t bytes)
+{
+    host->release(host, *buffer);
+    *buffer = host->acquire(host, bytes);
+    host->fill(host, *buffer, 0, bytes, 0xFF);
+}
+
+static void reset(SwtHost *host, void *data)
+{
+    State *state = data;
+    size_t features = state->training.table.features;
+    Layout layout = {1, round_up(features + 1, host->integer(host, "VECTOR"))};
+    if (g_str_equal(host->text(host, "SCHEME"), "rows"))
+        layout = (Layout){host->integer(host, "device_is_processor") ? 16 : 128, features};
+    if (layout.tile_rows != state->layout.tile_rows || layout.stride != state->layout.stride)
+        arrange(host, state, layout);
+    state->columns = MAX(layout.stride, features + 1) + 2;
+    state->groups = host->integer(host, "GROUPS");
+    state->group_size = host->integer(host, "GROUP_SIZE");
+    state->is_split = state->groups > 1 && g_str_equal(host->text(host, "LAUNCHES"), "split");
+    state->is_chained = state->groups > 1 && g_str_equal(host->text(host, "LAUNCHES"), "chained");
+    renew(host, &state->exchange, 2 * (state->groups + 1) * state->columns * state->value_bytes);
+    renew(host, &state->records, record_bytes(state));
+}
+
+static SwtRange range_of(const State *state, size_t groups)
+{
+    return (SwtRange){1, {groups * state->group_size}, {state->group_size}};
+}
+
+static size_t steps_per_launch(const State *state)
+{
+    if (state->groups > 1 && !state->is_chained)
+        return 1;
+    return 1 + VALUES_PER_LAUNCH /
+                   (state->training.batch_rows * state->columns / state->groups + VALUES_PER_STEP);
+}
+
+/* A full batch is scored by the sweep that follows it, so it takes one more. Several groups take a further
+ * step, which settles the last sweep. */
+static void run(SwtHost *host, void *data)
+{
+    State *state = data;
+    const SwtLogregTraining *training = &state->training;
+    Steps steps = {
+        .row_count = training->rows,
+        .batch_rows = training->batch_rows,
+        .batch_count = (training->rows + training->batch_rows - 1) / training->batch_rows,
+        .sweeping_iterations = training->iterations + is_full_batch(training),
+    };
+    float single_rate = (float)training->rate;
+    SwtKernelArgument rate = {state->value_bytes,
+                              training->is_double ? (const void *)&training->rate : &single_rate};
+    cl_kernel descend = host->kernel(host, "descent", "descend");
+    cl_kernel update = state->is_split ? host->kernel(host, "descent", "update") : NULL;
+    size_t total = (size_t)steps.sweeping_iterations * steps.batch_count + (state->groups > 1);
+    for (size_t step = 0; step < total && !host->failed; step += steps.count) {
+        steps.iteration = step / steps.batch_count;
+        steps.batch = step % steps.batch_count;
+        steps.count = MIN(steps_per_launch(state), total - step);
+        if (state->is_chained)
+            host->fill(host, state->counters, 0, COUNTER_BYTES, 0);
+        if (update)
+            host->launch(host, update, range_of(state, 1 + (state->columns - 1) / SWT_LOGREG_UPDATE_COLUMNS),
+                         SWT_ARGUMENTS(SWT_ARGUMENT(state->exchange), SWT_ARGUMENT(state->records),
+                                       SWT_ARGUMENT(steps), rate));
+        host->launch(host, descend, range_of(state, state->groups),
+                     SWT_ARGUMENTS(SWT_ARGUMENT(state->data), SWT_ARGUMENT(state->labels),
+                                   SWT_ARGUMENT(state->exchange), SWT_ARGUMENT(state->records),
+                                   SWT_ARGUMENT(state->counters), SWT_ARGUMENT(steps), rate));
+    }
+    if (!is_full_batch(training))
+        host->launch(host, host->kernel(host, "descent", "score"), range_of(state, training->iterations),
+                     SWT_ARGUMENTS(SWT_ARGUMENT(state->data), SWT_ARGUMENT(state->labels),
+                                   SWT_ARGUMENT(state->records), SWT_ARGUMENT(steps.row_count)));
+}
+
+const SwtLogregTraining *swt_logreg_fetch(SwtHost *host, void *data, const SwtLogregProgress **history)
+{
+    State *state = data;
+    SwtLogregTraining *training = &state->training;
+    g_autofree void *records = g_malloc(record_bytes(state));
+    host->read(host, state->records, 0, record_bytes(state), records);
+    for (size_t column = 0; column <= training->table.features; column++)
+        training->model.weights[column] =
+            get(state, records, (training->iterations - 1) * state->columns + column);
+    *history = state->history = g_renew(SwtLogregProgress, state->history, training->iterations);
+    for (size_t iteration = 0; iteration < training->iterations; iteration++) {
+        size_t sums = (iteration + 2) * state->columns - 2;
+        state->history[iteration] = (SwtLogregProgress){get(state, records, sums) / training->rows,
+                                                        get(state, records, sums + 1) / training->rows};
+    }
+    return training;
+}
+
+/* Keeps a NaN. */
+static double worse(double error, double other)
+{
+    return isnan(error) || error > other ? error : other;
+}
+
+static double verify(SwtHost *host, void *data)
+{
+    State *state = data;
+    const SwtLogregProgress *history = NULL;
+    const SwtLogregTraining *training = swt_logreg_fetch(host, state, &history);
+    size_t count = training->table.features + 1;
+    if (!state->expected_weights) {
+        state->expected_weights = g_new(double, count);
+        state->expected_history = g_new(SwtLogregProgress, training->iterations);
+        swt_logreg_reference(training, state->expected_weights, state->expected_history);
+    }
+    double error = 0, size = training->rate / 100; /* the scale where the weights stay near 0 */
+    for (size_t column = 0; column < count; column++) {
+        error = worse(error, fabs(training->model.weights[column] - state->expected_weights[column]));
+        size = MAX(size, fabs(state->expected_weights[column]));
+    }
+    error /= size;
+    for (size_t iteration = 0; iteration < training->iterations; iteration++) {
+        SwtLogregProgress expected = state->expected_history[iteration];
+        error =
+            worse(error, fabs(history[iteration].log_loss - expected.log_loss) / MAX(expected.log_loss, 1));
+        error = worse(error, fabs(history[iteration].mse - expected.mse));
+    }
+    if (!(error <= (training->is_double ? 1e-9 : 1e-3)))
+        host->fail(host, SWT_FAULT_RESULT, "the weights or the losses differ from the reference by %.2g",
+                   error);
+    return error;
+}
+
+static void unload(void *data)
+{
+    State *state = data;
+    swt_logreg_training_clear(&state->training);
+    g_free(state->history);
+    g_free(state->expected_history);
+    g_free(state->expected_weights);
+    g_free(state);
+}
+
+const SwtWorkload swt_logreg_workload = {
+    .version = SWT_WORKLOAD_VERSION,
+    .name = "logreg",
+    .settings = (const char *const[]){"label", "positive", "ignore", "missing", "iterations", "rate", "batch",
+                                      "shuffle", "seed", "holdout", "precision", NULL},
+    .parameters = swt_logreg_parameters,
+    .conditions = swt_logreg_conditions,
+    .programs = swt_logreg_programs,
+    .load = load,
+    .upload = upload,
+    .reset = reset,
+    .run = run,
+    .verify = verify,
+    .unload = unload,
+};

@@ -1,0 +1,133 @@
+#include "kernels/logreg/model.h"
+
+#include <math.h>
+
+#define FORMAT "swarmtune logistic regression"
+enum { FORMAT_VERSION = 1, MAX_MODEL_BYTES = 16 << 20 };
+
+void swt_logreg_model_clear(SwtLogregModel *model)
+{
+    g_free(model->label);
+    g_free(model->positive);
+    g_strfreev(model->names);
+    g_free(model->scales);
+    g_free(model->weights);
+}
+
+void swt_logreg_scale(const SwtLogregModel *model, SwtLogregTable *table)
+{
+    for (size_t row = 0; row < table->rows; row++) {
+        double *value = table->values + row * table->features;
+        for (const SwtLogregScale *scale = model->scales; scale < model->scales + table->features; scale++) {
+            double span = scale->maximum / 2 - scale->minimum / 2; /* in halves, which cannot overflow */
+            *value = span > 0 ? ((isnan(*value) ? scale->mean : *value) / 2 - scale->minimum / 2) / span : 0;
+            value++;
+        }
+    }
+}
+
+double swt_logreg_log_odds(const double *weights, const double *values, size_t features)
+{
+    double sum = weights[features];
+    for (size_t feature = 0; feature < features; feature++)
+        sum += weights[feature] * values[feature];
+    return sum;
+}
+
+double swt_logreg_probability(double log_odds)
+{
+    return 1 / (1 + exp(-log_odds));
+}
+
+SwtLogregScore swt_logreg_score(const double *weights, const SwtLogregTable *table, const uint32_t *rows,
+                                size_t count)
+{
+    SwtLogregScore score = {0};
+    for (size_t index = 0; index < count; index++) {
+        size_t row = rows ? rows[index] : index;
+        double odds = swt_logreg_log_odds(weights, table->values + row * table->features, table->features);
+        double error = swt_logreg_probability(odds) - table->labels[row];
+        score.log_loss += MAX(odds, 0) - table->labels[row] * odds + log1p(exp(-fabs(odds)));
+        score.mse += error * error;
+        score.counts[table->labels[row]][odds >= 0]++;
+    }
+    score.log_loss /= count;
+    score.mse /= count;
+    score.accuracy = (double)(score.counts[0][0] + score.counts[1][1]) / count;
+    return score;
+}
+
+cJSON *swt_logreg_model_json(const SwtLogregModel *model)
+{
+    cJSON *json = cJSON_CreateObject();
+    swt_json_add_text(json, "format", FORMAT);
+    swt_json_add_number(json, "version", FORMAT_VERSION);
+    swt_json_add_text(json, "label", model->label);
+    swt_json_add_text(json, "positive", model->positive);
+    swt_json_add_number(json, "bias", model->weights[model->features]);
+    cJSON *features = cJSON_AddArrayToObject(json, "features");
+    for (size_t index = 0; index < model->features; index++) {
+        cJSON *feature = swt_json_append_object(features);
+        swt_json_add_text(feature, "name", model->names[index]);
+        swt_json_add_number(feature, "weight", model->weights[index]);
+        swt_json_add_number(feature, "minimum", model->scales[index].minimum);
+        swt_json_add_number(feature, "maximum", model->scales[index].maximum);
+        swt_json_add_number(feature, "mean", model->scales[index].mean);
+    }
+    return json;
+}
+
+/* NaN or NULL where the member is absent or of another type. */
+static double number_of(const cJSON *object, const char *key)
+{
+    return cJSON_GetNumberValue(cJSON_GetObjectItemCaseSensitive(object, key));
+}
+
+static const char *text_of(const cJSON *object, const char *key)
+{
+    return cJSON_GetStringValue(cJSON_GetObjectItemCaseSensitive(object, key));
+}
+
+static bool read_feature(SwtLogregModel *model, size_t index, const cJSON *feature)
+{
+    SwtLogregScale scale = {number_of(feature, "minimum"), number_of(feature, "maximum"),
+                            number_of(feature, "mean")};
+    model->scales[index] = scale;
+    model->weights[index] = number_of(feature, "weight");
+    model->names[index] = g_strdup(text_of(feature, "name"));
+    return model->names[index] && *model->names[index] && scale.minimum <= scale.maximum &&
+           !isnan(scale.mean) && !isnan(model->weights[index]);
+}
+
+bool swt_logreg_model_read(SwtLogregModel *model, const char *path, GError **error)
+{
+    g_autoptr(cJSON) json = swt_json_read_file(path, MAX_MODEL_BYTES, error);
+    if (!json)
+        return false;
+    if (g_strcmp0(text_of(json, "format"), FORMAT) != 0)
+        return swt_fail(error, SWT_ERROR_INPUT, "%s: this is no model written by 'run logreg --save'", path);
+    if (number_of(json, "version") != FORMAT_VERSION)
+        return swt_fail(error, SWT_ERROR_INPUT, "%s: this release reads only models of version %d", path,
+                        FORMAT_VERSION);
+    const cJSON *features = cJSON_GetObjectItemCaseSensitive(json, "features"), *feature = NULL;
+    size_t count = cJSON_IsArray(features) ? cJSON_GetArraySize(features) : 0, index = 0;
+    *model = (SwtLogregModel){
+        .label = g_strdup(text_of(json, "label")),
+        .positive = g_strdup(text_of(json, "positive")),
+        .features = count,
+        .names = g_new0(char *, count + 1),
+        .scales = g_new(SwtLogregScale, count),
+        .weights = g_new(double, count + 1),
+    };
+    model->weights[count] = number_of(json, "bias");
+    if (count == 0 || !model->label || isnan(model->weights[count]))
+        return swt_fail(error, SWT_ERROR_INPUT, "%s: a model needs a label, a bias and a list of features",
+                        path);
+    cJSON_ArrayForEach(feature, features)
+        if (!read_feature(model, index++, feature))
+            return swt_fail(
+                error, SWT_ERROR_INPUT,
+                "%s: features[%zu] needs a name, a weight, a mean, and a minimum up to its maximum", path,
+                index - 1);
+    return true;
+}

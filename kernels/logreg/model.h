@@ -1,0 +1,42 @@
+/* A fitted model: how it scales a row, what it makes of it, and its file. */
+#pragma once
+
+#include "io/json.h"
+#include "kernels/logreg/table.h"
+
+typedef struct {
+    double minimum, maximum, mean; /* of the training rows */
+} SwtLogregScale;
+
+typedef struct {
+    char *label, *positive; /* as in SwtLogregColumns */
+    size_t features;
+    GStrv names;
+    SwtLogregScale *scales;
+    double *weights; /* of the scaled features, and then the bias */
+} SwtLogregModel;
+
+void swt_logreg_model_clear(SwtLogregModel *model);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(SwtLogregModel, swt_logreg_model_clear)
+
+/* Scales every row in place: the minimum becomes 0, the maximum 1, and a constant column 0. A missing value
+ * stands for the mean. */
+void swt_logreg_scale(const SwtLogregModel *model, SwtLogregTable *table);
+
+/* The log-odds of class 1 for a scaled row, and the probability that they stand for. */
+double swt_logreg_log_odds(const double *weights, const double *values, size_t features);
+double swt_logreg_probability(double log_odds);
+
+typedef struct {
+    double log_loss, mse, accuracy;
+    size_t counts[2][2]; /* by label, then by predicted class */
+} SwtLogregScore;
+
+/* Scores `count` rows of a scaled table: those listed, or with NULL the first. */
+SwtLogregScore swt_logreg_score(const double *weights, const SwtLogregTable *table, const uint32_t *rows,
+                                size_t count);
+
+cJSON *swt_logreg_model_json(const SwtLogregModel *model);
+
+/* Clear `model` after a failure too. */
+bool swt_logreg_model_read(SwtLogregModel *model, const char *path, GError **error);

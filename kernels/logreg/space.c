@@ -1,0 +1,84 @@
+#include "kernels/logreg/space.h"
+
+#include <glib.h>
+
+static const char common[] = {
+#include "kernels/logreg/common.cl.inc"
+};
+static const char by_rows[] = {
+#include "kernels/logreg/by_rows.cl.inc"
+};
+static const char by_features[] = {
+#include "kernels/logreg/by_features.cl.inc"
+};
+static const char descend[] = {
+#include "kernels/logreg/descend.cl.inc"
+};
+
+#define BY_ROWS "(features <= 64 and batch_rows >= (8 if device_is_processor else 32))"
+#define POWERS "[1, 2, 4, 8, 16, 32, 64, 128, 256, 512, 1024]"
+
+/* The most groups that have enough to do in a batch. */
+#define USEFUL_GROUPS "max(1, batch_rows * (features + 8) // (100000 if device_is_processor else 7000))"
+#define GROUP_COUNTS                                                                                       \
+    "([g for g in " POWERS " if g < device_compute_units] + [device_compute_units * k for k in [1, 2, 3, " \
+    "4, 8, 16]])"
+#define WANTED_GROUPS                                                                                      \
+    "(1 if batch_rows * (features + 8) < 30000 else device_compute_units * (1 if batch_rows * features < " \
+    "5000000 else 16 if device_is_processor else 2))"
+#define DEFAULT_GROUPS "max([g for g in " GROUP_COUNTS " if g <= min(" USEFUL_GROUPS ", " WANTED_GROUPS ")])"
+
+/* A team's items hold about 16 features each, or fewer where the batch has no other work for the group. */
+#define DEFAULT_TEAM                                                                             \
+    "(1 if device_is_processor or " BY_ROWS " else min([t for t in " POWERS " if t >= min(256, " \
+    "device_max_group_size, max(features * value_bytes / 64, min(features, 256 / batch_rows)))]))"
+#define DEFAULT_GROUP_SIZE                                                                               \
+    "(1 if device_is_processor else max([g for g in " POWERS " if g <= min(256, device_max_group_size, " \
+    "batch_rows * " DEFAULT_TEAM ") and (g == " DEFAULT_TEAM " or g / " DEFAULT_TEAM                     \
+    " * (features + 8) * value_bytes <= 30000)]))"
+
+const SwtWorkloadParameter swt_logreg_parameters[] = {
+    {.name = "SCHEME",
+     .values = "['rows', 'features'] if features <= 64 else ['features']",
+     .default_value = "'rows' if " BY_ROWS " else 'features'"},
+    {.name = "VECTOR",
+     .values = "[1, 4, 8, 16] if device_is_processor else [1, 2, 4]",
+     .default_value =
+         "64 // value_bytes if device_is_processor else 2 if " BY_ROWS " and batch_rows > 50000 else 1"},
+    {.name = "GROUP_SIZE",
+     .values =
+         "[g for g in ([1, 4, 32] if device_is_processor else " POWERS ") if g <= device_max_group_size]",
+     .default_value = DEFAULT_GROUP_SIZE,
+     .sets_group_size = true},
+    {.name = "TEAM_SIZE",
+     .values = "[1, 4, 32] if device_is_processor else " POWERS,
+     .default_value = DEFAULT_TEAM},
+    {.name = "GROUPS",
+     .values = "[g for g in " GROUP_COUNTS " if g <= batch_rows]",
+     .default_value = DEFAULT_GROUPS},
+    {.name = "LAUNCHES",
+     .values = "['split', 'fused'] + (['chained'] if device_is_nvidia or device_is_processor else [])",
+     .default_value = "'fused' if features <= 64 or device_is_processor else 'split'",
+     .when = "GROUPS > 1"},
+    {0},
+};
+
+const char *const swt_logreg_conditions[] = {
+    "TEAM_SIZE <= GROUP_SIZE and (SCHEME == 'features' or TEAM_SIZE == 1)",
+    "TEAM_SIZE == 1 or TEAM_SIZE * VECTOR <= 2 * (features + 1)",
+    "device_is_processor or features <= 128 * TEAM_SIZE",
+    "((1 if GROUP_SIZE == TEAM_SIZE else 1 + GROUP_SIZE // TEAM_SIZE) * (features + VECTOR + 3) + 2 * "
+    "GROUP_SIZE) * value_bytes < device_local_memory_bytes",
+    NULL,
+};
+
+const SwtWorkloadProgram swt_logreg_programs[] = {
+    {.name = "descent",
+     .sources = (const char *const[]){"#define TILE_ROWS (device_is_processor ? 16 : 128)\n"
+                                      "#define UPDATE_COLUMNS " G_STRINGIFY(SWT_LOGREG_UPDATE_COLUMNS),
+                                      common, by_rows, by_features, descend, NULL},
+     .options = "-w",
+     .reads = "SCHEME VECTOR GROUP_SIZE TEAM_SIZE GROUPS LAUNCHES features value_bytes is_full_batch "
+              "device_is_processor device_is_nvidia"},
+    {0},
+};

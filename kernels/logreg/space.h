@@ -1,0 +1,11 @@
+/* The tuning space and the program of the logreg workload. */
+#pragma once
+
+#include "swarmtune/workload.h"
+
+/* The columns of the model that each group of the kernel `update` settles. */
+#define SWT_LOGREG_UPDATE_COLUMNS 32
+
+extern const SwtWorkloadParameter swt_logreg_parameters[];
+extern const char *const swt_logreg_conditions[];
+extern const SwtWorkloadProgram swt_logreg_programs[];

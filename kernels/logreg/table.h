@@ -1,0 +1,33 @@
+/* Rows of numbers with labels of two classes, read from CSV. */
+#pragma once
+
+#include "io/error.h"
+
+#include <stdint.h>
+
+#define SWT_LOGREG_MAX_FEATURES 5000
+
+typedef enum { SWT_MISSING_REFUSE, SWT_MISSING_DROP, SWT_MISSING_MEAN } SwtMissing;
+#define SWT_MISSING_WORDS "refuse|drop|mean"
+
+typedef struct {
+    const char *label;
+    const char *positive; /* the label of class 1, or NULL for true/false, yes/no, 1/0 and their like */
+    const char *ignored;  /* names separated by commas, or NULL */
+    /* For new rows: the columns to take, in this order. Labels may then be absent, and no row is dropped. */
+    const char *const *features;
+    SwtMissing missing;
+} SwtLogregColumns;
+
+typedef struct {
+    size_t rows, features, dropped_rows;
+    GStrv names;
+    double *values;  /* row by row; NaN where one is missing */
+    uint8_t *labels; /* 0 or 1; NULL unless every row has one */
+} SwtLogregTable;
+
+/* Clear `table` after a failure too. */
+bool swt_logreg_table_read(SwtLogregTable *table, const char *path, const SwtLogregColumns *columns,
+                           GError **error);
+void swt_logreg_table_clear(SwtLogregTable *table);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(SwtLogregTable, swt_logreg_table_clear)

@@ -1,0 +1,166 @@
+#include "kernels/logreg/training.h"
+
+#include "kernels/setting.h"
+
+#include <math.h>
+
+enum { DEFAULT_ITERATIONS = 150, MAX_ITERATIONS = 1000000, MAX_RECORDED_WEIGHTS = 100000000 };
+#define MAX_RATE 1e6
+
+/* A share of the rows, written as 0.2 or 20%. */
+static double read_holdout(SwtHost *host)
+{
+    const char *text = host->setting(host, "holdout");
+    if (!text)
+        return 0;
+    char *end = NULL;
+    double share = g_ascii_strtod(text, &end);
+    bool is_percent = g_str_equal(end, "%");
+    share /= is_percent ? 100 : 1;
+    if (end == text || (*end && !is_percent) || !(share >= 0 && share < 1))
+        host->fail(host, SWT_FAULT_INPUT, "holdout takes a share of the rows such as 20%% or 0.2, not '%s'",
+                   text);
+    return share;
+}
+
+static void read_table(SwtLogregTraining *training, SwtHost *host, const char *path)
+{
+    SwtLogregColumns columns = {
+        .label = host->setting(host, "label"),
+        .positive = host->setting(host, "positive"),
+        .ignored = host->setting(host, "ignore"),
+        .missing = swt_setting_choice(host, "missing", SWT_MISSING_WORDS),
+    };
+    if (!columns.label || !*columns.label)
+        host->fail(host, SWT_FAULT_INPUT,
+                   "name the column of labels: --label NAME for run, --set label=NAME for tune");
+    g_autoptr(GError) error = NULL;
+    if (!host->failed && !swt_logreg_table_read(&training->table, path, &columns, &error))
+        host->fail(host, SWT_FAULT_INPUT, "%s", error->message);
+    training->model.label = g_strdup(columns.label);
+    training->model.positive = g_strdup(columns.positive);
+}
+
+/* Holds out the same share of each class, drawn at random, and leaves both parts in the file's order. */
+static void split_rows(SwtLogregTraining *training, SwtHost *host, const char *path, double share,
+                       GRand *random)
+{
+    const SwtLogregTable *table = &training->table;
+    size_t left[2] = {0}, wanted[2];
+    for (size_t row = 0; row < table->rows; row++)
+        left[table->labels[row]]++;
+    if (!left[0] || !left[1]) {
+        host->fail(host, SWT_FAULT_INPUT,
+                   "%s: column '%s' has %zu rows of class 0 and %zu of class 1, and training needs both%s",
+                   path, training->model.label, left[0], left[1],
+                   table->dropped_rows ? " among the rows without missing values" : "");
+        return;
+    }
+    for (size_t label = 0; label < 2; label++)
+        wanted[label] = MIN((size_t)round(share * left[label]), left[label] - 1);
+    training->held_out_rows = wanted[0] + wanted[1];
+    training->rows = table->rows - training->held_out_rows;
+    if (share > 0 && training->held_out_rows == 0)
+        host->fail(host, SWT_FAULT_INPUT, "%s: %zu rows are too few to hold out %g%%", path, table->rows,
+                   100 * share);
+    training->order = g_new(uint32_t, table->rows);
+    size_t kept = 0, held = training->rows;
+    for (size_t row = 0; row < table->rows; row++) {
+        uint8_t label = table->labels[row];
+        bool is_held = wanted[label] && (size_t)g_rand_int_range(random, 0, left[label]) < wanted[label];
+        training->order[is_held ? held++ : kept++] = row;
+        wanted[label] -= is_held;
+        left[label]--;
+    }
+}
+
+static void fit_scales(SwtLogregTraining *training)
+{
+    const SwtLogregTable *table = &training->table;
+    SwtLogregScale *scales = training->model.scales = g_new0(SwtLogregScale, table->features);
+    g_autofree size_t *counts = g_new0(size_t, table->features);
+    for (size_t index = 0; index < training->rows; index++) {
+        const double *values = table->values + training->order[index] * table->features;
+        for (size_t feature = 0; feature < table->features; feature++) {
+            double value = values[feature];
+            if (isnan(value))
+                continue;
+            SwtLogregScale *scale = &scales[feature];
+            bool is_first = counts[feature]++ == 0;
+            scale->minimum = is_first ? value : MIN(scale->minimum, value);
+            scale->maximum = is_first ? value : MAX(scale->maximum, value);
+            scale->mean += value * (1.0 / training->rows);
+        }
+    }
+    for (size_t feature = 0; feature < table->features; feature++)
+        scales[feature].mean *= (double)training->rows / MAX(counts[feature], 1);
+}
+
+static void shuffle(SwtLogregTraining *training, GRand *random)
+{
+    for (size_t last = training->rows - 1; last > 0; last--) {
+        uint32_t *other = &training->order[g_rand_int_range(random, 0, last + 1)], row = *other;
+        *other = training->order[last];
+        training->order[last] = row;
+    }
+}
+
+/* A power of two that gives an iteration 128 to 256 steps. */
+static size_t default_batch(size_t rows)
+{
+    return (size_t)1 << (g_bit_storage(MAX(rows / 128, 1)) - 1);
+}
+
+/* The loss curves by at most a quarter of the rows' mean squared length, so that 4 over that length never
+ * overshoots. A small batch takes less, in proportion, to keep its noise down. */
+static double default_rate(const SwtLogregTraining *training)
+{
+    double sum = 0;
+    size_t features = training->table.features;
+    for (size_t index = 0; index < training->rows; index++) {
+        const double *values = training->table.values + training->order[index] * features;
+        for (size_t feature = 0; feature < features; feature++)
+            sum += values[feature] * values[feature];
+    }
+    return MIN(training->batch_rows / 16.0, 4) / (1 + sum / training->rows);
+}
+
+void swt_logreg_training_load(SwtLogregTraining *training, SwtHost *host, const char *path)
+{
+    const char *batch = host->setting(host, "batch");
+    size_t batch_rows = batch && g_ascii_strcasecmp(batch, "all") == 0
+                            ? SIZE_MAX
+                            : swt_setting_integer(host, "batch", 1, G_MAXUINT32, 0);
+    training->iterations = swt_setting_integer(host, "iterations", 1, MAX_ITERATIONS, DEFAULT_ITERATIONS);
+    training->is_double = swt_setting_choice(host, "precision", "fp32|fp64");
+    double rate = swt_setting_number(host, "rate", NAN), holdout = read_holdout(host);
+    if (rate <= 0 || rate > MAX_RATE)
+        host->fail(host, SWT_FAULT_INPUT, "rate takes a number above 0, up to %g, not %g", MAX_RATE, rate);
+    bool shuffles = !swt_setting_choice(host, "shuffle", "true|false");
+    g_autoptr(GRand) random = g_rand_new_with_seed(swt_setting_integer(host, "seed", 0, G_MAXUINT32, 0));
+    read_table(training, host, path);
+    if (!host->failed)
+        split_rows(training, host, path, holdout, random);
+    size_t features = training->model.features = training->table.features;
+    if (training->iterations * features > MAX_RECORDED_WEIGHTS)
+        host->fail(host, SWT_FAULT_INPUT, "%s: %zu features allow at most %zu iterations", path, features,
+                   MAX_RECORDED_WEIGHTS / features);
+    if (host->failed)
+        return;
+
+    training->model.names = g_strdupv(training->table.names);
+    training->model.weights = g_new0(double, features + 1);
+    fit_scales(training);
+    swt_logreg_scale(&training->model, &training->table);
+    training->batch_rows = MIN(batch_rows ?: default_batch(training->rows), training->rows);
+    training->rate = isnan(rate) ? default_rate(training) : rate;
+    if (shuffles && training->batch_rows < training->rows)
+        shuffle(training, random);
+}
+
+void swt_logreg_training_clear(SwtLogregTraining *training)
+{
+    swt_logreg_table_clear(&training->table);
+    swt_logreg_model_clear(&training->model);
+    g_free(training->order);
+}

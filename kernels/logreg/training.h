@@ -1,0 +1,27 @@
+/* A training job: the settings, the scaled rows and their order. */
+#pragma once
+
+#include "kernels/logreg/model.h"
+#include "swarmtune/workload.h"
+
+typedef struct {
+    SwtLogregTable table; /* scaled */
+    SwtLogregModel model; /* its weights are 0 until they are fetched */
+    uint32_t *order;      /* the training rows as each iteration visits them, then the held-out rows */
+    size_t rows, held_out_rows, batch_rows, iterations;
+    double rate;
+    bool is_double;
+} SwtLogregTraining;
+
+/* Reads the file and the settings. Clear `training` after a failure too. */
+void swt_logreg_training_load(SwtLogregTraining *training, SwtHost *host, const char *path);
+void swt_logreg_training_clear(SwtLogregTraining *training);
+
+/* On the training rows, after an iteration. */
+typedef struct {
+    double log_loss, mse;
+} SwtLogregProgress;
+
+/* The descent in plain serial C, in double precision. `weights` has a place for each feature and the bias,
+ * and `history` for each iteration. */
+void swt_logreg_reference(const SwtLogregTraining *training, double *weights, SwtLogregProgress *history);

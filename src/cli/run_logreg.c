@@ -1,0 +1,259 @@
+#include "cli/execution.h"
+#include "kernels/logreg/logreg.h"
+#include "kernels/setting.h"
+
+#include <math.h>
+#include <sys/stat.h>
+
+enum { HISTORY_LINES = 10, WEIGHT_LINES = 40 };
+
+/* The first options are the workload's settings of the same names. */
+enum { LABEL, POSITIVE, MISSING, IGNORE, ITERATIONS, RATE, BATCH, SEED, HOLDOUT, PRECISION, SETTING_COUNT };
+enum { SAVE = SETTING_COUNT, MODEL, OUTPUT, OPTION_COUNT };
+
+static const struct {
+    const char *name, *value, *help;
+} OPTIONS[OPTION_COUNT] = {
+    {"label", "NAME", "The column of labels"},
+    {"positive", "VALUE", "The label of class 1 (default: 1, true or yes)"},
+    {"missing", SWT_MISSING_WORDS, "What to do with missing values (default: refuse)"},
+    {"ignore", "A,B", "Columns that are no features"},
+    {"iterations", "N", "Passes over the rows (default: 150)"},
+    {"rate", "R", "The learning rate (default: from the data and the batch size)"},
+    {"batch", "N|all", "Rows for each step (default: 128 to 256 steps a pass)"},
+    {"seed", "N", "For shuffling and holding out (default: 0)"},
+    {"holdout", "P%", "Keep this share of the rows out of training, and score them"},
+    {"precision", "fp32|fp64", "Of the arithmetic on the device (default: fp32)"},
+    {"save", "MODEL.json", "Write the model"},
+    {"model", "MODEL.json", "Score the rows with this model, instead of training"},
+    {"output", "FILE.csv", "With --model: write each row's probability and class"},
+};
+
+typedef struct {
+    char *texts[OPTION_COUNT];
+    gboolean keeps_order;
+} Options;
+
+static void clear_options(Options *options)
+{
+    for (size_t index = 0; index < OPTION_COUNT; index++)
+        g_free(options->texts[index]);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Options, clear_options)
+
+static bool spares(const char *output, const char *input, GError **error)
+{
+    struct stat written, read;
+    return !output || !input || stat(output, &written) != 0 || stat(input, &read) != 0 ||
+           written.st_dev != read.st_dev || written.st_ino != read.st_ino ||
+           swt_fail(error, SWT_ERROR_INPUT, "%s: this is an input; write to another file", output);
+}
+
+static bool write_file(const char *path, const char *text, GError **error)
+{
+    g_autoptr(GError) cause = NULL;
+    return g_file_set_contents(path, text, -1, &cause) ||
+           swt_fail(error, SWT_ERROR_INPUT, "%s: %s", path, cause->message);
+}
+
+static void report_score(const SwtInvocation *invocation, cJSON *json, const char *title, size_t rows,
+                         SwtLogregScore score)
+{
+    swt_json_add_number(json, "rows", rows);
+    swt_json_add_number(json, "log_loss", score.log_loss);
+    swt_json_add_number(json, "mse", score.mse);
+    swt_json_add_number(json, "accuracy", score.accuracy);
+    swt_json_add_number(json, "true_positives", score.counts[1][1]);
+    swt_json_add_number(json, "false_positives", score.counts[0][1]);
+    swt_json_add_number(json, "false_negatives", score.counts[1][0]);
+    swt_json_add_number(json, "true_negatives", score.counts[0][0]);
+    if (!invocation->wants_json)
+        printf("%zu %s rows: log-loss %.5f, MSE %.5f, accuracy %.4f; found %zu of %zu in class 1, with %zu "
+               "false alarms\n",
+               rows, title, score.log_loss, score.mse, score.accuracy, score.counts[1][1],
+               score.counts[1][0] + score.counts[1][1], score.counts[0][1]);
+}
+
+static void print_training(const SwtLogregTraining *training, const SwtLogregProgress *history)
+{
+    const SwtLogregModel *model = &training->model;
+    printf("Batches of %zu at rate %.4g\n\niteration  log-loss  MSE\n", training->batch_rows, training->rate);
+    size_t gap = (training->iterations + HISTORY_LINES - 1) / HISTORY_LINES;
+    for (size_t done = 1; done <= training->iterations; done++)
+        if (done == 1 || done % gap == 0 || done == training->iterations)
+            printf("%9zu  %8.5f  %.5f\n", done, history[done - 1].log_loss, history[done - 1].mse);
+    printf("\n      weight  feature, scaled to 0..1\n%12.6g  (bias)\n", model->weights[model->features]);
+    for (size_t feature = 0; feature < MIN(model->features, WEIGHT_LINES); feature++)
+        printf("%12.6g  %s\n", model->weights[feature], model->names[feature]);
+    if (model->features > WEIGHT_LINES)
+        printf("              and %zu more, which --json and --save give\n", model->features - WEIGHT_LINES);
+    putchar('\n');
+}
+
+static void describe_training(cJSON *json, const SwtLogregTraining *training,
+                              const SwtLogregProgress *history)
+{
+    const SwtLogregModel *model = &training->model;
+    cJSON *names = cJSON_AddArrayToObject(json, "features"),
+          *weights = cJSON_AddArrayToObject(json, "weights");
+    for (size_t feature = 0; feature < model->features; feature++) {
+        cJSON_AddItemToArray(names, cJSON_CreateString(model->names[feature]));
+        cJSON_AddItemToArray(weights, swt_json_number(model->weights[feature]));
+    }
+    swt_json_add_number(json, "bias", model->weights[model->features]);
+    swt_json_add_number(json, "iterations", training->iterations);
+    swt_json_add_number(json, "rate", training->rate);
+    swt_json_add_number(json, "batch", training->batch_rows);
+    swt_json_add_number(json, "dropped_rows", training->table.dropped_rows);
+    cJSON *list = cJSON_AddArrayToObject(json, "history");
+    for (size_t iteration = 0; iteration < training->iterations; iteration++) {
+        cJSON *entry = swt_json_append_object(list);
+        swt_json_add_number(entry, "log_loss", history[iteration].log_loss);
+        swt_json_add_number(entry, "mse", history[iteration].mse);
+    }
+}
+
+static void report_training(const SwtExecution *execution, const SwtLogregTraining *training,
+                            const SwtLogregProgress *history)
+{
+    const SwtInvocation *invocation = execution->invocation;
+    const double *weights = training->model.weights;
+    if (invocation->wants_json)
+        describe_training(invocation->json, training, history);
+    else
+        print_training(training, history);
+    SwtLogregScore score = swt_logreg_score(weights, &training->table,
+                                            training->held_out_rows ? training->order : NULL, training->rows);
+    report_score(invocation, invocation->json, "training", training->rows, score);
+    if (training->held_out_rows)
+        report_score(invocation, cJSON_AddObjectToObject(invocation->json, "holdout"), "held-out",
+                     training->held_out_rows,
+                     swt_logreg_score(weights, &training->table, training->order + training->rows,
+                                      training->held_out_rows));
+    if (!invocation->wants_json)
+        swt_execution_print(execution, stdout);
+    if (training->table.dropped_rows)
+        swt_command_note("left out %zu rows with missing values", training->table.dropped_rows);
+    if (score.log_loss > G_LN2 * 1.01)
+        swt_command_note("the model is worse than tossing a coin: lower --rate, or let the rows be shuffled");
+}
+
+static bool train(SwtExecution *execution, const Options *options, GError **error)
+{
+    if (options->texts[OUTPUT])
+        return swt_fail(error, SWT_ERROR_INPUT,
+                        "--output goes with --model; --save writes the trained model");
+    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+    for (size_t index = 0; index < SETTING_COUNT; index++)
+        swt_setting_add(builder, OPTIONS[index].name, options->texts[index]);
+    swt_setting_add(builder, "shuffle", options->keeps_order ? "false" : NULL);
+    g_auto(GStrv) settings = g_strv_builder_end(builder);
+    char **inputs = execution->invocation->operands;
+    if (!spares(options->texts[SAVE], inputs[0], error) ||
+        !swt_execution_run(execution, &swt_logreg_workload, (const char *const *)inputs,
+                           (const char *const *)settings, error))
+        return false;
+    const SwtLogregProgress *history = NULL;
+    const SwtLogregTraining *training =
+        swt_logreg_fetch(swt_runner_host(execution->runner), swt_runner_state(execution->runner), &history);
+    if (!swt_runner_check(execution->runner, error))
+        return false;
+    report_training(execution, training, history);
+    if (!options->texts[SAVE])
+        return true;
+    g_autoptr(cJSON) json = swt_logreg_model_json(&training->model);
+    g_autofree char *text = cJSON_Print(json);
+    return write_file(options->texts[SAVE], text, error);
+}
+
+/* Gives each row's probability: in the output file, or else in the JSON or on standard output. */
+static bool predict(SwtInvocation *invocation, const SwtLogregModel *model, const SwtLogregTable *table,
+                    const char *output, GError **error)
+{
+    g_autoptr(GString) text = g_string_new("probability,class\n");
+    cJSON *list =
+        invocation->wants_json && !output ? cJSON_AddArrayToObject(invocation->json, "probabilities") : NULL;
+    for (size_t row = 0; row < table->rows; row++) {
+        double odds =
+            swt_logreg_log_odds(model->weights, table->values + row * table->features, table->features);
+        char number[G_ASCII_DTOSTR_BUF_SIZE];
+        if (list)
+            cJSON_AddItemToArray(list, swt_json_number(swt_logreg_probability(odds)));
+        else
+            g_string_append_printf(
+                text, "%s,%d\n", g_ascii_formatd(number, sizeof number, "%.9g", swt_logreg_probability(odds)),
+                odds >= 0);
+    }
+    if (output)
+        return write_file(output, text->str, error);
+    if (!list && !table->labels)
+        fputs(text->str, stdout);
+    return true;
+}
+
+static bool apply_model(SwtInvocation *invocation, const Options *options, GError **error)
+{
+    char *const *texts = options->texts;
+    for (size_t index = IGNORE; index <= SAVE; index++)
+        if (texts[index])
+            return swt_fail(error, SWT_ERROR_INPUT, "--%s is for training, and does not go with --model",
+                            OPTIONS[index].name);
+    if (texts[MISSING] && g_ascii_strcasecmp(texts[MISSING], "mean") != 0 &&
+        g_ascii_strcasecmp(texts[MISSING], "refuse") != 0)
+        return swt_fail(error, SWT_ERROR_INPUT,
+                        "with --model every row gets a score, so --missing takes refuse or mean");
+    g_auto(SwtLogregModel) model = {0};
+    if (!spares(texts[OUTPUT], invocation->operands[0], error) ||
+        !spares(texts[OUTPUT], texts[MODEL], error) || !swt_logreg_model_read(&model, texts[MODEL], error))
+        return false;
+    SwtLogregColumns columns = {
+        .label = texts[LABEL] ?: model.label,
+        .positive = texts[POSITIVE] ?: model.positive,
+        .features = (const char *const *)model.names,
+        .missing =
+            g_ascii_strcasecmp(texts[MISSING] ?: "", "mean") == 0 ? SWT_MISSING_MEAN : SWT_MISSING_REFUSE,
+    };
+    g_auto(SwtLogregTable) table = {0};
+    if (!swt_logreg_table_read(&table, invocation->operands[0], &columns, error))
+        return false;
+    if (texts[LABEL] && !table.labels)
+        return swt_fail(error, SWT_ERROR_INPUT, "%s: not every row has a label in a column '%s'",
+                        invocation->operands[0], texts[LABEL]);
+    swt_logreg_scale(&model, &table);
+    if (table.labels)
+        report_score(invocation, invocation->json, "scored", table.rows,
+                     swt_logreg_score(model.weights, &table, NULL, table.rows));
+    else
+        swt_json_add_number(invocation->json, "rows", table.rows);
+    return predict(invocation, &model, &table, texts[OUTPUT], error);
+}
+
+static bool run(SwtInvocation *invocation, GError **error)
+{
+    g_auto(Options) options = {0};
+    GOptionEntry entries[OPTION_COUNT + 2] = {
+        [OPTION_COUNT] = {"no-shuffle", 0, 0, G_OPTION_ARG_NONE, &options.keeps_order,
+                          "Visit the rows in the file's order", NULL},
+    };
+    for (size_t index = 0; index < OPTION_COUNT; index++)
+        entries[index] = (GOptionEntry){.long_name = OPTIONS[index].name,
+                                        .arg = G_OPTION_ARG_FILENAME,
+                                        .arg_data = &options.texts[index],
+                                        .description = OPTIONS[index].help,
+                                        .arg_description = OPTIONS[index].value};
+    g_auto(SwtExecution) execution = {0};
+    if (!swt_execution_parse(&execution, invocation, entries, error))
+        return false;
+    return options.texts[MODEL] ? apply_model(invocation, &options, error)
+                                : train(&execution, &options, error);
+}
+
+const SwtCommand swt_run_logreg_command = {
+    .name = "run logreg",
+    .operands = "FILE.csv",
+    .summary = "Train a logistic regression by gradient descent, or score rows with one",
+    .example = "swarmtune run logreg modules.csv --label defects --holdout 20% --save model.json",
+    .min_operands = 1,
+    .max_operands = 1,
+    .run = run,
+};
