@@ -45,6 +45,17 @@ typedef struct {
     bool in_search; /* a run with the search key that was asked for has tried or reused the configuration */
 } SwtStoredTrial;
 
+/* Whether `stored` succeeded and is a better answer than `other`, which may be NULL: a winner goes before any
+ * other, since those times may be luck. */
+static inline bool swt_stored_trial_beats(const SwtStoredTrial *stored, const SwtStoredTrial *other)
+{
+    if (stored->trial.status != SWT_STATUS_OK || !other)
+        return stored->trial.status == SWT_STATUS_OK;
+    if ((stored->stage == SWT_STAGE_WINNER) != (other->stage == SWT_STAGE_WINNER))
+        return stored->stage == SWT_STAGE_WINNER;
+    return stored->trial.metrics[SWT_METRIC_TIME] < other->trial.metrics[SWT_METRIC_TIME];
+}
+
 /* The current results measured here for `subject`, never imported ones, in the order in which their
  * configurations were first tried: an array of SwtStoredTrial that frees its elements. */
 GArray *swt_database_known(SwtDatabase *database, const SwtSubject *subject, const char *search_key,

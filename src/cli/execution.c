@@ -1,7 +1,10 @@
 #include "cli/execution.h"
 
 #include "cli/device_choice.h"
+#include "db/database.h"
+#include "model/flags.h"
 #include "space/config.h"
+#include "workload/job.h"
 
 enum { MAX_REPEATS = 100000 };
 
@@ -23,12 +26,33 @@ bool swt_execution_parse(SwtExecution *execution, SwtInvocation *invocation, con
     return swt_command_parse_both(invocation, own, common, error);
 }
 
-static bool choose_config(SwtExecution *execution, GError **error)
+static bool recall_config(SwtExecution *execution, const SwtWorkloadJob *job, GError **error)
+{
+    SwtSubject subject = {job->workload->name, job->workload->name, job->problem_key, job->input_label,
+                          job->input_key, SWT_WORKLOAD_METHOD, &execution->device.info};
+    g_autoptr(SwtDatabase) database = swt_database_open(execution->invocation->database_path, SWT_DATABASE_READ, error);
+    g_autoptr(GArray) known = database ? swt_database_known(database, &subject, NULL, error) : NULL;
+    SwtSpace *space = swt_plan_space(execution->plan);
+    g_autofree SwtChoice *config = swt_config_copy(space, execution->config);
+    const SwtStoredTrial *champion = NULL;
+    for (guint index = 0; known && index < known->len; index++) {
+        const SwtStoredTrial *stored = &g_array_index(known, SwtStoredTrial, index);
+        if (!swt_stored_trial_beats(stored, champion) || !swt_config_from_key(space, stored->config, true, config) ||
+            !swt_space_valid(space, config))
+            continue;
+        champion = stored;
+        memcpy(execution->config, config, swt_space_parameter_count(space) * sizeof *config);
+        execution->source = "measured";
+    }
+    return known;
+}
+
+static bool choose_config(SwtExecution *execution, const SwtWorkloadJob *job, GError **error)
 {
     SwtSpace *space = swt_plan_space(execution->plan);
     execution->config = swt_config_copy(space, swt_plan_default(execution->plan));
     execution->source = execution->config_text ? "given" : "default";
-    if (execution->config_text && !swt_config_parse(space, execution->config_text, execution->config, error))
+    if (execution->config_text ? !swt_config_parse(space, execution->config_text, execution->config, error) : !recall_config(execution, job, error))
         return false;
     const char *broken = swt_space_broken_condition(space, execution->config);
     return !broken || swt_fail(error, SWT_ERROR_INPUT, "the configuration breaks the condition '%s'", broken);
@@ -61,10 +85,12 @@ bool swt_execution_run(SwtExecution *execution, const SwtWorkload *workload, con
     g_autoptr(GArray) chosen = swt_devices_choose(devices, words, NULL, error);
     if (!chosen || !swt_device_open(&execution->device, &g_array_index(chosen, SwtDeviceInfo, 0), error))
         return false;
+    SwtFlagList flags = swt_flags_offered(&execution->device.info, SWT_FLAGS_FAST); /* any that `tune` may have stored */
     execution->plan =
-        swt_plan_new(workload, swt_runner_features(runner), &execution->device.info, NULL, error);
+        swt_plan_new(workload, swt_runner_features(runner), &execution->device.info, flags.items, error);
+    g_autoptr(SwtWorkloadJob) job = swt_workload_job_new(workload, NULL, inputs, settings);
     double relative_error = 0;
-    if (!execution->plan || !choose_config(execution, error) ||
+    if (!execution->plan || !choose_config(execution, job, error) ||
         !swt_runner_attach(runner, &execution->device, swt_programs_new(&execution->device, NULL),
                            execution->plan, error) ||
         !swt_runner_configure(runner, execution->config, error) || !time_runs(execution, repeats, error) ||

@@ -11,6 +11,8 @@ static volatile sig_atomic_t is_interrupted;
 
 typedef struct {
     SwtInvocation *invocation;
+    const SwtSessionWords *words;
+    guint input_count;
     SwtSessionOptions options;
     SwtSessionTask task;
     const void *data;
@@ -20,7 +22,7 @@ typedef struct {
 
 void swt_session_words_clear(SwtSessionWords *words)
 {
-    char **lists[] = {words->devices, words->sizes, words->baseline_per, words->objectives, words->limits};
+    char **lists[] = {words->devices, words->sizes, words->inputs, words->settings, words->baseline_per, words->objectives, words->limits};
     char *texts[] = {words->flags, words->timeout, words->build_timeout, words->tolerance, words->workers};
     for (size_t index = 0; index < G_N_ELEMENTS(lists); index++)
         g_strfreev(lists[index]);
@@ -36,6 +38,8 @@ bool swt_sessions_parse(SwtInvocation *invocation, const GOptionEntry *own, SwtS
          "An index, part of a name, or all (default: the problem's Device, else the first GPU)", "DEVICE"},
         {"size", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &words->sizes, "Replaces ProblemSize, as in 4096x4096",
          "SIZE"},
+        {"input", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &words->inputs, "A workload's data; commas join the files of one input", "FILE"},
+        {"set", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &words->settings, "A workload's setting", "NAME=VALUE"},
         {"flags", 0, 0, G_OPTION_ARG_FILENAME, &words->flags,
          "The device's build flags to search: none, safe (the default; they keep results) or fast", "LEVEL"},
         {"objective", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &words->objectives,
@@ -88,9 +92,17 @@ static bool read_options(const SwtSessionWords *words, SwtSessionOptions *option
     return read;
 }
 
-static SwtProblem *load(const Campaign *campaign, const char *size, GError **error)
+static const char *word_at(char **words, guint index)
 {
-    return swt_problem_load(campaign->invocation->operands[0], &(SwtProblemOptions){.size = size}, error);
+    return words && index < g_strv_length(words) ? words[index] : NULL;
+}
+
+static SwtTarget *load(const Campaign *campaign, guint input, GError **error)
+{
+    const SwtSessionWords *words = campaign->words;
+    SwtTargetWords target = {campaign->invocation->operands[0], word_at(words->sizes, input), word_at(words->inputs, input),
+                             (const char *const *)words->settings};
+    return swt_target_load(&target, error);
 }
 
 static void note_interruption(G_GNUC_UNUSED int number)
@@ -98,13 +110,13 @@ static void note_interruption(G_GNUC_UNUSED int number)
     is_interrupted = true;
 }
 
-/* Takes over the problem and the pool, and makes those that are NULL. */
-static bool run_session(Campaign *campaign, const SwtDeviceInfo *device, const char *size,
-                        SwtProblem *problem, SwtPool *pool, cJSON *json, GError **error)
+/* Takes over the target and the pool, and makes those that are NULL. */
+static bool run_session(Campaign *campaign, const SwtDeviceInfo *device, guint input,
+                        SwtTarget *target, SwtPool *pool, cJSON *json, GError **error)
 {
     SwtProgress progress = {0};
     g_auto(SwtSession) session = {
-        .problem = problem ?: load(campaign, size, error),
+        .target = target ?: load(campaign, input, error),
         .pool = pool,
         .database = campaign->database,
         .device = *device,
@@ -113,32 +125,38 @@ static bool run_session(Campaign *campaign, const SwtDeviceInfo *device, const c
         .on_progress = swt_progress_show,
         .progress_data = &progress,
     };
-    if (session.problem && !session.pool)
+    if (session.target && !session.pool)
         session.pool = swt_pool_new(error);
-    return session.problem && session.pool && swt_session_open(&session, &campaign->options, error) &&
-           campaign->task(&session, campaign->invocation->wants_json ? json : NULL, campaign->data, error);
+    if (!session.target || !session.pool || !swt_session_open(&session, &campaign->options, error))
+        return false;
+    /* A second signal ends the program at once. */
+    struct sigaction action = {.sa_handler = note_interruption, .sa_flags = SA_RESETHAND | SA_RESTART};
+    sigaction(SIGINT, &action, NULL);
+    sigaction(SIGTERM, &action, NULL);
+    return campaign->task(&session, campaign->invocation->wants_json ? json : NULL, campaign->data, error);
 }
 
-static bool check_sizes(const Campaign *campaign, char **sizes, GError **error)
+/* Finds a bad input before any time is spent on the others. */
+static bool check_later_inputs(const Campaign *campaign, GError **error)
 {
-    for (; *sizes; sizes++) {
-        g_autoptr(SwtProblem) problem = load(campaign, *sizes, error);
-        if (!problem)
+    for (guint input = 1; input < campaign->input_count; input++) {
+        g_autoptr(SwtTarget) target = load(campaign, input, error);
+        if (!target)
             return false;
     }
     return true;
 }
 
-static bool run_all(Campaign *campaign, const GArray *devices, char **sizes, SwtProblem *problem,
+static bool run_all(Campaign *campaign, const GArray *devices, SwtTarget *target,
                     SwtPool *pool, GError **error)
 {
-    guint size_count = sizes ? g_strv_length(sizes) : 1, count = devices->len * size_count, unanswered = 0;
+    guint input_count = campaign->input_count, count = devices->len * input_count, unanswered = 0;
     cJSON *json = campaign->invocation->json;
     cJSON *runs = count > 1 ? cJSON_AddArrayToObject(json, "runs") : NULL;
     for (guint index = 0; index < count; index++) {
         g_autoptr(GError) cause = NULL;
-        bool done = run_session(campaign, &g_array_index(devices, SwtDeviceInfo, index / size_count),
-                                sizes ? sizes[index % size_count] : NULL, g_steal_pointer(&problem),
+        bool done = run_session(campaign, &g_array_index(devices, SwtDeviceInfo, index / input_count),
+                                index % input_count, g_steal_pointer(&target),
                                 g_steal_pointer(&pool), runs ? swt_json_append_object(runs) : json, &cause);
         campaign->start_us = g_get_monotonic_time();
         if (done)
@@ -158,18 +176,18 @@ bool swt_sessions_run(SwtInvocation *invocation, const SwtSessionWords *words, S
                       const void *data, GError **error)
 {
     Campaign campaign = {
-        .invocation = invocation, .task = task, .data = data, .start_us = g_get_monotonic_time()};
+        .invocation = invocation, .words = words, .task = task, .data = data, .start_us = g_get_monotonic_time()};
     if (!read_options(words, &campaign.options, error))
         return false;
-    g_autoptr(SwtProblem) problem = load(&campaign, words->sizes ? words->sizes[0] : NULL, error);
-    if (!problem || (words->sizes && !check_sizes(&campaign, words->sizes + 1, error)))
+    char **variants = words->sizes ?: words->inputs;
+    campaign.input_count = variants ? g_strv_length(variants) : 1;
+    g_autoptr(SwtTarget) target = load(&campaign, 0, error);
+    if (!target || !check_later_inputs(&campaign, error))
         return false;
+    const SwtProblem *problem = target->problem;
     for (const char *const *warning = problem->warnings; *warning; warning++)
         swt_command_note("warning: %s", *warning);
 
-    struct sigaction action = {.sa_handler = note_interruption, .sa_flags = SA_RESETHAND | SA_RESTART};
-    sigaction(SIGINT, &action, NULL);
-    sigaction(SIGTERM, &action, NULL);
     g_autoptr(SwtDatabase) database = swt_database_open(invocation->database_path, SWT_DATABASE_WRITE, error);
     g_autoptr(SwtPool) pool = database ? swt_pool_new(error) : NULL;
     if (!pool)
@@ -179,6 +197,6 @@ bool swt_sessions_run(SwtInvocation *invocation, const SwtSessionWords *words, S
     if (!devices)
         return false;
     campaign.database = database;
-    return run_all(&campaign, devices, words->sizes, g_steal_pointer(&problem), g_steal_pointer(&pool),
+    return run_all(&campaign, devices, g_steal_pointer(&target), g_steal_pointer(&pool),
                    error);
 }

@@ -1,11 +1,11 @@
-/* What `tune` and `measure` share: their common options, and a session for each device and size. */
+/* What `tune` and `measure` share: their common options, and a session for each device and input. */
 #pragma once
 
 #include "cli/command.h"
 #include "tune/session.h"
 
 typedef struct {
-    char **devices, **sizes, **baseline_per, **objectives, **limits;
+    char **devices, **sizes, **inputs, **settings, **baseline_per, **objectives, **limits;
     char *flags, *timeout, *build_timeout, *tolerance, *workers;
     gboolean cold_cache;
 } SwtSessionWords;
@@ -20,7 +20,7 @@ bool swt_sessions_parse(SwtInvocation *invocation, const GOptionEntry *own, SwtS
 /* Does a command's work in an open session, and reports it into `json`, or for people when that is NULL. */
 typedef bool (*SwtSessionTask)(SwtSession *session, cJSON *json, const void *data, GError **error);
 
-/* Runs the task for each size on each device, one after another. The JSON of several goes into "runs". One
+/* Runs the task for each size or input on each device, one after another. The JSON of several goes into "runs". One
  * that has no answer does not stop the others. */
 bool swt_sessions_run(SwtInvocation *invocation, const SwtSessionWords *words, SwtSessionTask task,
                       const void *data, GError **error);

@@ -33,9 +33,11 @@ static cJSON *best_json(const SwtSession *session)
     if (!session->best)
         return cJSON_CreateNull();
     cJSON *json = swt_entry_json(session, session->best);
+    swt_json_add_number(json, "speedup", speed_up(session));
+    if (session->target->workload)
+        return json;
     g_autoptr(SwtLaunch) launch = swt_launch_new(session->problem, session->best->config, NULL);
     g_autofree char *options = swt_launch_user_options(session->problem, session->best->config);
-    swt_json_add_number(json, "speedup", speed_up(session));
     swt_json_add_text(json, "build_options", options);
     add_sizes(json, "global_size", launch->global, launch->dimensions);
     add_sizes(json, "local_size", launch->local, launch->dimensions);
@@ -67,6 +69,17 @@ static void print_sizes(const char *name, const size_t *sizes, unsigned dimensio
     for (unsigned dimension = 0; dimension < dimensions; dimension++)
         printf("%s%zu", dimension ? ", " : "", sizes[dimension]);
     printf("};\n");
+}
+
+static void print_launch(const SwtSession *session)
+{
+    const SwtProblem *problem = session->problem;
+    g_autoptr(SwtLaunch) launch = swt_launch_new(problem, session->best->config, NULL);
+    g_autofree char *options = swt_launch_user_options(problem, session->best->config);
+    g_autofree char *escaped = g_strescape(options, NULL);
+    printf("\n  /* Sizes from %s. */\n  const char *options = \"%s\";\n", problem->divides_problem_size ? "ProblemSize and GridDiv" : "GlobalSize and LocalSize", escaped);
+    print_sizes("global", launch->global, launch->dimensions);
+    print_sizes("local", launch->local, launch->dimensions);
 }
 
 static void print_table(const SwtSession *session)
@@ -101,13 +114,9 @@ static void print_answer(const SwtSession *session)
         printf(" (not re-measured)");
     if (isfinite(speed_up(session)))
         printf(", %.2fx the speed of the default (%#.4g ms)", speed_up(session), default_time_ms(session));
-
-    g_autoptr(SwtLaunch) launch = swt_launch_new(problem, session->best->config, NULL);
-    g_autofree char *options = swt_launch_user_options(problem, session->best->config);
-    g_autofree char *escaped = g_strescape(options, NULL);
-    printf("\n\n  const char *options = \"%s\";\n", escaped);
-    print_sizes("global", launch->global, launch->dimensions);
-    print_sizes("local", launch->local, launch->dimensions);
+    printf("\n");
+    if (!session->target->workload)
+        print_launch(session);
 }
 
 static GPtrArray *gather_warnings(const SwtSession *session)
@@ -115,7 +124,7 @@ static GPtrArray *gather_warnings(const SwtSession *session)
     const SwtProblem *problem = session->problem;
     GPtrArray *warnings = g_ptr_array_new_with_free_func(g_free);
     const SwtEntry *standard = session->default_entry;
-    bool has_results = false;
+    bool has_results = session->target->workload;
     for (size_t index = 0; index < problem->argument_count; index++)
         has_results |= swt_argument_is_result(&problem->arguments[index]);
     if (!has_results)

@@ -129,6 +129,14 @@ cl_mem swt_device_buffer(const SwtDevice *device, size_t bytes, GError **error)
     return swt_opencl_succeeded(status, "clCreateBuffer", error) ? buffer : NULL;
 }
 
+cl_mem swt_buffer_region(cl_mem buffer, size_t offset, size_t bytes, GError **error)
+{
+    cl_int status = CL_SUCCESS;
+    cl_buffer_region range = {offset, bytes};
+    cl_mem region = clCreateSubBuffer(buffer, 0, CL_BUFFER_CREATE_TYPE_REGION, &range, &status);
+    return swt_opencl_succeeded(status, "clCreateSubBuffer", error) ? region : NULL;
+}
+
 size_t swt_buffer_bytes(cl_mem buffer)
 {
     size_t bytes = 0;

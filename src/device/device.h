@@ -21,6 +21,9 @@ bool swt_device_open(SwtDevice *device, const SwtDeviceInfo *info, GError **erro
 /* A buffer of `bytes` with undefined contents, or NULL. */
 cl_mem swt_device_buffer(const SwtDevice *device, size_t bytes, GError **error);
 
+/* A sub-buffer, or NULL. `offset` must be a multiple of the device's alignment, as one of 4096 is. */
+cl_mem swt_buffer_region(cl_mem buffer, size_t offset, size_t bytes, GError **error);
+
 /* Queues filling a range with one byte. */
 bool swt_device_fill(const SwtDevice *device, cl_mem buffer, size_t offset, size_t bytes, cl_uchar byte,
                      GError **error);

@@ -1,5 +1,7 @@
 #include "device/programs.h"
 
+#include "device/log.h"
+
 enum { PROGRAMS_IN_MEMORY = 40, MAX_LOG_CHARACTERS = 16384, MAX_COMPLAINT_CHARACTERS = 300 };
 
 typedef struct {
@@ -56,7 +58,7 @@ static cl_program build_source(const SwtDevice *device, const char *source, cons
     if (status == CL_SUCCESS)
         return program;
 
-    g_autofree char *text = build_log(device, program);
+    g_autofree char *raw = build_log(device, program), *text = swt_log_relocate(raw, source);
     clReleaseProgram(program);
     if (!*text) {
         swt_opencl_succeeded(status, "clBuildProgram", error);
@@ -142,4 +144,9 @@ cl_program swt_programs_obtain(SwtPrograms *programs, const char *source, const 
         g_free(oldest->key);
     }
     return program;
+}
+
+SwtStatus swt_programs_failure(const GError *error)
+{
+    return strstr(error->message, "uses too much shared data") ? SWT_STATUS_OVER_LIMIT : SWT_STATUS_BUILD_FAILED;
 }

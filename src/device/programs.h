@@ -3,6 +3,7 @@
 #pragma once
 
 #include "device/device.h"
+#include "model/trial.h"
 
 typedef struct SwtPrograms SwtPrograms;
 
@@ -13,3 +14,6 @@ SwtPrograms *swt_programs_new(const SwtDevice *device, const char *folder);
  * When the compiler refuses it, the error gives the first complaint, and `log` (if not NULL) all of them. */
 cl_program swt_programs_obtain(SwtPrograms *programs, const char *source, const char *options, char **log,
                                GError **error);
+
+/* What such an error means for a trial: NVIDIA checks local memory when it builds. */
+SwtStatus swt_programs_failure(const GError *error);

@@ -5,8 +5,8 @@
 #include <signal.h>
 #include <sys/wait.h>
 
-/* Opening a device, and filling gigabytes from a generator. */
-enum { OPEN_TIMEOUT_SECONDS = 120, PREPARE_TIMEOUT_SECONDS = 3600 };
+/* Opening a device; computing a workload's reference; filling gigabytes from a generator. */
+enum { OPEN_TIMEOUT_SECONDS = 120, VERIFY_TIMEOUT_SECONDS = 600, PREPARE_TIMEOUT_SECONDS = 3600 };
 
 /* For what surrounds a launch: messages, and the resetting of buffers. */
 #define LAUNCH_SLACK_SECONDS 0.05
@@ -92,10 +92,12 @@ static double timeout_s(const SwtCrew *crew, const SwtWorker *worker)
 {
     if (worker->request == SWT_REQUEST_DEVICES || worker->request == SWT_REQUEST_OPEN)
         return OPEN_TIMEOUT_SECONDS;
-    if (worker->request == SWT_REQUEST_PREPARE)
+    if (worker->request == SWT_REQUEST_PREPARE || worker->request == SWT_REQUEST_EXAMINE)
         return PREPARE_TIMEOUT_SECONDS;
     if (worker->activity.kind == SWT_ACTIVITY_VERIFYING)
-        return OPEN_TIMEOUT_SECONDS;
+        return VERIFY_TIMEOUT_SECONDS;
+    if (worker->activity.kind == SWT_ACTIVITY_WARMING_UP)
+        return crew->launch_timeout_s + crew->build_timeout_s / 4;
     if (worker->activity.kind != SWT_ACTIVITY_RUNNING)
         return crew->build_timeout_s;
     /* A reference kernel may be far slower than any configuration. */
@@ -146,8 +148,7 @@ static bool listen_to(SwtCrew *crew, SwtWorker *worker, SwtReply *reply)
     if (message.kind == SWT_NOTICE_ACTIVITY) {
         swt_message_record(&message, 0, &worker->activity, sizeof worker->activity);
         worker->since_us = now_us;
-        if (worker->activity.kind == SWT_ACTIVITY_BUILDING ||
-            worker->activity.kind == SWT_ACTIVITY_FINISHING_BUILD)
+        if (!swt_activity_keeps_quiet(worker->activity.kind))
             end_solo(crew, worker);
         return false;
     }

@@ -34,18 +34,19 @@ void swt_job_free(SwtJob *job)
     g_free(job);
 }
 
-void swt_jobs_init(SwtJobs *jobs, const SwtProblem *problem, const SwtDeviceInfo *device,
+void swt_jobs_init(SwtJobs *jobs, const SwtProblem *problem, const SwtWorkerSettings *settings,
                    const bool *divides_classes, bool may_combine)
 {
     *jobs = (SwtJobs){
         .problem = problem,
-        .device = *device,
+        .device = settings->device,
+.is_workload = settings->is_workload,
         .divides_classes = divides_classes,
         .codes = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_code),
         .classes =
             g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref, free_class),
         .programs = g_ptr_array_new_with_free_func(free_program),
-        .combining_credit = may_combine && swt_program_can_combine(problem) ? FIRST_COMBINING_CREDIT : 0,
+        .combining_credit = may_combine && !settings->is_workload && swt_program_can_combine(problem) ? FIRST_COMBINING_CREDIT : 0,
     };
 }
 
@@ -75,15 +76,15 @@ static SwtClass *class_of(SwtJobs *jobs, const SwtChoice *config)
     return class;
 }
 
-static SwtCode *code_of(SwtJobs *jobs, const SwtChoice *config, const SwtLaunch *launch)
+static SwtCode *code_of(SwtJobs *jobs, const SwtChoice *config, const char *options, const char *defines)
 {
-    g_autofree char *identity = g_strconcat(launch->options, "\n", launch->defines, NULL);
+    g_autofree char *identity = g_strconcat(options, "\n", defines, NULL);
     g_autofree char *key = g_compute_checksum_for_string(G_CHECKSUM_SHA1, identity, -1);
     SwtCode *code = g_hash_table_lookup(jobs->codes, key);
     if (!code) {
         code = g_new(SwtCode, 1);
         *code = (SwtCode){.config = swt_config_copy(jobs->problem->space, config),
-                          .options = g_strdup(launch->options),
+                          .options = g_strdup(options),
                           .failure = swt_trial_empty()};
         g_hash_table_insert(jobs->codes, g_steal_pointer(&key), code);
     }
@@ -115,6 +116,23 @@ static void check_limits(const SwtJobs *jobs, const SwtLaunch *launch, SwtTrial 
                        (size_t)device->local_memory_bytes);
 }
 
+/* Returns NULL and fails the trial when the configuration cannot be launched. */
+static SwtCode *plan(SwtJobs *jobs, const SwtChoice *config, SwtTrial *trial)
+{
+    if (jobs->is_workload) { /* its workers find which of its programs are built already */
+        g_autofree char *key = swt_config_key(jobs->problem->space, config);
+        return code_of(jobs, config, "", key);
+    }
+    g_autoptr(GError) error = NULL;
+    g_autoptr(SwtLaunch) launch = swt_launch_new(jobs->problem, config, &error);
+    if (!launch) {
+        swt_trial_fail(trial, SWT_STATUS_LAUNCH_FAILED, SWT_PHASE_PLAN, "%s", error->message);
+        return NULL;
+    }
+    check_limits(jobs, launch, trial);
+    return trial->status == SWT_STATUS_OK ? code_of(jobs, config, launch->options, launch->defines) : NULL;
+}
+
 void swt_jobs_add(SwtJobs *jobs, size_t id, const SwtChoice *config, bool is_repeat)
 {
     SwtJob *job = g_new(SwtJob, 1);
@@ -123,16 +141,9 @@ void swt_jobs_add(SwtJobs *jobs, size_t id, const SwtChoice *config, bool is_rep
                     .class = class_of(jobs, config),
                     .is_repeat = is_repeat,
                     .trial = swt_trial_empty()};
-    g_autoptr(GError) error = NULL;
-    g_autoptr(SwtLaunch) launch = swt_launch_new(jobs->problem, config, &error);
-    if (launch)
-        check_limits(jobs, launch, &job->trial);
-    else
-        swt_trial_fail(&job->trial, SWT_STATUS_LAUNCH_FAILED, SWT_PHASE_PLAN, "%s", error->message);
-    if (launch && job->trial.status == SWT_STATUS_OK) {
-        job->code = code_of(jobs, config, launch);
+    job->code = plan(jobs, config, &job->trial);
+    if (job->code)
         job->trial = swt_trial_copy(&job->code->failure);
-    }
     g_queue_push_tail(job->trial.status == SWT_STATUS_OK ? &jobs->waiting : &jobs->finished, job);
 }
 
@@ -160,7 +171,7 @@ void swt_jobs_adopt_baseline(SwtJobs *jobs, const SwtChoice *config)
     if (!launch)
         return;
     class->baseline = swt_config_copy(jobs->problem->space, config);
-    class->baseline_code = code_of(jobs, config, launch);
+    class->baseline_code = code_of(jobs, config, launch->options, launch->defines);
     if (!class->baseline_code->program) { /* the worker that needs it builds it */
         join(add_program(jobs), class->baseline_code);
         class->baseline_code->program->is_built = true;

@@ -44,6 +44,7 @@ struct SwtJob {
 typedef struct {
     const SwtProblem *problem;
     SwtDeviceInfo device;
+    bool is_workload;
     const bool *divides_classes; /* one a parameter */
     GQueue waiting, finished;    /* SwtJob */
     GHashTable *codes, *classes;
@@ -51,7 +52,7 @@ typedef struct {
     int combining_credit; /* programs are combined while this is above 0 */
 } SwtJobs;
 
-void swt_jobs_init(SwtJobs *jobs, const SwtProblem *problem, const SwtDeviceInfo *device,
+void swt_jobs_init(SwtJobs *jobs, const SwtProblem *problem, const SwtWorkerSettings *settings,
                    const bool *divides_classes, bool may_combine);
 void swt_jobs_clear(SwtJobs *jobs);
 void swt_job_free(SwtJob *job);

@@ -2,6 +2,7 @@
 
 #include "eval/crew.h"
 #include "space/config.h"
+#include "workload/plan.h"
 
 #include <math.h>
 #include <sched.h>
@@ -15,9 +16,11 @@ enum {
     TIMEOUT_BASELINES = 20,
 };
 
+#define CONTEXT_CLOSING_SECONDS 0.07
+
 struct SwtPool {
     SwtCrew crew;
-    GArray *devices;
+    GArray *devices, *features;
     SwtPoolSettings settings;
     GBytes *packed_problem;
     SwtJobs jobs;
@@ -48,22 +51,38 @@ static bool check_done(const SwtReply *reply, const char *task, GError **error)
                                    : swt_fail(error, SWT_ERROR_MACHINE, "%s: %s", task, message);
 }
 
+static SwtPart bytes_part(GBytes *bytes)
+{
+    return (SwtPart){g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes)};
+}
+
+/* Has the first worker, which is the only one yet, answer with records. */
+static bool ask_first(SwtPool *pool, const SwtMessage *request, const char *task, GArray *records, GError **error)
+{
+    swt_crew_request(worker_at(pool, 0), request);
+    g_auto(SwtReply) reply = {0};
+    while (!swt_crew_wait(&pool->crew, G_MAXINT64, &reply))
+        continue;
+    if (!check_done(&reply, task, error))
+        return false;
+    g_array_append_vals(records, reply.answer.parts[0].data, reply.answer.parts[0].size / g_array_get_element_size(records));
+    return true;
+}
+
 SwtPool *swt_pool_new(GError **error)
 {
     g_autoptr(SwtPool) pool = g_new0(SwtPool, 1);
     pool->devices = g_array_new(false, false, sizeof(SwtDeviceInfo));
-    SwtWorker *worker = swt_crew_init(&pool->crew, error) ? swt_crew_hire(&pool->crew, error) : NULL;
-    if (!worker)
-        return NULL;
-    swt_crew_request(worker, &(SwtMessage){.kind = SWT_REQUEST_DEVICES});
-    g_auto(SwtReply) reply = {0};
-    while (!swt_crew_wait(&pool->crew, G_MAXINT64, &reply))
-        continue;
-    if (!check_done(&reply, "listing the OpenCL devices", error))
-        return NULL;
-    g_array_append_vals(pool->devices, reply.answer.parts[0].data,
-                        reply.answer.parts[0].size / sizeof(SwtDeviceInfo));
-    return g_steal_pointer(&pool);
+    pool->features = g_array_new(false, false, sizeof(SwtFeature));
+    bool started = swt_crew_init(&pool->crew, error) && swt_crew_hire(&pool->crew, error) &&
+                   ask_first(pool, &(SwtMessage){.kind = SWT_REQUEST_DEVICES}, "listing the OpenCL devices", pool->devices, error);
+    return started ? g_steal_pointer(&pool) : NULL;
+}
+
+const GArray *swt_pool_examine(SwtPool *pool, GBytes *packed, GError **error)
+{
+    SwtMessage request = {SWT_REQUEST_EXAMINE, {bytes_part(packed)}};
+    return ask_first(pool, &request, "reading the input", pool->features, error) ? pool->features : NULL;
 }
 
 /* Takes back what a worker was doing. */
@@ -81,6 +100,7 @@ void swt_pool_free(SwtPool *pool)
     swt_jobs_clear(&pool->jobs);
     g_clear_pointer(&pool->packed_problem, g_bytes_unref);
     g_array_unref(pool->devices);
+    g_array_unref(pool->features);
     g_free(pool);
 }
 
@@ -113,18 +133,18 @@ static void update_timeout(SwtPool *pool)
         isnan(pool->settings.launch_timeout_s) ? following : pool->settings.launch_timeout_s;
 }
 
-void swt_pool_open(SwtPool *pool, const SwtProblem *problem, const SwtPoolSettings *settings)
+void swt_pool_open(SwtPool *pool, const SwtProblem *problem, GBytes *packed, const SwtPoolSettings *settings)
 {
     const SwtDeviceInfo *device = &settings->worker.device;
     pool->settings = *settings;
-    pool->packed_problem = swt_problem_pack(problem);
+    pool->packed_problem = g_bytes_ref(packed);
     pool->worker_limit = settings->max_workers ?: choose_worker_limit(problem, device);
     pool->has_one_runner = !device->is_processor;
     pool->may_probe = true;
     pool->pace = (SwtPace){.batch = 1, .best_ms = INFINITY};
     pool->crew.build_timeout_s = settings->build_timeout_s;
     update_timeout(pool);
-    swt_jobs_init(&pool->jobs, problem, device, settings->divides_classes, !settings->builds_singly);
+    swt_jobs_init(&pool->jobs, problem, &settings->worker, settings->divides_classes, !settings->builds_singly);
 }
 
 double swt_pool_least_timeout_s(const SwtPool *pool, SwtPhase phase)
@@ -132,6 +152,11 @@ double swt_pool_least_timeout_s(const SwtPool *pool, SwtPhase phase)
     if (phase == SWT_PHASE_BUILD)
         return pool->settings.build_timeout_s;
     return isnan(pool->settings.launch_timeout_s) ? MIN_TIMEOUT_SECONDS : pool->settings.launch_timeout_s;
+}
+
+double swt_pool_closing_s(const SwtPool *pool)
+{
+    return pool->jobs.device.is_processor ? 0 : CONTEXT_CLOSING_SECONDS * pool->crew.workers->len;
 }
 
 size_t swt_pool_builders(const SwtPool *pool)
@@ -162,8 +187,7 @@ size_t swt_pool_outstanding(const SwtPool *pool)
 
 static bool is_open(const SwtWorker *worker)
 {
-    return worker->request != SWT_REQUEST_DEVICES &&
-           (worker->request != SWT_REQUEST_OPEN || !worker->is_busy);
+    return worker->request > SWT_REQUEST_OPEN || (worker->request == SWT_REQUEST_OPEN && !worker->is_busy);
 }
 
 static bool may_build(const SwtPool *pool, const SwtWorker *worker)
@@ -263,9 +287,8 @@ static void request_attempt(SwtPool *pool, SwtWorker *worker, GList *link)
 
 static void request_open(SwtPool *pool, SwtWorker *worker)
 {
-    SwtPart problem = {0};
-    problem.data = g_bytes_get_data(pool->packed_problem, &problem.size);
-    swt_crew_request(worker, &(SwtMessage){SWT_REQUEST_OPEN, {SWT_PART(pool->settings.worker), problem}});
+    SwtPart features = {pool->features->data, pool->features->len * sizeof(SwtFeature)};
+    swt_crew_request(worker, &(SwtMessage){SWT_REQUEST_OPEN, {SWT_PART(pool->settings.worker), bytes_part(pool->packed_problem), features}});
 }
 
 static void employ(SwtPool *pool, SwtWorker *worker, bool is_first_runner)

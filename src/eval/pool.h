@@ -24,11 +24,17 @@ typedef struct {
     bool builds_singly; /* each configuration gets a program of its own, and so its true build time */
 } SwtPoolSettings;
 
-/* Sets the problem, once. It and `divides_classes` must outlive the pool. */
-void swt_pool_open(SwtPool *pool, const SwtProblem *problem, const SwtPoolSettings *settings);
+/* Before opening: has a worker read a packed workload's input. Returns an array of SwtFeature that the pool owns. */
+const GArray *swt_pool_examine(SwtPool *pool, GBytes *packed, GError **error);
+
+/* Sets the problem, once; `packed` is what workers get of it. It and `divides_classes` must outlive the pool. */
+void swt_pool_open(SwtPool *pool, const SwtProblem *problem, GBytes *packed, const SwtPoolSettings *settings);
 
 /* The shortest deadline that the pool would give a phase. */
 double swt_pool_least_timeout_s(const SwtPool *pool, SwtPhase phase);
+
+/* About how long swt_pool_free would take. */
+double swt_pool_closing_s(const SwtPool *pool);
 
 /* How many workers can build at once. */
 size_t swt_pool_builders(const SwtPool *pool);

@@ -1,3 +1,4 @@
 noinst_LIBRARIES += libmodel.a
-libmodel_a_SOURCES = src/model/device.h src/model/parameter.h src/model/samples.c src/model/samples.h \
+libmodel_a_SOURCES = src/model/device.h src/model/flags.c src/model/flags.h src/model/parameter.h \
+	 src/model/samples.c src/model/samples.h \
 	src/model/trial.c src/model/trial.h

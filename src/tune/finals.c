@@ -7,7 +7,7 @@
 
 enum { FIRST_FINALISTS = 8, MAX_FINALISTS = 24, LEAST_ROUNDS = 3, DECIDING_ROUNDS = 5, MAX_ROUNDS = 41 };
 
-#define SHARE_OF_TIME 0.15
+#define SHARE_OF_TIME 0.3
 #define CLEARLY_SLOWER 1.2
 #define SLOW_LAUNCH_MS 200.0
 
@@ -26,9 +26,13 @@ typedef struct {
     SwtContender *leader;
 } Finals;
 
-double swt_finals_reserve_s(double time_limit_s)
+double swt_finals_reserve_s(const SwtSession *session)
 {
-    return MIN(CLAMP(SHARE_OF_TIME * time_limit_s, 1, 60), 0.3 * time_limit_s);
+    if (!session->best)
+        return 0;
+    double start_s = session->device.is_processor ? 0.8 : 0.15;
+    double turn_s = 1e-3 * (1 + 3 * session->best->trial.metrics[SWT_METRIC_TIME]);
+    return MIN(start_s + FIRST_FINALISTS * DECIDING_ROUNDS * turn_s, SHARE_OF_TIME * session->time_limit_s);
 }
 
 static double time_of(const SwtTrial *trial)
@@ -139,7 +143,7 @@ static bool race(Finals *finals, GError **error)
 {
     SwtSession *session = finals->rounds.session;
     double start_s = swt_session_elapsed_s(session), limit_s = session->time_limit_s;
-    double soft_end_s = MIN(start_s + MAX(2, 2 * SHARE_OF_TIME * start_s), limit_s);
+    double soft_end_s = MIN(start_s + MAX(2, SHARE_OF_TIME * start_s), limit_s - swt_pool_closing_s(session->pool));
     gint64 hard_end_us =
         isfinite(limit_s) ? session->start_us + (gint64)(1e6 * (1.05 * limit_s + 0.5)) : G_MAXINT64;
     enter_finalists(finals);

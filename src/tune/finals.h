@@ -8,5 +8,5 @@
  * nothing. */
 bool swt_finals_run(SwtSession *session, GError **error);
 
-/* How much of a time limit to keep for them. */
-double swt_finals_reserve_s(double time_limit_s);
+/* How much of the time limit to keep for them; none until something has run. */
+double swt_finals_reserve_s(const SwtSession *session);

@@ -62,8 +62,11 @@ static char *make_method_key(const SwtSession *session)
 
 bool swt_session_open(SwtSession *session, const SwtSessionOptions *options, GError **error)
 {
-    SwtProblem *problem = session->problem;
-    swt_flags_add(problem, &session->device, options->flags);
+    const SwtProblem *problem = session->problem = session->target->problem;
+    if (session->target->workload && (options->cold_cache || options->baseline_per || isfinite(options->tolerance)))
+        return swt_fail(error, SWT_ERROR_INPUT, "%s: a workload resets and verifies itself, so --cold-cache, --baseline-per and --tolerance do not apply", problem->path);
+    if (!swt_target_open(session->target, session->pool, &session->device, options->flags, error))
+        return false;
     session->entries = g_ptr_array_new_with_free_func(free_entry);
     session->expected_trials = session->time_limit_s = INFINITY;
     bool *divides = g_new0(bool, swt_space_parameter_count(problem->space));
@@ -79,7 +82,9 @@ bool swt_session_open(SwtSession *session, const SwtSessionOptions *options, GEr
         .worker = {.device = session->device,
                    .tolerance =
                        isnan(options->tolerance) ? tolerance_for_limit(problem, goal) : options->tolerance,
-                   .cold_cache = options->cold_cache,
+                   .flags = options->flags,
+.is_workload = session->target->workload,
+.cold_cache = options->cold_cache,
                    .measures_error = swt_goal_needs(goal, SWT_METRIC_ERROR),
                    .measures_energy = swt_goal_needs(goal, SWT_METRIC_ENERGY)},
         .divides_classes = divides,
@@ -88,7 +93,8 @@ bool swt_session_open(SwtSession *session, const SwtSessionOptions *options, GEr
         .max_workers = options->max_workers,
         .builds_singly = swt_goal_needs(goal, SWT_METRIC_BUILD_TIME),
     };
-    swt_pool_open(session->pool, problem, &session->settings);
+    g_autoptr(GBytes) packed = swt_target_pack(session->target);
+    swt_pool_open(session->pool, problem, packed, &session->settings);
     session->subject = (SwtSubject){
         .problem_name = problem->name,
         .kernel_name = problem->kernel_name,
@@ -108,7 +114,7 @@ void swt_session_clear(SwtSession *session)
     g_clear_pointer(&session->stored, g_array_unref);
     g_clear_pointer(&session->entries, g_ptr_array_unref);
     g_clear_pointer(&session->goal, swt_goal_free);
-    g_clear_pointer(&session->problem, swt_problem_free);
+    g_clear_pointer(&session->target, swt_target_free);
     g_free((char *)session->subject.method_key);
     g_free((bool *)session->settings.divides_classes);
     g_free(session->failure_log);
@@ -163,6 +169,17 @@ const SwtStoredTrial *swt_session_known(const SwtSession *session, const SwtChoi
     return g_hash_table_lookup(session->known, key);
 }
 
+const SwtStoredTrial *swt_session_champion(const SwtSession *session)
+{
+    const SwtStoredTrial *champion = NULL, *stored = NULL;
+    GHashTableIter known;
+    g_hash_table_iter_init(&known, session->known);
+    while (g_hash_table_iter_next(&known, NULL, (gpointer *)&stored))
+        if (swt_stored_trial_beats(stored, champion))
+            champion = stored;
+    return champion;
+}
+
 static char *print_and_delete(cJSON *item)
 {
     char *text = cJSON_PrintUnformatted(item);
@@ -183,7 +200,7 @@ static char *texts_as_json(const char *const *texts)
 bool swt_session_start_run(SwtSession *session, SwtRunStart start, GError **error)
 {
     const SwtProblem *problem = session->problem;
-    g_autofree char *path = g_canonicalize_filename(problem->path, NULL);
+    g_autofree char *path = session->target->workload ? g_strdup(problem->path) : g_canonicalize_filename(problem->path, NULL);
     g_autofree char *parameters = swt_session_parameters(session);
     g_autofree char *default_config =
         problem->has_default ? swt_config_key(problem->space, problem->start) : NULL;

@@ -3,10 +3,9 @@
 #pragma once
 
 #include "db/database.h"
-#include "eval/pool.h"
-#include "tune/flags.h"
 #include "tune/goal.h"
 #include "tune/recorder.h"
+#include "tune/target.h"
 
 #include <signal.h>
 
@@ -33,8 +32,8 @@ typedef struct {
 typedef struct SwtSession SwtSession;
 
 struct SwtSession {
-    /* Set by the caller before swt_session_open. The session owns the problem and the pool. */
-    SwtProblem *problem;
+    /* Set by the caller before swt_session_open. The session owns the target and the pool. */
+    SwtTarget *target;
     SwtPool *pool;
     SwtDatabase *database;
     SwtDeviceInfo device;
@@ -43,6 +42,7 @@ struct SwtSession {
     void (*on_progress)(const SwtSession *session, void *data); /* called often */
     void *progress_data;
 
+    const SwtProblem *problem; /* the target's */
     SwtGoal *goal;
     SwtSubject subject;
     SwtPoolSettings settings;
@@ -81,6 +81,9 @@ bool swt_session_end_run(SwtSession *session, bool finished, GError **error);
 
 /* The stored trial that stands for `config`, or NULL. */
 const SwtStoredTrial *swt_session_known(const SwtSession *session, const SwtChoice *config);
+
+/* The reusable trial to build on: a winner if there is one, and the fastest. NULL when none succeeded. */
+const SwtStoredTrial *swt_session_champion(const SwtSession *session);
 
 /* Appends an entry that awaits its trial. */
 SwtEntry *swt_session_add(SwtSession *session, const SwtChoice *config);

@@ -65,23 +65,6 @@ static bool try_stored(Tuner *tuner, const SwtStoredTrial *stored, GError **erro
     return try(tuner, tuner->config, error);
 }
 
-static const SwtStoredTrial *stored_champion(const SwtSession *session)
-{
-    const SwtStoredTrial *champion = NULL, *stored = NULL;
-    GHashTableIter known;
-    g_hash_table_iter_init(&known, session->known);
-    while (g_hash_table_iter_next(&known, NULL, (gpointer *)&stored)) {
-        if (stored->trial.status != SWT_STATUS_OK)
-            continue;
-        int precedence =
-            champion ? (stored->stage == SWT_STAGE_WINNER) - (champion->stage == SWT_STAGE_WINNER) : 1;
-        if (precedence > 0 || (precedence == 0 && stored->trial.metrics[SWT_METRIC_TIME] <
-                                                      champion->trial.metrics[SWT_METRIC_TIME]))
-            champion = stored;
-    }
-    return champion;
-}
-
 /* The default comes first, as the baseline; then the best that is stored; then this search's earlier trials.
  */
 static bool try_first(Tuner *tuner, const SwtChoice *first, GError **error)
@@ -94,7 +77,7 @@ static bool try_first(Tuner *tuner, const SwtChoice *first, GError **error)
     if (problem->has_default && swt_space_valid(problem->space, problem->start))
         session->default_entry = session->entries->pdata[0];
 
-    const SwtStoredTrial *champion = stored_champion(session);
+    const SwtStoredTrial *champion = swt_session_champion(session);
     if (champion && !try_stored(tuner, champion, error))
         return false;
     for (guint index = 0; index < session->stored->len; index++) {
@@ -153,8 +136,7 @@ static bool search(Tuner *tuner, GError **error)
     SwtSession *session = tuner->session;
     double limit_s = session->time_limit_s;
     for (;;) {
-        /* Until something has run there is nothing to re-measure, and the search gets all the time. */
-        double search_s = limit_s - (session->best ? swt_finals_reserve_s(limit_s) : 0);
+        double search_s = limit_s - swt_finals_reserve_s(session) - swt_pool_closing_s(session->pool);
         gint64 end_us = isfinite(limit_s) ? session->start_us + (gint64)(1e6 * search_s) : G_MAXINT64;
         if (!session->ending && !has_budget(tuner))
             session->ending = "budget";

@@ -1,9 +1,8 @@
-/* One configuration's turn on the device: launch, verify, time. */
+/* A T1 configuration's turn on the device: launch, verify, time. */
 #pragma once
 
 #include "worker/baseline.h"
 
-/* Serves a SWT_REQUEST_ATTEMPT. A kernel's faults go into the trial, and `aftermath` says what they mean for
- * the worker. Fails only for trouble with the machine. */
-bool swt_attempt(SwtRig *rig, const SwtMessage *message, SwtTrial *trial, SwtAftermath *aftermath,
-                 GError **error);
+/* Serves a SWT_REQUEST_ATTEMPT. `timing` needs only its data. A kernel's faults go into its trial, and its aftermath
+ * says what they mean for the worker. Fails only for trouble with the machine. */
+bool swt_attempt(SwtRig *rig, SwtTiming timing, const SwtMessage *message, GError **error);

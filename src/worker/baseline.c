@@ -25,21 +25,21 @@ static bool launch(SwtRig *rig, SwtCandidate *candidate, SwtLap *lap, GError **e
 {
     bool is_first = !candidate->was_launched;
     candidate->was_launched = true;
-    return swt_stopwatch_launch(&rig->stopwatch, candidate->kernel, candidate->launch, is_first, lap, error);
+    return swt_stopwatch_launch(&rig->bench->stopwatch, candidate->kernel, candidate->launch, is_first, lap, error);
 }
 
 bool swt_baseline_launch(SwtRig *rig, const SwtBaseline *baseline, SwtCandidate *candidate,
                          bool after_own_launch, SwtLap *lap, GError **error)
 {
     return swt_baseline_reset(rig, baseline, after_own_launch, error) &&
-           (!rig->settings.cold_cache || swt_checker_flush_caches(rig->buffers.checker, error)) &&
+           (!rig->bench->settings.cold_cache || swt_checker_flush_caches(rig->buffers.checker, error)) &&
            launch(rig, candidate, lap, error);
 }
 
 static bool probe(SwtRig *rig, SwtBaseline *baseline, cl_uint round, GError **error)
 {
     const SwtBuffers *buffers = &rig->buffers;
-    swt_stopwatch_announce(&rig->stopwatch, SWT_ACTIVITY_VERIFYING);
+    swt_stopwatch_announce(&rig->bench->stopwatch, SWT_ACTIVITY_VERIFYING);
     for (size_t index = 0; index < buffers->count; index++) {
         const SwtBuffer *buffer = &buffers->buffers[index];
         SwtArgumentRole role = buffer->argument->role;
@@ -53,7 +53,7 @@ static bool probe(SwtRig *rig, SwtBaseline *baseline, cl_uint round, GError **er
     if (!SWT_OPENCL(error, clFinish, buffers->device->queue) ||
         !launch(rig, &baseline->candidate, &lap, error))
         return false;
-    swt_stopwatch_announce(&rig->stopwatch, SWT_ACTIVITY_VERIFYING);
+    swt_stopwatch_announce(&rig->bench->stopwatch, SWT_ACTIVITY_VERIFYING);
     for (size_t index = 0; index < buffers->count; index++) {
         const SwtBuffer *buffer = &buffers->buffers[index];
         const SwtExpectation *expectation = &baseline->expectations[index];
@@ -76,14 +76,14 @@ static bool find_scales(SwtRig *rig, SwtBaseline *baseline, bool may_probe, GErr
         if (!expectation->scales)
             return false;
     }
-    SwtActivityTarget target = rig->stopwatch.target;
-    rig->stopwatch.target = SWT_ON_PROBE;
+    SwtActivityTarget target = rig->bench->stopwatch.target;
+    rig->bench->stopwatch.target = SWT_ON_PROBE;
     if (!swt_buffers_restore(buffers, error))
         return false;
     for (cl_uint round = 0; may_probe && round < PROBES; round++)
         if (!probe(rig, baseline, round, error))
             return false;
-    rig->stopwatch.target = target;
+    rig->bench->stopwatch.target = target;
     for (size_t index = 0; index < buffers->count; index++) {
         const SwtExpectation *expectation = &baseline->expectations[index];
         if (expectation->scales &&
@@ -100,8 +100,8 @@ bool swt_baseline_judge(SwtRig *rig, SwtBaseline *baseline, SwtCandidate *candid
     for (;;) {
         SwtVerdict verdict = SWT_VERDICT_WRONG;
         SwtLap lap;
-        swt_stopwatch_announce(&rig->stopwatch, SWT_ACTIVITY_VERIFYING);
-        if (!swt_verify(&rig->buffers, baseline->expectations, rig->settings.measures_error, &verdict, trial,
+        swt_stopwatch_announce(&rig->bench->stopwatch, SWT_ACTIVITY_VERIFYING);
+        if (!swt_verify(&rig->buffers, baseline->expectations, rig->bench->settings.measures_error, &verdict, trial,
                         aftermath, error))
             return false;
         if (verdict != SWT_VERDICT_NEEDS_SCALES)
@@ -190,7 +190,7 @@ bool swt_baseline_establish(SwtRig *rig, SwtCandidate *candidate, SwtBaseline **
         const SwtBuffer *buffer = &buffers->buffers[index];
         baseline->expectations[index].contents = buffer->reference;
         baseline->expectations[index].tolerance =
-            swt_tolerance_for(buffer->argument, rig->settings.tolerance);
+            swt_tolerance_for(buffer->argument, rig->bench->settings.tolerance);
         if (buffer->reference.memory)
             clRetainMemObject(buffer->reference.memory);
     }

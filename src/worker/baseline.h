@@ -1,19 +1,15 @@
 /* The outputs that a class of configurations must give, and the kernel that gave them. */
 #pragma once
 
-#include "device/energy.h"
 #include "worker/candidate.h"
-#include "worker/stopwatch.h"
+#include "worker/timing.h"
 #include "worker/verify.h"
 
-/* All that a worker needs to run and judge kernels. */
+/* All that a worker needs to run and judge a T1 problem's kernels. */
 typedef struct {
-    SwtWorkerSettings settings;
-    SwtStopwatch stopwatch;
-    SwtPrograms *programs;
+    SwtBench *bench;
     SwtBuffers buffers;
-    SwtEnergyMeter *energy_meter; /* NULL unless energy is measured */
-    GHashTable *baselines;        /* SwtBaseline by class */
+    GHashTable *baselines; /* SwtBaseline by class */
 } SwtRig;
 
 typedef struct {

@@ -83,12 +83,8 @@ static bool create(SwtBuffers *buffers, size_t index, GError **error)
         .has_padding = type->lanes != type->stored_lanes,
     };
     buffer->whole = swt_device_buffer(buffers->device, whole_bytes(argument), error);
-    if (!buffer->whole)
-        return false;
-    cl_int status = CL_SUCCESS;
-    cl_buffer_region region = {SWT_GUARD_BYTES, argument->bytes};
-    buffer->data = clCreateSubBuffer(buffer->whole, 0, CL_BUFFER_CREATE_TYPE_REGION, &region, &status);
-    return swt_opencl_succeeded(status, "clCreateSubBuffer", error) &&
+    buffer->data = buffer->whole ? swt_buffer_region(buffer->whole, SWT_GUARD_BYTES, argument->bytes, error) : NULL;
+    return buffer->data &&
            (!argument->has_reference ||
             load(buffers, index, swt_problem_fill_reference, &buffer->reference, error)) &&
            load(buffers, index, swt_problem_fill, &buffer->initial, error);

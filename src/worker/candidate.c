@@ -17,7 +17,7 @@ cl_program swt_candidate_build(const SwtProblem *problem, SwtPrograms *programs,
     g_autoptr(GError) error = NULL;
     cl_program program = swt_programs_obtain(programs, source, options, &trial->log, &error);
     if (!program)
-        swt_trial_fail(trial, SWT_STATUS_BUILD_FAILED, SWT_PHASE_BUILD, "%s", error->message);
+        swt_trial_fail(trial, swt_programs_failure(error), SWT_PHASE_BUILD, "%s", error->message);
     return program;
 }
 

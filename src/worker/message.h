@@ -3,7 +3,7 @@
 #pragma once
 
 #include "io/error.h"
-#include "model/device.h"
+#include "model/flags.h"
 #include "model/parameter.h"
 #include "model/trial.h"
 
@@ -11,9 +11,10 @@
 #define SWT_WORKER_SOCKET 3
 
 typedef enum {
-    /* Requests. Each gets one answer; the comments give the parts. */
+    /* Requests, in the order of a worker's life. Each gets one answer; the comments give the parts. */
     SWT_REQUEST_DEVICES, /* none; answered by SWT_ANSWER_DONE with an array of SwtDeviceInfo */
-    SWT_REQUEST_OPEN,    /* SwtWorkerSettings, the packed problem; answered by SWT_ANSWER_DONE */
+    SWT_REQUEST_EXAMINE, /* a packed workload; answered by SWT_ANSWER_DONE with an array of SwtFeature */
+    SWT_REQUEST_OPEN,    /* SwtWorkerSettings, the packed target, any features; answered by SWT_ANSWER_DONE */
     SWT_REQUEST_PREPARE, /* none: fill the buffers; answered by SWT_ANSWER_DONE */
     SWT_REQUEST_BUILD,   /* the configurations of one program; answered by SWT_ANSWER_TRIAL */
     SWT_REQUEST_ATTEMPT, /* SwtAttemptRequest, the candidate's code, the baseline's code; SWT_ANSWER_TRIAL */
@@ -31,6 +32,8 @@ typedef enum {
 typedef struct {
     SwtDeviceInfo device;
     double tolerance; /* replaces the default of scaled comparisons, unless NAN */
+    SwtFlagLevel flags;
+    bool is_workload;
     bool cold_cache;
     bool measures_error;
     bool measures_energy;
@@ -50,9 +53,15 @@ typedef struct {
 typedef enum {
     SWT_ACTIVITY_BUILDING,
     SWT_ACTIVITY_FINISHING_BUILD, /* a first launch on a processor, which compiles before it runs */
+    SWT_ACTIVITY_WARMING_UP, /* a workload's first run, in which the two alternate */
     SWT_ACTIVITY_RUNNING,
     SWT_ACTIVITY_VERIFYING,
 } SwtActivityKind;
+
+static inline bool swt_activity_keeps_quiet(SwtActivityKind kind)
+{
+    return kind == SWT_ACTIVITY_RUNNING || kind == SWT_ACTIVITY_VERIFYING;
+}
 
 typedef enum { SWT_ON_CANDIDATE, SWT_ON_BASELINE, SWT_ON_PROBE } SwtActivityTarget;
 

@@ -37,7 +37,7 @@ void swt_stopwatch_announce(SwtStopwatch *stopwatch, SwtActivityKind kind)
 {
     SwtActivity activity = {kind, stopwatch->target};
     swt_message_send(stopwatch->socket, &(SwtMessage){SWT_NOTICE_ACTIVITY, {SWT_PART(activity)}});
-    stopwatch->is_quiet &= kind == SWT_ACTIVITY_RUNNING || kind == SWT_ACTIVITY_VERIFYING;
+    stopwatch->is_quiet &= swt_activity_keeps_quiet(kind);
 }
 
 static void ask_for_quiet(const SwtStopwatch *stopwatch)
@@ -51,6 +51,15 @@ static void await_quiet(SwtStopwatch *stopwatch)
     if (!swt_message_receive(stopwatch->socket, &grant))
         _exit(EXIT_FAILURE);
     stopwatch->is_quiet = true;
+}
+
+void swt_stopwatch_begin_alone(SwtStopwatch *stopwatch)
+{
+    swt_stopwatch_announce(stopwatch, SWT_ACTIVITY_RUNNING);
+    if (stopwatch->device->info.is_processor && !stopwatch->is_quiet) {
+        ask_for_quiet(stopwatch);
+        await_quiet(stopwatch);
+    }
 }
 
 /* A callback must not block, so the kernel starts while the coordinator is still stopping the others. */
@@ -101,19 +110,18 @@ static bool read_time(cl_event event, double wall_ms, double *ms, GError **error
         !SWT_OPENCL(error, clGetEventProfilingInfo, event, CL_PROFILING_COMMAND_END, sizeof end, &end, NULL))
         return false;
     /* The host's time is an upper bound, so a launch that the device's clock missed cannot win by it. */
-    *ms = end > start ? 1e-6 * (double)(end - start) : wall_ms;
+    *ms = end > start ? (double)(end - start) / 1e6 : wall_ms;
     return true;
 }
 
 bool swt_stopwatch_launch(SwtStopwatch *stopwatch, cl_kernel kernel, const SwtLaunch *launch, bool is_first,
                           SwtLap *lap, GError **error)
 {
-    bool on_processor = stopwatch->device->info.is_processor, compiles = is_first && on_processor;
-    swt_stopwatch_announce(stopwatch, compiles ? SWT_ACTIVITY_FINISHING_BUILD : SWT_ACTIVITY_RUNNING);
-    if (on_processor && !compiles && !stopwatch->is_quiet) {
-        ask_for_quiet(stopwatch);
-        await_quiet(stopwatch);
-    }
+    bool compiles = is_first && stopwatch->device->info.is_processor;
+    if (compiles)
+        swt_stopwatch_announce(stopwatch, SWT_ACTIVITY_FINISHING_BUILD);
+    else
+        swt_stopwatch_begin_alone(stopwatch);
 
     cl_event event = NULL;
     gint64 start_us = g_get_monotonic_time();

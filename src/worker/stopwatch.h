@@ -17,6 +17,9 @@ void swt_stopwatch_init(SwtStopwatch *stopwatch, const SwtDevice *device, int so
 /* Tells the coordinator what the worker starts to do. Building lets the other workers go on. */
 void swt_stopwatch_announce(SwtStopwatch *stopwatch, SwtActivityKind kind);
 
+/* Announces a launch and, on a processor, waits until the other workers are stopped. */
+void swt_stopwatch_begin_alone(SwtStopwatch *stopwatch);
+
 typedef struct {
     double ms;
     bool

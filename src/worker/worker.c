@@ -1,6 +1,8 @@
 #include "worker/worker.h"
 
+#include "kernels/builtin.h"
 #include "worker/attempt.h"
+#include "worker/workload_attempt.h"
 
 #include <sys/prctl.h>
 #include <unistd.h>
@@ -8,8 +10,10 @@
 typedef struct {
     const char *folder;
     SwtDevice device;
-    SwtProblem *problem;
+    SwtBench bench;
+    SwtProblem *problem; /* NULL for a workload */
     SwtRig rig;
+    SwtWorkloadRig workload;
 } Worker;
 
 static void answer_done(SwtPart part)
@@ -23,31 +27,76 @@ static void list_devices(void)
     answer_done((SwtPart){devices->data, devices->len * sizeof(SwtDeviceInfo)});
 }
 
+static bool take_workload(Worker *worker, SwtPart part, GError **error)
+{
+    g_autoptr(GBytes) packed = g_bytes_new(part.data, part.size);
+    if (!worker->workload.job)
+        worker->workload.job = swt_workload_job_unpack(packed, swt_builtin_workloads, error);
+    return worker->workload.job;
+}
+
+static bool examine(Worker *worker, const SwtMessage *request, GError **error)
+{
+    if (!take_workload(worker, request->parts[0], error) || !swt_workload_rig_load(&worker->workload, error))
+        return false;
+    const GArray *features = swt_runner_features(worker->workload.runner);
+    answer_done((SwtPart){features->data, features->len * sizeof(SwtFeature)});
+    return true;
+}
+
+static bool take_target(Worker *worker, const SwtMessage *request, GError **error)
+{
+    const SwtWorkerSettings *settings = &worker->bench.settings;
+    if (!settings->is_workload) {
+        g_autoptr(GBytes) packed = g_bytes_new(request->parts[1].data, request->parts[1].size);
+        worker->problem = swt_problem_unpack(packed, error);
+        return worker->problem;
+    }
+    g_autoptr(GArray) features = g_array_new(false, false, sizeof(SwtFeature));
+    g_array_append_vals(features, request->parts[2].data, request->parts[2].size / sizeof(SwtFeature));
+    SwtFlagList flags = swt_flags_offered(&settings->device, settings->flags);
+    if (take_workload(worker, request->parts[1], error))
+        worker->workload.plan = swt_plan_new(worker->workload.job->workload, features, &settings->device, flags.items, error);
+    return worker->workload.plan;
+}
+
 static bool open_device(Worker *worker, const SwtMessage *request, GError **error)
 {
-    SwtRig *rig = &worker->rig;
-    swt_message_record(request, 0, &rig->settings, sizeof rig->settings);
-    g_autoptr(GBytes) packed = g_bytes_new(request->parts[1].data, request->parts[1].size);
-    worker->problem = swt_problem_unpack(packed, error);
-    if (!worker->problem || !swt_device_open(&worker->device, &rig->settings.device, error))
+    SwtBench *bench = &worker->bench;
+    swt_message_record(request, 0, &bench->settings, sizeof bench->settings);
+    if (!take_target(worker, request, error) || !swt_device_open(&worker->device, &bench->settings.device, error))
         return false;
-    swt_stopwatch_init(&rig->stopwatch, &worker->device, SWT_WORKER_SOCKET);
-    rig->programs = swt_programs_new(&worker->device, worker->folder);
-    rig->baselines = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)swt_baseline_free);
+    swt_stopwatch_init(&bench->stopwatch, &worker->device, SWT_WORKER_SOCKET);
+    bench->programs = swt_programs_new(&worker->device, worker->folder);
     answer_done((SwtPart){0});
     return true;
 }
 
+static bool prepare_problem(Worker *worker, GError **error)
+{
+    worker->rig.bench = &worker->bench;
+    worker->rig.baselines = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)swt_baseline_free);
+    SwtChecker *checker = swt_checker_new(&worker->device, worker->bench.programs, error);
+    return checker && swt_buffers_create(&worker->rig.buffers, &worker->device, worker->problem, checker, error);
+}
+
+static bool prepare_workload(Worker *worker, GError **error)
+{
+    SwtWorkloadRig *rig = &worker->workload;
+    if (!swt_workload_rig_load(rig, error))
+        return false;
+    swt_runner_guard_buffers(rig->runner);
+    return swt_runner_attach(rig->runner, &worker->device, worker->bench.programs, rig->plan, error);
+}
+
 static bool prepare(Worker *worker, GError **error)
 {
-    SwtRig *rig = &worker->rig;
-    if (rig->settings.measures_energy) {
-        rig->energy_meter = swt_energy_meter_new(&worker->device, error);
-        if (!rig->energy_meter)
+    if (worker->bench.settings.measures_energy) {
+        worker->bench.energy_meter = swt_energy_meter_new(&worker->device, error);
+        if (!worker->bench.energy_meter)
             return false;
     }
-    SwtChecker *checker = swt_checker_new(&worker->device, rig->programs, error);
-    if (!checker || !swt_buffers_create(&rig->buffers, &worker->device, worker->problem, checker, error))
+    if (!(worker->problem ? prepare_problem(worker, error) : prepare_workload(worker, error)))
         return false;
     answer_done((SwtPart){0});
     return true;
@@ -55,10 +104,13 @@ static bool prepare(Worker *worker, GError **error)
 
 static void build(const Worker *worker, const SwtMessage *request)
 {
-    size_t config_bytes = swt_space_parameter_count(worker->problem->space) * sizeof(SwtChoice);
     SwtTrial trial = swt_trial_empty();
-    swt_candidate_build(worker->problem, worker->rig.programs, request->parts[0].data,
-                        request->parts[0].size / config_bytes, &trial);
+    SwtPart configs = request->parts[0];
+    if (worker->problem)
+        swt_candidate_build(worker->problem, worker->bench.programs, configs.data,
+                            configs.size / sizeof(SwtChoice) / swt_space_parameter_count(worker->problem->space), &trial);
+    else
+        swt_workload_rig_build(&worker->workload, worker->bench.programs, configs.data, &trial);
     swt_message_send_trial(SWT_WORKER_SOCKET, &trial, &(SwtAftermath){0});
     swt_trial_clear(&trial);
 }
@@ -67,7 +119,10 @@ static bool attempt(Worker *worker, const SwtMessage *request, GError **error)
 {
     SwtTrial trial = swt_trial_empty();
     SwtAftermath aftermath = {0};
-    bool done = swt_attempt(&worker->rig, request, &trial, &aftermath, error);
+    SwtTiming timing = {.bench = &worker->bench, .trial = &trial, .aftermath = &aftermath};
+    swt_message_record(request, 0, &timing.request, sizeof timing.request);
+    bool done = worker->problem ? swt_attempt(&worker->rig, timing, request, error)
+                                : swt_workload_attempt(&worker->workload, timing, request->parts[1].data, error);
     if (done)
         swt_message_send_trial(SWT_WORKER_SOCKET, &trial, &aftermath);
     swt_trial_clear(&trial);
@@ -80,6 +135,8 @@ static bool serve(Worker *worker, const SwtMessage *request, GError **error)
     case SWT_REQUEST_DEVICES:
         list_devices();
         return true;
+    case SWT_REQUEST_EXAMINE:
+        return examine(worker, request, error);
     case SWT_REQUEST_OPEN:
         return open_device(worker, request, error);
     case SWT_REQUEST_PREPARE:

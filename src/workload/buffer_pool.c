@@ -1,28 +1,32 @@
 #include "workload/buffer_pool.h"
 
-enum { LEAST_BYTES = 4096 };
+enum { LEAST_BYTES = 4096, GUARD_BYTES = 4096, GUARD_PATTERN = 0x3F };
 
 typedef struct {
     cl_mem memory;
+    cl_mem whole; /* with the guard zones, or NULL */
     size_t bytes;
     bool is_in_use, is_recent;
 } Slot;
 
 struct SwtBufferPool {
     const SwtDevice *device;
+    bool is_guarded;
     GArray *slots;
     size_t held_bytes, used_bytes, peak_bytes;
 };
 
-static void clear_slot(gpointer slot)
+static void clear_slot(gpointer data)
 {
-    clReleaseMemObject(((Slot *)slot)->memory);
+    Slot *slot = data;
+    g_clear_pointer(&slot->memory, clReleaseMemObject);
+    g_clear_pointer(&slot->whole, clReleaseMemObject);
 }
 
-SwtBufferPool *swt_buffer_pool_new(const SwtDevice *device)
+SwtBufferPool *swt_buffer_pool_new(const SwtDevice *device, bool guarded)
 {
     SwtBufferPool *pool = g_new(SwtBufferPool, 1);
-    *pool = (SwtBufferPool){.device = device, .slots = g_array_new(false, false, sizeof(Slot))};
+    *pool = (SwtBufferPool){.device = device, .is_guarded = guarded, .slots = g_array_new(false, false, sizeof(Slot))};
     g_array_set_clear_func(pool->slots, clear_slot);
     return pool;
 }
@@ -51,17 +55,29 @@ static Slot *find_idle(const SwtBufferPool *pool, size_t bytes)
     Slot *best = NULL;
     for (guint index = 0; index < pool->slots->len; index++) {
         Slot *slot = &g_array_index(pool->slots, Slot, index);
-        if (!slot->is_in_use && slot->bytes >= bytes && slot->bytes <= bytes + bytes / 8 &&
+        if (!slot->is_in_use && slot->bytes >= bytes && slot->bytes <= bytes + (pool->is_guarded ? 0 : bytes / 8) &&
             (!best || slot->bytes < best->bytes))
             best = slot;
     }
     return best;
 }
 
+static bool create(const SwtBufferPool *pool, Slot *slot, GError **error)
+{
+    if (!pool->is_guarded) {
+        slot->memory = swt_device_buffer(pool->device, slot->bytes, error);
+        return slot->memory;
+    }
+    slot->whole = swt_device_buffer(pool->device, slot->bytes + 2 * GUARD_BYTES, error);
+    slot->memory = slot->whole ? swt_buffer_region(slot->whole, GUARD_BYTES, slot->bytes, error) : NULL;
+    return slot->memory && swt_device_fill(pool->device, slot->whole, 0, GUARD_BYTES, GUARD_PATTERN, error) &&
+           swt_device_fill(pool->device, slot->whole, GUARD_BYTES + slot->bytes, GUARD_BYTES, GUARD_PATTERN, error);
+}
+
 cl_mem swt_buffer_pool_acquire(SwtBufferPool *pool, size_t bytes, GError **error)
 {
     const SwtDeviceInfo *info = &pool->device->info;
-    bytes = MAX(bytes, LEAST_BYTES);
+    bytes = MAX(bytes, pool->is_guarded ? sizeof(cl_uint4) : LEAST_BYTES);
     Slot *slot = find_idle(pool, bytes);
     if (!slot) {
         if (bytes > info->max_buffer_bytes || pool->used_bytes + bytes > info->global_memory_bytes) {
@@ -74,9 +90,11 @@ cl_mem swt_buffer_pool_acquire(SwtBufferPool *pool, size_t bytes, GError **error
         }
         if (pool->held_bytes + bytes > info->global_memory_bytes / 2)
             drop_idle(pool, false);
-        Slot fresh = {.memory = swt_device_buffer(pool->device, bytes, error), .bytes = bytes};
-        if (!fresh.memory)
+        Slot fresh = {.bytes = bytes};
+        if (!create(pool, &fresh, error)) {
+            clear_slot(&fresh);
             return NULL;
+        }
         g_array_append_val(pool->slots, fresh);
         pool->held_bytes += bytes;
         slot = &g_array_index(pool->slots, Slot, pool->slots->len - 1);
@@ -113,4 +131,22 @@ void swt_buffer_pool_restart_peak(SwtBufferPool *pool)
 size_t swt_buffer_pool_peak(const SwtBufferPool *pool)
 {
     return pool->peak_bytes;
+}
+
+bool swt_buffer_pool_check(const SwtBufferPool *pool, size_t *overrun_bytes, GError **error)
+{
+    guint8 pattern[GUARD_BYTES], guards[2][GUARD_BYTES];
+    memset(pattern, GUARD_PATTERN, sizeof pattern);
+    *overrun_bytes = 0;
+    for (guint index = 0; pool->is_guarded && index < pool->slots->len; index++) {
+        const Slot *slot = &g_array_index(pool->slots, Slot, index);
+        if (!slot->is_in_use && !slot->is_recent)
+            continue;
+        if (!swt_device_read(pool->device, slot->whole, 0, GUARD_BYTES, guards[0], error) ||
+            !swt_device_read(pool->device, slot->whole, GUARD_BYTES + slot->bytes, GUARD_BYTES, guards[1], error))
+            return false;
+        if (memcmp(guards[0], pattern, GUARD_BYTES) != 0 || memcmp(guards[1], pattern, GUARD_BYTES) != 0)
+            *overrun_bytes = slot->bytes;
+    }
+    return true;
 }

@@ -5,7 +5,8 @@
 
 typedef struct SwtBufferPool SwtBufferPool;
 
-SwtBufferPool *swt_buffer_pool_new(const SwtDevice *device);
+/* Buffers that are `guarded` have exactly the size asked for, and lie between two guard zones. */
+SwtBufferPool *swt_buffer_pool_new(const SwtDevice *device, bool guarded);
 
 /* Releases every buffer, also those in use. */
 void swt_buffer_pool_free(SwtBufferPool *pool);
@@ -22,3 +23,6 @@ void swt_buffer_pool_trim(SwtBufferPool *pool);
 /* The most bytes that were in use at once since the peak was restarted. */
 void swt_buffer_pool_restart_peak(SwtBufferPool *pool);
 size_t swt_buffer_pool_peak(const SwtBufferPool *pool);
+
+/* Sets `overrun_bytes` to the size of a buffer whose guard zones were written to, or 0. */
+bool swt_buffer_pool_check(const SwtBufferPool *pool, size_t *overrun_bytes, GError **error);

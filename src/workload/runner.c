@@ -22,6 +22,7 @@ struct SwtRunner {
     const SwtDevice *device;
     SwtPrograms *programs;
     const SwtPlan *plan;
+    bool guards_buffers;
     SwtBufferPool *pool;
     SwtChoice *config;
     Loaded *loaded; /* by program */
@@ -107,7 +108,7 @@ static cl_program build(const SwtPlan *plan, SwtPrograms *programs, const SwtCho
     g_autoptr(GError) cause = NULL;
     cl_program program = swt_programs_obtain(programs, source, options, log, &cause);
     if (!program)
-        g_set_error_literal(error, SWT_TRIAL_ERROR, SWT_STATUS_BUILD_FAILED, cause->message);
+        g_set_error_literal(error, SWT_TRIAL_ERROR, swt_programs_failure(cause), cause->message);
     return program;
 }
 
@@ -296,13 +297,18 @@ static void release_kernel(gpointer data)
     clReleaseKernel(data);
 }
 
+void swt_runner_guard_buffers(SwtRunner *runner)
+{
+    runner->guards_buffers = true;
+}
+
 bool swt_runner_attach(SwtRunner *runner, const SwtDevice *device, SwtPrograms *programs, const SwtPlan *plan,
                        GError **error)
 {
     runner->device = device;
     runner->programs = programs;
     runner->plan = plan;
-    runner->pool = swt_buffer_pool_new(device);
+    runner->pool = swt_buffer_pool_new(device, runner->guards_buffers);
     runner->config = swt_config_copy(swt_plan_space(plan), swt_plan_default(plan));
     runner->loaded = g_new0(Loaded, swt_plan_program_count(plan));
     for (size_t index = 0; index < swt_plan_program_count(plan); index++)
@@ -360,6 +366,12 @@ bool swt_runner_run(SwtRunner *runner, double *ms, GError **error)
 
 bool swt_runner_verify(SwtRunner *runner, double *relative_error, GError **error)
 {
+    size_t overrun_bytes = 0;
+    swt_buffer_pool_check(runner->pool, &overrun_bytes, error_of(&runner->host));
+    if (conclude(&runner->host) && overrun_bytes)
+        fail(&runner->host, SWT_FAULT_RESULT, "writes outside a buffer of %zu bytes", overrun_bytes);
+    if (runner->host.failed)
+        return swt_runner_check(runner, error);
     *relative_error = runner->workload->verify(&runner->host, runner->state);
     if (isnan(*relative_error))
         fail(&runner->host, SWT_FAULT_RESULT, "the error is NaN");

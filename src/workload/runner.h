@@ -21,6 +21,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(SwtRunner, swt_runner_free)
 /* An array of SwtFeature. */
 const GArray *swt_runner_features(const SwtRunner *runner);
 
+/* Before attaching: puts guard zones around all buffers, which swt_runner_verify then checks. */
+void swt_runner_guard_buffers(SwtRunner *runner);
+
 /* Has the workload upload its input. `plan` is for the runner's features and this device; it, `device` and
  * `programs` must outlive the runner. */
 bool swt_runner_attach(SwtRunner *runner, const SwtDevice *device, SwtPrograms *programs, const SwtPlan *plan,

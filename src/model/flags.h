@@ -2,7 +2,7 @@
 #pragma once
 
 #include "model/device.h"
-#include "problem/problem.h"
+#include "model/parameter.h"
 
 typedef enum {
     SWT_FLAGS_NONE,
@@ -10,4 +10,8 @@ typedef enum {
     SWT_FLAGS_FAST, /* also those that change floating-point results */
 } SwtFlagLevel;
 
-void swt_flags_add(SwtProblem *problem, const SwtDeviceInfo *device, SwtFlagLevel level);
+typedef struct {
+    const SwtDeviceFlag *items[4]; /* NULL-terminated */
+} SwtFlagList;
+
+SwtFlagList swt_flags_offered(const SwtDeviceInfo *device, SwtFlagLevel level);

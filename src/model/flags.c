@@ -1,4 +1,4 @@
-#include "tune/flags.h"
+#include "model/flags.h"
 
 static const SwtDeviceFlag nvidia_registers = {
     "nv_registers",
@@ -16,12 +16,15 @@ static const SwtDeviceFlag math = {
 static const SwtDeviceFlag denormals = {"cl_denormals",
                                         (const char *const[]){"", "-cl-denorms-are-zero", NULL}};
 
-void swt_flags_add(SwtProblem *problem, const SwtDeviceInfo *device, SwtFlagLevel level)
+SwtFlagList swt_flags_offered(const SwtDeviceInfo *device, SwtFlagLevel level)
 {
+    SwtFlagList list = {0};
+    size_t count = 0;
     if (level >= SWT_FLAGS_SAFE && device->has_nvidia_options)
-        swt_problem_add_flag(problem, &nvidia_registers);
+        list.items[count++] = &nvidia_registers;
     if (level >= SWT_FLAGS_FAST) {
-        swt_problem_add_flag(problem, &math);
-        swt_problem_add_flag(problem, &denormals);
+        list.items[count++] = &math;
+        list.items[count++] = &denormals;
     }
+    return list;
 }
