@@ -10,10 +10,10 @@ static const char intersect_source[] = {
 };
 
 static const SwtWorkloadParameter parameters[] = {
-    {"METHOD", "['bitmap', 'probe', 'list'] if bitmaps_fit else ['list']",
-     .default_value = "'list' if not bitmaps_fit else 'bitmap'"},
-    {"PAIRS", "['table', 'intersect']",
-     .default_value = "'table' if pair_density < 0.002 or not bitmaps_fit else 'intersect'"},
+    {"METHOD", "['bitmap', 'probe', 'list'] if bitmaps_fit else ['bitmap', 'list']",
+     .default_value =
+         "'probe' if bitmaps_fit and density < 0.003 else 'list' if density < 0.0005 else 'bitmap'"},
+    {"PAIRS", "['table', 'intersect']", .default_value = "'table' if pair_density < 0.002  else 'intersect'"},
     {"PRUNE", "[0, 1]", .default_value = "1 if transactions > 20000 or density < 0.1 else 0"},
     {"ACCESS", "['coalesced', 'blocked']", "'coalesced'", .when = "THREADS > 1"},
     {"SEARCH", "['gallop', 'binary']", "'gallop'", .when = "METHOD == 'list'"},

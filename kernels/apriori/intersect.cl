@@ -72,7 +72,7 @@ __attribute__((always_inline)) void count(global const uint *items, uint size, u
 #pragma unroll
         for (uint extension = 0; extension < EXTENSIONS; extension++) {
             if (extension >= extensions)
-                break;
+                continue;
             global const Words *words = column + (size_t)items[size + extension] * stride;
             Words bits = 0;
 #pragma unroll
@@ -141,11 +141,11 @@ __attribute__((always_inline)) void count(global const uint *items, uint size, u
 
 #endif
 
-/* With several slices, `supports` starts at zero. */
-void store(global uint *support, uint sum)
+/* Supports start at zero, and each slice and chunk adds to them. */
+void add(global uint *support, uint sum)
 {
     if (get_global_size(1) == 1)
-        *support = sum;
+        *support += sum;
     else if (sum)
         atomic_add(support, sum);
 }
@@ -165,7 +165,7 @@ kernel void intersect(global const uint *jobs, uint job_count, uint size, global
 #pragma unroll
     for (uint extension = 0; extension < EXTENSIONS; extension++)
         if (extension < extensions)
-            store(supports + extension, sums[extension]);
+            add(supports + extension, sums[extension]);
 #else
     local uint partial[EXTENSIONS][GROUP_SIZE + 1];
     uint own = get_local_id(0), lane = own % THREADS;
@@ -177,7 +177,7 @@ kernel void intersect(global const uint *jobs, uint job_count, uint size, global
         uint sum = 0;
         for (uint other = 0; other < THREADS; other++)
             sum += partial[extension][own - lane + other];
-        store(supports + extension, sum);
+        add(supports + extension, sum);
     }
 #endif
 }

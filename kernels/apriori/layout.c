@@ -1,7 +1,7 @@
 #include "kernels/apriori/layout.h"
 
-/* On a processor, a band of the pair table that stays in the cache beats fewer passes. */
-enum { GROUP_SIZE = 64, GPU_RUNS_PER_UNIT = 32, BAND_BYTES = 64 << 20 };
+/* A band of the pair table should stay in the cache, unless that takes dozens of passes. */
+enum { GROUP_SIZE = 64, GPU_RUNS_PER_UNIT = 32, BAND_WORDS = 8 << 20 };
 
 static cl_mem upload(SwtHost *host, const void *data, size_t bytes)
 {
@@ -10,11 +10,9 @@ static cl_mem upload(SwtHost *host, const void *data, size_t bytes)
     return buffer;
 }
 
-static cl_mem acquire_zeroed(SwtHost *host, size_t bytes)
+static size_t divide_up(size_t count, size_t unit)
 {
-    cl_mem buffer = host->acquire(host, bytes);
-    host->fill(host, buffer, 0, bytes, 0);
-    return buffer;
+    return (count + unit - 1) / unit;
 }
 
 static void launch(SwtHost *host, const char *name, size_t count, const SwtKernelArgument *arguments)
@@ -41,15 +39,28 @@ size_t swt_layout_scratch_bytes(const SwtHost *host, const SwtLayout *layout)
     return MIN(layout->task->memory_bytes / 2, host->max_buffer_bytes);
 }
 
-void swt_layout_make_bitmaps(SwtHost *host, SwtLayout *layout, size_t unit_bytes)
+void swt_layout_acquire_bitmaps(SwtHost *host, SwtLayout *layout, size_t unit_bytes)
 {
     const SwtAprioriTask *task = layout->task;
-    size_t used_bytes = (task->transaction_count + 7) / 8;
-    layout->bitmap_bytes = (used_bytes + unit_bytes - 1) / unit_bytes * unit_bytes;
-    layout->bitmaps = acquire_zeroed(host, layout->bitmap_bytes * task->item_count);
-    launch(host, "fill_bitmaps", used_bytes,
-           SWT_ARGUMENTS(SWT_ARGUMENT(layout->starts), SWT_ARGUMENT(layout->items),
-                         SWT_ARGUMENT(task->transaction_count), SWT_ARGUMENT(layout->bitmaps),
+    size_t units = divide_up(task->transaction_count, 8 * unit_bytes),
+           room = swt_layout_scratch_bytes(host, layout) / task->item_count / unit_bytes;
+    layout->chunk_count = divide_up(units, MAX(room, 1));
+    layout->bitmap_bytes = divide_up(units, layout->chunk_count) * unit_bytes;
+    layout->present_chunk = SIZE_MAX;
+    layout->bitmaps = host->acquire(host, layout->bitmap_bytes * task->item_count);
+}
+
+void swt_layout_fill_bitmaps(SwtHost *host, SwtLayout *layout, size_t chunk)
+{
+    if (chunk == layout->present_chunk)
+        return;
+    layout->present_chunk = chunk;
+    size_t length = 8 * layout->bitmap_bytes;
+    cl_uint first = chunk * length, end = MIN(first + length, layout->task->transaction_count);
+    host->fill(host, layout->bitmaps, 0, layout->bitmap_bytes * layout->task->item_count, 0);
+    launch(host, "fill_bitmaps", divide_up(end - first, 8),
+           SWT_ARGUMENTS(SWT_ARGUMENT(layout->starts), SWT_ARGUMENT(layout->items), SWT_ARGUMENT(first),
+                         SWT_ARGUMENT(end), SWT_ARGUMENT(layout->bitmaps),
                          SWT_ARGUMENT(layout->bitmap_bytes)));
 }
 
@@ -75,7 +86,8 @@ void swt_layout_make_lists(SwtHost *host, SwtLayout *layout)
            wanted = host->integer(host, "device_compute_units") *
                     (host->integer(host, "device_is_processor") ? 1 : GPU_RUNS_PER_UNIT);
     cl_uint parts = MIN(wanted, swt_layout_scratch_bytes(host, layout) / 2 / row_bytes);
-    cl_mem places = acquire_zeroed(host, parts * row_bytes);
+    cl_mem places = host->acquire(host, parts * row_bytes);
+    host->fill(host, places, 0, parts * row_bytes, 0);
     deal(host, layout, parts, places, NULL);
     launch(host, "place_runs", task->item_count,
            SWT_ARGUMENTS(SWT_ARGUMENT(task->item_count), SWT_ARGUMENT(parts), SWT_ARGUMENT(places),
@@ -128,8 +140,9 @@ static void add_band(SwtHost *host, const Band *band, SwtItemsets *itemsets)
 void swt_layout_count_pairs(SwtHost *host, const SwtLayout *layout, SwtItemsets *itemsets)
 {
     const SwtAprioriTask *task = layout->task;
-    size_t items = task->item_count,
-           words = MIN(swt_layout_scratch_bytes(host, layout), BAND_BYTES) / sizeof(cl_uint) - 1;
+    size_t items = task->item_count, words = MIN(swt_layout_scratch_bytes(host, layout) / sizeof(cl_uint),
+                                                 MAX(BAND_WORDS, items * items / 8)) -
+                                             1;
     /* A cell takes a word in each copy and two in `pairs`. A further copy must save more than it costs. */
     Band band = {.copies = 1};
     while (host->integer(host, "device_is_processor") &&

@@ -6,13 +6,13 @@ uint share(uint total, uint part, uint parts)
     return (ulong)total * part / parts;
 }
 
-/* A work-item owns one byte of every item's zeroed bitmap. */
-kernel void fill_bitmaps(global const uint *starts, global const ushort *items, uint transactions,
+/* A work-item owns one byte of every item's zeroed bitmap of the transactions from `first` up to `last`. */
+kernel void fill_bitmaps(global const uint *starts, global const ushort *items, uint first, uint last,
                          global uchar *bitmaps, ulong bitmap_bytes)
 {
     uint byte = get_global_id(0);
-    for (uint bit = 0; bit < 8 && 8 * byte + bit < transactions; bit++)
-        for (uint next = starts[8 * byte + bit], end = starts[8 * byte + bit + 1]; next < end; next++)
+    for (uint bit = 0, row = first + 8 * byte; bit < 8 && row < last; bit++, row++)
+        for (uint next = starts[row], end = starts[row + 1]; next < end; next++)
             bitmaps[items[next] * bitmap_bytes + byte] |= 1 << bit;
 }
 
@@ -70,7 +70,7 @@ kernel void count_pairs(global const uint *starts, global const ushort *items, u
             global uint *cells = table + (size_t)(rarer - first) * columns;
             for (uint right = begin; right < end; right++) {
 #if device_is_processor
-                cells[max((uint)items[right], first) - first]++;
+                cells[max((uint)items[right], rarer) - first]++; /* the diagonal takes the rest */
 #else
                 if (items[right] > rarer)
                     atomic_inc(&cells[items[right] - first]);

@@ -8,16 +8,20 @@ typedef struct {
     cl_mem starts, items;
     cl_mem bitmaps; /* one after another, by item */
     cl_ulong bitmap_bytes;
+    size_t chunk_count, present_chunk;
     cl_mem lists, list_starts;
 } SwtLayout;
 
 void swt_layout_upload(SwtHost *host, SwtLayout *layout, const SwtAprioriTask *task);
 
-/* The most bytes that counters or a batch may take. */
+/* The most bytes that the bitmaps may take; counters and batches may take as much again. */
 size_t swt_layout_scratch_bytes(const SwtHost *host, const SwtLayout *layout);
 
-/* Bitmaps are padded with zeros to a multiple of `unit_bytes`. */
-void swt_layout_make_bitmaps(SwtHost *host, SwtLayout *layout, size_t unit_bytes);
+/* Bitmaps are padded with zeros to a multiple of `unit_bytes`. Where they would be too large, they hold one
+ * chunk of the transactions at a time. */
+void swt_layout_acquire_bitmaps(SwtHost *host, SwtLayout *layout, size_t unit_bytes);
+void swt_layout_fill_bitmaps(SwtHost *host, SwtLayout *layout, size_t chunk);
+
 void swt_layout_make_lists(SwtHost *host, SwtLayout *layout);
 
 /* Releases the bitmaps and the lists. */

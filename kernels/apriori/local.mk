@@ -12,3 +12,11 @@ kernels/apriori/intersect.cl.inc: kernels/apriori/intersect.cl
 kernels/apriori/layout.cl.inc: kernels/apriori/layout.cl
 	$(EMBED)
 EXTRA_DIST += bench/apriori.py
+
+check_PROGRAMS += tests/apriori/baskets tests/apriori/command tests/apriori/mining
+tests_apriori_baskets_SOURCES = tests/apriori/baskets.c
+tests_apriori_baskets_LDADD = libtestsupport.a $(KERNEL_ARCHIVES) libio.a
+tests_apriori_command_SOURCES = tests/apriori/command.c
+tests_apriori_command_LDADD = libtestsupport.a
+tests_apriori_mining_SOURCES = tests/apriori/mining.c
+tests_apriori_mining_LDADD = libtestsupport.a $(KERNEL_ARCHIVES) $(WORKLOAD_ARCHIVES)

@@ -2,7 +2,7 @@
 
 #include "kernels/apriori/candidates.h"
 
-enum { JOB_WORDS_PER_CANDIDATE = 8, MAX_SLICES = 4096 };
+enum { JOB_WORDS_PER_CANDIDATE = 8, MAX_SLICES = 4096, LIST_ELEMENTS_PER_ROUND = 16 };
 
 typedef struct {
     SwtHost *host;
@@ -57,15 +57,27 @@ static size_t measure_batch(Miner *miner, unsigned size)
     SwtIntersections *intersections = &miner->result->intersections;
     intersections->count += batch->unknown_count;
     if (!miner->walks_lists) {
-        size_t bytes = miner->layout->bitmap_bytes;
-        intersections->bytes += (double)bytes * (double)(batch->job_count * size + batch->unknown_count);
+        size_t bytes = miner->layout->bitmap_bytes, reads = batch->job_count * size + batch->unknown_count;
+        intersections->bytes += (double)(bytes * miner->layout->chunk_count) * (double)reads;
         return bytes / miner->round_bytes;
     }
     size_t length = 0;
     for (size_t job = 0; job < batch->job_count; job++)
         length += miner->layout->task->supports[batch->jobs[job * batch->job_words + SWT_JOB_ITEMS]];
     intersections->bytes += (double)(length * sizeof(cl_uint));
-    return length / batch->job_count / miner->threads;
+    return length / batch->job_count / miner->threads / LIST_ELEMENTS_PER_ROUND;
+}
+
+/* The sets are made when a candidate first needs them. */
+static void make_sets(Miner *miner)
+{
+    SwtLayout *layout = miner->layout;
+    if (miner->reads_bitmaps && !layout->bitmaps)
+        swt_layout_acquire_bitmaps(miner->host, layout, miner->round_bytes);
+    if (miner->walks_lists && miner->reads_bitmaps && layout->chunk_count > 1)
+        miner->host->fail(miner->host, SWT_FAULT_LIMIT, "probing needs room for the whole bitmaps");
+    if (miner->walks_lists && !layout->lists)
+        swt_layout_make_lists(miner->host, layout);
 }
 
 static void count_batch(Miner *miner, cl_uint size)
@@ -73,25 +85,27 @@ static void count_batch(Miner *miner, cl_uint size)
     SwtHost *host = miner->host;
     SwtLayout *layout = miner->layout;
     const SwtBatch *batch = &miner->batch;
-    if (miner->reads_bitmaps && !layout->bitmaps)
-        swt_layout_make_bitmaps(host, layout, miner->round_bytes);
-    if (miner->walks_lists && !layout->lists)
-        swt_layout_make_lists(host, layout);
+    make_sets(miner);
     size_t rounds = measure_batch(miner, size), slice_rounds = host->integer(host, "ROUNDS"),
            slices = CLAMP((rounds + slice_rounds - 1) / slice_rounds, 1, MAX_SLICES),
            count_bytes = batch->unknown_count * sizeof(cl_uint);
     cl_uint job_count = batch->job_count;
-    if (slices > 1)
-        host->fill(host, miner->device_counts, 0, count_bytes, 0);
+    SwtRange range = {2, {job_count * miner->threads, slices}, {host->integer(host, "GROUP_SIZE"), 1}};
+    host->fill(host, miner->device_counts, 0, count_bytes, 0);
+    if (miner->reads_bitmaps)
+        swt_layout_fill_bitmaps(host, layout, 0);
     host->write(host, miner->device_jobs, 0, job_count * batch->job_words * sizeof(cl_uint), batch->jobs);
 
     gint64 start = g_get_monotonic_time();
-    host->launch(host, host->kernel(host, "intersect", "intersect"),
-                 (SwtRange){2, {job_count * miner->threads, slices}, {host->integer(host, "GROUP_SIZE"), 1}},
-                 SWT_ARGUMENTS(SWT_ARGUMENT(miner->device_jobs), SWT_ARGUMENT(job_count), SWT_ARGUMENT(size),
-                               SWT_ARGUMENT(layout->bitmaps), SWT_ARGUMENT(layout->bitmap_bytes),
-                               SWT_ARGUMENT(layout->lists), SWT_ARGUMENT(layout->list_starts),
-                               SWT_ARGUMENT(miner->device_counts)));
+    for (size_t chunk = 0; chunk < (miner->reads_bitmaps ? layout->chunk_count : 1); chunk++) {
+        if (chunk > 0)
+            swt_layout_fill_bitmaps(host, layout, chunk);
+        host->launch(host, host->kernel(host, "intersect", "intersect"), range,
+                     SWT_ARGUMENTS(SWT_ARGUMENT(miner->device_jobs), SWT_ARGUMENT(job_count),
+                                   SWT_ARGUMENT(size), SWT_ARGUMENT(layout->bitmaps),
+                                   SWT_ARGUMENT(layout->bitmap_bytes), SWT_ARGUMENT(layout->lists),
+                                   SWT_ARGUMENT(layout->list_starts), SWT_ARGUMENT(miner->device_counts)));
+    }
     host->read(host, miner->device_counts, 0, count_bytes, miner->counts);
     miner->result->intersections.ms += (double)(g_get_monotonic_time() - start) / 1000;
 }

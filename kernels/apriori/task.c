@@ -144,7 +144,7 @@ static void declare_features(SwtHost *host, const SwtAprioriTask *task)
     host->feature(host, "list_length_ratio",
                   items ? (double)task->supports[task->item_count - 1] / task->supports[0] : 1);
     host->feature(host, "pair_density", task->pair_visits / MAX(items * items * transactions, 1));
-    host->feature(host, "bitmaps_fit", items * transactions / 8 <= (double)task->memory_bytes / 2);
+    host->feature(host, "bitmaps_fit", items * 8 * ceil(transactions / 64) <= (double)task->memory_bytes / 2);
 }
 
 void swt_apriori_task_load(SwtHost *host, const char *path, SwtAprioriTask *task)

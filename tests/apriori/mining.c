@@ -1,0 +1,209 @@
+/* The workload against brute force and against its reference, over its parameters. */
+#include "kernels/apriori/apriori.h"
+#include "space/config.h"
+#include "tests/support/command.h"
+#include "workload/runner.h"
+
+enum { SMALL_ITEMS = 11 };
+
+static SwtDevice device;
+static SwtPrograms *programs;
+
+typedef struct {
+    SwtRunner *runner;
+    SwtPlan *plan;
+    SwtApriori *apriori;
+} Job;
+
+static void clear_job(Job *job)
+{
+    swt_runner_free(job->runner);
+    swt_plan_free(job->plan);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Job, clear_job)
+
+/* Loads the file "data" with settings that are separated by spaces. */
+static Job load(const char *settings)
+{
+    g_autoptr(GError) error = NULL;
+    if (!programs) {
+        g_autoptr(GArray) devices = swt_device_list();
+        g_assert_cmpuint(devices->len, >, 0);
+        g_assert_true(swt_device_open(&device, &g_array_index(devices, SwtDeviceInfo, 0), NULL));
+        programs = swt_programs_new(&device, NULL);
+    }
+    g_auto(GStrv) words = g_strsplit(settings, " ", -1);
+    Job job = {.runner = swt_runner_new(&swt_apriori_workload, (const char *[]){"data", NULL},
+                                        (const char *const *)words, &error)};
+    g_assert_no_error(error);
+    job.plan =
+        swt_plan_new(&swt_apriori_workload, swt_runner_features(job.runner), &device.info, NULL, &error);
+    g_assert_no_error(error);
+    swt_runner_attach(job.runner, &device, programs, job.plan, &error);
+    g_assert_no_error(error);
+    job.apriori = swt_runner_state(job.runner);
+    return job;
+}
+
+static void mine(const Job *job, const char *config_text)
+{
+    g_test_message("%s", config_text);
+    g_autoptr(GError) error = NULL;
+    SwtSpace *space = swt_plan_space(job->plan);
+    g_autofree SwtChoice *config = swt_config_copy(space, swt_plan_default(job->plan));
+    double ms, relative_error;
+    g_assert_true(swt_config_parse(space, config_text, config, NULL));
+    g_assert_null(swt_space_broken_condition(space, config));
+    bool is_right = swt_runner_configure(job->runner, config, &error) &&
+                    swt_runner_run(job->runner, &ms, &error) &&
+                    swt_runner_verify(job->runner, &relative_error, &error);
+    g_assert_no_error(error);
+    g_assert_true(is_right);
+}
+
+/* Each transaction holds most of two of the patterns, which are runs of `length` of the items. */
+static void write_patterns(unsigned transactions, unsigned items, unsigned length)
+{
+    g_autoptr(GRand) random = g_rand_new_with_seed(transactions);
+    g_autoptr(GString) text = g_string_new(NULL);
+    for (unsigned row = 0; row < transactions; row++) {
+        for (unsigned pattern = 0; pattern < 2; pattern++) {
+            unsigned first = g_rand_int_range(random, 0, items / length) * length;
+            for (unsigned item = first; item < first + length; item++)
+                if (item == first || g_rand_double(random) < 0.8)
+                    g_string_append_printf(text, "%u ", item);
+        }
+        g_string_append_c(text, '\n');
+    }
+    test_write("data", "%s", text->str);
+}
+
+/* Writes random transactions in which some items imply others, and counts the support of every itemset. */
+static unsigned write_small(GRand *random, uint32_t supports[1 << SMALL_ITEMS])
+{
+    unsigned transactions = g_rand_int_range(random, 1, 300);
+    double density = g_rand_double_range(random, 0.05, 0.95);
+    g_autoptr(GString) text = g_string_new(NULL);
+    for (unsigned row = 0; row < transactions; row++) {
+        unsigned set = 1;
+        for (unsigned item = 1; item < SMALL_ITEMS; item++)
+            set |= (g_rand_double(random) < density || (item % 4 == 0 && set >> (item - 1) & 1)) << item;
+        for (unsigned item = SMALL_ITEMS; item-- > 0;)
+            if (set >> item & 1)
+                g_string_append_printf(text, "%u%c", item, item ? ' ' : '\n');
+        for (unsigned subset = set; subset; subset = (subset - 1) & set)
+            supports[subset]++;
+    }
+    test_write("data", "%s", text->str);
+    return transactions;
+}
+
+static void assert_supports(const SwtApriori *apriori, const uint32_t supports[1 << SMALL_ITEMS])
+{
+    const SwtItemsets *itemsets = &apriori->mined.itemsets;
+    size_t expected = 0;
+    for (unsigned set = 1; set < 1 << SMALL_ITEMS; set++)
+        expected += supports[set] >= apriori->task.min_support;
+    g_assert_cmpuint(itemsets->count, ==, expected);
+    for (unsigned size = 1; size <= SMALL_ITEMS; size++) {
+        const SwtItemsetLevel *level = &itemsets->levels[size];
+        for (size_t index = 0; index < level->count; index++) {
+            uint16_t items[SWT_ITEMSET_LEVELS];
+            swt_itemsets_items(itemsets, size, &level->sets[index], items);
+            unsigned set = 0;
+            for (unsigned position = 0; position < size; position++)
+                set |= 1U << strtoul(apriori->task.names->pdata[items[position]], NULL, 10);
+            g_assert_cmpuint(level->sets[index].support, ==, supports[set]);
+        }
+    }
+}
+
+static void test_brute_force(void)
+{
+    static const char *const configs[] = {"PRUNE=0,PAIRS=table", "PRUNE=1,PAIRS=intersect,BATCH=256",
+                                          "METHOD=list,PRUNE=1", "METHOD=probe,BATCH=256"};
+    g_autoptr(GRand) random = g_rand_new_with_seed(1);
+    for (unsigned round = 0; round < 40; round++) {
+        uint32_t supports[1 << SMALL_ITEMS] = {0};
+        unsigned transactions = write_small(random, supports);
+        g_autofree char *settings =
+            g_strdup_printf("min-support=%d", g_rand_int_range(random, 1, transactions / 2 + 3));
+        g_auto(Job) job = load(settings);
+        for (size_t index = 0; index < G_N_ELEMENTS(configs); index++) {
+            mine(&job, configs[index]);
+            assert_supports(job.apriori, supports);
+        }
+    }
+}
+
+static void test_launch_shapes(void)
+{
+    static const char *const configs[] = {
+        "THREADS=32,GROUP_SIZE=128,WIDTH=2,UNROLL=4,ROUNDS=1",
+        "THREADS=4,GROUP_SIZE=8,ACCESS=blocked,WIDTH=1,UNROLL=2,ROUNDS=4,EXTENSIONS=16",
+        "METHOD=list,THREADS=8,GROUP_SIZE=32,ROUNDS=1,EXTENSIONS=2",
+        "METHOD=list,SEARCH=binary,THREADS=4,GROUP_SIZE=8,ACCESS=blocked,ROUNDS=4,EXTENSIONS=1",
+        "METHOD=probe,THREADS=16,GROUP_SIZE=16,ACCESS=blocked,ROUNDS=1",
+    };
+    write_patterns(9001, 60, 6);
+    g_auto(Job) job = load("min-support=60");
+    for (size_t index = 0; index < G_N_ELEMENTS(configs); index++)
+        mine(&job, configs[index]);
+    g_assert_cmpuint(swt_itemsets_max_size(&job.apriori->mined.itemsets), >=, 6);
+}
+
+/* The bitmaps would take 7.5 MB and the table of pairs 9 MB. */
+static void test_memory_bound(void)
+{
+    write_patterns(40003, 1500, 5);
+    g_auto(Job) job = load("min-support=50 memory=2");
+    const SwtAprioriTask *task = &job.apriori->task;
+    size_t occurrences = task->starts[task->transaction_count],
+           bound = (2 << 20) + 2 * occurrences + 4 * 40004;
+    mine(&job, "METHOD=bitmap,PAIRS=table");
+    g_assert_cmpuint(swt_runner_peak_bytes(job.runner), <=, bound);
+    mine(&job, "METHOD=list,PAIRS=table");
+    g_assert_cmpuint(swt_runner_peak_bytes(job.runner), <=, bound + 4 * occurrences);
+    g_assert_cmpuint(job.apriori->mined.itemsets.count, ==, 300 * 31);
+}
+
+/* Of the triples that the pairs BC, BD and BE give, only BCD has all its subsets. */
+static void test_pruning(void)
+{
+    test_write("data", "B E\nA B C\nA B D\nB C D\nB C D E\nA B C D E\n");
+    g_auto(Job) job = load("min-support=3");
+    mine(&job, "PRUNE=1,PAIRS=table");
+    g_assert_cmpuint(job.apriori->mined.itemsets.count, ==, 11);
+    g_assert_cmpuint(job.apriori->mined.intersections.count, ==, 0); /* B is in every transaction */
+
+    test_write("data", "A B\nA B\nA C\nA C\nB\nB\nB\nC\nC\nC\n");
+    g_auto(Job) other = load("min-support=2");
+    mine(&other, "PRUNE=0,PAIRS=table");
+    g_assert_cmpuint(other.apriori->mined.intersections.count, ==, 1);
+    mine(&other, "PRUNE=1,PAIRS=table");
+    g_assert_cmpuint(other.apriori->mined.intersections.count, ==, 0);
+}
+
+static void test_wrong_result(void)
+{
+    write_patterns(500, 20, 4);
+    g_auto(Job) job = load("min-support=30 max-size=3");
+    mine(&job, "PRUNE=1");
+    g_assert_cmpuint(swt_itemsets_max_size(&job.apriori->mined.itemsets), ==, 3);
+    job.apriori->mined.itemsets.levels[3].sets[5].support++;
+    g_autoptr(GError) error = NULL;
+    double relative_error;
+    g_assert_false(swt_runner_verify(job.runner, &relative_error, &error));
+    g_assert_error(error, SWT_TRIAL_ERROR, SWT_STATUS_WRONG_RESULT);
+}
+
+int main(int count, char **words)
+{
+    test_init(&count, &words);
+    test_add("/apriori/brute-force", test_brute_force);
+    test_add("/apriori/launch-shapes", test_launch_shapes);
+    test_add("/apriori/memory-bound", test_memory_bound);
+    test_add("/apriori/pruning", test_pruning);
+    test_add("/apriori/wrong-result", test_wrong_result);
+    return g_test_run();
+}
