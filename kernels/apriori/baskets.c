@@ -5,7 +5,13 @@
 
 #include <csv.h>
 
-enum { MAX_NAME_BYTES = 4096, QUICK_DIGITS = 6, QUICK_NUMBERS = 1000000, SAMPLE_BYTES = 1 << 20 };
+enum {
+    MAX_NAME_BYTES = 4096,
+    QUICK_DIGITS = 6,
+    QUICK_NUMBERS = 1000000,
+    SAMPLE_BYTES = 1 << 20,
+    MAX_HEADING_ROWS = 32
+};
 
 typedef struct {
     uint32_t support, last_basket; /* baskets count from 1 here */
@@ -22,8 +28,6 @@ typedef struct {
     GArray *first_lines; /* size_t: where the first baskets end */
     GError *error;
 } Reader;
-
-enum { MAX_HEADING_ROWS = 32 };
 
 static uint32_t add_name(Reader *reader, const char *name)
 {
@@ -148,25 +152,21 @@ static void take_cell(void *data, size_t length, void *reader)
         add_item(reader, find_name(reader, start, end - start));
 }
 
-static void take_row(int terminator, void *reader)
-{
-    (void)terminator;
-    end_basket(reader);
-}
-
 /* A basket is one line, so a stray quote cannot swallow the baskets below it. */
 static void read_cells(Reader *reader, const char *text, char separator)
 {
     struct csv_parser parser;
-    csv_init(&parser, CSV_STRICT_FINI);
+    csv_init(&parser, 0);
     csv_set_delim(&parser, separator);
     for (; *text && !reader->error; text = next_line(text)) {
         reader->line++;
-        size_t length = strcspn(text, "\r\n");
-        bool is_whole = csv_parse(&parser, text, length, take_cell, take_row, reader) == length &&
-                        csv_fini(&parser, take_cell, take_row, reader) == 0;
-        if (!is_whole && !reader->error)
-            g_set_error_literal(&reader->error, SWT_ERROR, SWT_ERROR_INPUT, "a quote is not closed");
+        csv_parse(&parser, text, strcspn(text, "\r\n"), take_cell, NULL, reader);
+        csv_parse(&parser, "\n", 1, take_cell, NULL, reader);
+        end_basket(reader);
+        if ((parser.quoted || csv_error(&parser)) && !reader->error)
+            g_set_error_literal(&reader->error, SWT_ERROR, SWT_ERROR_INPUT,
+                                csv_error(&parser) ? csv_strerror(csv_error(&parser))
+                                                   : "a quote is not closed");
     }
     csv_free(&parser);
 }
