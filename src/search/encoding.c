@@ -11,8 +11,12 @@ enum { MAX_CATEGORIES = 16 /* further ones share features */, WARP = 32 };
 #define DEVICE_FLAG_WEIGHT 0.05F
 #define SIZE_TREND_WEIGHT 0.15F
 
-/* Work-groups of about 128 items tend to suit GPUs. */
-#define USUAL_GROUP_LOG 7
+/* With many parameters the distance weights shrink to this sum, or all configurations would seem unrelated.
+ */
+#define MAX_TOTAL_WEIGHT 5.0F
+
+/* Work-groups of 128 or 256 items tend to suit GPUs. */
+#define USUAL_GROUP_LOG 7.5F
 
 /* The features of a whole configuration. Its work is the product of the sizes that are not the work-group's:
  * tiles, vector widths, unrolling. */
@@ -35,11 +39,11 @@ static const SwtFeature whole_features[WHOLE_COUNT] = {
     [WORK] = {.weight = 0.7F},
     [PARTIAL_WARP] = {.weight = 0.05F},
     [WORK_TREND] = {.trend = true, .weight = 0.5F},
-    [EXTREME_WORK] = {.trend = true, .weight = 0.1F, .slope = 0.3F},
-    [IRREGULAR_SIZES] = {.trend = true, .weight = 0.1F, .slope = 0.6F},
-    [UNUSUAL_GROUP] = {.trend = true, .weight = 0.1F, .slope = 0.8F},
-    [IDLE_LANES] = {.trend = true, .weight = 0.1F, .slope = 0.4F},
-    [NARROW_GROUP] = {.trend = true, .weight = 0.1F, .slope = 0.7F},
+    [EXTREME_WORK] = {.trend = true, .weight = 0.2F, .slope = 0.3F},
+    [IRREGULAR_SIZES] = {.trend = true, .weight = 0.2F, .slope = 0.6F},
+    [UNUSUAL_GROUP] = {.trend = true, .weight = 0.2F, .slope = 0.8F},
+    [IDLE_LANES] = {.trend = true, .weight = 0.2F, .slope = 0.4F},
+    [NARROW_GROUP] = {.trend = true, .weight = 0.2F, .slope = 0.7F},
 };
 
 /* A feature of one parameter. */
@@ -145,6 +149,17 @@ static void add_parameter(SwtEncoding *encoding, size_t index, const SwtParamete
         add_categories(encoding, index, parameter);
 }
 
+static void limit_weights(GArray *array)
+{
+    SwtFeature *features = (SwtFeature *)array->data;
+    float total = 0;
+    for (guint f = 0; f < array->len; f++)
+        total += features[f].trend ? 0 : features[f].weight;
+    for (guint f = 0; f < array->len; f++)
+        if (!features[f].trend && total > MAX_TOTAL_WEIGHT)
+            features[f].weight *= MAX_TOTAL_WEIGHT / total;
+}
+
 SwtEncoding *swt_encoding_new(const SwtSpace *space, bool on_processor)
 {
     const SwtParameter *parameters = swt_space_parameters(space);
@@ -167,6 +182,7 @@ SwtEncoding *swt_encoding_new(const SwtSpace *space, bool on_processor)
             feature.slope = 0;
         g_array_append_val(encoding->features, feature);
     }
+    limit_weights(encoding->features);
     return encoding;
 }
 
