@@ -15,7 +15,7 @@ EXTRA_DIST = LICENSE ruff.toml bench/kernel_tuner_peer.py bench/tuning.py
 nobase_dist_doc_DATA = examples/matmul/matmul.cl examples/matmul/matmul.json \
 	examples/reduction/reduction.cl examples/reduction/reduction.json \
 	examples/stencil2d/stencil2d.cl examples/stencil2d/stencil2d.json \
-	examples/transpose/transpose.cl examples/transpose/transpose.json
+	examples/transpose/transpose.cl examples/transpose/transpose.json examples/workload/normalise.c
 
 # Turns a text file into the bytes of a C array, for `static const char text[] = {#include "FILE.inc"};`.
 EMBED = $(AM_V_GEN)$(MKDIR_P) $(@D) && { od -An -v -tx1 $< | sed "s/ \(..\)/'\\\\x\1',/g"; echo 0; } >$@

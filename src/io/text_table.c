@@ -29,14 +29,21 @@ void swt_text_table_free(SwtTextTable *table)
     g_free(table);
 }
 
-static char *printable(const char *text)
+/* Takes over `text`. */
+static char *make_printable(char *text)
 {
+    const char *plain = text;
+    while (g_ascii_isprint(*plain))
+        plain++;
+    if (!*plain)
+        return text;
     g_autofree char *valid = g_utf8_make_valid(text, -1);
     GString *result = g_string_new(NULL);
     for (const char *at = valid; *at; at = g_utf8_next_char(at)) {
         gunichar character = g_utf8_get_char(at);
         g_string_append_unichar(result, g_unichar_iscntrl(character) ? ' ' : character);
     }
+    g_free(text);
     return g_string_free(result, false);
 }
 
@@ -44,9 +51,8 @@ void swt_text_table_cell(SwtTextTable *table, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    g_autofree char *raw = g_strdup_vprintf(format, arguments);
+    char *text = make_printable(g_strdup_vprintf(format, arguments));
     va_end(arguments);
-    char *text = printable(raw);
     g_ptr_array_add(table->cells, text);
 
     g_array_set_size(table->columns, MAX(table->columns->len, table->column + 1));

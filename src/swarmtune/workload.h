@@ -21,8 +21,8 @@ typedef struct {
     const char *name;
     const char *values;        /* an expression of the constants that gives a list */
     const char *default_value; /* an expression of the constants that gives one of the values */
-    const char
-        *when;    /* NULL, or a condition without which the parameter has no effect, and keeps its default */
+    /* NULL, or a condition without which the parameter has no effect, and keeps its default. */
+    const char *when;
     bool is_flag; /* its values are build options, for the programs that read it */
     bool sets_group_size;
 } SwtWorkloadParameter;

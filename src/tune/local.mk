@@ -3,3 +3,29 @@ libtune_a_SOURCES = src/tune/dissent.c src/tune/dissent.h src/tune/finals.c src/
 	src/tune/goal.h src/tune/measure.c src/tune/measure.h src/tune/priors.c src/tune/priors.h src/tune/recorder.c \
 	src/tune/recorder.h src/tune/rounds.c src/tune/rounds.h src/tune/session.c src/tune/session.h src/tune/target.c \
 	src/tune/target.h src/tune/tune.c src/tune/tune.h
+
+check_PROGRAMS += tests/tune/answers tests/tune/faults tests/tune/records tests/tune/reuse tests/tune/verification
+tests_tune_answers_SOURCES = tests/tune/answers.c tests/tune/sample.c tests/tune/sample.h
+tests_tune_answers_LDADD = libtestsupport.a
+tests_tune_faults_SOURCES = tests/tune/faults.c tests/tune/sample.c tests/tune/sample.h
+tests_tune_faults_LDADD = libtestsupport.a
+tests_tune_reuse_SOURCES = tests/tune/reuse.c tests/tune/sample.c tests/tune/sample.h
+tests_tune_reuse_LDADD = libtestsupport.a
+tests_tune_verification_SOURCES = tests/tune/verification.c tests/tune/sample.c tests/tune/sample.h
+tests_tune_verification_LDADD = libtestsupport.a
+tests_tune_records_SOURCES = tests/tune/records.c
+tests_tune_records_LDADD = libdevice.a libmodel.a
+
+# Shared objects that the tests load.
+EXTRA_PROGRAMS = tests/tune/faulty.so tests/tune/mock_driver.so tests/tune/normalise.so
+check_DATA = $(EXTRA_PROGRAMS)
+CLEANFILES += $(EXTRA_PROGRAMS)
+tests_tune_faulty_so_SOURCES = tests/tune/faulty_workload.c
+tests_tune_faulty_so_CFLAGS = $(AM_CFLAGS) -fPIC
+tests_tune_faulty_so_LDFLAGS = $(AM_LDFLAGS) -shared
+tests_tune_mock_driver_so_SOURCES = tests/tune/mock_driver.c
+tests_tune_mock_driver_so_CFLAGS = $(AM_CFLAGS) -fPIC
+tests_tune_mock_driver_so_LDFLAGS = $(AM_LDFLAGS) -shared
+tests_tune_normalise_so_SOURCES = examples/workload/normalise.c
+tests_tune_normalise_so_CFLAGS = $(AM_CFLAGS) -fPIC
+tests_tune_normalise_so_LDFLAGS = $(AM_LDFLAGS) -shared

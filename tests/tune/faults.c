@@ -1,0 +1,198 @@
+/* Kernels and drivers that go wrong: each fault is one recorded trial, and the search goes on. */
+#include "tests/tune/sample.h"
+
+#include <math.h>
+
+/* V = 2 runs `fault`; the others are right. */
+static const TestResult *check_fault(const char *fault, const char *status, const char *phase,
+                                     const char *reason)
+{
+    g_autofree char *body = g_strdup_printf("#if V == 2\n%s\n#else\nout[i] = 2 * x;\n#endif", fault);
+    g_autofree char *statuses = g_strdup_printf("ok ok %s ok", status);
+    sample_write((Sample){.body = body});
+    const TestResult *result = sample_tune("--timeout 1");
+    sample_assert_statuses(result, statuses);
+    g_assert_cmpstr(test_text(result->json, "trials.2.phase"), ==, phase);
+    test_assert_contains(test_text(result->json, "trials.2.reason"), reason);
+    g_assert_cmpint(test_number(sample_tune("--timeout 1")->json, "measured"), ==, 0);
+    return result;
+}
+
+static void test_crash(void)
+{
+    check_fault("out[i + (1L << 44)] = x;", "crashed", "launch", "signal 11");
+}
+
+static void test_hang(void)
+{
+    check_fault("volatile __global float *p = out + i; do *p = 1; while (*p > 0);", "timed_out", "launch",
+                "within 1 s");
+    g_assert_cmpint(test_number(sample_tune("--timeout 1.2")->json, "measured"), ==, 1);
+}
+
+static void test_compile_error(void)
+{
+    check_fault("out[i] = undeclared;", "build_failed", "build", "k.cl:5:");
+}
+
+static void test_local_memory(void)
+{
+    check_fault("__local float big[1 << 24]; big[i << 10] = x; barrier(CLK_LOCAL_MEM_FENCE); out[i] = big[(i "
+                "^ 1) << 10];",
+                "over_limit", "launch", "local memory");
+}
+
+static void test_wrong(void)
+{
+    check_fault("out[i] = i == 200 ? x : 2 * x;", "wrong_result", "verify", "out[200] is");
+}
+
+static void test_nan(void)
+{
+    check_fault("out[i] = NAN;", "wrong_result", "verify", "nan");
+}
+
+static void test_stale_output(void)
+{
+    check_fault("if (i < 8) out[i] = 2 * x;", "wrong_result", "verify", "out[8] is left unwritten");
+}
+
+static void test_clobbered_input(void)
+{
+    check_fault("out[i] = 2 * x; if (i == 9) ((__global float *)in)[i] = 0;", "wrong_result", "verify",
+                "input in[9]");
+}
+
+static void test_overrun(void)
+{
+    check_fault("out[i] = 2 * x; if (i < 4) out[n + i] = in[n + i];", "wrong_result", "verify",
+                "past the end of 'out'");
+}
+
+static void test_underrun(void)
+{
+    check_fault("out[i] = 2 * x; if (i == 0) out[-3] = 0;", "wrong_result", "verify",
+                "before the start of 'out'");
+}
+
+static void test_impossible_groups(void)
+{
+    sample_write((Sample){.values = "[16, 1048576, 3, 32]", .group = "V", .size = 1048576});
+    const TestResult *result = sample_tune("");
+    sample_assert_statuses(result, "ok over_limit launch_failed ok");
+    g_assert_cmpstr(test_text(result->json, "trials.1.phase"), ==, "plan");
+    test_assert_contains(test_text(result->json, "trials.2.reason"), "RoundGlobalSize");
+}
+
+static void test_nothing_works(void)
+{
+    sample_write((Sample){
+        .prelude = "__attribute__((reqd_work_group_size(2, 1, 1)))", .values = "[8, 16]", .group = "V"});
+    const TestResult *result = test_run(1, "tune p.json --json");
+    g_assert_true(cJSON_IsNull(test_item(result->json, "best")));
+    test_assert_contains(result->messages, "2 launch_failed");
+    test_assert_contains(result->messages, "reqd_work_group_size is 2x1x1");
+    test_run(1, "best");
+}
+
+static void test_empty_space(void)
+{
+    sample_write((Sample){.condition = "V > 99"});
+    test_assert_contains(test_run(1, "tune p.json")->messages, "p.json: ConfigurationSpace.Conditions[0]");
+}
+
+static void test_misdeclared_kernels(void)
+{
+    static const char *const cases[][2] = {
+        {"k(__global float *a, __global float *b, int c)", "takes 3 arguments, but the file gives 2"},
+        {"k(__global float *a, long b)", "Arguments[1]: it is a buffer, but the kernel takes a scalar"},
+        {"other(__global float *a, __global float *b)", "no kernel 'k'"},
+    };
+    sample_write((Sample){0});
+    for (size_t index = 0; index < G_N_ELEMENTS(cases); index++) {
+        test_write("k.cl", "__kernel void %s { a[0] = 1; }", cases[index][0]);
+        test_assert_contains(test_run(2, "tune p.json")->messages, cases[index][1]);
+    }
+}
+
+static const TestResult *tune_with_mock(const char *fault, const char *options)
+{
+    sample_write((Sample){.body = "out[i] = V ? x : 0;", .values = "[1, 2, 4, 8]", .group = "V"});
+    sample_mock(fault);
+    return sample_tune(options);
+}
+
+static void test_broken_context(void)
+{
+    sample_assert_statuses(tune_with_mock("broken_context", "--workers 1"), "ok launch_failed ok ok");
+}
+
+static void test_slow_build(void)
+{
+    const TestResult *result = tune_with_mock("slow_build", "--build-timeout 5");
+    sample_assert_statuses(result, "ok timed_out ok ok");
+    g_assert_cmpstr(test_text(result->json, "trials.1.phase"), ==, "build");
+}
+
+static void test_time_limit_cuts_a_build_short(void)
+{
+    sample_write((Sample){.body = "out[i] = V * x;", .values = "[2]"});
+    sample_mock("slow_build");
+    test_assert_contains(test_run(1, "tune p.json --time 1 --build-timeout 1000")->messages,
+                         "the time ran out");
+}
+
+static void test_compiler_abort(void)
+{
+    const TestResult *result = tune_with_mock("build_abort", "");
+    sample_assert_statuses(result, "ok crashed ok ok");
+    g_assert_cmpstr(test_text(result->json, "trials.1.phase"), ==, "build");
+}
+
+static void test_teardown_abort(void)
+{
+    sample_assert_statuses(tune_with_mock("release_abort", ""), "ok ok ok ok");
+}
+
+static void test_stopped_clock(void)
+{
+    const TestResult *result = tune_with_mock("stopped_clock", "");
+    g_assert_cmpfloat(test_number(result->json, "best.time_ms"), >, 0);
+    g_assert_true(isfinite(test_number(result->json, "best.speedup")));
+}
+
+/* One worker launches the binaries that the others build, and a builder takes its place after a crash. */
+static void test_one_runner(void)
+{
+    sample_write(
+        (Sample){.body = "out[i + (V == 1 ? 1L << 44 : 0)] = V == 3 ? 0 : x;", .values = "[0, 1, 2, 3, 4]"});
+    sample_mock("gpu");
+    sample_assert_statuses(sample_tune("--workers 3"), "ok crashed ok wrong_result ok");
+}
+
+int main(int count, char **words)
+{
+    test_init(&count, &words);
+    test_add("/faults/crash", test_crash);
+    test_add("/faults/hang", test_hang);
+    test_add("/faults/compile-error", test_compile_error);
+    test_add("/faults/local-memory", test_local_memory);
+    test_add("/faults/wrong", test_wrong);
+    test_add("/faults/nan", test_nan);
+    test_add("/faults/stale-output", test_stale_output);
+    test_add("/faults/clobbered-input", test_clobbered_input);
+    test_add("/faults/overrun", test_overrun);
+    test_add("/faults/underrun", test_underrun);
+    test_add("/faults/impossible-groups", test_impossible_groups);
+    test_add("/faults/nothing-works", test_nothing_works);
+    test_add("/faults/empty-space", test_empty_space);
+    test_add("/faults/misdeclared-kernels", test_misdeclared_kernels);
+    test_add("/driver/broken-context", test_broken_context);
+    test_add("/driver/slow-build", test_slow_build);
+    test_add("/driver/time-limit-cuts-a-build-short", test_time_limit_cuts_a_build_short);
+    test_add("/driver/compiler-abort", test_compiler_abort);
+    test_add("/driver/teardown-abort", test_teardown_abort);
+    test_add("/driver/stopped-clock", test_stopped_clock);
+    test_add("/driver/one-runner", test_one_runner);
+    return g_test_run();
+}

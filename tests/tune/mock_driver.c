@@ -1,0 +1,81 @@
+/* Preloaded in front of the real OpenCL, it misbehaves in the way that MOCK_FAULT names, for the
+ * configuration whose work-group has 2 items. With MOCK_LOG, it appends each source that it builds to that
+ * file. */
+#include <CL/cl.h>
+#include <dlfcn.h>
+#include <stdbool.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#define REAL(function) ((__typeof__(function) *)dlsym(RTLD_NEXT, #function))
+
+static bool is_broken;
+
+static bool has_fault(const char *name)
+{
+    const char *fault = getenv("MOCK_FAULT");
+    return fault && strcmp(fault, name) == 0;
+}
+
+/* A source that holds this line is that configuration's. */
+static const char marker[] = "#define V 2\n";
+
+cl_program clCreateProgramWithSource(cl_context context, cl_uint count, const char **strings,
+                                     const size_t *lengths, cl_int *errcode_ret)
+{
+    FILE *log = getenv("MOCK_LOG") ? fopen(getenv("MOCK_LOG"), "a") : NULL;
+    if (log) {
+        fputs(strings[0], log);
+        fclose(log);
+    }
+    if (strstr(strings[0], marker) && has_fault("slow_build"))
+        sleep(600);
+    if (strstr(strings[0], marker) && has_fault("build_abort"))
+        abort();
+    return REAL(clCreateProgramWithSource)(context, count, strings, lengths, errcode_ret);
+}
+
+cl_int clEnqueueNDRangeKernel(cl_command_queue command_queue, cl_kernel kernel, cl_uint work_dim,
+                              const size_t *global_work_offset, const size_t *global_work_size,
+                              const size_t *local_work_size, cl_uint num_events_in_wait_list,
+                              const cl_event *event_wait_list, cl_event *event)
+{
+    is_broken |= local_work_size && local_work_size[0] == 2 && has_fault("broken_context");
+    if (is_broken)
+        return CL_OUT_OF_RESOURCES;
+    return REAL(clEnqueueNDRangeKernel)(command_queue, kernel, work_dim, global_work_offset, global_work_size,
+                                        local_work_size, num_events_in_wait_list, event_wait_list, event);
+}
+
+cl_int clFinish(cl_command_queue command_queue)
+{
+    return is_broken ? CL_INVALID_COMMAND_QUEUE : REAL(clFinish)(command_queue);
+}
+
+cl_int clGetEventProfilingInfo(cl_event event, cl_profiling_info param_name, size_t param_value_size,
+                               void *param_value, size_t *param_value_size_ret)
+{
+    return REAL(clGetEventProfilingInfo)(event,
+                                         has_fault("stopped_clock") ? CL_PROFILING_COMMAND_START : param_name,
+                                         param_value_size, param_value, param_value_size_ret);
+}
+
+cl_int clReleaseContext(cl_context context)
+{
+    if (has_fault("release_abort"))
+        abort();
+    return REAL(clReleaseContext)(context);
+}
+
+/* As "gpu", the device takes the path of devices that do not share the host's cores. */
+cl_int clGetDeviceInfo(cl_device_id device, cl_device_info param_name, size_t param_value_size,
+                       void *param_value, size_t *param_value_size_ret)
+{
+    cl_int status =
+        REAL(clGetDeviceInfo)(device, param_name, param_value_size, param_value, param_value_size_ret);
+    if (param_name == CL_DEVICE_TYPE && has_fault("gpu"))
+        *(cl_device_type *)param_value = CL_DEVICE_TYPE_GPU;
+    return status;
+}
