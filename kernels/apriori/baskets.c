@@ -29,21 +29,24 @@ typedef struct {
     GError *error;
 } Reader;
 
+/* Names are compared in Unicode's compatibility form, in which a no-break space is a space. */
 static uint32_t add_name(Reader *reader, const char *name)
 {
     GPtrArray *names = reader->baskets->names;
     SwtLetterCase letter_case = reader->format->letter_case;
-    g_autofree char *composed = g_utf8_normalize(name, -1, G_NORMALIZE_NFC);
-    char *key = letter_case == SWT_CASE_KEEP ? g_strdup(composed) : g_utf8_casefold(composed, -1);
+    g_autofree char *plain = g_utf8_normalize(name, -1, G_NORMALIZE_NFKC);
+    char *key = letter_case == SWT_CASE_KEEP ? g_strdup(plain) : g_utf8_casefold(plain, -1);
     uint32_t found = GPOINTER_TO_UINT(g_hash_table_lookup(reader->by_folded_name, key));
     if (!found) {
-        g_ptr_array_add(names, g_steal_pointer(&composed));
+        g_ptr_array_add(names, g_strdup(name));
         g_array_set_size(reader->tallies, names->len);
         found = names->len;
-    } else if (letter_case == SWT_CASE_UNSAID && !g_str_equal(composed, names->pdata[found - 1])) {
-        g_set_error(&reader->error, SWT_ERROR, SWT_ERROR_INPUT,
-                    "'%s' and '%s' differ only in letter case; give letter-case as ignore or keep", composed,
-                    (char *)names->pdata[found - 1]);
+    } else if (letter_case == SWT_CASE_UNSAID) {
+        g_autofree char *earlier = g_utf8_normalize(names->pdata[found - 1], -1, G_NORMALIZE_NFKC);
+        if (!g_str_equal(plain, earlier))
+            g_set_error(&reader->error, SWT_ERROR, SWT_ERROR_INPUT,
+                        "'%s' and '%s' differ only in letter case; give letter-case as ignore or keep", plain,
+                        earlier);
     }
     g_hash_table_insert(reader->by_folded_name, key, GUINT_TO_POINTER(found));
     g_hash_table_insert(reader->by_name, g_strdup(name), GUINT_TO_POINTER(found));
@@ -215,8 +218,8 @@ static bool stands_alone(const SwtBaskets *baskets, size_t basket)
     return true;
 }
 
-/* Files of baskets have no header, so one can only be suspected: words at the top that never come again, in a
- * file whose other baskets nearly all share an item. */
+/* Files of baskets have no header, so one can only be suspected: items at the top that never come again, in a
+ * file that is not all numbers and whose other baskets nearly all share an item. */
 static bool check_heading(const Reader *reader, const char *path, GError **error)
 {
     const SwtBaskets *baskets = reader->baskets;
@@ -224,8 +227,8 @@ static bool check_heading(const Reader *reader, const char *path, GError **error
     while (rows < reader->first_lines->len && stands_alone(baskets, rows))
         rows++;
     bool has_word = false;
-    for (size_t index = 0; index < baskets->starts[rows]; index++) {
-        const char *name = baskets->names->pdata[baskets->items[index]];
+    for (guint item = 0; rows > 0 && item < baskets->names->len; item++) {
+        const char *name = baskets->names->pdata[item];
         has_word |= name[strspn(name, "0123456789")] != '\0';
     }
     for (size_t basket = rows; has_word && basket < baskets->count; basket++)

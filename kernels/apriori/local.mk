@@ -11,7 +11,7 @@ kernels/apriori/intersect.cl.inc: kernels/apriori/intersect.cl
 	$(EMBED)
 kernels/apriori/layout.cl.inc: kernels/apriori/layout.cl
 	$(EMBED)
-EXTRA_DIST += bench/apriori.py
+EXTRA_DIST += bench/apriori.py docs/apriori.md
 
 check_PROGRAMS += tests/apriori/baskets tests/apriori/command tests/apriori/mining
 tests_apriori_baskets_SOURCES = tests/apriori/baskets.c

@@ -23,6 +23,11 @@ static bool open_draft(SwtOutput *output, const GStatBuf *older)
     return output->stream;
 }
 
+static bool is_same_file(const GStatBuf *left, const GStatBuf *right)
+{
+    return left->st_dev == right->st_dev && left->st_ino == right->st_ino;
+}
+
 bool swt_output_open(SwtOutput *output, const char *path, const char *const *inputs, GError **error)
 {
     output->path = g_strdup(path);
@@ -33,9 +38,14 @@ bool swt_output_open(SwtOutput *output, const char *path, const char *const *inp
         return output->stream || fail(output, SWT_ERROR_INPUT, error);
     }
     for (; exists && *inputs; inputs++)
-        if (g_stat(*inputs, &input) == 0 && input.st_dev == older.st_dev && input.st_ino == older.st_ino)
+        if (g_stat(*inputs, &input) == 0 && is_same_file(&input, &older))
             return swt_fail(error, SWT_ERROR_INPUT, "%s: this command reads that file; write to another",
                             path);
+    GStatBuf standard; /* /dev/stdout may lead to a file that the shell has opened for appending */
+    if (exists && fstat(STDOUT_FILENO, &standard) == 0 && is_same_file(&standard, &older)) {
+        output->stream = fdopen(fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0), "w");
+        return output->stream || fail(output, SWT_ERROR_INPUT, error);
+    }
     return open_draft(output, exists ? &older : NULL) || fail(output, SWT_ERROR_INPUT, error);
 }
 

@@ -8,7 +8,7 @@
 typedef struct {
     FILE *stream;
     char *path, *target;
-    char *draft; /* NULL for a pipe or a device, which is written directly */
+    char *draft; /* NULL for a pipe, a device or standard output, which are written directly */
 } SwtOutput;
 
 /* Opens a zeroed output. Refuses a path that is one of the `inputs`, a NULL-terminated list. */

@@ -54,6 +54,7 @@ static void test_names(void)
     for (size_t index = 0; index < G_N_ELEMENTS(forms); index++)
         assert_reads(forms[index], unsaid, "whole milk+bread/bread");
     assert_reads("\"a, b\",\"5\"\" nail\"\n", unsaid, "a, b+5\" nail");
+    assert_reads("x y,z\nx\xC2\xA0y,z\n", unsaid, "x y+z/x y+z");
     assert_reads("caf\xC3\xA9,a\ncafe\xCC\x81,b\n", unsaid, "caf\xC3\xA9+a/caf\xC3\xA9+b");
 }
 
@@ -78,6 +79,7 @@ static void test_heading(void)
     assert_refuses(text, unsaid, "line 3 looks like a heading");
     assert_reads(text, (SwtBasketFormat){.skip_lines = 3}, "a+b/a/b/a+b/a");
     assert_reads(text, (SwtBasketFormat){.skip_lines = 0}, "Sales/first+second/a+b/a/b/a+b/a");
+    assert_refuses("0,1\na,b\na\nb\na,b\na\n", unsaid, "line 1 looks like a heading");
     assert_reads("8 9\n1\n1\n1\n1\n1\n", unsaid, "8+9/1/1/1/1/1");
 }
 
