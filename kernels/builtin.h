@@ -11,7 +11,8 @@
     X(apriori) \
     /* Regression */ \
     X(logreg) \
-    /* Optimisation */
+    /* Optimisation */ \
+    X(swarm)
 
 // clang-format on
 

@@ -1,6 +1,8 @@
 #include "kernels/logreg/logreg.h"
 
 #include "kernels/logreg/space.h"
+#include "kernels/queue.h"
+#include "kernels/reals.h"
 
 #include <math.h>
 
@@ -46,13 +48,12 @@ static void *load(SwtHost *host, const char *const *inputs)
         host->fail(host, SWT_FAULT_INPUT, "logreg takes one CSV file as its input");
     else
         swt_logreg_training_load(training, host, inputs[0]);
-    state->value_bytes = training->is_double ? sizeof(double) : sizeof(float);
     host->feature(host, "rows", training->rows);
     host->feature(host, "features", training->table.features);
     host->feature(host, "batch_rows", training->batch_rows);
     host->feature(host, "is_full_batch", is_full_batch(training));
     host->feature(host, "iterations", training->iterations);
-    host->feature(host, "value_bytes", state->value_bytes);
+    host->feature(host, "value_bytes", training->is_double ? sizeof(double) : sizeof(float));
     return state;
 }
 
@@ -60,8 +61,7 @@ static void upload(SwtHost *host, void *data)
 {
     State *state = data;
     const SwtLogregTraining *training = &state->training;
-    if (training->is_double && !host->integer(host, "device_has_double"))
-        host->fail(host, SWT_FAULT_INPUT, "this device has no double precision");
+    state->value_bytes = swt_real_bytes(host, training->is_double);
     size_t count = round_up(training->rows, 16);
     g_autofree uint8_t *labels = g_malloc0(count);
     for (size_t index = 0; index < training->rows; index++)
@@ -69,19 +69,6 @@ static void upload(SwtHost *host, void *data)
     state->labels = host->acquire(host, count);
     host->write(host, state->labels, 0, count, labels);
     state->counters = host->acquire(host, COUNTER_BYTES);
-}
-
-static void put(const State *state, void *values, size_t index, double value)
-{
-    if (state->training.is_double)
-        ((double *)values)[index] = value;
-    else
-        ((float *)values)[index] = (float)value;
-}
-
-static double get(const State *state, const void *values, size_t index)
-{
-    return state->training.is_double ? ((const double *)values)[index] : ((const float *)values)[index];
 }
 
 /* Sends the rows in pieces, so that the host needs no second copy of them. */
@@ -99,8 +86,8 @@ static void arrange(SwtHost *host, State *state, Layout layout)
             const double *values = training->table.values + training->order[first + row] * features;
             size_t lane = row % layout.tile_rows, start = (row - lane) * layout.stride + lane;
             for (size_t column = 0; column < layout.stride; column++)
-                put(state, piece, start + column * layout.tile_rows,
-                    column < features ? values[column] : column == features);
+                swt_real_put(piece, state->value_bytes, start + column * layout.tile_rows,
+                             column < features ? values[column] : column == features);
         }
         host->write(host, state->data, first * row_bytes, MIN(piece_rows, rows - first) * row_bytes, piece);
     }
@@ -169,7 +156,7 @@ static void run(SwtHost *host, void *data)
     cl_kernel descend = host->kernel(host, "descent", "descend");
     cl_kernel update = state->is_split ? host->kernel(host, "descent", "update") : NULL;
     size_t total = (size_t)steps.sweeping_iterations * steps.batch_count + (state->groups > 1);
-    for (size_t step = 0; step < total && !host->failed; step += steps.count) {
+    for (size_t step = 0, launches = 0; step < total && !host->failed; step += steps.count) {
         steps.iteration = step / steps.batch_count;
         steps.batch = step % steps.batch_count;
         steps.count = MIN(steps_per_launch(state), total - step);
@@ -183,6 +170,7 @@ static void run(SwtHost *host, void *data)
                      SWT_ARGUMENTS(SWT_ARGUMENT(state->data), SWT_ARGUMENT(state->labels),
                                    SWT_ARGUMENT(state->exchange), SWT_ARGUMENT(state->records),
                                    SWT_ARGUMENT(state->counters), SWT_ARGUMENT(steps), rate));
+        swt_bound_queue(host, ++launches);
     }
     if (!is_full_batch(training))
         host->launch(host, host->kernel(host, "descent", "score"), range_of(state, training->iterations),
@@ -198,12 +186,13 @@ const SwtLogregTraining *swt_logreg_fetch(SwtHost *host, void *data, const SwtLo
     host->read(host, state->records, 0, record_bytes(state), records);
     for (size_t column = 0; column <= training->table.features; column++)
         training->model.weights[column] =
-            get(state, records, (training->iterations - 1) * state->columns + column);
+            swt_real_get(records, state->value_bytes, (training->iterations - 1) * state->columns + column);
     *history = state->history = g_renew(SwtLogregProgress, state->history, training->iterations);
     for (size_t iteration = 0; iteration < training->iterations; iteration++) {
         size_t sums = (iteration + 2) * state->columns - 2;
-        state->history[iteration] = (SwtLogregProgress){get(state, records, sums) / training->rows,
-                                                        get(state, records, sums + 1) / training->rows};
+        state->history[iteration] =
+            (SwtLogregProgress){swt_real_get(records, state->value_bytes, sums) / training->rows,
+                                swt_real_get(records, state->value_bytes, sums + 1) / training->rows};
     }
     return training;
 }

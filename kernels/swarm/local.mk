@@ -1,1 +1,19 @@
 # The swarm workload.
+libkernels_a_SOURCES += kernels/swarm/device.c kernels/swarm/device.h kernels/swarm/functions.c \
+	kernels/swarm/functions.h kernels/swarm/reference.c kernels/swarm/reference.h kernels/swarm/space.c \
+	kernels/swarm/space.h kernels/swarm/swarm.c kernels/swarm/swarm.h kernels/swarm/task.c kernels/swarm/task.h
+
+SWARM_KERNELS = kernels/swarm/common.cl kernels/swarm/functions.cl kernels/swarm/psso.cl kernels/swarm/gsoa.cl \
+	kernels/swarm/generations.cl
+BUILT_SOURCES += $(SWARM_KERNELS:.cl=.cl.inc)
+EXTRA_DIST += $(SWARM_KERNELS)
+kernels/swarm/common.cl.inc: kernels/swarm/common.cl
+	$(EMBED)
+kernels/swarm/functions.cl.inc: kernels/swarm/functions.cl
+	$(EMBED)
+kernels/swarm/psso.cl.inc: kernels/swarm/psso.cl
+	$(EMBED)
+kernels/swarm/gsoa.cl.inc: kernels/swarm/gsoa.cl
+	$(EMBED)
+kernels/swarm/generations.cl.inc: kernels/swarm/generations.cl
+	$(EMBED)

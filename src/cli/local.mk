@@ -13,3 +13,4 @@ swarmtune_SOURCES += src/cli/devices.c src/cli/measure.c src/cli/progress.c src/
 swarmtune_SOURCES += src/cli/device_choice.c src/cli/device_choice.h src/cli/execution.c src/cli/execution.h src/cli/run.c
 swarmtune_SOURCES += src/cli/run_apriori.c
 swarmtune_SOURCES += src/cli/run_logreg.c
+swarmtune_SOURCES += src/cli/run_swarm.c

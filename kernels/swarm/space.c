@@ -1,0 +1,114 @@
+#include "kernels/swarm/space.h"
+
+#include <glib.h>
+
+static const char common[] = {
+#include "kernels/swarm/common.cl.inc"
+};
+static const char functions[] = {
+#include "kernels/swarm/functions.cl.inc"
+};
+static const char psso[] = {
+#include "kernels/swarm/psso.cl.inc"
+};
+static const char gsoa[] = {
+#include "kernels/swarm/gsoa.cl.inc"
+};
+static const char generations[] = {
+#include "kernels/swarm/generations.cl.inc"
+};
+
+#define SHARE(name) "#define " #name " " G_STRINGIFY(SWT_SWARM_##name) "\n"
+static const char constants[] = SHARE(FIRST_STEP) SHARE(NOISE) SHARE(SEARCH_POINTS) SHARE(STALL_LIMIT);
+
+#define POWERS "[1, 2, 4, 8, 16, 32, 64, 128, 256, 512, 1024]"
+#define GROUP_COUNTS                                                                                         \
+    "(" POWERS " + [device_compute_units * k for k in [3, 6, 12] if k * device_compute_units not in " POWERS \
+    "])"
+#define WORK "(particles * (dimension_count + 16) * (4 if is_gsoa else 1))"
+
+/* One group saves a launch for each generation, which outweighs the other groups' help while the work is
+ * small.
+ */
+#define IS_SMALL "(" WORK " <= (60000 if device_is_processor else 10000))"
+#define DEFAULT_VECTOR "(16 if device_is_processor else 4 if " IS_SMALL " or particles > 4096 else 1)"
+#define DEFAULT_GROUP_SIZE \
+    "(1 if device_is_processor else min(device_max_group_size, 512 if " IS_SMALL " else 128))"
+#define WANTED_GROUPS                                                                                 \
+    "(1 if " IS_SMALL " else min(device_compute_units * (1 if device_is_processor else 12), -(-16 * " \
+    "particles // (" DEFAULT_VECTOR " * " DEFAULT_GROUP_SIZE "))))"
+
+const SwtWorkloadParameter swt_swarm_parameters[] = {
+    {.name = "VECTOR",
+     .values = "[4, 8, 16] if device_is_processor else [1, 2, 4, 8, 16]",
+     .default_value = DEFAULT_VECTOR},
+    {.name = "GROUP_SIZE",
+     .values = "[g for g in ([1, 4, 16] if device_is_processor else [32, 64, 128, 256, 512, 1024]) if g <= "
+               "device_max_group_size]",
+     .default_value = DEFAULT_GROUP_SIZE,
+     .sets_group_size = true},
+    {.name = "GROUPS",
+     .values = "[g for g in " GROUP_COUNTS " if g < 2 * particles and g <= 12 * device_compute_units]",
+     .default_value = "min([g for g in " GROUP_COUNTS " if g >= " WANTED_GROUPS "])"},
+    {0},
+};
+
+const char *const swt_swarm_conditions[] = {
+    "GROUP_SIZE * VECTOR >= 16",
+    "GROUPS == 1 or GROUPS * GROUP_SIZE * VECTOR < 32 * particles",
+    "GROUP_SIZE * (VECTOR + 2) * value_bytes <= device_local_memory_bytes",
+    NULL,
+};
+
+const SwtWorkloadProgram swt_swarm_programs[] = {
+    {.name = "swarm",
+     .sources = (const char *const[]){constants, common, functions, psso, gsoa, generations, NULL},
+     .options = "-w",
+     .reads = "VECTOR GROUP_SIZE function_number dimension_count is_gsoa has_gradient value_bytes "
+              "device_is_processor device_has_double",
+     .when = "not is_own_function"},
+    {0},
+};
+
+/* The user's text comes last, so that its macros cannot reach the kernels. */
+static char *join_source(SwtHost *host, const SwtSwarmTask *task)
+{
+    GString *source = g_string_new(NULL);
+    g_auto(GStrv) names = g_strsplit(swt_swarm_programs->reads, " ", -1);
+    for (char **name = names; *name; name++)
+        g_string_append_printf(source, "#define %s %ld\n", *name, host->integer(host, *name));
+    for (const char *const *text = swt_swarm_programs->sources; *text; text++)
+        g_string_append(source, *text);
+    g_autofree char *path = g_strescape(task->path, NULL);
+    g_string_append_printf(source, "#line 1 \"%s\"\n%s\n", path, task->source);
+    return g_string_free(source, false);
+}
+
+static void fail_with_log(SwtHost *host, const SwtSwarmTask *task, cl_program program, cl_int status)
+{
+    size_t size = 0;
+    clGetProgramBuildInfo(program, host->device, CL_PROGRAM_BUILD_LOG, 0, NULL, &size);
+    g_autofree char *log = g_malloc0(size + 1);
+    clGetProgramBuildInfo(program, host->device, CL_PROGRAM_BUILD_LOG, size, log, NULL);
+    host->fail(host, SWT_FAULT_INPUT, "%s does not build (OpenCL status %d):\n%.2000s%s", task->path, status,
+               g_strstrip(log),
+               strstr(log, "conflicting types")
+                   ? "\nDefine real objective(__global const real *x, int dimensions), and perhaps\nvoid "
+                     "gradient(__global const real *x, int dimensions, __global real *slope).\n'real' is "
+                     "float, or double with --precision fp64."
+                   : "");
+}
+
+cl_program swt_swarm_build_own(SwtHost *host, const SwtSwarmTask *task)
+{
+    g_autofree char *source = join_source(host, task);
+    cl_int status = CL_SUCCESS;
+    cl_program program = clCreateProgramWithSource(host->context, 1, (const char *[]){source}, NULL, &status);
+    if (program)
+        status = clBuildProgram(program, 1, &host->device, swt_swarm_programs->options, NULL, NULL);
+    if (status != CL_SUCCESS) {
+        fail_with_log(host, task, program, status);
+        g_clear_pointer(&program, clReleaseProgram);
+    }
+    return program;
+}

@@ -1,0 +1,121 @@
+#include "cli/execution.h"
+#include "kernels/setting.h"
+#include "kernels/swarm/reference.h"
+#include "kernels/swarm/swarm.h"
+
+#include <math.h>
+
+enum { SHOWN_VARIABLES = 100 };
+
+/* The options are the workload's settings of the same names. */
+enum { METHOD };
+static const struct {
+    const char *name, *value, *help;
+} OPTIONS[] = {
+    {"method", "psso|gsoa|sso", "Parallel SSO (default), descent with escapes, or serial SSO on the host"},
+    {"dimensions", "D", "The number of variables"},
+    {"particles", "N", "The size of the swarm (default: 256)"},
+    {"generations", "N", "Moves of each particle (default: 1000)"},
+    {"seed", "N", "The same seed gives the same answer (default: 0)"},
+    {"lower", "X[,X...]", "For all variables, or for each (default: the function's; -10 for a .cl file)"},
+    {"upper", "X[,X...]", "For all variables, or for each (default: the function's; 10 for a .cl file)"},
+    {"probabilities", "G,P,K,R", "SSO: of the global best, the personal best, keeping, and redrawing"},
+    {"precision", "fp32|fp64", "Of the arithmetic on the device (default: fp32)"},
+};
+enum { OPTION_COUNT = G_N_ELEMENTS(OPTIONS) };
+
+static bool report(SwtInvocation *invocation, const SwtSwarmTask *task, const SwtSwarmResult *result,
+                   GError **error)
+{
+    if (!isfinite(result->value))
+        return swt_fail(error, SWT_ERROR_NO_ANSWER, "%s: the function has no finite value at any point tried",
+                        invocation->operands[0]);
+    swt_json_add_number(invocation->json, "value", result->value);
+    cJSON *position = cJSON_AddArrayToObject(invocation->json, "position");
+    for (size_t i = 0; i < task->dimensions; i++)
+        cJSON_AddItemToArray(position, swt_json_number(result->position[i]));
+    swt_json_add_number(invocation->json, "evaluations", result->evaluations);
+    if (invocation->wants_json)
+        return true;
+    int digits = task->is_double ? 15 : 7;
+    printf("value %.*g after %" G_GUINT64_FORMAT " evaluations, at\n", digits, result->value,
+           result->evaluations);
+    for (size_t i = 0; i < MIN(task->dimensions, SHOWN_VARIABLES); i++)
+        printf("  x[%zu] = %-*.*g in %g..%g\n", i, digits + 7, digits, result->position[i], task->lower[i],
+               task->upper[i]);
+    if (task->dimensions > SHOWN_VARIABLES)
+        printf("  and %zu more, which --json gives\n", task->dimensions - SHOWN_VARIABLES);
+    return true;
+}
+
+static bool run_serially(SwtInvocation *invocation, const char *const *settings, GError **error)
+{
+    g_autoptr(SwtRunner) runner =
+        swt_runner_new(&swt_swarm_workload, (const char *const *)invocation->operands, settings, error);
+    if (!runner)
+        return false;
+    const SwtSwarmTask *task = swt_swarm_task(swt_runner_state(runner));
+    if (!task->function)
+        return swt_fail(error, SWT_ERROR_INPUT, "sso runs on the host, so it takes no .cl file; use psso");
+    g_autofree double *position = g_new(double, task->dimensions);
+    SwtSwarmResult result = {.position = position};
+    gint64 start = g_get_monotonic_time();
+    if (!swt_swarm_minimise(&(SwtSwarmReference){.task = task}, &result))
+        return swt_fail(error, SWT_ERROR_MACHINE, "out of memory");
+    double ms = (g_get_monotonic_time() - start) / 1e3;
+    swt_json_add_number(invocation->json, "time_ms", ms);
+    if (!report(invocation, task, &result, error))
+        return false;
+    if (!invocation->wants_json)
+        printf("%#.4g ms on the host\n", ms);
+    return true;
+}
+
+static bool run_on_device(SwtExecution *execution, const char *const *settings, GError **error)
+{
+    SwtInvocation *invocation = execution->invocation;
+    if (!swt_execution_run(execution, &swt_swarm_workload, (const char *const *)invocation->operands,
+                           settings, error))
+        return false;
+    void *state = swt_runner_state(execution->runner);
+    const SwtSwarmResult *result = swt_swarm_fetch(state);
+    if (!swt_runner_check(execution->runner, error) ||
+        !report(invocation, swt_swarm_task(state), result, error))
+        return false;
+    if (!invocation->wants_json)
+        swt_execution_print(execution, stdout);
+    return true;
+}
+
+static bool run(SwtInvocation *invocation, GError **error)
+{
+    char *texts[OPTION_COUNT] = {NULL};
+    GOptionEntry entries[OPTION_COUNT + 1] = {{NULL}};
+    for (size_t index = 0; index < OPTION_COUNT; index++)
+        entries[index] = (GOptionEntry){.long_name = OPTIONS[index].name,
+                                        .arg = G_OPTION_ARG_FILENAME,
+                                        .arg_data = &texts[index],
+                                        .description = OPTIONS[index].help,
+                                        .arg_description = OPTIONS[index].value};
+    g_auto(SwtExecution) execution = {0};
+    bool is_parsed = swt_execution_parse(&execution, invocation, entries, error);
+    bool is_serial = g_ascii_strcasecmp(texts[METHOD] ?: "", "sso") == 0;
+    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+    for (size_t index = 0; index < OPTION_COUNT; index++) {
+        swt_setting_add(builder, OPTIONS[index].name, texts[index]);
+        g_free(texts[index]);
+    }
+    g_auto(GStrv) settings = g_strv_builder_end(builder);
+    return is_parsed && (is_serial ? run_serially(invocation, (const char *const *)settings, error)
+                                   : run_on_device(&execution, (const char *const *)settings, error));
+}
+
+const SwtCommand swt_run_swarm_command = {
+    .name = "run swarm",
+    .operands = "FUNCTION",
+    .summary = "Minimise a test function, or your own from a .cl file, with a swarm",
+    .example = "swarmtune run swarm rastrigin --dimensions 50 --method gsoa",
+    .min_operands = 1,
+    .max_operands = 1,
+    .run = run,
+};
