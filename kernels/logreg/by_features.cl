@@ -33,10 +33,11 @@ INLINE void sweep_rows(Sweep sweep, Purpose purpose)
 {
     uint share = CEILING(sweep.end - sweep.begin, sweep.chunks);
     uint first = sweep.begin + sweep.chunk * share, last = min(sweep.end, first + share);
+    __local Vector *weights = (__local Vector *)sweep.model, *lost_weights = (__local Vector *)LOST(sweep.model);
     Vector gradient[TURNS];
     EACH_SLOT(turn, slot)
         gradient[turn] = 0;
-    real loss_sum = 0, squared_sum = 0;
+    real loss_sum = 0, squared_sum = 0, lost[2] = {0, 0};
 
     for (; first < last; first += TEAMS) {
         uint wanted = first + ITEM / TEAM_SIZE, row = min(wanted, last - 1);
@@ -44,7 +45,7 @@ INLINE void sweep_rows(Sweep sweep, Purpose purpose)
         real label = sweep.labels[row], loss;
         Vector products = 0;
         EACH_SLOT(turn, slot)
-            products += LOAD(slot, sweep.model) * values[slot];
+            products += weights[slot] * values[slot];
         real error = residual(team_sum(LANE_SUM(products), sweep.scratch), label, &loss);
         error = wanted == row ? error : 0;
         if (purpose != SCORE) {
@@ -52,13 +53,15 @@ INLINE void sweep_rows(Sweep sweep, Purpose purpose)
                 gradient[turn] += error * values[slot];
         }
         if (purpose == SCORE || is_full_batch) {
-            loss_sum += wanted == row ? loss : 0;
-            squared_sum += error * error;
+            ADD_CAREFULLY(real, loss_sum, lost[0], wanted == row ? loss : 0);
+            ADD_CAREFULLY(real, squared_sum, lost[1], error * error);
         }
     }
     EACH_SLOT(turn, slot) {
-        if (purpose == APPLY && TEAMS == 1) {
-            STORE(LOAD(slot, sweep.model) - sweep.scale * gradient[turn], slot, sweep.model);
+        if (purpose == APPLY && TEAMS == 1 && IS_CAREFUL) {
+            ADD_CAREFULLY(Vector, weights[slot], lost_weights[slot], -sweep.scale * gradient[turn]);
+        } else if (purpose == APPLY && TEAMS == 1) {
+            weights[slot] -= sweep.scale * gradient[turn];
         } else {
             real sums[VECTOR];
             STORE(gradient[turn], 0, sums);

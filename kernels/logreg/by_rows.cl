@@ -22,7 +22,7 @@ INLINE void sweep_rows(Sweep sweep, Purpose purpose)
     uint share = CEILING(CEILING(last - first, sweep.chunks), 8) * 8;
     first += sweep.chunk * share;
     last = min(last, first + share);
-    Total totals[COLUMNS];
+    Total totals[COLUMNS], lost[2] = {0, 0};
 #pragma unroll
     for (uint column = 0; column < COLUMNS; column++)
         totals[column] = 0;
@@ -46,8 +46,8 @@ INLINE void sweep_rows(Sweep sweep, Purpose purpose)
         totals[features] += TO_TOTAL(error);
         if (purpose == SCORE || is_full_batch) {
             loss = lane < to ? loss : 0;
-            totals[LOSS] += TO_TOTAL(loss);
-            totals[SQUARED_ERROR] += TO_TOTAL(error * error);
+            ADD_CAREFULLY(Total, totals[LOSS], lost[0], TO_TOTAL(loss));
+            ADD_CAREFULLY(Total, totals[SQUARED_ERROR], lost[1], TO_TOTAL(error * error));
         }
     }
 #pragma unroll

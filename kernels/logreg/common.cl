@@ -54,6 +54,20 @@ typedef VECTOR_OF(real) Vector;
 #define SYNCHRONISE(fence) barrier(fence)
 #endif
 
+/* Kahan's summation: `lost` keeps what rounding took from `sum`, for the next addition. */
+#define ADD_CAREFULLY(type, sum, lost, term)             \
+    do {                                                 \
+        type owed = (term) + (lost), total = sum + owed; \
+        lost = owed - (total - sum);                     \
+        sum = total;                                     \
+    } while (0)
+
+/* Small batches make millions of tiny steps. In single precision a lone group keeps their rounding errors, behind
+ * the model. */
+#define IS_CAREFUL (value_bytes == 4 && GROUPS == 1)
+#define LOST(model) ((model) + CEILING(COLUMNS, 16) * 16)
+#define MODEL_SIZE (CEILING(COLUMNS, 16) * 16 * (IS_CAREFUL ? 2 : 1))
+
 /* What becomes of a sweep's sums. */
 typedef enum { APPLY, PUBLISH, SCORE } Purpose;
 
@@ -67,17 +81,18 @@ typedef struct {
     __global real *target;
 } Sweep;
 
-INLINE real stepped(real old, uint column, real sum, real scale)
-{
-    return column < WIDTH ? old - scale * sum : sum;
-}
-
 INLINE void deliver(Sweep sweep, Purpose purpose, uint column, real sum)
 {
-    if (purpose == APPLY)
-        sweep.model[column] = stepped(sweep.model[column], column, sum, sweep.scale);
-    else if (purpose == PUBLISH || column >= WIDTH)
-        sweep.target[column] = sum;
+    if (purpose != APPLY) {
+        if (purpose == PUBLISH || column >= WIDTH)
+            sweep.target[column] = sum;
+    } else if (column >= WIDTH) {
+        sweep.model[column] = sum;
+    } else if (IS_CAREFUL) {
+        ADD_CAREFULLY(real, sweep.model[column], LOST(sweep.model)[column], -sweep.scale * sum);
+    } else {
+        sweep.model[column] -= sweep.scale * sum;
+    }
 }
 
 /* Adds up the columns from `first` to `last` of a matrix, and runs `action` on each `column` and its `sum` in
@@ -129,18 +144,4 @@ INLINE void add_teams(Sweep sweep, Purpose purpose)
     EACH_COLUMN_SUM(TEAM_SUMS(sweep.scratch), TEAMS, PITCH, 0, COLUMNS, sweep.scratch,
                     deliver(sweep, purpose, column, sum))
 #endif
-}
-
-#if SCHEME_rows
-typedef Vector Scores;
-#else
-typedef real Scores;
-#endif
-
-/* The probability less the label. No exponential overflows. */
-INLINE Scores residual(Scores score, Scores label, Scores *loss)
-{
-    Scores small = exp(score < 0 ? score : -score), whole = 1 + small;
-    *loss = (score > 0 ? score : 0) - label * score + log(whole);
-    return (score < 0 ? small : 1) / whole - label;
 }

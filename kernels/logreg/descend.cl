@@ -7,6 +7,7 @@
 typedef struct {
     uint row_count, batch_rows, batch_count;
     uint sweeping_iterations;    /* a step beyond these only settles the one before it */
+    uint fading_iterations;      /* over which the rate falls to 0; or 0 for a constant rate */
     uint iteration, batch, count; /* the first step of this launch, and their number */
 } Steps;
 
@@ -18,16 +19,20 @@ INLINE Steps advanced(Steps steps, uint count)
     return steps;
 }
 
-INLINE uint batch_size(Steps steps, uint batch)
+INLINE Steps preceding(Steps steps)
 {
-    return min(steps.batch_rows, steps.row_count - batch * steps.batch_rows);
+    steps.iteration -= steps.batch == 0;
+    steps.batch = (steps.batch ? steps.batch : steps.batch_count) - 1;
+    return steps;
 }
 
 INLINE Sweep aimed(Sweep sweep, Steps steps, real rate)
 {
     sweep.begin = steps.batch * steps.batch_rows;
-    sweep.end = sweep.begin + batch_size(steps, steps.batch);
-    sweep.scale = rate / batch_size(steps, steps.batch);
+    sweep.end = min(sweep.begin + steps.batch_rows, steps.row_count);
+    if (!is_full_batch && steps.fading_iterations)
+        rate *= (real)(steps.fading_iterations - steps.iteration) / steps.fading_iterations;
+    sweep.scale = rate / (sweep.end - sweep.begin);
     return sweep;
 }
 
@@ -37,8 +42,8 @@ INLINE Sweep aimed(Sweep sweep, Steps steps, real rate)
 INLINE void take_steps(Sweep sweep, Steps steps, real rate, __global real *exchange, __global real *records,
                        volatile __global uint *counters, __local uint *ticket)
 {
-    EACH_COLUMN(column)
-        sweep.model[column] = steps.iteration || steps.batch ? exchange[column] : 0;
+    for (uint place = ITEM; place < MODEL_SIZE; place += GROUP_SIZE)
+        sweep.model[place] = place < COLUMNS && (steps.iteration || steps.batch) ? exchange[place] : 0;
     for (uint step = 0; step < steps.count; step++) {
         SYNCHRONISE(CLK_LOCAL_MEM_FENCE);
         sweep_rows(aimed(sweep, steps, rate), APPLY);
@@ -69,14 +74,15 @@ INLINE void settle(Sweep sweep, Steps steps, real rate, __global real *exchange,
                    uint first, uint last, bool keeps)
 {
     SHARED const real *before = exchange + (1 - half_of(steps)) * HALF;
-    real scale = rate / batch_size(steps, (steps.batch ? steps.batch : steps.batch_count) - 1);
+    real scale = aimed(sweep, preceding(steps), rate).scale;
     for (uint column = first + ITEM; column < last; column += GROUP_SIZE)
         sweep.model[column] = before[column];
 #if COLUMNS > 32
     SYNCHRONISE(CLK_LOCAL_MEM_FENCE);
 #endif
     EACH_COLUMN_SUM(before + COLUMNS, GROUPS, COLUMNS, first, last, sweep.scratch, {
-        real value = steps.iteration || steps.batch ? stepped(sweep.model[column], column, sum, scale) : 0;
+        real value = column < WIDTH ? sweep.model[column] - scale * sum : sum;
+        value = steps.iteration || steps.batch ? value : 0;
         sweep.model[column] = value;
         if (keeps)
             exchange[half_of(steps) * HALF + column] = value;
@@ -161,7 +167,7 @@ KERNEL void descend(__global const real *restrict data, __global const uchar *re
                     __global real *exchange, __global real *records, volatile __global uint *counters,
                     Steps steps, real rate)
 {
-    __local real model[COLUMNS] __attribute__((aligned(64))), scratch[SCRATCH_SIZE];
+    __local real model[MODEL_SIZE] __attribute__((aligned(64))), scratch[SCRATCH_SIZE];
     __local uint ticket;
     Sweep sweep = {data, labels, model, scratch, .chunk = get_group_id(0), .chunks = GROUPS};
     take_steps(sweep, steps, rate, exchange, records, counters, &ticket);
@@ -173,7 +179,7 @@ KERNEL void descend(__global const real *restrict data, __global const uchar *re
 KERNEL void score(__global const real *restrict data, __global const uchar *restrict labels,
                   __global real *records, uint row_count)
 {
-    __local real model[COLUMNS] __attribute__((aligned(64))), scratch[SCRATCH_SIZE];
+    __local real model[MODEL_SIZE] __attribute__((aligned(64))), scratch[SCRATCH_SIZE];
     __global real *record = records + get_group_id(0) * COLUMNS;
     for (uint column = ITEM; column < WIDTH; column += GROUP_SIZE)
         model[column] = record[column];

@@ -5,7 +5,7 @@ libkernels_a_SOURCES += kernels/logreg/logreg.c kernels/logreg/logreg.h kernels/
 	kernels/logreg/table.c kernels/logreg/table.h kernels/logreg/training.c kernels/logreg/training.h
 
 LOGREG_KERNELS = kernels/logreg/common.cl kernels/logreg/by_rows.cl kernels/logreg/by_features.cl \
-	kernels/logreg/descend.cl
+	kernels/logreg/descend.cl kernels/logreg/logistic.cl
 BUILT_SOURCES += $(LOGREG_KERNELS:.cl=.cl.inc)
 EXTRA_DIST += $(LOGREG_KERNELS)
 kernels/logreg/common.cl.inc: kernels/logreg/common.cl
@@ -15,4 +15,6 @@ kernels/logreg/by_rows.cl.inc: kernels/logreg/by_rows.cl
 kernels/logreg/by_features.cl.inc: kernels/logreg/by_features.cl
 	$(EMBED)
 kernels/logreg/descend.cl.inc: kernels/logreg/descend.cl
+	$(EMBED)
+kernels/logreg/logistic.cl.inc: kernels/logreg/logistic.cl
 	$(EMBED)

@@ -11,7 +11,7 @@ enum { VALUES_PER_LAUNCH = 1 << 27, VALUES_PER_STEP = 2048, COUNTER_BYTES = 256 
 
 /* The same as Steps in descend.cl. */
 typedef struct {
-    cl_uint row_count, batch_rows, batch_count, sweeping_iterations, iteration, batch, count;
+    cl_uint row_count, batch_rows, batch_count, sweeping_iterations, fading_iterations, iteration, batch, count;
 } Steps;
 
 /* The data is in tiles of `tile_rows` rows and `stride` columns, column by column. */
@@ -149,6 +149,7 @@ static void run(SwtHost *host, void *data)
         .batch_rows = training->batch_rows,
         .batch_count = (training->rows + training->batch_rows - 1) / training->batch_rows,
         .sweeping_iterations = training->iterations + is_full_batch(training),
+        .fading_iterations = training->rate_fades ? training->iterations : 0,
     };
     float single_rate = (float)training->rate;
     SwtKernelArgument rate = {state->value_bytes,

@@ -5,6 +5,9 @@
 static const char common[] = {
 #include "kernels/logreg/common.cl.inc"
 };
+static const char logistic[] = {
+#include "kernels/logreg/logistic.cl.inc"
+};
 static const char by_rows[] = {
 #include "kernels/logreg/by_rows.cl.inc"
 };
@@ -67,8 +70,8 @@ const char *const swt_logreg_conditions[] = {
     "TEAM_SIZE <= GROUP_SIZE and (SCHEME == 'features' or TEAM_SIZE == 1)",
     "TEAM_SIZE == 1 or TEAM_SIZE * VECTOR <= 2 * (features + 1)",
     "device_is_processor or features <= 128 * TEAM_SIZE",
-    "((1 if GROUP_SIZE == TEAM_SIZE else 1 + GROUP_SIZE // TEAM_SIZE) * (features + VECTOR + 3) + 2 * "
-    "GROUP_SIZE) * value_bytes < device_local_memory_bytes",
+    "((0 if GROUP_SIZE == TEAM_SIZE else GROUP_SIZE // TEAM_SIZE) * (features + VECTOR + 3) + 2 * GROUP_SIZE) * "
+    "value_bytes + (features + 32) * 8 <= device_local_memory_bytes",
     NULL,
 };
 
@@ -76,7 +79,7 @@ const SwtWorkloadProgram swt_logreg_programs[] = {
     {.name = "descent",
      .sources = (const char *const[]){"#define TILE_ROWS (device_is_processor ? 16 : 128)\n"
                                       "#define UPDATE_COLUMNS " G_STRINGIFY(SWT_LOGREG_UPDATE_COLUMNS),
-                                      common, by_rows, by_features, descend, NULL},
+                                      common, logistic, by_rows, by_features, descend, NULL},
      .options = "-w",
      .reads = "SCHEME VECTOR GROUP_SIZE TEAM_SIZE GROUPS LAUNCHES features value_bytes is_full_batch "
               "device_is_processor device_is_nvidia"},

@@ -112,7 +112,7 @@ static size_t default_batch(size_t rows)
 }
 
 /* The loss curves by at most a quarter of the rows' mean squared length, so that 4 over that length never
- * overshoots. A small batch takes less, in proportion, to keep its noise down. */
+ * overshoots. A small batch takes less, to keep its noise down. */
 static double default_rate(const SwtLogregTraining *training)
 {
     double sum = 0;
@@ -122,7 +122,7 @@ static double default_rate(const SwtLogregTraining *training)
         for (size_t feature = 0; feature < features; feature++)
             sum += values[feature] * values[feature];
     }
-    return MIN(training->batch_rows / 16.0, 4) / (1 + sum / training->rows);
+    return MIN(sqrt(training->batch_rows), 4) / (1 + sum / training->rows);
 }
 
 void swt_logreg_training_load(SwtLogregTraining *training, SwtHost *host, const char *path)
@@ -154,6 +154,7 @@ void swt_logreg_training_load(SwtLogregTraining *training, SwtHost *host, const 
     swt_logreg_scale(&training->model, &training->table);
     training->batch_rows = MIN(batch_rows ?: default_batch(training->rows), training->rows);
     training->rate = isnan(rate) ? default_rate(training) : rate;
+    training->rate_fades = isnan(rate) && training->batch_rows < training->rows;
     if (shuffles && training->batch_rows < training->rows)
         shuffle(training, random);
 }

@@ -10,6 +10,7 @@ typedef struct {
     uint32_t *order;      /* the training rows as each iteration visits them, then the held-out rows */
     size_t rows, held_out_rows, batch_rows, iterations;
     double rate;
+    bool rate_fades; /* evenly, from one iteration to the next, towards 0 */
     bool is_double;
 } SwtLogregTraining;
 

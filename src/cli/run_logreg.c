@@ -19,7 +19,7 @@ static const struct {
     {"missing", SWT_MISSING_WORDS, "What to do with missing values (default: refuse)"},
     {"ignore", "A,B", "Columns that are no features"},
     {"iterations", "N", "Passes over the rows (default: 150)"},
-    {"rate", "R", "The learning rate (default: from the data and the batch size)"},
+    {"rate", "R", "A constant learning rate (default: one that suits the data)"},
     {"batch", "N|all", "Rows for each step (default: 128 to 256 steps a pass)"},
     {"seed", "N", "For shuffling and holding out (default: 0)"},
     {"holdout", "P%", "Keep this share of the rows out of training, and score them"},
@@ -77,7 +77,7 @@ static void report_score(const SwtInvocation *invocation, cJSON *json, const cha
 static void print_training(const SwtLogregTraining *training, const SwtLogregProgress *history)
 {
     const SwtLogregModel *model = &training->model;
-    printf("Batches of %zu at rate %.4g\n\niteration  log-loss  MSE\n", training->batch_rows, training->rate);
+    printf("Batches of %zu at rate %.4g%s\n\niteration  log-loss  MSE\n", training->batch_rows, training->rate, training->rate_fades ? ", falling to 0" : "");
     size_t gap = (training->iterations + HISTORY_LINES - 1) / HISTORY_LINES;
     for (size_t done = 1; done <= training->iterations; done++)
         if (done == 1 || done % gap == 0 || done == training->iterations)
@@ -103,6 +103,7 @@ static void describe_training(cJSON *json, const SwtLogregTraining *training,
     swt_json_add_number(json, "bias", model->weights[model->features]);
     swt_json_add_number(json, "iterations", training->iterations);
     swt_json_add_number(json, "rate", training->rate);
+    cJSON_AddBoolToObject(json, "rate_fades", training->rate_fades);
     swt_json_add_number(json, "batch", training->batch_rows);
     swt_json_add_number(json, "dropped_rows", training->table.dropped_rows);
     cJSON *list = cJSON_AddArrayToObject(json, "history");
