@@ -85,7 +85,7 @@ static void read_parameter(SwtTable *table, const SwtCsv *csv, size_t column, si
     }
     for (size_t row = 0; row < table->row_count; row++)
         choices[row * table->parameter_count] = choice_by_appearance[choices[row * table->parameter_count]];
-    const char *name = g_string_chunk_insert(table->texts, swt_csv_name(csv, column));
+    const char *name = g_string_chunk_insert(table->texts, swt_csv_text(swt_csv_name(csv, column)));
     table->parameters[position] = (SwtParameter){
         .name = name, .values = values, .value_count = count, .sets_group_size = names_group_size(name)};
 }
