@@ -3,6 +3,7 @@
 #include "exchange/export.h"
 #include "exchange/vocabulary.h"
 #include "expr/value.h"
+#include "io/csv_text.h"
 #include "report/listing.h"
 
 #include <math.h>
@@ -272,7 +273,7 @@ static const SwtDatasetColumn *find_column(const SwtDataset *dataset, const char
 
 static void append_cell(GString *text, const char *cell, bool is_text)
 {
-    swt_listing_append_csv(text, cell, is_text);
+    swt_csv_append(text, cell, is_text);
     g_string_append_c(text, ',');
 }
 

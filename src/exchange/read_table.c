@@ -1,6 +1,5 @@
 /* Imports a CSV table. */
 #include "exchange/importer.h"
-#include "report/listing.h"
 #include "table/table.h"
 
 #include <math.h>
@@ -29,11 +28,10 @@ bool swt_read_table(SwtImporter *importer, const char *path, bool has_input_labe
             const SwtParameter *parameter = &table->parameters[index];
             SwtValue value = parameter->values[swt_table_config(table, row)[index]];
             char buffer[SWT_NUMBER_TEXT_SIZE];
-            swt_importer_set(importer, swt_listing_csv_text(parameter->name),
-                             swt_listing_csv_text(swt_value_text(value, buffer)),
+            swt_importer_set(importer, parameter->name, swt_value_text(value, buffer),
                              value.kind == SWT_VALUE_TEXT);
         }
-        const char *input = swt_listing_csv_text(table->input_names->pdata[table->inputs[row]]);
+        const char *input = table->input_names->pdata[table->inputs[row]];
         SwtResult result = read_row(table, row);
         if (!swt_importer_add(importer, &(SwtLabels){.input = *input ? (char *)input : NULL}, &result))
             break;

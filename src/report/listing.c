@@ -1,5 +1,7 @@
 #include "report/listing.h"
+
 #include "db/key.h"
+#include "io/csv_text.h"
 #include "io/text_table.h"
 
 #include <math.h>
@@ -29,33 +31,6 @@ void swt_listing_free(SwtListing *listing)
     g_free(listing);
 }
 
-static bool starts_formula(const char *cell)
-{
-    cell += strspn(cell, "' ");
-    return *cell && strchr("=+-@\t\r", *cell);
-}
-
-void swt_listing_append_csv(GString *line, const char *cell, bool is_text)
-{
-    bool is_quoted = is_text && strpbrk(cell, "\",;|\t\r\n");
-    if (is_quoted)
-        g_string_append_c(line, '"');
-    if (is_text && starts_formula(cell))
-        g_string_append_c(line, '\'');
-    for (; *cell; cell++) {
-        if (*cell == '"')
-            g_string_append_c(line, '"');
-        g_string_append_c(line, *cell);
-    }
-    if (is_quoted)
-        g_string_append_c(line, '"');
-}
-
-const char *swt_listing_csv_text(const char *cell)
-{
-    return cell + (*cell == '\'' && starts_formula(cell));
-}
-
 static bool is_number(const cJSON *value)
 {
     return value->valuestring && cJSON_IsRaw(value) && !strchr("{[", value->valuestring[0]);
@@ -64,7 +39,7 @@ static bool is_number(const cJSON *value)
 static void add_csv_row(GString *text, const cJSON *values)
 {
     for (const cJSON *value = values->child; value; value = value->next) {
-        swt_listing_append_csv(text, value->valuestring ? value->valuestring : "", !is_number(value));
+        swt_csv_append(text, value->valuestring ? value->valuestring : "", !is_number(value));
         g_string_append_c(text, value->next ? ',' : '\n');
     }
 }

@@ -45,9 +45,3 @@ char *swt_listing_text(const cJSON *value, SwtColumnKind kind);
 /* Prints an array of objects: as a table, the `columns` in which some row has a value; as CSV, every member.
  */
 void swt_listing_print_rows(const cJSON *rows, const SwtColumn *columns, SwtListingStyle style, FILE *stream);
-
-/* Appends a CSV cell. A text that a spreadsheet would run as a formula gets an apostrophe in front. */
-void swt_listing_append_csv(GString *line, const char *cell, bool is_text);
-
-/* The text of a cell without the apostrophe that swt_listing_append_csv may have added. */
-const char *swt_listing_csv_text(const char *cell);

@@ -1,6 +1,7 @@
 #include "table/table.h"
 
 #include "io/csv.h"
+#include "io/csv_text.h"
 
 #include <math.h>
 
@@ -17,7 +18,7 @@ static bool names_group_size(const char *name)
 
 static SwtValue cell_value(const SwtCsv *csv, size_t row, size_t column, GStringChunk *texts)
 {
-    const char *cell = swt_csv_cell(csv, row, column);
+    const char *cell = swt_csv_text(swt_csv_cell(csv, row, column));
     gint64 integer = 0;
     double number = 0;
     if (g_ascii_string_to_signed(cell, 10, G_MININT64, G_MAXINT64, &integer, NULL))
@@ -94,7 +95,7 @@ static void read_inputs(SwtTable *table, const SwtCsv *csv, size_t column)
 {
     g_autoptr(GHashTable) appearances = g_hash_table_new(g_str_hash, g_str_equal);
     for (size_t row = 0; row < table->row_count; row++) {
-        const char *name = column == SWT_CSV_NO_COLUMN ? "" : swt_csv_cell(csv, row, column);
+        const char *name = column == SWT_CSV_NO_COLUMN ? "" : swt_csv_text(swt_csv_cell(csv, row, column));
         table->lines[row] = swt_csv_line(csv, row);
         table->inputs[row] = appearance_of(appearances, name);
         if (table->inputs[row] == table->input_names->len)

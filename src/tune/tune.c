@@ -7,7 +7,7 @@
 #include <math.h>
 
 enum {
-    PROCESSOR_BATCH = 8,
+    PROCESSOR_BATCH = 16,
     GPU_BATCH = 4,
     HOPELESS_FAILURES = 100, /* without a budget, a search gives up after this many and no success */
 };

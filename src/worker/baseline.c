@@ -25,7 +25,8 @@ static bool launch(SwtRig *rig, SwtCandidate *candidate, SwtLap *lap, GError **e
 {
     bool is_first = !candidate->was_launched;
     candidate->was_launched = true;
-    return swt_stopwatch_launch(&rig->bench->stopwatch, candidate->kernel, candidate->launch, is_first, lap, error);
+    return swt_stopwatch_launch(&rig->bench->stopwatch, candidate->kernel, candidate->launch, is_first, lap,
+                                error);
 }
 
 bool swt_baseline_launch(SwtRig *rig, const SwtBaseline *baseline, SwtCandidate *candidate,
@@ -36,10 +37,11 @@ bool swt_baseline_launch(SwtRig *rig, const SwtBaseline *baseline, SwtCandidate 
            launch(rig, candidate, lap, error);
 }
 
+/* Nothing here is timed, so the other workers may go on, as they do while this one builds. */
 static bool probe(SwtRig *rig, SwtBaseline *baseline, cl_uint round, GError **error)
 {
     const SwtBuffers *buffers = &rig->buffers;
-    swt_stopwatch_announce(&rig->bench->stopwatch, SWT_ACTIVITY_VERIFYING);
+    swt_stopwatch_announce(&rig->bench->stopwatch, SWT_ACTIVITY_BUILDING);
     for (size_t index = 0; index < buffers->count; index++) {
         const SwtBuffer *buffer = &buffers->buffers[index];
         SwtArgumentRole role = buffer->argument->role;
@@ -53,7 +55,7 @@ static bool probe(SwtRig *rig, SwtBaseline *baseline, cl_uint round, GError **er
     if (!SWT_OPENCL(error, clFinish, buffers->device->queue) ||
         !launch(rig, &baseline->candidate, &lap, error))
         return false;
-    swt_stopwatch_announce(&rig->bench->stopwatch, SWT_ACTIVITY_VERIFYING);
+    swt_stopwatch_announce(&rig->bench->stopwatch, SWT_ACTIVITY_BUILDING);
     for (size_t index = 0; index < buffers->count; index++) {
         const SwtBuffer *buffer = &buffers->buffers[index];
         const SwtExpectation *expectation = &baseline->expectations[index];
@@ -101,8 +103,8 @@ bool swt_baseline_judge(SwtRig *rig, SwtBaseline *baseline, SwtCandidate *candid
         SwtVerdict verdict = SWT_VERDICT_WRONG;
         SwtLap lap;
         swt_stopwatch_announce(&rig->bench->stopwatch, SWT_ACTIVITY_VERIFYING);
-        if (!swt_verify(&rig->buffers, baseline->expectations, rig->bench->settings.measures_error, &verdict, trial,
-                        aftermath, error))
+        if (!swt_verify(&rig->buffers, baseline->expectations, rig->bench->settings.measures_error, &verdict,
+                        trial, aftermath, error))
             return false;
         if (verdict != SWT_VERDICT_NEEDS_SCALES)
             return true;
