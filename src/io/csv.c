@@ -10,19 +10,22 @@ enum { HEADER_SEARCH_BYTES = 1 << 20, NUMBER_SIZE = 128 };
 
 struct SwtCsv {
     char *path;
+    char *text; /* the file, cut up where cells lie in it */
     GStringChunk *texts;
     GPtrArray *names;
     GPtrArray *cells;  /* row by row */
     GArray *lines;     /* size_t */
     char decimal_mark; /* 0 when no number tells */
+    bool has_commas;   /* within cells; without any, the decimal mark does not matter */
 };
 
 typedef struct {
     SwtCsv *csv;
     const char *key;
     size_t line;
-    GPtrArray *row;    /* the cells so far */
-    GPtrArray *header; /* with its unnamed columns; NULL until it is found */
+    GPtrArray *row;       /* the cells so far */
+    GPtrArray *header;    /* with its unnamed columns; NULL until it is found */
+    bool is_between_rows; /* libcsv holds nothing back */
     GError *error;
 } Reader;
 
@@ -48,19 +51,25 @@ static bool is_space(const char *letter)
     return g_unichar_isspace(g_utf8_get_char(letter));
 }
 
+/* Ends a cell, without the spaces around it, and returns its start. */
+static char *trim(char *start, char *end)
+{
+    while (start < end && !g_ascii_isgraph(*start) && is_space(start))
+        start = g_utf8_next_char(start);
+    while (start < end && !g_ascii_isgraph(end[-1]) && is_space(g_utf8_prev_char(end)))
+        end = g_utf8_prev_char(end);
+    *end = '\0';
+    return start;
+}
+
 static void add_cell(void *data, size_t length, void *state)
 {
     Reader *reader = state;
-    const char *start = length ? data : "";
-    const char *end = start + length;
-    while (start < end && is_space(start))
-        start = g_utf8_next_char(start);
-    while (start < end && is_space(g_utf8_prev_char(end)))
-        end = g_utf8_prev_char(end);
-    if (reader->row->len <= SWT_CSV_MAX_COLUMNS)
-        g_ptr_array_add(reader->row, start == end
-                                         ? ""
-                                         : g_string_chunk_insert_len(reader->csv->texts, start, end - start));
+    if (reader->row->len > SWT_CSV_MAX_COLUMNS)
+        return;
+    char *copy = g_string_chunk_insert_len(reader->csv->texts, length ? data : "", length);
+    reader->csv->has_commas |= reader->header && strchr(copy, ',');
+    g_ptr_array_add(reader->row, trim(copy, copy + length));
 }
 
 static const char *cell_at(const GPtrArray *row, size_t column)
@@ -134,22 +143,38 @@ static void end_row(int terminator, void *state)
     if (!reader->error)
         take_row(reader);
     g_ptr_array_set_size(reader->row, 0);
+    reader->is_between_rows = true;
+}
+
+/* A line without quotes is cut up where it lies, which makes millions of rows several times as quick. */
+static void split_line(Reader *reader, char *start, char *end, char separator)
+{
+    reader->csv->has_commas |= separator != ',' && memchr(start, ',', end - start);
+    for (char *next = start; start <= end && reader->row->len <= SWT_CSV_MAX_COLUMNS; start = ++next) {
+        while (next < end && *next != separator)
+            next++;
+        g_ptr_array_add(reader->row, trim(start, next));
+    }
+    end_row(0, reader);
 }
 
 /* Feeds libcsv a line at a time, to know the line of each row. Stops at the first error, or when no header
  * has come in time. */
-static void parse(Reader *reader, const char *text, char separator)
+static void parse(Reader *reader, char *text, char separator)
 {
     struct csv_parser parser;
     csv_init(&parser, 0);
     csv_set_delim(&parser, separator);
-    const char *next = text;
+    char *next = text;
     while (*next && !reader->error && (reader->header || next - text < HEADER_SEARCH_BYTES)) {
-        size_t length = strcspn(next, "\r\n");
+        size_t width = strcspn(next, "\r\n"), length = width;
         length += next[length] == '\r';
         length += next[length] == '\n';
         reader->line++;
-        if (csv_parse(&parser, next, length, add_cell, end_row, reader) != length && !reader->error)
+        reader->is_between_rows &= reader->header && !memchr(next, '"', width);
+        if (reader->is_between_rows)
+            split_line(reader, next, next + width, separator);
+        else if (csv_parse(&parser, next, length, add_cell, end_row, reader) != length && !reader->error)
             g_set_error_literal(&reader->error, SWT_ERROR, SWT_ERROR_INPUT, csv_strerror(csv_error(&parser)));
         next += length;
     }
@@ -192,7 +217,7 @@ static char find_decimal_mark(const SwtCsv *csv)
     return commas > points ? ',' : '.';
 }
 
-static bool read_rows(SwtCsv *csv, const char *text, const char *key, GError **error)
+static bool read_rows(SwtCsv *csv, char *text, const char *key, GError **error)
 {
     for (const char *separator = ",;\t|"; *separator; separator++) {
         g_autoptr(GPtrArray) row = g_ptr_array_new();
@@ -227,15 +252,16 @@ SwtCsv *swt_csv_read(const char *path, const char *key, GError **error)
     g_autoptr(SwtCsv) csv = g_new(SwtCsv, 1);
     *csv = (SwtCsv){
         .path = g_strdup(path),
+        .text = g_steal_pointer(&text),
         .texts = g_string_chunk_new(1 << 16),
         .names = g_ptr_array_new(),
         .cells = g_ptr_array_new(),
         .lines = g_array_new(false, false, sizeof(size_t)),
     };
     const char *mark = "\xEF\xBB\xBF";
-    if (!read_rows(csv, text + (g_str_has_prefix(text, mark) ? strlen(mark) : 0), key, error))
+    if (!read_rows(csv, csv->text + (g_str_has_prefix(csv->text, mark) ? strlen(mark) : 0), key, error))
         return NULL;
-    csv->decimal_mark = find_decimal_mark(csv);
+    csv->decimal_mark = csv->has_commas ? find_decimal_mark(csv) : 0;
     return g_steal_pointer(&csv);
 }
 
@@ -244,6 +270,7 @@ void swt_csv_free(SwtCsv *csv)
     if (!csv)
         return;
     g_free(csv->path);
+    g_free(csv->text);
     g_string_chunk_free(csv->texts);
     g_ptr_array_unref(csv->names);
     g_ptr_array_unref(csv->cells);
@@ -307,9 +334,33 @@ static bool normalise_number(const char *cell, char decimal_mark, char plain[NUM
     return length > 0;
 }
 
+/* Most numbers are a few digits with a point. One division of two exact doubles rounds those correctly. */
+static bool read_short_number(const char *cell, double *number)
+{
+    static const double POWERS[] = {1,   1e1, 1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
+                                    1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15};
+    const char *first = cell + (*cell == '-'), *next = first, *point = NULL;
+    uint64_t digits = 0;
+    for (; *next && next < first + G_N_ELEMENTS(POWERS) - 1; next++) {
+        if (g_ascii_isdigit(*next))
+            digits = 10 * digits + (*next - '0');
+        else if (*next == '.' && !point)
+            point = next;
+        else
+            return false;
+    }
+    if (*next || next - first == (point != NULL))
+        return false;
+    double size = (double)(int64_t)digits / POWERS[point ? next - point - 1 : 0];
+    *number = first > cell ? -size : size;
+    return true;
+}
+
 bool swt_csv_number(const SwtCsv *csv, size_t row, size_t column, double *number, GError **error)
 {
     const char *cell = swt_csv_cell(csv, row, column);
+    if (csv->decimal_mark != ',' && read_short_number(cell, number))
+        return true;
     char plain[NUMBER_SIZE];
     char *end = NULL;
     bool readable = normalise_number(cell, csv->decimal_mark ? csv->decimal_mark : '.', plain);

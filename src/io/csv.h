@@ -6,7 +6,7 @@
 #include <stdint.h>
 
 #define SWT_CSV_MAX_BYTES ((size_t)1 << 30)
-#define SWT_CSV_MAX_COLUMNS 4096
+#define SWT_CSV_MAX_COLUMNS 8192
 #define SWT_CSV_NO_COLUMN SIZE_MAX
 
 typedef struct SwtCsv SwtCsv;
