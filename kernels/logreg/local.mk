@@ -18,3 +18,4 @@ kernels/logreg/descend.cl.inc: kernels/logreg/descend.cl
 	$(EMBED)
 kernels/logreg/logistic.cl.inc: kernels/logreg/logistic.cl
 	$(EMBED)
+EXTRA_DIST += bench/logreg.py bench/logreg_serial.c

@@ -11,7 +11,8 @@ enum { VALUES_PER_LAUNCH = 1 << 27, VALUES_PER_STEP = 2048, COUNTER_BYTES = 256 
 
 /* The same as Steps in descend.cl. */
 typedef struct {
-    cl_uint row_count, batch_rows, batch_count, sweeping_iterations, fading_iterations, iteration, batch, count;
+    cl_uint row_count, batch_rows, batch_count, sweeping_iterations, fading_iterations, iteration, batch,
+        count;
 } Steps;
 
 /* The data is in tiles of `tile_rows` rows and `stride` columns, column by column. */

@@ -7,7 +7,8 @@ void swt_logreg_reference(const SwtLogregTraining *training, double *weights, Sw
     g_autofree double *gradient = g_new0(double, features + 1);
     memset(weights, 0, (features + 1) * sizeof *weights);
     for (size_t iteration = 0; iteration < training->iterations; iteration++) {
-        double rate = training->rate * (training->rate_fades ? 1 - (double)iteration / training->iterations : 1);
+        double rate =
+            training->rate * (training->rate_fades ? 1 - (double)iteration / training->iterations : 1);
         for (size_t begin = 0; begin < training->rows; begin += training->batch_rows) {
             size_t count = MIN(training->batch_rows, training->rows - begin);
             for (const uint32_t *row = training->order + begin; row < training->order + begin + count;

@@ -70,7 +70,8 @@ const char *const swt_logreg_conditions[] = {
     "TEAM_SIZE <= GROUP_SIZE and (SCHEME == 'features' or TEAM_SIZE == 1)",
     "TEAM_SIZE == 1 or TEAM_SIZE * VECTOR <= 2 * (features + 1)",
     "device_is_processor or features <= 128 * TEAM_SIZE",
-    "((0 if GROUP_SIZE == TEAM_SIZE else GROUP_SIZE // TEAM_SIZE) * (features + VECTOR + 3) + 2 * GROUP_SIZE) * "
+    "((0 if GROUP_SIZE == TEAM_SIZE else GROUP_SIZE // TEAM_SIZE) * (features + VECTOR + 3) + 2 * "
+    "GROUP_SIZE) * "
     "value_bytes + (features + 32) * 8 <= device_local_memory_bytes",
     NULL,
 };

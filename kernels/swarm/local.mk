@@ -17,3 +17,4 @@ kernels/swarm/gsoa.cl.inc: kernels/swarm/gsoa.cl
 	$(EMBED)
 kernels/swarm/generations.cl.inc: kernels/swarm/generations.cl
 	$(EMBED)
+EXTRA_DIST += bench/swarm.py

@@ -77,7 +77,8 @@ static void report_score(const SwtInvocation *invocation, cJSON *json, const cha
 static void print_training(const SwtLogregTraining *training, const SwtLogregProgress *history)
 {
     const SwtLogregModel *model = &training->model;
-    printf("Batches of %zu at rate %.4g%s\n\niteration  log-loss  MSE\n", training->batch_rows, training->rate, training->rate_fades ? ", falling to 0" : "");
+    printf("Batches of %zu at rate %.4g%s\n\niteration  log-loss  MSE\n", training->batch_rows,
+           training->rate, training->rate_fades ? ", falling to 0" : "");
     size_t gap = (training->iterations + HISTORY_LINES - 1) / HISTORY_LINES;
     for (size_t done = 1; done <= training->iterations; done++)
         if (done == 1 || done % gap == 0 || done == training->iterations)

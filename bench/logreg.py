@@ -1,0 +1,185 @@
+#!/usr/bin/env python3
+"""Times `swarmtune run logreg` against the same full-batch steps elsewhere, and checks that the weights agree.
+
+    bench/logreg.py build/swarmtune 10000 30000 50000 --peers serial,numpy
+    bench/logreg.py build/swarmtune 10000 100000 4000000 --peers torch
+
+The data is random, in single precision. Descent is timed with the rows scaled and in the memory that it runs
+from. swarmtune also computes each iteration's loss and MSE, which the peers are spared. "Whole" is the whole
+command, with the driver's start and its cached kernels, against reading the same file with NumPy, scaling it
+and descending once. Needs NumPy; `serial` needs cc, and `torch` PyTorch with CUDA.
+"""
+
+import argparse
+import ctypes
+import json
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+ITERATIONS = 150
+RATE = 0.03
+Floats = NDArray[np.float32]
+Descent = Callable[[], Any]  # gives the weights, then the bias, as anything with tolist()
+
+
+def write_table(path: Path, rows: int, features: int) -> tuple[Floats, Floats]:
+    """Writes numbers such as 3.14 and a noisy label, and gives the numbers and the labels."""
+    random = np.random.default_rng(1)
+    hundredths = random.integers(1000, size=(rows, features), dtype=np.int16)
+    x = hundredths.astype(np.float32)
+    y = (x - 500) @ random.standard_normal(features, dtype=np.float32) / 500 > random.logistic(size=rows)
+    cells = np.array([b"%.2f," % (number / 100) for number in range(1000)])[hundredths].view(np.uint8)
+    with path.open("wb") as stream:
+        stream.write("".join(f"x{column}," for column in range(features)).encode() + b"label\n")
+        np.hstack([cells, np.where(y, b"1\n", b"0\n")[:, None].view(np.uint8)]).tofile(stream)
+    return x, y.astype(np.float32)
+
+
+def scaled(x: Floats) -> Floats:
+    low = x.min(axis=0)
+    result: Floats = (x - low) / (x.max(axis=0) - low)
+    return result
+
+
+def serial_descent(x: Floats, y: Floats) -> Descent:
+    with tempfile.TemporaryDirectory() as folder:
+        source = Path(__file__).with_name("logreg_serial.c")
+        subprocess.run(
+            ["cc", "-O2", "-shared", "-fPIC", source, "-o", f"{folder}/serial.so", "-lm"], check=True
+        )
+        library = ctypes.CDLL(f"{folder}/serial.so")
+
+    def descend() -> Floats:
+        weights = np.zeros(x.shape[1] + 1, np.float32)
+        library.descend(x.ctypes, y.ctypes, *x.shape, ITERATIONS, ctypes.c_float(RATE), weights.ctypes)
+        return weights
+
+    return descend
+
+
+def numpy_descent(x: Floats, y: Floats) -> Descent:
+    columns = np.ascontiguousarray(np.vstack([x.T, np.ones_like(y)]))  # the quicker of the two layouts
+
+    def descend() -> Floats:
+        weights = np.zeros(len(columns), np.float32)
+        for _ in range(ITERATIONS):
+            weights -= RATE / len(y) * (columns @ (1 / (1 + np.exp(-weights @ columns)) - y))
+        return weights
+
+    return descend
+
+
+def torch_descent(x: Floats, y: Floats) -> Descent:
+    import torch
+
+    labels = torch.from_numpy(y).cuda()
+    rows = torch.cat([torch.from_numpy(x).cuda(), torch.ones_like(labels)[:, None]], dim=1)
+    weights = torch.zeros(rows.shape[1], device="cuda")
+
+    def capture(matrix: Any) -> Descent:
+        def step() -> None:
+            weights.addmv_(matrix.T, torch.mv(matrix, weights).sigmoid_().sub_(labels), alpha=-RATE / len(y))
+
+        step()
+        graph = torch.cuda.CUDAGraph()
+        with torch.cuda.graph(graph):
+            weights.zero_()
+            for _ in range(ITERATIONS):
+                step()
+
+        def descend() -> Any:
+            graph.replay()
+            torch.cuda.synchronize()
+            return weights, matrix  # the graph needs the matrix to live
+
+        return lambda: descend()[0]
+
+    return min(map(capture, [rows, rows.T.contiguous().T]), key=lambda descent: median_ms(descent, 3))
+
+
+PEERS = {"serial": serial_descent, "numpy": numpy_descent, "torch": torch_descent}
+
+
+def median_ms(action: Callable[[], Any], repeats: int) -> float:
+    times = []
+    for _ in range(repeats):
+        start = time.perf_counter()
+        action()
+        times.append(1e3 * (time.perf_counter() - start))
+    return statistics.median(times)
+
+
+def copy_bandwidth() -> float:
+    """Bytes read and written in a second."""
+    import torch
+
+    source = torch.zeros(1 << 28, device="cuda")
+    target = torch.empty_like(source)
+
+    def copy() -> None:
+        for _ in range(10):
+            target.copy_(source)
+        torch.cuda.synchronize()
+
+    return 20 * float(source.nbytes) / median_ms(copy, 5) * 1e3
+
+
+def run_ours(program: str, path: Path, *options: str) -> dict[str, Any]:
+    command = [program, "run", "logreg", str(path), "--label", "label", "--batch", "all", "--json"]
+    command += ["--rate", str(RATE), "--iterations", str(ITERATIONS), *options]
+    start = time.perf_counter()
+    result: dict[str, Any] = json.loads(subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout)
+    result["whole_ms"] = 1e3 * (time.perf_counter() - start)
+    return result
+
+
+def compare(options: argparse.Namespace, path: Path, x: Floats, y: Floats, bandwidth: float | None) -> None:
+    extra = ["--config", options.config] if options.config else []
+    ours = run_ours(options.program, path, "--repeat", str(options.repeats), *extra)
+    time.sleep(0.2)
+    print(f"{len(y)} x {x.shape[1]} on {ours['device']}: swarmtune {ours['time_ms']:.3f} ms", end="")
+    if bandwidth:
+        share = ITERATIONS * (x.nbytes + len(y)) / ours["time_ms"] * 1e3 / bandwidth
+        print(f", {share:.0%} of copy bandwidth ({bandwidth / 1e9:.0f} GB/s)", end="")
+    fastest = float("inf")
+    for name in options.peers.split(","):
+        descend = PEERS[name](scaled(x), y)
+        if not np.allclose(descend().tolist(), [*ours["weights"], ours["bias"]], rtol=1e-3, atol=1e-4):
+            sys.exit(f"\n{name} finds other weights")
+        ms = median_ms(descend, options.repeats)
+        fastest = min(fastest, ms)
+        print(f"; {name} {ms:.3f} ms ({ms / ours['time_ms']:.2f}x)", end="", flush=True)
+    with ThreadPoolExecutor() as pool:  # both sides read on one core each
+        whole = pool.submit(run_ours, options.program, path, *extra)
+        read_ms = median_ms(lambda: scaled(np.loadtxt(path, np.float32, delimiter=",", skiprows=1)), 1)
+    print(f"; whole {whole.result()['whole_ms']:.0f} ms against {read_ms + fastest:.0f} ms", flush=True)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("program")
+    parser.add_argument("rows", type=int, nargs="+")
+    parser.add_argument("--features", type=int, default=21)
+    parser.add_argument("--peers", default="serial,numpy", help=", ".join(PEERS))
+    parser.add_argument("--config", help="swarmtune's parameters, instead of the stored or default ones")
+    parser.add_argument("--repeats", type=int, default=9)
+    options = parser.parse_args()
+    bandwidth = copy_bandwidth() if "torch" in options.peers else None
+    with tempfile.TemporaryDirectory() as folder:
+        for rows in options.rows:
+            path = Path(folder, "table.csv")
+            compare(options, path, *write_table(path, rows, options.features), bandwidth)
+
+
+if __name__ == "__main__":
+    main()
