@@ -11,7 +11,8 @@ noinst_LIBRARIES =
 check_PROGRAMS =
 BUILT_SOURCES =
 CLEANFILES = $(BUILT_SOURCES)
-EXTRA_DIST = LICENSE ruff.toml bench/kernel_tuner_peer.py bench/tuning.py
+EXTRA_DIST = CHANGELOG.md LICENSE quickstart docs/architecture.md docs/tuning.md docs/verification.md docs/workloads.md \
+	ruff.toml bench/kernel_tuner_peer.py bench/tuning.py
 nobase_dist_doc_DATA = examples/matmul/matmul.cl examples/matmul/matmul.json \
 	examples/reduction/reduction.cl examples/reduction/reduction.json \
 	examples/stencil2d/stencil2d.cl examples/stencil2d/stencil2d.json \
@@ -38,3 +39,9 @@ include src/eval/local.mk
 include src/tune/local.mk
 include src/cli/local.mk
 include tests/local.mk
+
+# clang-tidy on all C. Each file gets a process, since the analyzer carries state from one file to the next.
+TIDY_SOURCES = `cd $(srcdir) && find bench db examples features kernels src tests -name '*.c'`
+.PHONY: tidy
+tidy: $(BUILT_SOURCES)
+	printf '$(srcdir)/%s\n' $(TIDY_SOURCES) | xargs -P "`nproc`" -I {} clang-tidy --quiet {} -- -std=gnu11 -I. $(AM_CPPFLAGS)
