@@ -41,7 +41,7 @@ include src/cli/local.mk
 include tests/local.mk
 
 # clang-tidy on all C. Each file gets a process, since the analyzer carries state from one file to the next.
-TIDY_SOURCES = `cd $(srcdir) && find bench db examples features kernels src tests -name '*.c'`
+TIDY_FILES = `cd $(srcdir) && find bench db examples features kernels src tests -name '*.c'`
 .PHONY: tidy
 tidy: $(BUILT_SOURCES)
-	printf '$(srcdir)/%s\n' $(TIDY_SOURCES) | xargs -P "`nproc`" -I {} clang-tidy --quiet {} -- -std=gnu11 -I. $(AM_CPPFLAGS)
+	printf '$(srcdir)/%s\n' $(TIDY_FILES) | xargs -P "`nproc`" -I {} clang-tidy --quiet {} -- -std=gnu11 -I. $(AM_CPPFLAGS)

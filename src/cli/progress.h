@@ -11,7 +11,7 @@ typedef struct {
 } SwtProgress;
 
 /* A session's on_progress, with a zeroed SwtProgress as its data. */
-void swt_progress_show(const SwtSession *session, void *progress);
+void swt_progress_show(const SwtSession *session, void *data);
 
 /* Clears the terminal's line, before anything else is printed. */
 void swt_progress_end(void);

@@ -81,7 +81,7 @@ static bool needs_round(const Finals *finals, const SwtContender *contender)
 {
     if (contender->trial.status != SWT_STATUS_OK)
         return false;
-    if (contender->rounds_taken == 0 || !finals->races || !can_lead(contender))
+    if (!finals->leader || !finals->races || !can_lead(contender))
         return contender->rounds_taken < LEAST_ROUNDS;
     if (contender == finals->leader)
         return contender->rounds_taken < DECIDING_ROUNDS;

@@ -23,7 +23,7 @@ static void add_prior(GArray *priors, const SwtSpace *space, char *const *keys, 
 static void add_other_searches(GArray *priors, const SwtSession *session)
 {
     g_autoptr(GPtrArray) keys = g_ptr_array_new();
-    g_autofree double *times = g_new(double, session->stored->len);
+    g_autofree double *times = g_new0(double, session->stored->len);
     for (guint index = 0; index < session->stored->len; index++) {
         const SwtStoredTrial *stored = &g_array_index(session->stored, SwtStoredTrial, index);
         if (stored->in_search)
