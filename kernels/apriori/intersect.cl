@@ -132,10 +132,8 @@ __attribute__((always_inline)) void count(global const uint *items, uint size, u
             item++;
         if (item < size)
             continue;
-#pragma unroll
-        for (uint extension = 0; extension < EXTENSIONS; extension++)
-            if (extension < extensions)
-                sums[extension] += HOLDS(size + extension);
+        for (uint extension = 0; extension < extensions; extension++)
+            sums[extension] += HOLDS(size + extension);
     }
 }
 

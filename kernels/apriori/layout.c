@@ -76,6 +76,7 @@ static void deal(SwtHost *host, const SwtLayout *layout, cl_uint parts, cl_mem p
 void swt_layout_make_lists(SwtHost *host, SwtLayout *layout)
 {
     const SwtAprioriTask *task = layout->task;
+    g_assert(task->item_count > 0);
     g_autofree cl_uint *starts = g_new0(cl_uint, task->item_count + 1);
     for (size_t item = 0; item < task->item_count; item++)
         starts[item + 1] = starts[item] + task->supports[item];
