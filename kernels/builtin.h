@@ -7,6 +7,7 @@
 // clang-format off
 #define SWT_BUILTIN_WORKLOADS(X) \
     /* Sparse matrices */ \
+    X(spgemm) \
     /* Frequent itemsets */ \
     X(apriori) \
     /* Regression */ \

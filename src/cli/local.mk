@@ -14,3 +14,4 @@ swarmtune_SOURCES += src/cli/device_choice.c src/cli/device_choice.h src/cli/exe
 swarmtune_SOURCES += src/cli/run_apriori.c
 swarmtune_SOURCES += src/cli/run_logreg.c
 swarmtune_SOURCES += src/cli/run_swarm.c
+swarmtune_SOURCES += src/cli/run_spgemm.c

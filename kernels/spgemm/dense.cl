@@ -1,0 +1,171 @@
+/* The dense method, for processors. Each group is one item: a worker, with a bit and a sum for every column of
+ * C, which takes chunks of rows until none is left. A block is 64 neighbouring columns. */
+
+/* Each pass has two counters, which start at 0: the workers that have begun, and the rows that are taken. */
+#define EACH_ROW(counters)                                                                           \
+    for (uint first_row; (first_row = atomic_add((counters) + 1, chunk_rows)) < rows;)               \
+        for (uint row = first_row, last_row = min(first_row + chunk_rows, rows); row < last_row; row++)
+
+typedef struct {
+    global ulong *masks;   /* by block */
+    global ulong *summary; /* a bit for each block */
+    global uint *blocks;   /* those in use */
+    global real *sums;
+} Scratch;
+
+typedef struct {
+    global const uint *a_offsets, *a_columns;
+    global const uint2 *b_ranges;
+    global const uint *b_blocks;
+    global const ulong *b_masks;
+} Patterns;
+
+INLINE uint lowest_wide_bit(ulong mask)
+{
+    return popcount((mask - 1) & ~mask);
+}
+
+/* Lists each row's blocks and their masks, from where its entries start. Also clears the other passes'
+ * counters. */
+kernel void pack_blocks(uint rows, uint chunk_rows, global const uint *restrict offsets,
+                        global const uint *restrict columns, global uint2 *restrict ranges,
+                        global uint *restrict blocks, global ulong *restrict masks, global uint *counters)
+{
+    if (GROUP == 0)
+        vstore4((uint4)0, 0, counters);
+    for (uint row = GROUP * chunk_rows; row < min(GROUP * chunk_rows + chunk_rows, rows); row++) {
+        const uint start = offsets[row], end = offsets[row + 1];
+        uint place = start - 1, block = NONE;
+        ulong mask = 0;
+        for (uint entry = start; entry < end; entry++) {
+            const bool is_new = columns[entry] >> 6 != block;
+            block = columns[entry] >> 6;
+            mask = (mask & ((ulong)is_new - 1)) | 1ul << (columns[entry] & 63);
+            place += is_new;
+            blocks[place] = block;
+            masks[place] = mask;
+        }
+        ranges[row] = (uint2)(start, place + 1);
+    }
+}
+
+/* A worker's memory has 2 words for each of `block_count` blocks, and when filling also their sums. */
+INLINE Scratch clear_scratch(global ulong *memory, uint worker, uint block_count, bool has_sums)
+{
+    const size_t words = (size_t)block_count * (2 + (has_sums ? 8 * sizeof(real) : 0));
+    memory += worker * words;
+    for (size_t word = 0; word < words; word++)
+        memory[word] = 0;
+    return (Scratch){memory, memory + block_count, (global uint *)(memory + block_count + block_count / 4),
+                     (global real *)(memory + 2 * block_count)};
+}
+
+/* Returns the number of blocks in use. */
+INLINE uint mark_blocks(const Patterns *patterns, uint row, global ulong *masks, global uint *blocks)
+{
+    uint count = 0;
+    for (uint entry = patterns->a_offsets[row], end = patterns->a_offsets[row + 1]; entry < end; entry++) {
+        const uint2 range = patterns->b_ranges[patterns->a_columns[entry]];
+#pragma nounroll
+        for (size_t index = range.x; index < range.y; index++) {
+            const uint block = patterns->b_blocks[index];
+            const ulong mask = masks[block];
+            masks[block] = mask | patterns->b_masks[index];
+            blocks[count] = block;
+            count += mask == 0;
+        }
+    }
+    return count;
+}
+
+kernel void count_dense(uint rows, uint chunk_rows, uint workers, uint block_count,
+                        global const uint *a_offsets, global const uint *a_columns, global const uint2 *b_ranges,
+                        global const uint *b_blocks, global const ulong *b_masks, global uint *counters,
+                        global ulong *memory, global uint *counts)
+{
+    const uint worker = atomic_inc(counters);
+    if (worker >= workers)
+        return;
+    const Patterns patterns = {a_offsets, a_columns, b_ranges, b_blocks, b_masks};
+    const Scratch scratch = clear_scratch(memory, worker, block_count, false);
+    EACH_ROW(counters) {
+        const uint used = mark_blocks(&patterns, row, scratch.masks, scratch.blocks);
+        uint count = 0;
+        for (uint index = 0; index < used; index++) {
+            count += popcount(scratch.masks[scratch.blocks[index]]);
+            scratch.masks[scratch.blocks[index]] = 0;
+        }
+        counts[row] = count;
+    }
+}
+
+INLINE void sort_by_insertion(global uint *blocks, uint count)
+{
+    for (uint index = 1; index < count; index++) {
+        const uint block = blocks[index];
+        uint place = index;
+        for (; place && blocks[place - 1] > block; place--)
+            blocks[place] = blocks[place - 1];
+        blocks[place] = block;
+    }
+}
+
+INLINE void sort_blocks(const Scratch *scratch, uint count)
+{
+    uint first = NONE, last = 0;
+    for (uint index = 0; index < count; index++) {
+        first = min(first, scratch->blocks[index] >> 6);
+        last = max(last, scratch->blocks[index] >> 6);
+    }
+    if (count < 4 || (ulong)count * count < 4 * (last - first)) {
+        sort_by_insertion(scratch->blocks, count);
+        return;
+    }
+    for (uint index = 0; index < count; index++)
+        scratch->summary[scratch->blocks[index] >> 6] |= 1ul << (scratch->blocks[index] & 63);
+    for (uint word = first, place = 0; word <= last; word++) {
+        for (ulong mask = scratch->summary[word]; mask; mask &= mask - 1)
+            scratch->blocks[place++] = word << 6 | lowest_wide_bit(mask);
+        scratch->summary[word] = 0;
+    }
+}
+
+INLINE void add_scaled(global real *sums, real factor, global const uint *columns,
+                       global const real *values, size_t start, size_t end)
+{
+#pragma clang loop vectorize(disable) unroll_count(2)
+    for (size_t entry = start; entry < end; entry++)
+        sums[columns[entry]] += factor * values[entry];
+}
+
+kernel void fill_dense(uint rows, uint chunk_rows, uint workers, uint block_count, global const uint *a_offsets,
+                       global const uint *a_columns, global const uint2 *b_ranges, global const uint *b_blocks,
+                       global const ulong *b_masks, global uint *counters, global ulong *memory,
+                       global const real *a_values, global const uint *b_offsets, global const uint *b_columns,
+                       global const real *b_values, global const uint *c_offsets,
+                       global uint *restrict c_columns, global real *restrict c_values)
+{
+    const uint worker = atomic_inc(counters + 2);
+    if (worker >= workers)
+        return;
+    const Patterns patterns = {a_offsets, a_columns, b_ranges, b_blocks, b_masks};
+    const Scratch scratch = clear_scratch(memory, worker, block_count, true);
+    EACH_ROW(counters + 2) {
+        const uint used = mark_blocks(&patterns, row, scratch.masks, scratch.blocks);
+        for (uint entry = a_offsets[row], end = a_offsets[row + 1]; entry < end; entry++)
+            add_scaled(scratch.sums, a_values[entry], b_columns, b_values, b_offsets[a_columns[entry]],
+                       b_offsets[a_columns[entry] + 1]);
+        sort_blocks(&scratch, used);
+        size_t place = c_offsets[row];
+        for (uint index = 0; index < used; index++) {
+            const uint block = scratch.blocks[index];
+            for (ulong mask = scratch.masks[block]; mask; mask &= mask - 1, place++) {
+                const uint column = block << 6 | lowest_wide_bit(mask);
+                c_columns[place] = column;
+                c_values[place] = scratch.sums[column];
+                scratch.sums[column] = 0;
+            }
+            scratch.masks[block] = 0;
+        }
+    }
+}

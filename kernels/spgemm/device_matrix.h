@@ -1,0 +1,43 @@
+/* Compressed rows on the device, and the steps that all methods share. */
+#pragma once
+
+#include "kernels/spgemm/matrix.h"
+#include "swarmtune/workload.h"
+
+/* As SwtMatrix. A pattern has no values. */
+typedef struct {
+    cl_uint rows, width, entries;
+    cl_mem offsets, columns, values;
+} SwtDeviceMatrix;
+
+SwtDeviceMatrix swt_device_matrix_upload(SwtHost *host, const SwtMatrix *matrix);
+/* NULL after a failure. */
+SwtMatrix *swt_device_matrix_download(SwtHost *host, const SwtDeviceMatrix *matrix);
+void swt_device_matrix_release(SwtHost *host, SwtDeviceMatrix *matrix);
+
+/* Gives a matrix with offsets its `entries`, and room for them. Fails if they are too many. */
+void swt_device_matrix_allocate(SwtHost *host, SwtDeviceMatrix *matrix, cl_uint entries, bool has_values);
+
+/* The bytes of one value. */
+size_t swt_spgemm_value_bytes(SwtHost *host);
+
+static inline cl_mem swt_spgemm_words(SwtHost *host, size_t count)
+{
+    return host->acquire(host, count * sizeof(cl_uint));
+}
+
+#define SWT_SPGEMM_RELEASE(host, ...) \
+    swt_spgemm_release(host, (cl_mem[]){__VA_ARGS__}, sizeof((cl_mem[]){__VA_ARGS__}) / sizeof(cl_mem))
+void swt_spgemm_release(SwtHost *host, const cl_mem *buffers, size_t count);
+
+/* Launches `items` work-items in groups of `group_size`, with the arguments that follow. */
+#define SWT_SPGEMM_LAUNCH(host, program, name, items, group_size, ...)                              \
+    (host)->launch(host, (host)->kernel(host, program, name), (SwtRange){1, {items}, {group_size}}, \
+                   SWT_ARGUMENTS(__VA_ARGS__))
+
+/* Returns the `length` + 1 prefix sums of `counts`. The last saturates, and is also the first word of
+ * `report`, unless that is NULL. */
+cl_mem swt_spgemm_scan(SwtHost *host, cl_mem counts, cl_uint length, cl_mem report);
+
+/* Waits for the last of `length` + 1 prefix sums, and fails if it is too large to count `what`. */
+cl_uint swt_spgemm_total(SwtHost *host, cl_mem offsets, cl_uint length, const char *what);

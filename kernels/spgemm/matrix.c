@@ -1,0 +1,99 @@
+#include "kernels/spgemm/matrix.h"
+
+SwtMatrix *swt_matrix_new(uint32_t rows, uint32_t width, size_t entries)
+{
+    g_autoptr(SwtMatrix) matrix = g_new(SwtMatrix, 1);
+    *matrix = (SwtMatrix){rows, width, g_try_new0(uint32_t, (size_t)rows + 2),
+                          g_try_new(uint32_t, entries + 1), g_try_new(double, entries + 1)};
+    return matrix->offsets && matrix->columns && matrix->values ? g_steal_pointer(&matrix) : NULL;
+}
+
+void swt_matrix_free(SwtMatrix *matrix)
+{
+    g_free(matrix->offsets);
+    g_free(matrix->columns);
+    g_free(matrix->values);
+    g_free(matrix);
+}
+
+/* A matrix is filled by a counting sort. Row r is counted in offsets[r + 2]; this makes offsets[r + 1] its
+ * start, which `append` moves on to its end. */
+static void start_rows(SwtMatrix *matrix)
+{
+    for (uint32_t row = 0; row < matrix->rows; row++)
+        matrix->offsets[row + 2] += matrix->offsets[row + 1];
+}
+
+static inline void append(SwtMatrix *matrix, uint32_t row, uint32_t column, double value)
+{
+    uint32_t place = matrix->offsets[row + 1]++;
+    matrix->columns[place] = column;
+    matrix->values[place] = value;
+}
+
+SwtMatrix *swt_matrix_transpose(const SwtMatrix *matrix)
+{
+    SwtMatrix *result = swt_matrix_new(matrix->width, matrix->rows, swt_matrix_entries(matrix));
+    if (!result)
+        return NULL;
+    for (uint32_t entry = 0; entry < swt_matrix_entries(matrix); entry++)
+        result->offsets[matrix->columns[entry] + 2]++;
+    start_rows(result);
+    for (uint32_t row = 0; row < matrix->rows; row++)
+        for (uint32_t entry = matrix->offsets[row]; entry < matrix->offsets[row + 1]; entry++)
+            append(result, matrix->columns[entry], row, matrix->values[entry]);
+    return result;
+}
+
+static bool rows_ascend(const SwtMatrix *matrix)
+{
+    for (uint32_t row = 0; row < matrix->rows; row++)
+        for (uint32_t entry = matrix->offsets[row] + 1; entry < matrix->offsets[row + 1]; entry++)
+            if (matrix->columns[entry - 1] >= matrix->columns[entry])
+                return false;
+    return true;
+}
+
+static void add_repeats(SwtMatrix *matrix)
+{
+    uint32_t kept = 0, entry = 0;
+    for (uint32_t row = 0; row < matrix->rows; row++) {
+        for (uint32_t first = kept; entry < matrix->offsets[row + 1]; entry++) {
+            if (kept > first && matrix->columns[kept - 1] == matrix->columns[entry]) {
+                matrix->values[kept - 1] += matrix->values[entry];
+            } else {
+                matrix->columns[kept] = matrix->columns[entry];
+                matrix->values[kept++] = matrix->values[entry];
+            }
+        }
+        matrix->offsets[row + 1] = kept;
+    }
+}
+
+SwtMatrix *swt_matrix_from_entries(uint32_t rows, uint32_t width, const SwtMatrixEntry *entries, size_t count,
+                                   int mirror)
+{
+    SwtMatrix *matrix = swt_matrix_new(rows, width, mirror ? 2 * count : count);
+    if (!matrix)
+        return NULL;
+    for (const SwtMatrixEntry *entry = entries; entry < entries + count; entry++) {
+        matrix->offsets[entry->row + 2]++;
+        if (mirror && entry->row != entry->column)
+            matrix->offsets[entry->column + 2]++;
+    }
+    start_rows(matrix);
+    for (const SwtMatrixEntry *entry = entries; entry < entries + count; entry++) {
+        append(matrix, entry->row, entry->column, entry->value);
+        if (mirror && entry->row != entry->column)
+            append(matrix, entry->column, entry->row, mirror * entry->value);
+    }
+    if (rows_ascend(matrix))
+        return matrix;
+    /* Transposing sorts. */
+    g_autoptr(SwtMatrix) transposed = swt_matrix_transpose(matrix);
+    swt_matrix_free(matrix);
+    if (!transposed)
+        return NULL;
+    add_repeats(transposed);
+    return swt_matrix_transpose(transposed);
+}

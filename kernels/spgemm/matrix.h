@@ -1,0 +1,46 @@
+/* Sparse matrices on the host. */
+#pragma once
+
+#include <glib.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+#define SWT_MATRIX_MAX_SIDE 500000000
+#define SWT_MATRIX_MAX_ENTRIES INT32_MAX
+
+/* Compressed rows, whose columns ascend without repeats. */
+typedef struct {
+    uint32_t rows, width;
+    uint32_t *offsets; /* rows + 1 */
+    uint32_t *columns;
+    double *values;
+} SwtMatrix;
+
+typedef struct {
+    uint32_t row, column;
+    double value;
+} SwtMatrixEntry;
+
+/* Each function that makes a matrix returns NULL when memory runs out. */
+
+/* The offsets are zeros, and the rest is undefined. */
+SwtMatrix *swt_matrix_new(uint32_t rows, uint32_t width, size_t entries);
+void swt_matrix_free(SwtMatrix *matrix);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(SwtMatrix, swt_matrix_free)
+
+/* From entries in any order; repeated ones are added. Unless `mirror` is 0, each entry off the diagonal also
+ * stands across it, times `mirror`. */
+SwtMatrix *swt_matrix_from_entries(uint32_t rows, uint32_t width, const SwtMatrixEntry *entries, size_t count,
+                                   int mirror);
+
+SwtMatrix *swt_matrix_transpose(const SwtMatrix *matrix);
+
+static inline uint32_t swt_matrix_entries(const SwtMatrix *matrix)
+{
+    return matrix->offsets[matrix->rows];
+}
+
+static inline uint32_t swt_matrix_row_length(const SwtMatrix *matrix, uint32_t row)
+{
+    return matrix->offsets[row + 1] - matrix->offsets[row];
+}

@@ -1,0 +1,188 @@
+/* Random configurations on random matrices, against the plain reference. `-m thorough` tries many more. */
+#include "space/config.h"
+#include "tests/spgemm/fixture.h"
+#include "tests/spgemm/random_matrix.h"
+
+#include <math.h>
+
+static bool has_method(const SwtWorkloadParameter *parameter, const char *method)
+{
+    return parameter->when && strstr(parameter->when, method);
+}
+
+/* Draws the method's parameters. PoCL compiles for each group size and macro, so those come from
+ * `build_seed`, which several products share. */
+static void draw_config(Product *product, const char *method, guint32 build_seed, GRand *random)
+{
+    SwtSpace *space = swt_plan_space(product->plan);
+    g_autoptr(GRand) build_random = g_rand_new_with_seed(build_seed);
+    g_autofree char *choice = g_strconcat("method=", method, NULL);
+    const char *const macros[] = {"inline_ptx", "tile_width", "row_items", "matrix_instructions", NULL};
+    for (int pass = 0; pass < 2; pass++) {
+        do {
+            set_parameters(product, choice);
+            for (size_t index = 0; index < swt_space_parameter_count(space); index++) {
+                const SwtWorkloadParameter *declared = &product->workload.parameters[index];
+                bool rebuilds = declared->sets_group_size || g_strv_contains(macros, declared->name);
+                if (has_method(declared, method) && (pass == 0 || !rebuilds))
+                    product->config[index] =
+                        g_rand_int_range(pass ? random : build_random, 0,
+                                         (gint32)swt_space_parameters(space)[index].value_count);
+            }
+        } while (swt_space_broken_condition(space, product->config));
+    }
+}
+
+static uint32_t draw_side(GRand *random, uint32_t most)
+{
+    return (uint32_t)exp(g_rand_double(random) * log(most));
+}
+
+static void check_random_product(const char *method, guint32 build_seed, guint32 seed)
+{
+    g_autoptr(GRand) random = g_rand_new_with_seed(seed);
+    bool is_square = g_rand_int_range(random, 0, 4) == 0, is_merged = g_str_equal(method, "merge");
+    uint32_t most = is_simulated ? 40 : 500, rows = draw_side(random, most);
+    uint32_t inner = is_square ? rows : draw_side(random, most),
+             width = draw_side(random, is_simulated ? 300000 : 2000000);
+    SwtMatrix *a =
+        random_matrix(random, rows, inner, is_merged ? 2 + build_seed % 2 * 2 : draw_side(random, most));
+    SwtMatrix *b = is_square ? a : random_matrix(random, inner, width, draw_side(random, 6 * most));
+    const char *settings[] = {build_seed % 3 == 2 ? "precision=single" : "precision=double",
+                              g_rand_boolean(random) ? "prepared=yes" : "prepared=no", NULL};
+    g_auto(Product) product = {0};
+    open_product(&product, a, b, settings);
+    draw_config(&product, method, build_seed, random);
+    g_autoptr(GError) error = NULL;
+    g_autofree char *text = swt_config_text(swt_plan_space(product.plan), product.config);
+    /* A GPU may lack the registers for a large group. */
+    if (!run_product(&product, &error) &&
+        (device.info.is_processor || is_simulated || error->code != SWT_STATUS_OVER_LIMIT))
+        g_error("seed %u, %s, %s: %s", seed, settings[0], text, error->message);
+}
+
+static void test_random(gconstpointer method)
+{
+    guint32 builds = g_test_thorough() ? 12 : is_simulated ? 3 : 1, products = is_simulated ? 4 : 40;
+    for (guint32 build = 0; build < builds && suits_device(method); build++)
+        for (guint32 index = 0; index < products; index++)
+            check_random_product(method, build, 1000 * build + index);
+}
+
+static void check_product(const char *config, SwtMatrix *a, SwtMatrix *b, uint32_t entries)
+{
+    g_auto(Product) product = {0};
+    g_autoptr(GError) error = NULL;
+    open_product(&product, a, b, NULL);
+    set_parameters(&product, config);
+    run_product(&product, &error);
+    g_assert_no_error(error);
+    g_assert_cmpuint(swt_spgemm_entries(swt_runner_state(product.runner)), ==, entries);
+}
+
+static SwtMatrix *full_matrix(uint32_t rows, uint32_t width, uint32_t step)
+{
+    SwtMatrix *matrix = swt_matrix_new(rows, width * step, (size_t)rows * width);
+    for (uint32_t entry = 0; entry < rows * width; entry++) {
+        matrix->offsets[entry / width + 1] = entry + 1;
+        matrix->columns[entry] = entry % width * step;
+        matrix->values[entry] = entry % 7 - 3.0;
+    }
+    return matrix;
+}
+
+static void test_corners(gconstpointer method)
+{
+    if (!suits_device(method))
+        return;
+    g_autofree char *config = g_strconcat("method=", method, NULL);
+    const uint32_t shapes[][3] = {{0, 0, 0}, {0, 3, 2}, {3, 0, 2}, {3, 2, 0}, {5, 4, 3}};
+    for (size_t index = 0; index < G_N_ELEMENTS(shapes); index++)
+        check_product(config, swt_matrix_new(shapes[index][0], shapes[index][1], 0),
+                      swt_matrix_new(shapes[index][1], shapes[index][2], 0), 0);
+    check_product(config, full_matrix(33, 4, 1), full_matrix(4, 65, 1), 33 * 65);
+
+    /* An infinity reaches only the entries whose sums hold it. */
+    SwtMatrix *a = full_matrix(3, 4, 1), *b = full_matrix(4, 3, 2);
+    a->values[0] = INFINITY;
+    b->values[5] = NAN;
+    check_product(config, a, b, 9);
+}
+
+/* Rows that overflow local memory: by their span, by their values, and by both. */
+static void test_wide_rows(void)
+{
+    const char *config = "method=binned,item_bytes=32";
+    check_product(config, full_matrix(2, 3, 1), full_matrix(3, 1100, 97), 2200);
+    check_product(config, full_matrix(2, 3, 1), full_matrix(3, 1100, 1), 2200);
+    check_product(config, full_matrix(2, 3, 1), full_matrix(3, 30, 10007), 60);
+}
+
+static void test_many_rows(void)
+{
+    check_product("method=merge", full_matrix(300000, 2, 1), full_matrix(2, 2, 1), 600000);
+}
+
+/* 66000^2 entries wrap round to a small number in 32 bits. */
+static void test_too_many_entries(void)
+{
+    g_auto(Product) product = {0};
+    g_autoptr(GError) error = NULL;
+    open_product(&product, full_matrix(66000, 1, 1), full_matrix(1, 66000, 1), NULL);
+    g_assert_false(run_product(&product, &error));
+    g_assert_error(error, SWT_TRIAL_ERROR, SWT_STATUS_OVER_LIMIT);
+    g_assert_nonnull(strstr(error->message, "more than 2147483647 entries"));
+}
+
+static void test_wrong_results(void)
+{
+    g_auto(Product) product = {0};
+    open_product(&product, full_matrix(3, 4, 1), full_matrix(4, 3, 1), NULL);
+    const SwtSpgemm *job = swt_runner_state(product.runner);
+    SwtHost *host = swt_runner_host(product.runner);
+    for (int part = 0; part < 3; part++) {
+        g_autoptr(GError) error = NULL;
+        double relative_error;
+        g_assert_true(run_product(&product, NULL));
+        host->fill(host, (cl_mem[]){job->c.offsets, job->c.columns, job->c.values}[part], 11, 1, 0x7f);
+        g_assert_false(swt_runner_verify(product.runner, &relative_error, &error));
+        g_assert_error(error, SWT_TRIAL_ERROR, SWT_STATUS_WRONG_RESULT);
+    }
+}
+
+/* Runs this program's other tests in the simulator, which reports races and overruns. */
+static void test_oclgrind(gconstpointer program)
+{
+    g_autofree char *oclgrind = g_find_program_in_path("oclgrind"), *messages = NULL, *output = NULL;
+#ifdef __SANITIZE_ADDRESS__
+    g_clear_pointer(&oclgrind, g_free);
+#endif
+    if (!oclgrind) {
+        g_test_skip("needs Oclgrind, and a build without AddressSanitizer");
+        return;
+    }
+    const char *words[] = {oclgrind,           "--data-races", "--max-wgsize", "64",
+                           "--local-mem-size", "49152",        program,        NULL};
+    int status;
+    g_assert_true(g_spawn_sync(NULL, (char **)words, NULL, 0, NULL, NULL, &output, &messages, &status, NULL));
+    if (!g_regex_match_simple("^(\\d+ warnings? generated.\n)*$", messages, 0, 0))
+        g_error("%s", messages);
+    g_assert_cmpint(status, ==, 0);
+    g_assert_nonnull(strstr(output, "/spgemm/random/tiled"));
+}
+
+int main(int count, char **words)
+{
+    g_test_init(&count, &words, NULL);
+    open_device();
+    add_methods("random", test_random);
+    add_methods("corners", test_corners);
+    g_test_add_func("/spgemm/wide-rows", test_wide_rows);
+    if (!is_simulated) {
+        g_test_add_func("/spgemm/many-rows", test_many_rows);
+        g_test_add_func("/spgemm/too-many-entries", test_too_many_entries);
+        g_test_add_func("/spgemm/wrong-results", test_wrong_results);
+        g_test_add_data_func("/spgemm/oclgrind", words[0], test_oclgrind);
+    }
+    return g_test_run();
+}
