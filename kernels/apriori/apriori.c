@@ -13,9 +13,9 @@ static const char intersect_source[] = {
 #define IS_SPARSE "density < 0.03 and relative_support < 0.0008"
 
 static const SwtWorkloadParameter parameters[] = {
-    {"METHOD", "['bitmap', 'probe', 'list'] if bitmaps_fit else ['bitmap', 'list']",
+    {"METHOD", "['bitmap', 'probe', 'list']",
      .default_value =
-         "'probe' if bitmaps_fit and " IS_SPARSE " else 'list' if density < 0.0005 else 'bitmap'"},
+         "'list' if density < 0.0001 and not bitmaps_fit else 'probe' if " IS_SPARSE " else 'bitmap'"},
     {"PAIRS", "['table', 'intersect']", .default_value = "'table' if pair_density < 0.002  else 'intersect'"},
     {"PRUNE", "[0, 1]", .default_value = "1 if transactions > 20000 or density < 0.1 else 0"},
     {"ACCESS", "['coalesced', 'blocked']", "'coalesced'", .when = "THREADS > 1"},
@@ -29,7 +29,8 @@ static const SwtWorkloadParameter parameters[] = {
     {"WIDTH", "[1, 2, 4]", "4 if device_is_processor else 2", .when = "METHOD == 'bitmap'"},
     {"UNROLL", "[1, 2, 4, 8]", "8 if device_is_processor else 4", .when = "METHOD == 'bitmap'"},
     {"ROUNDS", "[1, 4, 16, 64, 256, 4096]", .default_value = "64 if device_is_processor else 4"},
-    {"BATCH", "[256, 4096, 16384, 65536, 262144]", .default_value = "65536"},
+    {"BATCH", "[256, 4096, 16384, 65536, 262144, 1048576]",
+     .default_value = "65536 if bitmaps_fit else 1048576"},
     {0},
 };
 

@@ -37,6 +37,14 @@ uint position(Slice slice, uint round, uint unroll)
 #endif
 }
 
+/* The transactions of each item. The bitmaps start at transaction `first`. */
+typedef struct {
+    global const uchar *bitmaps;
+    ulong bitmap_bytes;
+    uint first;
+    global const uint *lists, *list_starts;
+} Sets;
+
 #if METHOD_bitmap
 
 #if WIDTH == 1
@@ -50,15 +58,13 @@ typedef ulong4 Words;
 #define TOTAL(words) ((words).s0 + (words).s1 + (words).s2 + (words).s3)
 #endif
 
-__attribute__((always_inline)) void count(global const uint *items, uint size, uint extensions,
-                                          global const uchar *bitmaps, ulong bitmap_bytes,
-                                          global const uint *lists, global const uint *list_starts,
+__attribute__((always_inline)) void count(global const uint *items, uint size, uint extensions, Sets sets,
                                           uint *sums)
 {
-    uint stride = bitmap_bytes / sizeof(Words);
+    uint stride = sets.bitmap_bytes / sizeof(Words);
     Slice slice = slice_of(stride / (THREADS * UNROLL));
     for (uint round = slice.begin; round < slice.end; round++) {
-        global const Words *column = (global const Words *)bitmaps + position(slice, round, UNROLL);
+        global const Words *column = (global const Words *)sets.bitmaps + position(slice, round, UNROLL);
         Words shared[UNROLL];
 #pragma unroll
         for (uint index = 0; index < UNROLL; index++)
@@ -107,24 +113,31 @@ bool search(global const uint *lists, uint *begin, uint end, uint transaction)
 }
 
 #if METHOD_list
-#define HOLDS(index) search(lists, &begins[index], list_starts[items[index] + 1], transaction)
+#define HOLDS(index) search(sets.lists, &begins[index], sets.list_starts[items[index] + 1], transaction)
 #else
-#define HOLDS(index) (bitmaps[items[index] * bitmap_bytes + transaction / 8] >> transaction % 8 & 1)
+#define HOLDS(index) \
+    (sets.bitmaps[items[index] * sets.bitmap_bytes + (transaction - sets.first) / 8] >> transaction % 8 & 1)
 #endif
 
 /* The first item is the rarest, so its list is the one that is walked. */
-__attribute__((always_inline)) void count(global const uint *items, uint size, uint extensions,
-                                          global const uchar *bitmaps, ulong bitmap_bytes,
-                                          global const uint *lists, global const uint *list_starts,
+__attribute__((always_inline)) void count(global const uint *items, uint size, uint extensions, Sets sets,
                                           uint *sums)
 {
+    uint begin = sets.list_starts[items[0]], end = sets.list_starts[items[0] + 1];
 #if METHOD_list
     uint begins[MAX_SIZE + EXTENSIONS];
     for (uint item = 1; item < size + extensions; item++)
-        begins[item] = list_starts[items[item]];
+        begins[item] = sets.list_starts[items[item]];
+#else
+    search(sets.lists, &begin, end, sets.first);
+    uint beyond = begin, last = sets.first + 8 * sets.bitmap_bytes;
+    if (sets.lists[end - 1] >= last) {
+        search(sets.lists, &beyond, end, last);
+        end = beyond;
+    }
 #endif
-    global const uint *target = lists + list_starts[items[0]];
-    uint length = list_starts[items[0] + 1] - list_starts[items[0]];
+    global const uint *target = sets.lists + begin;
+    uint length = end - begin;
     Slice slice = slice_of((length + THREADS - 1) / THREADS);
     for (uint round = slice.begin; round < slice.end && position(slice, round, 1) < length; round++) {
         uint transaction = target[position(slice, round, 1)], item = 1;
@@ -149,15 +162,16 @@ void add(global uint *support, uint sum)
 }
 
 kernel void intersect(global const uint *jobs, uint job_count, uint size, global const uchar *bitmaps,
-                      ulong bitmap_bytes, global const uint *lists, global const uint *list_starts,
-                      global uint *supports)
+                      ulong bitmap_bytes, uint first, global const uint *lists,
+                      global const uint *list_starts, global uint *supports)
 {
     uint index = get_global_id(0) / THREADS;
     global const uint *job = jobs + min(index, job_count - 1) * (JOB_ITEMS + size + EXTENSIONS);
     uint extensions = index < job_count ? job[JOB_COUNT] : 0;
     uint sums[EXTENSIONS] = {0};
+    Sets sets = {bitmaps, bitmap_bytes, first, lists, list_starts};
     if (extensions)
-        count(job + JOB_ITEMS, size, extensions, bitmaps, bitmap_bytes, lists, list_starts, sums);
+        count(job + JOB_ITEMS, size, extensions, sets, sums);
     supports += job[JOB_FIRST];
 #if THREADS == 1
 #pragma unroll

@@ -68,24 +68,15 @@ static size_t measure_batch(Miner *miner, unsigned size)
     return length / batch->job_count / miner->threads / LIST_ELEMENTS_PER_ROUND;
 }
 
-/* The sets are made when a candidate first needs them. */
-static void make_sets(Miner *miner)
-{
-    SwtLayout *layout = miner->layout;
-    if (miner->reads_bitmaps && !layout->bitmaps)
-        swt_layout_acquire_bitmaps(miner->host, layout, miner->round_bytes);
-    if (miner->walks_lists && miner->reads_bitmaps && layout->chunk_count > 1)
-        miner->host->fail(miner->host, SWT_FAULT_LIMIT, "probing needs room for the whole bitmaps");
-    if (miner->walks_lists && !layout->lists)
-        swt_layout_make_lists(miner->host, layout);
-}
-
 static void count_batch(Miner *miner, cl_uint size)
 {
     SwtHost *host = miner->host;
     SwtLayout *layout = miner->layout;
     const SwtBatch *batch = &miner->batch;
-    make_sets(miner);
+    if (miner->reads_bitmaps && !layout->bitmaps)
+        swt_layout_acquire_bitmaps(host, layout, miner->round_bytes);
+    if (miner->walks_lists && !layout->lists)
+        swt_layout_make_lists(host, layout);
     size_t rounds = measure_batch(miner, size), slice_rounds = host->integer(host, "ROUNDS"),
            slices = CLAMP((rounds + slice_rounds - 1) / slice_rounds, 1, MAX_SLICES),
            count_bytes = batch->unknown_count * sizeof(cl_uint);
@@ -98,13 +89,15 @@ static void count_batch(Miner *miner, cl_uint size)
 
     gint64 start = g_get_monotonic_time();
     for (size_t chunk = 0; chunk < (miner->reads_bitmaps ? layout->chunk_count : 1); chunk++) {
+        cl_uint first = chunk * 8 * layout->bitmap_bytes;
         if (chunk > 0)
             swt_layout_fill_bitmaps(host, layout, chunk);
         host->launch(host, host->kernel(host, "intersect", "intersect"), range,
                      SWT_ARGUMENTS(SWT_ARGUMENT(miner->device_jobs), SWT_ARGUMENT(job_count),
                                    SWT_ARGUMENT(size), SWT_ARGUMENT(layout->bitmaps),
-                                   SWT_ARGUMENT(layout->bitmap_bytes), SWT_ARGUMENT(layout->lists),
-                                   SWT_ARGUMENT(layout->list_starts), SWT_ARGUMENT(miner->device_counts)));
+                                   SWT_ARGUMENT(layout->bitmap_bytes), SWT_ARGUMENT(first),
+                                   SWT_ARGUMENT(layout->lists), SWT_ARGUMENT(layout->list_starts),
+                                   SWT_ARGUMENT(miner->device_counts)));
     }
     host->read(host, miner->device_counts, 0, count_bytes, miner->counts);
     miner->result->intersections.ms += (double)(g_get_monotonic_time() - start) / 1000;

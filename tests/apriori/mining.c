@@ -164,6 +164,8 @@ static void test_memory_bound(void)
     g_assert_cmpuint(swt_runner_peak_bytes(job.runner), <=, bound);
     mine(&job, "METHOD=list,PAIRS=table");
     g_assert_cmpuint(swt_runner_peak_bytes(job.runner), <=, bound + 4 * occurrences);
+    mine(&job, "METHOD=probe,PAIRS=table,ROUNDS=1");
+    g_assert_cmpuint(swt_runner_peak_bytes(job.runner), <=, bound + 4 * occurrences);
     g_assert_cmpuint(job.apriori->mined.itemsets.count, ==, 300 * 31);
 }
 
