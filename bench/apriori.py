@@ -182,20 +182,25 @@ def measure_ours(cases: list[Case], folder: Path, options: argparse.Namespace) -
     bandwidth = copy_bandwidth() if options.bandwidth else None
     if bandwidth:
         print(f"Copy bandwidth: {bandwidth / 1e9:.0f} GB/s")
-        cases = [*cases, Case("disjoint triples", folder / "disjoint.dat", "100")]
-        draw_disjoint(cases[-1].path, 2_000_000, 2000)
     print_heading(
         "data", "config", "itemsets", "intersections", "prepare ms", "run ms", "intersect ms", "GB/s"
     )
     for case in cases:
-        common = ["--repeat", "5"] + (["--memory", "4096"] if bandwidth and case is cases[-1] else [])
-        case.ours = run_ours(options.swarmtune, case, *common)
+        case.ours = run_ours(options.swarmtune, case, "--repeat", "5")
         print_run(case, case.ours["source"], case.ours, bandwidth)
         for config in options.config:
-            other = run_ours(options.swarmtune, case, *common, "--config", config)
+            other = run_ours(options.swarmtune, case, "--repeat", "5", "--config", config)
             if other["support_sum_by_size"] != case.ours["support_sum_by_size"]:
                 sys.exit(f"{case.name}: {config} changes the answer")
             print_run(case, config, other, bandwidth)
+    if bandwidth:
+        case = Case("disjoint triples", folder / "disjoint.dat", "100")
+        draw_disjoint(case.path, 2_000_000, 2000)
+        for config in ["METHOD=bitmap", *(f"METHOD=bitmap,{other}" for other in options.config)]:
+            result = run_ours(
+                options.swarmtune, case, "--repeat", "5", "--memory", "4096", "--config", config
+            )
+            print_run(case, config, result, bandwidth)
 
 
 def compare(cases: list[Case], options: argparse.Namespace) -> None:
