@@ -4,6 +4,9 @@ enum { MAX_PLATFORMS = 32, MAX_DEVICES = 256, MAX_DIMENSIONS = 16 };
 
 static cl_uint list_platforms(cl_platform_id platforms[MAX_PLATFORMS])
 {
+    /* NVIDIA sets up eight channels a context, where one queue needs one. With one, it starts four times
+     * faster. */
+    g_setenv("CUDA_DEVICE_MAX_CONNECTIONS", "1", false);
     cl_uint count = 0;
     return clGetPlatformIDs(MAX_PLATFORMS, platforms, &count) == CL_SUCCESS ? MIN(count, MAX_PLATFORMS) : 0;
 }

@@ -16,7 +16,7 @@ enum {
     TIMEOUT_BASELINES = 20,
 };
 
-#define CONTEXT_CLOSING_SECONDS 0.07
+#define CONTEXT_CLOSING_SECONDS 0.035
 
 struct SwtPool {
     SwtCrew crew;
@@ -57,7 +57,8 @@ static SwtPart bytes_part(GBytes *bytes)
 }
 
 /* Has the first worker, which is the only one yet, answer with records. */
-static bool ask_first(SwtPool *pool, const SwtMessage *request, const char *task, GArray *records, GError **error)
+static bool ask_first(SwtPool *pool, const SwtMessage *request, const char *task, GArray *records,
+                      GError **error)
 {
     swt_crew_request(worker_at(pool, 0), request);
     g_auto(SwtReply) reply = {0};
@@ -65,7 +66,8 @@ static bool ask_first(SwtPool *pool, const SwtMessage *request, const char *task
         continue;
     if (!check_done(&reply, task, error))
         return false;
-    g_array_append_vals(records, reply.answer.parts[0].data, reply.answer.parts[0].size / g_array_get_element_size(records));
+    g_array_append_vals(records, reply.answer.parts[0].data,
+                        reply.answer.parts[0].size / g_array_get_element_size(records));
     return true;
 }
 
@@ -75,7 +77,8 @@ SwtPool *swt_pool_new(GError **error)
     pool->devices = g_array_new(false, false, sizeof(SwtDeviceInfo));
     pool->features = g_array_new(false, false, sizeof(SwtFeature));
     bool started = swt_crew_init(&pool->crew, error) && swt_crew_hire(&pool->crew, error) &&
-                   ask_first(pool, &(SwtMessage){.kind = SWT_REQUEST_DEVICES}, "listing the OpenCL devices", pool->devices, error);
+                   ask_first(pool, &(SwtMessage){.kind = SWT_REQUEST_DEVICES}, "listing the OpenCL devices",
+                             pool->devices, error);
     return started ? g_steal_pointer(&pool) : NULL;
 }
 
@@ -144,7 +147,8 @@ void swt_pool_open(SwtPool *pool, const SwtProblem *problem, GBytes *packed, con
     pool->pace = (SwtPace){.batch = 1, .best_ms = INFINITY};
     pool->crew.build_timeout_s = settings->build_timeout_s;
     update_timeout(pool);
-    swt_jobs_init(&pool->jobs, problem, &settings->worker, settings->divides_classes, !settings->builds_singly);
+    swt_jobs_init(&pool->jobs, problem, &settings->worker, settings->divides_classes,
+                  !settings->builds_singly);
 }
 
 double swt_pool_least_timeout_s(const SwtPool *pool, SwtPhase phase)
@@ -288,7 +292,9 @@ static void request_attempt(SwtPool *pool, SwtWorker *worker, GList *link)
 static void request_open(SwtPool *pool, SwtWorker *worker)
 {
     SwtPart features = {pool->features->data, pool->features->len * sizeof(SwtFeature)};
-    swt_crew_request(worker, &(SwtMessage){SWT_REQUEST_OPEN, {SWT_PART(pool->settings.worker), bytes_part(pool->packed_problem), features}});
+    swt_crew_request(
+        worker, &(SwtMessage){SWT_REQUEST_OPEN,
+                              {SWT_PART(pool->settings.worker), bytes_part(pool->packed_problem), features}});
 }
 
 static void employ(SwtPool *pool, SwtWorker *worker, bool is_first_runner)
