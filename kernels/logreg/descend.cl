@@ -111,7 +111,7 @@ INLINE void take_step(Sweep sweep, Steps steps, real rate, __global real *exchan
 INLINE void fence_device(void)
 {
 #if device_is_nvidia
-    asm volatile("fence.acq_rel.gpu;" ::: "memory");
+    __asm__ __volatile__("fence.acq_rel.gpu;" ::: "memory");
 #else
     __atomic_thread_fence(__ATOMIC_ACQ_REL);
 #endif
@@ -123,8 +123,10 @@ INLINE void take_steps(Sweep sweep, Steps steps, real rate, __global real *excha
                        volatile __global uint *counters, __local uint *ticket)
 {
     volatile __global uint *drawn = counters, *finished = counters + 32;
-    while (true) {
-        if (ITEM == 0) {
+    for (uint has_worked = 0;; has_worked = 1) {
+        if (ITEM == 0) { /* one block: compilers thread a second one past the barriers */
+            fence_device();
+            atomic_add(finished, has_worked);
             uint own = *ticket = atomic_inc(drawn);
             while (*finished < min(own / GROUPS, steps.count) * GROUPS)
                 continue;
@@ -137,10 +139,6 @@ INLINE void take_steps(Sweep sweep, Steps steps, real rate, __global real *excha
         sweep.chunk = own % GROUPS;
         take_step(sweep, advanced(steps, own / GROUPS), rate, exchange, records);
         SYNCHRONISE(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
-        if (ITEM == 0) {
-            fence_device();
-            atomic_inc(finished);
-        }
     }
 }
 #else
