@@ -19,7 +19,7 @@ enum { LEAST_RUNS = 3, MOST_RUNS = 21 };
 
 static struct {
     GStrv configs;
-    gboolean is_prepared, profiles, compares_sizes, transposes;
+    gboolean is_prepared, profiles, compares_sizes, transposes, only_reads;
     int device;
     double span_ms;
 } options = {.device = -1, .span_ms = 100};
@@ -147,6 +147,13 @@ static void read_operands(const char *name)
     operand_b = transposes ? swt_matrix_transpose(operand_a) : operand_a;
 }
 
+static double time_reading(void *path)
+{
+    double start_ms = now_ms();
+    g_autoptr(SwtMatrix) matrix = swt_market_read(path, NULL);
+    return matrix ? now_ms() - start_ms : INFINITY;
+}
+
 /* Gives how many times faster than the peer the default configuration is, and the best one. */
 static void race(const char *name, const SwtDevice *device, SwtPrograms *programs, double gains[2])
 {
@@ -195,6 +202,7 @@ int main(int count, char **words)
         {"profile", 0, 0, G_OPTION_ARG_NONE, &options.profiles, "Time each launch as well", NULL},
         {"sizes-only", 0, 0, G_OPTION_ARG_NONE, &options.compares_sizes, "Compare only the products' sizes",
          NULL},
+        {"read", 0, 0, G_OPTION_ARG_NONE, &options.only_reads, "Only time reading the first file", NULL},
         {"span", 0, 0, G_OPTION_ARG_DOUBLE, &options.span_ms, "Repeat each product for this long", "MS"},
         {"device", 0, 0, G_OPTION_ARG_INT, &options.device, "Default: the first GPU", "INDEX"},
         G_OPTION_ENTRY_NULL,
@@ -205,6 +213,8 @@ int main(int count, char **words)
     g_option_context_add_main_entries(context, entries, NULL);
     if (!g_option_context_parse(context, &count, &words, &error) || count < 2)
         stop(words[0], error ? error->message : "name some matrices; see --help");
+    if (options.only_reads)
+        return printf("%g\n", median_ms(time_reading, words[1])) < 0;
     setvbuf(stdout, NULL, _IOLBF, 0);
     const char *peer = peer_start();
     static SwtDevice device;

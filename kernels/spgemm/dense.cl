@@ -1,6 +1,8 @@
 /* The dense method, for processors. Each group is one item: a worker, with a bit and a sum for every column of
  * C, which takes chunks of rows until none is left. A block is 64 neighbouring columns. */
 
+#define LONG_RUN 32 /* entries for each block */
+
 /* Each pass has two counters, which start at 0: the workers that have begun, and the rows that are taken. */
 #define EACH_ROW(counters)                                                                           \
     for (uint first_row; (first_row = atomic_add((counters) + 1, chunk_rows)) < rows;)               \
@@ -138,6 +140,25 @@ INLINE void add_scaled(global real *sums, real factor, global const uint *column
         sums[columns[entry]] += factor * values[entry];
 }
 
+/* The same for a row whose columns come in long runs, which vector instructions can add. */
+INLINE void add_runs(global real *sums, real factor, const Patterns *patterns, uint2 range, global const real *values)
+{
+    for (uint index = range.x; index < range.y; index++) {
+        for (ulong mask = patterns->b_masks[index]; mask;) {
+            const uint first = lowest_wide_bit(mask);
+            const ulong rest = mask & (mask + (1ul << first));
+            global real *target = sums + (patterns->b_blocks[index] << 6 | first);
+            uint left = popcount(mask ^ rest);
+            for (; left >= 8; left -= 8, target += 8, values += 8)
+                vstore8(vload8(0, target) + factor * vload8(0, values), 0, target);
+#pragma clang loop vectorize(disable) unroll(disable)
+            for (; left; left--)
+                *target++ += factor * *values++;
+            mask = rest;
+        }
+    }
+}
+
 kernel void fill_dense(uint rows, uint chunk_rows, uint workers, uint block_count, global const uint *a_offsets,
                        global const uint *a_columns, global const uint2 *b_ranges, global const uint *b_blocks,
                        global const ulong *b_masks, global uint *counters, global ulong *memory,
@@ -152,9 +173,13 @@ kernel void fill_dense(uint rows, uint chunk_rows, uint workers, uint block_coun
     const Scratch scratch = clear_scratch(memory, worker, block_count, true);
     EACH_ROW(counters + 2) {
         const uint used = mark_blocks(&patterns, row, scratch.masks, scratch.blocks);
-        for (uint entry = a_offsets[row], end = a_offsets[row + 1]; entry < end; entry++)
-            add_scaled(scratch.sums, a_values[entry], b_columns, b_values, b_offsets[a_columns[entry]],
-                       b_offsets[a_columns[entry] + 1]);
+        for (uint entry = a_offsets[row], end = a_offsets[row + 1]; entry < end; entry++) {
+            const uint inner = a_columns[entry], start = b_offsets[inner], length = b_offsets[inner + 1] - start;
+            if (length >= LONG_RUN && length / LONG_RUN >= b_ranges[inner].y - start)
+                add_runs(scratch.sums, a_values[entry], &patterns, b_ranges[inner], b_values + start);
+            else
+                add_scaled(scratch.sums, a_values[entry], b_columns, b_values, start, start + length);
+        }
         sort_blocks(&scratch, used);
         size_t place = c_offsets[row];
         for (uint index = 0; index < used; index++) {

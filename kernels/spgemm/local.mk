@@ -18,7 +18,8 @@ SPGEMM_ARCHIVES = $(KERNEL_ARCHIVES) $(WORKLOAD_ARCHIVES)
 # Benchmarks, each built by name: they need their peer's headers and library.
 CUDA_HOME = /usr/local/cuda
 SPGEMM_BENCH = bench/spgemm.c bench/spgemm_generate.c bench/spgemm_generate.h bench/spgemm_peer.h
-EXTRA_DIST += $(SPGEMM_BENCH) bench/spgemm_cusparse.c bench/spgemm_graphblas.c
+EXTRA_DIST += $(SPGEMM_BENCH) bench/spgemm_cusparse.c bench/spgemm_graphblas.c bench/spgemm_read.py
+EXTRA_DIST += docs/spgemm.md
 CLEANFILES += bench/spgemm-cusparse bench/spgemm-graphblas
 SPGEMM_BENCH_LINK = $(AM_V_CCLD)$(MKDIR_P) bench && $(COMPILE) $(AM_LDFLAGS) $(LDFLAGS) -o $@ $< \
 	$(srcdir)/bench/spgemm.c $(srcdir)/bench/spgemm_generate.c $(SPGEMM_ARCHIVES) $(LIBS)
@@ -27,10 +28,14 @@ bench/spgemm-cusparse: bench/spgemm_cusparse.c $(SPGEMM_BENCH) swarmtune$(EXEEXT
 bench/spgemm-graphblas: bench/spgemm_graphblas.c $(SPGEMM_BENCH) swarmtune$(EXEEXT)
 	$(SPGEMM_BENCH_LINK) -lgraphblas
 
-check_PROGRAMS += tests/spgemm/known tests/spgemm/products
+check_PROGRAMS += tests/spgemm/command tests/spgemm/known tests/spgemm/market tests/spgemm/products
 SPGEMM_FIXTURE = tests/spgemm/fixture.c tests/spgemm/fixture.h
 SPGEMM_RANDOM = tests/spgemm/random_matrix.c tests/spgemm/random_matrix.h
 tests_spgemm_known_SOURCES = tests/spgemm/known.c $(SPGEMM_FIXTURE)
 tests_spgemm_known_LDADD = $(SPGEMM_ARCHIVES)
 tests_spgemm_products_SOURCES = tests/spgemm/products.c $(SPGEMM_FIXTURE) $(SPGEMM_RANDOM)
 tests_spgemm_products_LDADD = $(SPGEMM_ARCHIVES)
+tests_spgemm_command_SOURCES = tests/spgemm/command.c
+tests_spgemm_command_LDADD = libtestsupport.a libio.a
+tests_spgemm_market_SOURCES = tests/spgemm/market.c $(SPGEMM_RANDOM)
+tests_spgemm_market_LDADD = libtestsupport.a $(KERNEL_ARCHIVES) libio.a

@@ -6,10 +6,11 @@
 #include <math.h>
 
 enum { PIECE_BYTES = 1 << 18, MAX_PIECES = 16, QUOTED_BYTES = 60 };
+#define NO_MEMORY "the matrix does not fit in memory"
 #define MAX_FILE_BYTES ((size_t)64 << 30)
 
 typedef struct {
-    const char *path, *text, *end;
+    const char *path, *text, *size_line, *end;
     uint64_t rows, width, count;
     bool is_pattern;
     int mirror;
@@ -41,6 +42,8 @@ static bool fail_at(const Header *header, const char *line, const char *complain
     for (const char *place = header->text; place < line; place++)
         number += place[0] == '\n' || (place[0] == '\r' && place[1] != '\n');
     g_autofree char *start = g_strndup(line, MIN(line_end(line) - line, QUOTED_BYTES));
+    if (strstr(start, "\xc2\xa0"))
+        complaint = "the line has a no-break space; write plain spaces";
     g_autofree char *quoted = g_strescape(start, "\t\"");
     return swt_fail(error, SWT_ERROR_INPUT, "%s: line %zu: %s: '%s'", header->path, number, complaint,
                     quoted);
@@ -106,6 +109,10 @@ static inline bool scale_exactly(uint64_t digits, int64_t exponent, double *valu
     static const long double powers[] = {1e0L,  1e1L,  1e2L,  1e3L,  1e4L,  1e5L,  1e6L,  1e7L,  1e8L,  1e9L,
                                          1e10L, 1e11L, 1e12L, 1e13L, 1e14L, 1e15L, 1e16L, 1e17L, 1e18L, 1e19L,
                                          1e20L, 1e21L, 1e22L, 1e23L, 1e24L, 1e25L, 1e26L, 1e27L};
+    if (exponent == 0) {
+        *value = (double)digits;
+        return true;
+    }
     if (LDBL_MANT_DIG < 64 || ABS(exponent) >= (int64_t)G_N_ELEMENTS(powers))
         return false;
     long double wide = exponent < 0 ? digits / powers[-exponent] : digits * powers[exponent];
@@ -182,19 +189,28 @@ static inline const char *read_entry(const Header *header, const char **place, S
                               : "there is more than a row, a column and a value";
 }
 
+static bool make_room(Piece *piece, size_t room)
+{
+    SwtMatrixEntry *entries = swt_resize_array(piece->entries, room + 1, sizeof *entries);
+    piece->entries = entries ?: piece->entries;
+    return entries;
+}
+
 static gpointer read_piece(gpointer data)
 {
-    Piece *piece = data;
-    size_t count = 0;
-    for (const char *place = piece->start; (place = skip_to_data(place)) < piece->end; count++) {
-        const char *line = place, *complaint = read_entry(piece->header, &place, &piece->entries[count]);
+    Piece piece = *(Piece *)data; /* apart from the other threads' cache lines */
+    size_t room = 0;
+    for (const char *place = piece.start; (place = skip_to_data(place)) < piece.end; piece.count++) {
+        const char *line = place, *complaint = NO_MEMORY;
+        if (piece.count < room || make_room(&piece, room += room + (piece.end - place) / 16 + 1))
+            complaint = read_entry(piece.header, &place, &piece.entries[piece.count]);
         if (complaint) {
-            piece->bad_line = line;
-            piece->complaint = *line ? complaint : "a zero byte is not text";
+            piece.bad_line = line;
+            piece.complaint = *line ? complaint : "a zero byte is not text";
             break;
         }
     }
-    piece->count = count;
+    *(Piece *)data = piece;
     return NULL;
 }
 
@@ -223,9 +239,9 @@ static bool read_banner(Header *header, GError **error)
     return true;
 }
 
-static bool read_size(Header *header, const char *line, GError **error)
+static bool read_size(Header *header, GError **error)
 {
-    const char *place = line;
+    const char *line = header->size_line = skip_to_data(header->text), *place = line;
     if (!read_count(&place, &header->rows) || !read_count(&place, &header->width) ||
         !read_count(&place, &header->count) || !ends_line(place))
         return fail_at(header, line, "expected the numbers of rows, columns and entries, separated by spaces",
@@ -240,37 +256,68 @@ static bool read_size(Header *header, const char *line, GError **error)
     return true;
 }
 
-/* Shares out the lines, and returns room for all their entries: each takes at least four bytes. Pages that
- * stay untouched cost nothing. */
-static SwtMatrixEntry *split(const Header *header, const char *start, Piece *pieces, size_t count)
+static void read_pieces(const Header *header, Piece *pieces, size_t count)
 {
-    size_t bytes = header->end - start, room = 0;
-    SwtMatrixEntry *entries = g_try_new(SwtMatrixEntry, bytes / 4 + 2 * count);
-    for (size_t index = 0; entries && index < count; index++) {
-        const char *end =
-            index + 1 < count ? next_line(start + (header->end - start) / (count - index)) : header->end;
-        pieces[index] = (Piece){.header = header, .start = start, .end = end, .entries = entries + room};
-        room += (end - start) / 4 + 2;
-        start = end;
+    GThread *threads[MAX_PIECES];
+    const char *start = next_line(header->size_line);
+    for (size_t index = 0; index < count; start = pieces[index++].end) {
+        const char *end = next_line(start + (header->end - start) / (count - index));
+        pieces[index] = (Piece){.header = header, .start = start, .end = end};
+        threads[index] = index ? g_thread_new("read", read_piece, &pieces[index]) : NULL;
     }
-    return entries;
+    read_piece(pieces);
+    for (size_t index = 1; index < count; index++)
+        g_thread_join(threads[index]);
 }
 
-/* Joins the pieces' entries, and checks their number. */
-static bool gather(const Header *header, const char *size_line, const Piece *pieces, size_t count,
-                   GError **error)
+/* Joins the pieces' entries in the first, and checks their number. */
+static bool gather(const Header *header, Piece *pieces, size_t count, GError **error)
 {
     size_t total = 0;
-    for (const Piece *piece = pieces; piece < pieces + count; total += piece++->count) {
+    for (const Piece *piece = pieces; piece < pieces + count; total += piece++->count)
         if (piece->complaint)
             return fail_at(header, piece->bad_line, piece->complaint, error);
-        if (piece > pieces)
-            memmove(pieces->entries + total, piece->entries, piece->count * sizeof *piece->entries);
-    }
     g_autofree char *complaint =
         g_strdup_printf("the file has %zu entries, but declares %zu%s", total, (size_t)header->count,
                         total < header->count ? "; is it cut short?" : "");
-    return total == header->count || fail_at(header, size_line, complaint, error);
+    if (total != header->count || !make_room(pieces, total))
+        return fail_at(header, header->size_line, total != header->count ? complaint : NO_MEMORY, error);
+    for (const Piece *piece = pieces + 1; piece < pieces + count; pieces->count += piece++->count)
+        if (piece->count)
+            memcpy(pieces->entries + pieces->count, piece->entries, piece->count * sizeof *piece->entries);
+    return true;
+}
+
+static const char *line_of_entry(const Header *header, size_t index)
+{
+    const char *line = header->size_line;
+    for (size_t skipped = 0; skipped <= index; skipped++)
+        line = skip_to_data(line_end(line));
+    return line;
+}
+
+/* Mirroring a file that already holds both halves would double its values. */
+static bool check_halves(const Header *header, const SwtMatrixEntry *entries, GError **error)
+{
+    bool has_upper = false, has_lower = false;
+    for (size_t index = 0; index < header->count; index++) {
+        has_upper |= entries[index].row < entries[index].column;
+        has_lower |= entries[index].row > entries[index].column;
+    }
+    if (!has_upper || !has_lower)
+        return true;
+    g_autoptr(SwtMatrix) stored =
+        swt_matrix_from_entries(header->rows, header->width, entries, header->count, 0);
+    if (!stored)
+        return fail_at(header, header->size_line, NO_MEMORY, error);
+    for (const SwtMatrixEntry *entry = entries; entry < entries + header->count; entry++)
+        if (entry->row < entry->column &&
+            bsearch(&entry->row, stored->columns + stored->offsets[entry->column],
+                    swt_matrix_row_length(stored, entry->column), sizeof entry->row, swt_compare_columns))
+            return fail_at(
+                header, line_of_entry(header, entry - entries),
+                "a symmetric file lists only one of two mirrored entries; one with both is 'general'", error);
+    return true;
 }
 
 SwtMatrix *swt_market_read(const char *path, GError **error)
@@ -281,27 +328,21 @@ SwtMatrix *swt_market_read(const char *path, GError **error)
         return NULL;
     Header header = {
         .path = path, .text = text + (strncmp(text, "\xef\xbb\xbf", 3) ? 0 : 3), .end = text + length};
-    const char *size_line = skip_to_data(header.text);
-    if (!read_banner(&header, error) || !read_size(&header, size_line, error))
+    if (!read_banner(&header, error) || !read_size(&header, error))
         return NULL;
-
     Piece pieces[MAX_PIECES];
-    GThread *threads[MAX_PIECES];
-    size_t count = MIN(length / PIECE_BYTES + 1, MIN(g_get_num_processors(), MAX_PIECES));
-    g_autofree SwtMatrixEntry *entries = split(&header, next_line(size_line), pieces, count);
-    SwtMatrix *matrix = NULL;
-    if (entries) {
-        for (size_t index = 1; index < count; index++)
-            threads[index] = g_thread_new("read", read_piece, &pieces[index]);
-        read_piece(pieces);
-        for (size_t index = 1; index < count; index++)
-            g_thread_join(threads[index]);
-        if (!gather(&header, size_line, pieces, count, error))
-            return NULL;
-        g_clear_pointer(&text, g_free);
-        matrix = swt_matrix_from_entries(header.rows, header.width, entries, header.count, header.mirror);
-    }
+    size_t threads = g_get_num_processors(),
+           count = MIN(length / PIECE_BYTES, MIN(threads, MAX_PIECES) - 1) + 1;
+    read_pieces(&header, pieces, count);
+    bool is_whole = gather(&header, pieces, count, error);
+    for (size_t index = 1; index < count; index++)
+        g_free(pieces[index].entries);
+    g_autofree SwtMatrixEntry *entries = pieces->entries;
+    if (!is_whole || (header.mirror && !check_halves(&header, entries, error)))
+        return NULL;
+    SwtMatrix *matrix =
+        swt_matrix_from_entries(header.rows, header.width, entries, header.count, header.mirror);
     if (!matrix)
-        g_set_error(error, SWT_ERROR, SWT_ERROR_MACHINE, "%s: the matrix does not fit in memory", path);
+        fail_at(&header, header.size_line, NO_MEMORY, error);
     return matrix;
 }

@@ -1,10 +1,25 @@
 #include "kernels/spgemm/matrix.h"
 
+#include <sys/mman.h>
+#include <unistd.h>
+
+enum { HUGE_PAGE_BYTES = 2 << 20 };
+
+void *swt_resize_array(void *array, size_t count, size_t size)
+{
+    array = g_try_realloc_n(array, count, size);
+    size_t before = (uintptr_t)array % getpagesize();
+    if (array && count * size >= 2 * HUGE_PAGE_BYTES)
+        madvise((void *)((uintptr_t)array - before), before + count * size, MADV_HUGEPAGE);
+    return array;
+}
+
 SwtMatrix *swt_matrix_new(uint32_t rows, uint32_t width, size_t entries)
 {
     g_autoptr(SwtMatrix) matrix = g_new(SwtMatrix, 1);
     *matrix = (SwtMatrix){rows, width, g_try_new0(uint32_t, (size_t)rows + 2),
-                          g_try_new(uint32_t, entries + 1), g_try_new(double, entries + 1)};
+                          swt_resize_array(NULL, entries + 1, sizeof(uint32_t)),
+                          swt_resize_array(NULL, entries + 1, sizeof(double))};
     return matrix->offsets && matrix->columns && matrix->values ? g_steal_pointer(&matrix) : NULL;
 }
 
@@ -96,4 +111,9 @@ SwtMatrix *swt_matrix_from_entries(uint32_t rows, uint32_t width, const SwtMatri
         return NULL;
     add_repeats(transposed);
     return swt_matrix_transpose(transposed);
+}
+
+int swt_compare_columns(const void *left, const void *right)
+{
+    return (int)*(const uint32_t *)left - (int)*(const uint32_t *)right;
 }

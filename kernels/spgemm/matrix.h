@@ -35,6 +35,13 @@ SwtMatrix *swt_matrix_from_entries(uint32_t rows, uint32_t width, const SwtMatri
 
 SwtMatrix *swt_matrix_transpose(const SwtMatrix *matrix);
 
+/* As g_try_realloc_n. Asks for huge pages, without which first touching a large array takes most of the time.
+ */
+void *swt_resize_array(void *array, size_t count, size_t size);
+
+/* For qsort and bsearch. */
+int swt_compare_columns(const void *left, const void *right);
+
 static inline uint32_t swt_matrix_entries(const SwtMatrix *matrix)
 {
     return matrix->offsets[matrix->rows];

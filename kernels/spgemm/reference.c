@@ -28,11 +28,6 @@ static uint32_t add_row(const SwtMatrix *a, const SwtMatrix *b, uint32_t row, Co
     return count;
 }
 
-static int compare_columns(const void *left, const void *right)
-{
-    return (int)*(const uint32_t *)left - (int)*(const uint32_t *)right;
-}
-
 static size_t count_entries(const SwtMatrix *a, const SwtMatrix *b)
 {
     g_autofree Column *columns = g_try_new0(Column, (size_t)b->width + 1);
@@ -56,7 +51,7 @@ bool swt_reference_multiply(SwtReferenceProduct *reference, const SwtMatrix *a, 
         return false;
     for (uint32_t row = 0; row < a->rows; row++) {
         uint32_t start = c->offsets[row], count = add_row(a, b, row, columns, c->columns + start);
-        qsort(c->columns + start, count, sizeof *c->columns, compare_columns);
+        qsort(c->columns + start, count, sizeof *c->columns, swt_compare_columns);
         c->offsets[row + 1] = start + count;
         for (uint32_t entry = start; entry < start + count; entry++) {
             c->values[entry] = columns[c->columns[entry]].sum;

@@ -41,8 +41,9 @@ static const char tile_values[] = {
 
 /* The dense method clears a sum for each column and worker, which the products must repay. */
 #define DEFAULT_METHOD                                                                                 \
+    "'merge' if a_longest_row <= 8 and b_longest_row <= 32 else "                                      \
     "'dense' if device_is_processor and columns * device_compute_units <= 16 * products + 10**6 else " \
-    "'merge' if a_longest_row <= 8 and b_longest_row <= 32 else 'binned'"
+    "'binned'"
 
 static const SwtWorkloadParameter parameters[] = {
     {"method", "['binned', 'merge', 'dense', 'tiled']", .default_value = DEFAULT_METHOD},

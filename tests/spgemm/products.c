@@ -101,6 +101,7 @@ static void test_corners(gconstpointer method)
         check_product(config, swt_matrix_new(shapes[index][0], shapes[index][1], 0),
                       swt_matrix_new(shapes[index][1], shapes[index][2], 0), 0);
     check_product(config, full_matrix(33, 4, 1), full_matrix(4, 65, 1), 33 * 65);
+    check_product(config, full_matrix(2, 4, 1), full_matrix(4, 203, 1), 2 * 203);
 
     /* An infinity reaches only the entries whose sums hold it. */
     SwtMatrix *a = full_matrix(3, 4, 1), *b = full_matrix(4, 3, 2);
