@@ -64,6 +64,8 @@ static int run_command(const SwtCommand *command, char **words)
     SwtInvocation invocation = {.command = command, .words = words, .json = cJSON_CreateObject()};
     g_autoptr(GError) error = NULL;
     if (!command->run(&invocation, &error)) {
+        invocation.wants_json |=
+            g_strv_contains((const char *const *)words, "--json"); /* also for bad usage */
         fflush(stdout);
         swt_command_note("%s", error->message);
         swt_json_add_text(invocation.json, "error", error->message);

@@ -21,10 +21,8 @@ static bool run(SwtInvocation *invocation, GError **error)
             return invocation->command->run(invocation, error);
         }
     }
-    if (!g_str_equal(name, "--help") && !g_str_equal(name, "-h")) {
-        invocation->wants_json = g_strv_contains((const char *const *)invocation->words, "--json");
+    if (!g_str_equal(name, "--help") && !g_str_equal(name, "-h"))
         return swt_fail(error, SWT_ERROR_INPUT, "run takes one of these first, not '%s':%s", name, list->str);
-    }
     printf("Usage:\n  swarmtune run WORKLOAD [OPTION...]\n%s\n\nExample:\n  %s\n", list->str,
            invocation->command->example);
     return true;

@@ -123,7 +123,7 @@ char *swt_session_failures(const SwtSession *session)
             if (!first)
                 continue;
             g_autofree char *config = swt_config_text(session->problem->space, first->config);
-            g_string_append_printf(text, "\n  %zu %s (%s), as %s: %s", counts[status][phase],
+            g_string_append_printf(text, "\n  %zu %s (%s), such as %s: %s", counts[status][phase],
                                    swt_status_names[status], swt_phase_names[phase], config,
                                    first->trial.reason);
         }

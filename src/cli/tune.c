@@ -5,7 +5,6 @@
 #include "problem/launch.h"
 #include "space/config.h"
 #include "tune/dissent.h"
-#include "worker/tolerance.h"
 
 #include <math.h>
 
@@ -77,7 +76,8 @@ static void print_launch(const SwtSession *session)
     g_autoptr(SwtLaunch) launch = swt_launch_new(problem, session->best->config, NULL);
     g_autofree char *options = swt_launch_user_options(problem, session->best->config);
     g_autofree char *escaped = g_strescape(options, NULL);
-    printf("\n  /* Sizes from %s. */\n  const char *options = \"%s\";\n", problem->divides_problem_size ? "ProblemSize and GridDiv" : "GlobalSize and LocalSize", escaped);
+    printf("\n  /* Sizes from %s. */\n  const char *options = \"%s\";\n",
+           problem->divides_problem_size ? "ProblemSize and GridDiv" : "GlobalSize and LocalSize", escaped);
     print_sizes("global", launch->global, launch->dimensions);
     print_sizes("local", launch->local, launch->dimensions);
 }
@@ -124,11 +124,6 @@ static GPtrArray *gather_warnings(const SwtSession *session)
     const SwtProblem *problem = session->problem;
     GPtrArray *warnings = g_ptr_array_new_with_free_func(g_free);
     const SwtEntry *standard = session->default_entry;
-    bool has_results = session->target->workload;
-    for (size_t index = 0; index < problem->argument_count; index++)
-        has_results |= swt_argument_is_result(&problem->arguments[index]);
-    if (!has_results)
-        g_ptr_array_add(warnings, g_strdup("no argument is a writable buffer, so no result is verified"));
     if (session->best && problem->has_default && !standard)
         g_ptr_array_add(warnings,
                         g_strdup_printf("the default configuration breaks the condition '%s'",

@@ -40,13 +40,15 @@ void swt_jobs_init(SwtJobs *jobs, const SwtProblem *problem, const SwtWorkerSett
     *jobs = (SwtJobs){
         .problem = problem,
         .device = settings->device,
-.is_workload = settings->is_workload,
+        .is_workload = settings->is_workload,
         .divides_classes = divides_classes,
         .codes = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_code),
         .classes =
             g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref, free_class),
         .programs = g_ptr_array_new_with_free_func(free_program),
-        .combining_credit = may_combine && !settings->is_workload && swt_program_can_combine(problem) ? FIRST_COMBINING_CREDIT : 0,
+        .combining_credit = may_combine && !settings->is_workload && swt_program_can_combine(problem)
+                                ? FIRST_COMBINING_CREDIT
+                                : 0,
     };
 }
 
@@ -279,7 +281,7 @@ void swt_jobs_cancel_waiting(SwtJobs *jobs)
 
 GByteArray *swt_jobs_rows(const SwtJobs *jobs, const SwtChoice *first, const SwtProgram *program)
 {
-    guint bytes = swt_space_parameter_count(jobs->problem->space) * sizeof(SwtChoice);
+    guint bytes = swt_config_width(jobs->problem->space) * sizeof(SwtChoice);
     GByteArray *rows = g_byte_array_new();
     if (first)
         g_byte_array_append(rows, (const guint8 *)first, bytes);

@@ -10,6 +10,11 @@ static size_t config_size(const SwtSpace *space)
     return swt_space_parameter_count(space) * sizeof(SwtChoice);
 }
 
+size_t swt_config_width(const SwtSpace *space)
+{
+    return MAX(swt_space_parameter_count(space), 1);
+}
+
 SwtChoice *swt_config_copy(const SwtSpace *space, const SwtChoice *config)
 {
     return config_size(space) ? g_memdup2(config, config_size(space)) : g_new0(SwtChoice, 1);

@@ -4,6 +4,9 @@
 #include "io/json.h"
 #include "space/space.h"
 
+/* How many choices a copy has room for: one a parameter, and at least one. */
+size_t swt_config_width(const SwtSpace *space);
+
 /* A copy; free it with g_free. */
 SwtChoice *swt_config_copy(const SwtSpace *space, const SwtChoice *config);
 

@@ -1,13 +1,14 @@
 #include "worker/candidate.h"
 
 #include "problem/program.h"
+#include "space/config.h"
 
 /* The coordinator has planned every launch before, so planning cannot fail here. */
 cl_program swt_candidate_build(const SwtProblem *problem, SwtPrograms *programs, const SwtChoice *configs,
                                size_t count, SwtTrial *trial)
 {
     g_autoptr(GPtrArray) launches = g_ptr_array_new_with_free_func((GDestroyNotify)swt_launch_free);
-    size_t width = swt_space_parameter_count(problem->space);
+    size_t width = swt_config_width(problem->space);
     for (size_t member = 0; member < MAX(count, 1); member++)
         g_ptr_array_add(launches, swt_launch_new(problem, count ? configs + member * width : NULL, NULL));
     const SwtLaunch *const *members = (const SwtLaunch *const *)launches->pdata;
@@ -103,7 +104,7 @@ bool swt_candidate_load(SwtCandidate *candidate, const SwtBuffers *buffers, SwtP
 {
     const SwtProblem *problem = buffers->problem;
     const SwtChoice *config = code.data;
-    size_t width = swt_space_parameter_count(problem->space);
+    size_t width = swt_config_width(problem->space);
     size_t members = config ? code.size / (width * sizeof *config) - 1 : 0;
     cl_program program =
         swt_candidate_build(problem, programs, config ? config + width : NULL, members, trial);

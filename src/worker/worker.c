@@ -1,6 +1,7 @@
 #include "worker/worker.h"
 
 #include "kernels/builtin.h"
+#include "space/config.h"
 #include "worker/attempt.h"
 #include "worker/workload_attempt.h"
 
@@ -56,7 +57,8 @@ static bool take_target(Worker *worker, const SwtMessage *request, GError **erro
     g_array_append_vals(features, request->parts[2].data, request->parts[2].size / sizeof(SwtFeature));
     SwtFlagList flags = swt_flags_offered(&settings->device, settings->flags);
     if (take_workload(worker, request->parts[1], error))
-        worker->workload.plan = swt_plan_new(worker->workload.job->workload, features, &settings->device, flags.items, error);
+        worker->workload.plan =
+            swt_plan_new(worker->workload.job->workload, features, &settings->device, flags.items, error);
     return worker->workload.plan;
 }
 
@@ -64,7 +66,8 @@ static bool open_device(Worker *worker, const SwtMessage *request, GError **erro
 {
     SwtBench *bench = &worker->bench;
     swt_message_record(request, 0, &bench->settings, sizeof bench->settings);
-    if (!take_target(worker, request, error) || !swt_device_open(&worker->device, &bench->settings.device, error))
+    if (!take_target(worker, request, error) ||
+        !swt_device_open(&worker->device, &bench->settings.device, error))
         return false;
     swt_stopwatch_init(&bench->stopwatch, &worker->device, SWT_WORKER_SOCKET);
     bench->programs = swt_programs_new(&worker->device, worker->folder);
@@ -77,7 +80,8 @@ static bool prepare_problem(Worker *worker, GError **error)
     worker->rig.bench = &worker->bench;
     worker->rig.baselines = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)swt_baseline_free);
     SwtChecker *checker = swt_checker_new(&worker->device, worker->bench.programs, error);
-    return checker && swt_buffers_create(&worker->rig.buffers, &worker->device, worker->problem, checker, error);
+    return checker &&
+           swt_buffers_create(&worker->rig.buffers, &worker->device, worker->problem, checker, error);
 }
 
 static bool prepare_workload(Worker *worker, GError **error)
@@ -108,7 +112,8 @@ static void build(const Worker *worker, const SwtMessage *request)
     SwtPart configs = request->parts[0];
     if (worker->problem)
         swt_candidate_build(worker->problem, worker->bench.programs, configs.data,
-                            configs.size / sizeof(SwtChoice) / swt_space_parameter_count(worker->problem->space), &trial);
+                            configs.size / sizeof(SwtChoice) / swt_config_width(worker->problem->space),
+                            &trial);
     else
         swt_workload_rig_build(&worker->workload, worker->bench.programs, configs.data, &trial);
     swt_message_send_trial(SWT_WORKER_SOCKET, &trial, &(SwtAftermath){0});
@@ -121,8 +126,9 @@ static bool attempt(Worker *worker, const SwtMessage *request, GError **error)
     SwtAftermath aftermath = {0};
     SwtTiming timing = {.bench = &worker->bench, .trial = &trial, .aftermath = &aftermath};
     swt_message_record(request, 0, &timing.request, sizeof timing.request);
-    bool done = worker->problem ? swt_attempt(&worker->rig, timing, request, error)
-                                : swt_workload_attempt(&worker->workload, timing, request->parts[1].data, error);
+    bool done = worker->problem
+                    ? swt_attempt(&worker->rig, timing, request, error)
+                    : swt_workload_attempt(&worker->workload, timing, request->parts[1].data, error);
     if (done)
         swt_message_send_trial(SWT_WORKER_SOCKET, &trial, &aftermath);
     swt_trial_clear(&trial);

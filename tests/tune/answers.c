@@ -37,6 +37,17 @@ static void test_examples(void)
     }
 }
 
+static void test_a_problem_without_parameters(void)
+{
+    test_write("k.cl", "__kernel void k(__global int *out) { out[get_global_id(0)] = 1; }");
+    g_autofree char *json = g_strdup(
+        "{'ConfigurationSpace': {'TuningParameters': []}, 'KernelSpecification': {'Language': 'OpenCL', "
+        "'KernelName': 'k', 'KernelFile': 'k.cl', 'GlobalSize': {'X': '8'}, 'LocalSize': {'X': '8'}, "
+        "'Arguments': [{'Type': 'int32', 'MemoryType': 'Vector', 'Size': 8}]}}");
+    test_write("p.json", "%s", g_strdelimit(json, "'", '"'));
+    sample_assert_statuses(test_run(0, "tune p.json --json"), "ok");
+}
+
 static void test_measure(void)
 {
     sample_write((Sample){.body = "out[i] = V == 2 ? 0 : x;", .condition = "V != 3"});
@@ -194,6 +205,7 @@ int main(int count, char **words)
     test_init(&count, &words);
     test_add("/answers/answer", test_the_answer);
     test_add("/answers/examples", test_examples);
+    test_add("/answers/no-parameters", test_a_problem_without_parameters);
     test_add("/answers/measure", test_measure);
     test_add("/answers/devices-and-sizes", test_devices_and_sizes);
     test_add("/answers/flags", test_flags);
