@@ -1,7 +1,7 @@
-/* The binned method's two passes. A team marks a row's columns in a table of masks in local memory, with a slot
- * for each block: found directly, or by hashing. Counting adds up the bits. Filling gives each slot the number
- * of entries before it, so that a product finds its place in the sorted row with one popcount. A row too wide
- * for the table is done in windows, by a whole group. */
+/* The binned method's two passes. A team marks a row's columns in a table of masks in local memory, with a
+ * slot for each block: found directly, or by hashing. Counting adds up the bits. Filling gives each slot the
+ * number of entries before it, so that a product finds its place in the sorted row with one popcount. A row
+ * too wide for the table is done in windows, by a whole group. */
 #if double_precision
 #pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable
 #define REAL_BITS ulong
@@ -21,9 +21,9 @@
 #if inline_ptx && double_precision
 #define ATOMIC_ADD(space, ptx_space, target, value) PTX_ADD(ptx_space, target, value)
 #else
-#define ATOMIC_ADD(space, ptx_space, target, value)                                                        \
-    for (REAL_BITS expected = 1, seen = 0; seen != expected;) {                                            \
-        expected = seen;                                                                                   \
+#define ATOMIC_ADD(space, ptx_space, target, value)                                                         \
+    for (REAL_BITS expected = 1, seen = 0; seen != expected;) {                                             \
+        expected = seen;                                                                                    \
         seen = COMPARE_AND_SWAP((space REAL_BITS *)(target), expected, AS_BITS(AS_REAL(expected) + value)); \
     }
 #endif
@@ -60,7 +60,8 @@ INLINE uint count_tasks(global const uint *bin_sizes)
     return tasks;
 }
 
-/* Local memory has two words for each item to scan with, one for the lists of long rows, and then the teams'. */
+/* Local memory has two words for each item to scan with, one for the lists of long rows, and then the teams'.
+ */
 INLINE Team join_team(uint task, uint rows, global const uint *bin_sizes, global const uint *bins,
                       global const uint *a_offsets, global const Profile *profiles, Tuning tuning,
                       uint slot_words, local uint *memory)
@@ -99,7 +100,8 @@ INLINE uint choose_lanes(const Team *team, Tuning tuning, uint total)
     return max(min(for_length, min(size_shift, 5u)), size_shift - min(ceil_log2(entries), size_shift));
 }
 
-/* Steps through the entries of A that fall to an item's lanes, and their rows of B, which it loads a step ahead. */
+/* Steps through the entries of A that fall to an item's lanes, and their rows of B, which it loads a step
+ * ahead. */
 typedef struct {
     uint entry, stride;
     PackedRow row, next_row;
@@ -171,7 +173,8 @@ INLINE uint2 entries_in_window(const Team *team, const Table *table, const Opera
     uint2 range = (uint2)(row.start, row.start + row.length);
     if (team->windows > 1) {
         range.x = lower_bound(operands->b_columns, range.x, range.y, table->first_block << 5);
-        range.y = lower_bound(operands->b_columns, range.x, range.y, (table->first_block + table->slots) << 5);
+        range.y =
+            lower_bound(operands->b_columns, range.x, range.y, (table->first_block + table->slots) << 5);
     }
     return range;
 }
@@ -183,7 +186,8 @@ INLINE void mark_row(const Team *team, const Table *table, const Operands *opera
         const uint2 range = entries_in_window(team, table, operands, row);
         for (uint entry = range.x + lane; entry < range.y; entry += lanes) {
             const uint column = operands->b_columns[entry];
-            atomic_or(table->masks + ((column >> 5) - table->first_block) * table->stride, 1u << (column & 31));
+            atomic_or(table->masks + ((column >> 5) - table->first_block) * table->stride,
+                      1u << (column & 31));
         }
         return;
     }
@@ -213,11 +217,12 @@ INLINE void mark_columns(const Team *team, const Table *table, const Operands *o
     barrier(CLK_LOCAL_MEM_FENCE);
 }
 
-kernel void count_rows(uint rows, global const uint *restrict a_offsets, global const uint *restrict a_columns,
-                       global const PackedRow *restrict b_rows, global const uint2 *restrict b_packed,
-                       global const uint *restrict b_columns, global const Profile *restrict profiles,
-                       global const uint *restrict report, global const uint *restrict bins, Tuning tuning,
-                       global uint *counts, global uint *block_counts, local ulong *aligned_memory)
+kernel void count_rows(uint rows, global const uint *restrict a_offsets,
+                       global const uint *restrict a_columns, global const PackedRow *restrict b_rows,
+                       global const uint2 *restrict b_packed, global const uint *restrict b_columns,
+                       global const Profile *restrict profiles, global const uint *restrict report,
+                       global const uint *restrict bins, Tuning tuning, global uint *counts,
+                       global uint *block_counts, local ulong *aligned_memory)
 {
     local uint *memory = (local uint *)aligned_memory;
     const Operands operands = {a_columns, b_columns, 0, 0, b_rows, b_packed};
@@ -225,7 +230,8 @@ kernel void count_rows(uint rows, global const uint *restrict a_offsets, global 
     const uint tasks = count_tasks(bin_sizes);
     for (uint task = GROUP; task < tasks; task += get_num_groups(0)) {
         const Team team = join_team(task, rows, bin_sizes, bins, a_offsets, profiles, tuning, 1, memory);
-        const uint hashed_slots = min(2 * min(team.profile.block_products, team.profile.span), team.words / 2);
+        const uint hashed_slots =
+            min(2 * min(team.profile.block_products, team.profile.span), team.words / 2);
         local uint *sums = memory + ITEM - team.member;
         if (team.member == 0)
             sums[0] = sums[1] = 0;
@@ -359,7 +365,8 @@ INLINE void add_products(const Team *team, const Table *table, const Operands *o
     const uint lane = team->member & ((1 << shift) - 1);
     for (Walk walk = start_walk(team, operands, shift); take_step(&walk, team, operands);) {
         if (walk.row.length <= team->long_length)
-            add_row(team, table, operands, output, operands->a_values[walk.entry], walk.row, lane, 1 << shift);
+            add_row(team, table, operands, output, operands->a_values[walk.entry], walk.row, lane,
+                    1 << shift);
     }
     for (uint index = 0; index < *team->long_count; index++) {
         const uint entry = team->long_entries[index];
@@ -379,7 +386,8 @@ kernel void fill_rows(uint rows, global const uint *restrict a_offsets, global c
 {
     local uint *memory = (local uint *)aligned_memory;
     const Operands operands = {a_columns, b_columns, a_values, b_values, b_rows, b_packed};
-    const Team team = join_team(GROUP, rows, report + FILL_SIZES, bins, a_offsets, profiles, tuning, 2, memory);
+    const Team team =
+        join_team(GROUP, rows, report + FILL_SIZES, bins, a_offsets, profiles, tuning, 2, memory);
     const uint hashed_slots = team.is_hashed ? 2 * block_counts[team.row] : 0;
     uint offset = team.row != NONE ? c_offsets[team.row] : 0, window = 0;
     do {
@@ -389,13 +397,18 @@ kernel void fill_rows(uint rows, global const uint *restrict a_offsets, global c
         uint count = rank_slots(&team, &table, (local uint2 *)(team.memory + table_words), memory);
         if (team.is_hashed)
             count = c_offsets[team.row + 1] - offset;
-        const Output output = {c_columns + offset, c_values + offset, (local real *)(team.memory + table_words),
-                               count, table_words + count * REAL_WORDS <= team.words, a_values != 0};
+        const Output output = {c_columns + offset,
+                               c_values + offset,
+                               (local real *)(team.memory + table_words),
+                               count,
+                               table_words + count * REAL_WORDS <= team.words,
+                               a_values != 0};
         start_output(&team, &table, &output);
         if (output.has_values)
             add_products(&team, &table, &operands, &output, tuning);
         barrier(CLK_LOCAL_MEM_FENCE);
-        for (uint place = team.member; output.has_values && output.is_local && place < count; place += team.size)
+        for (uint place = team.member; output.has_values && output.is_local && place < count;
+             place += team.size)
             output.values[place] = output.sums[place];
         barrier(CLK_LOCAL_MEM_FENCE);
         offset += count;

@@ -72,7 +72,8 @@ kernel void pack_rows(uint rows, global const uint *offsets, global const uint *
     barrier(CLK_LOCAL_MEM_FENCE);
     if (ITEM < group_rows && first + ITEM < rows) {
         const uint start = offsets[first + ITEM], length = offsets[first + ITEM + 1] - start;
-        packed_rows[first + ITEM] = (PackedRow){start, length, counts[ITEM], length ? columns[start] >> 5 : 0};
+        packed_rows[first + ITEM] =
+            (PackedRow){start, length, counts[ITEM], length ? columns[start] >> 5 : 0};
     }
 }
 
@@ -89,7 +90,8 @@ INLINE uint team_shift(Tuning tuning, uint work, uint words)
 INLINE uint choose_bin(Tuning tuning, Profile profile, uint work, uint direct_words, uint hashed_words,
                        float extra)
 {
-    const uint direct = team_shift(tuning, work, direct_words), hashed = team_shift(tuning, work, hashed_words);
+    const uint direct = team_shift(tuning, work, direct_words),
+               hashed = team_shift(tuning, work, hashed_words);
     const float direct_cost = profile.span + (16 << min(direct, tuning.group_shift));
     if (hashed <= tuning.group_shift && extra + (16 << hashed) < direct_cost)
         return (tuning.group_shift - hashed) | HASHED;

@@ -45,8 +45,8 @@ INLINE uint lower_bound(global const uint *keys, uint start, uint end, uint key)
     return start;
 }
 
-/* The sum of `value` over the earlier items of a team: `size` neighbours, a power of two. The whole group calls
- * it, with a barrier between calls. `scratch` has two words for each item. */
+/* The sum of `value` over the earlier items of a team: `size` neighbours, a power of two. The whole group
+ * calls it, with a barrier between calls. `scratch` has two words for each item. */
 INLINE uint team_scan(uint value, uint size, local uint *scratch, uint *total)
 {
     uint sum = 0;

@@ -1,12 +1,7 @@
-/* The dense method, for processors. Each group is one item: a worker, with a bit and a sum for every column of
- * C, which takes chunks of rows until none is left. A block is 64 neighbouring columns. */
+/* The dense method, for processors. Each group is one item: a worker, with a bit and a sum for every column
+ * of C, which takes chunks of rows until none is left. A block is 64 neighbouring columns. */
 
 #define LONG_RUN 32 /* entries for each block */
-
-/* Each pass has two counters, which start at 0: the workers that have begun, and the rows that are taken. */
-#define EACH_ROW(counters)                                                                           \
-    for (uint first_row; (first_row = atomic_add((counters) + 1, chunk_rows)) < rows;)               \
-        for (uint row = first_row, last_row = min(first_row + chunk_rows, rows); row < last_row; row++)
 
 typedef struct {
     global ulong *masks;   /* by block */
@@ -21,6 +16,16 @@ typedef struct {
     global const uint *b_blocks;
     global const ulong *b_masks;
 } Patterns;
+
+/* Each pass has two counters, which start at 0: the workers that have begun, and the chunks that are taken.
+ */
+INLINE uint next_row(uint row, uint *chunk_end, uint chunk_rows, global uint *counters)
+{
+    if (row + 1 < *chunk_end)
+        return row + 1;
+    *chunk_end = (atomic_inc(counters + 1) + 1) * chunk_rows;
+    return *chunk_end - chunk_rows;
+}
 
 INLINE uint lowest_wide_bit(ulong mask)
 {
@@ -81,16 +86,17 @@ INLINE uint mark_blocks(const Patterns *patterns, uint row, global ulong *masks,
 }
 
 kernel void count_dense(uint rows, uint chunk_rows, uint workers, uint block_count,
-                        global const uint *a_offsets, global const uint *a_columns, global const uint2 *b_ranges,
-                        global const uint *b_blocks, global const ulong *b_masks, global uint *counters,
-                        global ulong *memory, global uint *counts)
+                        global const uint *a_offsets, global const uint *a_columns,
+                        global const uint2 *b_ranges, global const uint *b_blocks,
+                        global const ulong *b_masks, global uint *counters, global ulong *memory,
+                        global uint *counts)
 {
     const uint worker = atomic_inc(counters);
     if (worker >= workers)
         return;
     const Patterns patterns = {a_offsets, a_columns, b_ranges, b_blocks, b_masks};
     const Scratch scratch = clear_scratch(memory, worker, block_count, false);
-    EACH_ROW(counters) {
+    for (uint row = 0, chunk_end = 0; (row = next_row(row, &chunk_end, chunk_rows, counters)) < rows;) {
         const uint used = mark_blocks(&patterns, row, scratch.masks, scratch.blocks);
         uint count = 0;
         for (uint index = 0; index < used; index++) {
@@ -132,8 +138,8 @@ INLINE void sort_blocks(const Scratch *scratch, uint count)
     }
 }
 
-INLINE void add_scaled(global real *sums, real factor, global const uint *columns,
-                       global const real *values, size_t start, size_t end)
+INLINE void add_scaled(global real *sums, real factor, global const uint *columns, global const real *values,
+                       size_t start, size_t end)
 {
 #pragma clang loop vectorize(disable) unroll_count(2)
     for (size_t entry = start; entry < end; entry++)
@@ -141,7 +147,8 @@ INLINE void add_scaled(global real *sums, real factor, global const uint *column
 }
 
 /* The same for a row whose columns come in long runs, which vector instructions can add. */
-INLINE void add_runs(global real *sums, real factor, const Patterns *patterns, uint2 range, global const real *values)
+INLINE void add_runs(global real *sums, real factor, const Patterns *patterns, uint2 range,
+                     global const real *values)
 {
     for (uint index = range.x; index < range.y; index++) {
         for (ulong mask = patterns->b_masks[index]; mask;) {
@@ -159,10 +166,11 @@ INLINE void add_runs(global real *sums, real factor, const Patterns *patterns, u
     }
 }
 
-kernel void fill_dense(uint rows, uint chunk_rows, uint workers, uint block_count, global const uint *a_offsets,
-                       global const uint *a_columns, global const uint2 *b_ranges, global const uint *b_blocks,
-                       global const ulong *b_masks, global uint *counters, global ulong *memory,
-                       global const real *a_values, global const uint *b_offsets, global const uint *b_columns,
+kernel void fill_dense(uint rows, uint chunk_rows, uint workers, uint block_count,
+                       global const uint *a_offsets, global const uint *a_columns,
+                       global const uint2 *b_ranges, global const uint *b_blocks, global const ulong *b_masks,
+                       global uint *counters, global ulong *memory, global const real *a_values,
+                       global const uint *b_offsets, global const uint *b_columns,
                        global const real *b_values, global const uint *c_offsets,
                        global uint *restrict c_columns, global real *restrict c_values)
 {
@@ -171,10 +179,11 @@ kernel void fill_dense(uint rows, uint chunk_rows, uint workers, uint block_coun
         return;
     const Patterns patterns = {a_offsets, a_columns, b_ranges, b_blocks, b_masks};
     const Scratch scratch = clear_scratch(memory, worker, block_count, true);
-    EACH_ROW(counters + 2) {
+    for (uint row = 0, chunk_end = 0; (row = next_row(row, &chunk_end, chunk_rows, counters + 2)) < rows;) {
         const uint used = mark_blocks(&patterns, row, scratch.masks, scratch.blocks);
         for (uint entry = a_offsets[row], end = a_offsets[row + 1]; entry < end; entry++) {
-            const uint inner = a_columns[entry], start = b_offsets[inner], length = b_offsets[inner + 1] - start;
+            const uint inner = a_columns[entry], start = b_offsets[inner],
+                       length = b_offsets[inner + 1] - start;
             if (length >= LONG_RUN && length / LONG_RUN >= b_ranges[inner].y - start)
                 add_runs(scratch.sums, a_values[entry], &patterns, b_ranges[inner], b_values + start);
             else

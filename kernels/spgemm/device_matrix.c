@@ -78,8 +78,7 @@ cl_mem swt_spgemm_scan(SwtHost *host, cl_mem counts, cl_uint length, cl_mem repo
 {
     enum { LEAST_CHUNK = 1024, MOST_CHUNKS = 1024, ONE_LAUNCH_LENGTH = 24 * 1024 };
     bool is_processor = host->integer(host, "device_is_processor");
-    size_t group_size =
-        is_processor ? 1 : 1u << g_bit_nth_msf(MIN(256, host->integer(host, "device_max_group_size")), -1);
+    size_t group_size = is_processor ? 1 : host->integer(host, "device_max_group_size") >= 256 ? 256 : 32;
     cl_uint least = is_processor ? 256 * LEAST_CHUNK : LEAST_CHUNK;
     cl_uint chunk = (length / least / MOST_CHUNKS + 1) * least, chunks = length / chunk + 1;
     size_t scratch_bytes = group_size * sizeof(cl_ulong);

@@ -1,7 +1,6 @@
 /* The merging method, for an A whose rows are all short. An item merges the rows of B that one row of A
  * selects, with their heads in registers. */
 #define WAYS (a_longest_row ? a_longest_row : 1)
-#define EACH_WAY _Pragma("unroll") for (uint way = 0; way < WAYS; way++)
 
 typedef struct {
     uint next[WAYS], end[WAYS], column[WAYS];
@@ -15,7 +14,8 @@ INLINE void load_head(Heads *heads, uint way, global const uint *b_columns)
 INLINE void start_heads(Heads *heads, uint start, uint end, global const uint *a_columns,
                         global const uint *b_offsets, global const uint *b_columns)
 {
-    EACH_WAY {
+#pragma unroll
+    for (uint way = 0; way < WAYS; way++) {
         const bool is_used = start + way < end;
         const uint row = is_used ? a_columns[start + way] : 0;
         heads->next[way] = is_used ? b_offsets[row] : 0;
@@ -27,15 +27,16 @@ INLINE void start_heads(Heads *heads, uint start, uint end, global const uint *a
 INLINE uint least_column(const Heads *heads)
 {
     uint least = NONE;
-    EACH_WAY {
+#pragma unroll
+    for (uint way = 0; way < WAYS; way++) {
         least = min(least, heads->column[way]);
     }
     return least;
 }
 
-kernel void count_merged(uint rows, global const uint *restrict a_offsets, global const uint *restrict a_columns,
-                         global const uint *restrict b_offsets, global const uint *restrict b_columns,
-                         global uint *restrict counts)
+kernel void count_merged(uint rows, global const uint *restrict a_offsets,
+                         global const uint *restrict a_columns, global const uint *restrict b_offsets,
+                         global const uint *restrict b_columns, global uint *restrict counts)
 {
     const uint row = get_global_id(0);
     if (row >= rows)
@@ -44,7 +45,8 @@ kernel void count_merged(uint rows, global const uint *restrict a_offsets, globa
     start_heads(&heads, a_offsets[row], a_offsets[row + 1], a_columns, b_offsets, b_columns);
     uint count = 0;
     for (uint column; (column = least_column(&heads)) != NONE; count++) {
-        EACH_WAY {
+#pragma unroll
+        for (uint way = 0; way < WAYS; way++) {
             if (heads.column[way] == column) {
                 heads.next[way]++;
                 load_head(&heads, way, b_columns);
@@ -55,11 +57,12 @@ kernel void count_merged(uint rows, global const uint *restrict a_offsets, globa
 }
 
 /* The group's first `room` entries pass through local memory, so that neighbours write neighbours. */
-kernel void fill_merged(uint rows, global const uint *restrict a_offsets, global const uint *restrict a_columns,
-                        global const real *restrict a_values, global const uint *restrict b_offsets,
-                        global const uint *restrict b_columns, global const real *restrict b_values,
-                        global const uint *restrict c_offsets, global uint *restrict c_columns,
-                        global real *restrict c_values, uint room, local real *staged_values)
+kernel void fill_merged(uint rows, global const uint *restrict a_offsets,
+                        global const uint *restrict a_columns, global const real *restrict a_values,
+                        global const uint *restrict b_offsets, global const uint *restrict b_columns,
+                        global const real *restrict b_values, global const uint *restrict c_offsets,
+                        global uint *restrict c_columns, global real *restrict c_values, uint room,
+                        local real *staged_values)
 {
     local uint *staged_columns = (local uint *)(staged_values + room);
     const uint row = get_global_id(0), first = c_offsets[row - ITEM];
@@ -68,12 +71,14 @@ kernel void fill_merged(uint rows, global const uint *restrict a_offsets, global
         Heads heads;
         real factors[WAYS];
         start_heads(&heads, start, end, a_columns, b_offsets, b_columns);
-        EACH_WAY {
+#pragma unroll
+        for (uint way = 0; way < WAYS; way++) {
             factors[way] = start + way < end ? a_values[start + way] : 0;
         }
         for (uint column, place = c_offsets[row]; (column = least_column(&heads)) != NONE; place++) {
             real sum = 0;
-            EACH_WAY {
+#pragma unroll
+            for (uint way = 0; way < WAYS; way++) {
                 if (heads.column[way] == column) {
                     sum += factors[way] * b_values[heads.next[way]++];
                     load_head(&heads, way, b_columns);

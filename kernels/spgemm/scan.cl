@@ -32,7 +32,8 @@ kernel void sum_chunks(global const uint *counts, uint length, uint chunk, globa
         sums[GROUP] = convert_uint_sat(sum);
 }
 
-/* Writes `length` + 1 offsets. `sums` has `sums_per_chunk` numbers for each chunk: a short list is its own. */
+/* Writes `length` + 1 offsets. `sums` has `sums_per_chunk` numbers for each chunk: a short list is its own.
+ */
 kernel void scan_chunks(global const uint *counts, uint length, uint chunk, global const uint *sums,
                         uint sums_per_chunk, global uint *offsets, global uint *report, local ulong *scratch)
 {

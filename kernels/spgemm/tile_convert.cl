@@ -20,8 +20,9 @@ kernel void mask_tiles(uint rows, global const uint *offsets, global const uint 
                        global Start *starts, global uint *sizes, global uint *sources, local uint *scratch)
 {
     const uint tile = get_global_id(0) >> TILE_SHIFT, tile_rows = (rows + tile_width - 1) >> TILE_SHIFT;
-    const uint row =
-        tile < tile_count ? find_tile_row(tile_offsets, tile_rows, tile) * tile_width + ITEM % tile_width : rows;
+    const uint row = tile < tile_count
+                         ? find_tile_row(tile_offsets, tile_rows, tile) * tile_width + ITEM % tile_width
+                         : rows;
     uint mask = 0;
     if (row < rows) {
         const uint first = tile_columns[tile] << TILE_SHIFT, end = offsets[row + 1];
@@ -32,7 +33,8 @@ kernel void mask_tiles(uint rows, global const uint *offsets, global const uint 
     store_masks(tile, tile_count, mask, masks, starts, sizes, scratch);
 }
 
-/* An item for each row of each tile. A tile's outline is the masks of its used rows and of its used columns. */
+/* An item for each row of each tile. A tile's outline is the masks of its used rows and of its used columns.
+ */
 kernel void fill_tiles(uint tile_count, global const real *restrict source_values, global const uint *sources,
                        TILES(tile, ), global uint2 *outlines)
 {
@@ -72,8 +74,9 @@ kernel void list_tile_columns(uint tile_count, uint tile_rows, global const uint
 }
 
 /* An item for each row of the matrix. `places` gets where each tile's part starts within that row. */
-kernel void measure_rows(uint rows, global const uint *restrict tile_offsets, global const Mask *restrict masks,
-                         global uint *restrict places, global uint *restrict counts)
+kernel void measure_rows(uint rows, global const uint *restrict tile_offsets,
+                         global const Mask *restrict masks, global uint *restrict places,
+                         global uint *restrict counts)
 {
     const uint row = get_global_id(0);
     if (row >= rows)
@@ -99,7 +102,8 @@ kernel void untile(uint tile_count, global const uint *restrict rows_of_tiles,
     uint mask = tile < tile_count ? tile_masks[place] : 0;
     if (mask == 0)
         return;
-    const uint source = tile_entry_offsets[tile] + tile_starts[place], first = tile_columns[tile] << TILE_SHIFT;
+    const uint source = tile_entry_offsets[tile] + tile_starts[place],
+               first = tile_columns[tile] << TILE_SHIFT;
     const uint target = offsets[rows_of_tiles[tile] * tile_width + place % tile_width] + places[place];
     for (uint entry = 0; mask; entry += UNTILE_LANES) {
         uint own = 0;
