@@ -110,14 +110,25 @@ static bool repeats_header(const Reader *reader)
     return true;
 }
 
+static bool is_header(const Reader *reader)
+{
+    if (reader->key)
+        return g_ptr_array_find_with_equal_func(reader->row, reader->key, names_match, NULL);
+    size_t width = filled_width(reader->row);
+    for (size_t column = 0; column < width; column++)
+        if (strpbrk(cell_at(reader->row, column), ";\t|"))
+            return false;
+    return width > 1 && g_unichar_isalpha(g_utf8_get_char(cell_at(reader->row, width - 1))) &&
+           !g_ascii_isdigit(*cell_at(reader->row, 0));
+}
+
 static bool take_row(Reader *reader)
 {
     const GPtrArray *row = reader->row;
     if (row->len > SWT_CSV_MAX_COLUMNS)
         return swt_fail(&reader->error, SWT_ERROR_INPUT, "more than %d columns", SWT_CSV_MAX_COLUMNS);
     if (!reader->header)
-        return !g_ptr_array_find_with_equal_func(reader->row, reader->key, names_match, NULL) ||
-               take_header(reader);
+        return !is_header(reader) || take_header(reader);
     size_t width = filled_width(row);
     if (width == 0 || repeats_header(reader))
         return true;
@@ -231,10 +242,11 @@ static bool read_rows(SwtCsv *csv, char *text, const char *key, GError **error)
         if (header)
             return true;
     }
+    g_autofree char *wanted = key ? g_strdup_printf("a column '%s'", key) : g_strdup("names");
     return swt_fail(error, SWT_ERROR_INPUT,
-                    "%s: found no header with a column '%s' and at most %d columns, separated by commas, "
+                    "%s: found no header with %s and at most %d columns, separated by commas, "
                     "semicolons or tabs",
-                    csv->path, key, SWT_CSV_MAX_COLUMNS);
+                    csv->path, wanted, SWT_CSV_MAX_COLUMNS);
 }
 
 SwtCsv *swt_csv_read(const char *path, const char *key, GError **error)

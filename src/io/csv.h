@@ -13,7 +13,8 @@ typedef struct SwtCsv SwtCsv;
 
 /* The header is the first row that has a column named `key`, in any letter case, between commas, semicolons,
  * tabs or bars. Left out are rows above it, empty rows, repeats of it, empty columns, and an unnamed first
- * column. Fails when two columns share a name, or a row has more or fewer cells than the header. */
+ * column. Fails when two columns share a name, or a row has more or fewer cells than the header. With a
+ * NULL `key` it is the first row of several cells that ends in a word and holds no other separator. */
 SwtCsv *swt_csv_read(const char *path, const char *key, GError **error);
 void swt_csv_free(SwtCsv *csv);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(SwtCsv, swt_csv_free)
