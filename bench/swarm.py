@@ -43,7 +43,7 @@ def move_psso(swarm: Swarm, leader: Array, key: Array) -> Swarm:
     redraw = min(1 / len(leader), 0.5)
     kept = 1 - redraw
     draw = jax.random.uniform(key, swarm.x.shape)
-    x = jnp.where(draw < 0.5 * kept, leader, jnp.where(draw < 0.9 * kept, swarm.best, swarm.x))
+    x = jnp.where(draw < 0.3 * kept, leader, jnp.where(draw < 0.95 * kept, swarm.best, swarm.x))
     x = jnp.where(draw < kept, x, (draw - kept) * (2 * BOUND / redraw) - BOUND)
     return swarm._replace(x=x, value=rastrigin(x))
 

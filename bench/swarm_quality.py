@@ -57,7 +57,9 @@ MULTIMODAL = {
 FUNCTIONS = ["sphere", "hyper-ellipsoid", "schwefel-1.2", "rosenbrock", "powell", *MULTIMODAL]
 
 
-def multi_start(function: Function, bound: float, shape: tuple[int, int], evaluations: int, seed: int) -> float:
+def multi_start(
+    function: Function, bound: float, shape: tuple[int, int], evaluations: int, seed: int
+) -> float:
     random = np.random.default_rng(seed)
     x, slope, value = np.zeros(shape), np.zeros(shape), np.zeros(shape[0])
     step, stalls, best = np.zeros(shape[0]), np.full(shape[0], STALL_LIMIT), np.inf
@@ -93,10 +95,16 @@ def compare(options: argparse.Namespace, name: str) -> None:
         theirs = [run(options, name, "sso", seed + options.seeds)["value"] for seed in seeds]
     else:
         shape = options.particles, options.dimensions
-        theirs = [multi_start(*MULTIMODAL[name], shape, r["evaluations"], s) for r, s in zip(ours, seeds, strict=True)]
+        theirs = [
+            multi_start(*MULTIMODAL[name], shape, r["evaluations"], s)
+            for r, s in zip(ours, seeds, strict=True)
+        ]
     values = [result["value"] for result in ours]
     p = mannwhitneyu(values, theirs, alternative="greater" if options.rival == "sso" else "less").pvalue
-    print(f"{name:16} median {np.median(values):10.3g}, {options.rival} {np.median(theirs):10.3g}, p = {p:.2g}", flush=True)
+    print(
+        f"{name:16} median {np.median(values):10.3g}, {options.rival} {np.median(theirs):10.3g}, p = {p:.2g}",
+        flush=True,
+    )
 
 
 def main() -> None:

@@ -19,3 +19,9 @@ kernels/logreg/descend.cl.inc: kernels/logreg/descend.cl
 kernels/logreg/logistic.cl.inc: kernels/logreg/logistic.cl
 	$(EMBED)
 EXTRA_DIST += bench/logreg.py bench/logreg_serial.c
+
+check_PROGRAMS += tests/logreg/command tests/logreg/descent tests/logreg/table
+tests_logreg_command_LDADD = libtestsupport.a
+tests_logreg_descent_SOURCES = tests/logreg/descent.c tests/support/workload.c tests/support/workload.h
+tests_logreg_descent_LDADD = libtestsupport.a $(KERNEL_ARCHIVES) $(WORKLOAD_ARCHIVES)
+tests_logreg_table_LDADD = libtestsupport.a $(KERNEL_ARCHIVES) libio.a

@@ -26,8 +26,9 @@ static const char descend[] = {
 #define GROUP_COUNTS                                                                                       \
     "([g for g in " POWERS " if g < device_compute_units] + [device_compute_units * k for k in [1, 2, 3, " \
     "4, 8, 16]])"
-#define WANTED_GROUPS                                                                                      \
-    "(1 if batch_rows * (features + 8) < (700000 if device_is_processor else 30000) else device_compute_units * (1 if batch_rows * features < " \
+#define WANTED_GROUPS                                                                      \
+    "(1 if batch_rows * (features + 8) < (700000 if device_is_processor else 30000) else " \
+    "device_compute_units * (1 if batch_rows * features < "                                \
     "5000000 else 16 if device_is_processor else 2))"
 #define DEFAULT_GROUPS "max([g for g in " GROUP_COUNTS " if g <= min(" USEFUL_GROUPS ", " WANTED_GROUPS ")])"
 

@@ -9,7 +9,8 @@ typedef struct {
     const SwtLogregColumns *wanted;
     SwtCsv *csv;
     size_t label;
-    GArray *columns; /* size_t, for each feature */
+    GArray *columns;              /* size_t, for each feature */
+    bool has_zero, has_minus_one; /* among the labels so far */
 } Reader;
 
 static bool is_one_of(const char *cell, const char *const *words)
@@ -33,7 +34,7 @@ static int truth_of(const char *cell)
     return is_one_of(cell, (const char *const[]){"false", "no", "f", "n", NULL}) ? 0 : -1;
 }
 
-static bool read_label(const Reader *reader, size_t row, uint8_t *label, GError **error)
+static bool read_label(Reader *reader, size_t row, uint8_t *label, GError **error)
 {
     const char *cell = swt_csv_cell(reader->csv, row, reader->label), *positive = reader->wanted->positive;
     double number = NAN;
@@ -46,6 +47,12 @@ static bool read_label(const Reader *reader, size_t row, uint8_t *label, GError 
         return true;
     }
     *label = number == 1;
+    reader->has_zero |= number == 0;
+    reader->has_minus_one |= number == -1;
+    if (reader->has_zero && reader->has_minus_one)
+        return swt_csv_fail(
+            reader->csv, row, reader->label, error,
+            "both -1 and 0 are among the labels; --positive 1 sets class 1 against all others");
     return number == 1 || number == 0 || number == -1 ||
            swt_csv_fail(reader->csv, row, reader->label, error,
                         "the label '%.40s' is not 0/1, -1/1, true/false or yes/no; name the label of class 1 "
@@ -71,10 +78,9 @@ static bool read_value(const Reader *reader, size_t row, size_t column, double *
     }
     *value = NAN;
     return reader->wanted->missing != SWT_MISSING_REFUSE ||
-           swt_csv_fail(
-               reader->csv, row, column, error,
-               "the value is missing; --missing drop leaves such rows out, and --missing mean puts in "
-               "the column's mean");
+           swt_csv_fail(reader->csv, row, column, error,
+                        "the value is missing; %s--missing mean puts in the column's mean",
+                        reader->wanted->features ? "" : "--missing drop leaves such rows out, and ");
 }
 
 static bool find_column(const Reader *reader, const char *name, size_t *column, GError **error)
@@ -114,7 +120,7 @@ static bool choose_other_columns(Reader *reader, GError **error)
                     reader->path, reader->columns->len, SWT_LOGREG_MAX_FEATURES);
 }
 
-static bool read_row(const Reader *reader, size_t row, SwtLogregTable *table, GError **error)
+static bool read_row(Reader *reader, size_t row, SwtLogregTable *table, GError **error)
 {
     bool is_new = reader->wanted->features, is_whole = true;
     double *values = table->values + table->rows * table->features;
@@ -147,7 +153,8 @@ bool swt_logreg_table_read(SwtLogregTable *table, const char *path, const SwtLog
     if (!csv)
         return false;
     g_autoptr(GArray) chosen = g_array_new(false, false, sizeof(size_t));
-    Reader reader = {path, columns, csv, swt_csv_column(csv, columns->label), chosen};
+    size_t label = columns->label ? swt_csv_column(csv, columns->label) : swt_csv_column_count(csv) - 1;
+    Reader reader = {.path = path, .wanted = columns, .csv = csv, .label = label, .columns = chosen};
     if (!(columns->features ? choose_named_columns : choose_other_columns)(&reader, error))
         return false;
     size_t rows = swt_csv_row_count(csv);
@@ -158,7 +165,10 @@ bool swt_logreg_table_read(SwtLogregTable *table, const char *path, const SwtLog
     table->names = g_new0(char *, chosen->len + 1);
     for (size_t feature = 0; feature < chosen->len; feature++)
         table->names[feature] = g_strdup(swt_csv_name(csv, g_array_index(chosen, size_t, feature)));
-    table->labels = reader.label == SWT_CSV_NO_COLUMN ? NULL : g_malloc(rows);
+    if (label != SWT_CSV_NO_COLUMN) {
+        table->label = g_strdup(swt_csv_name(csv, label));
+        table->labels = g_malloc(rows);
+    }
     table->values = g_try_new(double, rows * table->features);
     if (!table->values)
         return swt_fail(error, SWT_ERROR_MACHINE, "%s: out of memory", path);
@@ -170,6 +180,7 @@ bool swt_logreg_table_read(SwtLogregTable *table, const char *path, const SwtLog
 
 void swt_logreg_table_clear(SwtLogregTable *table)
 {
+    g_free(table->label);
     g_strfreev(table->names);
     g_free(table->values);
     g_free(table->labels);

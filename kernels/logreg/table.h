@@ -11,7 +11,7 @@ typedef enum { SWT_MISSING_REFUSE, SWT_MISSING_DROP, SWT_MISSING_MEAN } SwtMissi
 #define SWT_MISSING_WORDS "refuse|drop|mean"
 
 typedef struct {
-    const char *label;
+    const char *label;    /* NULL for the last column */
     const char *positive; /* the label of class 1, or NULL for true/false, yes/no, 1/0 and their like */
     const char *ignored;  /* names separated by commas, or NULL */
     /* For new rows: the columns to take, in this order. Labels may then be absent, and no row is dropped. */
@@ -21,6 +21,7 @@ typedef struct {
 
 typedef struct {
     size_t rows, features, dropped_rows;
+    char *label; /* the name of their column, if any */
     GStrv names;
     double *values;  /* row by row; NaN where one is missing */
     uint8_t *labels; /* 0 or 1; NULL unless every row has one */

@@ -23,6 +23,18 @@ static double read_holdout(SwtHost *host)
     return share;
 }
 
+/* 0 where it is not set. */
+static size_t read_batch(SwtHost *host)
+{
+    const char *text = host->setting(host, "batch");
+    guint64 rows = text ? G_MAXUINT32 : 0;
+    if (text && g_ascii_strcasecmp(text, "all") != 0 &&
+        !g_ascii_string_to_unsigned(text, 10, 1, G_MAXUINT32, &rows, NULL))
+        host->fail(host, SWT_FAULT_INPUT, "batch takes 'all' or a whole number of rows from 1, not '%s'",
+                   text);
+    return rows;
+}
+
 static void read_table(SwtLogregTraining *training, SwtHost *host, const char *path)
 {
     SwtLogregColumns columns = {
@@ -31,13 +43,12 @@ static void read_table(SwtLogregTraining *training, SwtHost *host, const char *p
         .ignored = host->setting(host, "ignore"),
         .missing = swt_setting_choice(host, "missing", SWT_MISSING_WORDS),
     };
-    if (!columns.label || !*columns.label)
-        host->fail(host, SWT_FAULT_INPUT,
-                   "name the column of labels: --label NAME for run, --set label=NAME for tune");
+    if (columns.label && !*columns.label)
+        host->fail(host, SWT_FAULT_INPUT, "label takes the name of a column");
     g_autoptr(GError) error = NULL;
     if (!host->failed && !swt_logreg_table_read(&training->table, path, &columns, &error))
         host->fail(host, SWT_FAULT_INPUT, "%s", error->message);
-    training->model.label = g_strdup(columns.label);
+    training->model.label = g_strdup(training->table.label);
     training->model.positive = g_strdup(columns.positive);
 }
 
@@ -127,10 +138,7 @@ static double default_rate(const SwtLogregTraining *training)
 
 void swt_logreg_training_load(SwtLogregTraining *training, SwtHost *host, const char *path)
 {
-    const char *batch = host->setting(host, "batch");
-    size_t batch_rows = batch && g_ascii_strcasecmp(batch, "all") == 0
-                            ? SIZE_MAX
-                            : swt_setting_integer(host, "batch", 1, G_MAXUINT32, 0);
+    size_t batch_rows = read_batch(host);
     training->iterations = swt_setting_integer(host, "iterations", 1, MAX_ITERATIONS, DEFAULT_ITERATIONS);
     training->is_double = swt_setting_choice(host, "precision", "fp32|fp64");
     double rate = swt_setting_number(host, "rate", NAN), holdout = read_holdout(host);

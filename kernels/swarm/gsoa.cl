@@ -38,8 +38,8 @@ INLINE real inverse_length(real squares)
     return squares > 0 && isfinite(squares) ? 1 / sqrt(squares) : 0;
 }
 
-/* Evaluates the point `downhill` slopes down and a share `onward` of the way to the leader. */
-INLINE real try_point(SwarmTurn turn, real downhill, real onward)
+/* Makes the point `downhill` slopes down and a share `onward` of the way to the leader. */
+INLINE SwarmTally place_point(SwarmTurn turn, real downhill, real onward, __global real *row)
 {
     SwarmTally tally = {0, 0};
     EACH_PIECE(piece, turn.is_active) {
@@ -49,10 +49,10 @@ INLINE real try_point(SwarmTurn turn, real downhill, real onward)
         if (downhill > 0)
             x -= downhill * (LANES(SLOPE(turn), piece) * range) * range;
         x = x < lower ? lower : x > upper ? upper : x;
-        LANES(TRIAL(turn), piece) = x;
+        LANES(row, piece) = x;
         tally = add_terms(tally, x, piece);
     }
-    return row_value(turn, tally, TRIAL(turn));
+    return tally;
 }
 
 /* Tries a step downhill, and after a miss the points of Search. */
@@ -73,7 +73,8 @@ INLINE SwarmParticle descend_and_search(SwarmTurn turn, SwarmParticle particle)
     RealPair winner = 0;
     bool has_descended = false;
     for (uint attempt = 0; attempt <= SEARCH_POINTS; attempt++) {
-        real value = try_point(only_if(turn, !has_descended), downhill, onward);
+        SwarmTurn trying = only_if(turn, !has_descended);
+        real value = row_value(trying, place_point(trying, downhill, onward, TRIAL(turn)), TRIAL(turn));
         if (!has_descended && value < particle.value) {
             particle.value = value;
             winner = (RealPair)(downhill, onward);
@@ -82,10 +83,8 @@ INLINE SwarmParticle descend_and_search(SwarmTurn turn, SwarmParticle particle)
         downhill = attempt ? downhill / 4 : blend * reach * unit;
         onward = attempt ? onward / 4 : 1 - blend;
     }
-    bool has_found = !has_descended && particle.value < before;
-    try_point(only_if(turn, has_found), winner.x, winner.y);
-    copy_row(only_if(turn, particle.value < before), POSITION(turn), TRIAL(turn));
-    particle.evaluations += (has_gradient ? 2 : 2 * dimension_count + 1) + (has_descended ? 0 : SEARCH_POINTS) + has_found;
+    place_point(only_if(turn, particle.value < before), winner.x, winner.y, POSITION(turn));
+    particle.evaluations += (has_gradient ? 2 : 2 * dimension_count + 1) + (has_descended ? 0 : SEARCH_POINTS);
     particle.step = min(particle.step * (has_descended ? REAL_C(1.2) : REAL_C(0.5)), (real)1);
     particle.stalls = particle.value < before ? 0 : particle.stalls + 1;
     return particle;

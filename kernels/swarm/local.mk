@@ -17,4 +17,9 @@ kernels/swarm/gsoa.cl.inc: kernels/swarm/gsoa.cl
 	$(EMBED)
 kernels/swarm/generations.cl.inc: kernels/swarm/generations.cl
 	$(EMBED)
-EXTRA_DIST += bench/swarm.py
+EXTRA_DIST += bench/swarm.py bench/swarm_quality.py
+
+check_PROGRAMS += tests/swarm/command tests/swarm/search
+tests_swarm_command_LDADD = libtestsupport.a
+tests_swarm_search_SOURCES = tests/swarm/search.c tests/support/workload.c tests/support/workload.h
+tests_swarm_search_LDADD = libtestsupport.a $(KERNEL_ARCHIVES) $(WORKLOAD_ARCHIVES)

@@ -19,10 +19,10 @@ static void *load(SwtHost *host, const char *const *inputs)
 {
     State *state = g_new0(State, 1);
     SwtSwarmTask *task = &state->task;
-    if (!inputs[0] || inputs[1])
+    if (inputs[0] && inputs[1])
         host->fail(host, SWT_FAULT_INPUT, "swarm takes one input: a function's name or a .cl file");
     else
-        swt_swarm_task_load(task, host, inputs[0]);
+        swt_swarm_task_load(task, host, inputs[0] ?: "rastrigin");
     state->result.position = g_new0(double, task->dimensions);
     host->feature(host, "particles", task->particles);
     host->feature(host, "dimension_count", task->dimensions);

@@ -10,6 +10,7 @@ enum {
     MAX_PARTICLES = 1 << 24,
     MAX_GENERATIONS = 1000000000,
     MAX_SOURCE_BYTES = 16 << 20,
+    DEFAULT_DIMENSIONS = 50,
     DEFAULT_PARTICLES = 256,
     DEFAULT_GENERATIONS = 1000,
     DEFAULT_BOUND = 10,
@@ -98,7 +99,7 @@ static void read_bounds(SwtSwarmTask *task, SwtHost *host)
 static void read_probabilities(SwtSwarmTask *task, SwtHost *host)
 {
     double redraw = MIN(1.0 / task->dimensions, 0.5);
-    double shares[4] = {0.5 * (1 - redraw), 0.4 * (1 - redraw), 0.1 * (1 - redraw), redraw};
+    double shares[4] = {0.3 * (1 - redraw), 0.65 * (1 - redraw), 0.05 * (1 - redraw), redraw};
     const char *text = host->setting(host, "probabilities");
     bool is_valid = !text || parse_list(text, shares, 4) == 4;
     double total = shares[0] + shares[1] + shares[2] + shares[3], sum = 0;
@@ -116,11 +117,11 @@ static void read_probabilities(SwtSwarmTask *task, SwtHost *host)
 void swt_swarm_task_load(SwtSwarmTask *task, SwtHost *host, const char *input)
 {
     choose_function(task, host, input);
-    if (!host->setting(host, "dimensions"))
+    if (task->source && !host->setting(host, "dimensions"))
         host->fail(host, SWT_FAULT_INPUT,
                    "give the number of variables: --dimensions D for run, --set dimensions=D for tune");
     size_t least = task->function ? task->function->least_dimensions : 1;
-    task->dimensions = swt_setting_integer(host, "dimensions", least, MAX_DIMENSIONS, least);
+    task->dimensions = swt_setting_integer(host, "dimensions", least, MAX_DIMENSIONS, DEFAULT_DIMENSIONS);
     task->particles = swt_setting_integer(host, "particles", 1, MAX_PARTICLES, DEFAULT_PARTICLES);
     task->generations = swt_setting_integer(host, "generations", 0, MAX_GENERATIONS, DEFAULT_GENERATIONS);
     task->seed = swt_setting_integer(host, "seed", 0, G_MAXUINT64, 0);

@@ -14,7 +14,7 @@ enum { SAVE = SETTING_COUNT, MODEL, OUTPUT, OPTION_COUNT };
 static const struct {
     const char *name, *value, *help;
 } OPTIONS[OPTION_COUNT] = {
-    {"label", "NAME", "The column of labels"},
+    {"label", "NAME", "The column of labels (default: the last)"},
     {"positive", "VALUE", "The label of class 1 (default: 1, true or yes)"},
     {"missing", SWT_MISSING_WORDS, "What to do with missing values (default: refuse)"},
     {"ignore", "A,B", "Columns that are no features"},
@@ -77,8 +77,8 @@ static void report_score(const SwtInvocation *invocation, cJSON *json, const cha
 static void print_training(const SwtLogregTraining *training, const SwtLogregProgress *history)
 {
     const SwtLogregModel *model = &training->model;
-    printf("Batches of %zu at rate %.4g%s\n\niteration  log-loss  MSE\n", training->batch_rows,
-           training->rate, training->rate_fades ? ", falling to 0" : "");
+    printf("Predicting '%s', in batches of %zu at rate %.4g%s\n\niteration  log-loss  MSE\n", model->label,
+           training->batch_rows, training->rate, training->rate_fades ? ", falling to 0" : "");
     size_t gap = (training->iterations + HISTORY_LINES - 1) / HISTORY_LINES;
     for (size_t done = 1; done <= training->iterations; done++)
         if (done == 1 || done % gap == 0 || done == training->iterations)
@@ -101,6 +101,7 @@ static void describe_training(cJSON *json, const SwtLogregTraining *training,
         cJSON_AddItemToArray(names, cJSON_CreateString(model->names[feature]));
         cJSON_AddItemToArray(weights, swt_json_number(model->weights[feature]));
     }
+    swt_json_add_text(json, "label", model->label);
     swt_json_add_number(json, "bias", model->weights[model->features]);
     swt_json_add_number(json, "iterations", training->iterations);
     swt_json_add_number(json, "rate", training->rate);

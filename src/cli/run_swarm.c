@@ -13,7 +13,7 @@ static const struct {
     const char *name, *value, *help;
 } OPTIONS[] = {
     {"method", "psso|gsoa|sso", "Parallel SSO (default), descent with escapes, or serial SSO on the host"},
-    {"dimensions", "D", "The number of variables"},
+    {"dimensions", "D", "The number of variables (default: 50, for a test function)"},
     {"particles", "N", "The size of the swarm (default: 256)"},
     {"generations", "N", "Moves of each particle (default: 1000)"},
     {"seed", "N", "The same seed gives the same answer (default: 0)"},

@@ -1,0 +1,105 @@
+/* swarmtune run logreg, as users call it. */
+#include "tests/support/command.h"
+
+#include <math.h>
+
+/* 1,600 clean modules and then 400 faulty ones, which tend to be larger. One column is constant. */
+static void write_modules(void)
+{
+    g_autoptr(GRand) random = g_rand_new_with_seed(1);
+    g_autoptr(GString) text = g_string_new("lines,release,faulty\n");
+    for (int row = 0; row < 2000; row++)
+        g_string_append_printf(text, "%d,7,%s\n", g_rand_int_range(random, 0, 100) + (row < 1600 ? 0 : 80),
+                               row < 1600 ? "false" : "true");
+    test_write("modules.csv", "%s", text->str);
+}
+
+static void test_trains_and_scores(void)
+{
+    write_modules();
+    const cJSON *trained =
+        test_run(0, "run logreg modules.csv --label Faulty --holdout 25%% --save model.json --verify --json")
+            ->json;
+    g_assert_cmpfloat(test_number(trained, "rows"), ==, 1500);
+    g_assert_cmpfloat(test_number(trained, "weights.0"), >, 5);
+    g_assert_cmpfloat(test_number(trained, "weights.1"), ==, 0);
+    g_assert_cmpfloat_with_epsilon(test_number(trained, "history.149.log_loss"),
+                                   test_number(trained, "log_loss"), 1e-6);
+    g_assert_cmpfloat(test_number(trained, "holdout.accuracy"), >, 0.9);
+    g_assert_cmpfloat(test_number(trained, "holdout.true_positives") +
+                          test_number(trained, "holdout.false_negatives"),
+                      ==, 100);
+
+    const cJSON *scored = test_run(0, "run logreg modules.csv --model model.json --json")->json;
+    g_assert_cmpfloat_with_epsilon(
+        test_number(scored, "log_loss"),
+        0.75 * test_number(trained, "log_loss") + 0.25 * test_number(trained, "holdout.log_loss"), 1e-12);
+    test_assert_contains(test_run(0, "run logreg modules.csv --holdout 0.25")->output,
+                         "500 held-out rows: log-loss 0.1");
+}
+
+/* This text is a model of version 1, which every release must read. */
+static void test_scores_new_rows(void)
+{
+    test_write("model.json",
+               "{\"format\": \"swarmtune logistic regression\", \"version\": 1, \"label\": \"y\", "
+               "\"positive\": null,"
+               " \"bias\": -1, \"features\": ["
+               "{\"name\": \"a\", \"weight\": 2, \"minimum\": 10, \"maximum\": 30, \"mean\": 15},"
+               "{\"name\": \"b\", \"weight\": 9, \"minimum\": 7, \"maximum\": 7, \"mean\": 7}]}");
+    test_write("new.csv", "name;B;A\nfirst;1;20\nsecond;2;50\nthird;3;?\n");
+    test_assert_contains(test_run(2, "run logreg new.csv --model model.json")->messages,
+                         "line 4, column 'A': the value is missing; --missing mean");
+    const char *expected = "probability,class\n0.5,1\n0.952574127,1\n0.377540669,0\n";
+    g_assert_cmpstr(test_run(0, "run logreg new.csv --model model.json --missing mean")->output, ==,
+                    expected);
+    test_run(0, "run logreg new.csv --model model.json --missing mean --output scores.csv");
+    g_autofree char *written = NULL;
+    g_assert_true(g_file_get_contents("scores.csv", &written, NULL, NULL));
+    g_assert_cmpstr(written, ==, expected);
+
+    test_write("few.csv", "a\n1\n");
+    test_assert_contains(test_run(2, "run logreg few.csv --model model.json")->messages, "no column 'b'");
+    test_write("model.json", "{\"format\": \"swarmtune logistic regression\", \"version\": 1}");
+    test_assert_contains(test_run(2, "run logreg new.csv --model model.json")->messages, "a model needs");
+}
+
+static void test_bad_usage(void)
+{
+    write_modules();
+    static const char *const cases[][2] = {
+        {"--batch 0", "batch takes 'all' or a whole number"},
+        {"--rate -1", "rate takes a number above 0"},
+        {"--rate 0,5", "rate takes a number such as 0.5, not '0,5'"},
+        {"--holdout 20", "such as 20% or 0.2"},
+        {"--precision half", "fp32 or fp64"},
+        {"--ignore size", "no column 'size'"},
+        {"--positive maybe", "2000 rows of class 0 and 0 of class 1"},
+        {"--save ./modules.csv", "this is an input"},
+        {"--model model.json --rate 1", "--rate is for training"},
+        {"--output scores.csv", "--output goes with --model"},
+    };
+    for (size_t index = 0; index < G_N_ELEMENTS(cases); index++)
+        test_assert_contains(test_run(2, "run logreg modules.csv %s", cases[index][0])->messages,
+                             cases[index][1]);
+}
+
+static void test_uses_tuned_settings(void)
+{
+    write_modules();
+    const cJSON *tuned =
+        test_run(0, "tune logreg --input modules.csv --set batch=all --budget 2 --json")->json;
+    g_assert_cmpstr(test_text(tuned, "trials.1.status"), ==, "ok");
+    g_assert_cmpstr(test_text(test_run(0, "run logreg modules.csv --batch all --json")->json, "source"), ==,
+                    "measured");
+}
+
+int main(int count, char **words)
+{
+    test_init(&count, &words);
+    test_add("/logreg/command/trains-and-scores", test_trains_and_scores);
+    test_add("/logreg/command/scores-new-rows", test_scores_new_rows);
+    test_add("/logreg/command/bad-usage", test_bad_usage);
+    test_add("/logreg/command/uses-tuned-settings", test_uses_tuned_settings);
+    return g_test_run();
+}

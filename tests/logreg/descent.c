@@ -1,0 +1,149 @@
+/* The kernels against the reference, and the reference against steps worked out by hand. */
+#include "kernels/logreg/logreg.h"
+#include "tests/support/command.h"
+#include "tests/support/workload.h"
+
+#include <math.h>
+
+/* The label follows the first and the last feature, with noise. */
+static void write_rows(unsigned rows, unsigned features)
+{
+    g_autoptr(GRand) random = g_rand_new_with_seed(rows);
+    g_autoptr(GString) text = g_string_new(NULL);
+    for (unsigned feature = 0; feature < features; feature++)
+        g_string_append_printf(text, "x%u,", feature);
+    g_string_append(text, "y\n");
+    for (unsigned row = 0; row < rows; row++) {
+        int score = g_rand_int_range(random, -50, 50);
+        for (unsigned feature = 0; feature < features; feature++) {
+            int value = g_rand_int_range(random, -99, 100);
+            score += feature == 0 || feature + 1 == features ? value : 0;
+            g_string_append_printf(text, "%d,", value);
+        }
+        g_string_append_printf(text, "%d\n", score > 0);
+    }
+    test_write("rows.csv", "%s", text->str);
+}
+
+static const SwtLogregTraining *fetch(const TestJob *job, const SwtLogregProgress **history)
+{
+    return swt_logreg_fetch(swt_runner_host(job->runner), swt_runner_state(job->runner), history);
+}
+
+/* The scaled rows are 0 and 1. From zero weights the errors are 1/2 and -1/2. */
+static void test_steps_by_hand(void)
+{
+    test_write("rows.csv", "x,y\n10,0\n30,1\n");
+    const SwtLogregProgress *history = NULL;
+    g_auto(TestJob) full = test_job_open(&swt_logreg_workload, "rows.csv",
+                                         "iterations=1 rate=2 batch=all precision=fp64", false);
+    test_job_run(&full, "");
+    const double *weights = fetch(&full, &history)->model.weights;
+    g_assert_cmpfloat_with_epsilon(weights[0], 0.5, 1e-15);
+    g_assert_cmpfloat_with_epsilon(weights[1], 0, 1e-15);
+    g_assert_cmpfloat_with_epsilon(history->log_loss, (log(2) + log(1 + exp(-0.5))) / 2, 1e-15);
+    g_assert_cmpfloat_with_epsilon(history->mse, (0.25 + pow(1 + exp(0.5), -2)) / 2, 1e-15);
+
+    g_auto(TestJob) single = test_job_open(&swt_logreg_workload, "rows.csv",
+                                           "iterations=1 rate=2 batch=1 shuffle=false precision=fp64", false);
+    test_job_run(&single, "");
+    weights = fetch(&single, &history)->model.weights;
+    g_assert_cmpfloat_with_epsilon(weights[0], 2 / (1 + exp(-1)), 1e-15);
+    g_assert_cmpfloat_with_epsilon(weights[1], 2 / (1 + exp(-1)) - 1, 1e-15);
+}
+
+static void test_configurations(void)
+{
+    static const struct {
+        unsigned rows, features;
+        const char *settings;
+        bool as_gpu;
+        const char *changes[4];
+    } cases[] = {
+        {1003, 5, "batch=all", false, {"", "GROUPS=4", "SCHEME=features,GROUPS=2,LAUNCHES=split"}},
+        {1003, 1, "batch=37 holdout=10%", false, {"", "GROUPS=4,VECTOR=4"}},
+        {301, 70, "batch=1 rate=0.1", false, {""}},
+        {1003,
+         5,
+         "batch=all rate=300 precision=fp64",
+         true,
+         {"GROUP_SIZE=64,VECTOR=2,GROUPS=4,LAUNCHES=fused"}},
+        {200, 130, "batch=64", true, {"GROUP_SIZE=128,TEAM_SIZE=64,GROUPS=2,LAUNCHES=split"}},
+        {30, 5000, "batch=all", false, {""}},
+    };
+    for (size_t index = 0; index < G_N_ELEMENTS(cases); index++) {
+        write_rows(cases[index].rows, cases[index].features);
+        g_autofree char *settings = g_strconcat("iterations=4 ", cases[index].settings, NULL);
+        g_auto(TestJob) job = test_job_open(&swt_logreg_workload, "rows.csv", settings, cases[index].as_gpu);
+        for (const char *const *changes = cases[index].changes; *changes; changes++)
+            test_job_run(&job, *changes);
+    }
+}
+
+/* The batch size, the rate and the seed are no part of the program, so this builds once. */
+static void test_any_batch(void)
+{
+    g_autoptr(GRand) random = g_rand_new_with_seed(7);
+    for (int round = 0; round < 40; round++) {
+        int rows = g_rand_int_range(random, 20, 700);
+        write_rows(rows, 1);
+        g_autofree char *settings =
+            g_strdup_printf("iterations=%d batch=%d seed=%d%s", g_rand_int_range(random, 1, 6),
+                            g_rand_int_range(random, 4, rows), round, round % 2 ? " rate=0.7" : "");
+        g_auto(TestJob) job = test_job_open(&swt_logreg_workload, "rows.csv", settings, false);
+        test_job_run(&job, round % 4 < 2 ? "SCHEME=rows" : "SCHEME=rows,GROUPS=4,VECTOR=4");
+    }
+}
+
+/* Half a million steps, over several launches. */
+static void test_small_steps_keep_their_digits(void)
+{
+    write_rows(5000, 70);
+    g_auto(TestJob) job =
+        test_job_open(&swt_logreg_workload, "rows.csv", "iterations=100 batch=1 rate=0.001", false);
+    test_job_run(&job, "");
+    double error = 1;
+    g_assert_true(swt_runner_verify(job.runner, &error, NULL));
+    g_assert_cmpfloat(error, <, 1e-6);
+}
+
+static void test_verify_notices_no_result(void)
+{
+    write_rows(1003, 5);
+    g_auto(TestJob) job = test_job_open(&swt_logreg_workload, "rows.csv", "batch=all", false);
+    test_job_run(&job, "");
+    swt_logreg_workload.reset(swt_runner_host(job.runner), swt_runner_state(job.runner));
+    g_autoptr(GError) error = NULL;
+    double relative_error = 0;
+    swt_runner_verify(job.runner, &relative_error, &error);
+    g_assert_error(error, SWT_TRIAL_ERROR, SWT_STATUS_WRONG_RESULT);
+}
+
+static void test_defaults(void)
+{
+    g_autoptr(GRand) random = g_rand_new_with_seed(3);
+    for (int round = 0; round < 1000; round++) {
+        SwtFeature items[] = {
+            {"features",
+             floor(pow(SWT_LOGREG_MAX_FEATURES + 1, round % 50 ? g_rand_double(random) : 0.99999))},
+            {"batch_rows", floor(pow(1e7, g_rand_double(random)))},
+            {"value_bytes", g_rand_boolean(random) ? 4 : 8},
+            {"is_full_batch", g_rand_boolean(random)},
+        };
+        g_autoptr(GArray) features = g_array_new(false, false, sizeof *items);
+        test_defaults_are_valid(&swt_logreg_workload,
+                                g_array_append_vals(features, items, G_N_ELEMENTS(items)));
+    }
+}
+
+int main(int count, char **words)
+{
+    test_init(&count, &words);
+    test_add("/logreg/steps-by-hand", test_steps_by_hand);
+    test_add("/logreg/configurations", test_configurations);
+    test_add("/logreg/any-batch", test_any_batch);
+    test_add("/logreg/small-steps-keep-their-digits", test_small_steps_keep_their_digits);
+    test_add("/logreg/verify-notices-no-result", test_verify_notices_no_result);
+    test_add("/logreg/defaults", test_defaults);
+    return g_test_run();
+}

@@ -1,0 +1,87 @@
+/* Reading rows and labels. */
+#include "kernels/logreg/table.h"
+#include "tests/support/command.h"
+
+#include <math.h>
+
+static SwtLogregTable read_table(const char *text, SwtLogregColumns columns)
+{
+    test_write("rows.csv", "%s", text);
+    SwtLogregTable table = {0};
+    g_autoptr(GError) error = NULL;
+    swt_logreg_table_read(&table, "rows.csv", &columns, &error);
+    g_assert_no_error(error);
+    return table;
+}
+
+static void test_spellings(void)
+{
+    static const struct {
+        const char *text;
+        SwtLogregColumns columns;
+    } cases[] = {
+        {"a,b,y\n1.5,0,1\n-2000,1,0\n", {.label = "y"}},
+        {"a,b,y\n1.5,false,TRUE\n-2e3,true,False", {0}},
+        {"\xEF\xBB\xBF"
+         "A;B;Y\r\n1,5;0;yes\r\n;;\r\n-2.000;1;no\r\n",
+         {0}},
+        {"Modules, by size\n\ny\ta\tb\n+1\t1.50\t0\n-1\t -2000 \t1\n", {.label = "Y"}},
+        {",a,b,y\n0,\"1.5\",0,1.0\n1,\"-2,000\",1,0.0\n", {.label = "y"}},
+        {"id,a,b,y\nm1,1.5,0,Bad\nm2,-2000,1,good\n", {.ignored = "id", .positive = "bad"}},
+        {"a,b,y\n1.5,0,2.0\n-2000,1,1\n", {.positive = "2"}},
+        {"a,b,y\n1.5,0,1\n?,1,1\n3,NA,0\n4,1,\n-2000,1,0\n", {.missing = SWT_MISSING_DROP}},
+    };
+    const double values[] = {1.5, 0, -2000, 1};
+    for (size_t index = 0; index < G_N_ELEMENTS(cases); index++) {
+        g_auto(SwtLogregTable) table = read_table(cases[index].text, cases[index].columns);
+        g_assert_cmpmem(table.values, table.rows * table.features * sizeof(double), values, sizeof values);
+        g_assert_cmpmem(table.labels, table.rows, "\1\0", 2);
+    }
+}
+
+static void test_refusals(void)
+{
+    static const char *const cases[][2] = {
+        {"a,y\n1,0\n,1\n", "rows.csv: line 3, column 'a': the value is missing; --missing drop"},
+        {"a,y\n1,0\n2,?\n", "line 3, column 'y': the label is missing"},
+        {"a,y\n1,0\n2,2\n", "line 3, column 'y': the label '2' is not 0/1"},
+        {"a,y\n1,-1\n2,0\n3,1\n", "line 3, column 'y': both -1 and 0"},
+        {"a,y\nsmall,0\n", "line 2, column 'a': 'small' is not a number; --ignore"},
+        {"a,y\n1,0\ninf,1\n", "line 3, column 'a': 'inf' is not a number"},
+        {"a,y\n", "no rows"},
+        {"y\n1\n", "0 columns beside the label"},
+        {"a,b\n1,0\n", "no header with a column 'y'"},
+    };
+    for (size_t index = 0; index < G_N_ELEMENTS(cases); index++) {
+        test_write("rows.csv", "%s", cases[index][0]);
+        g_auto(SwtLogregTable) table = {0};
+        g_autoptr(GError) error = NULL;
+        g_assert_false(swt_logreg_table_read(&table, "rows.csv", &(SwtLogregColumns){.label = "y"}, &error));
+        test_assert_contains(error->message, cases[index][1]);
+    }
+}
+
+static void test_numbers_are_exact(void)
+{
+    g_autoptr(GRand) random = g_rand_new_with_seed(5);
+    g_autoptr(GString) text = g_string_new("a,y\n");
+    double expected[20000];
+    for (size_t row = 0; row < G_N_ELEMENTS(expected); row++) {
+        size_t start = text->len;
+        g_string_append_printf(text, "%.*f,1\n", g_rand_int_range(random, 0, 18),
+                               g_rand_double_range(random, -1, 1) *
+                                   pow(10, g_rand_int_range(random, -3, 18)));
+        expected[row] = g_ascii_strtod(text->str + start, NULL);
+    }
+    g_auto(SwtLogregTable) table = read_table(text->str, (SwtLogregColumns){0});
+    g_assert_cmpmem(table.values, table.rows * sizeof(double), expected, sizeof expected);
+}
+
+int main(int count, char **words)
+{
+    test_init(&count, &words);
+    test_add("/logreg/table/spellings", test_spellings);
+    test_add("/logreg/table/refusals", test_refusals);
+    test_add("/logreg/table/numbers-are-exact", test_numbers_are_exact);
+    return g_test_run();
+}
