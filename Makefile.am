@@ -20,6 +20,9 @@ nobase_dist_doc_DATA = examples/matmul/matmul.cl examples/matmul/matmul.json \
 
 # Turns a text file into the bytes of a C array, for `static const char text[] = {#include "FILE.inc"};`.
 EMBED = $(AM_V_GEN)$(MKDIR_P) $(@D) && { od -An -v -tx1 $< | sed "s/ \(..\)/'\\\\x\1',/g"; echo 0; } >$@
+SUFFIXES = .cl .cl.inc
+.cl.cl.inc:
+	$(EMBED)
 
 include src/expr/local.mk
 include src/model/local.mk

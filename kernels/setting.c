@@ -41,10 +41,3 @@ unsigned swt_setting_choice(SwtHost *host, const char *name, const char *words)
     host->fail(host, SWT_FAULT_INPUT, "%s takes %s, not '%s'", name, list, text);
     return 0;
 }
-
-void swt_setting_add(GStrvBuilder *settings, const char *name, const char *value)
-{
-    g_autofree char *setting = value ? g_strconcat(name, "=", value, NULL) : NULL;
-    if (setting)
-        g_strv_builder_add(settings, setting);
-}

@@ -14,6 +14,3 @@ double swt_setting_number(SwtHost *host, const char *name, double standard);
  * default.
  */
 unsigned swt_setting_choice(SwtHost *host, const char *name, const char *words);
-
-/* Adds "NAME=VALUE" to a list of settings, unless `value` is NULL. */
-void swt_setting_add(GStrvBuilder *settings, const char *name, const char *value);

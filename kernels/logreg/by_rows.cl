@@ -43,7 +43,7 @@ INLINE Vector scores_at(Sweep sweep, uint slot)
 /* Rows outside the batch have no error and no loss. */
 INLINE Vector errors_at(Sweep sweep, uint slot, Vector scores, Vector *loss)
 {
-    Vector label = JOIN(convert_, VECTOR_OF(real))(((__global const VECTOR_OF(uchar) *)sweep.labels)[slot]);
+    Vector label = CONVERT(real,((__global const VECTOR_OF(uchar) *)sweep.labels)[slot]);
     Vector error = residual(scores, label, loss);
     if (slot * VECTOR < sweep.begin || (slot + 1) * VECTOR > sweep.end) {
         Vector lane = LOAD(0, LANE_NUMBERS);

@@ -1,8 +1,5 @@
 /* What both schemes share. The model is a row of COLUMNS numbers: the weights, the bias, zeros up to WIDTH, and
  * the summed log-loss and squared error of the last sweep. */
-#define JOIN_NOW(left, right) left##right
-#define JOIN(left, right) JOIN_NOW(left, right)
-#define INLINE static inline __attribute__((always_inline))
 
 #if value_bytes == 8
 #pragma OPENCL EXTENSION cl_khr_fp64 : enable
@@ -12,11 +9,9 @@
 #endif
 
 #if VECTOR == 1
-#define VECTOR_OF(type) type
 #define LOAD(index, pointer) (pointer)[index]
 #define STORE(value, index, pointer) (pointer)[index] = (value)
 #else
-#define VECTOR_OF(type) JOIN(type, VECTOR)
 #define LOAD JOIN(vload, VECTOR)
 #define STORE JOIN(vstore, VECTOR)
 #endif
@@ -45,14 +40,6 @@ typedef VECTOR_OF(real) Vector;
 #define PITCH (COLUMNS | 1)
 #define SCRATCH_SIZE (2 * GROUP_SIZE + (TEAMS > 1 ? TEAMS * PITCH : 0))
 #define TEAM_SUMS(scratch) ((scratch) + 2 * GROUP_SIZE)
-
-#if GROUP_SIZE == 1
-#define ITEM 0u
-#define SYNCHRONISE(fence)
-#else
-#define ITEM ((uint)get_local_id(0))
-#define SYNCHRONISE(fence) barrier(fence)
-#endif
 
 /* Kahan's summation: `lost` keeps what rounding took from `sum`, for the next addition. */
 #define ADD_CAREFULLY(type, sum, lost, term)             \

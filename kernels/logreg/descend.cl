@@ -32,7 +32,7 @@ INLINE Sweep aimed(Sweep sweep, Steps steps, real rate)
     sweep.end = min(sweep.begin + steps.batch_rows, steps.row_count);
     if (!is_full_batch && steps.fading_iterations)
         rate *= (real)(steps.fading_iterations - steps.iteration) / steps.fading_iterations;
-    sweep.scale = rate / (sweep.end - sweep.begin);
+    sweep.scale = rate / max(sweep.end - sweep.begin, 1u);
     return sweep;
 }
 

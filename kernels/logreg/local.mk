@@ -4,20 +4,10 @@ libkernels_a_SOURCES += kernels/logreg/logreg.c kernels/logreg/logreg.h kernels/
 	kernels/logreg/model.h kernels/logreg/reference.c kernels/logreg/space.c kernels/logreg/space.h \
 	kernels/logreg/table.c kernels/logreg/table.h kernels/logreg/training.c kernels/logreg/training.h
 
-LOGREG_KERNELS = kernels/logreg/common.cl kernels/logreg/by_rows.cl kernels/logreg/by_features.cl \
+LOGREG_KERNELS = kernels/lanes.cl kernels/logreg/common.cl kernels/logreg/by_rows.cl kernels/logreg/by_features.cl \
 	kernels/logreg/descend.cl kernels/logreg/logistic.cl
 BUILT_SOURCES += $(LOGREG_KERNELS:.cl=.cl.inc)
 EXTRA_DIST += $(LOGREG_KERNELS)
-kernels/logreg/common.cl.inc: kernels/logreg/common.cl
-	$(EMBED)
-kernels/logreg/by_rows.cl.inc: kernels/logreg/by_rows.cl
-	$(EMBED)
-kernels/logreg/by_features.cl.inc: kernels/logreg/by_features.cl
-	$(EMBED)
-kernels/logreg/descend.cl.inc: kernels/logreg/descend.cl
-	$(EMBED)
-kernels/logreg/logistic.cl.inc: kernels/logreg/logistic.cl
-	$(EMBED)
 EXTRA_DIST += bench/logreg.py bench/logreg_serial.c
 
 check_PROGRAMS += tests/logreg/command tests/logreg/descent tests/logreg/table

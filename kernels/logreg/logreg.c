@@ -108,6 +108,60 @@ static void renew(SwtHost *host, cl_mem *buffer, size_t bytes)
     host->fill(host, *buffer, 0, bytes, 0xFF);
 }
 
+static SwtRange range_of(const State *state, size_t groups)
+{
+    return (SwtRange){1, {groups * state->group_size}, {state->group_size}};
+}
+
+static size_t steps_per_launch(const State *state)
+{
+    if (state->groups > 1 && !state->is_chained)
+        return 1;
+    return 1 + VALUES_PER_LAUNCH /
+                   (state->training.batch_rows * state->columns / state->groups + VALUES_PER_STEP);
+}
+
+/* A full batch is scored by the sweep that follows it, so it takes one more. Several groups take a further
+ * step, which settles the last sweep. A rehearsal launches each kernel once, on no rows. */
+static void descend(SwtHost *host, const State *state, bool is_rehearsal)
+{
+    const SwtLogregTraining *training = &state->training;
+    Steps steps = {
+        .row_count = is_rehearsal ? 0 : training->rows,
+        .batch_rows = training->batch_rows,
+        .batch_count = (training->rows + training->batch_rows - 1) / training->batch_rows,
+        .sweeping_iterations = training->iterations + is_full_batch(training),
+        .fading_iterations = training->rate_fades ? training->iterations : 0,
+    };
+    float single_rate = (float)training->rate;
+    SwtKernelArgument rate = {state->value_bytes,
+                              training->is_double ? (const void *)&training->rate : &single_rate};
+    cl_kernel stepping = host->kernel(host, "descent", "descend");
+    cl_kernel update = state->is_split ? host->kernel(host, "descent", "update") : NULL;
+    size_t total = (size_t)steps.sweeping_iterations * steps.batch_count + (state->groups > 1);
+    total = is_rehearsal ? 1 : total;
+    for (size_t step = 0, launches = 0; step < total && !host->failed; step += steps.count) {
+        steps.iteration = step / steps.batch_count;
+        steps.batch = step % steps.batch_count;
+        steps.count = MIN(steps_per_launch(state), total - step);
+        if (state->is_chained)
+            host->fill(host, state->counters, 0, COUNTER_BYTES, 0);
+        if (update)
+            host->launch(host, update, range_of(state, 1 + (state->columns - 1) / SWT_LOGREG_UPDATE_COLUMNS),
+                         SWT_ARGUMENTS(SWT_ARGUMENT(state->exchange), SWT_ARGUMENT(state->records),
+                                       SWT_ARGUMENT(steps), rate));
+        host->launch(host, stepping, range_of(state, state->groups),
+                     SWT_ARGUMENTS(SWT_ARGUMENT(state->data), SWT_ARGUMENT(state->labels),
+                                   SWT_ARGUMENT(state->exchange), SWT_ARGUMENT(state->records),
+                                   SWT_ARGUMENT(state->counters), SWT_ARGUMENT(steps), rate));
+        swt_bound_queue(host, ++launches);
+    }
+    if (!is_full_batch(training))
+        host->launch(host, host->kernel(host, "descent", "score"), range_of(state, training->iterations),
+                     SWT_ARGUMENTS(SWT_ARGUMENT(state->data), SWT_ARGUMENT(state->labels),
+                                   SWT_ARGUMENT(state->records), SWT_ARGUMENT(steps.row_count)));
+}
+
 static void reset(SwtHost *host, void *data)
 {
     State *state = data;
@@ -124,60 +178,13 @@ static void reset(SwtHost *host, void *data)
     state->is_chained = state->groups > 1 && g_str_equal(host->text(host, "LAUNCHES"), "chained");
     renew(host, &state->exchange, 2 * (state->groups + 1) * state->columns * state->value_bytes);
     renew(host, &state->records, record_bytes(state));
+    descend(host, state, true); /* drivers finish compiling at the first launch */
+    host->fill(host, state->records, 0, record_bytes(state), 0xFF);
 }
 
-static SwtRange range_of(const State *state, size_t groups)
+static void run(SwtHost *host, void *state)
 {
-    return (SwtRange){1, {groups * state->group_size}, {state->group_size}};
-}
-
-static size_t steps_per_launch(const State *state)
-{
-    if (state->groups > 1 && !state->is_chained)
-        return 1;
-    return 1 + VALUES_PER_LAUNCH /
-                   (state->training.batch_rows * state->columns / state->groups + VALUES_PER_STEP);
-}
-
-/* A full batch is scored by the sweep that follows it, so it takes one more. Several groups take a further
- * step, which settles the last sweep. */
-static void run(SwtHost *host, void *data)
-{
-    State *state = data;
-    const SwtLogregTraining *training = &state->training;
-    Steps steps = {
-        .row_count = training->rows,
-        .batch_rows = training->batch_rows,
-        .batch_count = (training->rows + training->batch_rows - 1) / training->batch_rows,
-        .sweeping_iterations = training->iterations + is_full_batch(training),
-        .fading_iterations = training->rate_fades ? training->iterations : 0,
-    };
-    float single_rate = (float)training->rate;
-    SwtKernelArgument rate = {state->value_bytes,
-                              training->is_double ? (const void *)&training->rate : &single_rate};
-    cl_kernel descend = host->kernel(host, "descent", "descend");
-    cl_kernel update = state->is_split ? host->kernel(host, "descent", "update") : NULL;
-    size_t total = (size_t)steps.sweeping_iterations * steps.batch_count + (state->groups > 1);
-    for (size_t step = 0, launches = 0; step < total && !host->failed; step += steps.count) {
-        steps.iteration = step / steps.batch_count;
-        steps.batch = step % steps.batch_count;
-        steps.count = MIN(steps_per_launch(state), total - step);
-        if (state->is_chained)
-            host->fill(host, state->counters, 0, COUNTER_BYTES, 0);
-        if (update)
-            host->launch(host, update, range_of(state, 1 + (state->columns - 1) / SWT_LOGREG_UPDATE_COLUMNS),
-                         SWT_ARGUMENTS(SWT_ARGUMENT(state->exchange), SWT_ARGUMENT(state->records),
-                                       SWT_ARGUMENT(steps), rate));
-        host->launch(host, descend, range_of(state, state->groups),
-                     SWT_ARGUMENTS(SWT_ARGUMENT(state->data), SWT_ARGUMENT(state->labels),
-                                   SWT_ARGUMENT(state->exchange), SWT_ARGUMENT(state->records),
-                                   SWT_ARGUMENT(state->counters), SWT_ARGUMENT(steps), rate));
-        swt_bound_queue(host, ++launches);
-    }
-    if (!is_full_batch(training))
-        host->launch(host, host->kernel(host, "descent", "score"), range_of(state, training->iterations),
-                     SWT_ARGUMENTS(SWT_ARGUMENT(state->data), SWT_ARGUMENT(state->labels),
-                                   SWT_ARGUMENT(state->records), SWT_ARGUMENT(steps.row_count)));
+    descend(host, state, false);
 }
 
 const SwtLogregTraining *swt_logreg_fetch(SwtHost *host, void *data, const SwtLogregProgress **history)

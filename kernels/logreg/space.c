@@ -2,6 +2,9 @@
 
 #include <glib.h>
 
+static const char lanes[] = {
+#include "kernels/lanes.cl.inc"
+};
 static const char common[] = {
 #include "kernels/logreg/common.cl.inc"
 };
@@ -81,7 +84,7 @@ const SwtWorkloadProgram swt_logreg_programs[] = {
     {.name = "descent",
      .sources = (const char *const[]){"#define TILE_ROWS (device_is_processor ? 16 : 128)\n"
                                       "#define UPDATE_COLUMNS " G_STRINGIFY(SWT_LOGREG_UPDATE_COLUMNS),
-                                      common, logistic, by_rows, by_features, descend, NULL},
+                                      lanes, common, logistic, by_rows, by_features, descend, NULL},
      .options = "-w",
      .reads = "SCHEME VECTOR GROUP_SIZE TEAM_SIZE GROUPS LAUNCHES features value_bytes is_full_batch "
               "device_is_processor device_is_nvidia"},

@@ -2,9 +2,6 @@
  * arithmetic, and lanes are combined in the same order, whatever the configuration. With contraction off, all
  * configurations therefore agree to the last bit, and so take the same decisions. */
 #pragma OPENCL FP_CONTRACT OFF
-#define JOIN_NOW(left, right) left##right
-#define JOIN(left, right) JOIN_NOW(left, right)
-#define INLINE static inline __attribute__((always_inline))
 
 #if device_has_double
 #pragma OPENCL EXTENSION cl_khr_fp64 : enable
@@ -20,15 +17,12 @@
 #endif
 
 #if VECTOR == 1
-#define VECTOR_OF(type) type
 #define ANY(condition) (condition)
 #define FIRST_LANE(vector) (vector)
 #else
-#define VECTOR_OF(type) JOIN(type, VECTOR)
 #define ANY(condition) any(condition)
 #define FIRST_LANE(vector) (vector).s0
 #endif
-#define CONVERT(type, vector) JOIN(convert_, VECTOR_OF(type))(vector)
 
 typedef REAL real;
 typedef VECTOR_OF(REAL) RealLanes;
@@ -42,13 +36,6 @@ typedef JOIN(REAL, 4) RealQuad;
 #define PIECES ((dimension_count + 15) / 16) /* of 16 variables; the padding stays 0 */
 #define STRIDE (16 * PIECES)
 
-#if GROUP_SIZE == 1
-#define ITEM 0u
-#define SYNCHRONISE(fence)
-#else
-#define ITEM ((uint)get_local_id(0))
-#define SYNCHRONISE(fence) barrier(fence)
-#endif
 #define MEMBER (ITEM % TEAM_SIZE)
 #if TEAM_SIZE == 1
 #define SYNCHRONISE_TEAM(fence)

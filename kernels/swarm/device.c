@@ -87,6 +87,28 @@ static void build_own(SwtSwarmDevice *device)
     device->own_probe = clCreateKernel(device->own_program, "probe_point", NULL);
 }
 
+static void launch(SwtSwarmDevice *device, size_t generations)
+{
+    SwtHost *host = device->host;
+    const SwtSwarmTask *task = device->task;
+    cl_kernel kernel =
+        task->source ? device->own_generations : host->kernel(host, "swarm", "run_generations");
+    Settings settings = {.particle_count = task->particles,
+                         .seed_low = task->seed,
+                         .seed_high = task->seed >> 32,
+                         .generation = device->generation,
+                         .generation_count = generations};
+    memcpy(settings.thresholds, task->thresholds, sizeof settings.thresholds);
+    cl_mem nominated = device->candidates[device->launches % 2];
+    cl_mem nominating = device->candidates[++device->launches % 2];
+    host->launch(host, kernel, (SwtRange){1, {device->groups * device->group_size}, {device->group_size}},
+                 SWT_ARGUMENTS(SWT_ARGUMENT(device->rows), SWT_ARGUMENT(device->particles),
+                               SWT_ARGUMENT(device->bounds), SWT_ARGUMENT(nominated),
+                               SWT_ARGUMENT(nominating), SWT_ARGUMENT(settings)));
+    device->generation += generations;
+    swt_bound_queue(host, device->launches);
+}
+
 void swt_swarm_device_reset(SwtSwarmDevice *device)
 {
     SwtHost *host = device->host;
@@ -105,6 +127,7 @@ void swt_swarm_device_reset(SwtSwarmDevice *device)
     host->fill(host, device->particles, 0, device->task->particles * record_bytes(device), 0xFF);
     host->fill(host, device->rows, 0, device->task->particles * device->particle_rows * row_bytes(device),
                0xFF);
+    launch(device, 0); /* drivers finish compiling at the first launch */
 }
 
 static size_t generations_per_launch(const SwtSwarmDevice *device)
@@ -119,25 +142,8 @@ static size_t generations_per_launch(const SwtSwarmDevice *device)
 
 void swt_swarm_device_advance(SwtSwarmDevice *device, size_t generations)
 {
-    SwtHost *host = device->host;
-    const SwtSwarmTask *task = device->task;
-    cl_kernel kernel =
-        task->source ? device->own_generations : host->kernel(host, "swarm", "run_generations");
-    Settings settings = {
-        .particle_count = task->particles, .seed_low = task->seed, .seed_high = task->seed >> 32};
-    memcpy(settings.thresholds, task->thresholds, sizeof settings.thresholds);
-    for (size_t end = device->generation + generations; device->generation < end && !host->failed;) {
-        settings.generation = device->generation;
-        settings.generation_count = MIN(generations_per_launch(device), end - device->generation);
-        cl_mem nominated = device->candidates[device->launches % 2];
-        cl_mem nominating = device->candidates[++device->launches % 2];
-        host->launch(host, kernel, (SwtRange){1, {device->groups * device->group_size}, {device->group_size}},
-                     SWT_ARGUMENTS(SWT_ARGUMENT(device->rows), SWT_ARGUMENT(device->particles),
-                                   SWT_ARGUMENT(device->bounds), SWT_ARGUMENT(nominated),
-                                   SWT_ARGUMENT(nominating), SWT_ARGUMENT(settings)));
-        device->generation += settings.generation_count;
-        swt_bound_queue(host, device->launches);
-    }
+    for (size_t end = device->generation + generations; device->generation < end && !device->host->failed;)
+        launch(device, MIN(generations_per_launch(device), end - device->generation));
 }
 
 void swt_swarm_device_read(const SwtSwarmDevice *device, size_t index, SwtSwarmParticle *particle)

@@ -7,16 +7,6 @@ SWARM_KERNELS = kernels/swarm/common.cl kernels/swarm/functions.cl kernels/swarm
 	kernels/swarm/generations.cl
 BUILT_SOURCES += $(SWARM_KERNELS:.cl=.cl.inc)
 EXTRA_DIST += $(SWARM_KERNELS)
-kernels/swarm/common.cl.inc: kernels/swarm/common.cl
-	$(EMBED)
-kernels/swarm/functions.cl.inc: kernels/swarm/functions.cl
-	$(EMBED)
-kernels/swarm/psso.cl.inc: kernels/swarm/psso.cl
-	$(EMBED)
-kernels/swarm/gsoa.cl.inc: kernels/swarm/gsoa.cl
-	$(EMBED)
-kernels/swarm/generations.cl.inc: kernels/swarm/generations.cl
-	$(EMBED)
 EXTRA_DIST += bench/swarm.py bench/swarm_quality.py
 
 check_PROGRAMS += tests/swarm/command tests/swarm/search

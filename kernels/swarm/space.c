@@ -2,6 +2,9 @@
 
 #include <glib.h>
 
+static const char lanes[] = {
+#include "kernels/lanes.cl.inc"
+};
 static const char common[] = {
 #include "kernels/swarm/common.cl.inc"
 };
@@ -62,7 +65,7 @@ const char *const swt_swarm_conditions[] = {
 
 const SwtWorkloadProgram swt_swarm_programs[] = {
     {.name = "swarm",
-     .sources = (const char *const[]){constants, common, functions, psso, gsoa, generations, NULL},
+     .sources = (const char *const[]){constants, lanes, common, functions, psso, gsoa, generations, NULL},
      .options = "-w",
      .reads = "VECTOR GROUP_SIZE function_number dimension_count is_gsoa has_gradient value_bytes "
               "device_is_processor device_has_double",

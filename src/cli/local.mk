@@ -12,6 +12,6 @@ swarmtune_SOURCES += src/cli/devices.c src/cli/measure.c src/cli/progress.c src/
 	src/cli/sessions.h src/cli/trials.c src/cli/trials.h src/cli/tune.c
 swarmtune_SOURCES += src/cli/device_choice.c src/cli/device_choice.h src/cli/execution.c src/cli/execution.h src/cli/run.c
 swarmtune_SOURCES += src/cli/run_apriori.c
-swarmtune_SOURCES += src/cli/run_logreg.c
+swarmtune_SOURCES += src/cli/run_logreg.c src/cli/text_options.c src/cli/text_options.h
 swarmtune_SOURCES += src/cli/run_swarm.c
 swarmtune_SOURCES += src/cli/run_spgemm.c

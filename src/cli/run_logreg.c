@@ -1,9 +1,8 @@
-#include "cli/execution.h"
+#include "cli/text_options.h"
+#include "io/output.h"
 #include "kernels/logreg/logreg.h"
-#include "kernels/setting.h"
 
 #include <math.h>
-#include <sys/stat.h>
 
 enum { HISTORY_LINES = 10, WEIGHT_LINES = 40 };
 
@@ -11,9 +10,7 @@ enum { HISTORY_LINES = 10, WEIGHT_LINES = 40 };
 enum { LABEL, POSITIVE, MISSING, IGNORE, ITERATIONS, RATE, BATCH, SEED, HOLDOUT, PRECISION, SETTING_COUNT };
 enum { SAVE = SETTING_COUNT, MODEL, OUTPUT, OPTION_COUNT };
 
-static const struct {
-    const char *name, *value, *help;
-} OPTIONS[OPTION_COUNT] = {
+static const SwtTextOption OPTIONS[OPTION_COUNT] = {
     {"label", "NAME", "The column of labels (default: the last)"},
     {"positive", "VALUE", "The label of class 1 (default: 1, true or yes)"},
     {"missing", SWT_MISSING_WORDS, "What to do with missing values (default: refuse)"},
@@ -28,33 +25,6 @@ static const struct {
     {"model", "MODEL.json", "Score the rows with this model, instead of training"},
     {"output", "FILE.csv", "With --model: write each row's probability and class"},
 };
-
-typedef struct {
-    char *texts[OPTION_COUNT];
-    gboolean keeps_order;
-} Options;
-
-static void clear_options(Options *options)
-{
-    for (size_t index = 0; index < OPTION_COUNT; index++)
-        g_free(options->texts[index]);
-}
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Options, clear_options)
-
-static bool spares(const char *output, const char *input, GError **error)
-{
-    struct stat written, read;
-    return !output || !input || stat(output, &written) != 0 || stat(input, &read) != 0 ||
-           written.st_dev != read.st_dev || written.st_ino != read.st_ino ||
-           swt_fail(error, SWT_ERROR_INPUT, "%s: this is an input; write to another file", output);
-}
-
-static bool write_file(const char *path, const char *text, GError **error)
-{
-    g_autoptr(GError) cause = NULL;
-    return g_file_set_contents(path, text, -1, &cause) ||
-           swt_fail(error, SWT_ERROR_INPUT, "%s: %s", path, cause->message);
-}
 
 static void report_score(const SwtInvocation *invocation, cJSON *json, const char *title, size_t rows,
                          SwtLogregScore score)
@@ -141,18 +111,17 @@ static void report_training(const SwtExecution *execution, const SwtLogregTraini
         swt_command_note("the model is worse than tossing a coin: lower --rate, or let the rows be shuffled");
 }
 
-static bool train(SwtExecution *execution, const Options *options, GError **error)
+static bool train(SwtExecution *execution, char *const *texts, bool keeps_order, GError **error)
 {
-    if (options->texts[OUTPUT])
+    if (texts[OUTPUT])
         return swt_fail(error, SWT_ERROR_INPUT,
                         "--output goes with --model; --save writes the trained model");
-    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
-    for (size_t index = 0; index < SETTING_COUNT; index++)
-        swt_setting_add(builder, OPTIONS[index].name, options->texts[index]);
-    swt_setting_add(builder, "shuffle", options->keeps_order ? "false" : NULL);
-    g_auto(GStrv) settings = g_strv_builder_end(builder);
+    g_auto(GStrv) settings = swt_text_options_settings(OPTIONS, texts, SETTING_COUNT);
+    if (keeps_order)
+        settings = g_environ_setenv(settings, "shuffle", "false", true);
     char **inputs = execution->invocation->operands;
-    if (!spares(options->texts[SAVE], inputs[0], error) ||
+    g_auto(SwtOutput) saved = {0};
+    if ((texts[SAVE] && !swt_output_open(&saved, texts[SAVE], (const char *const *)inputs, error)) ||
         !swt_execution_run(execution, &swt_logreg_workload, (const char *const *)inputs,
                            (const char *const *)settings, error))
         return false;
@@ -162,41 +131,35 @@ static bool train(SwtExecution *execution, const Options *options, GError **erro
     if (!swt_runner_check(execution->runner, error))
         return false;
     report_training(execution, training, history);
-    if (!options->texts[SAVE])
+    if (!texts[SAVE])
         return true;
     g_autoptr(cJSON) json = swt_logreg_model_json(&training->model);
     g_autofree char *text = cJSON_Print(json);
-    return write_file(options->texts[SAVE], text, error);
+    fprintf(saved.stream, "%s\n", text);
+    return swt_output_commit(&saved, error);
 }
 
-/* Gives each row's probability: in the output file, or else in the JSON or on standard output. */
-static bool predict(SwtInvocation *invocation, const SwtLogregModel *model, const SwtLogregTable *table,
-                    const char *output, GError **error)
+/* Gives each row's probability, as CSV where there is a stream, and otherwise in the JSON. */
+static void predict(const SwtLogregModel *model, const SwtLogregTable *table, FILE *stream, cJSON *json)
 {
-    g_autoptr(GString) text = g_string_new("probability,class\n");
-    cJSON *list =
-        invocation->wants_json && !output ? cJSON_AddArrayToObject(invocation->json, "probabilities") : NULL;
+    cJSON *list = stream ? NULL : cJSON_AddArrayToObject(json, "probabilities");
+    if (stream)
+        fputs("probability,class\n", stream);
     for (size_t row = 0; row < table->rows; row++) {
         double odds =
             swt_logreg_log_odds(model->weights, table->values + row * table->features, table->features);
+        double probability = swt_logreg_probability(odds);
         char number[G_ASCII_DTOSTR_BUF_SIZE];
-        if (list)
-            cJSON_AddItemToArray(list, swt_json_number(swt_logreg_probability(odds)));
+        if (stream)
+            fprintf(stream, "%s,%d\n", g_ascii_formatd(number, sizeof number, "%.9g", probability),
+                    odds >= 0);
         else
-            g_string_append_printf(
-                text, "%s,%d\n", g_ascii_formatd(number, sizeof number, "%.9g", swt_logreg_probability(odds)),
-                odds >= 0);
+            cJSON_AddItemToArray(list, swt_json_number(probability));
     }
-    if (output)
-        return write_file(output, text->str, error);
-    if (!list && !table->labels)
-        fputs(text->str, stdout);
-    return true;
 }
 
-static bool apply_model(SwtInvocation *invocation, const Options *options, GError **error)
+static bool apply_model(SwtInvocation *invocation, char *const *texts, GError **error)
 {
-    char *const *texts = options->texts;
     for (size_t index = IGNORE; index <= SAVE; index++)
         if (texts[index])
             return swt_fail(error, SWT_ERROR_INPUT, "--%s is for training, and does not go with --model",
@@ -206,8 +169,10 @@ static bool apply_model(SwtInvocation *invocation, const Options *options, GErro
         return swt_fail(error, SWT_ERROR_INPUT,
                         "with --model every row gets a score, so --missing takes refuse or mean");
     g_auto(SwtLogregModel) model = {0};
-    if (!spares(texts[OUTPUT], invocation->operands[0], error) ||
-        !spares(texts[OUTPUT], texts[MODEL], error) || !swt_logreg_model_read(&model, texts[MODEL], error))
+    g_auto(SwtOutput) output = {0};
+    const char *inputs[] = {invocation->operands[0], texts[MODEL], NULL};
+    if ((texts[OUTPUT] && !swt_output_open(&output, texts[OUTPUT], inputs, error)) ||
+        !swt_logreg_model_read(&model, texts[MODEL], error))
         return false;
     SwtLogregColumns columns = {
         .label = texts[LABEL] ?: model.label,
@@ -228,27 +193,26 @@ static bool apply_model(SwtInvocation *invocation, const Options *options, GErro
                      swt_logreg_score(model.weights, &table, NULL, table.rows));
     else
         swt_json_add_number(invocation->json, "rows", table.rows);
-    return predict(invocation, &model, &table, texts[OUTPUT], error);
+    if (output.stream || invocation->wants_json)
+        predict(&model, &table, output.stream, invocation->json);
+    else if (!table.labels)
+        predict(&model, &table, stdout, NULL);
+    return swt_output_commit(&output, error);
 }
 
 static bool run(SwtInvocation *invocation, GError **error)
 {
-    g_auto(Options) options = {0};
-    GOptionEntry entries[OPTION_COUNT + 2] = {
-        [OPTION_COUNT] = {"no-shuffle", 0, 0, G_OPTION_ARG_NONE, &options.keeps_order,
-                          "Visit the rows in the file's order", NULL},
-    };
-    for (size_t index = 0; index < OPTION_COUNT; index++)
-        entries[index] = (GOptionEntry){.long_name = OPTIONS[index].name,
-                                        .arg = G_OPTION_ARG_FILENAME,
-                                        .arg_data = &options.texts[index],
-                                        .description = OPTIONS[index].help,
-                                        .arg_description = OPTIONS[index].value};
+    gboolean keeps_order = false;
+    const GOptionEntry flag = {
+        "no-shuffle", 0, 0, G_OPTION_ARG_NONE, &keeps_order, "Visit the rows in the file's order", NULL};
     g_auto(SwtExecution) execution = {0};
-    if (!swt_execution_parse(&execution, invocation, entries, error))
+    g_autoptr(GPtrArray) parsed =
+        swt_text_options_parse(&execution, invocation, OPTIONS, OPTION_COUNT, &flag, error);
+    if (!parsed)
         return false;
-    return options.texts[MODEL] ? apply_model(invocation, &options, error)
-                                : train(&execution, &options, error);
+    char *const *texts = (char **)parsed->pdata;
+    return texts[MODEL] ? apply_model(invocation, texts, error)
+                        : train(&execution, texts, keeps_order, error);
 }
 
 const SwtCommand swt_run_logreg_command = {

@@ -1,5 +1,4 @@
-#include "cli/execution.h"
-#include "kernels/setting.h"
+#include "cli/text_options.h"
 #include "kernels/swarm/reference.h"
 #include "kernels/swarm/swarm.h"
 
@@ -9,9 +8,7 @@ enum { SHOWN_VARIABLES = 100 };
 
 /* The options are the workload's settings of the same names. */
 enum { METHOD };
-static const struct {
-    const char *name, *value, *help;
-} OPTIONS[] = {
+static const SwtTextOption OPTIONS[] = {
     {"method", "psso|gsoa|sso", "Parallel SSO (default), descent with escapes, or serial SSO on the host"},
     {"dimensions", "D", "The number of variables (default: 50, for a test function)"},
     {"particles", "N", "The size of the swarm (default: 256)"},
@@ -89,25 +86,15 @@ static bool run_on_device(SwtExecution *execution, const char *const *settings, 
 
 static bool run(SwtInvocation *invocation, GError **error)
 {
-    char *texts[OPTION_COUNT] = {NULL};
-    GOptionEntry entries[OPTION_COUNT + 1] = {{NULL}};
-    for (size_t index = 0; index < OPTION_COUNT; index++)
-        entries[index] = (GOptionEntry){.long_name = OPTIONS[index].name,
-                                        .arg = G_OPTION_ARG_FILENAME,
-                                        .arg_data = &texts[index],
-                                        .description = OPTIONS[index].help,
-                                        .arg_description = OPTIONS[index].value};
     g_auto(SwtExecution) execution = {0};
-    bool is_parsed = swt_execution_parse(&execution, invocation, entries, error);
-    bool is_serial = g_ascii_strcasecmp(texts[METHOD] ?: "", "sso") == 0;
-    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
-    for (size_t index = 0; index < OPTION_COUNT; index++) {
-        swt_setting_add(builder, OPTIONS[index].name, texts[index]);
-        g_free(texts[index]);
-    }
-    g_auto(GStrv) settings = g_strv_builder_end(builder);
-    return is_parsed && (is_serial ? run_serially(invocation, (const char *const *)settings, error)
-                                   : run_on_device(&execution, (const char *const *)settings, error));
+    g_autoptr(GPtrArray) texts =
+        swt_text_options_parse(&execution, invocation, OPTIONS, OPTION_COUNT, NULL, error);
+    if (!texts)
+        return false;
+    g_auto(GStrv) settings = swt_text_options_settings(OPTIONS, (char **)texts->pdata, OPTION_COUNT);
+    if (g_ascii_strcasecmp(texts->pdata[METHOD] ?: "", "sso") == 0)
+        return run_serially(invocation, (const char *const *)settings, error);
+    return run_on_device(&execution, (const char *const *)settings, error);
 }
 
 const SwtCommand swt_run_swarm_command = {

@@ -75,7 +75,7 @@ static void test_bad_usage(void)
         {"--precision half", "fp32 or fp64"},
         {"--ignore size", "no column 'size'"},
         {"--positive maybe", "2000 rows of class 0 and 0 of class 1"},
-        {"--save ./modules.csv", "this is an input"},
+        {"--save ./modules.csv", "this command reads that file"},
         {"--model model.json --rate 1", "--rate is for training"},
         {"--output scores.csv", "--output goes with --model"},
     };
