@@ -8,7 +8,7 @@ LOGREG_KERNELS = kernels/lanes.cl kernels/logreg/common.cl kernels/logreg/by_row
 	kernels/logreg/descend.cl kernels/logreg/logistic.cl
 BUILT_SOURCES += $(LOGREG_KERNELS:.cl=.cl.inc)
 EXTRA_DIST += $(LOGREG_KERNELS)
-EXTRA_DIST += bench/logreg.py bench/logreg_serial.c
+EXTRA_DIST += bench/logreg.py bench/logreg_serial.c docs/logreg.md
 
 check_PROGRAMS += tests/logreg/command tests/logreg/descent tests/logreg/table
 tests_logreg_command_LDADD = libtestsupport.a

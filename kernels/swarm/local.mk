@@ -7,7 +7,7 @@ SWARM_KERNELS = kernels/swarm/common.cl kernels/swarm/functions.cl kernels/swarm
 	kernels/swarm/generations.cl
 BUILT_SOURCES += $(SWARM_KERNELS:.cl=.cl.inc)
 EXTRA_DIST += $(SWARM_KERNELS)
-EXTRA_DIST += bench/swarm.py bench/swarm_quality.py
+EXTRA_DIST += bench/swarm.py bench/swarm_quality.py docs/swarm.md
 
 check_PROGRAMS += tests/swarm/command tests/swarm/search
 tests_swarm_command_LDADD = libtestsupport.a
