@@ -131,8 +131,8 @@ def main() -> None:
         value, ms, first_ms = run_jax(options.method, size, options.repeats)
         print(
             f"{options.method} {size} on {ours['device']}: swarmtune {ours['time_ms']:.2f} ms to"
-            f" {ours['value']:.4g}; JAX {jax.__version__} {ms:.2f} ms to {value:.4g} ({ms / ours['time_ms']:.2f}x);"
-            f" whole {whole_ms:.0f} ms against {first_ms:.0f} ms",
+            f" {ours['value']:.4g}; JAX {jax.__version__} {ms:.2f} ms to {value:.4g}"
+            f" ({ms / ours['time_ms']:.2f}x); whole {whole_ms:.0f} ms against {first_ms:.0f} ms",
             flush=True,
         )
         if options.method == "psso":

@@ -112,7 +112,13 @@ def main() -> None:
     parser.add_argument("program")
     parser.add_argument("rival", choices=("sso", "descent"))
     parser.add_argument("functions", nargs="*")
-    for name, default in dict(dimensions=50, particles=100, generations=1000, seeds=30, first_seed=0).items():
+    for name, default in {
+        "dimensions": 50,
+        "particles": 100,
+        "generations": 1000,
+        "seeds": 30,
+        "first_seed": 0,
+    }.items():
         parser.add_argument("--" + name.replace("_", "-"), type=int, default=default)
     parser.add_argument("--probabilities", help="for both kinds of SSO")
     options = parser.parse_args()

@@ -4,9 +4,9 @@
 #define ROW_SLOTS (WIDTH / VECTOR)
 #define TURNS CEILING(ROW_SLOTS, TEAM_SIZE)
 #define MEMBER (ITEM % TEAM_SIZE)
-#define EACH_SLOT(turn, slot)                                                              \
-    _Pragma("unroll 32") for (uint turn = 0, slot = MEMBER; turn < TURNS; turn++, slot += TEAM_SIZE) \
-        if (slot < ROW_SLOTS)
+#define EACH_SLOT(turn, slot)                                             \
+    _Pragma("unroll 32") for (uint turn = 0, slot = MEMBER; turn < TURNS; \
+                              turn++, slot += TEAM_SIZE) if (slot < ROW_SLOTS)
 
 /* Every item of the group takes part, and gets its team's sum. */
 INLINE real team_sum(real value, __local real *scratch)
@@ -33,7 +33,8 @@ INLINE void sweep_rows(Sweep sweep, Purpose purpose)
 {
     uint share = CEILING(sweep.end - sweep.begin, sweep.chunks);
     uint first = sweep.begin + sweep.chunk * share, last = min(sweep.end, first + share);
-    __local Vector *weights = (__local Vector *)sweep.model, *lost_weights = (__local Vector *)LOST(sweep.model);
+    __local Vector *weights = (__local Vector *)sweep.model,
+                   *lost_weights = (__local Vector *)LOST(sweep.model);
     Vector gradient[TURNS];
     EACH_SLOT(turn, slot)
         gradient[turn] = 0;

@@ -1,10 +1,11 @@
-/* For few features: an item takes whole rows, VECTOR at a time. The data is in tiles of TILE_ROWS rows, feature
- * by feature, so that neighbouring lanes and items read neighbouring numbers. */
+/* For few features: an item takes whole rows, VECTOR at a time. The data is in tiles of TILE_ROWS rows,
+ * feature by feature, so that neighbouring lanes and items read neighbouring numbers. */
 #if SCHEME_rows
+#define TILE_ROWS (device_is_processor ? PROCESSOR_TILE_ROWS : GPU_TILE_ROWS)
 #define TILE_SLOTS (TILE_ROWS / VECTOR)
 
-/* A processor has registers that are vectors, but too few for the weights, the series and the gradient at once.
- * So it takes a block of slots, which its first cache holds, through each stage in turn. */
+/* A processor has registers that are vectors, but too few for the weights, the series and the gradient at
+ * once. So it takes a block of slots, which its first cache holds, through each stage in turn. */
 #if device_is_processor
 typedef Vector Total;
 #define BLOCK 16
@@ -19,8 +20,9 @@ typedef real Total;
 #define FROM_TOTAL(v) (v)
 #endif
 
-#define EACH_IN_BLOCK(place, slot) \
-    _Pragma("nounroll") for (uint place = 0, slot = start; place < BLOCK && slot < last; place++, slot += GROUP_SIZE)
+#define EACH_IN_BLOCK(place, slot)                                                       \
+    _Pragma("nounroll") for (uint place = 0, slot = start; place < BLOCK && slot < last; \
+                             place++, slot += GROUP_SIZE)
 
 __constant real LANE_NUMBERS[] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
 
@@ -43,7 +45,7 @@ INLINE Vector scores_at(Sweep sweep, uint slot)
 /* Rows outside the batch have no error and no loss. */
 INLINE Vector errors_at(Sweep sweep, uint slot, Vector scores, Vector *loss)
 {
-    Vector label = CONVERT(real,((__global const VECTOR_OF(uchar) *)sweep.labels)[slot]);
+    Vector label = CONVERT(real, ((__global const VECTOR_OF(uchar) *)sweep.labels)[slot]);
     Vector error = residual(scores, label, loss);
     if (slot * VECTOR < sweep.begin || (slot + 1) * VECTOR > sweep.end) {
         Vector lane = LOAD(0, LANE_NUMBERS);

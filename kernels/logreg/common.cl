@@ -1,5 +1,5 @@
-/* What both schemes share. The model is a row of COLUMNS numbers: the weights, the bias, zeros up to WIDTH, and
- * the summed log-loss and squared error of the last sweep. */
+/* What both schemes share. The model is a row of COLUMNS numbers: the weights, the bias, zeros up to WIDTH,
+ * and the summed log-loss and squared error of the last sweep. */
 
 #if value_bytes == 8
 #pragma OPENCL EXTENSION cl_khr_fp64 : enable
@@ -49,8 +49,8 @@ typedef VECTOR_OF(real) Vector;
         sum = total;                                     \
     } while (0)
 
-/* Small batches make millions of tiny steps. In single precision a lone group keeps their rounding errors, behind
- * the model. */
+/* Small batches make millions of tiny steps. In single precision a lone group keeps their rounding errors,
+ * behind the model. */
 #define IS_CAREFUL (value_bytes == 4 && GROUPS == 1)
 #define LOST(model) ((model) + CEILING(COLUMNS, 16) * 16)
 #define MODEL_SIZE (CEILING(COLUMNS, 16) * 16 * (IS_CAREFUL ? 2 : 1))
@@ -87,31 +87,32 @@ INLINE void deliver(Sweep sweep, Purpose purpose, uint column, real sum)
 #define SPAN (COLUMNS < 32 ? COLUMNS : GROUP_SIZE < 32 ? GROUP_SIZE : 32)
 #define PARTS (GROUP_SIZE / SPAN)
 #if GROUP_SIZE >= 32
-#define EACH_COLUMN_SUM(matrix, height, pitch, first, last, scratch, action)    \
-    for (uint base = first; base < (last); base += SPAN) {                      \
-        uint column = base + ITEM % SPAN, part = ITEM / SPAN;                   \
-        real sum = 0;                                                           \
-        _Pragma("unroll 16") for (uint turn = 0; turn < CEILING(height, PARTS); turn++) { \
-            uint line = turn * PARTS + part;                                    \
+#define EACH_COLUMN_SUM(matrix, height, pitch, first, last, scratch, action)                   \
+    for (uint base = first; base < (last); base += SPAN) {                                     \
+        uint column = base + ITEM % SPAN, part = ITEM / SPAN;                                  \
+        real sum = 0;                                                                          \
+        _Pragma("unroll 16") for (uint turn = 0; turn < CEILING(height, PARTS); turn++)        \
+        {                                                                                      \
+            uint line = turn * PARTS + part;                                                   \
             sum += line < (height) && column < (last) ? (matrix)[line * (pitch) + column] : 0; \
-        }                                                                       \
-        (scratch)[ITEM] = sum;                                                  \
-        SYNCHRONISE(CLK_LOCAL_MEM_FENCE);                                       \
-        if (part == 0 && column < (last)) {                                     \
-            for (uint other = 1; other < PARTS; other++)                        \
-                sum += (scratch)[other * SPAN + ITEM];                          \
-            action;                                                             \
-        }                                                                       \
-        SYNCHRONISE(CLK_LOCAL_MEM_FENCE);                                       \
+        }                                                                                      \
+        (scratch)[ITEM] = sum;                                                                 \
+        SYNCHRONISE(CLK_LOCAL_MEM_FENCE);                                                      \
+        if (part == 0 && column < (last)) {                                                    \
+            for (uint other = 1; other < PARTS; other++)                                       \
+                sum += (scratch)[other * SPAN + ITEM];                                         \
+            action;                                                                            \
+        }                                                                                      \
+        SYNCHRONISE(CLK_LOCAL_MEM_FENCE);                                                      \
     }
 #else
-#define EACH_COLUMN_SUM(matrix, height, pitch, first, last, scratch, action)  \
+#define EACH_COLUMN_SUM(matrix, height, pitch, first, last, scratch, action)    \
     for (uint column = (first) + ITEM; column < (last); column += GROUP_SIZE) { \
-        real sum = 0;                                                         \
-        for (uint line = 0; line < (height); line++)                          \
-            sum += (matrix)[line * (pitch) + column];                         \
-        action;                                                               \
-    }                                                                         \
+        real sum = 0;                                                           \
+        for (uint line = 0; line < (height); line++)                            \
+            sum += (matrix)[line * (pitch) + column];                           \
+        action;                                                                 \
+    }                                                                           \
     SYNCHRONISE(CLK_LOCAL_MEM_FENCE);
 #endif
 

@@ -6,8 +6,8 @@
 /* The same as Steps in logreg.c. */
 typedef struct {
     uint row_count, batch_rows, batch_count;
-    uint sweeping_iterations;    /* a step beyond these only settles the one before it */
-    uint fading_iterations;      /* over which the rate falls to 0; or 0 for a constant rate */
+    uint sweeping_iterations;     /* a step beyond these only settles the one before it */
+    uint fading_iterations;       /* over which the rate falls to 0; or 0 for a constant rate */
     uint iteration, batch, count; /* the first step of this launch, and their number */
 } Steps;
 
@@ -117,8 +117,8 @@ INLINE void fence_device(void)
 #endif
 }
 
-/* Groups draw numbered tickets, GROUPS for each step, and wait only for lower tickets. Those are held by groups
- * that already run, so the launch ends however few groups fit the device at once. */
+/* Groups draw numbered tickets, GROUPS for each step, and wait only for lower tickets. Those are held by
+ * groups that already run, so the launch ends however few groups fit the device at once. */
 INLINE void take_steps(Sweep sweep, Steps steps, real rate, __global real *exchange, __global real *records,
                        volatile __global uint *counters, __local uint *ticket)
 {
@@ -172,8 +172,7 @@ KERNEL void descend(__global const real *restrict data, __global const uchar *re
 }
 
 #if !is_full_batch
-/* Each group scores one iteration's model on all rows. As in full-batch descent, the next record gets the sums.
- */
+/* Each group scores one iteration's model. As in full-batch descent, the next record gets the sums. */
 KERNEL void score(__global const real *restrict data, __global const uchar *restrict labels,
                   __global real *records, uint row_count)
 {

@@ -1,5 +1,5 @@
-/* The logistic function and its loss, by series. On a processor the built-in exp and log take several times as
- * long as all the rest of a row. */
+/* The logistic function and its loss, by series. On a processor the built-in exp and log take several times
+ * as long as all the rest of a row. */
 #if SCHEME_rows
 #define SCORES_OF VECTOR_OF
 #else
@@ -24,7 +24,8 @@ enum { MANTISSA_BITS = 23, EXP_TERMS = 8, LOG_TERMS = 7, LEAST_EXPONENT = -40 };
 /* exp(x) for x <= 0. It levels off where it is far below rounding, so that no square of it is subnormal. */
 INLINE Scores decay(Scores x)
 {
-    const real rounder = (real)(3L << (MANTISSA_BITS - 1)); /* adding it leaves a whole number in the last bits */
+    /* Adding this leaves a whole number in the last bits. */
+    const real rounder = (real)(3L << (MANTISSA_BITS - 1));
     x = x < LEAST_EXPONENT ? LEAST_EXPONENT : x;
     Scores shifted = x * LOG2_E + rounder, halvings = rounder - shifted;
     Scores rest = halvings * LN_2_LOW + (halvings * LN_2_HIGH + x), square = rest * rest;

@@ -168,7 +168,9 @@ static void reset(SwtHost *host, void *data)
     size_t features = state->training.table.features;
     Layout layout = {1, round_up(features + 1, host->integer(host, "VECTOR"))};
     if (g_str_equal(host->text(host, "SCHEME"), "rows"))
-        layout = (Layout){host->integer(host, "device_is_processor") ? 16 : 128, features};
+        layout = (Layout){host->integer(host, "device_is_processor") ? SWT_LOGREG_PROCESSOR_TILE_ROWS
+                                                                     : SWT_LOGREG_GPU_TILE_ROWS,
+                          features};
     if (layout.tile_rows != state->layout.tile_rows || layout.stride != state->layout.stride)
         arrange(host, state, layout);
     state->columns = MAX(layout.stride, features + 1) + 2;

@@ -21,6 +21,9 @@ static const char descend[] = {
 #include "kernels/logreg/descend.cl.inc"
 };
 
+#define SHARE(name) "#define " #name " " G_STRINGIFY(SWT_LOGREG_##name) "\n"
+static const char constants[] = SHARE(UPDATE_COLUMNS) SHARE(PROCESSOR_TILE_ROWS) SHARE(GPU_TILE_ROWS);
+
 #define BY_ROWS "(features <= 64 and batch_rows >= (8 if device_is_processor else 32))"
 #define POWERS "[1, 2, 4, 8, 16, 32, 64, 128, 256, 512, 1024]"
 
@@ -74,17 +77,16 @@ const char *const swt_logreg_conditions[] = {
     "TEAM_SIZE <= GROUP_SIZE and (SCHEME == 'features' or TEAM_SIZE == 1)",
     "TEAM_SIZE == 1 or TEAM_SIZE * VECTOR <= 2 * (features + 1)",
     "device_is_processor or features <= 128 * TEAM_SIZE",
-    "((0 if GROUP_SIZE == TEAM_SIZE else GROUP_SIZE // TEAM_SIZE) * (features + VECTOR + 3) + 2 * "
-    "GROUP_SIZE) * "
-    "value_bytes + (features + 32) * 8 <= device_local_memory_bytes",
+    ("((0 if GROUP_SIZE == TEAM_SIZE else GROUP_SIZE // TEAM_SIZE) * (features + VECTOR + 3) + 2 * "
+     "GROUP_SIZE) * "
+     "value_bytes + (features + 32) * 8 <= device_local_memory_bytes"),
     NULL,
 };
 
 const SwtWorkloadProgram swt_logreg_programs[] = {
     {.name = "descent",
-     .sources = (const char *const[]){"#define TILE_ROWS (device_is_processor ? 16 : 128)\n"
-                                      "#define UPDATE_COLUMNS " G_STRINGIFY(SWT_LOGREG_UPDATE_COLUMNS),
-                                      lanes, common, logistic, by_rows, by_features, descend, NULL},
+     .sources =
+         (const char *const[]){constants, lanes, common, logistic, by_rows, by_features, descend, NULL},
      .options = "-w",
      .reads = "SCHEME VECTOR GROUP_SIZE TEAM_SIZE GROUPS LAUNCHES features value_bytes is_full_batch "
               "device_is_processor device_is_nvidia"},

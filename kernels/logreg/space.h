@@ -6,6 +6,10 @@
 /* The columns of the model that each group of the kernel `update` settles. */
 #define SWT_LOGREG_UPDATE_COLUMNS 32
 
+/* A tile is the widest vector of a processor, or that of 32 items of a GPU. */
+#define SWT_LOGREG_PROCESSOR_TILE_ROWS 16
+#define SWT_LOGREG_GPU_TILE_ROWS 128
+
 extern const SwtWorkloadParameter swt_logreg_parameters[];
 extern const char *const swt_logreg_conditions[];
 extern const SwtWorkloadProgram swt_logreg_programs[];

@@ -74,7 +74,7 @@ static void split_rows(SwtLogregTraining *training, SwtHost *host, const char *p
     if (share > 0 && training->held_out_rows == 0)
         host->fail(host, SWT_FAULT_INPUT, "%s: %zu rows are too few to hold out %g%%", path, table->rows,
                    100 * share);
-    training->order = g_new(uint32_t, table->rows);
+    training->order = g_new0(uint32_t, table->rows);
     size_t kept = 0, held = training->rows;
     for (size_t row = 0; row < table->rows; row++) {
         uint8_t label = table->labels[row];

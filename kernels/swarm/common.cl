@@ -1,6 +1,6 @@
-/* A row of variables is dealt out to 16 lanes: TEAM_SIZE items with VECTOR lanes each. Every lane does the same
- * arithmetic, and lanes are combined in the same order, whatever the configuration. With contraction off, all
- * configurations therefore agree to the last bit, and so take the same decisions. */
+/* A row of variables is dealt out to 16 lanes: TEAM_SIZE items with VECTOR lanes each. Every lane does the
+ * same arithmetic, and lanes are combined in the same order, whatever the configuration. With contraction
+ * off, all configurations therefore agree to the last bit, and so take the same decisions. */
 #pragma OPENCL FP_CONTRACT OFF
 
 #if device_has_double

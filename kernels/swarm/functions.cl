@@ -241,7 +241,8 @@ INLINE void find_slope(SwarmTurn turn, __global real *row, __global real *slope)
 }
 #endif
 
-/* The value of a row whose every piece went through `add_terms`. Where it is undefined, it counts as infinite. */
+/* The value of a row whose every piece went through `add_terms`. Where it is undefined, it counts as
+ * infinite. */
 INLINE real row_value(SwarmTurn turn, SwarmTally tally, __global const real *row)
 {
     real value = raw_value(turn, tally, row);

@@ -1,6 +1,7 @@
-/* Generations, of which the first scatters the particles. A particle writes only its own rows, and never the one
- * that holds its best point, so the leader is just a row that all read. Each group nominates its best particle,
- * and each group of the next launch elects the leader from these. A lone group needs no next launch. */
+/* Generations, of which the first scatters the particles. A particle writes only its own rows, and never the
+ * one that holds its best point, so the leader is just a row that all read. Each group nominates its best
+ * particle, and each group of the next launch elects the leader from these. A lone group needs no next
+ * launch. */
 typedef struct {
     real value;
     uint row;
@@ -23,7 +24,8 @@ INLINE SwarmCandidate elect_leader(__local SwarmCandidate *ballot, uint count)
             SwarmCandidate best = ballot[ITEM];
 #pragma unroll
             for (uint other = 1; other < 8; other++)
-                best = better_candidate(best, ballot[ITEM + other * next < left ? ITEM + other * next : ITEM]);
+                best =
+                    better_candidate(best, ballot[ITEM + other * next < left ? ITEM + other * next : ITEM]);
             ballot[ITEM] = best;
         }
         SYNCHRONISE(CLK_LOCAL_MEM_FENCE);
@@ -53,13 +55,21 @@ run_generations(__global real *rows, __global SwarmParticle *particles, __global
         SwarmCandidate best = nobody;
         for (uint first = get_group_id(0) * TEAMS; first < settings.particle_count; first += groups * TEAMS) {
             uint wanted = first + ITEM / TEAM_SIZE, index = min(wanted, settings.particle_count - 1);
-            SwarmTurn turn = {settings, bounds, bounds + STRIDE, rows + (size_t)leader.row * STRIDE,
-                              rows + (size_t)index * ROW_COUNT * STRIDE, scratch, index, wanted == index};
-            SwarmParticle particle = settings.generation && turn.is_active ? particles[index] : (SwarmParticle){0};
+            SwarmTurn turn = {.settings = settings,
+                              .lower = bounds,
+                              .upper = bounds + STRIDE,
+                              .leader = rows + (size_t)leader.row * STRIDE,
+                              .rows = rows + (size_t)index * ROW_COUNT * STRIDE,
+                              .scratch = scratch,
+                              .index = index,
+                              .is_active = wanted == index};
+            SwarmParticle particle =
+                settings.generation && turn.is_active ? particles[index] : (SwarmParticle){0};
             particle = advance_particle(turn, particle, settings.generation == 0);
             if (turn.is_active && MEMBER == 0) {
                 particles[index] = particle;
-                best = better_candidate(best, (SwarmCandidate){particle.best_value, index * ROW_COUNT + particle.best_row});
+                best = better_candidate(
+                    best, (SwarmCandidate){particle.best_value, index * ROW_COUNT + particle.best_row});
             }
         }
         if (MEMBER == 0)

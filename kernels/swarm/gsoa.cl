@@ -1,5 +1,6 @@
 /* Gradient descent with Search and ea-mutation, as in reference.c. Lengths and slopes are in units of each
- * variable's range. All teams pass through every step, for the barriers; `is_active` says which do the work. */
+ * variable's range. All teams pass through every step, for the barriers; `is_active` says which do the work.
+ */
 #if is_gsoa
 #define ROW_COUNT 5
 #define POSITION(turn) ((turn).rows + 2 * STRIDE)
@@ -84,7 +85,8 @@ INLINE SwarmParticle descend_and_search(SwarmTurn turn, SwarmParticle particle)
         onward = attempt ? onward / 4 : 1 - blend;
     }
     place_point(only_if(turn, particle.value < before), winner.x, winner.y, POSITION(turn));
-    particle.evaluations += (has_gradient ? 2 : 2 * dimension_count + 1) + (has_descended ? 0 : SEARCH_POINTS);
+    particle.evaluations +=
+        (has_gradient ? 2 : 2 * dimension_count + 1) + (has_descended ? 0 : SEARCH_POINTS);
     particle.step = min(particle.step * (has_descended ? REAL_C(1.2) : REAL_C(0.5)), (real)1);
     particle.stalls = particle.value < before ? 0 : particle.stalls + 1;
     return particle;
@@ -131,9 +133,12 @@ INLINE SwarmParticle advance_particle(SwarmTurn turn, SwarmParticle particle, bo
     EACH_PIECE(piece, turn.is_active && restarts)
         tally = add_terms(tally, LANES(POSITION(turn), piece), piece);
     real value = row_value(only_if(turn, restarts), tally, POSITION(turn));
-    if (restarts)
-        particle = (SwarmParticle){is_start ? 1 : particle.evaluations + 1, particle.best_row, 0, value,
-                                   particle.best_value, FIRST_STEP};
+    if (restarts) {
+        particle.evaluations = is_start ? 1 : particle.evaluations + 1;
+        particle.value = value;
+        particle.step = FIRST_STEP;
+        particle.stalls = 0;
+    }
     if (is_start || particle.value < particle.best_value) {
         particle.best_value = particle.value;
         particle.best_row = 1 - particle.best_row;

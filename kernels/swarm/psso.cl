@@ -1,5 +1,5 @@
-/* Simplified swarm optimisation. A particle has two rows: its best point, and the other for its position. When
- * the position is better they swap roles, so nothing is copied. */
+/* Simplified swarm optimisation. A particle has two rows: its best point, and the other for its position.
+ * When the position is better they swap roles, so nothing is copied. */
 #if !is_gsoa
 #define ROW_COUNT 2
 
@@ -28,7 +28,8 @@ INLINE SwarmParticle advance_particle(SwarmTurn turn, SwarmParticle particle, bo
                           : draw < (MASK)settings.best_below ? own[word]
                                                              : kept[word];
             if (device_is_processor || ANY(draw >= (MASK)keep_below))
-                x = draw >= (MASK)keep_below ? point_in_bounds(turn, first + word, draws[word], keep_below) : x;
+                x = draw >= (MASK)keep_below ? point_in_bounds(turn, first + word, draws[word], keep_below)
+                                             : x;
             LANES(moved, first + word) = x;
             tally = add_terms(tally, x, first + word);
         }

@@ -9,4 +9,4 @@ extern const SwtWorkload swt_swarm_workload;
 const SwtSwarmTask *swt_swarm_task(const void *state);
 
 /* The last run's best point. The value of a test function is computed anew, in double precision. */
-const SwtSwarmResult *swt_swarm_fetch(void *state);
+const SwtSwarmResult *swt_swarm_fetch(void *data);
