@@ -26,6 +26,7 @@ SUFFIXES = .cl .cl.inc
 
 include src/expr/local.mk
 include src/model/local.mk
+include src/predict/local.mk
 include src/io/local.mk
 include src/space/local.mk
 include src/problem/local.mk

@@ -16,6 +16,8 @@
     X(tune) \
     X(measure) \
     X(space) \
+    /* Settings without tuning */ \
+    X(predict) \
     /* Searching without a device */ \
     X(replay) \
     /* Workloads */ \

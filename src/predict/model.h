@@ -1,0 +1,104 @@
+/* Private to src/predict: what a predictor holds. It is one block of 4-byte fields, stored as it is.
+ *
+ * Softmax models, networks and trees are trained once for each fold of the validation, and then all answer
+ * together. So what was validated is what predicts. */
+#pragma once
+
+#include "predict/numbers.h"
+#include "predict/predictor.h"
+
+enum { SWT_TREES_PER_FOLD = 20, SWT_NETWORK_KINDS = 3, SWT_MOST_FOLDS = 20 };
+
+typedef struct {
+    uint32_t format, input_count, feature_count, candidate_count, fold_count;
+    uint32_t is_rich; /* there were enough inputs for the network and the forest */
+    SwtQuality quality;
+    float usual_distance;                         /* few held-out inputs lay further from their nearest */
+    float mean_promise, mean_speed, slope, trust; /* turn a guess's promise into its confidence */
+} SwtHeader;
+
+/* A feature becomes (asinh(value / unit) - mean) / deviation, after clamping to what was seen. */
+typedef struct {
+    float unit, mean, deviation, low, high;
+} SwtScale;
+
+/* A leaf has no children, and holds `count` of the tree's inputs from `first` on. */
+typedef struct {
+    uint32_t children; /* the left one, which the right one follows */
+    union {
+        struct {
+            uint32_t feature;
+            float threshold;
+        };
+        struct {
+            uint32_t first, count;
+        };
+    };
+} SwtNode;
+
+struct SwtPredictor {
+    SwtHeader *header;
+    size_t size;
+    size_t depth, width; /* the padded lengths of a point and of a row of speeds */
+    SwtScale *scales;
+    uint32_t *configs;
+    float *points; /* the inputs' scaled features */
+    float *speeds; /* by input and candidate: measured or estimated; 0 for a failure */
+    float *mean_speeds;
+    float *networks[SWT_NETWORK_KINDS]; /* by expert from SWT_EXPERT_SOFTMAX on, and by fold */
+    SwtNode *nodes;                     /* by tree, room for `input_count` */
+    uint32_t *leaves;                   /* the same */
+};
+
+/* A zeroed predictor with the counts of `header`. */
+SwtPredictor *swt_predictor_new(const SwtHeader *header);
+
+static inline bool swt_expert_exists(const SwtPredictor *predictor, SwtExpert expert)
+{
+    return expert < SWT_EXPERT_SOFTMAX ||
+           (expert < SWT_EXPERT_NETWORK ? predictor->header->fold_count > 0 : predictor->header->is_rich);
+}
+
+/* The inputs that a fold learns from. */
+typedef struct {
+    const uint32_t *inputs;
+    size_t count, index;
+} SwtFold;
+
+/* scaling.c */
+bool swt_scaling_fit(SwtPredictor *predictor, const double *features);
+
+/* Returns the natural logarithm of the greatest factor by which a feature lies outside what was seen. */
+float swt_scaling_apply(const SwtPredictor *predictor, const double *features, float *point);
+
+/* network.c; `speeds` gets the fold's estimates, times `weight`, added. */
+size_t swt_network_size(const SwtPredictor *predictor, SwtExpert expert);
+bool swt_network_train(SwtPredictor *predictor, SwtExpert expert, const SwtFold *fold);
+void swt_network_add(const SwtPredictor *predictor, SwtExpert expert, size_t fold, const float *point,
+                     float weight, float *speeds);
+
+/* forest.c */
+bool swt_forest_train(SwtPredictor *predictor, const SwtFold *fold);
+void swt_forest_add(const SwtPredictor *predictor, size_t fold, const float *point, float weight,
+                    float *speeds);
+bool swt_forest_is_sound(const SwtPredictor *predictor);
+
+/* rank.c */
+enum { SWT_NEIGHBOURS = 8 };
+
+typedef struct {
+    size_t count;
+    uint32_t inputs[SWT_NEIGHBOURS]; /* nearest first */
+    float distances[SWT_NEIGHBOURS];
+} SwtNeighbours;
+
+/* Without a `fold`, these use all inputs and all folds' models. */
+SwtNeighbours swt_neighbours_find(const SwtPredictor *predictor, const SwtFold *fold, const float *point);
+void swt_expert_add(const SwtPredictor *predictor, SwtExpert expert, const SwtFold *fold, const float *point,
+                    const SwtNeighbours *neighbours, float weight, float *speeds);
+
+/* What the blend and the neighbours together expect of a candidate, before calibration. */
+static inline float swt_promise(float blended_speed, float speed_on_three_neighbours)
+{
+    return (blended_speed + speed_on_three_neighbours) / 2;
+}

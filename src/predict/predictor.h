@@ -1,0 +1,85 @@
+/* Learns from measured times which configuration suits which input. Uses libc only, does no I/O, and gives
+ * the same predictor for the same examples. A speed is always a fraction of the input's best. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+enum { SWT_MOST_CANDIDATES = 256 }; /* a predictor chooses among the most promising configurations */
+
+typedef struct {
+    uint32_t input, config;
+    double time; /* in a unit of the input's own; above 0, and INFINITY for a failure */
+} SwtObservation;
+
+typedef struct {
+    size_t input_count, feature_count, config_count, parameter_count, observation_count;
+    const double *features;             /* a row for each input; NAN where unknown */
+    const uint32_t *groups;             /* by input, below `input_count`: validation keeps a group together */
+    const double *settings;             /* a row for each configuration */
+    const bool *is_category;            /* by parameter: its settings are codes without an order */
+    const SwtObservation *observations; /* in any order, with repeats; every input has a success */
+    const bool *is_barred;              /* NULL, or by configuration: learnt from, but never predicted */
+    size_t default_config;              /* stays a candidate however slow it is; or SIZE_MAX */
+    bool (*admits)(void *context, size_t input, size_t config); /* the constraints; NULL for none */
+    void *context;
+} SwtExamples;
+
+/* The models that a predictor blends. */
+typedef enum {
+    SWT_EXPERT_FIXED, /* one configuration for all inputs */
+    SWT_EXPERT_NEAREST,
+    SWT_EXPERT_NEAREST_2,
+    SWT_EXPERT_NEAREST_3,
+    SWT_EXPERT_NEAREST_5,
+    SWT_EXPERT_NEAREST_8,
+    SWT_EXPERT_SOFTMAX,
+    SWT_EXPERT_FIRM_SOFTMAX, /* with a stronger penalty on its weights */
+    SWT_EXPERT_NETWORK,      /* softmax regression on two hidden layers */
+    SWT_EXPERT_FOREST,       /* extremely randomised trees */
+    SWT_EXPERT_COUNT,
+} SwtExpert;
+
+extern const char *const swt_expert_names[SWT_EXPERT_COUNT];
+
+/* Mean speeds on held-out inputs; NAN with a single group, and for an expert that had too few to be trained.
+ */
+typedef struct {
+    float blend, best_of_three, experts[SWT_EXPERT_COUNT];
+    float measured_share; /* of the blend's picks; the speeds of the others are estimates */
+    float weights[SWT_EXPERT_COUNT];
+} SwtQuality;
+
+typedef struct SwtPredictor SwtPredictor;
+
+/* Needs at least one input. NULL when memory runs out. */
+SwtPredictor *swt_predictor_train(const SwtExamples *examples);
+void swt_predictor_free(SwtPredictor *predictor);
+
+/* The predictor as bytes, which it owns, and a predictor from a copy of them. Loading gives NULL for bytes
+ * that are damaged, of another release or byte order, or made for another number of features. */
+const void *swt_predictor_bytes(const SwtPredictor *predictor, size_t *size);
+SwtPredictor *swt_predictor_load(const void *bytes, size_t size, size_t feature_count);
+
+const SwtQuality *swt_predictor_quality(const SwtPredictor *predictor);
+
+/* The examples' configurations that it can predict, in rising order. */
+const uint32_t *swt_predictor_configs(const SwtPredictor *predictor, size_t *count);
+
+typedef struct {
+    uint32_t candidate; /* a position in swt_predictor_configs */
+    float score;
+    float confidence; /* the speed to expect, judged by held-out inputs and lowered for far ones */
+} SwtGuess;
+
+typedef struct {
+    size_t count;
+    SwtGuess guesses[SWT_MOST_CANDIDATES]; /* best first; none failed on the nearest input */
+    size_t nearest;                        /* of the examples' inputs; the first among equals */
+    float distance;                        /* to it, in standard deviations a feature */
+    bool is_far;
+} SwtRanking;
+
+/* Several threads may rank at once. Fails only when memory runs out. */
+bool swt_predictor_rank(const SwtPredictor *predictor, const double *features, SwtRanking *ranking);
