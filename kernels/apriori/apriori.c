@@ -9,13 +9,14 @@ static const char intersect_source[] = {
 #include "kernels/apriori/intersect.cl.inc"
 };
 
-/* Parents are in so few transactions that nearly every word of their bitmaps is zero. */
-#define IS_SPARSE "density < 0.03 and relative_support < 0.0008"
+/* Where parents are in so few transactions that most words of their bitmaps are zero, a processor gains by
+ * probing. A GPU streams the zeros sooner. */
+#define PROBES "device_is_processor and density < 0.03 and relative_support < 0.0008"
 
 static const SwtWorkloadParameter parameters[] = {
     {"METHOD", "['bitmap', 'probe', 'list']",
      .default_value =
-         "'list' if density < 0.0001 and not bitmaps_fit else 'probe' if " IS_SPARSE " else 'bitmap'"},
+         "'list' if density < 0.0001 and not bitmaps_fit else 'probe' if " PROBES " else 'bitmap'"},
     {"PAIRS", "['table', 'intersect']", .default_value = "'table' if pair_density < 0.002  else 'intersect'"},
     {"PRUNE", "[0, 1]", .default_value = "1 if transactions > 20000 or density < 0.1 else 0"},
     {"ACCESS", "['coalesced', 'blocked']", "'coalesced'", .when = "THREADS > 1"},
@@ -24,8 +25,7 @@ static const SwtWorkloadParameter parameters[] = {
      .default_value = "1 if device_is_processor else 32 if transactions > 16384 else 8"},
     {"GROUP_SIZE", "[size for size in [1, 8, 16, 32, 64, 128, 256, 512] if size <= device_max_group_size]",
      "16 if device_is_processor else 128", .sets_group_size = true},
-    {"EXTENSIONS", "[1, 2, 4, 8, 16, 32, 64]",
-     .default_value = "64 if device_is_processor and " IS_SPARSE " else 8"},
+    {"EXTENSIONS", "[1, 2, 4, 8, 16, 32, 64]", .default_value = "64 if " PROBES " else 8"},
     {"WIDTH", "[1, 2, 4]", "4 if device_is_processor else 2", .when = "METHOD == 'bitmap'"},
     {"UNROLL", "[1, 2, 4, 8]", "8 if device_is_processor else 4", .when = "METHOD == 'bitmap'"},
     {"ROUNDS", "[1, 4, 16, 64, 256, 4096]", .default_value = "64 if device_is_processor else 4"},

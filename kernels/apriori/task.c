@@ -104,31 +104,34 @@ static GArray *frequent_items(const SwtBaskets *baskets, SwtAprioriTask *task)
     return items;
 }
 
+/* Takes over the baskets' arrays and narrows them in place, since touching fresh memory costs as much again.
+ */
 static void keep_items(SwtBaskets *baskets, const GArray *frequent, SwtAprioriTask *task)
 {
     g_autofree uint16_t *ranks = g_new0(uint16_t, baskets->names->len); /* plus 1 */
-    size_t total = 0;
     task->item_count = frequent->len;
     task->supports = g_new(uint32_t, frequent->len);
     task->names = g_ptr_array_new_with_free_func(g_free);
     for (guint rank = 0; rank < frequent->len; rank++) {
         uint32_t item = g_array_index(frequent, uint32_t, rank);
         ranks[item] = rank + 1;
-        total += task->supports[rank] = baskets->supports[item];
+        task->supports[rank] = baskets->supports[item];
         g_ptr_array_add(task->names, g_strdup(baskets->names->pdata[item]));
     }
-    uint32_t *starts = task->starts = g_steal_pointer(&baskets->starts);
-    uint16_t *items = task->items = g_new(uint16_t, total + 1);
-    for (size_t basket = 0, next = 0, kept = 0; basket < baskets->count; basket++) {
+    uint32_t *starts = task->starts = g_steal_pointer(&baskets->starts),
+             *items = g_steal_pointer(&baskets->items);
+    size_t kept = 0;
+    for (size_t basket = 0, next = 0; basket < task->transaction_count; basket++) {
         for (size_t end = starts[basket + 1]; next < end; next++) {
-            uint16_t rank = ranks[baskets->items[next]];
-            items[kept] = rank - 1;
-            kept += rank != 0;
+            uint16_t rank = ranks[items[next]] - 1;
+            memcpy((char *)items + kept * sizeof rank, &rank, sizeof rank);
+            kept += rank != UINT16_MAX;
         }
         starts[basket + 1] = kept;
         double length = (double)(kept - starts[basket]);
         task->pair_visits += length * length;
     }
+    task->items = g_realloc_n(items, kept, sizeof *task->items);
 }
 
 static void declare_features(SwtHost *host, const SwtAprioriTask *task)
