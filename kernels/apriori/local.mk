@@ -18,5 +18,5 @@ tests_apriori_baskets_SOURCES = tests/apriori/baskets.c
 tests_apriori_baskets_LDADD = libtestsupport.a $(KERNEL_ARCHIVES) libio.a
 tests_apriori_command_SOURCES = tests/apriori/command.c
 tests_apriori_command_LDADD = libtestsupport.a
-tests_apriori_mining_SOURCES = tests/apriori/mining.c
+tests_apriori_mining_SOURCES = tests/apriori/mining.c tests/support/workload.c tests/support/workload.h
 tests_apriori_mining_LDADD = libtestsupport.a $(KERNEL_ARCHIVES) $(WORKLOAD_ARCHIVES)

@@ -1,64 +1,21 @@
 /* The workload against brute force and against its reference, over its parameters. */
 #include "kernels/apriori/apriori.h"
-#include "space/config.h"
 #include "tests/support/command.h"
-#include "workload/runner.h"
+#include "tests/support/workload.h"
 
 enum { SMALL_ITEMS = 11 };
 
-static SwtDevice device;
-static SwtPrograms *programs;
-
-typedef struct {
-    SwtRunner *runner;
-    SwtPlan *plan;
-    SwtApriori *apriori;
-} Job;
-
-static void clear_job(Job *job)
+/* Loads the file "data". */
+static TestJob load(const char *settings, bool as_gpu)
 {
-    swt_runner_free(job->runner);
-    swt_plan_free(job->plan);
-}
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Job, clear_job)
-
-/* Loads the file "data" with settings that are separated by spaces. */
-static Job load(const char *settings)
-{
-    g_autoptr(GError) error = NULL;
-    if (!programs) {
-        g_autoptr(GArray) devices = swt_device_list();
-        g_assert_cmpuint(devices->len, >, 0);
-        g_assert_true(swt_device_open(&device, &g_array_index(devices, SwtDeviceInfo, 0), NULL));
-        programs = swt_programs_new(&device, NULL);
-    }
-    g_auto(GStrv) words = g_strsplit(settings, " ", -1);
-    Job job = {.runner = swt_runner_new(&swt_apriori_workload, (const char *[]){"data", NULL},
-                                        (const char *const *)words, &error)};
-    g_assert_no_error(error);
-    job.plan =
-        swt_plan_new(&swt_apriori_workload, swt_runner_features(job.runner), &device.info, NULL, &error);
-    g_assert_no_error(error);
-    swt_runner_attach(job.runner, &device, programs, job.plan, &error);
-    g_assert_no_error(error);
-    job.apriori = swt_runner_state(job.runner);
+    TestJob job = test_job_open(&swt_apriori_workload, "data", settings, as_gpu);
+    test_defaults_are_valid(&swt_apriori_workload, swt_runner_features(job.runner));
     return job;
 }
 
-static void mine(const Job *job, const char *config_text)
+static SwtApriori *state_of(const TestJob *job)
 {
-    g_test_message("%s", config_text);
-    g_autoptr(GError) error = NULL;
-    SwtSpace *space = swt_plan_space(job->plan);
-    g_autofree SwtChoice *config = swt_config_copy(space, swt_plan_default(job->plan));
-    double ms, relative_error;
-    g_assert_true(swt_config_parse(space, config_text, config, NULL));
-    g_assert_null(swt_space_broken_condition(space, config));
-    bool is_right = swt_runner_configure(job->runner, config, &error) &&
-                    swt_runner_run(job->runner, &ms, &error) &&
-                    swt_runner_verify(job->runner, &relative_error, &error);
-    g_assert_no_error(error);
-    g_assert_true(is_right);
+    return swt_runner_state(job->runner);
 }
 
 /* Each transaction holds most of two of the patterns, which are runs of `length` of the items. */
@@ -128,10 +85,10 @@ static void test_brute_force(void)
         unsigned transactions = write_small(random, supports);
         g_autofree char *settings =
             g_strdup_printf("min-support=%d", g_rand_int_range(random, 1, transactions / 2 + 3));
-        g_auto(Job) job = load(settings);
+        g_auto(TestJob) job = load(settings, round % 2);
         for (size_t index = 0; index < G_N_ELEMENTS(configs); index++) {
-            mine(&job, configs[index]);
-            assert_supports(job.apriori, supports);
+            test_job_run(&job, configs[index]);
+            assert_supports(state_of(&job), supports);
         }
     }
 }
@@ -146,53 +103,53 @@ static void test_launch_shapes(void)
         "METHOD=probe,THREADS=16,GROUP_SIZE=16,ACCESS=blocked,ROUNDS=1",
     };
     write_patterns(9001, 60, 6);
-    g_auto(Job) job = load("min-support=60");
+    g_auto(TestJob) job = load("min-support=60", true);
     for (size_t index = 0; index < G_N_ELEMENTS(configs); index++)
-        mine(&job, configs[index]);
-    g_assert_cmpuint(swt_itemsets_max_size(&job.apriori->mined.itemsets), >=, 6);
+        test_job_run(&job, configs[index]);
+    g_assert_cmpuint(swt_itemsets_max_size(&state_of(&job)->mined.itemsets), >=, 6);
 }
 
 /* The bitmaps would take 7.5 MB and the table of pairs 9 MB. */
 static void test_memory_bound(void)
 {
     write_patterns(40003, 1500, 5);
-    g_auto(Job) job = load("min-support=50 memory=2");
-    const SwtAprioriTask *task = &job.apriori->task;
+    g_auto(TestJob) job = load("min-support=50 memory=2", false);
+    const SwtAprioriTask *task = &state_of(&job)->task;
     size_t occurrences = task->starts[task->transaction_count],
            bound = (2 << 20) + 2 * occurrences + 4 * 40004;
-    mine(&job, "METHOD=bitmap,PAIRS=table");
+    test_job_run(&job, "METHOD=bitmap,PAIRS=table");
     g_assert_cmpuint(swt_runner_peak_bytes(job.runner), <=, bound);
-    mine(&job, "METHOD=list,PAIRS=table");
+    test_job_run(&job, "METHOD=list,PAIRS=table");
     g_assert_cmpuint(swt_runner_peak_bytes(job.runner), <=, bound + 4 * occurrences);
-    mine(&job, "METHOD=probe,PAIRS=table,ROUNDS=1");
+    test_job_run(&job, "METHOD=probe,PAIRS=table,ROUNDS=1");
     g_assert_cmpuint(swt_runner_peak_bytes(job.runner), <=, bound + 4 * occurrences);
-    g_assert_cmpuint(job.apriori->mined.itemsets.count, ==, 300 * 31);
+    g_assert_cmpuint(state_of(&job)->mined.itemsets.count, ==, 300 * 31);
 }
 
 /* Of the triples that the pairs BC, BD and BE give, only BCD has all its subsets. */
 static void test_pruning(void)
 {
     test_write("data", "B E\nA B C\nA B D\nB C D\nB C D E\nA B C D E\n");
-    g_auto(Job) job = load("min-support=3");
-    mine(&job, "PRUNE=1,PAIRS=table");
-    g_assert_cmpuint(job.apriori->mined.itemsets.count, ==, 11);
-    g_assert_cmpuint(job.apriori->mined.intersections.count, ==, 0); /* B is in every transaction */
+    g_auto(TestJob) job = load("min-support=3", false);
+    test_job_run(&job, "PRUNE=1,PAIRS=table");
+    g_assert_cmpuint(state_of(&job)->mined.itemsets.count, ==, 11);
+    g_assert_cmpuint(state_of(&job)->mined.intersections.count, ==, 0); /* B is in every transaction */
 
     test_write("data", "A B\nA B\nA C\nA C\nB\nB\nB\nC\nC\nC\n");
-    g_auto(Job) other = load("min-support=2");
-    mine(&other, "PRUNE=0,PAIRS=table");
-    g_assert_cmpuint(other.apriori->mined.intersections.count, ==, 1);
-    mine(&other, "PRUNE=1,PAIRS=table");
-    g_assert_cmpuint(other.apriori->mined.intersections.count, ==, 0);
+    g_auto(TestJob) other = load("min-support=2", false);
+    test_job_run(&other, "PRUNE=0,PAIRS=table");
+    g_assert_cmpuint(state_of(&other)->mined.intersections.count, ==, 1);
+    test_job_run(&other, "PRUNE=1,PAIRS=table");
+    g_assert_cmpuint(state_of(&other)->mined.intersections.count, ==, 0);
 }
 
 static void test_wrong_result(void)
 {
     write_patterns(500, 20, 4);
-    g_auto(Job) job = load("min-support=30 max-size=3");
-    mine(&job, "PRUNE=1");
-    g_assert_cmpuint(swt_itemsets_max_size(&job.apriori->mined.itemsets), ==, 3);
-    job.apriori->mined.itemsets.levels[3].sets[5].support++;
+    g_auto(TestJob) job = load("min-support=30 max-size=3", false);
+    test_job_run(&job, "PRUNE=1");
+    g_assert_cmpuint(swt_itemsets_max_size(&state_of(&job)->mined.itemsets), ==, 3);
+    state_of(&job)->mined.itemsets.levels[3].sets[5].support++;
     g_autoptr(GError) error = NULL;
     double relative_error;
     g_assert_false(swt_runner_verify(job.runner, &relative_error, &error));
