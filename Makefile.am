@@ -18,8 +18,8 @@ nobase_dist_doc_DATA = examples/matmul/matmul.cl examples/matmul/matmul.json \
 	examples/stencil2d/stencil2d.cl examples/stencil2d/stencil2d.json \
 	examples/transpose/transpose.cl examples/transpose/transpose.json examples/workload/normalise.c
 
-# Turns a text file into the bytes of a C array, for `static const char text[] = {#include "FILE.inc"};`.
-EMBED = $(AM_V_GEN)$(MKDIR_P) $(@D) && { od -An -v -tx1 $< | sed "s/ \(..\)/'\\\\x\1',/g"; echo 0; } >$@
+# Turns text files into the bytes of a C array, for `static const char text[] = {#include "FILE.inc"};`.
+EMBED = $(AM_V_GEN)$(MKDIR_P) $(@D) && { od -An -v -tx1 $^ | sed "s/ \(..\)/'\\\\x\1',/g"; echo 0; } >$@
 SUFFIXES = .cl .cl.inc
 .cl.cl.inc:
 	$(EMBED)
@@ -41,6 +41,7 @@ include kernels/local.mk
 include src/worker/local.mk
 include src/eval/local.mk
 include src/tune/local.mk
+include features/local.mk
 include src/cli/local.mk
 include tests/local.mk
 

@@ -2,11 +2,13 @@ noinst_LIBRARIES += libdb.a
 libdb_a_SOURCES = db/connection.c db/connection.h db/database.h db/import.c db/import.h db/merge.c \
 	db/key.c db/key.h db/open.c db/query.c db/query.h db/recall.c db/record.c db/record.h db/remove.c \
 	db/rows.c db/rows.h db/user_sql.c
-DB_ARCHIVES = libdb.a
+libdb_a_SOURCES += db/features.c db/features.h
+DB_ARCHIVES = libdb.a libfeaturelist.a
 
 BUILT_SOURCES += db/schema-1.sql.inc
-db/schema-1.sql.inc: $(srcdir)/db/schema-1.sql
+db/schema-1.sql.inc: $(srcdir)/db/schema-1.sql $(srcdir)/db/features.sql
 	$(EMBED)
+EXTRA_DIST += db/features.sql
 EXTRA_DIST += db/schema-1.sql bench/database.py docs/database.md docs/report.png
 
 DB_FIXTURE = tests/db/fixture.c tests/db/fixture.h

@@ -142,6 +142,16 @@ static void copy_steps(const Merge *merge)
     }
 }
 
+/* Features that the target has stay as they are. */
+static void copy_features(const Merge *merge)
+{
+    sqlite3_stmt *row = swt_sql_query(merge->source, "SELECT * FROM features", "");
+    while (swt_sql_next(merge->source, row))
+        run_with_row(merge,
+                     "INSERT OR IGNORE INTO features VALUES (?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12)",
+                     0, row, 0);
+}
+
 bool swt_database_merge(SwtDatabase *database, SwtDatabase *source, SwtImportCounts *counts, GError **error)
 {
     g_autofree char *source_name = g_path_get_basename(source->path);
@@ -155,6 +165,7 @@ bool swt_database_merge(SwtDatabase *database, SwtDatabase *source, SwtImportCou
     while (swt_sql_next(source, run))
         copy_run(&merge, run);
     copy_steps(&merge);
+    copy_features(&merge);
 
     g_autoptr(GError) source_failure = NULL;
     if (!swt_sql_finish(source, &source_failure)) {

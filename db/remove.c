@@ -20,6 +20,9 @@ bool swt_database_remove(SwtDatabase *database, const cJSON *runs, GError **erro
     swt_sql_run(database, "DELETE FROM steps WHERE run_id IN " REMOVED, "t", ids);
     swt_sql_run(database, "DELETE FROM front_points WHERE run_id IN " REMOVED, "t", ids);
     swt_sql_run(database, "DELETE FROM runs WHERE id IN " REMOVED, "t", ids);
+    swt_sql_script(database, "DELETE FROM features WHERE (problem_key, input_key) IN ("
+                             " SELECT problem_key, input_key FROM subjects GROUP BY 1, 2"
+                             " HAVING NOT max(id IN (SELECT subject_id FROM runs)))");
     swt_sql_script(database, "DELETE FROM subjects WHERE id NOT IN (SELECT subject_id FROM runs);"
                              "DELETE FROM devices WHERE id NOT IN (SELECT device_id FROM subjects)");
     bool is_sparse = swt_sql_run(

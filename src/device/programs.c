@@ -28,7 +28,7 @@ static char *shortened(const char *text, long characters)
     return g_utf8_substring(text, 0, MIN(characters, g_utf8_strlen(text, -1)));
 }
 
-static char *build_log(const SwtDevice *device, cl_program program)
+char *swt_program_log(const SwtDevice *device, cl_program program)
 {
     size_t size = 0;
     clGetProgramBuildInfo(program, device->id, CL_PROGRAM_BUILD_LOG, 0, NULL, &size);
@@ -58,7 +58,7 @@ static cl_program build_source(const SwtDevice *device, const char *source, cons
     if (status == CL_SUCCESS)
         return program;
 
-    g_autofree char *raw = build_log(device, program), *text = swt_log_relocate(raw, source);
+    g_autofree char *raw = swt_program_log(device, program), *text = swt_log_relocate(raw, source);
     clReleaseProgram(program);
     if (!*text) {
         swt_opencl_succeeded(status, "clBuildProgram", error);

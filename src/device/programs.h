@@ -15,5 +15,8 @@ SwtPrograms *swt_programs_new(const SwtDevice *device, const char *folder);
 cl_program swt_programs_obtain(SwtPrograms *programs, const char *source, const char *options, char **log,
                                GError **error);
 
+/* What the compiler said when it built the program, as UTF-8. */
+char *swt_program_log(const SwtDevice *device, cl_program program);
+
 /* What such an error means for a trial: NVIDIA checks local memory when it builds. */
 SwtStatus swt_programs_failure(const GError *error);

@@ -1,0 +1,33 @@
+/* Static analysis of OpenCL C, by clang and swarmtune-analyse, which lies beside the running program. */
+#pragma once
+
+#include "features/list.h"
+#include "problem/launch.h"
+
+typedef struct {
+    const char *name;    /* for messages */
+    const char *source;  /* self-contained: a header that it includes is taken to hide anything */
+    const char *options; /* build options; those that only a driver knows are left out */
+    const char *kernel;  /* NULL for all */
+
+    /* The launch's sizes and integer arguments set the executed counts, the strides and the trip counts. */
+    const SwtProblem *problem;
+    const SwtLaunch *launch; /* of `problem`; may be NULL */
+    const cJSON *arguments;  /* without a launch: NULL, or an array with numbers for some of the arguments */
+    gint64 size;             /* for every other integer argument, and each axis; 0 stands for 1024 */
+    bool wants_signature;
+} SwtAnalysis;
+
+/* Fails with SWT_ERROR_MACHINE, saying what to install, where the analyser or clang is missing. */
+bool swt_analyser_check(GError **error);
+
+/* An array with an object for each kernel: its `name` and its `static` features. A signature adds `group`,
+ * the work-group that was required or assumed, and `parameters`, each with `name`, `type` ("float4", without
+ * typedefs or stars), `space` ("private", "global", "constant" or "local"), `element_bytes`, `reach_bytes`
+ * and `is_read_only`. Fails with SWT_ERROR_INPUT, and the compiler's messages, for a source that does not
+ * compile or lacks the kernel. */
+cJSON *swt_analyse(const SwtAnalysis *analysis, GError **error);
+
+/* The text of a .cl file with its headers, which are looked for beside it and in the -I folders of `options`.
+ */
+char *swt_source_read(const char *path, const char *options, GError **error);

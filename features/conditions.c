@@ -1,0 +1,131 @@
+#include "features/conditions.h"
+
+#include "problem/lexeme.h"
+#include "problem/options.h"
+
+/* Names that drivers may predefine, and those of them that could be read outside a conditional. */
+static const char *const reserved[] = {"_",    "cl_",   "CL_",    "CLK_", "FP_FAST_",
+                                       "POCL", "LLVM_", "CLANG_", NULL};
+static const char *const descriptive[] = {"__OPENCL_",
+                                          "__opencl_c",
+                                          "cl_khr_",
+                                          "__ENDIAN_",
+                                          "__IMAGE_SUPPORT",
+                                          "__EMBEDDED_PROFILE",
+                                          "__FAST_RELAXED",
+                                          "__FINITE_MATH",
+                                          "__OPTIMIZE",
+                                          "__SPIR",
+                                          "__clang",
+                                          "__has_",
+                                          NULL};
+
+static bool starts_with_one(const SwtLexeme *token, const char *const *prefixes)
+{
+    while (*prefixes && strncmp(token->text, *prefixes, strlen(*prefixes)) != 0)
+        prefixes++;
+    return *prefixes && token->kind == SWT_LEXEME_NAME;
+}
+
+static char *text_of(const SwtLexeme *token)
+{
+    return g_strndup(token->text, token->length);
+}
+
+/* For each name, the tokens that spell it. */
+static GHashTable *index_names(const SwtLexeme *tokens)
+{
+    GHashTable *uses =
+        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_ptr_array_unref);
+    for (const SwtLexeme *token = tokens; token->length > 0; token++) {
+        g_autofree char *name = token->kind == SWT_LEXEME_NAME ? text_of(token) : NULL;
+        if (name && !g_hash_table_contains(uses, name))
+            g_hash_table_insert(uses, g_strdup(name), g_ptr_array_new());
+        if (name)
+            g_ptr_array_add(g_hash_table_lookup(uses, name), (gpointer)token);
+    }
+    return uses;
+}
+
+/* #ifndef X, #define X, and no other mention of X. */
+static bool is_header_guard(const SwtLexeme *line, GHashTable *uses)
+{
+    const SwtLexeme *next = swt_lexeme_line_end(line);
+    if (!swt_lexeme_is_directive(line, "ifndef") || line[2].kind != SWT_LEXEME_NAME || line[2].text[0] != '_')
+        return false;
+    while (next->length > 0 && next->kind == SWT_LEXEME_END)
+        next++;
+    g_autofree char *name = text_of(line + 2);
+    const GPtrArray *mentions = g_hash_table_lookup(uses, name);
+    return next->length > 0 && swt_lexeme_is_directive(next, "define") && mentions->len == 2 &&
+           mentions->pdata[1] == next + 2;
+}
+
+/* Follows the condition through the definitions of its macros. `cleared` holds the names already followed. */
+static bool tests_device(const SwtLexeme *line, const SwtLexeme *tokens, GHashTable *uses,
+                         GHashTable *cleared)
+{
+    g_autoptr(GPtrArray) pending = g_ptr_array_new();
+    g_ptr_array_add(pending, (gpointer)(line + 2));
+    while (pending->len > 0) {
+        for (const SwtLexeme *token = g_ptr_array_steal_index(pending, pending->len - 1);
+             token->kind != SWT_LEXEME_END; token++) {
+            if (swt_lexeme_is(token, "##") ||
+                (starts_with_one(token, reserved) && !swt_lexeme_is(token, "__cplusplus"))) {
+                g_hash_table_remove_all(cleared);
+                return true;
+            }
+            if (token->kind != SWT_LEXEME_NAME || swt_words_have(cleared, token))
+                continue;
+            swt_words_add(cleared, token);
+            g_autofree char *name = text_of(token);
+            const GPtrArray *mentions = g_hash_table_lookup(uses, name);
+            for (guint index = 0; index < mentions->len; index++) {
+                const SwtLexeme *mention = mentions->pdata[index];
+                if (mention - tokens >= 2 && swt_lexeme_is_directive(mention - 2, "define"))
+                    g_ptr_array_add(pending, (gpointer)(mention + 1));
+            }
+        }
+    }
+    return false;
+}
+
+static bool is_inert(const SwtLexeme *line)
+{
+    return line->kind == SWT_LEXEME_END || swt_lexeme_is_directive(line, "error warning line else endif") ||
+           (swt_lexeme_is_directive(line, "pragma") && swt_lexeme_in(line + 2, "OPENCL unroll nounroll"));
+}
+
+static bool line_describes_device(const SwtLexeme *line)
+{
+    for (const SwtLexeme *token = line; token->kind != SWT_LEXEME_END; token++)
+        if (starts_with_one(token, descriptive))
+            return true;
+    return swt_lexeme_is_directive(line, "include include_next import");
+}
+
+bool swt_source_follows_device(const char *source, const char *options)
+{
+    g_auto(GStrv) words = swt_options_split(options);
+    for (char **word = words; *word; word++)
+        if (swt_option_reads_file(*word))
+            return true;
+    g_autoptr(GString) whole = g_string_new(NULL);
+    swt_options_append_directives(whole, options);
+    g_autofree char *text = swt_lexemes_clean(g_string_append(whole, source)->str);
+    g_autofree SwtLexeme *tokens = swt_lexemes_new(text);
+    g_autoptr(GHashTable) uses = index_names(tokens), cleared = swt_words_new();
+    int depth = 0, device_depth = 0; /* of the outermost open conditional that follows the device, or 0 */
+    SWT_EACH_LINE(line, tokens) {
+        depth += swt_lexeme_is_directive(line, "if ifdef ifndef");
+        if (swt_lexeme_is_directive(line, "if ifdef ifndef elif elifdef elifndef")) {
+            if (!device_depth && !is_header_guard(line, uses) && tests_device(line, tokens, uses, cleared))
+                device_depth = depth;
+        } else if (!is_inert(line) && (device_depth || line_describes_device(line))) {
+            return true;
+        } else if (swt_lexeme_is_directive(line, "endif") && depth-- == device_depth) {
+            device_depth = 0;
+        }
+    }
+    return false;
+}

@@ -1,0 +1,9 @@
+/* Code that the preprocessor chooses by device, and that clang may therefore not have seen. */
+#pragma once
+
+#include <stdbool.h>
+
+/* Whether a device's compiler may see other code than clang does: a conditional that tests a name which
+ * compilers predefine guards more than pragmas, the code reads a version or an extension's macro, or a header
+ * is included. */
+bool swt_source_follows_device(const char *source, const char *options);

@@ -1,0 +1,63 @@
+/* Small conveniences over LLVM's C interface. */
+#pragma once
+
+#include <glib.h>
+#include <llvm-c/Core.h>
+#include <llvm-c/Target.h>
+#include <stdbool.h>
+
+/* Address spaces as clang numbers them for SPIR. */
+enum { SWT_SPACE_PRIVATE, SWT_SPACE_GLOBAL, SWT_SPACE_CONSTANT, SWT_SPACE_LOCAL, SWT_SPACE_GENERIC };
+
+#define SWT_EACH_FUNCTION(function, module)                              \
+    for (LLVMValueRef function = LLVMGetFirstFunction(module); function; \
+         (function) = LLVMGetNextFunction(function))
+#define SWT_EACH_BLOCK(block, function)                                     \
+    for (LLVMBasicBlockRef block = LLVMGetFirstBasicBlock(function); block; \
+         (block) = LLVMGetNextBasicBlock(block))
+#define SWT_EACH_INSTRUCTION(instruction, block)                                 \
+    for (LLVMValueRef instruction = LLVMGetFirstInstruction(block); instruction; \
+         (instruction) = LLVMGetNextInstruction(instruction))
+
+static inline const char *swt_ir_name(LLVMValueRef value)
+{
+    size_t length = 0;
+    return LLVMGetValueName2(value, &length);
+}
+
+static inline LLVMTypeKind swt_ir_kind(LLVMValueRef value)
+{
+    return LLVMGetTypeKind(LLVMTypeOf(value));
+}
+
+/* The address space of a pointer; -1 for any other value. */
+static inline int swt_ir_space(LLVMValueRef value)
+{
+    return swt_ir_kind(value) == LLVMPointerTypeKind ? (int)LLVMGetPointerAddressSpace(LLVMTypeOf(value))
+                                                     : -1;
+}
+
+static inline LLVMTargetDataRef swt_ir_layout(LLVMValueRef function)
+{
+    return LLVMGetModuleDataLayout(LLVMGetGlobalParent(function));
+}
+
+/* The function with a body that an instruction calls, or NULL. */
+static inline LLVMValueRef swt_ir_defined_callee(LLVMValueRef instruction)
+{
+    LLVMValueRef callee =
+        LLVMIsACallInst(instruction) ? LLVMIsAFunction(LLVMGetCalledValue(instruction)) : NULL;
+    return callee && !LLVMIsDeclaration(callee) ? callee : NULL;
+}
+
+static inline unsigned swt_ir_attribute_kind(const char *name)
+{
+    return LLVMGetEnumAttributeKindForName(name, strlen(name));
+}
+
+/* The operands of a function's metadata of that name, as values: an empty array where it has none. */
+GPtrArray *swt_ir_metadata(LLVMValueRef function, const char *name);
+
+/* Inlines helpers into the kernels and cleans up as any compiler would, but unrolls and vectorises nothing.
+ * Only `kernels` are sure to remain. Returns NULL, or LLVM's complaint. */
+char *swt_ir_optimise(LLVMModuleRef module, const GPtrArray *kernels);

@@ -1,0 +1,103 @@
+/* A kernel's parameters as JSON; features/analyser.h lists the keys. */
+#include "features/ir/study.h"
+
+#include <math.h>
+
+static char *metadata_text(const GPtrArray *texts, unsigned index)
+{
+    unsigned length = 0;
+    const char *text = index < texts->len ? LLVMGetMDString(texts->pdata[index], &length) : NULL;
+    return g_strndup(text ?: "", length);
+}
+
+/* A condition that most items meet is trusted as a bounds check. Under a rarer one, every item counts. */
+static double reach_of(const SwtStudy *study, const SwtAccess *access, const GPtrArray *items)
+{
+    unsigned happenings = 0;
+    for (unsigned member = 0; member < SWT_SAMPLE_SIZE; member++)
+        happenings += swt_access_happens(access, study->sample[member]);
+    double reach = 0;
+    for (guint index = 0; index < items->len; index++)
+        if (happenings < SWT_SAMPLE_SIZE / 2 || swt_access_happens(access, items->pdata[index]))
+            reach = fmax(reach, (double)swt_access_address(access, items->pdata[index]).value +
+                                    (double)access->bytes);
+    return reach;
+}
+
+/* The bytes that each parameter's accesses reach, judged by the sample and the first and last items. */
+static double *find_reaches(const SwtStudy *study)
+{
+    LLVMValueRef kernel = study->flow->function;
+    const gint64 *global = study->scenario->global;
+    g_autoptr(GPtrArray) corners = g_ptr_array_new_with_free_func((GDestroyNotify)swt_item_free),
+                         items = g_ptr_array_new();
+    for (int corner = 0; corner < 4; corner++) {
+        gint64 is_last = corner % 2;
+        SwtPlace place = {{is_last * (global[0] - 1), is_last * (global[1] - 1), is_last * (global[2] - 1)},
+                          corner >= 2,
+                          false};
+        g_ptr_array_add(corners, swt_item_new(study->flow, study->scenario, place));
+    }
+    g_ptr_array_extend(items, corners, NULL, NULL);
+    for (unsigned member = 0; member < SWT_SAMPLE_SIZE; member++)
+        g_ptr_array_add(items, study->sample[member]);
+
+    double *reaches = g_new0(double, LLVMCountParams(kernel));
+    for (guint index = 0; index < study->accesses->len; index++) {
+        const SwtAccess *access = &g_array_index(study->accesses, SwtAccess, index);
+        LLVMValueRef base = swt_access_address(access, study->typical).base;
+        for (unsigned position = 0; position < LLVMCountParams(kernel); position++)
+            if (LLVMGetParam(kernel, position) == base)
+                reaches[position] = fmax(reaches[position], reach_of(study, access, items));
+    }
+    return reaches;
+}
+
+static LLVMAttributeRef attribute_of(LLVMValueRef kernel, unsigned position, const char *name)
+{
+    return LLVMGetEnumAttributeAtIndex(kernel, position + 1, swt_ir_attribute_kind(name));
+}
+
+/* Opaque pointers do not tell what they point to, but the addresses computed from them do. */
+static LLVMTypeRef element_type(LLVMValueRef kernel, unsigned position)
+{
+    LLVMValueRef parameter = LLVMGetParam(kernel, position);
+    LLVMAttributeRef by_value = attribute_of(kernel, position, "byval");
+    if (by_value || swt_ir_space(parameter) < 0)
+        return by_value ? LLVMGetTypeAttributeValue(by_value) : LLVMTypeOf(parameter);
+    for (LLVMUseRef use = LLVMGetFirstUse(parameter); use; use = LLVMGetNextUse(use))
+        if (LLVMIsAGetElementPtrInst(LLVMGetUser(use)))
+            return LLVMGetGEPSourceElementType(LLVMGetUser(use));
+    return NULL;
+}
+
+cJSON *swt_study_signature(const SwtStudy *study)
+{
+    static const char *const spaces[] = {"private", "global", "constant", "local"};
+    LLVMValueRef kernel = study->flow->function;
+    g_autoptr(GPtrArray) names = swt_ir_metadata(kernel, "kernel_arg_name");
+    g_autoptr(GPtrArray) types = swt_ir_metadata(kernel, "kernel_arg_base_type");
+    g_autoptr(GPtrArray) qualifiers = swt_ir_metadata(kernel, "kernel_arg_type_qual");
+    g_autoptr(GRegex) vector =
+        g_regex_new(" __attribute__\\(\\(ext_vector_type\\((\\d+)\\)\\)\\)|\\*", 0, 0, NULL);
+    g_autofree double *reaches = find_reaches(study);
+    cJSON *parameters = cJSON_CreateArray();
+    for (unsigned position = 0; position < LLVMCountParams(kernel); position++) {
+        g_autofree char *name = metadata_text(names, position), *written = metadata_text(types, position);
+        g_autofree char *qualifier = metadata_text(qualifiers, position);
+        g_autofree char *type = g_regex_replace(vector, written, -1, 0, "\\1", 0, NULL);
+        int space = swt_ir_space(LLVMGetParam(kernel, position));
+        LLVMTypeRef element = element_type(kernel, position);
+        cJSON *parameter = swt_json_append_object(parameters);
+        swt_json_add_text(parameter, "name", name);
+        swt_json_add_text(parameter, "type", type);
+        swt_json_add_text(parameter, "space", spaces[CLAMP(space, SWT_SPACE_PRIVATE, SWT_SPACE_LOCAL)]);
+        swt_json_add_number(parameter, "element_bytes",
+                            element ? (double)LLVMABISizeOfType(swt_ir_layout(kernel), element) : 1);
+        swt_json_add_number(parameter, "reach_bytes", reaches[position]);
+        cJSON_AddBoolToObject(parameter, "is_read_only",
+                              strstr(qualifier, "const") || attribute_of(kernel, position, "readonly") ||
+                                  attribute_of(kernel, position, "readnone"));
+    }
+    return parameters;
+}

@@ -1,0 +1,54 @@
+/* An optimised kernel with its memory accesses and a sample of its work-items. */
+#pragma once
+
+#include "features/ir/item.h"
+#include "features/list.h"
+
+/* A load or a store, also one by vloadn, vstoren or a copy of a structure. Atomics are neither. */
+typedef struct {
+    const SwtBlock *block;
+    LLVMValueRef pointer;
+    LLVMValueRef index; /* NULL, or counts steps of `bytes` from the pointer */
+    gint64 bytes;
+    bool is_store;
+} SwtAccess;
+
+enum { SWT_SAMPLE_SIZE = 16 };
+
+typedef struct {
+    SwtFlow *flow;
+    const SwtScenario *scenario;
+    GArray *accesses; /* SwtAccess */
+
+    SwtItem
+        *sample[SWT_SAMPLE_SIZE]; /* spread evenly over the ids, the local ids and the loops' iterations */
+    SwtItem *typical;             /* from the middle of the range, at its loops' first iterations */
+    SwtItem *neighbours[3];       /* the typical item's, along each axis */
+    SwtItem *later;               /* the typical item, an iteration later */
+} SwtStudy;
+
+SwtStudy *swt_study_new(LLVMValueRef kernel, const SwtScenario *scenario);
+void swt_study_free(SwtStudy *study);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(SwtStudy, swt_study_free)
+
+SwtNumber swt_access_address(const SwtAccess *access, SwtItem *item);
+
+/* How many bytes further than the typical item `other` accesses. */
+gint64 swt_access_stride(const SwtStudy *study, const SwtAccess *access, SwtItem *other);
+
+/* That of the variable or parameter behind a generic pointer; global where that is not known. */
+int swt_access_space(const SwtStudy *study, const SwtAccess *access);
+
+static inline bool swt_access_happens(const SwtAccess *access, const SwtItem *item)
+{
+    return item->visits[access->block->index].frequency > 0;
+}
+
+/* count.c: adds the counts, and the features of loops. */
+void swt_study_count(const SwtStudy *study, SwtFeatures *features);
+
+/* races.c: whether data chooses where it stores, or two items are found to meet where one of them stores. */
+bool swt_study_may_race(const SwtStudy *study);
+
+/* signature.c: the parameters, and how far into each buffer the launch reaches. */
+cJSON *swt_study_signature(const SwtStudy *study);

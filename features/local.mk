@@ -1,0 +1,16 @@
+noinst_LIBRARIES += libfeaturelist.a libfeatures.a
+libfeaturelist_a_SOURCES = features/list.c features/list.h
+libfeatures_a_SOURCES = features/analyser.c features/analyser.h features/conditions.c features/conditions.h
+libworker_a_SOURCES += features/resources.c features/resources.h
+
+# swarmtune finds it in its own folder, built or installed.
+if HAVE_LLVM
+analyserexecdir = $(bindir)
+analyserexec_PROGRAMS = swarmtune-analyse
+endif
+swarmtune_analyse_SOURCES = features/ir/builtins.c features/ir/builtins.h features/ir/count.c \
+	features/ir/evaluate.c features/ir/flow.c features/ir/flow.h features/ir/ir.c features/ir/ir.h \
+	features/ir/item.h features/ir/main.c features/ir/races.c features/ir/shape.c features/ir/shape.h \
+	features/ir/signature.c features/ir/study.c features/ir/study.h features/ir/trips.c features/ir/walk.c
+swarmtune_analyse_CPPFLAGS = $(AM_CPPFLAGS) $(LLVM_CPPFLAGS)
+swarmtune_analyse_LDADD = libfeaturelist.a libio.a $(LLVM_LIBS)
