@@ -56,11 +56,8 @@ static SwtPart bytes_part(GBytes *bytes)
     return (SwtPart){g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes)};
 }
 
-/* Has the first worker, which is the only one yet, answer with records. */
-static bool ask_first(SwtPool *pool, const SwtMessage *request, const char *task, GArray *records,
-                      GError **error)
+static bool await_first(SwtPool *pool, const char *task, GArray *records, GError **error)
 {
-    swt_crew_request(worker_at(pool, 0), request);
     g_auto(SwtReply) reply = {0};
     while (!swt_crew_wait(&pool->crew, G_MAXINT64, &reply))
         continue;
@@ -69,6 +66,14 @@ static bool ask_first(SwtPool *pool, const SwtMessage *request, const char *task
     g_array_append_vals(records, reply.answer.parts[0].data,
                         reply.answer.parts[0].size / g_array_get_element_size(records));
     return true;
+}
+
+/* Has the first worker, which is the only one yet, answer with records. */
+static bool ask_first(SwtPool *pool, const SwtMessage *request, const char *task, GArray *records,
+                      GError **error)
+{
+    swt_crew_request(worker_at(pool, 0), request);
+    return await_first(pool, task, records, error);
 }
 
 SwtPool *swt_pool_new(GError **error)
@@ -295,6 +300,22 @@ static void request_open(SwtPool *pool, SwtWorker *worker)
     swt_crew_request(
         worker, &(SwtMessage){SWT_REQUEST_OPEN,
                               {SWT_PART(pool->settings.worker), bytes_part(pool->packed_problem), features}});
+}
+
+bool swt_pool_consult(SwtPool *pool, const SwtMessage *request, GArray *records, GError **error)
+{
+    const char *task = pool->jobs.device.name;
+    if (!is_open(worker_at(pool, 0))) {
+        request_open(pool, worker_at(pool, 0));
+        if (!await_first(pool, task, records, error))
+            return false;
+    }
+    return ask_first(pool, request, task, records, error);
+}
+
+const GArray *swt_pool_features(const SwtPool *pool)
+{
+    return pool->features;
 }
 
 static void employ(SwtPool *pool, SwtWorker *worker, bool is_first_runner)

@@ -30,6 +30,12 @@ const GArray *swt_pool_examine(SwtPool *pool, GBytes *packed, GError **error);
 /* Sets the problem, once; `packed` is what workers get of it. It and `divides_classes` must outlive the pool. */
 void swt_pool_open(SwtPool *pool, const SwtProblem *problem, GBytes *packed, const SwtPoolSettings *settings);
 
+/* After opening, and before the first submission: has the first worker answer a request with `records`. */
+bool swt_pool_consult(SwtPool *pool, const SwtMessage *request, GArray *records, GError **error);
+
+/* What swt_pool_examine found; empty for a T1 problem. */
+const GArray *swt_pool_features(const SwtPool *pool);
+
 /* The shortest deadline that the pool would give a phase. */
 double swt_pool_least_timeout_s(const SwtPool *pool, SwtPhase phase);
 

@@ -15,6 +15,7 @@ typedef enum {
     SWT_REQUEST_DEVICES, /* none; answered by SWT_ANSWER_DONE with an array of SwtDeviceInfo */
     SWT_REQUEST_EXAMINE, /* a packed workload; answered by SWT_ANSWER_DONE with an array of SwtFeature */
     SWT_REQUEST_OPEN,    /* SwtWorkerSettings, the packed target, any features; answered by SWT_ANSWER_DONE */
+    SWT_REQUEST_INSPECT, /* SwtFeatures, a source, its options, a kernel or none; SWT_ANSWER_DONE with more */
     SWT_REQUEST_PREPARE, /* none: fill the buffers; answered by SWT_ANSWER_DONE */
     SWT_REQUEST_BUILD,   /* the configurations of one program; answered by SWT_ANSWER_TRIAL */
     SWT_REQUEST_ATTEMPT, /* SwtAttemptRequest, the candidate's code, the baseline's code; SWT_ANSWER_TRIAL */

@@ -1,5 +1,6 @@
 #include "worker/worker.h"
 
+#include "features/resources.h"
 #include "kernels/builtin.h"
 #include "space/config.h"
 #include "worker/attempt.h"
@@ -75,6 +76,15 @@ static bool open_device(Worker *worker, const SwtMessage *request, GError **erro
     return true;
 }
 
+static void inspect(const Worker *worker, const SwtMessage *request)
+{
+    SwtFeatures features = {0};
+    swt_message_record(request, 0, &features, sizeof features);
+    swt_resources_inspect(&worker->device, worker->bench.programs, request->parts[1].data,
+                          request->parts[2].data, request->parts[3].data, &features);
+    answer_done(SWT_PART(features));
+}
+
 static bool prepare_problem(Worker *worker, GError **error)
 {
     worker->rig.bench = &worker->bench;
@@ -145,6 +155,9 @@ static bool serve(Worker *worker, const SwtMessage *request, GError **error)
         return examine(worker, request, error);
     case SWT_REQUEST_OPEN:
         return open_device(worker, request, error);
+    case SWT_REQUEST_INSPECT:
+        inspect(worker, request);
+        return true;
     case SWT_REQUEST_PREPARE:
         return prepare(worker, error);
     case SWT_REQUEST_BUILD:
