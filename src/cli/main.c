@@ -18,6 +18,7 @@
     X(space) \
     /* Settings without tuning */ \
     X(predict) \
+    X(features) \
     /* Searching without a device */ \
     X(replay) \
     /* Workloads */ \

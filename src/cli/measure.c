@@ -2,7 +2,6 @@
 #include "cli/progress.h"
 #include "cli/sessions.h"
 #include "cli/trials.h"
-#include "space/config.h"
 
 enum { MAX_ROUNDS = 10000 };
 
@@ -13,15 +12,9 @@ typedef struct {
 
 static bool parse_config(const SwtProblem *problem, const char *text, GPtrArray *configs, GError **error)
 {
-    SwtChoice *config = swt_config_copy(problem->space, problem->start);
+    SwtChoice *config = swt_config_option(problem, text, error);
     g_ptr_array_add(configs, config);
-    if (*text && !swt_config_parse(problem->space, text, config, error)) {
-        g_prefix_error(error, "--config %s: ", text);
-        return false;
-    }
-    const char *broken = swt_space_broken_condition(problem->space, config);
-    return !broken || swt_fail(error, SWT_ERROR_INPUT, "--config %s: breaks the condition '%s' of %s", text,
-                               broken, problem->path);
+    return config;
 }
 
 static bool measure_session(SwtSession *session, cJSON *json, const void *data, GError **error)

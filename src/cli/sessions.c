@@ -2,6 +2,7 @@
 
 #include "cli/device_choice.h"
 #include "cli/progress.h"
+#include "space/config.h"
 
 #include <math.h>
 
@@ -62,6 +63,21 @@ bool swt_sessions_parse(SwtInvocation *invocation, const GOptionEntry *own, SwtS
         G_OPTION_ENTRY_NULL,
     };
     return swt_command_parse_both(invocation, own, common, error);
+}
+
+SwtChoice *swt_config_option(const SwtProblem *problem, const char *text, GError **error)
+{
+    g_autofree SwtChoice *config = swt_config_copy(problem->space, problem->start);
+    if (*text && !swt_config_parse(problem->space, text, config, error)) {
+        g_prefix_error(error, "--config %s: ", text);
+        return NULL;
+    }
+    const char *broken = swt_space_broken_condition(problem->space, config);
+    if (!broken)
+        return g_steal_pointer(&config);
+    g_set_error(error, SWT_ERROR, SWT_ERROR_INPUT, "--config %s: breaks the condition '%s' of %s", text,
+                broken, problem->path);
+    return NULL;
 }
 
 static bool read_options(const SwtSessionWords *words, SwtSessionOptions *options, GError **error)

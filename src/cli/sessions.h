@@ -17,6 +17,9 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(SwtSessionWords, swt_session_words_clear)
 bool swt_sessions_parse(SwtInvocation *invocation, const GOptionEntry *own, SwtSessionWords *words,
                         GError **error);
 
+/* The valid configuration that --config means: the default, but for what `text` sets. Free it with g_free. */
+SwtChoice *swt_config_option(const SwtProblem *problem, const char *text, GError **error);
+
 /* Does a command's work in an open session, and reports it into `json`, or for people when that is NULL. */
 typedef bool (*SwtSessionTask)(SwtSession *session, cJSON *json, const void *data, GError **error);
 

@@ -1,0 +1,93 @@
+#include "features/extract.h"
+
+#include "features/analyser.h"
+#include "problem/program.h"
+#include "space/config.h"
+
+static void clear_program(gpointer data)
+{
+    SwtProgramText *program = data;
+    g_free(program->source);
+    g_free(program->options);
+    g_clear_pointer(&program->launch, swt_launch_free);
+}
+
+GArray *swt_extract_programs(const SwtTarget *target, const SwtChoice *config, GError **error)
+{
+    g_autoptr(GArray) programs = g_array_new(false, false, sizeof(SwtProgramText));
+    g_array_set_clear_func(programs, clear_program);
+    for (size_t index = 0; target->plan && index < swt_plan_program_count(target->plan); index++) {
+        if (!swt_plan_uses_program(target->plan, config, index))
+            continue;
+        SwtProgramText program = {swt_plan_source(target->plan, config, index),
+                                  swt_plan_options(target->plan, config, index), NULL};
+        g_array_append_val(programs, program);
+    }
+    if (target->plan)
+        return g_steal_pointer(&programs);
+    SwtLaunch *launch = swt_launch_new(target->problem, config, error);
+    if (!launch)
+        return NULL;
+    /* With the option that workers add, so that they reuse the build. */
+    SwtProgramText program = {swt_program_source(target->problem, (const SwtLaunch *const[]){launch}, 1),
+                              g_strconcat(launch->options, " -cl-kernel-arg-info", NULL), launch};
+    g_array_append_val(programs, program);
+    return g_steal_pointer(&programs);
+}
+
+SwtChoice *swt_extract_config(const SwtProblem *problem, GError **error)
+{
+    g_autofree SwtChoice *config = swt_config_copy(problem->space, problem->start);
+    g_autoptr(GRand) random = g_rand_new_with_seed(0);
+    if (!swt_space_valid(problem->space, config))
+        swt_space_repair(problem->space, random, config);
+    if (swt_space_check(problem->space, error))
+        return g_steal_pointer(&config);
+    g_prefix_error(error, "%s: ", problem->path);
+    return NULL;
+}
+
+cJSON *swt_extract_kernels(const SwtTarget *target, const GArray *programs, GError **error)
+{
+    g_autoptr(cJSON) all = cJSON_CreateArray();
+    for (guint index = 0; index < programs->len; index++) {
+        const SwtProgramText *program = &g_array_index(programs, SwtProgramText, index);
+        SwtAnalysis analysis = {
+            .name = target->problem->path,
+            .source = program->source,
+            .options = program->options,
+            .kernel = program->launch ? program->launch->kernel_name : NULL,
+            .problem = target->problem,
+            .launch = program->launch,
+        };
+        g_autoptr(cJSON) kernels = swt_analyse(&analysis, error);
+        if (!kernels)
+            return NULL;
+        while (kernels->child)
+            cJSON_AddItemToArray(all, cJSON_DetachItemFromArray(kernels, 0));
+    }
+    return g_steal_pointer(&all);
+}
+
+void swt_extract_static(const cJSON *kernels, SwtFeatures *features)
+{
+    for (const cJSON *kernel = kernels->child; kernel; kernel = kernel->next) {
+        SwtFeatures own = swt_features_unknown();
+        swt_features_read(&own, cJSON_GetObjectItemCaseSensitive(kernel, "static"));
+        swt_features_add_kernel(features, &own);
+    }
+}
+
+void swt_extract_device(const SwtDeviceInfo *device, SwtFeatures *features)
+{
+    double *values = features->values;
+    values[SWT_FEATURE_is_processor] = device->is_processor;
+    values[SWT_FEATURE_is_nvidia] = device->has_nvidia_options;
+    values[SWT_FEATURE_has_double] = device->has_double;
+    values[SWT_FEATURE_compute_units] = device->compute_units;
+    values[SWT_FEATURE_max_group_size] = (double)device->max_group_size;
+    values[SWT_FEATURE_max_local_memory_bytes] = (double)device->local_memory_bytes;
+    values[SWT_FEATURE_global_memory_bytes] = (double)device->global_memory_bytes;
+    values[SWT_FEATURE_max_buffer_bytes] = (double)device->max_buffer_bytes;
+    values[SWT_FEATURE_cache_bytes] = (double)device->cache_bytes;
+}

@@ -1,0 +1,32 @@
+/* The features of an open session's problem or workload, on its input and device. */
+#pragma once
+
+#include "features/list.h"
+#include "problem/launch.h"
+#include "tune/session.h"
+
+/* What a configuration builds: a problem's one program, or those of a workload that it uses. */
+typedef struct {
+    char *source, *options;
+    SwtLaunch *launch; /* NULL for a workload */
+} SwtProgramText;
+
+/* An array of SwtProgramText that frees them. Fails where a problem's launch cannot be planned. */
+GArray *swt_extract_programs(const SwtTarget *target, const SwtChoice *config, GError **error);
+
+/* The configuration that features describe: the default one, or a valid one near it. Free it with g_free. */
+SwtChoice *swt_extract_config(const SwtProblem *problem, GError **error);
+
+/* Analyses the programs. Returns their kernels, as swt_analyse does. */
+cJSON *swt_extract_kernels(const SwtTarget *target, const GArray *programs, GError **error);
+
+/* Sets the static features to the total of such kernels. */
+void swt_extract_static(const cJSON *kernels, SwtFeatures *features);
+
+void swt_extract_device(const SwtDeviceInfo *device, SwtFeatures *features);
+
+/* Asks the driver, then verifies and times `config` and its nearest smaller and larger work-groups; the
+ * static features, where known, give the rate of arithmetic. It must be the session's first work, and stores
+ * no trial. Fails with SWT_ERROR_NO_ANSWER when `config` does not work. */
+bool swt_extract_dynamic(SwtSession *session, const SwtChoice *config, const GArray *programs,
+                         SwtFeatures *features, GError **error);
