@@ -18,3 +18,10 @@
 #define ITEM ((uint)get_local_id(0))
 #define SYNCHRONISE(fence) barrier(fence)
 #endif
+
+/* Orders this item's reads and writes for the other groups of a launch, which OpenCL 1.2 cannot. */
+#if device_is_nvidia
+#define FENCE_DEVICE() __asm__ __volatile__("fence.acq_rel.gpu;" ::: "memory")
+#elif device_is_processor
+#define FENCE_DEVICE() __atomic_thread_fence(__ATOMIC_ACQ_REL)
+#endif

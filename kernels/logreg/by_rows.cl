@@ -9,19 +9,21 @@
 #if device_is_processor
 typedef Vector Total;
 #define BLOCK 16
+#define SHARE_UNIT 1
 #define ADD_PRODUCT(total, left, right) total += (left) * (right)
 #define TO_TOTAL(v) (v)
 #define FROM_TOTAL(v) LANE_SUM(v)
 #else
 typedef real Total;
 #define BLOCK 1
+#define SHARE_UNIT 32
 #define ADD_PRODUCT(total, left, right) total += LANE_SUM((left) * (right))
 #define TO_TOTAL(v) LANE_SUM(v)
 #define FROM_TOTAL(v) (v)
 #endif
 
-#define EACH_IN_BLOCK(place, slot)                                                       \
-    _Pragma("nounroll") for (uint place = 0, slot = start; place < BLOCK && slot < last; \
+#define EACH_IN_BLOCK(place, slot)                                                                       \
+    _Pragma("nounroll") for (uint place = 0, slot = start; place < BLOCK && (place == 0 || slot < last); \
                              place++, slot += GROUP_SIZE)
 
 __constant real LANE_NUMBERS[] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
@@ -59,7 +61,7 @@ INLINE Vector errors_at(Sweep sweep, uint slot, Vector scores, Vector *loss)
 INLINE void sweep_rows(Sweep sweep, Purpose purpose)
 {
     uint first = sweep.begin / VECTOR, last = CEILING(sweep.end, VECTOR);
-    uint share = CEILING(CEILING(last - first, sweep.chunks), 8) * 8;
+    uint share = CEILING(CEILING(last - first, sweep.chunks), SHARE_UNIT) * SHARE_UNIT;
     first += sweep.chunk * share;
     last = min(last, first + share);
     Total totals[COLUMNS], lost[2] = {0, 0};
@@ -67,7 +69,9 @@ INLINE void sweep_rows(Sweep sweep, Purpose purpose)
     for (uint column = 0; column < COLUMNS; column++)
         totals[column] = 0;
 
-    for (uint start = first + ITEM; start < last; start += BLOCK * GROUP_SIZE) {
+    uint rounds = first + ITEM < last ? CEILING(last - first - ITEM, BLOCK * GROUP_SIZE) : 0;
+    for (uint turn = 0; turn < rounds; turn++) {
+        uint start = first + ITEM + (sweep.is_backwards ? rounds - 1 - turn : turn) * BLOCK * GROUP_SIZE;
         Vector block[BLOCK], losses = 0, squares = 0;
         EACH_IN_BLOCK(place, slot)
             block[place] = scores_at(sweep, slot);

@@ -66,6 +66,7 @@ typedef struct {
     uint chunk, chunks; /* this group's share of it */
     real scale;         /* the rate over the batch's size */
     __global real *target;
+    bool is_backwards; /* to begin with the rows that the last sweep left in the cache */
 } Sweep;
 
 INLINE void deliver(Sweep sweep, Purpose purpose, uint column, real sum)

@@ -30,6 +30,7 @@ INLINE Sweep aimed(Sweep sweep, Steps steps, real rate)
 {
     sweep.begin = steps.batch * steps.batch_rows;
     sweep.end = min(sweep.begin + steps.batch_rows, steps.row_count);
+    sweep.is_backwards = is_full_batch && steps.iteration % 2;
     if (!is_full_batch && steps.fading_iterations)
         rate *= (real)(steps.fading_iterations - steps.iteration) / steps.fading_iterations;
     sweep.scale = rate / max(sweep.end - sweep.begin, 1u);
@@ -108,15 +109,6 @@ INLINE void take_step(Sweep sweep, Steps steps, real rate, __global real *exchan
 }
 
 #if LAUNCHES_chained
-INLINE void fence_device(void)
-{
-#if device_is_nvidia
-    __asm__ __volatile__("fence.acq_rel.gpu;" ::: "memory");
-#else
-    __atomic_thread_fence(__ATOMIC_ACQ_REL);
-#endif
-}
-
 /* Groups draw numbered tickets, GROUPS for each step, and wait only for lower tickets. Those are held by
  * groups that already run, so the launch ends however few groups fit the device at once. */
 INLINE void take_steps(Sweep sweep, Steps steps, real rate, __global real *exchange, __global real *records,
@@ -125,12 +117,12 @@ INLINE void take_steps(Sweep sweep, Steps steps, real rate, __global real *excha
     volatile __global uint *drawn = counters, *finished = counters + 32;
     for (uint has_worked = 0;; has_worked = 1) {
         if (ITEM == 0) { /* one block: compilers thread a second one past the barriers */
-            fence_device();
+            FENCE_DEVICE();
             atomic_add(finished, has_worked);
             uint own = *ticket = atomic_inc(drawn);
             while (*finished < min(own / GROUPS, steps.count) * GROUPS)
                 continue;
-            fence_device();
+            FENCE_DEVICE();
         }
         SYNCHRONISE(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
         uint own = *ticket;

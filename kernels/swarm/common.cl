@@ -109,11 +109,11 @@ INLINE void draw_pieces(SwarmTurn turn, uint first_piece, WordLanes draws[4])
         draws[word] >>= 1;
 }
 
-/* Spreads the draws from `least` on evenly between the bounds. */
-INLINE RealLanes point_in_bounds(SwarmTurn turn, uint piece, WordLanes draw, uint least)
+/* Spreads the draws from `least` on evenly between the bounds. `unit` is 1 over their number. */
+INLINE RealLanes point_in_bounds(SwarmTurn turn, uint piece, WordLanes draw, uint least, real unit)
 {
     RealLanes lower = LANES(turn.lower, piece), upper = LANES(turn.upper, piece);
-    RealLanes share = CONVERT(REAL, draw - least) * (1 / (real)(0x80000000u - least));
+    RealLanes share = CONVERT(REAL, draw - least) * unit;
     RealLanes point = fma(share, upper - lower, lower);
     return point < upper ? point : upper;
 }

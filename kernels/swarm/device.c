@@ -6,8 +6,13 @@
 
 #include <math.h>
 
-/* A lone group's launch ends after about this much work, well before a display's watchdog would stop it. */
-enum { VARIABLES_PER_LAUNCH = 1 << 25, VARIABLES_PER_GENERATION = 4096, GSOA_POSITION_ROW = 2 };
+/* A launch ends after about this much work for each group, well before a display's watchdog would stop it. */
+enum {
+    VARIABLES_PER_LAUNCH = 1 << 25,
+    VARIABLES_PER_GENERATION = 4096,
+    GSOA_POSITION_ROW = 2,
+    FIRST_POST = 16
+};
 
 /* The same as SwarmSettings in common.cl. */
 typedef struct {
@@ -25,6 +30,11 @@ enum { VALUE, BEST_VALUE, STEP };
 static size_t record_bytes(const SwtSwarmDevice *device)
 {
     return offsetof(Record, reals) + 4 * device->value_bytes;
+}
+
+static size_t board_bytes(const SwtSwarmDevice *device)
+{
+    return (FIRST_POST + 2 * device->groups) * sizeof(cl_ulong);
 }
 
 static size_t row_bytes(const SwtSwarmDevice *device)
@@ -101,10 +111,13 @@ static void launch(SwtSwarmDevice *device, size_t generations)
     memcpy(settings.thresholds, task->thresholds, sizeof settings.thresholds);
     cl_mem nominated = device->candidates[device->launches % 2];
     cl_mem nominating = device->candidates[++device->launches % 2];
+    if (device->is_chained)
+        host->fill(host, device->board, 0, board_bytes(device), 0);
     host->launch(host, kernel, (SwtRange){1, {device->groups * device->group_size}, {device->group_size}},
                  SWT_ARGUMENTS(SWT_ARGUMENT(device->rows), SWT_ARGUMENT(device->particles),
                                SWT_ARGUMENT(device->bounds), SWT_ARGUMENT(nominated),
-                               SWT_ARGUMENT(nominating), SWT_ARGUMENT(settings)));
+                               SWT_ARGUMENT(nominating), SWT_ARGUMENT(device->board),
+                               SWT_ARGUMENT(settings)));
     device->generation += generations;
     swt_bound_queue(host, device->launches);
 }
@@ -113,13 +126,17 @@ void swt_swarm_device_reset(SwtSwarmDevice *device)
 {
     SwtHost *host = device->host;
     size_t vector = host->integer(host, "VECTOR"), group_size = host->integer(host, "GROUP_SIZE");
-    if (device->task->source &&
-        (!device->own_program || vector != device->vector || group_size != device->group_size))
+    bool is_chained = host->integer(host, "CHAINED");
+    if (device->task->source && (!device->own_program || is_chained != device->is_chained ||
+                                 vector != device->vector || group_size != device->group_size))
         build_own(device);
+    device->is_chained = is_chained;
     device->vector = vector;
     device->group_size = group_size;
     device->groups = host->integer(host, "GROUPS");
     device->generation = device->launches = 0;
+    host->release(host, device->board);
+    device->board = host->acquire(host, board_bytes(device));
     for (size_t turn = 0; turn < 2; turn++) {
         host->release(host, device->candidates[turn]);
         device->candidates[turn] = host->acquire(host, device->groups * 2 * device->value_bytes);
@@ -136,8 +153,9 @@ static size_t generations_per_launch(const SwtSwarmDevice *device)
     size_t evaluations = task->method != SWT_SWARM_GSOA ? 1
                          : task->has_gradient           ? 8
                                                         : 8 + 2 * task->dimensions;
-    double work = (double)task->particles * task->dimensions * evaluations + VARIABLES_PER_GENERATION;
-    return device->groups > 1 ? 1 : 1 + (size_t)(VARIABLES_PER_LAUNCH / work);
+    double work =
+        (double)task->particles * task->dimensions * evaluations / device->groups + VARIABLES_PER_GENERATION;
+    return device->groups > 1 && !device->is_chained ? 1 : 1 + (size_t)(VARIABLES_PER_LAUNCH / work);
 }
 
 void swt_swarm_device_advance(SwtSwarmDevice *device, size_t generations)

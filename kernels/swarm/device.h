@@ -7,8 +7,9 @@ typedef struct {
     SwtHost *host;
     const SwtSwarmTask *task;
     size_t value_bytes, stride, particle_rows;
-    cl_mem rows, particles, bounds, candidates[2], probed;
+    cl_mem rows, particles, bounds, candidates[2], board, probed;
     size_t vector, groups, group_size; /* of the present configuration */
+    bool is_chained;
     cl_program own_program;
     cl_kernel own_generations, own_probe;
     size_t generation, launches; /* so far */

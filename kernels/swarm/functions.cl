@@ -18,22 +18,27 @@ typedef struct {
 } SwarmTally;
 
 #if IS_FOLD
-/* sin(pi x) by its series. The built-in sine is slower, and may round vectors and scalars differently. */
-INLINE RealLanes sine_pi(RealLanes x)
+/* sin(pi x) but for its sign, by its series. The built-in sine is slower, and may round vectors and scalars
+ * differently. */
+INLINE RealLanes unsigned_sine_pi(RealLanes x)
 {
-    RealLanes rest = fma(rint(x * REAL_C(0.5)), (RealLanes)-2, x);
-    rest = rest > REAL_C(0.5) ? 1 - rest : rest < REAL_C(-0.5) ? -1 - rest : rest;
-    RealLanes angle = rest * HALF_TURN, square = angle * angle;
+    RealLanes rest = x - rint(x), square = rest * rest;
     enum { TERMS = value_bytes == 8 ? 11 : 6 };
-    real coefficients[TERMS] = {1};
+    real coefficients[TERMS] = {HALF_TURN};
 #pragma unroll
     for (int term = 1; term < TERMS; term++)
-        coefficients[term] = coefficients[term - 1] / -(2 * term * (2 * term + 1));
+        coefficients[term] = coefficients[term - 1] * (HALF_TURN * HALF_TURN / -(2 * term * (2 * term + 1)));
     RealLanes sum = coefficients[TERMS - 1];
 #pragma unroll
     for (int term = TERMS - 2; term >= 0; term--)
         sum = fma(sum, square, (RealLanes)coefficients[term]);
-    return sum * angle;
+    return sum * rest;
+}
+
+INLINE RealLanes sine_pi(RealLanes x)
+{
+    RealLanes sine = unsigned_sine_pi(x), halved = rint(x) * REAL_C(0.5);
+    return halved == rint(halved) ? sine : -sine;
 }
 
 /* Combines 1 - a and 1 - b into 1 - a b. */
@@ -54,13 +59,13 @@ INLINE SwarmTally add_terms(SwarmTally tally, RealLanes x, uint piece)
     tally.first = fma(function_number == ELLIPSOID ? number * x : x, x, tally.first);
 #endif
 #if function_number == RASTRIGIN
-    RealLanes sine = sine_pi(x);
+    RealLanes sine = unsigned_sine_pi(x);
     tally.first = fma(20 * sine, sine, tally.first);
 #elif function_number == ACKLEY
-    RealLanes sine = sine_pi(x);
+    RealLanes sine = unsigned_sine_pi(x);
     tally.second = fma(sine, sine, tally.second);
 #elif function_number == GRIEWANK
-    RealLanes sine = sine_pi(x * rsqrt(number) * (1 / (2 * HALF_TURN))), fall = 2 * sine * sine;
+    RealLanes sine = unsigned_sine_pi(x * rsqrt(number) * (1 / (2 * HALF_TURN))), fall = 2 * sine * sine;
     tally.second = EITHER(tally.second, fall);
 #endif
     return tally;

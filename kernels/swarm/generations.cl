@@ -6,6 +6,7 @@ typedef struct {
     real value;
     uint row;
 } SwarmCandidate;
+#define NO_ROW 0x0FFFFFFFu
 
 /* Of equals, the earlier particle. */
 INLINE SwarmCandidate better_candidate(SwarmCandidate left, SwarmCandidate right)
@@ -35,25 +36,83 @@ INLINE SwarmCandidate elect_leader(__local SwarmCandidate *ballot, uint count)
     return leader;
 }
 
+#if CHAINED
+/* Many generations in a launch of several groups. The crew is the groups that have answered a roll call, and
+ * so are known to run; only they work and wait for each other (Sorensen and others, 2016). `board` starts as
+ * zeros, and holds the roll, the crew's size, and two sets of posts. */
+enum { ROLL_CLOSED = 1 << 24, PATIENCE = device_is_processor ? 100000 : 200, FIRST_POST = 16 };
+
+/* This group's place, and the crew's size. */
+INLINE uint2 join_crew(volatile __global ulong *board, __local SwarmCandidate *ballot)
+{
+    volatile __global uint *roll = (volatile __global uint *)board, *size = roll + 1;
+    if (ITEM == 0) {
+        uint place = ballot[0].row = atomic_inc(roll);
+        if (place == 0) {
+            for (uint wait = 0; wait < PATIENCE && *roll < get_num_groups(0); wait++)
+                continue;
+            atomic_xchg(size, atomic_add(roll, ROLL_CLOSED));
+        }
+        while (*size == 0)
+            continue;
+        ballot[1].row = *size;
+    }
+    SYNCHRONISE(CLK_LOCAL_MEM_FENCE);
+    uint2 crew = {ballot[0].row, ballot[1].row};
+    SYNCHRONISE(CLK_LOCAL_MEM_FENCE);
+    return crew;
+}
+
+/* Posts the group's candidate, and elects from all posts. A post is one word: the value, the row, and a stamp
+ * in the row's spare bits, so that waiting for it and reading it are the same. */
+INLINE SwarmCandidate confer(volatile __global ulong *board, __local SwarmCandidate *ballot, uint2 crew,
+                             SwarmCandidate own, uint generation)
+{
+    volatile __global ulong *posts = board + FIRST_POST + generation % 2 * get_num_groups(0);
+    ulong stamp = generation % 15 + 1;
+    if (ITEM == 0) {
+        FENCE_DEVICE();
+        posts[crew.x] = stamp << 60 | (ulong)own.row << 32 | as_uint(own.value);
+    }
+    SYNCHRONISE(CLK_GLOBAL_MEM_FENCE);
+    for (uint place = ITEM; place < crew.y; place += GROUP_SIZE) {
+        ulong post = posts[place];
+        while (post >> 60 != stamp)
+            post = posts[place];
+        own = better_candidate(own, (SwarmCandidate){as_float((uint)post), post >> 32 & NO_ROW});
+    }
+    if (ITEM < crew.y)
+        FENCE_DEVICE();
+    ballot[ITEM] = own;
+    return elect_leader(ballot, GROUP_SIZE);
+}
+#endif
+
 __kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void
 run_generations(__global real *rows, __global SwarmParticle *particles, __global const real *bounds,
                 __global const SwarmCandidate *nominated, __global SwarmCandidate *nominating,
-                SwarmSettings settings)
+                volatile __global ulong *board, SwarmSettings settings)
 {
     __local TeamLanes scratch[TEAMS];
-    __local SwarmCandidate ballot[GROUP_SIZE];
-    const SwarmCandidate nobody = {INFINITY, UINT_MAX};
-    SwarmCandidate leader = settings.generation ? nobody : (SwarmCandidate){0, 0};
-    uint groups = get_num_groups(0);
-    for (uint group = ITEM; group < (settings.generation ? groups : 0); group += GROUP_SIZE)
+    __local SwarmCandidate ballot[GROUP_SIZE + 1];
+    const SwarmCandidate nobody = {INFINITY, NO_ROW};
+    SwarmCandidate leader = settings.generation ? nobody : (SwarmCandidate){INFINITY, 0};
+    for (uint group = ITEM; group < (settings.generation ? get_num_groups(0) : 0); group += GROUP_SIZE)
         leader = better_candidate(leader, nominated[group]);
     ballot[ITEM] = leader;
     leader = elect_leader(ballot, GROUP_SIZE);
+#if CHAINED
+    uint2 crew = join_crew(board, ballot);
+#else
+    uint2 crew = {get_group_id(0), get_num_groups(0)};
+#endif
 
-    for (uint end = settings.generation + settings.generation_count; settings.generation < end;
-         settings.generation++) {
+    SwarmParticle particle = {0};
+    bool has_one_turn =
+        settings.particle_count <= crew.y * TEAMS; /* and so keeps its particle in registers */
+    for (uint done = 0; done < (crew.x < crew.y ? settings.generation_count : 0); done++) {
         SwarmCandidate best = nobody;
-        for (uint first = get_group_id(0) * TEAMS; first < settings.particle_count; first += groups * TEAMS) {
+        for (uint first = crew.x * TEAMS; first < settings.particle_count; first += crew.y * TEAMS) {
             uint wanted = first + ITEM / TEAM_SIZE, index = min(wanted, settings.particle_count - 1);
             SwarmTurn turn = {.settings = settings,
                               .lower = bounds,
@@ -63,18 +122,22 @@ run_generations(__global real *rows, __global SwarmParticle *particles, __global
                               .scratch = scratch,
                               .index = index,
                               .is_active = wanted == index};
-            SwarmParticle particle =
-                settings.generation && turn.is_active ? particles[index] : (SwarmParticle){0};
+            if (done == 0 || !has_one_turn)
+                particle = settings.generation && turn.is_active ? particles[index] : (SwarmParticle){0};
             particle = advance_particle(turn, particle, settings.generation == 0);
             if (turn.is_active && MEMBER == 0) {
                 particles[index] = particle;
-                best = better_candidate(
-                    best, (SwarmCandidate){particle.best_value, index * ROW_COUNT + particle.best_row});
+                uint row = index * ROW_COUNT + particle.best_row;
+                best = better_candidate(best, (SwarmCandidate){particle.best_value, row});
             }
         }
         if (MEMBER == 0)
             ballot[ITEM / TEAM_SIZE] = best;
         leader = elect_leader(ballot, TEAMS);
+#if CHAINED
+        leader = confer(board, ballot, crew, leader, settings.generation);
+#endif
+        settings.generation++;
     }
     if (ITEM == 0)
         nominating[get_group_id(0)] = leader;

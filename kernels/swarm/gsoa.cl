@@ -119,7 +119,8 @@ INLINE void scatter_position(SwarmTurn turn)
 #pragma unroll
         for (uint word = 0; word < 4; word++)
             if (first + word < PIECES)
-                LANES(POSITION(turn), first + word) = point_in_bounds(turn, first + word, draws[word], 0);
+                LANES(POSITION(turn), first + word) =
+                    point_in_bounds(turn, first + word, draws[word], 0, REAL_C(0x1p-31));
     }
 }
 

@@ -9,6 +9,8 @@ INLINE SwarmParticle advance_particle(SwarmTurn turn, SwarmParticle particle, bo
     __global const real *best = turn.rows + particle.best_row * STRIDE;
     __global real *moved = turn.rows + (1 - particle.best_row) * STRIDE;
     __global const real *position = particle.stalls ? moved : best;
+    uint keep_below = is_start ? 0 : settings.keep_below;
+    real unit = 1 / (real)(0x80000000u - keep_below);
     SwarmTally tally = {0, 0};
     for (uint first = 0; first < (turn.is_active ? PIECES : 0); first += 4) {
 #define EACH_WORD(word) \
@@ -21,15 +23,15 @@ INLINE SwarmParticle advance_particle(SwarmTurn turn, SwarmParticle particle, bo
         }
         WordLanes draws[4];
         draw_pieces(turn, first, draws);
-        uint keep_below = is_start ? 0 : settings.keep_below;
         EACH_WORD(word) {
             VECTOR_OF(MASK) draw = CONVERT(MASK, draws[word]);
             RealLanes x = draw < (MASK)settings.leader_below ? led[word]
                           : draw < (MASK)settings.best_below ? own[word]
                                                              : kept[word];
             if (device_is_processor || ANY(draw >= (MASK)keep_below))
-                x = draw >= (MASK)keep_below ? point_in_bounds(turn, first + word, draws[word], keep_below)
-                                             : x;
+                x = draw >= (MASK)keep_below
+                        ? point_in_bounds(turn, first + word, draws[word], keep_below, unit)
+                        : x;
             LANES(moved, first + word) = x;
             tally = add_terms(tally, x, first + word);
         }

@@ -25,21 +25,28 @@ static const char generations[] = {
 static const char constants[] = SHARE(FIRST_STEP) SHARE(NOISE) SHARE(SEARCH_POINTS) SHARE(STALL_LIMIT);
 
 #define POWERS "[1, 2, 4, 8, 16, 32, 64, 128, 256, 512, 1024]"
-#define GROUP_COUNTS                                                                                         \
-    "(" POWERS " + [device_compute_units * k for k in [3, 6, 12] if k * device_compute_units not in " POWERS \
-    "])"
+#define GROUP_COUNTS \
+    "(" POWERS       \
+    " + [device_compute_units * k for k in [1, 3, 6, 12] if k * device_compute_units not in " POWERS "])"
 #define WORK "(particles * (dimension_count + 16) * (4 if is_gsoa else 1))"
 
-/* One group saves a launch for each generation, which outweighs the other groups' help while the work is
- * small.
- */
-#define IS_SMALL "(" WORK " <= (60000 if device_is_processor else 10000))"
-#define DEFAULT_VECTOR "(16 if device_is_processor else 4 if " IS_SMALL " or particles > 4096 else 1)"
-#define DEFAULT_GROUP_SIZE \
-    "(1 if device_is_processor else min(device_max_group_size, 512 if " IS_SMALL " else 128))"
-#define WANTED_GROUPS                                                                                 \
-    "(1 if " IS_SMALL " else min(device_compute_units * (1 if device_is_processor else 12), -(-16 * " \
-    "particles // (" DEFAULT_VECTOR " * " DEFAULT_GROUP_SIZE "))))"
+/* While a generation is short, its launch costs more than its work. Chained groups save the launch, and so
+ * does a lone group. */
+#define PREFERS_CHAIN "(device_is_nvidia and value_bytes == 4 and particles * dimension_count <= 4000000)"
+#define IS_SMALL "(" WORK " <= (60000 if device_is_processor else 4000 if " PREFERS_CHAIN " else 10000))"
+#define IS_CHAINED "(" PREFERS_CHAIN " and not " IS_SMALL ")"
+
+#define DEFAULT_VECTOR                                                                                       \
+    "(16 if device_is_processor else 4 if " IS_SMALL " or particles > 4096 else 2 if particles > 2048 else " \
+                                                     "1)"
+#define ITEMS "(16 * particles / " DEFAULT_VECTOR ")"
+#define DEFAULT_GROUP_SIZE                                                                          \
+    "(1 if device_is_processor else min(device_max_group_size, 512 if " IS_SMALL                    \
+    " else 128 if not " IS_CHAINED " or " ITEMS " <= 128 * device_compute_units else 256 if " ITEMS \
+    " <= 256 * device_compute_units else 512))"
+#define WANTED_GROUPS                                                                             \
+    "(1 if " IS_SMALL " else min(device_compute_units * (1 if device_is_processor or " IS_CHAINED \
+    " else 6), " ITEMS " / " DEFAULT_GROUP_SIZE "))"
 
 const SwtWorkloadParameter swt_swarm_parameters[] = {
     {.name = "VECTOR",
@@ -53,13 +60,17 @@ const SwtWorkloadParameter swt_swarm_parameters[] = {
     {.name = "GROUPS",
      .values = "[g for g in " GROUP_COUNTS " if g < 2 * particles and g <= 12 * device_compute_units]",
      .default_value = "min([g for g in " GROUP_COUNTS " if g >= " WANTED_GROUPS "])"},
+    {.name = "CHAINED",
+     .values = "[0, 1] if value_bytes == 4 and (device_is_nvidia or device_is_processor) else [0]",
+     .default_value = "1 if " IS_CHAINED " else 0",
+     .when = "GROUPS > 1"},
     {0},
 };
 
 const char *const swt_swarm_conditions[] = {
     "GROUP_SIZE * VECTOR >= 16",
     "GROUPS == 1 or GROUPS * GROUP_SIZE * VECTOR < 32 * particles",
-    "GROUP_SIZE * (VECTOR + 2) * value_bytes <= device_local_memory_bytes",
+    "GROUP_SIZE * (VECTOR + 2) * value_bytes < device_local_memory_bytes",
     NULL,
 };
 
@@ -67,8 +78,8 @@ const SwtWorkloadProgram swt_swarm_programs[] = {
     {.name = "swarm",
      .sources = (const char *const[]){constants, lanes, common, functions, psso, gsoa, generations, NULL},
      .options = "-w",
-     .reads = "VECTOR GROUP_SIZE function_number dimension_count is_gsoa has_gradient value_bytes "
-              "device_is_processor device_has_double",
+     .reads = "VECTOR GROUP_SIZE CHAINED function_number dimension_count is_gsoa has_gradient value_bytes "
+              "device_is_processor device_is_nvidia device_has_double",
      .when = "not is_own_function"},
     {0},
 };

@@ -61,7 +61,11 @@ static void test_configurations(void)
         const char *changes[4];
     } cases[] = {
         {1003, 5, "batch=all", false, {"", "GROUPS=4", "SCHEME=features,GROUPS=2,LAUNCHES=split"}},
-        {1003, 1, "batch=37 holdout=10%", false, {"", "GROUPS=4,VECTOR=4"}},
+        {1003,
+         1,
+         "batch=37 holdout=10%",
+         false,
+         {"", "GROUPS=4,VECTOR=4", "GROUPS=8,GROUP_SIZE=4,LAUNCHES=chained"}},
         {301, 70, "batch=1 rate=0.1", false, {""}},
         {1003,
          5,

@@ -113,7 +113,7 @@ static void test_configurations_agree(void)
     for (size_t index = 0; index < G_N_ELEMENTS(settings); index++) {
         g_auto(TestJob) plain = test_job_open(&swt_swarm_workload, "ackley", settings[index], false);
         g_auto(TestJob) shared = test_job_open(&swt_swarm_workload, "ackley", settings[index], true);
-        test_job_run(&plain, "");
+        test_job_run(&plain, index ? "GROUPS=4,CHAINED=1" : "VECTOR=4,GROUP_SIZE=16,GROUPS=4,CHAINED=1");
         test_job_run(&shared, "VECTOR=1,GROUP_SIZE=64,GROUPS=2");
         const SwtSwarmResult *left = swt_swarm_fetch(swt_runner_state(plain.runner));
         const SwtSwarmResult *right = swt_swarm_fetch(swt_runner_state(shared.runner));
