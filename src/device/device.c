@@ -1,5 +1,7 @@
 #include "device/device.h"
 
+#include <CL/cl_ext.h>
+
 enum { MAX_PLATFORMS = 32, MAX_DEVICES = 256, MAX_DIMENSIONS = 16 };
 
 static cl_uint list_platforms(cl_platform_id platforms[MAX_PLATFORMS])
@@ -79,6 +81,9 @@ static SwtDeviceInfo describe(cl_platform_id platform, cl_device_id device)
 #undef QUERY
     g_autofree char *extensions = device_text(device, CL_DEVICE_EXTENSIONS);
     info.has_nvidia_options = strstr(extensions, "cl_nv_compiler_options");
+    if (info.has_nvidia_options)
+        clGetDeviceInfo(device, CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV, sizeof info.nvidia_major,
+                        &info.nvidia_major, NULL);
     info.is_processor = type & CL_DEVICE_TYPE_CPU;
     info.has_double = doubles;
     info.max_group_size = group_size;

@@ -18,6 +18,7 @@ typedef struct {
     bool is_processor;     /* runs on the host's cores, so builds disturb its times */
     bool has_double;
     bool has_nvidia_options;
+    uint32_t nvidia_major; /* of the compute capability; 0 for other vendors */
     uint64_t max_group_size;
     uint64_t max_group_extent[3];
     uint64_t local_memory_bytes;

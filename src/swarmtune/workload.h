@@ -15,8 +15,8 @@
 #define SWT_WORKLOAD_VERSION 1
 
 /* Constants, which every expression can read, are the input's features and the device's: device_is_processor,
- * device_is_nvidia, device_has_double, device_compute_units, device_max_group_size,
- * device_local_memory_bytes. */
+ * device_is_nvidia, device_nvidia_major (of the compute capability, or 0), device_has_double,
+ * device_compute_units, device_max_group_size, device_local_memory_bytes. */
 typedef struct {
     const char *name;
     const char *values;        /* an expression of the constants that gives a list */

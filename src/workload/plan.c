@@ -202,6 +202,7 @@ SwtPlan *swt_plan_new(const SwtWorkload *workload, const GArray *features, const
     g_array_set_clear_func(plan->programs, clear_program);
     add_constant(plan, "device_is_processor", device->is_processor);
     add_constant(plan, "device_is_nvidia", device->has_nvidia_options);
+    add_constant(plan, "device_nvidia_major", device->nvidia_major);
     add_constant(plan, "device_has_double", device->has_double);
     add_constant(plan, "device_compute_units", device->compute_units);
     add_constant(plan, "device_max_group_size", (double)device->max_group_size);
