@@ -6,7 +6,7 @@
 
 A size is particles x dimensions x generations, of Rastrigin's function in single precision. JAX compiles the
 whole run as one loop; its compilation is left out, as is swarmtune's. The generators differ, so the values
-agree only in size. The serial reference runs as many generations as take about a second, and its time is
+agree only in size. The serial reference runs as many generations as take about half a second, and its time is
 scaled up. "Whole" is swarmtune's whole command with cached kernels, against JAX's compilation and one run.
 """
 
@@ -22,7 +22,7 @@ import jax.numpy as jnp
 
 BOUND = 5.12
 FIRST_STEP, NOISE, SEARCH_POINTS, STALL_LIMIT = 0.01, 0.1, 4, 5
-SERIAL_VARIABLES = 100_000_000
+SERIAL_VARIABLES = 30_000_000
 Array = Any
 
 
@@ -118,6 +118,12 @@ def run_ours(program: str, method: str, size: list[int], *options: str) -> dict[
     return result
 
 
+def time_serial(program: str, size: list[int]) -> float:
+    few = min(size[2], max(1, SERIAL_VARIABLES // (size[0] * size[1])))
+    start_ms, few_ms = (run_ours(program, "sso", [*size[:2], count])["time_ms"] for count in (0, few))
+    return float(start_ms + (few_ms - start_ms) * size[2] / few)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("program")
@@ -136,10 +142,7 @@ def main() -> None:
             flush=True,
         )
         if options.method == "psso":
-            few = min(size[2], max(2, SERIAL_VARIABLES // (size[0] * size[1])))
-            serial_ms = (
-                run_ours(options.program, "sso", [*size[:2], few])["time_ms"] * (size[2] + 1) / (few + 1)
-            )
+            serial_ms = time_serial(options.program, size)
             print(f"  serial reference {serial_ms:.0f} ms ({serial_ms / ours['time_ms']:.0f}x)", flush=True)
 
 

@@ -20,7 +20,7 @@
 #endif
 
 /* Orders this item's reads and writes for the other groups of a launch, which OpenCL 1.2 cannot. */
-#if device_is_nvidia
+#if device_nvidia_major >= 7
 #define FENCE_DEVICE() __asm__ __volatile__("fence.acq_rel.gpu;" ::: "memory")
 #elif device_is_processor
 #define FENCE_DEVICE() __atomic_thread_fence(__ATOMIC_ACQ_REL)

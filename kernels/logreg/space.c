@@ -24,19 +24,25 @@ static const char descend[] = {
 #define SHARE(name) "#define " #name " " G_STRINGIFY(SWT_LOGREG_##name) "\n"
 static const char constants[] = SHARE(UPDATE_COLUMNS) SHARE(PROCESSOR_TILE_ROWS) SHARE(GPU_TILE_ROWS);
 
-#define BY_ROWS "(features <= 64 and batch_rows >= (8 if device_is_processor else 32))"
 #define POWERS "[1, 2, 4, 8, 16, 32, 64, 128, 256, 512, 1024]"
+#define BY_ROWS "(features <= 64 and batch_rows >= (8 if device_is_processor else 257))"
 
-/* The most groups that have enough to do in a batch. */
-#define USEFUL_GROUPS "max(1, batch_rows * (features + 8) // (100000 if device_is_processor else 7000))"
-#define GROUP_COUNTS                                                                                       \
-    "([g for g in " POWERS " if g < device_compute_units] + [device_compute_units * k for k in [1, 2, 3, " \
-    "4, 8, 16]])"
-#define WANTED_GROUPS                                                                      \
-    "(1 if batch_rows * (features + 8) < (700000 if device_is_processor else 30000) else " \
-    "device_compute_units * (1 if batch_rows * features < "                                \
-    "5000000 else 16 if device_is_processor else 2))"
-#define DEFAULT_GROUPS "max([g for g in " GROUP_COUNTS " if g <= min(" USEFUL_GROUPS ", " WANTED_GROUPS ")])"
+/* A large batch is bound by the memory's speed, and wants many groups. A small one is bound by the cost of a
+ * step, which a lone group avoids. */
+#define IS_LARGE "(batch_rows * features >= 5000000)"
+#define WORK "(batch_rows * (features + 8))"
+#define WANTED_GROUPS                                                                           \
+    "(1 if " WORK " < (700000 if device_is_processor else 30000) else min(batch_rows, " WORK    \
+    " // (100000 if device_is_processor else 4400), device_compute_units * (1 if not " IS_LARGE \
+    " else 16 if device_is_processor else 3 if " BY_ROWS " else 2)))"
+#define GROUP_COUNTS       \
+    "([g for g in " POWERS \
+    " if g < device_compute_units] + [device_compute_units * k for k in [1, 2, 3, 4, 6, 8, 16]])"
+
+#define GPU_VECTOR                                           \
+    "((4 if features * value_bytes <= 96 and not " IS_LARGE  \
+    " and not 1024 < batch_rows < 50000 else 2) if " BY_ROWS \
+    " else 16 // value_bytes if batch_rows > 256 else 1)"
 
 /* A team's items hold about 16 features each, or fewer where the batch has no other work for the group. */
 #define DEFAULT_TEAM                                                                             \
@@ -53,8 +59,7 @@ const SwtWorkloadParameter swt_logreg_parameters[] = {
      .default_value = "'rows' if " BY_ROWS " else 'features'"},
     {.name = "VECTOR",
      .values = "[1, 4, 8, 16] if device_is_processor else [1, 2, 4]",
-     .default_value =
-         "64 // value_bytes if device_is_processor else 2 if " BY_ROWS " and batch_rows > 50000 else 1"},
+     .default_value = "64 // value_bytes if device_is_processor else " GPU_VECTOR},
     {.name = "GROUP_SIZE",
      .values =
          "[g for g in ([1, 4, 32] if device_is_processor else " POWERS ") if g <= device_max_group_size]",
@@ -65,10 +70,12 @@ const SwtWorkloadParameter swt_logreg_parameters[] = {
      .default_value = DEFAULT_TEAM},
     {.name = "GROUPS",
      .values = "[g for g in " GROUP_COUNTS " if g <= batch_rows]",
-     .default_value = DEFAULT_GROUPS},
+     .default_value = "max([g for g in " GROUP_COUNTS " if g <= " WANTED_GROUPS "])"},
     {.name = "LAUNCHES",
-     .values = "['split', 'fused'] + (['chained'] if device_is_nvidia or device_is_processor else [])",
-     .default_value = "'fused' if features <= 64 or device_is_processor else 'split'",
+     .values =
+         "['split', 'fused'] + (['chained'] if device_nvidia_major >= 7 or device_is_processor else [])",
+     .default_value = "'split' if features > 64 and not device_is_processor else 'chained' if "
+                      "device_nvidia_major >= 7 and not " IS_LARGE " else 'fused'",
      .when = "GROUPS > 1"},
     {0},
 };
@@ -78,8 +85,7 @@ const char *const swt_logreg_conditions[] = {
     "TEAM_SIZE == 1 or TEAM_SIZE * VECTOR <= 2 * (features + 1)",
     "device_is_processor or features <= 128 * TEAM_SIZE",
     ("((0 if GROUP_SIZE == TEAM_SIZE else GROUP_SIZE // TEAM_SIZE) * (features + VECTOR + 3) + 2 * "
-     "GROUP_SIZE) * "
-     "value_bytes + (features + 32) * 8 <= device_local_memory_bytes"),
+     "GROUP_SIZE) * value_bytes + (features + 32) * 8 <= device_local_memory_bytes"),
     NULL,
 };
 
@@ -89,6 +95,6 @@ const SwtWorkloadProgram swt_logreg_programs[] = {
          (const char *const[]){constants, lanes, common, logistic, by_rows, by_features, descend, NULL},
      .options = "-w",
      .reads = "SCHEME VECTOR GROUP_SIZE TEAM_SIZE GROUPS LAUNCHES features value_bytes is_full_batch "
-              "device_is_processor device_is_nvidia"},
+              "device_is_processor device_nvidia_major"},
     {0},
 };

@@ -32,13 +32,14 @@ static const char constants[] = SHARE(FIRST_STEP) SHARE(NOISE) SHARE(SEARCH_POIN
 
 /* While a generation is short, its launch costs more than its work. Chained groups save the launch, and so
  * does a lone group. */
-#define PREFERS_CHAIN "(device_is_nvidia and value_bytes == 4 and particles * dimension_count <= 4000000)"
+#define PREFERS_CHAIN \
+    "(device_nvidia_major >= 7 and value_bytes == 4 and particles * dimension_count <= 4000000)"
 #define IS_SMALL "(" WORK " <= (60000 if device_is_processor else 4000 if " PREFERS_CHAIN " else 10000))"
 #define IS_CHAINED "(" PREFERS_CHAIN " and not " IS_SMALL ")"
 
 #define DEFAULT_VECTOR                                                                                       \
     "(16 if device_is_processor else 4 if " IS_SMALL " or particles > 4096 else 2 if particles > 2048 else " \
-                                                     "1)"
+    "1)"
 #define ITEMS "(16 * particles / " DEFAULT_VECTOR ")"
 #define DEFAULT_GROUP_SIZE                                                                          \
     "(1 if device_is_processor else min(device_max_group_size, 512 if " IS_SMALL                    \
@@ -61,7 +62,7 @@ const SwtWorkloadParameter swt_swarm_parameters[] = {
      .values = "[g for g in " GROUP_COUNTS " if g < 2 * particles and g <= 12 * device_compute_units]",
      .default_value = "min([g for g in " GROUP_COUNTS " if g >= " WANTED_GROUPS "])"},
     {.name = "CHAINED",
-     .values = "[0, 1] if value_bytes == 4 and (device_is_nvidia or device_is_processor) else [0]",
+     .values = "[0, 1] if value_bytes == 4 and (device_nvidia_major >= 7 or device_is_processor) else [0]",
      .default_value = "1 if " IS_CHAINED " else 0",
      .when = "GROUPS > 1"},
     {0},
@@ -79,7 +80,7 @@ const SwtWorkloadProgram swt_swarm_programs[] = {
      .sources = (const char *const[]){constants, lanes, common, functions, psso, gsoa, generations, NULL},
      .options = "-w",
      .reads = "VECTOR GROUP_SIZE CHAINED function_number dimension_count is_gsoa has_gradient value_bytes "
-              "device_is_processor device_is_nvidia device_has_double",
+              "device_is_processor device_nvidia_major device_has_double",
      .when = "not is_own_function"},
     {0},
 };

@@ -55,10 +55,7 @@ void test_defaults_are_valid(const SwtWorkload *workload, const GArray *features
     static const SwtDeviceInfo devices[] = {
         {.is_processor = true, .compute_units = 1, .max_group_size = 4096, .local_memory_bytes = 512 << 10},
         {.is_processor = true, .compute_units = 48, .max_group_size = 4096, .local_memory_bytes = 512 << 10},
-        {.compute_units = 132,
-         .max_group_size = 1024,
-         .local_memory_bytes = 48 << 10,
-         .has_nvidia_options = true},
+        {.compute_units = 132, .max_group_size = 1024, .local_memory_bytes = 48 << 10, .nvidia_major = 9},
         {.compute_units = 7, .max_group_size = 256, .local_memory_bytes = 64 << 10},
     };
     for (size_t index = 0; index < G_N_ELEMENTS(devices); index++) {
