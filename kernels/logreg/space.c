@@ -31,10 +31,12 @@ static const char constants[] = SHARE(UPDATE_COLUMNS) SHARE(PROCESSOR_TILE_ROWS)
  * step, which a lone group avoids. */
 #define IS_LARGE "(batch_rows * features >= 5000000)"
 #define WORK "(batch_rows * (features + 8))"
-#define WANTED_GROUPS                                                                           \
-    "(1 if " WORK " < (700000 if device_is_processor else 30000) else min(batch_rows, " WORK    \
-    " // (100000 if device_is_processor else 4400), device_compute_units * (1 if not " IS_LARGE \
-    " else 16 if device_is_processor else 3 if " BY_ROWS " else 2)))"
+#define GROUPS_PER_UNIT                                                      \
+    "((16 if device_is_processor else 3 if " BY_ROWS " else 2) if " IS_LARGE \
+    " else 4 if device_is_processor else 1)"
+#define WANTED_GROUPS                                                                        \
+    "(1 if " WORK " < (700000 if device_is_processor else 30000) else min(batch_rows, " WORK \
+    " // (100000 if device_is_processor else 4400), device_compute_units * " GROUPS_PER_UNIT "))"
 #define GROUP_COUNTS       \
     "([g for g in " POWERS \
     " if g < device_compute_units] + [device_compute_units * k for k in [1, 2, 3, 4, 6, 8, 16]])"

@@ -45,8 +45,8 @@ static const char constants[] = SHARE(FIRST_STEP) SHARE(NOISE) SHARE(SEARCH_POIN
     "(1 if device_is_processor else min(device_max_group_size, 512 if " IS_SMALL                    \
     " else 128 if not " IS_CHAINED " or " ITEMS " <= 128 * device_compute_units else 256 if " ITEMS \
     " <= 256 * device_compute_units else 512))"
-#define WANTED_GROUPS                                                                             \
-    "(1 if " IS_SMALL " else min(device_compute_units * (1 if device_is_processor or " IS_CHAINED \
+#define WANTED_GROUPS                                                                                    \
+    "(1 if " IS_SMALL " else min(device_compute_units * (3 if device_is_processor else 1 if " IS_CHAINED \
     " else 6), " ITEMS " / " DEFAULT_GROUP_SIZE "))"
 
 const SwtWorkloadParameter swt_swarm_parameters[] = {
