@@ -198,7 +198,7 @@ int main(int count, char **words)
         {"transpose", 0, 0, G_OPTION_ARG_NONE, &options.transposes,
          "Multiply square matrices by their transpose", NULL},
         {"prepared", 0, 0, G_OPTION_ARG_NONE, &options.is_prepared,
-         "Do not time conversions to tiles and back", NULL},
+         "Do not time conversions to our formats and back", NULL},
         {"profile", 0, 0, G_OPTION_ARG_NONE, &options.profiles, "Time each launch as well", NULL},
         {"sizes-only", 0, 0, G_OPTION_ARG_NONE, &options.compares_sizes, "Compare only the products' sizes",
          NULL},

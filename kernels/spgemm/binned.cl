@@ -1,7 +1,5 @@
-/* The binned method's two passes. A team marks a row's columns in a table of masks in local memory, with a
- * slot for each block: found directly, or by hashing. Counting adds up the bits. Filling gives each slot the
- * number of entries before it, so that a product finds its place in the sorted row with one popcount. A row
- * too wide for the table is done in windows, by a whole group. */
+/* The binned method's two passes. Counting adds up the marked bits. Filling gives each slot the number of
+ * entries before it, so that a product finds its place in the sorted row with one popcount. */
 #if double_precision
 #pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable
 #define REAL_BITS ulong
@@ -28,195 +26,6 @@
     }
 #endif
 
-typedef struct {
-    global const uint *a_columns, *b_columns;
-    global const real *a_values, *b_values;
-    global const PackedRow *b_rows;
-    global const uint2 *b_packed;
-} Operands;
-
-typedef struct {
-    uint size, member, words;
-    uint row, start, end; /* A's entries; none for a team without a row */
-    Profile profile;
-    bool is_hashed;
-    uint windows;     /* the same in the whole group */
-    uint long_length; /* the whole team shares a row of B that is longer */
-    local uint *long_count, *long_entries, *memory;
-} Team;
-
-typedef struct {
-    uint first_block, slots;
-    uint stride; /* from one mask to the next; when filling, the entries before a mask follow it */
-    local uint *masks, *keys;
-} Table;
-
-/* The work of a pass is a list of tasks, each a group's worth of rows from one bin, the heaviest first. */
-INLINE uint count_tasks(global const uint *bin_sizes)
-{
-    uint tasks = 0;
-    for (uint bin = 0; bin < BINS; bin++)
-        tasks += (bin_sizes[bin] + (1 << bin) - 1) >> bin;
-    return tasks;
-}
-
-/* Local memory has two words for each item to scan with, one for the lists of long rows, and then the teams'.
- */
-INLINE Team join_team(uint task, uint rows, global const uint *bin_sizes, global const uint *bins,
-                      global const uint *a_offsets, global const Profile *profiles, Tuning tuning,
-                      uint slot_words, local uint *memory)
-{
-    uint bin = 0;
-    for (uint tasks; task >= (tasks = (bin_sizes[bin] + (1 << bin) - 1) >> bin); bin++)
-        task -= tasks;
-    Team team = {.size = GROUP_SIZE >> bin, .row = NONE, .windows = 1};
-    team.member = ITEM & (team.size - 1);
-    team.words = team.size * tuning.item_words;
-    team.long_count = memory + 2 * GROUP_SIZE + ITEM - team.member;
-    team.long_entries = team.long_count + 1;
-    team.memory = memory + 3 * GROUP_SIZE + (ITEM - team.member) * tuning.item_words;
-    const uint place = (task << bin) + (ITEM >> (tuning.group_shift - bin));
-    if (place < bin_sizes[bin]) {
-        const uint listed = bins[(size_t)bin * rows + place];
-        team.row = listed & ~HASHED;
-        team.is_hashed = listed & HASHED;
-        team.start = a_offsets[team.row];
-        team.end = a_offsets[team.row + 1];
-        team.profile = profiles[team.row];
-        if (bin == 0 && !team.is_hashed)
-            team.windows = (team.profile.span * slot_words + team.words - 1) / team.words;
-        /* Fewer than `size` rows can exceed this, so their list fits. */
-        const uint mean = team.profile.products / (team.end - team.start);
-        team.long_length = max(max(4 * mean, team.size / 2), team.profile.products >> floor_log2(team.size));
-    }
-    return team;
-}
-
-/* How many neighbours, as a shift, walk one row of B together, if the rows hold `total` elements. */
-INLINE uint choose_lanes(const Team *team, Tuning tuning, uint total)
-{
-    const uint entries = max(team->end - team->start, 1u), size_shift = floor_log2(team->size);
-    const uint for_length = floor_log2(min(total / entries, 4096u) * tuning.lane_percent / 100);
-    return max(min(for_length, min(size_shift, 5u)), size_shift - min(ceil_log2(entries), size_shift));
-}
-
-/* Steps through the entries of A that fall to an item's lanes, and their rows of B, which it loads a step
- * ahead. */
-typedef struct {
-    uint entry, stride;
-    PackedRow row, next_row;
-} Walk;
-
-INLINE void look_ahead(Walk *walk, const Team *team, const Operands *operands)
-{
-    if (walk->entry + walk->stride < team->end)
-        walk->next_row = operands->b_rows[operands->a_columns[walk->entry + walk->stride]];
-}
-
-INLINE Walk start_walk(const Team *team, const Operands *operands, uint lane_shift)
-{
-    Walk walk = {.stride = team->size >> lane_shift};
-    walk.entry = team->start + (team->member >> lane_shift) - walk.stride;
-    look_ahead(&walk, team, operands);
-    return walk;
-}
-
-INLINE bool take_step(Walk *walk, const Team *team, const Operands *operands)
-{
-    walk->entry += walk->stride;
-    walk->row = walk->next_row;
-    look_ahead(walk, team, operands);
-    return walk->entry < team->end;
-}
-
-INLINE Table open_window(const Team *team, uint window, uint hashed_slots, uint stride)
-{
-    const uint width = team->words / stride, skipped = window * width;
-    const uint slots = team->is_hashed ? hashed_slots : min(team->profile.span - skipped, width);
-    const Table table = {team->profile.first_block + skipped, slots, stride, team->memory,
-                         team->memory + slots * stride};
-    for (uint slot = team->member; slot < slots; slot += team->size) {
-        table.masks[slot * stride] = 0;
-        if (team->is_hashed)
-            table.keys[slot] = NONE;
-    }
-    if (team->member == 0)
-        *team->long_count = 0;
-    return table;
-}
-
-INLINE uint home_slot(const Table *table, uint block)
-{
-    return mul_hi(block * 0x9e3779b1u, table->slots);
-}
-
-INLINE uint claim_slot(const Table *table, uint block)
-{
-    for (uint slot = home_slot(table, block);; slot = slot + 1 < table->slots ? slot + 1 : 0) {
-        const uint key = atomic_cmpxchg(table->keys + slot, NONE, block);
-        if (key == NONE || key == block)
-            return slot;
-    }
-}
-
-INLINE uint find_slot(const Table *table, uint block)
-{
-    uint slot = home_slot(table, block);
-    while (table->keys[slot] != block)
-        slot = slot + 1 < table->slots ? slot + 1 : 0;
-    return slot;
-}
-
-/* The entries of a row of B that lie in the table's window. */
-INLINE uint2 entries_in_window(const Team *team, const Table *table, const Operands *operands, PackedRow row)
-{
-    uint2 range = (uint2)(row.start, row.start + row.length);
-    if (team->windows > 1) {
-        range.x = lower_bound(operands->b_columns, range.x, range.y, table->first_block << 5);
-        range.y =
-            lower_bound(operands->b_columns, range.x, range.y, (table->first_block + table->slots) << 5);
-    }
-    return range;
-}
-
-INLINE void mark_row(const Team *team, const Table *table, const Operands *operands, PackedRow row, uint lane,
-                     uint lanes)
-{
-    if (team->windows > 1) {
-        const uint2 range = entries_in_window(team, table, operands, row);
-        for (uint entry = range.x + lane; entry < range.y; entry += lanes) {
-            const uint column = operands->b_columns[entry];
-            atomic_or(table->masks + ((column >> 5) - table->first_block) * table->stride,
-                      1u << (column & 31));
-        }
-        return;
-    }
-    for (uint index = lane; index < row.blocks; index += lanes) {
-        const uint2 block = operands->b_packed[row.start + index];
-        const uint slot = team->is_hashed ? claim_slot(table, block.x) : block.x - table->first_block;
-        atomic_or(table->masks + slot * table->stride, block.y);
-    }
-}
-
-/* Marks the window's columns, and lists the entries of A that meet long rows of B. */
-INLINE void mark_columns(const Team *team, const Table *table, const Operands *operands, Tuning tuning)
-{
-    const uint shift = choose_lanes(team, tuning, team->profile.block_products / team->windows);
-    const uint lane = team->member & ((1 << shift) - 1);
-    barrier(CLK_LOCAL_MEM_FENCE);
-    for (Walk walk = start_walk(team, operands, shift); take_step(&walk, team, operands);) {
-        if (walk.row.length <= team->long_length)
-            mark_row(team, table, operands, walk.row, lane, 1 << shift);
-        else if (lane == 0)
-            team->long_entries[atomic_inc(team->long_count)] = walk.entry;
-    }
-    barrier(CLK_LOCAL_MEM_FENCE);
-    for (uint index = 0; index < *team->long_count; index++)
-        mark_row(team, table, operands, operands->b_rows[operands->a_columns[team->long_entries[index]]],
-                 team->member, team->size);
-    barrier(CLK_LOCAL_MEM_FENCE);
-}
-
 kernel void count_rows(uint rows, global const uint *restrict a_offsets,
                        global const uint *restrict a_columns, global const PackedRow *restrict b_rows,
                        global const uint2 *restrict b_packed, global const uint *restrict b_columns,
@@ -226,30 +35,32 @@ kernel void count_rows(uint rows, global const uint *restrict a_offsets,
 {
     local uint *memory = (local uint *)aligned_memory;
     const Operands operands = {a_columns, b_columns, 0, 0, b_rows, b_packed};
-    global const uint *bin_sizes = report + COUNT_SIZES;
-    const uint tasks = count_tasks(bin_sizes);
+    uint tasks = 0;
+    for (uint bin = 0; bin < BINS; bin++)
+        tasks += count_tasks(report + COUNT_SIZES, bin);
     for (uint task = GROUP; task < tasks; task += get_num_groups(0)) {
-        const Team team = join_team(task, rows, bin_sizes, bins, a_offsets, profiles, tuning, 1, memory);
-        const uint hashed_slots =
-            min(2 * min(team.profile.block_products, team.profile.span), team.words / 2);
+        const Team team =
+            join_team(task, rows, report + COUNT_SIZES, bins, a_offsets, profiles, 0, tuning, false, memory);
         local uint *sums = memory + ITEM - team.member;
         if (team.member == 0)
             sums[0] = sums[1] = 0;
-        uint window = 0;
+        Window window = {team.profile.first_block, team.width};
+        bool has_overflowed;
         do {
-            const Table table = open_window(&team, window, hashed_slots, 1);
+            const Table table = clear_table(&team, window, 1);
             mark_columns(&team, &table, &operands, tuning);
+            has_overflowed = *team.overflows;
             uint count = 0, blocks = 0;
             for (uint slot = team.member; slot < table.slots; slot += team.size) {
                 count += popcount(table.masks[slot]);
                 blocks += table.masks[slot] != 0;
             }
-            if (count) {
+            if (count && !has_overflowed) {
                 atomic_add(sums, count);
                 atomic_add(sums + 1, blocks);
             }
             barrier(CLK_LOCAL_MEM_FENCE);
-        } while (++window < team.windows);
+        } while (move_window(&team, &window, has_overflowed));
         if (team.member == 0 && team.row != NONE) {
             counts[team.row] = sums[0];
             block_counts[team.row] = sums[1];
@@ -258,38 +69,83 @@ kernel void count_rows(uint rows, global const uint *restrict a_offsets,
     }
 }
 
-/* Gives each used slot the number of entries before it, and returns the window's entries. A hashed table's
- * blocks are listed in `list`, and each then adds up the smaller ones. */
-INLINE uint rank_slots(const Team *team, const Table *table, local uint2 *list, local uint *scratch)
+/* A hashed table's blocks are sorted by way of buckets, each for an equal part of the window. A tally counts
+ * blocks in its high bits, and their entries in the low ones. */
+#define TALLY_SHIFT 20
+#define TALLIED_ENTRIES(tally) ((tally) & ((1u << TALLY_SHIFT) - 1))
+
+typedef struct {
+    uint count;
+    float per_block;
+    local uint *tallies;
+    local uint2 *list; /* by bucket: each block, and its slot and entries */
+} Buckets;
+
+INLINE Buckets clear_buckets(const Team *team, const Table *table)
 {
-    const uint run = ((table->slots + team->size - 1) >> floor_log2(team->size)) | 1; /* odd: across banks */
-    const uint first = team->member * run, last = min(first + run, table->slots);
+    local uint *space = table->keys + table->slots;
+    const uint count = team->is_hashed ? table->slots / 4 + 1 : 0;
+    const Buckets buckets = {count, native_divide((float)count, (float)table->window.width),
+                             space + table->slots, (local uint2 *)space};
+    for (uint bucket = team->member; bucket < count; bucket += team->size)
+        buckets.tallies[bucket] = 0;
+    return buckets;
+}
+
+INLINE uint bucket_of(const Buckets *buckets, const Table *table, uint block)
+{
+    return min((uint)((block - table->window.first_block) * buckets->per_block), buckets->count - 1);
+}
+
+/* Returns the window's tally. A direct table's slots get the entries before them. A hashed table's get their
+ * place in their bucket, and each bucket gets the tally before it. */
+INLINE uint tally_slots(const Team *team, const Table *table, const Buckets *buckets, local uint *scratch)
+{
+    for (uint slot = team->member; team->is_hashed && slot < table->slots; slot += team->size)
+        if (table->masks[2 * slot])
+            table->masks[2 * slot + 1] =
+                atomic_add(buckets->tallies + bucket_of(buckets, table, table->keys[slot]),
+                           1u << TALLY_SHIFT | popcount(table->masks[2 * slot]));
+    barrier(CLK_LOCAL_MEM_FENCE);
+    const uint length = team->is_hashed ? buckets->count : table->slots;
+    const uint run = ((length + team->size - 1) >> floor_log2(team->size)) | 1; /* odd: across banks */
+    const uint first = team->member * run, last = min(first + run, length);
     uint sum = 0, total;
-    for (uint slot = first; slot < last; slot++)
-        sum += team->is_hashed ? table->masks[2 * slot] != 0 : popcount(table->masks[2 * slot]);
+    for (uint index = first; index < last; index++)
+        sum += team->is_hashed ? buckets->tallies[index] : popcount(table->masks[2 * index]);
     sum = team_scan(sum, team->size, scratch, &total);
-    for (uint slot = first; slot < last; slot++) {
-        const uint count = popcount(table->masks[2 * slot]);
-        if (!team->is_hashed) {
-            table->masks[2 * slot + 1] = sum;
-            sum += count;
-        } else if (count) {
-            list[sum++] = (uint2)(table->keys[slot], slot << 8 | count);
-        }
+    for (uint index = first; index < last; index++) {
+        const uint own = team->is_hashed ? buckets->tallies[index] : popcount(table->masks[2 * index]);
+        *(team->is_hashed ? buckets->tallies + index : table->masks + 2 * index + 1) = sum;
+        sum += own;
     }
     barrier(CLK_LOCAL_MEM_FENCE);
-    for (uint index = team->member; team->is_hashed && index < total; index += team->size) {
-        const uint2 own = list[index];
-        uint before = 0;
-#pragma unroll 4
-        for (uint other = 0; other < total; other++) {
-            const uint2 block = list[other];
+    return total;
+}
+
+/* Gives each of a hashed table's `blocks` blocks the entries before it. */
+INLINE void rank_blocks(const Team *team, const Table *table, const Buckets *buckets, uint blocks)
+{
+    for (uint slot = team->member; blocks && slot < table->slots; slot += team->size) {
+        const uint2 marked = ((local const uint2 *)table->masks)[slot];
+        if (marked.x == 0)
+            continue;
+        const uint block = table->keys[slot], tally = buckets->tallies[bucket_of(buckets, table, block)];
+        buckets->list[(tally + marked.y) >> TALLY_SHIFT] = (uint2)(block, slot << 8 | popcount(marked.x));
+    }
+    barrier(CLK_LOCAL_MEM_FENCE);
+    for (uint index = team->member; index < blocks; index += team->size) {
+        const uint2 own = buckets->list[index];
+        const uint bucket = bucket_of(buckets, table, own.x), tally = buckets->tallies[bucket];
+        const uint end = bucket + 1 < buckets->count ? buckets->tallies[bucket + 1] >> TALLY_SHIFT : blocks;
+        uint before = TALLIED_ENTRIES(tally);
+        for (uint other = tally >> TALLY_SHIFT; other < end; other++) {
+            const uint2 block = buckets->list[other];
             before += block.x < own.x ? block.y & 255 : 0;
         }
         table->masks[2 * (own.y >> 8) + 1] = before;
     }
     barrier(CLK_LOCAL_MEM_FENCE);
-    return total;
 }
 
 /* A window's part of C. Its values are added up in local memory if they fit there, and else in place. */
@@ -299,17 +155,38 @@ typedef struct {
     local real *sums;
     uint count;
     bool is_local, has_values;
+    bool is_private; /* each warp has its own copy of the sums, and so needs no atomic operations */
+    uint copies;
 } Output;
+
+INLINE Output plan_output(const Team *team, const Table *table, Tuning tuning, uint count,
+                          global uint *columns, global real *values, bool has_values)
+{
+    const uint table_words = 2 * table->slots + team->hashed_slots,
+               room = (team->words - table_words) / REAL_WORDS;
+    const uint warps = team->size / 32, products = team->profile.products;
+    const bool is_private = inline_ptx && tuning.private_length && warps && team->windows == 1 &&
+                            count * warps <= room && count * warps <= products &&
+                            (team->end - team->start) * tuning.private_length <= products;
+    return (Output){columns,
+                    values,
+                    (local real *)(team->memory + table_words),
+                    count,
+                    count <= room,
+                    has_values,
+                    is_private,
+                    is_private ? warps : 1};
+}
 
 /* Writes the columns, by way of the sums so that neighbours write neighbours, and clears the values. */
 INLINE void start_output(const Team *team, const Table *table, const Output *output)
 {
     local uint *staged = (local uint *)output->sums;
-    for (uint slot = team->member; slot < table->slots; slot += team->size) {
+    for (uint slot = team->member; output->count && slot < table->slots; slot += team->size) {
         uint mask = table->masks[2 * slot];
         if (mask == 0)
             continue;
-        const uint first = (team->is_hashed ? table->keys[slot] : table->first_block + slot) << 5;
+        const uint first = (team->is_hashed ? table->keys[slot] : table->window.first_block + slot) << 5;
         for (uint place = table->masks[2 * slot + 1]; mask; mask &= mask - 1, place++) {
             if (output->is_local)
                 staged[place * REAL_WORDS] = first + lowest_bit(mask);
@@ -318,9 +195,10 @@ INLINE void start_output(const Team *team, const Table *table, const Output *out
         }
     }
     barrier(CLK_LOCAL_MEM_FENCE);
-    for (uint place = team->member; place < output->count; place += team->size) {
+    for (uint place = team->member; place < output->count * output->copies; place += team->size) {
         if (output->is_local) {
-            output->columns[place] = staged[place * REAL_WORDS];
+            if (place < output->count)
+                output->columns[place] = staged[place * REAL_WORDS];
             for (uint word = 0; word < REAL_WORDS; word++)
                 staged[place * REAL_WORDS + word] = 0;
         } else if (output->has_values) {
@@ -332,10 +210,11 @@ INLINE void start_output(const Team *team, const Table *table, const Output *out
 
 INLINE void add_product(const Team *team, const Table *table, const Output *output, uint column, real product)
 {
-    const uint slot = team->is_hashed ? find_slot(table, column >> 5) : (column >> 5) - table->first_block;
-    const uint2 ranked = ((local const uint2 *)table->masks)[slot];
+    const uint2 ranked = ((local const uint2 *)table->masks)[find_slot(team, table, column >> 5)];
     const uint place = ranked.y + bits_below(ranked.x, column & 31);
-    if (output->is_local) {
+    if (output->is_private) {
+        output->sums[team->member / 32 * output->count + place] += product;
+    } else if (output->is_local) {
         ATOMIC_ADD(local, "shared", output->sums + place, product);
     } else {
         ATOMIC_ADD(global, "global", output->values + place, product);
@@ -346,33 +225,49 @@ INLINE void add_product(const Team *team, const Table *table, const Output *outp
 INLINE void add_row(const Team *team, const Table *table, const Operands *operands, const Output *output,
                     real factor, PackedRow row, uint lane, uint lanes)
 {
-    const uint2 range = entries_in_window(team, table, operands, row);
+    const uint2 range = entries_in_window(team, table->window, operands->b_columns, row);
 #pragma unroll 1
     for (uint first = range.x + lane; first < range.y; first += 2 * lanes) {
         const uint second = first + lanes < range.y ? first + lanes : first;
-        const uint columns[] = {operands->b_columns[first], operands->b_columns[second]};
-        const real values[] = {operands->b_values[first], operands->b_values[second]};
-        add_product(team, table, output, columns[0], factor * values[0]);
+        const uint2 columns = (uint2)(operands->b_columns[first], operands->b_columns[second]);
+        const real first_value = operands->b_values[first], second_value = operands->b_values[second];
+        add_product(team, table, output, columns.x, factor * first_value);
         if (second != first)
-            add_product(team, table, output, columns[1], factor * values[1]);
+            add_product(team, table, output, columns.y, factor * second_value);
     }
+#if inline_ptx
+    if (output->is_private)
+        __asm__ volatile("bar.warp.sync 0xffffffff;" ::: "memory");
+#endif
 }
 
 INLINE void add_products(const Team *team, const Table *table, const Operands *operands, const Output *output,
                          Tuning tuning)
 {
-    const uint shift = choose_lanes(team, tuning, team->profile.products / team->windows);
+    const uint shift = max(choose_lanes(team, tuning, team->profile.products), output->is_private ? 5u : 0u);
     const uint lane = team->member & ((1 << shift) - 1);
-    for (Walk walk = start_walk(team, operands, shift); take_step(&walk, team, operands);) {
+    for (Walk walk = start_walk(team, operands, tuning, shift); take_step(&walk, operands);)
         if (walk.row.length <= team->long_length)
             add_row(team, table, operands, output, operands->a_values[walk.entry], walk.row, lane,
                     1 << shift);
-    }
     for (uint index = 0; index < *team->long_count; index++) {
         const uint entry = team->long_entries[index];
         add_row(team, table, operands, output, operands->a_values[entry],
                 operands->b_rows[operands->a_columns[entry]], team->member, team->size);
     }
+}
+
+INLINE void finish_output(const Team *team, const Output *output)
+{
+    barrier(CLK_LOCAL_MEM_FENCE);
+    for (uint place = team->member; output->has_values && output->is_local && place < output->count;
+         place += team->size) {
+        real sum = output->sums[place];
+        for (uint copy = 1; copy < output->copies; copy++)
+            sum += output->sums[copy * output->count + place];
+        output->values[place] = sum;
+    }
+    barrier(CLK_LOCAL_MEM_FENCE);
 }
 
 /* One group for each task. Without `a_values` it writes only the columns. */
@@ -386,31 +281,26 @@ kernel void fill_rows(uint rows, global const uint *restrict a_offsets, global c
 {
     local uint *memory = (local uint *)aligned_memory;
     const Operands operands = {a_columns, b_columns, a_values, b_values, b_rows, b_packed};
-    const Team team =
-        join_team(GROUP, rows, report + FILL_SIZES, bins, a_offsets, profiles, tuning, 2, memory);
-    const uint hashed_slots = team.is_hashed ? 2 * block_counts[team.row] : 0;
-    uint offset = team.row != NONE ? c_offsets[team.row] : 0, window = 0;
+    const Team team = join_team(GROUP, rows, report + FILL_SIZES, bins, a_offsets, profiles, block_counts,
+                                tuning, true, memory);
+    uint offset = team.row != NONE ? c_offsets[team.row] : 0;
+    Window window = {team.profile.first_block, team.width};
+    bool has_overflowed;
     do {
-        const Table table = open_window(&team, window, hashed_slots, 2);
-        const uint table_words = 2 * table.slots + hashed_slots;
+        const Table table = clear_table(&team, window, 2);
+        const Buckets buckets = clear_buckets(&team, &table);
         mark_columns(&team, &table, &operands, tuning);
-        uint count = rank_slots(&team, &table, (local uint2 *)(team.memory + table_words), memory);
-        if (team.is_hashed)
-            count = c_offsets[team.row + 1] - offset;
-        const Output output = {c_columns + offset,
-                               c_values + offset,
-                               (local real *)(team.memory + table_words),
-                               count,
-                               table_words + count * REAL_WORDS <= team.words,
-                               a_values != 0};
+        const uint tally = tally_slots(&team, &table, &buckets, memory);
+        const uint blocks = team.is_hashed ? tally >> TALLY_SHIFT : 0;
+        has_overflowed = *team.overflows || 2 * blocks > table.slots;
+        rank_blocks(&team, &table, &buckets, has_overflowed ? 0 : blocks);
+        const uint count = has_overflowed ? 0 : tally - (blocks << TALLY_SHIFT);
+        const Output output =
+            plan_output(&team, &table, tuning, count, c_columns + offset, c_values + offset, a_values != 0);
         start_output(&team, &table, &output);
-        if (output.has_values)
+        if (output.has_values && count)
             add_products(&team, &table, &operands, &output, tuning);
-        barrier(CLK_LOCAL_MEM_FENCE);
-        for (uint place = team.member; output.has_values && output.is_local && place < count;
-             place += team.size)
-            output.values[place] = output.sums[place];
-        barrier(CLK_LOCAL_MEM_FENCE);
+        finish_output(&team, &output);
         offset += count;
-    } while (++window < team.windows);
+    } while (move_window(&team, &window, has_overflowed));
 }

@@ -7,6 +7,7 @@
 #define FILL_SIZES (COUNT_SIZES + BINS)
 #define LEAST_TEAM_SHIFT 2
 #define HASHED 0x80000000u /* beside a row's number in a bin */
+#define MOST_SORTED 2047
 #define REAL_WORDS ((uint)sizeof(real) / 4)
 
 typedef struct {
@@ -19,13 +20,34 @@ typedef struct {
 } __attribute__((aligned(16))) Profile;
 
 typedef struct {
-    uint group_shift, item_words, item_products, sort_share, lane_percent;
+    uint group_shift, item_words, item_products, hash_cost, lane_percent, private_length, interleaves;
 } Tuning;
 
-/* A group has GROUP_SIZE >> lane_shift rows. Short ones get their own lanes, and all items share the long. */
+/* A group has GROUP_SIZE >> lane_shift rows. Short ones get their own lanes, and the long share all items. */
 INLINE bool is_long_row(uint length, uint lane_shift)
 {
     return length > 8u << lane_shift;
+}
+
+/* Up to eight long rows are done at a time. Gives the lanes for each, as a shift. */
+INLINE uint long_row_shift(uint long_count)
+{
+    return floor_log2(GROUP_SIZE) - min(ceil_log2(long_count), 3u);
+}
+
+/* The mask of the block that starts at `entry`. Loads go in batches, so that few wait for each other. */
+INLINE uint block_mask(global const uint *columns, uint entry, uint end)
+{
+    const uint first = columns[entry] & ~31u;
+    uint mask = 1u << (columns[entry++] & 31);
+    for (; entry < end && columns[entry] - first < 32; entry += 8) {
+#pragma unroll
+        for (uint ahead = 0; ahead < 8; ahead++) {
+            const uint bit = columns[min(entry + ahead, end - 1)] - first;
+            mask |= bit < 32 ? 1u << bit : 0;
+        }
+    }
+    return mask;
 }
 
 INLINE void pack_entries(global const uint *columns, uint start, uint end, uint lane, uint lanes,
@@ -33,12 +55,8 @@ INLINE void pack_entries(global const uint *columns, uint start, uint end, uint 
 {
     for (uint entry = start + lane; entry < end; entry += lanes) {
         const uint block = columns[entry] >> 5;
-        if (entry > start && columns[entry - 1] >> 5 == block)
-            continue;
-        uint mask = 0;
-        for (uint next = entry; next < end && columns[next] >> 5 == block; next++)
-            mask |= 1u << (columns[next] & 31);
-        packed[start + atomic_inc(count)] = (uint2)(block, mask);
+        if (entry == start || columns[entry - 1] >> 5 != block)
+            packed[start + atomic_inc(count)] = (uint2)(block, block_mask(columns, entry, end));
     }
 }
 
@@ -64,10 +82,11 @@ kernel void pack_rows(uint rows, global const uint *offsets, global const uint *
             long_rows[atomic_inc(long_count)] = own;
     }
     barrier(CLK_LOCAL_MEM_FENCE);
-    for (uint index = 0; index < *long_count; index++) {
+    const uint shift = long_row_shift(*long_count);
+    for (uint index = ITEM >> shift; index < *long_count; index += GROUP_SIZE >> shift) {
         const uint row = long_rows[index];
-        pack_entries(columns, offsets[first + row], offsets[first + row + 1], ITEM, GROUP_SIZE, packed,
-                     counts + row);
+        pack_entries(columns, offsets[first + row], offsets[first + row + 1], ITEM & ((1 << shift) - 1),
+                     1 << shift, packed, counts + row);
     }
     barrier(CLK_LOCAL_MEM_FENCE);
     if (ITEM < group_rows && first + ITEM < rows) {
@@ -77,25 +96,47 @@ kernel void pack_rows(uint rows, global const uint *offsets, global const uint *
     }
 }
 
-/* The least team, as a shift, that suits the work and holds `words`; it may exceed the group. */
-INLINE uint team_shift(Tuning tuning, uint work, uint words)
+/* How many blocks a hashed table holds in `words`. Counting takes 5/4 slots of two words for each. Filling
+ * takes two slots of three words, and 5/2 words to sort with, whose place the values then take if they fit.
+ */
+INLINE uint hashed_limit(uint words, bool is_filling)
 {
-    const uint for_work = min(ceil_log2(work / tuning.item_products), tuning.group_shift);
-    const uint for_words = ceil_log2((words + tuning.item_words - 1) / tuning.item_words);
-    return max(max(for_work, for_words), (uint)LEAST_TEAM_SHIFT);
+    return is_filling ? min((words - 1) * 2 / 17, (uint)MOST_SORTED) : (words / 2 - 1) * 4 / 5;
 }
 
-/* Chooses between a table with a slot for each block of the span, and a hashed one that has `extra` steps to
- * make, and returns the bin. */
-INLINE uint choose_bin(Tuning tuning, Profile profile, uint work, uint direct_words, uint hashed_words,
-                       float extra)
+/* The windows that a row needs, if its blocks are spread evenly. */
+INLINE uint count_windows(uint span, uint blocks, uint words, bool is_hashed, bool is_filling)
 {
-    const uint direct = team_shift(tuning, work, direct_words),
-               hashed = team_shift(tuning, work, hashed_words);
-    const float direct_cost = profile.span + (16 << min(direct, tuning.group_shift));
-    if (hashed <= tuning.group_shift && extra + (16 << hashed) < direct_cost)
-        return (tuning.group_shift - hashed) | HASHED;
-    return tuning.group_shift - min(direct, tuning.group_shift);
+    const uint limit = hashed_limit(words, is_filling), width = is_filling ? words / 2 : words;
+    if (!is_hashed)
+        return (span + width - 1) / width;
+    return blocks <= limit ? 1 : blocks / (limit * 4 / 5) + 1;
+}
+
+/* Returns the bin for a row of `blocks` blocks and `values` words of values: that of the least team that
+ * suits the work and has the memory, with the kind of table that takes fewer steps. */
+INLINE uint choose_bin(Tuning tuning, Profile profile, uint blocks, uint values, bool is_filling)
+{
+    const uint work = is_filling ? profile.products : profile.block_products;
+    const uint for_work = max(ceil_log2(work / tuning.item_products), (uint)LEAST_TEAM_SHIFT);
+    uint bin = 0;
+    float least = INFINITY;
+    for (uint is_hashed = 0; is_hashed < 2; is_hashed++) {
+        const uint direct_words = is_filling ? 2 * profile.span + values : profile.span;
+        const uint hashed_words =
+            is_filling ? max(blocks * 17 / 2, 6 * blocks + values) + 2 : blocks * 5 / 2 + 6;
+        const uint words = is_hashed ? hashed_words : direct_words;
+        uint shift = min(max(for_work, ceil_log2((words + tuning.item_words - 1) / tuning.item_words)),
+                         tuning.group_shift);
+        const uint windows =
+            count_windows(profile.span, blocks, tuning.item_words << shift, is_hashed, is_filling);
+        shift = windows > 1 ? tuning.group_shift : shift;
+        const float steps = (is_hashed ? (float)blocks * tuning.hash_cost + work / 4 : profile.span) +
+                            windows * (float)(16 << shift);
+        bin = steps < least ? (tuning.group_shift - shift) | (is_hashed ? HASHED : 0) : bin;
+        least = min(least, steps);
+    }
+    return bin;
 }
 
 /* Adds each item's row to its bin, unless that is NONE. `sizes` is BINS words of local memory. */
@@ -158,41 +199,34 @@ kernel void profile_rows(uint rows, global const uint *a_offsets, global const u
             long_rows[atomic_inc(long_count)] = own;
     }
     barrier(CLK_LOCAL_MEM_FENCE);
-    for (uint index = 0; index < *long_count; index++) {
+    const uint shift = long_row_shift(*long_count);
+    for (uint index = ITEM >> shift; index < *long_count; index += GROUP_SIZE >> shift) {
         const uint row = long_rows[index];
-        profile_entries(a_columns, a_offsets[first + row] + ITEM, a_offsets[first + row + 1], GROUP_SIZE,
-                        b_rows, b_columns, memory + row);
+        profile_entries(a_columns, a_offsets[first + row] + (ITEM & ((1 << shift) - 1)),
+                        a_offsets[first + row + 1], 1 << shift, b_rows, b_columns, memory + row);
     }
     barrier(CLK_LOCAL_MEM_FENCE);
     uint bin = NONE;
     if (ITEM < group_rows && first + ITEM < rows) {
         const Profile profile = {memory[ITEM], memory[GROUP_SIZE + ITEM] - memory[ITEM] + 1,
                                  memory[2 * GROUP_SIZE + ITEM], memory[3 * GROUP_SIZE + ITEM]};
-        const uint most = min(profile.block_products, profile.span);
+
         profiles[first + ITEM] = profile;
         counts[first + ITEM] = 0;
         if (profile.products)
-            bin = choose_bin(tuning, profile, profile.block_products, profile.span, 2 * (most + most / 4 + 1),
-                             4.0f * most);
+            bin = choose_bin(tuning, profile, min(profile.block_products, profile.span), 0, false);
     }
     append_to_bins(first + ITEM, bin, rows, report + COUNT_SIZES, bins, long_count + 1);
 }
 
-/* Bins the counted rows for filling. A hashed table has two slots of three words for each block, and then the
- * list of blocks that is sorted, whose place the values take if they fit. */
+/* Bins the counted rows for filling. */
 kernel void bin_rows(uint rows, global const Profile *profiles, global const uint *counts,
                      global const uint *block_counts, Tuning tuning, global uint *report, global uint *bins)
 {
     local uint sizes[BINS];
     const uint row = get_global_id(0);
     uint bin = NONE;
-    if (row < rows && counts[row]) {
-        const Profile profile = profiles[row];
-        const uint blocks = block_counts[row], values = counts[row] * REAL_WORDS;
-        const uint all_words = tuning.item_words << tuning.group_shift;
-        const uint hashed_words = max(8 * blocks, min(6 * blocks + values, all_words));
-        bin = choose_bin(tuning, profile, profile.products, 2 * profile.span + values, hashed_words,
-                         (float)blocks * blocks / tuning.sort_share + profile.products / 4);
-    }
+    if (row < rows && counts[row])
+        bin = choose_bin(tuning, profiles[row], block_counts[row], counts[row] * REAL_WORDS, true);
     append_to_bins(row, bin, rows, report + FILL_SIZES, bins, sizes);
 }

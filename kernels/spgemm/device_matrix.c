@@ -76,7 +76,7 @@ SwtMatrix *swt_device_matrix_download(SwtHost *host, const SwtDeviceMatrix *matr
 
 cl_mem swt_spgemm_scan(SwtHost *host, cl_mem counts, cl_uint length, cl_mem report)
 {
-    enum { LEAST_CHUNK = 1024, MOST_CHUNKS = 1024, ONE_LAUNCH_LENGTH = 24 * 1024 };
+    enum { LEAST_CHUNK = 1024, MOST_CHUNKS = 1024, ONE_LAUNCH_LENGTH = 6 * 1024 };
     bool is_processor = host->integer(host, "device_is_processor");
     size_t group_size = is_processor ? 1 : host->integer(host, "device_max_group_size") >= 256 ? 256 : 32;
     cl_uint least = is_processor ? 256 * LEAST_CHUNK : LEAST_CHUNK;

@@ -2,7 +2,6 @@
 
 #include "kernels/spgemm/features.h"
 #include "kernels/spgemm/market.h"
-#include "kernels/spgemm/methods.h"
 
 #include <math.h>
 
@@ -96,9 +95,9 @@ static void spoil(SwtHost *host, cl_mem buffer, size_t bytes)
         host->fill(host, buffer, 0, bytes, 0xff);
 }
 
-static bool stays_tiled(SwtHost *host, const SwtSpgemm *job)
+static bool prepares(SwtHost *host, const SwtSpgemm *job, const char *method)
 {
-    return job->is_prepared && g_str_equal(host->text(host, "method"), "tiled");
+    return job->is_prepared && g_str_equal(host->text(host, "method"), method);
 }
 
 void swt_spgemm_reset(SwtHost *host, void *state)
@@ -110,7 +109,10 @@ void swt_spgemm_reset(SwtHost *host, void *state)
     swt_device_matrix_release(host, &job->c);
     swt_tiles_release(host, &job->tiled_c);
     swt_tiled_operands_release(host, &job->tiled_operands);
-    if (stays_tiled(host, job))
+    swt_packed_rows_release(host, &job->packed_b);
+    if (prepares(host, job, "binned"))
+        job->packed_b = swt_packed_rows(host, &job->device_b);
+    if (prepares(host, job, "tiled"))
         job->tiled_operands = swt_tiled_operands(host, &job->device_a, &job->device_b);
 }
 
@@ -126,13 +128,15 @@ void swt_spgemm_run(SwtHost *host, void *state)
         {"tiled", swt_spgemm_tiled},
     };
     SwtSpgemm *job = state;
-    if (stays_tiled(host, job)) {
+    size_t index = 0;
+    while (index + 1 < G_N_ELEMENTS(methods) && !g_str_equal(host->text(host, "method"), methods[index].name))
+        index++;
+    if (prepares(host, job, "tiled"))
         job->tiled_c = swt_tiles_multiply(host, &job->tiled_operands);
-        return;
-    }
-    for (size_t index = 0; index < G_N_ELEMENTS(methods); index++)
-        if (g_str_equal(host->text(host, "method"), methods[index].name))
-            job->c = methods[index].multiply(host, &job->device_a, &job->device_b);
+    else if (prepares(host, job, "binned"))
+        job->c = swt_spgemm_packed(host, &job->device_a, &job->device_b, job->packed_b);
+    else
+        job->c = methods[index].multiply(host, &job->device_a, &job->device_b);
 }
 
 uint32_t swt_spgemm_entries(const SwtSpgemm *job)

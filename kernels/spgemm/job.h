@@ -1,6 +1,7 @@
 /* The spgemm workload: its state, and the calls that its declaration lists. */
 #pragma once
 
+#include "kernels/spgemm/methods.h"
 #include "kernels/spgemm/reference.h"
 #include "kernels/spgemm/tiles.h"
 
@@ -9,11 +10,12 @@ extern const SwtWorkload swt_spgemm_workload;
 typedef struct {
     SwtMatrix *a, *b; /* one matrix, if they are equal */
     bool is_single;
-    bool is_prepared; /* the tiled method's conversions are not timed */
+    bool is_prepared; /* conversions to the method's own format and back are not timed */
     SwtReferenceProduct reference;
 
     SwtDeviceMatrix device_a, device_b, c;
-    SwtTiledOperands tiled_operands; /* with `is_prepared` */
+    SwtPackedRows packed_b; /* from here on, only with `is_prepared` */
+    SwtTiledOperands tiled_operands;
     SwtTiles tiled_c;
 } SwtSpgemm;
 

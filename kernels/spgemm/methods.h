@@ -7,6 +7,17 @@
 /* If A is a pattern, so is C, and B's columns may then repeat. */
 SwtDeviceMatrix swt_spgemm_binned(SwtHost *host, const SwtDeviceMatrix *a, const SwtDeviceMatrix *b);
 
+/* The same in two steps: B's rows as masks of columns, with the cleared counters for one product, and that
+ * product. */
+typedef struct {
+    cl_mem rows, blocks, report;
+} SwtPackedRows;
+
+SwtPackedRows swt_packed_rows(SwtHost *host, const SwtDeviceMatrix *b);
+void swt_packed_rows_release(SwtHost *host, SwtPackedRows *packed);
+SwtDeviceMatrix swt_spgemm_packed(SwtHost *host, const SwtDeviceMatrix *a, const SwtDeviceMatrix *b,
+                                  SwtPackedRows packed);
+
 SwtDeviceMatrix swt_spgemm_merge(SwtHost *host, const SwtDeviceMatrix *a, const SwtDeviceMatrix *b);
 SwtDeviceMatrix swt_spgemm_dense(SwtHost *host, const SwtDeviceMatrix *a, const SwtDeviceMatrix *b);
 

@@ -21,8 +21,9 @@ INLINE Part part_of(const Tiles *tiles, uint tile, uint row, uint first_column)
 
 /* A tile of at most `sparse_limit` entries is added up in place, at the rank of each column in its mask. A
  * fuller one has a register for every column, and is compacted afterwards. */
-kernel void multiply_tiles(uint tile_count, uint sparse_limit, global const uint *restrict pair_offsets,
-                           global const uint2 *restrict pairs, TILES(a, const), TILES(b, const), TILES(c, ))
+kernel void multiply_tiles(uint tile_count, uint share_shift, uint sparse_limit,
+                           global const uint *restrict pair_offsets, global const uint2 *restrict pairs,
+                           TILES(a, const), TILES(b, const), TILES(c, ))
 {
     const Tiles b = TILES_OF(b), c = TILES_OF(c);
     const uint tile = get_global_id(0) / TILE_ITEMS, row = ITEM % TILE_ITEMS / row_items;
@@ -36,7 +37,8 @@ kernel void multiply_tiles(uint tile_count, uint sparse_limit, global const uint
     real sums[PART_WIDTH] = {0};
     for (uint entry = 0; is_sparse && entry < popcount(own.mask); entry++)
         c_values[own.entry + entry] = 0;
-    for (uint index = pair_offsets[tile]; index < pair_offsets[tile + 1]; index++) {
+    for (uint index = pair_offsets[tile << share_shift]; index < pair_offsets[(tile + 1) << share_shift];
+         index++) {
         const uint2 pair = pairs[index];
         uint a_entry = a_entry_offsets[pair.x] + a_starts[row_place(pair.x, row)];
         for (uint inner = a_masks[row_place(pair.x, row)]; inner; inner &= inner - 1) {
@@ -83,16 +85,17 @@ INLINE double element(const Tiles *tiles, uint tile, uint row, uint column)
     return mask & bit ? tiles->values[entry] : 0;
 }
 
-kernel void multiply_tiles(uint tile_count, uint sparse_limit, global const uint *restrict pair_offsets,
-                           global const uint2 *restrict pairs, TILES(a, const), TILES(b, const), TILES(c, ))
+kernel void multiply_tiles(uint tile_count, uint share_shift, uint sparse_limit,
+                           global const uint *restrict pair_offsets, global const uint2 *restrict pairs,
+                           TILES(a, const), TILES(b, const), TILES(c, ))
 {
     const Tiles a = TILES_OF(a), b = TILES_OF(b);
     const uint tile = get_global_id(0) / 32, g = ITEM % 32 / 4, t = ITEM % 4;
     if (tile >= tile_count)
         return;
     double sums[PIECES][PIECES][2] = {{{0}}};
-    const uint end = pair_offsets[tile + 1];
-    for (uint index = pair_offsets[tile]; index < end; index++) {
+    const uint end = pair_offsets[(tile + 1) << share_shift];
+    for (uint index = pair_offsets[tile << share_shift]; index < end; index++) {
         const uint2 pair = pairs[index];
 #pragma unroll
         for (uint step = 0; step < 2 * PIECES; step++) {

@@ -104,6 +104,7 @@ void swt_tiled_operands_release(SwtHost *host, SwtTiledOperands *operands)
 
 /* The tiles of A and B that meet in each tile of C. */
 typedef struct {
+    cl_uint share_shift, lists; /* each tile has 2^share_shift lists */
     cl_mem counts, offsets, pairs;
 } Matches;
 
@@ -111,8 +112,9 @@ static void match_tiles(SwtHost *host, const SwtTiledOperands *operands, const S
                         const Matches *matches)
 {
     const SwtTiles *a = &operands->a, *b = &operands->b;
-    LAUNCH("tiles", "match_tiles", c->pattern.entries, SWT_ARGUMENT(c->pattern.entries),
-           SWT_ARGUMENT(c->pattern.rows), SWT_ARGUMENT(c->pattern.offsets), SWT_ARGUMENT(c->pattern.columns),
+    LAUNCH("tiles", "match_tiles", matches->lists, SWT_ARGUMENT(c->pattern.entries),
+           SWT_ARGUMENT(matches->share_shift), SWT_ARGUMENT(c->pattern.rows),
+           SWT_ARGUMENT(c->pattern.offsets), SWT_ARGUMENT(c->pattern.columns),
            SWT_ARGUMENT(a->pattern.offsets), SWT_ARGUMENT(a->pattern.columns), SWT_ARGUMENT(a->outlines),
            SWT_ARGUMENT(b->pattern.offsets), SWT_ARGUMENT(b->pattern.columns), SWT_ARGUMENT(b->outlines),
            SWT_ARGUMENT(b->column_offsets), SWT_ARGUMENT(b->column_tiles), SWT_ARGUMENT(c->rows_of_tiles),
@@ -126,18 +128,23 @@ SwtTiles swt_tiles_multiply(SwtHost *host, const SwtTiledOperands *operands)
     cl_uint count = c.pattern.entries;
 
     c.rows_of_tiles = swt_spgemm_words(host, count);
-    Matches matches = {.counts = swt_spgemm_words(host, count)};
+    Matches matches = {.share_shift = g_bit_storage(host->integer(host, "match_items")) - 1};
+    while ((uint64_t)count << matches.share_shift > SWT_MATRIX_MAX_ENTRIES)
+        matches.share_shift--;
+    matches.lists = count << matches.share_shift;
+    matches.counts = swt_spgemm_words(host, matches.lists);
     match_tiles(host, operands, &c, &matches);
-    matches.offsets = swt_spgemm_scan(host, matches.counts, count, NULL);
-    matches.pairs = host->acquire(host, swt_spgemm_total(host, matches.offsets, count, "pairs of tiles") *
-                                            sizeof(cl_uint2));
+    matches.offsets = swt_spgemm_scan(host, matches.counts, matches.lists, NULL);
+    matches.pairs = host->acquire(
+        host, swt_spgemm_total(host, matches.offsets, matches.lists, "pairs of tiles") * sizeof(cl_uint2));
     match_tiles(host, operands, &c, &matches);
 
     cl_mem sizes = matches.counts;
     acquire_masks(host, &c);
-    LAUNCH("tiles", "combine_masks", row_count(host, &c), SWT_ARGUMENT(count), SWT_ARGUMENT(matches.offsets),
-           SWT_ARGUMENT(matches.pairs), SWT_ARGUMENT(a->masks), SWT_ARGUMENT(b->masks), SWT_ARGUMENT(c.masks),
-           SWT_ARGUMENT(c.starts), SWT_ARGUMENT(sizes), SCAN_SCRATCH);
+    LAUNCH("tiles", "combine_masks", row_count(host, &c), SWT_ARGUMENT(count),
+           SWT_ARGUMENT(matches.share_shift), SWT_ARGUMENT(matches.offsets), SWT_ARGUMENT(matches.pairs),
+           SWT_ARGUMENT(a->masks), SWT_ARGUMENT(b->masks), SWT_ARGUMENT(c.masks), SWT_ARGUMENT(c.starts),
+           SWT_ARGUMENT(sizes), SCAN_SCRATCH);
     c.entry_offsets = swt_spgemm_scan(host, sizes, count, NULL);
     c.entries = swt_spgemm_total(host, c.entry_offsets, count, "entries");
 
@@ -146,8 +153,9 @@ SwtTiles swt_tiles_multiply(SwtHost *host, const SwtTiledOperands *operands)
         host->integer(host, "matrix_instructions") ? WARP_SIZE : width * host->integer(host, "row_items");
     cl_uint sparse_limit = width * width * host->integer(host, "sparse_percent") / 100;
     c.values = host->acquire(host, c.entries * swt_spgemm_value_bytes(host));
-    LAUNCH("tile_values", "multiply_tiles", count * items, SWT_ARGUMENT(count), SWT_ARGUMENT(sparse_limit),
-           SWT_ARGUMENT(matches.offsets), SWT_ARGUMENT(matches.pairs), TILES(a), TILES(b), TILES(&c));
+    LAUNCH("tile_values", "multiply_tiles", count * items, SWT_ARGUMENT(count),
+           SWT_ARGUMENT(matches.share_shift), SWT_ARGUMENT(sparse_limit), SWT_ARGUMENT(matches.offsets),
+           SWT_ARGUMENT(matches.pairs), TILES(a), TILES(b), TILES(&c));
     SWT_SPGEMM_RELEASE(host, matches.counts, matches.offsets, matches.pairs);
     return c;
 }

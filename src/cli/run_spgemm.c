@@ -48,7 +48,7 @@ static bool run_spgemm(SwtInvocation *invocation, GError **error)
         {"precision", 0, 0, G_OPTION_ARG_FILENAME, &options.precision, "Of the arithmetic (default: double)",
          "double|single"},
         {"prepared", 0, 0, G_OPTION_ARG_NONE, &options.is_prepared,
-         "Leave the tiled method's conversions out of the time", NULL},
+         "Do not time conversions to the method's own format and back", NULL},
         G_OPTION_ENTRY_NULL,
     };
     if (!swt_execution_parse(&execution, invocation, entries, error))

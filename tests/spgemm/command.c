@@ -61,11 +61,21 @@ static void test_refusals(void)
     test_assert_contains(test_run(2, "run spgemm a.mtx b.mtx -o b.mtx")->messages, "reads that file");
 }
 
+static void test_tuned(void)
+{
+    write_operands();
+    const cJSON *tuned = test_run(0, "tune spgemm --input b.mtx --set transpose=yes --budget 1 --json")->json;
+    g_assert_cmpstr(test_text(tuned, "trials.0.status"), ==, "ok");
+    g_assert_cmpstr(test_text(test_run(0, "run spgemm b.mtx --transpose --json")->json, "source"), ==,
+                    "measured");
+}
+
 int main(int count, char **words)
 {
     test_init(&count, &words);
     test_add("/spgemm/command/product", test_product);
     test_add("/spgemm/command/transpose", test_transpose);
     test_add("/spgemm/command/refusals", test_refusals);
+    test_add("/spgemm/command/tuned", test_tuned);
     return g_test_run();
 }

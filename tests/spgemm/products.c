@@ -23,7 +23,8 @@ static void draw_config(Product *product, const char *method, guint32 build_seed
             set_parameters(product, choice);
             for (size_t index = 0; index < swt_space_parameter_count(space); index++) {
                 const SwtWorkloadParameter *declared = &product->workload.parameters[index];
-                bool rebuilds = declared->sets_group_size || g_strv_contains(macros, declared->name);
+                bool rebuilds =
+                    declared->sets_group_size || declared->is_flag || g_strv_contains(macros, declared->name);
                 if (has_method(declared, method) && (pass == 0 || !rebuilds))
                     product->config[index] =
                         g_rand_int_range(pass ? random : build_random, 0,
@@ -117,6 +118,12 @@ static void test_wide_rows(void)
     check_product(config, full_matrix(2, 3, 1), full_matrix(3, 1100, 97), 2200);
     check_product(config, full_matrix(2, 3, 1), full_matrix(3, 1100, 1), 2200);
     check_product(config, full_matrix(2, 3, 1), full_matrix(3, 30, 10007), 60);
+
+    /* Hashed windows, of which the first overflow. */
+    SwtMatrix *crowded = full_matrix(1, 400, 33);
+    crowded->width = 1 << 22;
+    crowded->columns[399] = crowded->width - 1;
+    check_product(config, full_matrix(2, 1, 1), crowded, 800);
 }
 
 static void test_many_rows(void)
