@@ -14,23 +14,44 @@ from pathlib import Path
 from typing import Any
 
 import numpy
-from kernel_tuner import interface
+from kernel_tuner import interface, util
+
+
+class DistinctBudget(util.TuningBudget):  # type: ignore[misc]
+    """Counts distinct configurations, where Kernel Tuner's own budget also counts those that it finds in its cache."""
+
+    def __init__(self, cache: dict[str, Any], count: int) -> None:
+        super().__init__(None, count)
+        self.cache = cache
+
+    def is_done(self) -> bool:
+        self.num_fevals = len(self.cache)
+        return bool(super().is_done())
+
+    def add_evaluations(self, count: int = 1) -> None:
+        pass
 
 
 class TimedSearch:
     """A strategy that runs the given configurations, or else the named strategy, and notes how long that takes."""
 
-    def __init__(self, configs: list[dict[str, int]] | None, strategy: str | None) -> None:
-        self.configs = configs
-        self.strategy = strategy
+    def __init__(self, request: dict[str, Any]) -> None:
+        self.request = request
         self.seconds = 0.0
+
+    def search(self, space: Any, runner: Any, options: Any) -> Any:
+        if "configs" in self.request:
+            rows = [[config[name] for name in space.param_names] for config in self.request["configs"]]
+            return runner.run(rows, options)
+        results = []
+        options.budget = DistinctBudget(options.cache, self.request["budget"])
+        while not options.budget.is_done():  # a strategy that stops early starts again
+            results += interface.strategy_map[self.request["strategy"]].tune(space, runner, options)
+        return results
 
     def tune(self, space: Any, runner: Any, options: Any) -> Any:
         start = time.perf_counter()
-        if self.configs:
-            results = runner.run([[config[name] for name in space.param_names] for config in self.configs], options)
-        else:
-            results = interface.strategy_map[self.strategy].tune(space, runner, options)
+        results = self.search(space, runner, options)
         self.seconds = time.perf_counter() - start
         return results
 
@@ -59,16 +80,19 @@ def tune(request: dict[str, Any]) -> dict[str, Any]:
     if request.get("verify"):
         default = {parameter["Name"]: parameter["Default"] for parameter in space["TuningParameters"]}
         output = interface.run_kernel(*job, default, **options)[0]
-        options |= {"answer": [output] + [None] * (len(arguments) - 1), "atol": 1e-4 * float(abs(output).max())}
-    if "budget" in request:
-        options["strategy_options"] = {"max_fevals": request["budget"]}
+        options |= {
+            "answer": [output] + [None] * (len(arguments) - 1),
+            "atol": 1e-4 * float(abs(output).max()),
+        }
 
     random.seed(request.get("seed"))
     numpy.random.seed(request.get("seed"))
     values = {parameter["Name"]: eval(parameter["Values"]) for parameter in space["TuningParameters"]}
     conditions = [condition["Expression"] for condition in space["Conditions"]]
-    search = TimedSearch(request.get("configs"), request.get("strategy"))
-    results, environment = interface.tune_kernel(*job, values, restrictions=conditions, strategy=search, **options)
+    search = TimedSearch(request)
+    results, environment = interface.tune_kernel(
+        *job, values, restrictions=conditions, strategy=search, **options
+    )
     return {
         "seconds": search.seconds,
         "tried": len({tuple(result[name] for name in values) for result in results}),

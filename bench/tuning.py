@@ -27,7 +27,9 @@ Config = dict[str, Any]
 def run_cold(command: list[str], request: object = None) -> tuple[Any, float]:
     """A command's JSON and its wall time, with a new database and empty compiler caches."""
     with tempfile.TemporaryDirectory(dir=Path.home()) as folder:
-        places = {name: folder for name in ("XDG_CACHE_HOME", "XDG_DATA_HOME", "POCL_CACHE_DIR", "CUDA_CACHE_PATH")}
+        places = {
+            name: folder for name in ("XDG_CACHE_HOME", "XDG_DATA_HOME", "POCL_CACHE_DIR", "CUDA_CACHE_PATH")
+        }
         environment = os.environ | places | {"SWARMTUNE_DB": f"{folder}/results.db"}
         start = time.perf_counter()
         done = subprocess.run(
@@ -63,15 +65,22 @@ class Example:
 
 
 def print_row(*cells: object) -> None:
-    print("| " + " | ".join(f"{cell:.4g}" if isinstance(cell, float) else str(cell) for cell in cells) + " |", flush=True)
+    print(
+        "| " + " | ".join(f"{cell:.4g}" if isinstance(cell, float) else str(cell) for cell in cells) + " |",
+        flush=True,
+    )
 
 
 def pace(examples: list[Example], options: argparse.Namespace) -> None:
     print_row("Problem", "Size", "Kernel Tuner, s", "swarmtune, s", "Ratio")
     ratios = []
     for example in examples:
-        ours, seconds = example.swarmtune("tune", "--strategy=random", "--flags=none", "--budget", options.budget)
-        theirs = example.kernel_tuner(configs=[trial["config"] for trial in ours["trials"]], verify=options.verify)
+        ours, seconds = example.swarmtune(
+            "tune", "--strategy=random", "--flags=none", "--budget", options.budget
+        )
+        theirs = example.kernel_tuner(
+            configs=[trial["config"] for trial in ours["trials"]], verify=options.verify
+        )
         assert theirs["tried"] == ours["measured"] == options.budget
         ratios.append(theirs["seconds"] / seconds)
         print_row(example.name, example.size, theirs["seconds"], seconds, ratios[-1])
@@ -79,7 +88,9 @@ def pace(examples: list[Example], options: argparse.Namespace) -> None:
 
 
 def race(examples: list[Example], options: argparse.Namespace) -> None:
-    print_row("Problem", "Seed", "Kernel Tuner, s", "tried", "ms", "swarmtune, s", "tried", "ms", "Time ratio")
+    print_row(
+        "Problem", "Seed", "Kernel Tuner, s", "tried", "ms", "swarmtune, s", "tried", "ms", "Time ratio"
+    )
     for example in examples:
         for seed in range(1, options.seeds + 1):
             theirs = example.kernel_tuner(strategy=options.strategy, budget=options.budget, seed=seed)
@@ -104,7 +115,9 @@ def winner(examples: list[Example], options: argparse.Namespace) -> None:
             for run in runs
         ]
         judged = sorted(set.union(*rivals))
-        times = dict(zip(judged, example.measure([json.loads(key) for key in judged], options.rounds), strict=True))
+        times = dict(
+            zip(judged, example.measure([json.loads(key) for key in judged], options.rounds), strict=True)
+        )
         losses = [
             times[json.dumps(run["best"]["config"])] / min(times[key] for key in keys)
             for run, keys in zip(runs, rivals, strict=True)
@@ -114,14 +127,18 @@ def winner(examples: list[Example], options: argparse.Namespace) -> None:
 
 def main() -> None:
     benchmarks = {"pace": pace, "race": race, "winner": winner}
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
     parser.add_argument("benchmark", choices=benchmarks)
     parser.add_argument("program", help="the swarmtune program")
     parser.add_argument("problems", nargs="*", help="names of examples (default: all four)")
     parser.add_argument("--large", action="store_true", help="use sizes for a GPU")
     parser.add_argument("--budget", type=int, required=True, help="configurations; in a race, Kernel Tuner's")
     parser.add_argument("--verify", action="store_true", help="pace: Kernel Tuner verifies too")
-    parser.add_argument("--strategy", help="race: Kernel Tuner's (genetic_algorithm); winner: swarmtune's (swarm)")
+    parser.add_argument(
+        "--strategy", help="race: Kernel Tuner's (genetic_algorithm); winner: swarmtune's (swarm)"
+    )
     parser.add_argument("--seeds", type=int, default=2)
     parser.add_argument("--rounds", type=int, default=100, help="of the measurement that judges")
     parser.add_argument("--reach", type=float, default=2, help="winner: judge all within this ratio of it")

@@ -9,7 +9,7 @@
 
 enum {
     MAX_WORKERS = 32,
-    STARTING_AT_ONCE = 2, /* NVIDIA's driver creates contexts one after another */
+    STARTING_AT_ONCE = 3, /* NVIDIA's driver creates contexts one after another */
     WORKER_BYTES = 400 << 20,
     FIRST_TIMEOUT_SECONDS = 60,
     MIN_TIMEOUT_SECONDS = 5,

@@ -98,7 +98,8 @@ static SwtPace choose_pace(const Tuner *tuner)
     batch = (size_t)CLAMP(ceil(left / (double)builders), 1, batch);
     size_t window = 2 * builders * batch;
     if (swt_search_adapts(tuner->search)) {
-        window = MIN(window, 4 + told / 4);
+        bool only_time_counts = !isfinite(tuner->budget) && !session->stops_by_itself;
+        window = MIN(window, MAX(4 + told / 4, only_time_counts ? builders : 0));
         batch = CLAMP(window / builders, 1, batch);
     }
     double best_ms =
