@@ -16,4 +16,4 @@ swarmtune_SOURCES += src/cli/run_apriori.c
 swarmtune_SOURCES += src/cli/run_logreg.c src/cli/text_options.c src/cli/text_options.h
 swarmtune_SOURCES += src/cli/run_swarm.c
 swarmtune_SOURCES += src/cli/run_spgemm.c
-swarmtune_SOURCES += src/cli/features.c
+swarmtune_SOURCES += src/cli/features.c src/cli/init.c

@@ -13,6 +13,7 @@
 #define COMMANDS(X) \
     /* Tuning */ \
     X(devices) \
+    X(init) \
     X(tune) \
     X(measure) \
     X(space) \

@@ -1,0 +1,60 @@
+/* A starting problem for a bare kernel. */
+#pragma once
+
+#include "features/analyser.h"
+#include "features/macros.h"
+
+typedef struct {
+    const char *path;    /* of the source */
+    const char *kernel;  /* NULL for the first */
+    const char *options; /* with absolute -I folders */
+    const char *written_path; /* the source's, as the problem is to name it */
+} SwtDraftRequest;
+
+/* The text of a T1 file. Appends to `notes` what its user should check or could add. */
+char *swt_draft_problem(const SwtDraftRequest *request, GPtrArray *notes, GError **error);
+
+/* What is learnt of the kernel before the text is written. */
+typedef struct {
+    const SwtDraftRequest *request;
+    GPtrArray *notes;
+    const char *source;
+    const SwtLexeme *tokens;
+    GArray *macros;   /* SwtSourceMacro */
+    cJSON *arguments; /* values for the analysis, once the parameters are known */
+    gint64 size;      /* ProblemSize */
+    cJSON *kernel;    /* as analysed at that size */
+    int *powers;      /* by parameter: of the size, in a buffer's length; 0 for a length that stays */
+} SwtDraft;
+
+/* draft_study.c: sets `macros` and what follows it. */
+bool swt_draft_study(SwtDraft *draft, GError **error);
+
+/* The value that an integer parameter of this name gets; -1 where it is ProblemSize. */
+gint64 swt_draft_integer(const cJSON *parameter);
+
+/* A buffer's elements that the launch reaches, and its type; false for a type that T1 calls custom. */
+double swt_draft_reach(const cJSON *parameter);
+bool swt_draft_type(const cJSON *parameter, SwtType *type, char **name);
+
+static inline const char *swt_draft_text(const cJSON *object, const char *key)
+{
+    return cJSON_GetStringValue(cJSON_GetObjectItemCaseSensitive(object, key));
+}
+
+/* 0 where it is missing. */
+static inline double swt_draft_number(const cJSON *object, const char *key)
+{
+    const cJSON *item = cJSON_GetObjectItemCaseSensitive(object, key);
+    return item ? item->valuedouble : 0;
+}
+
+static inline double swt_draft_feature(const cJSON *kernel, SwtFeatureId id)
+{
+    return swt_draft_number(cJSON_GetObjectItemCaseSensitive(kernel, "static"), swt_feature_names[id]);
+}
+
+static inline const cJSON *swt_draft_parameters(const cJSON *kernel)
+{
+    return cJSON_GetObjectItemCaseSensitive(kernel, "parameters");
+}
