@@ -39,7 +39,8 @@ static void add_choices(const Writer *writer, const char *name, const GArray *ch
 {
     g_autoptr(GString) values = g_string_new(NULL);
     for (guint index = 0; index < choices->len; index++)
-        g_string_append_printf(values, "%s%" G_GINT64_FORMAT, index ? ", " : "", g_array_index(choices, gint64, index));
+        g_string_append_printf(values, "%s%" G_GINT64_FORMAT, index ? ", " : "",
+                               g_array_index(choices, gint64, index));
     add_parameter(writer, name, values->str, standard);
 }
 
@@ -56,13 +57,19 @@ static void add_macros(const Writer *writer)
         } else if (macro->role == SWT_MACRO_TYPE) {
             g_autofree char *option = g_strdup_printf("-D%s=float", macro->name);
             cJSON_AddItemToArray(writer->options, cJSON_CreateString(option));
-            g_ptr_array_add(draft->notes, g_strdup_printf("%s is taken to be float; --options sets another type.", macro->name));
+            g_ptr_array_add(
+                draft->notes,
+                g_strdup_printf("%s is taken to be float; --options sets another type.", macro->name));
         } else if (!swt_name_matches(macro->name, SWT_SIZE_NAMES)) {
             g_string_append_printf(fixed, "%s%s", fixed->len ? ", " : "", macro->name);
         }
     }
     if (fixed->len)
-        g_ptr_array_add(draft->notes, g_strdup_printf("To tune a macro that the source always defines (%s), put its #define under #ifndef.", fixed->str));
+        g_ptr_array_add(
+            draft->notes,
+            g_strdup_printf(
+                "To tune a macro that the source always defines (%s), put its #define under #ifndef.",
+                fixed->str));
 }
 
 /* Whether a reqd_work_group_size has the name as its argument number `axis`. */
@@ -74,7 +81,8 @@ static bool is_required_side(const SwtLexeme *tokens, const char *name, int axis
         int commas = 0;
         for (const SwtLexeme *side = token + 1; side->length > 0 && !swt_lexeme_is(side, ")"); side++) {
             commas += swt_lexeme_is(side, ",");
-            if (commas == axis && swt_lexeme_is(side, name) && swt_lexeme_in(side - 1, "( ,") && swt_lexeme_in(side + 1, ", )"))
+            if (commas == axis && swt_lexeme_is(side, name) && swt_lexeme_in(side - 1, "( ,") &&
+                swt_lexeme_in(side + 1, ", )"))
                 return true;
         }
     }
@@ -90,20 +98,25 @@ static int rate_as_side(const Writer *writer, const SwtSourceMacro *macro, int a
     if (is_required_side(writer->draft->tokens, macro->name, axis))
         return 8;
     bool shares = swt_draft_feature(kernel, SWT_FEATURE_uses_local_memory);
-    bool names_group = swt_name_matches(macro->name, SWT_GROUP_NAMES) && !swt_name_matches(macro->name, "num_?(blocks|groups)");
-    if (swt_draft_feature(kernel, SWT_FEATURE_requires_group_size) || !(names_group || (shares && swt_name_matches(macro->name, SWT_TILE_NAMES))) ||
-        (macro->role == SWT_MACRO_FIXED && !shares && !swt_draft_feature(kernel, SWT_FEATURE_uses_group_geometry)))
+    bool names_group = swt_name_matches(macro->name, SWT_GROUP_NAMES) &&
+                       !swt_name_matches(macro->name, "num_?(blocks|groups)");
+    if (swt_draft_feature(kernel, SWT_FEATURE_requires_group_size) ||
+        !(names_group || (shares && swt_name_matches(macro->name, SWT_TILE_NAMES))) ||
+        (macro->role == SWT_MACRO_FIXED && !shares &&
+         !swt_draft_feature(kernel, SWT_FEATURE_uses_group_geometry)))
         return 0;
     static const char *const endings[] = {"(x|_0|width)$", "(y|_1|height)$", "(z|_2|depth)$"};
     if (swt_name_matches(macro->name, "([xyz]|_[012]|width|height|depth)$"))
         return swt_name_matches(macro->name, endings[axis]) ? 3 + names_group : 0;
-    return axis == 0 || pow((double)macro->value, writer->dimensions) <= MOST_GROUP_ITEMS ? 1 + names_group : 0;
+    return axis == 0 || pow((double)macro->value, writer->dimensions) <= MOST_GROUP_ITEMS ? 1 + names_group
+                                                                                          : 0;
 }
 
 /* A local array of fixed size most often has an element, of four bytes, for each item. */
 static char *add_side_parameter(const Writer *writer, int axis)
 {
-    static const gint64 usual[3][3] = {{64}, {16, 8}, {16, 4, 2}}, least[3][3] = {{8}, {4, 1}, {4, 1, 1}}, most[3][3] = {{512}, {128, 32}, {64, 8, 8}};
+    static const gint64 usual[3][3] = {{64}, {16, 8}, {16, 4, 2}}, least[3][3] = {{8}, {4, 1}, {4, 1, 1}},
+                        most[3][3] = {{512}, {128, 32}, {64, 8, 8}};
     int row = writer->dimensions - 1;
     double elements = swt_draft_feature(writer->draft->kernel, SWT_FEATURE_local_array_bytes) / 4;
     gint64 standard = usual[row][axis], size = writer->draft->size;
@@ -131,9 +144,11 @@ static char *choose_side(const Writer *writer, int axis)
         best_rating = MAX(rating, best_rating);
     }
     if (best)
-        return best->role == SWT_MACRO_TUNABLE ? g_strdup(best->name) : g_strdup_printf("%" G_GINT64_FORMAT, best->value);
+        return best->role == SWT_MACRO_TUNABLE ? g_strdup(best->name)
+                                               : g_strdup_printf("%" G_GINT64_FORMAT, best->value);
     if (swt_draft_feature(draft->kernel, SWT_FEATURE_requires_group_size))
-        return g_strdup_printf("%d", cJSON_GetArrayItem(cJSON_GetObjectItem(draft->kernel, "group"), axis)->valueint);
+        return g_strdup_printf(
+            "%d", cJSON_GetArrayItem(cJSON_GetObjectItem(draft->kernel, "group"), axis)->valueint);
     return add_side_parameter(writer, axis);
 }
 
@@ -148,8 +163,9 @@ static void add_group(Writer *writer)
         add_formatted(swt_json_append_object(writer->conditions), "Expression", SIZE " %% %s == 0", side);
     }
     if (has_parameter && writer->dimensions > 1)
-        add_formatted(swt_json_append_object(writer->conditions), "Expression", "%s * %s%s%s <= %d", writer->sides[0], writer->sides[1],
-                      writer->sides[2] ? " * " : "", writer->sides[2] ?: "", MOST_GROUP_ITEMS);
+        add_formatted(swt_json_append_object(writer->conditions), "Expression", "%s * %s%s%s <= %d",
+                      writer->sides[0], writer->sides[1], writer->sides[2] ? " * " : "",
+                      writer->sides[2] ?: "", MOST_GROUP_ITEMS);
 }
 
 static void add_size(const Writer *writer, const cJSON *parameter, int power, cJSON *argument)
@@ -172,25 +188,31 @@ static void add_argument(const Writer *writer, const cJSON *parameter, int power
     const char *space = swt_draft_text(parameter, "space"), *name = swt_draft_text(parameter, "name");
     g_autofree char *type_name = NULL;
     SwtType type;
-    bool is_known = swt_draft_type(parameter, &type, &type_name), is_real = is_known && type.scalar->kind == SWT_NUMBER_REAL;
+    bool is_known = swt_draft_type(parameter, &type, &type_name),
+         is_real = is_known && type.scalar->kind == SWT_NUMBER_REAL;
     cJSON *argument = swt_json_append_object(writer->arguments);
     swt_json_add_text(argument, "Name", name);
     swt_json_add_text(argument, "Type", type_name);
     if (!is_known) {
         swt_json_add_number(argument, "TypeSize", swt_draft_number(parameter, "element_bytes"));
-        g_ptr_array_add(writer->draft->notes, g_strdup_printf("'%s' holds structures, which are filled with zeros.", name));
+        g_ptr_array_add(writer->draft->notes,
+                        g_strdup_printf("'%s' holds structures, which are filled with zeros.", name));
     }
     if (g_str_equal(space, "private")) {
         gint64 value = is_known ? swt_draft_integer(parameter) : 0;
         swt_json_add_text(argument, "MemoryType", "Scalar");
-        cJSON_AddItemToObject(argument, "FillValue", !is_real && value < 0 ? cJSON_CreateString(SIZE) : swt_json_number(is_real ? 1.5 : (double)value));
+        cJSON_AddItemToObject(argument, "FillValue",
+                              !is_real && value < 0 ? cJSON_CreateString(SIZE)
+                                                    : swt_json_number(is_real ? 1.5 : (double)value));
     } else if (g_str_equal(space, "local")) {
         g_autofree char *items = g_strjoin(" * ", writer->sides[0], writer->sides[1], writer->sides[2], NULL);
         swt_json_add_text(argument, "MemoryType", "Local");
         swt_json_add_text(argument, "Size", items);
     } else {
         swt_json_add_text(argument, "MemoryType", "Vector");
-        swt_json_add_text(argument, "AccessType", cJSON_IsTrue(cJSON_GetObjectItem(parameter, "is_read_only")) ? "ReadOnly" : "ReadWrite");
+        swt_json_add_text(argument, "AccessType",
+                          cJSON_IsTrue(cJSON_GetObjectItem(parameter, "is_read_only")) ? "ReadOnly"
+                                                                                       : "ReadWrite");
         add_size(writer, parameter, power, argument);
         swt_json_add_text(argument, "FillType", is_known ? "Random" : "Constant");
         if (is_real)
@@ -223,8 +245,10 @@ static void append_value(GString *text, const cJSON *value, int depth)
 static char *write_problem(const SwtDraft *draft)
 {
     g_autoptr(cJSON) problem = cJSON_CreateObject();
-    cJSON *space = cJSON_AddObjectToObject(problem, "ConfigurationSpace"), *kernel = cJSON_AddObjectToObject(problem, "KernelSpecification");
-    Writer writer = {draft, (int)swt_draft_feature(draft->kernel, SWT_FEATURE_dimensions), .parameters = cJSON_AddArrayToObject(space, "TuningParameters")};
+    cJSON *space = cJSON_AddObjectToObject(problem, "ConfigurationSpace"),
+          *kernel = cJSON_AddObjectToObject(problem, "KernelSpecification");
+    Writer writer = {draft, (int)swt_draft_feature(draft->kernel, SWT_FEATURE_dimensions),
+                     .parameters = cJSON_AddArrayToObject(space, "TuningParameters")};
     writer.conditions = cJSON_AddArrayToObject(space, "Conditions");
     swt_json_add_text(kernel, "Language", "OpenCL");
     swt_json_add_text(kernel, "KernelName", swt_draft_text(draft->kernel, "name"));
@@ -235,10 +259,12 @@ static char *write_problem(const SwtDraft *draft)
     cJSON_AddItemToArray(cJSON_AddArrayToObject(kernel, "ProblemSize"), swt_json_number((double)draft->size));
     add_macros(&writer);
     add_group(&writer);
-    cJSON *global = cJSON_AddObjectToObject(kernel, "GlobalSize"), *local = cJSON_AddObjectToObject(kernel, "LocalSize");
+    cJSON *global = cJSON_AddObjectToObject(kernel, "GlobalSize"),
+          *local = cJSON_AddObjectToObject(kernel, "LocalSize");
     writer.arguments = cJSON_AddArrayToObject(kernel, "Arguments");
     const int *power = draft->powers;
-    for (const cJSON *parameter = swt_draft_parameters(draft->kernel)->child; parameter; parameter = parameter->next)
+    for (const cJSON *parameter = swt_draft_parameters(draft->kernel)->child; parameter;
+         parameter = parameter->next)
         add_argument(&writer, parameter, *power++);
     for (int axis = 0; axis < writer.dimensions; axis++) {
         const char key[] = {"XYZ"[axis], 0};
@@ -258,7 +284,8 @@ char *swt_draft_problem(const SwtDraftRequest *request, GPtrArray *notes, GError
         return NULL;
     g_autoptr(GError) lack = NULL;
     if (!swt_analyser_check(&lack))
-        g_ptr_array_add(notes, g_strdup_printf("The buffers' sizes are guessed, not analysed: %s.", lack->message));
+        g_ptr_array_add(notes,
+                        g_strdup_printf("The buffers' sizes are guessed, not analysed: %s.", lack->message));
     g_autofree SwtLexeme *tokens = swt_lexemes_new(source);
     SwtDraft draft = {.request = request, .notes = notes, .source = source, .tokens = tokens};
     char *text = swt_draft_study(&draft, error) ? write_problem(&draft) : NULL;

@@ -5,9 +5,9 @@
 #include "features/macros.h"
 
 typedef struct {
-    const char *path;    /* of the source */
-    const char *kernel;  /* NULL for the first */
-    const char *options; /* with absolute -I folders */
+    const char *path;         /* of the source */
+    const char *kernel;       /* NULL for the first */
+    const char *options;      /* with absolute -I folders */
     const char *written_path; /* the source's, as the problem is to name it */
 } SwtDraftRequest;
 

@@ -21,9 +21,12 @@ bool swt_draft_type(const cJSON *parameter, SwtType *type, char **name)
     const char *written = swt_draft_text(parameter, "type");
     size_t letters = strcspn(written, "0123456789");
     g_autofree char *spelt = g_regex_match_simple("^u?int(8|16)?$", written, 0, 0)
-                                 ? g_strdup_printf("%.*s32%s%s", (int)letters, written, written[letters] ? "x" : "", written + letters)
+                                 ? g_strdup_printf("%.*s32%s%s", (int)letters, written,
+                                                   written[letters] ? "x" : "", written + letters)
                                  : g_strdup(written);
-    bool is_known = g_regex_match_simple("^(u?(char|short|int|long)|half|float|double)\\d*$", written, 0, 0) && swt_type_parse(spelt, type);
+    bool is_known =
+        g_regex_match_simple("^(u?(char|short|int|long)|half|float|double)\\d*$", written, 0, 0) &&
+        swt_type_parse(spelt, type);
     if (name)
         *name = g_strdup(is_known ? spelt : "custom");
     return is_known;
@@ -32,12 +35,14 @@ bool swt_draft_type(const cJSON *parameter, SwtType *type, char **name)
 static double element_bytes(const cJSON *parameter)
 {
     SwtType type;
-    return swt_draft_type(parameter, &type, NULL) ? (double)swt_type_bytes(type) : fmax(swt_draft_number(parameter, "element_bytes"), 1);
+    return swt_draft_type(parameter, &type, NULL) ? (double)swt_type_bytes(type)
+                                                  : fmax(swt_draft_number(parameter, "element_bytes"), 1);
 }
 
 double swt_draft_reach(const cJSON *parameter)
 {
-    return fmax(swt_draft_number(parameter, "reach_elements"), ceil(swt_draft_number(parameter, "reach_bytes") / element_bytes(parameter)));
+    return fmax(swt_draft_number(parameter, "reach_elements"),
+                ceil(swt_draft_number(parameter, "reach_bytes") / element_bytes(parameter)));
 }
 
 gint64 swt_draft_integer(const cJSON *parameter)
@@ -46,9 +51,10 @@ gint64 swt_draft_integer(const cJSON *parameter)
     SwtType type;
     if (swt_name_matches(name, "offset|^start|^begin|^first|^base$"))
         return 0;
-    if (swt_name_matches(name, "radius|filter|taps|halo|iter|^steps|repeat|rounds|channels|shift|seed|^r$") || !swt_draft_type(parameter, &type, NULL) || type.scalar->bytes < 4)
+    if (swt_name_matches(name, "radius|filter|taps|halo|iter|^steps|repeat|rounds|channels|shift|seed|^r$") ||
+        !swt_draft_type(parameter, &type, NULL) || type.scalar->bytes < 4)
         return 3;
-    return swt_name_matches(name, "^inc|^step$|^flag|^mode$") ? 1 : -1;
+    return swt_name_matches(name, "^inc|^step$|^flag|^mode$|^border|^[ijt]$") ? 1 : -1;
 }
 
 static char *options_at(const SwtDraft *draft, gint64 size)
@@ -59,7 +65,8 @@ static char *options_at(const SwtDraft *draft, gint64 size)
         if (macro->role == SWT_MACRO_TYPE)
             g_string_append_printf(options, " -D%s=float", macro->name);
         else if (macro->role != SWT_MACRO_FIXED)
-            g_string_append_printf(options, " -D%s=%" G_GINT64_FORMAT, macro->name, macro->role == SWT_MACRO_SIZE ? size : macro->value);
+            g_string_append_printf(options, " -D%s=%" G_GINT64_FORMAT, macro->name,
+                                   macro->role == SWT_MACRO_SIZE ? size : macro->value);
     }
     return g_string_free(options, false);
 }
@@ -69,9 +76,14 @@ static cJSON *analyse_at(SwtDraft *draft, gint64 size, GError **error)
 {
     for (;;) {
         g_autofree char *options = options_at(draft, size);
-        SwtAnalysis analysis = {.name = draft->request->path, .source = draft->source, .options = options,
-                                .kernel = draft->kernel ? swt_draft_text(draft->kernel, "name") : draft->request->kernel,
-                                .arguments = draft->arguments, .size = size, .wants_signature = true};
+        SwtAnalysis analysis = {.name = draft->request->path,
+                                .source = draft->source,
+                                .options = options,
+                                .kernel = draft->kernel ? swt_draft_text(draft->kernel, "name")
+                                                        : draft->request->kernel,
+                                .arguments = draft->arguments,
+                                .size = size,
+                                .wants_signature = true};
         if (!swt_analyser_check(NULL)) {
             g_autofree char *complaints = swt_outline_complaints(&analysis);
             if (!swt_macros_add_missing(draft->macros, complaints))
@@ -106,14 +118,18 @@ static bool choose_kernel(SwtDraft *draft, GError **error)
     if (others->len)
         g_ptr_array_add(draft->notes, g_strdup_printf("--kernel chooses another kernel: %s.", others->str));
     draft->arguments = cJSON_CreateArray();
-    for (const cJSON *parameter = swt_draft_parameters(draft->kernel)->child; parameter; parameter = parameter->next) {
+    for (const cJSON *parameter = swt_draft_parameters(draft->kernel)->child; parameter;
+         parameter = parameter->next) {
         const char *type = swt_draft_text(parameter, "type");
         SwtType known;
         bool is_object = swt_name_matches(type, "^(image\\d\\w*|sampler|queue)_t$");
-        if (is_object || (!swt_draft_type(parameter, &known, NULL) && !swt_draft_number(parameter, "element_bytes")))
-            return swt_fail(error, SWT_ERROR_INPUT, "%s: argument '%s' of %s is of type %s, %s", draft->request->path,
-                            swt_draft_text(parameter, "name"), swt_draft_text(draft->kernel, "name"), type,
-                            is_object ? "which a problem file cannot describe" : "whose size cannot be found without LLVM");
+        if (is_object ||
+            (!swt_draft_type(parameter, &known, NULL) && !swt_draft_number(parameter, "element_bytes")))
+            return swt_fail(error, SWT_ERROR_INPUT, "%s: argument '%s' of %s is of type %s, %s",
+                            draft->request->path, swt_draft_text(parameter, "name"),
+                            swt_draft_text(draft->kernel, "name"), type,
+                            is_object ? "which a problem file cannot describe"
+                                      : "whose size cannot be found without LLVM");
         gint64 value = swt_draft_integer(parameter);
         cJSON_AddItemToArray(draft->arguments, swt_json_number(value < 0 ? NAN : (double)value));
     }
@@ -128,28 +144,36 @@ static int power_of(double small, double large)
 
 static void fit(SwtDraft *draft, double trial_amount, int power, double limit)
 {
-    while (power > 0 && draft->size > LEAST_SIZE && trial_amount * pow((double)draft->size / TRIAL_SIZE, power) > limit)
+    while (power > 0 && draft->size > LEAST_SIZE &&
+           trial_amount * pow((double)draft->size / TRIAL_SIZE, power) > limit)
         draft->size /= 2;
 }
 
 static void choose_size(SwtDraft *draft, const cJSON *small, const cJSON *large)
 {
     int dimensions = (int)swt_draft_feature(small, SWT_FEATURE_dimensions), index = 0;
-    double work = swt_draft_feature(small, SWT_FEATURE_executed_instructions), items = pow(TRIAL_SIZE, dimensions);
+    double work = swt_draft_feature(small, SWT_FEATURE_executed_instructions),
+           items = pow(TRIAL_SIZE, dimensions);
     draft->size = MOST_SIZE;
     fit(draft, items, dimensions, MOST_ITEMS);
-    fit(draft, items * work, dimensions + power_of(work, swt_draft_feature(large, SWT_FEATURE_executed_instructions)), MOST_INSTRUCTIONS);
+    fit(draft, items * work,
+        dimensions + power_of(work, swt_draft_feature(large, SWT_FEATURE_executed_instructions)),
+        MOST_INSTRUCTIONS);
     draft->powers = g_new0(int, cJSON_GetArraySize(swt_draft_parameters(small)));
-    for (const cJSON *parameter = swt_draft_parameters(small)->child; parameter; parameter = parameter->next, index++) {
+    for (const cJSON *parameter = swt_draft_parameters(small)->child; parameter;
+         parameter = parameter->next, index++) {
         double reach = swt_draft_reach(parameter);
         bool is_constant = g_str_equal(swt_draft_text(parameter, "space"), "constant");
-        draft->powers[index] = power_of(reach, swt_draft_reach(cJSON_GetArrayItem(swt_draft_parameters(large), index)));
-        fit(draft, reach * element_bytes(parameter), draft->powers[index], is_constant ? MOST_CONSTANT_BYTES : MOST_BUFFER_BYTES);
+        draft->powers[index] =
+            power_of(reach, swt_draft_reach(cJSON_GetArrayItem(swt_draft_parameters(large), index)));
+        fit(draft, reach * element_bytes(parameter), draft->powers[index],
+            is_constant ? MOST_CONSTANT_BYTES : MOST_BUFFER_BYTES);
     }
     /* A kernel that has its size built in is launched at that size. */
     for (guint position = draft->macros->len; position-- > 0;) {
         const SwtSourceMacro *macro = &g_array_index(draft->macros, SwtSourceMacro, position);
-        if (macro->role == SWT_MACRO_FIXED && macro->value >= LEAST_SIZE && swt_name_matches(macro->name, SWT_SIZE_NAMES))
+        if (macro->role == SWT_MACRO_FIXED && macro->value >= LEAST_SIZE &&
+            swt_name_matches(macro->name, SWT_SIZE_NAMES))
             draft->size = macro->value;
     }
 }

@@ -17,3 +17,13 @@ swarmtune_analyse_SOURCES = features/ir/builtins.c features/ir/builtins.h featur
 	features/ir/signature.c features/ir/study.c features/ir/study.h features/ir/trips.c features/ir/walk.c
 swarmtune_analyse_CPPFLAGS = $(AM_CPPFLAGS) $(LLVM_CPPFLAGS)
 swarmtune_analyse_LDADD = libfeaturelist.a libio.a $(LLVM_LIBS)
+EXTRA_DIST += bench/features.py docs/features.md
+
+FEATURE_TEST_SUPPORT = tests/features/support.c tests/features/support.h
+check_PROGRAMS += tests/features/commands tests/features/counts tests/features/shape
+tests_features_commands_SOURCES = tests/features/commands.c $(FEATURE_TEST_SUPPORT)
+tests_features_commands_LDADD = libtestsupport.a libworker.a libdevice.a libfeaturelist.a libio.a $(OPENCL_LIBS)
+tests_features_counts_SOURCES = tests/features/counts.c $(FEATURE_TEST_SUPPORT)
+tests_features_counts_LDADD = libtestsupport.a libfeaturelist.a libio.a
+tests_features_shape_SOURCES = tests/features/shape.c $(FEATURE_TEST_SUPPORT)
+tests_features_shape_LDADD = libtestsupport.a libfeatures.a $(PROBLEM_ARCHIVES) libio.a

@@ -65,13 +65,15 @@ static bool read_definition(const SwtLexeme *line, gint64 *value)
 {
     const SwtLexeme *body = line + 3;
     gssize length = swt_lexeme_line_end(line) - body;
-    return (length == 1 && read_integer(body, value)) || (length == 3 && swt_lexeme_is(body, "(") && read_integer(body + 1, value));
+    return (length == 1 && read_integer(body, value)) ||
+           (length == 3 && swt_lexeme_is(body, "(") && read_integer(body + 1, value));
 }
 
 /* Whether `name` stands in "defined NAME", "defined(NAME)", "#ifdef NAME" or "#ifndef NAME". */
 static bool is_existence_test(const SwtLexeme *name)
 {
-    return swt_lexeme_in(name - 1, "defined ifdef ifndef") || (swt_lexeme_is(name - 1, "(") && swt_lexeme_is(name - 2, "defined"));
+    return swt_lexeme_in(name - 1, "defined ifdef ifndef") ||
+           (swt_lexeme_is(name - 1, "(") && swt_lexeme_is(name - 2, "defined"));
 }
 
 typedef struct {
@@ -88,9 +90,14 @@ static void note_line(const SwtLexeme *line, const Mentions *mentions)
         if (token->kind != SWT_LEXEME_NAME)
             continue;
         if (is_condition)
-            swt_words_add(is_existence_test(token) && !swt_words_have(mentions->defined, token) ? mentions->tested : mentions->switches, token);
+            swt_words_add(is_existence_test(token) && !swt_words_have(mentions->defined, token)
+                              ? mentions->tested
+                              : mentions->switches,
+                          token);
         else
-            swt_words_add(token == line + 2 && swt_lexeme_is_directive(line, "define") ? mentions->defined : mentions->used, token);
+            swt_words_add(token == line + 2 && swt_lexeme_is_directive(line, "define") ? mentions->defined
+                                                                                       : mentions->used,
+                          token);
     }
 }
 
@@ -103,16 +110,19 @@ static void add_defined(GArray *macros, const SwtLexeme *line, const Mentions *m
     bool is_switch = g_hash_table_contains(mentions->switches, name);
     if (find_macro(macros, name) || !(is_switch || g_hash_table_contains(mentions->used, name)))
         return;
-    bool is_tunable = g_hash_table_contains(mentions->tested, name) && !swt_name_matches(name, SWT_SIZE_NAMES);
+    bool is_tunable =
+        g_hash_table_contains(mentions->tested, name) && !swt_name_matches(name, SWT_SIZE_NAMES);
     spread(add_macro(macros, name, is_tunable ? SWT_MACRO_TUNABLE : SWT_MACRO_FIXED, value),
-           (is_switch && !g_hash_table_contains(mentions->used, name)) || swt_name_matches(name, "^(use|with|enable)_"));
+           (is_switch && !g_hash_table_contains(mentions->used, name)) ||
+               swt_name_matches(name, "^(use|with|enable)_"));
 }
 
 /* A name that #if reads and nothing defines gets the values that the conditions tell apart. */
 static void add_switch(GArray *macros, const SwtLexeme *token, const Mentions *mentions)
 {
     g_autofree char *name = g_strndup(token->text, token->length);
-    if (token->kind != SWT_LEXEME_NAME || is_existence_test(token) || g_hash_table_contains(mentions->defined, name) ||
+    if (token->kind != SWT_LEXEME_NAME || is_existence_test(token) ||
+        g_hash_table_contains(mentions->defined, name) ||
         swt_name_matches(name, "^(_|cl_|clk_|defined$|true$|false$|kernel_tuner$)"))
         return;
     SwtSourceMacro *macro = find_macro(macros, name) ?: add_macro(macros, name, SWT_MACRO_TUNABLE, 0);
@@ -136,7 +146,8 @@ static void complete_switch(SwtSourceMacro *macro)
 
 GArray *swt_macros_find(const SwtLexeme *tokens, GHashTable *given)
 {
-    g_autoptr(GHashTable) defined = swt_words_new(), tested = swt_words_new(), switches = swt_words_new(), used = swt_words_new();
+    g_autoptr(GHashTable) defined = swt_words_new(), tested = swt_words_new(), switches = swt_words_new(),
+                          used = swt_words_new();
     Mentions mentions = {defined, tested, switches, used};
     SWT_EACH_LINE(line, tokens)
         note_line(line, &mentions);
@@ -147,7 +158,8 @@ GArray *swt_macros_find(const SwtLexeme *tokens, GHashTable *given)
             add_defined(macros, line, &mentions);
     guint first_switch = macros->len;
     SWT_EACH_LINE(line, tokens)
-        for (const SwtLexeme *token = line + 2; swt_lexeme_is_directive(line, "if elif") && token->kind != SWT_LEXEME_END; token++)
+        for (const SwtLexeme *token = line + 2;
+             swt_lexeme_is_directive(line, "if elif") && token->kind != SWT_LEXEME_END; token++)
             if (!swt_words_have(given, token))
                 add_switch(macros, token, &mentions);
     for (guint index = first_switch; index < macros->len; index++)
@@ -160,14 +172,16 @@ static bool add_matches(GArray *macros, const char *complaints, const char *patt
     g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_RAW, 0, NULL);
     g_autoptr(GMatchInfo) match = NULL;
     guint count = macros->len;
-    for (g_regex_match(regex, complaints, 0, &match); g_match_info_matches(match); g_match_info_next(match, NULL)) {
+    for (g_regex_match(regex, complaints, 0, &match); g_match_info_matches(match);
+         g_match_info_next(match, NULL)) {
         g_autofree char *name = g_match_info_fetch(match, 1);
         if (find_macro(macros, name))
             continue;
         if (are_types || swt_name_matches(name, SWT_SIZE_NAMES))
             add_macro(macros, name, are_types ? SWT_MACRO_TYPE : SWT_MACRO_SIZE, 0);
         else
-            spread(add_macro(macros, name, SWT_MACRO_TUNABLE, swt_name_matches(name, SWT_GROUP_NAMES "|" SWT_TILE_NAMES) ? USUAL_SIDE : 1),
+            spread(add_macro(macros, name, SWT_MACRO_TUNABLE,
+                             swt_name_matches(name, SWT_GROUP_NAMES "|" SWT_TILE_NAMES) ? USUAL_SIDE : 1),
                    swt_name_matches(name, "^(use|with|enable)_"));
     }
     return macros->len > count;
@@ -178,5 +192,7 @@ static bool add_matches(GArray *macros, const char *complaints, const char *patt
 bool swt_macros_add_missing(GArray *macros, const char *complaints)
 {
     return add_matches(macros, complaints, "unknown type name '([A-Z][A-Z0-9_]*|real|real_t|dtype)'", true) ||
-           add_matches(macros, complaints, "undeclared identifier '([A-Z][A-Z0-9_]*|[a-z][a-z0-9]*_\\w+)'(?!; did you mean)", false);
+           add_matches(macros, complaints,
+                       "undeclared identifier '([A-Z][A-Z0-9_]*|[a-z][a-z0-9]*_\\w+)'(?!; did you mean)",
+                       false);
 }

@@ -17,7 +17,8 @@ typedef struct {
     GArray *choices; /* gint64, ascending: the values to try */
 } SwtSourceMacro;
 
-/* Those that the directives show, as an array of SwtSourceMacro that frees them. The names in `given` are left out. */
+/* Those that the directives show, as an array of SwtSourceMacro that frees them. The names in `given` are
+ * left out. */
 GArray *swt_macros_find(const SwtLexeme *tokens, GHashTable *given);
 
 /* Adds those that clang's `complaints` name. Returns whether there were any. */

@@ -54,7 +54,8 @@ static const SwtLexeme *skip_brackets(const SwtLexeme *token)
     return token;
 }
 
-static void add_parameter(cJSON *parameters, const SwtLexeme *tokens, const SwtLexeme *start, const SwtLexeme *end, double elements)
+static void add_parameter(cJSON *parameters, const SwtLexeme *tokens, const SwtLexeme *start,
+                          const SwtLexeme *end, double elements)
 {
     const SwtLexeme *type = NULL, *name = NULL;
     const char *space = "private";
@@ -65,8 +66,11 @@ static void add_parameter(cJSON *parameters, const SwtLexeme *tokens, const SwtL
         is_constant |= !is_past_star && swt_lexeme_in(word, "const constant __constant");
         is_unsigned |= swt_lexeme_is(word, "unsigned");
         if (swt_lexeme_in(word, "global __global constant __constant local __local")) {
-            space = swt_lexeme_in(word, "global __global") ? "global" : swt_lexeme_in(word, "local __local") ? "local" : "constant";
-        } else if (word->kind == SWT_LEXEME_NAME && !swt_lexeme_in(word, "const volatile restrict __restrict unsigned signed")) {
+            space = swt_lexeme_in(word, "global __global") ? "global"
+                    : swt_lexeme_in(word, "local __local") ? "local"
+                                                           : "constant";
+        } else if (word->kind == SWT_LEXEME_NAME &&
+                   !swt_lexeme_in(word, "const volatile restrict __restrict unsigned signed")) {
             type = name ? resolve(tokens, name, 0) : NULL;
             name = token;
         }
@@ -74,7 +78,8 @@ static void add_parameter(cJSON *parameters, const SwtLexeme *tokens, const SwtL
     if (!name || swt_lexeme_is(name, "void"))
         return;
     g_autofree char *own = g_strndup(name->text, name->length);
-    g_autofree char *written = g_strdup_printf("%s%.*s", is_unsigned ? "u" : "", type ? (int)type->length : 3, type ? type->text : "int");
+    g_autofree char *written = g_strdup_printf("%s%.*s", is_unsigned ? "u" : "", type ? (int)type->length : 3,
+                                               type ? type->text : "int");
     cJSON *parameter = swt_json_append_object(parameters);
     swt_json_add_text(parameter, "name", own);
     swt_json_add_text(parameter, "type", written);
@@ -92,7 +97,8 @@ static double survey_body(const SwtLexeme *body, cJSON *features)
         has_loop |= swt_lexeme_in(token, "for while");
         has_local_memory |= swt_lexeme_in(token, "local __local barrier");
         if (swt_lexeme_in(token, "get_global_id get_local_id get_group_id") && swt_lexeme_is(token + 1, "("))
-            dimensions = fmax(dimensions, 1 + swt_lexeme_is(token + 2, "1") + 2 * swt_lexeme_is(token + 2, "2"));
+            dimensions =
+                fmax(dimensions, 1 + swt_lexeme_is(token + 2, "1") + 2 * swt_lexeme_is(token + 2, "2"));
     }
     cJSON_AddNumberToObject(features, "dimensions", dimensions);
     cJSON_AddNumberToObject(features, "uses_local_memory", has_local_memory);
@@ -100,7 +106,8 @@ static double survey_body(const SwtLexeme *body, cJSON *features)
 }
 
 /* `name` is followed by the parameters. */
-static void add_kernel(const SwtAnalysis *analysis, const SwtLexeme *tokens, const SwtLexeme *name, cJSON *kernels)
+static void add_kernel(const SwtAnalysis *analysis, const SwtLexeme *tokens, const SwtLexeme *name,
+                       cJSON *kernels)
 {
     const SwtLexeme *end = skip_brackets(name + 1), *body = end;
     while (body->length > 0 && !swt_lexeme_in(body, "{ ;"))
@@ -108,9 +115,11 @@ static void add_kernel(const SwtAnalysis *analysis, const SwtLexeme *tokens, con
     g_autofree char *own = g_strndup(name->text, name->length);
     if (!swt_lexeme_is(body, "{") || (analysis->kernel && !g_str_equal(own, analysis->kernel)))
         return;
-    cJSON *kernel = swt_json_append_object(kernels), *parameters = cJSON_AddArrayToObject(kernel, "parameters");
+    cJSON *kernel = swt_json_append_object(kernels),
+          *parameters = cJSON_AddArrayToObject(kernel, "parameters");
     swt_json_add_text(kernel, "name", own);
-    double elements = pow((double)analysis->size, survey_body(body, cJSON_AddObjectToObject(kernel, "static")));
+    double elements =
+        pow((double)analysis->size, survey_body(body, cJSON_AddObjectToObject(kernel, "static")));
     for (const SwtLexeme *start = name + 2, *token = start; token < end; token++) {
         if (token < end - 1 && !swt_lexeme_is(token, ","))
             continue;
@@ -125,7 +134,8 @@ cJSON *swt_outline(const SwtAnalysis *analysis, GError **error)
     g_autoptr(cJSON) kernels = cJSON_CreateArray();
     bool is_kernel = false;
     for (const SwtLexeme *token = text.tokens; token->length > 0; token++) {
-        if (is_kernel && token->kind == SWT_LEXEME_NAME && swt_lexeme_is(token + 1, "(") && !swt_lexeme_in(token, "__attribute__ reqd_work_group_size vec_type_hint work_group_size_hint")) {
+        if (is_kernel && token->kind == SWT_LEXEME_NAME && swt_lexeme_is(token + 1, "(") &&
+            !swt_lexeme_in(token, "__attribute__ reqd_work_group_size vec_type_hint work_group_size_hint")) {
             add_kernel(analysis, text.tokens, token, kernels);
             is_kernel = false;
         }
@@ -133,7 +143,8 @@ cJSON *swt_outline(const SwtAnalysis *analysis, GError **error)
     }
     if (kernels->child)
         return g_steal_pointer(&kernels);
-    g_set_error(error, SWT_ERROR, SWT_ERROR_INPUT, "%s: no kernel %s%swas found, though one that macros declare cannot be without LLVM",
+    g_set_error(error, SWT_ERROR, SWT_ERROR_INPUT,
+                "%s: no kernel %s%swas found, though one that macros declare cannot be without LLVM",
                 analysis->name, analysis->kernel ?: "", analysis->kernel ? " " : "");
     return NULL;
 }
@@ -143,11 +154,13 @@ static const char *complaint_about(const SwtLexeme *name)
 {
     if (swt_lexeme_in(name - 1, "} struct enum union") || swt_lexeme_in(name + 1, "( ="))
         return NULL;
-    if (name[1].kind == SWT_LEXEME_NAME || swt_lexeme_in(name - 1, "global __global local __local constant __constant const"))
+    if (name[1].kind == SWT_LEXEME_NAME ||
+        swt_lexeme_in(name - 1, "global __global local __local constant __constant const"))
         return "unknown type name";
     const SwtLexeme *type = name - 1 - swt_lexeme_is(name - 1, "*");
-    bool follows_type = type->kind == SWT_LEXEME_NAME &&
-                        (type == name - 1 ? !swt_lexeme_in(type, "return case") : type[-1].kind == SWT_LEXEME_NAME);
+    bool follows_type =
+        type->kind == SWT_LEXEME_NAME &&
+        (type == name - 1 ? !swt_lexeme_in(type, "return case") : type[-1].kind == SWT_LEXEME_NAME);
     return follows_type ? NULL : "undeclared identifier";
 }
 
@@ -155,13 +168,16 @@ char *swt_outline_complaints(const SwtAnalysis *analysis)
 {
     g_auto(Text) text = text_of(analysis);
     g_autoptr(GHashTable) mentioned = swt_words_new();
-    g_autoptr(GRegex) macro_like = g_regex_new("^(?!CLK?_|M_|FLT_|DBL_|U?(INT|LONG|CHAR|SHRT)_|NAN$|INFINITY$|MAXFLOAT$|HUGE_|NULL$)"
-                                               "([A-Z][A-Z0-9_]*|(block|tile)_size\\w*)$", G_REGEX_RAW, 0, NULL);
+    g_autoptr(GRegex) macro_like =
+        g_regex_new("^(?!CLK?_|M_|FLT_|DBL_|U?(INT|LONG|CHAR|SHRT)_|NAN$|INFINITY$|MAXFLOAT$|HUGE_|NULL$)"
+                    "([A-Z][A-Z0-9_]*|(block|tile)_size\\w*)$",
+                    G_REGEX_RAW, 0, NULL);
     GString *complaints = g_string_new(NULL);
     SWT_EACH_LINE(line, text.tokens) {
         if (swt_lexeme_is_directive(line, "define"))
             swt_words_add(mentioned, line + 2);
-        for (const SwtLexeme *token = line; !swt_lexeme_is(line, "#") && token->kind != SWT_LEXEME_END; token++) {
+        for (const SwtLexeme *token = line; !swt_lexeme_is(line, "#") && token->kind != SWT_LEXEME_END;
+             token++) {
             if (token->kind != SWT_LEXEME_NAME || swt_words_have(mentioned, token))
                 continue;
             swt_words_add(mentioned, token);

@@ -20,12 +20,16 @@ typedef struct {
     GPtrArray *suspects; /* the items that were tried against it */
 } Search;
 
+static bool overlaps(const SwtAccess *store, SwtNumber address, const Touch *touch)
+{
+    double gap = (double)touch->address.value - (double)address.value;
+    return address.base == touch->address.base && gap < (double)store->bytes &&
+           -gap < (double)touch->access->bytes;
+}
+
 static bool meets(const SwtAccess *store, SwtItem *item, const Touch *touch)
 {
-    SwtNumber address = swt_access_address(store, item);
-    double gap = (double)touch->address.value - (double)address.value;
-    return swt_access_happens(store, item) && address.base == touch->address.base &&
-           gap < (double)store->bytes && -gap < (double)touch->access->bytes;
+    return swt_access_happens(store, item) && overlaps(store, swt_access_address(store, item), touch);
 }
 
 /* Moves `place` by `gap` bytes of a store with these strides, the longest first. False if no item is there.
@@ -68,38 +72,84 @@ static SwtItem *suspect_at(Search *search, SwtPlace place)
     return search->suspects->pdata[search->suspects->len - 1];
 }
 
-static bool store_races(Search *search, const Touch *store)
+/* How a store's address moves with the ids, around the witness. */
+typedef struct {
+    SwtItem *neighbours[3]; /* NULL along an axis of one item */
+    double strides[3];
+    bool stands_still; /* along some axis */
+} Motion;
+
+static double bytes_to(const Touch *store, SwtItem *item)
+{
+    return (double)swt_access_address(store->access, item).value - (double)store->address.value;
+}
+
+static Motion find_motion(Search *search, const Touch *store)
 {
     const SwtScenario *scenario = search->study->scenario;
-    const SwtPlace *own = &search->witness->place;
-    SwtItem *neighbours[3] = {0};
-    double strides[3] = {0};
-    for (unsigned axis = 0; axis < scenario->dimensions; axis++) {
-        SwtPlace place = *own;
+    Motion motion = {0};
+    for (unsigned axis = 0; axis < 3; axis++) {
+        SwtPlace place = search->witness->place;
         gint64 step = place.id[axis] + 1 < scenario->global[axis] ? 1 : -1;
         place.id[axis] += step;
-        neighbours[axis] = place.id[axis] < 0 ? NULL : suspect_at(search, place);
-        if (neighbours[axis])
-            strides[axis] =
-                (double)step * ((double)swt_access_address(store->access, neighbours[axis]).value -
-                                (double)store->address.value);
+        motion.neighbours[axis] = place.id[axis] < 0 ? NULL : suspect_at(search, place);
+        if (!motion.neighbours[axis])
+            continue;
+        motion.strides[axis] = (double)step * bytes_to(store, motion.neighbours[axis]);
+        motion.stands_still |= motion.strides[axis] == 0;
     }
+    return motion;
+}
+
+/* Whether far items store where the strides say. One that wraps, as in a[i % 8], cannot be solved for. */
+static bool moves_evenly(Search *search, const Touch *store, const Motion *motion)
+{
+    static const double far_places[] = {0.13, 0.71, 0.97};
+    const SwtPlace *own = &search->witness->place;
+    for (size_t index = 0; index < G_N_ELEMENTS(far_places); index++) {
+        SwtPlace place = *own;
+        double expected = 0;
+        for (unsigned axis = 0; axis < 3; axis++) {
+            double share = far_places[(index + axis) % G_N_ELEMENTS(far_places)];
+            place.id[axis] = (gint64)(share * (double)search->study->scenario->global[axis]);
+            expected += motion->strides[axis] * (double)(place.id[axis] - own->id[axis]);
+        }
+        SwtItem *far = suspect_at(search, place);
+        if (!far || (swt_access_happens(store->access, far) && bytes_to(store, far) != expected))
+            return false;
+    }
+    return true;
+}
+
+static bool pair_races(Search *search, const Touch *store, const Motion *motion, const Touch *touch)
+{
+    if (touch->address.origins & SWT_FROM_OWN_DATA) /* it may read what any other item stores */
+        return true;
+    if (motion->stands_still && !swt_access_happens(store->access, search->witness) &&
+        !touch->access->is_store &&
+        overlaps(store->access, store->address, touch)) /* one item stores what all read */
+        return true;
+    for (unsigned axis = 0; axis < 3; axis++)
+        if (motion->neighbours[axis] && meets(store->access, motion->neighbours[axis], touch))
+            return true;
+    SwtPlace place = search->witness->place;
+    double gap = (double)touch->address.value - (double)store->address.value;
+    if (!solve(search->study->scenario, motion->strides, gap, (double)store->access->bytes, &place) ||
+        memcmp(place.id, search->witness->place.id, sizeof place.id) == 0)
+        return false;
+    SwtItem *suspect = suspect_at(search, place);
+    return !suspect || meets(store->access, suspect, touch);
+}
+
+static bool store_races(Search *search, const Touch *store)
+{
+    Motion motion = find_motion(search, store);
+    if (search->witness == search->study->typical && !moves_evenly(search, store, &motion))
+        return true;
     for (guint index = 0; index < search->touches->len; index++) {
         const Touch *touch = &g_array_index(search->touches, Touch, index);
-        if (touch->address.base != store->address.base || !swt_access_happens(touch->access, search->witness))
-            continue;
-        if (touch->address.origins & SWT_FROM_OWN_DATA) /* it may read what any other item stores */
-            return true;
-        for (unsigned axis = 0; axis < 3; axis++)
-            if (neighbours[axis] && meets(store->access, neighbours[axis], touch))
-                return true;
-        SwtPlace place = *own;
-        double gap = (double)touch->address.value - (double)store->address.value;
-        if (!solve(scenario, strides, gap, (double)store->access->bytes, &place) ||
-            memcmp(place.id, own->id, sizeof place.id) == 0)
-            continue;
-        SwtItem *suspect = suspect_at(search, place);
-        if (!suspect || meets(store->access, suspect, touch))
+        if (touch->address.base == store->address.base &&
+            swt_access_happens(touch->access, search->witness) && pair_races(search, store, &motion, touch))
             return true;
     }
     return false;

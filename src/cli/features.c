@@ -95,30 +95,46 @@ static bool settle_static(SwtDatabase *database, const SwtFeatureOwner *owner, c
     return true;
 }
 
+/* Stores the features of a source that holds its headers, or recalls them where there is no LLVM. */
+static bool keep_source(const SwtInvocation *invocation, const SwtAnalysis *analysis, const GError *cause,
+                        Findings *findings, GError **error)
+{
+    g_autofree char *identity =
+        g_strjoin("\n", analysis->kernel ?: "", analysis->options, analysis->source, NULL);
+    g_autofree char *key = g_compute_checksum_for_string(G_CHECKSUM_SHA256, identity, -1);
+    SwtFeatureOwner owner = {
+        {.problem_name = analysis->name, .problem_key = key, .input_label = "", .input_key = ""},
+        "{}",
+        false};
+    g_autoptr(SwtDatabase) database = swt_database_open(invocation->database_path, SWT_DATABASE_WRITE, error);
+    if (!database || !settle_static(database, &owner, cause, findings, error))
+        return false;
+    if (findings->lacking[SWT_KIND_STATIC])
+        return swt_fail(error, SWT_ERROR_NO_ANSWER, "no static features: %s", cause->message);
+    return swt_database_put_features(database, &owner, &findings->features, error);
+}
+
 static bool describe_source(const SwtInvocation *invocation, const Request *request, GError **error)
 {
     const char *path = invocation->operands[0], *options = request->options ?: "";
-    g_autofree char *source = swt_source_read(path, options, error);
-    if (!source)
-        return false;
-    g_auto(Findings) findings = {.features = swt_features_unknown()};
     g_autoptr(GError) cause = NULL;
-    findings.kernels = swt_analyse(
-        &(SwtAnalysis){.name = path, .source = source, .options = options, .kernel = request->kernel},
-        &cause);
-    if (g_error_matches(cause, SWT_ERROR, SWT_ERROR_INPUT))
+    g_autofree char *joined = swt_source_read(path, options, &cause);
+    if (!joined && (!g_file_test(path, G_FILE_TEST_IS_REGULAR) || !swt_analyser_check(NULL)))
         return swt_fail(error, SWT_ERROR_INPUT, "%s", cause->message);
-
-    g_autofree char *identity = g_strjoin("\n", request->kernel ?: "", options, source, NULL);
-    g_autofree char *key = g_compute_checksum_for_string(G_CHECKSUM_SHA256, identity, -1);
-    SwtFeatureOwner owner = {
-        {.problem_name = path, .problem_key = key, .input_label = "", .input_key = ""}, "{}", false};
-    g_autoptr(SwtDatabase) database = swt_database_open(invocation->database_path, SWT_DATABASE_WRITE, error);
-    if (!database || !settle_static(database, &owner, cause, &findings, error))
+    g_clear_error(&cause);
+    /* clang also follows its own headers, and those that macros name. */
+    g_autofree char *inclusion = g_strdup_printf("#include \"%s\"\n", path);
+    SwtAnalysis analysis = {
+        .name = path, .source = joined ?: inclusion, .options = options, .kernel = request->kernel};
+    g_auto(Findings)
+        findings = {.features = swt_features_unknown(), .kernels = swt_analyse(&analysis, &cause)};
+    if (cause && (!joined || g_error_matches(cause, SWT_ERROR, SWT_ERROR_INPUT))) {
+        g_propagate_error(error, g_steal_pointer(&cause));
         return false;
-    if (findings.lacking[SWT_KIND_STATIC])
-        return swt_fail(error, SWT_ERROR_NO_ANSWER, "no static features: %s", cause->message);
-    if (!swt_database_put_features(database, &owner, &findings.features, error))
+    }
+    if (!joined)
+        swt_extract_static(findings.kernels, &findings.features);
+    else if (!keep_source(invocation, &analysis, cause, &findings, error))
         return false;
     report(&findings, invocation->wants_json ? invocation->json : NULL);
     return true;

@@ -6,13 +6,15 @@
 static char *default_output(const char *path)
 {
     const char *dot = strrchr(path, '.');
-    return g_strdup_printf("%.*s.json", (int)(dot && !strchr(dot, '/') ? (size_t)(dot - path) : strlen(path)), path);
+    return g_strdup_printf("%.*s.json", (int)(dot && !strchr(dot, '/') ? (size_t)(dot - path) : strlen(path)),
+                           path);
 }
 
 /* A problem's paths start from its own folder, so one that leaves that folder is written in full. */
 static char *path_from(const char *output, const char *path)
 {
-    g_autofree char *whole = g_canonicalize_filename(path, NULL), *problem = g_canonicalize_filename(output, NULL);
+    g_autofree char *whole = g_canonicalize_filename(path, NULL),
+                    *problem = g_canonicalize_filename(output, NULL);
     size_t folder = strrchr(problem, '/') + 1 - problem;
     return g_strdup(strncmp(whole, problem, folder) == 0 ? whole + folder : whole);
 }
@@ -49,8 +51,8 @@ static void report(const SwtInvocation *invocation, const char *output, const GP
     if (invocation->wants_json)
         return;
     g_autofree char *quoted = g_shell_quote(output);
-    fprintf(stderr, "Wrote %s. Its sizes and data are made up: check them, then run\n  swarmtune tune %s\n", output,
-            strpbrk(output, " '\"$&;()") ? quoted : output);
+    fprintf(stderr, "Wrote %s. Its sizes and data are made up: check them, then run\n  swarmtune tune %s\n",
+            output, strpbrk(output, " '\"$&;()") ? quoted : output);
     for (guint index = 0; index < notes->len; index++)
         fprintf(stderr, "%s\n", (const char *)notes->pdata[index]);
 }
@@ -61,7 +63,8 @@ static bool run(SwtInvocation *invocation, GError **error)
     gboolean overwrites = false;
     const GOptionEntry entries[] = {
         {"kernel", 0, 0, G_OPTION_ARG_FILENAME, &kernel, "The kernel (default: the first)", "NAME"},
-        {"options", 0, 0, G_OPTION_ARG_FILENAME, &given_options, "Build options; their macros are not tuned", "'-DN=8 -I DIR'"},
+        {"options", 0, 0, G_OPTION_ARG_FILENAME, &given_options, "Build options; their macros are not tuned",
+         "'-DN=8 -I DIR'"},
         {"output", 0, 0, G_OPTION_ARG_FILENAME, &output, "The problem file (default: KERNEL.json)", "FILE"},
         {"force", 0, 0, G_OPTION_ARG_NONE, &overwrites, "Replace the file if it exists", NULL},
         G_OPTION_ENTRY_NULL,
@@ -71,10 +74,13 @@ static bool run(SwtInvocation *invocation, GError **error)
     const char *path = invocation->operands[0];
     output = output ?: default_output(path);
     if (!overwrites && g_file_test(output, G_FILE_TEST_IS_REGULAR))
-        return swt_fail(error, SWT_ERROR_INPUT, "%s exists; --output names another file, and --force replaces it", output);
-    g_autofree char *options = with_absolute_folders(given_options ?: ""), *written_path = path_from(output, path);
+        return swt_fail(error, SWT_ERROR_INPUT,
+                        "%s exists; --output names another file, and --force replaces it", output);
+    g_autofree char *options = with_absolute_folders(given_options ?: ""),
+                    *written_path = path_from(output, path);
     g_autoptr(GPtrArray) notes = g_ptr_array_new_with_free_func(g_free);
-    g_autofree char *text = swt_draft_problem(&(SwtDraftRequest){path, kernel, options, written_path}, notes, error);
+    g_autofree char *text =
+        swt_draft_problem(&(SwtDraftRequest){path, kernel, options, written_path}, notes, error);
     if (!text || !write_text(output, path, text, error))
         return false;
     report(invocation, output, notes);
