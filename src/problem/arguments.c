@@ -49,6 +49,7 @@ bool swt_read_named_scalars(SwtReader *reader)
         if (type.scalar->kind != SWT_NUMBER_REAL && value.kind == SWT_VALUE_REAL && fabs(value.real) < 0x1p63)
             value = (SwtValue){.kind = SWT_VALUE_INTEGER, .integer = (int64_t)value.real};
         swt_scope_add(scope, swt_reader_keep_text(reader, name), value);
+        g_hash_table_insert(reader->definition->origins, g_strdup(name), (void *)formula);
     }
     return true;
 }

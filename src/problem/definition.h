@@ -15,9 +15,10 @@ typedef struct {
 typedef struct {
     const char *name;
     const char *written_options;
-    const char *options; /* without include paths */
-    const char *text;    /* the source with its includes and #line marks */
-    const char *code;    /* the same without the marks */
+    const char *options;      /* without include paths */
+    const char *text;         /* the source with its includes and #line marks */
+    const char *code;         /* the same without the marks */
+    const char *const *files; /* the real paths of all in `text`; NULL-terminated */
     SwtGeometry geometry;
     const SwtMacro *macros; /* those that the code can read */
     size_t macro_count;
@@ -44,6 +45,7 @@ typedef struct {
     GArray *parameters; /* SwtParameter: the file's, then the added flags */
     GArray *start;      /* SwtChoice */
     bool *default_given;
+    GHashTable *origins;   /* the SwtFormula of a named scalar or of a parameter's values, by name */
     GPtrArray *conditions; /* a text and its place, in turn */
 
     SwtKernel kernel, reference;

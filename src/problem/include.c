@@ -118,7 +118,7 @@ static File *open_file(Joiner *joiner, const char *real_path)
     file->text = swt_lexemes_clean(text);
     file->tokens = swt_lexemes_new(file->text);
     find_guards(file, g_hash_table_size(joiner->files));
-    g_hash_table_insert(joiner->files, g_strdup(real_path), file);
+    g_hash_table_insert(joiner->files, (char *)real_path, file);
     return file;
 }
 
@@ -353,7 +353,7 @@ static bool read_file(Joiner *joiner, const char *path)
 bool swt_include_join(const SwtIncludeContext *context, const char *const *paths, SwtJoinedSource *joined,
                       GError **error)
 {
-    g_autoptr(GHashTable) files = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, file_free);
+    g_autoptr(GHashTable) files = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, file_free);
     g_autoptr(GHashTable) definers = swt_words_new();
     g_autoptr(GArray) branches = g_array_new(false, false, sizeof(unsigned));
     Joiner joiner = {context,          files, definers, branches, OUTERMOST_BRANCH, 0, g_string_new(""),
@@ -364,5 +364,6 @@ bool swt_include_join(const SwtIncludeContext *context, const char *const *paths
         ok = read_file(&joiner, *paths);
     joined->text = g_string_free(joiner.text, !ok);
     joined->code = g_string_free(joiner.code, !ok);
+    joined->files = ok ? (const char **)g_hash_table_get_keys_as_array(files, NULL) : NULL;
     return ok;
 }

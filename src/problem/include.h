@@ -11,8 +11,9 @@ typedef struct {
 } SwtIncludeContext;
 
 typedef struct {
-    char *text; /* with #line marks */
-    char *code; /* without them, so the same wherever the files lie */
+    char *text;         /* with #line marks */
+    char *code;         /* without them, so the same wherever the files lie */
+    const char **files; /* the real paths of all that was read, which the snapshot owns; NULL-terminated */
 } SwtJoinedSource;
 
 /* An include that cannot be followed is an error, or an #error directive where it stands under a condition.

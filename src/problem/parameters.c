@@ -41,8 +41,9 @@ static SwtValue value_of_json(const SwtReader *reader, const cJSON *item)
 }
 
 /* A list that the problem owns and that may be changed. */
-static SwtValue *read_list(const SwtReader *reader, const cJSON *json, size_t *count)
+static SwtValue *read_list(const SwtReader *reader, const cJSON *json, const char *name, size_t *count)
 {
+    g_hash_table_remove(reader->definition->origins, name);
     if (!cJSON_IsString(json)) {
         SwtValue *values =
             swt_definition_keep(reader->definition, g_new0(SwtValue, swt_item_count(json) + 1));
@@ -62,6 +63,7 @@ static SwtValue *read_list(const SwtReader *reader, const cJSON *json, size_t *c
         swt_reader_error(reader, json, "must give a list, such as [1, 2, 4]");
         return NULL;
     }
+    g_hash_table_insert(reader->definition->origins, g_strdup(name), (void *)formula);
     SwtValue *values = swt_definition_keep(reader->definition, g_new0(SwtValue, list.list.count + 1));
     for (; *count < list.list.count; ++*count)
         values[*count] = list.list.items[*count];
@@ -105,7 +107,7 @@ static char *identity(SwtValue value)
 static bool read_values(const SwtReader *reader, const cJSON *json, SwtParameter *parameter, int *choice)
 {
     const cJSON *list = swt_reader_require(reader, json, "Values"), *fallback = swt_member(json, "Default");
-    SwtValue *values = list ? read_list(reader, list, &parameter->value_count) : NULL;
+    SwtValue *values = list ? read_list(reader, list, parameter->name, &parameter->value_count) : NULL;
     if (!values)
         return false;
     if (parameter->value_count == 0)

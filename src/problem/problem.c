@@ -109,6 +109,7 @@ static SwtDefinition *definition_new(const char *path, const char *folder, const
     definition->blocks = g_ptr_array_new_with_free_func(g_free);
     definition->warnings = g_ptr_array_new_with_free_func(g_free);
     definition->conditions = g_ptr_array_new_with_free_func(g_free);
+    definition->origins = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     definition->formulas = g_ptr_array_new_with_free_func((GDestroyNotify)swt_formula_free);
     definition->parameters = g_array_new(true, true, sizeof(SwtParameter));
     definition->start = g_array_new(true, true, sizeof(SwtChoice));
@@ -166,6 +167,7 @@ void swt_problem_free(SwtProblem *problem)
     g_array_unref(definition->parameters);
     g_array_unref(definition->start);
     g_ptr_array_unref(definition->conditions);
+    g_hash_table_unref(definition->origins);
     g_ptr_array_unref(definition->warnings);
     g_ptr_array_unref(definition->formulas);
     g_ptr_array_unref(definition->blocks);

@@ -176,6 +176,7 @@ bool swt_read_source(SwtReader *reader, const cJSON *json, SwtKernel *kernel)
         return false;
     kernel->text = swt_definition_keep(definition, joined.text);
     kernel->code = swt_definition_keep(definition, joined.code);
+    kernel->files = swt_definition_keep(definition, joined.files);
 
     g_autofree char *unnamed = outside_definitions(definition, kernel, false);
     g_autofree char *readable = g_strconcat(unnamed, kernel->code, NULL);
