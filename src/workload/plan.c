@@ -256,7 +256,8 @@ size_t swt_plan_program_count(const SwtPlan *plan)
     return plan->programs->len;
 }
 
-bool swt_plan_uses_program(const SwtPlan *plan, const SwtChoice *config, size_t program)
+/* A condition that cannot be evaluated counts as holding. */
+static bool holds(const SwtPlan *plan, const SwtChoice *config, const SwtExpression *when)
 {
     g_autofree SwtValue *variables = g_new(SwtValue, plan->names->len);
     for (size_t position = 0; position < plan->names->len; position++)
@@ -264,11 +265,36 @@ bool swt_plan_uses_program(const SwtPlan *plan, const SwtChoice *config, size_t 
     SwtArena arena = {0};
     SwtValue value;
     SwtExpressionError cause;
-    bool is_used = !swt_expression_evaluate(g_array_index(plan->programs, Program, program).when, variables,
-                                            &arena, &value, &cause) ||
-                   swt_value_truth(value);
+    bool is_true =
+        !swt_expression_evaluate(when, variables, &arena, &value, &cause) || swt_value_truth(value);
     swt_arena_clear(&arena);
-    return is_used;
+    return is_true;
+}
+
+bool swt_plan_uses_program(const SwtPlan *plan, const SwtChoice *config, size_t program)
+{
+    return holds(plan, config, g_array_index(plan->programs, Program, program).when);
+}
+
+const char *swt_plan_constant_name(const SwtPlan *plan, size_t index)
+{
+    return index < plan->constants->len ? plan->names->pdata[index] : NULL;
+}
+
+const SwtWorkload *swt_plan_workload(const SwtPlan *plan)
+{
+    return plan->workload;
+}
+
+void swt_plan_settle(const SwtPlan *plan, SwtChoice *config)
+{
+    for (size_t index = 0; plan->workload->parameters[index].name; index++) {
+        SwtExpression *when =
+            parse(plan, plan->workload->parameters[index].when ?: "True", plan->names->len, "", NULL);
+        if (when && !holds(plan, config, when))
+            config[index] = swt_plan_default(plan)[index];
+        g_clear_pointer(&when, swt_expression_free);
+    }
 }
 
 static bool is_flag(const SwtPlan *plan, size_t position)

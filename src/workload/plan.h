@@ -27,6 +27,13 @@ const SwtChoice *swt_plan_default(const SwtPlan *plan);
 /* The value of a parameter or a constant; NULL for an unknown name. */
 const SwtValue *swt_plan_value(const SwtPlan *plan, const SwtChoice *config, const char *name);
 
+/* NULL past the last. */
+const char *swt_plan_constant_name(const SwtPlan *plan, size_t index);
+const SwtWorkload *swt_plan_workload(const SwtPlan *plan);
+
+/* Gives the parameters that have no effect in `config` their defaults, as the space demands. */
+void swt_plan_settle(const SwtPlan *plan, SwtChoice *config);
+
 size_t swt_plan_program_count(const SwtPlan *plan);
 bool swt_plan_uses_program(const SwtPlan *plan, const SwtChoice *config, size_t program);
 
