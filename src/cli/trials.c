@@ -1,6 +1,7 @@
 #include "cli/trials.h"
 
 #include "io/text_table.h"
+#include "problem/launch.h"
 #include "space/config.h"
 
 #include <math.h>
@@ -129,4 +130,44 @@ char *swt_session_failures(const SwtSession *session)
         }
     }
     return g_string_free(text, false);
+}
+
+static void add_sizes(cJSON *json, const char *key, const size_t *sizes, unsigned dimensions)
+{
+    cJSON *array = cJSON_AddArrayToObject(json, key);
+    for (unsigned dimension = 0; dimension < dimensions; dimension++)
+        cJSON_AddItemToArray(array, swt_json_number((double)sizes[dimension]));
+}
+
+void swt_launch_add_json(const SwtSession *session, const SwtChoice *config, cJSON *json)
+{
+    if (session->target->workload)
+        return;
+    g_autoptr(SwtLaunch) launch = swt_launch_new(session->problem, config, NULL);
+    g_autofree char *options = swt_launch_user_options(session->problem, config);
+    swt_json_add_text(json, "build_options", options);
+    add_sizes(json, "global_size", launch->global, launch->dimensions);
+    add_sizes(json, "local_size", launch->local, launch->dimensions);
+}
+
+static void print_sizes(const char *name, const size_t *sizes, unsigned dimensions)
+{
+    printf("  size_t %s[] = {", name);
+    for (unsigned dimension = 0; dimension < dimensions; dimension++)
+        printf("%s%zu", dimension ? ", " : "", sizes[dimension]);
+    printf("};\n");
+}
+
+void swt_launch_print(const SwtSession *session, const SwtChoice *config)
+{
+    if (session->target->workload)
+        return;
+    const SwtProblem *problem = session->problem;
+    g_autoptr(SwtLaunch) launch = swt_launch_new(problem, config, NULL);
+    g_autofree char *options = swt_launch_user_options(problem, config);
+    g_autofree char *escaped = g_strescape(options, NULL);
+    printf("\n  /* Sizes from %s. */\n  const char *options = \"%s\";\n",
+           problem->divides_problem_size ? "ProblemSize and GridDiv" : "GlobalSize and LocalSize", escaped);
+    print_sizes("global", launch->global, launch->dimensions);
+    print_sizes("local", launch->local, launch->dimensions);
 }

@@ -16,3 +16,7 @@ void swt_entries_print(const SwtSession *session, const GPtrArray *entries);
 
 /* A line for each kind of failure, with how many there were and the first one's configuration and reason. */
 char *swt_session_failures(const SwtSession *session);
+
+/* A T1 problem's build options and launch sizes, as JSON members or as C. Nothing for a workload. */
+void swt_launch_add_json(const SwtSession *session, const SwtChoice *config, cJSON *json);
+void swt_launch_print(const SwtSession *session, const SwtChoice *config);

@@ -2,7 +2,6 @@
 #include "cli/progress.h"
 #include "cli/sessions.h"
 #include "cli/trials.h"
-#include "problem/launch.h"
 #include "space/config.h"
 #include "tune/dissent.h"
 
@@ -20,26 +19,13 @@ static double speed_up(const SwtSession *session)
     return default_time_ms(session) / session->best->trial.metrics[SWT_METRIC_TIME];
 }
 
-static void add_sizes(cJSON *json, const char *key, const size_t *sizes, unsigned dimensions)
-{
-    cJSON *array = cJSON_AddArrayToObject(json, key);
-    for (unsigned dimension = 0; dimension < dimensions; dimension++)
-        cJSON_AddItemToArray(array, swt_json_number((double)sizes[dimension]));
-}
-
 static cJSON *best_json(const SwtSession *session)
 {
     if (!session->best)
         return cJSON_CreateNull();
     cJSON *json = swt_entry_json(session, session->best);
     swt_json_add_number(json, "speedup", speed_up(session));
-    if (session->target->workload)
-        return json;
-    g_autoptr(SwtLaunch) launch = swt_launch_new(session->problem, session->best->config, NULL);
-    g_autofree char *options = swt_launch_user_options(session->problem, session->best->config);
-    swt_json_add_text(json, "build_options", options);
-    add_sizes(json, "global_size", launch->global, launch->dimensions);
-    add_sizes(json, "local_size", launch->local, launch->dimensions);
+    swt_launch_add_json(session, session->best->config, json);
     return json;
 }
 
@@ -60,26 +46,6 @@ static void add_json(const SwtSession *session, const GPtrArray *warnings, cJSON
             cJSON_AddItemToArray(points, swt_entry_json(session, front->pdata[index]));
     }
     swt_session_add_json(session, json);
-}
-
-static void print_sizes(const char *name, const size_t *sizes, unsigned dimensions)
-{
-    printf("  size_t %s[] = {", name);
-    for (unsigned dimension = 0; dimension < dimensions; dimension++)
-        printf("%s%zu", dimension ? ", " : "", sizes[dimension]);
-    printf("};\n");
-}
-
-static void print_launch(const SwtSession *session)
-{
-    const SwtProblem *problem = session->problem;
-    g_autoptr(SwtLaunch) launch = swt_launch_new(problem, session->best->config, NULL);
-    g_autofree char *options = swt_launch_user_options(problem, session->best->config);
-    g_autofree char *escaped = g_strescape(options, NULL);
-    printf("\n  /* Sizes from %s. */\n  const char *options = \"%s\";\n",
-           problem->divides_problem_size ? "ProblemSize and GridDiv" : "GlobalSize and LocalSize", escaped);
-    print_sizes("global", launch->global, launch->dimensions);
-    print_sizes("local", launch->local, launch->dimensions);
 }
 
 static void print_table(const SwtSession *session)
@@ -115,8 +81,7 @@ static void print_answer(const SwtSession *session)
     if (isfinite(speed_up(session)))
         printf(", %.2fx the speed of the default (%#.4g ms)", speed_up(session), default_time_ms(session));
     printf("\n");
-    if (!session->target->workload)
-        print_launch(session);
+    swt_launch_print(session, session->best->config);
 }
 
 static GPtrArray *gather_warnings(const SwtSession *session)
