@@ -38,6 +38,8 @@ include src/exchange/local.mk
 include src/device/local.mk
 include src/workload/local.mk
 include kernels/local.mk
+include src/lookup/local.mk
+include src/advice/local.mk
 include src/worker/local.mk
 include src/eval/local.mk
 include src/tune/local.mk

@@ -77,11 +77,12 @@ typedef struct {
     const char *problem_path;
     const char *strategy; /* NULL for `measure` */
     guint64 seed;
-    const char *search_key;     /* equal for runs that carry on one search; NULL for `measure` */
-    const char *parameters;     /* JSON: an object of value lists, in the file's order */
-    const char *default_config; /* a key, or NULL */
-    const char *objectives;     /* JSON: an array of names */
-    const char *limits;         /* JSON: an array of texts */
+    const char *search_key;        /* equal for runs that carry on one search; NULL for `measure` */
+    const char *parameters;        /* JSON: an object of value lists, in the file's order */
+    const char *default_config;    /* a key, or NULL */
+    const char *objectives;        /* JSON: an array of names */
+    const char *limits;            /* JSON: an array of texts */
+    const char *recipe, *features; /* JSON, as advice/description.h makes it; or NULL */
 } SwtRunStart;
 
 /* Records a run and returns its id, or 0 on failure. */

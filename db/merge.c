@@ -29,7 +29,7 @@ static gint64 copy_subject(const Merge *merge, gint64 source_subject)
 {
     sqlite3_stmt *row =
         swt_sql_query(merge->source,
-                      "SELECT problem_key, input_key, method_key, name, vendor, platform, driver, "
+                      "SELECT problem_key, input_key, method_key, features, name, vendor, platform, driver, "
                       "environment, compute_units,"
                       " properties FROM subjects s JOIN devices d ON d.id = s.device_id WHERE s.id = ?",
                       "i", source_subject);
@@ -37,13 +37,13 @@ static gint64 copy_subject(const Merge *merge, gint64 source_subject)
         swt_sql_fail(merge->source, SWT_ERROR_INPUT, "the database is damaged (a run has no subject)");
         return 0;
     }
-    gint64 device = run_with_row(merge, SWT_ADD_DEVICE("?2, ?3, ?4, ?5, ?6, ?7, ?8"), 0, row, 3);
-    return run_with_row(merge, SWT_ADD_SUBJECT("?2, ?3, ?4, ?1, 1"), device, row, 0);
+    gint64 device = run_with_row(merge, SWT_ADD_DEVICE("?2, ?3, ?4, ?5, ?6, ?7, ?8"), 0, row, 4);
+    return run_with_row(merge, SWT_ADD_SUBJECT("?2, ?3, ?4, ?1, 1, ?5"), device, row, 0);
 }
 
 #define RUN_START                                                                                   \
     "uuid, problem, kernel, input, path, command, version, strategy, seed, search_key, parameters," \
-    " default_config, default_config_hash, objectives, limits, started_at"
+    " default_config, default_config_hash, objectives, limits, started_at, recipe"
 #define RUN_PROGRESS "ended_at, ending, best_config, step_count, reused_count"
 enum {
     RUN_ID,
@@ -85,7 +85,7 @@ static void copy_run(const Merge *merge, sqlite3_stmt *row)
         copy.subject = copy_subject(merge, sqlite3_column_int64(row, RUN_SUBJECT));
         copy.run = run_with_row(merge,
                                 "INSERT INTO runs (subject_id, " RUN_START ")"
-                                " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING id",
+                                " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING id",
                                 copy.subject, row, RUN_UUID);
         swt_sql_run(merge->target, "UPDATE runs SET source = ? WHERE id = ?", "ti", merge->source_name,
                     copy.run);

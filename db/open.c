@@ -1,11 +1,11 @@
 /* Opening a database: recognising it, checking it and migrating it. */
 #include "db/connection.h"
+#include "db/model_rows.h"
 
 #include <errno.h>
 #include <glib/gstdio.h>
 
 enum {
-    APPLICATION_ID = 0x53575444,     /* "SWTD" */
     BUSY_TIMEOUT_MS = 5 * 60 * 1000, /* outlasts another process's large import */
     FULL_CHECK_BYTES = 64 << 20,     /* in larger files, damage shows when its page is read */
 };
@@ -64,14 +64,14 @@ static gint64 read_version(SwtDatabase *database, gint64 newest)
 {
     gint64 application = swt_sql_run(database, "PRAGMA application_id", "");
     gint64 version = swt_sql_run(database, "PRAGMA user_version", "");
-    if (application == APPLICATION_ID && version > newest)
+    if (application == SWT_APPLICATION_ID && version > newest)
         swt_sql_fail(database, SWT_ERROR_INPUT,
                      "written by a newer swarmtune (schema version %" G_GINT64_FORMAT
                      "; this one knows up to %" G_GINT64_FORMAT "); upgrade swarmtune, or name another --db",
                      version, newest);
     bool is_empty =
         !swt_sql_run(database, "SELECT count(*) FROM sqlite_schema", "") && !application && !version;
-    if (!is_empty && (application != APPLICATION_ID || version < 1))
+    if (!is_empty && (application != SWT_APPLICATION_ID || version < 1))
         swt_sql_fail(database, SWT_ERROR_INPUT, "not a swarmtune database");
     return version;
 }
@@ -105,8 +105,8 @@ static void migrate(SwtDatabase *database, const char *const *migrations, gint64
     for (int version = 1; *migrations; version++, migrations++) {
         if (version <= reached)
             continue;
-        g_autofree char *stamp =
-            g_strdup_printf("PRAGMA application_id = %d; PRAGMA user_version = %d", APPLICATION_ID, version);
+        g_autofree char *stamp = g_strdup_printf("PRAGMA application_id = %d; PRAGMA user_version = %d",
+                                                 SWT_APPLICATION_ID, version);
         swt_sql_script(database, *migrations);
         swt_sql_script(database, stamp);
     }

@@ -21,23 +21,30 @@ static void clear_stored_trial(void *element)
     swt_trial_clear(&stored->trial);
 }
 
-GArray *swt_database_known(SwtDatabase *database, const SwtSubject *subject, const char *search_key,
-                           GError **error)
+GArray *swt_recall_trials(SwtDatabase *database, gint64 subject, const char *search_key)
 {
-    g_autoptr(GArray) known = g_array_new(false, false, sizeof(SwtStoredTrial));
+    GArray *known = g_array_new(false, false, sizeof(SwtStoredTrial));
     g_array_set_clear_func(known, clear_stored_trial);
-    swt_sql_begin_read(database);
     sqlite3_stmt *row = swt_sql_query(
         database,
         "SELECT id, config IN ("
         "    SELECT t.config FROM runs r JOIN steps p ON p.run_id = r.id JOIN trials t ON t.id = p.trial_id"
         "    WHERE r.subject_id = ?1 AND r.search_key = ?2), " SWT_RESULT_COLUMNS
         " FROM current_trials c WHERE subject_id = ?1" SWT_BY_FIRST_TRIAL,
-        "it", swt_record_find_subject(database, subject), search_key);
+        "it", subject, search_key);
     while (swt_sql_next(database, row)) {
         SwtStoredTrial stored = read_stored_trial(database, row);
         g_array_append_val(known, stored);
     }
+    return known;
+}
+
+GArray *swt_database_known(SwtDatabase *database, const SwtSubject *subject, const char *search_key,
+                           GError **error)
+{
+    swt_sql_begin_read(database);
+    g_autoptr(GArray) known =
+        swt_recall_trials(database, swt_record_find_subject(database, subject), search_key);
     return swt_sql_finish(database, error) ? g_steal_pointer(&known) : NULL;
 }
 

@@ -22,7 +22,8 @@ gint64 swt_record_find_subject(SwtDatabase *database, const SwtSubject *subject)
         device->vendor, device->platform, device->driver, device->environment, (gint64)device->compute_units);
 }
 
-static gint64 add_subject(SwtDatabase *database, const SwtSubject *subject, bool imported)
+static gint64 add_subject(SwtDatabase *database, const SwtSubject *subject, const char *features,
+                          bool imported)
 {
     const SwtDeviceInfo *device = subject->device;
     g_autoptr(cJSON) limits = cJSON_CreateObject();
@@ -36,27 +37,28 @@ static gint64 add_subject(SwtDatabase *database, const SwtSubject *subject, bool
     gint64 device_id = swt_sql_run(database, SWT_ADD_DEVICE("?, ?, ?, ?, ?, ?, ?"), "tttttit", device->name,
                                    device->vendor, device->platform, device->driver, device->environment,
                                    (gint64)device->compute_units, properties);
-    return swt_sql_run(database, SWT_ADD_SUBJECT("?, ?, ?, ?, ?"), "tttii", subject->problem_key,
-                       subject->input_key, subject->method_key, device_id, (gint64)imported);
+    return swt_sql_run(database, SWT_ADD_SUBJECT("?, ?, ?, ?, ?, ?"), "tttiit", subject->problem_key,
+                       subject->input_key, subject->method_key, device_id, (gint64)imported, features);
 }
 
 SwtRunCursor swt_record_run(SwtDatabase *database, const SwtSubject *subject, const SwtRunStart *start,
                             const char *uuid, const char *source)
 {
-    SwtRunCursor cursor = {.subject = add_subject(database, subject, source != NULL)};
+    SwtRunCursor cursor = {.subject = add_subject(database, subject, start->features, source != NULL)};
     g_autofree char *path = start->problem_path ? g_canonicalize_filename(start->problem_path, NULL) : NULL;
     g_autofree char *seed = start->strategy ? g_strdup_printf("%" G_GUINT64_FORMAT, start->seed) : NULL;
     cursor.run = swt_sql_run(
         database,
         "INSERT INTO runs (uuid, subject_id, problem, kernel, input, path, source, command, version, "
         "strategy, seed,"
-        " search_key, parameters, default_config, default_config_hash, objectives, limits, started_at)"
+        " search_key, parameters, default_config, default_config_hash, objectives, limits, recipe, "
+        "started_at)"
         " VALUES (ifnull(?, lower(hex(randomblob(16)))), ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, nullif(?, 0),"
-        " ?, ?, " NOW ") RETURNING id",
-        "tittttttttttttitt", uuid, cursor.subject, subject->problem_name, subject->kernel_name,
+        " ?, ?, ?, " NOW ") RETURNING id",
+        "tittttttttttttittt", uuid, cursor.subject, subject->problem_name, subject->kernel_name,
         subject->input_label, path, source, start->command, PACKAGE_VERSION, start->strategy, seed,
         start->search_key, start->parameters, start->default_config,
-        swt_sql_config_hash(start->default_config), start->objectives, start->limits);
+        swt_sql_config_hash(start->default_config), start->objectives, start->limits, start->recipe);
     return cursor;
 }
 

@@ -11,12 +11,15 @@ extern const char *const swt_stage_names[SWT_STAGE_COUNT];
 #define SWT_ADD_DEVICE(values)                      \
     "INSERT INTO devices VALUES (NULL, " values ")" \
     " ON CONFLICT DO UPDATE SET properties = ifnull(properties, excluded.properties) RETURNING id"
-#define SWT_ADD_SUBJECT(values)                  \
-    "INSERT INTO subjects VALUES (NULL, " values \
-    ") ON CONFLICT DO UPDATE SET imported = imported RETURNING id"
+#define SWT_ADD_SUBJECT(values)                      \
+    "INSERT INTO subjects VALUES (NULL, " values ")" \
+    " ON CONFLICT DO UPDATE SET features = ifnull(excluded.features, features) RETURNING id"
 
 /* The id of the subject as measured here, or 0. */
 gint64 swt_record_find_subject(SwtDatabase *database, const SwtSubject *subject);
+
+/* swt_database_known for a subject's id. */
+GArray *swt_recall_trials(SwtDatabase *database, gint64 subject, const char *search_key);
 
 /* Where a run's next step goes. */
 typedef struct {

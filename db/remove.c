@@ -19,6 +19,10 @@ bool swt_database_remove(SwtDatabase *database, const cJSON *runs, GError **erro
                 "t", ids);
     swt_sql_run(database, "DELETE FROM steps WHERE run_id IN " REMOVED, "t", ids);
     swt_sql_run(database, "DELETE FROM front_points WHERE run_id IN " REMOVED, "t", ids);
+    swt_sql_run(database,
+                "DELETE FROM models WHERE (problem_key, device, options) IN ("
+                "  SELECT problem_key, device, options FROM model_runs WHERE run IN " REMOVED ")",
+                "t", ids);
     swt_sql_run(database, "DELETE FROM runs WHERE id IN " REMOVED, "t", ids);
     swt_sql_script(database, "DELETE FROM features WHERE (problem_key, input_key) IN ("
                              " SELECT problem_key, input_key FROM subjects GROUP BY 1, 2"

@@ -20,6 +20,7 @@ CREATE TABLE subjects (
     method_key TEXT NOT NULL,
     device_id INTEGER NOT NULL REFERENCES devices,
     imported INTEGER NOT NULL CHECK (imported = 0 OR imported = 1),
+    features TEXT, -- JSON: an object of the input's numbers
     UNIQUE (problem_key, input_key, method_key, device_id, imported)
 ) STRICT;
 
@@ -47,7 +48,8 @@ CREATE TABLE runs (
     ending TEXT, -- NULL while it runs, and after it was killed
     best_config TEXT,
     step_count INTEGER NOT NULL DEFAULT 0,
-    reused_count INTEGER NOT NULL DEFAULT 0
+    reused_count INTEGER NOT NULL DEFAULT 0,
+    recipe TEXT -- JSON: the steps from an input and a configuration to build options and launch sizes
 ) STRICT;
 CREATE INDEX runs_by_subject ON runs (subject_id);
 
@@ -97,6 +99,22 @@ CREATE TABLE front_points (
     objectives TEXT NOT NULL, -- JSON: a number for each of the run's objectives
     PRIMARY KEY (run_id, position)
 ) STRICT, WITHOUT ROWID;
+
+-- Derived from the results: predictors, with all that an application needs to use them.
+CREATE TABLE models (
+    problem_key TEXT NOT NULL,
+    device TEXT NOT NULL, -- its name
+    options TEXT NOT NULL, -- of verifying and timing
+    problem TEXT NOT NULL,
+    kernel TEXT NOT NULL,
+    last_run INTEGER NOT NULL,
+    stamp TEXT NOT NULL, -- tells whether the results have changed since
+    recipe TEXT NOT NULL,
+    configs TEXT, -- JSON: rows of a configuration and its values
+    inputs TEXT, -- JSON: rows of a label, a driver, the winner's row and the features
+    predictor BLOB, -- NULL when there was nothing to learn from
+    PRIMARY KEY (problem_key, device, options)
+) STRICT;
 
 CREATE VIEW run_list AS
 SELECT r.id AS run, r.problem, r.kernel, d.name AS device, r.input, d.platform, d.driver, s.imported,
@@ -169,3 +187,16 @@ FROM (SELECT DISTINCT subject_id FROM run_states WHERE NOT (old_kernel OR old_dr
 CROSS JOIN results b ON b.trial = (
     SELECT id FROM current_trials WHERE subject_id = s.subject_id AND time_ms > 0
     ORDER BY stage <> 'winner', time_ms LIMIT 1);
+
+CREATE VIEW model_runs AS
+SELECT s.problem_key, d.name AS device, substr(s.method_key, instr(s.method_key || ' ', ' ')) AS options,
+       r.id AS run, r.problem, r.kernel, r.input, r.command, r.started_at, r.step_count, r.default_config,
+       r.recipe, r.subject_id, s.input_key, s.imported, s.features, d.driver, d.properties
+FROM subjects s JOIN devices d ON d.id = s.device_id JOIN runs r ON r.subject_id = s.id
+WHERE r.recipe NOT NULL;
+
+-- The subjects that models learn from: for each input, the latest search from here and the latest imported one.
+CREATE VIEW model_inputs AS
+SELECT problem_key, device, options, input, driver, features, subject_id,
+       max((command <> 'measure') || (NOT imported) || started_at) AS standing
+FROM model_runs WHERE step_count > 0 GROUP BY problem_key, device, options, input_key, imported;

@@ -1,4 +1,5 @@
 #include "exchange/import.h"
+#include "cli/prediction.h"
 #include "cli/results.h"
 
 static void announce(SwtInvocation *invocation, cJSON *files, const char *path,
@@ -47,12 +48,18 @@ static bool run_import(SwtInvocation *invocation, GError **error)
         options.problem_key = problem->problem_key;
     }
     cJSON *files = cJSON_AddArrayToObject(invocation->json, "imported");
+    bool has_merged = false;
     for (char **path = invocation->operands; *path; path++) {
         SwtImportOutcome outcome;
         if (!swt_import_file(*path, invocation->database_path, &options, &outcome, error))
             return false;
         announce(invocation, files, *path, &outcome);
+        has_merged |= outcome.counts.trials > 0 && g_str_equal(outcome.format, "swarmtune");
     }
+    g_autoptr(SwtDatabase) database =
+        has_merged ? swt_database_open(invocation->database_path, SWT_DATABASE_WRITE, NULL) : NULL;
+    if (database)
+        swt_retrain(database);
     return true;
 }
 

@@ -1,13 +1,13 @@
 bin_PROGRAMS = swarmtune
 swarmtune_SOURCES = src/cli/main.c src/cli/command.c src/cli/command.h
-swarmtune_LDADD = libfeatures.a libtune.a libeval.a libworker.a $(KERNEL_ARCHIVES) libworkload.a libdevice.a \
+swarmtune_LDADD = libfeatures.a libtune.a libadvice.a libmodels.a libeval.a libworker.a $(KERNEL_ARCHIVES) libworkload.a libdevice.a \
 	$(EXCHANGE_ARCHIVES) $(REPORT_ARCHIVES) $(DB_ARCHIVES) $(TABLE_ARCHIVES) $(SEARCH_ARCHIVES) \
 	$(PROBLEM_ARCHIVES) $(SPACE_ARCHIVES) libio.a libpredict.a libmodel.a $(EXPR_ARCHIVES) $(OPENCL_LIBS)
 swarmtune_SOURCES += src/cli/results.c src/cli/results.h src/cli/best.c src/cli/list.c src/cli/show.c
 swarmtune_SOURCES += src/cli/compare.c src/cli/sql.c src/cli/remove.c
 swarmtune_SOURCES += src/cli/report.c src/cli/import.c src/cli/export.c
 swarmtune_SOURCES += src/cli/replay.c
-swarmtune_SOURCES += src/cli/predict.c src/cli/prediction.c src/cli/prediction.h
+swarmtune_SOURCES += src/cli/predict.c src/cli/prediction.c src/cli/prediction.h src/cli/sweep.c src/cli/train.c
 swarmtune_SOURCES += src/cli/space.c
 swarmtune_SOURCES += src/cli/devices.c src/cli/measure.c src/cli/progress.c src/cli/progress.h src/cli/sessions.c \
 	src/cli/sessions.h src/cli/trials.c src/cli/trials.h src/cli/tune.c

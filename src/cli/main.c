@@ -19,6 +19,8 @@
     X(space) \
     /* Settings without tuning */ \
     X(predict) \
+    X(train) \
+    X(sweep) \
     X(features) \
     /* Searching without a device */ \
     X(replay) \

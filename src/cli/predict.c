@@ -1,22 +1,173 @@
+#include "advice/advice.h"
 #include "cli/prediction.h"
+#include "cli/progress.h"
+#include "cli/sessions.h"
+#include "cli/trials.h"
+#include "space/config.h"
+#include "tune/measure.h"
+
+#include <math.h>
+
+enum { USUAL_SUGGESTIONS = 3 };
+
+static void add_json(const SwtSession *session, const SwtAdvice *advice, cJSON *json)
+{
+    const SwtSpace *space = session->problem->space;
+    const SwtSuggestion *first = swt_advice_at(advice, 0);
+    cJSON_AddItemToObject(json, "config", swt_config_json(space, first->config));
+    swt_json_add_text(json, "source", swt_origin_names[advice->source]);
+    swt_json_add_share(json, "confidence", first->confidence);
+    cJSON_AddBoolToObject(json, "verified", isfinite(first->time_ms));
+    swt_json_add_number(json, "time_ms", first->time_ms);
+    cJSON_AddBoolToObject(json, "far", advice->source == SWT_PREDICTED && advice->is_far);
+    cJSON *alternatives = cJSON_AddArrayToObject(json, "alternatives");
+    for (guint place = 1; place < advice->suggestions->len; place++)
+        cJSON_AddItemToArray(alternatives, swt_config_json(space, swt_advice_at(advice, place)->config));
+    if (advice->nearest_config) {
+        cJSON *nearest = cJSON_AddObjectToObject(json, "nearest");
+        swt_json_add_text(nearest, "input", advice->nearest->label);
+        swt_json_add_text(nearest, "device", advice->lender ?: session->device.name);
+        cJSON_AddItemToObject(nearest, "config", swt_config_json(space, advice->nearest_config));
+    }
+    swt_launch_add_json(session, first->config, json);
+}
+
+static void print_basis(const SwtAdvice *advice)
+{
+    const SwtSuggestion *first = swt_advice_at(advice, 0);
+    if (advice->source == SWT_DEFAULT)
+        puts(advice->model ? "  Nothing that was tuned is valid for this input."
+                           : "  Nothing is stored for this kernel: tune it first.");
+    if (advice->source == SWT_PREDICTED)
+        printf("  From %zu input%s%s%s; the nearest is %s.%s\n", advice->model->input_count,
+               advice->model->input_count == 1 ? "" : "s", advice->lender ? " on another device, " : "",
+               advice->lender ?: "", advice->nearest->label,
+               advice->is_far ? " This one is far from all that is known." : "");
+    if (isfinite(first->time_ms))
+        printf("  Verified on this input: %#.4g ms.\n", first->time_ms);
+    else
+        puts("  Not verified on this input: --check 3 verifies and times the first three.");
+}
+
+static void print_advice(const SwtSession *session, const SwtAdvice *advice)
+{
+    const SwtProblem *problem = session->problem;
+    printf("%s (%s) on %s: %s\n", problem->name, problem->input_label, session->device.name,
+           swt_origin_names[advice->source]);
+    print_basis(advice);
+    puts("\n  confidence  config");
+    for (guint place = 0; place < advice->suggestions->len; place++) {
+        g_autofree char *text = swt_config_text(problem->space, swt_advice_at(advice, place)->config);
+        printf("  %10.2f  %s\n", swt_advice_at(advice, place)->confidence, text);
+    }
+    swt_launch_print(session, swt_advice_at(advice, 0)->config);
+}
+
+static int compare_times(const void *left, const void *right)
+{
+    double first = ((const SwtSuggestion *)left)->time_ms, second = ((const SwtSuggestion *)right)->time_ms;
+    return (first > second) - (first < second);
+}
+
+/* Measures the suggestions, and keeps those that work, the fastest first. */
+static bool check(SwtSession *session, SwtAdvice *advice, GError **error)
+{
+    g_autoptr(GPtrArray) configs = g_ptr_array_new();
+    for (guint place = 0; place < advice->suggestions->len; place++)
+        g_ptr_array_add(configs, swt_advice_at(advice, place)->config);
+    bool finished = swt_measure(session, configs, 0, error);
+    swt_progress_end();
+    double confidence = 0;
+    for (guint place = configs->len; finished && place-- > 0;) {
+        const SwtTrial *trial = &((SwtEntry *)session->entries->pdata[place])->trial;
+        SwtSuggestion *suggestion = &g_array_index(advice->suggestions, SwtSuggestion, place);
+        suggestion->time_ms = trial->metrics[SWT_METRIC_TIME];
+        if (trial->status == SWT_STATUS_OK)
+            confidence = MAX(confidence, suggestion->confidence);
+        else
+            g_array_remove_index(advice->suggestions, place);
+    }
+    g_array_sort(advice->suggestions, compare_times);
+    for (guint place = 0; place < advice->suggestions->len; place++) {
+        SwtSuggestion *suggestion = &g_array_index(advice->suggestions, SwtSuggestion, place);
+        suggestion->confidence =
+            confidence * fmin(swt_advice_at(advice, 0)->time_ms / suggestion->time_ms, 1);
+    }
+    advice->source = SWT_MEASURED;
+    return finished;
+}
+
+static bool predict_session(SwtSession *session, cJSON *json, const void *data, GError **error)
+{
+    guint64 checked_count = *(const guint64 *)data;
+    const SwtProblem *problem = session->problem;
+    SwtAdviceRequest request = {session->database,
+                                &session->subject,
+                                problem,
+                                session->target->plan,
+                                checked_count ?: USUAL_SUGGESTIONS,
+                                .borrows = true};
+    g_auto(SwtAdvice) advice = {0};
+    if (!swt_advice_make(&advice, &request, error))
+        return false;
+    if (advice.suggestions->len == 0)
+        return swt_fail(error, SWT_ERROR_NO_ANSWER,
+                        "%s: found no configuration that is valid for %s and has not failed", problem->path,
+                        problem->input_label);
+    if (checked_count && !check(session, &advice, error))
+        return false;
+    g_autofree char *failures = swt_session_failures(session);
+    if (json)
+        swt_session_add_json(session, json);
+    if (advice.suggestions->len == 0)
+        return swt_fail(error, SWT_ERROR_NO_ANSWER,
+                        "%s: nothing that was checked works; ask again for others:%s", problem->path,
+                        failures);
+    if (json) {
+        add_json(session, &advice, json);
+        return true;
+    }
+    print_advice(session, &advice);
+    if (checked_count) {
+        puts("");
+        swt_entries_print(session, session->entries);
+        printf("%s%s", failures, *failures ? "\n" : "");
+    }
+    return true;
+}
 
 static bool run(SwtInvocation *invocation, GError **error)
 {
-    g_autofree char *times = NULL, *features = NULL;
+    g_autofree char *times = NULL, *features = NULL, *check_text = NULL;
     const GOptionEntry entries[] = {
-        {"times", 0, 0, G_OPTION_ARG_FILENAME, &times, "Learn from this table of times", "TABLE"},
+        {"check", 0, 0, G_OPTION_ARG_FILENAME, &check_text,
+         "Verify and time the K best predictions, and store the results", "K"},
+        {"times", 0, 0, G_OPTION_ARG_FILENAME, &times,
+         "Learn from this table of times, instead of the database", "TABLE"},
         {"features", 0, 0, G_OPTION_ARG_FILENAME, &features,
          "The features of the table's inputs and of new ones", "FILE"},
         G_OPTION_ENTRY_NULL,
     };
-    return swt_command_parse(invocation, entries, error) &&
-           swt_learn_from_tables(invocation, times, features, true, error);
+    g_auto(SwtSessionWords) words = {0};
+    guint64 checked_count = 0;
+    if (!swt_sessions_parse(invocation, entries, &words, error) ||
+        !swt_option_integer("--check", check_text, 1, SWT_MOST_CANDIDATES, &checked_count, error))
+        return false;
+    if (!invocation->operands[0] && (checked_count || !(times || features)))
+        return swt_fail(error, SWT_ERROR_INPUT,
+                        "predict needs a PROBLEM, or --times and --features without --check; see 'swarmtune "
+                        "predict --help'");
+    if (times || features)
+        return swt_learn_from_tables(invocation, times, features, true, error);
+    words.only_reads = checked_count == 0;
+    return swt_sessions_run(invocation, &words, predict_session, &checked_count, error);
 }
 
 const SwtCommand swt_predict_command = {
     .name = "predict",
-    .operands = "",
+    .operands = "[PROBLEM]",
     .summary = "Give settings for an input without tuning it",
-    .example = "swarmtune predict --times times.csv --features features.csv",
+    .example = "swarmtune predict matmul.json --size 3072x3072 --check 3",
+    .max_operands = 1,
     .run = run,
 };

@@ -1,5 +1,6 @@
 #include "cli/prediction.h"
 
+#include "advice/training.h"
 #include "io/text_table.h"
 #include "space/config.h"
 #include "table/examples.h"
@@ -8,22 +9,29 @@
 
 enum { ALTERNATIVES = 2 };
 
-static void add_fraction(cJSON *json, const char *key, double fraction)
+void swt_retrain(SwtDatabase *database)
 {
-    swt_json_add_number(json, key, round(fraction * 1e4) / 1e4);
+    g_autoptr(GError) cause = NULL;
+    if (!swt_models_refresh(database, &cause))
+        swt_command_note("warning: the models are out of date until 'swarmtune train': %s", cause->message);
+}
+
+void swt_json_add_share(cJSON *json, const char *key, double share)
+{
+    swt_json_add_number(json, key, round(share * 1e4) / 1e4);
 }
 
 cJSON *swt_quality_json(const SwtQuality *quality)
 {
     cJSON *json = cJSON_CreateObject();
-    add_fraction(json, "prediction", quality->blend);
-    add_fraction(json, "best_of_three", quality->best_of_three);
-    add_fraction(json, "measured_share", quality->measured_share);
+    swt_json_add_share(json, "prediction", quality->blend);
+    swt_json_add_share(json, "best_of_three", quality->best_of_three);
+    swt_json_add_share(json, "measured_share", quality->measured_share);
     cJSON *weights = cJSON_AddObjectToObject(json, "blend");
     for (SwtExpert expert = 0; expert < SWT_EXPERT_COUNT; expert++) {
-        add_fraction(json, swt_expert_names[expert], quality->experts[expert]);
+        swt_json_add_share(json, swt_expert_names[expert], quality->experts[expert]);
         if (quality->weights[expert] > 0)
-            add_fraction(weights, swt_expert_names[expert], quality->weights[expert]);
+            swt_json_add_share(weights, swt_expert_names[expert], quality->weights[expert]);
     }
     return json;
 }
@@ -50,8 +58,7 @@ void swt_quality_print(const SwtQuality *quality, FILE *stream)
 static const SwtChoice *config_of(const SwtTableExamples *read, const SwtPredictor *predictor,
                                   const SwtGuess *guess)
 {
-    size_t count = 0;
-    uint32_t config = swt_predictor_configs(predictor, &count)[guess->candidate];
+    size_t config = swt_predictor_config(predictor, guess->candidate);
     return swt_table_config(read->table, g_array_index(read->config_rows, size_t, config));
 }
 
@@ -65,7 +72,7 @@ static void add_prediction(cJSON *json, const SwtTableExamples *read, const SwtS
         cJSON_AddItemToArray(alternatives,
                              swt_config_json(space, config_of(read, predictor, &ranking->guesses[place])));
     swt_json_add_text(json, "source", "predicted");
-    add_fraction(json, "confidence", ranking->guesses[0].confidence);
+    swt_json_add_share(json, "confidence", ranking->guesses[0].confidence);
     cJSON_AddBoolToObject(json, "far", ranking->is_far);
 }
 

@@ -1,6 +1,7 @@
 #include "cli/sessions.h"
 
 #include "cli/device_choice.h"
+#include "cli/prediction.h"
 #include "cli/progress.h"
 #include "space/config.h"
 
@@ -23,7 +24,8 @@ typedef struct {
 
 void swt_session_words_clear(SwtSessionWords *words)
 {
-    char **lists[] = {words->devices, words->sizes, words->inputs, words->settings, words->baseline_per, words->objectives, words->limits};
+    char **lists[] = {words->devices,      words->sizes,      words->inputs, words->settings,
+                      words->baseline_per, words->objectives, words->limits};
     char *texts[] = {words->flags, words->timeout, words->build_timeout, words->tolerance, words->workers};
     for (size_t index = 0; index < G_N_ELEMENTS(lists); index++)
         g_strfreev(lists[index]);
@@ -39,7 +41,8 @@ bool swt_sessions_parse(SwtInvocation *invocation, const GOptionEntry *own, SwtS
          "An index, part of a name, or all (default: the problem's Device, else the first GPU)", "DEVICE"},
         {"size", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &words->sizes, "Replaces ProblemSize, as in 4096x4096",
          "SIZE"},
-        {"input", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &words->inputs, "A workload's data; commas join the files of one input", "FILE"},
+        {"input", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &words->inputs,
+         "A workload's data; commas join the files of one input", "FILE"},
         {"set", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &words->settings, "A workload's setting", "NAME=VALUE"},
         {"flags", 0, 0, G_OPTION_ARG_FILENAME, &words->flags,
          "The device's build flags to search: none, safe (the default; they keep results) or fast", "LEVEL"},
@@ -116,8 +119,8 @@ static const char *word_at(char **words, guint index)
 static SwtTarget *load(const Campaign *campaign, guint input, GError **error)
 {
     const SwtSessionWords *words = campaign->words;
-    SwtTargetWords target = {campaign->invocation->operands[0], word_at(words->sizes, input), word_at(words->inputs, input),
-                             (const char *const *)words->settings};
+    SwtTargetWords target = {campaign->invocation->operands[0], word_at(words->sizes, input),
+                             word_at(words->inputs, input), (const char *const *)words->settings};
     return swt_target_load(&target, error);
 }
 
@@ -127,8 +130,8 @@ static void note_interruption(G_GNUC_UNUSED int number)
 }
 
 /* Takes over the target and the pool, and makes those that are NULL. */
-static bool run_session(Campaign *campaign, const SwtDeviceInfo *device, guint input,
-                        SwtTarget *target, SwtPool *pool, cJSON *json, GError **error)
+static bool run_session(Campaign *campaign, const SwtDeviceInfo *device, guint input, SwtTarget *target,
+                        SwtPool *pool, cJSON *json, GError **error)
 {
     SwtProgress progress = {0};
     g_auto(SwtSession) session = {
@@ -163,8 +166,8 @@ static bool check_later_inputs(const Campaign *campaign, GError **error)
     return true;
 }
 
-static bool run_all(Campaign *campaign, const GArray *devices, SwtTarget *target,
-                    SwtPool *pool, GError **error)
+static bool run_all(Campaign *campaign, const GArray *devices, SwtTarget *target, SwtPool *pool,
+                    GError **error)
 {
     guint input_count = campaign->input_count, count = devices->len * input_count, unanswered = 0;
     cJSON *json = campaign->invocation->json;
@@ -172,8 +175,8 @@ static bool run_all(Campaign *campaign, const GArray *devices, SwtTarget *target
     for (guint index = 0; index < count; index++) {
         g_autoptr(GError) cause = NULL;
         bool done = run_session(campaign, &g_array_index(devices, SwtDeviceInfo, index / input_count),
-                                index % input_count, g_steal_pointer(&target),
-                                g_steal_pointer(&pool), runs ? swt_json_append_object(runs) : json, &cause);
+                                index % input_count, g_steal_pointer(&target), g_steal_pointer(&pool),
+                                runs ? swt_json_append_object(runs) : json, &cause);
         campaign->start_us = g_get_monotonic_time();
         if (done)
             continue;
@@ -191,8 +194,11 @@ static bool run_all(Campaign *campaign, const GArray *devices, SwtTarget *target
 bool swt_sessions_run(SwtInvocation *invocation, const SwtSessionWords *words, SwtSessionTask task,
                       const void *data, GError **error)
 {
-    Campaign campaign = {
-        .invocation = invocation, .words = words, .task = task, .data = data, .start_us = g_get_monotonic_time()};
+    Campaign campaign = {.invocation = invocation,
+                         .words = words,
+                         .task = task,
+                         .data = data,
+                         .start_us = g_get_monotonic_time()};
     if (!read_options(words, &campaign.options, error))
         return false;
     char **variants = words->sizes ?: words->inputs;
@@ -204,7 +210,8 @@ bool swt_sessions_run(SwtInvocation *invocation, const SwtSessionWords *words, S
     for (const char *const *warning = problem->warnings; *warning; warning++)
         swt_command_note("warning: %s", *warning);
 
-    g_autoptr(SwtDatabase) database = swt_database_open(invocation->database_path, SWT_DATABASE_WRITE, error);
+    g_autoptr(SwtDatabase) database = swt_database_open(
+        invocation->database_path, words->only_reads ? SWT_DATABASE_READ : SWT_DATABASE_WRITE, error);
     g_autoptr(SwtPool) pool = database ? swt_pool_new(error) : NULL;
     if (!pool)
         return false;
@@ -213,6 +220,8 @@ bool swt_sessions_run(SwtInvocation *invocation, const SwtSessionWords *words, S
     if (!devices)
         return false;
     campaign.database = database;
-    return run_all(&campaign, devices, g_steal_pointer(&target), g_steal_pointer(&pool),
-                   error);
+    bool done = run_all(&campaign, devices, g_steal_pointer(&target), g_steal_pointer(&pool), error);
+    if (!words->only_reads)
+        swt_retrain(database);
+    return done;
 }

@@ -8,6 +8,7 @@ typedef struct {
     char **devices, **sizes, **inputs, **settings, **baseline_per, **objectives, **limits;
     char *flags, *timeout, *build_timeout, *tolerance, *workers;
     gboolean cold_cache;
+    bool only_reads; /* the task stores nothing */
 } SwtSessionWords;
 
 void swt_session_words_clear(SwtSessionWords *words);
@@ -23,7 +24,7 @@ SwtChoice *swt_config_option(const SwtProblem *problem, const char *text, GError
 /* Does a command's work in an open session, and reports it into `json`, or for people when that is NULL. */
 typedef bool (*SwtSessionTask)(SwtSession *session, cJSON *json, const void *data, GError **error);
 
-/* Runs the task for each size or input on each device, one after another. The JSON of several goes into "runs". One
- * that has no answer does not stop the others. */
+/* Runs the task for each size or input on each device, one after another. The JSON of several goes into
+ * "runs". One that has no answer does not stop the others. */
 bool swt_sessions_run(SwtInvocation *invocation, const SwtSessionWords *words, SwtSessionTask task,
                       const void *data, GError **error);

@@ -67,13 +67,14 @@ const void *swt_predictor_bytes(const SwtPredictor *predictor, size_t *size)
     return predictor->header;
 }
 
-SwtPredictor *swt_predictor_load(const void *bytes, size_t size, size_t feature_count)
+SwtPredictor *swt_predictor_load(const void *bytes, size_t size, size_t input_count, size_t feature_count)
 {
     SwtHeader header;
     if (size < sizeof header)
         return NULL;
     memcpy(&header, bytes, sizeof header);
-    if (header.format != FORMAT || header.feature_count != feature_count || header.input_count == 0 ||
+    if (header.format != FORMAT || header.feature_count != feature_count ||
+        header.input_count != input_count || input_count == 0 ||
         (uint64_t)header.input_count * (feature_count + 1) > MOST_CELLS ||
         header.candidate_count > SWT_MOST_CANDIDATES || header.fold_count > SWT_MOST_FOLDS ||
         size != size_for(header))
@@ -92,8 +93,17 @@ const SwtQuality *swt_predictor_quality(const SwtPredictor *predictor)
     return &predictor->header->quality;
 }
 
-const uint32_t *swt_predictor_configs(const SwtPredictor *predictor, size_t *count)
+size_t swt_predictor_candidate_count(const SwtPredictor *predictor)
 {
-    *count = predictor->header->candidate_count;
-    return predictor->configs;
+    return predictor->header->candidate_count;
+}
+
+size_t swt_predictor_config(const SwtPredictor *predictor, size_t candidate)
+{
+    return predictor->configs[candidate];
+}
+
+float swt_predictor_speed(const SwtPredictor *predictor, size_t input, size_t candidate)
+{
+    return predictor->speeds[input * predictor->width + candidate];
 }

@@ -58,17 +58,21 @@ SwtPredictor *swt_predictor_train(const SwtExamples *examples);
 void swt_predictor_free(SwtPredictor *predictor);
 
 /* The predictor as bytes, which it owns, and a predictor from a copy of them. Loading gives NULL for bytes
- * that are damaged, of another release or byte order, or made for another number of features. */
+ * that are damaged, of another release or byte order, or made for other counts. */
 const void *swt_predictor_bytes(const SwtPredictor *predictor, size_t *size);
-SwtPredictor *swt_predictor_load(const void *bytes, size_t size, size_t feature_count);
+SwtPredictor *swt_predictor_load(const void *bytes, size_t size, size_t input_count, size_t feature_count);
 
 const SwtQuality *swt_predictor_quality(const SwtPredictor *predictor);
 
-/* The examples' configurations that it can predict, in rising order. */
-const uint32_t *swt_predictor_configs(const SwtPredictor *predictor, size_t *count);
+/* Candidates are the configurations that it can predict. */
+size_t swt_predictor_candidate_count(const SwtPredictor *predictor);
+size_t swt_predictor_config(const SwtPredictor *predictor, size_t candidate);
+
+/* Measured or estimated, on one of the examples' inputs. */
+float swt_predictor_speed(const SwtPredictor *predictor, size_t input, size_t candidate);
 
 typedef struct {
-    uint32_t candidate; /* a position in swt_predictor_configs */
+    uint32_t candidate;
     float score;
     float confidence; /* the speed to expect, judged by held-out inputs and lowered for far ones */
 } SwtGuess;

@@ -1,5 +1,6 @@
 #include "tune/session.h"
 
+#include "advice/description.h"
 #include "search/pareto.h"
 #include "space/config.h"
 #include "worker/tolerance.h"
@@ -63,8 +64,12 @@ static char *make_method_key(const SwtSession *session)
 bool swt_session_open(SwtSession *session, const SwtSessionOptions *options, GError **error)
 {
     const SwtProblem *problem = session->problem = session->target->problem;
-    if (session->target->workload && (options->cold_cache || options->baseline_per || isfinite(options->tolerance)))
-        return swt_fail(error, SWT_ERROR_INPUT, "%s: a workload resets and verifies itself, so --cold-cache, --baseline-per and --tolerance do not apply", problem->path);
+    if (session->target->workload &&
+        (options->cold_cache || options->baseline_per || isfinite(options->tolerance)))
+        return swt_fail(error, SWT_ERROR_INPUT,
+                        "%s: a workload resets and verifies itself, so --cold-cache, --baseline-per and "
+                        "--tolerance do not apply",
+                        problem->path);
     if (!swt_target_open(session->target, session->pool, &session->device, options->flags, error))
         return false;
     session->entries = g_ptr_array_new_with_free_func(free_entry);
@@ -83,8 +88,8 @@ bool swt_session_open(SwtSession *session, const SwtSessionOptions *options, GEr
                    .tolerance =
                        isnan(options->tolerance) ? tolerance_for_limit(problem, goal) : options->tolerance,
                    .flags = options->flags,
-.is_workload = session->target->workload,
-.cold_cache = options->cold_cache,
+                   .is_workload = session->target->workload,
+                   .cold_cache = options->cold_cache,
                    .measures_error = swt_goal_needs(goal, SWT_METRIC_ERROR),
                    .measures_energy = swt_goal_needs(goal, SWT_METRIC_ENERGY)},
         .divides_classes = divides,
@@ -200,12 +205,18 @@ static char *texts_as_json(const char *const *texts)
 bool swt_session_start_run(SwtSession *session, SwtRunStart start, GError **error)
 {
     const SwtProblem *problem = session->problem;
-    g_autofree char *path = session->target->workload ? g_strdup(problem->path) : g_canonicalize_filename(problem->path, NULL);
+    g_autofree char *path =
+        session->target->workload ? g_strdup(problem->path) : g_canonicalize_filename(problem->path, NULL);
     g_autofree char *parameters = swt_session_parameters(session);
     g_autofree char *default_config =
         problem->has_default ? swt_config_key(problem->space, problem->start) : NULL;
     g_autofree char *objectives = texts_as_json(swt_goal_objectives(session->goal));
     g_autofree char *limits = texts_as_json(swt_goal_limits(session->goal));
+    g_autofree char *recipe =
+        print_and_delete(swt_describe_recipe(problem, session->target->plan, &session->device));
+    g_autofree char *features = print_and_delete(swt_describe_features(problem, session->target->plan));
+    start.recipe = recipe;
+    start.features = features;
     start.problem_path = path;
     start.parameters = parameters;
     start.default_config = default_config;

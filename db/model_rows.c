@@ -1,0 +1,67 @@
+#include "db/model_rows.h"
+
+enum { SCHEMA_VERSION = 1 };
+
+static const char *text_at(sqlite3_stmt *statement, int column)
+{
+    return (const char *)sqlite3_column_text(statement, column) ?: "";
+}
+
+SwtModelRow swt_model_row(sqlite3_stmt *statement)
+{
+    SwtModelRow row = {.key = {text_at(statement, 0), text_at(statement, 1), text_at(statement, 2)},
+                       .recipe = text_at(statement, 3),
+                       .configs = text_at(statement, 4),
+                       .inputs = text_at(statement, 5),
+                       .predictor = sqlite3_column_blob(statement, 6),
+                       .is_current = sqlite3_column_int(statement, 7)};
+    row.predictor_size = sqlite3_column_bytes(statement, 6);
+    return row;
+}
+
+/* `texts`, NULL-terminated, must outlast the statement. */
+static sqlite3_stmt *start(sqlite3 *connection, const char *sql, const char *const *texts)
+{
+    sqlite3_stmt *statement = NULL;
+    sqlite3_prepare_v2(connection, sql, -1, &statement, NULL);
+    for (int index = 0; statement && texts && texts[index]; index++)
+        sqlite3_bind_text(statement, index + 1, texts[index], -1, SQLITE_STATIC);
+    return statement;
+}
+
+static bool pragma_is(sqlite3 *connection, const char *sql, int value)
+{
+    sqlite3_stmt *statement = start(connection, sql, NULL);
+    bool is_equal =
+        statement && sqlite3_step(statement) == SQLITE_ROW && sqlite3_column_int(statement, 0) == value;
+    sqlite3_finalize(statement);
+    return is_equal;
+}
+
+sqlite3_stmt *swt_models_named(sqlite3 *connection, const char *name, const char *device)
+{
+    if (sqlite3_exec(connection, "BEGIN", NULL, NULL, NULL) != SQLITE_OK ||
+        !pragma_is(connection, "PRAGMA application_id", SWT_APPLICATION_ID) ||
+        !pragma_is(connection, "PRAGMA user_version", SCHEMA_VERSION))
+        return NULL;
+    return start(connection,
+                 SWT_SELECT_MODELS
+                 "(problem = ?1 OR kernel = ?1) AND trim(device) = trim(?2) AND predictor NOT NULL"
+                 " ORDER BY problem <> ?1, options <> '', last_run DESC",
+                 (const char *[]){name, device, NULL});
+}
+
+int swt_model_failures(sqlite3 *connection, const SwtModelKey *key,
+                       void (*visit)(const char *config, void *context), void *context)
+{
+    sqlite3_stmt *statement =
+        start(connection,
+              "SELECT DISTINCT config FROM current_trials WHERE status <> 'ok' AND subject_id IN ("
+              "    SELECT subject_id FROM model_inputs WHERE problem_key = ? AND device = ? AND options = ?)",
+              (const char *[]){key->problem_key, key->device, key->options, NULL});
+    if (!statement)
+        return sqlite3_errcode(connection);
+    while (sqlite3_step(statement) == SQLITE_ROW)
+        visit(text_at(statement, 0), context);
+    return sqlite3_finalize(statement);
+}

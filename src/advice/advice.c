@@ -1,0 +1,221 @@
+#include "advice/advice.h"
+
+#include "advice/description.h"
+#include "problem/launch.h"
+#include "space/config.h"
+
+#include <math.h>
+
+enum { MOST_DRAWS = 1000 };
+
+#define BORROWED_TRUST 0.6 /* in another device's model */
+
+typedef struct {
+    const SwtAdviceRequest *request;
+    SwtAdvice *advice;
+    GArray *known;      /* this input's trials */
+    GHashTable *failed; /* the keys of configurations that are not to be suggested */
+    SwtChoice *config;  /* the one under consideration */
+} Adviser;
+
+SwtModelKey swt_model_key_of(const SwtSubject *subject)
+{
+    return (SwtModelKey){subject->problem_key, subject->device->name, strchrnul(subject->method_key, ' ')};
+}
+
+static bool is_usable(const Adviser *adviser)
+{
+    const SwtAdviceRequest *request = adviser->request;
+    if (!swt_space_valid(request->problem->space, adviser->config))
+        return false;
+    g_autoptr(SwtLaunch) launch =
+        request->plan ? NULL : swt_launch_new(request->problem, adviser->config, NULL);
+    return request->plan || (launch && (double)launch->local[0] * launch->local[1] * launch->local[2] <=
+                                           request->subject->device->max_group_size);
+}
+
+/* The setting's own value, else the nearest number, else `otherwise`. */
+static SwtChoice nearest_choice(const SwtParameter *parameter, const cJSON *setting, SwtChoice otherwise)
+{
+    double least = INFINITY;
+    for (SwtChoice choice = 0; choice < parameter->value_count; choice++) {
+        SwtValue value = parameter->values[choice];
+        if (value.kind == SWT_VALUE_TEXT && g_strcmp0(value.text, cJSON_GetStringValue(setting)) == 0)
+            return choice;
+        double distance = fabs(swt_value_number(value) - cJSON_GetNumberValue(setting));
+        otherwise = distance < least ? choice : otherwise;
+        least = fmin(least, distance);
+    }
+    return otherwise;
+}
+
+/* A stored configuration, as it would be on this input. A workload's values and defaults follow the input. */
+static bool read_key(const Adviser *adviser, const char *key)
+{
+    const SwtAdviceRequest *request = adviser->request;
+    const SwtSpace *space = request->problem->space;
+    if (!request->plan)
+        return swt_config_from_key(space, key, true, adviser->config);
+    g_autoptr(cJSON) settings = cJSON_Parse(key);
+    for (size_t index = 0; index < swt_space_parameter_count(space); index++) {
+        const SwtParameter *parameter = &swt_space_parameters(space)[index];
+        adviser->config[index] =
+            nearest_choice(parameter, cJSON_GetObjectItemCaseSensitive(settings, parameter->name),
+                           request->problem->start[index]);
+    }
+    swt_plan_settle(request->plan, adviser->config);
+    return true;
+}
+
+/* This input's own trial outweighs a failure on another. */
+static void suggest(Adviser *adviser, SwtOrigin source, double confidence)
+{
+    SwtAdvice *advice = adviser->advice;
+    const SwtSpace *space = adviser->request->problem->space;
+    if (advice->suggestions->len == adviser->request->count || !is_usable(adviser))
+        return;
+    for (guint place = 0; place < advice->suggestions->len; place++)
+        if (memcmp(swt_advice_at(advice, place)->config, adviser->config,
+                   swt_space_parameter_count(space) * sizeof(SwtChoice)) == 0)
+            return;
+    g_autofree char *key = swt_config_key(space, adviser->config);
+    const SwtStoredTrial *stored = swt_trials_find(adviser->known, key);
+    if (stored ? stored->trial.status != SWT_STATUS_OK : g_hash_table_contains(adviser->failed, key))
+        return;
+    if (advice->suggestions->len == 0)
+        advice->source = source;
+    SwtSuggestion suggestion = {swt_config_copy(space, adviser->config), confidence,
+                                stored ? stored->trial.metrics[SWT_METRIC_TIME] : NAN};
+    g_array_append_val(advice->suggestions, suggestion);
+}
+
+static int compare_trials(const void *left, const void *right)
+{
+    return swt_stored_trial_beats(right, left) - swt_stored_trial_beats(left, right);
+}
+
+static void suggest_measured(Adviser *adviser)
+{
+    g_autoptr(GArray) successes = g_array_new(false, false, sizeof(SwtStoredTrial));
+    const SwtStoredTrial *winner = swt_trials_winner(adviser->known);
+    for (guint index = 0; winner && index < adviser->known->len; index++)
+        if (g_array_index(adviser->known, SwtStoredTrial, index).trial.metrics[SWT_METRIC_TIME] > 0)
+            g_array_append_vals(successes, &g_array_index(adviser->known, SwtStoredTrial, index), 1);
+    g_array_sort(successes, compare_trials);
+    for (guint index = 0;
+         winner && index < successes->len && adviser->advice->suggestions->len < adviser->request->count;
+         index++) {
+        const SwtStoredTrial *stored = &g_array_index(successes, SwtStoredTrial, index);
+        if (swt_config_from_key(adviser->request->problem->space, stored->config, true, adviser->config))
+            suggest(adviser, SWT_MEASURED,
+                    MIN(winner->trial.metrics[SWT_METRIC_TIME] / stored->trial.metrics[SWT_METRIC_TIME], 1));
+    }
+}
+
+/* Of the other devices with this problem, one of the same kind goes first, and then the one run last. */
+static bool borrow_model(Adviser *adviser, SwtModelKey own, GError **error)
+{
+    const SwtAdviceRequest *request = adviser->request;
+    SwtAdvice *advice = adviser->advice;
+    g_autoptr(GArray) entries = swt_database_model_entries(request->database, own.problem_key, error);
+    for (guint index = 0; entries && !advice->model && index < 2 * entries->len; index++) {
+        const SwtModelEntry *entry = &g_array_index(entries, SwtModelEntry, index % entries->len);
+        bool is_alike = entry->is_processor == request->subject->device->is_processor;
+        if (is_alike != (index < entries->len) || !g_str_equal(entry->key.options, own.options))
+            continue;
+        if (!swt_model_obtain(request->database, &entry->key, &advice->model, error))
+            return false;
+        advice->lender = advice->model ? g_strdup(entry->key.device) : NULL;
+    }
+    return entries;
+}
+
+static void find_nearest(Adviser *adviser, size_t input)
+{
+    SwtAdvice *advice = adviser->advice;
+    const SwtModel *model = advice->model;
+    advice->nearest = &model->inputs[input];
+    float best = 0;
+    for (size_t candidate = 0; candidate < swt_predictor_candidate_count(model->predictor); candidate++) {
+        float speed = swt_predictor_speed(model->predictor, input, candidate);
+        if (speed <= best || !read_key(adviser, model->configs[candidate].key) || !is_usable(adviser))
+            continue;
+        best = speed;
+        g_free(advice->nearest_config);
+        advice->nearest_config = swt_config_copy(adviser->request->problem->space, adviser->config);
+    }
+}
+
+static bool suggest_predicted(Adviser *adviser, GError **error)
+{
+    const SwtAdviceRequest *request = adviser->request;
+    SwtAdvice *advice = adviser->advice;
+    SwtModelKey key = swt_model_key_of(request->subject);
+    if (!swt_model_obtain(request->database, &key, &advice->model, error) ||
+        (!advice->model && request->borrows && !borrow_model(adviser, key, error)))
+        return false;
+    const SwtModel *model = advice->model;
+    if (!model)
+        return true;
+    g_autoptr(cJSON) described = swt_describe_features(request->problem, request->plan);
+
+    g_autofree double *features = g_new(double, model->feature_count + 1);
+    swt_recipe_features(&model->recipe, described, features);
+    SwtRanking ranking;
+    if (!swt_predictor_rank(model->predictor, features, &ranking))
+        return swt_fail(error, SWT_ERROR_MACHINE, "out of memory in predicting");
+    advice->is_far = ranking.is_far || advice->lender;
+    find_nearest(adviser, ranking.nearest);
+    for (size_t place = 0; place < ranking.count && advice->suggestions->len < request->count; place++)
+        if (read_key(adviser, model->configs[ranking.guesses[place].candidate].key))
+            suggest(adviser, SWT_PREDICTED,
+                    ranking.guesses[place].confidence * (advice->lender ? BORROWED_TRUST : 1));
+    return true;
+}
+
+/* The default; failing that, the nearest valid configuration; failing that, any. */
+static void suggest_default(Adviser *adviser)
+{
+    const SwtProblem *problem = adviser->request->problem;
+    g_autoptr(GRand) random = g_rand_new_with_seed(1);
+    memcpy(adviser->config, problem->start, swt_space_parameter_count(problem->space) * sizeof(SwtChoice));
+    bool has_config = swt_space_valid(problem->space, adviser->config) ||
+                      swt_space_repair(problem->space, random, adviser->config);
+    for (size_t draw = 0; has_config && draw < MOST_DRAWS; draw++) {
+        suggest(adviser, SWT_DEFAULT, 0);
+        has_config = adviser->advice->suggestions->len == 0 &&
+                     swt_space_sample(problem->space, random, adviser->config);
+    }
+}
+
+static void clear_suggestion(void *suggestion)
+{
+    g_free(((SwtSuggestion *)suggestion)->config);
+}
+
+bool swt_advice_make(SwtAdvice *advice, const SwtAdviceRequest *request, GError **error)
+{
+    advice->suggestions = g_array_new(false, false, sizeof(SwtSuggestion));
+    g_array_set_clear_func(advice->suggestions, clear_suggestion);
+    SwtModelKey key = swt_model_key_of(request->subject);
+    g_autoptr(GArray) known = swt_database_known(request->database, request->subject, NULL, error);
+    g_autoptr(GHashTable) failed = known ? swt_database_failed_configs(request->database, &key, error) : NULL;
+    if (!failed)
+        return false;
+    g_autofree SwtChoice *config = swt_config_copy(request->problem->space, request->problem->start);
+    Adviser adviser = {request, advice, known, failed, config};
+    suggest_measured(&adviser);
+    if (advice->suggestions->len < request->count && !suggest_predicted(&adviser, error))
+        return false;
+    if (advice->suggestions->len == 0)
+        suggest_default(&adviser);
+    return true;
+}
+
+void swt_advice_clear(SwtAdvice *advice)
+{
+    g_clear_pointer(&advice->suggestions, g_array_unref);
+    swt_model_free(advice->model);
+    g_free(advice->lender);
+    g_free(advice->nearest_config);
+}

@@ -1,0 +1,303 @@
+#include "advice/training.h"
+
+#include "advice/description.h"
+#include "db/key.h"
+
+#include <math.h>
+
+#define RUNNER_UP 1.001 /* a time that beats the winner's was luck, and counts as this much above it */
+
+typedef struct {
+    const char *key;
+    char *row; /* as the model stores it; NULL when the recipe cannot express the configuration */
+    const SwtValue *values; /* read from the row */
+    bool has_failed;
+    int position; /* among the model's configurations, or -1 */
+} Config;
+
+typedef struct {
+    const SwtTrainingInput *input;
+    size_t winner;
+    SwtValue *variables;
+} Lesson;
+
+typedef struct {
+    const GArray *inputs; /* SwtTrainingInput */
+    SwtRecipe recipe;
+    GArray *configs, *lessons, *observations, *features;
+    GHashTable *numbers; /* of the configurations, plus 1, by key */
+} Course;
+
+const SwtStoredTrial *swt_trials_winner(const GArray *trials)
+{
+    const SwtStoredTrial *winner = NULL;
+    size_t weight = 0;
+    for (guint index = 0; index < trials->len; index++) {
+        const SwtStoredTrial *stored = &g_array_index(trials, SwtStoredTrial, index);
+        weight += stored->stage == SWT_STAGE_MEASURE ? 1 : 2;
+        if (stored->trial.metrics[SWT_METRIC_TIME] > 0 && swt_stored_trial_beats(stored, winner))
+            winner = stored;
+    }
+    return weight > 1 ? winner : NULL;
+}
+
+const SwtStoredTrial *swt_trials_find(const GArray *trials, const char *key)
+{
+    for (guint index = 0; index < trials->len; index++)
+        if (g_str_equal(g_array_index(trials, SwtStoredTrial, index).config, key))
+            return &g_array_index(trials, SwtStoredTrial, index);
+    return NULL;
+}
+
+void swt_recipe_features(const SwtRecipe *recipe, const cJSON *object, double *features)
+{
+    for (size_t index = 0; index < swt_recipe_count(recipe, SWT_STEP_INPUT); index++) {
+        const cJSON *item = cJSON_GetObjectItemCaseSensitive(object, recipe->steps[index].name);
+        features[index] = cJSON_IsNumber(item) || cJSON_IsRaw(item) ? item->valuedouble : NAN;
+    }
+}
+
+static bool find_setting(const char *key, const char *name, SwtSlice *value)
+{
+    for (SwtSlice member; swt_key_next(&key, &member, value);)
+        if (member.length == strlen(name) + 2 && memcmp(member.text + 1, name, member.length - 2) == 0)
+            return true;
+    return false;
+}
+
+static char *make_row(const SwtRecipe *recipe, const char *key)
+{
+    g_autoptr(cJSON) row = cJSON_CreateStringArray(&key, 1);
+    const char *cursor = key;
+    size_t unread = 0;
+    for (SwtSlice name, value; swt_key_next(&cursor, &name, &value);)
+        unread++;
+    for (size_t index = 0; index < swt_recipe_count(recipe, SWT_STEP_PARAMETER); index++) {
+        const SwtStep *parameter = &swt_recipe_steps(recipe, SWT_STEP_PARAMETER)[index];
+        SwtSlice value;
+        bool is_given = find_setting(key, parameter->name, &value);
+        if (!is_given && parameter->argument.kind == SWT_VALUE_LIST)
+            return NULL;
+        g_autofree char *text = is_given ? g_strndup(value.text, value.length) : NULL;
+        cJSON_AddItemToArray(row, text ? cJSON_CreateRaw(text) : swt_describe_value(parameter->argument));
+        unread -= is_given;
+    }
+    return unread == 0 ? cJSON_PrintUnformatted(row) : NULL;
+}
+
+static size_t config_number(Course *course, const char *key)
+{
+    size_t number = GPOINTER_TO_SIZE(g_hash_table_lookup(course->numbers, key));
+    if (number)
+        return number - 1;
+    Config config = {.key = key, .row = make_row(&course->recipe, key), .position = -1};
+    SwtValue row;
+    if (swt_list_parse(config.row, &course->recipe.arena, &row))
+        config.values = row.list.items + 1;
+    g_hash_table_insert(course->numbers, (char *)key,
+                        GSIZE_TO_POINTER(g_array_append_val(course->configs, config)->len));
+    return course->configs->len - 1;
+}
+
+static Config *config_at(const Course *course, size_t number)
+{
+    return &g_array_index(course->configs, Config, number);
+}
+
+static void add_input(Course *course, const SwtTrainingInput *input)
+{
+    const SwtStoredTrial *winner = swt_trials_winner(input->trials);
+    for (guint index = 0; index < input->trials->len; index++) {
+        const SwtStoredTrial *stored = &g_array_index(input->trials, SwtStoredTrial, index);
+        size_t number = config_number(course, stored->config);
+        bool has_failed = stored->trial.status != SWT_STATUS_OK;
+        config_at(course, number)->has_failed |= has_failed;
+        double time = has_failed ? INFINITY : stored->trial.metrics[SWT_METRIC_TIME];
+        if (!winner || !(time > 0))
+            continue;
+        SwtObservation observation = {
+            course->lessons->len, number,
+            stored == winner ? time : MAX(time, RUNNER_UP * winner->trial.metrics[SWT_METRIC_TIME])};
+        g_array_append_val(course->observations, observation);
+    }
+    if (!winner)
+        return;
+    guint start = course->features->len;
+    g_array_set_size(course->features, start + swt_recipe_count(&course->recipe, SWT_STEP_INPUT));
+    double *features = (double *)course->features->data + start;
+    g_autoptr(cJSON) described = cJSON_Parse(input->features);
+    swt_recipe_features(&course->recipe, described, features);
+    Lesson lesson = {input, config_number(course, winner->config),
+                     swt_recipe_bind(&course->recipe, features, &course->recipe.arena)};
+    g_array_append_val(course->lessons, lesson);
+}
+
+static bool admits(void *context, size_t input, size_t config)
+{
+    const Course *course = context;
+    SwtValue *variables = g_array_index(course->lessons, Lesson, input).variables;
+    return variables && swt_recipe_apply(&course->recipe, variables, config_at(course, config)->values, NULL);
+}
+
+static SwtPredictor *train(Course *course, const char *default_config)
+{
+    size_t width = swt_recipe_count(&course->recipe, SWT_STEP_PARAMETER), count = course->configs->len;
+    g_autofree double *settings = g_new0(double, count *width + 1);
+    g_autofree bool *is_category = g_new0(bool, width + 1), *is_barred = g_new(bool, count);
+    for (size_t number = 0; number < count; number++) {
+        const Config *config = config_at(course, number);
+        is_barred[number] = config->has_failed || !config->values;
+        for (size_t index = 0; config->values && index < width; index++) {
+            SwtValue value = config->values[index];
+            is_category[index] |= value.kind == SWT_VALUE_TEXT;
+            settings[number * width + index] =
+                value.kind == SWT_VALUE_TEXT ? g_str_hash(value.text) % 0xfffffd : swt_value_number(value);
+        }
+    }
+    g_autofree uint32_t *groups = g_new(uint32_t, course->lessons->len);
+    g_autoptr(GHashTable) firsts =
+        g_hash_table_new(g_str_hash, g_str_equal); /* inputs with equal features are one group */
+    for (guint input = 0; input < course->lessons->len; input++) {
+        char *features = g_array_index(course->lessons, Lesson, input).input->features;
+        if (!g_hash_table_contains(firsts, features))
+            g_hash_table_insert(firsts, features, GUINT_TO_POINTER(input));
+        groups[input] = GPOINTER_TO_UINT(g_hash_table_lookup(firsts, features));
+    }
+    SwtExamples examples = {
+        .input_count = course->lessons->len,
+        .feature_count = swt_recipe_count(&course->recipe, SWT_STEP_INPUT),
+        .config_count = count,
+        .parameter_count = width,
+        .observation_count = course->observations->len,
+        .features = (double *)course->features->data,
+        .groups = groups,
+        .settings = settings,
+        .is_category = is_category,
+        .observations = (SwtObservation *)course->observations->data,
+        .is_barred = is_barred,
+        .default_config = GPOINTER_TO_SIZE(g_hash_table_lookup(course->numbers, default_config ?: "")) - 1,
+        .admits = admits,
+        .context = course,
+    };
+    return swt_predictor_train(&examples);
+}
+
+/* The configuration's position among `rows`, which it joins if need be; -1 when it has no row. */
+static int list_config(Config *config, cJSON *rows)
+{
+    if (config->position < 0 && config->values) {
+        config->position = cJSON_GetArraySize(rows);
+        cJSON_AddItemToArray(rows, cJSON_CreateRaw(config->row));
+    }
+    return config->position;
+}
+
+/* An application cannot tell inputs with equal features apart. */
+static bool winner_stands(const Course *course, const Lesson *lesson)
+{
+    const Config *winner = config_at(course, lesson->winner);
+    for (guint index = 0; winner->has_failed && index < course->inputs->len; index++) {
+        const SwtTrainingInput *other = &g_array_index(course->inputs, SwtTrainingInput, index);
+        const SwtStoredTrial *stored = g_str_equal(other->features, lesson->input->features)
+                                           ? swt_trials_find(other->trials, winner->key)
+                                           : NULL;
+        if (stored && stored->trial.status != SWT_STATUS_OK)
+            return false;
+    }
+    return true;
+}
+
+static void write_lists(const Course *course, const SwtPredictor *predictor, char **configs_text,
+                        char **inputs_text)
+{
+    g_autoptr(cJSON) configs = cJSON_CreateArray(), inputs = cJSON_CreateArray();
+    for (size_t candidate = 0; candidate < swt_predictor_candidate_count(predictor); candidate++)
+        list_config(config_at(course, swt_predictor_config(predictor, candidate)), configs);
+    size_t width = swt_recipe_count(&course->recipe, SWT_STEP_INPUT);
+    for (guint index = 0; index < course->lessons->len; index++) {
+        const Lesson *lesson = &g_array_index(course->lessons, Lesson, index);
+        cJSON *row =
+            cJSON_CreateStringArray((const char *[]){lesson->input->label, lesson->input->driver}, 2);
+        cJSON_AddItemToArray(row,
+                             cJSON_CreateNumber(winner_stands(course, lesson)
+                                                    ? list_config(config_at(course, lesson->winner), configs)
+                                                    : -1));
+        for (size_t feature = 0; feature < width; feature++) {
+            double value = g_array_index(course->features, double, index *width + feature);
+            cJSON_AddItemToArray(row, swt_describe_value((SwtValue){.kind = SWT_VALUE_REAL, .real = value}));
+        }
+        cJSON_AddItemToArray(inputs, row);
+    }
+    *configs_text = cJSON_PrintUnformatted(configs);
+    *inputs_text = cJSON_PrintUnformatted(inputs);
+}
+
+static void clear_course(Course *course)
+{
+    for (guint number = 0; number < course->configs->len; number++)
+        g_free(config_at(course, number)->row);
+    GArray *arrays[] = {course->configs, course->lessons, course->observations, course->features};
+    for (size_t index = 0; index < G_N_ELEMENTS(arrays); index++)
+        g_array_unref(arrays[index]);
+    g_hash_table_unref(course->numbers);
+    swt_recipe_clear(&course->recipe);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Course, clear_course)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(SwtPredictor, swt_predictor_free)
+
+bool swt_model_train(SwtDatabase *database, const SwtModelKey *key, bool stores, SwtModel **model,
+                     GError **error)
+{
+    *model = NULL;
+    g_auto(SwtTrainingSet) set = {0};
+    if (!swt_database_training_set(database, key, &set, error))
+        return false;
+    g_auto(Course) course = {
+        .inputs = set.inputs,
+        .configs = g_array_new(false, false, sizeof(Config)),
+        .lessons = g_array_new(false, false, sizeof(Lesson)),
+        .observations = g_array_new(false, false, sizeof(SwtObservation)),
+        .features = g_array_sized_new(false, false, sizeof(double), 1),
+        .numbers = g_hash_table_new(g_str_hash, g_str_equal),
+    };
+    bool has_recipe = swt_recipe_parse(&course.recipe, set.recipe);
+    for (guint index = 0; has_recipe && index < set.inputs->len; index++)
+        add_input(&course, &g_array_index(set.inputs, SwtTrainingInput, index));
+    g_autoptr(SwtPredictor) predictor = course.lessons->len ? train(&course, set.default_config) : NULL;
+    if (course.lessons->len && !predictor)
+        return swt_fail(error, SWT_ERROR_MACHINE, "out of memory in training");
+    g_autofree char *configs = NULL, *inputs = NULL;
+    if (predictor)
+        write_lists(&course, predictor, &configs, &inputs);
+    SwtModelRow row = {.key = *key, .recipe = set.recipe, .configs = configs, .inputs = inputs};
+    if (predictor)
+        row.predictor = swt_predictor_bytes(predictor, &row.predictor_size);
+    if (stores && !swt_database_store_model(database, &set, &row, error))
+        return false;
+    *model = swt_model_new(&row);
+    return true;
+}
+
+static void load(const SwtModelRow *row, void *model)
+{
+    *(SwtModel **)model = swt_model_new(row);
+}
+
+bool swt_model_obtain(SwtDatabase *database, const SwtModelKey *key, SwtModel **model, GError **error)
+{
+    *model = NULL;
+    return swt_database_visit_model(database, key, load, model, error) &&
+           (*model || swt_model_train(database, key, false, model, error));
+}
+
+bool swt_models_refresh(SwtDatabase *database, GError **error)
+{
+    g_autoptr(GArray) entries = swt_database_model_entries(database, NULL, error);
+    for (guint index = 0; entries && index < entries->len; index++) {
+        const SwtModelEntry *entry = &g_array_index(entries, SwtModelEntry, index);
+        g_autoptr(SwtModel) model = NULL;
+        if (!entry->is_current && !swt_model_train(database, &entry->key, true, &model, error))
+            return false;
+    }
+    return entries;
+}

@@ -1,0 +1,82 @@
+#include "advice/training.h"
+#include "cli/prediction.h"
+#include "cli/results.h"
+
+static void report(SwtInvocation *invocation, cJSON *models, const SwtModelEntry *entry,
+                   const SwtModel *model, size_t failed_count)
+{
+    const SwtQuality *quality = swt_predictor_quality(model->predictor);
+    size_t candidate_count = swt_predictor_candidate_count(model->predictor);
+    cJSON *json = swt_json_append_object(models);
+    swt_json_add_text(json, "problem", entry->problem);
+    swt_json_add_text(json, "device", entry->key.device);
+    swt_json_add_text(json, "problem_key", entry->key.problem_key);
+    swt_json_add_text(json, "options", entry->key.options + (*entry->key.options == ' '));
+    swt_json_add_number(json, "inputs", (double)model->input_count);
+    swt_json_add_number(json, "candidates", (double)candidate_count);
+    swt_json_add_number(json, "failed", (double)failed_count);
+    cJSON_AddItemToObject(json, "quality", swt_quality_json(quality));
+    if (invocation->wants_json)
+        return;
+    printf("%s (%.8s%s) on %s: %zu input%s, %zu candidates, %zu left out for failing\n", entry->problem,
+           entry->key.problem_key, entry->key.options, entry->key.device, model->input_count,
+           model->input_count == 1 ? "" : "s", candidate_count, failed_count);
+    swt_quality_print(quality, stdout);
+}
+
+static bool train_database(SwtInvocation *invocation, GError **error)
+{
+    const char *name = invocation->operands[0];
+    g_autoptr(SwtProblem) problem = NULL;
+    if (!swt_problem_named(name, NULL, &problem, error))
+        return false;
+    /* Reading first leaves no database behind where there was none. */
+    g_autoptr(SwtDatabase) reader = swt_database_open(invocation->database_path, SWT_DATABASE_READ, error);
+    g_autoptr(GArray) entries =
+        reader ? swt_database_model_entries(reader, problem ? problem->problem_key : NULL, error) : NULL;
+    g_autoptr(SwtDatabase) database =
+        entries && entries->len ? swt_database_open(invocation->database_path, SWT_DATABASE_WRITE, error)
+                                : NULL;
+    if (!entries || (entries->len && !database))
+        return false;
+    cJSON *models = cJSON_AddArrayToObject(invocation->json, "models");
+    for (guint index = 0; index < entries->len; index++) {
+        const SwtModelEntry *entry = &g_array_index(entries, SwtModelEntry, index);
+        if (name && !problem && !g_str_equal(name, entry->problem) && !g_str_equal(name, entry->kernel))
+            continue;
+        g_autoptr(SwtModel) model = NULL;
+        g_autoptr(GHashTable) failed = swt_database_failed_configs(database, &entry->key, error);
+        if (!failed || !swt_model_train(database, &entry->key, true, &model, error))
+            return false;
+        if (model)
+            report(invocation, models, entry, model, g_hash_table_size(failed));
+    }
+    return models->child ||
+           swt_fail(error, SWT_ERROR_NO_ANSWER,
+                    "%s: no results of %s to learn from; run 'swarmtune tune' on a few inputs first",
+                    swt_database_path(reader), name ?: "tuning");
+}
+
+static bool run(SwtInvocation *invocation, GError **error)
+{
+    g_autofree char *times = NULL, *features = NULL;
+    const GOptionEntry entries[] = {
+        {"times", 0, 0, G_OPTION_ARG_FILENAME, &times, "Only report the quality on this table of times",
+         "TABLE"},
+        {"features", 0, 0, G_OPTION_ARG_FILENAME, &features, "The features of the table's inputs", "FILE"},
+        G_OPTION_ENTRY_NULL,
+    };
+    if (!swt_command_parse(invocation, entries, error))
+        return false;
+    return times || features ? swt_learn_from_tables(invocation, times, features, false, error)
+                             : train_database(invocation, error);
+}
+
+const SwtCommand swt_train_command = {
+    .name = "train",
+    .operands = "[PROBLEM]",
+    .summary = "Fit the predictors to the database, and report their quality on held-out inputs",
+    .example = "swarmtune train matmul",
+    .max_operands = 1,
+    .run = run,
+};

@@ -1,0 +1,98 @@
+#include "lookup/model.h"
+
+#include <stdlib.h>
+
+const char *const swt_origin_names[] = {"default", "predicted", "measured"};
+
+/* The items of a list of `count` that starts with `texts` texts and has no list in it, else NULL. */
+static const SwtValue *row_items(SwtValue row, size_t count, size_t texts)
+{
+    if (row.kind != SWT_VALUE_LIST || row.list.count != count)
+        return NULL;
+    for (size_t index = 0; index < count; index++)
+        if (index < texts ? row.list.items[index].kind != SWT_VALUE_TEXT
+                          : row.list.items[index].kind == SWT_VALUE_LIST)
+            return NULL;
+    return row.list.items;
+}
+
+static bool read_configs(SwtModel *model, const char *text)
+{
+    SwtArena *arena = &model->recipe.arena;
+    SwtValue rows;
+    if (!swt_list_parse(text, arena, &rows))
+        return false;
+    model->configs = swt_arena_allocate(arena, (rows.list.count + 1) * sizeof *model->configs);
+    for (size_t index = 0; model->configs && index < rows.list.count; index++) {
+        const SwtValue *items =
+            row_items(rows.list.items[index], 1 + swt_recipe_count(&model->recipe, SWT_STEP_PARAMETER), 1);
+        if (!items)
+            return false;
+        model->configs[model->config_count++] = (SwtModelConfig){items[0].text, items + 1};
+    }
+    return model->configs;
+}
+
+static bool read_inputs(SwtModel *model, const char *text)
+{
+    SwtArena *arena = &model->recipe.arena;
+    SwtValue rows;
+    if (!swt_list_parse(text, arena, &rows))
+        return false;
+    model->inputs = swt_arena_allocate(arena, (rows.list.count + 1) * sizeof *model->inputs);
+    for (size_t index = 0; model->inputs && index < rows.list.count; index++) {
+        const SwtValue *items = row_items(rows.list.items[index], 3 + model->feature_count, 2);
+        double *features = swt_arena_allocate(arena, (model->feature_count + 1) * sizeof *features);
+        if (!items || !features)
+            return false;
+        for (size_t feature = 0; feature < model->feature_count; feature++)
+            features[feature] = swt_value_number(items[3 + feature]);
+        double winner = swt_value_number(items[2]);
+        bool has_winner = winner >= 0 && winner < (double)model->config_count;
+        model->inputs[model->input_count++] = (SwtModelInput){
+            items[0].text, items[1].text, has_winner ? &model->configs[(size_t)winner] : NULL, features};
+    }
+    return model->inputs;
+}
+
+static bool read_row(SwtModel *model, const SwtModelRow *row)
+{
+    if (!swt_recipe_parse(&model->recipe, row->recipe))
+        return false;
+    model->feature_count = swt_recipe_count(&model->recipe, SWT_STEP_INPUT);
+    if (!read_configs(model, row->configs) || !read_inputs(model, row->inputs))
+        return false;
+    model->predictor =
+        swt_predictor_load(row->predictor, row->predictor_size, model->input_count, model->feature_count);
+    return model->predictor && swt_predictor_candidate_count(model->predictor) <= model->config_count;
+}
+
+SwtModel *swt_model_new(const SwtModelRow *row)
+{
+    SwtModel *model = calloc(1, sizeof *model);
+    if (model && read_row(model, row))
+        return model;
+    swt_model_free(model);
+    return NULL;
+}
+
+void swt_model_free(SwtModel *model)
+{
+    if (!model)
+        return;
+    swt_recipe_clear(&model->recipe);
+    swt_predictor_free(model->predictor);
+    free(model);
+}
+
+const SwtModelInput *swt_model_input(const SwtModel *model, const double *features)
+{
+    for (const SwtModelInput *input = model->inputs; input < model->inputs + model->input_count; input++) {
+        size_t feature = 0;
+        while (feature < model->feature_count && input->features[feature] == features[feature])
+            feature++;
+        if (feature == model->feature_count)
+            return input;
+    }
+    return NULL;
+}

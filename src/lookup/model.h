@@ -1,0 +1,34 @@
+/* A stored model: all that answers for one problem on one device. Uses libc only. */
+#pragma once
+
+#include "db/model_rows.h"
+#include "lookup/recipe.h"
+#include "predict/predictor.h"
+
+extern const char *const swt_origin_names[SWT_MEASURED + 1];
+
+typedef struct {
+    const char *key;        /* as the database has it */
+    const SwtValue *values; /* one for each of the recipe's parameters */
+} SwtModelConfig;
+
+typedef struct {
+    const char *label, *driver;
+    const SwtModelConfig *winner; /* NULL when the recipe cannot express it */
+    double *features;
+} SwtModelInput;
+
+typedef struct {
+    SwtRecipe recipe;
+    SwtPredictor *predictor;
+    SwtModelConfig *configs; /* the predictor's candidates, then winners that are none */
+    SwtModelInput *inputs;   /* the predictor's, the newest first */
+    size_t config_count, input_count, feature_count;
+} SwtModel;
+
+/* Keeps nothing of `row`. NULL when it is damaged or of another release, or memory runs out. */
+SwtModel *swt_model_new(const SwtModelRow *row);
+void swt_model_free(SwtModel *model);
+
+/* The newest input with exactly these features, or NULL. */
+const SwtModelInput *swt_model_input(const SwtModel *model, const double *features);
