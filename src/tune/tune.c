@@ -1,5 +1,6 @@
 #include "tune/tune.h"
 
+#include "advice/advice.h"
 #include "space/config.h"
 #include "tune/finals.h"
 #include "tune/priors.h"
@@ -9,6 +10,7 @@
 enum {
     PROCESSOR_BATCH = 16,
     GPU_BATCH = 4,
+    PREDICTED_STARTS = 3,
     HOPELESS_FAILURES = 100, /* without a budget, a search gives up after this many and no success */
 };
 
@@ -83,6 +85,16 @@ static bool try_first(Tuner *tuner, const SwtChoice *first, GError **error)
     for (guint index = 0; index < session->stored->len; index++) {
         const SwtStoredTrial *stored = &g_array_index(session->stored, SwtStoredTrial, index);
         if (stored->in_search && !try_stored(tuner, stored, error))
+            return false;
+    }
+    return true;
+}
+
+static bool try_predicted(Tuner *tuner, const SwtAdvice *advice, GError **error)
+{
+    for (guint place = 0; advice->source == SWT_PREDICTED && place < advice->suggestions->len; place++) {
+        const SwtChoice *config = swt_advice_at(advice, place)->config;
+        if (has_budget(tuner) && swt_search_claim(tuner->search, config) && !try(tuner, config, error))
             return false;
     }
     return true;
@@ -231,7 +243,10 @@ bool swt_tune(SwtSession *session, const SwtTuneOptions *options, GError **error
         .command = "tune", .strategy = strategy, .seed = options->seed, .search_key = search_key};
     g_autoptr(SwtSearch) searcher = start_search(session, &start, options, error);
     bool has_settled = false;
-    if (!searcher ||
+    g_auto(SwtAdvice) advice = {0};
+    SwtAdviceRequest request = {session->database, &session->subject, problem, session->target->plan,
+                                .count = PREDICTED_STARTS};
+    if (!searcher || (swt_search_adapts(searcher) && !swt_advice_make(&advice, &request, error)) ||
         !swt_database_search_settled(session->database, &session->subject, search_key, &has_settled, error) ||
         !swt_session_start_run(session, start, error))
         return false;
@@ -242,7 +257,7 @@ bool swt_tune(SwtSession *session, const SwtTuneOptions *options, GError **error
     set_budget(&tuner, options);
     if (has_settled && session->stops_by_itself)
         session->ending = "settled";
-    bool finished = try_first(&tuner, first, error) && search(&tuner, error) && check_space(problem, error) &&
-                    swt_finals_run(session, error);
+    bool finished = try_first(&tuner, first, error) && try_predicted(&tuner, &advice, error) &&
+                    search(&tuner, error) && check_space(problem, error) && swt_finals_run(session, error);
     return swt_session_end_run(session, finished, error);
 }
