@@ -1,12 +1,13 @@
 #include "cli/execution.h"
 
+#include "advice/advice.h"
 #include "cli/device_choice.h"
 #include "db/database.h"
 #include "model/flags.h"
 #include "space/config.h"
 #include "workload/job.h"
 
-enum { MAX_REPEATS = 100000 };
+enum { MAX_REPEATS = 100000, TRUSTED_INPUTS = 3 };
 
 bool swt_execution_parse(SwtExecution *execution, SwtInvocation *invocation, const GOptionEntry *own,
                          GError **error)
@@ -26,25 +27,27 @@ bool swt_execution_parse(SwtExecution *execution, SwtInvocation *invocation, con
     return swt_command_parse_both(invocation, own, common, error);
 }
 
+/* A workload's defaults follow the input, so they beat what one or two unlike inputs suggest. */
 static bool recall_config(SwtExecution *execution, const SwtWorkloadJob *job, GError **error)
 {
-    SwtSubject subject = {job->workload->name, job->workload->name, job->problem_key, job->input_label,
-                          job->input_key, SWT_WORKLOAD_METHOD, &execution->device.info};
-    g_autoptr(SwtDatabase) database = swt_database_open(execution->invocation->database_path, SWT_DATABASE_READ, error);
-    g_autoptr(GArray) known = database ? swt_database_known(database, &subject, NULL, error) : NULL;
-    SwtSpace *space = swt_plan_space(execution->plan);
-    g_autofree SwtChoice *config = swt_config_copy(space, execution->config);
-    const SwtStoredTrial *champion = NULL;
-    for (guint index = 0; known && index < known->len; index++) {
-        const SwtStoredTrial *stored = &g_array_index(known, SwtStoredTrial, index);
-        if (!swt_stored_trial_beats(stored, champion) || !swt_config_from_key(space, stored->config, true, config) ||
-            !swt_space_valid(space, config))
-            continue;
-        champion = stored;
-        memcpy(execution->config, config, swt_space_parameter_count(space) * sizeof *config);
-        execution->source = "measured";
-    }
-    return known;
+    SwtSubject subject = {job->workload->name, job->workload->name, job->problem_key,       job->input_label,
+                          job->input_key,      SWT_WORKLOAD_METHOD, &execution->device.info};
+    SwtProblem problem = {.space = swt_plan_space(execution->plan),
+                          .start = swt_plan_default(execution->plan)};
+    g_autoptr(SwtDatabase) database =
+        swt_database_open(execution->invocation->database_path, SWT_DATABASE_READ, error);
+    g_auto(SwtAdvice) advice = {0};
+    if (!database ||
+        !swt_advice_make(
+            &advice, &(SwtAdviceRequest){database, &subject, &problem, execution->plan, .count = 1}, error))
+        return false;
+    if (advice.suggestions->len == 0 ||
+        (advice.source == SWT_PREDICTED && advice.is_far && advice.model->input_count < TRUSTED_INPUTS))
+        return true;
+    memcpy(execution->config, swt_advice_at(&advice, 0)->config,
+           swt_space_parameter_count(problem.space) * sizeof(SwtChoice));
+    execution->source = swt_origin_names[advice.source];
+    return true;
 }
 
 static bool choose_config(SwtExecution *execution, const SwtWorkloadJob *job, GError **error)
@@ -52,7 +55,8 @@ static bool choose_config(SwtExecution *execution, const SwtWorkloadJob *job, GE
     SwtSpace *space = swt_plan_space(execution->plan);
     execution->config = swt_config_copy(space, swt_plan_default(execution->plan));
     execution->source = execution->config_text ? "given" : "default";
-    if (execution->config_text ? !swt_config_parse(space, execution->config_text, execution->config, error) : !recall_config(execution, job, error))
+    if (execution->config_text ? !swt_config_parse(space, execution->config_text, execution->config, error)
+                               : !recall_config(execution, job, error))
         return false;
     const char *broken = swt_space_broken_condition(space, execution->config);
     return !broken || swt_fail(error, SWT_ERROR_INPUT, "the configuration breaks the condition '%s'", broken);
@@ -71,6 +75,23 @@ static bool time_runs(SwtExecution *execution, guint64 repeats, GError **error)
     return done;
 }
 
+/* A prediction was never run on this input, and may ask too much of the device. */
+static bool run_config(SwtExecution *execution, guint64 repeats, GError **error)
+{
+    bool is_predicted = execution->source == swt_origin_names[SWT_PREDICTED];
+    g_autoptr(GError) cause = NULL;
+    GError **failure = is_predicted ? &cause : error;
+    bool done = swt_runner_configure(execution->runner, execution->config, failure) &&
+                time_runs(execution, repeats, failure);
+    if (done || !is_predicted)
+        return done;
+    swt_command_note("the predicted configuration fails, so the default is used: %s", cause->message);
+    g_free(execution->config);
+    execution->config = swt_config_copy(swt_plan_space(execution->plan), swt_plan_default(execution->plan));
+    execution->source = swt_origin_names[SWT_DEFAULT];
+    return run_config(execution, repeats, error);
+}
+
 bool swt_execution_run(SwtExecution *execution, const SwtWorkload *workload, const char *const *inputs,
                        const char *const *settings, GError **error)
 {
@@ -85,7 +106,8 @@ bool swt_execution_run(SwtExecution *execution, const SwtWorkload *workload, con
     g_autoptr(GArray) chosen = swt_devices_choose(devices, words, NULL, error);
     if (!chosen || !swt_device_open(&execution->device, &g_array_index(chosen, SwtDeviceInfo, 0), error))
         return false;
-    SwtFlagList flags = swt_flags_offered(&execution->device.info, SWT_FLAGS_FAST); /* any that `tune` may have stored */
+    SwtFlagList flags =
+        swt_flags_offered(&execution->device.info, SWT_FLAGS_FAST); /* any that `tune` may have stored */
     execution->plan =
         swt_plan_new(workload, swt_runner_features(runner), &execution->device.info, flags.items, error);
     g_autoptr(SwtWorkloadJob) job = swt_workload_job_new(workload, NULL, inputs, settings);
@@ -93,7 +115,7 @@ bool swt_execution_run(SwtExecution *execution, const SwtWorkload *workload, con
     if (!execution->plan || !choose_config(execution, job, error) ||
         !swt_runner_attach(runner, &execution->device, swt_programs_new(&execution->device, NULL),
                            execution->plan, error) ||
-        !swt_runner_configure(runner, execution->config, error) || !time_runs(execution, repeats, error) ||
+        !run_config(execution, repeats, error) ||
         (execution->verifies && !swt_runner_verify(runner, &relative_error, error)))
         return false;
 
