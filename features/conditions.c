@@ -101,7 +101,9 @@ static bool line_describes_device(const SwtLexeme *line)
     for (const SwtLexeme *token = line; token->kind != SWT_LEXEME_END; token++)
         if (starts_with_one(token, descriptive))
             return true;
-    return swt_lexeme_is_directive(line, "include include_next import");
+    bool hides_directive =
+        strncmp(line->text, "%:", 2) == 0 || strncmp(line->text, "?\?=", 3) == 0; /* other spellings of # */
+    return hides_directive || swt_lexeme_is_directive(line, "include include_next import");
 }
 
 bool swt_source_follows_device(const char *source, const char *options)

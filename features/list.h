@@ -35,7 +35,7 @@
     X(kernel_group_size_limit) X(preferred_group_multiple)
 
 #define SWT_DEVICE_FEATURES(X) \
-    X(is_processor) X(is_nvidia) X(has_double) X(compute_units) X(max_group_size) X(max_local_memory_bytes) \
+    X(is_processor) X(is_nvidia) X(nvidia_major) X(has_double) X(compute_units) X(max_group_size) X(max_local_memory_bytes) \
     X(global_memory_bytes) X(max_buffer_bytes) X(cache_bytes)
 
 #define SWT_FEATURE_ID(name) SWT_FEATURE_##name,

@@ -136,6 +136,7 @@ static void test_device_conditions(void)
         "int f(void) { if (__OPENCL_VERSION__ > 120) return 1; }\n",
         "#if GIVEN\nint x;\n#endif\n",
         "#include \"unseen.h\"\n",
+        "%:ifdef __NVPTX__\nint x;\n%:endif\n",
     };
     static const char *const others[] = {
         "#if defined(cl_khr_fp64)\n#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n#else\n#error "
