@@ -1,5 +1,7 @@
 #include "io/file.h"
 
+#include "io/array.h"
+
 #include <errno.h>
 #include <lzma.h>
 #include <stdio.h>
@@ -149,7 +151,7 @@ char *swt_file_read_all(const char *path, size_t limit, size_t *length, GError *
     size_t used = 0;
     for (size_t capacity = CHUNK_BYTES; used <= limit; capacity *= 2) {
         capacity = MIN(capacity, limit + 1);
-        char *larger = g_try_realloc(text, capacity);
+        char *larger = swt_resize_array(text, capacity, 1);
         if (!larger) {
             g_set_error(error, SWT_ERROR, SWT_ERROR_MACHINE, "%s: out of memory", path);
             return NULL;

@@ -1,0 +1,16 @@
+#include "io/array.h"
+
+#include <stdint.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+enum { HUGE_PAGE_BYTES = 2 << 20 };
+
+void *swt_resize_array(void *array, size_t count, size_t size)
+{
+    array = g_try_realloc_n(array, count, size);
+    size_t before = (uintptr_t)array % getpagesize();
+    if (array && count * size >= 2 * HUGE_PAGE_BYTES)
+        madvise((void *)((uintptr_t)array - before), before + count * size, MADV_HUGEPAGE);
+    return array;
+}
