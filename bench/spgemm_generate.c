@@ -45,7 +45,7 @@ static SwtMatrix *rmat(GRand *random, unsigned scale, unsigned degree, double fi
         }
         entries[index] = (SwtMatrixEntry){names[row], names[column], g_rand_double(random)};
     }
-    return swt_matrix_from_entries(rows, rows, entries, count, 0);
+    return swt_matrix_from_entries(rows, rows, &(SwtEntryList){entries, count}, 1, 0);
 }
 
 SwtMatrix *generate_matrix(const char *name)

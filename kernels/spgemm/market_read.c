@@ -1,5 +1,6 @@
 #include "kernels/spgemm/market.h"
 
+#include "io/array.h"
 #include "io/file.h"
 
 #include <float.h>
@@ -191,7 +192,7 @@ static inline const char *read_entry(const Header *header, const char **place, S
 
 static bool make_room(Piece *piece, size_t room)
 {
-    SwtMatrixEntry *entries = swt_resize_array(piece->entries, room + 1, sizeof *entries);
+    SwtMatrixEntry *entries = swt_resize_array(piece->entries, room, sizeof *entries);
     piece->entries = entries ?: piece->entries;
     return entries;
 }
@@ -270,8 +271,7 @@ static void read_pieces(const Header *header, Piece *pieces, size_t count)
         g_thread_join(threads[index]);
 }
 
-/* Joins the pieces' entries in the first, and checks their number. */
-static bool gather(const Header *header, Piece *pieces, size_t count, GError **error)
+static bool check_pieces(const Header *header, const Piece *pieces, size_t count, GError **error)
 {
     size_t total = 0;
     for (const Piece *piece = pieces; piece < pieces + count; total += piece++->count)
@@ -280,12 +280,7 @@ static bool gather(const Header *header, Piece *pieces, size_t count, GError **e
     g_autofree char *complaint =
         g_strdup_printf("the file has %zu entries, but declares %zu%s", total, (size_t)header->count,
                         total < header->count ? "; is it cut short?" : "");
-    if (total != header->count || !make_room(pieces, total))
-        return fail_at(header, header->size_line, total != header->count ? complaint : NO_MEMORY, error);
-    for (const Piece *piece = pieces + 1; piece < pieces + count; pieces->count += piece++->count)
-        if (piece->count)
-            memcpy(pieces->entries + pieces->count, piece->entries, piece->count * sizeof *piece->entries);
-    return true;
+    return total == header->count || fail_at(header, header->size_line, complaint, error);
 }
 
 static const char *line_of_entry(const Header *header, size_t index)
@@ -296,27 +291,38 @@ static const char *line_of_entry(const Header *header, size_t index)
     return line;
 }
 
-/* Mirroring a file that already holds both halves would double its values. */
-static bool check_halves(const Header *header, const SwtMatrixEntry *entries, GError **error)
+static bool has_both_halves(const SwtEntryList *lists, size_t count)
 {
     bool has_upper = false, has_lower = false;
-    for (size_t index = 0; index < header->count; index++) {
-        has_upper |= entries[index].row < entries[index].column;
-        has_lower |= entries[index].row > entries[index].column;
+    for (const SwtEntryList *list = lists; list < lists + count; list++) {
+        for (size_t index = 0; index < list->count; index++) {
+            has_upper |= list->entries[index].row < list->entries[index].column;
+            has_lower |= list->entries[index].row > list->entries[index].column;
+        }
     }
-    if (!has_upper || !has_lower)
+    return has_upper && has_lower;
+}
+
+/* Mirroring an entry whose mirror image is also listed would double it. */
+static bool check_mirroring(const Header *header, const SwtEntryList *lists, size_t count, GError **error)
+{
+    if (!header->mirror || !has_both_halves(lists, count))
         return true;
-    g_autoptr(SwtMatrix) stored =
-        swt_matrix_from_entries(header->rows, header->width, entries, header->count, 0);
+    g_autoptr(SwtMatrix) stored = swt_matrix_from_entries(header->rows, header->width, lists, count, 0);
     if (!stored)
         return fail_at(header, header->size_line, NO_MEMORY, error);
-    for (const SwtMatrixEntry *entry = entries; entry < entries + header->count; entry++)
-        if (entry->row < entry->column &&
-            bsearch(&entry->row, stored->columns + stored->offsets[entry->column],
-                    swt_matrix_row_length(stored, entry->column), sizeof entry->row, swt_compare_columns))
-            return fail_at(
-                header, line_of_entry(header, entry - entries),
-                "a symmetric file lists only one of two mirrored entries; one with both is 'general'", error);
+    for (size_t list = 0, before = 0; list < count; before += lists[list++].count) {
+        for (size_t index = 0; index < lists[list].count; index++) {
+            SwtMatrixEntry entry = lists[list].entries[index];
+            if (entry.row < entry.column &&
+                bsearch(&entry.row, stored->columns + stored->offsets[entry.column],
+                        swt_matrix_row_length(stored, entry.column), sizeof entry.row, swt_compare_columns))
+                return fail_at(
+                    header, line_of_entry(header, before + index),
+                    "a symmetric file lists only one of two mirrored entries; one with both is 'general'",
+                    error);
+        }
+    }
     return true;
 }
 
@@ -334,15 +340,16 @@ SwtMatrix *swt_market_read(const char *path, GError **error)
     size_t threads = g_get_num_processors(),
            count = MIN(length / PIECE_BYTES, MIN(threads, MAX_PIECES) - 1) + 1;
     read_pieces(&header, pieces, count);
-    bool is_whole = gather(&header, pieces, count, error);
-    for (size_t index = 1; index < count; index++)
-        g_free(pieces[index].entries);
-    g_autofree SwtMatrixEntry *entries = pieces->entries;
-    if (!is_whole || (header.mirror && !check_halves(&header, entries, error)))
-        return NULL;
-    SwtMatrix *matrix =
-        swt_matrix_from_entries(header.rows, header.width, entries, header.count, header.mirror);
-    if (!matrix)
-        fail_at(&header, header.size_line, NO_MEMORY, error);
+    SwtEntryList lists[MAX_PIECES];
+    for (size_t index = 0; index < count; index++)
+        lists[index] = (SwtEntryList){pieces[index].entries, pieces[index].count};
+    SwtMatrix *matrix = NULL;
+    if (check_pieces(&header, pieces, count, error) && check_mirroring(&header, lists, count, error)) {
+        matrix = swt_matrix_from_entries(header.rows, header.width, lists, count, header.mirror);
+        if (!matrix)
+            fail_at(&header, header.size_line, NO_MEMORY, error);
+    }
+    for (size_t index = 0; index < count; index++)
+        g_free(lists[index].entries);
     return matrix;
 }

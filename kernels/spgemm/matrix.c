@@ -1,18 +1,6 @@
 #include "kernels/spgemm/matrix.h"
 
-#include <sys/mman.h>
-#include <unistd.h>
-
-enum { HUGE_PAGE_BYTES = 2 << 20 };
-
-void *swt_resize_array(void *array, size_t count, size_t size)
-{
-    array = g_try_realloc_n(array, count, size);
-    size_t before = (uintptr_t)array % getpagesize();
-    if (array && count * size >= 2 * HUGE_PAGE_BYTES)
-        madvise((void *)((uintptr_t)array - before), before + count * size, MADV_HUGEPAGE);
-    return array;
-}
+#include "io/array.h"
 
 SwtMatrix *swt_matrix_new(uint32_t rows, uint32_t width, size_t entries)
 {
@@ -85,23 +73,40 @@ static void add_repeats(SwtMatrix *matrix)
     }
 }
 
-SwtMatrix *swt_matrix_from_entries(uint32_t rows, uint32_t width, const SwtMatrixEntry *entries, size_t count,
-                                   int mirror)
+static void count_list(SwtMatrix *matrix, SwtEntryList list, int mirror)
 {
+    for (size_t index = 0; index < list.count; index++) {
+        SwtMatrixEntry entry = list.entries[index];
+        matrix->offsets[entry.row + 2]++;
+        if (mirror && entry.row != entry.column)
+            matrix->offsets[entry.column + 2]++;
+    }
+}
+
+static void append_list(SwtMatrix *matrix, SwtEntryList list, int mirror)
+{
+    for (size_t index = 0; index < list.count; index++) {
+        SwtMatrixEntry entry = list.entries[index];
+        append(matrix, entry.row, entry.column, entry.value);
+        if (mirror && entry.row != entry.column)
+            append(matrix, entry.column, entry.row, mirror * entry.value);
+    }
+}
+
+SwtMatrix *swt_matrix_from_entries(uint32_t rows, uint32_t width, const SwtEntryList *lists,
+                                   size_t list_count, int mirror)
+{
+    size_t count = 0;
+    for (size_t list = 0; list < list_count; list++)
+        count += lists[list].count;
     SwtMatrix *matrix = swt_matrix_new(rows, width, mirror ? 2 * count : count);
     if (!matrix)
         return NULL;
-    for (const SwtMatrixEntry *entry = entries; entry < entries + count; entry++) {
-        matrix->offsets[entry->row + 2]++;
-        if (mirror && entry->row != entry->column)
-            matrix->offsets[entry->column + 2]++;
-    }
+    for (size_t list = 0; list < list_count; list++)
+        count_list(matrix, lists[list], mirror);
     start_rows(matrix);
-    for (const SwtMatrixEntry *entry = entries; entry < entries + count; entry++) {
-        append(matrix, entry->row, entry->column, entry->value);
-        if (mirror && entry->row != entry->column)
-            append(matrix, entry->column, entry->row, mirror * entry->value);
-    }
+    for (size_t list = 0; list < list_count; list++)
+        append_list(matrix, lists[list], mirror);
     if (rows_ascend(matrix))
         return matrix;
     /* Transposing sorts. */

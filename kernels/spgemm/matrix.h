@@ -21,6 +21,11 @@ typedef struct {
     double value;
 } SwtMatrixEntry;
 
+typedef struct {
+    SwtMatrixEntry *entries;
+    size_t count;
+} SwtEntryList;
+
 /* Each function that makes a matrix returns NULL when memory runs out. */
 
 /* The offsets are zeros, and the rest is undefined. */
@@ -28,16 +33,12 @@ SwtMatrix *swt_matrix_new(uint32_t rows, uint32_t width, size_t entries);
 void swt_matrix_free(SwtMatrix *matrix);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(SwtMatrix, swt_matrix_free)
 
-/* From entries in any order; repeated ones are added. Unless `mirror` is 0, each entry off the diagonal also
- * stands across it, times `mirror`. */
-SwtMatrix *swt_matrix_from_entries(uint32_t rows, uint32_t width, const SwtMatrixEntry *entries, size_t count,
-                                   int mirror);
+/* From lists of entries in any order; repeated ones are added. Unless `mirror` is 0, each entry off the
+ * diagonal also stands across it, times `mirror`. */
+SwtMatrix *swt_matrix_from_entries(uint32_t rows, uint32_t width, const SwtEntryList *lists,
+                                   size_t list_count, int mirror);
 
 SwtMatrix *swt_matrix_transpose(const SwtMatrix *matrix);
-
-/* As g_try_realloc_n. Asks for huge pages, without which first touching a large array takes most of the time.
- */
-void *swt_resize_array(void *array, size_t count, size_t size);
 
 /* For qsort and bsearch. */
 int swt_compare_columns(const void *left, const void *right);

@@ -49,9 +49,11 @@ static const char tile_values[] = {
  * repay them. */
 #define DEFAULT_METHOD                                                                                  \
     "'merge' if a_longest_row <= 8 and b_longest_row <= 32 else "                                       \
-    "'dense' if device_is_processor and columns * device_compute_units <= 16 * products + 10**6 else "  \
+    "'dense' if device_is_processor and "                                                               \
+    "columns * device_compute_units <= min(16 * products + 10**6, 10**8) else "                         \
     "'tiled' if " HAS_MATRIX_INSTRUCTIONS " and min(a_entries_per_tile, b_entries_per_tile) >= 48 and " \
-    "row_products_variation < 1 and products >= (3 * 10**7 if prepared else 2 * 10**8) else 'binned'"
+    "row_products_variation < 1 and (3 * 10**7 if prepared else 2 * 10**8) <= products < 4 * 10**9 "    \
+    "else 'binned'"
 
 #define DEFAULT_GROUP_SIZE                                                                               \
     "32 if device_is_processor or device_max_group_size < 256 else "                                     \

@@ -142,6 +142,23 @@ static void test_too_many_entries(void)
     g_assert_nonnull(strstr(error->message, "more than 2147483647 entries"));
 }
 
+static void test_too_little_memory(gconstpointer method)
+{
+    if (!suits_device(method))
+        return;
+    g_auto(Product) product = {0};
+    g_autoptr(GError) error = NULL;
+    g_autofree char *config = g_strconcat("method=", method, NULL);
+    open_product(&product, full_matrix(400, 4, 1), full_matrix(4, 400, 1), NULL);
+    set_parameters(&product, config);
+    uint64_t real_limit = device.info.max_buffer_bytes;
+    device.info.max_buffer_bytes = 1 << 20;
+    g_assert_false(run_product(&product, &error));
+    g_assert_error(error, SWT_TRIAL_ERROR, SWT_STATUS_OVER_LIMIT);
+    device.info.max_buffer_bytes = real_limit;
+    g_assert_true(run_product(&product, NULL));
+}
+
 static void test_wrong_results(void)
 {
     g_auto(Product) product = {0};
@@ -189,6 +206,7 @@ int main(int count, char **words)
     if (!is_simulated) {
         g_test_add_func("/spgemm/many-rows", test_many_rows);
         g_test_add_func("/spgemm/too-many-entries", test_too_many_entries);
+        add_methods("too-little-memory", test_too_little_memory);
         g_test_add_func("/spgemm/wrong-results", test_wrong_results);
         g_test_add_data_func("/spgemm/oclgrind", words[0], test_oclgrind);
     }

@@ -20,5 +20,6 @@ SwtMatrix *random_matrix(GRand *random, uint32_t rows, uint32_t width, uint32_t 
             g_array_append_val(entries, entry);
         }
     }
-    return swt_matrix_from_entries(rows, width, (SwtMatrixEntry *)entries->data, entries->len, 0);
+    return swt_matrix_from_entries(rows, width,
+                                   &(SwtEntryList){(SwtMatrixEntry *)entries->data, entries->len}, 1, 0);
 }
