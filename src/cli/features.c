@@ -1,4 +1,5 @@
 #include "db/features.h"
+#include "advice/description.h"
 #include "cli/progress.h"
 #include "cli/sessions.h"
 #include "features/analyser.h"
@@ -43,8 +44,8 @@ static void print_section(const char *title, const cJSON *object)
         g_autofree char *name = g_strconcat("executed_", item->string, NULL);
         const cJSON *executed = cJSON_GetObjectItemCaseSensitive(object, name);
         swt_text_table_cell(table, "%s", item->string);
-        swt_text_table_cell(table, "%.*g", item->valuedouble == trunc(item->valuedouble) ? 15 : 4,
-                            item->valuedouble);
+        double value = cJSON_IsRaw(item) ? g_ascii_strtod(item->valuestring, NULL) : item->valuedouble;
+        swt_text_table_cell(table, "%.*g", value == trunc(value) ? 15 : 4, value);
         if (has_counts && executed)
             swt_text_table_cell(table, "%.6g", executed->valuedouble);
         swt_text_table_end_row(table);
@@ -81,23 +82,29 @@ static void report(Findings *findings, cJSON *json)
     }
 }
 
-/* Takes the static features from the kernels or, where their analysis failed with `cause`, from the database.
- */
-static bool settle_static(SwtDatabase *database, const SwtFeatureOwner *owner, const GError *cause,
-                          Findings *findings, GError **error)
+/* Takes the static features from the kernels or, where those are lacking, from the database. */
+static bool settle_static(SwtDatabase *database, const SwtFeatureOwner *owner, Findings *findings,
+                          GError **error)
 {
     if (findings->kernels)
         swt_extract_static(findings->kernels, &findings->features);
     else if (!swt_database_get_features(database, owner, SWT_KIND_STATIC, &findings->features, error))
         return false;
-    if (isnan(findings->features.values[SWT_FEATURE_kernels]))
-        findings->lacking[SWT_KIND_STATIC] = g_strdup(cause->message);
+    if (!isnan(findings->features.values[SWT_FEATURE_kernels]))
+        g_clear_pointer(&findings->lacking[SWT_KIND_STATIC], g_free);
     return true;
 }
 
+static Findings findings_of(cJSON *kernels, const GError *cause)
+{
+    Findings findings = {.features = swt_features_unknown(), .kernels = kernels};
+    findings.lacking[SWT_KIND_STATIC] = cause ? g_strdup(cause->message) : NULL;
+    return findings;
+}
+
 /* Stores the features of a source that holds its headers, or recalls them where there is no LLVM. */
-static bool keep_source(const SwtInvocation *invocation, const SwtAnalysis *analysis, const GError *cause,
-                        Findings *findings, GError **error)
+static bool keep_source(const SwtInvocation *invocation, const SwtAnalysis *analysis, Findings *findings,
+                        GError **error)
 {
     g_autofree char *identity =
         g_strjoin("\n", analysis->kernel ?: "", analysis->options, analysis->source, NULL);
@@ -107,10 +114,11 @@ static bool keep_source(const SwtInvocation *invocation, const SwtAnalysis *anal
         "{}",
         false};
     g_autoptr(SwtDatabase) database = swt_database_open(invocation->database_path, SWT_DATABASE_WRITE, error);
-    if (!database || !settle_static(database, &owner, cause, findings, error))
+    if (!database || !settle_static(database, &owner, findings, error))
         return false;
     if (findings->lacking[SWT_KIND_STATIC])
-        return swt_fail(error, SWT_ERROR_NO_ANSWER, "no static features: %s", cause->message);
+        return swt_fail(error, SWT_ERROR_NO_ANSWER, "no static features: %s",
+                        findings->lacking[SWT_KIND_STATIC]);
     return swt_database_put_features(database, &owner, &findings->features, error);
 }
 
@@ -126,36 +134,18 @@ static bool describe_source(const SwtInvocation *invocation, const Request *requ
     g_autofree char *inclusion = g_strdup_printf("#include \"%s\"\n", path);
     SwtAnalysis analysis = {
         .name = path, .source = joined ?: inclusion, .options = options, .kernel = request->kernel};
-    g_auto(Findings)
-        findings = {.features = swt_features_unknown(), .kernels = swt_analyse(&analysis, &cause)};
+    cJSON *kernels = swt_analyse(&analysis, &cause);
+    g_auto(Findings) findings = findings_of(kernels, cause);
     if (cause && (!joined || g_error_matches(cause, SWT_ERROR, SWT_ERROR_INPUT))) {
         g_propagate_error(error, g_steal_pointer(&cause));
         return false;
     }
     if (!joined)
         swt_extract_static(findings.kernels, &findings.features);
-    else if (!keep_source(invocation, &analysis, cause, &findings, error))
+    else if (!keep_source(invocation, &analysis, &findings, error))
         return false;
     report(&findings, invocation->wants_json ? invocation->json : NULL);
     return true;
-}
-
-static cJSON *input_features(const SwtSession *session)
-{
-    cJSON *input = cJSON_CreateObject();
-    const GArray *features = swt_pool_features(session->pool);
-    for (guint index = 0; index < features->len; index++) {
-        const SwtFeature *feature = &g_array_index(features, SwtFeature, index);
-        cJSON_AddNumberToObject(input, feature->name, feature->value);
-    }
-    const SwtProblem *problem = session->problem;
-    g_auto(GStrv) sizes = g_strsplit(problem->input_label, "x", -1);
-    for (size_t axis = 0; !session->target->workload && g_ascii_isdigit(sizes[axis] ? *sizes[axis] : 0);
-         axis++) {
-        g_autofree char *name = g_strdup_printf("size_%zu", axis);
-        cJSON_AddNumberToObject(input, name, g_ascii_strtod(sizes[axis], NULL));
-    }
-    return input;
 }
 
 static SwtChoice *choose_config(const SwtProblem *problem, const char *text, GError **error)
@@ -189,12 +179,11 @@ static bool describe_session(SwtSession *session, cJSON *json, const void *data,
     g_autofree char *key = swt_config_key(problem->space, config);
     SwtFeatureOwner owner = {session->subject, key, session->target->workload};
     g_autoptr(GError) cause = NULL;
-    g_auto(Findings) findings = {swt_features_unknown(),
-                                 swt_extract_kernels(session->target, programs, &cause),
-                                 input_features(session),
-                                 {0}};
+    cJSON *kernels = swt_extract_kernels(session->target, programs, &cause);
+    g_auto(Findings) findings = findings_of(kernels, cause);
+    findings.input = swt_describe_features(problem, session->target->plan);
     swt_extract_device(&session->device, &findings.features);
-    if (!settle_static(session->database, &owner, cause, &findings, error) ||
+    if (!settle_static(session->database, &owner, &findings, error) ||
         (!request->skips_probes && !probe(session, config, programs, &findings, error)) ||
         !swt_database_put_features(session->database, &owner, &findings.features, error))
         return false;

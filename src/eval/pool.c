@@ -313,11 +313,6 @@ bool swt_pool_consult(SwtPool *pool, const SwtMessage *request, GArray *records,
     return ask_first(pool, request, task, records, error);
 }
 
-const GArray *swt_pool_features(const SwtPool *pool)
-{
-    return pool->features;
-}
-
 static void employ(SwtPool *pool, SwtWorker *worker, bool is_first_runner)
 {
     if (!is_open(worker)) {

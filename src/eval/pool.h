@@ -33,9 +33,6 @@ void swt_pool_open(SwtPool *pool, const SwtProblem *problem, GBytes *packed, con
 /* After opening, and before the first submission: has the first worker answer a request with `records`. */
 bool swt_pool_consult(SwtPool *pool, const SwtMessage *request, GArray *records, GError **error);
 
-/* What swt_pool_examine found; empty for a T1 problem. */
-const GArray *swt_pool_features(const SwtPool *pool);
-
 /* The shortest deadline that the pool would give a phase. */
 double swt_pool_least_timeout_s(const SwtPool *pool, SwtPhase phase);
 

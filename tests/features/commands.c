@@ -28,7 +28,7 @@ static void test_problem(void)
     g_assert_cmpfloat(test_number(answer, "dynamic.larger_group_time_ratio"), >, 0);
     g_assert_cmpfloat(test_number(answer, "dynamic.preferred_group_multiple"), >=, 1);
     g_assert_cmpfloat(test_number(answer, "device.compute_units"), >=, 1);
-    g_assert_cmpfloat(test_number(answer, "input.size_0"), ==, 65536);
+    g_assert_cmpfloat(test_number(answer, "input.ProblemSize_0"), ==, 65536);
     g_assert_cmpint(
         cJSON_GetArraySize(test_item(test_run(0, "sql --json 'SELECT * FROM trials'")->json, "rows")), ==, 0);
     if (need_analyser())
