@@ -5,6 +5,7 @@ AM_CPPFLAGS = -I$(srcdir)/src -I$(srcdir) -D_GNU_SOURCE -DCL_TARGET_OPENCL_VERSI
 AM_CFLAGS = -std=gnu11 -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wformat=2 $(WERROR)
 AM_LDFLAGS = -Wl,--as-needed
 ARFLAGS = cr
+ACLOCAL_AMFLAGS = -I build-aux
 LIBS += $(DEPENDENCIES_LIBS)
 
 noinst_LIBRARIES =

@@ -111,7 +111,6 @@ static void add_parameters(cJSON *steps, const SwtSpace *space)
                      : cJSON_CreateArray());
 }
 
-/* A user's expression may end in a comment, so a line break follows it. */
 static void add_workload(cJSON *steps, const SwtPlan *plan)
 {
     const SwtWorkload *workload = swt_plan_workload(plan);
@@ -121,7 +120,7 @@ static void add_workload(cJSON *steps, const SwtPlan *plan)
             add_literal(steps, SWT_STEP_CONSTANT, name, *swt_plan_value(plan, NULL, name));
     add_parameters(steps, swt_plan_space(plan));
     for (const SwtWorkloadParameter *parameter = workload->parameters; parameter->name; parameter++)
-        add_formula(steps, SWT_STEP_CONDITION, "", "not (%s\n) or %s in (%s\n)", parameter->when ?: "True",
+        add_formula(steps, SWT_STEP_CONDITION, "", "not (%s) or %s in (%s)", parameter->when ?: "True",
                     parameter->name, parameter->values);
     for (const char *const *condition = workload->conditions; condition && *condition; condition++)
         add_formula(steps, SWT_STEP_CONDITION, "", "%s", *condition);
@@ -140,7 +139,7 @@ static void add_constants(cJSON *steps, const SwtDefinition *definition, const c
             add_formula(steps, SWT_STEP_CONSTANT, name, value.kind == SWT_VALUE_LIST ? "[%s]" : "%s",
                         sizes->str);
         } else if (origin) {
-            add_formula(steps, SWT_STEP_CONSTANT, name, value.kind == SWT_VALUE_INTEGER ? "int(%s\n)" : "%s",
+            add_formula(steps, SWT_STEP_CONSTANT, name, value.kind == SWT_VALUE_INTEGER ? "int(%s)" : "%s",
                         origin);
         } else if (!cJSON_GetObjectItemCaseSensitive(features, name)) {
             add_literal(steps, SWT_STEP_CONSTANT, name, value);
@@ -209,7 +208,7 @@ static void add_conditions(cJSON *steps, const SwtDefinition *definition)
         const SwtFormula *formula = g_hash_table_lookup(definition->origins, name);
         g_autofree char *values =
             formula ? g_strdup(formula->text) : literal(swt_scope_value(&definition->scope, index));
-        add_formula(steps, SWT_STEP_CONDITION, "", "%s in (%s\n)", name, values);
+        add_formula(steps, SWT_STEP_CONDITION, "", "%s in (%s)", name, values);
     }
 }
 

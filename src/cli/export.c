@@ -1,5 +1,8 @@
 #include "exchange/export.h"
+#include "advice/header.h"
 #include "cli/results.h"
+
+#define HEADER_FORMAT "c-header"
 
 static const SwtExportFormat *choose_format(const char *name, const char *output, GError **error)
 {
@@ -9,15 +12,12 @@ static const SwtExportFormat *choose_format(const char *name, const char *output
         if (name ? g_ascii_strcasecmp(name, format->name) == 0
                  : format->ending && g_str_has_suffix(file, format->ending))
             return format;
-        g_string_append_printf(names, "%s%s",
-                               !names->len      ? ""
-                               : format[1].name ? ", "
-                                                : " or ",
-                               format->name);
+        g_string_append_printf(names, "%s%s", names->len ? ", " : "", format->name);
     }
     if (!name)
         return swt_export_formats;
-    g_set_error(error, SWT_ERROR, SWT_ERROR_INPUT, "--format takes %s, not '%s'", names->str, name);
+    g_set_error(error, SWT_ERROR, SWT_ERROR_INPUT, "--format takes %s or " HEADER_FORMAT ", not '%s'",
+                names->str, name);
     return NULL;
 }
 
@@ -73,12 +73,28 @@ static guint write_runs(GString *text, const SwtQuestion *question, const GPtrAr
     return format->write(text, (const SwtExportPart *)parts->data, parts->len, error) ? count : 0;
 }
 
+static bool deliver(SwtInvocation *invocation, const SwtQuestion *question, const char *format,
+                    const char *output, const GString *text, guint count, GError **error)
+{
+    if (count == 0 || (output && !swt_question_save(question, output, text, error)))
+        return false;
+    swt_json_add_text(invocation->json, "format", format);
+    swt_json_add_number(invocation->json, "results", count);
+    if (invocation->wants_json)
+        swt_json_add_text(invocation->json, output ? "output" : "text", output ? output : text->str);
+    else if (output)
+        printf("Wrote %u result%s to %s (%s).\n", count, count == 1 ? "" : "s", output, format);
+    else
+        fputs(text->str, stdout);
+    return true;
+}
+
 static bool run_export(SwtInvocation *invocation, GError **error)
 {
     g_autofree char *format_name = NULL, *output = NULL;
     const GOptionEntry options[] = {
         {"format", 0, 0, G_OPTION_ARG_FILENAME, &format_name,
-         "t4, t4-ktt, kernel-tuner or csv (default: csv for FILE.csv, else t4)", "FORMAT"},
+         "t4, t4-ktt, kernel-tuner, csv or c-header (default: by the ending .csv or .h, else t4)", "FORMAT"},
         {"output", 'o', 0, G_OPTION_ARG_FILENAME, &output, "The file to write (default: standard output)",
          "FILE"},
         G_OPTION_ENTRY_NULL,
@@ -87,31 +103,24 @@ static bool run_export(SwtInvocation *invocation, GError **error)
     SwtQuestionOptions shared = SWT_OPTION_FILTERS | SWT_OPTION_PROBLEM | SWT_OPTION_WHERE | SWT_OPTION_RUN;
     if (!swt_question_parse(&question, invocation, shared, options, error))
         return false;
+    g_autoptr(GString) text = g_string_new(NULL);
+    if (format_name ? g_ascii_strcasecmp(format_name, HEADER_FORMAT) == 0
+                    : output && g_str_has_suffix(output, ".h"))
+        return deliver(invocation, &question, HEADER_FORMAT, output, text,
+                       swt_header_write(text, question.database, &question.filter, error), error);
     const SwtExportFormat *format = choose_format(format_name, output, error);
     g_autoptr(cJSON) rows = format ? swt_question_current(&question, swt_database_runs, error) : NULL;
     if (!rows)
         return false;
     g_autoptr(GPtrArray) runs = swt_newest_runs(rows);
-    g_autoptr(GString) text = g_string_new(NULL);
     guint count = check_parts(runs, format, error) ? write_runs(text, &question, runs, format, error) : 0;
-    if (count == 0 || (output && !swt_question_save(&question, output, text, error)))
-        return false;
-
-    swt_json_add_text(invocation->json, "format", format->name);
-    swt_json_add_number(invocation->json, "results", count);
-    if (invocation->wants_json)
-        swt_json_add_text(invocation->json, output ? "output" : "text", output ? output : text->str);
-    else if (output)
-        printf("Wrote %u result%s to %s (%s).\n", count, count == 1 ? "" : "s", output, format->name);
-    else
-        fputs(text->str, stdout);
-    return true;
+    return deliver(invocation, &question, format->name, output, text, count, error);
 }
 
 const SwtCommand swt_export_command = {
     .name = "export",
     .operands = "[PROBLEM]",
-    .summary = "Write results as T4, as a Kernel Tuner cache, or as a CSV table",
+    .summary = "Write results as T4, a Kernel Tuner cache, a CSV table or a C header",
     .example = "swarmtune export gemm --size 4096x4096 --format kernel-tuner --output cache.json",
     .max_operands = 1,
     .run = run_export,

@@ -2,3 +2,22 @@
 noinst_LIBRARIES += libmodels.a
 libmodels_a_SOURCES = src/lookup/model.c src/lookup/model.h src/lookup/recipe.c src/lookup/recipe.h
 
+lib_LTLIBRARIES = libswarmtune.la
+libswarmtune_la_SOURCES = src/lookup/answer.c src/lookup/cache.c src/lookup/cache.h src/lookup/open.c \
+	src/lookup/tuning.h db/model_rows.c $(libmodels_a_SOURCES) $(libpredict_a_SOURCES) $(libexpr_a_SOURCES)
+libswarmtune_la_CFLAGS = $(libpredict_a_CFLAGS) -fno-semantic-interposition -pthread
+libswarmtune_la_LDFLAGS = $(AM_LDFLAGS) -version-info 0:0:0 -no-undefined -export-symbols-regex '^swt_(tuning|settings)_'
+# Of all that the programs link, the library gets only these. Automake must not see the target's name here.
+LOOKUP_LIBRARY = libswarmtune.la
+$(LOOKUP_LIBRARY): LIBS = $(SQLITE_LIBS) -lm
+pkginclude_HEADERS += src/swarmtune/swarmtune.h
+
+pkgconfigdir = $(libdir)/pkgconfig
+pkgconfig_DATA = swarmtune.pc
+nobase_dist_doc_DATA += examples/lookup/transpose.c
+EXTRA_DIST += bench/lookup.c docs/library.md
+
+check_PROGRAMS += tests/lookup/library
+tests_lookup_library_SOURCES = tests/lookup/library.c tests/predict/stored.c tests/predict/stored.h
+tests_lookup_library_CPPFLAGS = $(AM_CPPFLAGS) -DCOMPILER='"$(CC) $(CFLAGS)"'
+tests_lookup_library_LDADD = libswarmtune.la $(STORED_ARCHIVES)

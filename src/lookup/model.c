@@ -1,6 +1,7 @@
 #include "lookup/model.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 const char *const swt_origin_names[] = {"default", "predicted", "measured"};
 
@@ -60,6 +61,10 @@ static bool read_row(SwtModel *model, const SwtModelRow *row)
     if (!swt_recipe_parse(&model->recipe, row->recipe))
         return false;
     model->feature_count = swt_recipe_count(&model->recipe, SWT_STEP_INPUT);
+    while (model->size_count < model->feature_count &&
+           strncmp(model->recipe.steps[model->size_count].name, SWT_SIZE_FEATURE, strlen(SWT_SIZE_FEATURE)) ==
+               0)
+        model->size_count++;
     if (!read_configs(model, row->configs) || !read_inputs(model, row->inputs))
         return false;
     model->predictor =

@@ -24,6 +24,7 @@ typedef struct {
     SwtModelConfig *configs; /* the predictor's candidates, then winners that are none */
     SwtModelInput *inputs;   /* the predictor's, the newest first */
     size_t config_count, input_count, feature_count;
+    size_t size_count; /* the first features are the ProblemSize */
 } SwtModel;
 
 /* Keeps nothing of `row`. NULL when it is damaged or of another release, or memory runs out. */

@@ -94,7 +94,7 @@ SwtValue *swt_recipe_bind(const SwtRecipe *recipe, const double *features, SwtAr
     return variables;
 }
 
-static bool append_option(const SwtStep *step, SwtValue value, char *options)
+bool swt_step_append_option(const SwtStep *step, SwtValue value, char *options)
 {
     char buffer[SWT_NUMBER_TEXT_SIZE];
     const char *text = swt_value_text(value, buffer);
@@ -125,7 +125,7 @@ static bool take_step(const SwtRecipe *recipe, size_t index, SwtValue *variables
         return value.kind == SWT_VALUE_TEXT && !arena->blocks;
     }
     if (step->kind > SWT_STEP_CONDITION)
-        return value.kind != SWT_VALUE_LIST && append_option(step, value, settings->options);
+        return value.kind != SWT_VALUE_LIST && swt_step_append_option(step, value, settings->options);
     double count = swt_value_number(value);
     if (!(count >= 1 && count <= fmin(COUNT_LIMIT, (double)SIZE_MAX) && count == floor(count)))
         return false;

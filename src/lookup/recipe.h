@@ -65,6 +65,9 @@ SwtValue *swt_recipe_bind(const SwtRecipe *recipe, const double *features, SwtAr
 bool swt_recipe_apply(const SwtRecipe *recipe, SwtValue *variables, const SwtValue *values,
                       SwtSettings *settings);
 
+/* Appends a flag or a macro with this value. False when SWT_OPTIONS_SIZE has no room for it. */
+bool swt_step_append_option(const SwtStep *step, SwtValue value, char *options);
+
 /* Tells an edited source. FNV-1a of the text without a BOM or carriage returns, cut to fit an integer
  * literal. */
 int64_t swt_source_fingerprint(const char *text);

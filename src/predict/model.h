@@ -7,7 +7,7 @@
 #include "predict/numbers.h"
 #include "predict/predictor.h"
 
-enum { SWT_TREES_PER_FOLD = 20, SWT_NETWORK_KINDS = 3, SWT_MOST_FOLDS = 20 };
+enum { SWT_TREES_PER_FOLD = 20, SWT_NETWORK_KINDS = 3, SWT_MOST_FOLDS = 8 };
 
 typedef struct {
     uint32_t format, input_count, feature_count, candidate_count, fold_count;
@@ -68,7 +68,8 @@ typedef struct {
 /* scaling.c */
 bool swt_scaling_fit(SwtPredictor *predictor, const double *features);
 
-/* Returns the natural logarithm of the greatest factor by which a feature lies outside what was seen. */
+/* Returns how far the features lie outside what was seen, as the natural logarithm of a factor. Among many
+ * features, one counts for less. */
 float swt_scaling_apply(const SwtPredictor *predictor, const double *features, float *point);
 
 /* network.c; `speeds` gets the fold's estimates, times `weight`, added. */

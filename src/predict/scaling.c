@@ -5,7 +5,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { SMALL_SHARE = 20, LOGARITHMIC_MARGIN = 64 };
+enum { SMALL_SHARE = 20, LOGARITHMIC_MARGIN = 64, FEW_FEATURES = 4 };
 
 #define LEAST_DEVIATION 0.02F /* keeps differences of a few percent from deciding who is near */
 
@@ -73,8 +73,8 @@ float swt_scaling_apply(const SwtPredictor *predictor, const double *features, f
         if (!isfinite(features[feature]))
             continue;
         float value = squash(features[feature], scale), seen = swt_clamp(value, scale->low, scale->high);
-        excess = fmaxf(excess, fabsf(value - seen));
+        excess += (value - seen) * (value - seen);
         point[feature] = (seen - scale->mean) / scale->deviation;
     }
-    return excess;
+    return sqrtf(excess / fmaxf((float)predictor->header->feature_count / FEW_FEATURES, 1));
 }

@@ -1,0 +1,170 @@
+/* The predictor on made-up inputs whose best configuration is known. */
+#include "predict/predictor.h"
+
+#include <glib.h>
+#include <math.h>
+
+enum { SIDE = 6, CONFIGS = SIDE * SIDE, FEATURES = 4, MOST_INPUTS = 240, TRIES = 200 };
+
+typedef struct {
+    double features[MOST_INPUTS][FEATURES], settings[CONFIGS][2];
+    uint32_t groups[MOST_INPUTS];
+    SwtObservation observations[MOST_INPUTS * CONFIGS];
+    SwtExamples examples;
+} World;
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(SwtPredictor, swt_predictor_free)
+
+/* The first two features decide; the third is noise, and the last is often unknown. */
+static void draw_features(GRand *random, double *features)
+{
+    for (size_t feature = 0; feature < FEATURES; feature++)
+        features[feature] = exp2(g_rand_double_range(random, 0, SIDE - 1));
+    features[FEATURES - 1] = g_rand_boolean(random) ? NAN : 0;
+}
+
+static double time_of(const double *features, size_t config)
+{
+    size_t row = config / SIDE, column = config % SIDE;
+    return 1 + 0.2 * pow(row - log2(features[0]), 2) + 0.2 * pow(column - log2(features[1]), 2);
+}
+
+static double speed_of(const double *features, size_t config)
+{
+    double best = INFINITY;
+    for (size_t other = 0; other < CONFIGS; other++)
+        best = MIN(best, time_of(features, other));
+    return best / time_of(features, config);
+}
+
+static World *make_world(GRand *random, size_t inputs, double share)
+{
+    static const bool is_category[2] = {false, false};
+    World *world = g_new0(World, 1);
+    size_t count = 0;
+    for (uint32_t input = 0; input < inputs; input++) {
+        draw_features(random, world->features[input]);
+        world->groups[input] = input;
+        for (uint32_t config = 0; config < CONFIGS; config++)
+            if (config == 0 || g_rand_double(random) < share)
+                world->observations[count++] =
+                    (SwtObservation){input, config, (input + 1) * time_of(world->features[input], config)};
+    }
+    for (unsigned config = 0; config < CONFIGS; config++) {
+        world->settings[config][0] = 1U << config / SIDE;
+        world->settings[config][1] = 1U << config % SIDE;
+    }
+    world->examples = (SwtExamples){inputs,
+                                    FEATURES,
+                                    CONFIGS,
+                                    2,
+                                    count,
+                                    world->features[0],
+                                    world->groups,
+                                    world->settings[0],
+                                    is_category,
+                                    world->observations,
+                                    .default_config = SIZE_MAX};
+    return world;
+}
+
+static void assert_quality(size_t inputs, double share, double least)
+{
+    g_autoptr(GRand) random = g_rand_new_with_seed(inputs);
+    g_autofree World *world = make_world(random, inputs, share);
+    g_autoptr(SwtPredictor) predictor = swt_predictor_train(&world->examples);
+    double speed = 0, confidence = 0, features[FEATURES];
+    for (int round = 0; round < TRIES; round++) {
+        SwtRanking ranking;
+        draw_features(random, features);
+        g_assert_true(swt_predictor_rank(predictor, features, &ranking));
+        speed += speed_of(features, swt_predictor_config(predictor, ranking.guesses[0].candidate)) / TRIES;
+        confidence += ranking.guesses[0].confidence / TRIES;
+    }
+    g_assert_cmpfloat(speed, >, least);
+    g_assert_cmpfloat_with_epsilon(confidence, speed, 0.12);
+    g_assert_cmpfloat(swt_predictor_quality(predictor)->blend, >,
+                      swt_predictor_quality(predictor)->experts[SWT_EXPERT_FIXED]);
+}
+
+static void test_quality(void)
+{
+    assert_quality(MOST_INPUTS, 1, 0.97);
+    assert_quality(MOST_INPUTS, 0.25, 0.92);
+    assert_quality(20, 1, 0.7);
+}
+
+/* Twins with random times can be told from each other only by cheating. */
+static void test_groups_stay_together(void)
+{
+    g_autoptr(GRand) random = g_rand_new_with_seed(1);
+    g_autofree World *world = make_world(random, 100, 1);
+    for (size_t input = 0; input < 100; input += 2) {
+        memcpy(world->features[input + 1], world->features[input], sizeof world->features[0]);
+        world->groups[input + 1] = input;
+        for (size_t cell = input * CONFIGS; cell < (input + 1) * CONFIGS; cell++)
+            world->observations[cell].time = world->observations[cell + CONFIGS].time =
+                g_rand_double_range(random, 1, 10);
+    }
+    g_autoptr(SwtPredictor) predictor = swt_predictor_train(&world->examples);
+    g_assert_cmpfloat(swt_predictor_quality(predictor)->blend, <, 0.5);
+}
+
+static void test_odd_examples(void)
+{
+    g_autoptr(GRand) random = g_rand_new_with_seed(2);
+    static const double extremes[] = {0, -1, 1e-300, 1e300, -1e300, NAN};
+    for (int round = 0; round < 40; round++) {
+        g_autofree World *world = make_world(random, 1 + round % 25, g_rand_double(random));
+        bool is_barred[CONFIGS] = {[7] = true};
+        world->examples.is_barred = is_barred;
+        world->examples.feature_count = round % (FEATURES + 1);
+        world->features[0][round % FEATURES] = extremes[round % G_N_ELEMENTS(extremes)];
+        for (size_t index = 0; index < world->examples.observation_count; index++)
+            if (world->observations[index].config == 8)
+                world->observations[index].time = INFINITY;
+        g_autoptr(SwtPredictor) predictor = swt_predictor_train(&world->examples);
+        SwtRanking ranking;
+        g_assert_true(swt_predictor_rank(predictor, extremes + round % 3, &ranking) && ranking.count > 0);
+        for (const SwtGuess *guess = ranking.guesses; guess < ranking.guesses + ranking.count; guess++) {
+            size_t config = swt_predictor_config(predictor, guess->candidate);
+            g_assert_true(config != 7 && config != 8 && guess->confidence >= 0 && guess->confidence <= 1);
+            g_assert_cmpfloat(guess->score, <=, ranking.guesses[0].score);
+        }
+    }
+}
+
+static void test_storing(void)
+{
+    g_autoptr(GRand) random = g_rand_new_with_seed(3);
+    g_autofree World *world = make_world(random, 30, 0.5);
+    g_autoptr(SwtPredictor) first = swt_predictor_train(&world->examples),
+                            second = swt_predictor_train(&world->examples);
+    size_t size = 0;
+    const void *bytes = swt_predictor_bytes(first, &size);
+    g_assert_cmpmem(bytes, size, swt_predictor_bytes(second, &size), size);
+    g_assert_null(swt_predictor_load(bytes, size - 1, 30, FEATURES));
+    g_assert_null(swt_predictor_load(bytes, size, 31, FEATURES));
+    SwtRanking expected, ranking;
+    g_assert_true(swt_predictor_rank(first, world->features[0], &expected));
+    for (int damages = 0; damages < 300; damages++) {
+        g_autofree guint8 *copy = g_memdup2(bytes, size);
+        for (int damage = 0; damage < MIN(damages, 3); damage++)
+            copy[g_rand_int_range(random, 0, damages % 2 ? 300 : (int)size)] = g_rand_int(random);
+        g_autoptr(SwtPredictor) loaded = swt_predictor_load(copy, size, 30, FEATURES);
+        g_assert_true(loaded ? swt_predictor_rank(loaded, world->features[0], &ranking) : damages > 0);
+        if (damages == 0)
+            g_assert_cmpmem(ranking.guesses, ranking.count * sizeof(SwtGuess), expected.guesses,
+                            expected.count * sizeof(SwtGuess));
+    }
+}
+
+int main(int count, char **words)
+{
+    g_test_init(&count, &words, NULL);
+    g_test_add_func("/learning/quality", test_quality);
+    g_test_add_func("/learning/groups-stay-together", test_groups_stay_together);
+    g_test_add_func("/learning/odd-examples", test_odd_examples);
+    g_test_add_func("/learning/storing", test_storing);
+    return g_test_run();
+}
