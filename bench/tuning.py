@@ -94,7 +94,7 @@ def race(examples: list[Example], options: argparse.Namespace) -> None:
     for example in examples:
         for seed in range(1, options.seeds + 1):
             theirs = example.kernel_tuner(strategy=options.strategy, budget=options.budget, seed=seed)
-            ours, seconds = example.swarmtune("tune", "--seed", seed, "--time", theirs["seconds"] / 10)
+            ours, seconds = example.swarmtune("tune", "--seed", seed, "--time", 0.095 * theirs["seconds"])
             their_ms, our_ms = example.measure([theirs["best"], ours["best"]["config"]], options.rounds)
             their_cells = (theirs["seconds"], theirs["tried"], their_ms)
             print_row(example.name, seed, *their_cells, seconds, ours["measured"], our_ms, our_ms / their_ms)

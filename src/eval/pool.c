@@ -16,7 +16,7 @@ enum {
     TIMEOUT_BASELINES = 20,
 };
 
-#define CONTEXT_CLOSING_SECONDS 0.035
+#define CONTEXT_CLOSING_SECONDS 0.05
 
 struct SwtPool {
     SwtCrew crew;
