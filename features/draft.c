@@ -127,9 +127,11 @@ static char *add_side_parameter(const Writer *writer, int axis)
     g_autoptr(GArray) choices = g_array_new(false, false, sizeof(gint64));
     for (gint64 side = MIN(least[row][axis], standard); side <= MAX(most[row][axis], standard); side *= 2)
         g_array_append_val(choices, side);
-    char *name = g_strdup_printf("group_size_%c", "xyz"[axis]);
-    add_choices(writer, name, choices, standard);
-    return name;
+    GString *name = g_string_append_c(g_string_new("group_size_"), "xyz"[axis]);
+    while (strstr(writer->draft->source, name->str)) /* as a macro, it would replace the source's own name */
+        g_string_prepend(name, "tuned_");
+    add_choices(writer, name->str, choices, standard);
+    return g_string_free(name, false);
 }
 
 static char *choose_side(const Writer *writer, int axis)

@@ -194,7 +194,7 @@ static void test_init_sizes(void)
                        "kernel void first(global int *out) {}\n"
                        "kernel void k(global float *out, global int8 *rows, constant float *taps, Pair pair, "
                        "int n, local float *room) {\n"
-                       "  size_t i = get_global_id(0); room[get_local_id(0)] = pair.b;\n"
+                       "  size_t i = get_global_id(0), group_size_x; room[get_local_id(0)] = pair.b;\n"
                        "  for (int k = 0; k < n; k++) out[3 * i + 2] += rows[i * n + k].s7 * taps[k %% 5] + "
                        "room[get_local_id(0)];\n}\n");
     test_run(0, "init k.cl --kernel k");
@@ -205,7 +205,7 @@ static void test_init_sizes(void)
     g_assert_cmpstr(test_text(arguments, "1.Type"), ==, "int32x8");
     g_assert_cmpstr(test_text(arguments, "1.AccessType"), ==, "ReadOnly");
     g_assert_cmpfloat(test_number(arguments, "3.TypeSize"), ==, 8);
-    assert_tunes("128", "group_size_x");
+    assert_tunes("128", "tuned_group_size_x");
 }
 
 int main(int count, char **words)
