@@ -243,5 +243,6 @@ char *swt_source_read(const char *path, const char *options, GError **error)
         swt_include_join(&context, (const char *const[]){path, NULL}, &joined, error);
     swt_snapshot_free(context.snapshot);
     g_free(joined.code);
+    g_free(joined.files);
     return joined.text;
 }
