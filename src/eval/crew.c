@@ -51,7 +51,7 @@ static void signal_others(SwtCrew *crew, int number, gint64 stopped_us)
 static void begin_solo(SwtCrew *crew, SwtWorker *worker)
 {
     crew->soloist = worker;
-    crew->solo_since_us = g_get_monotonic_time();
+    crew->solo_since_us = worker->since_us = g_get_monotonic_time();
     signal_others(crew, SIGSTOP, 0);
     swt_message_send(worker->process.socket, &(SwtMessage){.kind = SWT_GRANT_QUIET});
 }

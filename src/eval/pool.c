@@ -367,7 +367,7 @@ static bool needs_another_worker(const SwtPool *pool)
     if (count == 0 || (!pool->has_one_runner && oldest && oldest->is_retry && !has_fresh_runner(pool)))
         return count < pool->worker_limit;
     bool is_staged = pool->has_one_runner && starting >= STARTING_AT_ONCE;
-    return count < pool->worker_limit && !is_staged && idle == 0 && coming + 1 > starting && coming > 0;
+    return count < pool->worker_limit && !is_staged && idle == 0 && coming >= MAX(starting, 1);
 }
 
 static bool dispatch(SwtPool *pool, GError **error)
