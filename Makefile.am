@@ -12,7 +12,7 @@ noinst_LIBRARIES =
 check_PROGRAMS =
 BUILT_SOURCES =
 CLEANFILES = $(BUILT_SOURCES)
-EXTRA_DIST = CHANGELOG.md LICENSE quickstart docs/architecture.md docs/tuning.md docs/verification.md docs/workloads.md \
+EXTRA_DIST = CHANGELOG.md LICENSE quickstart docs/architecture.md docs/benchmarks.md docs/tuning.md docs/verification.md docs/workloads.md \
 	ruff.toml bench/kernel_tuner_peer.py bench/tuning.py
 nobase_dist_doc_DATA = examples/matmul/matmul.cl examples/matmul/matmul.json \
 	examples/reduction/reduction.cl examples/reduction/reduction.json \
@@ -52,4 +52,5 @@ include tests/local.mk
 TIDY_FILES = `cd $(srcdir) && find bench db examples features kernels src tests -name '*.c'`
 .PHONY: tidy
 tidy: $(BUILT_SOURCES)
-	printf '$(srcdir)/%s\n' $(TIDY_FILES) | xargs -P "`nproc`" -I {} clang-tidy --quiet {} -- -std=gnu11 -I. $(AM_CPPFLAGS)
+	printf '$(srcdir)/%s\n' $(TIDY_FILES) | xargs -P "`nproc`" -I {} clang-tidy --quiet {} -- -std=gnu11 -I. \
+		$(AM_CPPFLAGS) $(LLVM_CPPFLAGS) -isystem /usr/local/cuda/include
