@@ -91,7 +91,7 @@ bool swt_predictor_rank(const SwtPredictor *predictor, const double *features, S
 
     float remoteness =
         fmaxf(excess / FAR_EXCESS, neighbours.distances[0] / (FAR_DISTANCE * header->usual_distance));
-    float trust = header->trust / (1 + remoteness * remoteness * remoteness);
+    float trust = header->trust / (1 + remoteness * remoteness / 4);
     ranking->count = 0;
     ranking->nearest = neighbours.inputs[0];
     ranking->distance = neighbours.distances[0];
