@@ -118,15 +118,16 @@ static bool borrow_model(Adviser *adviser, SwtModelKey own, GError **error)
     const SwtAdviceRequest *request = adviser->request;
     SwtAdvice *advice = adviser->advice;
     g_autoptr(GArray) entries = swt_database_model_entries(request->database, own.problem_key, error);
-    for (guint index = 0; entries && !advice->model && index < 2 * entries->len; index++) {
-        const SwtModelEntry *entry = &g_array_index(entries, SwtModelEntry, index % entries->len);
-        bool is_alike = entry->is_processor == request->subject->device->is_processor;
-        if (is_alike != (index < entries->len) || !g_str_equal(entry->key.options, own.options))
-            continue;
-        if (!swt_model_obtain(request->database, &entry->key, &advice->model, error))
-            return false;
-        advice->lender = advice->model ? g_strdup(entry->key.device) : NULL;
-    }
+    for (int wants_alike = 1; wants_alike >= 0; wants_alike--)
+        for (guint index = 0; entries && !advice->model && index < entries->len; index++) {
+            const SwtModelEntry *entry = &g_array_index(entries, SwtModelEntry, index);
+            bool is_alike = entry->is_processor == request->subject->device->is_processor;
+            if (is_alike != wants_alike || !g_str_equal(entry->key.options, own.options))
+                continue;
+            if (!swt_model_obtain(request->database, &entry->key, &advice->model, error))
+                return false;
+            advice->lender = advice->model ? g_strdup(entry->key.device) : NULL;
+        }
     return entries;
 }
 

@@ -19,5 +19,4 @@ EXTRA_DIST += bench/lookup.c docs/library.md
 
 check_PROGRAMS += tests/lookup/library
 tests_lookup_library_SOURCES = tests/lookup/library.c tests/predict/stored.c tests/predict/stored.h
-tests_lookup_library_CPPFLAGS = $(AM_CPPFLAGS) -DCOMPILER='"$(CC) $(CFLAGS)"'
 tests_lookup_library_LDADD = libswarmtune.la $(STORED_ARCHIVES)

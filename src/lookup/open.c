@@ -8,6 +8,7 @@
 
 enum { BUSY_TIMEOUT_MS = 2000, SOURCE_LIMIT = 16 << 20 };
 
+#define DAMAGED "the model is damaged or of another release; run 'swarmtune train'"
 #define OUT_OF_MEMORY "out of memory"
 
 /* A path that starts with a folder is never one of SQLite's special names. */
@@ -89,12 +90,12 @@ static void note_failure(const char *key, void *context)
 static const char *adopt_model(SwtTuning *tuning, sqlite3_stmt *statement, const SwtTunedKernel *kernel)
 {
     SwtModelRow row = swt_model_row(statement);
-    SwtModel *model = tuning->model = swt_model_new(&row);
+    SwtRecipe recipe = {0}; /* read apart, since passing over an older version of the kernel must be quick */
+    const char *fault = swt_recipe_parse(&recipe, row.recipe) ? check_sources(&recipe, kernel) : DAMAGED;
+    swt_recipe_clear(&recipe);
+    SwtModel *model = tuning->model = fault ? NULL : swt_model_new(&row);
     if (!model)
-        return "the model is damaged or of another release; run 'swarmtune train'";
-    const char *fault = check_sources(&model->recipe, kernel);
-    if (fault)
-        return fault;
+        return fault ?: DAMAGED;
 
     tuning->is_outdated = !row.is_current;
     tuning->driver = kernel->driver ? strdup(kernel->driver) : NULL;

@@ -130,7 +130,7 @@ static bool take_step(const SwtRecipe *recipe, size_t index, SwtValue *variables
     if (!(count >= 1 && count <= fmin(COUNT_LIMIT, (double)SIZE_MAX) && count == floor(count)))
         return false;
     variables[index] = (SwtValue){.kind = SWT_VALUE_INTEGER, .integer = (int64_t)count};
-    if (settings && step->kind != SWT_STEP_COUNT)
+    if (step->kind != SWT_STEP_COUNT)
         (step->kind == SWT_STEP_GLOBAL ? settings->global
                                        : settings->local)[index - recipe->starts[step->kind]] = (size_t)count;
     return true;
@@ -141,12 +141,12 @@ bool swt_recipe_apply(const SwtRecipe *recipe, SwtValue *variables, const SwtVal
 {
     for (size_t index = 0; index < swt_recipe_count(recipe, SWT_STEP_PARAMETER); index++)
         variables[recipe->starts[SWT_STEP_PARAMETER] + index] = values[index];
-    if (settings) {
-        settings->options[0] = '\0';
-        settings->dimensions = swt_recipe_count(recipe, SWT_STEP_GLOBAL);
-    }
-    bool is_valid = true;
     size_t end = recipe->starts[settings ? SWT_STEP_FILE : SWT_STEP_FLAG];
+    SwtSettings unwanted;
+    settings = settings ?: &unwanted;
+    settings->options[0] = '\0';
+    settings->dimensions = swt_recipe_count(recipe, SWT_STEP_GLOBAL);
+    bool is_valid = true;
     for (size_t index = recipe->starts[SWT_STEP_COUNT]; is_valid && index < end; index++) {
         SwtArena arena = {0};
         is_valid = take_step(recipe, index, variables, &arena, settings);

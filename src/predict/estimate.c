@@ -120,7 +120,7 @@ bool swt_evidence_estimate(SwtEvidence *evidence, SwtScratch *scratch)
                 continue;
             if (process->count == 0)
                 fit(process, input, count);
-            float row[MOST_KNOWN];
+            float row[MOST_KNOWN] = {0};
             evidence->doubts[cell] =
                 swt_clamp(1 - explain(process, evidence->configs[candidate], row), LEAST_DOUBT, 1);
             evidence->speeds[cell] =

@@ -198,7 +198,7 @@ bool swt_network_train(SwtPredictor *predictor, SwtExpert expert, const SwtFold 
     SwtScratch scratch = {0};
     Trainer trainer = {.network = network_of(predictor, expert, fold->index)};
     size_t size = swt_network_size(predictor, expert);
-    for (size_t layer = 0; layer <= trainer.network.recipe->layer_count; layer++) {
+    for (size_t layer = 0; layer <= MOST_LAYERS; layer++) {
         SWT_TAKE(&scratch, trainer.values[layer], BATCH * trainer.network.widths[layer]);
         SWT_TAKE(&scratch, trainer.errors[layer], BATCH * trainer.network.widths[layer]);
     }

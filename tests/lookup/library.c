@@ -7,6 +7,7 @@
 #include <math.h>
 #include <sqlite3.h>
 
+#define COMPILER "${CC:-cc} $CFLAGS"
 #define CONDITION "TILE == 1 or (cells // (TILE - 1) >= min(GROUP, 24) ** 2 and not ProblemSize[-1] & 1)"
 
 static const SwtDeviceInfo DEVICE = {.name = "A \"GPU\"", .driver = "1.0", .max_group_size = 256};
