@@ -20,7 +20,8 @@ static bool append_features(const SwtCsv *csv, size_t row, const GArray *columns
         size_t column = g_array_index(columns, size_t, index);
         const char *cell = swt_csv_cell(csv, row, column);
         double number = NAN;
-        bool is_unknown = !*cell || !g_ascii_strcasecmp(cell, "nan") || !g_ascii_strcasecmp(cell, "NA");
+        bool is_unknown = !*cell || !g_ascii_strcasecmp(cell, "nan") || !g_ascii_strcasecmp(cell, "NA") ||
+                          !g_ascii_strcasecmp(cell, "N/A");
         if (!is_unknown && !swt_csv_number(csv, row, column, &number, error))
             return false;
         g_array_append_val(features, number);
