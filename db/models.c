@@ -50,6 +50,7 @@ static void clear_input(void *element)
     g_free(input->label);
     g_free(input->driver);
     g_free(input->features);
+    g_free(input->default_config);
     g_array_unref(input->trials);
 }
 
@@ -67,14 +68,13 @@ bool swt_database_training_set(SwtDatabase *database, const SwtModelKey *key, Sw
     if (swt_sql_next(database, row))
         *set = (SwtTrainingSet){copy_text(row, 0), copy_text(row, 1), copy_text(row, 2),
                                 sqlite3_column_int64(row, 3), set->inputs};
-    row = swt_sql_query(
-        database,
-        "SELECT input, driver, ifnull(features, '{}'), subject_id FROM model_inputs WHERE " HAS_KEY
-        " ORDER BY standing DESC",
-        "ttt", KEY_VALUES(key));
+    row = swt_sql_query(database,
+                        "SELECT input, driver, ifnull(features, '{}'), default_config, subject_id FROM "
+                        "model_inputs WHERE " HAS_KEY " ORDER BY standing DESC",
+                        "ttt", KEY_VALUES(key));
     while (swt_sql_next(database, row)) {
-        SwtTrainingInput input = {copy_text(row, 0), copy_text(row, 1), copy_text(row, 2),
-                                  swt_recall_trials(database, sqlite3_column_int64(row, 3), NULL)};
+        SwtTrainingInput input = {copy_text(row, 0), copy_text(row, 1), copy_text(row, 2), copy_text(row, 3),
+                                  swt_recall_trials(database, sqlite3_column_int64(row, 4), NULL)};
         g_array_append_val(set->inputs, input);
     }
     return swt_sql_finish(database, error);

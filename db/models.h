@@ -17,8 +17,9 @@ GArray *swt_database_model_entries(SwtDatabase *database, const char *problem_ke
 
 typedef struct {
     char *label, *driver;
-    char *features; /* JSON: an object of numbers */
-    GArray *trials; /* SwtStoredTrial */
+    char *features;       /* JSON: an object of numbers */
+    char *default_config; /* a key, or NULL */
+    GArray *trials;       /* SwtStoredTrial */
 } SwtTrainingInput;
 
 typedef struct {

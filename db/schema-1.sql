@@ -197,6 +197,6 @@ WHERE r.recipe NOT NULL;
 
 -- The subjects that models learn from: for each input, the latest search from here and the latest imported one.
 CREATE VIEW model_inputs AS
-SELECT problem_key, device, options, input, driver, features, subject_id,
+SELECT problem_key, device, options, input, driver, features, default_config, subject_id,
        max((command <> 'measure') || (NOT imported) || started_at) AS standing
 FROM model_runs WHERE step_count > 0 GROUP BY problem_key, device, options, input_key, imported;

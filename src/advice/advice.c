@@ -139,7 +139,8 @@ static void find_nearest(Adviser *adviser, size_t input)
     float best = 0;
     for (size_t candidate = 0; candidate < swt_predictor_candidate_count(model->predictor); candidate++) {
         float speed = swt_predictor_speed(model->predictor, input, candidate);
-        if (speed <= best || !read_key(adviser, model->configs[candidate].key) || !is_usable(adviser))
+        if (speed <= best || swt_config_is_own_defaults(&model->configs[candidate]) ||
+            !read_key(adviser, model->configs[candidate].key) || !is_usable(adviser))
             continue;
         best = speed;
         g_free(advice->nearest_config);
@@ -163,7 +164,7 @@ static bool suggest_predicted(Adviser *adviser, GError **error)
     g_autofree double *features = g_new(double, model->feature_count + 1);
     swt_recipe_features(&model->recipe, described, features);
     SwtRanking ranking;
-    if (!swt_predictor_rank(model->predictor, features, &ranking))
+    if (!swt_model_rank(model, features, &ranking))
         return swt_fail(error, SWT_ERROR_MACHINE, "out of memory in predicting");
     advice->is_far = ranking.is_far || advice->lender;
     find_nearest(adviser, ranking.nearest);

@@ -232,7 +232,7 @@ guint swt_header_write(GString *text, SwtDatabase *database, const SwtFilter *fi
             return 0;
         if (!model || model->config_count == 0)
             continue;
-        if (swt_recipe_count(&model->recipe, SWT_STEP_KERNEL) == 0)
+        if (swt_recipe_is_workload(&model->recipe))
             return swt_fail(
                 error, SWT_ERROR_INPUT,
                 "%s is a workload, and a header holds a T1 problem; libswarmtune answers for both", name);

@@ -65,17 +65,17 @@ static bool find_setting(const char *key, const char *name, SwtSlice *value)
     return false;
 }
 
-static char *make_row(const SwtRecipe *recipe, const char *key)
+static char *make_row(const SwtRecipe *recipe, const char *key, const char *like)
 {
     g_autoptr(cJSON) row = cJSON_CreateStringArray(&key, 1);
-    const char *cursor = key;
+    const char *cursor = like;
     size_t unread = 0;
     for (SwtSlice name, value; swt_key_next(&cursor, &name, &value);)
         unread++;
     for (size_t index = 0; index < swt_recipe_count(recipe, SWT_STEP_PARAMETER); index++) {
         const SwtStep *parameter = &swt_recipe_steps(recipe, SWT_STEP_PARAMETER)[index];
         SwtSlice value;
-        bool is_given = find_setting(key, parameter->name, &value);
+        bool is_given = find_setting(like, parameter->name, &value);
         if (!is_given && parameter->argument.kind == SWT_VALUE_LIST)
             return NULL;
         g_autofree char *text = is_given ? g_strndup(value.text, value.length) : NULL;
@@ -85,18 +85,24 @@ static char *make_row(const SwtRecipe *recipe, const char *key)
     return unread == 0 ? cJSON_PrintUnformatted(row) : NULL;
 }
 
-static size_t config_number(Course *course, const char *key)
+/* A new configuration gets the values of the key `like`. */
+static size_t config_like(Course *course, const char *key, const char *like)
 {
     size_t number = GPOINTER_TO_SIZE(g_hash_table_lookup(course->numbers, key));
     if (number)
         return number - 1;
-    Config config = {.key = key, .row = make_row(&course->recipe, key), .position = -1};
+    Config config = {.key = key, .row = make_row(&course->recipe, key, like), .position = -1};
     SwtValue row;
     if (swt_list_parse(config.row, &course->recipe.arena, &row))
         config.values = row.list.items + 1;
     g_hash_table_insert(course->numbers, (char *)key,
                         GSIZE_TO_POINTER(g_array_append_val(course->configs, config)->len));
     return course->configs->len - 1;
+}
+
+static size_t config_number(Course *course, const char *key)
+{
+    return config_like(course, key, key);
 }
 
 static Config *config_at(const Course *course, size_t number)
@@ -118,6 +124,10 @@ static void add_input(Course *course, const SwtTrainingInput *input)
         SwtObservation observation = {
             course->lessons->len, number,
             stored == winner ? time : MAX(time, RUNNER_UP * winner->trial.metrics[SWT_METRIC_TIME])};
+        g_array_append_val(course->observations, observation);
+        if (!swt_recipe_is_workload(&course->recipe) || g_strcmp0(stored->config, input->default_config) != 0)
+            continue;
+        observation.config = config_like(course, SWT_OWN_DEFAULTS, stored->config);
         g_array_append_val(course->observations, observation);
     }
     if (!winner)
@@ -175,7 +185,7 @@ static SwtPredictor *train(Course *course, const char *default_config)
         .is_category = is_category,
         .observations = (SwtObservation *)course->observations->data,
         .is_barred = is_barred,
-        .default_config = GPOINTER_TO_SIZE(g_hash_table_lookup(course->numbers, default_config ?: "")) - 1,
+        .default_config = GPOINTER_TO_SIZE(g_hash_table_lookup(course->numbers, swt_recipe_is_workload(&course->recipe) ? SWT_OWN_DEFAULTS : default_config ?: "")) - 1,
         .admits = admits,
         .context = course,
     };

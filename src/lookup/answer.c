@@ -42,15 +42,21 @@ static bool choose(const SwtTuning *tuning, const double *features, SwtValue *va
         return true;
     }
     SwtRanking ranking;
-    bool is_ranked = swt_predictor_rank(model->predictor, features, &ranking);
+    bool is_ranked = swt_model_rank(model, features, &ranking);
     for (const SwtGuess *guess = ranking.guesses; is_ranked && guess < ranking.guesses + ranking.count;
-         guess++)
+         guess++) {
+        if (swt_recipe_is_workload(&model->recipe) &&
+            swt_config_is_own_defaults(&model->configs[guess->candidate])) {
+            use_default(settings, "the workload's own defaults are expected to be as fast as any");
+            return true;
+        }
         if (try_config(tuning, &model->configs[guess->candidate], variables, settings)) {
             settings->source = SWT_PREDICTED;
             settings->confidence = guess->confidence;
             settings->is_far = ranking.is_far;
             return true;
         }
+    }
     use_default(settings,
                 is_ranked ? "no configuration that was tuned is valid for this input" : "out of memory");
     return is_ranked;

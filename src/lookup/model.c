@@ -3,6 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#define CLEAR_GAIN 0.03F
+
 const char *const swt_origin_names[] = {"default", "predicted", "measured"};
 
 /* The items of a list of `count` that starts with `texts` texts and has no list in it, else NULL. */
@@ -100,4 +102,26 @@ const SwtModelInput *swt_model_input(const SwtModel *model, const double *featur
             return input;
     }
     return NULL;
+}
+
+bool swt_config_is_own_defaults(const SwtModelConfig *config)
+{
+    return strcmp(config->key, SWT_OWN_DEFAULTS) == 0;
+}
+
+bool swt_model_rank(const SwtModel *model, const double *features, SwtRanking *ranking)
+{
+    if (!swt_predictor_rank(model->predictor, features, ranking))
+        return false;
+    SwtGuess *guesses = ranking->guesses;
+    for (size_t place = 1; place < ranking->count && guesses[place].score + CLEAR_GAIN > guesses[0].score;
+         place++) {
+        SwtGuess guess = guesses[place];
+        if (!swt_config_is_own_defaults(&model->configs[guess.candidate]))
+            continue;
+        memmove(guesses + 1, guesses, place * sizeof guess);
+        guesses[0] = guess;
+        break;
+    }
+    return true;
 }

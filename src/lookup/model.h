@@ -5,6 +5,10 @@
 #include "lookup/recipe.h"
 #include "predict/predictor.h"
 
+/* A workload's defaults follow the input. This key stands for them, whatever they are, and competes as a
+ * candidate. */
+#define SWT_OWN_DEFAULTS "{}"
+
 extern const char *const swt_origin_names[SWT_MEASURED + 1];
 
 typedef struct {
@@ -30,6 +34,12 @@ typedef struct {
 /* Keeps nothing of `row`. NULL when it is damaged or of another release, or memory runs out. */
 SwtModel *swt_model_new(const SwtModelRow *row);
 void swt_model_free(SwtModel *model);
+
+/* Ranks the candidates. A workload's own defaults go first unless another is expected to be clearly faster.
+ */
+bool swt_model_rank(const SwtModel *model, const double *features, SwtRanking *ranking);
+
+bool swt_config_is_own_defaults(const SwtModelConfig *config);
 
 /* The newest input with exactly these features, or NULL. */
 const SwtModelInput *swt_model_input(const SwtModel *model, const double *features);

@@ -49,6 +49,11 @@ static inline const SwtStep *swt_recipe_steps(const SwtRecipe *recipe, SwtStepKi
     return recipe->steps + recipe->starts[kind];
 }
 
+static inline bool swt_recipe_is_workload(const SwtRecipe *recipe)
+{
+    return swt_recipe_count(recipe, SWT_STEP_KERNEL) == 0;
+}
+
 /* Reads a JSON array of scalars and such arrays into `arena`. */
 bool swt_list_parse(const char *text, SwtArena *arena, SwtValue *list);
 

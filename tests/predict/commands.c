@@ -113,6 +113,16 @@ static void test_workload(void)
         test_item(predict("apriori --input b.dat --set min-support=2", "predicted"), "config"), true));
 }
 
+/* What did well was the defaults, not the values that they had for the tuned input. */
+static void test_workload_keeps_its_defaults(void)
+{
+    test_run(0, "tune swarm --input sphere --set dimensions=2 --set generations=2 --budget 1");
+    const char *large = "swarm --input sphere --set dimensions=300 --set generations=2";
+    g_autofree char *untuned = g_strconcat(large, " --db none.db", NULL);
+    g_assert_true(cJSON_Compare(test_item(predict(large, "predicted"), "config"),
+                                test_item(predict(untuned, "default"), "config"), true));
+}
+
 int main(int count, char **words)
 {
     test_init(&count, &words);
@@ -123,5 +133,6 @@ int main(int count, char **words)
     test_add("/predict/tuning-starts-from-prediction", test_tuning_starts_from_prediction);
     test_add("/predict/sweep", test_sweep);
     test_add("/predict/workload", test_workload);
+    test_add("/predict/workload-keeps-its-defaults", test_workload_keeps_its_defaults);
     return g_test_run();
 }
