@@ -8,6 +8,7 @@ that you trust: their expressions are evaluated as Python.
 import contextlib
 import json
 import random
+import re
 import sys
 import time
 from pathlib import Path
@@ -88,7 +89,10 @@ def tune(request: dict[str, Any]) -> dict[str, Any]:
     random.seed(request.get("seed"))
     numpy.random.seed(request.get("seed"))
     values = {parameter["Name"]: eval(parameter["Values"]) for parameter in space["TuningParameters"]}
-    conditions = [condition["Expression"] for condition in space["Conditions"]]
+    conditions = [
+        re.sub(r"ProblemSize\[(\d)\]", lambda match: str(size[int(match[1])]), condition["Expression"])
+        for condition in space["Conditions"]
+    ]
     search = TimedSearch(request)
     results, environment = interface.tune_kernel(
         *job, values, restrictions=conditions, strategy=search, **options

@@ -106,6 +106,7 @@ bool swt_execution_run(SwtExecution *execution, const SwtWorkload *workload, con
     g_autoptr(GArray) chosen = swt_devices_choose(devices, words, NULL, error);
     if (!chosen || !swt_device_open(&execution->device, &g_array_index(chosen, SwtDeviceInfo, 0), error))
         return false;
+    execution->programs = swt_programs_new(&execution->device, NULL);
     SwtFlagList flags =
         swt_flags_offered(&execution->device.info, SWT_FLAGS_FAST); /* any that `tune` may have stored */
     execution->plan =
@@ -113,8 +114,7 @@ bool swt_execution_run(SwtExecution *execution, const SwtWorkload *workload, con
     g_autoptr(SwtWorkloadJob) job = swt_workload_job_new(workload, NULL, inputs, settings);
     double relative_error = 0;
     if (!execution->plan || !choose_config(execution, job, error) ||
-        !swt_runner_attach(runner, &execution->device, swt_programs_new(&execution->device, NULL),
-                           execution->plan, error) ||
+        !swt_runner_attach(runner, &execution->device, execution->programs, execution->plan, error) ||
         !run_config(execution, repeats, error) ||
         (execution->verifies && !swt_runner_verify(runner, &relative_error, error)))
         return false;
@@ -138,6 +138,7 @@ void swt_execution_print(const SwtExecution *execution, FILE *stream)
 void swt_execution_clear(SwtExecution *execution)
 {
     g_clear_pointer(&execution->runner, swt_runner_free);
+    g_clear_pointer(&execution->programs, swt_programs_free);
     g_clear_pointer(&execution->plan, swt_plan_free);
     g_free(execution->config);
     g_free(execution->device_word);

@@ -12,6 +12,7 @@ typedef struct {
 
     SwtRunner *runner; /* after swt_execution_run: holds the result */
     SwtDevice device;
+    SwtPrograms *programs;
     SwtPlan *plan;
     SwtChoice *config;
     const char *source; /* of the configuration: "given", "measured" or "default" */

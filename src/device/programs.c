@@ -23,6 +23,21 @@ SwtPrograms *swt_programs_new(const SwtDevice *device, const char *folder)
     return programs;
 }
 
+static void free_entry(gpointer data)
+{
+    Entry *entry = data;
+    clReleaseProgram(entry->program);
+    g_free(entry->key);
+    g_free(entry);
+}
+
+void swt_programs_free(SwtPrograms *programs)
+{
+    g_queue_clear_full(&programs->entries, free_entry);
+    g_free(programs->folder);
+    g_free(programs);
+}
+
 static char *shortened(const char *text, long characters)
 {
     return g_utf8_substring(text, 0, MIN(characters, g_utf8_strlen(text, -1)));
@@ -138,15 +153,13 @@ cl_program swt_programs_obtain(SwtPrograms *programs, const char *source, const 
     Entry *entry = g_new(Entry, 1);
     *entry = (Entry){g_steal_pointer(&key), program};
     g_queue_push_head(&programs->entries, entry);
-    if (programs->entries.length > PROGRAMS_IN_MEMORY) {
-        g_autofree Entry *oldest = g_queue_pop_tail(&programs->entries);
-        clReleaseProgram(oldest->program);
-        g_free(oldest->key);
-    }
+    if (programs->entries.length > PROGRAMS_IN_MEMORY)
+        free_entry(g_queue_pop_tail(&programs->entries));
     return program;
 }
 
 SwtStatus swt_programs_failure(const GError *error)
 {
-    return strstr(error->message, "uses too much shared data") ? SWT_STATUS_OVER_LIMIT : SWT_STATUS_BUILD_FAILED;
+    return strstr(error->message, "uses too much shared data") ? SWT_STATUS_OVER_LIMIT
+                                                               : SWT_STATUS_BUILD_FAILED;
 }

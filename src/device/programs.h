@@ -7,8 +7,9 @@
 
 typedef struct SwtPrograms SwtPrograms;
 
-/* Without a `folder`, only the driver's own cache outlasts the process. It lives as long as the process. */
+/* Without a `folder`, only the driver's own cache outlasts the process. */
 SwtPrograms *swt_programs_new(const SwtDevice *device, const char *folder);
+void swt_programs_free(SwtPrograms *programs);
 
 /* The program, built only if no process has done so. The cache owns it; a kernel made from it keeps it alive.
  * When the compiler refuses it, the error gives the first complaint, and `log` (if not NULL) all of them. */

@@ -67,9 +67,11 @@ static void choose_leader(Finals *finals)
         SwtContender *rival = finals->rounds.contenders->pdata[index];
         if (!can_lead(rival))
             continue;
+        if (!finals->leader)
+            finals->leader = rival;
         size_t count = 0;
-        double ratio = finals->leader ? paired_ratio(rival, finals->leader, &count).median : 0;
-        bool is_tried = !finals->leader || count >= MIN(finals->leader->rounds_taken, LEAST_ROUNDS);
+        double ratio = paired_ratio(rival, finals->leader, &count).median;
+        bool is_tried = count >= MIN(finals->leader->rounds_taken, LEAST_ROUNDS);
         /* Between equals the lower median leads, so that the winner also has the lowest time shown. */
         bool is_equal = fabs(ratio - 1) <= finals->margins.indifference;
         if (is_tried && (is_equal ? time_of(&rival->trial) < time_of(&finals->leader->trial) : ratio < 1))
@@ -143,7 +145,8 @@ static bool race(Finals *finals, GError **error)
 {
     SwtSession *session = finals->rounds.session;
     double start_s = swt_session_elapsed_s(session), limit_s = session->time_limit_s;
-    double soft_end_s = MIN(start_s + MAX(2, SHARE_OF_TIME * start_s), limit_s - swt_pool_closing_s(session->pool));
+    double soft_end_s =
+        MIN(start_s + MAX(2, SHARE_OF_TIME * start_s), limit_s - swt_pool_closing_s(session->pool));
     gint64 hard_end_us =
         isfinite(limit_s) ? session->start_us + (gint64)(1e6 * (1.05 * limit_s + 0.5)) : G_MAXINT64;
     enter_finalists(finals);
