@@ -25,15 +25,15 @@ static const char descend[] = {
 static const char constants[] = SHARE(UPDATE_COLUMNS) SHARE(PROCESSOR_TILE_ROWS) SHARE(GPU_TILE_ROWS);
 
 #define POWERS "[1, 2, 4, 8, 16, 32, 64, 128, 256, 512, 1024]"
-#define BY_ROWS "(features <= 64 and batch_rows >= (8 if device_is_processor else 257))"
+#define BY_ROWS \
+    "(features <= 64 and batch_rows >= 8 if device_is_processor else features <= 48 and batch_rows > 256)"
 
 /* A large batch is bound by the memory's speed, and wants many groups. A small one is bound by the cost of a
  * step, which a lone group avoids. */
-#define IS_LARGE "(batch_rows * features >= 5000000)"
+#define IS_LARGE "(batch_rows * features >= 12000000)"
 #define WORK "(batch_rows * (features + 8))"
-#define GROUPS_PER_UNIT                                                      \
-    "((16 if device_is_processor else 3 if " BY_ROWS " else 2) if " IS_LARGE \
-    " else 4 if device_is_processor else 1)"
+#define GROUPS_PER_UNIT \
+    "((16 if " IS_LARGE " else 4) if device_is_processor else 2 if " IS_LARGE " or features > 64 else 1)"
 #define WANTED_GROUPS                                                                        \
     "(1 if " WORK " < (700000 if device_is_processor else 30000) else min(batch_rows, " WORK \
     " // (100000 if device_is_processor else 4400), device_compute_units * " GROUPS_PER_UNIT "))"

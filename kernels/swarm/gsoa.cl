@@ -40,7 +40,7 @@ INLINE real inverse_length(real squares)
 }
 
 /* Makes the point `downhill` slopes down and a share `onward` of the way to the leader. */
-INLINE SwarmTally place_point(SwarmTurn turn, real downhill, real onward, __global real *row)
+INLINE SwarmTally place_point(SwarmTurn turn, real downhill, real onward, bool is_trial)
 {
     SwarmTally tally = {0, 0};
     EACH_PIECE(piece, turn.is_active) {
@@ -50,7 +50,8 @@ INLINE SwarmTally place_point(SwarmTurn turn, real downhill, real onward, __glob
         if (downhill > 0)
             x -= downhill * (LANES(SLOPE(turn), piece) * range) * range;
         x = x < lower ? lower : x > upper ? upper : x;
-        LANES(row, piece) = x;
+        if (!is_trial || !IS_FOLD) /* a fold needs no row for its value */
+            LANES(is_trial ? TRIAL(turn) : POSITION(turn), piece) = x;
         tally = add_terms(tally, x, piece);
     }
     return tally;
@@ -75,7 +76,7 @@ INLINE SwarmParticle descend_and_search(SwarmTurn turn, SwarmParticle particle)
     bool has_descended = false;
     for (uint attempt = 0; attempt <= SEARCH_POINTS; attempt++) {
         SwarmTurn trying = only_if(turn, !has_descended);
-        real value = row_value(trying, place_point(trying, downhill, onward, TRIAL(turn)), TRIAL(turn));
+        real value = row_value(trying, place_point(trying, downhill, onward, true), TRIAL(turn));
         if (!has_descended && value < particle.value) {
             particle.value = value;
             winner = (RealPair)(downhill, onward);
@@ -84,7 +85,7 @@ INLINE SwarmParticle descend_and_search(SwarmTurn turn, SwarmParticle particle)
         downhill = attempt ? downhill / 4 : blend * reach * unit;
         onward = attempt ? onward / 4 : 1 - blend;
     }
-    place_point(only_if(turn, particle.value < before), winner.x, winner.y, POSITION(turn));
+    place_point(only_if(turn, particle.value < before), winner.x, winner.y, false);
     particle.evaluations +=
         (has_gradient ? 2 : 2 * dimension_count + 1) + (has_descended ? 0 : SEARCH_POINTS);
     particle.step = min(particle.step * (has_descended ? REAL_C(1.2) : REAL_C(0.5)), (real)1);

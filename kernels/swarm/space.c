@@ -32,8 +32,9 @@ static const char constants[] = SHARE(FIRST_STEP) SHARE(NOISE) SHARE(SEARCH_POIN
 
 /* While a generation is short, its launch costs more than its work. Chained groups save the launch, and so
  * does a lone group. */
-#define PREFERS_CHAIN \
-    "(device_nvidia_major >= 7 and value_bytes == 4 and particles * dimension_count <= 4000000)"
+#define PREFERS_CHAIN                                                                                    \
+    "(device_nvidia_major >= 7 and value_bytes == 4 and (not is_gsoa or particles * dimension_count <= " \
+    "4000000))"
 #define IS_SMALL "(" WORK " <= (60000 if device_is_processor else 4000 if " PREFERS_CHAIN " else 10000))"
 #define IS_CHAINED "(" PREFERS_CHAIN " and not " IS_SMALL ")"
 
@@ -41,10 +42,10 @@ static const char constants[] = SHARE(FIRST_STEP) SHARE(NOISE) SHARE(SEARCH_POIN
     "(16 if device_is_processor else 4 if " IS_SMALL " or particles > 4096 else 2 if particles > 2048 else " \
     "1)"
 #define ITEMS "(16 * particles / " DEFAULT_VECTOR ")"
-#define DEFAULT_GROUP_SIZE                                                                          \
-    "(1 if device_is_processor else min(device_max_group_size, 512 if " IS_SMALL                    \
-    " else 128 if not " IS_CHAINED " or " ITEMS " <= 128 * device_compute_units else 256 if " ITEMS \
-    " <= 256 * device_compute_units else 512))"
+#define DEFAULT_GROUP_SIZE                                                            \
+    "(1 if device_is_processor else min(device_max_group_size, 512 if " IS_SMALL      \
+    " else 128 if not " IS_CHAINED " else 64 if " ITEMS " <= 2048 else 128 if " ITEMS \
+    " <= 8192 else 256 if " ITEMS " <= 256 * device_compute_units else 512))"
 #define WANTED_GROUPS                                                                                    \
     "(1 if " IS_SMALL " else min(device_compute_units * (3 if device_is_processor else 1 if " IS_CHAINED \
     " else 6), " ITEMS " / " DEFAULT_GROUP_SIZE "))"
@@ -63,13 +64,13 @@ const SwtWorkloadParameter swt_swarm_parameters[] = {
      .default_value = "min([g for g in " GROUP_COUNTS " if g >= " WANTED_GROUPS "])"},
     {.name = "CHAINED",
      .values = "[0, 1] if value_bytes == 4 and (device_nvidia_major >= 7 or device_is_processor) else [0]",
-     .default_value = "1 if " IS_CHAINED " else 0",
-     .when = "GROUPS > 1"},
+     .default_value = "1 if " IS_CHAINED " and " WANTED_GROUPS " > 1 else 0"},
     {0},
 };
 
 const char *const swt_swarm_conditions[] = {
     "GROUP_SIZE * VECTOR >= 16",
+    "GROUPS > 1 or CHAINED == 0",
     "GROUPS == 1 or GROUPS * GROUP_SIZE * VECTOR < 32 * particles",
     "GROUP_SIZE * (VECTOR + 2) * value_bytes < device_local_memory_bytes",
     NULL,
