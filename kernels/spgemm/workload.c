@@ -69,7 +69,7 @@ static const SwtWorkloadParameter parameters[] = {
     {"register_limit",
      "[''] + (['-cl-nv-maxrregcount=40', '-cl-nv-maxrregcount=48', '-cl-nv-maxrregcount=64'] "
      "if device_is_nvidia else [])",
-     "'-cl-nv-maxrregcount=64' if device_is_nvidia else ''", .when = IS_BINNED, .is_flag = true},
+     "'-cl-nv-maxrregcount=48' if device_is_nvidia else ''", .when = IS_BINNED, .is_flag = true},
     {"item_bytes", "[32, 48, 64, 80, 96, 128, 176, 256, 360, 512]", "512 if device_is_processor else 128",
      .when = IS_BINNED},
     {"item_products", "[2, 4, 8, 16, 32, 64, 128, 256, 1024]",
@@ -77,8 +77,8 @@ static const SwtWorkloadParameter parameters[] = {
      .when = IS_BINNED},
     {"lane_percent", "[25, 50, 100, 200]", "25 if device_is_processor else 50", .when = IS_BINNED},
     {"hash_cost", "[1, 2, 4, 8, 16]", "4", .when = IS_BINNED},
-    {"interleaves", "[0, 1]", "0", .when = IS_BINNED},
-    {"private_length", "[0, 16, 32]", "0", .when = IS_BINNED " and inline_ptx"},
+    {"interleaves", "[0, 1]", "1", .when = IS_BINNED},
+    {"private_length", "[0, 16, 32]", "16", .when = IS_BINNED " and inline_ptx"},
 
     {"merge_group_size", GROUP_SIZES("[32, 64, 128, 256]"), "min(128, device_max_group_size)",
      .when = IS_MERGE, .sets_group_size = true},
