@@ -24,10 +24,12 @@ typedef struct {
     bool builds_singly; /* each configuration gets a program of its own, and so its true build time */
 } SwtPoolSettings;
 
-/* Before opening: has a worker read a packed workload's input. Returns an array of SwtFeature that the pool owns. */
+/* Before opening: has a worker read a packed workload's input. Returns an array of SwtFeature that the pool
+ * owns. */
 const GArray *swt_pool_examine(SwtPool *pool, GBytes *packed, GError **error);
 
-/* Sets the problem, once; `packed` is what workers get of it. It and `divides_classes` must outlive the pool. */
+/* Sets the problem, once; `packed` is what workers get of it. It and `divides_classes` must outlive the pool.
+ */
 void swt_pool_open(SwtPool *pool, const SwtProblem *problem, GBytes *packed, const SwtPoolSettings *settings);
 
 /* After opening, and before the first submission: has the first worker answer a request with `records`. */

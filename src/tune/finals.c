@@ -40,9 +40,11 @@ static double time_of(const SwtTrial *trial)
     return trial->metrics[SWT_METRIC_TIME];
 }
 
+/* The default takes part even when the time ran out before its first trial. */
 static bool can_lead(const SwtContender *contender)
 {
-    return contender->trial.sample_count > 0 && swt_entry_is_feasible(contender->entry);
+    return contender->trial.sample_count > 0 &&
+           (!contender->entry->is_done || swt_entry_is_feasible(contender->entry));
 }
 
 /* The ratio of two contenders' times over the rounds that both took, which cancels the machine's drift. */

@@ -28,10 +28,12 @@ static SwtProblem *describe_workload(const SwtWorkloadJob *job)
     return problem;
 }
 
-static bool load_workload(SwtTarget *target, const SwtWorkload *workload, const SwtTargetWords *words, GError **error)
+static bool load_workload(SwtTarget *target, const SwtWorkload *workload, const SwtTargetWords *words,
+                          GError **error)
 {
     if (words->size)
-        return swt_fail(error, SWT_ERROR_INPUT, "%s is a workload, which takes --input and --set, not --size", words->name);
+        return swt_fail(error, SWT_ERROR_INPUT, "%s is a workload, which takes --input and --set, not --size",
+                        words->name);
     const char *library = workload ? NULL : words->name;
     workload = workload ?: swt_workload_open(library, error);
     if (!workload)
@@ -50,7 +52,8 @@ SwtTarget *swt_target_load(const SwtTargetWords *words, GError **error)
     if (builtin || g_str_has_suffix(words->name, ".so"))
         load_workload(target, builtin, words, error);
     else if (words->input || words->settings)
-        g_set_error(error, SWT_ERROR, SWT_ERROR_INPUT, "%s is no workload, so it takes --size, not --input or --set", words->name);
+        g_set_error(error, SWT_ERROR, SWT_ERROR_INPUT,
+                    "%s is no workload, so it takes --size, not --input or --set", words->name);
     else
         target->problem = swt_problem_load(words->name, &(SwtProblemOptions){.size = words->size}, error);
     return target->problem ? g_steal_pointer(&target) : NULL;
@@ -67,7 +70,8 @@ void swt_target_free(SwtTarget *target)
     g_free(target);
 }
 
-bool swt_target_open(SwtTarget *target, SwtPool *pool, const SwtDeviceInfo *device, SwtFlagLevel level, GError **error)
+bool swt_target_open(SwtTarget *target, SwtPool *pool, const SwtDeviceInfo *device, SwtFlagLevel level,
+                     GError **error)
 {
     SwtFlagList flags = swt_flags_offered(device, level);
     if (!target->workload) {
@@ -77,7 +81,8 @@ bool swt_target_open(SwtTarget *target, SwtPool *pool, const SwtDeviceInfo *devi
     }
     g_autoptr(GBytes) packed = swt_target_pack(target);
     const GArray *features = swt_pool_examine(pool, packed, error);
-    target->plan = features ? swt_plan_new(target->workload->workload, features, device, flags.items, error) : NULL;
+    target->plan =
+        features ? swt_plan_new(target->workload->workload, features, device, flags.items, error) : NULL;
     if (!target->plan)
         return false;
     target->problem->space = swt_plan_space(target->plan);

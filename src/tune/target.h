@@ -11,8 +11,8 @@ typedef struct {
     SwtPlan *plan;
 } SwtTarget;
 
-/* `name` is a built-in workload's, a shared object's (it ends in .so) or a T1 file's. `size` is for a T1 problem;
- * `input`, files separated by commas, and `settings` are for a workload. Each may be NULL. */
+/* `name` is a built-in workload's, a shared object's (it ends in .so) or a T1 file's. `size` is for a T1
+ * problem; `input`, files separated by commas, and `settings` are for a workload. Each may be NULL. */
 typedef struct {
     const char *name, *size, *input;
     const char *const *settings;
@@ -23,7 +23,8 @@ void swt_target_free(SwtTarget *target);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(SwtTarget, swt_target_free)
 
 /* Completes the space with the device's flags; for a workload, a worker reads the input first. */
-bool swt_target_open(SwtTarget *target, SwtPool *pool, const SwtDeviceInfo *device, SwtFlagLevel flags, GError **error);
+bool swt_target_open(SwtTarget *target, SwtPool *pool, const SwtDeviceInfo *device, SwtFlagLevel flags,
+                     GError **error);
 
 /* The target as workers get it. */
 GBytes *swt_target_pack(const SwtTarget *target);

@@ -17,22 +17,23 @@ static bool enqueue(SwtTiming *timing, GError **error)
 {
     const Attempt *attempt = (Attempt *)timing;
     return swt_baseline_reset(attempt->rig, attempt->baseline, true, error) &&
-           swt_enqueue_launch(attempt->rig->buffers.device, attempt->candidate.kernel, attempt->candidate.launch, NULL, error);
+           swt_enqueue_launch(attempt->rig->buffers.device, attempt->candidate.kernel,
+                              attempt->candidate.launch, NULL, error);
 }
 
 static bool judge(SwtTiming *timing, GError **error)
 {
     Attempt *attempt = (Attempt *)timing;
-    return swt_baseline_judge(attempt->rig, attempt->baseline, &attempt->candidate, timing->request.may_probe, timing->trial,
-                              timing->aftermath, error);
+    return swt_baseline_judge(attempt->rig, attempt->baseline, &attempt->candidate, timing->request.may_probe,
+                              timing->trial, timing->aftermath, error);
 }
 
 static bool load(const Attempt *attempt, SwtCandidate *candidate, SwtPart code, size_t position)
 {
     SwtRig *rig = attempt->rig;
     swt_stopwatch_announce(&rig->bench->stopwatch, SWT_ACTIVITY_BUILDING);
-    return swt_candidate_load(candidate, &rig->buffers, rig->bench->programs, code, position, attempt->timing.trial,
-                              attempt->timing.aftermath);
+    return swt_candidate_load(candidate, &rig->buffers, rig->bench->programs, code, position,
+                              attempt->timing.trial, attempt->timing.aftermath);
 }
 
 static bool run(Attempt *attempt, const SwtMessage *message, GError **error)
@@ -46,8 +47,8 @@ static bool run(Attempt *attempt, const SwtMessage *message, GError **error)
         rig->bench->stopwatch.target = request->is_baseline ? SWT_ON_CANDIDATE : SWT_ON_BASELINE;
         if (!load(attempt, &kernel, message->parts[2], request->baseline_position))
             return true;
-        if (!swt_baseline_establish(rig, &kernel, &attempt->baseline, attempt->timing.trial, attempt->timing.aftermath,
-                                    error))
+        if (!swt_baseline_establish(rig, &kernel, &attempt->baseline, attempt->timing.trial,
+                                    attempt->timing.aftermath, error))
             return false;
         if (!attempt->baseline)
             return true;
@@ -55,7 +56,8 @@ static bool run(Attempt *attempt, const SwtMessage *message, GError **error)
     }
 
     rig->bench->stopwatch.target = SWT_ON_CANDIDATE;
-    bool done = !load(attempt, &attempt->candidate, message->parts[1], request->position) || swt_timing_measure(&attempt->timing, error);
+    bool done = !load(attempt, &attempt->candidate, message->parts[1], request->position) ||
+                swt_timing_measure(&attempt->timing, error);
     swt_candidate_clear(&attempt->candidate);
     if (request->is_baseline && attempt->timing.trial->status != SWT_STATUS_OK)
         g_hash_table_remove(rig->baselines, class);

@@ -3,6 +3,6 @@
 
 #include "worker/baseline.h"
 
-/* Serves a SWT_REQUEST_ATTEMPT. `timing` needs only its data. A kernel's faults go into its trial, and its aftermath
- * says what they mean for the worker. Fails only for trouble with the machine. */
+/* Serves a SWT_REQUEST_ATTEMPT. `timing` needs only its data. A kernel's faults go into its trial, and its
+ * aftermath says what they mean for the worker. Fails only for trouble with the machine. */
 bool swt_attempt(SwtRig *rig, SwtTiming timing, const SwtMessage *message, GError **error);

@@ -83,7 +83,8 @@ static bool create(SwtBuffers *buffers, size_t index, GError **error)
         .has_padding = type->lanes != type->stored_lanes,
     };
     buffer->whole = swt_device_buffer(buffers->device, whole_bytes(argument), error);
-    buffer->data = buffer->whole ? swt_buffer_region(buffer->whole, SWT_GUARD_BYTES, argument->bytes, error) : NULL;
+    buffer->data =
+        buffer->whole ? swt_buffer_region(buffer->whole, SWT_GUARD_BYTES, argument->bytes, error) : NULL;
     return buffer->data &&
            (!argument->has_reference ||
             load(buffers, index, swt_problem_fill_reference, &buffer->reference, error)) &&

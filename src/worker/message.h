@@ -54,7 +54,7 @@ typedef struct {
 typedef enum {
     SWT_ACTIVITY_BUILDING,
     SWT_ACTIVITY_FINISHING_BUILD, /* a first launch on a processor, which compiles before it runs */
-    SWT_ACTIVITY_WARMING_UP, /* a workload's first run, in which the two alternate */
+    SWT_ACTIVITY_WARMING_UP,      /* a workload's first run, in which the two alternate */
     SWT_ACTIVITY_RUNNING,
     SWT_ACTIVITY_VERIFYING,
 } SwtActivityKind;

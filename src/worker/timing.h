@@ -27,6 +27,6 @@ struct SwtTiming {
     bool (*judge)(SwtTiming *timing, GError **error);   /* the last launch's result */
 };
 
-/* Fills the trial with samples, and its energy if that is measured. The last launch is always verified, so that no
- * configuration leaves damage for the next to be blamed for. */
+/* Fills the trial with samples, and its energy if that is measured. The last launch is always verified, so
+ * that no configuration leaves damage for the next to be blamed for. */
 bool swt_timing_measure(SwtTiming *timing, GError **error);

@@ -11,11 +11,13 @@ bool swt_workload_rig_load(SwtWorkloadRig *rig, GError **error)
 {
     const SwtWorkloadJob *job = rig->job;
     if (!rig->runner && swt_workload_job_check(job, error))
-        rig->runner = swt_runner_new(job->workload, (const char *const *)job->inputs, (const char *const *)job->settings, error);
+        rig->runner = swt_runner_new(job->workload, (const char *const *)job->inputs,
+                                     (const char *const *)job->settings, error);
     return rig->runner;
 }
 
-void swt_workload_rig_build(const SwtWorkloadRig *rig, SwtPrograms *programs, const SwtChoice *config, SwtTrial *trial)
+void swt_workload_rig_build(const SwtWorkloadRig *rig, SwtPrograms *programs, const SwtChoice *config,
+                            SwtTrial *trial)
 {
     g_autoptr(GError) error = NULL;
     if (!swt_workload_build(rig->plan, programs, config, &trial->log, &error))

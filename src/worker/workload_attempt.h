@@ -15,7 +15,9 @@ typedef struct {
 bool swt_workload_rig_load(SwtWorkloadRig *rig, GError **error);
 
 /* Builds a configuration; a failure goes into the trial. */
-void swt_workload_rig_build(const SwtWorkloadRig *rig, SwtPrograms *programs, const SwtChoice *config, SwtTrial *trial);
+void swt_workload_rig_build(const SwtWorkloadRig *rig, SwtPrograms *programs, const SwtChoice *config,
+                            SwtTrial *trial);
 
-/* Serves a SWT_REQUEST_ATTEMPT. `timing` needs only its data. Fails for bad input, or trouble with the machine. */
+/* Serves a SWT_REQUEST_ATTEMPT. `timing` needs only its data. Fails for bad input, or trouble with the
+ * machine. */
 bool swt_workload_attempt(SwtWorkloadRig *rig, SwtTiming timing, const SwtChoice *config, GError **error);

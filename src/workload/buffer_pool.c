@@ -26,7 +26,8 @@ static void clear_slot(gpointer data)
 SwtBufferPool *swt_buffer_pool_new(const SwtDevice *device, bool guarded)
 {
     SwtBufferPool *pool = g_new(SwtBufferPool, 1);
-    *pool = (SwtBufferPool){.device = device, .is_guarded = guarded, .slots = g_array_new(false, false, sizeof(Slot))};
+    *pool = (SwtBufferPool){
+        .device = device, .is_guarded = guarded, .slots = g_array_new(false, false, sizeof(Slot))};
     g_array_set_clear_func(pool->slots, clear_slot);
     return pool;
 }
@@ -55,8 +56,8 @@ static Slot *find_idle(const SwtBufferPool *pool, size_t bytes)
     Slot *best = NULL;
     for (guint index = 0; index < pool->slots->len; index++) {
         Slot *slot = &g_array_index(pool->slots, Slot, index);
-        if (!slot->is_in_use && slot->bytes >= bytes && slot->bytes <= bytes + (pool->is_guarded ? 0 : bytes / 8) &&
-            (!best || slot->bytes < best->bytes))
+        if (!slot->is_in_use && slot->bytes >= bytes &&
+            slot->bytes <= bytes + (pool->is_guarded ? 0 : bytes / 8) && (!best || slot->bytes < best->bytes))
             best = slot;
     }
     return best;
@@ -71,7 +72,8 @@ static bool create(const SwtBufferPool *pool, Slot *slot, GError **error)
     slot->whole = swt_device_buffer(pool->device, slot->bytes + 2 * GUARD_BYTES, error);
     slot->memory = slot->whole ? swt_buffer_region(slot->whole, GUARD_BYTES, slot->bytes, error) : NULL;
     return slot->memory && swt_device_fill(pool->device, slot->whole, 0, GUARD_BYTES, GUARD_PATTERN, error) &&
-           swt_device_fill(pool->device, slot->whole, GUARD_BYTES + slot->bytes, GUARD_BYTES, GUARD_PATTERN, error);
+           swt_device_fill(pool->device, slot->whole, GUARD_BYTES + slot->bytes, GUARD_BYTES, GUARD_PATTERN,
+                           error);
 }
 
 cl_mem swt_buffer_pool_acquire(SwtBufferPool *pool, size_t bytes, GError **error)
@@ -143,7 +145,8 @@ bool swt_buffer_pool_check(const SwtBufferPool *pool, size_t *overrun_bytes, GEr
         if (!slot->is_in_use && !slot->is_recent)
             continue;
         if (!swt_device_read(pool->device, slot->whole, 0, GUARD_BYTES, guards[0], error) ||
-            !swt_device_read(pool->device, slot->whole, GUARD_BYTES + slot->bytes, GUARD_BYTES, guards[1], error))
+            !swt_device_read(pool->device, slot->whole, GUARD_BYTES + slot->bytes, GUARD_BYTES, guards[1],
+                             error))
             return false;
         if (memcmp(guards[0], pattern, GUARD_BYTES) != 0 || memcmp(guards[1], pattern, GUARD_BYTES) != 0)
             *overrun_bytes = slot->bytes;

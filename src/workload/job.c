@@ -15,7 +15,8 @@ static void hash_text(XXH3_state_t *state, const char *text)
 
 static void hash_file_or_text(XXH3_state_t *state, const char *word)
 {
-    g_autoptr(GMappedFile) file = g_file_test(word, G_FILE_TEST_IS_REGULAR) ? g_mapped_file_new(word, false, NULL) : NULL;
+    g_autoptr(GMappedFile) file =
+        g_file_test(word, G_FILE_TEST_IS_REGULAR) ? g_mapped_file_new(word, false, NULL) : NULL;
     guint64 length = file ? g_mapped_file_get_length(file) : 0;
     XXH3_128bits_update(state, &length, sizeof length);
     if (file)
@@ -83,8 +84,8 @@ static GStrv copy_list(const char *const *texts)
     return texts ? g_strdupv((char **)texts) : g_new0(char *, 1);
 }
 
-SwtWorkloadJob *swt_workload_job_new(const SwtWorkload *workload, const char *library, const char *const *inputs,
-                                     const char *const *settings)
+SwtWorkloadJob *swt_workload_job_new(const SwtWorkload *workload, const char *library,
+                                     const char *const *inputs, const char *const *settings)
 {
     SwtWorkloadJob *job = g_new(SwtWorkloadJob, 1);
     *job = (SwtWorkloadJob){.workload = workload,
@@ -117,11 +118,14 @@ const SwtWorkload *swt_workload_open(const char *library, GError **error)
     if (!module || !g_module_symbol(module, "swt_workload", (gpointer *)&workload))
         g_set_error(error, SWT_ERROR, SWT_ERROR_INPUT, "%s: not a workload: %s", library, g_module_error());
     else if (workload->version != SWT_WORKLOAD_VERSION)
-        g_set_error(error, SWT_ERROR, SWT_ERROR_INPUT, "%s: swt_workload.version is %u, and this swarmtune takes %d", library,
-                    workload->version, SWT_WORKLOAD_VERSION);
-    else if (!workload->name || !workload->parameters || !workload->parameters->name || !workload->programs || !workload->load ||
-             !workload->upload || !workload->reset || !workload->run || !workload->verify || !workload->unload)
-        g_set_error(error, SWT_ERROR, SWT_ERROR_INPUT, "%s: swt_workload needs a name, a parameter, programs and all six functions", library);
+        g_set_error(error, SWT_ERROR, SWT_ERROR_INPUT,
+                    "%s: swt_workload.version is %u, and this swarmtune takes %d", library, workload->version,
+                    SWT_WORKLOAD_VERSION);
+    else if (!workload->name || !workload->parameters || !workload->parameters->name || !workload->programs ||
+             !workload->load || !workload->upload || !workload->reset || !workload->run ||
+             !workload->verify || !workload->unload)
+        g_set_error(error, SWT_ERROR, SWT_ERROR_INPUT,
+                    "%s: swt_workload needs a name, a parameter, programs and all six functions", library);
     else
         return workload;
     return NULL;
@@ -136,17 +140,20 @@ const SwtWorkload *swt_workload_named(const SwtWorkload *const *workloads, const
 
 GBytes *swt_workload_job_pack(const SwtWorkloadJob *job)
 {
-    g_autoptr(GVariant) packed = g_variant_ref_sink(g_variant_new(PACKED_FORMAT, job->workload->name, job->library ?: "", job->inputs,
-                                                                  job->settings, job->problem_key, job->input_key));
+    g_autoptr(GVariant) packed =
+        g_variant_ref_sink(g_variant_new(PACKED_FORMAT, job->workload->name, job->library ?: "", job->inputs,
+                                         job->settings, job->problem_key, job->input_key));
     return g_variant_get_data_as_bytes(packed);
 }
 
 SwtWorkloadJob *swt_workload_job_unpack(GBytes *packed, const SwtWorkload *const *builtin, GError **error)
 {
-    g_autoptr(GVariant) variant = g_variant_ref_sink(g_variant_new_from_bytes(G_VARIANT_TYPE(PACKED_TYPE), packed, false));
+    g_autoptr(GVariant) variant =
+        g_variant_ref_sink(g_variant_new_from_bytes(G_VARIANT_TYPE(PACKED_TYPE), packed, false));
     g_autoptr(SwtWorkloadJob) job = g_new0(SwtWorkloadJob, 1);
     g_autofree char *name = NULL;
-    g_variant_get(variant, PACKED_FORMAT, &name, &job->library, &job->inputs, &job->settings, &job->problem_key, &job->input_key);
+    g_variant_get(variant, PACKED_FORMAT, &name, &job->library, &job->inputs, &job->settings,
+                  &job->problem_key, &job->input_key);
     if (!*job->library)
         g_clear_pointer(&job->library, g_free);
     job->workload = job->library ? swt_workload_open(job->library, error) : swt_workload_named(builtin, name);
@@ -157,5 +164,6 @@ bool swt_workload_job_check(const SwtWorkloadJob *job, GError **error)
 {
     g_autofree char *problem_key = make_problem_key(job), *input_key = make_input_key(job);
     return (g_str_equal(problem_key, job->problem_key) && g_str_equal(input_key, job->input_key)) ||
-           swt_fail(error, SWT_ERROR_INPUT, "%s: the workload or its input changed during the run", job->workload->name);
+           swt_fail(error, SWT_ERROR_INPUT, "%s: the workload or its input changed during the run",
+                    job->workload->name);
 }

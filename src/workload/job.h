@@ -15,8 +15,8 @@ typedef struct {
 } SwtWorkloadJob;
 
 /* Hashes the workload and the inputs: the contents of those that are files, the text of the others. */
-SwtWorkloadJob *swt_workload_job_new(const SwtWorkload *workload, const char *library, const char *const *inputs,
-                                     const char *const *settings);
+SwtWorkloadJob *swt_workload_job_new(const SwtWorkload *workload, const char *library,
+                                     const char *const *inputs, const char *const *settings);
 void swt_workload_job_free(SwtWorkloadJob *job);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(SwtWorkloadJob, swt_workload_job_free)
 

@@ -142,6 +142,26 @@ static void test_time_limit_cuts_a_build_short(void)
                          "the time ran out");
 }
 
+/* The search ends with only the slow configuration measured, and the default first runs in the finals. */
+static void test_a_late_default_can_win(void)
+{
+    sample_write((Sample){
+        .body =
+            "float y = 0; for (int k = 0; k < (V == 2 ? 1 : 8000); k++) y = 0.5f * (y + x); out[i] = y < 99;",
+        .values = "[2, 3]",
+        .size = 4096,
+        .extra = "'ReferenceKernel': {'KernelName': 'plain', 'KernelFile': 'plain.cl', 'GlobalSize': {'X': "
+                 "'4096'}}",
+    });
+    test_write(
+        "plain.cl",
+        "__kernel void plain(__global float *out, __global const float *in) { out[get_global_id(0)] = 1; }");
+    sample_mock("slow_first_build");
+    const TestResult *result = sample_tune("--workers 2 --time 10");
+    sample_assert_statuses(result, "ok ok");
+    g_assert_cmpint(test_number(result->json, "best.config.V"), ==, 2);
+}
+
 static void test_compiler_abort(void)
 {
     const TestResult *result = tune_with_mock("build_abort", "");
@@ -190,6 +210,7 @@ int main(int count, char **words)
     test_add("/driver/broken-context", test_broken_context);
     test_add("/driver/slow-build", test_slow_build);
     test_add("/driver/time-limit-cuts-a-build-short", test_time_limit_cuts_a_build_short);
+    test_add("/driver/late-default", test_a_late_default_can_win);
     test_add("/driver/compiler-abort", test_compiler_abort);
     test_add("/driver/teardown-abort", test_teardown_abort);
     test_add("/driver/stopped-clock", test_stopped_clock);

@@ -7,6 +7,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #define REAL(function) ((__typeof__(function) *)dlsym(RTLD_NEXT, #function))
@@ -31,6 +32,8 @@ cl_program clCreateProgramWithSource(cl_context context, cl_uint count, const ch
         fclose(log);
     }
     if (strstr(strings[0], marker) && has_fault("slow_build"))
+        sleep(600);
+    if (strstr(strings[0], marker) && has_fault("slow_first_build") && mkdir("stalled", 0700) == 0)
         sleep(600);
     if (strstr(strings[0], marker) && has_fault("build_abort"))
         abort();
