@@ -198,7 +198,7 @@ bool swt_finals_run(SwtSession *session, GError **error)
         return true;
 
     Finals finals = {
-        .margins = session->device.is_processor ? (Margins){1.3, 0.015} : (Margins){1.1, 0.005},
+        .margins = session->device.is_processor ? (Margins){1.5, 0.015} : (Margins){1.1, 0.005},
         .races = races,
         .ranking = swt_session_ranking(session),
     };

@@ -1,5 +1,7 @@
 #include "worker/stopwatch.h"
 
+#include "worker/cores.h"
+
 #include <signal.h>
 #include <stdatomic.h>
 #include <unistd.h>
@@ -24,7 +26,9 @@ static void count_continuation(G_GNUC_UNUSED int number)
 
 void swt_stopwatch_init(SwtStopwatch *stopwatch, const SwtDevice *device, int socket)
 {
-    *stopwatch = (SwtStopwatch){.device = device, .socket = socket};
+    *stopwatch = (SwtStopwatch){.device = device,
+                                .socket = socket,
+                                .threads = device->info.is_processor ? swt_cores_find_threads() : NULL};
     sigaction(SIGCONT, &(struct sigaction){.sa_handler = count_continuation, .sa_flags = SA_RESTART}, NULL);
 }
 
@@ -37,7 +41,10 @@ void swt_stopwatch_announce(SwtStopwatch *stopwatch, SwtActivityKind kind)
 {
     SwtActivity activity = {kind, stopwatch->target};
     swt_message_send(stopwatch->socket, &(SwtMessage){SWT_NOTICE_ACTIVITY, {SWT_PART(activity)}});
-    stopwatch->is_quiet &= swt_activity_keeps_quiet(kind);
+    if (stopwatch->is_quiet && !swt_activity_keeps_quiet(kind)) {
+        stopwatch->is_quiet = false;
+        swt_cores_pin(stopwatch->threads, false);
+    }
 }
 
 static void ask_for_quiet(const SwtStopwatch *stopwatch)
@@ -51,6 +58,7 @@ static void await_quiet(SwtStopwatch *stopwatch)
     if (!swt_message_receive(stopwatch->socket, &grant))
         _exit(EXIT_FAILURE);
     stopwatch->is_quiet = true;
+    swt_cores_pin(stopwatch->threads, true);
 }
 
 void swt_stopwatch_begin_alone(SwtStopwatch *stopwatch)

@@ -10,6 +10,7 @@ typedef struct {
     int socket;
     SwtActivityTarget target; /* set by the caller */
     bool is_quiet;            /* the other workers are stopped */
+    GArray *threads;          /* the driver's, on a processor */
 } SwtStopwatch;
 
 void swt_stopwatch_init(SwtStopwatch *stopwatch, const SwtDevice *device, int socket);

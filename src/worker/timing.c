@@ -9,7 +9,13 @@
 #define ENERGY_SECONDS 0.3
 #define ENERGY_PATIENCE_SECONDS 5.0
 
-enum { SEARCH_SAMPLES = 5, REPEAT_SAMPLES = 3, SEARCH_LIMIT_MS = 100, REPEAT_LIMIT_MS = 5 };
+enum {
+    WARM_UP_LAUNCHES = 8,
+    SEARCH_SAMPLES = 5,
+    REPEAT_SAMPLES = 3,
+    SEARCH_LIMIT_MS = 100,
+    REPEAT_LIMIT_MS = 5
+};
 
 static bool wants_sample(const SwtTiming *timing)
 {
@@ -21,6 +27,9 @@ static bool wants_sample(const SwtTiming *timing)
         return trial->sample_count < REPEAT_SAMPLES && spent_ms < REPEAT_LIMIT_MS;
     double ratio = trial->samples_ms[0] / timing->request.best_ms; /* the samples are sorted */
     size_t wanted = ratio > HOPELESS_RATIO ? 1 : ratio > CONTENDING_RATIO ? 2 : SEARCH_SAMPLES;
+    if (spent_ms <
+        swt_stopwatch_start_up_ms(&timing->bench->stopwatch) / 2) /* too cheap to risk dropping the best */
+        wanted = SEARCH_SAMPLES;
     return trial->sample_count < wanted && spent_ms < SEARCH_LIMIT_MS;
 }
 
@@ -89,10 +98,14 @@ bool swt_timing_measure(SwtTiming *timing, GError **error)
         return false;
     if (trial->status != SWT_STATUS_OK)
         return true;
-    while (wants_sample(timing)) {
+    /* Short launches first wake the cores and fill the caches, which halves their time on a processor. */
+    double warm_up_ms = swt_stopwatch_start_up_ms(&timing->bench->stopwatch);
+    for (size_t launches = 0; wants_sample(timing); launches++) {
         if (!timing->launch(timing, false, &lap, error))
             return false;
-        swt_trial_add_sample(trial, lap.ms);
+        warm_up_ms -= lap.ms;
+        if (warm_up_ms < 0 || launches >= WARM_UP_LAUNCHES)
+            swt_trial_add_sample(trial, lap.ms);
     }
     return (!timing->bench->energy_meter || measure_energy(timing, error)) && timing->judge(timing, error);
 }

@@ -20,6 +20,13 @@ static bool has_fault(const char *name)
     return fault && strcmp(fault, name) == 0;
 }
 
+/* Each continuation after a stop ends a pause. */
+static void stall(void)
+{
+    for (;;)
+        pause();
+}
+
 /* A source that holds this line is that configuration's. */
 static const char marker[] = "#define V 2\n";
 
@@ -32,9 +39,9 @@ cl_program clCreateProgramWithSource(cl_context context, cl_uint count, const ch
         fclose(log);
     }
     if (strstr(strings[0], marker) && has_fault("slow_build"))
-        sleep(600);
+        stall();
     if (strstr(strings[0], marker) && has_fault("slow_first_build") && mkdir("stalled", 0700) == 0)
-        sleep(600);
+        stall();
     if (strstr(strings[0], marker) && has_fault("build_abort"))
         abort();
     return REAL(clCreateProgramWithSource)(context, count, strings, lengths, errcode_ret);
