@@ -47,17 +47,23 @@ static char *make_printable(char *text)
     return g_string_free(result, false);
 }
 
+static long width_of(const char *text)
+{
+    return g_str_is_ascii(text) ? (long)strlen(text) : g_utf8_strlen(text, -1);
+}
+
 void swt_text_table_cell(SwtTextTable *table, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
     char *text = make_printable(g_strdup_vprintf(format, arguments));
     va_end(arguments);
+    long width = width_of(text);
     g_ptr_array_add(table->cells, text);
 
     g_array_set_size(table->columns, MAX(table->columns->len, table->column + 1));
     Column *column = &g_array_index(table->columns, Column, table->column++);
-    column->width = MAX(column->width, g_utf8_strlen(text, -1));
+    column->width = MAX(column->width, width);
     column->has_words |= table->row > 0 && text[0] && text[0] != '-' && !g_ascii_isdigit(text[0]);
 }
 
@@ -81,8 +87,9 @@ void swt_text_table_print(const SwtTextTable *table, FILE *stream)
             continue;
         }
         const Column *column = &g_array_index(table->columns, Column, position++);
-        int padding = (int)(column->width - g_utf8_strlen(text, -1));
-        g_string_append_printf(line, "%*s%s%*s  ", column->has_words ? 0 : padding, "", text,
-                               column->has_words ? padding : 0, "");
+        size_t start = line->len, length = strlen(text), padding = column->width - width_of(text);
+        g_string_set_size(line, start + length + padding + 2);
+        memset(line->str + start, ' ', line->len - start);
+        memcpy(line->str + start + (column->has_words ? 0 : padding), text, length);
     }
 }
