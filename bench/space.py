@@ -67,7 +67,9 @@ def main() -> None:
     parser.add_argument("problems", type=Path, nargs="+", help="T1 files")
     parser.add_argument("--repeats", type=int, default=7)
     options = parser.parse_args()
-    print("| Space | Valid | Kernel Tuner, ms | swarmtune, ms | Of which start-up, ms | Speed-up | Less start-up |")
+    print(
+        "| Space | Valid | Kernel Tuner, ms | swarmtune, ms | Of which start-up, ms | Speed-up | Less start-up |"
+    )
     print("|---|---|---|---|---|---|---|")
     for problem in options.problems:
         print(compare(options.program.resolve(), problem, options.repeats))
