@@ -120,7 +120,7 @@ static void test_choice_of_results(void)
     g_assert_cmpstr(test_text(test_run(0, "export --format csv --where V=2 --json")->json, "text"), ==,
                     "V,time_ms\n2,failed\n");
     test_assert_contains(test_run(2, "export")->messages, "choose with --input");
-    test_assert_contains(test_run(2, "export --format xml")->messages, "kernel-tuner or csv");
+    test_assert_contains(test_run(2, "export --format xml")->messages, "kernel-tuner, csv or c-header");
     g_autoptr(GBytes) before = fixture_contents(NULL);
     test_run(2, "export --size 64 --output results.db");
     test_run(2, "export --size 64 --output no/such/folder");
