@@ -69,3 +69,13 @@ void test_defaults_are_valid(const SwtWorkload *workload, const GArray *features
         g_assert_cmpstr(broken, ==, NULL);
     }
 }
+
+void test_job_assert_reset_spoils(TestJob *job, const SwtWorkload *workload)
+{
+    test_job_run(job, "");
+    workload->reset(swt_runner_host(job->runner), swt_runner_state(job->runner));
+    g_autoptr(GError) error = NULL;
+    double relative_error = 0;
+    swt_runner_verify(job->runner, &relative_error, &error);
+    g_assert_error(error, SWT_TRIAL_ERROR, SWT_STATUS_WRONG_RESULT);
+}

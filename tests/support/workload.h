@@ -19,3 +19,7 @@ void test_job_run(const TestJob *job, const char *changes);
 
 /* Asserts that the default configuration is valid for this input on devices of several kinds. */
 void test_defaults_are_valid(const SwtWorkload *workload, const GArray *features);
+
+/* Runs the default configuration, and asserts that its result no longer verifies once `workload` has reset.
+ */
+void test_job_assert_reset_spoils(TestJob *job, const SwtWorkload *workload);

@@ -125,12 +125,7 @@ static void test_configurations_agree(void)
 static void test_verify_notices_no_result(void)
 {
     g_auto(TestJob) job = test_job_open(&swt_swarm_workload, "ackley", "dimensions=70 generations=3", false);
-    test_job_run(&job, "");
-    swt_swarm_workload.reset(swt_runner_host(job.runner), swt_runner_state(job.runner));
-    g_autoptr(GError) error = NULL;
-    double relative_error = 0;
-    swt_runner_verify(job.runner, &relative_error, &error);
-    g_assert_error(error, SWT_TRIAL_ERROR, SWT_STATUS_WRONG_RESULT);
+    test_job_assert_reset_spoils(&job, &swt_swarm_workload);
 }
 
 static void test_defaults(void)
