@@ -30,12 +30,6 @@ SwtFeatures swt_features_unknown(void)
     return features;
 }
 
-void swt_features_fill(SwtFeatures *features, SwtFeatureKind kind, double value)
-{
-    for (size_t id = kind_starts[kind]; id < kind_starts[kind + 1]; id++)
-        features->values[id] = value;
-}
-
 cJSON *swt_features_json(const SwtFeatures *features, SwtFeatureKind kind)
 {
     cJSON *object = cJSON_CreateObject();

@@ -72,9 +72,6 @@ typedef struct {
 
 SwtFeatures swt_features_unknown(void);
 
-/* Sets every feature of a kind. */
-void swt_features_fill(SwtFeatures *features, SwtFeatureKind kind, double value);
-
 /* An object of the known features of a kind, in the list's order. */
 cJSON *swt_features_json(const SwtFeatures *features, SwtFeatureKind kind);
 
