@@ -30,3 +30,8 @@ void swt_extract_device(const SwtDeviceInfo *device, SwtFeatures *features);
  * no trial. Fails with SWT_ERROR_NO_ANSWER when `config` does not work. */
 bool swt_extract_dynamic(SwtSession *session, const SwtChoice *config, const GArray *programs,
                          SwtFeatures *features, GError **error);
+
+/* For a T1 problem, as the session's first work: all features of its default configuration that need no
+ * launch. Those that the database lacks are extracted and stored. The static ones stay unknown where the
+ * analysis fails. */
+bool swt_extract_remember(SwtSession *session, SwtFeatures *features, GError **error);

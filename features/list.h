@@ -3,8 +3,7 @@
 
 #include "io/json.h"
 
-/* Rises whenever a feature is added or its meaning changes. Stored features of another version are not read.
- */
+/* Rises whenever a feature's meaning changes. Stored features of another version are not read. */
 #define SWT_FEATURES_VERSION 1
 
 // clang-format off
@@ -15,13 +14,15 @@
     X(global_loads) X(global_stores) X(local_loads) X(local_stores) X(constant_loads) X(private_loads) \
     X(private_stores) X(image_reads) X(image_writes) X(global_bytes) \
     X(uniform_accesses) X(unit_stride_accesses) X(strided_accesses) X(indirect_accesses) X(sequential_accesses) \
+    X(y_uniform_accesses) X(conflicting_accesses) X(x_step_bytes) X(y_step_bytes) X(z_step_bytes) X(loop_step_bytes) \
     X(branches) X(divergent_branches) X(barriers) X(atomics) X(other_calls)
 
 /* These add up over kernels, as the counts do. */
 #define SWT_TOTALS(X) X(kernels) X(loops) X(constant_loops) X(data_dependent_loops)
 
 /* Of several kernels, the largest counts. */
-#define SWT_PEAKS(X) X(loop_depth) X(max_trip_count) X(dimensions) X(local_array_bytes) X(private_array_bytes)
+#define SWT_PEAKS(X) X(loop_depth) X(max_trip_count) X(dimensions) X(local_array_bytes) X(private_array_bytes) \
+    X(work_imbalance)
 
 /* Each is 0 or 1, and makes depends_on_group_shape 1. */
 #define SWT_SHAPE_REASONS(X) \
@@ -29,7 +30,7 @@
     X(has_device_conditions) X(may_race)
 
 #define SWT_DYNAMIC_FEATURES(X) \
-    X(time_ms) X(work_items) X(group_size) X(bandwidth_gb_s) X(gflops) \
+    X(time_ms) X(work_items) X(group_size) X(buffer_bytes) X(bandwidth_gb_s) X(gflops) \
     X(smaller_group_size_ratio) X(smaller_group_time_ratio) X(larger_group_size_ratio) X(larger_group_time_ratio) \
     X(group_size_exponent) X(registers) X(spill_bytes) X(private_memory_bytes) X(local_memory_bytes) \
     X(kernel_group_size_limit) X(preferred_group_multiple)

@@ -1,4 +1,5 @@
 /* Dynamic features. */
+#include "db/features.h"
 #include "features/extract.h"
 #include "space/config.h"
 
@@ -124,9 +125,12 @@ static void describe_response(const Probe probes[PROBE_COUNT], double *values)
 static void describe_launch(const SwtProblem *problem, const SwtLaunch *launch, double *values)
 {
     double bytes = 0, nanoseconds = 1e6 * values[SWT_FEATURE_time_ms];
+    values[SWT_FEATURE_buffer_bytes] = 0;
     for (const SwtArgument *argument = problem->arguments;
-         argument < problem->arguments + problem->argument_count; argument++)
+         argument < problem->arguments + problem->argument_count; argument++) {
         bytes += (double)argument->bytes * (argument->role == SWT_ARGUMENT_IN_PLACE ? 2 : 1);
+        values[SWT_FEATURE_buffer_bytes] += (double)argument->bytes;
+    }
     values[SWT_FEATURE_work_items] = product(launch->global, launch->dimensions);
     values[SWT_FEATURE_group_size] = product(launch->local, launch->dimensions);
     values[SWT_FEATURE_bandwidth_gb_s] = bytes / nanoseconds;
@@ -154,4 +158,27 @@ bool swt_extract_dynamic(SwtSession *session, const SwtChoice *config, const GAr
     for (size_t side = 0; side < PROBE_COUNT; side++)
         g_free(probes[side].config);
     return probed;
+}
+
+bool swt_extract_remember(SwtSession *session, SwtFeatures *features, GError **error)
+{
+    const SwtProblem *problem = session->problem;
+    g_autofree char *key = swt_config_key(problem->space, problem->start);
+    SwtFeatureOwner owner = {session->subject, key, false};
+    *features = swt_features_unknown();
+    if (!swt_database_get_features(session->database, &owner, SWT_KIND_STATIC, features, error) ||
+        !swt_database_get_features(session->database, &owner, SWT_KIND_DYNAMIC, features, error))
+        return false;
+    bool lacks_static = isnan(features->values[SWT_FEATURE_kernels]);
+    bool lacks_dynamic = isnan(features->values[SWT_FEATURE_buffer_bytes]);
+    g_autoptr(GArray) programs = swt_extract_programs(session->target, problem->start, NULL);
+    if (!programs || !(lacks_static || lacks_dynamic))
+        return true;
+    g_autoptr(cJSON) kernels = lacks_static ? swt_extract_kernels(session->target, programs, NULL) : NULL;
+    if (kernels)
+        swt_extract_static(kernels, features);
+    if (lacks_dynamic && !inspect(session, programs, features, error))
+        return false;
+    describe_launch(problem, g_array_index(programs, SwtProgramText, 0).launch, features->values);
+    return swt_database_put_features(session->database, &owner, features, error);
 }

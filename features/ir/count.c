@@ -4,6 +4,11 @@
 
 #include <math.h>
 
+enum {
+    LINE_BYTES = 64,
+    CONFLICT_BYTES = 1024
+}; /* of a usual cache: a line, and a stride that hits few sets */
+
 typedef struct {
     const SwtStudy *study;
     double *values;
@@ -91,6 +96,23 @@ static void count_block(const Tally *tally, const SwtBlock *block)
         add(tally, SWT_FEATURE_divergent_branches, 1);
 }
 
+static bool conflicts(double stride)
+{
+    return stride > 0 && fmod(stride, CONFLICT_BYTES) == 0;
+}
+
+/* How much of a new cache line the next item along each axis needs. */
+static void count_steps(const Tally *tally, const SwtAccess *access, bool is_indirect)
+{
+    const SwtStudy *study = tally->study;
+    for (unsigned axis = 0; axis < MIN(study->scenario->dimensions, 3); axis++) {
+        double stride = fabs((double)swt_access_stride(study, access, study->neighbours[axis]));
+        bool is_scattered = is_indirect && stride != (double)access->bytes;
+        add(tally, SWT_FEATURE_x_step_bytes + axis, is_scattered ? LINE_BYTES : fmin(stride, LINE_BYTES));
+        add(tally, SWT_FEATURE_y_uniform_accesses, axis == 1 && !is_indirect && stride == 0);
+    }
+}
+
 static void count_pattern(const Tally *tally, const SwtAccess *access)
 {
     const SwtStudy *study = tally->study;
@@ -106,6 +128,9 @@ static void count_pattern(const Tally *tally, const SwtAccess *access)
         add(tally, across == 0 ? SWT_FEATURE_uniform_accesses : SWT_FEATURE_strided_accesses, 1);
     add(tally, SWT_FEATURE_sequential_accesses, access->block->loop && along == (double)access->bytes);
     add(tally, SWT_FEATURE_global_bytes, (double)access->bytes);
+    add(tally, SWT_FEATURE_loop_step_bytes, fmin(along, LINE_BYTES));
+    add(tally, SWT_FEATURE_conflicting_accesses, conflicts(across) || conflicts(along));
+    count_steps(tally, access, is_indirect);
 }
 
 static void count_access(const Tally *tally, const SwtAccess *access)
@@ -149,6 +174,20 @@ static void count_loop(const SwtStudy *study, const SwtLoop *loop, double *value
     values[SWT_FEATURE_loop_depth] = fmax(values[SWT_FEATURE_loop_depth], loop->depth);
 }
 
+/* The blocks that the busiest of the sample's items runs, over their mean. */
+static double work_imbalance(const SwtStudy *study)
+{
+    double most = 0, total = 0;
+    for (unsigned member = 0; member < SWT_SAMPLE_SIZE; member++) {
+        double blocks = 0;
+        for (guint index = 0; index < study->flow->blocks->len; index++)
+            blocks += study->sample[member]->visits[index].frequency;
+        most = fmax(most, blocks);
+        total += blocks;
+    }
+    return most * SWT_SAMPLE_SIZE / total;
+}
+
 void swt_study_count(const SwtStudy *study, SwtFeatures *features)
 {
     const SwtFlow *flow = study->flow;
@@ -163,4 +202,5 @@ void swt_study_count(const SwtStudy *study, SwtFeatures *features)
     }
     for (guint index = 0; index < flow->loops->len; index++)
         count_loop(study, flow->loops->pdata[index], features->values);
+    features->values[SWT_FEATURE_work_imbalance] = work_imbalance(study);
 }

@@ -93,6 +93,12 @@ const SwtQuality *swt_predictor_quality(const SwtPredictor *predictor)
     return &predictor->header->quality;
 }
 
+void swt_predictor_choose_expert(SwtPredictor *predictor, SwtExpert expert)
+{
+    for (SwtExpert each = 0; each < SWT_EXPERT_COUNT; each++)
+        predictor->header->quality.weights[each] = each == expert;
+}
+
 size_t swt_predictor_candidate_count(const SwtPredictor *predictor)
 {
     return predictor->header->candidate_count;

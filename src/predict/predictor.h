@@ -64,6 +64,9 @@ SwtPredictor *swt_predictor_load(const void *bytes, size_t size, size_t input_co
 
 const SwtQuality *swt_predictor_quality(const SwtPredictor *predictor);
 
+/* From now on this expert answers alone. */
+void swt_predictor_choose_expert(SwtPredictor *predictor, SwtExpert expert);
+
 /* Candidates are the configurations that it can predict. */
 size_t swt_predictor_candidate_count(const SwtPredictor *predictor);
 size_t swt_predictor_config(const SwtPredictor *predictor, size_t candidate);
