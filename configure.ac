@@ -22,6 +22,10 @@ m4_include([features/llvm.m4])
 AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat compiler warnings as errors])])
 AS_IF([test "$enable_werror" = yes], [AC_SUBST([WERROR], [-Werror])])
 
+AC_ARG_ENABLE([sanitizers], [AS_HELP_STRING([--enable-sanitizers], [build with ASan and UBSan, for the tests])])
+AS_IF([test "$enable_sanitizers" = yes],
+      [CFLAGS="$CFLAGS -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all -fno-omit-frame-pointer"])
+
 AC_CONFIG_HEADERS([config.h])
 AC_CONFIG_FILES([Makefile swarmtune.pc:src/lookup/swarmtune.pc.in])
 AC_OUTPUT

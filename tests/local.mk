@@ -5,3 +5,4 @@ AM_TESTS_ENVIRONMENT = export G_TEST_SRCDIR='$(abs_srcdir)' G_TEST_BUILDDIR='$(a
 # Helpers for tests that run the swarmtune program.
 check_LIBRARIES = libtestsupport.a
 libtestsupport_a_SOURCES = tests/support/command.c tests/support/command.h
+include tests/fuzz/local.mk

@@ -1,0 +1,198 @@
+#include "tests/fuzz/readers.h"
+
+#include "exchange/import.h"
+#include "expr/expression.h"
+#include "kernels/apriori/baskets.h"
+#include "kernels/logreg/table.h"
+#include "kernels/spgemm/market.h"
+#include "problem/data_file.h"
+#include "problem/program.h"
+#include "space/config.h"
+#include "table/examples.h"
+
+#include <stdio.h>
+
+enum { MAX_FILL_BYTES = 1 << 16, COPIES = 2 };
+
+static void write_file(const char *path, const char *text, size_t size)
+{
+    FILE *file = fopen(path, "wb");
+    g_assert_nonnull(file);
+    g_assert_cmpuint(fwrite(text, 1, size, file), ==, size);
+    fclose(file);
+}
+
+static bool read_expression(GError **error)
+{
+    static const char *const names[] = {"n", "big", "x", "text", "sizes"};
+    static const SwtValue sizes[] = {{.integer = 640}, {.integer = -3}};
+    static const SwtValue values[] = {
+        {.integer = 6},
+        {.integer = INT64_MIN},
+        {.kind = SWT_VALUE_REAL, .real = 0.1},
+        {.kind = SWT_VALUE_TEXT, .text = "ab"},
+        {.kind = SWT_VALUE_LIST, .list = {sizes, G_N_ELEMENTS(sizes)}},
+    };
+    g_autofree char *text = NULL;
+    g_assert_true(g_file_get_contents("expression", &text, NULL, NULL));
+    SwtExpressionError cause = {0};
+    SwtExpression *expression = swt_expression_parse(text, names, G_N_ELEMENTS(names), &cause);
+    SwtArena arena = {0};
+    SwtValue result, copy;
+    bool done = expression && swt_expression_evaluate(expression, values, &arena, &result, &cause);
+    if (done)
+        g_assert_true(swt_value_copy(result, &arena, &copy));
+    swt_arena_clear(&arena);
+    swt_expression_free(expression);
+    return done || swt_fail(error, SWT_ERROR_INPUT, "%s", cause.message);
+}
+
+static bool fill_small_buffers(const SwtProblem *problem, GError **error)
+{
+    for (size_t index = 0; index < problem->argument_count; index++) {
+        const SwtArgument *argument = &problem->arguments[index];
+        if (argument->bytes == 0 || argument->bytes > MAX_FILL_BYTES)
+            continue;
+        g_autofree void *memory = g_malloc(argument->bytes);
+        if (!swt_problem_fill(problem, index, memory, error) ||
+            (argument->has_reference && !swt_problem_fill_reference(problem, index, memory, error)))
+            return false;
+    }
+    return true;
+}
+
+static bool write_programs(const SwtProblem *problem, GError **error)
+{
+    g_autofree SwtChoice *config = swt_config_copy(problem->space, problem->start);
+    if (!swt_space_check(problem->space, error) || !swt_space_first(problem->space, config))
+        return false;
+    g_free(swt_config_key(problem->space, config));
+    g_autoptr(SwtLaunch) launch = swt_launch_new(problem, config, error);
+    if (!launch)
+        return false;
+    g_free(swt_launch_user_options(problem, config));
+    const SwtLaunch *launches[COPIES] = {launch, launch};
+    g_free(swt_program_source(problem, launches, swt_program_can_combine(problem) ? COPIES : 1));
+    if (problem->has_reference_kernel)
+        swt_launch_free(swt_launch_new(problem, NULL, NULL));
+    return true;
+}
+
+/* What the coordinator and a worker do with a problem, short of OpenCL. */
+static bool use_problem(GError **error)
+{
+    g_autoptr(SwtProblem) loaded = swt_problem_load("problem.json", &(SwtProblemOptions){0}, error);
+    if (!loaded)
+        return false;
+    g_autoptr(GBytes) packed = swt_problem_pack(loaded);
+    g_autoptr(SwtProblem) problem = swt_problem_unpack(packed, NULL);
+    g_assert_nonnull(problem);
+    g_assert_cmpstr(problem->problem_key, ==, loaded->problem_key);
+    return write_programs(problem, error) && fill_small_buffers(problem, error);
+}
+
+static bool read_problem(GError **error)
+{
+    static const char kernel[] = "kernel void k(global float *out) { out[0] = A * block_size_x; }\n";
+    write_file("kernel.cl", kernel, strlen(kernel));
+    write_file("data.bin", kernel, 64);
+    return use_problem(error);
+}
+
+static bool read_source(GError **error)
+{
+    static const char problem[] =
+        "{\"ConfigurationSpace\": {\"TuningParameters\": [{\"Name\": \"A\", \"Type\": \"int\", \"Values\": "
+        "[1, 2]}]}, \"KernelSpecification\": {\"Language\": \"OpenCL\", \"KernelName\": \"k\", "
+        "\"KernelFile\": \"kernel.cl\", \"GlobalSize\": {\"X\": 4}, \"LocalSize\": {\"X\": 2}, "
+        "\"Arguments\": [{\"Type\": \"float\", \"MemoryType\": \"Vector\", \"Size\": 4}]}}";
+    write_file("problem.json", problem, strlen(problem));
+    return use_problem(error);
+}
+
+/* The outcome is that for floats. */
+static bool read_array(GError **error)
+{
+    static const char *const types[] = {"int8", "uint64", "half", "double3", "float"};
+    bool done = false;
+    for (size_t index = 0; index < G_N_ELEMENTS(types); index++) {
+        SwtType type;
+        g_assert_true(swt_type_parse(types[index], &type));
+        SwtSnapshot *snapshot = swt_snapshot_new(NULL);
+        SwtDataFile file = {.path = "array.npy"};
+        g_clear_error(error);
+        done = swt_data_file_examine(&file, type, snapshot, error);
+        g_autofree void *memory = g_malloc(file.bytes);
+        g_assert_true(!done || swt_data_file_read(&file, type, memory, NULL));
+        swt_snapshot_free(snapshot);
+    }
+    return done;
+}
+
+static bool read_table(GError **error)
+{
+    g_auto(SwtTableExamples) examples = {0};
+    return swt_table_examples_read(&examples, "times.csv", "features.csv", error);
+}
+
+static bool read_labelled(GError **error)
+{
+    g_auto(SwtLogregTable) table = {0};
+    return swt_logreg_table_read(&table, "rows.csv", &(SwtLogregColumns){.missing = SWT_MISSING_DROP}, error);
+}
+
+static bool read_baskets(GError **error)
+{
+    g_auto(SwtBaskets) rows = {0};
+    g_auto(SwtBaskets) lines = {0};
+    SwtBasketFormat table = {.letter_case = SWT_CASE_IGNORE, .basket_column = "id", .item_column = "item"};
+    return swt_baskets_read("baskets", &table, &rows, NULL) ||
+           swt_baskets_read("baskets", &(SwtBasketFormat){.skip_lines = -1}, &lines, error);
+}
+
+static bool read_matrix(GError **error)
+{
+    g_autoptr(SwtMatrix) matrix = swt_market_read("matrix.mtx", error);
+    for (uint32_t entry = 0; matrix && entry < swt_matrix_entries(matrix); entry++)
+        g_assert_cmpuint(matrix->columns[entry], <, matrix->width);
+    return matrix != NULL;
+}
+
+static bool read_results(GError **error)
+{
+    static GBytes *empty; /* copying an empty database is quicker than making one */
+    if (!empty) {
+        swt_database_close(swt_database_open("empty.db", SWT_DATABASE_WRITE, NULL));
+        g_autoptr(GMappedFile) file = g_mapped_file_new("empty.db", false, NULL);
+        empty = g_mapped_file_get_bytes(file);
+    }
+    write_file("results.db", g_bytes_get_data(empty, NULL), g_bytes_get_size(empty));
+    return swt_import_file("results", "results.db", &(SwtImportOptions){0}, &(SwtImportOutcome){0}, error);
+}
+
+const FuzzReader fuzz_readers[] = {
+    {"expression", read_expression, {"expression"}},
+    {"problem", read_problem, {"problem.json"}},
+    {"source", read_source, {"kernel.cl", "header.h"}},
+    {"array", read_array, {"array.npy"}},
+    {"table", read_table, {"times.csv", "features.csv"}},
+    {"labelled", read_labelled, {"rows.csv"}},
+    {"baskets", read_baskets, {"baskets"}},
+    {"matrix", read_matrix, {"matrix.mtx"}},
+    {"results", read_results, {"results"}},
+    {0},
+};
+
+char *fuzz_read(const FuzzReader *reader, const char *input, size_t size)
+{
+    const char *end = input + size;
+    for (const char *const *part = reader->parts; *part; part++) {
+        const char *feed = part[1] ? memchr(input, '\f', end - input) : NULL;
+        write_file(*part, input, (feed ?: end) - input);
+        input = feed ? feed + 1 : end;
+    }
+    g_autoptr(GError) error = NULL;
+    bool is_accepted = reader->read(&error);
+    g_assert_true(is_accepted ? !error : error && *error->message);
+    return is_accepted ? NULL : g_strdup(error->message);
+}
