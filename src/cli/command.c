@@ -3,6 +3,34 @@
 #include <math.h>
 #include <stdio.h>
 
+const char *swt_command_word(const SwtCommand *command)
+{
+    const char *space = strrchr(command->name, ' ');
+    return space ? space + 1 : command->name;
+}
+
+const SwtCommand *swt_command_find(const SwtCommand *const *commands, const char *word)
+{
+    while (*commands && !g_str_equal(word, swt_command_word(*commands)))
+        commands++;
+    return *commands;
+}
+
+void swt_command_visit_options(const SwtCommand *command, SwtOptionVisitor *visitor, void *data)
+{
+    g_autoptr(cJSON) json = cJSON_CreateObject();
+    g_autoptr(GError) error = NULL;
+    char *words[] = {(char *)command->name, NULL};
+    SwtInvocation invocation = {command, words, .json = json, .visitor = visitor, .visitor_data = data};
+    command->run(&invocation, &error);
+}
+
+static void append_options(GArray *all, const GOptionEntry *options)
+{
+    for (; options && options->long_name; options++)
+        g_array_append_vals(all, options, 1);
+}
+
 bool swt_command_parse(SwtInvocation *invocation, const GOptionEntry *options, GError **error)
 {
     return swt_command_parse_both(invocation, options, NULL, error);
@@ -17,6 +45,17 @@ bool swt_command_parse_both(SwtInvocation *invocation, const GOptionEntry *own, 
          "The results database (default: $SWARMTUNE_DB, else swarmtune/results.db in the XDG data folder)",
          "FILE"},
         {"json", 0, 0, G_OPTION_ARG_NONE, &invocation->wants_json, "Print one JSON object", NULL},
+        G_OPTION_ENTRY_NULL,
+    };
+    g_autoptr(GArray) options = g_array_new(true, true, sizeof(GOptionEntry));
+    append_options(options, own);
+    append_options(options, shared);
+    append_options(options, common);
+    if (invocation->visitor) {
+        invocation->visitor(command, (const GOptionEntry *)options->data, invocation->visitor_data);
+        return swt_fail(error, SWT_ERROR_INTERRUPTED, "only the options were asked for");
+    }
+    const GOptionEntry operands[] = {
         {G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &invocation->operands, NULL,
          command->operands},
         G_OPTION_ENTRY_NULL,
@@ -27,11 +66,8 @@ bool swt_command_parse_both(SwtInvocation *invocation, const GOptionEntry *own, 
     g_autoptr(GOptionContext) context = g_option_context_new(NULL);
     g_option_context_set_summary(context, command->summary);
     g_option_context_set_description(context, example);
-    if (own)
-        g_option_context_add_main_entries(context, own, NULL);
-    if (shared)
-        g_option_context_add_main_entries(context, shared, NULL);
-    g_option_context_add_main_entries(context, common, NULL);
+    g_option_context_add_main_entries(context, (const GOptionEntry *)options->data, NULL);
+    g_option_context_add_main_entries(context, operands, NULL);
 
     g_auto(GStrv) words = g_strdupv(invocation->words);
     g_autoptr(GError) cause = NULL;

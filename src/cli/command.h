@@ -7,13 +7,18 @@
 
 typedef struct SwtCommand SwtCommand;
 
+/* `options` ends with an empty one. */
+typedef void SwtOptionVisitor(const SwtCommand *command, const GOptionEntry *options, void *data);
+
 typedef struct {
     const SwtCommand *command;
-    char **words;        /* the command line from the command's name on */
-    char **operands;     /* after swt_command_parse: NULL-terminated */
-    char *database_path; /* --db, or NULL */
-    gboolean wants_json; /* --json */
-    cJSON *json;         /* printed when the command returns, if `wants_json`; a failure adds "error" */
+    char **words;              /* the command line from the command's name on */
+    char **operands;           /* after swt_command_parse: NULL-terminated */
+    char *database_path;       /* --db, or NULL */
+    gboolean wants_json;       /* --json */
+    cJSON *json;               /* printed when the command returns, if `wants_json`; a failure adds "error" */
+    SwtOptionVisitor *visitor; /* only for swt_command_visit_options */
+    void *visitor_data;
 } SwtInvocation;
 
 struct SwtCommand {
@@ -22,9 +27,21 @@ struct SwtCommand {
     const char *summary;
     const char *example;
     unsigned min_operands, max_operands;
-    /* On failure the error is printed once, and its code chooses the exit status. */
+    /* It starts by parsing its options. On failure the error is printed once, and its code chooses the exit
+     * status. */
     bool (*run)(SwtInvocation *invocation, GError **error);
+    /* Those that the next word chooses, named "THIS WORD"; NULL-terminated, or NULL. */
+    const SwtCommand *const *subcommands;
 };
+
+/* The word that chooses the command: the last of its name. */
+const char *swt_command_word(const SwtCommand *command);
+
+/* The one of the NULL-terminated `commands` that `word` chooses, or NULL. */
+const SwtCommand *swt_command_find(const SwtCommand *const *commands, const char *word);
+
+/* Shows the options of a command without subcommands to `visitor`, by running it as far as its parsing. */
+void swt_command_visit_options(const SwtCommand *command, SwtOptionVisitor *visitor, void *data);
 
 /* Parses the command's own `options` (or NULL) with --db, --json and --help, and checks the number of
  * operands. Declare text options as G_OPTION_ARG_FILENAME, which takes them as they are in any locale. */

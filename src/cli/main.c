@@ -1,6 +1,8 @@
 #include "config.h"
 
-#include "cli/command.h"
+#include "cli/completion.h"
+#include "cli/manual.h"
+#include "expr/suggest.h"
 #include "worker/message.h"
 #include "worker/worker.h"
 
@@ -48,7 +50,7 @@ enum { EXIT_NO_ANSWER = 1, EXIT_BAD_INPUT = 2, EXIT_INTERRUPTED = 130 };
 
 static void print_usage(FILE *stream)
 {
-    fputs("Usage: swarmtune COMMAND [OPTION...]\n\nTunes OpenCL kernels and keeps the results.\n\n", stream);
+    fputs("Usage: swarmtune COMMAND [OPTION...]\n\n" SWT_PROGRAM_SUMMARY ".\n\n", stream);
     for (const SwtCommand *const *command = commands; *command; command++)
         fprintf(stream, "  %-9s %s\n", (*command)->name, (*command)->summary);
     fputs("\n'swarmtune COMMAND --help' gives a command's options and an example.\n", stream);
@@ -88,12 +90,37 @@ static int run_command(const SwtCommand *command, char **words)
     return exit_status(error);
 }
 
+static int refuse_command(const char *name)
+{
+    const char *names[G_N_ELEMENTS(commands) - 1];
+    for (size_t index = 0; index < G_N_ELEMENTS(names); index++)
+        names[index] = commands[index]->name;
+    const char *nearest = swt_nearest_name(name, names, G_N_ELEMENTS(names));
+    if (nearest)
+        swt_command_note("unknown command '%s'; did you mean '%s'?", name, nearest);
+    else
+        swt_command_note("unknown command '%s'; see 'swarmtune --help'", name);
+    return EXIT_BAD_INPUT;
+}
+
+static int write_manual(const char *folder)
+{
+    g_autoptr(GError) error = NULL;
+    if (!swt_manual_write(commands, folder, &error))
+        swt_command_note("%s", error->message);
+    return exit_status(error);
+}
+
 int main(int count, char **words)
 {
     setlocale(LC_CTYPE, ""); /* numbers stay in the C locale */
     if (count < 2) {
         print_usage(stderr);
         return EXIT_BAD_INPUT;
+    }
+    if (count > 2 && g_str_equal(words[1], "help")) {
+        memmove(words + 1, words + 2, (count - 2) * sizeof *words);
+        words[count - 1] = "--help";
     }
     const char *name = words[1];
     if (g_str_equal(name, "--help") || g_str_equal(name, "-h") || g_str_equal(name, "help")) {
@@ -106,9 +133,13 @@ int main(int count, char **words)
         puts(PACKAGE_STRING);
         return EXIT_SUCCESS;
     }
-    for (const SwtCommand *const *command = commands; *command; command++)
-        if (g_str_equal(name, (*command)->name))
-            return run_command(*command, words + 1);
-    swt_command_note("unknown command '%s'; see 'swarmtune --help'", name);
-    return EXIT_BAD_INPUT;
+    /* The build and the shells' completion scripts call these two. */
+    if (count == 3 && g_str_equal(name, "--write-manual"))
+        return write_manual(words[2]);
+    if (count > 2 && g_str_equal(name, "--complete")) {
+        swt_completion_print(commands, words + 2);
+        return EXIT_SUCCESS;
+    }
+    const SwtCommand *command = swt_command_find(commands, name);
+    return command ? run_command(command, words + 1) : refuse_command(name);
 }
