@@ -45,6 +45,7 @@ include src/worker/local.mk
 include src/eval/local.mk
 include src/tune/local.mk
 include features/local.mk
+include src/application/local.mk
 include src/cli/local.mk
 include tests/local.mk
 

@@ -2,6 +2,7 @@ noinst_LIBRARIES += libdb.a
 libdb_a_SOURCES = db/connection.c db/connection.h db/database.h db/import.c db/import.h db/merge.c \
 	db/key.c db/key.h db/open.c db/query.c db/query.h db/recall.c db/record.c db/record.h db/remove.c \
 	db/rows.c db/rows.h db/user_sql.c
+libdb_a_SOURCES += db/captured.c db/captured.h
 libdb_a_SOURCES += db/features.c db/features.h
 libdb_a_SOURCES += db/model_rows.c db/model_rows.h db/models.c db/models.h
 DB_ARCHIVES = libdb.a libfeaturelist.a

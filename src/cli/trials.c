@@ -169,5 +169,8 @@ void swt_launch_print(const SwtSession *session, const SwtChoice *config)
     printf("\n  /* Sizes from %s. */\n  const char *options = \"%s\";\n",
            problem->divides_problem_size ? "ProblemSize and GridDiv" : "GlobalSize and LocalSize", escaped);
     print_sizes("global", launch->global, launch->dimensions);
-    print_sizes("local", launch->local, launch->dimensions);
+    if (launch->local[0])
+        print_sizes("local", launch->local, launch->dimensions);
+    else
+        printf("  size_t *local = NULL;\n");
 }

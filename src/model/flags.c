@@ -1,5 +1,7 @@
 #include "model/flags.h"
 
+#include <string.h>
+
 static const SwtDeviceFlag nvidia_registers = {
     "nv_registers",
     (const char *const[]){"", "-cl-nv-maxrregcount=32", "-cl-nv-maxrregcount=64", "-cl-nv-maxrregcount=96",
@@ -27,4 +29,11 @@ SwtFlagList swt_flags_offered(const SwtDeviceInfo *device, SwtFlagLevel level)
         list.items[count++] = &denormals;
     }
     return list;
+}
+
+SwtFlagLevel swt_flag_level(const char *name)
+{
+    if (strcmp(name, math.name) == 0 || strcmp(name, denormals.name) == 0)
+        return SWT_FLAGS_FAST;
+    return strcmp(name, nvidia_registers.name) == 0 ? SWT_FLAGS_SAFE : SWT_FLAGS_NONE;
 }

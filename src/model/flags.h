@@ -15,3 +15,6 @@ typedef struct {
 } SwtFlagList;
 
 SwtFlagList swt_flags_offered(const SwtDeviceInfo *device, SwtFlagLevel level);
+
+/* The least level that offers the flag parameter `name`; SWT_FLAGS_NONE for any other name. */
+SwtFlagLevel swt_flag_level(const char *name);

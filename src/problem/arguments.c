@@ -6,6 +6,11 @@
 
 enum { ARGUMENT_LIMIT = 4096, TYPE_SIZE_LIMIT = 1 << 16 };
 
+static SwtType byte_type(void)
+{
+    return (SwtType){swt_scalar_type(SWT_NUMBER_UNSIGNED, 1), 1, 1};
+}
+
 static bool read_type(const SwtReader *reader, const cJSON *json, SwtType *type)
 {
     static const char *const COMMON[] = {"float",  "double", "half",  "int32", "uint32", "int64", "uint64",
@@ -143,6 +148,17 @@ static bool read_buffer(const SwtReader *reader, const cJSON *json, size_t index
     return true;
 }
 
+static bool read_image(const SwtReader *reader, const cJSON *json, size_t index, SwtArgument *argument)
+{
+    SwtFill *fill = &reader->definition->contents[index].initial;
+    if (!read_access(reader, json, argument) || !swt_read_image(reader, json, argument) ||
+        !swt_read_fill(reader, json, index, fill))
+        return false;
+    return fill->kind != SWT_FILL_FILE || fill->file.bytes == argument->bytes ||
+           swt_reader_fail(reader, swt_member(json, "DataSource"), "holds %zu bytes, but the image has %zu",
+                           (size_t)fill->file.bytes, argument->bytes);
+}
+
 static bool read_local(const SwtReader *reader, const cJSON *size, size_t index, SwtArgument *argument)
 {
     argument->role = SWT_ARGUMENT_LOCAL;
@@ -156,8 +172,19 @@ static bool read_argument(const SwtReader *reader, const cJSON *json, size_t ind
     argument->name = swt_definition_keep(reader->definition,
                                          *name ? g_strdup(name) : g_strdup_printf("argument %zu", index));
     const cJSON *memory = swt_reader_require(reader, json, "MemoryType");
-    if (!memory || !read_type(reader, json, &argument->type))
+    if (!memory)
         return false;
+    argument->type = byte_type();
+    if (swt_member_is(json, "MemoryType", "Sampler"))
+        return swt_read_sampler(reader, json, argument);
+    if (swt_member_is(json, "MemoryType", "Null") || swt_member(json, "View")) {
+        argument->role = swt_member(json, "View") ? SWT_ARGUMENT_VIEW : SWT_ARGUMENT_NULL;
+        return true;
+    }
+    if (!read_type(reader, json, &argument->type))
+        return false;
+    if (swt_member_is(json, "MemoryType", "Image"))
+        return read_image(reader, json, index, argument);
     if (swt_member_is(json, "MemoryType", "Scalar"))
         return read_scalar(reader, json, index);
     if (swt_member_is(json, "MemoryType", "Vector"))
@@ -165,6 +192,26 @@ static bool read_argument(const SwtReader *reader, const cJSON *json, size_t ind
     if (swt_member_is(json, "MemoryType", "Local"))
         return read_local(reader, swt_reader_require(reader, json, "Size"), index, argument);
     return swt_reader_fail(reader, memory, "OpenCL has no symbols; pass a Vector to a __constant pointer");
+}
+
+/* Follows the views, which may name later arguments, and counts the arguments that the kernel takes. */
+static bool link_arguments(const SwtReader *reader, const cJSON *list, SwtArgument *arguments)
+{
+    SwtProblem *problem = &reader->definition->problem;
+    size_t index = 0, hidden = 0;
+    SWT_EACH_ITEM(json, list) {
+        SwtArgument *argument = &arguments[index++];
+        if (argument->role == SWT_ARGUMENT_VIEW && !swt_read_view(reader, swt_member(json, "View"), argument))
+            return false;
+        if (!swt_member_truth(json, "Passed", true))
+            hidden++;
+        else if (hidden)
+            return swt_reader_fail(reader, json, "must come before the arguments that are not Passed");
+    }
+    problem->passed_count = problem->argument_count - hidden;
+    return !hidden || index == problem->argument_count ||
+           swt_reader_fail(reader, swt_member(reader->specification, "SharedMemory"),
+                           "cannot follow arguments that are not Passed; list a Local argument");
 }
 
 bool swt_read_arguments(SwtReader *reader)
@@ -183,12 +230,11 @@ bool swt_read_arguments(SwtReader *reader)
     const cJSON *shared = swt_member(reader->specification, "SharedMemory");
     if (shared &&
         (cJSON_IsString(shared) ? !g_str_equal(shared->valuestring, "0") : shared->valuedouble != 0)) {
-        arguments[count] =
-            (SwtArgument){.name = "SharedMemory", .type = {swt_scalar_type(SWT_NUMBER_UNSIGNED, 1), 1, 1}};
+        arguments[count] = (SwtArgument){.name = "SharedMemory", .type = byte_type()};
         if (!read_local(reader, shared, count, &arguments[count]))
             return false;
         count++;
     }
     definition->problem.argument_count = count;
-    return true;
+    return link_arguments(reader, list, arguments);
 }

@@ -14,15 +14,20 @@ static bool read_bound(const SwtReader *reader, const cJSON *json, double *bound
 
 static bool sets_bounds(const cJSON *tolerance)
 {
-    return swt_member(tolerance, "Relative") || swt_member(tolerance, "Absolute");
+    return swt_member(tolerance, "Relative") || swt_member(tolerance, "Absolute") ||
+           swt_member(tolerance, "Identical");
 }
 
 static bool read_tolerance(const SwtReader *reader, const cJSON *json, SwtTolerance *tolerance)
 {
     tolerance->allow_nan = swt_member_truth(json, "AllowNaN", tolerance->allow_nan);
+    if (swt_member_truth(json, "Identical", false)) {
+        *tolerance = (SwtTolerance){.comparison = SWT_COMPARE_IDENTICAL};
+        return cJSON_GetArraySize(json) == 1 || swt_reader_fail(reader, json, "'Identical' must stand alone");
+    }
     if (sets_bounds(json))
         *tolerance = (SwtTolerance){swt_member(json, "Absolute") ? SWT_COMPARE_BOUNDED : SWT_COMPARE_SCALED,
-                                    0, 0, tolerance->allow_nan};
+                                    swt_member(json, "Absolute") ? 0 : NAN, 0, tolerance->allow_nan};
     return read_bound(reader, swt_member(json, "Relative"), &tolerance->relative) &&
            read_bound(reader, swt_member(json, "Absolute"), &tolerance->absolute);
 }
@@ -55,19 +60,8 @@ static bool is_checked(const SwtArgument *argument)
 static bool find_target(const SwtReader *reader, const cJSON *name, size_t *index)
 {
     const SwtProblem *problem = &reader->definition->problem;
-    g_autofree const char **names = g_new(const char *, problem->argument_count + 1);
-    size_t matches = 0;
-    for (size_t i = 0; i < problem->argument_count; i++) {
-        names[i] = problem->arguments[i].name;
-        if (g_str_equal(names[i], name->valuestring)) {
-            *index = i;
-            matches++;
-        }
-    }
-    if (matches == 0)
-        return swt_reader_unknown(reader, name, "argument", names, problem->argument_count);
-    if (matches > 1)
-        return swt_reader_fail(reader, name, "several arguments are called '%s'", name->valuestring);
+    if (!swt_reader_find_argument(reader, name, index))
+        return false;
     if (!is_checked(&problem->arguments[*index]))
         return swt_reader_fail(reader, name, "'%s' is not an output buffer", name->valuestring);
     return !problem->arguments[*index].has_reference ||
@@ -133,7 +127,7 @@ bool swt_read_checks(SwtReader *reader)
         if (!read_tolerance(reader, own, &argument->tolerance))
             return false;
     }
-    if (checked == 0)
+    if (checked == 0 && !problem->captured.program)
         swt_reader_warn(reader, reader->specification,
                         "no argument is an output, so no result can be checked");
     const cJSON *references = swt_member(reader->specification, "ReferenceArguments");

@@ -67,6 +67,18 @@ bool swt_read_problem_size(SwtReader *reader)
            publish_extents(reader, count, cJSON_IsArray(json));
 }
 
+bool swt_read_offset(const SwtReader *reader)
+{
+    const cJSON *json = swt_member(reader->specification, "GlobalOffset");
+    if (swt_item_count(json) > 3)
+        return swt_reader_fail(reader, json, "must have one to three items");
+    size_t *offset = reader->definition->problem.global_offset;
+    SWT_EACH_ITEM(item, json)
+        if (!swt_reader_count(reader, item, 0, offset++))
+            return false;
+    return true;
+}
+
 /* The parameter that is Kernel Tuner's work-group size along the axis, or NULL. */
 static const char *block_parameter(const SwtReader *reader, size_t axis)
 {
@@ -83,6 +95,8 @@ static const SwtFormula *read_size(const SwtReader *reader, const cJSON *kernel,
     if (!sizes || !swt_reader_require(reader, sizes, "X"))
         return NULL;
     const cJSON *size = swt_member(sizes, AXIS_KEYS[axis]);
+    if (size && g_str_equal(key, "LocalSize") && cJSON_IsNumber(size) && size->valuedouble == 0)
+        return swt_reader_formula(reader, size);
     return size ? swt_reader_count_formula(reader, size) : swt_reader_parse(reader, sizes, "1", NULL);
 }
 
@@ -209,7 +223,8 @@ bool swt_read_geometry(SwtReader *reader, const cJSON *kernel, SwtGeometry *geom
     for (unsigned i = 0; i < 3; i++) {
         const SwtAxis *axis = &geometry->axes[i];
         bool is_listed = geometry->extent_kind == SWT_EXTENT_PROBLEM && reader->extents[i];
-        if (is_listed || !g_str_equal(axis->extent->text, "1") ||
+        bool is_moved = reader->definition->problem.global_offset[i] > 0;
+        if (is_listed || is_moved || !g_str_equal(axis->extent->text, "1") ||
             (axis->local && !g_str_equal(axis->local->text, "1")))
             geometry->dimensions = i + 1;
         if (is_tuned && axis->local)
@@ -223,14 +238,28 @@ static size_t divide_up(size_t count, size_t divisor)
     return (count + divisor - 1) / divisor;
 }
 
-static bool evaluate_axis(const SwtGeometry *geometry, const SwtAxis *axis, const SwtValue *variables,
-                          size_t *global, size_t *local, GError **error)
+static bool is_zero(const SwtFormula *formula, const SwtValue *variables)
 {
-    *local = 0;
-    if (!swt_formula_count(axis->extent, variables, global, error))
-        return false;
-    if (!axis->local)
-        return true;
+    SwtArena arena = {0};
+    SwtValue value;
+    bool gives_zero =
+        swt_formula_evaluate(formula, variables, &arena, &value, NULL) && swt_value_number(value) == 0;
+    swt_arena_clear(&arena);
+    return gives_zero;
+}
+
+static bool driver_chooses(const SwtGeometry *geometry, const SwtValue *variables)
+{
+    for (unsigned i = 0; i < geometry->given_dimensions; i++)
+        if (geometry->axes[i].local && !is_zero(geometry->axes[i].local, variables))
+            return false;
+    return geometry->extent_kind == SWT_EXTENT_ITEMS;
+}
+
+/* Sets `local`, and turns the extent in `global` into work-items. */
+static bool group_axis(const SwtGeometry *geometry, const SwtAxis *axis, const SwtValue *variables,
+                       size_t *global, size_t *local, GError **error)
+{
     if (!swt_formula_count(axis->local, variables, local, error))
         return false;
     size_t groups = *global;
@@ -256,8 +285,12 @@ static bool evaluate_axis(const SwtGeometry *geometry, const SwtAxis *axis, cons
 bool swt_geometry_evaluate(const SwtGeometry *geometry, const SwtValue *variables, size_t global[3],
                            size_t local[3], GError **error)
 {
-    for (size_t i = 0; i < 3; i++)
-        if (!evaluate_axis(geometry, &geometry->axes[i], variables, &global[i], &local[i], error))
+    bool has_group = !driver_chooses(geometry, variables);
+    for (size_t i = 0; i < 3; i++) {
+        local[i] = 0;
+        if (!swt_formula_count(geometry->axes[i].extent, variables, &global[i], error) ||
+            (has_group && !group_axis(geometry, &geometry->axes[i], variables, &global[i], &local[i], error)))
             return false;
+    }
     return true;
 }

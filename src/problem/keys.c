@@ -94,6 +94,22 @@ static void put_problem(GString *record, const SwtDefinition *definition)
     }
 }
 
+/* Puts nothing for a scalar, local memory or a plain buffer. */
+static void put_object(GString *record, const SwtArgument *argument)
+{
+    const SwtImage *image = &argument->image;
+    const SwtSampler *sampler = &argument->sampler;
+    const SwtView *view = &argument->view;
+    if (image->type)
+        g_string_append_printf(record, "image %u %u %u %zu %zu %zu;", image->type, image->channel_order,
+                               image->channel_type, image->extent[0], image->extent[1], image->extent[2]);
+    if (argument->role == SWT_ARGUMENT_SAMPLER)
+        g_string_append_printf(record, "sampler %u %u %u;", sampler->is_normalized, sampler->addressing,
+                               sampler->filter);
+    if (argument->role == SWT_ARGUMENT_VIEW)
+        g_string_append_printf(record, "view %zu %zu %zu;", view->argument, view->offset, view->bytes);
+}
+
 static void put_input(GString *record, const SwtDefinition *definition)
 {
     const SwtScope *scope = &definition->scope;
@@ -106,7 +122,11 @@ static void put_input(GString *record, const SwtDefinition *definition)
         const SwtArgument *argument = &definition->problem.arguments[i];
         put_count(record, argument->bytes);
         put_fill(record, &definition->contents[i].initial, scope, argument->type);
+        put_object(record, argument);
     }
+    const size_t *offset = definition->problem.global_offset;
+    if (offset[0] || offset[1] || offset[2])
+        g_string_append_printf(record, "offset %zu %zu %zu;", offset[0], offset[1], offset[2]);
 }
 
 /* Sorted, so that the order of the parameters does not count. */
@@ -192,6 +212,13 @@ bool swt_definition_make_keys(SwtDefinition *definition, GError **error)
     definition->problem.input_key = take_key(definition, record);
     if (!put_reference(record, definition, error))
         return false;
-    definition->problem.reference_key = take_key(definition, record);
+    const SwtCaptured *captured = &definition->problem.captured;
+    const char *key = take_key(definition, record);
+    if (captured->program)
+        key = swt_definition_keep(definition,
+                                  g_strconcat(key, SWT_PROGRAM_MARK, captured->program,
+                                              captured->has_aliases ? SWT_ALIASED_MARK : "",
+                                              captured->is_loosened ? SWT_LOOSENED_MARK : "", NULL));
+    definition->problem.reference_key = key;
     return true;
 }

@@ -84,6 +84,7 @@ SwtLaunch *swt_launch_new(const SwtProblem *problem, const SwtChoice *config, GE
     g_autoptr(SwtLaunch) launch = g_new0(SwtLaunch, 1);
     launch->is_reference = !config;
     launch->dimensions = kernel->geometry.dimensions;
+    memcpy(launch->offset, problem->global_offset, sizeof launch->offset);
     launch->value_count = problem->argument_count;
     launch->values = g_new0(SwtLaunchValue, launch->value_count);
     config = config ? config : problem->start;

@@ -4,7 +4,7 @@
 #include "problem/problem.h"
 
 typedef struct {
-    size_t bytes; /* of a scalar or of local memory; 0 for a buffer */
+    size_t bytes; /* of a scalar or of local memory; 0 for others */
     void *data;   /* a scalar's value, else NULL */
 } SwtLaunchValue;
 
@@ -14,8 +14,9 @@ typedef struct {
     char *defines; /* "#define" lines for just the macros that the source can read, in a fixed order */
     bool is_reference;
     unsigned dimensions;
-    size_t global[3];       /* work-items */
-    size_t local[3];        /* all 0: the driver chooses, which only a reference kernel may ask for */
+    size_t global[3]; /* work-items */
+    size_t local[3];  /* all 0: the driver chooses */
+    size_t offset[3];
     SwtLaunchValue *values; /* one an argument */
     size_t value_count;
 } SwtLaunch;

@@ -8,7 +8,7 @@ libproblem_a_SOURCES = src/problem/arguments.c src/problem/checks.c src/problem/
 	src/problem/program.c src/problem/program.h src/problem/random.c src/problem/random.h \
 	src/problem/reader.c src/problem/reader.h src/problem/schema.c src/problem/settings.c \
 	src/problem/snapshot.c src/problem/snapshot.h src/problem/source.c src/problem/lexeme.c \
-	src/problem/lexeme.h src/problem/type.c src/problem/type.h
+	src/problem/lexeme.h src/problem/objects.c src/problem/type.c src/problem/type.h
 PROBLEM_ARCHIVES = libproblem.a
 EXTRA_DIST += docs/problems.md
 

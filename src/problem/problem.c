@@ -3,8 +3,10 @@
 #include "problem/options.h"
 #include "problem/reader.h"
 
-/* Path, folder, document, size, space_only, snapshot, added flags. */
-#define PACKED_TYPE "(ayayaymsb" SWT_SNAPSHOT_TYPE "a(sas))"
+#include <math.h>
+
+/* Path, folder, document, size, space_only, is_loosened, snapshot, added flags. */
+#define PACKED_TYPE "(ayayaymsbb" SWT_SNAPSHOT_TYPE "a(sas))"
 
 static bool make_space(SwtDefinition *definition, GError **error)
 {
@@ -42,6 +44,23 @@ static bool is_opencl(const cJSON *specification)
     return !swt_member(specification, "Language") || swt_member_is(specification, "Language", "OpenCL");
 }
 
+static bool read_captured(const SwtReader *reader, const cJSON *json)
+{
+    const cJSON *program = json ? swt_reader_require(reader, json, "Program") : NULL;
+    if (!program)
+        return !json;
+    if (!g_regex_match_simple("^[[:xdigit:]]{1,64}$", program->valuestring,
+                              G_REGEX_RAW | G_REGEX_DOLLAR_ENDONLY, 0))
+        return swt_reader_fail(reader, program, "must be 1 to 64 hexadecimal digits");
+    if (reader->definition->size_option)
+        return swt_reader_fail(reader, json,
+                               "a captured launch has the data of one size, so it takes no --size");
+    reader->definition->problem.captured =
+        (SwtCaptured){swt_reader_keep_text(reader, program->valuestring),
+                      swt_member_truth(json, "AliasedArguments", false), false};
+    return true;
+}
+
 static bool read_kernels(SwtReader *reader)
 {
     SwtDefinition *definition = reader->definition;
@@ -53,7 +72,8 @@ static bool read_kernels(SwtReader *reader)
     if (swt_item_count(swt_member(tuned, "KernelTypeNames")) > 0)
         return swt_reader_fail(reader, swt_member(tuned, "KernelTypeNames"), "OpenCL C has no templates");
     definition->problem.has_reference_kernel = reference != NULL;
-    return swt_read_arguments(reader) && swt_read_checks(reader) &&
+    return read_captured(reader, swt_member(tuned, "Captured")) && swt_read_offset(reader) &&
+           swt_read_arguments(reader) && swt_read_checks(reader) &&
            swt_read_geometry(reader, tuned, &definition->kernel.geometry) &&
            (!reference || swt_read_geometry(reader, reference, &definition->reference.geometry)) &&
            swt_read_source(reader, tuned, &definition->kernel) &&
@@ -211,6 +231,33 @@ void swt_problem_add_flag(SwtProblem *problem, const SwtDeviceFlag *flag)
     make_space(definition, NULL); /* its conditions were accepted before */
 }
 
+void swt_problem_loosen(SwtProblem *problem)
+{
+    if (!problem->captured.program)
+        return;
+    problem->captured.is_loosened = true;
+    SwtArgument *arguments = (SwtArgument *)problem->arguments;
+    for (size_t i = 0; i < problem->argument_count; i++)
+        if (arguments[i].tolerance.comparison == SWT_COMPARE_IDENTICAL)
+            arguments[i].tolerance = (SwtTolerance){.comparison = SWT_COMPARE_SCALED, .relative = NAN};
+    swt_definition_make_keys((SwtDefinition *)problem, NULL); /* they were made before */
+}
+
+void swt_problem_fix_group(SwtProblem *problem)
+{
+    SwtDefinition *definition = (SwtDefinition *)problem;
+    for (size_t i = 0; i < definition->scope.parameter_count; i++) {
+        const SwtParameter *parameter = swt_definition_parameter(definition, i);
+        SwtValue value = parameter->values[problem->start[i]];
+        if (!parameter->sets_group_size || value.kind != SWT_VALUE_INTEGER)
+            continue;
+        g_ptr_array_add(definition->conditions,
+                        g_strdup_printf("%s == %" G_GINT64_FORMAT, parameter->name, value.integer));
+        g_ptr_array_add(definition->conditions, g_strdup("the fixed work-group"));
+    }
+    make_space(definition, NULL);
+}
+
 GBytes *swt_problem_pack(const SwtProblem *problem)
 {
     const SwtDefinition *definition = swt_definition_of(problem);
@@ -223,9 +270,10 @@ GBytes *swt_problem_pack(const SwtProblem *problem)
             texts[k] = flag->values[k].text;
         g_variant_builder_add(&flags, "(s^as)", flag->name, texts);
     }
-    g_autoptr(GVariant) packed = g_variant_ref_sink(g_variant_new(
-        "(^ay^ay^aymsb@" SWT_SNAPSHOT_TYPE "a(sas))", problem->path, definition->folder, definition->json,
-        definition->size_option, definition->space_only, swt_snapshot_pack(definition->snapshot), &flags));
+    g_autoptr(GVariant) packed = g_variant_ref_sink(
+        g_variant_new("(^ay^ay^aymsbb@" SWT_SNAPSHOT_TYPE "a(sas))", problem->path, definition->folder,
+                      definition->json, definition->size_option, definition->space_only,
+                      problem->captured.is_loosened, swt_snapshot_pack(definition->snapshot), &flags));
     return g_variant_get_data_as_bytes(packed);
 }
 
@@ -234,13 +282,15 @@ SwtProblem *swt_problem_unpack(GBytes *packed, GError **error)
     g_autoptr(GVariant) whole =
         g_variant_ref_sink(g_variant_new_from_bytes(G_VARIANT_TYPE(PACKED_TYPE), packed, false));
     const char *path = NULL, *folder = NULL, *json = NULL, *size = NULL;
-    gboolean space_only = false;
+    gboolean space_only = false, is_loosened = false;
     g_autoptr(GVariant) snapshot = NULL;
     g_autoptr(GVariantIter) flags = NULL;
-    g_variant_get(whole, "(^&ay^&ay^&aym&sb@" SWT_SNAPSHOT_TYPE "a(sas))", &path, &folder, &json, &size,
-                  &space_only, &snapshot, &flags);
+    g_variant_get(whole, "(^&ay^&ay^&aym&sbb@" SWT_SNAPSHOT_TYPE "a(sas))", &path, &folder, &json, &size,
+                  &space_only, &is_loosened, &snapshot, &flags);
     SwtProblem *problem = load(path, folder, json, strlen(json), &(SwtProblemOptions){size, space_only},
                                swt_snapshot_new(snapshot), error);
+    if (problem && is_loosened)
+        swt_problem_loosen(problem);
     SwtDeviceFlag flag;
     while (problem && g_variant_iter_loop(flags, "(&s^a&s)", &flag.name, &flag.values))
         swt_problem_add_flag(problem, &flag);

@@ -11,12 +11,16 @@ typedef enum {
     SWT_ARGUMENT_OUTPUT,   /* WriteOnly */
     SWT_ARGUMENT_IN_PLACE, /* ReadWrite */
     SWT_ARGUMENT_SCRATCH,  /* writable with "Output": 0: restored, but its contents are not checked */
+    SWT_ARGUMENT_VIEW,     /* another argument's memory, or a part of it */
+    SWT_ARGUMENT_NULL,     /* a null pointer for a buffer */
+    SWT_ARGUMENT_SAMPLER,
 } SwtArgumentRole;
 
 typedef enum {
-    SWT_COMPARE_SCALED,  /* `relative` times each element's own scale; the default */
-    SWT_COMPARE_BOUNDED, /* |difference| <= max(absolute, relative * |expected|), for each element */
-    SWT_COMPARE_SUMMED,  /* the sum of |difference| <= absolute */
+    SWT_COMPARE_SCALED,    /* `relative` times each element's own scale; the default */
+    SWT_COMPARE_BOUNDED,   /* |difference| <= max(absolute, relative * |expected|), for each element */
+    SWT_COMPARE_SUMMED,    /* the sum of |difference| <= absolute */
+    SWT_COMPARE_IDENTICAL, /* bit for bit */
 } SwtComparison;
 
 typedef struct {
@@ -26,6 +30,23 @@ typedef struct {
     bool allow_nan; /* a baseline may hold NaN, which others must then match */
 } SwtTolerance;
 
+/* The constants are OpenCL's. */
+typedef struct {
+    unsigned type; /* 0 for an argument that is no image */
+    unsigned channel_order, channel_type;
+    size_t
+        extent[3]; /* as a region is given: an array's layers follow its last dimension, and the rest is 1 */
+} SwtImage;
+
+typedef struct {
+    unsigned is_normalized, addressing, filter;
+} SwtSampler;
+
+typedef struct {
+    size_t argument;      /* a buffer or an image */
+    size_t offset, bytes; /* of a sub-buffer; `bytes` is 0 for the very same object */
+} SwtView;
+
 typedef struct {
     const char *name; /* the file's, or "argument N", counted from 0 */
     SwtArgumentRole role;
@@ -33,7 +54,22 @@ typedef struct {
     size_t bytes;       /* of a buffer, above 0 and the same for all configurations; 0 for other roles */
     bool has_reference; /* ReferenceArguments gives its expected contents */
     SwtTolerance tolerance;
+    SwtImage image; /* has the role and the bytes of a buffer that holds its packed rows */
+    SwtSampler sampler;
+    SwtView view;
 } SwtArgument;
+
+/* A launch that was recorded in an application. */
+typedef struct {
+    const char *program; /* the loader layer's name for it; NULL for any other problem */
+    bool has_aliases;    /* arguments overlap, and one may be written */
+    bool is_loosened;
+} SwtCaptured;
+
+/* The words that follow the hash in a captured problem's `reference_key`, in this order. */
+#define SWT_PROGRAM_MARK " program="
+#define SWT_ALIASED_MARK " aliased"
+#define SWT_LOOSENED_MARK " loosened"
 
 typedef struct {
     const char *name; /* General.BenchmarkName, else the file's name without its ending */
@@ -48,6 +84,9 @@ typedef struct {
 
     const SwtArgument *arguments;
     size_t argument_count;
+    size_t passed_count; /* the kernel takes the first so many; the others are reached through views */
+    size_t global_offset[3];
+    SwtCaptured captured;
     bool has_reference_kernel;
     const char *const
         *baseline_per; /* NULL-terminated names of parameters whose values each get a baseline */
@@ -78,6 +117,14 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(SwtProblem, swt_problem_free)
  * parameters already set are left out, and so is a flag that has none left. Call it before anything uses the
  * space. */
 void swt_problem_add_flag(SwtProblem *problem, const SwtDeviceFlag *flag);
+
+/* Holds a captured problem's real outputs to the usual tolerance, not to identical bits, and changes its
+ * `reference_key`. Other problems stay as they are. */
+void swt_problem_loosen(SwtProblem *problem);
+
+/* Adds conditions that hold the work-group to the default configuration's. Like swt_problem_add_flag, it
+ * replaces `space`. */
+void swt_problem_fix_group(SwtProblem *problem);
 
 /* Packs the problem, with its added flags, for another process. The copy never reads the T1 file or the
  * sources again; data files are read by absolute path when buffers are filled. */

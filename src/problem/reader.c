@@ -128,3 +128,30 @@ const SwtFormula *swt_reader_count_formula(const SwtReader *reader, const cJSON 
                               swt_formula_count(formula, constants, &count, reader->error));
     return usable ? formula : NULL;
 }
+
+bool swt_reader_count(const SwtReader *reader, const cJSON *item, size_t least, size_t *count)
+{
+    uint64_t number = *count;
+    if (item && (!swt_json_unsigned(item, &number) || number < least || number > SWT_COUNT_LIMIT))
+        return swt_reader_fail(reader, item, "must be a whole number from %zu to 2**48", least);
+    *count = number;
+    return true;
+}
+
+bool swt_reader_find_argument(const SwtReader *reader, const cJSON *name, size_t *index)
+{
+    const SwtProblem *problem = &reader->definition->problem;
+    g_autofree const char **names = g_new(const char *, problem->argument_count + 1);
+    size_t matches = 0;
+    for (size_t i = 0; i < problem->argument_count; i++) {
+        names[i] = problem->arguments[i].name;
+        if (g_str_equal(names[i], name->valuestring)) {
+            *index = i;
+            matches++;
+        }
+    }
+    if (matches == 0)
+        return swt_reader_unknown(reader, name, "argument", names, problem->argument_count);
+    return matches == 1 ||
+           swt_reader_fail(reader, name, "several arguments are called '%s'", name->valuestring);
+}

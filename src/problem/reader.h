@@ -65,6 +65,7 @@ bool swt_read_parameter_names(SwtReader *reader, const cJSON *parameters);
 bool swt_read_problem_size(SwtReader *reader);
 bool swt_read_named_scalars(SwtReader *reader);
 bool swt_read_parameter_values(SwtReader *reader, const cJSON *parameters);
+bool swt_read_offset(const SwtReader *reader);
 bool swt_read_geometry(SwtReader *reader, const cJSON *kernel, SwtGeometry *geometry);
 bool swt_read_arguments(SwtReader *reader);
 bool swt_read_checks(SwtReader *reader);
@@ -73,3 +74,12 @@ bool swt_read_source(SwtReader *reader, const cJSON *json, SwtKernel *kernel);
 /* Parts of the steps. */
 bool swt_read_element(const SwtReader *reader, const cJSON *value, SwtType type, SwtFill *fill);
 bool swt_read_fill(const SwtReader *reader, const cJSON *json, size_t argument, SwtFill *fill);
+bool swt_read_image(const SwtReader *reader, const cJSON *json, SwtArgument *argument);
+bool swt_read_sampler(const SwtReader *reader, const cJSON *json, SwtArgument *argument);
+bool swt_read_view(const SwtReader *reader, const cJSON *view, SwtArgument *argument);
+
+/* The position of the one argument that the string `name` names. */
+bool swt_reader_find_argument(const SwtReader *reader, const cJSON *name, size_t *index);
+
+/* A whole number from `least` to 2**48. A NULL item leaves `count` alone. */
+bool swt_reader_count(const SwtReader *reader, const cJSON *item, size_t least, size_t *count);

@@ -45,11 +45,23 @@ typedef struct Key {
 static const Key EXTENT[] = {KEY("X", FORMULA), KEY("Y", FORMULA), KEY("Z", FORMULA), {0}};
 
 static const Key TOLERANCE[] = {
-    KEY("Relative", NUMBER), KEY("Absolute", NUMBER), KEY("AllowNaN", SWITCH), {0}};
+    KEY("Relative", NUMBER), KEY("Absolute", NUMBER), KEY("AllowNaN", SWITCH), KEY("Identical", SWITCH), {0}};
+
+static const Key IMAGE[] = {
+    KEY("Type", FORMULA),  KEY("ChannelOrder", FORMULA), KEY("ChannelType", FORMULA), KEY("Width", NUMBER),
+    KEY("Height", NUMBER), KEY("Depth", NUMBER),         KEY("Layers", NUMBER),       {0},
+};
+
+static const Key SAMPLER[] = {
+    KEY("Normalized", SWITCH), KEY("Addressing", FORMULA), KEY("Filter", FORMULA), {0}};
+
+static const Key VIEW[] = {KEY("Of", TEXT), KEY("Offset", NUMBER), KEY("Bytes", NUMBER), {0}};
+
+static const Key CAPTURED[] = {KEY("Program", TEXT), KEY("AliasedArguments", SWITCH), {0}};
 
 static const Key ARGUMENT[] = {
     KEY("Name", TEXT),
-    WORD("MemoryType", "Scalar Vector Local Symbol"),
+    WORD("MemoryType", "Scalar Vector Local Symbol Image Sampler Null"),
     KEY("Type", TEXT),
     KEY("TypeSize", NUMBER),
     KEY("Size", FORMULA),
@@ -57,6 +69,10 @@ static const Key ARGUMENT[] = {
     KEY("Output", SWITCH),
     FILL_KEYS,
     NESTED("Tolerance", 0, TOLERANCE),
+    NESTED("Image", 0, IMAGE),
+    NESTED("Sampler", 0, SAMPLER),
+    NESTED("View", 0, VIEW),
+    KEY("Passed", SWITCH),
     KEY("MemType", IGNORED),
     {0},
 };
@@ -80,6 +96,8 @@ static const Key SPECIFICATION[] = {
     KEY("KernelTypeNames", TEXT | LIST),
     NESTED("Device", 0, DEVICE),
     KEY("ProblemSize", FORMULA | LIST),
+    KEY("GlobalOffset", NUMBER | LIST),
+    NESTED("Captured", 0, CAPTURED),
     KEY("GridDivX", FORMULA | LIST),
     KEY("GridDivY", FORMULA | LIST),
     KEY("GridDivZ", FORMULA | LIST),
@@ -183,7 +201,7 @@ static void unquote(cJSON *item)
 
 static bool check_item(SwtReader *reader, cJSON *item, const Key *key)
 {
-    if (cJSON_IsString(item) && (key->kinds == NUMBER || key->kinds == SWITCH))
+    if (cJSON_IsString(item) && ((key->kinds & ~LIST) == NUMBER || key->kinds == SWITCH))
         unquote(item);
     if (!(item->type & key->kinds & ~LIST))
         return swt_reader_fail(reader, item, "must be %s", kinds_text(key->kinds));

@@ -77,6 +77,8 @@ bool swt_target_open(SwtTarget *target, SwtPool *pool, const SwtDeviceInfo *devi
     if (!target->workload) {
         for (const SwtDeviceFlag *const *flag = flags.items; *flag; flag++)
             swt_problem_add_flag(target->problem, *flag);
+        if (level == SWT_FLAGS_FAST)
+            swt_problem_loosen(target->problem);
         return true;
     }
     g_autoptr(GBytes) packed = swt_target_pack(target);

@@ -1,5 +1,6 @@
 #include "worker/baseline.h"
 
+#include "worker/objects.h"
 #include "worker/tolerance.h"
 
 /* With fewer, some element among millions responds too little by chance and rejects a reordered sum. */
@@ -18,7 +19,7 @@ bool swt_baseline_reset(const SwtRig *rig, const SwtBaseline *baseline, bool aft
         if (!queued)
             return false;
     }
-    return true;
+    return swt_images_load(buffers, error);
 }
 
 static bool launch(SwtRig *rig, SwtCandidate *candidate, SwtLap *lap, GError **error)
@@ -26,7 +27,8 @@ static bool launch(SwtRig *rig, SwtCandidate *candidate, SwtLap *lap, GError **e
     bool is_first = !candidate->was_launched;
     candidate->was_launched = true;
     return swt_stopwatch_launch(&rig->bench->stopwatch, candidate->kernel, candidate->launch, is_first, lap,
-                                error);
+                                error) &&
+           swt_images_save(&rig->buffers, error);
 }
 
 bool swt_baseline_launch(SwtRig *rig, const SwtBaseline *baseline, SwtCandidate *candidate,
@@ -52,7 +54,7 @@ static bool probe(SwtRig *rig, SwtBaseline *baseline, cl_uint round, GError **er
             return false;
     }
     SwtLap lap;
-    if (!SWT_OPENCL(error, clFinish, buffers->device->queue) ||
+    if (!swt_images_load(buffers, error) || !SWT_OPENCL(error, clFinish, buffers->device->queue) ||
         !launch(rig, &baseline->candidate, &lap, error))
         return false;
     swt_stopwatch_announce(&rig->bench->stopwatch, SWT_ACTIVITY_BUILDING);

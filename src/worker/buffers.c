@@ -1,5 +1,6 @@
 #include "worker/buffers.h"
 
+#include "worker/objects.h"
 #include "worker/tolerance.h"
 
 typedef bool (*Fill)(const SwtProblem *problem, size_t argument, void *memory, GError **error);
@@ -83,8 +84,10 @@ static bool create(SwtBuffers *buffers, size_t index, GError **error)
         .has_padding = type->lanes != type->stored_lanes,
     };
     buffer->whole = swt_device_buffer(buffers->device, whole_bytes(argument), error);
-    buffer->data =
-        buffer->whole ? swt_buffer_region(buffer->whole, SWT_GUARD_BYTES, argument->bytes, error) : NULL;
+    if (buffer->whole)
+        buffer->data = argument->image.type
+                           ? swt_image_create(buffers, argument, error)
+                           : swt_buffer_region(buffer->whole, SWT_GUARD_BYTES, argument->bytes, error);
     return buffer->data &&
            (!argument->has_reference ||
             load(buffers, index, swt_problem_fill_reference, &buffer->reference, error)) &&
@@ -102,7 +105,7 @@ bool swt_buffers_create(SwtBuffers *buffers, const SwtDevice *device, const SwtP
         if (argument->bytes && !(check_fits(buffers, argument, error) && create(buffers, index, error)))
             return false;
     }
-    return true;
+    return swt_objects_create(buffers, error);
 }
 
 bool swt_buffers_restore(const SwtBuffers *buffers, GError **error)

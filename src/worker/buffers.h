@@ -14,9 +14,10 @@ typedef struct {
 
 typedef struct {
     const SwtArgument *argument;
-    SwtSpan span;        /* of the data */
-    cl_mem whole;        /* guard, data, guard; NULL for a scalar or local memory */
-    cl_mem data;         /* the sub-buffer that kernels get */
+    SwtSpan span; /* of the data */
+    cl_mem whole; /* guard, data, guard; NULL for an argument without contents of its own */
+    cl_mem data;  /* what kernels get: a sub-buffer, or an image that `whole` mirrors */
+    cl_sampler sampler;
     SwtSealed initial;   /* what `whole` holds before a launch */
     SwtSealed reference; /* the problem's reference data, if it has any */
 } SwtBuffer;

@@ -30,7 +30,8 @@ static const char *kind_of_argument(cl_kernel_arg_address_qualifier space)
 }
 
 /* The driver cannot tell an int from a float, or a long from a buffer. Not all drivers describe arguments. */
-static bool check_argument(cl_kernel kernel, cl_uint index, const SwtArgument *argument, GError **error)
+static bool check_argument(cl_kernel kernel, cl_uint index, const SwtArgument *argument, bool is_image,
+                           GError **error)
 {
     cl_kernel_arg_address_qualifier space = 0;
     char type[256] = "";
@@ -40,12 +41,16 @@ static bool check_argument(cl_kernel kernel, cl_uint index, const SwtArgument *a
     clGetKernelArgInfo(kernel, index, CL_KERNEL_ARG_TYPE_NAME, sizeof type, type, NULL);
     bool is_scalar = argument->role == SWT_ARGUMENT_SCALAR;
     const char *given =
-        kind_of_argument(is_scalar                              ? CL_KERNEL_ARG_ADDRESS_PRIVATE
-                         : argument->role == SWT_ARGUMENT_LOCAL ? CL_KERNEL_ARG_ADDRESS_LOCAL
-                                                                : CL_KERNEL_ARG_ADDRESS_GLOBAL);
+        kind_of_argument(is_scalar || argument->role == SWT_ARGUMENT_SAMPLER ? CL_KERNEL_ARG_ADDRESS_PRIVATE
+                         : argument->role == SWT_ARGUMENT_LOCAL              ? CL_KERNEL_ARG_ADDRESS_LOCAL
+                                                                             : CL_KERNEL_ARG_ADDRESS_GLOBAL);
     if (!g_str_equal(given, kind_of_argument(space)))
         return swt_fail(error, SWT_ERROR_INPUT, "it is %s, but the kernel takes %s (%s)", given,
                         kind_of_argument(space), type);
+    if (g_str_has_prefix(type, "image") && g_str_has_suffix(type, "_t") && !is_image)
+        return swt_fail(error, SWT_ERROR_INPUT, "it is no Image, but the kernel takes %s", type);
+    if (g_str_has_suffix(type, "*") && is_image)
+        return swt_fail(error, SWT_ERROR_INPUT, "it is an Image, but the kernel takes %s", type);
     const char *other_types = argument->type.scalar->kind == SWT_NUMBER_REAL ? "^u?(char|short|int|long)\\d*$"
                                                                              : "^(half|float|double)\\d*$";
     bool is_custom = argument->type.scalar->bytes == 1;
@@ -55,21 +60,33 @@ static bool check_argument(cl_kernel kernel, cl_uint index, const SwtArgument *a
     return true;
 }
 
+static bool bind_argument(const SwtCandidate *candidate, cl_uint index, const SwtBuffer *buffer,
+                          GError **error)
+{
+    const SwtLaunchValue *value = &candidate->launch->values[index];
+    if (buffer->sampler)
+        return SWT_OPENCL(error, clSetKernelArg, candidate->kernel, index, sizeof(cl_sampler),
+                          &buffer->sampler);
+    return SWT_OPENCL(error, clSetKernelArg, candidate->kernel, index, value->bytes ?: sizeof(cl_mem),
+                      value->bytes ? value->data : &buffer->data);
+}
+
 static bool bind_arguments(const SwtCandidate *candidate, const SwtBuffers *buffers, GError **error)
 {
     cl_uint count = 0;
     clGetKernelInfo(candidate->kernel, CL_KERNEL_NUM_ARGS, sizeof count, &count, NULL);
-    if (count != buffers->count)
+    if (count != buffers->problem->passed_count)
         return swt_fail(error, SWT_ERROR_INPUT,
                         "Arguments: kernel '%s' takes %u arguments, but the file gives %zu",
-                        candidate->launch->kernel_name, count, buffers->count);
+                        candidate->launch->kernel_name, count, buffers->problem->passed_count);
     for (cl_uint index = 0; index < count; index++) {
         const SwtBuffer *buffer = &buffers->buffers[index];
-        const SwtLaunchValue *value = &candidate->launch->values[index];
-        if (!check_argument(candidate->kernel, index, buffer->argument, error) ||
-            !SWT_OPENCL(error, clSetKernelArg, candidate->kernel, index,
-                        buffer->data ? sizeof(cl_mem) : value->bytes,
-                        buffer->data ? &buffer->data : value->data)) {
+        const SwtArgument *argument = buffer->argument;
+        const SwtArgument *owner = argument->role == SWT_ARGUMENT_VIEW
+                                       ? buffers->buffers[argument->view.argument].argument
+                                       : argument;
+        if (!check_argument(candidate->kernel, index, argument, owner->image.type, error) ||
+            !bind_argument(candidate, index, buffer, error)) {
             g_prefix_error(error, "Arguments[%u]: ", index);
             return false;
         }

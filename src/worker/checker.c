@@ -134,6 +134,8 @@ bool swt_checker_compare(SwtChecker *checker, cl_mem actual, cl_mem expected, Sw
     cl_mem sums = tolerance->comparison == SWT_COMPARE_SUMMED ? checker->sums : NULL;
     Real absolute = make_real(checker, tolerance->absolute),
          relative = make_real(checker, tolerance->relative);
+    if (tolerance->comparison == SWT_COMPARE_IDENTICAL)
+        span.kind = SWT_NUMBER_UNSIGNED;
     Finding finding = {0};
     *result = (SwtComparisonResult){0};
     if (!clear_finding(checker, error) ||

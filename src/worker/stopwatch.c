@@ -106,8 +106,9 @@ static bool await_compiling_launch(SwtStopwatch *stopwatch, cl_event event, doub
 bool swt_enqueue_launch(const SwtDevice *device, cl_kernel kernel, const SwtLaunch *launch, cl_event *event,
                         GError **error)
 {
-    return SWT_OPENCL(error, clEnqueueNDRangeKernel, device->queue, kernel, launch->dimensions, NULL,
-                      launch->global, launch->local[0] ? launch->local : NULL, 0, NULL, event);
+    return SWT_OPENCL(error, clEnqueueNDRangeKernel, device->queue, kernel, launch->dimensions,
+                      launch->offset, launch->global, launch->local[0] ? launch->local : NULL, 0, NULL,
+                      event);
 }
 
 static bool read_time(cl_event event, double wall_ms, double *ms, GError **error)

@@ -1,0 +1,22 @@
+#include "db/captured.h"
+
+#include "db/rows.h"
+#include "features/list.h"
+
+cJSON *swt_database_captured(SwtDatabase *database, const char *mark, GError **error)
+{
+    swt_sql_begin_read(database);
+    sqlite3_stmt *rows = swt_sql_query(
+        database,
+        "SELECT s.id AS subject, r.kernel, d.name AS device, d.driver, r.input, s.method_key AS method,"
+        " r.default_config, max(r.id) AS run,"
+        " (SELECT max(f.features ->> 'depends_on_group_shape') FROM features f"
+        "  WHERE (f.problem_key, f.input_key, f.kind, f.version) = (s.problem_key, s.input_key, 'static', "
+        "?2))"
+        " AS depends_on_group_shape"
+        " FROM subjects s JOIN devices d ON d.id = s.device_id JOIN runs r ON r.subject_id = s.id"
+        " WHERE instr(s.method_key, ?1) AND NOT s.imported AND r.default_config NOT NULL AND r.step_count > 0"
+        " GROUP BY s.id, r.default_config ORDER BY run DESC",
+        "ti", mark, (gint64)SWT_FEATURES_VERSION);
+    return swt_sql_rows(database, rows, error);
+}

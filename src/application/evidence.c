@@ -1,0 +1,106 @@
+#include "application/evidence.h"
+
+#include "db/captured.h"
+#include "problem/problem.h"
+
+typedef struct {
+    SwtEvidence *evidence;
+    const char *default_config;
+    int original;
+} Reading;
+
+static void clear_tried(gpointer data)
+{
+    g_free(((SwtTried *)data)->options);
+}
+
+static void free_evidence(gpointer data)
+{
+    SwtEvidence *evidence = data;
+    char *texts[] = {evidence->program, evidence->kernel, evidence->device, evidence->driver,
+                     evidence->identity};
+    for (size_t index = 0; index < G_N_ELEMENTS(texts); index++)
+        g_free(texts[index]);
+    g_array_unref(evidence->tried);
+    g_free(evidence);
+}
+
+/* False for a configuration that a user has given parameters of their own, which `apply` could not set. */
+static bool read_config(const char *text, SwtTried *tried, GString *options)
+{
+    g_autoptr(cJSON) config = cJSON_Parse(text);
+    const cJSON *value = NULL;
+    cJSON_ArrayForEach(value, config) {
+        const char *axis = g_str_has_prefix(value->string, SWT_GROUP_PARAMETER)
+                               ? value->string + strlen(SWT_GROUP_PARAMETER)
+                               : "";
+        if (axis[0] >= 'X' && axis[0] <= 'Z' && cJSON_IsNumber(value) && value->valueint >= 0)
+            tried->local[axis[0] - 'X'] = (size_t)value->valueint;
+        else if (!cJSON_IsString(value) || swt_flag_level(value->string) == SWT_FLAGS_NONE)
+            return false;
+        else if (*value->valuestring) {
+            g_string_append_printf(options, "%s%s", options->len ? " " : "", value->valuestring);
+            tried->flags = MAX(tried->flags, swt_flag_level(value->string));
+        }
+    }
+    return config;
+}
+
+static void add_result(const SwtResult *result, void *context)
+{
+    Reading *reading = context;
+    SwtTried tried = {.status = result->trial.status,
+                      .stage = result->stage,
+                      .time_ms = result->trial.metrics[SWT_METRIC_TIME]};
+    g_autoptr(GString) options = g_string_new(NULL);
+    if (!read_config(result->config, &tried, options))
+        return;
+    if (g_str_equal(result->config, reading->default_config))
+        reading->original = (int)reading->evidence->tried->len;
+    tried.options = g_strdup(options->str);
+    g_array_append_val(reading->evidence->tried, tried);
+}
+
+static SwtEvidence *evidence_new(const cJSON *row)
+{
+    const char *method = swt_row_text(row, "method");
+    const char *program = strstr(method, SWT_PROGRAM_MARK) + strlen(SWT_PROGRAM_MARK);
+    SwtEvidence *evidence = g_new(SwtEvidence, 1);
+    *evidence = (SwtEvidence){
+        .program = g_strndup(program, strcspn(program, " ")),
+        .kernel = g_strdup(swt_row_text(row, "kernel")),
+        .device = g_strdup(swt_row_text(row, "device")),
+        .driver = g_strdup(swt_row_text(row, "driver")),
+        .is_proven = swt_row_number(row, "depends_on_group_shape") == 0,
+        .has_aliases = strstr(method, SWT_ALIASED_MARK),
+        .is_loosened = strstr(method, SWT_LOOSENED_MARK),
+        .tried = g_array_new(false, false, sizeof(SwtTried)),
+    };
+    g_array_set_clear_func(evidence->tried, clear_tried);
+    evidence->identity =
+        g_strjoin("\n", evidence->program, evidence->kernel, evidence->device, evidence->driver, NULL);
+    g_auto(GStrv) sizes = g_strsplit(swt_row_text(row, "input"), "x", 3);
+    for (; sizes[evidence->dimensions]; evidence->dimensions++)
+        evidence->global[evidence->dimensions] = g_ascii_strtoull(sizes[evidence->dimensions], NULL, 10);
+    return evidence;
+}
+
+GPtrArray *swt_evidence_read(SwtDatabase *database, GError **error)
+{
+    g_autoptr(cJSON) rows = swt_database_captured(database, SWT_PROGRAM_MARK, error);
+    if (!rows)
+        return NULL;
+    g_autoptr(GPtrArray) all = g_ptr_array_new_with_free_func(free_evidence);
+    for (const cJSON *row = rows->child; row; row = row->next) {
+        Reading reading = {evidence_new(row), swt_row_text(row, "default_config"), -1};
+        g_ptr_array_add(all, reading.evidence);
+        SwtScope scope = {.subject = (gint64)swt_row_number(row, "subject")};
+        if (!swt_database_visit(database, &scope, add_result, &reading, error))
+            return NULL;
+        if (reading.original < 0)
+            g_ptr_array_remove_index(all, all->len - 1);
+        else
+            reading.evidence->original = &g_array_index(reading.evidence->tried, SwtTried, reading.original);
+    }
+    return g_steal_pointer(&all);
+}
