@@ -1,5 +1,6 @@
 /* Dynamic features. */
 #include "db/features.h"
+#include "eval/pool.h"
 #include "features/extract.h"
 #include "space/config.h"
 
@@ -71,7 +72,7 @@ static bool inspect(SwtSession *session, const GArray *programs, SwtFeatures *fe
                                swt_text_part(program->options),
                                swt_text_part(program->launch ? program->launch->kernel_name : NULL)}};
         g_autoptr(GArray) answer = g_array_new(false, false, sizeof(SwtFeatures));
-        if (!swt_pool_consult(session->pool, &request, answer, error))
+        if (!swt_pool_consult(swt_pool_of(session->evaluator), &request, answer, error))
             return false;
         if (answer->len == 1)
             *features = g_array_index(answer, SwtFeatures, 0);
@@ -81,19 +82,18 @@ static bool inspect(SwtSession *session, const GArray *programs, SwtFeatures *fe
 
 static bool launch_probes(SwtSession *session, Probe probes[PROBE_COUNT], SwtTrial *own, GError **error)
 {
-    SwtPool *pool = session->pool;
-    swt_pool_start_afresh(pool);
+    SwtEvaluator *evaluator = session->evaluator;
+    evaluator->start_afresh(evaluator);
     for (size_t side = 0; side < PROBE_COUNT && own->status == SWT_STATUS_OK; side++) {
         if (probes[side].config)
-            swt_pool_submit(pool, side, probes[side].config, false);
-        while (swt_pool_outstanding(pool) > 0) {
+            evaluator->submit(evaluator, side, probes[side].config, false);
+        while (evaluator->outstanding(evaluator) > 0) {
             if (!swt_session_work(session, G_MAXINT64, error))
                 return false;
-            size_t id = 0;
-            for (SwtTrial trial; swt_pool_take(pool, &id, &trial); swt_trial_clear(&trial)) {
-                probes[id].time_ms = trial.metrics[SWT_METRIC_TIME];
-                if (id == OWN)
-                    *own = swt_trial_copy(&trial);
+            for (SwtEvaluation done; evaluator->take(evaluator, &done); swt_trial_clear(&done.trial)) {
+                probes[done.id].time_ms = done.trial.metrics[SWT_METRIC_TIME];
+                if (done.id == OWN)
+                    *own = swt_trial_copy(&done.trial);
             }
         }
     }

@@ -3,6 +3,7 @@
 #include "cli/device_choice.h"
 #include "cli/prediction.h"
 #include "cli/progress.h"
+#include "eval/pool.h"
 #include "space/config.h"
 
 #include <math.h>
@@ -136,7 +137,7 @@ static bool run_session(Campaign *campaign, const SwtDeviceInfo *device, guint i
     SwtProgress progress = {0};
     g_auto(SwtSession) session = {
         .target = target ?: load(campaign, input, error),
-        .pool = pool,
+        .evaluator = swt_pool_evaluator(pool),
         .database = campaign->database,
         .device = *device,
         .start_us = campaign->start_us,
@@ -144,9 +145,9 @@ static bool run_session(Campaign *campaign, const SwtDeviceInfo *device, guint i
         .on_progress = swt_progress_show,
         .progress_data = &progress,
     };
-    if (session.target && !session.pool)
-        session.pool = swt_pool_new(error);
-    if (!session.target || !session.pool || !swt_session_open(&session, &campaign->options, error))
+    if (session.target && !session.evaluator)
+        session.evaluator = swt_pool_evaluator(swt_pool_new(error));
+    if (!session.target || !session.evaluator || !swt_session_open(&session, &campaign->options, error))
         return false;
     /* A second signal ends the program at once. */
     struct sigaction action = {.sa_handler = note_interruption, .sa_flags = SA_RESETHAND | SA_RESTART};

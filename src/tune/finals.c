@@ -148,7 +148,7 @@ static bool race(Finals *finals, GError **error)
     SwtSession *session = finals->rounds.session;
     double start_s = swt_session_elapsed_s(session), limit_s = session->time_limit_s;
     double soft_end_s =
-        MIN(start_s + MAX(2, SHARE_OF_TIME * start_s), limit_s - swt_pool_closing_s(session->pool));
+        MIN(start_s + MAX(2, SHARE_OF_TIME * start_s), limit_s - swt_session_capacity(session).closing_s);
     gint64 hard_end_us =
         isfinite(limit_s) ? session->start_us + (gint64)(1e6 * (1.05 * limit_s + 0.5)) : G_MAXINT64;
     enter_finalists(finals);

@@ -9,23 +9,24 @@ enum { BATCH = 8, LEAST_ROUNDS = 3, USUAL_ROUNDS = 25, USUAL_SECONDS = 5 };
 /* Builds and launches each once. Only failures are stored, since the rounds time the others. */
 static bool screen(SwtSession *session, GError **error)
 {
-    SwtPool *pool = session->pool;
+    SwtEvaluator *evaluator = session->evaluator;
     const SwtProblem *problem = session->problem;
-    if (swt_space_valid(problem->space, problem->start) && !swt_pool_has_baseline(pool, problem->start))
-        swt_pool_submit(pool, BASELINE_ID, problem->start, false);
+    if (swt_space_valid(problem->space, problem->start) &&
+        !evaluator->has_baseline(evaluator, problem->start))
+        evaluator->submit(evaluator, BASELINE_ID, problem->start, false);
     for (guint index = 0; index < session->entries->len; index++)
-        swt_pool_submit(pool, index, ((SwtEntry *)session->entries->pdata[index])->config, false);
-    size_t share = (swt_pool_outstanding(pool) + swt_pool_builders(pool) - 1) / swt_pool_builders(pool);
-    swt_pool_demand(pool, (SwtPace){.batch = MIN(share, BATCH), .best_ms = 0});
-    while (swt_pool_outstanding(pool) > 0) {
+        evaluator->submit(evaluator, index, ((SwtEntry *)session->entries->pdata[index])->config, false);
+    size_t builders = swt_session_capacity(session).builders;
+    size_t share = (evaluator->outstanding(evaluator) + builders - 1) / builders;
+    evaluator->demand(evaluator, (SwtPace){.batch = MIN(share, BATCH), .best_ms = 0});
+    while (evaluator->outstanding(evaluator) > 0) {
         if (!swt_session_work(session, G_MAXINT64, error))
             return false;
-        size_t index = 0;
-        for (SwtTrial trial; swt_pool_take(pool, &index, &trial); swt_trial_clear(&trial)) {
-            SwtEntry *entry = index == BASELINE_ID ? NULL : session->entries->pdata[index];
-            if (entry && trial.status == SWT_STATUS_OK)
-                memcpy(entry->trial.metrics, trial.metrics, sizeof trial.metrics);
-            else if (entry && !swt_session_settle(session, entry, &trial, SWT_STAGE_MEASURE, error))
+        for (SwtEvaluation done; evaluator->take(evaluator, &done); swt_trial_clear(&done.trial)) {
+            SwtEntry *entry = done.id == BASELINE_ID ? NULL : session->entries->pdata[done.id];
+            if (entry && done.trial.status == SWT_STATUS_OK)
+                memcpy(entry->trial.metrics, done.trial.metrics, sizeof done.trial.metrics);
+            else if (entry && !swt_session_settle(session, entry, &done.trial, SWT_STAGE_MEASURE, error))
                 return false;
         }
     }

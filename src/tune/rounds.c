@@ -18,8 +18,9 @@ void swt_rounds_init(SwtRounds *rounds, SwtSession *session)
 {
     *rounds = (SwtRounds){session, g_ptr_array_new_with_free_func(free_contender), 0};
     session->is_remeasuring = true;
-    swt_pool_start_afresh(session->pool);
-    swt_pool_demand(session->pool, (SwtPace){.batch = CONTENDERS_A_PROGRAM, .best_ms = INFINITY});
+    session->evaluator->start_afresh(session->evaluator);
+    session->evaluator->demand(session->evaluator,
+                               (SwtPace){.batch = CONTENDERS_A_PROGRAM, .best_ms = INFINITY});
 }
 
 void swt_rounds_clear(SwtRounds *rounds)
@@ -33,17 +34,20 @@ SwtContender *swt_rounds_enter(SwtRounds *rounds, SwtEntry *entry)
         if (((SwtContender *)rounds->contenders->pdata[index])->entry == entry)
             return rounds->contenders->pdata[index];
     SwtContender *contender = g_new(SwtContender, 1);
-    *contender = (SwtContender){entry, true, swt_trial_empty(), g_array_new(false, false, sizeof(double)), 0};
+    *contender = (SwtContender){entry, true, swt_trial_empty(),
+                                .rounds_ms = g_array_new(false, false, sizeof(double))};
     while (contender->rounds_ms->len < rounds->round)
         g_array_append_vals(contender->rounds_ms, &(double){NAN}, 1);
     g_ptr_array_add(rounds->contenders, contender);
     return contender;
 }
 
-static void absorb(SwtContender *contender, const SwtTrial *step, size_t round)
+static void absorb(SwtContender *contender, const SwtEvaluation *done, size_t round)
 {
+    const SwtTrial *step = &done->trial;
     double *metrics = contender->trial.metrics;
     contender->rounds_taken++;
+    contender->site = done->site;
     if (step->status != SWT_STATUS_OK) {
         swt_trial_clear(&contender->trial);
         contender->trial = swt_trial_copy(step);
@@ -61,21 +65,20 @@ static void absorb(SwtContender *contender, const SwtTrial *step, size_t round)
 
 bool swt_rounds_run(SwtRounds *rounds, gint64 until_us, GError **error)
 {
-    SwtPool *pool = rounds->session->pool;
+    SwtEvaluator *evaluator = rounds->session->evaluator;
     size_t count = rounds->contenders->len, round = rounds->round++;
     for (size_t turn = 0; turn < count; turn++) {
         size_t index = (turn + round) % count; /* each goes first in turn */
         SwtContender *contender = rounds->contenders->pdata[index];
         g_array_append_vals(contender->rounds_ms, &(double){NAN}, 1);
         if (contender->is_active && contender->trial.status == SWT_STATUS_OK)
-            swt_pool_submit(pool, index, contender->entry->config, true);
+            evaluator->submit(evaluator, index, contender->entry->config, true);
     }
-    while (swt_pool_outstanding(pool) > 0 && g_get_monotonic_time() < until_us) {
+    while (evaluator->outstanding(evaluator) > 0 && g_get_monotonic_time() < until_us) {
         if (!swt_session_work(rounds->session, until_us, error))
             return false;
-        size_t index = 0;
-        for (SwtTrial step; swt_pool_take(pool, &index, &step); swt_trial_clear(&step))
-            absorb(rounds->contenders->pdata[index], &step, round);
+        for (SwtEvaluation done; evaluator->take(evaluator, &done); swt_trial_clear(&done.trial))
+            absorb(rounds->contenders->pdata[done.id], &done, round);
     }
     return true;
 }
@@ -93,5 +96,6 @@ bool swt_rounds_settle(SwtRounds *rounds, SwtContender *contender, SwtStage stag
     for (size_t metric = SWT_METRIC_TIME + 1; metric < SWT_METRIC_COUNT; metric++)
         if (isnan(trial.metrics[metric]))
             trial.metrics[metric] = contender->entry->trial.metrics[metric];
+    contender->entry->site = contender->site;
     return swt_session_settle(rounds->session, contender->entry, &trial, stage, error);
 }

@@ -9,6 +9,7 @@ typedef struct {
     SwtTrial trial;    /* all its samples so far, or its failure */
     GArray *rounds_ms; /* by round: its median, or NAN where it sat out */
     size_t rounds_taken;
+    const SwtSite *site;
 } SwtContender;
 
 typedef struct {
@@ -17,7 +18,7 @@ typedef struct {
     size_t round; /* how many were run */
 } SwtRounds;
 
-/* Hands the pool to a fresh worker. */
+/* Hands the device to a fresh worker. */
 void swt_rounds_init(SwtRounds *rounds, SwtSession *session);
 void swt_rounds_clear(SwtRounds *rounds);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(SwtRounds, swt_rounds_clear)

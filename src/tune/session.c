@@ -1,6 +1,7 @@
 #include "tune/session.h"
 
 #include "advice/description.h"
+#include "eval/pool.h"
 #include "search/pareto.h"
 #include "space/config.h"
 #include "worker/tolerance.h"
@@ -46,7 +47,7 @@ static double tolerance_for_limit(const SwtProblem *problem, const SwtGoal *goal
 /* Names all that decides a trial's verdict and time, beside the problem, its input and the device. */
 static char *make_method_key(const SwtSession *session)
 {
-    const SwtPoolSettings *settings = &session->settings;
+    const SwtEvaluatorSettings *settings = &session->settings;
     const SwtSpace *space = session->problem->space;
     GString *key = g_string_new(session->problem->reference_key);
     if (settings->worker.cold_cache)
@@ -70,7 +71,7 @@ bool swt_session_open(SwtSession *session, const SwtSessionOptions *options, GEr
                         "%s: a workload resets and verifies itself, so --cold-cache, --baseline-per and "
                         "--tolerance do not apply",
                         problem->path);
-    if (!swt_target_open(session->target, session->pool, &session->device, options->flags, error))
+    if (!swt_target_open(session->target, session->evaluator, &session->device, options->flags, error))
         return false;
     session->entries = g_ptr_array_new_with_free_func(free_entry);
     session->expected_trials = session->time_limit_s = INFINITY;
@@ -83,7 +84,7 @@ bool swt_session_open(SwtSession *session, const SwtSessionOptions *options, GEr
     if (!goal)
         return false;
 
-    session->settings = (SwtPoolSettings){
+    session->settings = (SwtEvaluatorSettings){
         .worker = {.device = session->device,
                    .tolerance =
                        isnan(options->tolerance) ? tolerance_for_limit(problem, goal) : options->tolerance,
@@ -99,7 +100,7 @@ bool swt_session_open(SwtSession *session, const SwtSessionOptions *options, GEr
         .builds_singly = swt_goal_needs(goal, SWT_METRIC_BUILD_TIME),
     };
     g_autoptr(GBytes) packed = swt_target_pack(session->target);
-    swt_pool_open(session->pool, problem, packed, &session->settings);
+    session->evaluator->open(session->evaluator, problem, packed, &session->settings);
     session->subject = (SwtSubject){
         .problem_name = problem->name,
         .kernel_name = problem->kernel_name,
@@ -114,7 +115,7 @@ bool swt_session_open(SwtSession *session, const SwtSessionOptions *options, GEr
 
 void swt_session_clear(SwtSession *session)
 {
-    g_clear_pointer(&session->pool, swt_pool_free);
+    g_clear_pointer(&session->evaluator, swt_evaluator_free);
     g_clear_pointer(&session->known, g_hash_table_unref);
     g_clear_pointer(&session->stored, g_array_unref);
     g_clear_pointer(&session->entries, g_ptr_array_unref);
@@ -128,7 +129,7 @@ void swt_session_clear(SwtSession *session)
 static bool can_reuse(const SwtSession *session, const SwtTrial *trial)
 {
     if (trial->status == SWT_STATUS_TIMED_OUT)
-        return !(trial->deadline_s < swt_pool_least_timeout_s(session->pool, trial->phase));
+        return !(trial->deadline_s < swt_pool_least_timeout_s(&session->settings, trial->phase));
     for (size_t metric = 0; metric < SWT_METRIC_COUNT && trial->status == SWT_STATUS_OK; metric++)
         if (isnan(trial->metrics[metric]) && swt_goal_needs(session->goal, metric))
             return false;
@@ -158,9 +159,10 @@ bool swt_session_recall(SwtSession *session, const char *search_key, GError **er
                 continue;
             }
             if (wants_right)
-                swt_pool_adopt_baseline(session->pool, config, stored->trial.metrics[SWT_METRIC_TIME]);
+                session->evaluator->adopt_baseline(session->evaluator, config,
+                                                   stored->trial.metrics[SWT_METRIC_TIME]);
             bool is_orphan = status == SWT_STATUS_WRONG_RESULT && lost_a_baseline &&
-                             !swt_pool_has_baseline(session->pool, config);
+                             !session->evaluator->has_baseline(session->evaluator, config);
             if (!is_orphan && can_reuse(session, &stored->trial))
                 g_hash_table_insert(session->known, swt_config_bytes(space, config), stored);
         }
@@ -306,7 +308,13 @@ bool swt_session_work(SwtSession *session, gint64 until_us, GError **error)
     if (*session->is_interrupted)
         return swt_fail(error, SWT_ERROR_INTERRUPTED, "interrupted; what was measured is kept");
     session->on_progress(session, session->progress_data);
-    return swt_pool_work(session->pool, MIN(until_us, g_get_monotonic_time() + PROGRESS_INTERVAL_US), error);
+    return session->evaluator->work(session->evaluator,
+                                    MIN(until_us, g_get_monotonic_time() + PROGRESS_INTERVAL_US), error);
+}
+
+SwtCapacity swt_session_capacity(const SwtSession *session)
+{
+    return session->evaluator->capacity(session->evaluator);
 }
 
 double swt_session_elapsed_s(const SwtSession *session)

@@ -26,15 +26,16 @@ typedef struct {
     SwtTrial trial;
     SwtOutcome outcome;
     SwtStage stage;
-    gint64 stored_id; /* of the reused trial; 0 for one measured in this run */
+    const SwtSite *site; /* where it was measured, if that is one of several devices */
+    gint64 stored_id;    /* of the reused trial; 0 for one measured in this run */
 } SwtEntry;
 
 typedef struct SwtSession SwtSession;
 
 struct SwtSession {
-    /* Set by the caller before swt_session_open. The session owns the target and the pool. */
+    /* Set by the caller before swt_session_open. The session owns the target and the evaluator. */
     SwtTarget *target;
-    SwtPool *pool;
+    SwtEvaluator *evaluator;
     SwtDatabase *database;
     SwtDeviceInfo device;
     gint64 start_us;
@@ -45,7 +46,7 @@ struct SwtSession {
     const SwtProblem *problem; /* the target's */
     SwtGoal *goal;
     SwtSubject subject;
-    SwtPoolSettings settings;
+    SwtEvaluatorSettings settings;
     GPtrArray *entries; /* SwtEntry, in the order of their proposal */
     SwtEntry *best, *default_entry;
     size_t measured, reused, failed;
@@ -96,6 +97,7 @@ bool swt_session_reuse(SwtSession *session, SwtEntry *entry, const SwtStoredTria
 /* Lets the workers work for a moment, at most until `until_us`. Fails when the user interrupts. */
 bool swt_session_work(SwtSession *session, gint64 until_us, GError **error);
 
+SwtCapacity swt_session_capacity(const SwtSession *session);
 double swt_session_elapsed_s(const SwtSession *session);
 
 /* The entries that succeeded within the limits, best first: by each objective in turn, then by time. */

@@ -70,8 +70,8 @@ void swt_target_free(SwtTarget *target)
     g_free(target);
 }
 
-bool swt_target_open(SwtTarget *target, SwtPool *pool, const SwtDeviceInfo *device, SwtFlagLevel level,
-                     GError **error)
+bool swt_target_open(SwtTarget *target, SwtEvaluator *evaluator, const SwtDeviceInfo *device,
+                     SwtFlagLevel level, GError **error)
 {
     SwtFlagList flags = swt_flags_offered(device, level);
     if (!target->workload) {
@@ -82,7 +82,7 @@ bool swt_target_open(SwtTarget *target, SwtPool *pool, const SwtDeviceInfo *devi
         return true;
     }
     g_autoptr(GBytes) packed = swt_target_pack(target);
-    const GArray *features = swt_pool_examine(pool, packed, error);
+    const GArray *features = evaluator->examine(evaluator, packed, error);
     target->plan =
         features ? swt_plan_new(target->workload->workload, features, device, flags.items, error) : NULL;
     if (!target->plan)

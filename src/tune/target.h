@@ -1,7 +1,7 @@
 /* What is tuned: a T1 problem or a workload. The tuning loop sees either as a problem. */
 #pragma once
 
-#include "eval/pool.h"
+#include "eval/evaluator.h"
 #include "workload/job.h"
 #include "workload/plan.h"
 
@@ -23,8 +23,8 @@ void swt_target_free(SwtTarget *target);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(SwtTarget, swt_target_free)
 
 /* Completes the space with the device's flags; for a workload, a worker reads the input first. */
-bool swt_target_open(SwtTarget *target, SwtPool *pool, const SwtDeviceInfo *device, SwtFlagLevel flags,
-                     GError **error);
+bool swt_target_open(SwtTarget *target, SwtEvaluator *evaluator, const SwtDeviceInfo *device,
+                     SwtFlagLevel flags, GError **error);
 
 /* The target as workers get it. */
 GBytes *swt_target_pack(const SwtTarget *target);

@@ -44,7 +44,7 @@ static bool try(Tuner *tuner, const SwtChoice *config, GError **error)
     const SwtStoredTrial *stored = swt_session_known(session, config);
     SwtEntry *entry = swt_session_add(session, config);
     if (!stored) {
-        swt_pool_submit(session->pool, session->entries->len - 1, config, false);
+        session->evaluator->submit(session->evaluator, session->entries->len - 1, config, false);
         return true;
     }
     if (!swt_session_reuse(session, entry, stored, error))
@@ -104,7 +104,7 @@ static bool try_predicted(Tuner *tuner, const SwtAdvice *advice, GError **error)
 static SwtPace choose_pace(const Tuner *tuner)
 {
     const SwtSession *session = tuner->session;
-    size_t builders = swt_pool_builders(session->pool), told = outcomes(session);
+    size_t builders = swt_session_capacity(session).builders, told = outcomes(session);
     double left = MIN(tuner->budget, session->expected_trials) - (double)told;
     size_t batch = session->device.is_processor ? PROCESSOR_BATCH : GPU_BATCH;
     batch = (size_t)CLAMP(ceil(left / (double)builders), 1, batch);
@@ -131,8 +131,8 @@ static const char *reason_to_stop(Tuner *tuner)
 static bool propose(Tuner *tuner, gint64 end_us, GError **error)
 {
     SwtSession *session = tuner->session;
-    while (swt_pool_demand(session->pool, choose_pace(tuner)) > 0 && g_get_monotonic_time() < end_us &&
-           !*session->is_interrupted) {
+    while (session->evaluator->demand(session->evaluator, choose_pace(tuner)) > 0 &&
+           g_get_monotonic_time() < end_us && !*session->is_interrupted) {
         session->ending = reason_to_stop(tuner);
         if (session->ending)
             continue;
@@ -149,13 +149,13 @@ static bool search(Tuner *tuner, GError **error)
     SwtSession *session = tuner->session;
     double limit_s = session->time_limit_s;
     for (;;) {
-        double search_s = limit_s - swt_finals_reserve_s(session) - swt_pool_closing_s(session->pool);
+        double search_s = limit_s - swt_finals_reserve_s(session) - swt_session_capacity(session).closing_s;
         gint64 end_us = isfinite(limit_s) ? session->start_us + (gint64)(1e6 * search_s) : G_MAXINT64;
         if (!session->ending && !has_budget(tuner))
             session->ending = "budget";
         if (!propose(tuner, end_us, error))
             return false;
-        if (session->ending && swt_pool_outstanding(session->pool) == 0)
+        if (session->ending && session->evaluator->outstanding(session->evaluator) == 0)
             return true;
         if (g_get_monotonic_time() >= end_us) {
             session->ending = "time";
@@ -163,11 +163,12 @@ static bool search(Tuner *tuner, GError **error)
         }
         if (!swt_session_work(session, end_us, error))
             return false;
-        size_t index = 0;
-        for (SwtTrial trial; swt_pool_take(session->pool, &index, &trial);) {
-            if (!swt_session_settle(session, session->entries->pdata[index], &trial, SWT_STAGE_SEARCH, error))
+        for (SwtEvaluation done; session->evaluator->take(session->evaluator, &done);) {
+            SwtEntry *entry = session->entries->pdata[done.id];
+            entry->site = done.site;
+            if (!swt_session_settle(session, entry, &done.trial, SWT_STAGE_SEARCH, error))
                 return false;
-            learn(tuner, session->entries->pdata[index]);
+            learn(tuner, entry);
         }
     }
 }
