@@ -35,3 +35,6 @@ bool swt_extract_dynamic(SwtSession *session, const SwtChoice *config, const GAr
  * launch. Those that the database lacks are extracted and stored. The static ones stay unknown where the
  * analysis fails. */
 bool swt_extract_remember(SwtSession *session, SwtFeatures *features, GError **error);
+
+/* The same for the static ones alone, which need no build. */
+bool swt_extract_remember_static(SwtSession *session, SwtFeatures *features, GError **error);

@@ -160,24 +160,36 @@ bool swt_extract_dynamic(SwtSession *session, const SwtChoice *config, const GAr
     return probed;
 }
 
-bool swt_extract_remember(SwtSession *session, SwtFeatures *features, GError **error)
+bool swt_extract_remember_static(SwtSession *session, SwtFeatures *features, GError **error)
 {
     const SwtProblem *problem = session->problem;
     g_autofree char *key = swt_config_key(problem->space, problem->start);
     SwtFeatureOwner owner = {session->subject, key, false};
     *features = swt_features_unknown();
-    if (!swt_database_get_features(session->database, &owner, SWT_KIND_STATIC, features, error) ||
+    if (!swt_database_get_features(session->database, &owner, SWT_KIND_STATIC, features, error))
+        return false;
+    if (!isnan(features->values[SWT_FEATURE_kernels]))
+        return true;
+    g_autoptr(GArray) programs = swt_extract_programs(session->target, problem->start, NULL);
+    g_autoptr(cJSON) kernels = programs ? swt_extract_kernels(session->target, programs, NULL) : NULL;
+    if (!kernels)
+        return true;
+    swt_extract_static(kernels, features);
+    return swt_database_put_features(session->database, &owner, features, error);
+}
+
+bool swt_extract_remember(SwtSession *session, SwtFeatures *features, GError **error)
+{
+    const SwtProblem *problem = session->problem;
+    g_autofree char *key = swt_config_key(problem->space, problem->start);
+    SwtFeatureOwner owner = {session->subject, key, false};
+    if (!swt_extract_remember_static(session, features, error) ||
         !swt_database_get_features(session->database, &owner, SWT_KIND_DYNAMIC, features, error))
         return false;
-    bool lacks_static = isnan(features->values[SWT_FEATURE_kernels]);
-    bool lacks_dynamic = isnan(features->values[SWT_FEATURE_buffer_bytes]);
     g_autoptr(GArray) programs = swt_extract_programs(session->target, problem->start, NULL);
-    if (!programs || !(lacks_static || lacks_dynamic))
+    if (!programs || !isnan(features->values[SWT_FEATURE_buffer_bytes]))
         return true;
-    g_autoptr(cJSON) kernels = lacks_static ? swt_extract_kernels(session->target, programs, NULL) : NULL;
-    if (kernels)
-        swt_extract_static(kernels, features);
-    if (lacks_dynamic && !inspect(session, programs, features, error))
+    if (!inspect(session, programs, features, error))
         return false;
     describe_launch(problem, g_array_index(programs, SwtProgramText, 0).launch, features->values);
     return swt_database_put_features(session->database, &owner, features, error);

@@ -1,3 +1,8 @@
 noinst_LIBRARIES += libapplication.a
 libapplication_a_SOURCES = src/application/evidence.c src/application/evidence.h src/application/plan.c \
-	src/application/plan.h
+	src/application/plan.h src/application/index.c src/application/index.h src/application/narrow.c \
+	src/application/narrow.h src/application/budget.c src/application/budget.h
+
+check_PROGRAMS += tests/application/objects
+tests_application_objects_SOURCES = tests/application/objects.c tests/tune/sample.c tests/tune/sample.h
+tests_application_objects_LDADD = libtestsupport.a

@@ -2,6 +2,7 @@
 #include "cli/progress.h"
 #include "cli/sessions.h"
 #include "cli/trials.h"
+#include "cli/tune_folder.h"
 #include "space/config.h"
 #include "tune/dissent.h"
 
@@ -135,9 +136,26 @@ static bool tune_session(SwtSession *session, cJSON *json, const void *options, 
     return finished && (session->best || fail_for_no_answer(session, error));
 }
 
+typedef struct {
+    const SwtTuneOptions *options;
+    SwtShapeLevel shapes;
+} Request;
+
+static bool tune_problem(SwtSession *session, cJSON *json, const void *data, GError **error)
+{
+    const Request *request = data;
+    SwtLeeway leeway = {0};
+    if (session->problem->captured.program && !swt_captured_narrow(session, request->shapes, &leeway, error))
+        return false;
+    if (leeway.reason && request->shapes == SWT_SHAPES_PROVEN)
+        swt_command_note("the work-group stays as it is, since the kernel %s; see --shapes", leeway.reason);
+    return tune_session(session, json, request->options, error);
+}
+
 static bool run(SwtInvocation *invocation, GError **error)
 {
     g_autofree char *budget = NULL, *seconds = NULL, *seed = NULL, *strategy = NULL;
+    g_autofree char *shapes = NULL, *kernel_budget = NULL, *least_share = NULL;
     g_auto(GStrv) priors = NULL;
     const GOptionEntry entries[] = {
         {"budget", 0, 0, G_OPTION_ARG_FILENAME, &budget,
@@ -150,20 +168,39 @@ static bool run(SwtInvocation *invocation, GError **error)
         {"seed", 0, 0, G_OPTION_ARG_FILENAME, &seed, "Another seed starts another search (default: 1)", "N"},
         {"prior", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &priors,
          "Times of this kernel from elsewhere, to start from", "TABLE"},
+        {"shapes", 0, 0, G_OPTION_ARG_FILENAME, &shapes,
+         "Captured kernels whose work-group is searched: proven (the default; it cannot change results) or "
+         "checked (all)",
+         "LEVEL"},
+        {"kernel-budget", 0, 0, G_OPTION_ARG_FILENAME, &kernel_budget,
+         "A folder's configurations for each kernel, without --budget and --time (default: 30)", "N"},
+        {"min-share", 0, 0, G_OPTION_ARG_FILENAME, &least_share,
+         "Leave a folder's kernels below this share of the time alone (default: 0.1)", "PERCENT"},
         G_OPTION_ENTRY_NULL,
     };
     g_auto(SwtSessionWords) words = {0};
     SwtTuneOptions options = {.seed = 1, .seconds = NAN};
-    guint64 count = 0;
+    guint64 count = 0, kernel_count = 0;
+    double least_percent = 0.1;
+    Request request = {&options, SWT_SHAPES_PROVEN};
     if (!swt_sessions_parse(invocation, entries, &words, error) ||
         !swt_option_integer("--budget", budget, 1, MAX_BUDGET, &count, error) ||
         !swt_option_integer("--seed", seed, 0, G_MAXUINT64, &options.seed, error) ||
+        !swt_option_integer("--kernel-budget", kernel_budget, 2, MAX_BUDGET, &kernel_count, error) ||
+        !swt_option_positive("--min-share", least_share, &least_percent, error) ||
+        !swt_shapes_parse(shapes, &request.shapes, error) ||
         !swt_option_positive("--time", seconds, &options.seconds, error))
         return false;
     options.budget = budget ? (double)count : NAN;
     options.strategy = strategy;
     options.prior_tables = (const char *const *)priors;
-    return swt_sessions_run(invocation, &words, tune_session, &options, error);
+    const char *path = invocation->operands[0];
+    if (!swt_target_is_folder(path))
+        return swt_sessions_run(invocation, &words, tune_problem, &request, error);
+    g_auto(SwtFolder) folder = {invocation, &words, .shapes = request.shapes};
+    SwtFolderTuning tuning = {options, kernel_budget ? (double)kernel_count : NAN, least_percent / 100,
+                              tune_session};
+    return swt_folder_open(&folder, path, error) && swt_folder_tune(&folder, &tuning, error);
 }
 
 const SwtCommand swt_tune_command = {

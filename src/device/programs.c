@@ -138,7 +138,7 @@ static int compare_key(gconstpointer entry, gconstpointer key)
 cl_program swt_programs_obtain(SwtPrograms *programs, const char *source, const char *options, char **log,
                                GError **error)
 {
-    g_autofree char *identity = g_strconcat(options, "\n", source, NULL);
+    g_autofree char *identity = g_strjoin("\n", programs->device->info.name, options, source, NULL);
     g_autofree char *key = g_compute_checksum_for_string(G_CHECKSUM_SHA1, identity, -1);
     GList *link = g_queue_find_custom(&programs->entries, key, compare_key);
     if (link) {

@@ -6,13 +6,19 @@
 
 typedef struct {
     char *path;
-    int lock; /* held while the run lives */
+    int lock; /* held while the run lives; -1 where the folder is another's */
 } SwtScratch;
 
 /* Creates a folder under swarmtune in the XDG cache directory, and removes those that killed runs left there.
  */
 bool swt_scratch_create(SwtScratch *scratch, GError **error);
+
+/* The same. Until it is removed, every run of this process gets that folder, so that no program is built
+ * twice. */
+bool swt_scratch_create_shared(SwtScratch *scratch, GError **error);
+
 void swt_scratch_remove(SwtScratch *scratch);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(SwtScratch, swt_scratch_remove)
 
 /* Fails when the disk is so full that it may be why a build failed. */
 bool swt_scratch_check_room(const SwtScratch *scratch, GError **error);

@@ -251,11 +251,12 @@ void swt_problem_fix_group(SwtProblem *problem)
         SwtValue value = parameter->values[problem->start[i]];
         if (!parameter->sets_group_size || value.kind != SWT_VALUE_INTEGER)
             continue;
-        g_ptr_array_add(definition->conditions,
-                        g_strdup_printf("%s == %" G_GINT64_FORMAT, parameter->name, value.integer));
-        g_ptr_array_add(definition->conditions, g_strdup("the fixed work-group"));
+        char *condition = g_strdup_printf("%s == %" G_GINT64_FORMAT, parameter->name, value.integer);
+        char *place = g_strdup("the fixed work-group");
+        g_ptr_array_add(definition->conditions, condition);
+        g_ptr_array_add(definition->conditions, place);
+        swt_space_add_condition(problem->space, condition, place, NULL); /* it is well formed */
     }
-    make_space(definition, NULL);
 }
 
 GBytes *swt_problem_pack(const SwtProblem *problem)

@@ -122,8 +122,8 @@ void swt_problem_add_flag(SwtProblem *problem, const SwtDeviceFlag *flag);
  * `reference_key`. Other problems stay as they are. */
 void swt_problem_loosen(SwtProblem *problem);
 
-/* Adds conditions that hold the work-group to the default configuration's. Like swt_problem_add_flag, it
- * replaces `space`. */
+/* Adds conditions that hold the work-group to the default configuration's. Call it before anything
+ * queries the space. */
 void swt_problem_fix_group(SwtProblem *problem);
 
 /* Packs the problem, with its added flags, for another process. The copy never reads the T1 file or the

@@ -45,6 +45,11 @@ static bool load_workload(SwtTarget *target, const SwtWorkload *workload, const 
     return true;
 }
 
+bool swt_target_is_folder(const char *name)
+{
+    return !swt_workload_named(swt_builtin_workloads, name) && g_file_test(name, G_FILE_TEST_IS_DIR);
+}
+
 SwtTarget *swt_target_load(const SwtTargetWords *words, GError **error)
 {
     g_autoptr(SwtTarget) target = g_new0(SwtTarget, 1);

@@ -18,6 +18,9 @@ typedef struct {
     const char *const *settings;
 } SwtTargetWords;
 
+/* Whether `name` means a folder of captured problems. A built-in workload's name never does. */
+bool swt_target_is_folder(const char *name);
+
 SwtTarget *swt_target_load(const SwtTargetWords *words, GError **error);
 void swt_target_free(SwtTarget *target);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(SwtTarget, swt_target_free)

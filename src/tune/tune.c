@@ -124,6 +124,9 @@ static const char *reason_to_stop(Tuner *tuner)
     const SwtSession *session = tuner->session;
     if (!has_budget(tuner))
         return "budget";
+    const SwtEntry *standard = session->default_entry;
+    if (session->problem->captured.program && standard && standard->trial.status != SWT_STATUS_OK)
+        return "failed"; /* the captured outputs cannot be repeated */
     bool is_hopeless = session->failed >= HOPELESS_FAILURES && session->failed == outcomes(session);
     return session->stops_by_itself && (is_hopeless || swt_search_settled(tuner->search)) ? "settled" : NULL;
 }

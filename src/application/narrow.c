@@ -1,0 +1,41 @@
+#include "application/narrow.h"
+
+#include "features/analyser.h"
+#include "features/extract.h"
+
+#include <math.h>
+
+#define COUNTING_SECONDS 0.05
+
+static const char *reason_for_shape(const SwtProblem *problem, const SwtFeatures *features)
+{
+    static const char *const reasons[SWT_FEATURE_COUNT] = {
+        [SWT_FEATURE_uses_group_geometry] = "reads its work-group's ids or sizes",
+        [SWT_FEATURE_uses_local_memory] = "uses local memory",
+        [SWT_FEATURE_synchronises] = "has barriers or atomics",
+        [SWT_FEATURE_requires_group_size] = "requires its work-group",
+        [SWT_FEATURE_has_opaque_code] = "has code that cannot be analysed",
+        [SWT_FEATURE_has_device_conditions] = "has code that depends on the compiler",
+        [SWT_FEATURE_may_race] = "may have a data race",
+    };
+    if (isnan(features->values[SWT_FEATURE_depends_on_group_shape]))
+        return swt_analyser_check(NULL) ? "cannot be compiled by clang" : "cannot be analysed without LLVM";
+    for (size_t feature = SWT_FIRST_SHAPE_REASON; feature < SWT_FEATURE_depends_on_group_shape; feature++)
+        if (features->values[feature] != 0)
+            return reasons[feature];
+    return problem->captured.has_aliases ? "has overlapping arguments" : NULL;
+}
+
+bool swt_captured_narrow(SwtSession *session, SwtShapeLevel shapes, SwtLeeway *leeway, GError **error)
+{
+    SwtProblem *problem = session->target->problem;
+    SwtFeatures features;
+    if (!swt_extract_remember_static(session, &features, error))
+        return false;
+    leeway->reason = reason_for_shape(problem, &features);
+    leeway->shape_is_free = !leeway->reason;
+    if (!leeway->shape_is_free && shapes == SWT_SHAPES_PROVEN)
+        swt_problem_fix_group(problem);
+    leeway->choices = swt_space_count(problem->space, COUNTING_SECONDS).valid;
+    return leeway->choices <= 1 || swt_extract_remember(session, &features, error);
+}

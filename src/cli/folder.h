@@ -1,0 +1,34 @@
+/* A command's work on each problem of a captured folder. */
+#pragma once
+
+#include "application/index.h"
+#include "application/narrow.h"
+#include "cli/sessions.h"
+#include "eval/scratch.h"
+
+typedef struct {
+    const SwtIndexEntry *entry;
+    SwtLeeway leeway; /* set when the task is called */
+} SwtFolderItem;
+
+/* Works in a narrowed session, and reports into `json`. */
+typedef bool (*SwtFolderTask)(SwtSession *session, const SwtFolderItem *item, cJSON *json, void *data,
+                              GError **error);
+
+typedef struct {
+    SwtInvocation *invocation;
+    const SwtSessionWords *words;
+    SwtShapeLevel shapes;
+    GArray *entries;    /* SwtIndexEntry */
+    SwtScratch scratch; /* the problems share their builds */
+} SwtFolder;
+
+/* Reads the index of the folder at `path`, and refuses the options that do not apply to one. */
+bool swt_folder_open(SwtFolder *folder, const char *path, GError **error);
+void swt_folder_clear(SwtFolder *folder);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(SwtFolder, swt_folder_clear)
+
+/* Runs the task on one problem. `json` also gets its `file`, `kernel`, `share`, `shape_is_free` and
+ * `shape_reason`. A problem without an answer is no failure: `json` then gets the `error`. */
+bool swt_folder_visit(const SwtFolder *folder, const SwtIndexEntry *entry, SwtFolderTask task, void *data,
+                      cJSON *json, GError **error);
