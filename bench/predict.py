@@ -1,13 +1,8 @@
-"""Scores `swarmtune predict` on inputs that it has not seen, as the share of the best speed.
-
-tables: holds whole groups out of a table of times, fold by fold.
-inputs: tunes a problem on every input but one, predicts that one, and measures the prediction beside the
-        input's own winner and the winner of the nearest input.
-"""
+#!/usr/bin/env python3
+"""Scores `swarmtune predict` on a table of times, holding whole groups out, as shares of the best speed."""
 
 import argparse
 import json
-import shlex
 import subprocess
 import tempfile
 import time
@@ -68,61 +63,24 @@ def score_tables(options: argparse.Namespace, folder: Path) -> None:
     report(pd.DataFrame(rows))
 
 
-def score_inputs(options: argparse.Namespace, folder: Path) -> None:
-    """Each input is tuned in a database of its own, so that no search has learnt from a held-out input."""
-    inputs = [shlex.split(each) for each in options.inputs]
-
-    def ask(command: str, database: str, words: list[str], *more: object) -> Any:
-        return run(options.swarmtune, command, options.problem, "--db", folder / database, *words, *more)
-
-    winners = [
-        ask("tune", f"{index}.db", words, "--budget", options.budget)["best"]["config"]
-        for index, words in enumerate(inputs)
-    ]
-    rows = []
-    for index, words in enumerate(inputs):
-        for other in set(range(len(inputs))) - {index}:
-            run(options.swarmtune, "import", folder / f"{other}.db", "--db", folder / f"without-{index}.db")
-        answer = ask("predict", f"without-{index}.db", words)
-        configs = {"prediction": answer["config"], "nearest": answer["nearest"]["config"]}
-        configs |= {"tuned": winners[index], "default": {}}
-        texts = {
-            key: ",".join(f"{name}={value}" for name, value in each.items()) for key, each in configs.items()
-        }
-        distinct = list(dict.fromkeys(texts.values()))
-        trials = ask("measure", "measured.db", words, *(f"--config={text}" for text in distinct))["trials"]
-        speeds = {key: 1 / (trials[distinct.index(text)]["time_ms"] or np.inf) for key, text in texts.items()}
-        row = {key: speed / max(speeds.values()) for key, speed in speeds.items()}
-        rows.append(row | {"confidence": answer["confidence"]})
-    report(pd.DataFrame(rows, index=options.inputs))
-
-
 def report(rows: pd.DataFrame) -> None:
     rows.loc["mean"] = rows.mean()
     print(rows.round(4).to_string())
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--swarmtune", default="build/swarmtune")
-    modes = parser.add_subparsers(required=True)
-    tables = modes.add_parser("tables")
-    tables.set_defaults(score=score_tables)
-    tables.add_argument("times")
-    tables.add_argument("features", help="with a column 'group'")
-    tables.add_argument("--folds", type=int, default=5)
-    tables.add_argument("--only", type=int, help="stop after this many folds")
-    tables.add_argument("--seed", type=int, default=1)
-    tables.add_argument("--keep", type=float, default=1, help="the share of the times to learn from")
-    tables.add_argument("--peer", action="store_true", help="also run scikit-learn")
-    inputs = modes.add_parser("inputs")
-    inputs.set_defaults(score=score_inputs)
-    inputs.add_argument("problem")
-    inputs.add_argument("inputs", nargs="+", help="each as one word, such as '--size 512x512'")
-    inputs.add_argument("--budget", type=int, default=50)
+    parser.add_argument("times")
+    parser.add_argument("features", help="with a column 'group'")
+    parser.add_argument("--folds", type=int, default=5)
+    parser.add_argument("--only", type=int, help="stop after this many folds")
+    parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--keep", type=float, default=1, help="the share of the times to learn from")
+    parser.add_argument("--peer", action="store_true", help="also run scikit-learn")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
-        options.score(options, Path(folder))
+        score_tables(options, Path(folder))
 
 
 if __name__ == "__main__":

@@ -5,7 +5,7 @@ libpredict_a_SOURCES = src/predict/blend.c src/predict/blend.h src/predict/estim
 	src/predict/train.c
 # Square roots are vectorised only when they need not set errno.
 libpredict_a_CFLAGS = $(AM_CFLAGS) -fno-math-errno
-EXTRA_DIST += bench/predict.py
+EXTRA_DIST += bench/predict.py bench/predict_cases.py bench/predict_inputs.py
 
 check_PROGRAMS += tests/predict/learning tests/predict/tables
 tests_predict_learning_LDADD = libpredict.a $(EXPR_ARCHIVES)
