@@ -3,6 +3,10 @@ libapplication_a_SOURCES = src/application/evidence.c src/application/evidence.h
 	src/application/plan.h src/application/index.c src/application/index.h src/application/narrow.c \
 	src/application/narrow.h src/application/budget.c src/application/budget.h
 
-check_PROGRAMS += tests/application/objects
+check_PROGRAMS += tests/application/folder tests/application/objects tests/application/plan
+tests_application_folder_SOURCES = tests/application/folder.c
+tests_application_folder_LDADD = libtestsupport.a
+tests_application_plan_SOURCES = tests/application/plan.c $(DB_FIXTURE)
+tests_application_plan_LDADD = libapplication.a $(DB_TEST_ARCHIVES)
 tests_application_objects_SOURCES = tests/application/objects.c tests/tune/sample.c tests/tune/sample.h
 tests_application_objects_LDADD = libtestsupport.a

@@ -1,0 +1,109 @@
+/* `tune` on a folder of captured problems. */
+#include "config.h"
+
+#include "tests/support/command.h"
+
+static void write_json(const char *path, const char *single_quoted)
+{
+    g_autofree char *json = g_strdelimit(g_strdup(single_quoted), "'", '"');
+    test_write(path, "%s", json);
+}
+
+static void write_launch(const char *kernel, const char *expected)
+{
+    g_autofree char *path = g_strdup_printf("work/%s.json", kernel);
+    g_autofree char *json = g_strdup_printf(
+        "{'ConfigurationSpace': {'TuningParameters': [{'Name': 'SWT_GROUP_X', 'Type': 'int', 'Default': 0,"
+        " 'Values': [0, 2, 4, 8, 16, 32]}]},"
+        " 'KernelSpecification': {'KernelName': '%s', 'KernelFile': 'program.cl', 'ProblemSize': [64],"
+        " 'GlobalSize': {'X': 'ProblemSize[0]'}, 'LocalSize': {'X': 'SWT_GROUP_X'},"
+        " 'Captured': {'Program': 'ab12'}, 'Tolerance': {'Identical': true},"
+        " 'Arguments': [{'Name': 'out', 'MemoryType': 'Vector', 'Type': 'float', 'Size': 64}],"
+        " 'ReferenceArguments': [{'TargetName': 'out', 'FillType': 'Generator', 'DataSource': '%s'}]}}",
+        kernel, expected);
+    write_json(path, json);
+}
+
+static void write_folder(void)
+{
+    test_write(
+        "work/program.cl",
+        "#define KERNEL(name, value) kernel void name(global float *out) { out[get_global_id(0)] = value; }\n"
+        "KERNEL(plain, get_global_id(0))\n"
+        "KERNEL(shaped, get_local_size(0) == 4)\n"
+        "KERNEL(drifting, 1.0000002f)\n"
+        "KERNEL(minor, 1)\n");
+    write_launch("plain", "i");
+    write_launch("shaped", "0");
+    write_launch("drifting", "1");
+    write_launch("minor", "1");
+    write_json("work/capture.json",
+               "{'version': 1, 'kernels': ["
+               "{'name': 'minor', 'problems': [{'file': 'minor.json', 'share': 0.0001}]},"
+               "{'name': 'binary', 'not_captured': 'from a binary'},"
+               "{'name': 'shaped', 'problems': [{'file': 'shaped.json', 'share': 0.6}]},"
+               "{'name': 'plain', 'problems': [{'file': 'plain.json', 'share': 0.3}]},"
+               "{'name': 'drifting', 'problems': [{'file': 'drifting.json', 'share': 0.01}]}]}");
+}
+
+static bool lacks_analyser(void)
+{
+    if (!*SWT_CLANG)
+        g_test_skip("built without LLVM");
+    return !*SWT_CLANG;
+}
+
+static void test_budget_goes_where_it_can_be_used(void)
+{
+    if (lacks_analyser())
+        return;
+    write_folder();
+    const cJSON *json = test_run(0, "tune work --budget 5 --json")->json;
+    test_assert_contains(test_text(json, "runs.0.shape_reason"), "work-group's ids or sizes");
+    g_assert_false(cJSON_HasObjectItem(test_item(json, "runs.0"), "trials"));
+    g_assert_cmpstr(test_text(json, "runs.1.kernel"), ==, "plain");
+    g_assert_cmpfloat(test_number(json, "runs.1.measured"), ==, 5);
+    test_assert_contains(test_text(json, "skipped.0.reason"), "spent");
+    test_assert_contains(test_text(json, "skipped.1.reason"), "--min-share");
+    g_assert_cmpfloat(test_number(test_run(0, "tune work --budget 5 --json")->json, "measured"), ==, 0);
+
+    const char *output = test_run(0, "tune work")->output;
+    test_assert_contains(output, "nothing to choose");
+    test_assert_contains(output, "its own settings fail here: out[0] is 1.0000002");
+}
+
+static void test_opting_in(void)
+{
+    write_folder();
+    const cJSON *json =
+        test_run(0, "tune work/shaped.json --shapes checked --strategy exhaustive --json")->json;
+    g_assert_cmpstr(test_text(json, "trials.2.status"), ==, "wrong_result");
+    g_assert_cmpstr(test_text(json, "trials.3.status"), ==, "ok");
+    json = test_run(0, "tune work/drifting.json --flags fast --budget 1 --json")->json;
+    g_assert_cmpstr(test_text(json, "trials.0.status"), ==, "ok");
+}
+
+static void test_refusals(void)
+{
+    write_folder();
+    test_assert_contains(test_run(2, "tune work --size 8")->messages, "do not apply");
+    test_assert_contains(test_run(2, "tune work/plain.json --size 8")->messages, "takes no --size");
+    test_assert_contains(test_run(2, "tune work --device all")->messages, "one device");
+    test_assert_contains(test_run(2, "tune work --shapes any")->messages, "proven or checked");
+    test_assert_contains(test_run(2, "tune .")->messages, "without capture.json");
+    write_json("work/capture.json",
+               "{'version': 1, 'kernels': [{'name': 'a', 'problems': [{'file': 'a', 'share': 1}]}]}");
+    test_assert_contains(test_run(2, "tune work")->messages,
+                         "capture.json: kernels[0].problems[0].file: there is no file");
+    write_json("work/capture.json", "{'version': 2, 'kernels': []}");
+    test_assert_contains(test_run(2, "tune work")->messages, "version");
+}
+
+int main(int count, char **words)
+{
+    test_init(&count, &words);
+    test_add("/folder/budget-goes-where-it-can-be-used", test_budget_goes_where_it_can_be_used);
+    test_add("/folder/opting-in", test_opting_in);
+    test_add("/folder/refusals", test_refusals);
+    return g_test_run();
+}

@@ -1,0 +1,175 @@
+/* What the stored trials allow `apply` to change, and how a budget is divided. */
+#include "application/plan.h"
+#include "application/budget.h"
+#include "db/features.h"
+#include "problem/problem.h"
+#include "tests/db/fixture.h"
+
+enum { OWN_GROUP = 64, MAX_TRIALS = 12 };
+
+typedef struct {
+    int group; /* 0 ends a list */
+    double time_ms;
+    SwtStage stage;
+    SwtStatus status;
+    const char *math;
+} Trial;
+
+typedef struct {
+    const char *size, *marks;
+    double depends_on_shape; /* NAN: never analysed */
+    Trial trials[MAX_TRIALS];
+} Launch;
+
+static char *config_of(const Trial *trial)
+{
+    g_autofree char *flag = trial->math ? g_strdup_printf(",\"cl_math\":\"%s\"", trial->math) : g_strdup("");
+    return g_strdup_printf("{\"SWT_GROUP_X\":%d%s}", trial->group, flag);
+}
+
+/* The first trial has the application's own settings. */
+static void store(SwtDatabase *database, Launch launch)
+{
+    g_autofree char *method = g_strconcat("0" SWT_PROGRAM_MARK "abc", launch.marks, NULL);
+    g_autofree char *own = config_of(launch.trials);
+    SwtSubject subject = {"k", "k", "problem", launch.size, launch.size, method, &fixture_device};
+    SwtRunStart start = fixture_start;
+    start.default_config = own;
+    gint64 run = swt_database_start_run(database, &subject, &start, NULL);
+    for (const Trial *each = launch.trials; each < launch.trials + MAX_TRIALS && each->group; each++) {
+        SwtTrial trial = swt_trial_empty();
+        if (each->status == SWT_STATUS_OK)
+            swt_trial_add_sample(&trial, each->time_ms);
+        else
+            swt_trial_fail(&trial, each->status, SWT_PHASE_VERIFY, "fails");
+        g_autofree char *config = config_of(each);
+        SwtRunStep step = {.config = config, .stage = each->stage, .trial = &trial};
+        g_assert_true(swt_database_add_steps(database, run, &step, 1, NULL));
+        swt_trial_clear(&trial);
+    }
+    SwtFeatures features = swt_features_unknown();
+    features.values[SWT_FEATURE_depends_on_group_shape] = launch.depends_on_shape;
+    g_assert_true(
+        swt_database_put_features(database, &(SwtFeatureOwner){subject, own, false}, &features, NULL));
+}
+
+/* Asserts the plan as "free 1024: 128 256-flag; 2048:", or "" where it is empty. */
+static void assert_plan(SwtDatabase *database, SwtShapeLevel shapes, SwtFlagLevel flags, const char *expected)
+{
+    g_autoptr(GPtrArray) plan = swt_application_plan(database, shapes, flags, NULL);
+    g_autoptr(GString) text = g_string_new(NULL);
+    g_assert_cmpuint(plan->len, <=, 1);
+    const SwtPlannedKernel *kernel = plan->len ? plan->pdata[0] : NULL;
+    for (guint index = 0; kernel && index < kernel->launches->len; index++) {
+        const SwtPlannedLaunch *launch = &g_array_index(kernel->launches, SwtPlannedLaunch, index);
+        g_assert_cmpstr(kernel->program, ==, "abc");
+        g_assert_cmpuint(launch->local[0], ==, OWN_GROUP);
+        g_string_append_printf(text, "%s %zu:",
+                               index                   ? ";"
+                               : kernel->shape_is_free ? "free"
+                                                       : "bound",
+                               launch->global[0]);
+        for (guint place = 0; place < launch->settings->len; place++) {
+            const SwtPlannedSetting *setting = &g_array_index(launch->settings, SwtPlannedSetting, place);
+            g_string_append_printf(text, " %zu%s", setting->local[0], setting->options);
+        }
+    }
+    g_assert_cmpstr(text->str, ==, expected);
+}
+
+// clang-format off
+#define OWN {.group = OWN_GROUP, .time_ms = 10, .stage = SWT_STAGE_FINALIST}
+#define WINNER(size, ms) {.group = (size), .time_ms = (ms), .stage = SWT_STAGE_WINNER}
+#define SEARCHED(size, ms) {.group = (size), .time_ms = (ms)}
+#define WRONG(size) {.group = (size), .status = SWT_STATUS_WRONG_RESULT}
+#define FLAGGED(size, ms, flag) {.group = (size), .time_ms = (ms), .math = (flag)}
+// clang-format on
+
+static void test_only_clear_gains(void)
+{
+    g_autoptr(SwtDatabase) database = fixture_open();
+    store(database, (Launch){"512", "", 0, {OWN, SEARCHED(8, 2), WINNER(16, 9.9)}});
+    assert_plan(database, SWT_SHAPES_PROVEN, SWT_FLAGS_SAFE, "");
+    store(database, (Launch){"1024", "", 0, {OWN, SEARCHED(8, 2), SEARCHED(32, 9.5), WINNER(16, 9.5)}});
+    assert_plan(database, SWT_SHAPES_PROVEN, SWT_FLAGS_SAFE, "free 1024: 16 8; 512:");
+}
+
+static void test_shapes_need_proof(void)
+{
+    const Launch launches[] = {
+        {"1024", "", 1, {OWN, WINNER(16, 5)}},
+        {"1024", "", NAN, {OWN, WINNER(16, 5)}},
+        {"1024", "", 0, {OWN, WINNER(16, 5), WRONG(8)}},
+        {"1024", SWT_ALIASED_MARK, 0, {OWN, WINNER(16, 5)}},
+    };
+    for (size_t index = 0; index < G_N_ELEMENTS(launches); index++) {
+        g_autofree char *path = g_strdup_printf("%zu.db", index);
+        g_autoptr(SwtDatabase) database = swt_database_open(path, SWT_DATABASE_WRITE, NULL);
+        store(database, launches[index]);
+        assert_plan(database, SWT_SHAPES_PROVEN, SWT_FLAGS_FAST, "");
+        assert_plan(database, SWT_SHAPES_CHECKED, SWT_FLAGS_NONE,
+                    *launches[index].marks ? "free 1024: 16" : "bound 1024: 16");
+    }
+}
+
+static void test_failures_spread(void)
+{
+    g_autoptr(SwtDatabase) database = fixture_open();
+    store(database, (Launch){"1024", "", 1, {OWN, WINNER(16, 5), SEARCHED(32, 6)}});
+    store(database, (Launch){"2048", "", 1, {OWN, WRONG(16)}});
+    assert_plan(database, SWT_SHAPES_CHECKED, SWT_FLAGS_SAFE, "bound 2048:; 1024: 32");
+    store(database, (Launch){"4096", "", 1, {WRONG(OWN_GROUP), WINNER(8, 1)}});
+    assert_plan(database, SWT_SHAPES_CHECKED, SWT_FLAGS_SAFE, "");
+}
+
+static void test_fast_flags_are_opted_into(void)
+{
+    g_autoptr(SwtDatabase) database = fixture_open();
+    Trial wrong = {.group = 8, .status = SWT_STATUS_WRONG_RESULT, .math = "-b"};
+    store(database, (Launch){"1024",
+                             SWT_LOOSENED_MARK,
+                             0,
+                             {FLAGGED(OWN_GROUP, 10, ""), FLAGGED(16, 5, ""), FLAGGED(16, 3, "-a"),
+                              FLAGGED(16, 2, "-b"), wrong}});
+    assert_plan(database, SWT_SHAPES_CHECKED, SWT_FLAGS_SAFE, "");
+    store(database, (Launch){"1024", "", 0, {OWN, WINNER(32, 6)}});
+    assert_plan(database, SWT_SHAPES_PROVEN, SWT_FLAGS_SAFE, "free 1024: 32");
+    assert_plan(database, SWT_SHAPES_PROVEN, SWT_FLAGS_FAST, "free 1024: 16-a 16");
+}
+
+/* Seeded: a budget is never overspent, is used up where it can be, and favours the larger share. */
+static void test_budget(void)
+{
+    g_autoptr(GRand) random = g_rand_new_with_seed(3);
+    for (int round = 0; round < 300; round++) {
+        SwtClaim claims[8];
+        size_t count = (size_t)g_rand_int_range(random, 1, G_N_ELEMENTS(claims) + 1);
+        double budget = g_rand_int_range(random, 1, 400), room = 0, share = 1, given[G_N_ELEMENTS(claims)];
+        for (size_t index = 0; index < count; index++) {
+            share *= g_rand_double(random);
+            claims[index] =
+                (SwtClaim){share, g_rand_boolean(random) ? INFINITY : g_rand_int_range(random, 0, 50)};
+            room += claims[index].capacity;
+        }
+        double left = budget;
+        for (size_t index = 0; index < count; index++) {
+            left -= given[index] = swt_budget_for_first(claims + index, count - index, left, 4);
+            g_assert_cmpfloat(given[index], <=, claims[index].capacity);
+            g_assert_cmpfloat(left, >=, 0);
+            if (index > 0 && given[index - 1] < claims[index - 1].capacity)
+                g_assert_cmpfloat(given[index], <=, given[index - 1] + 1e-3);
+        }
+        g_assert_cmpfloat_with_epsilon(budget - left, MIN(budget, room), 1e-3);
+    }
+}
+
+int main(int count, char **words)
+{
+    test_init(&count, &words);
+    test_add("/plan/only-clear-gains", test_only_clear_gains);
+    test_add("/plan/shapes-need-proof", test_shapes_need_proof);
+    test_add("/plan/failures-spread", test_failures_spread);
+    test_add("/plan/fast-flags-are-opted-into", test_fast_flags_are_opted_into);
+    test_add("/plan/budget", test_budget);
+    return g_test_run();
+}
