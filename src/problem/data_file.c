@@ -167,9 +167,11 @@ bool swt_data_file_examine(SwtDataFile *file, SwtType type, SwtSnapshot *snapsho
 {
     g_autofree char *topic = g_strdup_printf("%s %zu", type.scalar->name, type.lanes);
     GVariant *answer = swt_snapshot_ask(snapshot, topic, file->path, ask_size_and_hash, &type, error);
-    if (answer)
-        g_variant_get(answer, "(tt)", &file->bytes, &file->hash);
-    return answer != NULL;
+    if (!answer)
+        return false;
+    g_variant_get(answer, "(tt)", &file->bytes, &file->hash);
+    file->path = swt_snapshot_data(snapshot, file->path, error);
+    return file->path != NULL;
 }
 
 bool swt_data_file_read(const SwtDataFile *file, SwtType type, void *memory, GError **error)

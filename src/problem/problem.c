@@ -278,7 +278,22 @@ GBytes *swt_problem_pack(const SwtProblem *problem)
     return g_variant_get_data_as_bytes(packed);
 }
 
+GStrv swt_problem_data_files(const SwtProblem *problem)
+{
+    return swt_snapshot_data_paths(swt_definition_of(problem)->snapshot);
+}
+
+static void move_data(void *path, void *copy, void *snapshot)
+{
+    swt_snapshot_move_data(snapshot, path, copy);
+}
+
 SwtProblem *swt_problem_unpack(GBytes *packed, GError **error)
+{
+    return swt_problem_unpack_moved(packed, NULL, error);
+}
+
+SwtProblem *swt_problem_unpack_moved(GBytes *packed, GHashTable *copies, GError **error)
 {
     g_autoptr(GVariant) whole =
         g_variant_ref_sink(g_variant_new_from_bytes(G_VARIANT_TYPE(PACKED_TYPE), packed, false));
@@ -288,8 +303,11 @@ SwtProblem *swt_problem_unpack(GBytes *packed, GError **error)
     g_autoptr(GVariantIter) flags = NULL;
     g_variant_get(whole, "(^&ay^&ay^&aym&sbb@" SWT_SNAPSHOT_TYPE "a(sas))", &path, &folder, &json, &size,
                   &space_only, &is_loosened, &snapshot, &flags);
-    SwtProblem *problem = load(path, folder, json, strlen(json), &(SwtProblemOptions){size, space_only},
-                               swt_snapshot_new(snapshot), error);
+    SwtSnapshot *files = swt_snapshot_new(snapshot);
+    if (copies)
+        g_hash_table_foreach(copies, move_data, files);
+    SwtProblem *problem =
+        load(path, folder, json, strlen(json), &(SwtProblemOptions){size, space_only}, files, error);
     if (problem && is_loosened)
         swt_problem_loosen(problem);
     SwtDeviceFlag flag;

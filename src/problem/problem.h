@@ -131,6 +131,11 @@ void swt_problem_fix_group(SwtProblem *problem);
 GBytes *swt_problem_pack(const SwtProblem *problem);
 SwtProblem *swt_problem_unpack(GBytes *packed, GError **error);
 
+/* For another machine: the paths of the data files, and unpacking where `copies` maps them to their copies.
+ */
+GStrv swt_problem_data_files(const SwtProblem *problem);
+SwtProblem *swt_problem_unpack_moved(GBytes *packed, GHashTable *copies, GError **error);
+
 /* Write a buffer's initial or expected contents to `bytes` bytes at `memory`, the same in every process.
  * They fail when a generator does, or when a data file has changed since the problem was loaded. */
 bool swt_problem_fill(const SwtProblem *problem, size_t argument, void *memory, GError **error);

@@ -2,6 +2,8 @@
 
 #include "io/file.h"
 
+#define DATA_TOPIC "data"
+
 struct SwtSnapshot {
     GHashTable *answers; /* "topic:path" to a GVariant */
     bool sealed;
@@ -83,4 +85,31 @@ const char *swt_snapshot_text(SwtSnapshot *snapshot, const char *path, GError **
 {
     GVariant *answer = swt_snapshot_ask(snapshot, "text", path, ask_text, NULL, error);
     return answer ? g_variant_get_bytestring(answer) : NULL;
+}
+
+static GVariant *ask_path(const char *path, G_GNUC_UNUSED const void *context, G_GNUC_UNUSED GError **error)
+{
+    return g_variant_new_bytestring(path);
+}
+
+const char *swt_snapshot_data(SwtSnapshot *snapshot, const char *path, GError **error)
+{
+    GVariant *answer = swt_snapshot_ask(snapshot, DATA_TOPIC, path, ask_path, NULL, error);
+    return answer ? g_variant_get_bytestring(answer) : NULL;
+}
+
+void swt_snapshot_move_data(SwtSnapshot *snapshot, const char *path, const char *copy)
+{
+    g_hash_table_insert(snapshot->answers, g_strconcat(DATA_TOPIC ":", path, NULL),
+                        g_variant_ref_sink(g_variant_new_bytestring(copy)));
+}
+
+GStrv swt_snapshot_data_paths(const SwtSnapshot *snapshot)
+{
+    g_autoptr(GStrvBuilder) paths = g_strv_builder_new();
+    g_autoptr(GList) keys = g_hash_table_get_keys(snapshot->answers);
+    for (const GList *key = keys; key; key = key->next)
+        if (g_str_has_prefix(key->data, DATA_TOPIC ":"))
+            g_strv_builder_add(paths, (char *)key->data + strlen(DATA_TOPIC ":"));
+    return g_strv_builder_end(paths);
 }

@@ -29,3 +29,11 @@ enum { SWT_TEXT_LIMIT = 16 << 20 };
 
 /* The contents of a text file of at most SWT_TEXT_LIMIT bytes. */
 const char *swt_snapshot_text(SwtSnapshot *snapshot, const char *path, GError **error);
+
+/* Where the data file `path` is read from: there, unless it was moved. NULL when a packed snapshot lacks it.
+ */
+const char *swt_snapshot_data(SwtSnapshot *snapshot, const char *path, GError **error);
+void swt_snapshot_move_data(SwtSnapshot *snapshot, const char *path, const char *copy);
+
+/* The paths that swt_snapshot_data was asked for. */
+GStrv swt_snapshot_data_paths(const SwtSnapshot *snapshot);

@@ -3,6 +3,7 @@
 #include "tests/problem/sample.h"
 
 #include <math.h>
+#include <stdio.h>
 
 #define BUFFER(type, members) "{'Name':'o','MemoryType':'Vector','Type':'" type "'," members "}"
 #define FROM(path) "'FillType':'BinaryRaw','DataSource':'" path "'"
@@ -174,6 +175,25 @@ static void test_raw_files(void)
     g_assert_cmpstr(LOAD(.arguments = BUFFER("int16", FROM("data")))->input_key, !=, problem->input_key);
 }
 
+static void test_moved_data(void)
+{
+    test_write("data", "abcdef");
+    SwtProblem *problem = LOAD(.arguments = BUFFER("int16", FROM("data")));
+    g_auto(GStrv) files = swt_problem_data_files(problem);
+    g_assert_cmpuint(g_strv_length(files), ==, 1);
+    g_assert_cmpint(rename(files[0], "copy"), ==, 0);
+    g_autoptr(GHashTable) copies = g_hash_table_new(g_str_hash, g_str_equal);
+    g_hash_table_insert(copies, files[0], "copy");
+    g_autoptr(GBytes) packed = swt_problem_pack(problem);
+    g_autoptr(SwtProblem) moved = swt_problem_unpack_moved(packed, copies, NULL);
+    g_autoptr(GBytes) repacked = swt_problem_pack(moved);
+    g_autoptr(SwtProblem) copy = swt_problem_unpack(repacked, NULL);
+    char contents[7] = "";
+    g_assert_true(swt_problem_fill(copy, 0, contents, NULL));
+    g_assert_cmpstr(contents, ==, "abcdef");
+    g_assert_cmpstr(copy->input_key, ==, problem->input_key);
+}
+
 static void test_reference_of_doubles(void)
 {
     const double expected[] = {0.1, 2};
@@ -199,5 +219,6 @@ int main(int count, char **words)
     test_add("/data/npy", test_npy);
     test_add("/data/raw-files", test_raw_files);
     test_add("/data/reference-of-doubles", test_reference_of_doubles);
+    test_add("/data/moved", test_moved_data);
     return g_test_run();
 }
