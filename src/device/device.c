@@ -78,8 +78,12 @@ static SwtDeviceInfo describe(cl_platform_id platform, cl_device_id device)
     QUERY(CL_DEVICE_GLOBAL_MEM_SIZE, info.global_memory_bytes);
     QUERY(CL_DEVICE_MAX_MEM_ALLOC_SIZE, info.max_buffer_bytes);
     QUERY(CL_DEVICE_GLOBAL_MEM_CACHE_SIZE, info.cache_bytes);
-#undef QUERY
     g_autofree char *extensions = device_text(device, CL_DEVICE_EXTENSIONS);
+    if (strstr(extensions, "cl_khr_device_uuid"))
+        QUERY(CL_DEVICE_UUID_KHR, info.serial);
+    else if (strstr(extensions, "cl_khr_pci_bus_info"))
+        QUERY(CL_DEVICE_PCI_BUS_INFO_KHR, info.serial);
+#undef QUERY
     info.has_nvidia_options = strstr(extensions, "cl_nv_compiler_options");
     if (info.has_nvidia_options)
         clGetDeviceInfo(device, CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV, sizeof info.nvidia_major,

@@ -15,6 +15,7 @@ typedef struct {
 
     uint32_t platform_index;
     uint32_t device_index; /* within its platform */
+    uint8_t serial[16];    /* its UUID or PCI address, which tells it from its like; zeros where unknown */
     bool is_processor;     /* runs on the host's cores, so builds disturb its times */
     bool has_double;
     bool has_nvidia_options;

@@ -49,7 +49,7 @@ bool swt_message_receive(int socket, SwtMessage *message)
 {
     *message = (SwtMessage){0};
     Header header;
-    if (!receive_all(socket, &header, sizeof header) || header.kind > SWT_GRANT_QUIET)
+    if (!receive_all(socket, &header, sizeof header) || header.kind > SWT_LAST_KIND)
         return false;
     message->kind = (SwtMessageKind)header.kind;
     for (size_t part = 0; part < SWT_MESSAGE_PARTS; part++) {
@@ -79,22 +79,20 @@ bool swt_message_record(const SwtMessage *message, size_t part, void *record, si
     return true;
 }
 
-bool swt_message_send_trial(int socket, const SwtTrial *trial, const SwtAftermath *aftermath)
+bool swt_message_send_with_trial(int socket, SwtMessageKind kind, SwtPart head, const SwtTrial *trial)
 {
     SwtPart samples = {trial->samples_ms, trial->sample_count * sizeof(double)};
     SwtMessage message = {
-        SWT_ANSWER_TRIAL,
-        {SWT_PART(*aftermath), SWT_PART(*trial), swt_text_part(trial->reason), swt_text_part(trial->log),
-         samples},
+        kind,
+        {head, SWT_PART(*trial), swt_text_part(trial->reason), swt_text_part(trial->log), samples},
     };
     return swt_message_send(socket, &message);
 }
 
-bool swt_message_read_trial(const SwtMessage *message, SwtTrial *trial, SwtAftermath *aftermath)
+bool swt_message_trial(const SwtMessage *message, SwtTrial *trial)
 {
     SwtTrial sent;
-    if (!swt_message_record(message, 0, aftermath, sizeof *aftermath) ||
-        !swt_message_record(message, 1, &sent, sizeof sent) || sent.status >= SWT_STATUS_COUNT ||
+    if (!swt_message_record(message, 1, &sent, sizeof sent) || sent.status >= SWT_STATUS_COUNT ||
         sent.phase >= SWT_PHASE_COUNT)
         return false;
     sent.reason = (char *)message->parts[2].data;
@@ -103,4 +101,14 @@ bool swt_message_read_trial(const SwtMessage *message, SwtTrial *trial, SwtAfter
     sent.sample_count = message->parts[4].size / sizeof(double);
     *trial = swt_trial_copy(&sent);
     return true;
+}
+
+bool swt_message_send_trial(int socket, const SwtTrial *trial, const SwtAftermath *aftermath)
+{
+    return swt_message_send_with_trial(socket, SWT_ANSWER_TRIAL, SWT_PART(*aftermath), trial);
+}
+
+bool swt_message_read_trial(const SwtMessage *message, SwtTrial *trial, SwtAftermath *aftermath)
+{
+    return swt_message_record(message, 0, aftermath, sizeof *aftermath) && swt_message_trial(message, trial);
 }

@@ -28,6 +28,9 @@ typedef enum {
     SWT_NOTICE_ACTIVITY, /* SwtActivity: starts a new deadline */
     SWT_NOTICE_QUIET,    /* none: stop the other workers until the next notice that is not about running */
     SWT_GRANT_QUIET,     /* none; from the coordinator */
+
+    SWT_FIRST_OTHER_KIND, /* other conversations number their messages from here */
+    SWT_LAST_KIND = 63,
 } SwtMessageKind;
 
 typedef struct {
@@ -106,6 +109,10 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(SwtMessage, swt_message_clear)
 
 /* Copies a part into a record; false when their sizes differ. */
 bool swt_message_record(const SwtMessage *message, size_t part, void *record, size_t size);
+
+/* A trial travels in the parts after the first, which holds `head`. */
+bool swt_message_send_with_trial(int socket, SwtMessageKind kind, SwtPart head, const SwtTrial *trial);
+bool swt_message_trial(const SwtMessage *message, SwtTrial *trial);
 
 bool swt_message_send_trial(int socket, const SwtTrial *trial, const SwtAftermath *aftermath);
 bool swt_message_read_trial(const SwtMessage *message, SwtTrial *trial, SwtAftermath *aftermath);
