@@ -11,8 +11,8 @@ static bool replace_extents(SwtReader *reader, const cJSON *json, const char *si
                         size);
     g_auto(GStrv) parts = g_strsplit_set(size, "xX", -1);
     if (g_strv_length(parts) != swt_item_count(json))
-        return swt_reader_fail(reader, json, "needs %zu numbers joined by 'x', not '%s'",
-                               swt_item_count(json), size);
+        return swt_reader_fail(reader, json, "needs %zu %s, not '%s'", swt_item_count(json),
+                               swt_item_count(json) == 1 ? "number" : "numbers joined by 'x'", size);
     for (size_t axis = 0; parts[axis]; axis++) {
         guint64 extent = 0;
         if (!g_ascii_string_to_unsigned(g_strstrip(parts[axis]), 10, 1, SWT_COUNT_LIMIT, &extent, NULL))

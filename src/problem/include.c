@@ -6,7 +6,7 @@
 
 #include "problem/lexeme.h"
 
-enum { DEPTH_LIMIT = 200, UNGUARDED_REENTRIES = 2, OUTERMOST_BRANCH = 1 };
+enum { DEPTH_LIMIT = 200, BRANCH_LIMIT = 1000, UNGUARDED_REENTRIES = 2, OUTERMOST_BRANCH = 1 };
 
 typedef struct {
     char *text;
@@ -252,7 +252,7 @@ static bool follow_branches(Joiner *joiner, Reading *reading, const SwtLexeme *l
     if (opens_branch(line)) {
         unsigned branch = is_guard ? *top_branch(joiner) : ++joiner->branch_count;
         g_array_append_val(joiner->branches, branch);
-        return joiner->branches->len < DEPTH_LIMIT * 5 ||
+        return joiner->branches->len - 1 <= BRANCH_LIMIT ||
                fail_at(joiner, reading, line->text, "#if is nested more than 1000 deep");
     }
     if (joiner->branches->len == reading->outer_branches)

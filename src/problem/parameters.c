@@ -5,7 +5,7 @@
 
 #include <math.h>
 
-enum { PARAMETER_LIMIT = 1000 };
+enum { PARAMETER_LIMIT = 1000, VALUE_LIMIT = 4000000 };
 
 bool swt_read_parameter_names(SwtReader *reader, const cJSON *parameters)
 {
@@ -123,7 +123,7 @@ static bool read_values(const SwtReader *reader, const cJSON *json, SwtParameter
             return false;
         char *text = identity(values[i]);
         if (!g_hash_table_add(seen, text))
-            return swt_reader_fail(reader, list, "the value '%s' is given twice", text);
+            return swt_reader_fail(reader, list, "the value '%.80s' is given twice", text);
         if (g_strcmp0(text, wanted) == 0)
             *choice = (int)i;
     }
@@ -142,6 +142,7 @@ bool swt_read_parameter_values(SwtReader *reader, const cJSON *parameters)
     g_array_set_size(definition->start, scope->parameter_count);
     definition->default_given = swt_definition_keep(definition, g_new0(bool, scope->parameter_count));
     bool any_default = false, all_honoured = true;
+    size_t value_count = 0;
     SWT_EACH_ITEM(json, parameters) {
         size_t index = swt_scope_find(scope, swt_member_text(json, "Name", NULL));
         SwtParameter *parameter = swt_definition_parameter(definition, index);
@@ -151,6 +152,9 @@ bool swt_read_parameter_values(SwtReader *reader, const cJSON *parameters)
         int choice = -1;
         if (!read_values(reader, json, parameter, &choice))
             return false;
+        value_count += parameter->value_count;
+        if (value_count > VALUE_LIMIT)
+            return swt_reader_fail(reader, parameters, "more than %d values in all", VALUE_LIMIT);
         g_array_index(scope->values, SwtValue, index) =
             (SwtValue){.kind = SWT_VALUE_LIST, .list = {parameter->values, parameter->value_count}};
         g_array_index(definition->start, SwtChoice, index) = MAX(choice, 0);

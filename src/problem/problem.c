@@ -29,6 +29,9 @@ static bool make_space(SwtDefinition *definition, GError **error)
 
 static bool read_conditions(const SwtReader *reader, const cJSON *conditions)
 {
+    enum { CONDITION_LIMIT = 10000 };
+    if (swt_item_count(conditions) > CONDITION_LIMIT)
+        return swt_reader_fail(reader, conditions, "more than %d conditions", CONDITION_LIMIT);
     SWT_EACH_ITEM(condition, conditions) {
         const cJSON *expression = swt_reader_require(reader, condition, "Expression");
         if (!expression)

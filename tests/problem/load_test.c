@@ -264,6 +264,21 @@ static void test_flags(void)
     REFUSED("'-include' is not supported", .kernel = "'CompilerOptions':'-include a.h'");
 }
 
+static const char *repeated(const char *item, size_t count)
+{
+    GString *list = g_string_new(item);
+    while (--count)
+        g_string_append_printf(list, ",%s", item);
+    return sample_keep(g_string_free(list, false));
+}
+
+static void test_limits(void)
+{
+    REFUSED("more than 10000 conditions", .conditions = repeated("{'Expression':'V>0'}", 10001));
+    REFUSED("more than 4000000 values in all",
+            .parameters = repeated("{'Name':'V','Type':'int','Values':'range(1400000)'}", 1000));
+}
+
 int main(int count, char **words)
 {
     test_init(&count, &words);
@@ -278,5 +293,6 @@ int main(int count, char **words)
     test_add("/load/checks", test_checks);
     test_add("/load/reference-kernel", test_reference_kernel);
     test_add("/load/flags", test_flags);
+    test_add("/load/limits", test_limits);
     return g_test_run();
 }
