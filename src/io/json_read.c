@@ -136,6 +136,14 @@ static bool stopped_at(const Reader *reader, const char *place, const char *text
     return memmem(from, MIN((size_t)(reader->end - from), strlen(text) + 1), text, strlen(text)) != NULL;
 }
 
+static bool is_too_deep(const Reader *reader, const char *place)
+{
+    long depth = 0;
+    for (const char *c = reader->start; c < place; c++)
+        depth += (*c == '[' || *c == '{') - (*c == ']' || *c == '}');
+    return depth >= CJSON_NESTING_LIMIT;
+}
+
 static const char *syntax_cause(const Reader *reader, const char *place)
 {
     static const char *const CAUSES[][2] = {
@@ -154,6 +162,8 @@ static const char *syntax_cause(const Reader *reader, const char *place)
             return CAUSES[i][1];
     if (skip_blanks(reader->start, reader->end) == reader->end)
         return "empty, where JSON was expected";
+    if (is_too_deep(reader, place))
+        return "nested more than " G_STRINGIFY(CJSON_NESTING_LIMIT) " deep";
     const char *before = place;
     while (before > reader->start && (g_ascii_isspace(before[-1]) || strchr("]}", before[-1])))
         before--;

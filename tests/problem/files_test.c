@@ -86,6 +86,10 @@ static void test_faulty_json(void)
     for (int key = 0; key <= 100; key++)
         g_string_append_printf(wide, "\"%d\":0%c", key % 100, key < 100 ? ',' : '}');
     g_assert_null(swt_json_parse(wide->str, wide->len, "f.json", NULL));
+    g_autofree char *deep = g_strnfill(1001, '[');
+    g_autoptr(GError) error = NULL;
+    g_assert_null(swt_json_parse(deep, strlen(deep), "f.json", &error));
+    test_assert_contains(error->message, "nested more than 1000 deep");
 }
 
 static void test_json_integers(void)
