@@ -28,8 +28,10 @@ static const char *plain(GString *text, SwtSlice slice)
 
 static bool set_value(SwtDocument *document, const char *name, const SwtNode *value, bool is_text)
 {
-    const char *refusal =
-        swt_importer_set(document->importer, name, plain(document->spelling, value->value), is_text);
+    plain(document->spelling, value->value);
+    if (value->span > 1) /* a list is the same value however the file is laid out */
+        cJSON_Minify(document->spelling->str);
+    const char *refusal = swt_importer_set(document->importer, name, document->spelling->str, is_text);
     return !refusal || swt_stream_fail(document->stream, value, "the parameter '%s' %s", name, refusal);
 }
 

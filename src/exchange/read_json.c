@@ -38,8 +38,14 @@ static void read_size(SwtDocument *document, const SwtNode *size)
         return;
     }
     GString *label = g_string_new(NULL);
-    SWT_NODE_FOR_EACH(extent, size)
-        swt_slice_append_plain(label->len ? g_string_append_c(label, 'x') : label, extent->value);
+    SWT_NODE_FOR_EACH(extent, size) {
+        if (label->len)
+            g_string_append_c(label, 'x');
+        if (swt_node_is_finite(extent))
+            g_string_append_printf(label, "%.16g", swt_node_number(extent)); /* 64.0 is 64 */
+        else
+            swt_slice_append_plain(label, extent->value);
+    }
     g_free(document->labels.input);
     document->labels.input = g_string_free(label, label->len == 0);
 }

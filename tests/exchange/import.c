@@ -86,6 +86,15 @@ static void test_t4(void)
                       ==, 250000);
 }
 
+static void test_spellings(void)
+{
+    test_write("cache.json", "%s",
+               "{\"problem_size\": [64.0, 1e3], \"tune_params_keys\": [\"F\"],"
+               " \"cache\": {\"\": {\"F\": [1,\n  2], \"time\": 1}}}");
+    test_run(0, "import cache.json");
+    fixture_assert_sql(NULL, "SELECT input || config FROM best", "64x1000{\"F\":\"[1,2]\"}");
+}
+
 static void test_ktt(void)
 {
     test_write("ktt.json", "%s",
@@ -240,5 +249,6 @@ int main(int count, char **words)
     test_add("/import/random-damage", test_random_damage);
     test_add("/import/merge", test_merge);
     test_add("/import/failed-merge", test_failed_merge);
+    test_add("/import/spellings", test_spellings);
     return g_test_run();
 }
