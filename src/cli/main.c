@@ -9,6 +9,7 @@
 #include <errno.h>
 #include <locale.h>
 #include <stdio.h>
+#include <unistd.h>
 
 /* In the order that --help lists them; X(name) stands for swt_name_command. */
 // clang-format off
@@ -90,6 +91,16 @@ static int run_command(const SwtCommand *command, char **words)
     return exit_status(error);
 }
 
+/* GLib ends the program when memory runs out. Committed results are safe, so that needs no core dump. */
+static void end_without_memory(const char *domain, GLogLevelFlags level, const char *message, void *data)
+{
+    if (strstr(message, "failed to allocate")) {
+        fputs("swarmtune: out of memory\n", stderr);
+        _exit(EXIT_NO_ANSWER);
+    }
+    g_log_default_handler(domain, level, message, data);
+}
+
 static int refuse_command(const char *name)
 {
     const char *names[G_N_ELEMENTS(commands) - 1];
@@ -140,6 +151,7 @@ int main(int count, char **words)
         swt_completion_print(commands, words + 2);
         return EXIT_SUCCESS;
     }
+    g_log_set_handler("GLib", G_LOG_LEVEL_ERROR | G_LOG_FLAG_FATAL, end_without_memory, NULL);
     const SwtCommand *command = swt_command_find(commands, name);
     return command ? run_command(command, words + 1) : refuse_command(name);
 }

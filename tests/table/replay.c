@@ -1,6 +1,9 @@
 /* swarmtune replay. */
 #include "tests/support/command.h"
 
+#include <sys/resource.h>
+#include <sys/wait.h>
+
 enum { SIDE = 20, BEST_ROW = 13 * SIDE + 6 };
 
 /* A bowl. The rows that are not `kept`, if that is given, get other times. */
@@ -81,6 +84,29 @@ static void refuses_bad_requests(void)
     test_assert_contains(test_run(1, "replay failed.csv")->messages, "every configuration failed");
 }
 
+static void cap_memory(G_GNUC_UNUSED void *data)
+{
+    setrlimit(RLIMIT_AS, &(struct rlimit){64 << 20, 64 << 20});
+}
+
+static void test_out_of_memory(void)
+{
+#ifdef __SANITIZE_ADDRESS__
+    g_test_skip("ASan needs terabytes of addresses");
+    return;
+#endif
+    g_autoptr(GString) table = g_string_new("W,time_ms\n");
+    for (int row = 0; row < 3000000; row++)
+        g_string_append(table, "1,1\n");
+    test_write("large.csv", "%s", table->str);
+    g_auto(GStrv) words = test_command_line("replay large.csv");
+    g_autofree char *messages = NULL;
+    int status = 0;
+    g_assert_true(g_spawn_sync(NULL, words, NULL, 0, cap_memory, NULL, NULL, &messages, &status, NULL));
+    g_assert_cmpstr(messages, ==, "swarmtune: out of memory\n");
+    g_assert_cmpint(status, ==, W_EXITCODE(1, 0));
+}
+
 int main(int count, char **words)
 {
     test_init(&count, &words);
@@ -89,5 +115,6 @@ int main(int count, char **words)
     test_add("/replay/starts-from-a-prior", starts_from_a_prior);
     test_add("/replay/reports-a-front", reports_a_front);
     test_add("/replay/refuses-bad-requests", refuses_bad_requests);
+    test_add("/replay/out-of-memory", test_out_of_memory);
     return g_test_run();
 }
