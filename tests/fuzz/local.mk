@@ -1,5 +1,5 @@
 FUZZ_READERS = tests/fuzz/readers.c tests/fuzz/readers.h
-FUZZ_ARCHIVES = $(EXCHANGE_ARCHIVES) $(REPORT_ARCHIVES) $(DB_ARCHIVES) $(KERNEL_ARCHIVES) $(TABLE_ARCHIVES) \
+FUZZ_ARCHIVES = libapplication.a $(EXCHANGE_ARCHIVES) $(REPORT_ARCHIVES) $(DB_ARCHIVES) $(KERNEL_ARCHIVES) $(TABLE_ARCHIVES) \
 	$(PROBLEM_ARCHIVES) $(SPACE_ARCHIVES) libio.a libpredict.a libmodel.a $(EXPR_ARCHIVES)
 EXTRA_DIST += tests/fuzz/run tests/fuzz/fuzzer.c tests/fuzz/inputs
 

@@ -1,5 +1,6 @@
 #include "tests/fuzz/readers.h"
 
+#include "application/index.h"
 #include "exchange/import.h"
 #include "expr/expression.h"
 #include "kernels/apriori/baskets.h"
@@ -170,6 +171,12 @@ static bool read_results(GError **error)
     return swt_import_file("results", "results.db", &(SwtImportOptions){0}, &(SwtImportOutcome){0}, error);
 }
 
+static bool read_capture(GError **error)
+{
+    g_autoptr(GArray) entries = swt_index_read(".", error);
+    return entries != NULL;
+}
+
 const FuzzReader fuzz_readers[] = {
     {"expression", read_expression, {"expression"}},
     {"problem", read_problem, {"problem.json"}},
@@ -180,6 +187,7 @@ const FuzzReader fuzz_readers[] = {
     {"baskets", read_baskets, {"baskets"}},
     {"matrix", read_matrix, {"matrix.mtx"}},
     {"results", read_results, {"results"}},
+    {"capture", read_capture, {"capture.json", "k.json"}},
     {0},
 };
 
