@@ -1,13 +1,15 @@
-"""Times `swarmtune space` against Kernel Tuner's construction of the same search spaces.
+"""Times the counting of search spaces against Kernel Tuner's construction of them.
 
-swarmtune's time is that of the whole process. Kernel Tuner's leaves out Python's start-up, the imports and
-reading the file. Give only T1 files that you trust: their Values are evaluated as Python.
+Each side is timed inside a running process, swarmtune by bench/space and with reading the file; and as a whole
+command, Kernel Tuner's with Python's start-up and its imports. Give only T1 files that you trust: their Values are
+evaluated as Python.
 """
 
 import argparse
 import json
 import statistics
 import subprocess
+import sys
 import time
 from collections.abc import Callable
 from pathlib import Path
@@ -15,17 +17,16 @@ from pathlib import Path
 from kernel_tuner.searchspace import Searchspace
 
 UNLIMITED_THREADS = 2**31
+WHOLE_COMMAND = "import json, sys; from kernel_tuner.searchspace import Searchspace; Searchspace(*json.loads(sys.argv[1]))"
 
 
-def median_ms(actions: list[Callable[[], object]], repeats: int) -> list[float]:
-    """The median time of each action, taking them in turn."""
-    times: list[list[float]] = [[] for _ in actions]
+def median_ms(action: Callable[[], object], repeats: int) -> float:
+    times = []
     for _ in range(repeats):
-        for action, samples in zip(actions, times):
-            start = time.perf_counter()
-            action()
-            samples.append(time.perf_counter() - start)
-    return [1000 * statistics.median(samples) for samples in times]
+        start = time.perf_counter()
+        action()
+        times.append(time.perf_counter() - start)
+    return 1000 * statistics.median(times)
 
 
 def run(*command: str | Path) -> bytes:
@@ -53,11 +54,14 @@ def compare(program: Path, problem: Path, repeats: int) -> str:
     counts = json.loads(ours())
     if counts["valid"] != theirs():
         raise SystemExit(f"{problem}: swarmtune counts {counts['valid']}, Kernel Tuner {theirs()}")
-    [their_ms] = median_ms([theirs], repeats)
-    our_ms, start_ms = median_ms([ours, lambda: run(program, "--version")], 20 * repeats)
+    their_ms = median_ms(theirs, repeats)
+    our_ms = float(run(program.parent / "bench" / "space", problem))
+    arguments = json.dumps([parameters, conditions, UNLIMITED_THREADS])
+    their_whole_ms = median_ms(lambda: run(sys.executable, "-c", WHOLE_COMMAND, arguments), repeats)
+    our_whole_ms = median_ms(ours, 20 * repeats)
     return (
         f"| {name} | {counts['valid']} of {counts['combinations']} | {their_ms:.1f} | {our_ms:.2f} "
-        f"| {start_ms:.2f} | {their_ms / our_ms:.1f}x | {their_ms / (our_ms - start_ms):.0f}x |"
+        f"| {their_ms / our_ms:.0f} | {their_whole_ms:.0f} | {our_whole_ms:.2f} |"
     )
 
 
@@ -67,9 +71,7 @@ def main() -> None:
     parser.add_argument("problems", type=Path, nargs="+", help="T1 files")
     parser.add_argument("--repeats", type=int, default=7)
     options = parser.parse_args()
-    print(
-        "| Space | Valid | Kernel Tuner, ms | swarmtune, ms | Of which start-up, ms | Speed-up | Less start-up |"
-    )
+    print("| Space | Valid | Kernel Tuner, ms | swarmtune, ms | Ratio | Its command, ms | Ours, ms |")
     print("|---|---|---|---|---|---|---|")
     for problem in options.problems:
         print(compare(options.program.resolve(), problem, options.repeats))

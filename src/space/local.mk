@@ -18,4 +18,8 @@ tests_space_properties_SOURCES = tests/space/properties.c $(SPACE_TEST_SUPPORT) 
 tests_space_properties_LDADD = $(SPACE_TEST_ARCHIVES)
 tests_space_command_SOURCES = tests/space/command.c
 tests_space_command_LDADD = libtestsupport.a
-EXTRA_DIST += bench/space.py
+EXTRA_DIST += bench/space.c bench/space.py
+CLEANFILES += bench/space
+bench/space: bench/space.c swarmtune$(EXEEXT)
+	$(AM_V_CCLD)$(MKDIR_P) bench && $(COMPILE) $(AM_LDFLAGS) $(LDFLAGS) -o $@ $< \
+		$(PROBLEM_ARCHIVES) $(SPACE_ARCHIVES) libio.a libmodel.a $(EXPR_ARCHIVES) $(LIBS)
