@@ -4,7 +4,8 @@ libmodels_a_SOURCES = src/lookup/model.c src/lookup/model.h src/lookup/recipe.c 
 
 lib_LTLIBRARIES = libswarmtune.la
 libswarmtune_la_SOURCES = src/lookup/answer.c src/lookup/cache.c src/lookup/cache.h src/lookup/open.c \
-	src/lookup/tuning.h db/model_rows.c $(libmodels_a_SOURCES) $(libpredict_a_SOURCES) $(libexpr_a_SOURCES)
+	src/lookup/tuning.h db/model_rows.c src/model/samples.c $(libmodels_a_SOURCES) $(libpredict_a_SOURCES) \
+	$(libexpr_a_SOURCES)
 libswarmtune_la_CFLAGS = $(libpredict_a_CFLAGS) -fno-semantic-interposition -pthread
 libswarmtune_la_LDFLAGS = $(AM_LDFLAGS) -version-info 0:0:0 -no-undefined -export-symbols-regex '^swt_(tuning|settings)_'
 # Of all that the programs link, the library gets only these. Automake must not see the target's name here.

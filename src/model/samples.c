@@ -9,9 +9,14 @@ static int compare_numbers(const void *left, const void *right)
     return (first > second) - (first < second);
 }
 
-SwtSpread swt_samples_spread(double *samples, size_t count)
+void swt_samples_sort(double *samples, size_t count)
 {
     qsort(samples, count, sizeof *samples, compare_numbers);
+}
+
+SwtSpread swt_samples_spread(double *samples, size_t count)
+{
+    swt_samples_sort(samples, count);
     /* The number of samples below the median is binomial; this is its normal approximation. */
     size_t skipped = (size_t)fmax(0, ((double)count - 1.96 * sqrt((double)count) - 1) / 2);
     return (SwtSpread){

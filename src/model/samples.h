@@ -9,5 +9,8 @@ typedef struct {
     double low, high;
 } SwtSpread;
 
+/* Into ascending order; none is NAN. */
+void swt_samples_sort(double *samples, size_t count);
+
 /* Sorts `samples`, of which there is at least one. */
 SwtSpread swt_samples_spread(double *samples, size_t count);

@@ -1,7 +1,8 @@
 #include "predict/blend.h"
 
+#include "model/samples.h"
+
 #include <math.h>
-#include <stdlib.h>
 
 enum { MOST_ROUNDS = 4, NO_FOLD = SWT_MOST_FOLDS };
 
@@ -133,11 +134,6 @@ static float judge_expert(const SwtValidation *validation, SwtExpert expert)
     return (float)(sum / header->input_count);
 }
 
-static int compare_distances(const void *left, const void *right)
-{
-    return (*(const float *)left > *(const float *)right) - (*(const float *)left < *(const float *)right);
-}
-
 void swt_blend_choose(SwtValidation *validation)
 {
     SwtHeader *header = validation->predictor->header;
@@ -148,6 +144,6 @@ void swt_blend_choose(SwtValidation *validation)
     for (SwtExpert expert = 0; expert < SWT_EXPERT_COUNT; expert++)
         header->quality.experts[expert] = judge_expert(validation, expert);
     memcpy(header->quality.weights, choose(validation, NO_FOLD).weights, sizeof header->quality.weights);
-    qsort(validation->distances, header->input_count, sizeof(float), compare_distances);
-    header->usual_distance = fmaxf(validation->distances[header->input_count * (size_t)9 / 10], 0.05F);
+    swt_samples_sort(validation->distances, header->input_count);
+    header->usual_distance = (float)fmax(validation->distances[header->input_count * (size_t)9 / 10], 0.05);
 }

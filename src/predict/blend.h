@@ -8,10 +8,10 @@
 typedef struct {
     SwtPredictor *predictor;
     const SwtEvidence *evidence;
-    uint32_t *folds;  /* by input: the one that held it out */
-    float *answers;   /* by input, expert and candidate; SWT_RULED_OUT for one that could not be predicted */
-    float *distances; /* by input: to its nearest in that fold */
-    float *speeds;    /* room for one an input */
+    uint32_t *folds;   /* by input: the one that held it out */
+    float *answers;    /* by input, expert and candidate; SWT_RULED_OUT for one that could not be predicted */
+    double *distances; /* by input: to its nearest in that fold */
+    float *speeds;     /* room for one an input */
 } SwtValidation;
 
 static inline float *swt_validation_answer(const SwtValidation *validation, size_t input, SwtExpert expert)

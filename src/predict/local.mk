@@ -8,5 +8,5 @@ libpredict_a_CFLAGS = $(AM_CFLAGS) -fno-math-errno
 EXTRA_DIST += bench/predict.py bench/predict_cases.py bench/predict_inputs.py
 
 check_PROGRAMS += tests/predict/learning tests/predict/tables
-tests_predict_learning_LDADD = libpredict.a $(EXPR_ARCHIVES)
+tests_predict_learning_LDADD = libpredict.a libmodel.a $(EXPR_ARCHIVES)
 tests_predict_tables_LDADD = libtestsupport.a libio.a

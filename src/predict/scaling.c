@@ -1,4 +1,5 @@
 /* Puts features on one scale: logarithmic, but linear around 0 for a feature that reaches it. */
+#include "model/samples.h"
 #include "predict/model.h"
 
 #include <float.h>
@@ -8,12 +9,6 @@
 enum { SMALL_SHARE = 20, LOGARITHMIC_MARGIN = 64, FEW_FEATURES = 4 };
 
 #define LEAST_DEVIATION 0.02F /* keeps differences of a few percent from deciding who is near */
-
-static int compare_numbers(const void *left, const void *right)
-{
-    return (*(const double *)left > *(const double *)right) -
-           (*(const double *)left < *(const double *)right);
-}
 
 static float squash(double value, const SwtScale *scale)
 {
@@ -31,7 +26,7 @@ static SwtScale fit_column(const double *column, size_t step, size_t count, doub
     }
     if (known == 0)
         return (SwtScale){1, 0, INFINITY, -FLT_MAX, FLT_MAX};
-    qsort(sizes, size_count, sizeof *sizes, compare_numbers);
+    swt_samples_sort(sizes, size_count);
     double unit = size_count ? sizes[size_count / SMALL_SHARE] : 1;
     unit /= size_count == known ? LOGARITHMIC_MARGIN : 1;
     SwtScale scale = {swt_clamp((float)unit, FLT_MIN, FLT_MAX), 0, 0, FLT_MAX, -FLT_MAX};
