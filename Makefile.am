@@ -46,6 +46,7 @@ include src/eval/local.mk
 include src/tune/local.mk
 include features/local.mk
 include src/application/local.mk
+include src/slops/local.mk
 include src/cli/local.mk
 include tests/local.mk
 

@@ -6,3 +6,4 @@ include kernels/spgemm/local.mk
 include kernels/apriori/local.mk
 include kernels/logreg/local.mk
 include kernels/swarm/local.mk
+include kernels/training/local.mk

@@ -1,6 +1,6 @@
 bin_PROGRAMS = swarmtune
 swarmtune_SOURCES = src/cli/main.c src/cli/command.c src/cli/command.h
-swarmtune_LDADD = libapplication.a libfeatures.a libtune.a libadvice.a libmodels.a libeval.a libworker.a $(KERNEL_ARCHIVES) libworkload.a libdevice.a \
+swarmtune_LDADD = libslops.a libapplication.a libfeatures.a libtune.a libadvice.a libmodels.a libeval.a libworker.a $(KERNEL_ARCHIVES) libworkload.a libdevice.a \
 	$(EXCHANGE_ARCHIVES) $(REPORT_ARCHIVES) $(DB_ARCHIVES) $(TABLE_ARCHIVES) $(SEARCH_ARCHIVES) \
 	$(PROBLEM_ARCHIVES) $(SPACE_ARCHIVES) libio.a libpredict.a libmodel.a $(EXPR_ARCHIVES) $(OPENCL_LIBS)
 include src/cli/help.mk
@@ -11,6 +11,7 @@ swarmtune_SOURCES += src/cli/replay.c
 swarmtune_SOURCES += src/cli/predict.c src/cli/prediction.c src/cli/prediction.h src/cli/sweep.c src/cli/train.c
 swarmtune_SOURCES += src/cli/folder.c src/cli/folder.h src/cli/tune_folder.c src/cli/tune_folder.h
 swarmtune_SOURCES += src/cli/space.c
+swarmtune_SOURCES += src/cli/train_kernels.c src/cli/train_kernels.h
 swarmtune_SOURCES += src/cli/devices.c src/cli/measure.c src/cli/progress.c src/cli/progress.h src/cli/sessions.c \
 	src/cli/sessions.h src/cli/trials.c src/cli/trials.h src/cli/tune.c
 swarmtune_SOURCES += src/cli/device_choice.c src/cli/device_choice.h src/cli/execution.c src/cli/execution.h src/cli/run.c

@@ -1,6 +1,7 @@
 #include "advice/training.h"
 #include "cli/prediction.h"
 #include "cli/results.h"
+#include "cli/train_kernels.h"
 
 static void report(SwtInvocation *invocation, cJSON *models, const SwtModelEntry *entry,
                    const SwtModel *model, size_t failed_count)
@@ -60,7 +61,17 @@ static bool train_database(SwtInvocation *invocation, GError **error)
 static bool run(SwtInvocation *invocation, GError **error)
 {
     g_autofree char *times = NULL, *features = NULL;
+    gboolean trains_kernels = false;
+    g_auto(SwtSessionWords) words = {0};
     const GOptionEntry entries[] = {
+        {"kernels", 0, 0, G_OPTION_ARG_NONE, &trains_kernels,
+         "Measure the training kernels, to predict for captured kernels that were never tuned", NULL},
+        {"device", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &words.devices,
+         "With --kernels: an index, part of a name, or all (default: the first GPU)", "DEVICE"},
+        {"flags", 0, 0, G_OPTION_ARG_FILENAME, &words.flags,
+         "With --kernels: the build flags to learn: none, safe (the default) or fast", "LEVEL"},
+        {"workers", 0, 0, G_OPTION_ARG_FILENAME, &words.workers,
+         "With --kernels: the most worker processes (default: one a core)", "N"},
         {"times", 0, 0, G_OPTION_ARG_FILENAME, &times, "Only report the quality on this table of times",
          "TABLE"},
         {"features", 0, 0, G_OPTION_ARG_FILENAME, &features, "The features of the table's inputs", "FILE"},
@@ -68,6 +79,13 @@ static bool run(SwtInvocation *invocation, GError **error)
     };
     if (!swt_command_parse(invocation, entries, error))
         return false;
+    if (trains_kernels ? times || features || invocation->operands[0]
+                       : words.devices || words.flags || words.workers)
+        return swt_fail(
+            error, SWT_ERROR_INPUT,
+            "--device, --flags and --workers go with --kernels, and that without a PROBLEM or tables");
+    if (trains_kernels)
+        return swt_train_kernels(invocation, &words, error);
     return times || features ? swt_learn_from_tables(invocation, times, features, false, error)
                              : train_database(invocation, error);
 }

@@ -67,10 +67,12 @@ static SwtDeviceInfo describe(cl_platform_id platform, cl_device_id device)
 
     cl_device_type type = 0;
     cl_device_fp_config doubles = 0;
+    cl_bool images = CL_FALSE;
     size_t group_size = 1, extents[MAX_DIMENSIONS] = {1, 1, 1};
 #define QUERY(name, target) clGetDeviceInfo(device, name, sizeof(target), &(target), NULL)
     QUERY(CL_DEVICE_TYPE, type);
     QUERY(CL_DEVICE_DOUBLE_FP_CONFIG, doubles);
+    QUERY(CL_DEVICE_IMAGE_SUPPORT, images);
     QUERY(CL_DEVICE_MAX_WORK_GROUP_SIZE, group_size);
     QUERY(CL_DEVICE_MAX_WORK_ITEM_SIZES, extents);
     QUERY(CL_DEVICE_MAX_COMPUTE_UNITS, info.compute_units);
@@ -90,6 +92,7 @@ static SwtDeviceInfo describe(cl_platform_id platform, cl_device_id device)
                         &info.nvidia_major, NULL);
     info.is_processor = type & CL_DEVICE_TYPE_CPU;
     info.has_double = doubles;
+    info.has_images = images;
     info.max_group_size = group_size;
     for (size_t dimension = 0; dimension < 3; dimension++)
         info.max_group_extent[dimension] = extents[dimension];

@@ -18,6 +18,7 @@ typedef struct {
     uint8_t serial[16];    /* its UUID or PCI address, which tells it from its like; zeros where unknown */
     bool is_processor;     /* runs on the host's cores, so builds disturb its times */
     bool has_double;
+    bool has_images;
     bool has_nvidia_options;
     uint32_t nvidia_major; /* of the compute capability; 0 for other vendors */
     uint64_t max_group_size;

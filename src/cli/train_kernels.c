@@ -1,0 +1,90 @@
+#include "cli/train_kernels.h"
+
+#include "cli/device_choice.h"
+#include "cli/progress.h"
+#include "eval/pool.h"
+#include "eval/scratch.h"
+#include "slops/curriculum.h"
+
+enum { PASSES = 4 }; /* over the list, so that a run that is cut short has seen every kind of kernel */
+
+typedef struct {
+    const SwtInvocation *invocation;
+    SwtSessionWords words; /* with one device */
+    const SwtDeviceInfo *device;
+    const char *folder;
+    size_t done, count;
+} Course;
+
+static bool measure_session(SwtSession *session, cJSON *json, G_GNUC_UNUSED const void *data, GError **error)
+{
+    bool finished = swt_curriculum_measure(session, error);
+    swt_progress_end();
+    swt_json_add_number(json, "measured", (double)session->measured);
+    swt_json_add_number(json, "failed", (double)session->failed);
+    return finished;
+}
+
+static bool measure_launch(Course *course, const SwtTrainingLaunch *launch, cJSON *launches, GError **error)
+{
+    const SwtDeviceInfo *device = course->device;
+    fprintf(stderr, "%zu of %zu: %s\n", ++course->done, course->count, launch->kernel);
+    if ((strstr(launch->buffers, "double") && !device->has_double) ||
+        (strstr(launch->buffers, "image") && !device->has_images))
+        return true;
+    cJSON *json = swt_json_append_object(launches);
+    g_autofree char *path = swt_curriculum_write(launch, device, course->folder, error);
+    SwtInvocation invocation = *course->invocation;
+    invocation.operands = (char *[]){path, NULL};
+    invocation.wants_json = true;
+    invocation.json = json;
+    swt_json_add_text(json, "kernel", launch->kernel);
+    return path && swt_sessions_run(&invocation, &course->words, measure_session, NULL, error);
+}
+
+static bool measure_all(Course *course, cJSON *json, GError **error)
+{
+    cJSON *launches = cJSON_AddArrayToObject(json, "launches");
+    while (swt_training_launches[course->count].kernel)
+        course->count++;
+    for (size_t pass = 0; pass < PASSES; pass++)
+        for (size_t index = pass; index < course->count; index += PASSES)
+            if (!measure_launch(course, &swt_training_launches[index], launches, error))
+                return false;
+    return true;
+}
+
+/* The place that --device knows the device by. */
+static guint place_of(const GArray *devices, const SwtDeviceInfo *device)
+{
+    guint place = 0;
+    while (g_array_index(devices, SwtDeviceInfo, place).platform_index != device->platform_index)
+        place++;
+    return place + device->device_index;
+}
+
+static GArray *list_devices(GError **error)
+{
+    g_autoptr(SwtPool) pool = swt_pool_new(error);
+    return pool ? g_array_copy((GArray *)swt_pool_devices(pool)) : NULL;
+}
+
+bool swt_train_kernels(SwtInvocation *invocation, const SwtSessionWords *words, GError **error)
+{
+    g_auto(SwtScratch) scratch = {0};
+    g_autoptr(GArray) all = swt_scratch_create_shared(&scratch, error) ? list_devices(error) : NULL;
+    g_autoptr(GArray) devices =
+        all ? swt_devices_choose(all, (const char *const *)words->devices, NULL, error) : NULL;
+    cJSON *reports = cJSON_AddArrayToObject(invocation->json, "devices");
+    for (guint index = 0; devices && index < devices->len; index++) {
+        Course course = {invocation, *words, &g_array_index(devices, SwtDeviceInfo, index),
+                         .folder = scratch.path};
+        g_autofree char *place = g_strdup_printf("%u", place_of(all, course.device));
+        course.words.devices = (char *[]){place, NULL};
+        cJSON *json = swt_json_append_object(reports);
+        swt_json_add_text(json, "device", course.device->name);
+        if (!measure_all(&course, json, error))
+            return false;
+    }
+    return devices;
+}

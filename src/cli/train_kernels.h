@@ -1,0 +1,7 @@
+/* `train --kernels`. */
+#pragma once
+
+#include "cli/sessions.h"
+
+/* Measures the training kernels on each device of `words`, and reports how well new kernels are predicted. */
+bool swt_train_kernels(SwtInvocation *invocation, const SwtSessionWords *words, GError **error);
