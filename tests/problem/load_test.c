@@ -118,7 +118,8 @@ static void test_global_size_rule(void)
     test_assert_contains(sample_launch_error(problem, "V=2"),
                          "GlobalSize.X: 25 is not a multiple of the work-group size 4");
     test_assert_contains(sample_launch_error(problem, "V=4"), "GlobalSize.X: 12.5 is not a whole number");
-    REFUSED("LocalSize.X: 0 is not a whole number", .launch = "'GlobalSize':{'X':8},'LocalSize':{'X':0}");
+    problem = LOAD(.launch = "'GlobalSize':{'X':8,'Y':2},'LocalSize':{'X':0,'Y':2}");
+    test_assert_contains(sample_launch_error(problem, "V=1"), "LocalSize.X: 0 is not a whole number");
 }
 
 static void test_problem_size_rule(void)
