@@ -76,9 +76,10 @@ def write_problem(clblast: Path, size: int, folder: Path) -> str:
     return str(folder / "xgemm.json")
 
 
-def run_tuner(tuner: str, size: int, folder: Path) -> dict[str, Any]:
+def run_tuner(tuner: str, size: int, fraction: int, folder: Path) -> dict[str, Any]:
     """The tuner's results with its `seconds`. It is stopped after the first of its four variations."""
     command = ["stdbuf", "-oL", tuner, *(word for axis in "mnk" for word in (f"-{axis}", str(size)))]
+    command += ["-fraction", str(fraction)]
     caches = dict.fromkeys(("POCL_CACHE_DIR", "CUDA_CACHE_PATH"), str(folder))
     start = time.perf_counter()
     with subprocess.Popen(
@@ -102,6 +103,9 @@ def main() -> None:
     parser.add_argument("clblast", type=Path, help="CLBlast's source, of the tuner's version")
     parser.add_argument("--tuner", default="clblast_tuner_xgemm")
     parser.add_argument("--size", type=int, default=1024, help="of m, n and k")
+    parser.add_argument(
+        "--fraction", type=int, default=1, help="the tuner samples one configuration in this many"
+    )
     parser.add_argument("--seeds", type=int, default=3)
     parser.add_argument("--rounds", type=int, default=100, help="of the measurement that judges")
     parser.add_argument("--keep", type=Path, help="a file that keeps the tuner's results for later runs")
@@ -114,7 +118,7 @@ def main() -> None:
 
         kept = options.keep or Path(name, "kept.json")
         if not kept.exists():
-            kept.write_text(json.dumps(run_tuner(options.tuner, options.size, Path(name))))
+            kept.write_text(json.dumps(run_tuner(options.tuner, options.size, options.fraction, Path(name))))
         theirs = json.loads(kept.read_text())
         assert int(theirs["arg_m"]) == options.size
         print(f"The space has {swarmtune('space')[0]['valid']} configurations.")
