@@ -2,6 +2,12 @@ TESTS = $(check_PROGRAMS)
 LOG_DRIVER = env AM_TAP_AWK='$(AWK)' $(SHELL) $(srcdir)/build-aux/tap-driver.sh
 AM_TESTS_ENVIRONMENT = export G_TEST_SRCDIR='$(abs_srcdir)' G_TEST_BUILDDIR='$(abs_builddir)' CC='$(CC)' CFLAGS='$(CFLAGS)';
 
+# For --enable-sanitizers. Kernels crash on purpose, libraries are preloaded, and status 1 is often expected.
+AM_TESTS_ENVIRONMENT += export G_SLICE=always-malloc UBSAN_OPTIONS=print_stacktrace=1:exitcode=99 \
+	ASAN_OPTIONS=exitcode=99:handle_segv=0:handle_sigfpe=0:verify_asan_link_order=0:allocator_may_return_null=1 \
+	LSAN_OPTIONS='suppressions=$(abs_srcdir)/tests/support/leaks.supp:print_suppressions=0';
+EXTRA_DIST += tests/support/leaks.supp
+
 # Helpers for tests that run the swarmtune program.
 check_LIBRARIES = libtestsupport.a
 libtestsupport_a_SOURCES = tests/support/command.c tests/support/command.h
