@@ -4,6 +4,7 @@
 #include "kernels/reals.h"
 #include "kernels/swarm/space.h"
 
+#include <float.h>
 #include <math.h>
 
 /* A launch ends after about this much work for each group, well before a display's watchdog would stop it. */
@@ -58,6 +59,20 @@ static void read_row(const SwtSwarmDevice *device, cl_mem buffer, size_t row, si
         values[index] = swt_real_get(reals, device->value_bytes, index);
 }
 
+static void upload_bounds(SwtSwarmDevice *device)
+{
+    const SwtSwarmTask *task = device->task;
+    g_autofree double *inverse_range = g_new(double, task->dimensions);
+    for (size_t index = 0; index < task->dimensions; index++) {
+        double range = task->upper[index] - task->lower[index];
+        inverse_range[index] = range >= (task->is_double ? DBL_MIN : FLT_MIN) ? 1 / range : 0;
+    }
+    device->bounds = device->host->acquire(device->host, 3 * row_bytes(device));
+    write_row(device, device->bounds, 0, task->lower);
+    write_row(device, device->bounds, 1, task->upper);
+    write_row(device, device->bounds, 2, inverse_range);
+}
+
 void swt_swarm_device_open(SwtSwarmDevice *device, SwtHost *host, const SwtSwarmTask *task)
 {
     *device = (SwtSwarmDevice){
@@ -75,9 +90,7 @@ void swt_swarm_device_open(SwtSwarmDevice *device, SwtHost *host, const SwtSwarm
     device->rows = host->acquire(host, bytes);
     device->particles = host->acquire(host, task->particles * record_bytes(device));
     device->probed = host->acquire(host, 3 * row_bytes(device));
-    device->bounds = host->acquire(host, 2 * row_bytes(device));
-    write_row(device, device->bounds, 0, task->lower);
-    write_row(device, device->bounds, 1, task->upper);
+    upload_bounds(device);
 }
 
 void swt_swarm_device_clear(SwtSwarmDevice *device)

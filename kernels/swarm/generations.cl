@@ -14,9 +14,42 @@ INLINE SwarmCandidate better_candidate(SwarmCandidate left, SwarmCandidate right
     return right.value < left.value || (right.value == left.value && right.row < left.row) ? right : left;
 }
 
-/* The best of the first `count` entries of the ballot, for every item. */
-INLINE SwarmCandidate elect_leader(__local SwarmCandidate *ballot, uint count)
+#if device_nvidia_major >= 8 && value_bytes == 4
+INLINE int least_in_warp(int own)
 {
+    __asm__ __volatile__("redux.sync.min.s32 %0, %0, 0xffffffff;" : "+r"(own));
+    return own;
+}
+
+/* Turns a float's bits into an integer of the same order, and back. */
+INLINE int ordered_bits(int bits)
+{
+    return bits < 0 ? bits ^ INT_MAX : bits;
+}
+
+INLINE SwarmCandidate best_in_warp(SwarmCandidate own)
+{
+    real least = as_float(ordered_bits(least_in_warp(ordered_bits(as_int(own.value)))));
+    return (SwarmCandidate){least, least_in_warp(own.value == least ? own.row : NO_ROW)};
+}
+
+/* The best of the items' candidates, for every item. Each `spacing` items in a row have the same. */
+INLINE SwarmCandidate elect_leader(__local SwarmCandidate *ballot, SwarmCandidate own, uint spacing)
+{
+    own = best_in_warp(own);
+    if (ITEM % WARP_SIZE == 0)
+        ballot[ITEM / WARP_SIZE] = own;
+    SYNCHRONISE(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
+    own = ballot[ITEM % (GROUP_SIZE / WARP_SIZE)];
+    SYNCHRONISE(CLK_LOCAL_MEM_FENCE);
+    return best_in_warp(own);
+}
+#else
+INLINE SwarmCandidate elect_leader(__local SwarmCandidate *ballot, SwarmCandidate own, uint spacing)
+{
+    uint count = GROUP_SIZE / spacing;
+    if (ITEM % spacing == 0)
+        ballot[ITEM / spacing] = own;
     SYNCHRONISE(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
 #pragma unroll
     for (uint left = count; left > 1; left = (left + 7) / 8) {
@@ -35,6 +68,7 @@ INLINE SwarmCandidate elect_leader(__local SwarmCandidate *ballot, uint count)
     SYNCHRONISE(CLK_LOCAL_MEM_FENCE);
     return leader;
 }
+#endif
 
 #if CHAINED
 /* Many generations in a launch of several groups. The crew is the groups that have answered a roll call, and
@@ -63,6 +97,19 @@ INLINE uint2 join_crew(volatile __global ulong *board, __local SwarmCandidate *b
     return crew;
 }
 
+/* What was written before the post is then visible. NVIDIA's load spares the wait of a whole fence. */
+INLINE ulong acquire_post(volatile __global ulong *post)
+{
+#if device_nvidia_major >= 7
+    ulong word;
+    __asm__ __volatile__("ld.acquire.gpu.global.u64 %0, [%1];" : "=l"(word) : "l"(post) : "memory");
+#else
+    ulong word = *post;
+    FENCE_DEVICE();
+#endif
+    return word;
+}
+
 /* Posts the group's candidate, and elects from all posts. A post is one word: the value, the row, and a stamp
  * in the row's spare bits, so that waiting for it and reading it are the same. */
 INLINE SwarmCandidate confer(volatile __global ulong *board, __local SwarmCandidate *ballot, uint2 crew,
@@ -76,31 +123,27 @@ INLINE SwarmCandidate confer(volatile __global ulong *board, __local SwarmCandid
     }
     SYNCHRONISE(CLK_GLOBAL_MEM_FENCE);
     for (uint place = ITEM; place < crew.y; place += GROUP_SIZE) {
-        ulong post = posts[place];
+        ulong post = acquire_post(posts + place);
         while (post >> 60 != stamp)
-            post = posts[place];
+            post = acquire_post(posts + place);
         own = better_candidate(own, (SwarmCandidate){as_float((uint)post), post >> 32 & NO_ROW});
     }
-    if (ITEM < crew.y)
-        FENCE_DEVICE();
-    ballot[ITEM] = own;
-    return elect_leader(ballot, GROUP_SIZE);
+    return elect_leader(ballot, own, 1);
 }
 #endif
 
 __kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void
 run_generations(__global real *rows, __global SwarmParticle *particles, __global const real *bounds,
                 __global const SwarmCandidate *nominated, __global SwarmCandidate *nominating,
-                volatile __global ulong *board, SwarmSettings settings)
+                volatile __global ulong *board, const SwarmSettings settings)
 {
-    __local TeamLanes scratch[TEAMS];
+    __local real scratch[GROUP_SIZE];
     __local SwarmCandidate ballot[GROUP_SIZE + 1];
     const SwarmCandidate nobody = {INFINITY, NO_ROW};
     SwarmCandidate leader = settings.generation ? nobody : (SwarmCandidate){INFINITY, 0};
     for (uint group = ITEM; group < (settings.generation ? get_num_groups(0) : 0); group += GROUP_SIZE)
         leader = better_candidate(leader, nominated[group]);
-    ballot[ITEM] = leader;
-    leader = elect_leader(ballot, GROUP_SIZE);
+    leader = elect_leader(ballot, leader, 1);
 #if CHAINED
     uint2 crew = join_crew(board, ballot);
 #else
@@ -111,33 +154,32 @@ run_generations(__global real *rows, __global SwarmParticle *particles, __global
     bool has_one_turn =
         settings.particle_count <= crew.y * TEAMS; /* and so keeps its particle in registers */
     for (uint done = 0; done < (crew.x < crew.y ? settings.generation_count : 0); done++) {
+        uint generation = settings.generation + done; /* PoCL's items share one copy of the argument */
         SwarmCandidate best = nobody;
         for (uint first = crew.x * TEAMS; first < settings.particle_count; first += crew.y * TEAMS) {
             uint wanted = first + ITEM / TEAM_SIZE, index = min(wanted, settings.particle_count - 1);
             SwarmTurn turn = {.settings = settings,
                               .lower = bounds,
                               .upper = bounds + STRIDE,
+                              .inverse_range = bounds + 2 * STRIDE,
                               .leader = rows + (size_t)leader.row * STRIDE,
                               .rows = rows + (size_t)index * ROW_COUNT * STRIDE,
                               .scratch = scratch,
+                              .generation = generation,
                               .index = index,
                               .is_active = wanted == index};
             if (done == 0 || !has_one_turn)
-                particle = settings.generation && turn.is_active ? particles[index] : (SwarmParticle){0};
-            particle = advance_particle(turn, particle, settings.generation == 0);
-            if (turn.is_active && MEMBER == 0) {
+                particle = generation && turn.is_active ? particles[index] : (SwarmParticle){0};
+            particle = advance_particle(turn, particle, generation == 0);
+            if (turn.is_active && MEMBER == 0)
                 particles[index] = particle;
-                uint row = index * ROW_COUNT + particle.best_row;
-                best = better_candidate(best, (SwarmCandidate){particle.best_value, row});
-            }
+            uint row = index * ROW_COUNT + particle.best_row;
+            best = turn.is_active ? better_candidate(best, (SwarmCandidate){particle.best_value, row}) : best;
         }
-        if (MEMBER == 0)
-            ballot[ITEM / TEAM_SIZE] = best;
-        leader = elect_leader(ballot, TEAMS);
+        leader = elect_leader(ballot, best, TEAM_SIZE);
 #if CHAINED
-        leader = confer(board, ballot, crew, leader, settings.generation);
+        leader = confer(board, ballot, crew, leader, generation);
 #endif
-        settings.generation++;
     }
     if (ITEM == 0)
         nominating[get_group_id(0)] = leader;

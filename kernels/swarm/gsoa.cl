@@ -5,7 +5,7 @@
 #define ROW_COUNT 5
 #define POSITION(turn) ((turn).rows + 2 * STRIDE)
 #define TRIAL(turn) ((turn).rows + 3 * STRIDE)
-#define SLOPE(turn) ((turn).rows + 4 * STRIDE)
+#define UPHILL(turn) ((turn).rows + 4 * STRIDE)
 
 INLINE SwarmTurn only_if(SwarmTurn turn, bool condition)
 {
@@ -28,64 +28,96 @@ INLINE RealQuad draw_shares(SwarmTurn turn, uint draw)
     return (JOIN(convert_, JOIN(REAL, 4))(bits >> 9) + REAL_C(0.5)) * REAL_C(0x1p-23);
 }
 
-INLINE RealLanes range_of(SwarmTurn turn, uint piece)
+INLINE real distance_to_leader(SwarmTurn turn)
 {
-    return LANES(turn.upper, piece) - LANES(turn.lower, piece);
-}
-
-/* 0 for a vector that gives no direction. */
-INLINE real inverse_length(real squares)
-{
-    return squares > 0 && isfinite(squares) ? 1 / sqrt(squares) : 0;
-}
-
-/* Makes the point `downhill` slopes down and a share `onward` of the way to the leader. */
-INLINE SwarmTally place_point(SwarmTurn turn, real downhill, real onward, bool is_trial)
-{
-    SwarmTally tally = {0, 0};
+    RealLanes squares = 0;
     EACH_PIECE(piece, turn.is_active) {
-        RealLanes x = LANES(POSITION(turn), piece), range = range_of(turn, piece);
-        RealLanes lower = LANES(turn.lower, piece), upper = LANES(turn.upper, piece);
-        x += onward * (LANES(turn.leader, piece) - x);
-        if (downhill > 0)
-            x -= downhill * (LANES(SLOPE(turn), piece) * range) * range;
-        x = x < lower ? lower : x > upper ? upper : x;
-        if (!is_trial || !IS_FOLD) /* a fold needs no row for its value */
-            LANES(is_trial ? TRIAL(turn) : POSITION(turn), piece) = x;
-        tally = add_terms(tally, x, piece);
+        RealLanes gap = LANES(turn.leader, piece) - LANES(POSITION(turn), piece);
+        gap *= LANES(turn.inverse_range, piece);
+        squares = fma(gap, gap, squares);
     }
-    return tally;
+    return sqrt(team_total(turn, squares));
+}
+
+/* Writes the way uphill, and gives 1 over its length: 0 where it has no direction. */
+INLINE real find_uphill(SwarmTurn turn)
+{
+    RealPair totals = prepare_slope(turn, POSITION(turn), UPHILL(turn));
+    RealLanes squares = 0;
+    EACH_PIECE(piece, turn.is_active) {
+        RealLanes range = LANES(turn.upper, piece) - LANES(turn.lower, piece);
+        RealLanes slope = slope_of(POSITION(turn), UPHILL(turn), piece, totals) * range;
+        squares = fma(slope, slope, squares);
+        LANES(UPHILL(turn), piece) = slope * range;
+    }
+    real total = team_total(turn, squares);
+    return total > 0 && isfinite(total) ? 1 / sqrt(total) : 0;
+}
+
+/* A share `scale` of this way: `downhill` slopes down, and a share `onward` of the way to the leader. */
+typedef struct {
+    real downhill, onward, scale;
+} SwarmMove;
+
+/* The points of `count` moves, each a quarter of the one before. */
+INLINE void moved_points(SwarmTurn turn, SwarmMove move, bool is_blended, uint piece, uint count,
+                         RealLanes *points)
+{
+    RealLanes x = LANES(POSITION(turn), piece), uphill = LANES(UPHILL(turn), piece);
+    RealLanes lower = LANES(turn.lower, piece), upper = LANES(turn.upper, piece);
+    RealLanes way = move.downhill > 0 ? -move.downhill * uphill : (RealLanes)0;
+    if (is_blended)
+        way = fma((RealLanes)move.onward, LANES(turn.leader, piece) - x, way);
+#pragma unroll
+    for (uint point = 0; point < count; point++, move.scale /= 4)
+        points[point] = min(max(fma((RealLanes)move.scale, way, x), lower), upper);
+}
+
+/* A fold needs no row for its value, so one pass over the position tries all of Search's points. */
+#define POINTS_AT_ONCE (IS_FOLD ? SEARCH_POINTS : 1)
+
+/* Tries those points. One that is below `value` lowers it, and its move is the `winner`. */
+INLINE void try_moves(SwarmTurn turn, SwarmMove move, bool is_blended, uint count, real *value,
+                      SwarmMove *winner)
+{
+    SwarmTally tallies[POINTS_AT_ONCE] = {0};
+    EACH_PIECE(piece, turn.is_active) {
+        RealLanes points[POINTS_AT_ONCE];
+        moved_points(turn, move, is_blended, piece, count, points);
+        if (!IS_FOLD)
+            LANES(TRIAL(turn), piece) = points[0];
+#pragma unroll
+        for (uint point = 0; point < count; point++)
+            tallies[point] = add_terms(tallies[point], points[point], piece);
+    }
+#pragma unroll
+    for (uint point = 0; point < count; point++, move.scale /= 4) {
+        real found = row_value(turn, tallies[point], TRIAL(turn));
+        if (turn.is_active && found < *value) {
+            *value = found;
+            *winner = move;
+        }
+    }
 }
 
 /* Tries a step downhill, and after a miss the points of Search. */
 INLINE SwarmParticle descend_and_search(SwarmTurn turn, SwarmParticle particle)
 {
-    find_slope(turn, POSITION(turn), SLOPE(turn));
-    RealLanes slopes = 0, gaps = 0;
-    EACH_PIECE(piece, turn.is_active) {
-        RealLanes range = range_of(turn, piece), slope = LANES(SLOPE(turn), piece) * range;
-        RealLanes gap = range > 0 ? (LANES(turn.leader, piece) - LANES(POSITION(turn), piece)) / range : 0;
-        slopes = fma(slope, slope, slopes);
-        gaps = fma(gap, gap, gaps);
-    }
-    real unit = inverse_length(team_total(turn, slopes)), distance = sqrt(team_total(turn, gaps));
-    real blend = draw_shares(turn, 0).x, reach = distance > 0 ? distance : (real)FIRST_STEP;
+    real distance = distance_to_leader(turn), unit = find_uphill(turn), before = particle.value;
+    SwarmMove winner = {particle.step * unit, 0, 1};
+    try_moves(turn, winner, false, 1, &particle.value, &winner);
+    bool has_descended = particle.value < before;
 
-    real downhill = particle.step * unit, onward = 0, before = particle.value;
-    RealPair winner = 0;
-    bool has_descended = false;
-    for (uint attempt = 0; attempt <= SEARCH_POINTS; attempt++) {
-        SwarmTurn trying = only_if(turn, !has_descended);
-        real value = row_value(trying, place_point(trying, downhill, onward, true), TRIAL(turn));
-        if (!has_descended && value < particle.value) {
-            particle.value = value;
-            winner = (RealPair)(downhill, onward);
-            has_descended = attempt == 0;
-        }
-        downhill = attempt ? downhill / 4 : blend * reach * unit;
-        onward = attempt ? onward / 4 : 1 - blend;
+    real blend = draw_shares(turn, 0).x, reach = distance > 0 ? distance : (real)FIRST_STEP;
+    SwarmMove search = {blend * reach * unit, 1 - blend, 1};
+#pragma nounroll
+    for (uint point = 0; point < SEARCH_POINTS; point += POINTS_AT_ONCE, search.scale /= 4)
+        try_moves(only_if(turn, !has_descended), search, true, POINTS_AT_ONCE, &particle.value, &winner);
+    EACH_PIECE(piece, turn.is_active && particle.value < before) {
+        RealLanes point;
+        moved_points(turn, winner, true, piece, 1, &point);
+        LANES(POSITION(turn), piece) = point;
     }
-    place_point(only_if(turn, particle.value < before), winner.x, winner.y, false);
     particle.evaluations +=
         (has_gradient ? 2 : 2 * dimension_count + 1) + (has_descended ? 0 : SEARCH_POINTS);
     particle.step = min(particle.step * (has_descended ? REAL_C(1.2) : REAL_C(0.5)), (real)1);
@@ -114,14 +146,12 @@ INLINE void mutate_position(SwarmTurn turn, SwarmParticle particle)
 
 INLINE void scatter_position(SwarmTurn turn)
 {
-    for (uint first = 0; first < (turn.is_active ? PIECES : 0); first += 4) {
+    EACH_BLOCK(block, turn.is_active) {
         WordLanes draws[4];
-        draw_pieces(turn, first, draws);
-#pragma unroll
-        for (uint word = 0; word < 4; word++)
-            if (first + word < PIECES)
-                LANES(POSITION(turn), first + word) =
-                    point_in_bounds(turn, first + word, draws[word], 0, REAL_C(0x1p-31));
+        draw_block(turn, block, draws);
+        EACH_WORD(word, block)
+            LANES(POSITION(turn), 4 * block + word) =
+                point_in_bounds(turn, 4 * block + word, draws[word], 0, REAL_C(0x1p-31));
     }
 }
 

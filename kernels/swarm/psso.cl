@@ -3,6 +3,9 @@
 #if !is_gsoa
 #define ROW_COUNT 2
 
+/* Reading the bounds only for a new draw saves work, but makes an item wait for memory twice. */
+#define SPARES_BOUNDS (!device_is_processor && VECTOR >= 4)
+
 INLINE SwarmParticle advance_particle(SwarmTurn turn, SwarmParticle particle, bool is_start)
 {
     SwarmSettings settings = turn.settings;
@@ -12,28 +15,28 @@ INLINE SwarmParticle advance_particle(SwarmTurn turn, SwarmParticle particle, bo
     uint keep_below = is_start ? 0 : settings.keep_below;
     real unit = 1 / (real)(0x80000000u - keep_below);
     SwarmTally tally = {0, 0};
-    for (uint first = 0; first < (turn.is_active ? PIECES : 0); first += 4) {
-#define EACH_WORD(word) \
-    _Pragma("unroll") for (uint word = 0; word < 4; word++) if (PIECES % 4 == 0 || first + word < PIECES)
-        RealLanes kept[4], own[4], led[4];
-        EACH_WORD(word) {
-            kept[word] = LANES(position, first + word);
-            own[word] = LANES(best, first + word);
-            led[word] = LANES(turn.leader, first + word);
+    EACH_BLOCK(block, turn.is_active) {
+        RealLanes x[4], own[4], led[4];
+        EACH_WORD(word, block) {
+            x[word] = LANES(position, 4 * block + word);
+            own[word] = LANES(best, 4 * block + word);
+            led[word] = LANES(turn.leader, 4 * block + word);
         }
         WordLanes draws[4];
-        draw_pieces(turn, first, draws);
-        EACH_WORD(word) {
+        draw_block(turn, block, draws);
+        EACH_WORD(word, block) {
             VECTOR_OF(MASK) draw = CONVERT(MASK, draws[word]);
-            RealLanes x = draw < (MASK)settings.leader_below ? led[word]
-                          : draw < (MASK)settings.best_below ? own[word]
-                                                             : kept[word];
-            if (device_is_processor || ANY(draw >= (MASK)keep_below))
-                x = draw >= (MASK)keep_below
-                        ? point_in_bounds(turn, first + word, draws[word], keep_below, unit)
-                        : x;
-            LANES(moved, first + word) = x;
-            tally = add_terms(tally, x, first + word);
+            x[word] = draw < (MASK)settings.leader_below ? led[word]
+                      : draw < (MASK)settings.best_below ? own[word]
+                                                         : x[word];
+            if (!SPARES_BOUNDS || ANY(draw >= (MASK)keep_below)) {
+                RealLanes drawn = point_in_bounds(turn, 4 * block + word, draws[word], keep_below, unit);
+                x[word] = draw >= (MASK)keep_below ? drawn : x[word];
+            }
+        }
+        EACH_WORD(word, block) {
+            LANES(moved, 4 * block + word) = x[word];
+            tally = add_terms(tally, x[word], 4 * block + word);
         }
     }
     particle.value = row_value(turn, tally, moved);

@@ -2,6 +2,8 @@
 
 #include <glib.h>
 
+enum { MAX_BANDS = 8 };
+
 static const char lanes[] = {
 #include "kernels/lanes.cl.inc"
 };
@@ -10,6 +12,15 @@ static const char common[] = {
 };
 static const char functions[] = {
 #include "kernels/swarm/functions.cl.inc"
+};
+static const char folds[] = {
+#include "kernels/swarm/folds.cl.inc"
+};
+static const char coupled[] = {
+#include "kernels/swarm/coupled.cl.inc"
+};
+static const char own_function[] = {
+#include "kernels/swarm/own_function.cl.inc"
 };
 static const char psso[] = {
 #include "kernels/swarm/psso.cl.inc"
@@ -25,9 +36,9 @@ static const char generations[] = {
 static const char constants[] = SHARE(FIRST_STEP) SHARE(NOISE) SHARE(SEARCH_POINTS) SHARE(STALL_LIMIT);
 
 #define POWERS "[1, 2, 4, 8, 16, 32, 64, 128, 256, 512, 1024]"
-#define GROUP_COUNTS \
-    "(" POWERS       \
-    " + [device_compute_units * k for k in [1, 3, 6, 12] if k * device_compute_units not in " POWERS "])"
+#define GROUP_COUNTS                                                                                       \
+    "(" POWERS " + [device_compute_units * k for k in [1, 2, 3, 4, 6, 8, 12] if k * device_compute_units " \
+    "not in " POWERS "])"
 #define WORK "(particles * (dimension_count + 16) * (4 if is_gsoa else 1))"
 
 /* While a generation is short, its launch costs more than its work. Chained groups save the launch, and so
@@ -38,14 +49,16 @@ static const char constants[] = SHARE(FIRST_STEP) SHARE(NOISE) SHARE(SEARCH_POIN
 #define IS_SMALL "(" WORK " <= (60000 if device_is_processor else 4000 if " PREFERS_CHAIN " else 10000))"
 #define IS_CHAINED "(" PREFERS_CHAIN " and not " IS_SMALL ")"
 
-#define DEFAULT_VECTOR                                                                                       \
-    "(16 if device_is_processor else 4 if " IS_SMALL " or particles > 4096 else 2 if particles > 2048 else " \
-    "1)"
-#define ITEMS "(16 * particles / " DEFAULT_VECTOR ")"
-#define DEFAULT_GROUP_SIZE                                                            \
-    "(1 if device_is_processor else min(device_max_group_size, 512 if " IS_SMALL      \
-    " else 128 if not " IS_CHAINED " else 64 if " ITEMS " <= 2048 else 128 if " ITEMS \
-    " <= 8192 else 256 if " ITEMS " <= 256 * device_compute_units else 512))"
+#define LANES "(16 if device_is_processor else 16 * row_bands)"
+#define ALL_LANES "(" LANES " * particles)"
+#define DEFAULT_VECTOR                                                                                \
+    "(16 if device_is_processor else 4 if " IS_SMALL " or " ALL_LANES " > 65536 else 2 if " ALL_LANES \
+    " > 32768 else 1)"
+#define ITEMS "(" ALL_LANES " / " DEFAULT_VECTOR ")"
+#define DEFAULT_GROUP_SIZE                                                                                 \
+    "(1 if device_is_processor else min(device_max_group_size, max(" LANES " // " DEFAULT_VECTOR           \
+    ", 512 if " IS_SMALL " else 128 if not " IS_CHAINED " else 64 if " ITEMS " <= 2048 else 128 if " ITEMS \
+    " <= 8192 else 256 if " ITEMS " <= 256 * device_compute_units else 512)))"
 #define WANTED_GROUPS                                                                                    \
     "(1 if " IS_SMALL " else min(device_compute_units * (3 if device_is_processor else 1 if " IS_CHAINED \
     " else 6), " ITEMS " / " DEFAULT_GROUP_SIZE "))"
@@ -69,22 +82,31 @@ const SwtWorkloadParameter swt_swarm_parameters[] = {
 };
 
 const char *const swt_swarm_conditions[] = {
-    "GROUP_SIZE * VECTOR >= 16",
+    "GROUP_SIZE * VECTOR >= " LANES,
     "GROUPS > 1 or CHAINED == 0",
-    "GROUPS == 1 or GROUPS * GROUP_SIZE * VECTOR < 32 * particles",
-    "GROUP_SIZE * (VECTOR + 2) * value_bytes < device_local_memory_bytes",
+    "GROUPS == 1 or GROUPS * GROUP_SIZE * VECTOR < 2 * " ALL_LANES,
+    "GROUP_SIZE * 3 * value_bytes < device_local_memory_bytes",
     NULL,
 };
 
 const SwtWorkloadProgram swt_swarm_programs[] = {
     {.name = "swarm",
-     .sources = (const char *const[]){constants, lanes, common, functions, psso, gsoa, generations, NULL},
+     .sources = (const char *const[]){constants, lanes, common, functions, folds, coupled, own_function, psso,
+                                      gsoa, generations, NULL},
      .options = "-w",
      .reads = "VECTOR GROUP_SIZE CHAINED function_number dimension_count is_gsoa has_gradient value_bytes "
-              "device_is_processor device_nvidia_major device_has_double",
+              "row_bands device_is_processor device_nvidia_major device_has_double",
      .when = "not is_own_function"},
     {0},
 };
+
+size_t swt_swarm_row_bands(const SwtSwarmTask *task)
+{
+    size_t bands = 1;
+    while (task->function && bands < MAX_BANDS && 64 * bands < task->dimensions)
+        bands *= 2;
+    return bands;
+}
 
 /* The user's text comes last, so that its macros cannot reach the kernels. */
 static char *join_source(SwtHost *host, const SwtSwarmTask *task)

@@ -30,6 +30,7 @@ static void *load(SwtHost *host, const char *const *inputs)
     host->feature(host, "function_number",
                   task->function ? task->function - swt_swarm_functions : SWT_SWARM_FUNCTION_COUNT);
     host->feature(host, "is_own_function", !task->function);
+    host->feature(host, "row_bands", swt_swarm_row_bands(task));
     host->feature(host, "has_gradient", task->has_gradient);
     host->feature(host, "is_gsoa", task->method == SWT_SWARM_GSOA);
     host->feature(host, "value_bytes", task->is_double ? sizeof(double) : sizeof(float));

@@ -106,20 +106,35 @@ static void test_mutation_follows_reference(void)
         "sphere", "method=gsoa dimensions=18 particles=9 generations=200 lower=1 upper=2", false, "");
 }
 
+static void assert_agree(const char *function, const char *settings, bool as_gpu, const char *first,
+                         const char *second)
+{
+    g_auto(TestJob) one = test_job_open(&swt_swarm_workload, function, settings, as_gpu);
+    g_auto(TestJob) other = test_job_open(&swt_swarm_workload, function, settings, true);
+    test_job_run(&one, first);
+    test_job_run(&other, second);
+    const SwtSwarmResult *left = swt_swarm_fetch(swt_runner_state(one.runner));
+    const SwtSwarmResult *right = swt_swarm_fetch(swt_runner_state(other.runner));
+    size_t bytes = swt_swarm_task(swt_runner_state(one.runner))->dimensions * sizeof(double);
+    g_assert_cmpmem(left->position, bytes, right->position, bytes);
+    g_assert_cmpuint(left->evaluations, ==, right->evaluations);
+}
+
 static void test_configurations_agree(void)
 {
-    static const char *const settings[] = {"dimensions=70 particles=19 generations=200",
-                                           "dimensions=70 particles=19 generations=200 method=gsoa"};
-    for (size_t index = 0; index < G_N_ELEMENTS(settings); index++) {
-        g_auto(TestJob) plain = test_job_open(&swt_swarm_workload, "ackley", settings[index], false);
-        g_auto(TestJob) shared = test_job_open(&swt_swarm_workload, "ackley", settings[index], true);
-        test_job_run(&plain, index ? "GROUPS=4,CHAINED=1" : "VECTOR=4,GROUP_SIZE=16,GROUPS=4,CHAINED=1");
-        test_job_run(&shared, "VECTOR=1,GROUP_SIZE=64,GROUPS=2");
-        const SwtSwarmResult *left = swt_swarm_fetch(swt_runner_state(plain.runner));
-        const SwtSwarmResult *right = swt_swarm_fetch(swt_runner_state(shared.runner));
-        g_assert_cmpmem(left->position, 70 * sizeof(double), right->position, 70 * sizeof(double));
-        g_assert_cmpuint(left->evaluations, ==, right->evaluations);
-    }
+    assert_agree("ackley", "dimensions=60 particles=19 generations=200", false,
+                 "VECTOR=4,GROUP_SIZE=16,GROUPS=4,CHAINED=1", "VECTOR=1,GROUP_SIZE=64,GROUPS=2");
+    assert_agree("ackley", "dimensions=60 particles=19 generations=200 method=gsoa", false,
+                 "GROUPS=4,CHAINED=1", "VECTOR=1,GROUP_SIZE=64,GROUPS=2");
+}
+
+/* On a GPU, these rows are shared by four bands, of which the last has less to do. */
+static void test_bands(void)
+{
+    assert_agree("schwefel-1.2", "dimensions=203 particles=7 generations=30 method=gsoa", true,
+                 "VECTOR=4,GROUP_SIZE=32,GROUPS=1", "VECTOR=1,GROUP_SIZE=64,GROUPS=2");
+    assert_follows_reference("griewank", "dimensions=203 particles=7 generations=30", true,
+                             "VECTOR=2,GROUP_SIZE=64,GROUPS=2");
 }
 
 static void test_verify_notices_no_result(void)
@@ -140,6 +155,7 @@ static void test_defaults(void)
             {"is_own_function", round % 10 == SWT_SWARM_FUNCTION_COUNT},
             {"is_gsoa", g_rand_boolean(random)},
             {"has_gradient", true},
+            {"row_bands", 1 << round % 4},
         };
         g_autoptr(GArray) features = g_array_new(false, false, sizeof *items);
         test_defaults_are_valid(&swt_swarm_workload,
@@ -157,6 +173,7 @@ int main(int count, char **words)
     test_add("/swarm/gsoa-follows-reference", test_gsoa_follows_reference);
     test_add("/swarm/mutation-follows-reference", test_mutation_follows_reference);
     test_add("/swarm/configurations-agree", test_configurations_agree);
+    test_add("/swarm/bands", test_bands);
     test_add("/swarm/verify-notices-no-result", test_verify_notices_no_result);
     test_add("/swarm/defaults", test_defaults);
     return g_test_run();
