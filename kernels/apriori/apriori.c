@@ -2,8 +2,24 @@
 
 #include "kernels/apriori/reference.h"
 
+static const char constants[] = "#define SEARCH_RATIO " G_STRINGIFY(SWT_APRIORI_SEARCH_RATIO);
+static const char search_source[] = {
+#include "kernels/apriori/search.cl.inc"
+};
 static const char layout_source[] = {
 #include "kernels/apriori/layout.cl.inc"
+};
+static const char jobs_source[] = {
+#include "kernels/apriori/jobs.cl.inc"
+};
+static const char bitmaps_source[] = {
+#include "kernels/apriori/bitmaps.cl.inc"
+};
+static const char walk_source[] = {
+#include "kernels/apriori/walk.cl.inc"
+};
+static const char scan_source[] = {
+#include "kernels/apriori/scan.cl.inc"
 };
 static const char intersect_source[] = {
 #include "kernels/apriori/intersect.cl.inc"
@@ -14,7 +30,7 @@ static const char intersect_source[] = {
 #define PROBES "device_is_processor and density < 0.03 and relative_support < 0.0008"
 
 static const SwtWorkloadParameter parameters[] = {
-    {"METHOD", "['bitmap', 'probe', 'list']",
+    {"METHOD", "['bitmap', 'probe', 'list', 'scan']",
      .default_value =
          "'list' if density < 0.0001 and not bitmaps_fit else 'probe' if " PROBES " else 'bitmap'"},
     {"PAIRS", "['table', 'intersect']", .default_value = "'table' if pair_density < 0.002  else 'intersect'"},
@@ -27,7 +43,8 @@ static const SwtWorkloadParameter parameters[] = {
      "16 if device_is_processor else 128", .sets_group_size = true},
     {"EXTENSIONS", "[1, 2, 4, 8, 16, 32, 64]", .default_value = "64 if " PROBES " else 8"},
     {"WIDTH", "[1, 2, 4]", "4 if device_is_processor else 2", .when = "METHOD == 'bitmap'"},
-    {"UNROLL", "[1, 2, 4, 8]", "8 if device_is_processor else 4", .when = "METHOD == 'bitmap'"},
+    {"UNROLL", "[1, 2, 4, 8]", "8 if device_is_processor else 4", .when = "METHOD in ['bitmap', 'scan']"},
+    {"WINDOW", "[4096, 8192, 16384, 32768, 65536, 131072]", "32768", .when = "METHOD == 'scan'"},
     {"ROUNDS", "[1, 4, 16, 64, 256, 4096]", .default_value = "64 if device_is_processor else 4"},
     {"BATCH", "[256, 4096, 16384, 65536, 262144, 1048576]",
      .default_value = "65536 if bitmaps_fit else 1048576"},
@@ -36,14 +53,17 @@ static const SwtWorkloadParameter parameters[] = {
 
 static const char *const conditions[] = {
     "THREADS <= GROUP_SIZE",
-    "THREADS == 1 or 4 * EXTENSIONS * (GROUP_SIZE + 1) <= device_local_memory_bytes",
+    "METHOD != 'scan' or GROUP_SIZE // THREADS * WINDOW // 4 <= device_local_memory_bytes",
+    "METHOD == 'scan' or THREADS == 1 or 4 * EXTENSIONS * (GROUP_SIZE + 1) <= device_local_memory_bytes",
     NULL,
 };
 
 static const SwtWorkloadProgram programs[] = {
-    {"layout", (const char *const[]){layout_source, NULL}, .reads = "device_is_processor"},
-    {"intersect", (const char *const[]){intersect_source, NULL},
-     .reads = "METHOD ACCESS SEARCH THREADS GROUP_SIZE EXTENSIONS WIDTH UNROLL"},
+    {"layout", (const char *const[]){search_source, layout_source, NULL}, .reads = "device_is_processor"},
+    {"intersect",
+     (const char *const[]){constants, search_source, jobs_source, bitmaps_source, walk_source, scan_source,
+                           intersect_source, NULL},
+     .reads = "METHOD ACCESS SEARCH THREADS GROUP_SIZE EXTENSIONS WIDTH UNROLL WINDOW"},
     {0},
 };
 

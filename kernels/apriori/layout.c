@@ -20,11 +20,16 @@ static void launch(SwtHost *host, const char *name, size_t count, const SwtKerne
     host->launch(host, host->kernel(host, "layout", name), (SwtRange){1, {count}, {GROUP_SIZE}}, arguments);
 }
 
-/* For kernels whose work-items each take a long run of transactions, and so should not share a core. */
+/* For kernels that take long runs of transactions, and so should not share a core. */
+static size_t run_group_size(SwtHost *host)
+{
+    return host->integer(host, "device_is_processor") ? 1 : GROUP_SIZE / 2;
+}
+
 static void launch_runs(SwtHost *host, const char *name, size_t count, const SwtKernelArgument *arguments)
 {
-    size_t group_size = host->integer(host, "device_is_processor") ? 1 : GROUP_SIZE / 2;
-    host->launch(host, host->kernel(host, "layout", name), (SwtRange){1, {count}, {group_size}}, arguments);
+    host->launch(host, host->kernel(host, "layout", name), (SwtRange){1, {count}, {run_group_size(host)}},
+                 arguments);
 }
 
 void swt_layout_upload(SwtHost *host, SwtLayout *layout, const SwtAprioriTask *task)
@@ -67,10 +72,10 @@ void swt_layout_fill_bitmaps(SwtHost *host, SwtLayout *layout, size_t chunk)
 static void deal(SwtHost *host, const SwtLayout *layout, cl_uint parts, cl_mem places, cl_mem lists)
 {
     const SwtAprioriTask *task = layout->task;
-    launch_runs(host, "deal_transactions", parts,
+    launch_runs(host, "deal_transactions", parts * run_group_size(host),
                 SWT_ARGUMENTS(SWT_ARGUMENT(layout->starts), SWT_ARGUMENT(layout->items),
                               SWT_ARGUMENT(task->transaction_count), SWT_ARGUMENT(task->item_count),
-                              SWT_ARGUMENT(parts), SWT_ARGUMENT(places), SWT_ARGUMENT(lists)));
+                              SWT_ARGUMENT(places), SWT_ARGUMENT(lists)));
 }
 
 void swt_layout_make_lists(SwtHost *host, SwtLayout *layout)
@@ -81,7 +86,7 @@ void swt_layout_make_lists(SwtHost *host, SwtLayout *layout)
     for (size_t item = 0; item < task->item_count; item++)
         starts[item + 1] = starts[item] + task->supports[item];
     layout->list_starts = upload(host, starts, (task->item_count + 1) * sizeof *starts);
-    layout->lists = host->acquire(host, starts[task->item_count] * sizeof(cl_uint));
+    layout->lists = host->acquire(host, divide_up(starts[task->item_count], 4) * sizeof(cl_uint4));
 
     size_t row_bytes = task->item_count * sizeof(cl_uint),
            wanted = host->integer(host, "device_compute_units") *
@@ -97,11 +102,27 @@ void swt_layout_make_lists(SwtHost *host, SwtLayout *layout)
     host->release(host, places);
 }
 
+void swt_layout_cut_lists(SwtHost *host, SwtLayout *layout, cl_uint window)
+{
+    const SwtAprioriTask *task = layout->task;
+    layout->window_count = divide_up(task->transaction_count, window);
+    size_t count = (size_t)task->item_count * (layout->window_count + 1);
+    if (count * sizeof(cl_uint) > swt_layout_scratch_bytes(host, layout))
+        host->fail(host, SWT_FAULT_LIMIT, "the lists have too many windows of %u transactions for the memory",
+                   window);
+    layout->cuts = host->acquire(host, count * sizeof(cl_uint));
+    launch(host, "cut_lists", count,
+           SWT_ARGUMENTS(SWT_ARGUMENT(layout->lists), SWT_ARGUMENT(layout->list_starts),
+                         SWT_ARGUMENT(task->item_count), SWT_ARGUMENT(window),
+                         SWT_ARGUMENT(layout->window_count), SWT_ARGUMENT(layout->cuts)));
+}
+
 void swt_layout_release_sets(SwtHost *host, SwtLayout *layout)
 {
     host->release(host, g_steal_pointer(&layout->bitmaps));
     host->release(host, g_steal_pointer(&layout->lists));
     host->release(host, g_steal_pointer(&layout->list_starts));
+    host->release(host, g_steal_pointer(&layout->cuts));
 }
 
 typedef struct {

@@ -16,37 +16,56 @@ kernel void fill_bitmaps(global const uint *starts, global const ushort *items, 
             bitmaps[items[next] * bitmap_bytes + byte] |= 1 << bit;
 }
 
-/* Sorted lists come from a counting sort in which a work-item owns a run of transactions and a row of
+/* Sorted lists come from a counting sort in which a work-group owns a run of transactions and a row of
  * `places`. Without `lists` this counts into zeroed places; with them it fills the lists. */
 kernel void deal_transactions(global const uint *starts, global const ushort *items, uint transactions,
-                              uint item_count, uint parts, global uint *places, global uint *lists)
+                              uint item_count, global uint *places, global uint *lists)
 {
-    uint part = get_global_id(0);
-    if (part >= parts)
-        return;
+    uint part = get_group_id(0), parts = get_num_groups(0);
     places += (size_t)part * item_count;
     for (uint row = share(transactions, part, parts), last = share(transactions, part + 1, parts); row < last;
          row++) {
-        for (uint next = starts[row], end = starts[row + 1]; next < end; next++) {
+        for (uint next = starts[row] + get_local_id(0), end = starts[row + 1]; next < end;
+             next += get_local_size(0)) {
             uint place = places[items[next]]++;
             if (lists)
                 lists[place] = row;
         }
+#if !device_is_processor /* whose groups have one item */
+        barrier(CLK_GLOBAL_MEM_FENCE);
+#endif
     }
 }
 
 /* Turns the counts of each item into the positions in its list at which the runs start. */
 kernel void place_runs(uint item_count, uint parts, global uint *places, global const uint *list_starts)
 {
+    enum { AHEAD = 32 }; /* counts that are read before the first is replaced */
     uint item = get_global_id(0);
     if (item >= item_count)
         return;
     uint place = list_starts[item];
-    for (size_t part = 0; part < parts; part++) {
-        uint count = places[part * item_count + item];
-        places[part * item_count + item] = place;
-        place += count;
+    for (size_t first = 0; first < parts; first += AHEAD) {
+        uint counts[AHEAD];
+#pragma unroll
+        for (uint step = 0; step < AHEAD; step++)
+            counts[step] = first + step < parts ? places[(first + step) * item_count + item] : 0;
+#pragma unroll
+        for (uint step = 0; step < AHEAD; place += counts[step++])
+            if (first + step < parts)
+                places[(first + step) * item_count + item] = place;
     }
+}
+
+/* Cuts each list where a window of `window` transactions starts, and after the last window. */
+kernel void cut_lists(global const uint *lists, global const uint *list_starts, uint item_count, uint window,
+                      uint window_count, global uint *cuts)
+{
+    size_t cut = get_global_id(0), item = cut / (window_count + 1);
+    if (item >= item_count)
+        return;
+    cuts[cut] =
+        first_from(lists, list_starts[item], list_starts[item + 1], cut % (window_count + 1) * window);
 }
 
 /* Pairs are counted a band at a time: in a table with a row for each of `rows` items from `first` on, and a

@@ -9,7 +9,8 @@ typedef struct {
     cl_mem bitmaps; /* one after another, by item */
     cl_ulong bitmap_bytes;
     size_t chunk_count, present_chunk;
-    cl_mem lists, list_starts;
+    cl_mem lists, list_starts, cuts;
+    cl_uint window_count;
 } SwtLayout;
 
 void swt_layout_upload(SwtHost *host, SwtLayout *layout, const SwtAprioriTask *task);
@@ -23,6 +24,9 @@ void swt_layout_acquire_bitmaps(SwtHost *host, SwtLayout *layout, size_t unit_by
 void swt_layout_fill_bitmaps(SwtHost *host, SwtLayout *layout, size_t chunk);
 
 void swt_layout_make_lists(SwtHost *host, SwtLayout *layout);
+
+/* Finds where each window of `window` transactions starts in each list. */
+void swt_layout_cut_lists(SwtHost *host, SwtLayout *layout, cl_uint window);
 
 /* Releases the bitmaps and the lists. */
 void swt_layout_release_sets(SwtHost *host, SwtLayout *layout);

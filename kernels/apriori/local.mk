@@ -5,12 +5,10 @@ libkernels_a_SOURCES += kernels/apriori/apriori.c kernels/apriori/apriori.h kern
 	kernels/apriori/reference.c kernels/apriori/reference.h kernels/apriori/rules.c kernels/apriori/rules.h \
 	kernels/apriori/task.c kernels/apriori/task.h
 
-BUILT_SOURCES += kernels/apriori/intersect.cl.inc kernels/apriori/layout.cl.inc
-EXTRA_DIST += kernels/apriori/intersect.cl kernels/apriori/layout.cl
-kernels/apriori/intersect.cl.inc: kernels/apriori/intersect.cl
-	$(EMBED)
-kernels/apriori/layout.cl.inc: kernels/apriori/layout.cl
-	$(EMBED)
+APRIORI_KERNELS = kernels/apriori/search.cl kernels/apriori/layout.cl kernels/apriori/jobs.cl \
+	kernels/apriori/bitmaps.cl kernels/apriori/walk.cl kernels/apriori/scan.cl kernels/apriori/intersect.cl
+BUILT_SOURCES += $(APRIORI_KERNELS:.cl=.cl.inc)
+EXTRA_DIST += $(APRIORI_KERNELS)
 EXTRA_DIST += bench/apriori.py docs/apriori.md
 
 check_PROGRAMS += tests/apriori/baskets tests/apriori/command tests/apriori/mining

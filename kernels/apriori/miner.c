@@ -8,7 +8,7 @@ typedef struct {
     SwtHost *host;
     SwtLayout *layout;
     SwtMined *result;
-    bool walks_lists, reads_bitmaps;
+    bool walks_lists, scans_lists, reads_bitmaps;
     size_t threads, round_bytes; /* a job's work-items, and what they read of a bitmap in one round */
     SwtBatch batch;
     cl_uint *counts;
@@ -20,7 +20,8 @@ static void start_batches(Miner *miner)
     SwtHost *host = miner->host;
     const char *method = host->text(host, "METHOD");
     miner->walks_lists = !g_str_equal(method, "bitmap");
-    miner->reads_bitmaps = !g_str_equal(method, "list");
+    miner->scans_lists = g_str_equal(method, "scan");
+    miner->reads_bitmaps = !miner->scans_lists && !g_str_equal(method, "list");
     miner->threads = host->integer(host, "THREADS");
     miner->round_bytes = sizeof(cl_ulong);
     if (!miner->walks_lists)
@@ -50,6 +51,16 @@ static void end_batches(Miner *miner)
     swt_layout_release_sets(miner->host, miner->layout);
 }
 
+/* The ids that a job's scans read. Lists that are searched instead count for nothing. */
+static size_t scanned_ids(const Miner *miner, const uint32_t *job, unsigned size)
+{
+    const uint32_t *supports = miner->layout->task->supports, *items = job + SWT_JOB_ITEMS;
+    size_t count = 0;
+    for (const uint32_t *item = items; item < items + size + job[SWT_JOB_COUNT]; item++)
+        count += supports[*item] / SWT_APRIORI_SEARCH_RATIO <= supports[*items] ? supports[*item] : 0;
+    return count;
+}
+
 /* The mean number of rounds in a job of the batch. Adds what the batch reads to the statistics. */
 static size_t measure_batch(Miner *miner, unsigned size)
 {
@@ -62,10 +73,14 @@ static size_t measure_batch(Miner *miner, unsigned size)
         return bytes / miner->round_bytes;
     }
     size_t length = 0;
-    for (size_t job = 0; job < batch->job_count; job++)
-        length += miner->layout->task->supports[batch->jobs[job * batch->job_words + SWT_JOB_ITEMS]];
+    for (size_t index = 0; index < batch->job_count; index++) {
+        const uint32_t *job = batch->jobs + index * batch->job_words;
+        length += miner->scans_lists ? scanned_ids(miner, job, size)
+                                     : miner->layout->task->supports[job[SWT_JOB_ITEMS]];
+    }
     intersections->bytes += (double)(length * sizeof(cl_uint));
-    return length / batch->job_count / miner->threads / LIST_ELEMENTS_PER_ROUND;
+    return miner->scans_lists ? miner->layout->window_count
+                              : length / batch->job_count / miner->threads / LIST_ELEMENTS_PER_ROUND;
 }
 
 static void count_batch(Miner *miner, cl_uint size)
@@ -77,6 +92,8 @@ static void count_batch(Miner *miner, cl_uint size)
         swt_layout_acquire_bitmaps(host, layout, miner->round_bytes);
     if (miner->walks_lists && !layout->lists)
         swt_layout_make_lists(host, layout);
+    if (miner->scans_lists && !layout->cuts)
+        swt_layout_cut_lists(host, layout, host->integer(host, "WINDOW"));
     size_t rounds = measure_batch(miner, size), slice_rounds = host->integer(host, "ROUNDS"),
            slices = CLAMP((rounds + slice_rounds - 1) / slice_rounds, 1, MAX_SLICES),
            count_bytes = batch->unknown_count * sizeof(cl_uint);
@@ -97,6 +114,7 @@ static void count_batch(Miner *miner, cl_uint size)
                                    SWT_ARGUMENT(size), SWT_ARGUMENT(layout->bitmaps),
                                    SWT_ARGUMENT(layout->bitmap_bytes), SWT_ARGUMENT(first),
                                    SWT_ARGUMENT(layout->lists), SWT_ARGUMENT(layout->list_starts),
+                                   SWT_ARGUMENT(layout->cuts), SWT_ARGUMENT(layout->window_count),
                                    SWT_ARGUMENT(miner->device_counts)));
     }
     host->read(host, miner->device_counts, 0, count_bytes, miner->counts);

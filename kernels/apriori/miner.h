@@ -3,6 +3,9 @@
 
 #include "kernels/apriori/layout.h"
 
+/* A scan searches a list that is more than this many times as long as the rarest item's. */
+#define SWT_APRIORI_SEARCH_RATIO 32
+
 typedef struct {
     size_t count; /* of the candidates that were counted by intersection */
     double bytes; /* of the bitmaps, or the walked lists, that the kernel read, from any level of memory */

@@ -78,7 +78,8 @@ static void assert_supports(const SwtApriori *apriori, const uint32_t supports[1
 static void test_brute_force(void)
 {
     static const char *const configs[] = {"PRUNE=0,PAIRS=table", "PRUNE=1,PAIRS=intersect,BATCH=256",
-                                          "METHOD=list,PRUNE=1", "METHOD=probe,BATCH=256"};
+                                          "METHOD=list,PRUNE=1", "METHOD=probe,BATCH=256",
+                                          "METHOD=scan,WINDOW=4096"};
     g_autoptr(GRand) random = g_rand_new_with_seed(1);
     for (unsigned round = 0; round < 40; round++) {
         uint32_t supports[1 << SMALL_ITEMS] = {0};
@@ -101,12 +102,34 @@ static void test_launch_shapes(void)
         "METHOD=list,THREADS=8,GROUP_SIZE=32,ROUNDS=1,EXTENSIONS=2",
         "METHOD=list,SEARCH=binary,THREADS=4,GROUP_SIZE=8,ACCESS=blocked,ROUNDS=4,EXTENSIONS=1",
         "METHOD=probe,THREADS=16,GROUP_SIZE=16,ACCESS=blocked,ROUNDS=1",
+        "METHOD=scan,THREADS=32,GROUP_SIZE=32,WINDOW=4096,UNROLL=2,ROUNDS=1",
+        "METHOD=scan,THREADS=4,GROUP_SIZE=8,ACCESS=blocked,WINDOW=4096,UNROLL=1,EXTENSIONS=2",
     };
     write_patterns(9001, 60, 6);
     g_auto(TestJob) job = load("min-support=60", true);
     for (size_t index = 0; index < G_N_ELEMENTS(configs); index++)
         test_job_run(&job, configs[index]);
     g_assert_cmpuint(swt_itemsets_max_size(&state_of(&job)->mined.itemsets), >=, 6);
+}
+
+/* Lists of every length, with whole windows empty, so that a scan reads some and searches others. */
+static void test_skewed_lists(void)
+{
+    g_autoptr(GRand) random = g_rand_new_with_seed(4);
+    g_autoptr(GString) text = g_string_new(NULL);
+    for (unsigned row = 0; row < 3 * 4096; row++) {
+        for (unsigned item = 0; item < 14; item++)
+            if (g_rand_double(random) * (1 << item * 2 / 3) < 0.9 && (item < 9 || row / 4096 != item % 3))
+                g_string_append_printf(text, "%u ", item);
+        g_string_append_printf(text, "own%u\n", row);
+    }
+    test_write("data", "%s", text->str);
+    g_auto(TestJob) job = load("min-support=3", true);
+    test_job_run(&job, "METHOD=scan,THREADS=32,GROUP_SIZE=32,WINDOW=4096,UNROLL=2,ROUNDS=1");
+    test_job_run(&job, "METHOD=scan,THREADS=1,GROUP_SIZE=1,WINDOW=8192");
+    const SwtAprioriTask *task = &state_of(&job)->task;
+    g_assert_cmpuint(task->supports[task->item_count - 1], >,
+                     4 * SWT_APRIORI_SEARCH_RATIO * task->supports[0]);
 }
 
 /* The bitmaps would take 7.5 MB and the table of pairs 9 MB. */
@@ -161,6 +184,7 @@ int main(int count, char **words)
     test_init(&count, &words);
     test_add("/apriori/brute-force", test_brute_force);
     test_add("/apriori/launch-shapes", test_launch_shapes);
+    test_add("/apriori/skewed-lists", test_skewed_lists);
     test_add("/apriori/memory-bound", test_memory_bound);
     test_add("/apriori/pruning", test_pruning);
     test_add("/apriori/wrong-result", test_wrong_result);
