@@ -1,6 +1,7 @@
 #include "kernels/apriori/task.h"
 
 #include "kernels/apriori/baskets.h"
+#include "kernels/setting.h"
 
 #include <float.h>
 #include <math.h>
@@ -11,19 +12,9 @@ const char *const swt_apriori_settings[] = {"min-support", "max-size",   "limit"
                                             "separator",   "skip-lines", "letter-case", "basket-column",
                                             "item-column", NULL};
 
-static long integer_setting(SwtHost *host, const char *name, long least, long most, long standard)
-{
-    const char *text = host->setting(host, name);
-    gint64 value = standard;
-    if (text && !g_ascii_string_to_signed(text, 10, least, most, &value, NULL))
-        host->fail(host, SWT_FAULT_INPUT, "%s must be a whole number from %ld to %ld, not '%s'", name, least,
-                   most, text);
-    return value;
-}
-
 static SwtBasketFormat read_format(SwtHost *host)
 {
-    SwtBasketFormat format = {.skip_lines = integer_setting(host, "skip-lines", 0, INT32_MAX, -1),
+    SwtBasketFormat format = {.skip_lines = (gint64)swt_setting_integer(host, "skip-lines", 0, INT32_MAX, -1),
                               .basket_column = host->setting(host, "basket-column"),
                               .item_column = host->setting(host, "item-column")};
     const char *separator = host->setting(host, "separator"), *letters = host->setting(host, "letter-case");
@@ -153,9 +144,9 @@ static void declare_features(SwtHost *host, const SwtAprioriTask *task)
 void swt_apriori_task_load(SwtHost *host, const char *path, SwtAprioriTask *task)
 {
     task->path = g_strdup(path);
-    task->max_size = integer_setting(host, "max-size", 1, INT32_MAX, SWT_ITEMSET_LEVELS);
-    task->limit = integer_setting(host, "limit", 1, MAX_LIMIT, DEFAULT_LIMIT);
-    task->memory_bytes = integer_setting(host, "memory", 2, 1 << 20, DEFAULT_MEGABYTES) << 20;
+    task->max_size = swt_setting_integer(host, "max-size", 1, INT32_MAX, SWT_ITEMSET_LEVELS);
+    task->limit = swt_setting_integer(host, "limit", 1, MAX_LIMIT, DEFAULT_LIMIT);
+    task->memory_bytes = swt_setting_integer(host, "memory", 2, 1 << 20, DEFAULT_MEGABYTES) << 20;
     double fraction = read_support(host, task);
     SwtBasketFormat format = read_format(host);
     g_auto(SwtBaskets) baskets = {0};
@@ -176,6 +167,11 @@ void swt_apriori_task_load(SwtHost *host, const char *path, SwtAprioriTask *task
                    frequent->len, task->min_support, SWT_MAX_FREQUENT_ITEMS);
         return;
     }
+    /* The counts tell apart the ways of reading the file. */
+    host->identify(host, "%u %u %zu %zu %u %u %u %s\n%s", task->min_support,
+                   MIN(task->max_size, SWT_ITEMSET_LEVELS), task->limit, task->memory_bytes,
+                   task->transaction_count, baskets.names->len, baskets.starts[baskets.count],
+                   format.basket_column ?: "", format.item_column ?: "");
     keep_items(&baskets, frequent, task);
     task->prepare_ms = (double)(g_get_monotonic_time() - start) / 1000;
     declare_features(host, task);

@@ -136,6 +136,18 @@ static double default_rate(const SwtLogregTraining *training)
     return MIN(sqrt(training->batch_rows), 4) / (1 + sum / training->rows);
 }
 
+/* The first row of class 1 tells which label that is. */
+static void identify(const SwtLogregTraining *training, SwtHost *host, bool shuffles, guint32 seed)
+{
+    const SwtLogregTable *table = &training->table;
+    g_autofree char *names = g_strjoinv("\n", table->names);
+    const uint8_t *first_positive = memchr(table->labels, 1, table->rows);
+    host->identify(host, "%zu %zu %zu %zu %a %d %d %d %u %td %s\n%s", training->rows, training->held_out_rows,
+                   training->batch_rows, training->iterations, training->rate, training->rate_fades,
+                   training->is_double, shuffles, shuffles || training->held_out_rows ? seed : 0,
+                   first_positive - table->labels, table->label ?: "", names);
+}
+
 void swt_logreg_training_load(SwtLogregTraining *training, SwtHost *host, const char *path)
 {
     size_t batch_rows = read_batch(host);
@@ -145,7 +157,8 @@ void swt_logreg_training_load(SwtLogregTraining *training, SwtHost *host, const 
     if (rate <= 0 || rate > MAX_RATE)
         host->fail(host, SWT_FAULT_INPUT, "rate takes a number above 0, up to %g, not %g", MAX_RATE, rate);
     bool shuffles = !swt_setting_choice(host, "shuffle", "true|false");
-    g_autoptr(GRand) random = g_rand_new_with_seed(swt_setting_integer(host, "seed", 0, G_MAXUINT32, 0));
+    guint32 seed = swt_setting_integer(host, "seed", 0, G_MAXUINT32, 0);
+    g_autoptr(GRand) random = g_rand_new_with_seed(seed);
     read_table(training, host, path);
     if (!host->failed)
         split_rows(training, host, path, holdout, random);
@@ -163,8 +176,10 @@ void swt_logreg_training_load(SwtLogregTraining *training, SwtHost *host, const 
     training->batch_rows = MIN(batch_rows ?: default_batch(training->rows), training->rows);
     training->rate = isnan(rate) ? default_rate(training) : rate;
     training->rate_fades = isnan(rate) && training->batch_rows < training->rows;
-    if (shuffles && training->batch_rows < training->rows)
+    shuffles &= training->batch_rows < training->rows;
+    if (shuffles)
         shuffle(training, random);
+    identify(training, host, shuffles, seed);
 }
 
 void swt_logreg_training_clear(SwtLogregTraining *training)

@@ -114,6 +114,17 @@ static void read_probabilities(SwtSwarmTask *task, SwtHost *host)
     }
 }
 
+static void identify(const SwtSwarmTask *task, SwtHost *host)
+{
+    g_autoptr(GChecksum) bounds = g_checksum_new(G_CHECKSUM_MD5);
+    g_checksum_update(bounds, (const guchar *)task->lower, task->dimensions * sizeof *task->lower);
+    g_checksum_update(bounds, (const guchar *)task->upper, task->dimensions * sizeof *task->upper);
+    host->identify(host, "%d %d %zu %zu %" G_GUINT64_FORMAT " %u %u %u %s %s", task->method, task->is_double,
+                   task->particles, task->generations, task->seed, task->thresholds[0], task->thresholds[1],
+                   task->thresholds[2], g_checksum_get_string(bounds),
+                   task->function ? task->function->names : task->source);
+}
+
 void swt_swarm_task_load(SwtSwarmTask *task, SwtHost *host, const char *input)
 {
     choose_function(task, host, input);
@@ -129,6 +140,8 @@ void swt_swarm_task_load(SwtSwarmTask *task, SwtHost *host, const char *input)
     task->is_double = swt_setting_choice(host, "precision", "fp32|fp64");
     read_bounds(task, host);
     read_probabilities(task, host);
+    if (!host->failed)
+        identify(task, host);
 }
 
 void swt_swarm_task_clear(SwtSwarmTask *task)

@@ -5,7 +5,7 @@
 #include "db/database.h"
 #include "model/flags.h"
 #include "space/config.h"
-#include "workload/job.h"
+#include "workload/equal_jobs.h"
 
 enum { MAX_REPEATS = 100000, TRUSTED_INPUTS = 3 };
 
@@ -37,7 +37,7 @@ static bool recall_config(SwtExecution *execution, const SwtWorkloadJob *job, GE
     g_autoptr(SwtDatabase) database =
         swt_database_open(execution->invocation->database_path, SWT_DATABASE_READ, error);
     g_auto(SwtAdvice) advice = {0};
-    if (!database ||
+    if (!database || !swt_subject_join_equals(&subject, job, database, error) ||
         !swt_advice_make(
             &advice, &(SwtAdviceRequest){database, &subject, &problem, execution->plan, .count = 1}, error))
         return false;
@@ -112,6 +112,7 @@ bool swt_execution_run(SwtExecution *execution, const SwtWorkload *workload, con
     execution->plan =
         swt_plan_new(workload, swt_runner_features(runner), &execution->device.info, flags.items, error);
     g_autoptr(SwtWorkloadJob) job = swt_workload_job_new(workload, NULL, inputs, settings);
+    swt_workload_job_identify(job, swt_runner_features(runner));
     double relative_error = 0;
     if (!execution->plan || !choose_config(execution, job, error) ||
         !swt_runner_attach(runner, &execution->device, execution->programs, execution->plan, error) ||

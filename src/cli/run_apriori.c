@@ -1,4 +1,4 @@
-#include "cli/execution.h"
+#include "cli/text_options.h"
 #include "io/output.h"
 #include "io/text_table.h"
 #include "kernels/apriori/apriori.h"
@@ -6,74 +6,28 @@
 
 enum { SHOWN = 15 };
 
-/* The options that are the workload's settings. */
-static const GOptionEntry setting_options[] = {
-    {"min-support", .description = "Transactions that must hold an itemset (default: keeps 20 items)",
-     .arg_description = "N or P%"},
-    {"max-size", .description = "Items in the largest itemsets", .arg_description = "N"},
-    {"limit", .description = "Refuse more itemsets or rules (default: 10000000)", .arg_description = "N"},
-    {"memory", .description = "Device memory for bitmaps and batches (default: 1024)",
-     .arg_description = "MiB"},
-    {"separator", .description = "Between items: space, tab or a mark (default: as the file shows)",
-     .arg_description = "MARK"},
-    {"skip-lines", .description = "Lines of heading to leave out", .arg_description = "N"},
-    {"letter-case", .description = "Whether it tells items apart", .arg_description = "keep|ignore"},
-    {"basket-column", .description = "In a table with a row for each item: the column of baskets",
-     .arg_description = "NAME"},
-    {"item-column", .description = "And the column of items", .arg_description = "NAME"},
+/* The first options are the workload's settings of the same names. */
+enum { SETTING_COUNT = 9, OUTPUT = SETTING_COUNT, RULES, MIN_CONFIDENCE, MAX_CONSEQUENT, OPTION_COUNT };
+
+static const SwtTextOption OPTIONS[OPTION_COUNT] = {
+    {"min-support", "N or P%", "Transactions that must hold an itemset (default: keeps 20 items)"},
+    {"max-size", "N", "Items in the largest itemsets"},
+    {"limit", "N", "Refuse more itemsets or rules (default: 10000000)"},
+    {"memory", "MiB", "Device memory for bitmaps and batches (default: 1024)"},
+    {"separator", "MARK", "Between items: space, tab or a mark (default: as the file shows)"},
+    {"skip-lines", "N", "Lines of heading to leave out"},
+    {"letter-case", "keep|ignore", "Whether it tells items apart"},
+    {"basket-column", "NAME", "In a table with a row for each item: the column of baskets"},
+    {"item-column", "NAME", "And the column of items"},
+    {"output", "FILE", "Write the itemsets as CSV"},
+    {"rules", "FILE", "Write association rules as CSV"},
+    {"min-confidence", "0.8 or 80%", "Find the rules that reach it (default with --rules: 80%)"},
+    {"max-consequent", "N", "Items that a rule may conclude (default: any number)"},
 };
 
-typedef struct {
-    char *settings[G_N_ELEMENTS(setting_options)];
-    char *output_path, *rules_path, *confidence_text, *consequent_text;
-} Options;
-
-static void clear_options(Options *options)
+static bool parse_rule_search(char *const *texts, SwtRuleSearch *search, GError **error)
 {
-    for (size_t index = 0; index < G_N_ELEMENTS(options->settings); index++)
-        g_free(options->settings[index]);
-    g_free(options->output_path);
-    g_free(options->rules_path);
-    g_free(options->confidence_text);
-    g_free(options->consequent_text);
-}
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Options, clear_options)
-
-static bool parse(SwtExecution *execution, SwtInvocation *invocation, Options *options, GError **error)
-{
-    const GOptionEntry others[] = {
-        {"output", 'o', 0, G_OPTION_ARG_FILENAME, &options->output_path, "Write the itemsets as CSV", "FILE"},
-        {"rules", 0, 0, G_OPTION_ARG_FILENAME, &options->rules_path, "Write association rules as CSV",
-         "FILE"},
-        {"min-confidence", 0, 0, G_OPTION_ARG_FILENAME, &options->confidence_text,
-         "Find the rules that reach it (default with --rules: 80%)", "0.8 or 80%"},
-        {"max-consequent", 0, 0, G_OPTION_ARG_FILENAME, &options->consequent_text,
-         "Items that a rule may conclude (default: any number)", "N"},
-        G_OPTION_ENTRY_NULL,
-    };
-    GOptionEntry entries[G_N_ELEMENTS(setting_options) + G_N_ELEMENTS(others)];
-    for (size_t index = 0; index < G_N_ELEMENTS(setting_options); index++) {
-        entries[index] = setting_options[index];
-        entries[index].arg = G_OPTION_ARG_FILENAME;
-        entries[index].arg_data = &options->settings[index];
-    }
-    memcpy(entries + G_N_ELEMENTS(setting_options), others, sizeof others);
-    return swt_execution_parse(execution, invocation, entries, error);
-}
-
-static GStrv list_settings(const Options *options)
-{
-    GStrv settings = NULL;
-    for (size_t index = 0; index < G_N_ELEMENTS(setting_options); index++)
-        if (options->settings[index])
-            settings =
-                g_environ_setenv(settings, setting_options[index].long_name, options->settings[index], true);
-    return settings;
-}
-
-static bool parse_rule_search(const Options *options, SwtRuleSearch *search, GError **error)
-{
-    const char *text = options->confidence_text ?: "80%";
+    const char *text = texts[MIN_CONFIDENCE] ?: "80%";
     char *end = NULL;
     search->min_confidence = g_ascii_strtod(text, &end);
     bool is_fraction = end > text && !*end && search->min_confidence >= 0 && search->min_confidence <= 1;
@@ -81,8 +35,7 @@ static bool parse_rule_search(const Options *options, SwtRuleSearch *search, GEr
         return swt_fail(error, SWT_ERROR_INPUT,
                         "--min-confidence must be from 0 to 1, or from 0%% to 100%%, not '%s'", text);
     guint64 most = SWT_ITEMSET_LEVELS;
-    bool is_valid =
-        swt_option_integer("--max-consequent", options->consequent_text, 1, INT32_MAX, &most, error);
+    bool is_valid = swt_option_integer("--max-consequent", texts[MAX_CONSEQUENT], 1, INT32_MAX, &most, error);
     search->max_consequent = most;
     return is_valid;
 }
@@ -211,17 +164,19 @@ static void print_itemsets(const SwtApriori *apriori, SwtNotation *notation)
 
 static bool run_apriori(SwtInvocation *invocation, GError **error)
 {
-    g_auto(Options) options = {0};
     g_auto(SwtExecution) execution = {0};
+    g_autoptr(GPtrArray) parsed =
+        swt_text_options_parse(&execution, invocation, OPTIONS, OPTION_COUNT, NULL, error);
+    char *const *texts = parsed ? (char **)parsed->pdata : NULL;
     SwtRuleSearch search = {0};
-    if (!parse(&execution, invocation, &options, error) || !parse_rule_search(&options, &search, error))
+    if (!parsed || !parse_rule_search(texts, &search, error))
         return false;
     const char *const *inputs = (const char *const *)invocation->operands;
-    g_auto(GStrv) settings = list_settings(&options);
+    g_auto(GStrv) settings = swt_text_options_settings(OPTIONS, texts, SETTING_COUNT);
     g_auto(SwtOutput) itemset_file = {0}, rule_file = {0};
     if (!swt_execution_run(&execution, &swt_apriori_workload, inputs, (const char *const *)settings, error) ||
-        (options.output_path && !swt_output_open(&itemset_file, options.output_path, inputs, error)) ||
-        (options.rules_path && !swt_output_open(&rule_file, options.rules_path, inputs, error)))
+        (texts[OUTPUT] && !swt_output_open(&itemset_file, texts[OUTPUT], inputs, error)) ||
+        (texts[RULES] && !swt_output_open(&rule_file, texts[RULES], inputs, error)))
         return false;
     if (rule_file.target && g_strcmp0(rule_file.target, itemset_file.target) == 0)
         return swt_fail(error, SWT_ERROR_INPUT, "%s: --output and --rules need a file each", rule_file.path);
@@ -229,7 +184,7 @@ static bool run_apriori(SwtInvocation *invocation, GError **error)
     const SwtApriori *apriori = swt_runner_state(execution.runner);
     g_autoptr(SwtNotation) notation = swt_notation_new(apriori->task.names);
     Rules rules = {.notation = notation, .stream = rule_file.stream, .limit = apriori->task.limit};
-    bool wants_rules = options.rules_path || options.confidence_text || options.consequent_text;
+    bool wants_rules = texts[RULES] || texts[MIN_CONFIDENCE] || texts[MAX_CONSEQUENT];
     if (wants_rules && !find_rules(apriori, search, &rules, error))
         return false;
     if (itemset_file.stream)

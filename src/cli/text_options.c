@@ -9,6 +9,7 @@ GPtrArray *swt_text_options_parse(SwtExecution *execution, SwtInvocation *invoca
     g_autofree GOptionEntry *entries = g_new0(GOptionEntry, count + 2);
     for (size_t index = 0; index < count; index++)
         entries[index] = (GOptionEntry){.long_name = options[index].name,
+                                        .short_name = g_str_equal(options[index].name, "output") ? 'o' : 0,
                                         .arg = G_OPTION_ARG_FILENAME,
                                         .arg_data = &texts->pdata[index],
                                         .description = options[index].help,

@@ -1,5 +1,7 @@
 #include "device/device.h"
 
+#include "io/array.h"
+
 #include <CL/cl_ext.h>
 
 enum { MAX_PLATFORMS = 32, MAX_DEVICES = 256, MAX_DIMENSIONS = 16 };
@@ -35,17 +37,12 @@ static void copy_device_text(cl_device_id device, cl_device_info name, char *tar
     g_strlcpy(target, text, size);
 }
 
-static int compare_texts(const void *left, const void *right)
-{
-    return strcmp(*(char *const *)left, *(char *const *)right);
-}
-
 /* PoCL's variables change its limits, its threads and its code; all but those for its cache and its logging.
  */
 static void describe_environment(char *target, size_t size)
 {
     g_auto(GStrv) variables = g_get_environ();
-    qsort(variables, g_strv_length(variables), sizeof *variables, compare_texts);
+    swt_sort_texts(variables);
     for (char **variable = variables; *variable; variable++) {
         if (!g_str_has_prefix(*variable, "POCL_") || strstr(*variable, "_CACHE") ||
             g_str_has_prefix(*variable, "POCL_DEBUG="))

@@ -14,3 +14,13 @@ void *swt_resize_array(void *array, size_t count, size_t size)
         madvise((void *)((uintptr_t)array - before), before + count * size, MADV_HUGEPAGE);
     return array;
 }
+
+static int compare_texts(const void *left, const void *right)
+{
+    return strcmp(*(char *const *)left, *(char *const *)right);
+}
+
+void swt_sort_texts(GStrv texts)
+{
+    qsort(texts, g_strv_length(texts), sizeof *texts, compare_texts);
+}

@@ -103,6 +103,11 @@ struct SwtHost {
     void (*write)(SwtHost *host, cl_mem buffer, size_t offset, size_t bytes, const void *source);
     void (*read)(SwtHost *host, cl_mem buffer, size_t offset, size_t bytes, void *target);
     void (*fill)(SwtHost *host, cl_mem buffer, size_t offset, size_t bytes, unsigned char byte);
+
+    /* During `load`, and optional: says what the settings amount to, defaults included, and the inputs too if
+     * none is a file. Jobs with equal texts and files share their results, however their settings are spelt.
+     */
+    void (*identify)(SwtHost *host, const char *format, ...) __attribute__((format(printf, 2, 3)));
 };
 
 /* Lists end with an entry of zeros. Calls report failure through the host. */

@@ -5,6 +5,7 @@
 #include "search/pareto.h"
 #include "space/config.h"
 #include "worker/tolerance.h"
+#include "workload/equal_jobs.h"
 
 #include <math.h>
 
@@ -110,7 +111,7 @@ bool swt_session_open(SwtSession *session, const SwtSessionOptions *options, GEr
         .method_key = make_method_key(session),
         .device = &session->device,
     };
-    return true;
+    return swt_subject_join_equals(&session->subject, session->target->workload, session->database, error);
 }
 
 void swt_session_clear(SwtSession *session)

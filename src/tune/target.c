@@ -92,6 +92,7 @@ bool swt_target_open(SwtTarget *target, SwtEvaluator *evaluator, const SwtDevice
         features ? swt_plan_new(target->workload->workload, features, device, flags.items, error) : NULL;
     if (!target->plan)
         return false;
+    swt_workload_job_identify(target->workload, features);
     target->problem->space = swt_plan_space(target->plan);
     target->problem->start = swt_plan_default(target->plan);
     return true;

@@ -2,6 +2,9 @@
 
 #include "workload/job.h"
 
+#include "io/array.h"
+#include "workload/plan.h"
+
 #include <gmodule.h>
 #include <xxhash.h>
 
@@ -13,7 +16,8 @@ static void hash_text(XXH3_state_t *state, const char *text)
     XXH3_128bits_update(state, text ?: "", strlen(text ?: "") + 1);
 }
 
-static void hash_file_or_text(XXH3_state_t *state, const char *word)
+/* Returns whether it was a file. */
+static bool hash_file_or_text(XXH3_state_t *state, const char *word)
 {
     g_autoptr(GMappedFile) file =
         g_file_test(word, G_FILE_TEST_IS_REGULAR) ? g_mapped_file_new(word, false, NULL) : NULL;
@@ -23,20 +27,33 @@ static void hash_file_or_text(XXH3_state_t *state, const char *word)
         XXH3_128bits_update(state, g_mapped_file_get_contents(file), length);
     else
         hash_text(state, word);
+    return file;
+}
+
+static XXH3_state_t *start_digest(void)
+{
+    XXH3_state_t *state = XXH3_createState();
+    XXH3_128bits_reset(state);
+    return state;
+}
+
+static char *digest_so_far(const XXH3_state_t *state)
+{
+    XXH128_hash_t hash = XXH3_128bits_digest(state);
+    return g_strdup_printf("%016" G_GINT64_MODIFIER "x%016" G_GINT64_MODIFIER "x", hash.high64, hash.low64);
 }
 
 static char *take_digest(XXH3_state_t *state)
 {
-    XXH128_hash_t hash = XXH3_128bits_digest(state);
+    char *digest = digest_so_far(state);
     XXH3_freeState(state);
-    return g_strdup_printf("%016" G_GINT64_MODIFIER "x%016" G_GINT64_MODIFIER "x", hash.high64, hash.low64);
+    return digest;
 }
 
 /* A built-in workload's host code changes with swarmtune's version. */
 static char *make_problem_key(const SwtWorkloadJob *job)
 {
-    XXH3_state_t *state = XXH3_createState();
-    XXH3_128bits_reset(state);
+    XXH3_state_t *state = start_digest();
     hash_text(state, job->workload->name);
     if (job->library)
         hash_file_or_text(state, job->library);
@@ -51,12 +68,15 @@ static char *make_problem_key(const SwtWorkloadJob *job)
     return take_digest(state);
 }
 
-static char *make_input_key(const SwtWorkloadJob *job)
+/* Also gives the key of the files alone, if asked. */
+static char *make_input_key(const SwtWorkloadJob *job, char **data_key)
 {
-    XXH3_state_t *state = XXH3_createState();
-    XXH3_128bits_reset(state);
+    XXH3_state_t *state = start_digest();
+    bool has_file = false;
     for (char **input = job->inputs; *input; input++)
-        hash_file_or_text(state, *input);
+        has_file |= hash_file_or_text(state, *input);
+    if (data_key && has_file)
+        *data_key = digest_so_far(state);
     for (char **setting = job->settings; *setting; setting++)
         hash_text(state, *setting);
     return take_digest(state);
@@ -74,11 +94,6 @@ static char *make_input_label(const SwtWorkloadJob *job)
     return g_utf8_make_valid(label->len ? label->str : "default", -1);
 }
 
-static int compare_texts(const void *left, const void *right)
-{
-    return strcmp(*(char *const *)left, *(char *const *)right);
-}
-
 static GStrv copy_list(const char *const *texts)
 {
     return texts ? g_strdupv((char **)texts) : g_new0(char *, 1);
@@ -92,11 +107,25 @@ SwtWorkloadJob *swt_workload_job_new(const SwtWorkload *workload, const char *li
                             .library = library ? g_canonicalize_filename(library, NULL) : NULL,
                             .inputs = copy_list(inputs),
                             .settings = copy_list(settings)};
-    qsort(job->settings, g_strv_length(job->settings), sizeof *job->settings, compare_texts);
+    swt_sort_texts(job->settings);
     job->problem_key = make_problem_key(job);
-    job->input_key = make_input_key(job);
+    job->input_key = make_input_key(job, &job->data_key);
     job->input_label = make_input_label(job);
     return job;
+}
+
+void swt_workload_job_identify(SwtWorkloadJob *job, const GArray *features)
+{
+    for (guint index = 0; index < features->len; index++) {
+        const char *name = g_array_index(features, SwtFeature, index).name;
+        if (*name != SWT_IDENTITY_MARK)
+            continue;
+        XXH3_state_t *state = start_digest();
+        hash_text(state, job->data_key);
+        hash_text(state, name);
+        g_free(job->identity_key);
+        job->identity_key = take_digest(state);
+    }
 }
 
 void swt_workload_job_free(SwtWorkloadJob *job)
@@ -107,6 +136,8 @@ void swt_workload_job_free(SwtWorkloadJob *job)
     g_free(job->problem_key);
     g_free(job->input_key);
     g_free(job->input_label);
+    g_free(job->data_key);
+    g_free(job->identity_key);
     g_free(job);
 }
 
@@ -162,7 +193,7 @@ SwtWorkloadJob *swt_workload_job_unpack(GBytes *packed, const SwtWorkload *const
 
 bool swt_workload_job_check(const SwtWorkloadJob *job, GError **error)
 {
-    g_autofree char *problem_key = make_problem_key(job), *input_key = make_input_key(job);
+    g_autofree char *problem_key = make_problem_key(job), *input_key = make_input_key(job, NULL);
     return (g_str_equal(problem_key, job->problem_key) && g_str_equal(input_key, job->input_key)) ||
            swt_fail(error, SWT_ERROR_INPUT, "%s: the workload or its input changed during the run",
                     job->workload->name);

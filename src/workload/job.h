@@ -12,6 +12,7 @@ typedef struct {
     char *library;          /* the absolute path of its shared object; NULL for one that is built in */
     GStrv inputs, settings; /* the settings sorted */
     char *problem_key, *input_key, *input_label;
+    char *data_key, *identity_key; /* of the files alone; and with the identity, once that is known */
 } SwtWorkloadJob;
 
 /* Hashes the workload and the inputs: the contents of those that are files, the text of the others. */
@@ -19,6 +20,9 @@ SwtWorkloadJob *swt_workload_job_new(const SwtWorkload *workload, const char *li
                                      const char *const *inputs, const char *const *settings);
 void swt_workload_job_free(SwtWorkloadJob *job);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(SwtWorkloadJob, swt_workload_job_free)
+
+/* Sets `identity_key`, where the workload's `features` hold an identity. */
+void swt_workload_job_identify(SwtWorkloadJob *job, const GArray *features);
 
 /* Loads the workload that a shared object exports. It stays loaded. */
 const SwtWorkload *swt_workload_open(const char *library, GError **error);

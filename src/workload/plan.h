@@ -12,6 +12,9 @@ typedef struct {
     double value;
 } SwtFeature;
 
+/* A workload's identity travels with its features, as a name of this mark and a digest. It is no constant. */
+#define SWT_IDENTITY_MARK '='
+
 typedef struct SwtPlan SwtPlan;
 
 /* `features` is an array of SwtFeature. Each of `flags`, a NULL-terminated list or NULL, becomes a parameter

@@ -74,6 +74,19 @@ static void feature(SwtHost *host, const char *name, double value)
     g_array_append_val(((SwtRunner *)host)->features, item);
 }
 
+static void identify(SwtHost *host, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+static void identify(SwtHost *host, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *text = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    g_autofree char *digest = g_compute_checksum_for_string(G_CHECKSUM_SHA1, text, -1);
+    g_autofree char *name = g_strdup_printf("%c%s", SWT_IDENTITY_MARK, digest);
+    feature(host, name, 0);
+}
+
 static const char *setting(SwtHost *host, const char *name)
 {
     return g_environ_getenv(((SwtRunner *)host)->settings, name);
@@ -256,7 +269,8 @@ SwtRunner *swt_runner_new(const SwtWorkload *workload, const char *const *inputs
                  .release = release,
                  .write = write_buffer,
                  .read = read_buffer,
-                 .fill = fill_buffer},
+                 .fill = fill_buffer,
+                 .identify = identify},
         .workload = workload,
         .features = g_array_new(false, false, sizeof(SwtFeature)),
     };

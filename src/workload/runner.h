@@ -18,7 +18,7 @@ SwtRunner *swt_runner_new(const SwtWorkload *workload, const char *const *inputs
 void swt_runner_free(SwtRunner *runner);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(SwtRunner, swt_runner_free)
 
-/* An array of SwtFeature. */
+/* An array of SwtFeature, with the identity if the workload gave one. */
 const GArray *swt_runner_features(const SwtRunner *runner);
 
 /* Before attaching: puts guard zones around all buffers, which swt_runner_verify then checks. */

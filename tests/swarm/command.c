@@ -1,6 +1,8 @@
 /* swarmtune run swarm, as users call it. */
 #include "tests/support/command.h"
 
+#include <sqlite3.h>
+
 /* The minimum is 3, at (1, 2). The function is undefined for negative x[0]. */
 #define OBJECTIVE                                                \
     "real objective(__global const real *x, int dimensions) {\n" \
@@ -85,6 +87,35 @@ static void test_uses_tuned_settings(void)
     g_assert_cmpstr(test_text(json, "source"), ==, "measured");
 }
 
+static void assert_source(const char *options, bool is_measured)
+{
+    const cJSON *json = test_run(0, "run swarm %s --dimensions 2 --generations 20 --json", options)->json;
+    g_assert_cmpint(g_str_equal(test_text(json, "source"), "measured"), ==, is_measured);
+}
+
+static void test_equal_jobs(void)
+{
+    const char *tune = "tune swarm --set dimensions=2 --set generations=20 --budget 1 --json";
+    test_run(0, "%s --input Rastrigin --set lower=-.5 --set seed=0 --set method=PSSO", tune);
+    assert_source("rastrigin --lower -0.50,-5e-1 --upper 5.12 --particles 256", true);
+    assert_source("rastrigin --lower -0.4", false);
+    assert_source("rastrigin --lower -0.5 --seed 1", false);
+    g_assert_cmpfloat(test_number(test_run(0, "%s --set lower=-0.5", tune)->json, "measured"), ==, 0);
+}
+
+/* Stored results may have the key of their settings' spelling. */
+static void test_results_keyed_by_spelling(void)
+{
+    const char *tune = "tune swarm --input rastrigin --set dimensions=2 --set generations=20 --budget 1 --json";
+    test_run(0, "%s", tune);
+    sqlite3 *database = NULL;
+    g_assert_cmpint(sqlite3_open(g_getenv("SWARMTUNE_DB"), &database), ==, SQLITE_OK);
+    g_assert_cmpint(sqlite3_exec(database, "UPDATE subjects SET input_key = 'a5f66578aa495d8067c9f505219a9994'", NULL, NULL, NULL), ==, SQLITE_OK);
+    sqlite3_close(database);
+    assert_source("rastrigin", true);
+    g_assert_cmpfloat(test_number(test_run(0, "%s", tune)->json, "measured"), ==, 0);
+}
+
 int main(int count, char **words)
 {
     test_init(&count, &words);
@@ -92,5 +123,7 @@ int main(int count, char **words)
     test_add("/swarm/command/own-function", test_own_function);
     test_add("/swarm/command/bad-input", test_bad_input);
     test_add("/swarm/command/uses-tuned-settings", test_uses_tuned_settings);
+    test_add("/swarm/command/equal-jobs", test_equal_jobs);
+    test_add("/swarm/command/results-keyed-by-spelling", test_results_keyed_by_spelling);
     return g_test_run();
 }
