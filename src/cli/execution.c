@@ -92,27 +92,58 @@ static bool run_config(SwtExecution *execution, guint64 repeats, GError **error)
     return run_config(execution, repeats, error);
 }
 
+/* What needs nothing from the workload, and so goes on while that reads its input. */
+typedef struct {
+    SwtExecution *execution;
+    const SwtWorkload *workload;
+    const char *const *inputs, *const *settings;
+    GError *error;
+} Preparation;
+
+/* Opens the device, and returns the job. */
+static void *prepare(void *data)
+{
+    Preparation *preparation = data;
+    SwtExecution *execution = preparation->execution;
+    g_autoptr(GArray) devices = swt_device_list();
+    const char *words[] = {execution->device_word, NULL};
+    g_autoptr(GArray) chosen = swt_devices_choose(devices, words, NULL, &preparation->error);
+    if (!chosen ||
+        !swt_device_open(&execution->device, &g_array_index(chosen, SwtDeviceInfo, 0), &preparation->error))
+        return NULL;
+    return swt_workload_job_new(preparation->workload, NULL, preparation->inputs, preparation->settings);
+}
+
+static SwtWorkloadJob *load_job(Preparation preparation, GError **error)
+{
+    GThread *thread = g_thread_new("device", prepare, &preparation);
+    SwtRunner *runner = swt_runner_new(preparation.workload, preparation.inputs, preparation.settings, error);
+    g_autoptr(SwtWorkloadJob) job = g_thread_join(thread);
+    preparation.execution->runner = runner;
+    if (preparation.error)
+        g_propagate_error(runner ? error : NULL, preparation.error);
+    if (!runner || !job)
+        return NULL;
+    swt_workload_job_identify(job, swt_runner_features(runner));
+    return g_steal_pointer(&job);
+}
+
 bool swt_execution_run(SwtExecution *execution, const SwtWorkload *workload, const char *const *inputs,
                        const char *const *settings, GError **error)
 {
     guint64 repeats = 0;
     if (!swt_option_integer("--repeat", execution->repeat_text, 1, MAX_REPEATS, &repeats, error))
         return false;
-    SwtRunner *runner = execution->runner = swt_runner_new(workload, inputs, settings, error);
-    if (!runner)
+    g_autoptr(SwtWorkloadJob) job =
+        load_job((Preparation){execution, workload, inputs, settings, NULL}, error);
+    if (!job)
         return false;
-    g_autoptr(GArray) devices = swt_device_list();
-    const char *words[] = {execution->device_word, NULL};
-    g_autoptr(GArray) chosen = swt_devices_choose(devices, words, NULL, error);
-    if (!chosen || !swt_device_open(&execution->device, &g_array_index(chosen, SwtDeviceInfo, 0), error))
-        return false;
-    execution->programs = swt_programs_new(&execution->device, NULL);
+    SwtRunner *runner = execution->runner;
+    execution->programs = swt_programs_new_lasting(&execution->device);
     SwtFlagList flags =
         swt_flags_offered(&execution->device.info, SWT_FLAGS_FAST); /* any that `tune` may have stored */
     execution->plan =
         swt_plan_new(workload, swt_runner_features(runner), &execution->device.info, flags.items, error);
-    g_autoptr(SwtWorkloadJob) job = swt_workload_job_new(workload, NULL, inputs, settings);
-    swt_workload_job_identify(job, swt_runner_features(runner));
     double relative_error = 0;
     if (!execution->plan || !choose_config(execution, job, error) ||
         !swt_runner_attach(runner, &execution->device, execution->programs, execution->plan, error) ||
@@ -139,6 +170,8 @@ void swt_execution_print(const SwtExecution *execution, FILE *stream)
 void swt_execution_clear(SwtExecution *execution)
 {
     g_clear_pointer(&execution->runner, swt_runner_free);
+    if (execution->programs)
+        swt_programs_save(execution->programs);
     g_clear_pointer(&execution->programs, swt_programs_free);
     g_clear_pointer(&execution->plan, swt_plan_free);
     g_free(execution->config);

@@ -24,9 +24,8 @@ bool swt_execution_parse(SwtExecution *execution, SwtInvocation *invocation, con
                          GError **error);
 
 /* Loads the inputs and runs. It adds `time_ms`, `device`, `config`, `source` and `peak_bytes` to the JSON.
- * With
- * --repeat N, `time_ms` is the median of N more runs, which leaves out what a driver does at a first launch.
- */
+ * After --repeat N, `time_ms` is the median of N more runs, which leaves out a driver's work at a first
+ * launch. */
 bool swt_execution_run(SwtExecution *execution, const SwtWorkload *workload, const char *const *inputs,
                        const char *const *settings, GError **error);
 

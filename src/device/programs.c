@@ -1,5 +1,6 @@
 #include "device/programs.h"
 
+#include "device/binaries.h"
 #include "device/log.h"
 
 enum { PROGRAMS_IN_MEMORY = 40, MAX_LOG_CHARACTERS = 16384, MAX_COMPLAINT_CHARACTERS = 300 };
@@ -7,11 +8,13 @@ enum { PROGRAMS_IN_MEMORY = 40, MAX_LOG_CHARACTERS = 16384, MAX_COMPLAINT_CHARAC
 typedef struct {
     char *key;
     cl_program program;
+    bool is_unsaved;
 } Entry;
 
 struct SwtPrograms {
     const SwtDevice *device;
     char *folder;
+    bool is_lasting;
     GQueue entries; /* the latest used first */
 };
 
@@ -21,6 +24,27 @@ SwtPrograms *swt_programs_new(const SwtDevice *device, const char *folder)
     programs->device = device;
     programs->folder = g_strdup(folder);
     return programs;
+}
+
+SwtPrograms *swt_programs_new_lasting(const SwtDevice *device)
+{
+    SwtPrograms *programs = swt_programs_new(device, NULL);
+    programs->folder = swt_binaries_folder(&device->info);
+    programs->is_lasting = true;
+    return programs;
+}
+
+void swt_programs_save(SwtPrograms *programs)
+{
+    for (GList *link = programs->entries.head; link; link = link->next) {
+        Entry *entry = link->data;
+        if (!entry->is_unsaved)
+            continue;
+        g_autofree char *path = g_build_filename(programs->folder, entry->key, NULL);
+        swt_binaries_tidy(programs->folder);
+        swt_binary_save(entry->program, path);
+        entry->is_unsaved = false;
+    }
 }
 
 static void free_entry(gpointer data)
@@ -86,47 +110,23 @@ static cl_program build_source(const SwtDevice *device, const char *source, cons
     return NULL;
 }
 
-static cl_program load_binary(const SwtDevice *device, const char *path, const char *options)
-{
-    g_autofree char *binary = NULL;
-    size_t size = 0;
-    if (!g_file_get_contents(path, &binary, &size, NULL))
-        return NULL;
-    const unsigned char *binaries[] = {(const unsigned char *)binary};
-    cl_program program =
-        clCreateProgramWithBinary(device->context, 1, &device->id, &size, binaries, NULL, NULL);
-    if (program && clBuildProgram(program, 1, &device->id, options, NULL, NULL) != CL_SUCCESS)
-        g_clear_pointer(&program, clReleaseProgram);
-    return program;
-}
-
-/* If this fails, the next process to need the program builds it again. */
-static void save_binary(cl_program program, const char *path)
-{
-    size_t size = 0;
-    if (clGetProgramInfo(program, CL_PROGRAM_BINARY_SIZES, sizeof size, &size, NULL) != CL_SUCCESS || !size)
-        return;
-    g_autofree char *binary = g_malloc(size);
-    if (clGetProgramInfo(program, CL_PROGRAM_BINARIES, sizeof binary, &binary, NULL) == CL_SUCCESS)
-        g_file_set_contents_full(path, binary, (gssize)size,
-                                 G_FILE_SET_CONTENTS_CONSISTENT | G_FILE_SET_CONTENTS_ONLY_EXISTING, 0600,
-                                 NULL);
-}
-
-static cl_program load_or_build(const SwtPrograms *programs, const char *key, const char *source,
+static cl_program load_or_build(const SwtPrograms *programs, Entry *entry, const char *source,
                                 const char *options, char **log, GError **error)
 {
-    /* PoCL compiles once more when asked for a binary, so processors share the driver's own cache instead. */
-    if (!programs->folder || programs->device->info.is_processor)
+    /* PoCL compiles once more when asked for a binary, so a run's processors share the driver's own cache
+     * instead. */
+    if (!programs->folder || (programs->device->info.is_processor && !programs->is_lasting))
         return build_source(programs->device, source, options, log, error);
 
-    g_autofree char *path = g_build_filename(programs->folder, key, NULL);
-    cl_program program = load_binary(programs->device, path, options);
+    g_autofree char *path = g_build_filename(programs->folder, entry->key, NULL);
+    cl_program program = swt_binary_load(programs->device, path, options);
     if (program)
         return program;
     program = build_source(programs->device, source, options, log, error);
-    if (program)
-        save_binary(program, path);
+    if (programs->is_lasting)
+        entry->is_unsaved = true;
+    else if (program)
+        swt_binary_save(program, path);
     return program;
 }
 
@@ -147,12 +147,12 @@ cl_program swt_programs_obtain(SwtPrograms *programs, const char *source, const 
         return ((Entry *)link->data)->program;
     }
 
-    cl_program program = load_or_build(programs, key, source, options, log, error);
+    Entry built = {.key = key};
+    cl_program program = built.program = load_or_build(programs, &built, source, options, log, error);
     if (!program)
         return NULL;
-    Entry *entry = g_new(Entry, 1);
-    *entry = (Entry){g_steal_pointer(&key), program};
-    g_queue_push_head(&programs->entries, entry);
+    built.key = g_steal_pointer(&key);
+    g_queue_push_head(&programs->entries, g_memdup2(&built, sizeof built));
     if (programs->entries.length > PROGRAMS_IN_MEMORY)
         free_entry(g_queue_pop_tail(&programs->entries));
     return program;

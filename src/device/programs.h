@@ -9,6 +9,12 @@ typedef struct SwtPrograms SwtPrograms;
 
 /* Without a `folder`, only the driver's own cache outlasts the process. */
 SwtPrograms *swt_programs_new(const SwtDevice *device, const char *folder);
+
+/* With a folder in the user's cache, which later processes read. Save the programs once their kernels have
+ * run, so that PoCL's binaries hold the machine code that it made for them. */
+SwtPrograms *swt_programs_new_lasting(const SwtDevice *device);
+void swt_programs_save(SwtPrograms *programs);
+
 void swt_programs_free(SwtPrograms *programs);
 
 /* The program, built only if no process has done so. The cache owns it; a kernel made from it keeps it alive.

@@ -92,6 +92,32 @@ static void test_uses_tuned_settings(void)
     g_assert_cmpstr(test_text(tuned, "trials.1.status"), ==, "ok");
     g_assert_cmpstr(test_text(test_run(0, "run logreg modules.csv --batch all --json")->json, "source"), ==,
                     "measured");
+    const char *spelt_out =
+        "run logreg modules.csv --batch 2000 --label FAULTY --positive true --iterations 150 --json";
+    g_assert_cmpstr(test_text(test_run(0, "%s", spelt_out)->json, "source"), ==, "measured");
+    g_assert_cmpstr(test_text(test_run(0, "%s --ignore release", spelt_out)->json, "source"), !=, "measured");
+}
+
+/* PoCL says when it builds from source. */
+static bool builds_kernels(void)
+{
+    g_setenv("POCL_DEBUG", "llvm", true);
+    const TestResult *result = test_run(0, "run logreg modules.csv --batch all --iterations 2 --verify");
+    g_unsetenv("POCL_DEBUG");
+    return strstr(result->messages, "all build options");
+}
+
+static void test_keeps_programs(void)
+{
+    write_modules();
+    g_autofree char *usual = g_strdup(g_get_user_cache_dir()), *own = g_canonicalize_filename("cache", NULL);
+    g_setenv("XDG_CACHE_HOME", own, true);
+    g_assert_true(builds_kernels());
+    g_assert_false(builds_kernels());
+    g_assert_true(g_spawn_command_line_sync("find cache/swarmtune -type f -exec truncate -s 999 {} +", NULL,
+                                            NULL, NULL, NULL));
+    g_assert_true(builds_kernels());
+    g_setenv("XDG_CACHE_HOME", usual, true);
 }
 
 int main(int count, char **words)
@@ -101,5 +127,6 @@ int main(int count, char **words)
     test_add("/logreg/command/scores-new-rows", test_scores_new_rows);
     test_add("/logreg/command/bad-usage", test_bad_usage);
     test_add("/logreg/command/uses-tuned-settings", test_uses_tuned_settings);
+    test_add("/logreg/command/keeps-programs", test_keeps_programs);
     return g_test_run();
 }

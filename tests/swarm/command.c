@@ -106,11 +106,15 @@ static void test_equal_jobs(void)
 /* Stored results may have the key of their settings' spelling. */
 static void test_results_keyed_by_spelling(void)
 {
-    const char *tune = "tune swarm --input rastrigin --set dimensions=2 --set generations=20 --budget 1 --json";
+    const char *tune =
+        "tune swarm --input rastrigin --set dimensions=2 --set generations=20 --budget 1 --json";
     test_run(0, "%s", tune);
     sqlite3 *database = NULL;
     g_assert_cmpint(sqlite3_open(g_getenv("SWARMTUNE_DB"), &database), ==, SQLITE_OK);
-    g_assert_cmpint(sqlite3_exec(database, "UPDATE subjects SET input_key = 'a5f66578aa495d8067c9f505219a9994'", NULL, NULL, NULL), ==, SQLITE_OK);
+    g_assert_cmpint(sqlite3_exec(database,
+                                 "UPDATE subjects SET input_key = 'a5f66578aa495d8067c9f505219a9994'", NULL,
+                                 NULL, NULL),
+                    ==, SQLITE_OK);
     sqlite3_close(database);
     assert_source("rastrigin", true);
     g_assert_cmpfloat(test_number(test_run(0, "%s", tune)->json, "measured"), ==, 0);
