@@ -5,6 +5,8 @@
 
 #include <math.h>
 
+enum { MOST_AWKWARD_POWERS = 20 };
+
 #define RUNNER_UP 1.001 /* a time that beats the winner's was luck, and counts as this much above it */
 
 typedef struct {
@@ -18,14 +20,14 @@ typedef struct {
 typedef struct {
     const SwtTrainingInput *input;
     size_t winner;
-    SwtValue *variables;
 } Lesson;
 
 typedef struct {
     const GArray *inputs; /* SwtTrainingInput */
     SwtRecipe recipe;
     GArray *configs, *lessons, *observations, *features;
-    GHashTable *numbers; /* of the configurations, plus 1, by key */
+    GPtrArray *variables; /* of the recipe: for each lesson, and then for each awkward size */
+    GHashTable *numbers;  /* of the configurations, plus 1, by key */
 } Course;
 
 const SwtStoredTrial *swt_trials_winner(const GArray *trials)
@@ -137,15 +139,36 @@ static void add_input(Course *course, const SwtTrainingInput *input)
     double *features = (double *)course->features->data + start;
     g_autoptr(cJSON) described = cJSON_Parse(input->features);
     swt_recipe_features(&course->recipe, described, features);
-    Lesson lesson = {input, config_number(course, winner->config),
-                     swt_recipe_bind(&course->recipe, features, &course->recipe.arena)};
+    Lesson lesson = {input, config_number(course, winner->config)};
     g_array_append_val(course->lessons, lesson);
+    g_ptr_array_add(course->variables, swt_recipe_bind(&course->recipe, features, &course->recipe.arena));
+}
+
+/* Variants of the newest input whose extent is an odd multiple of 1, 2, 4 and so on: along each axis, and
+ * along all. */
+static void imagine_awkward_sizes(Course *course)
+{
+    size_t count = swt_recipe_count(&course->recipe, SWT_STEP_INPUT),
+           axes = swt_recipe_size_count(&course->recipe);
+    for (size_t changed = 0; changed < axes + (axes > 1); changed++)
+        for (int power = 0; power < MOST_AWKWARD_POWERS; power++) {
+            g_autofree double *features = g_memdup2(course->features->data, count * sizeof *features);
+            bool is_new = false;
+            for (size_t axis = 0; axis < axes; axis++)
+                if ((axis == changed || changed == axes) && features[axis] >= ldexp(2, power)) {
+                    features[axis] = ldexp(2 * floor(ldexp(features[axis], -power - 1)) + 1, power);
+                    is_new = true;
+                }
+            if (is_new)
+                g_ptr_array_add(course->variables,
+                                swt_recipe_bind(&course->recipe, features, &course->recipe.arena));
+        }
 }
 
 static bool admits(void *context, size_t input, size_t config)
 {
     const Course *course = context;
-    SwtValue *variables = g_array_index(course->lessons, Lesson, input).variables;
+    SwtValue *variables = course->variables->pdata[input];
     return variables && swt_recipe_apply(&course->recipe, variables, config_at(course, config)->values, NULL);
 }
 
@@ -160,8 +183,10 @@ static SwtPredictor *train(Course *course, const char *default_config)
         for (size_t index = 0; config->values && index < width; index++) {
             SwtValue value = config->values[index];
             is_category[index] |= value.kind == SWT_VALUE_TEXT;
-            settings[number * width + index] =
-                value.kind == SWT_VALUE_TEXT ? g_str_hash(value.text) % 0xfffffd : swt_value_number(value);
+            settings[number * width + index] = g_str_equal(config->key, SWT_OWN_DEFAULTS) ? NAN
+                                               : value.kind == SWT_VALUE_TEXT
+                                                   ? g_str_hash(value.text) % 0xfffffd
+                                                   : swt_value_number(value);
         }
     }
     g_autofree uint32_t *groups = g_new(uint32_t, course->lessons->len);
@@ -173,6 +198,7 @@ static SwtPredictor *train(Course *course, const char *default_config)
             g_hash_table_insert(firsts, features, GUINT_TO_POINTER(input));
         groups[input] = GPOINTER_TO_UINT(g_hash_table_lookup(firsts, features));
     }
+    imagine_awkward_sizes(course);
     SwtExamples examples = {
         .input_count = course->lessons->len,
         .feature_count = swt_recipe_count(&course->recipe, SWT_STEP_INPUT),
@@ -188,6 +214,7 @@ static SwtPredictor *train(Course *course, const char *default_config)
         .default_config = GPOINTER_TO_SIZE(g_hash_table_lookup(course->numbers, swt_recipe_is_workload(&course->recipe) ? SWT_OWN_DEFAULTS : default_config ?: "")) - 1,
         .admits = admits,
         .context = course,
+        .awkward_count = course->variables->len - course->lessons->len,
     };
     return swt_predictor_train(&examples);
 }
@@ -249,6 +276,7 @@ static void clear_course(Course *course)
     GArray *arrays[] = {course->configs, course->lessons, course->observations, course->features};
     for (size_t index = 0; index < G_N_ELEMENTS(arrays); index++)
         g_array_unref(arrays[index]);
+    g_ptr_array_unref(course->variables);
     g_hash_table_unref(course->numbers);
     swt_recipe_clear(&course->recipe);
 }
@@ -268,6 +296,7 @@ bool swt_model_train(SwtDatabase *database, const SwtModelKey *key, bool stores,
         .lessons = g_array_new(false, false, sizeof(Lesson)),
         .observations = g_array_new(false, false, sizeof(SwtObservation)),
         .features = g_array_sized_new(false, false, sizeof(double), 1),
+        .variables = g_ptr_array_new(),
         .numbers = g_hash_table_new(g_str_hash, g_str_equal),
     };
     bool has_recipe = swt_recipe_parse(&course.recipe, set.recipe);

@@ -45,7 +45,9 @@ void swt_quality_print(const SwtQuality *quality, FILE *stream)
     fprintf(stream, "  Share of the best speed on held-out inputs, and weight in the blend:\n");
     fprintf(stream, "    %-14s %.3f\n    %-14s %.3f\n", "prediction", quality->blend, "best of three",
             quality->best_of_three);
-    for (SwtExpert expert = 0; expert < SWT_EXPERT_COUNT && !isnan(quality->experts[expert]); expert++) {
+    for (SwtExpert expert = 0; expert < SWT_EXPERT_COUNT; expert++) {
+        if (isnan(quality->experts[expert]))
+            continue;
         fprintf(stream, "    %-14s %.3f", swt_expert_names[expert], quality->experts[expert]);
         fprintf(stream, quality->weights[expert] > 0 ? "  %3.0f%%\n" : "\n", 100 * quality->weights[expert]);
     }

@@ -63,10 +63,7 @@ static bool read_row(SwtModel *model, const SwtModelRow *row)
     if (!swt_recipe_parse(&model->recipe, row->recipe))
         return false;
     model->feature_count = swt_recipe_count(&model->recipe, SWT_STEP_INPUT);
-    while (model->size_count < model->feature_count &&
-           strncmp(model->recipe.steps[model->size_count].name, SWT_SIZE_FEATURE, strlen(SWT_SIZE_FEATURE)) ==
-               0)
-        model->size_count++;
+    model->size_count = swt_recipe_size_count(&model->recipe);
     if (!read_configs(model, row->configs) || !read_inputs(model, row->inputs))
         return false;
     model->predictor =

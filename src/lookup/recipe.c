@@ -74,6 +74,15 @@ void swt_recipe_clear(SwtRecipe *recipe)
     *recipe = (SwtRecipe){0};
 }
 
+size_t swt_recipe_size_count(const SwtRecipe *recipe)
+{
+    size_t count = 0;
+    while (count < swt_recipe_count(recipe, SWT_STEP_INPUT) &&
+           strncmp(recipe->steps[count].name, SWT_SIZE_FEATURE, strlen(SWT_SIZE_FEATURE)) == 0)
+        count++;
+    return count;
+}
+
 SwtValue *swt_recipe_bind(const SwtRecipe *recipe, const double *features, SwtArena *arena)
 {
     SwtValue *variables =

@@ -54,6 +54,9 @@ static inline bool swt_recipe_is_workload(const SwtRecipe *recipe)
     return swt_recipe_count(recipe, SWT_STEP_KERNEL) == 0;
 }
 
+/* The first features are the ProblemSize. */
+size_t swt_recipe_size_count(const SwtRecipe *recipe);
+
 /* Reads a JSON array of scalars and such arrays into `arena`. */
 bool swt_list_parse(const char *text, SwtArena *arena, SwtValue *list);
 

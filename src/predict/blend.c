@@ -72,19 +72,18 @@ static Blend shift(Blend blend, SwtExpert expert, float share)
  */
 static Blend choose(const SwtValidation *validation, size_t skipped)
 {
-    static const Blend few = {{[SWT_EXPERT_NEAREST_2] = 0.5F, [SWT_EXPERT_NEAREST_5] = 0.5F}};
+    static const Blend few = {{[SWT_EXPERT_PROCESS] = 1}};
     static const Blend many = {{[SWT_EXPERT_NETWORK] = 0.5F, [SWT_EXPERT_FOREST] = 0.5F}};
     const SwtPredictor *predictor = validation->predictor;
-    Blend blend = predictor->header->is_rich ? many : few;
+    Blend blend = predictor->header->has_process ? few : many;
     double best_gain = predictor->header->fold_count;
     for (size_t round = 0; round < MOST_ROUNDS && best_gain > 0; round++) {
         for (size_t input = 0; input < predictor->header->input_count; input++)
             validation->speeds[input] = judge(validation, &blend, input, 1).speed;
         Blend start = blend;
         best_gain = 0;
-        for (SwtExpert expert = 0; expert < SWT_EXPERT_COUNT && swt_expert_exists(predictor, expert);
-             expert++)
-            for (int quarters = 1; quarters <= 4; quarters *= 2) {
+        for (SwtExpert expert = 0; expert < SWT_EXPERT_COUNT; expert++)
+            for (int quarters = 1; quarters <= 4 && swt_expert_exists(predictor, expert); quarters *= 2) {
                 Blend shifted = shift(start, expert, (float)quarters / 4);
                 double gain = sure_gain(validation, &shifted, skipped, validation->speeds);
                 blend = gain > best_gain ? shifted : blend;

@@ -3,10 +3,13 @@
 #include <math.h>
 #include <stdlib.h>
 
+enum { KEPT_FOR_AWKWARD = 4 };
+
 #define ORDER(left, right) (((left) > (right)) - ((left) < (right)))
 
 /* How far below its estimate an unmeasured speed is put, in standard deviations: searches try good ones. */
 #define CAUTION 0.3F
+#define LEAST_VARIANCE 1e-6F
 #define MOST_ESTIMATE 0.98F /* below the measured best */
 
 typedef struct {
@@ -68,6 +71,23 @@ static void sort_results(SwtEvidence *evidence, size_t *ends)
                                                     evidence->results + evidence->starts[input]);
 }
 
+/* The fastest configurations often all have large tiles, which fit no awkward size. */
+static void promote_for_awkward_inputs(const SwtExamples *examples, Standing *standings)
+{
+    for (size_t input = examples->input_count; input < examples->input_count + examples->awkward_count;
+         input++) {
+        size_t kept = 0;
+        for (Standing *each = standings; each < standings + examples->config_count &&
+                                         each->best_place != SIZE_MAX && kept < KEPT_FOR_AWKWARD;
+             each++)
+            if (examples->admits(examples->context, input, each->config)) {
+                each->best_place = swt_least(each->best_place, 2); /* after the winners */
+                kept++;
+            }
+    }
+    qsort(standings, examples->config_count, sizeof *standings, compare_standings);
+}
+
 /* Every input's winner, then every runner-up, and so on. */
 static void choose_candidates(SwtEvidence *evidence, Standing *standings)
 {
@@ -85,6 +105,8 @@ static void choose_candidates(SwtEvidence *evidence, Standing *standings)
         standing->total_speed += swt_result_speed(evidence, result);
     }
     qsort(standings, examples->config_count, sizeof *standings, compare_standings);
+    if (examples->config_count > SWT_MOST_CANDIDATES)
+        promote_for_awkward_inputs(examples, standings);
     size_t count = 0;
     while (count < swt_least(examples->config_count, SWT_MOST_CANDIDATES) &&
            standings[count].best_place != SIZE_MAX)
@@ -95,6 +117,19 @@ static void choose_candidates(SwtEvidence *evidence, Standing *standings)
     evidence->candidate_count = count;
 }
 
+/* One imagined result of half the speed keeps a lone winner from vouching for everything. */
+static void summarise(SwtEvidence *evidence, size_t input)
+{
+    float sum = 0.5F, squares = 0.25F, count = 1;
+    for (size_t index = evidence->starts[input]; index < evidence->starts[input + 1]; index++, count++) {
+        float speed = swt_result_speed(evidence, &evidence->results[index]);
+        sum += speed;
+        squares += speed * speed;
+    }
+    evidence->means[input] = sum / count;
+    evidence->deviations[input] = sqrtf(fmaxf((squares - sum * sum / count) / count, LEAST_VARIANCE));
+}
+
 /* `candidates` is zeroed, and has room for each configuration. */
 static void enter_results(SwtEvidence *evidence, uint32_t *candidates)
 {
@@ -102,6 +137,7 @@ static void enter_results(SwtEvidence *evidence, uint32_t *candidates)
     for (size_t candidate = 0; candidate < width; candidate++)
         candidates[evidence->configs[candidate]] = candidate + 1;
     for (size_t input = 0; input < evidence->examples->input_count; input++) {
+        summarise(evidence, input);
         for (size_t candidate = 0; candidate < width; candidate++)
             evidence->doubts[input * width + candidate] = 1;
         for (size_t index = evidence->starts[input]; index < evidence->starts[input + 1]; index++) {
@@ -133,7 +169,7 @@ bool swt_evidence_gather(SwtEvidence *evidence, const SwtExamples *examples, Swt
     sort_results(evidence, ends);
     choose_candidates(evidence, standings);
     enter_results(evidence, candidates);
-    return swt_evidence_estimate(evidence, scratch);
+    return true;
 }
 
 void swt_evidence_pool(const SwtEvidence *evidence, const SwtFold *fold, SwtPredictor *predictor)
@@ -154,6 +190,7 @@ void swt_evidence_pool(const SwtEvidence *evidence, const SwtFold *fold, SwtPred
             float caution = CAUTION * sqrtf(doubt) * evidence->deviations[*input];
             speeds[candidate] =
                 doubt > 0 ? swt_clamp(own + lent - caution, SWT_LEAST_SPEED, MOST_ESTIMATE) : own;
+            *swt_unmeasured_word(predictor, *input, candidate) |= (uint32_t)(doubt > 0) << candidate % 32;
         }
         swt_add_scaled(predictor->mean_speeds, speeds, 1 / (float)fold->count, predictor->width);
     }

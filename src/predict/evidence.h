@@ -17,11 +17,8 @@ typedef struct {
     float *means, *deviations; /* by input */
 } SwtEvidence;
 
-/* All memory is the scratch's. */
+/* Leaves the unmeasured speeds to swt_process_estimate. All memory is the scratch's. */
 bool swt_evidence_gather(SwtEvidence *evidence, const SwtExamples *examples, SwtScratch *scratch);
-
-/* Estimates the speeds that were not measured. Part of gathering. */
-bool swt_evidence_estimate(SwtEvidence *evidence, SwtScratch *scratch);
 
 /* Writes the predictor's speeds for the fold's inputs, which lend each other what they know. */
 void swt_evidence_pool(const SwtEvidence *evidence, const SwtFold *fold, SwtPredictor *predictor);

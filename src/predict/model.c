@@ -1,12 +1,16 @@
 /* Laying out, storing and loading a predictor. */
 #include "predict/model.h"
 
+#include <math.h>
 #include <stdlib.h>
 
-enum { FORMAT = 0x53575001, MOST_CELLS = 1 << 30 };
+enum { FIRST_FORMAT = 0x53575001, FORMAT, MOST_CELLS = 1 << 30 };
 
-const char *const swt_expert_names[SWT_EXPERT_COUNT] = {
-    "fixed", "nearest", "knn_2", "knn_3", "knn_5", "knn_8", "softmax", "firm_softmax", "network", "forest"};
+#define UNMEASURED_SHARE 1e-3F
+
+const char *const swt_expert_names[SWT_EXPERT_COUNT] = {"fixed",   "nearest", "knn_2",   "knn_3",
+                                                        "knn_5",   "knn_8",   "softmax", "firm_softmax",
+                                                        "network", "forest",  "gaussian"};
 
 static void *place(SwtPredictor *predictor, char *block, size_t count, size_t size)
 {
@@ -36,6 +40,11 @@ static void lay_out(SwtPredictor *predictor, char *block)
                   sizeof(float));
     predictor->nodes = place(predictor, block, trees * inputs, sizeof(SwtNode));
     predictor->leaves = place(predictor, block, trees * inputs, sizeof(uint32_t));
+    predictor->unmeasured = place(predictor, block, inputs, SWT_MOST_CANDIDATES / 8);
+    size_t process_float = header->has_process ? sizeof(float) : 0;
+    predictor->feature_weights = place(predictor, block, header->feature_count, process_float);
+    predictor->shared_speeds = place(predictor, block, predictor->width, process_float);
+    predictor->effects = place(predictor, block, inputs * predictor->width, process_float);
 }
 
 static size_t size_for(SwtHeader header)
@@ -67,21 +76,39 @@ const void *swt_predictor_bytes(const SwtPredictor *predictor, size_t *size)
     return predictor->header;
 }
 
+/* The first format lacks the process's three fields. Returns how many bytes were read. */
+static size_t read_first_header(const char *bytes, SwtHeader *header)
+{
+    static const size_t gaps[] = {offsetof(SwtHeader, quality.experts[SWT_EXPERT_PROCESS]),
+                                  offsetof(SwtHeader, quality.weights[SWT_EXPERT_PROCESS]),
+                                  offsetof(SwtHeader, has_process)};
+    *header = (SwtHeader){.quality.experts[SWT_EXPERT_PROCESS] = NAN};
+    size_t read = 0;
+    for (size_t gap = 0, start = 0; gap < sizeof gaps / sizeof *gaps; start = gaps[gap++] + sizeof(float)) {
+        memcpy((char *)header + start, bytes + read, gaps[gap] - start);
+        read += gaps[gap] - start;
+    }
+    return read;
+}
+
 SwtPredictor *swt_predictor_load(const void *bytes, size_t size, size_t input_count, size_t feature_count)
 {
     SwtHeader header;
     if (size < sizeof header)
         return NULL;
     memcpy(&header, bytes, sizeof header);
-    if (header.format != FORMAT || header.feature_count != feature_count ||
+    bool is_first = header.format == FIRST_FORMAT; /* whose body ends before `unmeasured` */
+    size_t start = is_first ? read_first_header(bytes, &header) : sizeof header;
+    size_t lacking = sizeof header - start + (is_first ? input_count * SWT_MOST_CANDIDATES / 8 : 0);
+    if ((header.format != FORMAT && !is_first) || header.feature_count != feature_count ||
         header.input_count != input_count || input_count == 0 ||
         (uint64_t)header.input_count * (feature_count + 1) > MOST_CELLS ||
         header.candidate_count > SWT_MOST_CANDIDATES || header.fold_count > SWT_MOST_FOLDS ||
-        size != size_for(header))
+        size + lacking != size_for(header))
         return NULL;
     SwtPredictor *predictor = swt_predictor_new(&header);
     if (predictor)
-        memcpy(predictor->header, bytes, size);
+        memcpy(predictor->header + 1, (const char *)bytes + start, size - start);
     if (predictor && (!header.is_rich || swt_forest_is_sound(predictor)))
         return predictor;
     free(predictor);
@@ -111,5 +138,6 @@ size_t swt_predictor_config(const SwtPredictor *predictor, size_t candidate)
 
 float swt_predictor_speed(const SwtPredictor *predictor, size_t input, size_t candidate)
 {
-    return predictor->speeds[input * predictor->width + candidate];
+    bool is_unmeasured = *swt_unmeasured_word(predictor, input, candidate) >> candidate % 32 & 1;
+    return predictor->speeds[input * predictor->width + candidate] * (is_unmeasured ? UNMEASURED_SHARE : 1);
 }

@@ -8,6 +8,7 @@
 #include "predict/predictor.h"
 
 enum { SWT_TREES_PER_FOLD = 20, SWT_NETWORK_KINDS = 3, SWT_MOST_FOLDS = 8 };
+enum { SWT_FEW_INPUTS = 64 }; /* the most for the process */
 
 typedef struct {
     uint32_t format, input_count, feature_count, candidate_count, fold_count;
@@ -15,6 +16,7 @@ typedef struct {
     SwtQuality quality;
     float usual_distance;                         /* few held-out inputs lay further from their nearest */
     float mean_promise, mean_speed, slope, trust; /* turn a guess's promise into its confidence */
+    uint32_t has_process;
 } SwtHeader;
 
 /* A feature becomes (asinh(value / unit) - mean) / deviation, after clamping to what was seen. */
@@ -48,13 +50,23 @@ struct SwtPredictor {
     float *networks[SWT_NETWORK_KINDS]; /* by expert from SWT_EXPERT_SOFTMAX on, and by fold */
     SwtNode *nodes;                     /* by tree, room for `input_count` */
     uint32_t *leaves;                   /* the same */
+    uint32_t *unmeasured;               /* by input: a bit for each candidate */
+    float *feature_weights;             /* the process's; see swt_process_store */
+    float *shared_speeds, *effects;     /* by candidate; by input and candidate */
 };
+
+static inline uint32_t *swt_unmeasured_word(const SwtPredictor *predictor, size_t input, size_t candidate)
+{
+    return predictor->unmeasured + (input * SWT_MOST_CANDIDATES + candidate) / 32;
+}
 
 /* A zeroed predictor with the counts of `header`. */
 SwtPredictor *swt_predictor_new(const SwtHeader *header);
 
 static inline bool swt_expert_exists(const SwtPredictor *predictor, SwtExpert expert)
 {
+    if (expert == SWT_EXPERT_PROCESS)
+        return predictor->header->has_process;
     return expert < SWT_EXPERT_SOFTMAX ||
            (expert < SWT_EXPERT_NETWORK ? predictor->header->fold_count > 0 : predictor->header->is_rich);
 }
@@ -92,6 +104,10 @@ typedef struct {
     uint32_t inputs[SWT_NEIGHBOURS]; /* nearest first */
     float distances[SWT_NEIGHBOURS];
 } SwtNeighbours;
+
+/* Of a point and an input: from 0 to 1. */
+float swt_input_likeness(const SwtPredictor *predictor, const float *weights, const float *point,
+                         size_t input);
 
 /* Without a `fold`, these use all inputs and all folds' models. */
 SwtNeighbours swt_neighbours_find(const SwtPredictor *predictor, const SwtFold *fold, const float *point);

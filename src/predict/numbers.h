@@ -43,6 +43,9 @@ void swt_add_product(float *sums, const SwtMatrix *left, const float *right, siz
 void swt_add_scaled(float *sums, const float *row, float factor, size_t width);
 float swt_squared_distance(const float *left, const float *right, size_t width);
 
+/* For rows without padding. */
+float swt_dot(const float *left, const float *right, size_t count);
+
 /* SplitMix64. */
 static inline uint64_t swt_draw(uint64_t *state)
 {

@@ -17,13 +17,15 @@ typedef struct {
     size_t input_count, feature_count, config_count, parameter_count, observation_count;
     const double *features;             /* a row for each input; NAN where unknown */
     const uint32_t *groups;             /* by input, below `input_count`: validation keeps a group together */
-    const double *settings;             /* a row for each configuration */
+    const double *settings;             /* a row for each configuration; NAN is unlike every value */
     const bool *is_category;            /* by parameter: its settings are codes without an order */
     const SwtObservation *observations; /* in any order, with repeats; every input has a success */
     const bool *is_barred;              /* NULL, or by configuration: learnt from, but never predicted */
     size_t default_config;              /* stays a candidate however slow it is; or SIZE_MAX */
     bool (*admits)(void *context, size_t input, size_t config); /* the constraints; NULL for none */
     void *context;
+    size_t awkward_count; /* imagined inputs after the real ones, which only `admits` knows: each keeps
+                             candidates */
 } SwtExamples;
 
 /* The models that a predictor blends. */
@@ -38,12 +40,13 @@ typedef enum {
     SWT_EXPERT_FIRM_SOFTMAX, /* with a stronger penalty on its weights */
     SWT_EXPERT_NETWORK,      /* softmax regression on two hidden layers */
     SWT_EXPERT_FOREST,       /* extremely randomised trees */
+    SWT_EXPERT_PROCESS,      /* a Gaussian process over configurations and inputs together */
     SWT_EXPERT_COUNT,
 } SwtExpert;
 
 extern const char *const swt_expert_names[SWT_EXPERT_COUNT];
 
-/* Mean speeds on held-out inputs; NAN with a single group, and for an expert that had too few to be trained.
+/* Mean speeds on held-out inputs; NAN with a single group, and for an expert that had too few or too many.
  */
 typedef struct {
     float blend, best_of_three, experts[SWT_EXPERT_COUNT];
@@ -71,7 +74,8 @@ void swt_predictor_choose_expert(SwtPredictor *predictor, SwtExpert expert);
 size_t swt_predictor_candidate_count(const SwtPredictor *predictor);
 size_t swt_predictor_config(const SwtPredictor *predictor, size_t candidate);
 
-/* Measured or estimated, on one of the examples' inputs. */
+/* On one of the examples' inputs. Where it was not measured there, a small part of its estimate: so it ranks
+ * after all that were. */
 float swt_predictor_speed(const SwtPredictor *predictor, size_t input, size_t candidate);
 
 typedef struct {

@@ -43,6 +43,25 @@ static void add_neighbours(const SwtPredictor *predictor, const SwtNeighbours *n
                        weight * shares[index] / sum, predictor->width);
 }
 
+float swt_input_likeness(const SwtPredictor *predictor, const float *weights, const float *point,
+                         size_t input)
+{
+    const float *other = predictor->points + input * predictor->depth;
+    float distance = 0;
+    for (size_t feature = 0; feature < predictor->header->feature_count; feature++)
+        distance += weights[feature] * (point[feature] - other[feature]) * (point[feature] - other[feature]);
+    return expf(-distance);
+}
+
+static void add_process(const SwtPredictor *predictor, const float *point, float weight, float *speeds)
+{
+    swt_add_scaled(speeds, predictor->shared_speeds, weight, predictor->width);
+    for (size_t input = 0; input < predictor->header->input_count; input++)
+        swt_add_scaled(speeds, predictor->effects + input * predictor->width,
+                       weight * swt_input_likeness(predictor, predictor->feature_weights, point, input),
+                       predictor->width);
+}
+
 void swt_expert_add(const SwtPredictor *predictor, SwtExpert expert, const SwtFold *fold, const float *point,
                     const SwtNeighbours *neighbours, float weight, float *speeds)
 {
@@ -50,6 +69,11 @@ void swt_expert_add(const SwtPredictor *predictor, SwtExpert expert, const SwtFo
     size_t first = fold ? fold->index : 0, folds = fold ? 1 : predictor->header->fold_count;
     if (expert == SWT_EXPERT_FIXED)
         swt_add_scaled(speeds, predictor->mean_speeds, weight, predictor->width);
+    else if (expert == SWT_EXPERT_NEAREST)
+        for (size_t candidate = 0; candidate < predictor->header->candidate_count; candidate++)
+            speeds[candidate] += weight * swt_predictor_speed(predictor, neighbours->inputs[0], candidate);
+    else if (expert == SWT_EXPERT_PROCESS)
+        add_process(predictor, point, weight, speeds);
     else if (expert < SWT_EXPERT_SOFTMAX)
         add_neighbours(predictor, neighbours, swt_least(counts[expert], neighbours->count), weight, speeds);
     else if (expert == SWT_EXPERT_FOREST)

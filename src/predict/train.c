@@ -1,5 +1,6 @@
 /* Training: each fold's experts learn without its inputs, and then answer for them. */
 #include "predict/blend.h"
+#include "predict/process.h"
 
 enum { RICH_FOLDS = 5 };
 
@@ -32,9 +33,10 @@ static void answer(SwtValidation *validation, const SwtFold *fold, const bool *i
     const float *point = predictor->points + input * predictor->depth;
     SwtNeighbours neighbours = swt_neighbours_find(predictor, fold, point);
     validation->distances[input] = neighbours.distances[0];
-    for (SwtExpert expert = 0; expert < SWT_EXPERT_COUNT && swt_expert_exists(predictor, expert); expert++)
-        swt_expert_add(predictor, expert, fold, point, &neighbours, 1,
-                       swt_validation_answer(validation, input, expert));
+    for (SwtExpert expert = 0; expert < SWT_EXPERT_COUNT; expert++)
+        if (swt_expert_exists(predictor, expert))
+            swt_expert_add(predictor, expert, fold, point, &neighbours, 1,
+                           swt_validation_answer(validation, input, expert));
     for (size_t candidate = 0; candidate < predictor->header->candidate_count; candidate++) {
         if (is_known[candidate] &&
             predictor->speeds[neighbours.inputs[0] * predictor->width + candidate] > 0 &&
@@ -50,7 +52,7 @@ static bool train_fold(SwtValidation *validation, const SwtFold *fold)
     SwtPredictor *predictor = validation->predictor;
     const SwtEvidence *evidence = validation->evidence;
     for (SwtExpert expert = SWT_EXPERT_SOFTMAX;
-         expert < SWT_EXPERT_COUNT && swt_expert_exists(predictor, expert); expert++)
+         expert <= SWT_EXPERT_FOREST && swt_expert_exists(predictor, expert); expert++)
         if (!(expert == SWT_EXPERT_FOREST ? swt_forest_train(predictor, fold)
                                           : swt_network_train(predictor, expert, fold)))
             return false;
@@ -66,7 +68,7 @@ static bool train_fold(SwtValidation *validation, const SwtFold *fold)
 }
 
 /* The round after the last fold holds nothing out, and leaves the speeds that the predictor keeps. */
-static bool train_folds(SwtValidation *validation, SwtScratch *scratch)
+static bool train_folds(SwtValidation *validation, SwtProcess *process, SwtScratch *scratch)
 {
     SwtPredictor *predictor = validation->predictor;
     size_t count = predictor->header->input_count, folds = predictor->header->fold_count;
@@ -80,10 +82,32 @@ static bool train_folds(SwtValidation *validation, SwtScratch *scratch)
             if (fold.index == folds || validation->folds[input] != fold.index)
                 inputs[fold.count++] = input;
         swt_evidence_pool(validation->evidence, &fold, predictor);
+        if (predictor->header->has_process) {
+            swt_process_learn(process, fold);
+            swt_process_store(process, predictor);
+        }
         if (fold.index < folds && !train_fold(validation, &fold))
             return false;
     }
     return !scratch->failed;
+}
+
+static bool train_experts(SwtValidation *validation, SwtEvidence *evidence, SwtScratch *scratch)
+{
+    SwtPredictor *predictor = validation->predictor;
+    memcpy(predictor->configs, evidence->configs, evidence->candidate_count * sizeof *predictor->configs);
+    if (!swt_scaling_fit(predictor, evidence->examples->features))
+        return false;
+    uint32_t inputs[SWT_FEW_INPUTS];
+    for (uint32_t input = 0; input < SWT_FEW_INPUTS; input++)
+        inputs[input] = input;
+    SwtProcess *process = swt_process_new(evidence, predictor, scratch);
+    if (!process ||
+        (predictor->header->has_process &&
+         !swt_process_fit(process, (SwtFold){inputs, predictor->header->input_count, 0}, scratch)))
+        return false;
+    swt_process_estimate(process, evidence);
+    return train_folds(validation, process, scratch);
 }
 
 SwtPredictor *swt_predictor_train(const SwtExamples *examples)
@@ -91,7 +115,9 @@ SwtPredictor *swt_predictor_train(const SwtExamples *examples)
     SwtScratch scratch = {0};
     SwtEvidence evidence;
     SwtValidation validation = {.evidence = &evidence};
-    SwtHeader header = {.input_count = examples->input_count, .feature_count = examples->feature_count};
+    SwtHeader header = {.input_count = examples->input_count,
+                        .feature_count = examples->feature_count,
+                        .has_process = examples->input_count <= SWT_FEW_INPUTS};
     SWT_TAKE(&scratch, validation.folds, examples->input_count);
     deal_folds(examples, &header, validation.folds, &scratch);
     if (swt_evidence_gather(&evidence, examples, &scratch)) {
@@ -99,9 +125,7 @@ SwtPredictor *swt_predictor_train(const SwtExamples *examples)
         validation.predictor = swt_predictor_new(&header);
     }
     SwtPredictor *predictor = validation.predictor;
-    if (predictor)
-        memcpy(predictor->configs, evidence.configs, evidence.candidate_count * sizeof *predictor->configs);
-    if (predictor && swt_scaling_fit(predictor, examples->features) && train_folds(&validation, &scratch)) {
+    if (predictor && train_experts(&validation, &evidence, &scratch)) {
         swt_blend_choose(&validation);
     } else {
         swt_predictor_free(predictor);

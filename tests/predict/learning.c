@@ -1,7 +1,7 @@
 /* The predictor on made-up inputs whose best configuration is known. */
 #include "predict/predictor.h"
+#include "tests/support/command.h"
 
-#include <glib.h>
 #include <math.h>
 
 enum { SIDE = 6, CONFIGS = SIDE * SIDE, FEATURES = 4, MOST_INPUTS = 240, TRIES = 200 };
@@ -110,6 +110,50 @@ static void test_groups_stay_together(void)
     g_assert_cmpfloat(swt_predictor_quality(predictor)->blend, <, 0.5);
 }
 
+/* Each input tried its own few configurations, and timed them badly. */
+static void test_few_noisy_inputs(void)
+{
+    g_autoptr(GRand) random = g_rand_new_with_seed(4);
+    double losses[2] = {0};
+    for (int round = 0; round < 20; round++) {
+        g_autofree World *world = make_world(random, 6, 0.3);
+        static const double usual[FEATURES] = {6, 11};
+        for (size_t index = 0; index < world->examples.observation_count; index++)
+            world->observations[index].time =
+                time_of(usual, world->observations[index].config) * g_rand_double_range(random, 1, 1.6);
+        g_autoptr(SwtPredictor) predictor = swt_predictor_train(&world->examples);
+        double features[FEATURES];
+        draw_features(random, features);
+        for (size_t kind = 0; kind < 2; kind++) {
+            SwtRanking ranking;
+            g_assert_true(swt_predictor_rank(predictor, features, &ranking));
+            losses[kind] +=
+                1 - speed_of(usual, swt_predictor_config(predictor, ranking.guesses[0].candidate));
+            swt_predictor_choose_expert(predictor, SWT_EXPERT_NEAREST);
+        }
+    }
+    g_assert_cmpfloat(losses[0], <, losses[1] / 2);
+}
+
+static bool admits_only_slowest(G_GNUC_UNUSED void *context, size_t input, size_t config)
+{
+    return input == 0 || config == 2 * SWT_MOST_CANDIDATES - 1;
+}
+
+static void test_awkward_inputs_keep_candidates(void)
+{
+    enum { COUNT = 2 * SWT_MOST_CANDIDATES };
+    SwtObservation observations[COUNT];
+    double settings[COUNT];
+    for (uint32_t config = 0; config < COUNT; config++)
+        observations[config] = (SwtObservation){0, config, settings[config] = config + 1};
+    g_autoptr(SwtPredictor) predictor = swt_predictor_train(
+        &(SwtExamples){1, 0, COUNT, 1, COUNT, NULL, (uint32_t[]){0}, settings, (bool[]){false}, observations,
+                       .default_config = SIZE_MAX, .admits = admits_only_slowest, .awkward_count = 1});
+    g_assert_cmpuint(swt_predictor_config(predictor, 0), ==, 0);
+    g_assert_cmpuint(swt_predictor_config(predictor, SWT_MOST_CANDIDATES - 1), ==, COUNT - 1);
+}
+
 static void test_odd_examples(void)
 {
     g_autoptr(GRand) random = g_rand_new_with_seed(2);
@@ -159,12 +203,39 @@ static void test_storing(void)
     }
 }
 
+/* The file holds two inputs, of the sizes 10 and 1000, with the times 1, 2, 1.25 and 4, 2, 2.5. */
+static void test_first_format(void)
+{
+    if (G_BYTE_ORDER != G_LITTLE_ENDIAN)
+        return g_test_skip("the file is little-endian");
+    g_autofree char *bytes = NULL;
+    size_t size = 0;
+    g_assert_true(
+        g_file_get_contents(test_source_path("tests/predict/first-format.model"), &bytes, &size, NULL));
+    g_assert_null(swt_predictor_load(bytes, size - 1, 2, 1));
+    g_autoptr(SwtPredictor) predictor = swt_predictor_load(bytes, size, 2, 1);
+    SwtRanking ranking;
+    g_assert_true(predictor && swt_predictor_rank(predictor, (double[]){700}, &ranking) &&
+                  ranking.count == 3);
+    static const SwtGuess expected[] = {
+        {1, 0.961063F, 0.384162F}, {2, 0.8F, 0.249962F}, {0, 0.538937F, 0.032443F}};
+    for (size_t place = 0; place < G_N_ELEMENTS(expected); place++) {
+        g_assert_cmpuint(ranking.guesses[place].candidate, ==, expected[place].candidate);
+        g_assert_cmpfloat_with_epsilon(ranking.guesses[place].score, expected[place].score, 1e-5);
+        g_assert_cmpfloat_with_epsilon(ranking.guesses[place].confidence, expected[place].confidence, 1e-5);
+    }
+    g_assert_true(isnan(swt_predictor_quality(predictor)->experts[SWT_EXPERT_PROCESS]));
+}
+
 int main(int count, char **words)
 {
-    g_test_init(&count, &words, NULL);
+    test_init(&count, &words);
     g_test_add_func("/learning/quality", test_quality);
     g_test_add_func("/learning/groups-stay-together", test_groups_stay_together);
+    g_test_add_func("/learning/few-noisy-inputs", test_few_noisy_inputs);
+    g_test_add_func("/learning/awkward-inputs-keep-candidates", test_awkward_inputs_keep_candidates);
     g_test_add_func("/learning/odd-examples", test_odd_examples);
     g_test_add_func("/learning/storing", test_storing);
+    g_test_add_func("/learning/first-format", test_first_format);
     return g_test_run();
 }
