@@ -47,6 +47,8 @@ include src/tune/local.mk
 include features/local.mk
 include src/application/local.mk
 include src/slops/local.mk
+include src/layer/local.mk
+include src/intercept/local.mk
 include src/cli/local.mk
 include tests/local.mk
 

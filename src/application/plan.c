@@ -114,13 +114,16 @@ static void clear_launch(gpointer data)
 /* Of launches that differ only in their data, the longest decides. */
 static void add_launch(const Judge *judge, const SwtEvidence *evidence, GArray *launches)
 {
-    SwtPlannedLaunch launch = {.dimensions = evidence->dimensions, .time_ms = evidence->original->time_ms};
+    SwtPlannedLaunch launch = {.dimensions = evidence->dimensions,
+                               .time_ms = evidence->original->time_ms,
+                               .has_aliases = evidence->has_aliases};
     memcpy(launch.global, evidence->global, sizeof launch.global);
     memcpy(launch.local, evidence->original->local, sizeof launch.local);
     for (guint index = 0; index < launches->len; index++) {
         const SwtPlannedLaunch *other = &g_array_index(launches, SwtPlannedLaunch, index);
         if (memcmp(other->global, launch.global, sizeof launch.global) != 0 ||
-            memcmp(other->local, launch.local, sizeof launch.local) != 0)
+            memcmp(other->local, launch.local, sizeof launch.local) != 0 ||
+            other->has_aliases != launch.has_aliases)
             continue;
         if (other->time_ms * SEARCHED_GAIN >= launch.time_ms)
             return;

@@ -25,6 +25,7 @@ typedef struct {
     unsigned dimensions;
     size_t global[3], local[3]; /* the application's */
     double time_ms;             /* with those */
+    bool has_aliases;           /* its arguments overlapped */
     GArray *settings;           /* SwtPlannedSetting, the best first; only clear gains, so it may be empty */
 } SwtPlannedLaunch;
 

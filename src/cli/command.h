@@ -12,11 +12,12 @@ typedef void SwtOptionVisitor(const SwtCommand *command, const GOptionEntry *opt
 
 typedef struct {
     const SwtCommand *command;
-    char **words;              /* the command line from the command's name on */
-    char **operands;           /* after swt_command_parse: NULL-terminated */
-    char *database_path;       /* --db, or NULL */
-    gboolean wants_json;       /* --json */
-    cJSON *json;               /* printed when the command returns, if `wants_json`; a failure adds "error" */
+    char **words;        /* the command line from the command's name on */
+    char **operands;     /* after swt_command_parse: NULL-terminated */
+    char *database_path; /* --db, or NULL */
+    gboolean wants_json; /* --json */
+    cJSON *json;         /* printed when the command returns, if `wants_json`; a failure adds "error" */
+    int child_status;    /* waitpid's, of a user's program; unless it is 0, the command ends the same way */
     SwtOptionVisitor *visitor; /* only for swt_command_visit_options */
     void *visitor_data;
 } SwtInvocation;

@@ -1,9 +1,10 @@
 bin_PROGRAMS = swarmtune
 swarmtune_SOURCES = src/cli/main.c src/cli/command.c src/cli/command.h
-swarmtune_LDADD = libslops.a libapplication.a libfeatures.a libtune.a libadvice.a libmodels.a libeval.a libworker.a $(KERNEL_ARCHIVES) libworkload.a libdevice.a \
+swarmtune_LDADD = libintercept.a libslops.a libapplication.a libfeatures.a libtune.a libadvice.a libmodels.a libeval.a libworker.a $(KERNEL_ARCHIVES) libworkload.a libdevice.a \
 	$(EXCHANGE_ARCHIVES) $(REPORT_ARCHIVES) $(DB_ARCHIVES) $(TABLE_ARCHIVES) $(SEARCH_ARCHIVES) \
 	$(PROBLEM_ARCHIVES) $(SPACE_ARCHIVES) libio.a libpredict.a libmodel.a $(EXPR_ARCHIVES) $(OPENCL_LIBS)
 include src/cli/help.mk
+swarmtune_SOURCES += src/cli/apply.c src/cli/capture.c
 swarmtune_SOURCES += src/cli/results.c src/cli/results.h src/cli/best.c src/cli/list.c src/cli/show.c
 swarmtune_SOURCES += src/cli/compare.c src/cli/sql.c src/cli/remove.c
 swarmtune_SOURCES += src/cli/report.c src/cli/import.c src/cli/export.c

@@ -3,6 +3,7 @@
 #include "cli/completion.h"
 #include "cli/manual.h"
 #include "expr/suggest.h"
+#include "intercept/run.h"
 #include "worker/message.h"
 #include "worker/worker.h"
 
@@ -20,6 +21,9 @@
     X(tune) \
     X(measure) \
     X(space) \
+    /* Applications */ \
+    X(capture) \
+    X(apply) \
     /* Settings without tuning */ \
     X(predict) \
     X(train) \
@@ -88,7 +92,7 @@ static int run_command(const SwtCommand *command, char **words)
         swt_command_note("standard output: %s", g_strerror(errno));
         return EXIT_NO_ANSWER;
     }
-    return exit_status(error);
+    return invocation.child_status ? swt_imitate_status(invocation.child_status) : exit_status(error);
 }
 
 /* GLib ends the program when memory runs out. Committed results are safe, so that needs no core dump. */

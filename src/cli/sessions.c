@@ -84,17 +84,23 @@ SwtChoice *swt_config_option(const SwtProblem *problem, const char *text, GError
     return NULL;
 }
 
-static bool read_options(const SwtSessionWords *words, SwtSessionOptions *options, GError **error)
+bool swt_flags_option(const char *text, SwtFlagLevel *level, GError **error)
 {
     static const char *const levels[] = {"none", "safe", "fast"};
-    size_t level = 0;
-    while (level < G_N_ELEMENTS(levels) && !g_str_equal(levels[level], words->flags ?: "safe"))
-        level++;
-    if (level == G_N_ELEMENTS(levels))
-        return swt_fail(error, SWT_ERROR_INPUT, "--flags takes none, safe or fast, not '%s'", words->flags);
+    for (*level = 0; *level < G_N_ELEMENTS(levels); ++*level)
+        if (g_str_equal(levels[*level], text ?: "safe"))
+            return true;
+    return swt_fail(error, SWT_ERROR_INPUT, "--flags takes none, safe or fast, not '%s'", text);
+}
+
+static bool read_options(const SwtSessionWords *words, SwtSessionOptions *options, GError **error)
+{
+    SwtFlagLevel level;
+    if (!swt_flags_option(words->flags, &level, error))
+        return false;
     guint64 workers = 0;
     *options = (SwtSessionOptions){
-        .flags = (SwtFlagLevel)level,
+        .flags = level,
         .launch_timeout_s = NAN,
         .build_timeout_s = BUILD_TIMEOUT_SECONDS,
         .tolerance = NAN,

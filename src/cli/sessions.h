@@ -18,6 +18,9 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(SwtSessionWords, swt_session_words_clear)
 bool swt_sessions_parse(SwtInvocation *invocation, const GOptionEntry *own, SwtSessionWords *words,
                         GError **error);
 
+/* Reads --flags; NULL is the default. */
+bool swt_flags_option(const char *text, SwtFlagLevel *level, GError **error);
+
 /* The valid configuration that --config means: the default, but for what `text` sets. Free it with g_free. */
 SwtChoice *swt_config_option(const SwtProblem *problem, const char *text, GError **error);
 

@@ -1,0 +1,41 @@
+/* Running an application under the layer. */
+#pragma once
+
+#include "io/error.h"
+#include "layer/shared.h"
+
+typedef struct {
+    SwtShared *shared; /* the start of the shared memory */
+    size_t bytes;
+    int descriptor;
+    int status; /* as waitpid gives it */
+} SwtRun;
+
+/* The path of the layer that belongs to this program, built or installed. */
+char *swt_layer_find(GError **error);
+
+/* Makes `bytes` of zeroed memory to share with the layer. */
+bool swt_run_prepare(SwtRun *run, SwtLayerMode mode, size_t bytes, GError **error);
+
+/* Runs the command to its end, passing on the signals that this process is sent. With `yields_output`, its
+ * standard output goes to standard error. Fails only if it cannot be started. */
+bool swt_run_application(SwtRun *run, const char *layer, char *const *words, bool yields_output,
+                         GError **error);
+
+/* Whether a process that loaded the layer outlives the command. */
+bool swt_run_has_stragglers(const SwtRun *run);
+
+/* Waits for those, or for a signal. */
+void swt_run_await_stragglers(const SwtRun *run);
+
+/* What to tell a user whose application never loaded the layer. */
+extern const char swt_run_not_loaded[];
+
+/* The number that a shell gives for a status of waitpid. */
+int swt_shell_status(int status);
+
+/* Lets the signal that ended a child end this process too. Otherwise returns the number to exit with. */
+int swt_imitate_status(int status);
+
+void swt_run_clear(SwtRun *run);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(SwtRun, swt_run_clear)
