@@ -187,12 +187,13 @@ static bool add_matches(GArray *macros, const char *complaints, const char *patt
     return macros->len > count;
 }
 
-/* A name in lower case is more often a slip than a macro, but for Kernel Tuner's, which have underscores. An
- * unknown type hides the names that it declares, so types go first. */
+/* A name in lower case is more often a slip than a macro, but for Kernel Tuner's, which have underscores
+ * or are one of a few words. An unknown type hides the names that it declares, so types go first. */
 bool swt_macros_add_missing(GArray *macros, const char *complaints)
 {
     return add_matches(macros, complaints, "unknown type name '([A-Z][A-Z0-9_]*|real|real_t|dtype)'", true) ||
            add_matches(macros, complaints,
                        "undeclared identifier '([A-Z][A-Z0-9_]*|[a-z][a-z0-9]*_\\w+)'(?!; did you mean)",
-                       false);
+                       false) ||
+           add_matches(macros, complaints, "undeclared identifier '(tile|block|unroll)'", false);
 }
