@@ -1,5 +1,6 @@
 #include "expr/value.h"
 
+#include <float.h>
 #include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
@@ -114,23 +115,29 @@ double swt_value_number(SwtValue value)
 static int shortest_digits(double real, char digits[MOST_DIGITS + 1])
 {
     char scientific[64];
-    for (int precision = 0; precision < MOST_DIGITS; precision++) {
+    int binary_exponent = 0;
+    bool is_power_of_two = frexp(real, &binary_exponent) == 0.5;
+    /* A normal double keeps DBL_DIG digits, so a shorter form of it shows as trailing zeros. */
+    for (int precision = isnormal(real) ? DBL_DIG - 1 : 0; precision < MOST_DIGITS; precision++) {
         snprintf(scientific, sizeof scientific, "%.*e", precision, real);
-        if (strtod(scientific, NULL) == real)
+        if (precision == MOST_DIGITS - 1 || strtod(scientific, NULL) == real)
             break;
         /* More decimals read back as a power of two above it than below, so the next one up may do. */
         char *last = strchr(scientific, 'e') - 1;
-        if (*last != '9') {
+        if (is_power_of_two && *last != '9') {
             ++*last;
             if (strtod(scientific, NULL) == real)
                 break;
         }
     }
     const char *at = scientific;
+    size_t length = 0;
     for (; *at != 'e'; at++)
         if (*at >= '0' && *at <= '9')
-            *digits++ = *at;
-    *digits = '\0';
+            digits[length++] = *at;
+    while (length > 1 && digits[length - 1] == '0')
+        length--;
+    digits[length] = '\0';
     return (int)strtol(at + 1, NULL, 10);
 }
 
