@@ -109,19 +109,49 @@ INLINE void take_step(Sweep sweep, Steps steps, real rate, __global real *exchan
 }
 
 #if LAUNCHES_chained
-/* Groups draw numbered tickets, GROUPS for each step, and wait only for lower tickets. Those are held by
- * groups that already run, so the launch ends however few groups fit the device at once. */
+/* A ticket is the number of a chunk of a step, GROUPS for each step. Groups wait only for tickets that
+ * running groups hold, so the launch ends however few groups fit the device at once. `counters` starts as
+ * zeros. */
+#define FINISHED(counters) ((counters) + COUNTER_PITCH * GROUPS)
+
+#if device_is_processor
+/* A group takes its own chunk, which its core's cache holds, and then any that is left. The system may set a
+ * thread aside for milliseconds, so a group holds no ticket while it waits, and leaves after a long wait. */
+INLINE uint draw_ticket(volatile __global uint *counters, uint step_count)
+{
+    enum { PATIENCE = 1 << 20 };
+    for (uint looks = 0, seen = UINT_MAX; looks < PATIENCE; looks++) {
+        uint step = *FINISHED(counters) / GROUPS;
+        if (step >= step_count)
+            break;
+        for (uint offset = 0; step != seen && offset < GROUPS; offset++) {
+            uint chunk = (get_group_id(0) + offset) % GROUPS;
+            volatile __global uint *taken = counters + COUNTER_PITCH * chunk;
+            if (*taken == step && atomic_cmpxchg(taken, step, step + 1) == step)
+                return step * GROUPS + chunk;
+        }
+        seen = step;
+    }
+    return UINT_MAX;
+}
+#else
+INLINE uint draw_ticket(volatile __global uint *counters, uint step_count)
+{
+    uint own = atomic_inc(counters);
+    while (*FINISHED(counters) < min(own / GROUPS, step_count) * GROUPS)
+        continue;
+    return own;
+}
+#endif
+
 INLINE void take_steps(Sweep sweep, Steps steps, real rate, __global real *exchange, __global real *records,
                        volatile __global uint *counters, __local uint *ticket)
 {
-    volatile __global uint *drawn = counters, *finished = counters + 32;
     for (uint has_worked = 0;; has_worked = 1) {
         if (ITEM == 0) { /* one block: compilers thread a second one past the barriers */
             FENCE_DEVICE();
-            atomic_add(finished, has_worked);
-            uint own = *ticket = atomic_inc(drawn);
-            while (*finished < min(own / GROUPS, steps.count) * GROUPS)
-                continue;
+            atomic_add(FINISHED(counters), has_worked);
+            *ticket = draw_ticket(counters, steps.count);
             FENCE_DEVICE();
         }
         SYNCHRONISE(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);

@@ -7,7 +7,7 @@
 #include <math.h>
 
 /* A launch ends after about this much work for each group, well before a display's watchdog would stop it. */
-enum { VALUES_PER_LAUNCH = 1 << 27, VALUES_PER_STEP = 2048, COUNTER_BYTES = 256 };
+enum { VALUES_PER_LAUNCH = 1 << 27, VALUES_PER_STEP = 2048 };
 
 /* The same as Steps in descend.cl. */
 typedef struct {
@@ -69,7 +69,6 @@ static void upload(SwtHost *host, void *data)
         labels[index] = training->table.labels[training->order[index]];
     state->labels = host->acquire(host, count);
     host->write(host, state->labels, 0, count, labels);
-    state->counters = host->acquire(host, COUNTER_BYTES);
 }
 
 /* Sends the rows in pieces, so that the host needs no second copy of them. */
@@ -98,6 +97,11 @@ static void arrange(SwtHost *host, State *state, Layout layout)
 static size_t record_bytes(const State *state)
 {
     return (state->training.iterations + 1) * state->columns * state->value_bytes;
+}
+
+static size_t counter_bytes(const State *state)
+{
+    return (state->groups + 1) * SWT_LOGREG_COUNTER_PITCH * sizeof(cl_uint);
 }
 
 /* Every byte of the new buffer is 0xFF, which reads as NaN. */
@@ -145,7 +149,7 @@ static void descend(SwtHost *host, const State *state, bool is_rehearsal)
         steps.batch = step % steps.batch_count;
         steps.count = MIN(steps_per_launch(state), total - step);
         if (state->is_chained)
-            host->fill(host, state->counters, 0, COUNTER_BYTES, 0);
+            host->fill(host, state->counters, 0, counter_bytes(state), 0);
         if (update)
             host->launch(host, update, range_of(state, 1 + (state->columns - 1) / SWT_LOGREG_UPDATE_COLUMNS),
                          SWT_ARGUMENTS(SWT_ARGUMENT(state->exchange), SWT_ARGUMENT(state->records),
@@ -179,6 +183,7 @@ static void reset(SwtHost *host, void *data)
     state->is_split = state->groups > 1 && g_str_equal(host->text(host, "LAUNCHES"), "split");
     state->is_chained = state->groups > 1 && g_str_equal(host->text(host, "LAUNCHES"), "chained");
     renew(host, &state->exchange, 2 * (state->groups + 1) * state->columns * state->value_bytes);
+    renew(host, &state->counters, counter_bytes(state));
     renew(host, &state->records, record_bytes(state));
     descend(host, state, true); /* drivers finish compiling at the first launch */
     host->fill(host, state->records, 0, record_bytes(state), 0xFF);

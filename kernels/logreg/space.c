@@ -22,7 +22,8 @@ static const char descend[] = {
 };
 
 #define SHARE(name) "#define " #name " " G_STRINGIFY(SWT_LOGREG_##name) "\n"
-static const char constants[] = SHARE(UPDATE_COLUMNS) SHARE(PROCESSOR_TILE_ROWS) SHARE(GPU_TILE_ROWS);
+static const char constants[] =
+    SHARE(UPDATE_COLUMNS) SHARE(PROCESSOR_TILE_ROWS) SHARE(GPU_TILE_ROWS) SHARE(COUNTER_PITCH);
 
 #define POWERS "[1, 2, 4, 8, 16, 32, 64, 128, 256, 512, 1024]"
 #define BY_ROWS \
@@ -33,10 +34,10 @@ static const char constants[] = SHARE(UPDATE_COLUMNS) SHARE(PROCESSOR_TILE_ROWS)
 #define IS_LARGE "(batch_rows * features >= 12000000)"
 #define WORK "(batch_rows * (features + 8))"
 #define GROUPS_PER_UNIT \
-    "((16 if " IS_LARGE " else 4) if device_is_processor else 2 if " IS_LARGE " or features > 64 else 1)"
-#define WANTED_GROUPS                                                                        \
-    "(1 if " WORK " < (700000 if device_is_processor else 30000) else min(batch_rows, " WORK \
-    " // (100000 if device_is_processor else 4400), device_compute_units * " GROUPS_PER_UNIT "))"
+    "((16 if " IS_LARGE " else 1) if device_is_processor else 2 if " IS_LARGE " or features > 64 else 1)"
+#define WANTED_GROUPS                                                                       \
+    "(1 if " WORK " < (80000 if device_is_processor else 30000) else min(batch_rows, " WORK \
+    " // (40000 if device_is_processor else 4400), device_compute_units * " GROUPS_PER_UNIT "))"
 #define GROUP_COUNTS       \
     "([g for g in " POWERS \
     " if g < device_compute_units] + [device_compute_units * k for k in [1, 2, 3, 4, 6, 8, 16]])"
@@ -77,7 +78,7 @@ const SwtWorkloadParameter swt_logreg_parameters[] = {
      .values =
          "['split', 'fused'] + (['chained'] if device_nvidia_major >= 7 or device_is_processor else [])",
      .default_value = "'split' if features > 64 and not device_is_processor else 'chained' if "
-                      "device_nvidia_major >= 7 and not " IS_LARGE " else 'fused'",
+                      "(device_nvidia_major >= 7 or device_is_processor) and not " IS_LARGE " else 'fused'",
      .when = "GROUPS > 1"},
     {0},
 };
