@@ -1,5 +1,6 @@
 #include "kernels/logreg/table.h"
 
+#include "io/array.h"
 #include "io/csv.h"
 
 #include <math.h>
@@ -169,7 +170,7 @@ bool swt_logreg_table_read(SwtLogregTable *table, const char *path, const SwtLog
         table->label = g_strdup(swt_csv_name(csv, label));
         table->labels = g_malloc(rows);
     }
-    table->values = g_try_new(double, rows * table->features);
+    table->values = swt_resize_array(NULL, rows * table->features, sizeof *table->values);
     if (!table->values)
         return swt_fail(error, SWT_ERROR_MACHINE, "%s: out of memory", path);
     for (size_t row = 0; row < rows; row++)

@@ -1,5 +1,6 @@
 #include "io/csv.h"
 
+#include "io/array.h"
 #include "io/file.h"
 
 #include <csv.h>
@@ -13,7 +14,8 @@ struct SwtCsv {
     char *text; /* the file, cut up where cells lie in it */
     GStringChunk *texts;
     GPtrArray *names;
-    GPtrArray *cells;  /* row by row */
+    char **cells; /* row by row */
+    size_t cell_count, cell_capacity;
     GArray *lines;     /* size_t */
     char decimal_mark; /* 0 when no number tells */
     bool has_commas;   /* within cells; without any, the decimal mark does not matter */
@@ -122,6 +124,20 @@ static bool is_header(const Reader *reader)
            !g_ascii_isdigit(*cell_at(reader->row, 0));
 }
 
+static bool make_room_for_row(Reader *reader)
+{
+    SwtCsv *csv = reader->csv;
+    size_t needed = csv->cell_count + csv->names->len;
+    if (needed <= csv->cell_capacity)
+        return true;
+    char **cells = swt_resize_array(csv->cells, 2 * needed, sizeof *cells);
+    if (!cells)
+        return swt_fail(&reader->error, SWT_ERROR_MACHINE, "out of memory");
+    csv->cells = cells;
+    csv->cell_capacity = 2 * needed;
+    return true;
+}
+
 static bool take_row(Reader *reader)
 {
     const GPtrArray *row = reader->row;
@@ -135,10 +151,12 @@ static bool take_row(Reader *reader)
     if (row->len < reader->header->len || width > reader->header->len)
         return swt_fail(&reader->error, SWT_ERROR_INPUT, "the header has %u cells, but this row has %u",
                         reader->header->len, row->len);
+    if (!make_room_for_row(reader))
+        return false;
     /* R and pandas write row labels under an empty first name. */
     for (size_t column = 0; column < reader->header->len; column++) {
         if (*cell_at(reader->header, column))
-            g_ptr_array_add(reader->csv->cells, row->pdata[column]);
+            reader->csv->cells[reader->csv->cell_count++] = row->pdata[column];
         else if (column > 0 && *cell_at(row, column))
             return swt_fail(&reader->error, SWT_ERROR_INPUT, "column %zu has a value but no name",
                             column + 1);
@@ -218,8 +236,8 @@ static char proven_mark(const char *cell)
 static char find_decimal_mark(const SwtCsv *csv)
 {
     size_t points = 0, commas = 0;
-    for (guint i = 0; i < csv->cells->len; i++) {
-        char mark = proven_mark(csv->cells->pdata[i]);
+    for (size_t i = 0; i < csv->cell_count; i++) {
+        char mark = proven_mark(csv->cells[i]);
         points += mark == '.';
         commas += mark == ',';
     }
@@ -267,7 +285,6 @@ SwtCsv *swt_csv_read(const char *path, const char *key, GError **error)
         .text = g_steal_pointer(&text),
         .texts = g_string_chunk_new(1 << 16),
         .names = g_ptr_array_new(),
-        .cells = g_ptr_array_new(),
         .lines = g_array_new(false, false, sizeof(size_t)),
     };
     const char *mark = "\xEF\xBB\xBF";
@@ -285,7 +302,7 @@ void swt_csv_free(SwtCsv *csv)
     g_free(csv->text);
     g_string_chunk_free(csv->texts);
     g_ptr_array_unref(csv->names);
-    g_ptr_array_unref(csv->cells);
+    g_free(csv->cells);
     g_array_unref(csv->lines);
     g_free(csv);
 }
@@ -315,7 +332,7 @@ size_t swt_csv_column(const SwtCsv *csv, const char *name)
 
 const char *swt_csv_cell(const SwtCsv *csv, size_t row, size_t column)
 {
-    return csv->cells->pdata[row * csv->names->len + column];
+    return csv->cells[row * csv->names->len + column];
 }
 
 size_t swt_csv_line(const SwtCsv *csv, size_t row)
