@@ -36,11 +36,12 @@ static bool read_config(const char *text, SwtTried *tried, GString *options)
                                : "";
         if (axis[0] >= 'X' && axis[0] <= 'Z' && cJSON_IsNumber(value) && value->valueint >= 0)
             tried->local[axis[0] - 'X'] = (size_t)value->valueint;
-        else if (!cJSON_IsString(value) || swt_flag_level(value->string) == SWT_FLAGS_NONE)
+        else if (!cJSON_IsString(value) ||
+                 swt_flag_level(value->string, value->valuestring) == SWT_FLAGS_NONE)
             return false;
         else if (*value->valuestring) {
             g_string_append_printf(options, "%s%s", options->len ? " " : "", value->valuestring);
-            tried->flags = MAX(tried->flags, swt_flag_level(value->string));
+            tried->flags = MAX(tried->flags, swt_flag_level(value->string, value->valuestring));
         }
     }
     return config;

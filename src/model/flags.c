@@ -31,9 +31,17 @@ SwtFlagList swt_flags_offered(const SwtDeviceInfo *device, SwtFlagLevel level)
     return list;
 }
 
-SwtFlagLevel swt_flag_level(const char *name)
+static bool offers(const SwtDeviceFlag *flag, const char *name, const char *value)
 {
-    if (strcmp(name, math.name) == 0 || strcmp(name, denormals.name) == 0)
+    for (const char *const *each = flag->values; *each && strcmp(name, flag->name) == 0; each++)
+        if (strcmp(*each, value) == 0)
+            return true;
+    return false;
+}
+
+SwtFlagLevel swt_flag_level(const char *name, const char *value)
+{
+    if (offers(&math, name, value) || offers(&denormals, name, value))
         return SWT_FLAGS_FAST;
-    return strcmp(name, nvidia_registers.name) == 0 ? SWT_FLAGS_SAFE : SWT_FLAGS_NONE;
+    return offers(&nvidia_registers, name, value) ? SWT_FLAGS_SAFE : SWT_FLAGS_NONE;
 }

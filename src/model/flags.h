@@ -16,5 +16,5 @@ typedef struct {
 
 SwtFlagList swt_flags_offered(const SwtDeviceInfo *device, SwtFlagLevel level);
 
-/* The least level that offers the flag parameter `name`; SWT_FLAGS_NONE for any other name. */
-SwtFlagLevel swt_flag_level(const char *name);
+/* The least level that offers this value of the flag parameter `name`; SWT_FLAGS_NONE where none does. */
+SwtFlagLevel swt_flag_level(const char *name, const char *value);

@@ -125,16 +125,17 @@ static void test_failures_spread(void)
 static void test_fast_flags_are_opted_into(void)
 {
     g_autoptr(SwtDatabase) database = fixture_open();
-    Trial wrong = {.group = 8, .status = SWT_STATUS_WRONG_RESULT, .math = "-b"};
-    store(database, (Launch){"1024",
-                             SWT_LOOSENED_MARK,
-                             0,
-                             {FLAGGED(OWN_GROUP, 10, ""), FLAGGED(16, 5, ""), FLAGGED(16, 3, "-a"),
-                              FLAGGED(16, 2, "-b"), wrong}});
+    Trial wrong = {.group = 8, .status = SWT_STATUS_WRONG_RESULT, .math = "-cl-fast-relaxed-math"};
+    store(database,
+          (Launch){"1024",
+                   SWT_LOOSENED_MARK,
+                   0,
+                   {FLAGGED(OWN_GROUP, 10, ""), FLAGGED(16, 5, ""), FLAGGED(16, 3, "-cl-mad-enable"),
+                    FLAGGED(16, 1, "-DOTHER"), FLAGGED(16, 2, "-cl-fast-relaxed-math"), wrong}});
     assert_plan(database, SWT_SHAPES_CHECKED, SWT_FLAGS_SAFE, "");
     store(database, (Launch){"1024", "", 0, {OWN, WINNER(32, 6)}});
     assert_plan(database, SWT_SHAPES_PROVEN, SWT_FLAGS_SAFE, "free 1024: 32");
-    assert_plan(database, SWT_SHAPES_PROVEN, SWT_FLAGS_FAST, "free 1024: 16-a 16");
+    assert_plan(database, SWT_SHAPES_PROVEN, SWT_FLAGS_FAST, "free 1024: 16-cl-mad-enable 16");
 }
 
 /* Seeded: a budget is never overspent, is used up where it can be, and favours the larger share. */
