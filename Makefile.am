@@ -44,12 +44,14 @@ include src/advice/local.mk
 include src/worker/local.mk
 include src/eval/local.mk
 include src/tune/local.mk
+include src/cluster/local.mk
 include features/local.mk
 include src/application/local.mk
 include src/slops/local.mk
 include src/layer/local.mk
 include src/intercept/local.mk
 include src/cli/local.mk
+include src/mpi/local.mk
 include tests/local.mk
 
 # clang-tidy on all C. Each file gets a process, since the analyzer carries state from one file to the next.
@@ -57,4 +59,4 @@ TIDY_FILES = `cd $(srcdir) && find bench db examples features kernels src tests 
 .PHONY: tidy
 tidy: $(BUILT_SOURCES)
 	printf '$(srcdir)/%s\n' $(TIDY_FILES) | xargs -P "`nproc`" -I {} clang-tidy --quiet {} -- -std=gnu11 -I. \
-		$(AM_CPPFLAGS) $(LLVM_CPPFLAGS) -isystem /usr/local/cuda/include
+		$(AM_CPPFLAGS) $(LLVM_CPPFLAGS) $(MPI_CFLAGS) -isystem /usr/local/cuda/include

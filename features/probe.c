@@ -1,6 +1,5 @@
 /* Dynamic features. */
 #include "db/features.h"
-#include "eval/pool.h"
 #include "features/extract.h"
 #include "space/config.h"
 
@@ -72,7 +71,7 @@ static bool inspect(SwtSession *session, const GArray *programs, SwtFeatures *fe
                                swt_text_part(program->options),
                                swt_text_part(program->launch ? program->launch->kernel_name : NULL)}};
         g_autoptr(GArray) answer = g_array_new(false, false, sizeof(SwtFeatures));
-        if (!swt_pool_consult(swt_pool_of(session->evaluator), &request, answer, error))
+        if (!session->evaluator->consult(session->evaluator, &request, answer, error))
             return false;
         if (answer->len == 1)
             *features = g_array_index(answer, SwtFeatures, 0);

@@ -18,7 +18,8 @@ typedef struct {
     gboolean wants_json; /* --json */
     cJSON *json;         /* printed when the command returns, if `wants_json`; a failure adds "error" */
     int child_status;    /* waitpid's, of a user's program; unless it is 0, the command ends the same way */
-    SwtOptionVisitor *visitor; /* only for swt_command_visit_options */
+    struct SwtCluster *cluster; /* the devices to tune on; NULL for this process's */
+    SwtOptionVisitor *visitor;  /* only for swt_command_visit_options */
     void *visitor_data;
 } SwtInvocation;
 

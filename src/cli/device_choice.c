@@ -1,9 +1,16 @@
 #include "cli/device_choice.h"
 
+#include "cluster/assign.h"
+
 static bool name_contains(const SwtDeviceInfo *device, const char *part)
 {
     g_autofree char *name = g_ascii_strdown(device->name, -1), *wanted = g_ascii_strdown(part, -1);
     return strstr(name, wanted);
+}
+
+static bool read_index(const char *word, guint64 *number)
+{
+    return g_ascii_string_to_unsigned(word, 10, 0, 99, number, NULL);
 }
 
 /* A part of a name means the first device that has it. */
@@ -11,7 +18,7 @@ static bool choose_named(const GArray *devices, const char *word, GArray *chosen
 {
     guint64 number = 0;
     bool is_all = g_ascii_strcasecmp(word, "all") == 0;
-    bool is_index = g_ascii_string_to_unsigned(word, 10, 0, 99, &number, NULL);
+    bool is_index = read_index(word, &number);
     guint before = chosen->len;
     for (guint index = 0; index < devices->len && (is_all || chosen->len == before); index++) {
         const SwtDeviceInfo *device = &g_array_index(devices, SwtDeviceInfo, index);
@@ -54,6 +61,68 @@ GArray *swt_devices_choose(const GArray *devices, const char *const *words, cons
                  ((words && *words) || choose_for_problem(devices, problem ?: &no_wishes, chosen, error));
     for (; found && words && *words; words++)
         found = choose_named(devices, *words, chosen, error);
+    return found ? g_steal_pointer(&chosen) : NULL;
+}
+
+/* Adds what one word, or none, means on the rank whose stations are the `count` from `first` on. */
+static bool choose_on_rank(const GArray *stations, const SwtStation *first, guint count, const char *word,
+                           const SwtProblem *problem, GArray *chosen, GError **error)
+{
+    g_autoptr(GArray) devices = g_array_new(false, false, sizeof(SwtDeviceInfo));
+    for (guint index = 0; index < count; index++)
+        g_array_append_vals(devices, &first[index].device, 1);
+    g_autoptr(GArray) meant = swt_devices_choose(devices, (const char *const[]){word, NULL}, problem, error);
+    bool by_index =
+        word ? read_index(word, NULL) : problem->platform_index >= 0 || problem->device_index >= 0;
+    bool may_swap = !by_index && !(word && g_ascii_strcasecmp(word, "all") == 0);
+    for (guint position = 0; meant && position < meant->len; position++) {
+        const SwtDeviceInfo *device = &g_array_index(meant, SwtDeviceInfo, position);
+        for (const SwtStation *station = first; station < first + count; station++)
+            if (station->device.platform_index == device->platform_index &&
+                station->device.device_index == device->device_index)
+                swt_stations_assign(chosen, stations, station, may_swap);
+    }
+    return meant;
+}
+
+static bool choose_on_all_ranks(const GArray *stations, const char *word, const SwtProblem *problem,
+                                GArray *chosen, GError **error)
+{
+    const SwtStation *all = (const SwtStation *)stations->data;
+    g_autoptr(GError) cause = NULL;
+    bool found = false;
+    for (guint start = 0, end = 0; start < stations->len; start = end) {
+        while (end < stations->len && all[end].rank == all[start].rank)
+            end++;
+        found |=
+            choose_on_rank(stations, all + start, end - start, word, problem, chosen, cause ? NULL : &cause);
+    }
+    if (!found)
+        g_propagate_error(error, g_steal_pointer(&cause));
+    return found;
+}
+
+static void prefer_accelerators(GArray *chosen)
+{
+    bool has_accelerator = false;
+    for (guint index = 0; index < chosen->len; index++)
+        has_accelerator |= !g_array_index(chosen, SwtStation, index).device.is_processor;
+    for (guint index = chosen->len; has_accelerator && index-- > 0;)
+        if (g_array_index(chosen, SwtStation, index).device.is_processor)
+            g_array_remove_index(chosen, index);
+}
+
+GArray *swt_stations_choose(const GArray *stations, const char *const *words, const SwtProblem *problem,
+                            GError **error)
+{
+    g_autoptr(GArray) chosen = g_array_new(false, false, sizeof(SwtStation));
+    bool found = swt_devices_exist(stations, error);
+    if (found && !(words && *words)) {
+        found = choose_on_all_ranks(stations, NULL, problem, chosen, error);
+        prefer_accelerators(chosen);
+    }
+    for (; found && words && *words; words++)
+        found = choose_on_all_ranks(stations, *words, problem, chosen, error);
     return found ? g_steal_pointer(&chosen) : NULL;
 }
 

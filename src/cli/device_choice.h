@@ -1,7 +1,7 @@
 /* Which devices the user means. */
 #pragma once
 
-#include "model/device.h"
+#include "cluster/station.h"
 #include "problem/problem.h"
 
 /* From an array of SwtDeviceInfo, those that `words` name: an index, "all", or part of a name, which means
@@ -9,6 +9,12 @@
  * first. */
 GArray *swt_devices_choose(const GArray *devices, const char *const *words, const SwtProblem *problem,
                            GError **error);
+
+/* The same for every rank, from an array of SwtStation in the order of their ranks. A word need only fit one
+ * of them. Without words, processors are left out where any rank has found another device. No device is given
+ * twice. */
+GArray *swt_stations_choose(const GArray *stations, const char *const *words, const SwtProblem *problem,
+                            GError **error);
 
 /* Fails, saying what to install, when there are none. */
 bool swt_devices_exist(const GArray *devices, GError **error);

@@ -1,6 +1,7 @@
 #include "config.h"
 
 #include "cli/completion.h"
+#include "cli/main.h"
 #include "cli/manual.h"
 #include "expr/suggest.h"
 #include "intercept/run.h"
@@ -72,9 +73,10 @@ static int exit_status(const GError *error)
     return EXIT_BAD_INPUT;
 }
 
-static int run_command(const SwtCommand *command, char **words)
+static int run_command(const SwtCommand *command, char **words, struct SwtCluster *cluster)
 {
-    SwtInvocation invocation = {.command = command, .words = words, .json = cJSON_CreateObject()};
+    SwtInvocation invocation = {
+        .command = command, .words = words, .json = cJSON_CreateObject(), .cluster = cluster};
     g_autoptr(GError) error = NULL;
     if (!command->run(&invocation, &error)) {
         invocation.wants_json |=
@@ -126,7 +128,7 @@ static int write_manual(const char *folder)
     return exit_status(error);
 }
 
-int main(int count, char **words)
+int swt_main(int count, char **words, struct SwtCluster *cluster)
 {
     setlocale(LC_CTYPE, ""); /* numbers stay in the C locale */
     if (count < 2) {
@@ -157,5 +159,5 @@ int main(int count, char **words)
     }
     g_log_set_handler("GLib", G_LOG_LEVEL_ERROR | G_LOG_FLAG_FATAL, end_without_memory, NULL);
     const SwtCommand *command = swt_command_find(commands, name);
-    return command ? run_command(command, words + 1) : refuse_command(name);
+    return command ? run_command(command, words + 1, cluster) : refuse_command(name);
 }

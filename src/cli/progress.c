@@ -31,6 +31,22 @@ static void append_time_left(GString *line, const SwtSession *session, const Swt
                            seconds / 60, seconds % 60);
 }
 
+static void draw(const SwtProgress *progress, const char *text)
+{
+    GPtrArray *lines = progress->lines;
+    g_autoptr(GString) whole = g_string_new(lines ? NULL : text);
+    if (lines) {
+        g_free(lines->pdata[progress->line]);
+        lines->pdata[progress->line] = g_strdup(text);
+    }
+    for (guint index = 0; lines && index < lines->len; index++)
+        if (lines->pdata[index])
+            g_string_append_printf(whole, "%s%s", whole->len ? " | " : "", (char *)lines->pdata[index]);
+    struct winsize window = {0};
+    ioctl(STDERR_FILENO, TIOCGWINSZ, &window);
+    fprintf(stderr, CLEAR_LINE "%.*s", window.ws_col ? window.ws_col - 1 : (int)whole->len, whole->str);
+}
+
 void swt_progress_show(const SwtSession *session, void *data)
 {
     SwtProgress *progress = data;
@@ -57,12 +73,21 @@ void swt_progress_show(const SwtSession *session, void *data)
     else
         append_time_left(line, session, progress, now_s);
 
-    struct winsize window = {0};
-    ioctl(STDERR_FILENO, TIOCGWINSZ, &window);
+    flockfile(stdout);
     if (on_terminal())
-        fprintf(stderr, CLEAR_LINE "%.*s", window.ws_col ? window.ws_col - 1 : (int)line->len, line->str);
+        draw(progress, line->str);
     else
-        fprintf(stderr, "%s\n", line->str);
+        fprintf(stderr, "%s%s%s\n", progress->lines ? session->device.name : "", progress->lines ? ": " : "",
+                line->str);
+    funlockfile(stdout);
+}
+
+void swt_progress_clear(SwtProgress *progress)
+{
+    flockfile(stdout);
+    if (progress->lines)
+        g_clear_pointer(&progress->lines->pdata[progress->line], g_free);
+    funlockfile(stdout);
 }
 
 void swt_progress_end(void)

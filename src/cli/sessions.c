@@ -1,27 +1,13 @@
 #include "cli/sessions.h"
 
 #include "cli/device_choice.h"
+#include "cli/lanes.h"
 #include "cli/prediction.h"
-#include "cli/progress.h"
-#include "eval/pool.h"
 #include "space/config.h"
 
 #include <math.h>
 
 enum { BUILD_TIMEOUT_SECONDS = 120, MAX_WORKERS = 256 };
-
-static volatile sig_atomic_t is_interrupted;
-
-typedef struct {
-    SwtInvocation *invocation;
-    const SwtSessionWords *words;
-    guint input_count;
-    SwtSessionOptions options;
-    SwtSessionTask task;
-    const void *data;
-    SwtDatabase *database;
-    gint64 start_us;
-} Campaign;
 
 void swt_session_words_clear(SwtSessionWords *words)
 {
@@ -118,117 +104,85 @@ static bool read_options(const SwtSessionWords *words, SwtSessionOptions *option
     return read;
 }
 
-static const char *word_at(char **words, guint index)
+bool swt_sessions_forgive(GError **failure)
 {
-    return words && index < g_strv_length(words) ? words[index] : NULL;
-}
-
-static SwtTarget *load(const Campaign *campaign, guint input, GError **error)
-{
-    const SwtSessionWords *words = campaign->words;
-    SwtTargetWords target = {campaign->invocation->operands[0], word_at(words->sizes, input),
-                             word_at(words->inputs, input), (const char *const *)words->settings};
-    return swt_target_load(&target, error);
-}
-
-static void note_interruption(G_GNUC_UNUSED int number)
-{
-    is_interrupted = true;
-}
-
-/* Takes over the target and the pool, and makes those that are NULL. */
-static bool run_session(Campaign *campaign, const SwtDeviceInfo *device, guint input, SwtTarget *target,
-                        SwtPool *pool, cJSON *json, GError **error)
-{
-    SwtProgress progress = {0};
-    g_auto(SwtSession) session = {
-        .target = target ?: load(campaign, input, error),
-        .evaluator = swt_pool_evaluator(pool),
-        .database = campaign->database,
-        .device = *device,
-        .start_us = campaign->start_us,
-        .is_interrupted = &is_interrupted,
-        .on_progress = swt_progress_show,
-        .progress_data = &progress,
-    };
-    if (session.target && !session.evaluator)
-        session.evaluator = swt_pool_evaluator(swt_pool_new(error));
-    if (!session.target || !session.evaluator || !swt_session_open(&session, &campaign->options, error))
+    if (!g_error_matches(*failure, SWT_ERROR, SWT_ERROR_NO_ANSWER))
         return false;
-    /* A second signal ends the program at once. */
-    struct sigaction action = {.sa_handler = note_interruption, .sa_flags = SA_RESETHAND | SA_RESTART};
-    sigaction(SIGINT, &action, NULL);
-    sigaction(SIGTERM, &action, NULL);
-    return campaign->task(&session, campaign->invocation->wants_json ? json : NULL, campaign->data, error);
-}
-
-/* Finds a bad input before any time is spent on the others. */
-static bool check_later_inputs(const Campaign *campaign, GError **error)
-{
-    for (guint input = 1; input < campaign->input_count; input++) {
-        g_autoptr(SwtTarget) target = load(campaign, input, error);
-        if (!target)
-            return false;
-    }
+    swt_command_note("%s", (*failure)->message);
+    g_clear_error(failure);
     return true;
 }
 
-static bool run_all(Campaign *campaign, const GArray *devices, SwtTarget *target, SwtPool *pool,
-                    GError **error)
+/* Finds a bad input before any time is spent on the others. */
+static bool load_inputs(SwtLanes *lanes, GError **error)
 {
-    guint input_count = campaign->input_count, count = devices->len * input_count, unanswered = 0;
-    cJSON *json = campaign->invocation->json;
-    cJSON *runs = count > 1 ? cJSON_AddArrayToObject(json, "runs") : NULL;
-    for (guint index = 0; index < count; index++) {
-        g_autoptr(GError) cause = NULL;
-        bool done = run_session(campaign, &g_array_index(devices, SwtDeviceInfo, index / input_count),
-                                index % input_count, g_steal_pointer(&target), g_steal_pointer(&pool),
-                                runs ? swt_json_append_object(runs) : json, &cause);
-        campaign->start_us = g_get_monotonic_time();
-        if (done)
-            continue;
-        if (!runs || !g_error_matches(cause, SWT_ERROR, SWT_ERROR_NO_ANSWER)) {
-            g_propagate_error(error, g_steal_pointer(&cause));
+    char **variants = lanes->words->sizes ?: lanes->words->inputs;
+    lanes->input_count = variants ? g_strv_length(variants) : 1;
+    for (guint input = 0; input < lanes->input_count; input++) {
+        g_autoptr(SwtTarget) target = swt_lanes_load(lanes, input, error);
+        if (!target)
             return false;
-        }
-        swt_command_note("%s", cause->message);
-        unanswered++;
+        if (input == 0)
+            lanes->first_target = g_steal_pointer(&target);
     }
-    return !unanswered ||
-           swt_fail(error, SWT_ERROR_NO_ANSWER, "%u of %u runs have no answer", unanswered, count);
+    for (const char *const *warning = lanes->first_target->problem->warnings;
+         *warning && !lanes->words->only_checks; warning++)
+        swt_command_note("warning: %s", *warning);
+    return true;
+}
+
+/* The pool that lists this process's devices is kept, since it may serve the first session. */
+static GArray *list_stations(SwtLanes *lanes, GError **error)
+{
+    if (lanes->cluster == lanes->invocation->cluster) {
+        const GArray *stations = swt_cluster_survey(lanes->cluster, error);
+        return stations ? g_array_copy((GArray *)stations) : NULL;
+    }
+    lanes->first_pool = swt_pool_new(error);
+    if (!lanes->first_pool)
+        return NULL;
+    const GArray *devices = swt_pool_devices(lanes->first_pool);
+    SwtPlace place = swt_place_here();
+    GArray *stations = g_array_new(false, false, sizeof(SwtStation));
+    swt_stations_add(stations, 0, &place, (const SwtDeviceInfo *)devices->data, devices->len);
+    return stations;
+}
+
+static bool prepare(SwtLanes *lanes, GError **error)
+{
+    const SwtSessionWords *words = lanes->words;
+    if (!read_options(words, &lanes->options, error) || !load_inputs(lanes, error))
+        return false;
+    bool writes = !words->only_reads && !words->only_checks;
+    lanes->database = swt_database_open(lanes->invocation->database_path,
+                                        writes ? SWT_DATABASE_WRITE : SWT_DATABASE_READ, error);
+    g_autoptr(GArray) all = lanes->database ? list_stations(lanes, error) : NULL;
+    if (all)
+        lanes->stations = swt_stations_choose(all, (const char *const *)words->devices,
+                                              lanes->first_target->problem, error);
+    return lanes->stations;
 }
 
 bool swt_sessions_run(SwtInvocation *invocation, const SwtSessionWords *words, SwtSessionTask task,
                       const void *data, GError **error)
 {
-    Campaign campaign = {.invocation = invocation,
-                         .words = words,
-                         .task = task,
-                         .data = data,
-                         .start_us = g_get_monotonic_time()};
-    if (!read_options(words, &campaign.options, error))
-        return false;
-    char **variants = words->sizes ?: words->inputs;
-    campaign.input_count = variants ? g_strv_length(variants) : 1;
-    g_autoptr(SwtTarget) target = load(&campaign, 0, error);
-    if (!target || !check_later_inputs(&campaign, error))
-        return false;
-    const SwtProblem *problem = target->problem;
-    for (const char *const *warning = problem->warnings; *warning; warning++)
-        swt_command_note("warning: %s", *warning);
-
-    g_autoptr(SwtDatabase) database = swt_database_open(
-        invocation->database_path, words->only_reads ? SWT_DATABASE_READ : SWT_DATABASE_WRITE, error);
-    g_autoptr(SwtPool) pool = database ? swt_pool_new(error) : NULL;
-    if (!pool)
-        return false;
-    g_autoptr(GArray) devices =
-        swt_devices_choose(swt_pool_devices(pool), (const char *const *)words->devices, problem, error);
-    if (!devices)
-        return false;
-    campaign.database = database;
-    bool done = run_all(&campaign, devices, g_steal_pointer(&target), g_steal_pointer(&pool), error);
-    if (!words->only_reads)
-        swt_retrain(database);
+    bool is_local = !invocation->cluster || words->spreading == SWT_ONE_AT_A_TIME;
+    g_autoptr(SwtCluster) local = is_local ? swt_cluster_new(NULL, swt_command_note) : NULL;
+    SwtLanes lanes = {invocation,
+                      words,
+                      .task = task,
+                      .data = data,
+                      .start_us = g_get_monotonic_time(),
+                      .cluster = local ?: invocation->cluster};
+    bool done = prepare(&lanes, error);
+    if (done && !words->only_checks) {
+        done = swt_lanes_run(&lanes, error);
+        if (!words->only_reads)
+            swt_retrain(lanes.database);
+    }
+    g_clear_pointer(&lanes.first_pool, swt_pool_free);
+    g_clear_pointer(&lanes.first_target, swt_target_free);
+    g_clear_pointer(&lanes.stations, g_array_unref);
+    swt_database_close(lanes.database);
     return done;
 }

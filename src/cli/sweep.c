@@ -139,11 +139,10 @@ static bool run_sweep(SwtInvocation *invocation, const SwtSessionWords *words, S
         g_autoptr(GError) cause = NULL;
         if (run_on(invocation, *words, sweep->next, tune_size, sweep, json, &cause))
             continue;
-        if (!g_error_matches(cause, SWT_ERROR, SWT_ERROR_NO_ANSWER)) {
+        if (!swt_sessions_forgive(&cause)) {
             g_propagate_error(error, g_steal_pointer(&cause));
             return false;
         }
-        swt_command_note("%s", cause->message);
         unanswered++;
     }
     if (done < count)

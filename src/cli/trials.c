@@ -48,6 +48,9 @@ void swt_session_add_json(const SwtSession *session, cJSON *json)
     swt_json_add_number(json, "run", (double)session->run);
     swt_json_add_text(json, "problem", session->problem->name);
     swt_json_add_text(json, "device", session->device.name);
+    swt_json_add_number(json, "device_count", (double)session->device_count);
+    if (session->finals_site)
+        swt_json_add_text(json, "finals_site", session->finals_site->name);
     swt_json_add_text(json, "input", session->problem->input_label);
     swt_json_add_number(json, "elapsed_s", swt_session_elapsed_s(session));
     cJSON *trials = cJSON_AddArrayToObject(json, "trials");
@@ -58,6 +61,8 @@ void swt_session_add_json(const SwtSession *session, cJSON *json)
         /* As text, a trial takes a tenth of the memory of its tree. */
         g_autoptr(cJSON) tree = swt_entry_json(session, entry);
         cJSON_AddBoolToObject(tree, "reused", entry->stored_id);
+        if (entry->site)
+            swt_json_add_text(tree, "site", entry->site->name);
         g_autofree char *text = cJSON_PrintUnformatted(tree);
         cJSON_AddItemToArray(trials, cJSON_CreateRaw(text));
     }

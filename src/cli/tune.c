@@ -69,9 +69,11 @@ static void print_answer(const SwtSession *session)
     const SwtTrial *trial = &session->best->trial;
     g_autofree char *failures = swt_session_failures(session);
     g_autofree char *config = swt_config_text(problem->space, session->best->config);
-    printf("%s (%s) on %s: %zu measured and %zu reused in %.1f s%s\n\n", problem->name, problem->input_label,
-           session->device.name, session->measured, session->reused, swt_session_elapsed_s(session),
-           failures);
+    printf("%s (%s) on ", problem->name, problem->input_label);
+    if (session->device_count > 1)
+        printf("%zu x ", session->device_count);
+    printf("%s: %zu measured and %zu reused in %.1f s%s\n\n", session->device.name, session->measured,
+           session->reused, swt_session_elapsed_s(session), failures);
     print_table(session);
 
     printf("\nBest: %s\n  %#.4g ms", config, trial->metrics[SWT_METRIC_TIME]);
@@ -119,12 +121,8 @@ static bool fail_for_no_answer(const SwtSession *session, GError **error)
                     tried, failures, session->failure_log ? "\n" : "", session->failure_log ?: "");
 }
 
-static bool tune_session(SwtSession *session, cJSON *json, const void *options, GError **error)
+static void report(const SwtSession *session, cJSON *json)
 {
-    bool finished = swt_tune(session, options, error);
-    swt_progress_end();
-    if (!session->run)
-        return false;
     g_autoptr(GPtrArray) warnings = gather_warnings(session);
     if (json)
         add_json(session, warnings, json);
@@ -133,6 +131,16 @@ static bool tune_session(SwtSession *session, cJSON *json, const void *options, 
     fflush(stdout);
     for (guint index = 0; index < warnings->len; index++)
         swt_command_note("warning: %s", (char *)warnings->pdata[index]);
+}
+
+static bool tune_session(SwtSession *session, cJSON *json, const void *options, GError **error)
+{
+    bool finished = swt_tune(session, options, error);
+    flockfile(stdout);
+    swt_progress_end();
+    if (session->run)
+        report(session, json);
+    funlockfile(stdout);
     return finished && (session->best || fail_for_no_answer(session, error));
 }
 
@@ -195,7 +203,8 @@ static bool run(SwtInvocation *invocation, GError **error)
     options.strategy = strategy;
     options.prior_tables = (const char *const *)priors;
     const char *path = invocation->operands[0];
-    if (!swt_target_is_folder(path))
+    words.spreading = swt_target_is_folder(path) ? SWT_FIRST_KIND_AT_ONCE : SWT_ALL_AT_ONCE;
+    if (words.spreading == SWT_ALL_AT_ONCE)
         return swt_sessions_run(invocation, &words, tune_problem, &request, error);
     g_auto(SwtFolder) folder = {invocation, &words, .shapes = request.shapes};
     SwtFolderTuning tuning = {options, kernel_budget ? (double)kernel_count : NAN, least_percent / 100,

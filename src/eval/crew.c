@@ -11,9 +11,10 @@ enum { OPEN_TIMEOUT_SECONDS = 120, VERIFY_TIMEOUT_SECONDS = 600, PREPARE_TIMEOUT
 /* For what surrounds a launch: messages, and the resetting of buffers. */
 #define LAUNCH_SLACK_SECONDS 0.05
 
-bool swt_crew_init(SwtCrew *crew, GError **error)
+bool swt_crew_init(SwtCrew *crew, int arbiter, GError **error)
 {
     *crew = (SwtCrew){.workers = g_ptr_array_new()};
+    swt_turns_join(&crew->turns, arbiter);
     return swt_scratch_create(&crew->scratch, error);
 }
 
@@ -26,6 +27,7 @@ void swt_crew_clear(SwtCrew *crew)
         swt_crew_dismiss(crew, crew->workers->pdata[0]);
     g_ptr_array_unref(crew->workers);
     swt_scratch_remove(&crew->scratch);
+    swt_turns_leave(&crew->turns);
 }
 
 SwtWorker *swt_crew_hire(SwtCrew *crew, GError **error)
@@ -37,36 +39,74 @@ SwtWorker *swt_crew_hire(SwtCrew *crew, GError **error)
     return g_steal_pointer(&worker);
 }
 
-static void signal_others(SwtCrew *crew, int number, gint64 stopped_us)
+bool swt_crew_keeps_quiet(const SwtCrew *crew)
 {
+    return crew->soloist || crew->turns.ruling.hush;
+}
+
+/* A GPU is timed without asking, so its whole attempt counts. */
+static bool is_timing(const SwtCrew *crew)
+{
+    for (guint index = 0; index < crew->workers->len && !crew->is_processor; index++) {
+        const SwtWorker *worker = crew->workers->pdata[index];
+        if (worker->is_busy && worker->request == SWT_REQUEST_ATTEMPT)
+            return true;
+    }
+    return crew->has_turn;
+}
+
+static void set_stopped(SwtWorker *worker, bool is_stopped)
+{
+    if (is_stopped == (worker->stopped_us != 0))
+        return;
+    gint64 now_us = g_get_monotonic_time();
+    swt_process_signal(&worker->process, is_stopped ? SIGSTOP : SIGCONT);
+    worker->since_us += is_stopped ? 0 : now_us - worker->stopped_us;
+    worker->stopped_us = is_stopped ? now_us : 0;
+}
+
+/* Stops and continues the workers as the turns demand. A soloist is stopped too while it waits for its turn,
+ * which tells it that a launch under way was not alone. */
+static void keep_order(SwtCrew *crew)
+{
+    bool gets_turn = crew->soloist && !crew->has_turn && swt_turns_is_granted(&crew->turns);
+    crew->has_turn |= gets_turn;
+    bool is_hushed = crew->turns.ruling.hush && !is_timing(crew);
     for (guint index = 0; index < crew->workers->len; index++) {
         SwtWorker *worker = crew->workers->pdata[index];
-        if (worker == crew->soloist || !worker->is_busy)
-            continue;
-        swt_process_signal(&worker->process, number);
-        worker->since_us += stopped_us;
+        bool must_wait = worker == crew->soloist ? !crew->has_turn : crew->soloist || is_hushed;
+        set_stopped(worker, worker->is_busy && must_wait);
+    }
+    if (is_hushed)
+        swt_turns_obey(&crew->turns);
+    if (gets_turn) {
+        crew->soloist->since_us = g_get_monotonic_time();
+        swt_message_send(crew->soloist->process.socket, &(SwtMessage){.kind = SWT_GRANT_QUIET});
     }
 }
 
 static void begin_solo(SwtCrew *crew, SwtWorker *worker)
 {
     crew->soloist = worker;
-    crew->solo_since_us = worker->since_us = g_get_monotonic_time();
-    signal_others(crew, SIGSTOP, 0);
-    swt_message_send(worker->process.socket, &(SwtMessage){.kind = SWT_GRANT_QUIET});
+    crew->has_turn = false;
+    swt_turns_ask(&crew->turns);
+    keep_order(crew);
 }
 
 static void end_solo(SwtCrew *crew, const SwtWorker *worker)
 {
-    if (crew->soloist != worker)
-        return;
-    signal_others(crew, SIGCONT, g_get_monotonic_time() - crew->solo_since_us);
-    crew->soloist = NULL;
+    if (crew->soloist == worker) {
+        crew->soloist = NULL;
+        crew->has_turn = false;
+        swt_turns_release(&crew->turns);
+    }
+    keep_order(crew);
 }
 
 static char *end_worker(SwtCrew *crew, SwtWorker *worker)
 {
     char *ending = worker->process.socket >= 0 ? swt_process_end(&worker->process) : NULL;
+    worker->is_busy = false;
     end_solo(crew, worker);
     return ending;
 }
@@ -152,8 +192,8 @@ static bool listen_to(SwtCrew *crew, SwtWorker *worker, SwtReply *reply)
             end_solo(crew, worker);
         return false;
     }
-    end_solo(crew, worker);
     worker->is_busy = false;
+    end_solo(crew, worker);
     reply->worker = worker;
     reply->answer = message;
     reply->elapsed_ms = 1e-3 * (double)(now_us - worker->since_us);
@@ -161,40 +201,61 @@ static bool listen_to(SwtCrew *crew, SwtWorker *worker, SwtReply *reply)
     return true;
 }
 
-static bool is_working(const SwtCrew *crew, const SwtWorker *worker)
+static bool is_working(const SwtWorker *worker)
 {
-    return worker->is_busy && (!crew->soloist || crew->soloist == worker);
+    return worker->is_busy && !worker->stopped_us;
 }
 
-bool swt_crew_wait(SwtCrew *crew, gint64 until_us, SwtReply *reply)
+/* Fills in the workers' sockets, and returns for how many ms they may be waited for. */
+static int watch_workers(SwtCrew *crew, gint64 until_us, struct pollfd *sockets)
+{
+    double wake_us = fmin((double)until_us, (double)swt_turns_beat(&crew->turns));
+    for (guint index = 0; index < crew->workers->len; index++) {
+        const SwtWorker *worker = crew->workers->pdata[index];
+        sockets[index] = (struct pollfd){.fd = is_working(worker) ? worker->process.socket : -1, .events = POLLIN};
+        if (is_working(worker))
+            wake_us = MIN(wake_us, deadline_us(crew, worker));
+    }
+    double wait_ms = ceil(1e-3 * (wake_us - (double)g_get_monotonic_time()));
+    return (int)CLAMP(wait_ms, 0, G_MAXINT);
+}
+
+static bool serve_workers(SwtCrew *crew, const struct pollfd *sockets, SwtReply *reply)
+{
+    gint64 now_us = g_get_monotonic_time();
+    for (guint index = 0; index < crew->workers->len; index++) {
+        SwtWorker *worker = crew->workers->pdata[index];
+        if (sockets[index].fd < 0 || !is_working(worker))
+            continue;
+        if (sockets[index].revents && listen_to(crew, worker, reply))
+            return true;
+        if (!sockets[index].revents && (double)now_us >= deadline_us(crew, worker)) {
+            report_loss(crew, worker, true, reply);
+            return true;
+        }
+    }
+    return false;
+}
+
+bool swt_crew_wait(SwtCrew *crew, gint64 until_us, int wake, SwtReply *reply)
 {
     *reply = (SwtReply){.loss = swt_trial_empty()};
-    SwtWorker **workers = (SwtWorker **)crew->workers->pdata;
-    g_autofree struct pollfd *sockets = g_new0(struct pollfd, crew->workers->len);
+    guint count = crew->workers->len;
+    g_autofree struct pollfd *sockets = g_new0(struct pollfd, count + 2);
+    struct pollfd *arbiter = &sockets[count], *waker = &sockets[count + 1];
+    *arbiter = (struct pollfd){.fd = crew->turns.socket, .events = POLLIN};
+    *waker = (struct pollfd){.fd = wake, .events = POLLIN};
+    keep_order(crew);
     do {
-        double wake_us = (double)until_us;
-        for (guint index = 0; index < crew->workers->len; index++) {
-            bool working = is_working(crew, workers[index]);
-            sockets[index] =
-                (struct pollfd){.fd = working ? workers[index]->process.socket : -1, .events = POLLIN};
-            if (working)
-                wake_us = MIN(wake_us, deadline_us(crew, workers[index]));
-        }
-        double wait_ms = ceil(1e-3 * (wake_us - (double)g_get_monotonic_time()));
-        if (poll(sockets, crew->workers->len, (int)CLAMP(wait_ms, 0, G_MAXINT)) < 0)
+        if (poll(sockets, count + 2, watch_workers(crew, until_us, sockets)) < 0)
             return false;
-        gint64 now_us = g_get_monotonic_time();
-        for (guint index = 0; index < crew->workers->len; index++) {
-            if (sockets[index].fd < 0 || !is_working(crew, workers[index]))
-                continue;
-            if (sockets[index].revents && listen_to(crew, workers[index], reply))
-                return true;
-            if (!sockets[index].revents && (double)now_us >= deadline_us(crew, workers[index])) {
-                report_loss(crew, workers[index], true, reply);
-                return true;
-            }
+        if (arbiter->revents) {
+            swt_turns_listen(&crew->turns);
+            keep_order(crew);
         }
-    } while (g_get_monotonic_time() < until_us);
+        if (serve_workers(crew, sockets, reply))
+            return true;
+    } while (!arbiter->revents && !waker->revents && g_get_monotonic_time() < until_us);
     return false;
 }
 

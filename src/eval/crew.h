@@ -5,10 +5,12 @@
 #include "eval/jobs.h"
 #include "eval/process.h"
 #include "eval/scratch.h"
+#include "eval/turns.h"
 
 typedef struct {
     SwtProcess process;
     bool is_busy;
+    gint64 stopped_us;      /* since when it is stopped; 0 while it runs */
     SwtMessageKind request; /* the latest */
     SwtActivity activity;
     gint64 since_us; /* when the activity began, not counting the time for which the worker was stopped */
@@ -23,12 +25,15 @@ typedef struct {
 typedef struct {
     SwtScratch scratch;
     GPtrArray *workers;
-    SwtWorker *soloist; /* the worker for which the others are stopped; send no request meanwhile */
-    gint64 solo_since_us;
+    SwtWorker *soloist; /* the worker for which the others are stopped */
+    bool has_turn;      /* no other crew on these cores works, so the soloist may run */
+    SwtTurns turns;
+    bool is_processor;
     double build_timeout_s, launch_timeout_s;
 } SwtCrew;
 
-bool swt_crew_init(SwtCrew *crew, GError **error);
+/* Takes over the socket to the arbiter of turns, which is -1 for a crew that is alone. */
+bool swt_crew_init(SwtCrew *crew, int arbiter, GError **error);
 
 /* Ends every worker and removes the scratch folder. */
 void swt_crew_clear(SwtCrew *crew);
@@ -38,6 +43,9 @@ SwtWorker *swt_crew_hire(SwtCrew *crew, GError **error);
 
 /* Ends a worker and frees it. Its job and its program must have been taken from it. */
 void swt_crew_dismiss(SwtCrew *crew, SwtWorker *worker);
+
+/* Whether a processor is being timed, here or by another crew. Hand out no work meanwhile. */
+bool swt_crew_keeps_quiet(const SwtCrew *crew);
 
 /* A worker that turns out to be dead shows up in swt_crew_wait. */
 void swt_crew_request(SwtWorker *worker, const SwtMessage *request);
@@ -54,6 +62,6 @@ typedef struct {
 void swt_reply_clear(SwtReply *reply);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(SwtReply, swt_reply_clear)
 
-/* Serves the workers' notices until a request ends. Returns false when `until_us`, on the monotonic clock, or
- * a signal comes first. */
-bool swt_crew_wait(SwtCrew *crew, gint64 until_us, SwtReply *reply);
+/* Serves the workers' notices until a request ends. Returns false when something else comes first: `until_us`,
+ * on the monotonic clock, a signal, a ruling on turns, or input on the descriptor `wake` (-1 for none). */
+bool swt_crew_wait(SwtCrew *crew, gint64 until_us, int wake, SwtReply *reply);

@@ -50,6 +50,9 @@ struct SwtEvaluator {
     void (*open)(SwtEvaluator *self, const SwtProblem *problem, GBytes *packed,
                  const SwtEvaluatorSettings *settings);
 
+    /* After opening, and before the first submission: has a worker answer a request with `records`. */
+    bool (*consult)(SwtEvaluator *self, const SwtMessage *request, GArray *records, GError **error);
+
     SwtCapacity (*capacity)(const SwtEvaluator *self);
 
     /* Takes a configuration that is known to be right, and its time, as its class's baseline unless there is

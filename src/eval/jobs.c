@@ -61,14 +61,18 @@ void swt_jobs_clear(SwtJobs *jobs)
     g_clear_pointer(&jobs->programs, g_ptr_array_unref);
 }
 
-static SwtClass *class_of(SwtJobs *jobs, const SwtChoice *config)
+GBytes *swt_class_key(const SwtSpace *space, const bool *divides_classes, const SwtChoice *config)
 {
-    const SwtSpace *space = jobs->problem->space;
     g_autofree SwtChoice *dividing = swt_config_copy(space, config);
     for (size_t parameter = 0; parameter < swt_space_parameter_count(space); parameter++)
-        if (!jobs->divides_classes[parameter])
+        if (!divides_classes[parameter])
             dividing[parameter] = 0;
-    g_autoptr(GBytes) key = swt_config_bytes(space, dividing);
+    return swt_config_bytes(space, dividing);
+}
+
+static SwtClass *class_of(SwtJobs *jobs, const SwtChoice *config)
+{
+    g_autoptr(GBytes) key = swt_class_key(jobs->problem->space, jobs->divides_classes, config);
     SwtClass *class = g_hash_table_lookup(jobs->classes, key);
     if (!class) {
         class = g_new0(SwtClass, 1);

@@ -31,6 +31,9 @@ typedef struct {
     const SwtJob *pioneer; /* the job that becomes the baseline if it runs; the others wait for it */
 } SwtClass;
 
+/* What the configurations of a class have in common. */
+GBytes *swt_class_key(const SwtSpace *space, const bool *divides_classes, const SwtChoice *config);
+
 struct SwtJob {
     size_t id;
     SwtChoice *config;

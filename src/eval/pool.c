@@ -17,7 +17,7 @@ enum {
 static bool await_first(SwtPool *pool, const char *task, GArray *records, GError **error)
 {
     g_auto(SwtReply) reply = {0};
-    while (!swt_crew_wait(&pool->crew, G_MAXINT64, &reply))
+    while (!swt_crew_wait(&pool->crew, G_MAXINT64, -1, &reply))
         continue;
     if (!swt_blame_check_done(&reply, task, error))
         return false;
@@ -37,12 +37,13 @@ static bool ask_first(SwtPool *pool, const SwtMessage *request, const char *task
 static const GArray *examine(SwtEvaluator *self, GBytes *packed, GError **error)
 {
     SwtPool *pool = (SwtPool *)self;
-    SwtMessage request = {SWT_REQUEST_EXAMINE, {bytes_part(packed)}};
+    SwtMessage request = {SWT_REQUEST_EXAMINE, {swt_bytes_part(packed)}};
     g_array_set_size(pool->features, 0);
     return ask_first(pool, &request, "reading the input", pool->features, error) ? pool->features : NULL;
 }
 
-static size_t choose_worker_limit(const SwtProblem *problem, const SwtDeviceInfo *device)
+static size_t choose_worker_limit(SwtSurroundings surroundings, const SwtProblem *problem,
+                                  const SwtDeviceInfo *device)
 {
     cpu_set_t cores;
     double limit =
@@ -54,7 +55,9 @@ static size_t choose_worker_limit(const SwtProblem *problem, const SwtDeviceInfo
         bytes += (problem->arguments[index].role == SWT_ARGUMENT_INPUT ? 3.0 : 5.0) *
                  problem->arguments[index].bytes;
     double memory = (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE);
-    return (size_t)CLAMP(MIN(limit, memory / 2 / bytes), 1, MAX_WORKERS);
+    limit = MIN(ceil(limit / (double)surroundings.core_sharers),
+                memory / 2 / (double)surroundings.memory_sharers / bytes);
+    return (size_t)CLAMP(limit, 1, MAX_WORKERS);
 }
 
 static void update_timeout(SwtPool *pool)
@@ -73,14 +76,27 @@ static void open_problem(SwtEvaluator *self, const SwtProblem *problem, GBytes *
     const SwtDeviceInfo *device = &settings->worker.device;
     pool->settings = *settings;
     pool->packed_problem = g_bytes_ref(packed);
-    pool->worker_limit = settings->max_workers ?: choose_worker_limit(problem, device);
+    pool->worker_limit = settings->max_workers ?: choose_worker_limit(pool->surroundings, problem, device);
     pool->has_one_runner = !device->is_processor;
     pool->may_probe = true;
     pool->pace = (SwtPace){.batch = 1, .best_ms = INFINITY};
+    pool->crew.is_processor = device->is_processor;
     pool->crew.build_timeout_s = settings->build_timeout_s;
     update_timeout(pool);
     swt_jobs_init(&pool->jobs, problem, &settings->worker, settings->divides_classes,
                   !settings->builds_singly);
+}
+
+static bool consult(SwtEvaluator *self, const SwtMessage *request, GArray *records, GError **error)
+{
+    SwtPool *pool = (SwtPool *)self;
+    const char *task = pool->jobs.device.name;
+    if (!is_open(worker_at(pool, 0))) {
+        swt_schedule_open(pool, worker_at(pool, 0));
+        if (!await_first(pool, task, records, error))
+            return false;
+    }
+    return ask_first(pool, request, task, records, error);
 }
 
 static SwtCapacity capacity(const SwtEvaluator *self)
@@ -116,7 +132,9 @@ static size_t demand(SwtEvaluator *self, SwtPace pace)
 
 static void submit(SwtEvaluator *self, size_t id, const SwtChoice *config, bool is_repeat)
 {
-    swt_jobs_add(&((SwtPool *)self)->jobs, id, config, is_repeat);
+    SwtPool *pool = (SwtPool *)self;
+    pool->has_begun = true;
+    swt_jobs_add(&pool->jobs, id, config, is_repeat);
 }
 
 static size_t outstanding(const SwtEvaluator *self)
@@ -129,10 +147,10 @@ static bool work(SwtEvaluator *self, gint64 until_us, GError **error)
     SwtPool *pool = (SwtPool *)self;
     if (pool->jobs.finished.length > 0)
         return true;
-    if (!pool->crew.soloist && !swt_schedule_dispatch(pool, error))
+    if (pool->has_begun && !swt_crew_keeps_quiet(&pool->crew) && !swt_schedule_dispatch(pool, error))
         return false;
     g_auto(SwtReply) reply = {0};
-    if (!swt_crew_wait(&pool->crew, until_us, &reply))
+    if (!swt_crew_wait(&pool->crew, until_us, pool->surroundings.wake, &reply))
         return true;
     SwtWorker *worker = reply.worker;
     if ((worker->job || worker->program) && reply.answer.kind != SWT_ANSWER_ERROR)
@@ -176,13 +194,20 @@ static void free_pool(SwtEvaluator *self)
 
 SwtPool *swt_pool_new(GError **error)
 {
+    return swt_pool_new_among((SwtSurroundings){-1, -1, 1, 1}, error);
+}
+
+SwtPool *swt_pool_new_among(SwtSurroundings surroundings, GError **error)
+{
     g_autoptr(SwtPool) pool = g_new0(SwtPool, 1);
+    pool->surroundings = surroundings;
     pool->evaluator =
-        (SwtEvaluator){examine, open_problem, capacity, adopt_baseline, has_baseline, demand,
-                       submit,  outstanding,  work,     take,           start_afresh, free_pool};
+        (SwtEvaluator){examine, open_problem, consult, capacity, adopt_baseline, has_baseline, demand,
+                       submit,  outstanding,  work,    take,     start_afresh,   free_pool};
     pool->devices = g_array_new(false, false, sizeof(SwtDeviceInfo));
     pool->features = g_array_new(false, false, sizeof(SwtFeature));
-    bool started = swt_crew_init(&pool->crew, error) && swt_crew_hire(&pool->crew, error) &&
+    bool started = swt_crew_init(&pool->crew, surroundings.arbiter, error) &&
+                   swt_crew_hire(&pool->crew, error) &&
                    ask_first(pool, &(SwtMessage){.kind = SWT_REQUEST_DEVICES}, "listing the OpenCL devices",
                              pool->devices, error);
     return started ? g_steal_pointer(&pool) : NULL;
@@ -205,26 +230,9 @@ SwtEvaluator *swt_pool_evaluator(SwtPool *pool)
     return (SwtEvaluator *)pool;
 }
 
-SwtPool *swt_pool_of(SwtEvaluator *evaluator)
-{
-    g_assert(!evaluator || evaluator->free == free_pool);
-    return (SwtPool *)evaluator;
-}
-
 const GArray *swt_pool_devices(const SwtPool *pool)
 {
     return pool->devices;
-}
-
-bool swt_pool_consult(SwtPool *pool, const SwtMessage *request, GArray *records, GError **error)
-{
-    const char *task = pool->jobs.device.name;
-    if (!is_open(worker_at(pool, 0))) {
-        swt_schedule_open(pool, worker_at(pool, 0));
-        if (!await_first(pool, task, records, error))
-            return false;
-    }
-    return ask_first(pool, request, task, records, error);
 }
 
 double swt_pool_least_timeout_s(const SwtEvaluatorSettings *settings, SwtPhase phase)

@@ -7,6 +7,7 @@
 
 struct SwtPool {
     SwtEvaluator evaluator;
+    SwtSurroundings surroundings;
     SwtCrew crew;
     GArray *devices, *features;
     SwtEvaluatorSettings settings;
@@ -14,6 +15,7 @@ struct SwtPool {
     SwtJobs jobs;
     SwtPace pace;
     size_t worker_limit;
+    bool has_begun; /* something was submitted */
     bool has_one_runner;
     bool may_probe;
     double baseline_ms; /* the slowest; 0 until a configuration has run */
@@ -27,11 +29,6 @@ static inline SwtWorker *worker_at(const SwtPool *pool, guint index)
 static inline bool is_open(const SwtWorker *worker)
 {
     return worker->request > SWT_REQUEST_OPEN || (worker->request == SWT_REQUEST_OPEN && !worker->is_busy);
-}
-
-static inline SwtPart bytes_part(GBytes *bytes)
-{
-    return (SwtPart){g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes)};
 }
 
 size_t swt_schedule_outstanding(const SwtPool *pool);

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <glib/gstdio.h>
+#include <signal.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/socket.h>
@@ -13,6 +14,11 @@ enum { OUTPUT_TAIL_BYTES = 4096, STALLED_MESSAGE_SECONDS = 30 };
 static void set_up_child(gpointer parent)
 {
     setpgid(0, 0); /* Ctrl-C reaches the coordinator alone */
+    /* A batch system sends SIGTERM to every process of a job, and no configuration must be blamed for that. */
+    sigset_t blocked;
+    sigemptyset(&blocked);
+    sigaddset(&blocked, SIGTERM);
+    sigprocmask(SIG_BLOCK, &blocked, NULL);
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     if (getppid() != GPOINTER_TO_INT(parent))
         _exit(EXIT_FAILURE);

@@ -59,7 +59,8 @@ size_t swt_schedule_demand(const SwtPool *pool)
     SwtPace pace = pool->pace;
     size_t outstanding = swt_schedule_outstanding(pool), unbuilt = swt_jobs_unbuilt(&pool->jobs);
     size_t batch = pool->jobs.combining_credit > 0 ? pace.batch : 1;
-    size_t wanted = pool->crew.soloist ? 0 : MAX(count_idle_builders(pool) * batch, outstanding == 0);
+    size_t wanted =
+        swt_crew_keeps_quiet(&pool->crew) ? 0 : MAX(count_idle_builders(pool) * batch, outstanding == 0);
     return outstanding < pace.window && unbuilt < wanted ? MIN(pace.window - outstanding, wanted - unbuilt)
                                                          : 0;
 }
@@ -92,9 +93,9 @@ static void request_attempt(SwtPool *pool, SwtWorker *worker, GList *link)
 void swt_schedule_open(SwtPool *pool, SwtWorker *worker)
 {
     SwtPart features = {pool->features->data, pool->features->len * sizeof(SwtFeature)};
-    swt_crew_request(
-        worker, &(SwtMessage){SWT_REQUEST_OPEN,
-                              {SWT_PART(pool->settings.worker), bytes_part(pool->packed_problem), features}});
+    swt_crew_request(worker, &(SwtMessage){SWT_REQUEST_OPEN,
+                                           {SWT_PART(pool->settings.worker),
+                                            swt_bytes_part(pool->packed_problem), features}});
 }
 
 static void employ(SwtPool *pool, SwtWorker *worker, bool is_first_runner)

@@ -109,11 +109,36 @@ static void admit(Finals *finals, double bound_ms, guint limit)
     }
 }
 
+/* An entry's time as the first of several identical devices would have measured it. */
+static double fair_time_of(const SwtEntry *entry)
+{
+    return time_of(&entry->trial) / (entry->site ? entry->site->slowness : 1);
+}
+
+static int compare_fair_times(gconstpointer left, gconstpointer right)
+{
+    double difference = fair_time_of(*(SwtEntry *const *)left) - fair_time_of(*(SwtEntry *const *)right);
+    return (difference > 0) - (difference < 0);
+}
+
+/* The fastest of a faster device must not crowd out those of a slower one. */
+static void admit_fairly(Finals *finals)
+{
+    g_autoptr(GPtrArray) ranking = g_ptr_array_copy(finals->ranking, NULL, NULL);
+    g_ptr_array_sort(ranking, compare_fair_times);
+    double bound_ms = finals->margins.admission * fair_time_of(ranking->pdata[0]);
+    for (guint index = 0; index < MIN(ranking->len, FIRST_FINALISTS); index++)
+        if (fair_time_of(ranking->pdata[index]) <= bound_ms)
+            swt_rounds_enter(&finals->rounds, ranking->pdata[index]);
+}
+
 static void enter_finalists(Finals *finals)
 {
     SwtSession *session = finals->rounds.session;
     admit(finals, finals->margins.admission * time_of(&((SwtEntry *)finals->ranking->pdata[0])->trial),
           finals->races ? FIRST_FINALISTS : FIRST_FINALISTS / 2);
+    if (finals->races && session->device_count > 1)
+        admit_fairly(finals);
     g_autoptr(GPtrArray) front = swt_session_front(session);
     for (guint index = 0;
          index < MIN(front->len, MAX_FINALISTS) && swt_goal_objective_count(session->goal) > 1; index++)

@@ -42,12 +42,10 @@ SwtContender *swt_rounds_enter(SwtRounds *rounds, SwtEntry *entry)
     return contender;
 }
 
-static void absorb(SwtContender *contender, const SwtEvaluation *done, size_t round)
+static void absorb(SwtContender *contender, const SwtTrial *step, size_t round)
 {
-    const SwtTrial *step = &done->trial;
     double *metrics = contender->trial.metrics;
     contender->rounds_taken++;
-    contender->site = done->site;
     if (step->status != SWT_STATUS_OK) {
         swt_trial_clear(&contender->trial);
         contender->trial = swt_trial_copy(step);
@@ -77,8 +75,10 @@ bool swt_rounds_run(SwtRounds *rounds, gint64 until_us, GError **error)
     while (evaluator->outstanding(evaluator) > 0 && g_get_monotonic_time() < until_us) {
         if (!swt_session_work(rounds->session, until_us, error))
             return false;
-        for (SwtEvaluation done; evaluator->take(evaluator, &done); swt_trial_clear(&done.trial))
-            absorb(rounds->contenders->pdata[done.id], &done, round);
+        for (SwtEvaluation done; evaluator->take(evaluator, &done); swt_trial_clear(&done.trial)) {
+            absorb(rounds->contenders->pdata[done.id], &done.trial, round);
+            rounds->session->finals_site = done.site;
+        }
     }
     return true;
 }
@@ -96,6 +96,5 @@ bool swt_rounds_settle(SwtRounds *rounds, SwtContender *contender, SwtStage stag
     for (size_t metric = SWT_METRIC_TIME + 1; metric < SWT_METRIC_COUNT; metric++)
         if (isnan(trial.metrics[metric]))
             trial.metrics[metric] = contender->entry->trial.metrics[metric];
-    contender->entry->site = contender->site;
     return swt_session_settle(rounds->session, contender->entry, &trial, stage, error);
 }

@@ -9,7 +9,6 @@ typedef struct {
     SwtTrial trial;    /* all its samples so far, or its failure */
     GArray *rounds_ms; /* by round: its median, or NAN where it sat out */
     size_t rounds_taken;
-    const SwtSite *site;
 } SwtContender;
 
 typedef struct {

@@ -1,8 +1,10 @@
-/* One problem on one device: its workers, what the database knows of it, and the trials of the present run.
+/* One problem on one kind of device: its workers, what the database knows of it, and the trials of the
+ * present run.
  */
 #pragma once
 
 #include "db/database.h"
+#include "tune/board.h"
 #include "tune/goal.h"
 #include "tune/recorder.h"
 #include "tune/target.h"
@@ -26,7 +28,7 @@ typedef struct {
     SwtTrial trial;
     SwtOutcome outcome;
     SwtStage stage;
-    const SwtSite *site; /* where it was measured, if that is one of several devices */
+    const SwtSite *site; /* where it was tried, if that is one of several devices */
     gint64 stored_id;    /* of the reused trial; 0 for one measured in this run */
 } SwtEntry;
 
@@ -38,6 +40,9 @@ struct SwtSession {
     SwtEvaluator *evaluator;
     SwtDatabase *database;
     SwtDeviceInfo device;
+    size_t device_count; /* of identical ones */
+    SwtBoard *board;     /* shared with the sessions on unlike devices that run meanwhile, or NULL */
+    size_t board_place;
     gint64 start_us;
     const volatile sig_atomic_t *is_interrupted;
     void (*on_progress)(const SwtSession *session, void *data); /* called often */
@@ -49,6 +54,7 @@ struct SwtSession {
     SwtEvaluatorSettings settings;
     GPtrArray *entries; /* SwtEntry, in the order of their proposal */
     SwtEntry *best, *default_entry;
+    const SwtSite *finals_site; /* where all was re-measured, if that is one of several devices */
     size_t measured, reused, failed;
     double expected_trials, time_limit_s; /* INFINITY when not known */
     bool stops_by_itself, is_remeasuring;

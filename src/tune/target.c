@@ -102,3 +102,20 @@ GBytes *swt_target_pack(const SwtTarget *target)
 {
     return target->workload ? swt_workload_job_pack(target->workload) : swt_problem_pack(target->problem);
 }
+
+GStrv swt_target_files(const SwtTarget *target)
+{
+    return target->workload ? swt_workload_job_files(target->workload) : swt_problem_data_files(target->problem);
+}
+
+SwtTarget *swt_target_unpack(GBytes *packed, bool is_workload, GHashTable *copies, GError **error)
+{
+    g_autoptr(SwtTarget) target = g_new0(SwtTarget, 1);
+    if (is_workload)
+        target->workload = swt_workload_job_unpack(packed, swt_builtin_workloads, copies, error);
+    else
+        target->problem = swt_problem_unpack_moved(packed, copies, error);
+    if (target->workload)
+        target->problem = describe_workload(target->workload);
+    return target->problem ? g_steal_pointer(&target) : NULL;
+}

@@ -11,6 +11,8 @@ enum {
     PROCESSOR_BATCH = 16,
     GPU_BATCH = 4,
     PREDICTED_STARTS = 3,
+    LEAST_WINDOW_A_DEVICE = 2,
+    BOARD_PERIOD = 4,        /* one proposal in so many may be the best of an unlike device */
     HOPELESS_FAILURES = 100, /* without a budget, a search gives up after this many and no success */
 };
 
@@ -29,12 +31,21 @@ static size_t outcomes(const SwtSession *session)
     return session->measured + session->reused;
 }
 
+static void post_best(const SwtSession *session)
+{
+    if (session->board && session->best)
+        swt_board_post(session->board, session->board_place,
+                       swt_config_key(session->problem->space, session->best->config));
+}
+
 static void learn(Tuner *tuner, SwtEntry *entry)
 {
     SwtSession *session = tuner->session;
     swt_search_tell(tuner->search, entry->config, &entry->outcome);
-    if (swt_entry_is_feasible(entry) && (!session->best || swt_entry_compare(entry, session->best) < 0))
+    if (swt_entry_is_feasible(entry) && (!session->best || swt_entry_compare(entry, session->best) < 0)) {
         session->best = entry;
+        post_best(session);
+    }
 }
 
 /* Spends one of the budget on a configuration that the search has proposed or claimed. */
@@ -104,14 +115,16 @@ static bool try_predicted(Tuner *tuner, const SwtAdvice *advice, GError **error)
 static SwtPace choose_pace(const Tuner *tuner)
 {
     const SwtSession *session = tuner->session;
-    size_t builders = swt_session_capacity(session).builders, told = outcomes(session);
+    SwtCapacity capacity = swt_session_capacity(session);
+    size_t builders = capacity.builders, told = outcomes(session);
     double left = MIN(tuner->budget, session->expected_trials) - (double)told;
     size_t batch = session->device.is_processor ? PROCESSOR_BATCH : GPU_BATCH;
     batch = (size_t)CLAMP(ceil(left / (double)builders), 1, batch);
     size_t window = 2 * builders * batch;
     if (swt_search_adapts(tuner->search)) {
         bool only_time_counts = !isfinite(tuner->budget) && !session->stops_by_itself;
-        window = MIN(window, MAX(4 + told / 4, only_time_counts ? builders : 0));
+        size_t least = MAX(LEAST_WINDOW_A_DEVICE * capacity.devices, only_time_counts ? builders : 0);
+        window = MIN(window, MAX(4 + told / 4, least));
         batch = CLAMP(window / builders, 1, batch);
     }
     double best_ms =
@@ -131,6 +144,21 @@ static const char *reason_to_stop(Tuner *tuner)
     return session->stops_by_itself && (is_hopeless || swt_search_settled(tuner->search)) ? "settled" : NULL;
 }
 
+/* Claims a configuration that leads on an unlike device and was not tried here, if it is time for one. */
+static bool borrow(Tuner *tuner)
+{
+    const SwtSession *session = tuner->session;
+    SwtSpace *space = session->problem->space;
+    if (!session->board || !swt_search_adapts(tuner->search) || session->entries->len % BOARD_PERIOD != 1)
+        return false;
+    g_auto(GStrv) keys = swt_board_read(session->board, session->board_place);
+    for (char **key = keys; *key; key++)
+        if (swt_config_from_key(space, *key, false, tuner->config) && swt_space_valid(space, tuner->config) &&
+            swt_search_claim(tuner->search, tuner->config))
+            return true;
+    return false;
+}
+
 static bool propose(Tuner *tuner, gint64 end_us, GError **error)
 {
     SwtSession *session = tuner->session;
@@ -139,7 +167,7 @@ static bool propose(Tuner *tuner, gint64 end_us, GError **error)
         session->ending = reason_to_stop(tuner);
         if (session->ending)
             continue;
-        if (!swt_search_ask(tuner->search, tuner->config))
+        if (!borrow(tuner) && !swt_search_ask(tuner->search, tuner->config))
             session->ending = "exhausted";
         else if (!try(tuner, tuner->config, error))
             return false;
@@ -263,5 +291,6 @@ bool swt_tune(SwtSession *session, const SwtTuneOptions *options, GError **error
         session->ending = "settled";
     bool finished = try_first(&tuner, first, error) && try_predicted(&tuner, &advice, error) &&
                     search(&tuner, error) && check_space(problem, error) && swt_finals_run(session, error);
+    post_best(session);
     return swt_session_end_run(session, finished, error);
 }

@@ -93,6 +93,11 @@ typedef struct {
 /* A text with its terminator; empty for NULL. */
 SwtPart swt_text_part(const char *text);
 
+static inline SwtPart swt_bytes_part(GBytes *bytes)
+{
+    return (SwtPart){g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes)};
+}
+
 /* Received parts are aligned for any record and followed by a zero byte. Unused ones are empty. */
 typedef struct {
     SwtMessageKind kind;

@@ -33,7 +33,7 @@ static bool take_workload(Worker *worker, SwtPart part, GError **error)
 {
     g_autoptr(GBytes) packed = g_bytes_new(part.data, part.size);
     if (!worker->workload.job)
-        worker->workload.job = swt_workload_job_unpack(packed, swt_builtin_workloads, error);
+        worker->workload.job = swt_workload_job_unpack(packed, swt_builtin_workloads, NULL, error);
     return worker->workload.job;
 }
 

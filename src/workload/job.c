@@ -177,7 +177,27 @@ GBytes *swt_workload_job_pack(const SwtWorkloadJob *job)
     return g_variant_get_data_as_bytes(packed);
 }
 
-SwtWorkloadJob *swt_workload_job_unpack(GBytes *packed, const SwtWorkload *const *builtin, GError **error)
+GStrv swt_workload_job_files(const SwtWorkloadJob *job)
+{
+    g_autoptr(GStrvBuilder) files = g_strv_builder_new();
+    if (job->library)
+        g_strv_builder_add(files, job->library);
+    for (char **input = job->inputs; *input; input++)
+        if (g_file_test(*input, G_FILE_TEST_IS_REGULAR))
+            g_strv_builder_add(files, *input);
+    return g_strv_builder_end(files);
+}
+
+static void move_to_copy(char **path, GHashTable *copies)
+{
+    const char *copy = copies ? g_hash_table_lookup(copies, *path) : NULL;
+    if (!copy)
+        return;
+    g_free(*path);
+    *path = g_strdup(copy);
+}
+
+SwtWorkloadJob *swt_workload_job_unpack(GBytes *packed, const SwtWorkload *const *builtin, GHashTable *copies, GError **error)
 {
     g_autoptr(GVariant) variant =
         g_variant_ref_sink(g_variant_new_from_bytes(G_VARIANT_TYPE(PACKED_TYPE), packed, false));
@@ -185,6 +205,9 @@ SwtWorkloadJob *swt_workload_job_unpack(GBytes *packed, const SwtWorkload *const
     g_autofree char *name = NULL;
     g_variant_get(variant, PACKED_FORMAT, &name, &job->library, &job->inputs, &job->settings,
                   &job->problem_key, &job->input_key);
+    move_to_copy(&job->library, copies);
+    for (char **input = job->inputs; *input; input++)
+        move_to_copy(input, copies);
     if (!*job->library)
         g_clear_pointer(&job->library, g_free);
     job->workload = job->library ? swt_workload_open(job->library, error) : swt_workload_named(builtin, name);

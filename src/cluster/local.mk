@@ -1,0 +1,5 @@
+noinst_LIBRARIES += libcluster.a
+libcluster_a_SOURCES = src/cluster/agent.c src/cluster/agent.h src/cluster/arbiter.c src/cluster/arbiter.h \
+	src/cluster/assign.c src/cluster/assign.h src/cluster/cluster.c src/cluster/cluster.h src/cluster/deal.c \
+	src/cluster/parcel.c src/cluster/parcel.h src/cluster/protocol.h src/cluster/station.c src/cluster/station.h \
+	src/cluster/team.c src/cluster/team.h src/cluster/team_state.h src/cluster/verdict.c
