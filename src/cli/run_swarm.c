@@ -53,7 +53,9 @@ static bool run_serially(SwtInvocation *invocation, const char *const *settings,
         return false;
     const SwtSwarmTask *task = swt_swarm_task(swt_runner_state(runner));
     if (!task->function)
-        return swt_fail(error, SWT_ERROR_INPUT, "sso runs on the host, so it takes no .cl file; use psso");
+        return swt_fail(
+            error, SWT_ERROR_INPUT,
+            "sso and --serial run on the host, which takes no .cl file; use psso or gsoa on a device");
     g_autofree double *position = g_new(double, task->dimensions);
     SwtSwarmResult result = {.position = position};
     gint64 start = g_get_monotonic_time();
@@ -86,13 +88,17 @@ static bool run_on_device(SwtExecution *execution, const char *const *settings, 
 
 static bool run(SwtInvocation *invocation, GError **error)
 {
+    gboolean is_serial = false;
+    const GOptionEntry flag = {
+        "serial", 0, 0, G_OPTION_ARG_NONE, &is_serial, "Run the method's plain C reference on the host",
+        NULL};
     g_auto(SwtExecution) execution = {0};
     g_autoptr(GPtrArray) texts =
-        swt_text_options_parse(&execution, invocation, OPTIONS, OPTION_COUNT, NULL, error);
+        swt_text_options_parse(&execution, invocation, OPTIONS, OPTION_COUNT, &flag, error);
     if (!texts)
         return false;
     g_auto(GStrv) settings = swt_text_options_settings(OPTIONS, (char **)texts->pdata, OPTION_COUNT);
-    if (g_ascii_strcasecmp(texts->pdata[METHOD] ?: "", "sso") == 0)
+    if (is_serial || g_ascii_strcasecmp(texts->pdata[METHOD] ?: "", "sso") == 0)
         return run_serially(invocation, (const char *const *)settings, error);
     return run_on_device(&execution, (const char *const *)settings, error);
 }

@@ -27,6 +27,7 @@ static void test_named_function(void)
     g_assert_cmpfloat(test_number(test_run(0, "%s --seed 1", command)->json, "value"), !=,
                       test_number(json, "value"));
     assert_found(test_run(0, "%s --method sso", command)->json, 0, 0, 1e-3);
+    assert_found(test_run(0, "%s --method gsoa --serial", command)->json, 0, 0, 1e-6);
     assert_found(test_run(0, "%s --lower 0.6,-3 --upper 4,-3", command)->json, 0.995, -3, 1e-3);
 }
 
