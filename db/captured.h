@@ -5,6 +5,7 @@
 
 /* A row for each subject measured here whose method has the word that starts with `mark`, and for each
  * default configuration that it was run with, the newest first: `subject`, `kernel`, `device`, `driver`,
- * `input`, `method`, `default_config`, and `depends_on_group_shape`, which is null where that is not known.
+ * `input`, `method`, `problem_key`, `input_key`, `path`, `default_config`, and `depends_on_group_shape`,
+ * which is null where that is not known.
  */
 cJSON *swt_database_captured(SwtDatabase *database, const char *mark, GError **error);

@@ -31,6 +31,9 @@ void swt_extract_device(const SwtDeviceInfo *device, SwtFeatures *features);
 bool swt_extract_dynamic(SwtSession *session, const SwtChoice *config, const GArray *programs,
                          SwtFeatures *features, GError **error);
 
+/* Verifies and times `config` alone, and stores no trial. Fails as swt_extract_dynamic does. */
+bool swt_extract_time(SwtSession *session, const SwtChoice *config, double *time_ms, GError **error);
+
 /* For a T1 problem, as the session's first work: all features of its default configuration that need no
  * launch. Those that the database lacks are extracted and stored. The static ones stay unknown where the
  * analysis fails. */

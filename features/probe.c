@@ -159,6 +159,17 @@ bool swt_extract_dynamic(SwtSession *session, const SwtChoice *config, const GAr
     return probed;
 }
 
+bool swt_extract_time(SwtSession *session, const SwtChoice *config, double *time_ms, GError **error)
+{
+    g_autofree SwtChoice *copy = swt_config_copy(session->problem->space, config);
+    Probe probes[PROBE_COUNT] = {{copy, 1, NAN}};
+    SwtTrial own = swt_trial_empty();
+    bool probed = launch_probes(session, probes, &own, error);
+    *time_ms = probes[OWN].time_ms;
+    swt_trial_clear(&own);
+    return probed;
+}
+
 bool swt_extract_remember_static(SwtSession *session, SwtFeatures *features, GError **error)
 {
     const SwtProblem *problem = session->problem;

@@ -1,6 +1,7 @@
 #include "application/evidence.h"
 
 #include "db/captured.h"
+#include "db/features.h"
 #include "problem/problem.h"
 
 typedef struct {
@@ -17,15 +18,15 @@ static void clear_tried(gpointer data)
 static void free_evidence(gpointer data)
 {
     SwtEvidence *evidence = data;
-    char *texts[] = {evidence->program, evidence->kernel, evidence->device, evidence->driver,
-                     evidence->identity};
+    char *texts[] = {evidence->program, evidence->kernel,   evidence->device,
+                     evidence->driver,  evidence->identity, evidence->path};
     for (size_t index = 0; index < G_N_ELEMENTS(texts); index++)
         g_free(texts[index]);
     g_array_unref(evidence->tried);
+    g_free(evidence->features);
     g_free(evidence);
 }
 
-/* False for a configuration that a user has given parameters of their own, which `apply` could not set. */
 static bool read_config(const char *text, SwtTried *tried, GString *options)
 {
     g_autoptr(cJSON) config = cJSON_Parse(text);
@@ -47,19 +48,35 @@ static bool read_config(const char *text, SwtTried *tried, GString *options)
     return config;
 }
 
+GArray *swt_tried_array_new(void)
+{
+    GArray *array = g_array_new(false, false, sizeof(SwtTried));
+    g_array_set_clear_func(array, clear_tried);
+    return array;
+}
+
+SwtTried *swt_tried_append(GArray *array, const char *config)
+{
+    SwtTried tried = {0};
+    g_autoptr(GString) options = g_string_new(NULL);
+    if (!read_config(config, &tried, options))
+        return NULL;
+    tried.options = g_strdup(options->str);
+    g_array_append_val(array, tried);
+    return &g_array_index(array, SwtTried, array->len - 1);
+}
+
 static void add_result(const SwtResult *result, void *context)
 {
     Reading *reading = context;
-    SwtTried tried = {.status = result->trial.status,
-                      .stage = result->stage,
-                      .time_ms = result->trial.metrics[SWT_METRIC_TIME]};
-    g_autoptr(GString) options = g_string_new(NULL);
-    if (!read_config(result->config, &tried, options))
+    SwtTried *tried = swt_tried_append(reading->evidence->tried, result->config);
+    if (!tried)
         return;
     if (g_str_equal(result->config, reading->default_config))
-        reading->original = (int)reading->evidence->tried->len;
-    tried.options = g_strdup(options->str);
-    g_array_append_val(reading->evidence->tried, tried);
+        reading->original = (int)reading->evidence->tried->len - 1;
+    tried->status = result->trial.status;
+    tried->stage = result->stage;
+    tried->time_ms = result->trial.metrics[SWT_METRIC_TIME];
 }
 
 static SwtEvidence *evidence_new(const cJSON *row)
@@ -75,9 +92,9 @@ static SwtEvidence *evidence_new(const cJSON *row)
         .is_proven = swt_row_number(row, "depends_on_group_shape") == 0,
         .has_aliases = strstr(method, SWT_ALIASED_MARK),
         .is_loosened = strstr(method, SWT_LOOSENED_MARK),
-        .tried = g_array_new(false, false, sizeof(SwtTried)),
+        .tried = swt_tried_array_new(),
+        .path = g_strdup(swt_row_text(row, "path")),
     };
-    g_array_set_clear_func(evidence->tried, clear_tried);
     evidence->identity =
         g_strjoin("\n", evidence->program, evidence->kernel, evidence->device, evidence->driver, NULL);
     g_auto(GStrv) sizes = g_strsplit(swt_row_text(row, "input"), "x", 3);
@@ -86,17 +103,35 @@ static SwtEvidence *evidence_new(const cJSON *row)
     return evidence;
 }
 
-GPtrArray *swt_evidence_read(SwtDatabase *database, GError **error)
+static bool read_features(SwtDatabase *database, const cJSON *row, SwtEvidence *evidence, GError **error)
+{
+    SwtDeviceInfo device = {0};
+    g_strlcpy(device.name, evidence->device, sizeof device.name);
+    g_strlcpy(device.driver, evidence->driver, sizeof device.driver);
+    SwtFeatureOwner owner = {.subject = {.problem_key = swt_row_text(row, "problem_key"),
+                                         .input_key = swt_row_text(row, "input_key"),
+                                         .device = &device},
+                             .config = swt_row_text(row, "default_config")};
+    evidence->features = g_new(SwtFeatures, 1);
+    *evidence->features = swt_features_unknown();
+    return swt_database_get_features(database, &owner, SWT_KIND_STATIC, evidence->features, error) &&
+           swt_database_get_features(database, &owner, SWT_KIND_DYNAMIC, evidence->features, error);
+}
+
+GPtrArray *swt_evidence_read(SwtDatabase *database, bool for_learning, GError **error)
 {
     g_autoptr(cJSON) rows = swt_database_captured(database, SWT_PROGRAM_MARK, error);
     if (!rows)
         return NULL;
     g_autoptr(GPtrArray) all = g_ptr_array_new_with_free_func(free_evidence);
     for (const cJSON *row = rows->child; row; row = row->next) {
+        if (!for_learning && strstr(swt_row_text(row, "method"), SWT_PROGRAM_MARK SWT_TRAINING_PROGRAM))
+            continue;
         Reading reading = {evidence_new(row), swt_row_text(row, "default_config"), -1};
         g_ptr_array_add(all, reading.evidence);
         SwtScope scope = {.subject = (gint64)swt_row_number(row, "subject")};
-        if (!swt_database_visit(database, &scope, add_result, &reading, error))
+        if (!swt_database_visit(database, &scope, add_result, &reading, error) ||
+            (for_learning && !read_features(database, row, reading.evidence, error)))
             return NULL;
         if (reading.original < 0)
             g_ptr_array_remove_index(all, all->len - 1);

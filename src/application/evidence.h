@@ -2,6 +2,9 @@
 #pragma once
 
 #include "application/plan.h"
+#include "features/list.h"
+
+#define SWT_TRAINING_PROGRAM "0000000000000000" /* in place of a hash, for swarmtune's training kernels */
 
 typedef struct {
     size_t local[3];
@@ -11,6 +14,13 @@ typedef struct {
     SwtStage stage;
     double time_ms;
 } SwtTried;
+
+/* An array of SwtTried that frees them. */
+GArray *swt_tried_array_new(void);
+
+/* Appends the settings of a configuration's key, and returns them. NULL for a configuration that a user has
+ * given parameters of their own, which `apply` could not set. */
+SwtTried *swt_tried_append(GArray *array, const char *config);
 
 typedef struct {
     char *program, *kernel, *device, *driver;
@@ -22,8 +32,10 @@ typedef struct {
     size_t global[3];
     GArray *tried;            /* SwtTried */
     const SwtTried *original; /* the one with the application's own settings */
+    char *path;               /* of the problem's file */
+    SwtFeatures *features;    /* of `original`; NULL unless it was read for learning */
 } SwtEvidence;
 
 /* An array of SwtEvidence that frees them, the newest first, for the launches whose own settings were tried.
- */
-GPtrArray *swt_evidence_read(SwtDatabase *database, GError **error);
+ * For learning, they come with their features, and the training kernels are among them. */
+GPtrArray *swt_evidence_read(SwtDatabase *database, bool for_learning, GError **error);

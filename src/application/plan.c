@@ -2,9 +2,7 @@
 
 #include "application/evidence.h"
 
-/* The least speed-up that counts: of a time that was measured beside the application's own, and of one from
- * the search, which may be luck. */
-#define PAIRED_GAIN 1.03
+/* The least speed-up that counts of a time from the search, which may be luck. */
 #define SEARCHED_GAIN 1.1
 
 typedef struct {
@@ -95,7 +93,7 @@ static GArray *rank_settings(const Judge *judge, const SwtEvidence *launch)
     for (guint index = 0; index < allowed->len; index++) {
         const SwtTried *tried = allowed->pdata[index];
         SwtPlannedSetting setting = {.speedup = launch->original->time_ms / tried->time_ms};
-        if (setting.speedup >= (tried->stage == SWT_STAGE_SEARCH ? SEARCHED_GAIN : PAIRED_GAIN)) {
+        if (setting.speedup >= (tried->stage == SWT_STAGE_SEARCH ? SEARCHED_GAIN : SWT_PAIRED_GAIN)) {
             memcpy(setting.local, tried->local, sizeof setting.local);
             setting.options = g_strdup(tried->options);
             g_array_append_val(settings, setting);
@@ -173,7 +171,7 @@ static SwtPlannedKernel *plan_kernel(Judge judge, const GPtrArray *evidence, boo
 GPtrArray *swt_application_plan(SwtDatabase *database, SwtShapeLevel shapes, SwtFlagLevel flags,
                                 GError **error)
 {
-    g_autoptr(GPtrArray) evidence = swt_evidence_read(database, error);
+    g_autoptr(GPtrArray) evidence = swt_evidence_read(database, false, error);
     if (!evidence)
         return NULL;
     g_autoptr(GPtrArray) groups = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);

@@ -5,6 +5,9 @@
 #include "model/flags.h"
 
 /* A captured problem's parameters for the work-group, with X, Y or Z appended. All others are build flags. */
+/* The least speed-up that counts of a time that was measured beside the application's own. */
+#define SWT_PAIRED_GAIN 1.03
+
 #define SWT_GROUP_PARAMETER "SWT_GROUP_"
 
 typedef enum {

@@ -1,7 +1,7 @@
 bin_PROGRAMS = swarmtune
 dist_swarmtune_SOURCES = src/cli/start.c
 swarmtune_SOURCES = src/cli/main.c src/cli/main.h src/cli/command.c src/cli/command.h
-swarmtune_LDADD = libintercept.a libslops.a libapplication.a libfeatures.a libcluster.a libtune.a libadvice.a libmodels.a libeval.a libworker.a $(KERNEL_ARCHIVES) libworkload.a libdevice.a \
+swarmtune_LDADD = libslops.a libintercept.a libapplication.a libfeatures.a libcluster.a libtune.a libadvice.a libmodels.a libeval.a libworker.a $(KERNEL_ARCHIVES) libworkload.a libdevice.a \
 	$(EXCHANGE_ARCHIVES) $(REPORT_ARCHIVES) $(DB_ARCHIVES) $(TABLE_ARCHIVES) $(SEARCH_ARCHIVES) \
 	$(PROBLEM_ARCHIVES) $(SPACE_ARCHIVES) libio.a libpredict.a libmodel.a $(EXPR_ARCHIVES) $(OPENCL_LIBS)
 include src/cli/help.mk
@@ -13,7 +13,7 @@ swarmtune_SOURCES += src/cli/replay.c
 swarmtune_SOURCES += src/cli/predict.c src/cli/prediction.c src/cli/prediction.h src/cli/sweep.c src/cli/train.c
 swarmtune_SOURCES += src/cli/folder.c src/cli/folder.h src/cli/tune_folder.c src/cli/tune_folder.h
 swarmtune_SOURCES += src/cli/space.c
-swarmtune_SOURCES += src/cli/train_kernels.c src/cli/train_kernels.h
+swarmtune_SOURCES += src/cli/predict_kernels.c src/cli/predict_kernels.h src/cli/train_kernels.c src/cli/train_kernels.h
 swarmtune_SOURCES += src/cli/devices.c src/cli/measure.c src/cli/progress.c src/cli/progress.h src/cli/sessions.c \
 	src/cli/sessions.h src/cli/trials.c src/cli/trials.h src/cli/tune.c
 swarmtune_SOURCES += src/cli/lanes.c src/cli/lanes.h

@@ -1,4 +1,5 @@
 #include "advice/advice.h"
+#include "cli/predict_kernels.h"
 #include "cli/prediction.h"
 #include "cli/progress.h"
 #include "cli/sessions.h"
@@ -138,10 +139,12 @@ static bool predict_session(SwtSession *session, cJSON *json, const void *data, 
 
 static bool run(SwtInvocation *invocation, GError **error)
 {
-    g_autofree char *times = NULL, *features = NULL, *check_text = NULL;
+    g_autofree char *times = NULL, *features = NULL, *check_text = NULL, *shapes = NULL;
     const GOptionEntry entries[] = {
         {"check", 0, 0, G_OPTION_ARG_FILENAME, &check_text,
          "Verify and time the K best predictions, and store the results", "K"},
+        {"shapes", 0, 0, G_OPTION_ARG_FILENAME, &shapes,
+         "Captured kernels whose work-group may change: proven (the default) or checked (all)", "LEVEL"},
         {"times", 0, 0, G_OPTION_ARG_FILENAME, &times,
          "Learn from this table of times, instead of the database", "TABLE"},
         {"features", 0, 0, G_OPTION_ARG_FILENAME, &features,
@@ -159,6 +162,11 @@ static bool run(SwtInvocation *invocation, GError **error)
                         "predict --help'");
     if (times || features)
         return swt_learn_from_tables(invocation, times, features, true, error);
+    if (swt_path_is_captured(invocation->operands[0]))
+        return checked_count
+                   ? swt_fail(error, SWT_ERROR_INPUT,
+                              "a captured kernel's prediction is always checked, and takes no --check")
+                   : swt_predict_kernels(invocation, &words, shapes, error);
     words.only_reads = checked_count == 0;
     return swt_sessions_run(invocation, &words, predict_session, &checked_count, error);
 }
@@ -166,7 +174,7 @@ static bool run(SwtInvocation *invocation, GError **error)
 const SwtCommand swt_predict_command = {
     .name = "predict",
     .operands = "[PROBLEM]",
-    .summary = "Give settings for an input without tuning it",
+    .summary = "Give settings for an input, or for captured kernels, without tuning",
     .example = "swarmtune predict matmul.json --size 3072x3072 --check 3",
     .max_operands = 1,
     .run = run,

@@ -1,12 +1,16 @@
 #include "cli/train_kernels.h"
 
 #include "cli/device_choice.h"
+#include "cli/prediction.h"
 #include "cli/progress.h"
 #include "eval/pool.h"
 #include "eval/scratch.h"
 #include "slops/curriculum.h"
+#include "slops/validation.h"
 
 enum { PASSES = 4 }; /* over the list, so that a run that is cut short has seen every kind of kernel */
+
+enum { FOLDS = 5 };
 
 typedef struct {
     const SwtInvocation *invocation;
@@ -54,6 +58,49 @@ static bool measure_all(Course *course, cJSON *json, GError **error)
     return true;
 }
 
+static double mean_share(const GArray *verdicts, size_t way)
+{
+    double sum = 0;
+    for (guint index = 0; index < verdicts->len; index++) {
+        const double *times_ms = g_array_index(verdicts, SwtVerdict, index).times_ms;
+        sum += times_ms[SWT_WAY_BEST] / times_ms[way];
+    }
+    return sum / verdicts->len;
+}
+
+static bool report_quality(const Course *course, cJSON *json, GError **error)
+{
+    static const struct {
+        size_t way;
+        const char *title;
+    } rows[] = {
+        {SWT_WAY_PREDICTION, "prediction"},
+        {SWT_EXPERT_NEAREST_5, "kNN alone"},
+        {SWT_EXPERT_SOFTMAX, "softmax alone"},
+        {SWT_EXPERT_FIXED, "the best fixed choice"},
+        {SWT_WAY_OWN, "the application's or the driver's choice"},
+    };
+    g_autoptr(SwtDatabase) database =
+        swt_database_open(course->invocation->database_path, SWT_DATABASE_READ, error);
+    g_autoptr(GPtrArray) launches =
+        database ? swt_forecast_evidence(database, course->device->name, error) : NULL;
+    if (!launches)
+        return false;
+    g_autoptr(GArray) verdicts = swt_forecasts_validate(launches, &(SwtValidationOptions){.folds = FOLDS});
+    bool prints = !course->invocation->wants_json;
+    swt_json_add_number(json, "held_out", verdicts->len);
+    if (prints)
+        printf("%s: share of the best speed on %u launches, each predicted without its program\n",
+               course->device->name, verdicts->len);
+    cJSON *quality = cJSON_AddObjectToObject(json, "quality");
+    for (size_t row = 0; row < G_N_ELEMENTS(rows) && verdicts->len; row++) {
+        swt_json_add_share(quality, swt_way_name(rows[row].way), mean_share(verdicts, rows[row].way));
+        if (prints)
+            printf("  %.3f  %s\n", mean_share(verdicts, rows[row].way), rows[row].title);
+    }
+    return true;
+}
+
 /* The place that --device knows the device by. */
 static guint place_of(const GArray *devices, const SwtDeviceInfo *device)
 {
@@ -83,7 +130,7 @@ bool swt_train_kernels(SwtInvocation *invocation, const SwtSessionWords *words, 
         course.words.devices = (char *[]){place, NULL};
         cJSON *json = swt_json_append_object(reports);
         swt_json_add_text(json, "device", course.device->name);
-        if (!measure_all(&course, json, error))
+        if (!measure_all(&course, json, error) || !report_quality(&course, json, error))
             return false;
     }
     return devices;

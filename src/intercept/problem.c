@@ -10,7 +10,7 @@ static void add_sizes(cJSON *specification, const char *key, const size_t *sizes
         cJSON_AddItemToArray(list, swt_json_number((double)sizes[axis]));
 }
 
-static void add_range(cJSON *specification, const SwtNDRange *range)
+void swt_captured_add_range(cJSON *specification, const SwtNDRange *range)
 {
     add_sizes(specification, "ProblemSize", range->global, range->dimensions);
     if (range->offset[0] || range->offset[1] || range->offset[2])
@@ -44,7 +44,7 @@ cJSON *swt_captured_problem(const SwtLedgerKernel *kernel, const SwtSampledLaunc
     swt_json_add_text(captured, "Program", kernel->program);
     cJSON_AddBoolToObject(captured, "AliasedArguments", launch->head->is_aliased);
     cJSON_AddTrueToObject(cJSON_AddObjectToObject(specification, "Tolerance"), "Identical");
-    add_range(specification, &launch->head->range);
+    swt_captured_add_range(specification, &launch->head->range);
     swt_arguments_add(specification, launch, parameters);
     return problem;
 }

@@ -1,6 +1,9 @@
 #include "slops/curriculum.h"
 
 #include "features/extract.h"
+#include "intercept/groups.h"
+#include "intercept/problem.h"
+#include "slops/choices.h"
 #include "slops/shape.h"
 #include "space/config.h"
 #include "tune/measure.h"
@@ -8,81 +11,84 @@
 #include <math.h>
 
 /* A processor compiles each shape, which takes far longer than timing it. */
-enum { PROCESSOR_SHAPES = 18, GPU_SHAPES = 56, LEAST_GPU_ITEMS = 8, ROUNDS = 3, BIGGEST_SIDE = 4096 };
+enum { PROCESSOR_SHAPES = 18, GPU_SHAPES = 56, ROUNDS = 3 };
 
-static const char *const size_names[] = {"width", "height", "depth"};
+#define LEAST_GAP 0.7 /* doublings between two shapes that are both measured */
 
-static const char problem_format[] =
-    "{\"General\": {\"BenchmarkName\": \"train_%1$s\"},\n"
-    " \"ConfigurationSpace\": {\"TuningParameters\": [%2$s], \"Conditions\": [\n"
-    "  {\"Expression\": \"%3$s <= %4$u\"}, {\"Expression\": \"%3$s > 0 or %5$s == 0\"}]},\n"
-    " \"KernelSpecification\": {\"Language\": \"OpenCL\", \"KernelName\": \"train_%1$s\",\n"
-    "  \"KernelFile\": \"%1$s.cl\", \"ProblemSize\": [%6$s], \"GlobalSize\": {%7$s}, \"LocalSize\": {%8$s},\n"
-    "  \"Arguments\": [%9$s]}}\n";
-
-static void append(GString *list, const char *separator, const char *format, ...) G_GNUC_PRINTF(3, 4);
-static void append(GString *list, const char *separator, const char *format, ...)
+static cJSON *add_argument(cJSON *arguments, const char *memory, const char *type, double value)
 {
-    va_list arguments;
-    va_start(arguments, format);
-    g_string_append(list, list->len ? separator : "");
-    g_string_append_vprintf(list, format, arguments);
-    va_end(arguments);
+    cJSON *argument = swt_json_append_object(arguments);
+    swt_json_add_text(argument, "MemoryType", memory);
+    swt_json_add_text(argument, "Type", type);
+    swt_json_add_number(argument, "FillValue", value);
+    return argument;
 }
 
-static char *arguments_text(const SwtTrainingLaunch *launch, const SwtTrainingSizes *sizes)
+static cJSON *add_image(cJSON *arguments, const SwtTrainingSizes *sizes)
 {
-    GString *text = g_string_new(NULL);
+    cJSON *argument = add_argument(arguments, "Image", "uchar", UINT8_MAX);
+    cJSON *image = cJSON_AddObjectToObject(argument, "Image");
+    swt_json_add_text(image, "Type", "CL_MEM_OBJECT_IMAGE2D");
+    swt_json_add_text(image, "ChannelOrder", "CL_R");
+    swt_json_add_text(image, "ChannelType", "CL_UNORM_INT8");
+    swt_json_add_number(image, "Width", sizes->global[0]);
+    swt_json_add_number(image, "Height", sizes->global[1]);
+    return argument;
+}
+
+static cJSON *add_buffer(cJSON *arguments, const char *type, const char *count, const SwtTrainingSizes *sizes)
+{
+    unsigned bound = g_str_equal(type, "int")          ? sizes->global[0]
+                     : g_str_has_prefix(type, "uchar") ? UINT8_MAX
+                                                       : 1;
+    cJSON *argument = add_argument(arguments, "Vector", type, bound);
+    g_autoptr(GString) size = g_string_new(count);
+    g_string_replace(size, "items", "width*height*depth", 0);
+    swt_json_add_text(argument, "Size", size->str);
+    return argument;
+}
+
+static void add_arguments(cJSON *arguments, const SwtTrainingLaunch *launch, const SwtTrainingSizes *sizes)
+{
+    static const char *const names[] = {"width", "height", "depth", "length"};
     g_auto(GStrv) buffers = g_strsplit(launch->buffers, ", ", -1);
     for (char **buffer = buffers; *buffer; buffer++) {
         g_auto(GStrv) words = g_strsplit(*buffer, " ", 2);
-        append(text, ",\n", "{\"AccessType\": \"%s\", \"FillType\": \"Random\", ",
-               buffer == buffers ? "ReadWrite" : "ReadOnly");
-        if (!words[1]) {
-            g_string_append_printf(text,
-                                   "\"MemoryType\": \"Image\", \"Type\": \"uint8\", \"Image\": {\"Type\": "
-                                   "\"CL_MEM_OBJECT_IMAGE2D\", \"ChannelOrder\": \"CL_R\", \"ChannelType\": "
-                                   "\"CL_UNORM_INT8\", \"Width\": %u, \"Height\": %u}}",
-                                   sizes->global[0], sizes->global[1]);
-            continue;
-        }
-        g_autoptr(GString) count = g_string_new(words[1]);
-        g_string_replace(count, "items", "width*height*depth", 0);
-        unsigned bound = g_str_equal(words[0], "int") ? sizes->global[0] : *words[0] == 'u' ? UINT8_MAX : 1;
-        g_string_append_printf(
-            text, "\"MemoryType\": \"Vector\", \"Type\": \"%s\", \"Size\": \"%s\", \"FillValue\": %u}",
-            words[0], count->str, bound);
+        cJSON *argument =
+            words[1] ? add_buffer(arguments, words[0], words[1], sizes) : add_image(arguments, sizes);
+        swt_json_add_text(argument, "AccessType", buffer == buffers ? "ReadWrite" : "ReadOnly");
+        swt_json_add_text(argument, "FillType", "Random");
     }
-    for (size_t axis = 0; axis <= 3; axis++)
-        append(text, ",\n",
-               "{\"Name\": \"%s\", \"MemoryType\": \"Scalar\", \"Type\": \"int\", \"FillValue\": %u}",
-               axis < 3 ? size_names[axis] : "length",
-               axis < 3 ? MAX(sizes->global[axis], 1) : sizes->length);
-    return g_string_free(text, false);
+    for (size_t index = 0; index < G_N_ELEMENTS(names); index++) {
+        unsigned value = index < 3 ? MAX(sizes->global[index], 1) : sizes->length;
+        swt_json_add_text(add_argument(arguments, "Scalar", "int", value), "Name", names[index]);
+    }
 }
 
+/* As if an application had left the work-group to the driver. */
 static char *problem_text(const SwtTrainingLaunch *launch, const SwtDeviceInfo *device)
 {
     const SwtTrainingSizes *sizes = device->is_processor ? &launch->on_processor : &launch->on_gpu;
-    g_autoptr(GString) parameters = g_string_new(NULL), product = g_string_new(NULL),
-                       sum = g_string_new(NULL), size = g_string_new(NULL), global = g_string_new(NULL),
-                       local = g_string_new(NULL);
-    for (size_t axis = 0; axis < 3 && sizes->global[axis]; axis++) {
-        const char *side = swt_side_names[axis];
-        append(parameters, ", ",
-               "{\"Name\": \"%s\", \"Type\": \"int\", \"Default\": 0, "
-               "\"Values\": \"[0] + [n for n in range(1, %u) if %u %% n == 0]\"}",
-               side, 1 + (unsigned)MIN(device->max_group_extent[axis], BIGGEST_SIDE), sizes->global[axis]);
-        append(product, " * ", "%s", side);
-        append(sum, " + ", "%s", side);
-        append(size, ", ", "%u", sizes->global[axis]);
-        append(global, ", ", "\"%c\": \"ProblemSize[%zu]\"", "XYZ"[axis], axis);
-        append(local, ", ", "\"%c\": \"%s\"", "XYZ"[axis], side);
+    SwtLedgerKernel record = {.is_processor = device->is_processor, .limits.size = device->max_group_size};
+    SwtNDRange range = {0};
+    for (size_t axis = 0; axis < 3; axis++) {
+        record.limits.extents[axis] = device->max_group_extent[axis];
+        range.global[axis] = MAX(sizes->global[axis], 1);
+        range.dimensions += sizes->global[axis] > 0;
     }
-    g_autofree char *arguments = arguments_text(launch, sizes);
-    return g_strdup_printf(problem_format, launch->kernel, parameters->str, product->str,
-                           (unsigned)MIN(device->max_group_size, BIGGEST_SIDE), sum->str, size->str,
-                           global->str, local->str, arguments);
+    g_autoptr(cJSON) problem = cJSON_CreateObject();
+    g_autofree char *name = g_strconcat("train_", launch->kernel, NULL);
+    g_autofree char *file = g_strconcat(launch->kernel, ".cl", NULL);
+    swt_json_add_text(cJSON_AddObjectToObject(problem, "General"), "BenchmarkName", name);
+    cJSON_AddItemToObject(problem, "ConfigurationSpace", swt_group_space(&record, &range));
+    cJSON *kernel = cJSON_AddObjectToObject(problem, "KernelSpecification");
+    swt_json_add_text(kernel, "Language", "OpenCL");
+    swt_json_add_text(kernel, "KernelName", name);
+    swt_json_add_text(kernel, "KernelFile", file);
+    swt_captured_add_range(kernel, &range);
+    swt_json_add_text(cJSON_AddObjectToObject(kernel, "Captured"), "Program", SWT_TRAINING_PROGRAM);
+    add_arguments(cJSON_AddArrayToObject(kernel, "Arguments"), launch, sizes);
+    return cJSON_Print(problem);
 }
 
 char *swt_curriculum_write(const SwtTrainingLaunch *launch, const SwtDeviceInfo *device, const char *folder,
@@ -97,35 +103,29 @@ char *swt_curriculum_write(const SwtTrainingLaunch *launch, const SwtDeviceInfo 
                : NULL;
 }
 
-/* A GPU runs its items in rows of 32 or 64, so that other groups are seldom worth their time. */
-static bool is_promising(const SwtDeviceInfo *device, SwtShape shape)
-{
-    guint64 items = (guint64)swt_shape_items(shape);
-    return items > 0 && (device->is_processor || items % LEAST_GPU_ITEMS == 0);
-}
-
 /* Starts near a usual shape, and then always adds the one that is furthest from those so far. */
 static void add_shapes(const SwtSession *session, GPtrArray *configs)
 {
     SwtSpace *space = session->problem->space;
-    g_autoptr(GPtrArray) all = swt_space_shapes(space, session->problem->start);
-    g_autofree double *gaps = g_new(double, all->len);
-    SwtShape last = {{64, 2, 1}};
+    g_auto(SwtChoices) all = swt_choices_list(space);
+    guint total = all.configs->len;
+    g_autofree double *gaps = g_new(double, total);
+    SwtShape last = swt_shape_of((size_t[]){64, 2, 1});
     for (size_t count = 0; count < (session->device.is_processor ? PROCESSOR_SHAPES : GPU_SHAPES); count++) {
-        guint best = all->len;
-        for (guint index = 0; index < all->len; index++) {
-            SwtShape shape = swt_config_shape(space, all->pdata[index]);
-            if (!is_promising(&session->device, shape))
+        guint best = total;
+        for (guint index = 0; index < total; index++) {
+            const SwtTried *choice = &g_array_index(all.settings, SwtTried, index);
+            if (swt_shape_items(choice->local) == 0 || *choice->options)
                 continue;
-            double gap = swt_shape_distance(shape, last);
+            double gap = swt_shape_distance(swt_shape_of(choice->local), last);
             gaps[index] = count == 0 ? 1 / (1 + gap) : count == 1 ? gap : fmin(gaps[index], gap);
-            if (gaps[index] > (best < all->len ? gaps[best] : 0))
+            if (gaps[index] > (best < total ? gaps[best] : count ? LEAST_GAP : 0))
                 best = index;
         }
-        if (best == all->len)
+        if (best == total)
             return;
-        last = swt_config_shape(space, all->pdata[best]);
-        g_ptr_array_add(configs, swt_config_copy(space, all->pdata[best]));
+        last = swt_shape_of(g_array_index(all.settings, SwtTried, best).local);
+        g_ptr_array_add(configs, swt_config_copy(space, all.configs->pdata[best]));
     }
 }
 

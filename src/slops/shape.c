@@ -1,66 +1,57 @@
 #include "slops/shape.h"
 
-#include "space/config.h"
-
 #include <math.h>
 
-const char *const swt_side_names[] = {"SWT_GROUP_X", "SWT_GROUP_Y", "SWT_GROUP_Z"};
+#define LIKENESS_DOUBLINGS 0.7 /* divide the likeness by e */
+
+SwtShape swt_shape_of(const size_t sides[3])
+{
+    SwtShape shape;
+    for (size_t axis = 0; axis < 3; axis++)
+        shape.sides[axis] = sides[axis] ? log2((double)sides[axis]) : 0;
+    return shape;
+}
+
+size_t swt_shape_items(const size_t sides[3])
+{
+    return sides[0] * (sides[1] ?: 1) * (sides[2] ?: 1);
+}
+
+static double total(SwtShape shape)
+{
+    return shape.sides[0] + shape.sides[1] + shape.sides[2];
+}
 
 double swt_shape_distance(SwtShape left, SwtShape right)
 {
     double distance = 0;
     for (size_t axis = 0; axis < 3; axis++)
-        distance += fabs(log2((double)left.sides[axis] / (double)right.sides[axis]));
+        distance += fabs(left.sides[axis] - right.sides[axis]);
     return distance;
 }
 
-/* NULL for an axis that the launch lacks. */
-static const SwtParameter *side_parameter(const SwtSpace *space, size_t axis)
+double swt_shape_likeness(SwtShape left, SwtShape right)
 {
-    for (size_t index = 0; index < swt_space_parameter_count(space); index++)
-        if (g_str_equal(swt_space_parameters(space)[index].name, swt_side_names[axis]))
-            return &swt_space_parameters(space)[index];
-    return NULL;
+    return exp(-(swt_shape_distance(left, right) + fabs(total(left) - total(right))) / LIKENESS_DOUBLINGS);
 }
 
-bool swt_space_has_shapes(const SwtSpace *space)
-{
-    return side_parameter(space, 0);
-}
-
-SwtShape swt_config_shape(const SwtSpace *space, const SwtChoice *config)
+/* `second` is the axis that is filled after X. */
+static SwtShape fit(SwtShape global, double width, double items, size_t second)
 {
     SwtShape shape;
-    for (size_t axis = 0; axis < 3; axis++) {
-        const SwtParameter *side = side_parameter(space, axis);
-        shape.sides[axis] =
-            side ? (guint64)swt_value_number(side->values[config[side - swt_space_parameters(space)]]) : 1;
-    }
+    items = fmin(items, total(global));
+    shape.sides[0] = fmax(fmin(width, global.sides[0]), items - global.sides[1] - global.sides[2]);
+    shape.sides[second] = fmin(items - shape.sides[0], global.sides[second]);
+    shape.sides[3 - second] = items - shape.sides[0] - shape.sides[second];
     return shape;
 }
 
-/* Counts through the sides like an odometer; false once it is back at the first. */
-static bool next_shape(const SwtSpace *space, SwtChoice *config)
+void swt_patterns_fit(SwtShape global, SwtShape patterns[SWT_PATTERN_COUNT])
 {
-    const SwtParameter *side = NULL;
-    for (size_t axis = 0; axis < 3 && (side = side_parameter(space, axis)); axis++) {
-        SwtChoice *choice = &config[side - swt_space_parameters(space)];
-        *choice = (*choice + 1) % side->value_count;
-        if (*choice > 0)
-            return true;
-    }
-    return false;
-}
-
-GPtrArray *swt_space_shapes(SwtSpace *space, const SwtChoice *start)
-{
-    GPtrArray *configs = g_ptr_array_new_with_free_func(g_free);
-    g_autofree SwtChoice *config = swt_config_copy(space, start);
-    while (next_shape(space, config))
-        continue;
-    do {
-        if (swt_space_valid(space, config))
-            g_ptr_array_add(configs, swt_config_copy(space, config));
-    } while (next_shape(space, config));
-    return configs;
+    for (int items = 0; items <= SWT_PATTERN_DOUBLINGS; items++)
+        for (int width = 0; width <= items; width++) {
+            *patterns++ = fit(global, width, items, 1);
+            if (width < items)
+                *patterns++ = fit(global, width, items, 2);
+        }
 }

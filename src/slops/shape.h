@@ -1,32 +1,32 @@
-/* Work-group shapes, and their place in the space of a captured problem. */
+/* Work-groups as points, and the patterns that let launches of different sizes be compared.
+ *
+ * A pattern is a width along X and a count of items, both powers of two, with the rest along Y first or along
+ * Z first. On a launch that is too small for it, it stands for the nearest group that fits. */
 #pragma once
 
-#include "space/space.h"
+#include <stddef.h>
 
-/* Axes that the launch lacks have 1. Sides of 0 leave the choice to the driver. */
+/* The binary logarithms of the sides. */
 typedef struct {
-    guint64 sides[3];
+    double sides[3];
 } SwtShape;
 
-extern const char *const swt_side_names[3]; /* of the parameters */
+/* A side of 0, which is that of an axis that the launch lacks, counts as 1. */
+SwtShape swt_shape_of(const size_t sides[3]);
 
-static inline double swt_shape_items(SwtShape shape)
-{
-    return (double)shape.sides[0] * (double)shape.sides[1] * (double)shape.sides[2];
-}
+/* 0 where the driver chooses. */
+size_t swt_shape_items(const size_t sides[3]);
 
-static inline bool swt_shape_equals(SwtShape left, SwtShape right)
-{
-    return memcmp(&left, &right, sizeof left) == 0;
-}
-
-/* The doublings that turn one shape into the other, summed over the axes. */
+/* The doublings between the two, summed over the axes. */
 double swt_shape_distance(SwtShape left, SwtShape right);
 
-/* Whether the space has the parameters of a captured problem. */
-bool swt_space_has_shapes(const SwtSpace *space);
+/* From 1 down to 0: how much one's speed says of the other's. */
+double swt_shape_likeness(SwtShape left, SwtShape right);
 
-SwtShape swt_config_shape(const SwtSpace *space, const SwtChoice *config);
+enum {
+    SWT_PATTERN_DOUBLINGS = 12,
+    SWT_PATTERN_COUNT = (SWT_PATTERN_DOUBLINGS + 1) * (SWT_PATTERN_DOUBLINGS + 1)
+};
 
-/* The valid configurations that differ from `start` in no more than their shape; it frees them. */
-GPtrArray *swt_space_shapes(SwtSpace *space, const SwtChoice *start);
+/* What each pattern stands for on a launch of this global size. */
+void swt_patterns_fit(SwtShape global, SwtShape patterns[SWT_PATTERN_COUNT]);

@@ -140,6 +140,8 @@ static bool can_reuse(const SwtSession *session, const SwtTrial *trial)
 bool swt_session_recall(SwtSession *session, const char *search_key, GError **error)
 {
     SwtSpace *space = session->problem->space;
+    g_clear_pointer(&session->known, g_hash_table_unref);
+    g_clear_pointer(&session->stored, g_array_unref);
     session->stored = swt_database_known(session->database, &session->subject, search_key, error);
     if (!session->stored)
         return false;
