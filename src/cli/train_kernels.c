@@ -32,7 +32,7 @@ static bool measure_session(SwtSession *session, cJSON *json, G_GNUC_UNUSED cons
 static bool measure_launch(Course *course, const SwtTrainingLaunch *launch, cJSON *launches, GError **error)
 {
     const SwtDeviceInfo *device = course->device;
-    fprintf(stderr, "%zu of %zu: %s\n", ++course->done, course->count, launch->kernel);
+    fprintf(stderr, "launch %zu of %zu: %s\n", ++course->done, course->count, launch->kernel);
     if ((strstr(launch->buffers, "double") && !device->has_double) ||
         (strstr(launch->buffers, "image") && !device->has_images))
         return true;

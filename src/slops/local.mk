@@ -9,3 +9,7 @@ EXTRA_DIST += bench/new_kernels.c
 CLEANFILES += bench/new-kernels
 bench/new-kernels: bench/new_kernels.c swarmtune$(EXEEXT)
 	$(AM_V_CCLD)$(MKDIR_P) bench && $(COMPILE) $(AM_LDFLAGS) $(LDFLAGS) -o $@ $< $(SLOPS_ARCHIVES) $(LIBS)
+
+check_PROGRAMS += tests/slops/commands tests/slops/learning
+tests_slops_commands_LDADD = libtestsupport.a libkernels.a
+tests_slops_learning_LDADD = $(SLOPS_ARCHIVES)
