@@ -12,3 +12,7 @@ EXTRA_DIST += tests/support/leaks.supp
 check_LIBRARIES = libtestsupport.a
 libtestsupport_a_SOURCES = tests/support/command.c tests/support/command.h
 include tests/fuzz/local.mk
+
+EXTRA_DIST += tests/install/check
+installcheck-local:
+	BINDIR='$(bindir)' LIBDIR='$(libdir)' DOCDIR='$(docdir)' MANDIR='$(mandir)' CC='$(CC)' $(srcdir)/tests/install/check

@@ -107,8 +107,11 @@ static bool write_pages(const SwtCommand *const *commands, const char *folder, G
 bool swt_manual_write(const SwtCommand *const *commands, const char *folder, GError **error)
 {
     g_autoptr(GString) page = start_page("swarmtune", SWT_PROGRAM_SUMMARY);
-    g_string_append(page, ".B swarmtune\nCOMMAND [OPTION...]\n");
+    g_string_append(page, ".B swarmtune\nCOMMAND [OPTION...]\n.br\n"
+                          "mpirun \\-n N\n.B swarmtune\\-mpi\nCOMMAND [OPTION...]\n");
     add_commands(page, commands);
     g_string_append(page, GENERAL_SECTIONS);
-    return write_pages(commands, folder, error) && save_page(page, "swarmtune", folder, error);
+    g_autoptr(GString) alias = g_string_new(".so man1/swarmtune.1\n");
+    return write_pages(commands, folder, error) && save_page(alias, "swarmtune-mpi", folder, error) &&
+           save_page(page, "swarmtune", folder, error);
 }
