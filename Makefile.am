@@ -12,7 +12,7 @@ noinst_LIBRARIES =
 check_PROGRAMS =
 BUILT_SOURCES =
 CLEANFILES = $(BUILT_SOURCES)
-EXTRA_DIST = CHANGELOG.md LICENSE quickstart docs/architecture.md docs/benchmarks.md docs/tuning.md docs/verification.md docs/workloads.md \
+EXTRA_DIST = CHANGELOG.md LICENSE quickstart docs/architecture.md docs/benchmarks.md docs/tuning.md docs/tutorial.md docs/verification.md docs/workloads.md \
 	ruff.toml bench/clblast.py bench/commands.py bench/kernel_tuner_peer.py bench/tuning.py
 nobase_dist_doc_DATA = examples/matmul/matmul.cl examples/matmul/matmul.json \
 	examples/reduction/reduction.cl examples/reduction/reduction.json \
@@ -55,8 +55,10 @@ include src/mpi/local.mk
 include tests/local.mk
 
 # clang-tidy on all C. Each file gets a process, since the analyzer carries state from one file to the next.
-TIDY_FILES = `cd $(srcdir) && find bench db examples features kernels src tests -name '*.c'`
+# Benchmarks against CUDA's libraries are left out where their headers are absent.
+TIDY_FILTER = { test -f $(CUDA_HOME)/include/cuda_runtime_api.h && cat || xargs grep -L '<cuda_runtime_api.h>'; }
+TIDY_FILES = `cd $(srcdir) && find bench db examples features kernels src tests -name '*.c' | $(TIDY_FILTER)`
 .PHONY: tidy
 tidy: $(BUILT_SOURCES)
 	printf '$(srcdir)/%s\n' $(TIDY_FILES) | xargs -P "`nproc`" -I {} clang-tidy --quiet {} -- -std=gnu11 -I. \
-		$(AM_CPPFLAGS) $(LLVM_CPPFLAGS) $(MPI_CFLAGS) -isystem /usr/local/cuda/include
+		$(AM_CPPFLAGS) $(LLVM_CPPFLAGS) $(MPI_CFLAGS) -isystem $(CUDA_HOME)/include
