@@ -185,6 +185,44 @@ static void add_size(const Writer *writer, const cJSON *parameter, int power, cJ
     swt_json_add_text(argument, "Size", size->str);
 }
 
+/* Four bytes a pixel, of the kind that the source's calls read and write. */
+static void add_image(const Writer *writer, int sides, cJSON *argument)
+{
+    static const char *const extents[] = {"Width", "Height", "Depth"};
+    const char *source = writer->draft->source;
+    swt_json_add_text(argument, "Type", "uint8");
+    swt_json_add_text(argument, "MemoryType", "Image");
+    swt_json_add_text(argument, "FillType", "Random");
+    cJSON *image = cJSON_AddObjectToObject(argument, "Image");
+    add_formatted(image, "Type", "CL_MEM_OBJECT_IMAGE%dD", sides);
+    swt_json_add_text(image, "ChannelOrder", "CL_RGBA");
+    swt_json_add_text(image, "ChannelType",
+                      strstr(source, "_imagef")    ? "CL_UNORM_INT8"
+                      : strstr(source, "_imageui") ? "CL_UNSIGNED_INT8"
+                                                   : "CL_SIGNED_INT8");
+    for (int axis = 0; axis < MIN(sides, 3); axis++)
+        swt_json_add_number(image, extents[axis], (double)writer->draft->size);
+}
+
+/* False for a parameter that is no image or sampler. */
+static bool add_object(const Writer *writer, const cJSON *parameter)
+{
+    int sides = swt_draft_image_sides(parameter);
+    if (!sides && !g_str_equal(swt_draft_text(parameter, "type"), "sampler_t"))
+        return false;
+    cJSON *argument = swt_json_append_object(writer->arguments);
+    swt_json_add_text(argument, "Name", swt_draft_text(parameter, "name"));
+    if (sides) {
+        add_image(writer, sides, argument);
+        return true;
+    }
+    swt_json_add_text(argument, "MemoryType", "Sampler");
+    cJSON *sampler = cJSON_AddObjectToObject(argument, "Sampler");
+    swt_json_add_text(sampler, "Addressing", "CL_ADDRESS_CLAMP_TO_EDGE");
+    swt_json_add_text(sampler, "Filter", "CL_FILTER_NEAREST");
+    return true;
+}
+
 static void add_argument(const Writer *writer, const cJSON *parameter, int power)
 {
     const char *space = swt_draft_text(parameter, "space"), *name = swt_draft_text(parameter, "name");
@@ -266,8 +304,9 @@ static char *write_problem(const SwtDraft *draft)
     writer.arguments = cJSON_AddArrayToObject(kernel, "Arguments");
     const int *power = draft->powers;
     for (const cJSON *parameter = swt_draft_parameters(draft->kernel)->child; parameter;
-         parameter = parameter->next)
-        add_argument(&writer, parameter, *power++);
+         parameter = parameter->next, power++)
+        if (!add_object(&writer, parameter))
+            add_argument(&writer, parameter, *power);
     for (int axis = 0; axis < writer.dimensions; axis++) {
         const char key[] = {"XYZ"[axis], 0};
         swt_json_add_text(global, key, SIZE);

@@ -33,6 +33,9 @@ bool swt_draft_study(SwtDraft *draft, GError **error);
 /* The value that an integer parameter of this name gets; -1 where it is ProblemSize. */
 gint64 swt_draft_integer(const cJSON *parameter);
 
+/* The dimensions of an image; 0 for any other parameter. */
+int swt_draft_image_sides(const cJSON *parameter);
+
 /* A buffer's elements that the launch reaches, and its type; false for a type that T1 calls custom. */
 double swt_draft_reach(const cJSON *parameter);
 bool swt_draft_type(const cJSON *parameter, SwtType *type, char **name);

@@ -12,6 +12,8 @@ enum {
     MOST_ITEMS = 1 << 21,
     MOST_BUFFER_BYTES = 32 << 20,
     MOST_CONSTANT_BYTES = 64 << 10, /* what every device has */
+    PIXEL_BYTES = 4,
+    MOST_ROW_BYTES = 8192 * PIXEL_BYTES, /* the same */
     MOST_INSTRUCTIONS = 1 << 29,
 };
 
@@ -43,6 +45,12 @@ double swt_draft_reach(const cJSON *parameter)
 {
     return fmax(swt_draft_number(parameter, "reach_elements"),
                 ceil(swt_draft_number(parameter, "reach_bytes") / element_bytes(parameter)));
+}
+
+int swt_draft_image_sides(const cJSON *parameter)
+{
+    const char *type = swt_draft_text(parameter, "type");
+    return swt_name_matches(type, "^image[123]d_t$") ? g_ascii_digit_value(type[strlen("image")]) : 0;
 }
 
 gint64 swt_draft_integer(const cJSON *parameter)
@@ -123,13 +131,13 @@ static bool choose_kernel(SwtDraft *draft, GError **error)
         const char *type = swt_draft_text(parameter, "type");
         SwtType known;
         bool is_object = swt_name_matches(type, "^(image\\d\\w*|sampler|queue)_t$");
-        if (is_object ||
-            (!swt_draft_type(parameter, &known, NULL) && !swt_draft_number(parameter, "element_bytes")))
-            return swt_fail(error, SWT_ERROR_INPUT, "%s: argument '%s' of %s is of type %s, %s",
-                            draft->request->path, swt_draft_text(parameter, "name"),
-                            swt_draft_text(draft->kernel, "name"), type,
-                            is_object ? "which a problem file cannot describe"
-                                      : "whose size cannot be found without LLVM");
+        if (is_object
+                ? !swt_name_matches(type, "^(image[123]d|sampler)_t$")
+                : !swt_draft_type(parameter, &known, NULL) && !swt_draft_number(parameter, "element_bytes"))
+            return swt_fail(
+                error, SWT_ERROR_INPUT, "%s: argument '%s' of %s is of type %s, %s", draft->request->path,
+                swt_draft_text(parameter, "name"), swt_draft_text(draft->kernel, "name"), type,
+                is_object ? "for which init cannot make up data" : "whose size cannot be found without LLVM");
         gint64 value = swt_draft_integer(parameter);
         cJSON_AddItemToArray(draft->arguments, swt_json_number(value < 0 ? NAN : (double)value));
     }
@@ -163,6 +171,9 @@ static void choose_size(SwtDraft *draft, const cJSON *small, const cJSON *large)
     for (const cJSON *parameter = swt_draft_parameters(small)->child; parameter;
          parameter = parameter->next, index++) {
         double reach = swt_draft_reach(parameter);
+        int sides = swt_draft_image_sides(parameter);
+        fit(draft, pow(TRIAL_SIZE, sides) * PIXEL_BYTES, sides,
+            sides == 1 ? MOST_ROW_BYTES : MOST_BUFFER_BYTES);
         bool is_constant = g_str_equal(swt_draft_text(parameter, "space"), "constant");
         draft->powers[index] =
             power_of(reach, swt_draft_reach(cJSON_GetArrayItem(swt_draft_parameters(large), index)));

@@ -1,6 +1,8 @@
 #include "features/macros.h"
 
-enum { SPREAD = 4, USUAL_SIDE = 16 };
+enum { SPREAD = 4, USUAL_SIDE = 16, FLOAT_BITS = 32 };
+
+#define PRECISION_NAMES "precision|^(use_)?(double|half|fp(16|32|64))$"
 
 bool swt_name_matches(const char *name, const char *pattern)
 {
@@ -142,6 +144,19 @@ static void complete_switch(SwtSourceMacro *macro)
     if (macro->choices->len == 1)
         add_choice(macro->choices, first == 1 ? 2 : 1);
     macro->value = g_array_index(macro->choices, gint64, 0);
+    for (guint index = 0; index < macro->choices->len && swt_name_matches(macro->name, PRECISION_NAMES);
+         index++)
+        if (g_array_index(macro->choices, gint64, index) == FLOAT_BITS)
+            macro->value = FLOAT_BITS;
+}
+
+/* Another precision would change the arguments' types. */
+static void hold_precision(SwtSourceMacro *macro)
+{
+    if (!swt_name_matches(macro->name, PRECISION_NAMES))
+        return;
+    g_array_set_size(macro->choices, 0);
+    add_choice(macro->choices, macro->value);
 }
 
 GArray *swt_macros_find(const SwtLexeme *tokens, GHashTable *given)
@@ -164,6 +179,8 @@ GArray *swt_macros_find(const SwtLexeme *tokens, GHashTable *given)
                 add_switch(macros, token, &mentions);
     for (guint index = first_switch; index < macros->len; index++)
         complete_switch(&g_array_index(macros, SwtSourceMacro, index));
+    for (guint index = 0; index < macros->len; index++)
+        hold_precision(&g_array_index(macros, SwtSourceMacro, index));
     return macros;
 }
 

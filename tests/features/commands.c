@@ -104,7 +104,7 @@ static void test_bad_input(void)
     test_write("k.cl", "%s", saxpy);
     test_assert_contains(test_run(2, "features k.cl --size 8")->messages, "init");
     test_assert_contains(test_run(2, "init k.cl --kernel daxpy")->messages, "daxpy");
-    test_write("image.cl", "kernel void k(read_only image2d_t picture) {}");
+    test_write("image.cl", "kernel void k(read_only image2d_array_t picture) {}");
     test_assert_contains(test_run(2, "init image.cl")->messages, "picture");
     if (!need_analyser())
         return;
@@ -186,6 +186,19 @@ static void test_init_macros(void)
     g_assert_cmpfloat(test_number(test_run(0, "space guessed.json --json")->json, "valid"), ==, 10);
 }
 
+static void test_init_images(void)
+{
+    test_write(
+        "k.cl",
+        "#if PRECISION == 16\ntypedef half real;\n#elif PRECISION == 32\ntypedef float real;\n#endif\n"
+        "kernel void k(write_only image2d_t out, read_only image2d_t in, sampler_t sampler, real gain) {\n"
+        "  int2 at = (int2)(get_global_id(0), get_global_id(1));\n"
+        "  write_imagef(out, at, gain * read_imagef(in, sampler, at + 1));\n}\n");
+    test_run(0, "init k.cl");
+    assert_tunes("64", "PRECISION group_size_x group_size_y");
+    test_assert_contains(test_run(2, "measure k.json --config PRECISION=16")->messages, "32");
+}
+
 static void test_init_sizes(void)
 {
     if (!need_analyser())
@@ -220,6 +233,7 @@ int main(int count, char **words)
     test_add("/features/nvidia-log", test_nvidia_log);
     test_add("/init/keeps-files", test_init_keeps_files);
     test_add("/init/macros", test_init_macros);
+    test_add("/init/images", test_init_images);
     test_add("/init/sizes", test_init_sizes);
     return g_test_run();
 }
