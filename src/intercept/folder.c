@@ -28,7 +28,7 @@ static const char *const OBSTACLES[SWT_OBSTACLE_COUNT] = {
     [SWT_OBSTACLE_DISK_BOUND] = "its data does not fit within --disk",
     [SWT_OBSTACLE_WRITE] = "its data could not be written; is the disk full?",
     [SWT_OBSTACLE_COPY] = "the driver could not copy its data",
-    [SWT_OBSTACLE_MEMORY] = "the application ran out of memory",
+    [SWT_OBSTACLE_MEMORY] = "the host has too little memory for copies of its data",
 };
 
 typedef struct {

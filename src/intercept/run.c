@@ -59,14 +59,18 @@ bool swt_run_prepare(SwtRun *run, SwtLayerMode mode, size_t bytes, GError **erro
     return true;
 }
 
+char *swt_run_address(const SwtRun *run)
+{
+    return g_strdup_printf("%s:/proc/%d/fd/%d", run->shared->token, getpid(), run->descriptor);
+}
+
 /* The layer comes first, since ocl-icd leaves only the first to the children of a process that has loaded
  * them. OpenCV gets a cache of its own, in which the layer knows the source of every binary. */
 static GStrv make_environment(const SwtRun *run, const char *layer)
 {
     const char *others = g_getenv("OPENCL_LAYERS") ?: "";
     g_autofree char *layers = g_strconcat(layer, *others ? ":" : "", others, NULL);
-    g_autofree char *shared =
-        g_strdup_printf("%s:/proc/%d/fd/%d", run->shared->token, getpid(), run->descriptor);
+    g_autofree char *shared = swt_run_address(run);
     g_autofree char *opencv = cache_folder("binaries/opencv");
     GStrv environment = g_environ_setenv(g_get_environ(), "OPENCL_LAYERS", layers, true);
     environment = g_environ_setenv(environment, SWT_SHARED_VARIABLE, shared, true);

@@ -17,6 +17,9 @@ char *swt_layer_find(GError **error);
 /* Makes `bytes` of zeroed memory to share with the layer. */
 bool swt_run_prepare(SwtRun *run, SwtLayerMode mode, size_t bytes, GError **error);
 
+/* The value of SWT_SHARED_VARIABLE that leads the layer to the memory. */
+char *swt_run_address(const SwtRun *run);
+
 /* Runs the command to its end, passing on the signals that this process is sent. With `yields_output`, its
  * standard output goes to standard error. Fails only if it cannot be started. */
 bool swt_run_application(SwtRun *run, const char *layer, char *const *words, bool yields_output,

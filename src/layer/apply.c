@@ -135,7 +135,7 @@ static SwtOrderedSetting *adapt(SwtLayerKernel *kernel, Match *match, SwtRequest
     if (setting && *setting->flags) {
         SwtOrderedSetting *plain = choose(match, setting);
         cl_kernel twin =
-            swt_kernel_twin(kernel, match->routine->device, setting->flags, saving_ms(match, setting, plain));
+            swt_kernel_twin(kernel, match->routine, setting->flags, saving_ms(match, setting, plain));
         request->kernel = twin ?: request->kernel;
         setting = twin ? setting : plain;
         *restraint = SWT_RESTRAINT_BUILD_COST;

@@ -6,14 +6,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-static void hash_source(const SwtSource *source, char hash[SWT_HASH_SIZE])
-{
-    char parts[2][SWT_HASH_SIZE];
-    swt_hash(source->text, strlen(source->text), parts[0]);
-    swt_hash(source->options, strlen(source->options), parts[1]);
-    swt_hash(parts, sizeof parts, hash);
-}
-
 SwtBuild *swt_build_new(SwtSource *source, SwtObstacle obstacle)
 {
     SwtBuild *build = malloc(sizeof *build);
@@ -21,7 +13,7 @@ SwtBuild *swt_build_new(SwtSource *source, SwtObstacle obstacle)
         *build = (SwtBuild){.references = 1, .obstacle = obstacle, .lock = PTHREAD_MUTEX_INITIALIZER};
     if (build && !obstacle) {
         build->source = *source;
-        hash_source(source, build->hash);
+        swt_source_hash(source, build->hash);
     } else if (source) {
         swt_source_clear(source);
     }
@@ -39,6 +31,11 @@ void swt_build_release(SwtBuild *build)
 {
     if (!build || --build->references > 0)
         return;
+    for (SwtTwin *twin = build->spares, *next; twin; twin = next) {
+        next = twin->next;
+        swt_driver.clReleaseKernel(twin->kernel);
+        free(twin);
+    }
     for (SwtRoutine *routine = build->routines, *next; routine; routine = next) {
         next = routine->next;
         free(routine);

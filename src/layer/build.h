@@ -27,6 +27,15 @@ typedef struct SwtVariant {
     double forgone_ms; /* what it would have saved so far */
 } SwtVariant;
 
+/* A kernel of a variant, which stands in for one of the application's. */
+typedef struct SwtTwin {
+    struct SwtTwin *next;
+    const SwtRoutine *routine;
+    const SwtVariant *variant;
+    cl_kernel kernel;
+    uint64_t version; /* of the arguments that it has */
+} SwtTwin;
+
 typedef struct {
     atomic_uint references;
     SwtObstacle obstacle; /* with one, the source and the hash are empty */
@@ -37,6 +46,7 @@ typedef struct {
     pthread_mutex_t lock; /* guards the lists */
     SwtRoutine *routines;
     SwtVariant *variants;
+    SwtTwin *spares; /* of kernels that were released */
 } SwtBuild;
 
 /* Takes the contents of `source`, which may be NULL with an obstacle. NULL without memory. */

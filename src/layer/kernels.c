@@ -12,8 +12,10 @@ static void free_kernel(void *record)
     SwtLayerKernel *kernel = record;
     for (SwtTwin *twin = kernel->twins, *next; twin; twin = next) {
         next = twin->next;
-        swt_driver.clReleaseKernel(twin->kernel);
-        free(twin);
+        pthread_mutex_lock(&kernel->build->lock);
+        twin->next = kernel->build->spares;
+        kernel->build->spares = twin;
+        pthread_mutex_unlock(&kernel->build->lock);
     }
     for (cl_uint index = 0; index < kernel->argument_count; index++)
         free(kernel->arguments[index].large);

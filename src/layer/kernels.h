@@ -23,14 +23,6 @@ typedef struct {
     SwtMemory memory;     /* after swt_kernel_review: its root is NULL if the argument is none */
 } SwtHeld;
 
-/* The same kernel in a variant of its build. */
-typedef struct SwtTwin {
-    struct SwtTwin *next;
-    const SwtVariant *variant;
-    cl_kernel kernel;
-    uint64_t version; /* of the arguments that it has */
-} SwtTwin;
-
 /* OpenCL lets several threads launch a kernel at once, but only one use it while arguments are set. */
 typedef struct {
     SwtRecord record;

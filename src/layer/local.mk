@@ -12,3 +12,27 @@ swarmtune_layer_la_LDFLAGS = $(AM_LDFLAGS) -module -avoid-version -no-undefined 
 # It links libc alone. Automake must not see the target's name here.
 LAYER = swarmtune-layer.la
 $(LAYER): LIBS =
+EXTRA_DIST += docs/applications.md tests/layer/application.cl
+
+EXTRA_PROGRAMS += tests/layer/application
+tests_layer_application_SOURCES = tests/layer/application.c tests/layer/host.c tests/layer/host.h
+tests_layer_application_LDADD = $(OPENCL_LIBS)
+BUILT_SOURCES += tests/layer/application.cl.inc
+
+LAYER_TEST_SUPPORT = tests/layer/support.c tests/layer/support.h
+check_PROGRAMS += tests/layer/apply tests/layer/capture tests/layer/source
+tests_layer_apply_SOURCES = tests/layer/apply.c $(LAYER_TEST_SUPPORT)
+tests_layer_apply_LDADD = libtestsupport.a libintercept.a libio.a
+tests_layer_capture_SOURCES = tests/layer/capture.c $(LAYER_TEST_SUPPORT)
+tests_layer_capture_LDADD = libtestsupport.a
+tests_layer_source_SOURCES = tests/layer/source.c src/layer/files.c src/layer/source.c
+tests_layer_source_LDADD = libtestsupport.a
+
+EXTRA_DIST += bench/layer.c
+CLEANFILES += bench/layer
+bench/layer: bench/layer.c swarmtune$(EXEEXT) $(LAYER)
+	$(AM_V_CCLD)$(MKDIR_P) bench && $(COMPILE) $(AM_LDFLAGS) $(LDFLAGS) -o $@ $< $(srcdir)/src/layer/source.c \
+		$(srcdir)/src/layer/files.c libintercept.a libio.a $(OPENCL_LIBS) $(LIBS)
+
+clean-local:
+	rm -rf tests/layer/cache

@@ -52,7 +52,7 @@ static cl_mem note(cl_mem handle, cl_mem_flags flags, const void *host, const cl
     memory->is_read_only = whole.is_read_only || flags & CL_MEM_READ_ONLY;
     swt_driver.clGetMemObjectInfo(handle, CL_MEM_SIZE, sizeof memory->bytes, &memory->bytes, NULL);
     if (shape)
-        memory->bytes = image_bytes(shape, memory->bytes);
+        memory->bytes = whole.bytes ?: image_bytes(shape, memory->bytes ?: 1);
     if (swt_registry_put(&memories, handle, memory) &&
         swt_driver.clSetMemObjectDestructorCallback(handle, forget, NULL) != CL_SUCCESS)
         forget(handle, NULL);

@@ -126,26 +126,38 @@ static SwtBuild *read_build(cl_program program, const char *options, cl_uint hea
     return swt_build_new(&source, obstacle);
 }
 
-/* Sets the build before the driver starts, whose callback may make kernels. Takes the reference. */
-static void begin_build(Program *program, SwtBuild *build, cl_uint device_count)
+/* A call of clBuildProgram or clCompileProgram. */
+typedef struct {
+    Program *program;
+    SwtBuild *build;
+    double start_ms;
+} Building;
+
+/* Sets the build before the driver starts, whose callback may make kernels and release the program. */
+static Building begin_build(Program *program, SwtBuild *build, cl_uint device_count)
 {
     cl_uint all = 0;
     swt_driver.clGetProgramInfo(program->record.handle, CL_PROGRAM_NUM_DEVICES, sizeof all, &all, NULL);
-    bool leaves_others = device_count > 0 && device_count < all && program->build;
-    if (build && leaves_others && strcmp(build->hash, program->build->hash) != 0) {
-        swt_build_release(build);
-        build = swt_build_new(NULL, SWT_OBSTACLE_OPTIONS_DIFFER);
-    }
-    set_build(program, build);
+    pthread_mutex_lock(&builds_lock);
+    bool is_mixed = device_count > 0 && device_count < all && build && program->build &&
+                    strcmp(build->hash, program->build->hash) != 0;
+    pthread_mutex_unlock(&builds_lock);
+    set_build(program, is_mixed ? swt_build_new(NULL, SWT_OBSTACLE_OPTIONS_DIFFER) : swt_build_retain(build));
+    program->record.references++;
+    return (Building){program, build, swt_now_ms()};
 }
 
 /* After a failure, some drivers keep the earlier executable. */
-static cl_int end_build(Program *program, double start_ms, cl_int status)
+static cl_int end_build(Building building, cl_int status)
 {
+    if (!building.program)
+        return status;
     if (status != CL_SUCCESS)
-        set_build(program, swt_build_new(NULL, SWT_OBSTACLE_NO_SOURCE));
-    else if (program->build)
-        program->build->build_ms = swt_now_ms() - start_ms;
+        set_build(building.program, swt_build_new(NULL, SWT_OBSTACLE_NO_SOURCE));
+    if (building.build)
+        building.build->build_ms = swt_now_ms() - building.start_ms;
+    swt_build_release(building.build);
+    swt_program_release(building.program->record.handle);
     return status;
 }
 
@@ -153,15 +165,11 @@ static cl_int build_program(cl_program handle, cl_uint device_count, const cl_de
                             const char *options, Notify notify, void *data)
 {
     Program *program = swt_registry_find(&programs, handle);
-    if (!program || !program->has_source)
-        return swt_driver.clBuildProgram(handle, device_count, devices, options, notify, data);
-    program->record.references++; /* the callback may release it */
-    begin_build(program, read_build(handle, options, 0, NULL, NULL), device_count);
-    double start_ms = swt_now_ms();
-    cl_int status = swt_driver.clBuildProgram(handle, device_count, devices, options, notify, data);
-    end_build(program, start_ms, status);
-    swt_program_release(handle);
-    return status;
+    Building building = {0};
+    if (program && program->has_source)
+        building = begin_build(program, read_build(handle, options, 0, NULL, NULL), device_count);
+    return end_build(building,
+                     swt_driver.clBuildProgram(handle, device_count, devices, options, notify, data));
 }
 
 static cl_int compile_program(cl_program handle, cl_uint device_count, const cl_device_id *devices,
@@ -169,18 +177,12 @@ static cl_int compile_program(cl_program handle, cl_uint device_count, const cl_
                               const char **names, Notify notify, void *data)
 {
     Program *program = swt_registry_find(&programs, handle);
-    if (program) {
-        program->record.references++;
-        begin_build(program, read_build(handle, options, header_count, headers, names), device_count);
-    }
-    double start_ms = swt_now_ms();
-    cl_int status = swt_driver.clCompileProgram(handle, device_count, devices, options, header_count, headers,
-                                                names, notify, data);
-    if (program) {
-        end_build(program, start_ms, status);
-        swt_program_release(handle);
-    }
-    return status;
+    Building building = {0};
+    if (program && program->has_source)
+        building =
+            begin_build(program, read_build(handle, options, header_count, headers, names), device_count);
+    return end_build(building, swt_driver.clCompileProgram(handle, device_count, devices, options,
+                                                           header_count, headers, names, notify, data));
 }
 
 static SwtBuild *link_builds(const cl_program *inputs, cl_uint count, const char *options, double link_ms)

@@ -5,6 +5,11 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/sysinfo.h>
+#include <unistd.h>
+
+/* A launch's data is held up to three times over, so it may be only this part of the host's memory. */
+enum { MEMORY_DIVISOR = 8 };
 
 typedef struct {
     SwtMemory memory; /* for a buffer, the range of its root that the arguments reach */
@@ -115,15 +120,18 @@ static SwtObstacle find_regions(SwtMemorySnapshot *snapshot, const SwtLayerKerne
         if (held->memory.root && !add_part(snapshot, held->memory))
             return SWT_OBSTACLE_OVERLAP;
     }
+    size_t bytes = 0;
     for (unsigned index = 0; index < snapshot->sample.region_count; index++) {
         Part *part = &snapshot->parts[index];
         snapshot->regions[index].bytes = part->memory.bytes;
         if (part->memory.is_image && !describe_image(part, &snapshot->regions[index]))
             return SWT_OBSTACLE_COPY;
-        if (snapshot->regions[index].bytes > ((const SwtLedger *)swt_shared)->byte_limit)
-            return SWT_OBSTACLE_DISK_BOUND;
+        bytes += snapshot->regions[index].bytes;
     }
-    return SWT_OBSTACLE_NONE;
+    if (bytes > ((const SwtLedger *)swt_shared)->byte_limit)
+        return SWT_OBSTACLE_DISK_BOUND;
+    return bytes / getpagesize() > (size_t)get_phys_pages() / MEMORY_DIVISOR ? SWT_OBSTACLE_MEMORY
+                                                                             : SWT_OBSTACLE_NONE;
 }
 
 static void describe_argument(SwtMemorySnapshot *snapshot, const SwtHeld *held, SwtSampledArgument *argument)

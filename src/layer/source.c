@@ -328,6 +328,14 @@ SwtObstacle swt_source_link(const SwtSource *const *units, size_t count, const c
     return close_text(text, obstacle);
 }
 
+void swt_source_hash(const SwtSource *source, char hash[SWT_HASH_SIZE])
+{
+    char parts[2][SWT_HASH_SIZE];
+    swt_hash(source->text, strlen(source->text), parts[0]);
+    swt_hash(source->options, strlen(source->options), parts[1]);
+    swt_hash(parts, sizeof parts, hash);
+}
+
 void swt_source_clear(SwtSource *source)
 {
     free(source->text);

@@ -25,4 +25,5 @@ SwtObstacle swt_source_flatten(const char *text, const char *options, const SwtH
 SwtObstacle swt_source_link(const SwtSource *const *units, size_t count, const char *options,
                             SwtSource *source);
 
+void swt_source_hash(const SwtSource *source, char hash[SWT_HASH_SIZE]);
 void swt_source_clear(SwtSource *source);

@@ -12,6 +12,9 @@ enum { PROBLEM_BYTES_FACTOR = 16 };
  * the mean of its class. */
 static const double DISPLACING_FACTOR = 1.5, TYPICAL_FACTOR = 2;
 
+/* A class with less than this part of its kernel's work-items is not worth a sample. */
+static const double LEAST_SHARE = 0.02;
+
 #define EACH_CLASS(class, kernel)                                                                           \
     for (SwtLaunchClass * (class) = (kernel)->classes; (class) < (kernel)->classes + (kernel)->class_count; \
          (class)++)
@@ -61,8 +64,7 @@ static int octave(const SwtNDRange *range)
 
 static SwtLaunchClass *find_class(SwtLedgerKernel *kernel, const SwtNDRange *range, bool is_aliased)
 {
-    EACH_CLASS(class, kernel)
-    {
+    EACH_CLASS(class, kernel) {
         bool is_exact = class - kernel->classes < SWT_EXACT_CLASSES;
         if (class->is_aliased == is_aliased &&
             (is_exact ? swt_range_equal(&class->range, range) : octave(&class->range) == octave(range)))
@@ -80,8 +82,7 @@ static SwtLaunchClass *lightest_sampled(SwtLedgerKernel *kernel, unsigned *count
 {
     SwtLaunchClass *lightest = NULL;
     *count = 0;
-    EACH_CLASS(class, kernel)
-    {
+    EACH_CLASS(class, kernel) {
         *count += class->sample || class->is_being_sampled;
         if (class->sample && (!lightest || class->items < lightest->items))
             lightest = class;
@@ -105,6 +106,11 @@ static bool wants_sample(const SwtLedger *ledger, SwtTally tally)
         return class->sample_is_idle || distance_from_mean(class, class->sample_ms) > TYPICAL_FACTOR;
     unsigned count;
     const SwtLaunchClass *lightest = lightest_sampled(tally.kernel, &count);
+    double items = 0;
+    EACH_CLASS(other, tally.kernel)
+        items += other->items;
+    if (count > 0 && class->items < LEAST_SHARE * items)
+        return false;
     return count < ledger->samples_per_kernel ||
            (lightest && class->items > DISPLACING_FACTOR * lightest->items);
 }
@@ -206,8 +212,8 @@ static uint64_t bytes_needed(const SwtLedger *ledger, const SwtSampleFile *files
 static double worth_ms(SwtTally tally)
 {
     EACH_CLASS(other, tally.kernel)
-    if (other != tally.class && other->sample)
-        return swt_class_time_ms(tally.class);
+        if (other != tally.class && other->sample)
+            return swt_class_time_ms(tally.class);
     return swt_kernel_time_ms(tally.kernel);
 }
 
@@ -216,8 +222,7 @@ static SwtTally least_worth(SwtLedger *ledger, double below_ms)
     SwtTally least = {0};
     for (SwtLedgerKernel *kernel = ledger->kernels; kernel < ledger->kernels + ledger->kernel_count;
          kernel++) {
-        EACH_CLASS(class, kernel)
-        {
+        EACH_CLASS(class, kernel) {
             double worth = class->sample ? worth_ms((SwtTally){kernel, class}) : below_ms;
             if (worth < below_ms) {
                 below_ms = worth;

@@ -49,19 +49,13 @@ static cl_program build_variant(const SwtLayerKernel *kernel, const SwtVariant *
     return program;
 }
 
-static bool is_variant(const SwtVariant *variant, cl_device_id device, const char *flags)
-{
-    return variant->device == device && strcmp(variant->flags, flags) == 0;
-}
-
 /* Kernels that want the same flags share the build, and its cost. */
 static const SwtVariant *built_variant(const SwtLayerKernel *kernel, cl_device_id device, const char *flags,
                                        double saving_ms)
 {
     SwtBuild *build = kernel->build;
-    pthread_mutex_lock(&build->lock);
     SwtVariant *variant = build->variants;
-    while (variant && !is_variant(variant, device, flags))
+    while (variant && (variant->device != device || strcmp(variant->flags, flags) != 0))
         variant = variant->next;
     if (!variant && (variant = malloc(sizeof *variant))) {
         *variant = (SwtVariant){build->variants, device, .flags = flags};
@@ -71,12 +65,18 @@ static const SwtVariant *built_variant(const SwtLayerKernel *kernel, cl_device_i
         variant->was_tried = true;
         variant->program = build_variant(kernel, variant);
     }
-    const SwtVariant *built = variant && variant->program ? variant : NULL;
-    pthread_mutex_unlock(&build->lock);
-    return built;
+    return variant && variant->program ? variant : NULL;
 }
 
-static SwtTwin *add_twin(SwtLayerKernel *kernel, const SwtVariant *variant)
+/* The link in the list that leads to such a twin, or to its end. */
+static SwtTwin **find_twin(SwtTwin **link, const SwtRoutine *routine, const char *flags)
+{
+    while (*link && ((*link)->routine != routine || strcmp((*link)->variant->flags, flags) != 0))
+        link = &(*link)->next;
+    return link;
+}
+
+static SwtTwin *make_twin(const SwtLayerKernel *kernel, const SwtRoutine *routine, const SwtVariant *variant)
 {
     SwtTwin *twin = variant ? malloc(sizeof *twin) : NULL;
     cl_kernel handle = twin ? swt_driver.clCreateKernel(variant->program, kernel->name, NULL) : NULL;
@@ -84,7 +84,24 @@ static SwtTwin *add_twin(SwtLayerKernel *kernel, const SwtVariant *variant)
         free(twin);
         return NULL;
     }
-    *twin = (SwtTwin){kernel->twins, variant, handle, 0};
+    *twin = (SwtTwin){.routine = routine, .variant = variant, .kernel = handle};
+    return twin;
+}
+
+static SwtTwin *add_twin(SwtLayerKernel *kernel, const SwtRoutine *routine, const char *flags,
+                         double saving_ms)
+{
+    pthread_mutex_lock(&kernel->build->lock);
+    SwtTwin **spare = find_twin(&kernel->build->spares, routine, flags), *twin = *spare;
+    if (twin)
+        *spare = twin->next;
+    else
+        twin = make_twin(kernel, routine, built_variant(kernel, routine->device, flags, saving_ms));
+    pthread_mutex_unlock(&kernel->build->lock);
+    if (!twin)
+        return NULL;
+    twin->version = 0;
+    twin->next = kernel->twins;
     return kernel->twins = twin;
 }
 
@@ -100,13 +117,11 @@ static bool copy_arguments(const SwtLayerKernel *kernel, SwtTwin *twin)
     return true;
 }
 
-cl_kernel swt_kernel_twin(SwtLayerKernel *kernel, cl_device_id device, const char *flags, double saving_ms)
+cl_kernel swt_kernel_twin(SwtLayerKernel *kernel, const SwtRoutine *routine, const char *flags,
+                          double saving_ms)
 {
     pthread_mutex_lock(&kernel->lock);
-    SwtTwin *twin = kernel->twins;
-    while (twin && !is_variant(twin->variant, device, flags))
-        twin = twin->next;
-    twin = twin ?: add_twin(kernel, built_variant(kernel, device, flags, saving_ms));
+    SwtTwin *twin = *find_twin(&kernel->twins, routine, flags) ?: add_twin(kernel, routine, flags, saving_ms);
     cl_kernel handle = twin && copy_arguments(kernel, twin) ? twin->kernel : NULL;
     pthread_mutex_unlock(&kernel->lock);
     return handle;

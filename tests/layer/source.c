@@ -1,0 +1,99 @@
+/* Putting a program's headers in their places. */
+#include "layer/source.h"
+#include "tests/support/command.h"
+
+/* Asserts the obstacle and, without one, the text's words. */
+static void assert_flat(const char *text, const char *options, SwtObstacle obstacle, const char *expected)
+{
+    SwtSource source = {0};
+    g_assert_cmpint(swt_source_flatten(text, options, NULL, 0, &source), ==, obstacle);
+    if (!obstacle) {
+        g_autoptr(GRegex) blanks = g_regex_new("\\s+", G_REGEX_RAW, 0, NULL);
+        g_autofree char *words = g_regex_replace_literal(blanks, source.text, -1, 0, " ", 0, NULL);
+        g_assert_cmpstr(g_strstrip(words), ==, expected);
+    }
+    swt_source_clear(&source);
+}
+
+static void test_spellings(void)
+{
+    const char *const includes[] = {
+        "#include \"a.h\"",
+        "  #  include<a.h>\r\n",
+        "#/* \n */include \"a.h\"",
+        "#inc\\\nlude \\\r\n\"a.h\"",
+        "%:include \"a.h\"",
+        "?\?=include \"a.h\"",
+        "\xef\xbb\xbf#include \"a.h\"",
+        "\r#include \"./a.h\"",
+    };
+    test_write("a.h", "\xef\xbb\xbf"
+                      "A");
+    for (size_t index = 0; index < G_N_ELEMENTS(includes); index++)
+        assert_flat(includes[index], "", SWT_OBSTACLE_NONE, "A");
+    assert_flat("'\"' \"/*\\\"\" it's\n#include \"a.h\" // b", "", SWT_OBSTACLE_NONE,
+                "'\"' \"/*\\\"\" it's A // b");
+    assert_flat("/*/\n#include X */ // \\\n#include Y", "", SWT_OBSTACLE_NONE,
+                "/*/ #include X */ // \\ #include Y");
+    assert_flat("#if 0\n#include <absent.h>\n#endif", "", SWT_OBSTACLE_NONE,
+                "#if 0 #include <absent.h> #endif");
+}
+
+static void test_search(void)
+{
+    test_write("first folder/a.h", "A1\n#include \"b.h\"\n#include <b.h>");
+    test_write("first folder/b.h", "B1");
+    test_write("second/b.h", "B2");
+    assert_flat("#include <a.h>", "-Isecond -I \"first folder\"", SWT_OBSTACLE_NONE, "A1 B1 B2");
+    test_write("b.h", "B2");
+    assert_flat("#include <b.h>", "-Isecond", SWT_OBSTACLE_NONE, "B2");
+    assert_flat("#include <b.h>", "-I\"first folder\"", SWT_OBSTACLE_HEADER_AMBIGUOUS, NULL);
+
+    test_write("once.h", "#pragma once\nO");
+    assert_flat("#include <once.h>", "", SWT_OBSTACLE_NONE,
+                "#ifndef SWARMTUNE_READ_0 #define SWARMTUNE_READ_0 O #endif");
+    test_write("self.h", "S\n#include <self.h>");
+    assert_flat("#include <self.h>", "", SWT_OBSTACLE_NONE,
+                "S S #error a header includes itself again and again");
+}
+
+static void test_doubts(void)
+{
+    assert_flat("#include NAME", "", SWT_OBSTACLE_HEADER_UNKNOWN, NULL);
+    assert_flat("#include_next <a.h>", "", SWT_OBSTACLE_HEADER_UNKNOWN, NULL);
+    assert_flat("#if __has_include(<a.h>)", "", SWT_OBSTACLE_HEADER_UNKNOWN, NULL);
+    assert_flat("", "-DA -include a.h", SWT_OBSTACLE_HEADER_UNKNOWN, NULL);
+    for (int level = 0; level < 12; level++) {
+        g_autofree char *path = g_strdup_printf("%d.h", level);
+        test_write(path, "#include <%d.h>\n#include <%d.h>\n%10000d", level + 1, level + 1, 0);
+    }
+    assert_flat("#include <0.h>", "", SWT_OBSTACLE_SOURCE_SIZE, NULL);
+}
+
+/* Text without a header that exists comes back as it is, however it is cut off. */
+static void test_random_texts(void)
+{
+    static const char *const pieces[] = {"#",  "include", "\"", "'", "<", ">", "\\",
+                                         "\n", "\r",      "/",  "*", " ", "x", "%:"};
+    g_autoptr(GRand) random = g_rand_new_with_seed(7);
+    for (int round = 0; round < 20000; round++) {
+        g_autoptr(GString) joined = g_string_new(NULL);
+        for (int count = g_rand_int_range(random, 0, 14); count > 0; count--)
+            g_string_append(joined, pieces[g_rand_int_range(random, 0, G_N_ELEMENTS(pieces))]);
+        g_autofree char *text = g_strdup(joined->str);
+        SwtSource source = {0};
+        if (swt_source_flatten(text, "", NULL, 0, &source) == SWT_OBSTACLE_NONE)
+            g_assert_cmpstr(source.text, ==, text);
+        swt_source_clear(&source);
+    }
+}
+
+int main(int count, char **words)
+{
+    test_init(&count, &words);
+    test_add("/source/spellings", test_spellings);
+    test_add("/source/search", test_search);
+    test_add("/source/doubts", test_doubts);
+    test_add("/source/random-texts", test_random_texts);
+    return g_test_run();
+}
