@@ -20,6 +20,7 @@
     X(devices) \
     X(init) \
     X(tune) \
+    X(campaign) \
     X(measure) \
     X(space) \
     /* Applications */ \

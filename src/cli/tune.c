@@ -2,6 +2,7 @@
 #include "cli/progress.h"
 #include "cli/sessions.h"
 #include "cli/trials.h"
+#include "cli/tune.h"
 #include "cli/tune_folder.h"
 #include "space/config.h"
 #include "tune/dissent.h"
@@ -160,7 +161,7 @@ static bool tune_problem(SwtSession *session, cJSON *json, const void *data, GEr
     return tune_session(session, json, request->options, error);
 }
 
-static bool run(SwtInvocation *invocation, GError **error)
+bool swt_tune_run(SwtInvocation *invocation, SwtTuneMode mode, GError **error)
 {
     g_autofree char *budget = NULL, *seconds = NULL, *seed = NULL, *strategy = NULL;
     g_autofree char *shapes = NULL, *kernel_budget = NULL, *least_share = NULL;
@@ -203,13 +204,21 @@ static bool run(SwtInvocation *invocation, GError **error)
     options.strategy = strategy;
     options.prior_tables = (const char *const *)priors;
     const char *path = invocation->operands[0];
-    words.spreading = swt_target_is_folder(path) ? SWT_FIRST_KIND_AT_ONCE : SWT_ALL_AT_ONCE;
-    if (words.spreading == SWT_ALL_AT_ONCE)
+    bool is_folder = swt_target_is_folder(path);
+    words.spreading = is_folder ? SWT_FIRST_KIND_AT_ONCE : SWT_ALL_AT_ONCE;
+    words.only_checks = mode == SWT_TUNE_CHECK_ONLY;
+    options.counts_earlier_runs = mode == SWT_TUNE_IN_CAMPAIGN && !is_folder;
+    if (!is_folder)
         return swt_sessions_run(invocation, &words, tune_problem, &request, error);
     g_auto(SwtFolder) folder = {invocation, &words, .shapes = request.shapes};
     SwtFolderTuning tuning = {options, kernel_budget ? (double)kernel_count : NAN, least_percent / 100,
                               tune_session};
-    return swt_folder_open(&folder, path, error) && swt_folder_tune(&folder, &tuning, error);
+    return swt_folder_open(&folder, path, error) && (words.only_checks || swt_folder_tune(&folder, &tuning, error));
+}
+
+static bool run(SwtInvocation *invocation, GError **error)
+{
+    return swt_tune_run(invocation, SWT_TUNE_AS_TYPED, error);
 }
 
 const SwtCommand swt_tune_command = {

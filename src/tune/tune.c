@@ -17,6 +17,7 @@ enum {
 };
 
 #define COUNTING_SECONDS 0.05
+#define LEAST_SHARE_OF_TIME 0.3 /* that a search gets when it carries on, which the finals may need */
 
 typedef struct {
     SwtSession *session;
@@ -204,30 +205,53 @@ static bool search(Tuner *tuner, GError **error)
     }
 }
 
+static double choose_seconds(const SwtProblem *problem, const SwtTuneOptions *options)
+{
+    return isnan(options->budget) && isnan(options->seconds) ? problem->budget_seconds : options->seconds;
+}
+
 static void set_budget(Tuner *tuner, const SwtTuneOptions *options)
 {
     SwtSession *session = tuner->session;
     const SwtProblem *problem = session->problem;
     SwtSpaceCount size = swt_space_count(problem->space, COUNTING_SECONDS);
-    double budget = options->budget, seconds = options->seconds;
-    if (isnan(budget) && isnan(seconds)) {
+    double budget = options->budget, seconds = choose_seconds(problem, options);
+    if (isnan(budget) && isnan(options->seconds))
         budget = fmin(problem->budget_count, ceil(problem->budget_fraction * size.valid));
-        seconds = problem->budget_seconds;
-    }
     session->stops_by_itself = isnan(budget) && isnan(seconds);
     tuner->budget = isnan(budget) ? INFINITY : MAX(budget, 1);
     session->time_limit_s = isnan(seconds) ? INFINITY : MIN(seconds, 1e9);
     session->expected_trials = MIN(tuner->budget, size.exact ? size.valid : INFINITY);
 }
 
-/* Runs that agree in all of this carry on one search, whatever their budgets. */
-static char *make_search_key(const SwtSession *session, const char *strategy, guint64 seed)
+/* Ends a search that was over before, and takes what earlier runs have spent from a time limit that counts them. */
+static bool carry_on(SwtSession *session, const SwtTuneOptions *options, const char *search_key, GError **error)
 {
+    bool is_timed = options->counts_earlier_runs && isfinite(session->time_limit_s), is_over = false;
+    double spent_s = 0;
+    if (session->stops_by_itself &&
+        !swt_database_search_settled(session->database, &session->subject, search_key, &is_over, error))
+        return false;
+    if (is_timed &&
+        !swt_database_search_spent(session->database, &session->subject, search_key, &spent_s, &is_over, error))
+        return false;
+    session->time_limit_s = MAX(session->time_limit_s - spent_s, LEAST_SHARE_OF_TIME * session->time_limit_s);
+    if (is_over)
+        session->ending = is_timed ? "time" : "settled";
+    return true;
+}
+
+/* Runs that agree in all of this carry on one search, whatever their budgets. */
+static char *make_search_key(const SwtSession *session, const char *strategy, const SwtTuneOptions *options)
+{
+    double seconds = choose_seconds(session->problem, options);
+    g_autofree char *total =
+        options->counts_earlier_runs && isfinite(seconds) ? g_strdup_printf("\n\n%.15g s", seconds) : NULL;
     g_autofree char *parameters = swt_session_parameters(session);
     g_autofree char *objectives = g_strjoinv("\n", (char **)swt_goal_objectives(session->goal));
     g_autofree char *limits = g_strjoinv("\n", (char **)swt_goal_limits(session->goal));
-    g_autofree char *identity = g_strdup_printf("%s %" G_GUINT64_FORMAT "\n%s\n%s\n\n%s", strategy, seed,
-                                                parameters, objectives, limits);
+    g_autofree char *identity = g_strdup_printf("%s %" G_GUINT64_FORMAT "\n%s\n%s\n\n%s%s", strategy, options->seed,
+                                                parameters, objectives, limits, total ?: "");
     return g_compute_checksum_for_string(G_CHECKSUM_SHA1, identity, -1);
 }
 
@@ -270,25 +294,22 @@ bool swt_tune(SwtSession *session, const SwtTuneOptions *options, GError **error
         swt_space_first(problem->space, first);
 
     const char *strategy = options->strategy ?: problem->strategy ?: "swarm";
-    g_autofree char *search_key = make_search_key(session, strategy, options->seed);
+    g_autofree char *search_key = make_search_key(session, strategy, options);
     SwtRunStart start = {
         .command = "tune", .strategy = strategy, .seed = options->seed, .search_key = search_key};
     g_autoptr(SwtSearch) searcher = start_search(session, &start, options, error);
-    bool has_settled = false;
     g_auto(SwtAdvice) advice = {0};
     SwtAdviceRequest request = {session->database, &session->subject, problem, session->target->plan,
                                 .count = PREDICTED_STARTS};
-    if (!searcher || (swt_search_adapts(searcher) && !swt_advice_make(&advice, &request, error)) ||
-        !swt_database_search_settled(session->database, &session->subject, search_key, &has_settled, error) ||
-        !swt_session_start_run(session, start, error))
+    if (!searcher || (swt_search_adapts(searcher) && !swt_advice_make(&advice, &request, error)))
         return false;
 
     Tuner tuner = {session, searcher, config,
                    .drops_slow = swt_goal_objective_count(session->goal) == 1 &&
                                  swt_goal_time_objective(session->goal) == 0};
     set_budget(&tuner, options);
-    if (has_settled && session->stops_by_itself)
-        session->ending = "settled";
+    if (!carry_on(session, options, search_key, error) || !swt_session_start_run(session, start, error))
+        return false;
     bool finished = try_first(&tuner, first, error) && try_predicted(&tuner, &advice, error) &&
                     search(&tuner, error) && check_space(problem, error) && swt_finals_run(session, error);
     post_best(session);

@@ -1,6 +1,6 @@
 /* Preloaded in front of the real OpenCL, it misbehaves in the way that MOCK_FAULT names, for the
  * configuration whose work-group has 2 items. With MOCK_LOG, it appends each source that it builds to that
- * file. */
+ * file. With MOCK_WATCH, it creates the file "disturbed" when it builds or launches while a processor is timed. */
 #include <CL/cl.h>
 #include <dlfcn.h>
 #include <stdbool.h>
@@ -12,12 +12,20 @@
 
 #define REAL(function) ((__typeof__(function) *)dlsym(RTLD_NEXT, #function))
 
-static bool is_broken;
+static bool is_broken, is_first_launch, is_gpu;
 
 static bool has_fault(const char *name)
 {
     const char *fault = getenv("MOCK_FAULT");
     return fault && strcmp(fault, name) == 0;
+}
+
+/* Such a device takes the path of those that do not share the host's cores. "basic_gpu" means PoCL's basic one. */
+static bool poses_as_gpu(cl_device_id device)
+{
+    char name[256] = "";
+    REAL(clGetDeviceInfo)(device, CL_DEVICE_NAME, sizeof name, name, NULL);
+    return has_fault("gpu") || (has_fault("basic_gpu") && (strstr(name, "basic") || strstr(name, "minimal")));
 }
 
 /* Each continuation after a stop ends a pause. */
@@ -27,12 +35,19 @@ static void stall(void)
         pause();
 }
 
+static void watch(void)
+{
+    if (getenv("MOCK_WATCH") && access("timing", F_OK) == 0)
+        mkdir("disturbed", 0700);
+}
+
 /* A source that holds this line is that configuration's. */
 static const char marker[] = "#define V 2\n";
 
 cl_program clCreateProgramWithSource(cl_context context, cl_uint count, const char **strings,
                                      const size_t *lengths, cl_int *errcode_ret)
 {
+    watch();
     FILE *log = getenv("MOCK_LOG") ? fopen(getenv("MOCK_LOG"), "a") : NULL;
     if (log) {
         fputs(strings[0], log);
@@ -52,11 +67,38 @@ cl_int clEnqueueNDRangeKernel(cl_command_queue command_queue, cl_kernel kernel, 
                               const size_t *local_work_size, cl_uint num_events_in_wait_list,
                               const cl_event *event_wait_list, cl_event *event)
 {
+    watch();
+    is_first_launch = false;
     is_broken |= local_work_size && local_work_size[0] == 2 && has_fault("broken_context");
     if (is_broken)
         return CL_OUT_OF_RESOURCES;
     return REAL(clEnqueueNDRangeKernel)(command_queue, kernel, work_dim, global_work_offset, global_work_size,
                                         local_work_size, num_events_in_wait_list, event_wait_list, event);
+}
+
+/* Only a launch that compiles first is waited for with a callback. */
+cl_int clSetEventCallback(cl_event event, cl_int command_exec_callback_type,
+                          void(CL_CALLBACK *pfn_notify)(cl_event, cl_int, void *), void *user_data)
+{
+    is_first_launch = true;
+    return REAL(clSetEventCallback)(event, command_exec_callback_type, pfn_notify, user_data);
+}
+
+cl_int clWaitForEvents(cl_uint num_events, const cl_event *event_list)
+{
+    if (getenv("MOCK_WATCH") && !is_first_launch && !is_gpu) {
+        mkdir(mkdir("timing", 0700) == 0 ? "watched" : "disturbed", 0700);
+        usleep(1000);
+        rmdir("timing");
+    }
+    return REAL(clWaitForEvents)(num_events, event_list);
+}
+
+cl_command_queue clCreateCommandQueue(cl_context context, cl_device_id device, cl_command_queue_properties properties,
+                                      cl_int *errcode_ret)
+{
+    is_gpu = poses_as_gpu(device);
+    return REAL(clCreateCommandQueue)(context, device, properties, errcode_ret);
 }
 
 cl_int clFinish(cl_command_queue command_queue)
@@ -79,13 +121,12 @@ cl_int clReleaseContext(cl_context context)
     return REAL(clReleaseContext)(context);
 }
 
-/* As "gpu", the device takes the path of devices that do not share the host's cores. */
 cl_int clGetDeviceInfo(cl_device_id device, cl_device_info param_name, size_t param_value_size,
                        void *param_value, size_t *param_value_size_ret)
 {
     cl_int status =
         REAL(clGetDeviceInfo)(device, param_name, param_value_size, param_value, param_value_size_ret);
-    if (param_name == CL_DEVICE_TYPE && has_fault("gpu"))
+    if (param_name == CL_DEVICE_TYPE && poses_as_gpu(device))
         *(cl_device_type *)param_value = CL_DEVICE_TYPE_GPU;
     return status;
 }
