@@ -7,4 +7,14 @@ libranks_a_CPPFLAGS = $(AM_CPPFLAGS) $(MPI_CFLAGS)
 bin_PROGRAMS += swarmtune-mpi
 swarmtune_mpi_SOURCES = $(swarmtune_SOURCES)
 swarmtune_mpi_LDADD = libranks.a $(swarmtune_LDADD) $(MPI_LIBS)
+
+# The same with devices that replay a record, for bench/scale.py and the tests.
+EXTRA_PROGRAMS += bench/swarmtune-replay
+bench_swarmtune_replay_SOURCES = $(swarmtune_SOURCES) bench/replay_worker.c
+bench_swarmtune_replay_LDADD = $(swarmtune_mpi_LDADD)
+
+check_PROGRAMS += tests/tune/ranks
+tests_tune_ranks_SOURCES = tests/tune/ranks.c tests/tune/sample.c tests/tune/sample.h
+tests_tune_ranks_LDADD = libtestsupport.a
 endif
+EXTRA_DIST += bench/scale.py docs/clusters.md tests/tune/namespaces

@@ -72,15 +72,21 @@ const TestResult *test_run(int expected_status, const char *format, ...)
     va_start(list, format);
     g_autofree char *arguments = g_strdup_vprintf(format, list);
     va_end(list);
-    g_auto(GStrv) words = test_command_line(arguments);
+    return test_run_words(expected_status, test_command_line(arguments));
+}
+
+const TestResult *test_run_words(int expected_status, GStrv words)
+{
+    g_test_queue_destroy((GDestroyNotify)g_strfreev, words);
+    g_autofree char *line = g_strjoinv(" ", words);
     TestResult *result = g_new0(TestResult, 1);
     g_test_queue_destroy(free_result, result);
     int status = 0;
-    g_assert_true(
-        g_spawn_sync(NULL, words, NULL, 0, NULL, NULL, &result->output, &result->messages, &status, NULL));
+    g_assert_true(g_spawn_sync(NULL, words, NULL, G_SPAWN_SEARCH_PATH, NULL, NULL, &result->output,
+                               &result->messages, &status, NULL));
     result->status = WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
     if (result->status != expected_status)
-        g_printerr("swarmtune %s\n%s%s", arguments, result->output, result->messages);
+        g_printerr("%s\n%s%s", line, result->output, result->messages);
     g_assert_cmpint(result->status, ==, expected_status);
     if (g_strv_contains((const char *const *)words, "--json")) {
         result->json = cJSON_ParseWithOpts(result->output, NULL, true);

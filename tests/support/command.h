@@ -29,6 +29,9 @@ typedef struct {
  * ends. */
 const TestResult *test_run(int expected_status, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
+/* The same for any program, which is looked for on the path. It takes over the words. */
+const TestResult *test_run_words(int expected_status, GStrv words);
+
 /* The item at a dotted path such as "trials.2.status"; asserts that it exists and has the type. */
 const cJSON *test_item(const cJSON *json, const char *path);
 double test_number(const cJSON *json, const char *path);
