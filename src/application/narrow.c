@@ -7,6 +7,10 @@
 
 #define COUNTING_SECONDS 0.05
 
+/* PoCL keeps the private arrays of a whole work-group on one thread's stack, and crashes where they do not
+ * fit. This is half of the 2 MiB that a thread gets when the stack's size is unlimited. */
+#define STACK_BYTES 0x1p20
+
 static const char *reason_for_shape(const SwtProblem *problem, const SwtFeatures *features)
 {
     static const char *const reasons[SWT_FEATURE_COUNT] = {
@@ -34,8 +38,11 @@ bool swt_captured_narrow(SwtSession *session, SwtShapeLevel shapes, SwtLeeway *l
         return false;
     leeway->reason = reason_for_shape(problem, &features);
     leeway->shape_is_free = !leeway->reason;
+    double fitting = STACK_BYTES / features.values[SWT_FEATURE_private_array_bytes];
     if (!leeway->shape_is_free && shapes == SWT_SHAPES_PROVEN)
-        swt_problem_fix_group(problem);
+        swt_problem_limit_group(problem, 0);
+    else if (session->device.is_processor && fitting < (double)session->device.max_group_size)
+        swt_problem_limit_group(problem, (size_t)fitting);
     leeway->choices = swt_space_count(problem->space, COUNTING_SECONDS).valid;
     return leeway->choices <= 1 || swt_extract_remember(session, &features, error);
 }

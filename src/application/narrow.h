@@ -11,5 +11,6 @@ typedef struct {
 } SwtLeeway;
 
 /* An open session's first work. Analyses the kernel, stores its features, and holds the work-group to the
- * application's unless `shapes` lets it change. */
+ * application's unless `shapes` lets it change; on a processor, also to sizes whose private arrays fit a
+ * stack. */
 bool swt_captured_narrow(SwtSession *session, SwtShapeLevel shapes, SwtLeeway *leeway, GError **error);

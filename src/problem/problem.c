@@ -246,20 +246,23 @@ void swt_problem_loosen(SwtProblem *problem)
     swt_definition_make_keys((SwtDefinition *)problem, NULL); /* they were made before */
 }
 
-void swt_problem_fix_group(SwtProblem *problem)
+void swt_problem_limit_group(SwtProblem *problem, size_t max_items)
 {
     SwtDefinition *definition = (SwtDefinition *)problem;
+    g_autoptr(GString) items = g_string_new("1"), is_default = g_string_new("True");
     for (size_t i = 0; i < definition->scope.parameter_count; i++) {
         const SwtParameter *parameter = swt_definition_parameter(definition, i);
         SwtValue value = parameter->values[problem->start[i]];
         if (!parameter->sets_group_size || value.kind != SWT_VALUE_INTEGER)
             continue;
-        char *condition = g_strdup_printf("%s == %" G_GINT64_FORMAT, parameter->name, value.integer);
-        char *place = g_strdup("the fixed work-group");
-        g_ptr_array_add(definition->conditions, condition);
-        g_ptr_array_add(definition->conditions, place);
-        swt_space_add_condition(problem->space, condition, place, NULL); /* it is well formed */
+        g_string_append_printf(items, " * %s", parameter->name);
+        g_string_append_printf(is_default, " and %s == %" G_GINT64_FORMAT, parameter->name, value.integer);
     }
+    char *condition = g_strdup_printf("1 <= %s <= %zu or (%s)", items->str, max_items, is_default->str);
+    char *place = g_strdup("the limit on the work-group");
+    g_ptr_array_add(definition->conditions, condition);
+    g_ptr_array_add(definition->conditions, place);
+    swt_space_add_condition(problem->space, condition, place, NULL); /* it is well formed */
 }
 
 GBytes *swt_problem_pack(const SwtProblem *problem)

@@ -122,9 +122,9 @@ void swt_problem_add_flag(SwtProblem *problem, const SwtDeviceFlag *flag);
  * `reference_key`. Other problems stay as they are. */
 void swt_problem_loosen(SwtProblem *problem);
 
-/* Adds conditions that hold the work-group to the default configuration's. Call it before anything
- * queries the space. */
-void swt_problem_fix_group(SwtProblem *problem);
+/* Adds the condition that the work-group is the default configuration's, or has from 1 to `max_items` items,
+ * which rules out the driver's choice. Call it before anything queries the space. */
+void swt_problem_limit_group(SwtProblem *problem, size_t max_items);
 
 /* Packs the problem, with its added flags, for another process. The copy never reads the T1 file or the
  * sources again; data files are read by absolute path when buffers are filled. */

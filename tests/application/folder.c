@@ -32,7 +32,10 @@ static void write_folder(void)
         "KERNEL(plain, get_global_id(0))\n"
         "KERNEL(shaped, get_local_size(0) == 4)\n"
         "KERNEL(drifting, 1.0000002f)\n"
-        "KERNEL(minor, 1)\n");
+        "KERNEL(minor, 1)\n"
+        "float pick(int at) { float list[30000]; for (int i = 0; i < 99; i++) list[i] = i; return list[at]; "
+        "}\n"
+        "KERNEL(deep, pick(get_global_id(0)))\n");
     write_launch("plain", "i");
     write_launch("shaped", "0");
     write_launch("drifting", "1");
@@ -83,6 +86,17 @@ static void test_opting_in(void)
     g_assert_cmpstr(test_text(json, "trials.0.status"), ==, "ok");
 }
 
+static void test_private_arrays_limit_the_group(void)
+{
+    if (lacks_analyser())
+        return;
+    write_folder();
+    write_launch("deep", "i");
+    const cJSON *json = test_run(0, "tune work/deep.json --strategy exhaustive --json")->json;
+    g_assert_cmpfloat(test_number(json, "measured"), ==, 4);
+    g_assert_cmpfloat(test_number(json, "trials.3.config.SWT_GROUP_X"), ==, 8);
+}
+
 static void test_refusals(void)
 {
     write_folder();
@@ -104,6 +118,7 @@ int main(int count, char **words)
     test_init(&count, &words);
     test_add("/folder/budget-goes-where-it-can-be-used", test_budget_goes_where_it_can_be_used);
     test_add("/folder/opting-in", test_opting_in);
+    test_add("/folder/private-arrays-limit-the-group", test_private_arrays_limit_the_group);
     test_add("/folder/refusals", test_refusals);
     return g_test_run();
 }
