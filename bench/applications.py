@@ -11,12 +11,14 @@ steps can be taken one by one, and for a few programs at a time:
   exhaustive  tries everything, in a copy of the search's database, whose trials it reuses
   predict     predicts, in a copy of the database --trained, from `swarmtune train --kernels`
   check       runs each program under `apply` with each of those, which also fills the driver's cache
-  time        does so again, interleaved with plain runs, for --rounds
+  time        does so again, interleaved with plain runs, for --rounds, and sums the kernels' times
+  whole       likewise times whole runs with the search's settings, with nothing attached
   report      prints the tables
 """
 
 import argparse
 import json
+import math
 import shutil
 import statistics
 import subprocess
@@ -28,11 +30,13 @@ from fnmatch import fnmatch
 from pathlib import Path
 from typing import Any
 
-from application_programs import Program, Run, read_manifest, run, verdict
+from application_programs import Program, read_manifest, run, verdict
 
 MODES = {"default": ("proven", "safe"), "opt-in": ("checked", "fast")}
 METHODS = ("search", "exhaustive", "predict")
+VARIANTS = [f"{method}.{mode}" for mode in MODES for method in METHODS]
 PLAIN = "plain"
+MEAN = "geometric mean"
 
 
 class Bench:
@@ -121,126 +125,145 @@ class Bench:
         names = [f"{method}.{mode}" for mode in self.modes for method in self.arguments.method or METHODS]
         return [name for name in names if self.path(program, f"{name}.json").exists()]
 
-    def run_variant(self, program: Program, variant: str) -> dict[str, Any]:
+    def run_whole(self, program: Program, variant: str, *options: str, **environment: str) -> dict[str, Any]:
+        prefix: list[object] = []
+        if variant != PLAIN:
+            prefix = [self.swarmtune, "apply", *self.options(program, variant), *options, "--"]
+        result = run(program, prefix, environment)
+        plain_output = self.path(program, "output").read_bytes()
+        outcome = verdict(program, result, plain_output, is_exact=not variant.endswith("opt-in"))
+        return {"verdict": outcome, "seconds": result.seconds}
+
+    def run_timed(self, program: Program, variant: str) -> dict[str, Any]:
         times = self.path(program, "launches")
         times.write_text("")
-        prefix = [] if variant == PLAIN else [self.swarmtune, "apply", *self.options(program, variant), "--"]
-        result: Run = run(program, prefix, {"OPENCL_LAYERS": str(self.timer), "KERNEL_TIME_FILE": str(times)})
+        result = self.run_whole(
+            program, variant, "--always-build", OPENCL_LAYERS=str(self.timer), KERNEL_TIME_FILE=str(times)
+        )
         kernels: Counter[str] = Counter()
         for line in times.read_text().splitlines():
             name, nanoseconds = line.split(" ")
             kernels[name] += int(nanoseconds)
         times.unlink()
-        plain_output = self.path(program, "output").read_bytes()
-        outcome = verdict(program, result, plain_output, is_exact=not variant.endswith("opt-in"))
-        return {"verdict": outcome, "seconds": result.seconds, "kernel_ns": kernels}
+        return result | {"kernel_ns": kernels}
 
     def check(self, program: Program) -> str:
         return "; ".join(
-            f"{variant} {self.run_variant(program, variant)['verdict']}" for variant in self.variants(program)
+            f"{variant} {self.run_timed(program, variant)['verdict']}" for variant in self.variants(program)
         )
 
-    def time(self, program: Program) -> str:
-        """Adds a session: runs that are compared only with each other."""
-        variants = [PLAIN, *self.variants(program)]
-        session: dict[str, list[dict[str, Any]]] = {variant: [] for variant in variants}
+    def interleave(
+        self, program: Program, step: str, variants: list[str], runner: Callable[[Program, str], object]
+    ) -> str:
+        """Keeps each variant's runs with the plain runs that were made between them."""
+        order = [PLAIN, *variants]
+        runs: dict[str, list[object]] = {variant: [] for variant in order}
         for turn in range(self.arguments.rounds):
-            for variant in variants[::-1] if turn % 2 else variants:
-                session[variant].append(self.run_variant(program, variant))
-        latest = {variant: {"runs": session[variant], PLAIN: session[PLAIN]} for variant in variants[1:]}
-        self.save(program, "time", self.load(program, "time") | latest)
-        return "; ".join(f"{name} {speedup(pair, kernel_seconds):.2f}x" for name, pair in latest.items())
+            for variant in order[::-1] if turn % 2 else order:
+                runs[variant].append(runner(program, variant))
+        pairs = {variant: {"runs": runs[variant], PLAIN: runs[PLAIN]} for variant in variants}
+        self.save(program, step, self.load(program, step) | pairs)
+        return "; ".join(f"{name} {speedup(pair):.2f}x" for name, pair in pairs.items())
+
+    def time(self, program: Program) -> str:
+        return self.interleave(program, "time", self.variants(program), self.run_timed)
+
+    def whole(self, program: Program) -> str:
+        searched = [variant for variant in self.variants(program) if variant.startswith("search")]
+        return self.interleave(program, "whole", searched, self.run_whole)
 
 
-def kernel_seconds(timed: dict[str, Any]) -> float:
-    return float(1e-9 * sum(timed["kernel_ns"].values()))
+def least_ms(runs: list[dict[str, Any]]) -> float:
+    """Kernel time where it was taken, else whole time. The fastest run counts: other work only adds time."""
+    return min(
+        float(1e-6 * sum(one["kernel_ns"].values()) if "kernel_ns" in one else 1e3 * one["seconds"])
+        for one in runs
+    )
 
 
-def whole_seconds(timed: dict[str, Any]) -> float:
-    return float(timed["seconds"])
-
-
-def speedup(pair: dict[str, Any], measure: Callable[[dict[str, Any]], float]) -> float:
-    """By the fastest run of each side, since other work on the machine only ever adds time."""
-    return min(map(measure, pair[PLAIN])) / min(map(measure, pair["runs"]))
+def speedup(pair: dict[str, Any]) -> float:
+    """Not a number if a run failed."""
+    if any(one["verdict"].startswith("FAILED") for one in pair["runs"] + pair[PLAIN]):
+        return math.nan
+    return least_ms(pair[PLAIN]) / least_ms(pair["runs"])
 
 
 def print_row(cells: Iterable[object]) -> None:
     print("| " + " | ".join(map(str, cells)) + " |")
 
 
-def tuned_kernels(answer: dict[str, Any]) -> int:
-    return len({Path(entry["file"]).parent for entry in answer.get("runs", []) if entry.get("best")})
+def gains(bench: Bench, programs: list[Program], step: str, variant: str) -> dict[str, float]:
+    pairs = {program.name: bench.load(program, step).get(variant) for program in programs}
+    return {name: speedup(pair) for name, pair in pairs.items() if pair}
+
+
+def print_table(bench: Bench, programs: list[Program]) -> None:
+    """For kernel time and then whole time: the plain milliseconds, and each variant's speed-up."""
+    columns: dict[str, dict[str, str]] = {}
+    for step in ("time", "whole"):
+        timed = {program.name: list(bench.load(program, step).values()) for program in programs}
+        columns[f"{step} ms"] = {
+            name: f"{least_ms(pairs[0][PLAIN]):.1f}" for name, pairs in timed.items() if pairs
+        }
+        for variant in VARIANTS:
+            if column := gains(bench, programs, step, variant):
+                column[MEAN] = statistics.geometric_mean(column.values())
+                columns[f"{step} {variant}"] = {name: f"{gain:.2f}" for name, gain in column.items()}
+    print_row(["Program", *columns])
+    print("|---|" + "--:|" * len(columns))
+    for name in [*(program.name for program in programs), MEAN]:
+        print_row([name, *(column.get(name, "") for column in columns.values())])
+
+
+def print_share_of_gain(bench: Bench, programs: list[Program], mode: str) -> None:
+    sides = [gains(bench, programs, "time", f"{method}.{mode}") for method in ("search", "exhaustive")]
+    if both := sides[0].keys() & sides[1].keys():
+        found, best = (statistics.geometric_mean(side[name] for name in both) for side in sides)
+        print(
+            f"{mode}, {len(both)} programs: search {found:.3f}x, exhaustive {best:.3f}x: "
+            f"{(found - 1) / (best - 1):.0%} of the gain"
+        )
+
+
+def print_effort(bench: Bench, programs: list[Program], variant: str) -> None:
+    if answers := [answer for program in programs if (answer := bench.load(program, variant))]:
+        entries = [entry for answer in answers for entry in answer.get("runs", [])]
+        seen = {Path(entry["file"]).parent for entry in entries}
+        tuned = {Path(entry["file"]).parent for entry in entries if entry.get("best")}
+        print(
+            f"{variant}: {len(answers)} programs, {len(seen)} kernels of which {len(tuned)} were tuned, "
+            f"{sum(answer.get('measured', 0) for answer in answers)} new trials, "
+            f"{sum(answer['seconds'] for answer in answers):.0f} s"
+        )
+
+
+def print_differences(bench: Bench, program: Program) -> None:
+    verdicts = {("capture", bench.load(program, "capture").get("verdict", "not run"))}
+    for step in ("time", "whole"):
+        for variant, pair in bench.load(program, step).items():
+            verdicts |= {(variant, one["verdict"]) for one in pair["runs"]}
+            verdicts |= {(PLAIN, one["verdict"]) for one in pair[PLAIN]}
+    for variant, outcome in sorted(verdicts):
+        if outcome not in ("identical", "verified"):
+            print(f"{program.name}, {variant}: {outcome}")
 
 
 def report(bench: Bench, programs: list[Program]) -> None:
-    variants = [f"{method}.{mode}" for mode in MODES for method in METHODS]
-    searches = [f"search.{mode}" for mode in MODES]
-    timings = {program.name: bench.load(program, "time") for program in programs}
-    gains = {
-        variant: {
-            name: speedup(pairs[variant], kernel_seconds)
-            for name, pairs in timings.items()
-            if variant in pairs
-        }
-        for variant in variants
-    }
-    headings = ["Kernels", "Kernel ms", *variants, "Run ms", *searches]
-    print_row(["Program", *headings])
-    print("|---|" + "--:|" * len(headings))
-    for program in programs:
-        pairs = timings[program.name]
-        if not pairs:
-            continue
-        plain = next(iter(pairs.values()))[PLAIN]
-        row = [program.name, len(plain[0]["kernel_ns"]), f"{1e3 * min(map(kernel_seconds, plain)):.1f}"]
-        row += [f"{gains[name][program.name]:.2f}" if name in pairs else "" for name in variants]
-        row.append(f"{1e3 * min(map(whole_seconds, plain)):.0f}")
-        row += [f"{speedup(pairs[name], whole_seconds):.2f}" if name in pairs else "" for name in searches]
-        print_row(row)
-    means = [
-        f"{statistics.geometric_mean(gains[name].values()):.2f}" if gains[name] else "" for name in variants
-    ]
-    whole = [
-        [speedup(pairs[name], whole_seconds) for pairs in timings.values() if name in pairs]
-        for name in searches
-    ]
-    whole_means = [f"{statistics.geometric_mean(column):.2f}" if column else "" for column in whole]
-    print_row(["geometric mean", "", "", *means, "", *whole_means])
-    print()
+    print_table(bench, programs)
+    print(f"\n{sum(len(bench.load(program, 'capture').get('kernels', [])) for program in programs)} kernels")
     for mode in MODES:
-        found, possible = gains[f"search.{mode}"], gains[f"exhaustive.{mode}"]
-        if both := found.keys() & possible.keys():
-            search, best = (
-                statistics.geometric_mean(side[name] for name in both) for side in (found, possible)
-            )
-            print(
-                f"{mode}, {len(both)} programs: search {search:.3f}x, exhaustive {best:.3f}x: "
-                f"{(search - 1) / (best - 1):.0%} of the gain"
-            )
-    for variant in variants:
-        if answers := [answer for program in programs if (answer := bench.load(program, variant))]:
-            print(
-                f"{variant}: {len(answers)} programs, {sum(map(tuned_kernels, answers))} kernels, "
-                f"{sum(answer.get('measured', 0) for answer in answers)} new trials, "
-                f"{sum(answer['seconds'] for answer in answers):.0f} s"
-            )
+        print_share_of_gain(bench, programs, mode)
+    for variant in VARIANTS:
+        print_effort(bench, programs, variant)
     for program in programs:
-        runs = {"capture": [bench.load(program, "capture")]}
-        runs |= {name: pair["runs"] for name, pair in timings[program.name].items()}
-        for name, results in runs.items():
-            for outcome in {result.get("verdict", "not run") for result in results} - {
-                "identical",
-                "verified",
-            }:
-                print(f"{program.name}, {name}: {outcome}")
+        print_differences(bench, program)
 
 
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     for name in ("swarmtune", "manifest", "work"):
         parser.add_argument(name, type=Path)
-    parser.add_argument("steps", nargs="+", choices=["capture", *METHODS, "check", "time", "report"])
+    parser.add_argument("steps", nargs="+", choices=["capture", *METHODS, "check", "time", "whole", "report"])
     parser.add_argument(
         "--only", action="append", metavar="PATTERN", help="programs by name; may be repeated"
     )
@@ -250,7 +273,7 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--min-share", default=2, help="the least percentage of kernel time that is tuned")
     parser.add_argument("--workers", help="passed to tune")
     parser.add_argument("--rounds", type=int, default=5)
-    parser.add_argument("--jobs", type=int, default=1, help="programs at once, in all steps but time")
+    parser.add_argument("--jobs", type=int, default=1, help="programs at once, except in time and whole")
     return parser.parse_args()
 
 
@@ -261,7 +284,7 @@ def take_step(bench: Bench, step: str, programs: list[Program]) -> None:
         print(f"{step} {program.name} ({time.perf_counter() - start:.1f} s): {note}", flush=True)
 
     bench.prepare(step)
-    with ThreadPoolExecutor(1 if step == "time" else bench.arguments.jobs) as pool:
+    with ThreadPoolExecutor(1 if step in ("time", "whole") else bench.arguments.jobs) as pool:
         list(pool.map(take, programs))
 
 
