@@ -61,4 +61,4 @@ TIDY_FILES = `cd $(srcdir) && find bench db examples features kernels src tests 
 .PHONY: tidy
 tidy: $(BUILT_SOURCES)
 	printf '$(srcdir)/%s\n' $(TIDY_FILES) | xargs -P "`nproc`" -I {} clang-tidy --quiet {} -- -std=gnu11 -I. \
-		$(AM_CPPFLAGS) $(LLVM_CPPFLAGS) $(MPI_CFLAGS) -isystem $(CUDA_HOME)/include
+		$(AM_CPPFLAGS) $(LLVM_CPPFLAGS) $(MPI_CFLAGS) $(LAYER_CPPFLAGS) -isystem $(CUDA_HOME)/include

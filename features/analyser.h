@@ -24,8 +24,8 @@ bool swt_analyser_check(GError **error);
 /* An array with an object for each kernel: its `name` and its `static` features. A signature adds `group`,
  * the work-group that was required or assumed, and `parameters`, each with `name`, `type` ("float4", without
  * typedefs or stars), `space` ("private", "global", "constant" or "local"), `element_bytes`, `reach_bytes`
- * and `is_read_only`. Fails with SWT_ERROR_INPUT, and the compiler's messages, for a source that does not
- * compile or lacks the kernel. */
+ * and `is_read_only`; a structure of floats or of doubles alone has their `member_type`. Fails with
+ * SWT_ERROR_INPUT, and the compiler's messages, for a source that does not compile or lacks the kernel. */
 cJSON *swt_analyse(const SwtAnalysis *analysis, GError **error);
 
 /* The text of a .cl file with its headers, which are looked for beside it and in the -I folders of `options`.

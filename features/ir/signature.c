@@ -71,6 +71,24 @@ static LLVMTypeRef element_type(LLVMValueRef kernel, unsigned position)
     return NULL;
 }
 
+/* The real type that all of an aggregate consists of, or NULL. */
+static const char *sole_real_type(LLVMTypeRef type)
+{
+    LLVMTypeKind kind = LLVMGetTypeKind(type);
+    if (kind == LLVMArrayTypeKind || kind == LLVMVectorTypeKind)
+        return sole_real_type(LLVMGetElementType(type));
+    if (kind != LLVMStructTypeKind)
+        return kind == LLVMFloatTypeKind ? "float" : kind == LLVMDoubleTypeKind ? "double" : NULL;
+    const char *first = NULL;
+    for (unsigned index = 0; index < LLVMCountStructElementTypes(type); index++) {
+        const char *member = sole_real_type(LLVMStructGetTypeAtIndex(type, index));
+        if (!member || (first && !g_str_equal(first, member)))
+            return NULL;
+        first = member;
+    }
+    return first;
+}
+
 cJSON *swt_study_signature(const SwtStudy *study)
 {
     static const char *const spaces[] = {"private", "global", "constant", "local"};
@@ -94,6 +112,8 @@ cJSON *swt_study_signature(const SwtStudy *study)
         swt_json_add_text(parameter, "space", spaces[CLAMP(space, SWT_SPACE_PRIVATE, SWT_SPACE_LOCAL)]);
         swt_json_add_number(parameter, "element_bytes",
                             element ? (double)LLVMABISizeOfType(swt_ir_layout(kernel), element) : 1);
+        if (element && LLVMGetTypeKind(element) == LLVMStructTypeKind && sole_real_type(element))
+            swt_json_add_text(parameter, "member_type", sole_real_type(element));
         swt_json_add_number(parameter, "reach_bytes", reaches[position]);
         cJSON_AddBoolToObject(parameter, "is_read_only",
                               strstr(qualifier, "const") || attribute_of(kernel, position, "readonly") ||

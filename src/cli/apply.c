@@ -34,17 +34,44 @@ static void print_explanation(const cJSON *json)
             unchanged->child ? "" : ": no faster setting that this mode allows is stored for its kernels");
 }
 
-static GPtrArray *read_plan(const SwtInvocation *invocation, SwtShapeLevel shapes, SwtFlagLevel flags,
-                            GError **error)
+typedef struct {
+    SwtShapeLevel shapes;
+    SwtFlagLevel flags;
+    gboolean always_builds, explains;
+} Wishes;
+
+/* The plan is made while the application starts its driver. Without one, the application runs as it asks. */
+static bool apply(SwtInvocation *invocation, const Wishes *wishes, const char *layer, GError **error)
 {
     g_autoptr(SwtDatabase) database = swt_database_open(invocation->database_path, SWT_DATABASE_READ, error);
-    return database ? swt_application_plan(database, shapes, flags, error) : NULL;
+    g_auto(SwtRun) run = {0};
+    if (!database || !swt_run_open(&run, error) ||
+        !swt_run_start(&run, layer, invocation->operands, invocation->wants_json, error))
+        return false;
+    g_autoptr(GPtrArray) plan = swt_application_plan(database, wishes->shapes, wishes->flags, error);
+    g_clear_pointer(&database, swt_database_close);
+    SwtOrders *orders = plan ? swt_orders_share(&run, plan, error) : NULL;
+    if (orders) {
+        orders->shapes_are_checked = wishes->shapes == SWT_SHAPES_CHECKED;
+        orders->always_builds = wishes->always_builds;
+    }
+    swt_run_finish(&run);
+    invocation->child_status = run.status;
+    swt_json_add_number(invocation->json, "exit_status", swt_shell_status(run.status));
+    if (!orders)
+        return false;
+    swt_orders_explain(orders, invocation->json);
+    if (run.shared->process_count == 0)
+        swt_command_note("nothing was changed: %s", swt_run_not_loaded);
+    else if (wishes->explains)
+        print_explanation(invocation->json);
+    return true;
 }
 
 static bool run_apply(SwtInvocation *invocation, GError **error)
 {
     g_autofree char *shapes_word = NULL, *flags_word = NULL;
-    gboolean explains = false, always_builds = false;
+    Wishes wishes = {0};
     const GOptionEntry options[] = {
         {"shapes", 0, 0, G_OPTION_ARG_FILENAME, &shapes_word,
          "Kernels whose work-group may change: proven (the default; it cannot change results) or checked (on "
@@ -53,35 +80,18 @@ static bool run_apply(SwtInvocation *invocation, GError **error)
          "LEVEL"},
         {"flags", 0, 0, G_OPTION_ARG_FILENAME, &flags_word,
          "The build flags to use: none, safe (the default; they keep results) or fast", "LEVEL"},
-        {"always-build", 0, 0, G_OPTION_ARG_NONE, &always_builds,
+        {"always-build", 0, 0, G_OPTION_ARG_NONE, &wishes.always_builds,
          "Use a kernel's flags from its first launch, even if their build costs more than it saves", NULL},
-        {"explain", 0, 0, G_OPTION_ARG_NONE, &explains, "Print what was changed, and why the rest was not",
-         NULL},
+        {"explain", 0, 0, G_OPTION_ARG_NONE, &wishes.explains,
+         "Print what was changed, and why the rest was not", NULL},
         G_OPTION_ENTRY_NULL,
     };
-    SwtShapeLevel shapes;
-    SwtFlagLevel flags;
-    if (!swt_command_parse(invocation, options, error) || !swt_shapes_parse(shapes_word, &shapes, error) ||
-        !swt_flags_option(flags_word, &flags, error))
+    if (!swt_command_parse(invocation, options, error) ||
+        !swt_shapes_parse(shapes_word, &wishes.shapes, error) ||
+        !swt_flags_option(flags_word, &wishes.flags, error))
         return false;
     g_autofree char *layer = swt_layer_find(error);
-    g_autoptr(GPtrArray) plan = layer ? read_plan(invocation, shapes, flags, error) : NULL;
-    g_auto(SwtRun) run = {0};
-    SwtOrders *orders = plan ? swt_orders_share(&run, plan, error) : NULL;
-    if (!orders)
-        return false;
-    orders->shapes_are_checked = shapes == SWT_SHAPES_CHECKED;
-    orders->always_builds = always_builds;
-    if (!swt_run_application(&run, layer, invocation->operands, invocation->wants_json, error))
-        return false;
-    swt_json_add_number(invocation->json, "exit_status", swt_shell_status(run.status));
-    swt_orders_explain(orders, invocation->json);
-    if (run.shared->process_count == 0)
-        swt_command_note("nothing was changed: %s", swt_run_not_loaded);
-    else if (explains)
-        print_explanation(invocation->json);
-    invocation->child_status = run.status;
-    return true;
+    return layer && apply(invocation, &wishes, layer, error);
 }
 
 const SwtCommand swt_apply_command = {

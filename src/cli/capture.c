@@ -75,17 +75,19 @@ static bool run_capture(SwtInvocation *invocation, GError **error)
                         "capture needs --output FOLDER; see 'swarmtune capture --help'");
     g_auto(SwtRun) run = {0};
     g_autofree char *layer = swt_layer_find(error);
-    if (!layer || !swt_run_prepare(&run, SWT_LAYER_CAPTURE, sizeof(SwtLedger), error))
+    if (!layer || !swt_run_open(&run, error) ||
+        !swt_run_share(&run, SWT_LAYER_CAPTURE, sizeof(SwtLedger), error))
         return false;
     SwtLedger *ledger = (SwtLedger *)run.shared;
     ledger->byte_limit = mebibytes << 20;
     ledger->samples_per_kernel = launch_count;
     if (!swt_capture_open(ledger, folder, error))
         return false;
-    if (!swt_run_application(&run, layer, invocation->operands, invocation->wants_json, error)) {
+    if (!swt_run_start(&run, layer, invocation->operands, invocation->wants_json, error)) {
         swt_capture_discard(ledger);
         return false;
     }
+    swt_run_finish(&run);
     invocation->child_status = run.status;
     bool is_recorded = record(invocation, &run, folder, error);
     swt_json_add_number(invocation->json, "exit_status", swt_shell_status(run.status));

@@ -47,9 +47,10 @@ GArray *swt_kernel_parameters(const GArray *launches, const cJSON *signature)
     for (unsigned index = 0; index < count; index++) {
         const cJSON *declared = cJSON_GetArrayItem(signature, (int)index);
         const char *name = text_of(declared, "name"), *type = text_of(declared, "type");
+        const char *member_type = text_of(declared, "member_type");
         SwtKernelParameter parameter = {
             .name = *name ? g_strdup(name) : g_strdup_printf("argument %u", index),
-            .type = g_strdup(type),
+            .type = g_strdup(*member_type ? member_type : type),
             .is_pointer = declared && !g_str_equal(text_of(declared, "space"), "private") &&
                           !g_str_equal(type, "sampler_t"),
         };

@@ -7,7 +7,7 @@
 /* What holds for a parameter in all the samples of its kernel, so that they are inputs of one problem. */
 typedef struct {
     char *name;
-    char *type;      /* in OpenCL C, without stars; "" if unknown */
+    char *type;      /* in OpenCL C, without stars, or that of all its members; "" if unknown */
     bool is_pointer; /* or an image */
     bool is_written;
 } SwtKernelParameter;

@@ -38,7 +38,7 @@ SwtOrders *swt_orders_share(SwtRun *run, const GPtrArray *plan, GError **error)
     }
     size_t bytes = sizeof(SwtOrders) + plan->len * sizeof(SwtOrderedKernel) +
                    launch_count * sizeof(SwtOrderedLaunch) + setting_count * sizeof(SwtOrderedSetting);
-    if (!swt_run_prepare(run, SWT_LAYER_APPLY, bytes, error))
+    if (!swt_run_share(run, SWT_LAYER_APPLY, bytes, error))
         return NULL;
     SwtOrders *orders = (SwtOrders *)run->shared;
     orders->kernel_count = plan->len;

@@ -5,5 +5,5 @@
 #include "intercept/run.h"
 #include "layer/orders.h"
 
-/* Prepares the run, with the SwtOrders of an array of SwtPlannedKernel as its shared memory. */
+/* Makes the SwtOrders of an array of SwtPlannedKernel the shared memory of an open run. */
 SwtOrders *swt_orders_share(SwtRun *run, const GPtrArray *plan, GError **error);

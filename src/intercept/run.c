@@ -3,7 +3,7 @@
 #include "intercept/run.h"
 
 #include <errno.h>
-#include <spawn.h>
+#include <glib-unix.h>
 #include <sys/file.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
@@ -40,28 +40,40 @@ static char *cache_folder(const char *name)
     return g_mkdir_with_parents(relative, 0700) == 0 ? g_canonicalize_filename(relative, NULL) : NULL;
 }
 
-bool swt_run_prepare(SwtRun *run, SwtLayerMode mode, size_t bytes, GError **error)
+static bool fail_to_share(GError **error)
+{
+    return swt_fail(error, SWT_ERROR_MACHINE, "cannot share memory with the application: %s",
+                    g_strerror(errno));
+}
+
+bool swt_run_open(SwtRun *run, GError **error)
 {
     run->descriptor = memfd_create(PACKAGE, MFD_CLOEXEC);
-    void *memory = run->descriptor < 0 || ftruncate(run->descriptor, (off_t)bytes) != 0
+    run->token = g_uuid_string_random();
+    g_autofree char *binaries = cache_folder("binaries");
+    SwtShared head = {.version = PACKAGE_VERSION};
+    g_strlcpy(head.token, run->token, sizeof head.token);
+    g_strlcpy(head.binaries, binaries ?: "", sizeof head.binaries);
+    return (run->descriptor >= 0 && write(run->descriptor, &head, sizeof head) == sizeof head) ||
+           fail_to_share(error);
+}
+
+bool swt_run_share(SwtRun *run, SwtLayerMode mode, size_t bytes, GError **error)
+{
+    void *memory = ftruncate(run->descriptor, (off_t)bytes) != 0
                        ? MAP_FAILED
                        : mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_SHARED, run->descriptor, 0);
     if (memory == MAP_FAILED)
-        return swt_fail(error, SWT_ERROR_MACHINE, "cannot share memory with the application: %s",
-                        g_strerror(errno));
-    SwtShared *shared = run->shared = memory;
+        return fail_to_share(error);
+    run->shared = memory;
+    run->shared->mode = mode;
     run->bytes = bytes;
-    g_autofree char *token = g_uuid_string_random(), *binaries = cache_folder("binaries");
-    g_strlcpy(shared->token, token, sizeof shared->token);
-    g_strlcpy(shared->version, PACKAGE_VERSION, sizeof shared->version);
-    g_strlcpy(shared->binaries, binaries ?: "", sizeof shared->binaries);
-    shared->mode = mode;
     return true;
 }
 
 char *swt_run_address(const SwtRun *run)
 {
-    return g_strdup_printf("%s:/proc/%d/fd/%d", run->shared->token, getpid(), run->descriptor);
+    return g_strdup_printf("%s:/proc/%d/fd/%d", run->token, getpid(), run->descriptor);
 }
 
 /* The layer comes first, since ocl-icd leaves only the first to the children of a process that has loaded
@@ -77,23 +89,6 @@ static GStrv make_environment(const SwtRun *run, const char *layer)
     return opencv ? g_environ_setenv(environment, "OPENCV_OPENCL_CACHE_DIR", opencv, false) : environment;
 }
 
-static int start(char *const *words, char *const *environment, bool yields_output, const sigset_t *mask,
-                 pid_t *child)
-{
-    posix_spawnattr_t attributes;
-    posix_spawn_file_actions_t actions;
-    posix_spawnattr_init(&attributes);
-    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
-    posix_spawnattr_setsigmask(&attributes, mask);
-    posix_spawn_file_actions_init(&actions);
-    if (yields_output)
-        posix_spawn_file_actions_adddup2(&actions, STDERR_FILENO, STDOUT_FILENO);
-    int cause = posix_spawnp(child, words[0], &actions, &attributes, words, environment);
-    posix_spawn_file_actions_destroy(&actions);
-    posix_spawnattr_destroy(&attributes);
-    return cause;
-}
-
 static sigset_t block_signals(sigset_t *earlier)
 {
     static const int numbers[] = {SIGCHLD, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2, SIGALRM};
@@ -105,30 +100,63 @@ static sigset_t block_signals(sigset_t *earlier)
     return blocked;
 }
 
-bool swt_run_application(SwtRun *run, const char *layer, char *const *words, bool yields_output,
-                         GError **error)
+/* In the child, which a kill of this process is to end too. Returns why it could not. */
+static int become(const SwtRun *run, char *const *words, char *const *environment, bool yields_output)
 {
-    sigset_t earlier, blocked = block_signals(&earlier);
-    signal(SIGCHLD, SIG_DFL);
-    pid_t child = 0;
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    sigprocmask(SIG_SETMASK, &run->earlier_mask, NULL);
+    if (yields_output)
+        dup2(STDERR_FILENO, STDOUT_FILENO);
+    execvpe(words[0], words, environment);
+    return errno;
+}
+
+/* Not by g_spawn, which would make the application heed the signals that nohup has it ignore. */
+bool swt_run_start(SwtRun *run, const char *layer, char *const *words, bool yields_output, GError **error)
+{
     g_auto(GStrv) environment = make_environment(run, layer);
-    int cause = start(words, environment, yields_output, &earlier, &child);
-    while (!cause && waitpid(child, &run->status, WNOHANG) == 0) {
-        siginfo_t info;
+    int report[2], cause = 0;
+    if (!g_unix_open_pipe(report, FD_CLOEXEC, error))
+        return false;
+    flock(run->descriptor, LOCK_EX);
+    block_signals(&run->earlier_mask);
+    signal(SIGCHLD, SIG_DFL);
+    run->child = fork();
+    if (run->child == 0) {
+        cause = become(run, words, environment, yields_output);
+        _exit(write(report[1], &cause, sizeof cause) < 0);
+    }
+    cause = run->child < 0 ? errno : 0;
+    close(report[1]);
+    if (read(report[0], &cause, sizeof cause) > 0)
+        waitpid(run->child, NULL, 0);
+    close(report[0]);
+    if (cause)
+        sigprocmask(SIG_SETMASK, &run->earlier_mask, NULL);
+    return !cause || swt_fail(error, SWT_ERROR_INPUT, "cannot run '%s': %s", words[0], g_strerror(cause));
+}
+
+void swt_run_finish(SwtRun *run)
+{
+    flock(run->descriptor, LOCK_UN);
+    sigset_t blocked = block_signals(NULL);
+    while (waitpid(run->child, &run->status, WNOHANG) == 0) {
+        siginfo_t info = {0};
         int number = sigwaitinfo(&blocked, &info);
-        bool reached_child = info.si_code == SI_KERNEL && (number == SIGINT || number == SIGQUIT); /* a key */
-        if (number > 0 && number != SIGCHLD && !reached_child && info.si_pid != child)
-            kill(child, number);
+        bool is_from_keyboard = info.si_code == SI_KERNEL && (number == SIGINT || number == SIGQUIT);
+        if (number > 0 && number != SIGCHLD && !is_from_keyboard && info.si_pid != run->child)
+            kill(run->child, number);
     }
     while (sigtimedwait(&blocked, NULL, &(struct timespec){0}) > 0)
         continue;
-    sigprocmask(SIG_SETMASK, &earlier, NULL);
-    return !cause || swt_fail(error, SWT_ERROR_INPUT, "cannot run '%s': %s", words[0], g_strerror(cause));
+    sigprocmask(SIG_SETMASK, &run->earlier_mask, NULL);
 }
 
 bool swt_run_has_stragglers(const SwtRun *run)
 {
-    return flock(run->descriptor, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK;
+    bool is_held = flock(run->descriptor, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK;
+    flock(run->descriptor, LOCK_UN);
+    return is_held;
 }
 
 void swt_run_await_stragglers(const SwtRun *run)
@@ -157,8 +185,9 @@ int swt_imitate_status(int status)
 
 void swt_run_clear(SwtRun *run)
 {
-    if (run->shared) {
+    if (run->shared)
         munmap(run->shared, run->bytes);
+    if (run->token)
         close(run->descriptor);
-    }
+    g_free(run->token);
 }

@@ -4,26 +4,37 @@
 #include "io/error.h"
 #include "layer/shared.h"
 
+#include <signal.h>
+
 typedef struct {
-    SwtShared *shared; /* the start of the shared memory */
-    size_t bytes;
+    char *token;
     int descriptor;
+    SwtShared *shared; /* the start of the shared memory, or NULL */
+    size_t bytes;
+    pid_t child;
+    sigset_t earlier_mask;
     int status; /* as waitpid gives it */
 } SwtRun;
 
 /* The path of the layer that belongs to this program, built or installed. */
 char *swt_layer_find(GError **error);
 
-/* Makes `bytes` of zeroed memory to share with the layer. */
-bool swt_run_prepare(SwtRun *run, SwtLayerMode mode, size_t bytes, GError **error);
+bool swt_run_open(SwtRun *run, GError **error);
+
+/* Extends the memory that is shared with the layer to `bytes`, with zeros, before the application is started
+ * or after. */
+bool swt_run_share(SwtRun *run, SwtLayerMode mode, size_t bytes, GError **error);
 
 /* The value of SWT_SHARED_VARIABLE that leads the layer to the memory. */
 char *swt_run_address(const SwtRun *run);
 
-/* Runs the command to its end, passing on the signals that this process is sent. With `yields_output`, its
- * standard output goes to standard error. Fails only if it cannot be started. */
-bool swt_run_application(SwtRun *run, const char *layer, char *const *words, bool yields_output,
-                         GError **error);
+/* Starts the command, whose layer waits for swt_run_finish. With `yields_output`, its standard output goes to
+ * standard error. */
+bool swt_run_start(SwtRun *run, const char *layer, char *const *words, bool yields_output, GError **error);
+
+/* Hands over the memory and waits for the command to end, passing on the signals that this process is sent.
+ */
+void swt_run_finish(SwtRun *run);
 
 /* Whether a process that loaded the layer outlives the command. */
 bool swt_run_has_stragglers(const SwtRun *run);

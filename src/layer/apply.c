@@ -91,6 +91,8 @@ static bool fits(const Match *match, const SwtOrderedSetting *setting)
         return setting->keeps_shape && match->range->local[0] != 0;
     if (match->is_exact || setting->keeps_shape)
         return true;
+    if (setting->local[0] == 0) /* the driver's choice at this size was never tried */
+        return false;
     double items = swt_range_items(match->range);
     return (items >= swt_range_items(&match->known->range) ||
             items >=

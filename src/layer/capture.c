@@ -33,7 +33,7 @@ static void add_pending(PendingList list, bool is_older)
 {
     pthread_mutex_lock(&pending_lock);
     PendingList front = is_older ? list : pending, back = is_older ? pending : list;
-    if (front.first)
+    if (front.last)
         front.last->next = back.first;
     pending = (PendingList){front.first ?: back.first, back.first ? back.last : front.last};
     pthread_mutex_unlock(&pending_lock);

@@ -4,6 +4,8 @@
 #include "layer/layer.h"
 
 #include <ctype.h>
+#include <dlfcn.h>
+#include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
@@ -102,7 +104,8 @@ static bool is_shared(int file, const char *token, size_t token_length)
            strncmp(head.version, PACKAGE_VERSION, sizeof head.version) == 0;
 }
 
-/* The mapping keeps the lock, so the application is left no descriptor. */
+/* The command holds the lock until the memory is ready. The mapping then keeps the layer's, so the
+ * application is left no descriptor. */
 static SwtShared *map_shared(void)
 {
     const char *token = secure_getenv(SWT_SHARED_VARIABLE), *colon = token ? strchr(token, ':') : NULL;
@@ -113,10 +116,19 @@ static SwtShared *map_shared(void)
     if (file < 0)
         return NULL;
     void *memory = MAP_FAILED;
-    if (is_shared(file, token, colon - token) && flock(file, LOCK_SH | LOCK_NB) == 0)
+    if (is_shared(file, token, colon - token) && TEMP_FAILURE_RETRY(flock(file, LOCK_SH)) == 0 &&
+        fstat(file, &status) == 0 && (size_t)status.st_size > sizeof(SwtShared))
         memory = mmap(NULL, status.st_size, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
     close(file);
     return memory == MAP_FAILED ? NULL : memory;
+}
+
+/* The layer calls the loader until the process ends, even if the application closes that library. */
+static void keep_loader(void)
+{
+    Dl_info loader;
+    if (dladdr((void *)swt_driver.clFinish, &loader))
+        dlopen(loader.dli_fname, RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE);
 }
 
 cl_int clGetLayerInfo(cl_layer_info param_name, size_t param_value_size, void *param_value,
@@ -146,6 +158,7 @@ cl_int clInitLayer(cl_uint num_entries, const cl_icd_dispatch *target_dispatch, 
     if (!swt_shared)
         return CL_SUCCESS;
     swt_shared->process_count++;
+    keep_loader();
     loading_ms = swt_now_ms();
     table.clEnqueueNDRangeKernel = enqueue_range;
     table.clEnqueueTask = enqueue_task;

@@ -233,15 +233,33 @@ static SwtTally least_worth(SwtLedger *ledger, double below_ms)
     return least;
 }
 
+/* At most: they may share their files. */
+static uint64_t bytes_worth_less(SwtLedger *ledger, double below_ms)
+{
+    uint64_t bytes = 0;
+    for (SwtLedgerKernel *kernel = ledger->kernels; kernel < ledger->kernels + ledger->kernel_count;
+         kernel++) {
+        EACH_CLASS(class, kernel) {
+            if (!class->sample || worth_ms((SwtTally){kernel, class}) >= below_ms)
+                continue;
+            for (uint32_t index = 0; index < ledger->use_count; index++)
+                bytes += ledger->uses[index].sample == class->sample ? ledger->uses[index].bytes : 0;
+        }
+    }
+    return bytes;
+}
+
+/* Nothing makes way for a class that has a sample already. */
 static bool make_room(SwtLedger *ledger, SwtTally tally, const SwtSampleFile *files, size_t count)
 {
+    double below_ms = tally.class->sample ? 0 : worth_ms(tally) / DISPLACING_FACTOR;
     if (bytes_needed(ledger, files, count, true) > ledger->byte_limit ||
         ledger->use_count + count > SWT_LEDGER_USES)
         return false;
-    while (ledger->bytes + bytes_needed(ledger, files, count, false) > ledger->byte_limit) {
-        SwtTally least =
-            tally.class->sample ? tally : least_worth(ledger, worth_ms(tally) / DISPLACING_FACTOR);
-        if (!least.class)
+    for (uint64_t total;
+         (total = ledger->bytes + bytes_needed(ledger, files, count, false)) > ledger->byte_limit;) {
+        SwtTally least = least_worth(ledger, below_ms);
+        if (!least.class || total - ledger->byte_limit > bytes_worth_less(ledger, below_ms))
             return false;
         drop_sample(ledger, least.class);
         least.kernel->obstacle = SWT_OBSTACLE_DISK_BOUND;

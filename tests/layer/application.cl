@@ -1,5 +1,8 @@
 typedef float real;
 typedef struct {
+    real values[1], spare;
+} Cell;
+typedef struct {
     int a;
     char b[21];
 } Record;
@@ -13,12 +16,12 @@ kernel void add(global int *out, global const int *in, int amount)
     out[get_global_id(0)] = in[get_global_id(0)] + amount;
 }
 
-kernel void churn(global real *values, int rounds)
+kernel void churn(global Cell *cells, int rounds)
 {
-    real value = values[get_global_id(0)];
+    real value = cells[get_global_id(0)].values[0];
     for (int round = 0; round < rounds; round++)
         value = value * 0.5f + 1;
-    values[get_global_id(0)] = value;
+    cells[get_global_id(0)].values[0] = value;
 }
 
 /* The same in any work-group while `weight` is 0. */

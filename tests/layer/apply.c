@@ -76,12 +76,14 @@ static void assert_applied(const Plan *plan, const char *arguments, const char *
     g_autoptr(GPtrArray) kernels = g_ptr_array_new();
     g_ptr_array_add(kernels, &kernel);
     g_auto(SwtRun) run = {0};
+    g_assert_true(swt_run_open(&run, NULL));
     SwtOrders *orders = swt_orders_share(&run, kernels, NULL);
     orders->shapes_are_checked = plan->is_checked;
     orders->always_builds = plan->always_builds;
     g_autofree char *line = g_strdup_printf("%s %s >output", layer_application(), arguments), *output = NULL;
     const char *layer = g_test_get_filename(G_TEST_BUILT, ".libs/swarmtune-layer.so", NULL);
-    g_assert_true(swt_run_application(&run, layer, (char *[]){"sh", "-c", line, NULL}, false, NULL));
+    g_assert_true(swt_run_start(&run, layer, (char *[]){"sh", "-c", line, NULL}, false, NULL));
+    swt_run_finish(&run);
     g_assert_cmpint(run.status, ==, 0);
     g_assert_true(g_file_get_contents("output", &output, NULL, NULL));
     g_assert_cmpstr(output, ==, expected);
@@ -195,8 +197,7 @@ static bool was_changed(const cJSON *json, const char *kernel)
 /* The fragile kernel passes every check on the captured data, and other data breaks it. */
 static void test_whole_way(void)
 {
-    g_autofree char *analyser = g_test_build_filename(G_TEST_BUILT, "swarmtune-analyse", NULL);
-    if (!g_file_test(analyser, G_FILE_TEST_EXISTS)) {
+    if (!layer_has_analyser()) {
         g_test_skip("built without LLVM");
         return;
     }

@@ -15,6 +15,11 @@ static char *kept(char *text)
     return text;
 }
 
+bool layer_has_analyser(void)
+{
+    return g_file_test(g_test_get_filename(G_TEST_BUILT, "swarmtune-analyse", NULL), G_FILE_TEST_EXISTS);
+}
+
 const char *layer_application(void)
 {
     return kept(g_shell_quote(g_test_get_filename(G_TEST_BUILT, "tests/layer/application", NULL)));

@@ -6,6 +6,8 @@
 /* As test_init. The drivers' cache then lies in the build tree, and swarmtune's in each test's folder. */
 void layer_test_init(int *count, char ***words);
 
+bool layer_has_analyser(void);
+
 /* The application's path, quoted for a shell. */
 const char *layer_application(void);
 
