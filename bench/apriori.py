@@ -2,7 +2,7 @@
 """Times `swarmtune run apriori` against Christian Borgelt's miners (pyfim), and checks that they agree.
 
     bench/apriori.py build/swarmtune chess.dat:60% retail.dat.xz:89
-    bench/apriori.py build/swarmtune chess.dat:45% --transactions 1000000 --config ACCESS=blocked --bandwidth
+    bench/apriori.py build/swarmtune chess.dat:45% --transactions 1000000 --config METHOD=list --bandwidth
 
 On both sides "mining" runs from transactions in the host's memory, whose items have been counted, to supports
 in the host's memory. For swarmtune that is `prepare_ms` plus `time_ms`, so it includes the upload. For pyfim
@@ -34,6 +34,10 @@ from numpy.typing import NDArray
 
 DROPPED = 0.05  # of a drawn transaction's items
 ADDED = 2.0  # items in a drawn transaction, on average
+PIECE = 10_000  # transactions that are drawn at once
+# For each method: transactions, triples, triples in a transaction, and the support. Bitmaps then take 1.5 GB,
+# and lists 0.36 GB.
+DISJOINT = {"bitmap": (2_000_000, 2000, 1, 100), "list": (1_000_000, 333, 33, 30_000)}
 Integers = NDArray[np.int64]
 
 
@@ -80,12 +84,16 @@ def draw(source: Path, target: Path, count: int) -> None:
     write_rows(target, np.insert(drawn[kept], np.repeat(np.cumsum(lengths), added), extra), lengths + added)
 
 
-def draw_disjoint(target: Path, count: int, groups: int) -> None:
-    """Each item is in one frequent triple, so that each bitmap is read once and no cache helps."""
+def draw_disjoint(target: Path, count: int, groups: int, picks: int) -> None:
+    """Each item is in one frequent triple, so that each set is read once and no cache helps."""
     random = np.random.default_rng(1)
-    items = 3 * random.integers(groups, size=(count, 1)) + np.arange(3)
-    kept = random.random((count, 3)) >= DROPPED
-    write_rows(target, items[kept], kept.sum(axis=1))
+    width = len(str(3 * groups)) + 1
+    words = np.array([b"%*d" % (width, item) for item in range(3 * groups)] + [b" " * width, b"\n" * width])
+    with target.open("wb") as stream:
+        for _ in range(count // PIECE):
+            items = (3 * random.integers(groups, size=(PIECE, picks, 1)) + np.arange(3)).reshape(PIECE, -1)
+            items[random.random(items.shape, dtype=np.float32) < DROPPED] = 3 * groups
+            words[np.hstack([items, np.full((PIECE, 1), 3 * groups + 1)])].tofile(stream)
 
 
 def run_ours(program: str, case: Case, *options: str) -> dict[str, Any]:
@@ -178,7 +186,7 @@ def print_run(case: Case, config: str, result: dict[str, Any], bandwidth: float 
     print_row(case.name, config, result["itemsets"], work["count"], *times, f"{rate / 1e9:.0f}{share}")
 
 
-def measure_ours(cases: list[Case], folder: Path, options: argparse.Namespace) -> None:
+def measure_ours(cases: list[Case], disjoint: dict[str, Case], options: argparse.Namespace) -> None:
     bandwidth = copy_bandwidth() if options.bandwidth else None
     if bandwidth:
         print(f"Copy bandwidth: {bandwidth / 1e9:.0f} GB/s")
@@ -189,16 +197,15 @@ def measure_ours(cases: list[Case], folder: Path, options: argparse.Namespace) -
         case.ours = run_ours(options.swarmtune, case, "--repeat", "5")
         print_run(case, case.ours["source"], case.ours, bandwidth)
         for config in options.config:
-            other = run_ours(options.swarmtune, case, "--repeat", "5", "--config", config)
+            other = run_ours(options.swarmtune, case, "--repeat", "1", "--config", config)
             if other["support_sum_by_size"] != case.ours["support_sum_by_size"]:
                 sys.exit(f"{case.name}: {config} changes the answer")
             print_run(case, config, other, bandwidth)
-    if bandwidth:
-        case = Case("disjoint triples", folder / "disjoint.dat", "100")
-        draw_disjoint(case.path, 2_000_000, 2000)
-        for config in ["METHOD=bitmap", *(f"METHOD=bitmap,{other}" for other in options.config)]:
+    for method, case in disjoint.items():
+        for access in ("coalesced", "blocked"):
+            config = f"METHOD={method},ACCESS={access},PAIRS=table"
             result = run_ours(
-                options.swarmtune, case, "--repeat", "5", "--memory", "4096", "--config", config
+                options.swarmtune, case, "--repeat", "2", "--memory", "4096", "--config", config
             )
             print_run(case, config, result, bandwidth)
 
@@ -239,7 +246,7 @@ def main() -> None:
     parser.add_argument("--jobs", type=int, default=1, help="peers that run at once")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
-        cases = []
+        cases, disjoint = [], {}
         with ThreadPoolExecutor(options.jobs) as pool:
             drawings = []
             for index, text in enumerate(options.cases):
@@ -248,9 +255,12 @@ def main() -> None:
                 cases.append(Case(f"{Path(file).name.split('.')[0]} at {support}", path, support))
                 if options.transactions:
                     drawings.append(pool.submit(draw, Path(file), path, options.transactions))
+            for method, (*shape, least) in DISJOINT.items() if options.bandwidth else ():
+                disjoint[method] = Case("disjoint triples", Path(folder, f"{method}.dat"), str(least))
+                drawings.append(pool.submit(draw_disjoint, disjoint[method].path, *shape))
             for drawing in drawings:
                 drawing.result()
-        measure_ours(cases, Path(folder), options)
+        measure_ours(cases, disjoint, options)
         compare(cases, options)
 
 

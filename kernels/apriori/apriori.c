@@ -29,22 +29,26 @@ static const char intersect_source[] = {
  * probing. A GPU streams the zeros sooner. */
 #define PROBES "device_is_processor and density < 0.03 and relative_support < 0.0008"
 
+#define SCANS "(METHOD == 'list' and SEARCH == 'scan')"
+
 static const SwtWorkloadParameter parameters[] = {
-    {"METHOD", "['bitmap', 'probe', 'list', 'scan']",
+    {"METHOD", "['bitmap', 'probe', 'list']",
      .default_value =
          "'list' if density < 0.0001 and not bitmaps_fit else 'probe' if " PROBES " else 'bitmap'"},
     {"PAIRS", "['table', 'intersect']", .default_value = "'table' if pair_density < 0.002  else 'intersect'"},
     {"PRUNE", "[0, 1]", .default_value = "1 if transactions > 20000 or density < 0.1 else 0"},
     {"ACCESS", "['coalesced', 'blocked']", "'coalesced'", .when = "THREADS > 1"},
-    {"SEARCH", "['gallop', 'binary']", "'gallop'", .when = "METHOD == 'list'"},
+    {"SEARCH", "['scan', 'gallop', 'binary']", "'scan' if density >= 0.001 else 'gallop'",
+     .when = "METHOD == 'list'"},
     {"THREADS", "[1, 4, 8, 16, 32, 64, 128, 256]",
      .default_value = "1 if device_is_processor else 32 if transactions > 16384 else 8"},
     {"GROUP_SIZE", "[size for size in [1, 8, 16, 32, 64, 128, 256, 512] if size <= device_max_group_size]",
      "16 if device_is_processor else 128", .sets_group_size = true},
     {"EXTENSIONS", "[1, 2, 4, 8, 16, 32, 64]", .default_value = "64 if " PROBES " else 8"},
     {"WIDTH", "[1, 2, 4]", "4 if device_is_processor else 2", .when = "METHOD == 'bitmap'"},
-    {"UNROLL", "[1, 2, 4, 8]", "8 if device_is_processor else 4", .when = "METHOD in ['bitmap', 'scan']"},
-    {"WINDOW", "[4096, 8192, 16384, 32768, 65536, 131072]", "32768", .when = "METHOD == 'scan'"},
+    {"UNROLL", "[1, 2, 4, 8]", "8 if device_is_processor else 4", .when = "METHOD == 'bitmap' or " SCANS},
+    {"WINDOW", "[4096, 8192, 16384, 32768, 65536, 131072]",
+     "32768 if device_is_processor else 16384 if transactions > 16384 else 4096", .when = SCANS},
     {"ROUNDS", "[1, 4, 16, 64, 256, 4096]", .default_value = "64 if device_is_processor else 4"},
     {"BATCH", "[256, 4096, 16384, 65536, 262144, 1048576]",
      .default_value = "65536 if bitmaps_fit else 1048576"},
@@ -53,8 +57,8 @@ static const SwtWorkloadParameter parameters[] = {
 
 static const char *const conditions[] = {
     "THREADS <= GROUP_SIZE",
-    "METHOD != 'scan' or GROUP_SIZE // THREADS * WINDOW // 4 <= device_local_memory_bytes",
-    "METHOD == 'scan' or THREADS == 1 or 4 * EXTENSIONS * (GROUP_SIZE + 1) <= device_local_memory_bytes",
+    ("not " SCANS " or GROUP_SIZE // THREADS * WINDOW // 4 <= device_local_memory_bytes"),
+    (SCANS " or THREADS == 1 or 4 * EXTENSIONS * (GROUP_SIZE + 1) <= device_local_memory_bytes"),
     NULL,
 };
 

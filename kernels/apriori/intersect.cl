@@ -17,7 +17,7 @@ kernel void intersect(global const uint *jobs, uint job_count, uint size, global
     uint extensions = index < job_count ? job[JOB_COUNT] : 0;
     uint sums[EXTENSIONS] = {0};
     Sets sets = {bitmaps, bitmap_bytes, first, lists, list_starts, cuts, window_count};
-#if METHOD_scan
+#if SCANS
     local uint marks[GROUP_SIZE / THREADS][2 * MARK_WORDS] __attribute__((aligned(16)));
     sets.marks = marks[get_local_id(0) / THREADS];
 #else
@@ -30,7 +30,7 @@ kernel void intersect(global const uint *jobs, uint job_count, uint size, global
     for (uint extension = 0; extension < EXTENSIONS; extension++)
         if (extension < extensions)
             add(supports + extension, sums[extension]);
-#elif METHOD_scan
+#elif SCANS
     renew_marks(sets, false); /* the marks become the totals */
 #pragma unroll
     for (uint extension = 0; extension < EXTENSIONS; extension++)

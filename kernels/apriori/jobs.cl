@@ -2,6 +2,7 @@
  * the sets of the parent's items once, and that with the set of each candidate's last item. The second
  * dimension cuts the sets into slices. */
 
+#define SCANS (METHOD_list && SEARCH_scan)
 #define INLINE __attribute__((always_inline))
 #define LANE ((uint)get_local_id(0) % THREADS)
 

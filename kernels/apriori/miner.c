@@ -20,8 +20,8 @@ static void start_batches(Miner *miner)
     SwtHost *host = miner->host;
     const char *method = host->text(host, "METHOD");
     miner->walks_lists = !g_str_equal(method, "bitmap");
-    miner->scans_lists = g_str_equal(method, "scan");
-    miner->reads_bitmaps = !miner->scans_lists && !g_str_equal(method, "list");
+    miner->scans_lists = g_str_equal(method, "list") && g_str_equal(host->text(host, "SEARCH"), "scan");
+    miner->reads_bitmaps = !g_str_equal(method, "list");
     miner->threads = host->integer(host, "THREADS");
     miner->round_bytes = sizeof(cl_ulong);
     if (!miner->walks_lists)

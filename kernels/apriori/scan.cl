@@ -1,6 +1,6 @@
 /* Lists are read straight through, a window of transactions at a time. The parent's transactions in the
  * window are marked by bits in local memory, where the ids of the next list are looked up. */
-#if METHOD_scan
+#if SCANS
 #define MARK_WORDS (WINDOW / 32)
 #if THREADS == 1
 #define SYNCHRONISE()

@@ -1,5 +1,5 @@
 /* Walks the rarest item's list, and looks each id up in the other items' lists or bitmaps. */
-#if METHOD_list || METHOD_probe
+#if !METHOD_bitmap && !SCANS
 
 /* Whether a sorted list, which is searched from `*begin` up to `end`, holds the transaction. Later searches
  * are for later transactions, so `*begin` moves up. */

@@ -51,9 +51,10 @@ static const char constants[] =
 #define DEFAULT_TEAM                                                                             \
     "(1 if device_is_processor or " BY_ROWS " else min([t for t in " POWERS " if t >= min(256, " \
     "device_max_group_size, max(features * value_bytes / 64, min(features, 256 / batch_rows)))]))"
-#define DEFAULT_GROUP_SIZE                                                                               \
-    "(1 if device_is_processor else max([g for g in " POWERS " if g <= min(256, device_max_group_size, " \
-    "batch_rows * " DEFAULT_TEAM ") and (g == " DEFAULT_TEAM " or g / " DEFAULT_TEAM                     \
+#define DEFAULT_GROUP_SIZE                                                                  \
+    "(1 if device_is_processor else max([g for g in " POWERS " if g <= min(128 if " BY_ROWS \
+    " and 8192 < batch_rows < 20000 else 256, device_max_group_size, "                      \
+    "batch_rows * " DEFAULT_TEAM ") and (g == " DEFAULT_TEAM " or g / " DEFAULT_TEAM        \
     " * (features + 8) * value_bytes <= 30000)]))"
 
 const SwtWorkloadParameter swt_logreg_parameters[] = {

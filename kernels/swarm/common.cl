@@ -39,9 +39,8 @@ typedef JOIN(REAL, 4) RealQuad;
 
 #define MEMBER (ITEM % TEAM_SIZE)
 #define BAND (MEMBER / BAND_SIZE)
-#define WARP_GENERATION 0 /* the compute capability, once these paths have passed on a GPU */
 #define WARP_SIZE                                                                            \
-    (WARP_GENERATION >= 7 ? 32 : 1) /* items that can share numbers without local memory \
+    (device_nvidia_major >= 7 ? 32 : 1) /* items that can share numbers without local memory \
                                          */
 
 /* Every team of the group must come here. */

@@ -11,8 +11,9 @@ typedef struct {
     void (*gradient)(const double *x, size_t dimensions, double *slope);
 } SwtSwarmFunction;
 
-/* In the order of their numbers in functions.cl. A user's function has the next number. */
-enum { SWT_SWARM_FUNCTION_COUNT = 9 };
+/* In the order of their numbers in functions.cl. A user's function has the next number. The first are folds
+ * of a term for each variable. */
+enum { SWT_SWARM_FOLD_COUNT = 6, SWT_SWARM_FUNCTION_COUNT = 9 };
 extern const SwtSwarmFunction swt_swarm_functions[SWT_SWARM_FUNCTION_COUNT];
 
 /* The function of that name, whatever its letter case and punctuation, or NULL. */

@@ -14,7 +14,7 @@ INLINE SwarmCandidate better_candidate(SwarmCandidate left, SwarmCandidate right
     return right.value < left.value || (right.value == left.value && right.row < left.row) ? right : left;
 }
 
-#if WARP_GENERATION >= 8 && value_bytes == 4
+#if device_nvidia_major >= 8 && value_bytes == 4
 INLINE int least_in_warp(int own)
 {
     __asm__ __volatile__("redux.sync.min.s32 %0, %0, 0xffffffff;" : "+r"(own));
@@ -100,7 +100,7 @@ INLINE uint2 join_crew(volatile __global ulong *board, __local SwarmCandidate *b
 /* What was written before the post is then visible. NVIDIA's load spares the wait of a whole fence. */
 INLINE ulong acquire_post(volatile __global ulong *post)
 {
-#if WARP_GENERATION >= 7
+#if device_nvidia_major >= 7
     ulong word;
     __asm__ __volatile__("ld.acquire.gpu.global.u64 %0, [%1];" : "=l"(word) : "l"(post) : "memory");
 #else

@@ -2,7 +2,7 @@
 
 #include <glib.h>
 
-enum { MAX_BANDS = 8 };
+enum { MAX_BANDS = 8, LANES_OF_A_GPU = 1 << 18 };
 
 static const char lanes[] = {
 #include "kernels/lanes.cl.inc"
@@ -43,22 +43,20 @@ static const char constants[] = SHARE(FIRST_STEP) SHARE(NOISE) SHARE(SEARCH_POIN
 
 /* While a generation is short, its launch costs more than its work. Chained groups save the launch, and so
  * does a lone group. */
-#define PREFERS_CHAIN                                                                                    \
-    "(device_nvidia_major >= 7 and value_bytes == 4 and (not is_gsoa or particles * dimension_count <= " \
-    "4000000))"
+#define PREFERS_CHAIN "(device_nvidia_major >= 7 and value_bytes == 4)"
 #define IS_SMALL "(" WORK " <= (60000 if device_is_processor else 4000 if " PREFERS_CHAIN " else 10000))"
 #define IS_CHAINED "(" PREFERS_CHAIN " and not " IS_SMALL ")"
 
 #define LANES "(16 if device_is_processor else 16 * row_bands)"
 #define ALL_LANES "(" LANES " * particles)"
-#define DEFAULT_VECTOR                                                                                \
-    "(16 if device_is_processor else 4 if " IS_SMALL " or " ALL_LANES " > 65536 else 2 if " ALL_LANES \
-    " > 32768 else 1)"
+#define DEFAULT_VECTOR                                                \
+    "(16 if device_is_processor else 4 if " IS_SMALL " or " ALL_LANES \
+    " > (65536 if is_gsoa else 131072) else 2 if " ALL_LANES " > 4096 else 1)"
 #define ITEMS "(" ALL_LANES " / " DEFAULT_VECTOR ")"
-#define DEFAULT_GROUP_SIZE                                                                                 \
-    "(1 if device_is_processor else min(device_max_group_size, max(" LANES " // " DEFAULT_VECTOR           \
-    ", 512 if " IS_SMALL " else 128 if not " IS_CHAINED " else 64 if " ITEMS " <= 2048 else 128 if " ITEMS \
-    " <= 8192 else 256 if " ITEMS " <= 256 * device_compute_units else 512)))"
+#define DEFAULT_GROUP_SIZE                                                       \
+    "(1 if device_is_processor else min(device_max_group_size, 512 if " IS_SMALL \
+    " else 128 if not " IS_CHAINED " or " ITEMS " <= 4096 else 256 if " ITEMS    \
+    " <= 256 * device_compute_units else 512))"
 #define WANTED_GROUPS                                                                                    \
     "(1 if " IS_SMALL " else min(device_compute_units * (3 if device_is_processor else 1 if " IS_CHAINED \
     " else 6), " ITEMS " / " DEFAULT_GROUP_SIZE "))"
@@ -100,11 +98,22 @@ const SwtWorkloadProgram swt_swarm_programs[] = {
     {0},
 };
 
+/* Bands shorten a generation while the device has lanes to spare. Beyond that, they keep rows in the cache
+ * for a method or function that reads them again. One item computes a user's function, so that gains nothing.
+ */
 size_t swt_swarm_row_bands(const SwtSwarmTask *task)
 {
+    if (!task->function)
+        return 1;
+    bool is_gsoa = task->method == SWT_SWARM_GSOA;
+    bool reads_again = is_gsoa || task->function >= swt_swarm_functions + SWT_SWARM_FOLD_COUNT;
     size_t bands = 1;
-    while (task->function && bands < MAX_BANDS && 64 * bands < task->dimensions)
-        bands *= 2;
+    for (; bands < MAX_BANDS; bands *= 2) {
+        bool has_lanes = 16 * bands * task->particles < LANES_OF_A_GPU;
+        size_t least_share = is_gsoa && has_lanes ? 16 : 64; /* variables for each band */
+        if (bands * least_share >= task->dimensions || !(has_lanes || reads_again))
+            break;
+    }
     return bands;
 }
 

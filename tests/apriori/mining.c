@@ -78,8 +78,8 @@ static void assert_supports(const SwtApriori *apriori, const uint32_t supports[1
 static void test_brute_force(void)
 {
     static const char *const configs[] = {"PRUNE=0,PAIRS=table", "PRUNE=1,PAIRS=intersect,BATCH=256",
-                                          "METHOD=list,PRUNE=1", "METHOD=probe,BATCH=256",
-                                          "METHOD=scan,WINDOW=4096"};
+                                          "METHOD=list,SEARCH=gallop,PRUNE=1", "METHOD=probe,BATCH=256",
+                                          "METHOD=list,SEARCH=scan,WINDOW=4096"};
     g_autoptr(GRand) random = g_rand_new_with_seed(1);
     for (unsigned round = 0; round < 40; round++) {
         uint32_t supports[1 << SMALL_ITEMS] = {0};
@@ -99,11 +99,11 @@ static void test_launch_shapes(void)
     static const char *const configs[] = {
         "THREADS=32,GROUP_SIZE=128,WIDTH=2,UNROLL=4,ROUNDS=1",
         "THREADS=4,GROUP_SIZE=8,ACCESS=blocked,WIDTH=1,UNROLL=2,ROUNDS=4,EXTENSIONS=16",
-        "METHOD=list,THREADS=8,GROUP_SIZE=32,ROUNDS=1,EXTENSIONS=2",
+        "METHOD=list,SEARCH=gallop,THREADS=8,GROUP_SIZE=32,ROUNDS=1,EXTENSIONS=2",
         "METHOD=list,SEARCH=binary,THREADS=4,GROUP_SIZE=8,ACCESS=blocked,ROUNDS=4,EXTENSIONS=1",
         "METHOD=probe,THREADS=16,GROUP_SIZE=16,ACCESS=blocked,ROUNDS=1",
-        "METHOD=scan,THREADS=32,GROUP_SIZE=32,WINDOW=4096,UNROLL=2,ROUNDS=1",
-        "METHOD=scan,THREADS=4,GROUP_SIZE=8,ACCESS=blocked,WINDOW=4096,UNROLL=1,EXTENSIONS=2",
+        "METHOD=list,SEARCH=scan,THREADS=32,GROUP_SIZE=32,WINDOW=4096,UNROLL=2,ROUNDS=1",
+        "METHOD=list,SEARCH=scan,THREADS=4,GROUP_SIZE=8,ACCESS=blocked,WINDOW=4096,UNROLL=1,EXTENSIONS=2",
     };
     write_patterns(9001, 60, 6);
     g_auto(TestJob) job = load("min-support=60", true);
@@ -125,8 +125,8 @@ static void test_skewed_lists(void)
     }
     test_write("data", "%s", text->str);
     g_auto(TestJob) job = load("min-support=3", true);
-    test_job_run(&job, "METHOD=scan,THREADS=32,GROUP_SIZE=32,WINDOW=4096,UNROLL=2,ROUNDS=1");
-    test_job_run(&job, "METHOD=scan,THREADS=1,GROUP_SIZE=1,WINDOW=8192");
+    test_job_run(&job, "METHOD=list,SEARCH=scan,THREADS=32,GROUP_SIZE=32,WINDOW=4096,UNROLL=2,ROUNDS=1");
+    test_job_run(&job, "METHOD=list,SEARCH=scan,THREADS=1,GROUP_SIZE=1,WINDOW=8192");
     const SwtAprioriTask *task = &state_of(&job)->task;
     g_assert_cmpuint(task->supports[task->item_count - 1], >,
                      4 * SWT_APRIORI_SEARCH_RATIO * task->supports[0]);

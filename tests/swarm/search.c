@@ -120,19 +120,20 @@ static void assert_agree(const char *function, const char *settings, bool as_gpu
     g_assert_cmpuint(left->evaluations, ==, right->evaluations);
 }
 
+/* Rows of one band, on which a processor agrees with a GPU too. */
 static void test_configurations_agree(void)
 {
     assert_agree("ackley", "dimensions=60 particles=19 generations=200", false,
                  "VECTOR=4,GROUP_SIZE=16,GROUPS=4,CHAINED=1", "VECTOR=1,GROUP_SIZE=64,GROUPS=2");
-    assert_agree("ackley", "dimensions=60 particles=19 generations=200 method=gsoa", false,
+    assert_agree("ackley", "dimensions=14 particles=19 generations=200 method=gsoa", false,
                  "GROUPS=4,CHAINED=1", "VECTOR=1,GROUP_SIZE=64,GROUPS=2");
 }
 
-/* On a GPU, these rows are shared by four bands, of which the last has less to do. */
+/* On a GPU, these rows are shared by four or eight bands, of which the last have less to do. */
 static void test_bands(void)
 {
     assert_agree("schwefel-1.2", "dimensions=203 particles=7 generations=30 method=gsoa", true,
-                 "VECTOR=4,GROUP_SIZE=32,GROUPS=1", "VECTOR=1,GROUP_SIZE=64,GROUPS=2");
+                 "VECTOR=4,GROUP_SIZE=64,GROUPS=1", "VECTOR=1,GROUP_SIZE=128,GROUPS=2");
     assert_follows_reference("griewank", "dimensions=203 particles=7 generations=30", true,
                              "VECTOR=2,GROUP_SIZE=64,GROUPS=2");
 }
