@@ -125,6 +125,15 @@ kernel void train_beams(global double *out, global const double *in, SIZES)
         out[at] += in[at - 1] - 2 * in[at] + in[at + 1];
 }
 
+kernel void train_beams_across(global double *out, global const double *in, SIZES)
+{
+    if (X < 1 || Y < 1 || X > width - 2 || Y > height - 2)
+        return;
+    int start = (X * height + Y) * length, plane = height * length;
+    for (int at = start; at < start + length; at++)
+        out[at] = in[at - length] + in[at + length] + in[at - plane] + in[at + plane] - 4 * in[at];
+}
+
 kernel void train_small_systems(global double *out, global const double *in, SIZES)
 {
     if (X >= width || Y >= height)

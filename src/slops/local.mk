@@ -5,7 +5,7 @@ libslops_a_SOURCES = src/slops/choices.c src/slops/choices.h src/slops/curriculu
 	src/slops/validation.c src/slops/validation.h
 SLOPS_ARCHIVES = libslops.a libapplication.a $(DB_ARCHIVES) libpredict.a libio.a libmodel.a $(EXPR_ARCHIVES)
 
-EXTRA_DIST += bench/new_kernels.c
+EXTRA_DIST += bench/new_kernels.c bench/new_kernels.py docs/new-kernels.md
 CLEANFILES += bench/new-kernels
 bench/new-kernels: bench/new_kernels.c swarmtune$(EXEEXT)
 	$(AM_V_CCLD)$(MKDIR_P) bench && $(COMPILE) $(AM_LDFLAGS) $(LDFLAGS) -o $@ $< $(SLOPS_ARCHIVES) $(LIBS)
