@@ -1,6 +1,7 @@
 #include "tests/fuzz/readers.h"
 
 #include "application/index.h"
+#include "cluster/campaign.h"
 #include "exchange/import.h"
 #include "expr/expression.h"
 #include "kernels/apriori/baskets.h"
@@ -177,6 +178,21 @@ static bool read_capture(GError **error)
     return entries != NULL;
 }
 
+static bool read_campaign(GError **error)
+{
+    static const GOptionEntry options[] = {
+        {.long_name = "budget", .arg = G_OPTION_ARG_FILENAME},
+        {.long_name = "cold-cache", .arg = G_OPTION_ARG_NONE},
+        {.long_name = "size", .arg = G_OPTION_ARG_FILENAME_ARRAY},
+        {.long_name = "input", .arg = G_OPTION_ARG_FILENAME_ARRAY},
+        {.long_name = "prior", .arg = G_OPTION_ARG_FILENAME_ARRAY},
+        {.long_name = "set", .arg = G_OPTION_ARG_FILENAME_ARRAY},
+        G_OPTION_ENTRY_NULL,
+    };
+    g_autoptr(GPtrArray) lines = swt_campaign_read("campaign.json", options, error);
+    return lines != NULL;
+}
+
 const FuzzReader fuzz_readers[] = {
     {"expression", read_expression, {"expression"}},
     {"problem", read_problem, {"problem.json"}},
@@ -188,6 +204,7 @@ const FuzzReader fuzz_readers[] = {
     {"matrix", read_matrix, {"matrix.mtx"}},
     {"results", read_results, {"results"}},
     {"capture", read_capture, {"capture.json", "k.json"}},
+    {"campaign", read_campaign, {"campaign.json"}},
     {0},
 };
 
