@@ -61,16 +61,27 @@ class Bench:
         path = self.path(program, f"{name}.json")
         return json.loads(path.read_text()) if path.exists() else {}
 
+    def database(self, program: Program, variant: str) -> Path:
+        """A prediction has its own, so that it learns nothing from the other programs."""
+        method = variant.split(".")[0]
+        return self.path(program, f"{variant}.db") if method == "predict" else self.work / f"{method}.db"
+
     def options(self, program: Program, variant: str) -> list[object]:
-        method, mode = variant.split(".")
-        shapes, flags = MODES[mode]
-        return ["--db", self.work / f"{method}.db", "--shapes", program.shapes or shapes, "--flags", flags]
+        shapes, flags = MODES[variant.split(".")[1]]
+        return [
+            "--db",
+            self.database(program, variant),
+            "--shapes",
+            program.shapes or shapes,
+            "--flags",
+            flags,
+        ]
 
     def prepare(self, step: str) -> None:
         self.work.mkdir(parents=True, exist_ok=True)
-        origin = {"exhaustive": self.work / "search.db", "predict": self.arguments.trained}.get(step)
-        if origin and origin.exists() and not (self.work / f"{step}.db").exists():
-            shutil.copy(origin, self.work / f"{step}.db")
+        searched, complete = self.work / "search.db", self.work / "exhaustive.db"
+        if step == "exhaustive" and searched.exists() and not complete.exists():
+            shutil.copy(searched, complete)
         if step in ("check", "time"):
             source = Path(__file__).with_name("kernel_time.c")
             subprocess.run(["cc", "-O2", "-shared", "-fPIC", "-o", self.timer, source], check=True)
@@ -119,6 +130,8 @@ class Bench:
         return self.tune(program, "exhaustive", "--strategy", "exhaustive")
 
     def predict(self, program: Program) -> str:
+        for mode in self.modes:
+            shutil.copy(self.arguments.trained, self.database(program, f"predict.{mode}"))
         return self.settle(program, "predict", "predict")
 
     def variants(self, program: Program) -> list[str]:
@@ -274,7 +287,10 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--workers", help="passed to tune")
     parser.add_argument("--rounds", type=int, default=5)
     parser.add_argument("--jobs", type=int, default=1, help="programs at once, except in time and whole")
-    return parser.parse_args()
+    arguments = parser.parse_args()
+    if "predict" in arguments.steps and not arguments.trained:
+        parser.error("predict needs --trained")
+    return arguments
 
 
 def take_step(bench: Bench, step: str, programs: list[Program]) -> None:
