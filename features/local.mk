@@ -4,7 +4,6 @@ libfeatures_a_SOURCES = features/analyser.c features/analyser.h features/conditi
 	features/extract.c features/extract.h features/probe.c
 libfeatures_a_SOURCES += features/draft.c features/draft.h features/draft_study.c features/macros.c \
 	features/macros.h features/outline.c features/outline.h
-libworker_a_SOURCES += features/resources.c features/resources.h
 
 # swarmtune finds it in its own folder, built or installed.
 if HAVE_LLVM

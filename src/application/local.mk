@@ -4,7 +4,7 @@ libapplication_a_SOURCES = src/application/evidence.c src/application/evidence.h
 	src/application/narrow.h src/application/budget.c src/application/budget.h
 
 check_PROGRAMS += tests/application/folder tests/application/objects tests/application/plan
-tests_application_folder_SOURCES = tests/application/folder.c
+tests_application_folder_SOURCES = tests/application/folder.c tests/tune/sample.c tests/tune/sample.h
 tests_application_folder_LDADD = libtestsupport.a
 tests_application_plan_SOURCES = tests/application/plan.c $(DB_FIXTURE)
 tests_application_plan_LDADD = libapplication.a $(DB_TEST_ARCHIVES)

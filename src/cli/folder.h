@@ -4,7 +4,7 @@
 #include "application/index.h"
 #include "application/narrow.h"
 #include "cli/sessions.h"
-#include "eval/scratch.h"
+#include "eval/reserve.h"
 
 typedef struct {
     const SwtIndexEntry *entry;
@@ -20,7 +20,7 @@ typedef struct {
     const SwtSessionWords *words;
     SwtShapeLevel shapes;
     GArray *entries;    /* SwtIndexEntry */
-    SwtScratch scratch; /* the problems share their builds */
+    SwtReserve reserve;
 } SwtFolder;
 
 /* Reads the index of the folder at `path`, and refuses the options that do not apply to one. */

@@ -119,7 +119,7 @@ static GArray *list_devices(GError **error)
 bool swt_train_kernels(SwtInvocation *invocation, const SwtSessionWords *words, GError **error)
 {
     g_auto(SwtScratch) scratch = {0};
-    g_autoptr(GArray) all = swt_scratch_create_shared(&scratch, error) ? list_devices(error) : NULL;
+    g_autoptr(GArray) all = swt_scratch_create(&scratch, error) ? list_devices(error) : NULL;
     g_autoptr(GArray) devices =
         all ? swt_devices_choose(all, (const char *const *)words->devices, NULL, error) : NULL;
     cJSON *reports = cJSON_AddArrayToObject(invocation->json, "devices");

@@ -13,28 +13,48 @@ enum { OPEN_TIMEOUT_SECONDS = 120, VERIFY_TIMEOUT_SECONDS = 600, PREPARE_TIMEOUT
 
 bool swt_crew_init(SwtCrew *crew, int arbiter, GError **error)
 {
-    *crew = (SwtCrew){.workers = g_ptr_array_new()};
+    *crew = (SwtCrew){.workers = g_ptr_array_new(), .reserve = arbiter < 0 ? swt_reserve_current() : NULL};
     swt_turns_join(&crew->turns, arbiter);
-    return swt_scratch_create(&crew->scratch, error);
+    if (crew->reserve)
+        crew->scratch = crew->reserve->scratch;
+    return crew->reserve || swt_scratch_create(&crew->scratch, error);
+}
+
+static void spare_workers(SwtCrew *crew)
+{
+    for (guint index = 0; index < crew->workers->len; index++) {
+        SwtWorker *worker = crew->workers->pdata[index];
+        bool is_sound = worker->process.socket >= 0 && !worker->stopped_us &&
+                        (!worker->is_busy || worker->request <= SWT_REQUEST_OPEN);
+        if (is_sound && swt_reserve_keep(crew->reserve, &(SwtSpare){worker->process, worker->is_busy, worker->attempts}))
+            g_free(g_ptr_array_steal_index(crew->workers, index--));
+    }
 }
 
 void swt_crew_clear(SwtCrew *crew)
 {
+    if (crew->reserve)
+        spare_workers(crew);
     /* All are killed before any is waited for, so that they release the device together. */
     for (guint index = 0; index < crew->workers->len; index++)
         swt_process_signal(&((SwtWorker *)crew->workers->pdata[index])->process, SIGKILL);
     while (crew->workers->len)
         swt_crew_dismiss(crew, crew->workers->pdata[0]);
     g_ptr_array_unref(crew->workers);
-    swt_scratch_remove(&crew->scratch);
+    if (!crew->reserve)
+        swt_scratch_remove(&crew->scratch);
     swt_turns_leave(&crew->turns);
 }
 
 SwtWorker *swt_crew_hire(SwtCrew *crew, GError **error)
 {
     g_autofree SwtWorker *worker = g_new0(SwtWorker, 1);
-    if (!swt_process_start(&worker->process, crew->scratch.path, error))
+    SwtSpare spare;
+    if (crew->reserve && swt_reserve_take(crew->reserve, !crew->has_hired, &spare))
+        *worker = (SwtWorker){spare.process, spare.owes_answer, .since_us = g_get_monotonic_time(), .attempts = spare.attempts};
+    else if (!swt_process_start(&worker->process, crew->scratch.path, error))
         return NULL;
+    crew->has_hired = true;
     g_ptr_array_add(crew->workers, worker);
     return g_steal_pointer(&worker);
 }

@@ -3,8 +3,7 @@
 #pragma once
 
 #include "eval/jobs.h"
-#include "eval/process.h"
-#include "eval/scratch.h"
+#include "eval/reserve.h"
 #include "eval/turns.h"
 
 typedef struct {
@@ -23,22 +22,23 @@ typedef struct {
 } SwtWorker;
 
 typedef struct {
-    SwtScratch scratch;
+    SwtScratch scratch;  /* a copy of the reserve's, where there is one */
+    SwtReserve *reserve; /* or NULL */
     GPtrArray *workers;
     SwtWorker *soloist; /* the worker for which the others are stopped */
     bool has_turn;      /* no other crew on these cores works, so the soloist may run */
     SwtTurns turns;
-    bool is_processor;
+    bool is_processor, has_hired;
     double build_timeout_s, launch_timeout_s;
 } SwtCrew;
 
 /* Takes over the socket to the arbiter of turns, which is -1 for a crew that is alone. */
 bool swt_crew_init(SwtCrew *crew, int arbiter, GError **error);
 
-/* Ends every worker and removes the scratch folder. */
+/* Ends every worker and removes the scratch folder, but for what the reserve keeps. */
 void swt_crew_clear(SwtCrew *crew);
 
-/* Starts an idle worker. */
+/* Starts a worker, or takes one from the reserve. The first is idle. */
 SwtWorker *swt_crew_hire(SwtCrew *crew, GError **error);
 
 /* Ends a worker and frees it. Its job and its program must have been taken from it. */

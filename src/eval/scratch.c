@@ -9,8 +9,6 @@
 
 enum { MIN_FREE_BYTES = 4 << 20, MIN_FREE_FILES = 64 };
 
-static const char *shared_path;
-
 static int remove_entry(const char *path, G_GNUC_UNUSED const struct stat *status, G_GNUC_UNUSED int kind,
                         G_GNUC_UNUSED struct FTW *walk)
 {
@@ -50,10 +48,6 @@ static void remove_abandoned(const char *parent, const char *prefix)
 
 bool swt_scratch_create(SwtScratch *scratch, GError **error)
 {
-    if (shared_path) {
-        *scratch = (SwtScratch){g_strdup(shared_path), -1};
-        return true;
-    }
     g_autofree char *relative = g_build_filename(g_get_user_cache_dir(), "swarmtune", NULL);
     g_autofree char *parent = g_canonicalize_filename(relative, NULL);
     g_autofree char *prefix = g_strdup_printf("run@%s@", g_get_host_name());
@@ -74,22 +68,12 @@ bool swt_scratch_create(SwtScratch *scratch, GError **error)
     return true;
 }
 
-bool swt_scratch_create_shared(SwtScratch *scratch, GError **error)
-{
-    if (!swt_scratch_create(scratch, error))
-        return false;
-    shared_path = shared_path ?: scratch->path;
-    return true;
-}
-
 void swt_scratch_remove(SwtScratch *scratch)
 {
-    if (scratch->path && scratch->lock >= 0) {
-        remove_tree(scratch->path);
-        close(scratch->lock);
-    }
-    if (scratch->path == shared_path)
-        shared_path = NULL;
+    if (!scratch->path)
+        return;
+    remove_tree(scratch->path);
+    close(scratch->lock);
     g_clear_pointer(&scratch->path, g_free);
 }
 

@@ -6,17 +6,12 @@
 
 typedef struct {
     char *path;
-    int lock; /* held while the run lives; -1 where the folder is another's */
+    int lock; /* held while the run lives */
 } SwtScratch;
 
 /* Creates a folder under swarmtune in the XDG cache directory, and removes those that killed runs left there.
  */
 bool swt_scratch_create(SwtScratch *scratch, GError **error);
-
-/* The same. Until it is removed, every run of this process gets that folder, so that no program is built
- * twice. */
-bool swt_scratch_create_shared(SwtScratch *scratch, GError **error);
-
 void swt_scratch_remove(SwtScratch *scratch);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(SwtScratch, swt_scratch_remove)
 

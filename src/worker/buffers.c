@@ -108,6 +108,21 @@ bool swt_buffers_create(SwtBuffers *buffers, const SwtDevice *device, const SwtP
     return swt_objects_create(buffers, error);
 }
 
+void swt_buffers_clear(SwtBuffers *buffers)
+{
+    if (buffers->count)
+        clFinish(buffers->device->queue);
+    for (size_t index = 0; index < buffers->count; index++) {
+        SwtBuffer *buffer = &buffers->buffers[index];
+        cl_mem *memories[] = {&buffer->data, &buffer->whole, &buffer->initial.memory, &buffer->reference.memory};
+        for (size_t memory = 0; memory < G_N_ELEMENTS(memories); memory++)
+            g_clear_pointer(memories[memory], clReleaseMemObject);
+        g_clear_pointer(&buffer->sampler, clReleaseSampler);
+    }
+    g_free(buffers->buffers);
+    *buffers = (SwtBuffers){0};
+}
+
 bool swt_buffers_restore(const SwtBuffers *buffers, GError **error)
 {
     for (const SwtBuffer *buffer = buffers->buffers; buffer < buffers->buffers + buffers->count; buffer++)

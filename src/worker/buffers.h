@@ -35,6 +35,8 @@ typedef struct {
 bool swt_buffers_create(SwtBuffers *buffers, const SwtDevice *device, const SwtProblem *problem,
                         SwtChecker *checker, GError **error);
 
+void swt_buffers_clear(SwtBuffers *buffers);
+
 bool swt_buffer_is_writable(const SwtBuffer *buffer);
 
 /* Queues restoring every buffer. */

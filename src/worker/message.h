@@ -11,7 +11,8 @@
 #define SWT_WORKER_SOCKET 3
 
 typedef enum {
-    /* Requests, in the order of a worker's life. Each gets one answer; the comments give the parts. */
+    /* Requests, in the order of a worker's life. One that has served a T1 problem can begin again with
+     * another. Each gets one answer; the comments give the parts. */
     SWT_REQUEST_DEVICES, /* none; answered by SWT_ANSWER_DONE with an array of SwtDeviceInfo */
     SWT_REQUEST_EXAMINE, /* a packed workload; answered by SWT_ANSWER_DONE with an array of SwtFeature */
     SWT_REQUEST_OPEN,    /* SwtWorkerSettings, the packed target, any features; answered by SWT_ANSWER_DONE */

@@ -30,6 +30,7 @@ cl_mem swt_image_create(const SwtBuffers *buffers, const SwtArgument *argument, 
     cl_int status = CL_SUCCESS;
     cl_mem memory =
         clCreateImage(buffers->device->context, CL_MEM_READ_WRITE, &format, &layout, NULL, &status);
+    g_clear_pointer(&layout.buffer, clReleaseMemObject); /* the image keeps it */
     return check_created(buffers, argument, "clCreateImage", status, error) ? memory : NULL;
 }
 
@@ -42,6 +43,8 @@ static bool create_view(const SwtBuffers *buffers, SwtBuffer *buffer, GError **e
     buffer->data = view->bytes
                        ? clCreateSubBuffer(target->whole, 0, CL_BUFFER_CREATE_TYPE_REGION, &region, &status)
                        : target->data;
+    if (!view->bytes)
+        clRetainMemObject(buffer->data);
     return check_created(buffers, buffer->argument, "clCreateSubBuffer", status, error);
 }
 

@@ -1,6 +1,6 @@
 #include "worker/worker.h"
 
-#include "features/resources.h"
+#include "worker/resources.h"
 #include "kernels/builtin.h"
 #include "space/config.h"
 #include "worker/attempt.h"
@@ -14,6 +14,7 @@ typedef struct {
     SwtDevice device;
     SwtBench bench;
     SwtProblem *problem; /* NULL for a workload */
+    SwtChecker *checker;
     SwtRig rig;
     SwtWorkloadRig workload;
 } Worker;
@@ -63,15 +64,29 @@ static bool take_target(Worker *worker, const SwtMessage *request, GError **erro
     return worker->workload.plan;
 }
 
+static void leave_problem(Worker *worker)
+{
+    g_clear_pointer(&worker->rig.baselines, g_hash_table_unref);
+    swt_buffers_clear(&worker->rig.buffers);
+    g_clear_pointer(&worker->problem, swt_problem_free);
+}
+
 static bool open_device(Worker *worker, const SwtMessage *request, GError **error)
 {
     SwtBench *bench = &worker->bench;
+    leave_problem(worker);
     swt_message_record(request, 0, &bench->settings, sizeof bench->settings);
-    if (!take_target(worker, request, error) ||
-        !swt_device_open(&worker->device, &bench->settings.device, error))
+    if (!take_target(worker, request, error))
         return false;
-    swt_stopwatch_init(&bench->stopwatch, &worker->device, SWT_WORKER_SOCKET);
-    bench->programs = swt_programs_new(&worker->device, worker->folder);
+    const SwtDeviceInfo *wanted = &bench->settings.device, *open = &worker->device.info;
+    if (!bench->programs || wanted->platform_index != open->platform_index || wanted->device_index != open->device_index) {
+        if (!swt_device_open(&worker->device, wanted, error))
+            return false;
+        swt_stopwatch_init(&bench->stopwatch, &worker->device, SWT_WORKER_SOCKET);
+        bench->programs = swt_programs_new(&worker->device, worker->folder);
+        bench->energy_meter = NULL;
+        worker->checker = NULL;
+    }
     answer_done((SwtPart){0});
     return true;
 }
@@ -89,9 +104,9 @@ static bool prepare_problem(Worker *worker, GError **error)
 {
     worker->rig.bench = &worker->bench;
     worker->rig.baselines = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)swt_baseline_free);
-    SwtChecker *checker = swt_checker_new(&worker->device, worker->bench.programs, error);
-    return checker &&
-           swt_buffers_create(&worker->rig.buffers, &worker->device, worker->problem, checker, error);
+    worker->checker = worker->checker ?: swt_checker_new(&worker->device, worker->bench.programs, error);
+    return worker->checker &&
+           swt_buffers_create(&worker->rig.buffers, &worker->device, worker->problem, worker->checker, error);
 }
 
 static bool prepare_workload(Worker *worker, GError **error)
@@ -105,7 +120,7 @@ static bool prepare_workload(Worker *worker, GError **error)
 
 static bool prepare(Worker *worker, GError **error)
 {
-    if (worker->bench.settings.measures_energy) {
+    if (worker->bench.settings.measures_energy && !worker->bench.energy_meter) {
         worker->bench.energy_meter = swt_energy_meter_new(&worker->device, error);
         if (!worker->bench.energy_meter)
             return false;

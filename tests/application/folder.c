@@ -1,7 +1,7 @@
 /* `tune` on a folder of captured problems. */
 #include "config.h"
 
-#include "tests/support/command.h"
+#include "tests/tune/sample.h"
 
 static void write_json(const char *path, const char *single_quoted)
 {
@@ -86,6 +86,23 @@ static void test_opting_in(void)
     g_assert_cmpstr(test_text(json, "trials.0.status"), ==, "ok");
 }
 
+/* A GPU's builders and its runner serve one problem after another, and none sees an earlier one's data. */
+static void test_workers_carry_over(void)
+{
+    write_folder();
+    sample_mock("gpu");
+    const cJSON *json =
+        test_run(0, "tune work --shapes checked --strategy exhaustive --min-share 0.001 --workers 3 --json")->json;
+    static const char *const expected[] = {"ok ok wrong_result ok ok ok", "ok ok ok ok ok ok", NULL, "ok ok ok ok ok ok"};
+    for (size_t index = 0; index < G_N_ELEMENTS(expected); index++) {
+        TestResult run = {.json = cJSON_GetArrayItem(test_item(json, "runs"), (int)index)};
+        if (expected[index])
+            sample_assert_statuses(&run, expected[index]);
+        else
+            test_assert_contains(test_text(run.json, "error"), "should be 1");
+    }
+}
+
 static void test_private_arrays_limit_the_group(void)
 {
     if (lacks_analyser())
@@ -119,6 +136,7 @@ int main(int count, char **words)
     test_add("/folder/budget-goes-where-it-can-be-used", test_budget_goes_where_it_can_be_used);
     test_add("/folder/opting-in", test_opting_in);
     test_add("/folder/private-arrays-limit-the-group", test_private_arrays_limit_the_group);
+    test_add("/folder/workers-carry-over", test_workers_carry_over);
     test_add("/folder/refusals", test_refusals);
     return g_test_run();
 }

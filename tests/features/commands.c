@@ -1,5 +1,5 @@
 /* The features and init commands, and what the database does with features. */
-#include "features/resources.h"
+#include "worker/resources.h"
 #include "tests/features/support.h"
 
 #include <math.h>

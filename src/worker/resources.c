@@ -1,4 +1,4 @@
-#include "features/resources.h"
+#include "worker/resources.h"
 
 #include <math.h>
 
