@@ -76,6 +76,7 @@ static void add_result(const SwtResult *result, void *context)
         reading->original = (int)reading->evidence->tried->len - 1;
     tried->status = result->trial.status;
     tried->stage = result->stage;
+    tried->low_ms = result->trial.low_ms;
     tried->time_ms = result->trial.metrics[SWT_METRIC_TIME];
 }
 

@@ -13,6 +13,7 @@ typedef struct {
     SwtStatus status;
     SwtStage stage;
     double time_ms;
+    double low_ms; /* the lower end of its confidence interval, or NAN */
 } SwtTried;
 
 /* An array of SwtTried that frees them. */

@@ -64,6 +64,12 @@ static bool has_time(const SwtTried *tried)
     return tried->status == SWT_STATUS_OK && tried->time_ms > 0;
 }
 
+/* Other work on the machine only ever adds time, so the low end repeats better than the median. */
+static double steady_time(const SwtTried *tried)
+{
+    return tried->low_ms > 0 ? tried->low_ms : tried->time_ms;
+}
+
 static guint hash_shape(gconstpointer tried)
 {
     const size_t *local = ((const SwtTried *)tried)->local;
@@ -101,13 +107,13 @@ void swt_lessons_add_shapes(SwtLessons *lessons, const SwtEvidence *launch)
     g_hash_table_iter_init(&each, results);
     for (const SwtTried *tried = NULL; g_hash_table_iter_next(&each, (gpointer *)&tried, NULL);) {
         if (swt_shape_items(tried->local) == 0) {
-            observe(lessons, SWT_DRIVERS_CHOICE, tried->time_ms);
+            observe(lessons, SWT_DRIVERS_CHOICE, steady_time(tried));
             continue;
         }
         SwtShape shape = swt_shape_of(tried->local);
         for (size_t pattern = 0; pattern < SWT_PATTERN_COUNT; pattern++) {
             double likeness = swt_shape_likeness(shape, patterns[pattern]);
-            speeds[pattern] += likeness / tried->time_ms;
+            speeds[pattern] += likeness / steady_time(tried);
             weights[pattern] += likeness;
         }
     }
@@ -131,7 +137,7 @@ void swt_lessons_add_flags(SwtLessons *lessons, const SwtEvidence *launch, GPtrA
             observe(lessons, 0, 1);
         }
         is_added = true;
-        observe(lessons, intern(options, tried->options), tried->time_ms / plain->time_ms);
+        observe(lessons, intern(options, tried->options), steady_time(tried) / steady_time(plain));
     }
 }
 
