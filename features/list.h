@@ -15,6 +15,7 @@
     X(private_stores) X(image_reads) X(image_writes) X(global_bytes) \
     X(uniform_accesses) X(unit_stride_accesses) X(strided_accesses) X(indirect_accesses) X(sequential_accesses) \
     X(y_uniform_accesses) X(conflicting_accesses) X(x_step_bytes) X(y_step_bytes) X(z_step_bytes) X(loop_step_bytes) \
+    X(x_step_bits) X(y_step_bits) X(z_step_bits) \
     X(branches) X(divergent_branches) X(barriers) X(atomics) X(other_calls)
 
 /* These add up over kernels, as the counts do. */

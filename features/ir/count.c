@@ -9,6 +9,8 @@ enum {
     CONFLICT_BYTES = 1024
 }; /* of a usual cache: a line, and a stride that hits few sets */
 
+enum { SCATTERED_BITS = 16 }; /* of a step that data chooses */
+
 typedef struct {
     const SwtStudy *study;
     double *values;
@@ -109,6 +111,7 @@ static void count_steps(const Tally *tally, const SwtAccess *access, bool is_ind
         double stride = fabs((double)swt_access_stride(study, access, study->neighbours[axis]));
         bool is_scattered = is_indirect && stride != (double)access->bytes;
         add(tally, SWT_FEATURE_x_step_bytes + axis, is_scattered ? LINE_BYTES : fmin(stride, LINE_BYTES));
+        add(tally, SWT_FEATURE_x_step_bits + axis, is_scattered ? SCATTERED_BITS : log2(1 + stride));
         add(tally, SWT_FEATURE_y_uniform_accesses, axis == 1 && !is_indirect && stride == 0);
     }
 }

@@ -39,6 +39,15 @@ static void test_operations(void)
         "local_array_bytes=256 private_array_bytes=32 dimensions=1");
 }
 
+static void test_long_steps(void)
+{
+    if (need_analyser())
+        assert_features(analyse("kernel void k(global char *out) {\n"
+                                "  out[1023 * get_global_id(0) + 3 * get_global_id(1)] = 1; }",
+                                ""),
+                        "x_step_bits=10 y_step_bits=2 z_step_bits=0");
+}
+
 static void test_strides(void)
 {
     static const char *const cases[][2] = {
@@ -258,6 +267,7 @@ int main(int count, char **words)
     test_init(&count, &words);
     test_add("/features/operations", test_operations);
     test_add("/features/strides", test_strides);
+    test_add("/features/long-steps", test_long_steps);
     test_add("/features/random-loops", test_random_loops);
     test_add("/features/oclgrind", test_oclgrind);
     test_add("/features/awkward-code", test_awkward_code);
