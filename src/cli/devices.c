@@ -1,12 +1,17 @@
 #include "cli/command.h"
 #include "cli/device_choice.h"
-#include "eval/pool.h"
+#include "cluster/cluster.h"
 #include "io/text_table.h"
 
-static void add_json(cJSON *list, guint index, const SwtDeviceInfo *device)
+static void add_json(cJSON *list, const SwtStation *station, bool has_ranks)
 {
+    const SwtDeviceInfo *device = &station->device;
     cJSON *item = swt_json_append_object(list);
-    swt_json_add_number(item, "index", index);
+    if (has_ranks) {
+        swt_json_add_number(item, "rank", (double)station->rank);
+        swt_json_add_text(item, "host", station->place.host);
+    }
+    swt_json_add_number(item, "index", (double)station->index);
     swt_json_add_text(item, "name", device->name);
     swt_json_add_text(item, "platform", device->platform);
     swt_json_add_text(item, "driver", device->driver);
@@ -17,9 +22,12 @@ static void add_json(cJSON *list, guint index, const SwtDeviceInfo *device)
     swt_json_add_number(item, "global_memory_bytes", (double)device->global_memory_bytes);
 }
 
-static void add_row(SwtTextTable *table, guint index, const SwtDeviceInfo *device)
+static void add_row(SwtTextTable *table, const SwtStation *station, bool has_ranks)
 {
-    swt_text_table_cell(table, "%u", index);
+    const SwtDeviceInfo *device = &station->device;
+    if (has_ranks)
+        swt_text_table_cell(table, "%zu on %s", station->rank, station->place.host);
+    swt_text_table_cell(table, "%zu", station->index);
     swt_text_table_cell(table, "%s", device->name);
     swt_text_table_cell(table, "%u", device->compute_units);
     swt_text_table_cell(table, "%zu", (size_t)device->max_group_size);
@@ -31,19 +39,23 @@ static void add_row(SwtTextTable *table, guint index, const SwtDeviceInfo *devic
 
 static bool run(SwtInvocation *invocation, GError **error)
 {
-    g_autoptr(SwtPool) pool = swt_command_parse(invocation, NULL, error) ? swt_pool_new(error) : NULL;
+    bool has_ranks = invocation->cluster;
+    g_autoptr(SwtCluster) local = has_ranks ? NULL : swt_cluster_new(NULL, swt_command_note);
+    const GArray *stations = swt_command_parse(invocation, NULL, error)
+                                 ? swt_cluster_survey(local ?: invocation->cluster, error)
+                                 : NULL;
     cJSON *list = cJSON_AddArrayToObject(invocation->json, "devices");
-    if (!pool || !swt_devices_exist(swt_pool_devices(pool), error))
+    if (!stations || !swt_devices_exist(stations, error))
         return false;
     g_autoptr(SwtTextTable) table = swt_text_table_new();
-    static const char *const headings[] = {"index", "name", "units", "group", "local", "global", "driver"};
-    for (size_t column = 0; column < G_N_ELEMENTS(headings); column++)
+    static const char *const headings[] = {"rank",  "index", "name",   "units",
+                                           "group", "local", "global", "driver"};
+    for (size_t column = !has_ranks; column < G_N_ELEMENTS(headings); column++)
         swt_text_table_cell(table, "%s", headings[column]);
     swt_text_table_end_row(table);
-    const GArray *devices = swt_pool_devices(pool);
-    for (guint index = 0; index < devices->len; index++) {
-        add_json(list, index, &g_array_index(devices, SwtDeviceInfo, index));
-        add_row(table, index, &g_array_index(devices, SwtDeviceInfo, index));
+    for (guint index = 0; index < stations->len; index++) {
+        add_json(list, &g_array_index(stations, SwtStation, index), has_ranks);
+        add_row(table, &g_array_index(stations, SwtStation, index), has_ranks);
     }
     if (!invocation->wants_json)
         swt_text_table_print(table, stdout);

@@ -35,8 +35,12 @@ static int lead(int count, char **words, SwtRelay *relay)
         setrlimit(RLIMIT_NOFILE, &(struct rlimit){files.rlim_max, files.rlim_max});
     Command command = {count, words, relay, EXIT_FAILURE};
     GThread *thread = g_thread_new("command", run_command, &command);
-    swt_relay_run(relay, &termination);
+    bool has_parted = swt_relay_run(relay, &termination);
     g_thread_join(thread);
+    if (!has_parted) {
+        swt_command_note("warning: a rank does not answer, so the job is aborted; the results are stored");
+        MPI_Abort(MPI_COMM_WORLD, command.status);
+    }
     return command.status;
 }
 
@@ -51,10 +55,12 @@ static int follow(SwtRelay *relay)
     struct sigaction action = {.sa_handler = note_termination, .sa_flags = SA_RESETHAND | SA_RESTART};
     sigaction(SIGINT, &action, NULL);
     sigaction(SIGTERM, &action, NULL);
-    swt_relay_run(relay, &termination);
+    bool has_parted = swt_relay_run(relay, &termination);
     swt_agents_await();
-    if (termination)
+    if (!has_parted && termination)
         raise(termination);
+    if (!has_parted)
+        MPI_Abort(MPI_COMM_WORLD, EXIT_FAILURE);
     return EXIT_SUCCESS;
 }
 

@@ -13,6 +13,8 @@ enum {
     PACKET_DATA_BYTES = 256 << 10,
     LEAST_PAUSE_US = 50,
     LONGEST_PAUSE_US = 4000,
+    GRACE_US = 2000000, /* mpirun kills rank 0 as soon as another has ended, so they wait for it */
+    FAREWELL_US = 10000000,
     PAUSES_IN_SILENCE = 8, /* a pause lasts this part of the silence so far */
 };
 
@@ -231,22 +233,30 @@ static bool has_traffic(const SwtRelay *relay)
     return relay->sends->len > 0;
 }
 
-void swt_relay_run(SwtRelay *relay, const volatile sig_atomic_t *is_terminated)
+bool swt_relay_run(SwtRelay *relay, const volatile sig_atomic_t *is_terminated)
 {
-    while (!relay->is_dismissed && !*is_terminated) {
+    for (gint64 calm_us = g_get_monotonic_time(); !relay->is_dismissed;) {
+        if (!*is_terminated)
+            calm_us = g_get_monotonic_time();
+        else if (g_get_monotonic_time() > calm_us + GRACE_US)
+            break;
         serve_sockets(relay);
         reap_sends(relay);
         receive_packets(relay);
     }
     g_hash_table_remove_all(relay->channels);
-    for (int peer = 0; peer < relay->peer_count && !*is_terminated; peer++)
+    if (!relay->is_dismissed)
+        return false;
+    for (int peer = 0; peer < relay->peer_count; peer++)
         post(relay, rank_of_peer(relay, peer), (Header){PACKET_DISMISS, 0}, 0);
-    while (has_traffic(relay) && !*is_terminated) {
+    gint64 end_us = g_get_monotonic_time() + FAREWELL_US;
+    while (has_traffic(relay) && g_get_monotonic_time() < end_us) {
         struct timespec pause = choose_pause(relay);
         nanosleep(&pause, NULL);
         reap_sends(relay);
         receive_packets(relay);
     }
+    return !has_traffic(relay);
 }
 
 static bool dial(SwtNetwork *network, size_t rank, SwtLine *line, GError **error)

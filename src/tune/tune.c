@@ -11,7 +11,8 @@ enum {
     PROCESSOR_BATCH = 16,
     GPU_BATCH = 4,
     PREDICTED_STARTS = 3,
-    LEAST_WINDOW_A_DEVICE = 2,
+    FIRST_WINDOW = 4, /* for each device */
+    LEAST_GENERATIONS = 4,
     BOARD_PERIOD = 4,        /* one proposal in so many may be the best of an unlike device */
     HOPELESS_FAILURES = 100, /* without a budget, a search gives up after this many and no success */
 };
@@ -24,7 +25,8 @@ typedef struct {
     SwtSearch *search;
     SwtChoice *config; /* room for one */
     double budget;
-    bool drops_slow; /* nothing but run time counts, so slow configurations need no exact time */
+    size_t unsettled_outcomes; /* how many there were when the search last had not settled */
+    bool drops_slow;           /* nothing but run time counts, so slow configurations need no exact time */
 } Tuner;
 
 static size_t outcomes(const SwtSession *session)
@@ -112,25 +114,43 @@ static bool try_predicted(Tuner *tuner, const SwtAdvice *advice, GError **error)
     return true;
 }
 
+/* Many devices need many configurations under way, but a search that spends its budget at once learns
+ * nothing. */
+static size_t first_window(const Tuner *tuner)
+{
+    double devices = (double)swt_session_capacity(tuner->session).devices;
+    return (size_t)CLAMP(tuner->budget / LEAST_GENERATIONS, devices, FIRST_WINDOW * devices);
+}
+
 /* A search that learns gets few configurations under way at first, when each outcome teaches the most. */
 static SwtPace choose_pace(const Tuner *tuner)
 {
     const SwtSession *session = tuner->session;
-    SwtCapacity capacity = swt_session_capacity(session);
-    size_t builders = capacity.builders, told = outcomes(session);
+    size_t builders = swt_session_capacity(session).builders, told = outcomes(session);
     double left = MIN(tuner->budget, session->expected_trials) - (double)told;
     size_t batch = session->device.is_processor ? PROCESSOR_BATCH : GPU_BATCH;
     batch = (size_t)CLAMP(ceil(left / (double)builders), 1, batch);
     size_t window = 2 * builders * batch;
     if (swt_search_adapts(tuner->search)) {
         bool only_time_counts = !isfinite(tuner->budget) && !session->stops_by_itself;
-        size_t least = MAX(LEAST_WINDOW_A_DEVICE * capacity.devices, only_time_counts ? builders : 0);
-        window = MIN(window, MAX(4 + told / 4, least));
+        size_t least = MAX(first_window(tuner), only_time_counts ? builders : 0);
+        window = MIN(window, MAX(FIRST_WINDOW + told / 4, least));
         batch = CLAMP(window / builders, 1, batch);
     }
     double best_ms =
         tuner->drops_slow && session->best ? session->best->trial.metrics[SWT_METRIC_TIME] : INFINITY;
     return (SwtPace){session->ending ? 0 : window, batch, best_ms};
+}
+
+/* On several devices, the outcomes that follow any progress were proposed without knowing of it. */
+static bool has_settled(Tuner *tuner)
+{
+    const SwtSession *session = tuner->session;
+    if (swt_search_settled(tuner->search))
+        return session->device_count <= 1 ||
+               outcomes(session) >= tuner->unsettled_outcomes + first_window(tuner);
+    tuner->unsettled_outcomes = outcomes(session);
+    return false;
 }
 
 static const char *reason_to_stop(Tuner *tuner)
@@ -142,7 +162,7 @@ static const char *reason_to_stop(Tuner *tuner)
     if (session->problem->captured.program && standard && standard->trial.status != SWT_STATUS_OK)
         return "failed"; /* the captured outputs cannot be repeated */
     bool is_hopeless = session->failed >= HOPELESS_FAILURES && session->failed == outcomes(session);
-    return session->stops_by_itself && (is_hopeless || swt_search_settled(tuner->search)) ? "settled" : NULL;
+    return session->stops_by_itself && (is_hopeless || has_settled(tuner)) ? "settled" : NULL;
 }
 
 /* Claims a configuration that leads on an unlike device and was not tried here, if it is time for one. */
@@ -224,16 +244,18 @@ static void set_budget(Tuner *tuner, const SwtTuneOptions *options)
     session->expected_trials = MIN(tuner->budget, size.exact ? size.valid : INFINITY);
 }
 
-/* Ends a search that was over before, and takes what earlier runs have spent from a time limit that counts them. */
-static bool carry_on(SwtSession *session, const SwtTuneOptions *options, const char *search_key, GError **error)
+/* Ends a search that was over before, and takes what earlier runs have spent from a time limit that counts
+ * them. */
+static bool carry_on(SwtSession *session, const SwtTuneOptions *options, const char *search_key,
+                     GError **error)
 {
     bool is_timed = options->counts_earlier_runs && isfinite(session->time_limit_s), is_over = false;
     double spent_s = 0;
     if (session->stops_by_itself &&
         !swt_database_search_settled(session->database, &session->subject, search_key, &is_over, error))
         return false;
-    if (is_timed &&
-        !swt_database_search_spent(session->database, &session->subject, search_key, &spent_s, &is_over, error))
+    if (is_timed && !swt_database_search_spent(session->database, &session->subject, search_key, &spent_s,
+                                               &is_over, error))
         return false;
     session->time_limit_s = MAX(session->time_limit_s - spent_s, LEAST_SHARE_OF_TIME * session->time_limit_s);
     if (is_over)
@@ -250,8 +272,8 @@ static char *make_search_key(const SwtSession *session, const char *strategy, co
     g_autofree char *parameters = swt_session_parameters(session);
     g_autofree char *objectives = g_strjoinv("\n", (char **)swt_goal_objectives(session->goal));
     g_autofree char *limits = g_strjoinv("\n", (char **)swt_goal_limits(session->goal));
-    g_autofree char *identity = g_strdup_printf("%s %" G_GUINT64_FORMAT "\n%s\n%s\n\n%s%s", strategy, options->seed,
-                                                parameters, objectives, limits, total ?: "");
+    g_autofree char *identity = g_strdup_printf("%s %" G_GUINT64_FORMAT "\n%s\n%s\n\n%s%s", strategy,
+                                                options->seed, parameters, objectives, limits, total ?: "");
     return g_compute_checksum_for_string(G_CHECKSUM_SHA1, identity, -1);
 }
 

@@ -203,6 +203,21 @@ static void test_ranks_rest_and_may_die(void)
     g_assert_cmpint(test_number(json, "best.config.V"), ==, 7);
 }
 
+/* Unasked, Open MPI binds each of two ranks to a core. */
+static void test_two_ranks_keep_their_cores(void)
+{
+    const cJSON *alone = test_run(0, "devices --json")->json;
+    const char *words[] = {
+        "mpirun",  "--oversubscribe", "-n", "2", g_test_get_filename(G_TEST_BUILT, "swarmtune-mpi", NULL),
+        "devices", "--json",          NULL};
+    const cJSON *devices = test_item(test_run_words(0, g_strdupv((char **)words))->json, "devices");
+    const cJSON *second = cJSON_GetArrayItem(devices, cJSON_GetArraySize(devices) / 2);
+    g_assert_cmpint(test_number(second, "rank"), ==, 1);
+    if (g_get_num_processors() == sysconf(_SC_NPROCESSORS_ONLN))
+        g_assert_cmpint(test_number(second, "compute_units"), ==,
+                        test_number(alone, "devices.0.compute_units"));
+}
+
 static void test_bad_input_ends_all_ranks(void)
 {
     test_assert_contains(test_text(RUN_RANKS(2, "swarmtune-mpi", "tune absent.json", "", "")->json, "error"),
@@ -227,6 +242,7 @@ int main(int count, char **words)
     test_add("/ranks/broken", test_a_broken_rank_is_left_out);
     test_add("/ranks/unlike", test_unlike_devices_borrow);
     test_add("/ranks/rest-and-death", test_ranks_rest_and_may_die);
+    test_add("/ranks/binding", test_two_ranks_keep_their_cores);
     test_add("/ranks/bad-input", test_bad_input_ends_all_ranks);
     return g_test_run();
 }
