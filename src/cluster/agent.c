@@ -136,11 +136,10 @@ static bool obey(Agent *agent, GError **error)
     agent->is_dismissed = !swt_message_receive(agent->line.orders, &order);
     if (agent->is_dismissed)
         return true;
-    switch ((SwtAgentKind)order.kind) {
-    case SWT_ORDER_SURVEY:
-        return survey(agent, error);
-    case SWT_ORDER_TARGET:
-        return load(agent, &order, error);
+    SwtAgentKind kind = (SwtAgentKind)order.kind;
+    if (!agent->pool)
+        return kind == SWT_ORDER_TARGET ? load(agent, &order, error) : survey(agent, error);
+    switch (kind) {
     case SWT_ORDER_OPEN:
         return open_pool(agent, &order, error);
     case SWT_ORDER_TASKS:
@@ -173,7 +172,7 @@ static bool serve(Agent *agent, GError **error)
         bool has_order = !agent->pool || poll(&orders, 1, 0) > 0;
         if (!(has_order ? obey(agent, error) : agent->pool->work(agent->pool, G_MAXINT64, error)))
             return false;
-        if (agent->divides_classes)
+        if (agent->pool && agent->divides_classes)
             report_progress(agent);
     }
     return true;

@@ -94,7 +94,7 @@ static void keep_order(SwtCrew *crew)
     bool is_hushed = crew->turns.ruling.hush && !is_timing(crew);
     for (guint index = 0; index < crew->workers->len; index++) {
         SwtWorker *worker = crew->workers->pdata[index];
-        bool must_wait = worker == crew->soloist ? !crew->has_turn : crew->soloist || is_hushed;
+        bool must_wait = crew->soloist ? worker != crew->soloist || !crew->has_turn : is_hushed;
         set_stopped(worker, worker->is_busy && must_wait);
     }
     if (is_hushed)
