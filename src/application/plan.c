@@ -81,6 +81,19 @@ static void clear_setting(gpointer data)
     g_free(((SwtPlannedSetting *)data)->options);
 }
 
+/* Flags cost a second build, and perhaps exactness, so they must beat each setting without any that was
+ * measured as carefully. */
+static bool flags_pay(const GPtrArray *allowed, const SwtTried *tried)
+{
+    for (guint index = 0; index < allowed->len && *tried->options; index++) {
+        const SwtTried *plain = allowed->pdata[index];
+        if (!*plain->options && (plain->stage != SWT_STAGE_SEARCH || tried->stage == SWT_STAGE_SEARCH) &&
+            plain->time_ms < SWT_PAIRED_GAIN * tried->time_ms)
+            return false;
+    }
+    return true;
+}
+
 static GArray *rank_settings(const Judge *judge, const SwtEvidence *launch)
 {
     g_autoptr(GPtrArray) allowed = g_ptr_array_new();
@@ -93,12 +106,13 @@ static GArray *rank_settings(const Judge *judge, const SwtEvidence *launch)
     for (guint index = 0; index < allowed->len; index++) {
         const SwtTried *tried = allowed->pdata[index];
         SwtPlannedSetting setting = {.speedup = launch->original->time_ms / tried->time_ms};
-        if (setting.speedup >= (tried->stage == SWT_STAGE_SEARCH ? SEARCHED_GAIN : SWT_PAIRED_GAIN)) {
+        bool gains = setting.speedup >= (tried->stage == SWT_STAGE_SEARCH ? SEARCHED_GAIN : SWT_PAIRED_GAIN);
+        if (!gains && tried->stage == SWT_STAGE_WINNER)
+            break; /* it has beaten all the others */
+        if (gains && flags_pay(allowed, tried)) {
             memcpy(setting.local, tried->local, sizeof setting.local);
             setting.options = g_strdup(tried->options);
             g_array_append_val(settings, setting);
-        } else if (tried->stage == SWT_STAGE_WINNER) {
-            break; /* it has beaten all the others */
         }
     }
     return settings;

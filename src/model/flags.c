@@ -10,7 +10,7 @@ static const SwtDeviceFlag nvidia_registers = {
 
 /* Every OpenCL compiler has these. Each implies those before it. */
 static const SwtDeviceFlag math = {
-    "cl_math",
+    SWT_MATH_FLAG,
     (const char *const[]){"", "-cl-mad-enable", "-cl-unsafe-math-optimizations", "-cl-fast-relaxed-math",
                           NULL},
 };

@@ -4,6 +4,9 @@
 #include "model/device.h"
 #include "model/parameter.h"
 
+/* The parameter whose values allow ever more changes to floating-point results. */
+#define SWT_MATH_FLAG "cl_math"
+
 typedef enum {
     SWT_FLAGS_NONE,
     SWT_FLAGS_SAFE, /* those that keep results as they are */

@@ -3,6 +3,7 @@
 #include "advice/advice.h"
 #include "space/config.h"
 #include "tune/finals.h"
+#include "tune/guidance.h"
 #include "tune/priors.h"
 
 #include <math.h>
@@ -188,7 +189,12 @@ static bool propose(Tuner *tuner, gint64 end_us, GError **error)
         session->ending = reason_to_stop(tuner);
         if (session->ending)
             continue;
-        if (!borrow(tuner) && !swt_search_ask(tuner->search, tuner->config))
+        SwtGuidance guidance = swt_guidance_next(session, tuner->search,
+                                                 session->entries->len + 1 >= tuner->budget, tuner->config);
+        if (guidance == SWT_GUIDANCE_FINISHED)
+            session->ending = "settled";
+        else if (guidance == SWT_GUIDANCE_NONE && !borrow(tuner) &&
+                 !swt_search_ask(tuner->search, tuner->config))
             session->ending = "exhausted";
         else if (!try(tuner, tuner->config, error))
             return false;

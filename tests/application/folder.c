@@ -33,6 +33,7 @@ static void write_folder(void)
         "KERNEL(shaped, get_local_size(0) == 4)\n"
         "KERNEL(drifting, 1.0000002f)\n"
         "KERNEL(minor, 1)\n"
+        "KERNEL(bound, get_local_size(0))\n"
         "float pick(int at) { float list[30000]; for (int i = 0; i < 99; i++) list[i] = i; return list[at]; "
         "}\n"
         "KERNEL(deep, pick(get_global_id(0)))\n");
@@ -92,8 +93,10 @@ static void test_workers_carry_over(void)
     write_folder();
     sample_mock("gpu");
     const cJSON *json =
-        test_run(0, "tune work --shapes checked --strategy exhaustive --min-share 0.001 --workers 3 --json")->json;
-    static const char *const expected[] = {"ok ok wrong_result ok ok ok", "ok ok ok ok ok ok", NULL, "ok ok ok ok ok ok"};
+        test_run(0, "tune work --shapes checked --strategy exhaustive --min-share 0.001 --workers 3 --json")
+            ->json;
+    static const char *const expected[] = {"ok ok wrong_result ok ok ok", "ok ok ok ok ok ok", NULL,
+                                           "ok ok ok ok ok ok"};
     for (size_t index = 0; index < G_N_ELEMENTS(expected); index++) {
         TestResult run = {.json = cJSON_GetArrayItem(test_item(json, "runs"), (int)index)};
         if (expected[index])
@@ -101,6 +104,24 @@ static void test_workers_carry_over(void)
         else
             test_assert_contains(test_text(run.json, "error"), "should be 1");
     }
+}
+
+static void test_flags_are_tried_on_the_own_group(void)
+{
+    write_folder();
+    write_launch("bound", "1");
+    g_autofree char *text = NULL;
+    g_assert_true(g_file_get_contents("work/bound.json", &text, NULL, NULL));
+    g_autoptr(GString) json = g_string_new(text);
+    g_string_replace(json, "\"Default\": 0", "\"Default\": 1", 1);
+    g_string_replace(json, "[0, 2,", "[1, 64, 2,", 1);
+    test_write("work/bound.json", "%s", json->str);
+    const cJSON *run =
+        test_run(0, "tune work/bound.json --shapes checked --flags fast --budget 40 --json")->json;
+    g_assert_cmpstr(test_text(run, "trials.1.config.cl_math"), ==, "-cl-fast-relaxed-math");
+    g_assert_cmpstr(test_text(run, "trials.1.status"), ==, "ok");
+    g_assert_cmpstr(test_text(run, "ending"), ==, "settled");
+    g_assert_cmpfloat(test_number(run, "measured"), <, 30);
 }
 
 static void test_private_arrays_limit_the_group(void)
@@ -137,6 +158,7 @@ int main(int count, char **words)
     test_add("/folder/opting-in", test_opting_in);
     test_add("/folder/private-arrays-limit-the-group", test_private_arrays_limit_the_group);
     test_add("/folder/workers-carry-over", test_workers_carry_over);
+    test_add("/folder/flags-are-tried-on-the-own-group", test_flags_are_tried_on_the_own_group);
     test_add("/folder/refusals", test_refusals);
     return g_test_run();
 }

@@ -131,7 +131,8 @@ static void test_fast_flags_are_opted_into(void)
                    SWT_LOOSENED_MARK,
                    0,
                    {FLAGGED(OWN_GROUP, 10, ""), FLAGGED(16, 5, ""), FLAGGED(16, 3, "-cl-mad-enable"),
-                    FLAGGED(16, 1, "-DOTHER"), FLAGGED(16, 2, "-cl-fast-relaxed-math"), wrong}});
+                    FLAGGED(16, 1, "-DOTHER"), FLAGGED(8, 4.9, "-cl-mad-enable"),
+                    FLAGGED(16, 2, "-cl-fast-relaxed-math"), wrong}});
     assert_plan(database, SWT_SHAPES_CHECKED, SWT_FLAGS_SAFE, "");
     store(database, (Launch){"1024", "", 0, {OWN, WINNER(32, 6)}});
     assert_plan(database, SWT_SHAPES_PROVEN, SWT_FLAGS_SAFE, "free 1024: 32");
