@@ -37,7 +37,7 @@ typedef struct {
     cl_mem buffers[BUFFERS];
 } Route;
 
-static cl_api_clEnqueueNDRangeKernel real_enqueue;
+static __typeof__(clEnqueueNDRangeKernel) *real_enqueue;
 static bool reaches_device;
 static size_t last_group;
 

@@ -59,6 +59,7 @@ typedef struct {
     pthread_mutex_t lock; /* robust and shared between processes; guards all below */
     bool is_closed;       /* nothing more may be written */
     uint64_t bytes;
+    double time_ms;             /* of all timed launches */
     uint64_t unlisted_launches; /* of kernels that found no room here */
     uint32_t last_sample, kernel_count, use_count;
     SwtLedgerKernel kernels[SWT_LEDGER_KERNELS];

@@ -5,11 +5,14 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/sysinfo.h>
 #include <unistd.h>
 
 /* A launch's data is held up to three times over, so it may be only this part of the host's memory. */
 enum { MEMORY_DIVISOR = 8 };
+
+enum { HUGE_PAGE_BYTES = 2 << 20 };
 
 typedef struct {
     SwtMemory memory; /* for a buffer, the range of its root that the arguments reach */
@@ -235,10 +238,21 @@ SwtMemorySnapshot *swt_snapshot_begin(const SwtRequest *request, const SwtNDRang
     return NULL;
 }
 
+/* In huge pages, without which first touching the memory takes most of a sample's time. */
+static void *allocate_data(size_t bytes)
+{
+    void *data = NULL;
+    if (bytes < HUGE_PAGE_BYTES)
+        return malloc(bytes);
+    if (posix_memalign(&data, HUGE_PAGE_BYTES, bytes) == 0)
+        madvise(data, bytes, MADV_HUGEPAGE);
+    return data;
+}
+
 /* Fills `file`, and returns its data, or NULL. */
 static void *read_copy(cl_command_queue queue, const Part *part, size_t bytes, SwtSampleFile *file)
 {
-    void *data = malloc(bytes);
+    void *data = allocate_data(bytes);
     if (!data ||
         swt_driver.clEnqueueReadBuffer(queue, part->copy, CL_TRUE, 0, bytes, data, 0, NULL, NULL) != 0) {
         free(data);

@@ -12,7 +12,8 @@ enum { PROBLEM_BYTES_FACTOR = 16 };
  * the mean of its class. */
 static const double DISPLACING_FACTOR = 1.5, TYPICAL_FACTOR = 2;
 
-/* A class with less than this part of its kernel's work-items is not worth a sample. */
+/* A kernel with less than this part of the time gets only one sample, and a class with less than this part of
+ * its kernel's work-items gets none. */
 static const double LEAST_SHARE = 0.02;
 
 #define EACH_CLASS(class, kernel)                                                                           \
@@ -96,21 +97,28 @@ static double distance_from_mean(const SwtLaunchClass *class, double time_ms)
     return mean_ms <= 0 || time_ms <= 0 ? 1 : time_ms > mean_ms ? time_ms / mean_ms : mean_ms / time_ms;
 }
 
+static bool is_negligible(const SwtLedger *ledger, SwtTally tally)
+{
+    double items = 0;
+    EACH_CLASS(class, tally.kernel)
+        items += class->items;
+    bool outweighs_the_past = !tally.class->sample && tally.class->items > items / 2;
+    return tally.class->items < LEAST_SHARE * items ||
+           (swt_kernel_time_ms(tally.kernel) < LEAST_SHARE * ledger->time_ms && !outweighs_the_past);
+}
+
 /* A class is considered at its launches 1, 2, 4, 8 and so on, so copying costs the logarithm of the run. */
 static bool wants_sample(const SwtLedger *ledger, SwtTally tally)
 {
     const SwtLaunchClass *class = tally.class;
     if (class->is_being_sampled || ledger->is_closed || (class->launches & (class->launches - 1)) != 0)
         return false;
-    if (class->sample)
-        return class->sample_is_idle || distance_from_mean(class, class->sample_ms) > TYPICAL_FACTOR;
     unsigned count;
     const SwtLaunchClass *lightest = lightest_sampled(tally.kernel, &count);
-    double items = 0;
-    EACH_CLASS(other, tally.kernel)
-        items += other->items;
-    if (count > 0 && class->items < LEAST_SHARE * items)
+    if (count > 0 && is_negligible(ledger, tally))
         return false;
+    if (class->sample)
+        return class->sample_is_idle || distance_from_mean(class, class->sample_ms) > TYPICAL_FACTOR;
     return count < ledger->samples_per_kernel ||
            (lightest && class->items > DISPLACING_FACTOR * lightest->items);
 }
@@ -149,6 +157,7 @@ void swt_tally_time(SwtTally tally, double time_ms)
     SwtLedger *ledger = lock_ledger();
     tally.class->time_ms += time_ms;
     tally.class->timed_launches++;
+    ledger->time_ms += time_ms;
     pthread_mutex_unlock(&ledger->lock);
 }
 
