@@ -4,7 +4,7 @@
 
 #include <math.h>
 
-enum { MOST_ROUNDS = 4, NO_FOLD = SWT_MOST_FOLDS };
+enum { MOST_ROUNDS = 4, INPUTS_FOR_PROCESS_ALONE = 12, NO_FOLD = SWT_MOST_FOLDS };
 
 #define PRIOR_SPREAD 0.02 /* how much evidence it takes to move the calibration's slope from 1 */
 
@@ -68,14 +68,20 @@ static Blend shift(Blend blend, SwtExpert expert, float share)
     return blend;
 }
 
-/* Starts from a blend that is seldom bad, and shifts weight to an expert only for a gain that is no accident.
- */
+/* One that is seldom bad. The more inputs there are, the fewer of each one's results the process holds. */
+static Blend first_blend(const SwtHeader *header)
+{
+    static const Blend rich = {{[SWT_EXPERT_NETWORK] = 0.5F, [SWT_EXPERT_FOREST] = 0.5F}};
+    static const Blend nearby = {{[SWT_EXPERT_NEAREST_2] = 0.5F, [SWT_EXPERT_NEAREST_5] = 0.5F}};
+    float share = header->has_process ? fminf(INPUTS_FOR_PROCESS_ALONE / (float)header->input_count, 1) : 0;
+    return shift(header->is_rich ? rich : nearby, SWT_EXPERT_PROCESS, share);
+}
+
+/* Shifts weight to an expert only for a gain that is no accident. */
 static Blend choose(const SwtValidation *validation, size_t skipped)
 {
-    static const Blend few = {{[SWT_EXPERT_PROCESS] = 1}};
-    static const Blend many = {{[SWT_EXPERT_NETWORK] = 0.5F, [SWT_EXPERT_FOREST] = 0.5F}};
     const SwtPredictor *predictor = validation->predictor;
-    Blend blend = predictor->header->has_process ? few : many;
+    Blend blend = first_blend(predictor->header);
     double best_gain = predictor->header->fold_count;
     for (size_t round = 0; round < MOST_ROUNDS && best_gain > 0; round++) {
         for (size_t input = 0; input < predictor->header->input_count; input++)
