@@ -16,6 +16,7 @@ import math
 import shlex
 import subprocess
 import tempfile
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from statistics import mean
 from typing import Any
@@ -47,13 +48,16 @@ def record(options: argparse.Namespace) -> None:
     cases = options.inputs or predict_cases.inputs(
         options.problem, folder, options.gpu, options.count, options.seed
     )
-    for index, case in enumerate(cases):
-        path = folder / f"{index}.tuned"
+
+    def tune(index: int, case: str) -> None:
+        path, limits = folder / f"{index}.tuned", ["--budget", options.budget, "--seed", index + 1]
         if not path.exists():
-            limits = ["--budget", options.budget, "--seed", index + 1]
             path.write_text(
                 json.dumps(ask(options, "tune", path.with_suffix(".db"), case, *limits) | {"case": case})
             )
+
+    with ThreadPoolExecutor(options.jobs) as pool:
+        list(pool.map(tune, range(len(cases)), cases))
 
 
 def meets_conditions(problem: Path, case: str, config: Config) -> bool:
@@ -141,8 +145,11 @@ def main() -> None:
     parser.add_argument("--count", type=int, default=8, help="of the inputs to choose")
     parser.add_argument("--seed", type=int, default=2, help="of their choice")
     parser.add_argument("--budget", type=int, default=50)
+    parser.add_argument(
+        "--jobs", type=int, default=1, help="searches at once, which disturb each other's times"
+    )
     parser.add_argument("--rounds", type=int, default=15)
-    parser.add_argument("--pass-on", default="", help="further options of tune, predict and measure")
+    parser.add_argument("--pass-on", default="", help="further options of the step's commands")
     options = parser.parse_args()
     if options.step != "report" and not options.problem:
         parser.error(f"{options.step} needs a problem")

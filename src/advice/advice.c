@@ -34,34 +34,50 @@ static bool is_usable(const Adviser *adviser)
                                            request->subject->device->max_group_size);
 }
 
-/* The setting's own value, else the nearest number, else `otherwise`. */
-static SwtChoice nearest_choice(const SwtParameter *parameter, const cJSON *setting, SwtChoice otherwise)
+/* The value itself, else the nearest number, else `otherwise`. */
+static SwtChoice nearest_choice(const SwtParameter *parameter, SwtValue wanted, SwtChoice otherwise)
 {
     double least = INFINITY;
     for (SwtChoice choice = 0; choice < parameter->value_count; choice++) {
-        SwtValue value = parameter->values[choice];
-        if (value.kind == SWT_VALUE_TEXT && g_strcmp0(value.text, cJSON_GetStringValue(setting)) == 0)
+        if (swt_value_equal(parameter->values[choice], wanted))
             return choice;
-        double distance = fabs(swt_value_number(value) - cJSON_GetNumberValue(setting));
+        double distance = fabs(swt_value_number(parameter->values[choice]) - swt_value_number(wanted));
         otherwise = distance < least ? choice : otherwise;
         least = fmin(least, distance);
     }
     return otherwise;
 }
 
-/* A stored configuration, as it would be on this input. A workload's values and defaults follow the input. */
-static bool read_key(const Adviser *adviser, const char *key)
+/* What is to `standard` as `value` is to `former`. */
+static SwtValue change_alike(SwtValue value, SwtValue former, SwtValue standard)
+{
+    double scaled = swt_value_number(value) / swt_value_number(former) * swt_value_number(standard);
+    if (swt_value_equal(value, former))
+        return standard;
+    return scaled > 0 && isfinite(scaled) ? (SwtValue){.kind = SWT_VALUE_REAL, .real = scaled} : value;
+}
+
+/* One of the model's configurations, as it would be on this input. A workload's values follow the input. */
+static bool adopt(const Adviser *adviser, SwtModelConfig config)
 {
     const SwtAdviceRequest *request = adviser->request;
     const SwtSpace *space = request->problem->space;
     if (!request->plan)
-        return swt_config_from_key(space, key, true, adviser->config);
-    g_autoptr(cJSON) settings = cJSON_Parse(key);
+        return swt_config_from_key(space, config.key, true, adviser->config);
+    const SwtRecipe *recipe = &adviser->advice->model->recipe;
     for (size_t index = 0; index < swt_space_parameter_count(space); index++) {
         const SwtParameter *parameter = &swt_space_parameters(space)[index];
-        adviser->config[index] =
-            nearest_choice(parameter, cJSON_GetObjectItemCaseSensitive(settings, parameter->name),
-                           request->problem->start[index]);
+        SwtChoice standard = adviser->config[index] = request->problem->start[index];
+        for (size_t stored = 0;
+             !swt_config_is_own_defaults(&config) && stored < swt_recipe_count(recipe, SWT_STEP_PARAMETER);
+             stored++) {
+            if (!g_str_equal(swt_recipe_steps(recipe, SWT_STEP_PARAMETER)[stored].name, parameter->name))
+                continue;
+            SwtValue value = config.defaults ? change_alike(config.values[stored], config.defaults[stored],
+                                                            parameter->values[standard])
+                                             : config.values[stored];
+            adviser->config[index] = nearest_choice(parameter, value, standard);
+        }
     }
     swt_plan_settle(request->plan, adviser->config);
     return true;
@@ -131,20 +147,28 @@ static bool borrow_model(Adviser *adviser, SwtModelKey own, GError **error)
     return entries;
 }
 
+/* Takes the configuration's values as they are. */
+static bool take_for_nearest(Adviser *adviser, const SwtModelConfig *config)
+{
+    if (swt_config_is_own_defaults(config) ||
+        !adopt(adviser, (SwtModelConfig){config->key, config->values, NULL}) || !is_usable(adviser))
+        return false;
+    g_free(adviser->advice->nearest_config);
+    adviser->advice->nearest_config = swt_config_copy(adviser->request->problem->space, adviser->config);
+    return true;
+}
+
 static void find_nearest(Adviser *adviser, size_t input)
 {
-    SwtAdvice *advice = adviser->advice;
-    const SwtModel *model = advice->model;
-    advice->nearest = &model->inputs[input];
+    const SwtModel *model = adviser->advice->model;
+    adviser->advice->nearest = &model->inputs[input];
+    if (model->inputs[input].winner && take_for_nearest(adviser, model->inputs[input].winner))
+        return;
     float best = 0;
     for (size_t candidate = 0; candidate < swt_predictor_candidate_count(model->predictor); candidate++) {
         float speed = swt_predictor_speed(model->predictor, input, candidate);
-        if (speed <= best || swt_config_is_own_defaults(&model->configs[candidate]) ||
-            !read_key(adviser, model->configs[candidate].key) || !is_usable(adviser))
-            continue;
-        best = speed;
-        g_free(advice->nearest_config);
-        advice->nearest_config = swt_config_copy(adviser->request->problem->space, adviser->config);
+        if (speed > best && take_for_nearest(adviser, &model->configs[candidate]))
+            best = speed;
     }
 }
 
@@ -169,7 +193,7 @@ static bool suggest_predicted(Adviser *adviser, GError **error)
     advice->is_far = ranking.is_far || advice->lender;
     find_nearest(adviser, ranking.nearest);
     for (size_t place = 0; place < ranking.count && advice->suggestions->len < request->count; place++)
-        if (read_key(adviser, model->configs[ranking.guesses[place].candidate].key))
+        if (adopt(adviser, model->configs[ranking.guesses[place].candidate]))
             suggest(adviser, SWT_PREDICTED,
                     ranking.guesses[place].confidence * (advice->lender ? BORROWED_TRUST : 1));
     return true;

@@ -118,6 +118,10 @@ static void add_workload(cJSON *steps, const SwtPlan *plan)
     for (size_t index = 0; (name = swt_plan_constant_name(plan, index)); index++)
         if (is_device_constant(name))
             add_literal(steps, SWT_STEP_CONSTANT, name, *swt_plan_value(plan, NULL, name));
+    for (const SwtWorkloadParameter *parameter = workload->parameters; parameter->name; parameter++) {
+        g_autofree char *constant = g_strconcat(SWT_DEFAULT_CONSTANT, parameter->name, NULL);
+        add_formula(steps, SWT_STEP_CONSTANT, constant, "%s", parameter->default_value);
+    }
     add_parameters(steps, swt_plan_space(plan));
     for (const SwtWorkloadParameter *parameter = workload->parameters; parameter->name; parameter++)
         add_formula(steps, SWT_STEP_CONDITION, "", "not (%s) or %s in (%s)", parameter->when ?: "True",

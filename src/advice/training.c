@@ -1,7 +1,7 @@
 #include "advice/training.h"
 
+#include "advice/catalogue.h"
 #include "advice/description.h"
-#include "db/key.h"
 
 #include <math.h>
 
@@ -10,24 +10,15 @@ enum { MOST_AWKWARD_POWERS = 20 };
 #define RUNNER_UP 1.001 /* a time that beats the winner's was luck, and counts as this much above it */
 
 typedef struct {
-    const char *key;
-    char *row; /* as the model stores it; NULL when the recipe cannot express the configuration */
-    const SwtValue *values; /* read from the row */
-    bool has_failed;
-    int position; /* among the model's configurations, or -1 */
-} Config;
-
-typedef struct {
     const SwtTrainingInput *input;
     size_t winner;
 } Lesson;
 
 typedef struct {
     const GArray *inputs; /* SwtTrainingInput */
-    SwtRecipe recipe;
-    GArray *configs, *lessons, *observations, *features;
+    SwtCatalogue catalogue;
+    GArray *lessons, *observations, *features;
     GPtrArray *variables; /* of the recipe: for each lesson, and then for each awkward size */
-    GHashTable *numbers;  /* of the configurations, plus 1, by key */
 } Course;
 
 const SwtStoredTrial *swt_trials_winner(const GArray *trials)
@@ -59,97 +50,43 @@ void swt_recipe_features(const SwtRecipe *recipe, const cJSON *object, double *f
     }
 }
 
-static bool find_setting(const char *key, const char *name, SwtSlice *value)
-{
-    for (SwtSlice member; swt_key_next(&key, &member, value);)
-        if (member.length == strlen(name) + 2 && memcmp(member.text + 1, name, member.length - 2) == 0)
-            return true;
-    return false;
-}
-
-static char *make_row(const SwtRecipe *recipe, const char *key, const char *like)
-{
-    g_autoptr(cJSON) row = cJSON_CreateStringArray(&key, 1);
-    const char *cursor = like;
-    size_t unread = 0;
-    for (SwtSlice name, value; swt_key_next(&cursor, &name, &value);)
-        unread++;
-    for (size_t index = 0; index < swt_recipe_count(recipe, SWT_STEP_PARAMETER); index++) {
-        const SwtStep *parameter = &swt_recipe_steps(recipe, SWT_STEP_PARAMETER)[index];
-        SwtSlice value;
-        bool is_given = find_setting(like, parameter->name, &value);
-        if (!is_given && parameter->argument.kind == SWT_VALUE_LIST)
-            return NULL;
-        g_autofree char *text = is_given ? g_strndup(value.text, value.length) : NULL;
-        cJSON_AddItemToArray(row, text ? cJSON_CreateRaw(text) : swt_describe_value(parameter->argument));
-        unread -= is_given;
-    }
-    return unread == 0 ? cJSON_PrintUnformatted(row) : NULL;
-}
-
-/* A new configuration gets the values of the key `like`. */
-static size_t config_like(Course *course, const char *key, const char *like)
-{
-    size_t number = GPOINTER_TO_SIZE(g_hash_table_lookup(course->numbers, key));
-    if (number)
-        return number - 1;
-    Config config = {.key = key, .row = make_row(&course->recipe, key, like), .position = -1};
-    SwtValue row;
-    if (swt_list_parse(config.row, &course->recipe.arena, &row))
-        config.values = row.list.items + 1;
-    g_hash_table_insert(course->numbers, (char *)key,
-                        GSIZE_TO_POINTER(g_array_append_val(course->configs, config)->len));
-    return course->configs->len - 1;
-}
-
-static size_t config_number(Course *course, const char *key)
-{
-    return config_like(course, key, key);
-}
-
-static Config *config_at(const Course *course, size_t number)
-{
-    return &g_array_index(course->configs, Config, number);
-}
-
 static void add_input(Course *course, const SwtTrainingInput *input)
 {
+    SwtCatalogue *catalogue = &course->catalogue;
+    SwtRecipe *recipe = &catalogue->recipe;
     const SwtStoredTrial *winner = swt_trials_winner(input->trials);
+    const char *defaults = swt_recipe_is_workload(recipe) ? input->default_config : NULL;
     for (guint index = 0; index < input->trials->len; index++) {
         const SwtStoredTrial *stored = &g_array_index(input->trials, SwtStoredTrial, index);
-        size_t number = config_number(course, stored->config);
+        size_t plain = swt_catalogue_number(catalogue, stored->config, NULL);
         bool has_failed = stored->trial.status != SWT_STATUS_OK;
-        config_at(course, number)->has_failed |= has_failed;
+        swt_catalogue_at(catalogue, plain)->has_failed |= has_failed;
         double time = has_failed ? INFINITY : stored->trial.metrics[SWT_METRIC_TIME];
         if (!winner || !(time > 0))
             continue;
         SwtObservation observation = {
-            course->lessons->len, number,
+            course->lessons->len, swt_catalogue_number(catalogue, stored->config, defaults),
             stored == winner ? time : MAX(time, RUNNER_UP * winner->trial.metrics[SWT_METRIC_TIME])};
-        g_array_append_val(course->observations, observation);
-        if (!swt_recipe_is_workload(&course->recipe) || g_strcmp0(stored->config, input->default_config) != 0)
-            continue;
-        observation.config = config_like(course, SWT_OWN_DEFAULTS, stored->config);
         g_array_append_val(course->observations, observation);
     }
     if (!winner)
         return;
     guint start = course->features->len;
-    g_array_set_size(course->features, start + swt_recipe_count(&course->recipe, SWT_STEP_INPUT));
+    g_array_set_size(course->features, start + swt_recipe_count(recipe, SWT_STEP_INPUT));
     double *features = (double *)course->features->data + start;
     g_autoptr(cJSON) described = cJSON_Parse(input->features);
-    swt_recipe_features(&course->recipe, described, features);
-    Lesson lesson = {input, config_number(course, winner->config)};
+    swt_recipe_features(recipe, described, features);
+    Lesson lesson = {input, swt_catalogue_number(catalogue, winner->config, NULL)};
     g_array_append_val(course->lessons, lesson);
-    g_ptr_array_add(course->variables, swt_recipe_bind(&course->recipe, features, &course->recipe.arena));
+    g_ptr_array_add(course->variables, swt_recipe_bind(recipe, features, &recipe->arena));
 }
 
 /* Variants of the newest input whose extent is an odd multiple of 1, 2, 4 and so on: along each axis, and
  * along all. */
 static void imagine_awkward_sizes(Course *course)
 {
-    size_t count = swt_recipe_count(&course->recipe, SWT_STEP_INPUT),
-           axes = swt_recipe_size_count(&course->recipe);
+    size_t count = swt_recipe_count(&course->catalogue.recipe, SWT_STEP_INPUT),
+           axes = swt_recipe_size_count(&course->catalogue.recipe);
     for (size_t changed = 0; changed < axes + (axes > 1); changed++)
         for (int power = 0; power < MOST_AWKWARD_POWERS; power++) {
             g_autofree double *features = g_memdup2(course->features->data, count * sizeof *features);
@@ -160,34 +97,37 @@ static void imagine_awkward_sizes(Course *course)
                     is_new = true;
                 }
             if (is_new)
-                g_ptr_array_add(course->variables,
-                                swt_recipe_bind(&course->recipe, features, &course->recipe.arena));
+                g_ptr_array_add(course->variables, swt_recipe_bind(&course->catalogue.recipe, features,
+                                                                   &course->catalogue.recipe.arena));
         }
 }
 
-static bool admits(void *context, size_t input, size_t config)
+/* A change is fitted to each input, so its values say nothing. */
+static bool admits(void *context, size_t input, size_t number)
 {
     const Course *course = context;
+    const SwtModelConfig *config = &swt_catalogue_at(&course->catalogue, number)->config;
     SwtValue *variables = course->variables->pdata[input];
-    return variables && swt_recipe_apply(&course->recipe, variables, config_at(course, config)->values, NULL);
+    return config->defaults ||
+           (variables && swt_recipe_apply(&course->catalogue.recipe, variables, config->values, NULL));
 }
 
 static SwtPredictor *train(Course *course, const char *default_config)
 {
-    size_t width = swt_recipe_count(&course->recipe, SWT_STEP_PARAMETER), count = course->configs->len;
-    g_autofree double *settings = g_new0(double, count *width + 1);
+    SwtCatalogue *catalogue = &course->catalogue;
+    size_t default_number =
+        default_config
+            ? swt_catalogue_number(catalogue, default_config,
+                                   swt_recipe_is_workload(&course->catalogue.recipe) ? default_config : NULL)
+            : SIZE_MAX;
+    size_t width = swt_recipe_count(&course->catalogue.recipe, SWT_STEP_PARAMETER),
+           count = catalogue->entries->len;
+    g_autofree double *settings = g_new(double, count *width + 1);
     g_autofree bool *is_category = g_new0(bool, width + 1), *is_barred = g_new(bool, count);
     for (size_t number = 0; number < count; number++) {
-        const Config *config = config_at(course, number);
-        is_barred[number] = config->has_failed || !config->values;
-        for (size_t index = 0; config->values && index < width; index++) {
-            SwtValue value = config->values[index];
-            is_category[index] |= value.kind == SWT_VALUE_TEXT;
-            settings[number * width + index] = g_str_equal(config->key, SWT_OWN_DEFAULTS) ? NAN
-                                               : value.kind == SWT_VALUE_TEXT
-                                                   ? g_str_hash(value.text) % 0xfffffd
-                                                   : swt_value_number(value);
-        }
+        const SwtCatalogueEntry *entry = swt_catalogue_at(catalogue, number);
+        is_barred[number] = swt_catalogue_at(catalogue, entry->plain)->has_failed || !entry->config.values;
+        swt_catalogue_settings(catalogue, number, settings + number * width, is_category);
     }
     g_autofree uint32_t *groups = g_new(uint32_t, course->lessons->len);
     g_autoptr(GHashTable) firsts =
@@ -201,7 +141,7 @@ static SwtPredictor *train(Course *course, const char *default_config)
     imagine_awkward_sizes(course);
     SwtExamples examples = {
         .input_count = course->lessons->len,
-        .feature_count = swt_recipe_count(&course->recipe, SWT_STEP_INPUT),
+        .feature_count = swt_recipe_count(&course->catalogue.recipe, SWT_STEP_INPUT),
         .config_count = count,
         .parameter_count = width,
         .observation_count = course->observations->len,
@@ -211,7 +151,7 @@ static SwtPredictor *train(Course *course, const char *default_config)
         .is_category = is_category,
         .observations = (SwtObservation *)course->observations->data,
         .is_barred = is_barred,
-        .default_config = GPOINTER_TO_SIZE(g_hash_table_lookup(course->numbers, swt_recipe_is_workload(&course->recipe) ? SWT_OWN_DEFAULTS : default_config ?: "")) - 1,
+        .default_config = default_number,
         .admits = admits,
         .context = course,
         .awkward_count = course->variables->len - course->lessons->len,
@@ -219,24 +159,14 @@ static SwtPredictor *train(Course *course, const char *default_config)
     return swt_predictor_train(&examples);
 }
 
-/* The configuration's position among `rows`, which it joins if need be; -1 when it has no row. */
-static int list_config(Config *config, cJSON *rows)
-{
-    if (config->position < 0 && config->values) {
-        config->position = cJSON_GetArraySize(rows);
-        cJSON_AddItemToArray(rows, cJSON_CreateRaw(config->row));
-    }
-    return config->position;
-}
-
 /* An application cannot tell inputs with equal features apart. */
 static bool winner_stands(const Course *course, const Lesson *lesson)
 {
-    const Config *winner = config_at(course, lesson->winner);
+    const SwtCatalogueEntry *winner = swt_catalogue_at(&course->catalogue, lesson->winner);
     for (guint index = 0; winner->has_failed && index < course->inputs->len; index++) {
         const SwtTrainingInput *other = &g_array_index(course->inputs, SwtTrainingInput, index);
         const SwtStoredTrial *stored = g_str_equal(other->features, lesson->input->features)
-                                           ? swt_trials_find(other->trials, winner->key)
+                                           ? swt_trials_find(other->trials, winner->config.key)
                                            : NULL;
         if (stored && stored->trial.status != SWT_STATUS_OK)
             return false;
@@ -244,21 +174,21 @@ static bool winner_stands(const Course *course, const Lesson *lesson)
     return true;
 }
 
-static void write_lists(const Course *course, const SwtPredictor *predictor, char **configs_text,
+static void write_lists(Course *course, const SwtPredictor *predictor, char **configs_text,
                         char **inputs_text)
 {
     g_autoptr(cJSON) configs = cJSON_CreateArray(), inputs = cJSON_CreateArray();
     for (size_t candidate = 0; candidate < swt_predictor_candidate_count(predictor); candidate++)
-        list_config(config_at(course, swt_predictor_config(predictor, candidate)), configs);
-    size_t width = swt_recipe_count(&course->recipe, SWT_STEP_INPUT);
+        swt_catalogue_list(&course->catalogue, swt_predictor_config(predictor, candidate), configs);
+    size_t width = swt_recipe_count(&course->catalogue.recipe, SWT_STEP_INPUT);
     for (guint index = 0; index < course->lessons->len; index++) {
         const Lesson *lesson = &g_array_index(course->lessons, Lesson, index);
         cJSON *row =
             cJSON_CreateStringArray((const char *[]){lesson->input->label, lesson->input->driver}, 2);
-        cJSON_AddItemToArray(row,
-                             cJSON_CreateNumber(winner_stands(course, lesson)
-                                                    ? list_config(config_at(course, lesson->winner), configs)
-                                                    : -1));
+        cJSON_AddItemToArray(
+            row, cJSON_CreateNumber(winner_stands(course, lesson)
+                                        ? swt_catalogue_list(&course->catalogue, lesson->winner, configs)
+                                        : -1));
         for (size_t feature = 0; feature < width; feature++) {
             double value = g_array_index(course->features, double, index *width + feature);
             cJSON_AddItemToArray(row, swt_describe_value((SwtValue){.kind = SWT_VALUE_REAL, .real = value}));
@@ -271,14 +201,11 @@ static void write_lists(const Course *course, const SwtPredictor *predictor, cha
 
 static void clear_course(Course *course)
 {
-    for (guint number = 0; number < course->configs->len; number++)
-        g_free(config_at(course, number)->row);
-    GArray *arrays[] = {course->configs, course->lessons, course->observations, course->features};
-    for (size_t index = 0; index < G_N_ELEMENTS(arrays); index++)
-        g_array_unref(arrays[index]);
+    g_array_unref(course->lessons);
+    g_array_unref(course->observations);
+    g_array_unref(course->features);
     g_ptr_array_unref(course->variables);
-    g_hash_table_unref(course->numbers);
-    swt_recipe_clear(&course->recipe);
+    swt_catalogue_clear(&course->catalogue);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Course, clear_course)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(SwtPredictor, swt_predictor_free)
@@ -292,14 +219,12 @@ bool swt_model_train(SwtDatabase *database, const SwtModelKey *key, bool stores,
         return false;
     g_auto(Course) course = {
         .inputs = set.inputs,
-        .configs = g_array_new(false, false, sizeof(Config)),
         .lessons = g_array_new(false, false, sizeof(Lesson)),
         .observations = g_array_new(false, false, sizeof(SwtObservation)),
         .features = g_array_sized_new(false, false, sizeof(double), 1),
         .variables = g_ptr_array_new(),
-        .numbers = g_hash_table_new(g_str_hash, g_str_equal),
     };
-    bool has_recipe = swt_recipe_parse(&course.recipe, set.recipe);
+    bool has_recipe = swt_catalogue_init(&course.catalogue, set.recipe);
     for (guint index = 0; has_recipe && index < set.inputs->len; index++)
         add_input(&course, &g_array_index(set.inputs, SwtTrainingInput, index));
     g_autoptr(SwtPredictor) predictor = course.lessons->len ? train(&course, set.default_config) : NULL;

@@ -22,6 +22,8 @@ static bool try_config(const SwtTuning *tuning, const SwtModelConfig *config, Sw
 {
     const SwtModel *model = tuning->model;
     size_t index = config - model->configs;
+    if (config->defaults && !swt_recipe_has_defaults(&model->recipe, variables, config->defaults))
+        return false;
     if (tuning->has_failed[index] || !swt_recipe_apply(&model->recipe, variables, config->values, settings))
         return false;
     settings->value_count = swt_recipe_count(&model->recipe, SWT_STEP_PARAMETER);

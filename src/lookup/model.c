@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define CLEAR_GAIN 0.03F
+#define CLEAR_GAIN 0.02F
 
 const char *const swt_origin_names[] = {"default", "predicted", "measured"};
 
@@ -19,6 +19,15 @@ static const SwtValue *row_items(SwtValue row, size_t count, size_t texts)
     return row.list.items;
 }
 
+bool swt_model_config_read(SwtModelConfig *config, const SwtRecipe *recipe, SwtValue row)
+{
+    size_t count = swt_recipe_count(recipe, SWT_STEP_PARAMETER);
+    const SwtValue *plain = row_items(row, 1 + count, 1), *items = plain ?: row_items(row, 1 + 2 * count, 1);
+    if (items)
+        *config = (SwtModelConfig){items[0].text, items + 1, plain ? NULL : items + 1 + count};
+    return items;
+}
+
 static bool read_configs(SwtModel *model, const char *text)
 {
     SwtArena *arena = &model->recipe.arena;
@@ -26,13 +35,10 @@ static bool read_configs(SwtModel *model, const char *text)
     if (!swt_list_parse(text, arena, &rows))
         return false;
     model->configs = swt_arena_allocate(arena, (rows.list.count + 1) * sizeof *model->configs);
-    for (size_t index = 0; model->configs && index < rows.list.count; index++) {
-        const SwtValue *items =
-            row_items(rows.list.items[index], 1 + swt_recipe_count(&model->recipe, SWT_STEP_PARAMETER), 1);
-        if (!items)
+    for (size_t index = 0; model->configs && index < rows.list.count; index++)
+        if (!swt_model_config_read(&model->configs[model->config_count++], &model->recipe,
+                                   rows.list.items[index]))
             return false;
-        model->configs[model->config_count++] = (SwtModelConfig){items[0].text, items + 1};
-    }
     return model->configs;
 }
 

@@ -12,9 +12,13 @@
 extern const char *const swt_origin_names[SWT_MEASURED + 1];
 
 typedef struct {
-    const char *key;        /* as the database has it */
-    const SwtValue *values; /* one for each of the recipe's parameters */
+    const char *key;          /* as the database has it */
+    const SwtValue *values;   /* one for each of the recipe's parameters */
+    const SwtValue *defaults; /* NULL; or the same for the workload's defaults, to which this is a change */
 } SwtModelConfig;
+
+/* Reads a stored row: the key, the values, and the defaults if it has them. Borrows from `row`. */
+bool swt_model_config_read(SwtModelConfig *config, const SwtRecipe *recipe, SwtValue row);
 
 typedef struct {
     const char *label, *driver;

@@ -103,6 +103,19 @@ SwtValue *swt_recipe_bind(const SwtRecipe *recipe, const double *features, SwtAr
     return variables;
 }
 
+bool swt_recipe_has_defaults(const SwtRecipe *recipe, const SwtValue *variables, const SwtValue *values)
+{
+    size_t constant = recipe->starts[SWT_STEP_CONSTANT], end = recipe->starts[SWT_STEP_PARAMETER];
+    while (constant < end &&
+           strncmp(recipe->steps[constant].name, SWT_DEFAULT_CONSTANT, strlen(SWT_DEFAULT_CONSTANT)) != 0)
+        constant++;
+    for (size_t index = 0; index < swt_recipe_count(recipe, SWT_STEP_PARAMETER); index++, constant++)
+        if (!swt_value_equal(values[index],
+                             constant < end ? variables[constant] : recipe->steps[end + index].argument))
+            return false;
+    return true;
+}
+
 bool swt_step_append_option(const SwtStep *step, SwtValue value, char *options)
 {
     char buffer[SWT_NUMBER_TEXT_SIZE];

@@ -26,6 +26,8 @@ extern const char *const swt_step_kind_names[SWT_STEP_KIND_COUNT];
 
 #define SWT_SIZE_FEATURE "ProblemSize_" /* followed by the axis, from 0 */
 
+#define SWT_DEFAULT_CONSTANT "_default_" /* starts the last constants: a workload's defaults, in order */
+
 typedef struct {
     SwtStepKind kind;
     const char *name;
@@ -72,6 +74,9 @@ SwtValue *swt_recipe_bind(const SwtRecipe *recipe, const double *features, SwtAr
  * `settings` is not NULL, its kernel name, sizes and options are set. */
 bool swt_recipe_apply(const SwtRecipe *recipe, SwtValue *variables, const SwtValue *values,
                       SwtSettings *settings);
+
+/* Whether these values, one a parameter, are known to be a workload's defaults for the bound input. */
+bool swt_recipe_has_defaults(const SwtRecipe *recipe, const SwtValue *variables, const SwtValue *values);
 
 /* Appends a flag or a macro with this value. False when SWT_OPTIONS_SIZE has no room for it. */
 bool swt_step_append_option(const SwtStep *step, SwtValue value, char *options);

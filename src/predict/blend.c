@@ -33,7 +33,7 @@ static Verdict judge(const SwtValidation *validation, const Blend *blend, size_t
             best = scores[candidate] > scores[best] ? candidate : best;
         if (scores[best] < 0)
             break;
-        float speed = evidence->speeds[input * count + best];
+        float speed = validation->truths[input * count + best];
         float nearby = swt_validation_answer(validation, input, SWT_EXPERT_NEAREST_3)[best];
         if (pick == 0)
             verdict = (Verdict){speed, 0, swt_promise(scores[best], nearby),
@@ -124,7 +124,7 @@ static void judge_blend(const SwtValidation *validation, SwtHeader *header)
     double slope = (products - promise * speed / count + PRIOR_SPREAD) /
                    (squares - promise * promise / count + PRIOR_SPREAD);
     header->slope = swt_clamp((float)slope, 0.25F, 2);
-    header->trust = (float)((count - 1) / (count - 0.5));
+    header->trust = (float)((count - 1) / (count - 0.8));
 }
 
 static float judge_expert(const SwtValidation *validation, SwtExpert expert)

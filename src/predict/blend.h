@@ -11,6 +11,7 @@ typedef struct {
     uint32_t *folds;   /* by input: the one that held it out */
     float *answers;    /* by input, expert and candidate; SWT_RULED_OUT for one that could not be predicted */
     double *distances; /* by input: to its nearest in that fold */
+    float *truths;     /* by input and candidate: the speed as measured, else as all results make likeliest */
     float *speeds;     /* room for one an input */
 } SwtValidation;
 

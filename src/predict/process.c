@@ -5,7 +5,10 @@
 enum { MOST_OF_AN_INPUT = 128 };
 
 #define PARAMETER_WEIGHT 1.5F /* of all together, before fitting */
-#define FEATURE_WEIGHT 0.25F
+#define FEATURE_WEIGHT 0.6F
+#define WINNER_BONUS                                                                       \
+    0.05F /* a winner has been re-measured, and peaks are sharper than the process expects \
+           */
 #define LEAST_DOUBT 1e-3F
 #define CAUTION 0.5F /* in standard deviations, taken off each answer */
 
@@ -111,8 +114,8 @@ static void choose_known(SwtProcess *process)
                               ? half + (index - half) * (count - half) / (share - half)
                               : index;
             const SwtObservation *result = &evidence->results[evidence->starts[input] + rank];
-            process->known[process->count++] =
-                (SwtKnown){place, result->config, swt_result_speed(evidence, result)};
+            process->known[process->count++] = (SwtKnown){
+                place, result->config, swt_result_speed(evidence, result) + (rank == 0 ? WINNER_BONUS : 0)};
         }
         process->mean += evidence->means[input] / (float)process->inputs.count;
         process->deviation += evidence->deviations[input] / (float)process->inputs.count;
@@ -135,9 +138,9 @@ static Bond bond(const SwtProcess *process, size_t config, const SwtKnown *known
                   variances[SWT_VARIANCE_VARYING] * likeness + variances[SWT_VARIANCE_OWN_VARYING] * is_same};
 }
 
-static float covariance(const SwtProcess *process, size_t place, size_t config, const SwtKnown *known)
+/* For the configuration on one of the process's inputs. */
+static float covariance(const SwtProcess *process, Bond parts, size_t place, const SwtKnown *known)
 {
-    Bond parts = bond(process, config, known);
     return parts.shared + parts.varying * process->input_likenesses[place][known->place] +
            (place == known->place ? process->variances[SWT_VARIANCE_OFFSET] : 0);
 }
@@ -161,7 +164,8 @@ static void factorise(SwtProcess *process)
         const SwtKnown *known = &process->known[index];
         float *row = process->factor[index];
         for (size_t other = 0; other <= index; other++)
-            row[other] = covariance(process, known->place, known->config, &process->known[other]);
+            row[other] = covariance(process, bond(process, known->config, &process->known[other]),
+                                    known->place, &process->known[other]);
         whiten(process, row, 0, index);
         row[index] =
             sqrtf(fmaxf(row[index] - swt_dot(row, row, index), 0) + process->variances[SWT_VARIANCE_NOISE]);
@@ -215,10 +219,31 @@ void swt_process_estimate(SwtProcess *process, SwtEvidence *evidence)
             float row[SWT_MOST_KNOWN],
                 prior = speed_variance(process) + process->variances[SWT_VARIANCE_OFFSET];
             for (size_t index = 0; index < process->count; index++)
-                row[index] = covariance(process, 0, evidence->configs[candidate], &process->known[index]);
+                row[index] =
+                    covariance(process, bond(process, evidence->configs[candidate], &process->known[index]),
+                               0, &process->known[index]);
             float score = swt_dot(row, process->coefficients, process->count);
             evidence->speeds[cell] = swt_clamp(process->mean + process->deviation * score, 0, 1);
             evidence->doubts[cell] = swt_clamp(variance_left(process, prior, row) / prior, LEAST_DOUBT, 1);
+        }
+    }
+}
+
+void swt_process_complete(const SwtProcess *process, float *speeds)
+{
+    const SwtEvidence *evidence = process->evidence;
+    for (size_t candidate = 0; candidate < evidence->candidate_count; candidate++) {
+        float scores[SWT_FEW_INPUTS] = {0};
+        for (size_t index = 0; index < process->count; index++) {
+            const SwtKnown *known = &process->known[index];
+            Bond parts = bond(process, evidence->configs[candidate], known);
+            for (size_t place = 0; place < process->inputs.count; place++)
+                scores[place] += covariance(process, parts, place, known) * process->coefficients[index];
+        }
+        for (size_t place = 0; place < process->inputs.count; place++) {
+            size_t cell = process->inputs.inputs[place] * evidence->candidate_count + candidate;
+            if (evidence->doubts[cell] > 0)
+                speeds[cell] = swt_clamp(process->mean + process->deviation * scores[place], 0, 1);
         }
     }
 }

@@ -63,6 +63,9 @@ bool swt_process_fit(SwtProcess *process, SwtFold inputs, SwtScratch *scratch);
 /* Sets the evidence's unmeasured speeds, each from its input's own results. */
 void swt_process_estimate(SwtProcess *process, SwtEvidence *evidence);
 
+/* Replaces the unmeasured ones among `speeds`, which lie as the evidence's do, by what it knows now. */
+void swt_process_complete(const SwtProcess *process, float *speeds);
+
 /* Makes the predictor's expert answer as the process does now. */
 void swt_process_store(const SwtProcess *process, SwtPredictor *predictor);
 

@@ -6,7 +6,7 @@
 
 #define FAR_EXCESS 1.2F   /* the logarithm of a factor between 3 and 4 */
 #define FAR_DISTANCE 2.0F /* times the usual one */
-#define BLIND_SPEED 0.5F  /* what to expect without evidence */
+#define BLIND_SPEED 0.7F  /* what to expect without evidence */
 
 SwtNeighbours swt_neighbours_find(const SwtPredictor *predictor, const SwtFold *fold, const float *point)
 {
@@ -115,7 +115,7 @@ bool swt_predictor_rank(const SwtPredictor *predictor, const double *features, S
 
     float remoteness =
         fmaxf(excess / FAR_EXCESS, neighbours.distances[0] / (FAR_DISTANCE * header->usual_distance));
-    float trust = header->trust / (1 + remoteness * remoteness / 4);
+    float trust = header->trust / (1 + remoteness * remoteness * remoteness * remoteness / 4);
     ranking->count = 0;
     ranking->nearest = neighbours.inputs[0];
     ranking->distance = neighbours.distances[0];

@@ -107,7 +107,13 @@ static bool train_experts(SwtValidation *validation, SwtEvidence *evidence, SwtS
          !swt_process_fit(process, (SwtFold){inputs, predictor->header->input_count, 0}, scratch)))
         return false;
     swt_process_estimate(process, evidence);
-    return train_folds(validation, process, scratch);
+    size_t cells = predictor->header->input_count * evidence->candidate_count;
+    if (!train_folds(validation, process, scratch) || !SWT_TAKE(scratch, validation->truths, cells))
+        return false;
+    memcpy(validation->truths, evidence->speeds, cells * sizeof(float));
+    if (predictor->header->has_process)
+        swt_process_complete(process, validation->truths);
+    return true;
 }
 
 SwtPredictor *swt_predictor_train(const SwtExamples *examples)

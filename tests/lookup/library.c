@@ -1,4 +1,5 @@
 /* libswarmtune and the exported header, against what the problem's own file says. */
+#include "advice/advice.h"
 #include "problem/launch.h"
 #include "swarmtune/swarmtune.h"
 #include "tests/predict/stored.h"
@@ -72,6 +73,32 @@ static void test_sources_of_answers(void)
     g_assert_cmpint(swt_tuning_for_size(tuning, (size_t[]){1024}, 1, &settings), ==, SWT_DEFAULT);
     ask(tuning, 0, 64, SWT_DEFAULT);
     ask(tuning, SIZE_MAX, SIZE_MAX, SWT_DEFAULT);
+}
+
+static void test_workload_changes_follow_defaults(void)
+{
+    for (unsigned rows = 100; rows < 1000; rows *= 3)
+        stored_tune_workload(stored_workload(&DEVICE, rows));
+    test_run(0, "train");
+    const StoredWorkload *large = stored_workload(&DEVICE, 2000);
+    g_autoptr(SwtDatabase) database = swt_database_open(NULL, SWT_DATABASE_READ, NULL);
+    g_auto(SwtAdvice) advice = {0};
+    g_assert_true(swt_advice_make(
+        &advice, &(SwtAdviceRequest){database, &large->subject, &large->problem, large->plan, .count = 1},
+        NULL));
+    g_assert_cmpint(swt_plan_value(large->plan, swt_advice_at(&advice, 0)->config, "GROUPS")->integer, ==,
+                    64);
+    g_assert_cmpstr(swt_plan_value(large->plan, swt_advice_at(&advice, 0)->config, "STYLE")->text, ==,
+                    "quick");
+    g_assert_cmpint(swt_plan_value(large->plan, advice.nearest_config, "GROUPS")->integer, ==, 8);
+
+    SwtTuning *tuning = open_with(NULL, (SwtTunedKernel){.name = "sum"});
+    SwtSettings settings;
+    const char *name = "rows";
+    g_assert_cmpint(swt_tuning_for_features(tuning, &name, (double[]){300}, 1, &settings), ==, SWT_MEASURED);
+    g_assert_cmpint(swt_tuning_for_features(tuning, &name, (double[]){2000}, 1, &settings), ==, SWT_DEFAULT);
+    g_assert_cmpint(swt_tuning_for_features(tuning, &name, (double[]){500}, 1, &settings), ==, SWT_PREDICTED);
+    g_assert_cmpfloat(swt_settings_number(&settings, "GROUPS", 0), ==, 8);
 }
 
 /* `line` has the parameters' values, the launch sizes and the options in any order, separated by bars. */
@@ -268,5 +295,6 @@ int main(int count, char **words)
     test_add("/library/newer-results", test_newer_results);
     test_add("/library/threads", test_threads);
     test_add("/library/example", test_example);
+    test_add("/library/workload-changes-follow-defaults", test_workload_changes_follow_defaults);
     return g_test_run();
 }

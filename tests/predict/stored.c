@@ -1,7 +1,6 @@
 #include "tests/predict/stored.h"
 
 #include "advice/description.h"
-#include "db/database.h"
 #include "space/config.h"
 
 #include <math.h>
@@ -50,37 +49,87 @@ SwtProblem *stored_load(size_t width, size_t height)
     return problem;
 }
 
+enum { MOST_CONFIGS = 32 };
+
+typedef struct {
+    size_t count;
+    SwtTrial trials[MOST_CONFIGS];
+    SwtRunStep steps[MOST_CONFIGS];
+} Results;
+
+static void add_result(Results *results, const SwtSpace *space, const SwtChoice *config, SwtStatus status,
+                       double time)
+{
+    SwtTrial *trial = &results->trials[results->count];
+    *trial = swt_trial_empty();
+    trial->status = status;
+    trial->metrics[SWT_METRIC_TIME] = time;
+    char *key = swt_config_key(space, config);
+    g_test_queue_free(key);
+    results->steps[results->count++] = (SwtRunStep){.config = key, .trial = trial};
+}
+
+static void record(const SwtSubject *subject, const SwtProblem *problem, const SwtPlan *plan,
+                   Results *results)
+{
+    g_autoptr(SwtDatabase) database = swt_database_open(NULL, SWT_DATABASE_WRITE, NULL);
+    g_autoptr(cJSON) steps = swt_describe_recipe(problem, plan, subject->device),
+                     described = swt_describe_features(problem, plan);
+    g_autofree char *recipe = cJSON_PrintUnformatted(steps), *features = cJSON_PrintUnformatted(described),
+                    *defaults = plan ? swt_config_key(problem->space, problem->start) : NULL;
+    SwtRunStart start = {"tune", "s.json", .recipe = recipe, .features = features,
+                         .default_config = defaults};
+    gint64 run = swt_database_start_run(database, subject, &start, NULL);
+    g_assert_true(swt_database_add_steps(database, run, results->steps, results->count, NULL));
+    g_assert_true(swt_database_end_run(database, run, &(SwtRunEnd){.ending = "exhausted"}, NULL));
+}
+
 void stored_tune(const SwtDeviceInfo *device, unsigned width, unsigned height, unsigned failing_tile)
 {
     g_autoptr(SwtProblem) problem = stored_load(width, height);
-    g_autoptr(SwtDatabase) database = swt_database_open(NULL, SWT_DATABASE_WRITE, NULL);
-    g_autoptr(cJSON) steps = swt_describe_recipe(problem, NULL, device),
-                     described = swt_describe_features(problem, NULL);
-    g_autofree char *recipe = cJSON_PrintUnformatted(steps), *features = cJSON_PrintUnformatted(described);
-    SwtSubject subject = {problem->name,
-                          problem->kernel_name,
-                          problem->problem_key,
-                          problem->input_label,
-                          problem->input_key,
-                          problem->reference_key,
-                          device};
-    gint64 run = swt_database_start_run(
-        database, &subject, &(SwtRunStart){"tune", "s.json", .recipe = recipe, .features = features}, NULL);
-    enum { MOST_CONFIGS = 32 };
-    SwtTrial trials[MOST_CONFIGS];
-    SwtRunStep results[MOST_CONFIGS];
+    Results results = {0};
     SwtChoice config[4];
-    g_autoptr(GPtrArray) keys = g_ptr_array_new_with_free_func(g_free);
     for (bool has_more = swt_space_first(problem->space, config); has_more;
-         has_more = swt_space_next(problem->space, config)) {
-        SwtTrial *trial = &trials[keys->len];
-        *trial = swt_trial_empty();
-        trial->status = 1U << config[0] == failing_tile ? SWT_STATUS_WRONG_RESULT : SWT_STATUS_OK;
-        trial->metrics[SWT_METRIC_TIME] =
-            width * (1 + fabs(config[0] - ideal_tile(width)) + 0.1 * (3 - config[1] - config[2] - config[3]));
-        results[keys->len] = (SwtRunStep){.config = swt_config_key(problem->space, config), .trial = trial};
-        g_ptr_array_add(keys, (char *)results[keys->len].config);
-    }
-    g_assert_true(swt_database_add_steps(database, run, results, keys->len, NULL));
-    g_assert_true(swt_database_end_run(database, run, &(SwtRunEnd){.ending = "exhausted"}, NULL));
+         has_more = swt_space_next(problem->space, config))
+        add_result(&results, problem->space, config,
+                   1U << config[0] == failing_tile ? SWT_STATUS_WRONG_RESULT : SWT_STATUS_OK,
+                   width * (1 + fabs(config[0] - ideal_tile(width)) +
+                            0.1 * (3 - config[1] - config[2] - config[3])));
+    record(&(SwtSubject){problem->name, problem->kernel_name, problem->problem_key, problem->input_label,
+                         problem->input_key, problem->reference_key, device},
+           problem, NULL, &results);
+}
+
+const StoredWorkload *stored_workload(const SwtDeviceInfo *device, unsigned rows)
+{
+    static const SwtWorkloadParameter parameters[] = {
+        {"GROUPS", "[1, 2, 4, 8, 16, 32, 64, 128]", .default_value = "4 if rows < 1000 else 32"},
+        {"STYLE", "['plain', 'quick']", .default_value = "'plain'"},
+        {0}};
+    static const SwtWorkloadProgram programs[] = {{0}};
+    static const SwtWorkload declared = {.name = "sum", .parameters = parameters, .programs = programs};
+    g_autoptr(GArray) features = g_array_new(false, false, sizeof(SwtFeature));
+    g_array_append_vals(features, &(SwtFeature){"rows", rows}, 1);
+    SwtPlan *plan = swt_plan_new(&declared, features, device, NULL, NULL);
+    char *label = g_strdup_printf("%u", rows);
+    StoredWorkload *workload = g_new(StoredWorkload, 1);
+    *workload = (StoredWorkload){plan,
+                                 {.space = swt_plan_space(plan), .start = swt_plan_default(plan)},
+                                 {"sum", "sum", "key", label, label, "workload", device}};
+    g_test_queue_destroy((GDestroyNotify)swt_plan_free, plan);
+    g_test_queue_free(label);
+    g_test_queue_free(workload);
+    return workload;
+}
+
+void stored_tune_workload(const StoredWorkload *workload)
+{
+    const SwtProblem *problem = &workload->problem;
+    Results results = {0};
+    SwtChoice config[2];
+    for (bool has_more = swt_space_first(problem->space, config); has_more;
+         has_more = swt_space_next(problem->space, config))
+        add_result(&results, problem->space, config, SWT_STATUS_OK,
+                   2 + fabs(config[0] - problem->start[0] - 1.0) - 0.5 * config[1]);
+    record(&workload->subject, problem, workload->plan, &results);
 }
