@@ -67,6 +67,7 @@ const SwtTrainingLaunch swt_training_launches[] = {
     {"pillars", "double 4*items*length, double 4*items*length", {{14, 12}, 40}, {{128, 96}, 32}},
     {"beams", "double items*length, double items*length", {{16, 12}, 60}, {{128, 100}, 100}},
     {"beams_across", "double items*length, double items*length", {{64, 96}, 100}, {{128, 128}, 64}},
+    {"private_rows", "double items*length, double items*length", {{64, 48}, 60}, {{128, 96}, 60}},
     {"small_systems", "double 6*items, double 36*items", {{32, 22}, 4}, {{64, 64}, 16}},
     {"small_systems", "double 6*items, double 36*items", {{8, 8}, 4}, {{512, 256}, 2}},
 

@@ -134,6 +134,19 @@ kernel void train_beams_across(global double *out, global const double *in, SIZE
         out[at] = in[at - length] + in[at + length] + in[at - plane] + in[at + plane] - 4 * in[at];
 }
 
+kernel void train_private_rows(global double *out, global const double *in, SIZES)
+{
+    if (X >= width || Y >= height)
+        return;
+    double sums[128];
+    int start = (Y * width + X) * length;
+    sums[0] = 0;
+    for (int at = 0; at < length; at++)
+        sums[at + 1] = sums[at] + in[start + at];
+    for (int at = 0; at < length; at++)
+        out[start + at] = sums[length - at] - sums[at / 2];
+}
+
 kernel void train_small_systems(global double *out, global const double *in, SIZES)
 {
     if (X >= width || Y >= height)
