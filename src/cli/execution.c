@@ -5,6 +5,7 @@
 #include "db/database.h"
 #include "model/flags.h"
 #include "space/config.h"
+#include "worker/cores.h"
 #include "workload/equal_jobs.h"
 
 enum { MAX_REPEATS = 100000, TRUSTED_INPUTS = 3 };
@@ -62,8 +63,12 @@ static bool choose_config(SwtExecution *execution, const SwtWorkloadJob *job, GE
     return !broken || swt_fail(error, SWT_ERROR_INPUT, "the configuration breaks the condition '%s'", broken);
 }
 
+/* A processor's threads get a core each, as they had when the configuration was tuned. */
 static bool time_runs(SwtExecution *execution, guint64 repeats, GError **error)
 {
+    g_autoptr(GArray) threads = execution->device.info.is_processor ? swt_cores_find_threads() : NULL;
+    if (threads)
+        swt_cores_pin(threads, true);
     SwtTrial trial = swt_trial_empty();
     bool done = swt_runner_run(execution->runner, &execution->time_ms, error);
     for (double ms = 0; done && trial.sample_count < repeats;
