@@ -17,8 +17,8 @@ typedef struct {
 
 static bool refuse(const Reader *reader, const cJSON *member, const char *cause)
 {
-    return swt_fail(reader->error, SWT_ERROR_INPUT, "%s: %s%s: %s", reader->path, reader->place, member->string,
-                    cause);
+    return swt_fail(reader->error, SWT_ERROR_INPUT, "%s: %s%s: %s", reader->path, reader->place,
+                    member->string, cause);
 }
 
 /* In any case, with _ for -, and in the plural where the option may be repeated. */
@@ -49,7 +49,7 @@ static char *scalar_text(const cJSON *item)
         return g_strdup_printf("%" G_GUINT64_FORMAT, whole);
     if (cJSON_IsNumber(item))
         return g_strdup_printf("%.15g", item->valuedouble);
-    return g_strdup(cJSON_GetStringValue(item));
+    return cJSON_IsString(item) ? g_strstrip(g_strdup(item->valuestring)) : NULL;
 }
 
 /* A text, a number, or a list of them, which is joined. NULL for anything else. */
@@ -114,7 +114,8 @@ static bool add_value(const Reader *reader, const cJSON *member, const char *nam
     return true;
 }
 
-static bool add_option(const Reader *reader, const cJSON *member, const GOptionEntry *option, GPtrArray *words)
+static bool add_option(const Reader *reader, const cJSON *member, const GOptionEntry *option,
+                       GPtrArray *words)
 {
     const char *name = option->long_name;
     if (option->arg == G_OPTION_ARG_NONE) {
@@ -125,7 +126,8 @@ static bool add_option(const Reader *reader, const cJSON *member, const GOptionE
     bool is_list = cJSON_IsArray(member) || (cJSON_IsObject(member) && g_str_equal(name, "set"));
     if (!is_list || option->arg != G_OPTION_ARG_FILENAME_ARRAY)
         return add_value(reader, member, name, member, words);
-    if (g_ascii_strcasecmp(member->string, "size") == 0 && cJSON_IsNumber(member->child) && member->child->next)
+    if (g_ascii_strcasecmp(member->string, "size") == 0 && cJSON_IsNumber(member->child) &&
+        member->child->next)
         return refuse(reader, member, "write one size as \"4096x4096\", or several under \"sizes\"");
     const cJSON *item = NULL;
     cJSON_ArrayForEach(item, member)
@@ -140,8 +142,8 @@ static void free_words(gpointer words)
         g_ptr_array_unref(words);
 }
 
-/* The words of each option that the object gives, by the option's position; NULL for the others. Its member `own`
- * is no option. */
+/* The words of each option that the object gives, by the option's position; NULL for the others. Its member
+ * `own` is no option. */
 static GPtrArray *read_options(const Reader *reader, const cJSON *object, const cJSON *own)
 {
     g_autoptr(GPtrArray) given = g_ptr_array_new_with_free_func(free_words);
@@ -173,8 +175,8 @@ static GStrv read_entry(Reader reader, const cJSON *entry, guint position, const
     const char *name = cJSON_GetStringValue(problem);
     if (!name || !*name) {
         g_set_error(reader.error, SWT_ERROR, SWT_ERROR_INPUT,
-                    "%s: problems[%u]: a problem's name is expected, alone or under the key 'problem'", reader.path,
-                    position);
+                    "%s: problems[%u]: a problem's name is expected, alone or under the key 'problem'",
+                    reader.path, position);
         return NULL;
     }
     g_autoptr(GPtrArray) own = read_options(&reader, entry, problem);
@@ -198,7 +200,8 @@ GPtrArray *swt_campaign_read(const char *path, const GOptionEntry *options, GErr
         return NULL;
     const cJSON *problems = cJSON_GetObjectItem(root, "problems"), *entry = NULL;
     if (!cJSON_IsArray(problems) || !problems->child) {
-        g_set_error(error, SWT_ERROR, SWT_ERROR_INPUT, "%s: a campaign needs a list under the key 'problems'", path);
+        g_set_error(error, SWT_ERROR, SWT_ERROR_INPUT, "%s: a campaign needs a list under the key 'problems'",
+                    path);
         return NULL;
     }
     g_autofree char *folder = g_path_get_dirname(path);

@@ -36,7 +36,8 @@ void swt_cluster_free(SwtCluster *cluster)
 
 static bool dial(const SwtCluster *cluster, size_t rank, SwtLine *line, GError **error)
 {
-    return rank == 0 ? swt_agent_start(line, error) : cluster->network->dial(cluster->network, rank, line, error);
+    return rank == 0 ? swt_agent_start(line, error)
+                     : cluster->network->dial(cluster->network, rank, line, error);
 }
 
 static bool read_survey(int socket, size_t rank, GArray *stations, GError **error)
@@ -47,9 +48,11 @@ static bool read_survey(int socket, size_t rank, GArray *stations, GError **erro
         return swt_fail(error, SWT_ERROR_MACHINE, "the connection is lost");
     if (report.kind == SWT_ANSWER_ERROR)
         return swt_fail(error, SWT_ERROR_MACHINE, "%s", (const char *)report.parts[1].data ?: "");
-    if (g_strcmp0(report.parts[0].data, PACKAGE_VERSION) != 0 || !swt_message_record(&report, 1, &place, sizeof place))
+    if (g_strcmp0(report.parts[0].data, PACKAGE_VERSION) != 0 ||
+        !swt_message_record(&report, 1, &place, sizeof place))
         return swt_fail(error, SWT_ERROR_MACHINE, "it runs another version of swarmtune");
-    swt_stations_add(stations, rank, &place, report.parts[2].data, report.parts[2].size / sizeof(SwtDeviceInfo));
+    swt_stations_add(stations, rank, &place, report.parts[2].data,
+                     report.parts[2].size / sizeof(SwtDeviceInfo));
     return true;
 }
 
@@ -129,6 +132,10 @@ static SwtEvaluator *start_pool(SwtCluster *cluster, const GArray *group, const 
                                 const SwtTarget *target, GError **error)
 {
     const SwtStation *station = &g_array_index(group, SwtStation, 0);
+    SwtBrief brief = brief_for(station, group, company, target);
+    SwtSurroundings surroundings = {-1, -1, brief.core_sharers, brief.memory_sharers};
+    if (!must_take_turns(station, company))
+        return swt_pool_evaluator(swt_pool_new_among(surroundings, error));
     SwtLine near, far;
     if (!swt_line_open(&near, &far, error))
         return NULL;
@@ -138,9 +145,8 @@ static SwtEvaluator *start_pool(SwtCluster *cluster, const GArray *group, const 
         close(far.turns);
         return NULL;
     }
-    SwtBrief brief = brief_for(station, group, company, target);
-    return swt_pool_evaluator(
-        swt_pool_new_among((SwtSurroundings){far.turns, -1, brief.core_sharers, brief.memory_sharers}, error));
+    surroundings.arbiter = far.turns;
+    return swt_pool_evaluator(swt_pool_new_among(surroundings, error));
 }
 
 SwtEvaluator *swt_cluster_evaluator(SwtCluster *cluster, const GArray *group, const GArray *company,
