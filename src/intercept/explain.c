@@ -1,7 +1,8 @@
 #include "intercept/explain.h"
 
 static const char *const RESTRAINTS[SWT_RESTRAINT_COUNT] = {
-    [SWT_RESTRAINT_OTHER_PROGRAM] = "its source, headers or options are not those that were tuned",
+    [SWT_RESTRAINT_OTHER_PROGRAM] =
+        "its source, headers or options are not those that were tuned, or it came from a binary",
     [SWT_RESTRAINT_OTHER_DEVICE] = "it was tuned for another device or driver",
     [SWT_RESTRAINT_ARGUMENTS] = "it uses shared virtual memory, or arguments that the layer cannot see",
     [SWT_RESTRAINT_ALIASED] = "its arguments overlap in memory",

@@ -49,6 +49,7 @@ bool swt_capture_open(SwtLedger *ledger, const char *folder, GError **error)
     if (existing && g_dir_read_name(existing))
         return swt_fail(error, SWT_ERROR_INPUT, "%s is not empty; remove it, or choose another --output",
                         folder);
+    ledger->folder_is_new = !existing;
     if (!make_folder(folder, error))
         return false;
     if (!realpath(folder, ledger->folder))
@@ -78,7 +79,9 @@ static void sweep(const SwtLedger *ledger)
         g_autoptr(GDir) files = g_dir_open(folder, 0, NULL);
         for (const char *name = NULL; files && (name = g_dir_read_name(files));) {
             g_autofree char *path = g_build_filename(folder, name, NULL);
-            if (index == 0 || !g_hash_table_contains(used, path + strlen(ledger->folder) + 1))
+            bool is_ours =
+                g_regex_match_simple("^(\\d+|[0-9a-f]{32}\\.(bin|cl))(\\.\\w{6})?$", name, G_REGEX_RAW, 0);
+            if (is_ours && (index == 0 || !g_hash_table_contains(used, path + strlen(ledger->folder) + 1)))
                 g_unlink(path);
         }
         g_rmdir(folder);
@@ -88,7 +91,8 @@ static void sweep(const SwtLedger *ledger)
 void swt_capture_discard(const SwtLedger *ledger)
 {
     sweep(ledger);
-    g_rmdir(ledger->folder);
+    if (ledger->folder_is_new)
+        g_rmdir(ledger->folder);
 }
 
 static bool write_json(const SwtLedger *ledger, const char *file, const cJSON *json, GError **error)

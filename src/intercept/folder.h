@@ -10,5 +10,5 @@ bool swt_capture_open(SwtLedger *ledger, const char *folder, GError **error);
 /* Turns what the layer recorded into problems, and adds the members of capture.json to `index`. */
 bool swt_capture_write(SwtLedger *ledger, char *const *command, cJSON *index, GError **error);
 
-/* Removes the folder if nothing was recorded in it. */
+/* For a capture that recorded nothing: removes what swt_capture_open made. */
 void swt_capture_discard(const SwtLedger *ledger);

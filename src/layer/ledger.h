@@ -55,6 +55,7 @@ typedef struct {
     char folder[PATH_MAX];
     uint64_t byte_limit;
     unsigned samples_per_kernel;
+    bool folder_is_new;
 
     pthread_mutex_t lock; /* robust and shared between processes; guards all below */
     bool is_closed;       /* nothing more may be written */

@@ -12,8 +12,8 @@ enum { PROBLEM_BYTES_FACTOR = 16 };
  * the mean of its class. */
 static const double DISPLACING_FACTOR = 1.5, TYPICAL_FACTOR = 2;
 
-/* A kernel with less than this part of the time gets only one sample, and a class with less than this part of
- * its kernel's work-items gets none. */
+/* A kernel with less than this part of the time gets another sample only for much larger launches, and a
+ * class with less than this part of its kernel's work-items gets none. */
 static const double LEAST_SHARE = 0.02;
 
 #define EACH_CLASS(class, kernel)                                                                           \

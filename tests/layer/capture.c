@@ -165,6 +165,9 @@ static void test_bad_usage(void)
     test_assert_contains(test_run(2, "capture -- true")->messages, "--output");
     test_assert_contains(test_run(2, "capture --output work -- ./absent")->messages, "./absent");
     test_assert_contains(test_run(2, "apply --flags all -- true")->messages, "--flags");
+    g_assert_cmpint(g_mkdir("empty", 0700), ==, 0);
+    test_run(1, "capture --output empty -- true");
+    g_assert_cmpint(g_rmdir("empty"), ==, 0);
     test_write("work/mine.txt", "kept");
     test_assert_contains(test_run(2, "capture --output work -- touch ran")->messages, "not empty");
     test_run(2, "capture --output work/mine.txt -- touch ran");
