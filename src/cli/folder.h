@@ -6,6 +6,8 @@
 #include "cli/sessions.h"
 #include "eval/reserve.h"
 
+#define SWT_LEAST_PERCENT 0.1 /* the default of --min-share */
+
 typedef struct {
     const SwtIndexEntry *entry;
     SwtLeeway leeway; /* set when the task is called */

@@ -139,12 +139,14 @@ static bool predict_session(SwtSession *session, cJSON *json, const void *data, 
 
 static bool run(SwtInvocation *invocation, GError **error)
 {
-    g_autofree char *times = NULL, *features = NULL, *check_text = NULL, *shapes = NULL;
+    g_autofree char *times = NULL, *features = NULL, *check_text = NULL, *shapes = NULL, *least_share = NULL;
     const GOptionEntry entries[] = {
         {"check", 0, 0, G_OPTION_ARG_FILENAME, &check_text,
          "Verify and time the K best predictions, and store the results", "K"},
         {"shapes", 0, 0, G_OPTION_ARG_FILENAME, &shapes,
          "Captured kernels whose work-group may change: proven (the default) or checked (all)", "LEVEL"},
+        {"min-share", 0, 0, G_OPTION_ARG_FILENAME, &least_share,
+         "Leave a folder's kernels below this share of the time alone (default: 0.1)", "PERCENT"},
         {"times", 0, 0, G_OPTION_ARG_FILENAME, &times,
          "Learn from this table of times, instead of the database", "TABLE"},
         {"features", 0, 0, G_OPTION_ARG_FILENAME, &features,
@@ -166,7 +168,7 @@ static bool run(SwtInvocation *invocation, GError **error)
         return checked_count
                    ? swt_fail(error, SWT_ERROR_INPUT,
                               "a captured kernel's prediction is always checked, and takes no --check")
-                   : swt_predict_kernels(invocation, &words, shapes, error);
+                   : swt_predict_kernels(invocation, &words, shapes, least_share, error);
     words.only_reads = checked_count == 0;
     return swt_sessions_run(invocation, &words, predict_session, &checked_count, error);
 }

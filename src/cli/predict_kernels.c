@@ -15,6 +15,7 @@ enum { MOST_PROBLEM_BYTES = 16 << 20 };
 
 typedef struct {
     SwtShapeLevel shapes;
+    double least_percent;
     SwtForecasterCache cache;
     SwtTextTable *table;
     unsigned stored, untrained;
@@ -118,30 +119,38 @@ static bool predict_folder(SwtInvocation *invocation, const SwtSessionWords *wor
     if (!swt_folder_open(&folder, invocation->operands[0], error))
         return false;
     cJSON *runs = cJSON_AddArrayToObject(invocation->json, "runs");
+    cJSON *skipped = cJSON_AddArrayToObject(invocation->json, "skipped");
     for (guint index = 0; index < folder.entries->len; index++) {
+        const SwtIndexEntry *entry = &g_array_index(folder.entries, SwtIndexEntry, index);
+        if (100 * entry->kernel_share < predictions->least_percent) {
+            swt_json_add_text(swt_json_append_object(skipped), "file", entry->path);
+            continue;
+        }
         cJSON *json = swt_json_append_object(runs);
-        if (!swt_folder_visit(&folder, &g_array_index(folder.entries, SwtIndexEntry, index), predict_item,
-                              predictions, json, error))
+        if (!swt_folder_visit(&folder, entry, predict_item, predictions, json, error))
             return false;
         const char *cause = cJSON_GetStringValue(cJSON_GetObjectItemCaseSensitive(json, "error"));
         if (cause)
             swt_command_note("left alone: %s", cause);
     }
+    if (skipped->child)
+        swt_command_note("left alone: %d launches of kernels below --min-share", cJSON_GetArraySize(skipped));
     swt_json_add_number(invocation->json, "speedup", 1 / (1 - predictions->saved_share));
     return true;
 }
 
 bool swt_predict_kernels(SwtInvocation *invocation, const SwtSessionWords *words, const char *shapes,
-                         GError **error)
+                         const char *least_share, GError **error)
 {
     static const char *const headings[] = {"kernel", "size", "source", "confidence", "speed-up", "settings"};
     g_autoptr(SwtTextTable) table = swt_text_table_new();
     for (size_t column = 0; column < G_N_ELEMENTS(headings); column++)
         swt_text_table_cell(table, "%s", headings[column]);
     swt_text_table_end_row(table);
-    Predictions predictions = {.table = table};
+    Predictions predictions = {.least_percent = SWT_LEAST_PERCENT, .table = table};
     bool is_folder = swt_target_is_folder(invocation->operands[0]);
     bool finished = swt_shapes_parse(shapes, &predictions.shapes, error) &&
+                    swt_option_positive("--min-share", least_share, &predictions.least_percent, error) &&
                     (is_folder ? predict_folder(invocation, words, &predictions, error)
                                : swt_sessions_run(invocation, words, predict_problem, &predictions, error));
     swt_forecaster_cache_clear(&predictions.cache);

@@ -6,6 +6,6 @@
 /* Whether `path` is a folder of captured problems, or one of them. */
 bool swt_path_is_captured(const char *path);
 
-/* `shapes` is the text of --shapes, or NULL. */
+/* `shapes` and `least_share` are the texts of --shapes and --min-share, or NULL. */
 bool swt_predict_kernels(SwtInvocation *invocation, const SwtSessionWords *words, const char *shapes,
-                         GError **error);
+                         const char *least_share, GError **error);

@@ -4,7 +4,7 @@
 #include "cli/prediction.h"
 #include "cli/progress.h"
 #include "eval/pool.h"
-#include "eval/scratch.h"
+#include "eval/reserve.h"
 #include "slops/curriculum.h"
 #include "slops/validation.h"
 
@@ -116,16 +116,15 @@ static GArray *list_devices(GError **error)
     return pool ? g_array_copy((GArray *)swt_pool_devices(pool)) : NULL;
 }
 
-bool swt_train_kernels(SwtInvocation *invocation, const SwtSessionWords *words, GError **error)
+static bool train_devices(SwtInvocation *invocation, const SwtSessionWords *words, const char *folder,
+                          GError **error)
 {
-    g_auto(SwtScratch) scratch = {0};
-    g_autoptr(GArray) all = swt_scratch_create(&scratch, error) ? list_devices(error) : NULL;
+    g_autoptr(GArray) all = list_devices(error);
     g_autoptr(GArray) devices =
         all ? swt_devices_choose(all, (const char *const *)words->devices, NULL, error) : NULL;
     cJSON *reports = cJSON_AddArrayToObject(invocation->json, "devices");
     for (guint index = 0; devices && index < devices->len; index++) {
-        Course course = {invocation, *words, &g_array_index(devices, SwtDeviceInfo, index),
-                         .folder = scratch.path};
+        Course course = {invocation, *words, &g_array_index(devices, SwtDeviceInfo, index), .folder = folder};
         g_autofree char *place = g_strdup_printf("%u", place_of(all, course.device));
         course.words.devices = (char *[]){place, NULL};
         cJSON *json = swt_json_append_object(reports);
@@ -134,4 +133,13 @@ bool swt_train_kernels(SwtInvocation *invocation, const SwtSessionWords *words, 
             return false;
     }
     return devices;
+}
+
+bool swt_train_kernels(SwtInvocation *invocation, const SwtSessionWords *words, GError **error)
+{
+    SwtReserve reserve = {0};
+    bool trained =
+        swt_reserve_open(&reserve, error) && train_devices(invocation, words, reserve.scratch.path, error);
+    swt_reserve_close(&reserve);
+    return trained;
 }

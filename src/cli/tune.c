@@ -190,7 +190,7 @@ bool swt_tune_run(SwtInvocation *invocation, SwtTuneMode mode, GError **error)
     g_auto(SwtSessionWords) words = {0};
     SwtTuneOptions options = {.seed = 1, .seconds = NAN};
     guint64 count = 0, kernel_count = 0;
-    double least_percent = 0.1;
+    double least_percent = SWT_LEAST_PERCENT;
     Request request = {&options, SWT_SHAPES_PROVEN};
     if (!swt_sessions_parse(invocation, entries, &words, error) ||
         !swt_option_integer("--budget", budget, 1, MAX_BUDGET, &count, error) ||

@@ -120,10 +120,13 @@ const SwtQuality *swt_predictor_quality(const SwtPredictor *predictor)
     return &predictor->header->quality;
 }
 
-void swt_predictor_choose_expert(SwtPredictor *predictor, SwtExpert expert)
+void swt_predictor_choose_experts(SwtPredictor *predictor, unsigned experts)
 {
     for (SwtExpert each = 0; each < SWT_EXPERT_COUNT; each++)
-        predictor->header->quality.weights[each] = each == expert;
+        experts &= ~((unsigned)!swt_expert_exists(predictor, each) << each);
+    for (SwtExpert each = 0; each < SWT_EXPERT_COUNT; each++)
+        predictor->header->quality.weights[each] =
+            experts >> each & 1 ? 1 / (float)__builtin_popcount(experts) : 0;
 }
 
 size_t swt_predictor_candidate_count(const SwtPredictor *predictor)

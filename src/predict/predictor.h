@@ -67,8 +67,9 @@ SwtPredictor *swt_predictor_load(const void *bytes, size_t size, size_t input_co
 
 const SwtQuality *swt_predictor_quality(const SwtPredictor *predictor);
 
-/* From now on this expert answers alone. */
-void swt_predictor_choose_expert(SwtPredictor *predictor, SwtExpert expert);
+/* From now on those of `experts`, which has a bit for each, answer with equal weights if they were trained.
+ */
+void swt_predictor_choose_experts(SwtPredictor *predictor, unsigned experts);
 
 /* Candidates are the configurations that it can predict. */
 size_t swt_predictor_candidate_count(const SwtPredictor *predictor);

@@ -110,7 +110,7 @@ static void add_shapes(const SwtSession *session, GPtrArray *configs)
     g_auto(SwtChoices) all = swt_choices_list(space);
     guint total = all.configs->len;
     g_autofree double *gaps = g_new(double, total);
-    SwtShape last = swt_shape_of((size_t[]){64, 2, 1});
+    SwtShape last = swt_shape_of((size_t[]){128, 2, 1});
     for (size_t count = 0; count < (session->device.is_processor ? PROCESSOR_SHAPES : GPU_SHAPES); count++) {
         guint best = total;
         for (guint index = 0; index < total; index++) {

@@ -9,6 +9,15 @@
 #define SHAPE_MARGIN 1.02
 #define FLAG_MARGIN 1.03
 
+/* Kernels are too few and too unlike for held-out ones to choose a better blend. */
+#define EXPERTS                                                                         \
+    (1U << SWT_EXPERT_NEAREST_5 | 1U << SWT_EXPERT_SOFTMAX | 1U << SWT_EXPERT_NETWORK | \
+     1U << SWT_EXPERT_FOREST)
+
+#define REGISTER_CAP "-cl-nv-maxrregcount="
+
+enum { GROUP_REGISTERS = 65536, WARP_ITEMS = 32, REGISTER_STEP = 8 }; /* on NVIDIA's GPUs */
+
 struct SwtForecaster {
     SwtPredictor *shapes, *flags; /* each may be NULL */
     GPtrArray *options;
@@ -47,6 +56,7 @@ SwtForecaster *swt_forecaster_new(const GPtrArray *launches, SwtTraitsKind kind)
     SwtForecaster forecaster = {swt_lessons_learn_shapes(&shapes),
                                 swt_lessons_learn_flags(&flags, options->len), options, first,
                                 MAX(shapes.groups->len, flags.groups->len)};
+    swt_forecaster_choose_experts(&forecaster, EXPERTS);
     return g_memdup2(&forecaster, sizeof forecaster);
 }
 
@@ -63,12 +73,12 @@ size_t swt_forecaster_launch_count(const SwtForecaster *forecaster)
     return forecaster->launch_count;
 }
 
-void swt_forecaster_choose_expert(SwtForecaster *forecaster, SwtExpert expert)
+void swt_forecaster_choose_experts(SwtForecaster *forecaster, unsigned experts)
 {
     if (forecaster->shapes)
-        swt_predictor_choose_expert(forecaster->shapes, expert);
+        swt_predictor_choose_experts(forecaster->shapes, experts);
     if (forecaster->flags)
-        swt_predictor_choose_expert(forecaster->flags, expert);
+        swt_predictor_choose_experts(forecaster->flags, experts);
 }
 
 static Outlook consult(const SwtPredictor *predictor, const double *traits)
@@ -120,6 +130,20 @@ static double expect_of_flags(const SwtForecaster *forecaster, const Outlook *ou
     return speedup;
 }
 
+/* NVIDIA's driver understates a kernel's largest group, but its compiler tells the registers, which set it. A
+ * cap lets the compiler take that many. */
+static bool can_launch(const SwtEvidence *launch, const SwtTried *choice)
+{
+    const double *values = launch->features->values;
+    double items = (double)swt_shape_items(choice->local), registers = values[SWT_FEATURE_registers];
+    if (isnan(registers))
+        return !(items > values[SWT_FEATURE_kernel_group_size_limit]);
+    const char *cap = strstr(choice->options, REGISTER_CAP);
+    registers = cap ? g_ascii_strtod(cap + strlen(REGISTER_CAP), NULL) : registers;
+    return ceil(items / WARP_ITEMS) * WARP_ITEMS * ceil(registers / REGISTER_STEP) * REGISTER_STEP <=
+           GROUP_REGISTERS;
+}
+
 SwtForecast swt_forecast(const SwtForecaster *forecaster, const SwtEvidence *launch, const GArray *choices)
 {
     double traits[SWT_TRAIT_COUNT];
@@ -136,6 +160,8 @@ SwtForecast swt_forecast(const SwtForecaster *forecaster, const SwtEvidence *lau
     bool has_shapes = false;
     for (guint index = 0; index < choices->len; index++) {
         const SwtTried *choice = &g_array_index(choices, SwtTried, index);
+        if (!can_launch(launch, choice))
+            continue;
         bool is_reshaped = memcmp(choice->local, own_local, sizeof choice->local) != 0;
         if (memcmp(choice->local, last_local, sizeof choice->local) != 0)
             last = expect_of_shape(&shapes, patterns, choice->local);

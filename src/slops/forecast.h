@@ -19,8 +19,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(SwtForecaster, swt_forecaster_free)
 /* How many of the launches taught it anything. */
 size_t swt_forecaster_launch_count(const SwtForecaster *forecaster);
 
-/* From now on this expert answers alone. */
-void swt_forecaster_choose_expert(SwtForecaster *forecaster, SwtExpert expert);
+/* As swt_predictor_choose_experts. */
+void swt_forecaster_choose_experts(SwtForecaster *forecaster, unsigned experts);
 
 typedef struct {
     const SwtTried *choice; /* the launch's `original` where no other is likely to gain */

@@ -97,7 +97,7 @@ GArray *swt_forecasts_validate(const GPtrArray *launches, const SwtValidationOpt
         g_autoptr(SwtForecaster) forecaster = swt_forecaster_new(known, options->kind);
         for (size_t way = SWT_WAY_PREDICTION + 1; way-- > 0;) {
             if (way < SWT_WAY_PREDICTION)
-                swt_forecaster_choose_expert(forecaster, way);
+                swt_forecaster_choose_experts(forecaster, 1U << way);
             for (guint index = first; index < verdicts->len; index++)
                 judge(forecaster, options->shapes, way, &g_array_index(verdicts, SwtVerdict, index));
         }

@@ -74,9 +74,10 @@ static void test_predicts_from_a_tuned_kernel(void)
     assert_answer(test_item(json, "runs.1"), "no_choice", "default", 1);
     test_assert_contains(test_text(json, "runs.2.error"), "wrong_result");
 
-    json = test_run(0, "predict work/plain/1.json --json")->json;
-    assert_answer(json, "stored", "predicted", 750);
-    g_assert_cmpint(cJSON_GetArraySize(test_item(json, "trials")), ==, 0);
+    json = test_run(0, "predict work --min-share 40 --json")->json;
+    assert_answer(test_item(json, "runs.0"), "stored", "predicted", 750);
+    g_assert_cmpint(cJSON_GetArraySize(test_item(json, "runs.0.trials")), ==, 0);
+    g_assert_cmpint(cJSON_GetArraySize(test_item(json, "skipped")), ==, 2);
 
     json = test_run(0, "predict work/shaped/1.json --shapes checked --json")->json;
     assert_answer(json, "failed", "default", 1);

@@ -126,6 +126,20 @@ static void test_keeps_its_own_without_a_gain(void)
     }
 }
 
+static void test_groups_fit_the_registers(void)
+{
+    g_autoptr(GPtrArray) launches = launches_new();
+    g_autoptr(SwtForecaster) forecaster = swt_forecaster_new(launches, SWT_TRAITS_STATIC);
+    const SwtEvidence *launch = launches->pdata[0];
+    g_assert_cmpuint(swt_shape_items(swt_forecast(forecaster, launch, launch->tried).choice->local), >, 32);
+    launch->features->values[SWT_FEATURE_registers] = 2041; /* a warp takes them all */
+    const SwtTried *choice = swt_forecast(forecaster, launch, launch->tried).choice;
+    g_assert_true(swt_shape_items(choice->local) <= 32 || *choice->options);
+    launch->features->values[SWT_FEATURE_registers] = NAN;
+    launch->features->values[SWT_FEATURE_kernel_group_size_limit] = 16;
+    g_assert_cmpuint(swt_shape_items(swt_forecast(forecaster, launch, launch->tried).choice->local), ==, 16);
+}
+
 static void test_validation_holds_programs_out(void)
 {
     g_autoptr(GPtrArray) launches = launches_new();
@@ -151,6 +165,7 @@ int main(int count, char **words)
     g_test_add_func("/slops/patterns-fit", test_patterns_fit);
     g_test_add_func("/slops/learns-the-rule", test_learns_the_rule);
     g_test_add_func("/slops/keeps-its-own-without-a-gain", test_keeps_its_own_without_a_gain);
+    g_test_add_func("/slops/groups-fit-the-registers", test_groups_fit_the_registers);
     g_test_add_func("/slops/validation-holds-programs-out", test_validation_holds_programs_out);
     return g_test_run();
 }
