@@ -33,13 +33,21 @@ static bool read_step(SwtValue written, SwtStepKind kind, const char *const *nam
         return false;
     while (kind < SWT_STEP_KIND_COUNT && strcmp(swt_step_kind_names[kind], parts[0].text) != 0)
         kind++;
-    *step = (SwtStep){kind, parts[1].text, parts[2], NULL};
+    *step = (SwtStep){kind, parts[1].text, parts[2], NULL, false};
     if (kind == SWT_STEP_INPUT || kind == SWT_STEP_PARAMETER || kind == SWT_STEP_FILE)
         return true;
     SwtExpressionError cause;
     if (kind < SWT_STEP_KIND_COUNT && parts[2].kind == SWT_VALUE_TEXT)
         step->expression = swt_expression_parse(parts[2].text, names, name_count, &cause);
     return step->expression;
+}
+
+static bool reads_any(const SwtRecipe *recipe, const SwtStep *step, SwtStepKind first, SwtStepKind end)
+{
+    for (size_t name = recipe->starts[first]; name < recipe->starts[end]; name++)
+        if (swt_expression_uses(step->expression, name))
+            return true;
+    return false;
 }
 
 bool swt_recipe_parse(SwtRecipe *recipe, const char *text)
@@ -60,6 +68,10 @@ bool swt_recipe_parse(SwtRecipe *recipe, const char *text)
             names[name_count++] = recipe->steps[index].name;
         for (size_t later = kind + 1; later <= SWT_STEP_KIND_COUNT; later++)
             recipe->starts[later] = index + 1;
+        SwtStep *step = &recipe->steps[index];
+        step->is_early = kind == SWT_STEP_CONDITION &&
+                         reads_any(recipe, step, SWT_STEP_INPUT, SWT_STEP_PARAMETER) &&
+                         !reads_any(recipe, step, SWT_STEP_COUNT, SWT_STEP_CONDITION);
     }
     size_t dimensions = swt_recipe_count(recipe, SWT_STEP_GLOBAL);
     return dimensions <= 3 && dimensions == swt_recipe_count(recipe, SWT_STEP_LOCAL);
@@ -158,6 +170,20 @@ static bool take_step(const SwtRecipe *recipe, size_t index, SwtValue *variables
     return true;
 }
 
+static bool take_steps(const SwtRecipe *recipe, bool early, size_t end, SwtValue *variables,
+                       SwtSettings *settings)
+{
+    bool is_valid = true;
+    for (size_t index = recipe->starts[SWT_STEP_COUNT]; is_valid && index < end; index++) {
+        if (recipe->steps[index].is_early != early)
+            continue;
+        SwtArena arena = {0};
+        is_valid = take_step(recipe, index, variables, &arena, settings);
+        swt_arena_clear(&arena);
+    }
+    return is_valid;
+}
+
 bool swt_recipe_apply(const SwtRecipe *recipe, SwtValue *variables, const SwtValue *values,
                       SwtSettings *settings)
 {
@@ -168,13 +194,8 @@ bool swt_recipe_apply(const SwtRecipe *recipe, SwtValue *variables, const SwtVal
     settings = settings ?: &unwanted;
     settings->options[0] = '\0';
     settings->dimensions = swt_recipe_count(recipe, SWT_STEP_GLOBAL);
-    bool is_valid = true;
-    for (size_t index = recipe->starts[SWT_STEP_COUNT]; is_valid && index < end; index++) {
-        SwtArena arena = {0};
-        is_valid = take_step(recipe, index, variables, &arena, settings);
-        swt_arena_clear(&arena);
-    }
-    return is_valid;
+    return take_steps(recipe, true, end, variables, settings) &&
+           take_steps(recipe, false, end, variables, settings);
 }
 
 int64_t swt_source_fingerprint(const char *text)

@@ -33,6 +33,8 @@ typedef struct {
     const char *name;
     SwtValue argument;
     SwtExpression *expression; /* or NULL */
+    bool is_early; /* a condition on the input and on no count: most configurations that fail, fail such a one
+                    */
 } SwtStep;
 
 typedef struct {
