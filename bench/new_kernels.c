@@ -24,13 +24,14 @@ int main(int count, char **words)
 {
     g_autoptr(GError) error = NULL;
     SwtValidationOptions options = {.folds = SIZE_MAX, .spares_training = true};
-    if (count < 4 || !swt_shapes_parse(words[2], &options.shapes, NULL)) {
-        fputs("usage: new-kernels DEVICE_NAME proven|checked DATABASE...\n", stderr);
+    if (count < 5 || !swt_shapes_parse(words[2], &options.shapes, NULL)) {
+        fputs("usage: new-kernels DEVICE_NAME proven|checked safe|fast DATABASE...\n", stderr);
         return 2;
     }
+    options.flags = g_str_equal(words[3], "fast") ? SWT_FLAGS_FAST : SWT_FLAGS_SAFE;
     g_autoptr(GPtrArray) owners = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
     g_autoptr(GPtrArray) launches = g_ptr_array_new();
-    for (char **path = words + 3; *path; path++) {
+    for (char **path = words + 4; *path; path++) {
         g_autoptr(SwtDatabase) database = swt_database_open(*path, SWT_DATABASE_READ, &error);
         GPtrArray *read = database ? swt_forecast_evidence(database, words[1], &error) : NULL;
         if (!read) {

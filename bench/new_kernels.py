@@ -32,9 +32,9 @@ LEAST_GAIN = 1.03  # below which `apply` keeps the application's own choice
 def read_verdicts(options: argparse.Namespace) -> list[Row]:
     with sqlite3.connect(f"file:{options.databases[0]}?mode=ro", uri=True) as database:
         (device,) = database.execute("SELECT name FROM devices").fetchone()
-    command = [options.program, device, options.shapes, *options.databases]
+    command = [options.program, device, options.shapes, options.flags, *options.databases]
     output = subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
-    print(f"{device}, --shapes {options.shapes}")
+    print(f"{device}, --shapes {options.shapes} --flags {options.flags}")
     return list(csv.DictReader(output.splitlines()))
 
 
@@ -102,6 +102,7 @@ def main() -> None:
     parser.add_argument("captures", type=Path, help="a folder with each program's capture")
     parser.add_argument("databases", nargs="+", help="of one device: tuned captures, training")
     parser.add_argument("--shapes", choices=["proven", "checked"], default="proven")
+    parser.add_argument("--flags", choices=["safe", "fast"], default="safe")
     options = parser.parse_args()
     variants: dict[tuple[str, str], list[Row]] = defaultdict(list)
     for row in read_verdicts(options):

@@ -18,10 +18,12 @@ typedef struct {
     const SwtDeviceInfo *device;
     const char *folder;
     size_t done, count;
+    SwtFlagLevel flags; /* as the sessions read them */
 } Course;
 
-static bool measure_session(SwtSession *session, cJSON *json, G_GNUC_UNUSED const void *data, GError **error)
+static bool measure_session(SwtSession *session, cJSON *json, const void *course, GError **error)
 {
+    ((Course *)course)->flags = session->settings.worker.flags;
     bool finished = swt_curriculum_measure(session, error);
     swt_progress_end();
     swt_json_add_number(json, "measured", (double)session->measured);
@@ -43,7 +45,7 @@ static bool measure_launch(Course *course, const SwtTrainingLaunch *launch, cJSO
     invocation.wants_json = true;
     invocation.json = json;
     swt_json_add_text(json, "kernel", launch->kernel);
-    return path && swt_sessions_run(&invocation, &course->words, measure_session, NULL, error);
+    return path && swt_sessions_run(&invocation, &course->words, measure_session, course, error);
 }
 
 static bool measure_all(Course *course, cJSON *json, GError **error)
@@ -86,7 +88,8 @@ static bool report_quality(const Course *course, cJSON *json, GError **error)
         database ? swt_forecast_evidence(database, course->device->name, error) : NULL;
     if (!launches)
         return false;
-    g_autoptr(GArray) verdicts = swt_forecasts_validate(launches, &(SwtValidationOptions){.folds = FOLDS});
+    g_autoptr(GArray) verdicts =
+        swt_forecasts_validate(launches, &(SwtValidationOptions){.folds = FOLDS, .flags = course->flags});
     bool prints = !course->invocation->wants_json;
     swt_json_add_number(json, "held_out", verdicts->len);
     if (prints)

@@ -67,7 +67,7 @@ static char *shortened(const char *text, long characters)
     return g_utf8_substring(text, 0, MIN(characters, g_utf8_strlen(text, -1)));
 }
 
-char *swt_program_log(const SwtDevice *device, cl_program program)
+static char *build_log(const SwtDevice *device, cl_program program)
 {
     size_t size = 0;
     clGetProgramBuildInfo(program, device->id, CL_PROGRAM_BUILD_LOG, 0, NULL, &size);
@@ -97,7 +97,7 @@ static cl_program build_source(const SwtDevice *device, const char *source, cons
     if (status == CL_SUCCESS)
         return program;
 
-    g_autofree char *raw = swt_program_log(device, program), *text = swt_log_relocate(raw, source);
+    g_autofree char *raw = build_log(device, program), *text = swt_log_relocate(raw, source);
     clReleaseProgram(program);
     if (!*text) {
         swt_opencl_succeeded(status, "clBuildProgram", error);
@@ -108,6 +108,26 @@ static cl_program build_source(const SwtDevice *device, const char *source, cons
     if (log)
         *log = shortened(text, MAX_LOG_CHARACTERS);
     return NULL;
+}
+
+static char *key_of(const SwtPrograms *programs, const char *source, const char *options)
+{
+    g_autofree char *identity = g_strjoin("\n", programs->device->info.name, options, source, NULL);
+    return g_compute_checksum_for_string(G_CHECKSUM_SHA1, identity, -1);
+}
+
+static char *log_path(const SwtPrograms *programs, const char *key)
+{
+    return g_strdup_printf("%s/%s.log", programs->folder, key);
+}
+
+/* The log goes first, so that whoever finds the binary finds that too. */
+static void share(const SwtPrograms *programs, const char *key, cl_program program, const char *path)
+{
+    g_autofree char *log = build_log(programs->device, program), *log_file = log_path(programs, key);
+    if (*log)
+        g_file_set_contents(log_file, log, -1, NULL);
+    swt_binary_save(program, path);
 }
 
 static cl_program load_or_build(const SwtPrograms *programs, Entry *entry, const char *source,
@@ -126,7 +146,7 @@ static cl_program load_or_build(const SwtPrograms *programs, Entry *entry, const
     if (programs->is_lasting)
         entry->is_unsaved = true;
     else if (program)
-        swt_binary_save(program, path);
+        share(programs, entry->key, program, path);
     return program;
 }
 
@@ -138,8 +158,7 @@ static int compare_key(gconstpointer entry, gconstpointer key)
 cl_program swt_programs_obtain(SwtPrograms *programs, const char *source, const char *options, char **log,
                                GError **error)
 {
-    g_autofree char *identity = g_strjoin("\n", programs->device->info.name, options, source, NULL);
-    g_autofree char *key = g_compute_checksum_for_string(G_CHECKSUM_SHA1, identity, -1);
+    g_autofree char *key = key_of(programs, source, options);
     GList *link = g_queue_find_custom(&programs->entries, key, compare_key);
     if (link) {
         g_queue_unlink(&programs->entries, link);
@@ -156,6 +175,13 @@ cl_program swt_programs_obtain(SwtPrograms *programs, const char *source, const 
     if (programs->entries.length > PROGRAMS_IN_MEMORY)
         free_entry(g_queue_pop_tail(&programs->entries));
     return program;
+}
+
+char *swt_programs_log(const SwtPrograms *programs, const char *source, const char *options)
+{
+    g_autofree char *key = key_of(programs, source, options), *path = log_path(programs, key);
+    char *log = NULL;
+    return g_file_get_contents(path, &log, NULL, NULL) ? log : g_strdup("");
 }
 
 SwtStatus swt_programs_failure(const GError *error)

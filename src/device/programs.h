@@ -22,8 +22,8 @@ void swt_programs_free(SwtPrograms *programs);
 cl_program swt_programs_obtain(SwtPrograms *programs, const char *source, const char *options, char **log,
                                GError **error);
 
-/* What the compiler said when it built the program, as UTF-8. */
-char *swt_program_log(const SwtDevice *device, cl_program program);
+/* What a GPU's compiler said when any process of the run built the program, as UTF-8. It needs a `folder`. */
+char *swt_programs_log(const SwtPrograms *programs, const char *source, const char *options);
 
 /* What such an error means for a trial: NVIDIA checks local memory when it builds. */
 SwtStatus swt_programs_failure(const GError *error);

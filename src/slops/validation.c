@@ -38,13 +38,14 @@ static guint *deal_folds(const GPtrArray *launches, const SwtValidationOptions *
 }
 
 /* They borrow the launch's texts. */
-static GArray *allowed_choices(const SwtEvidence *launch, SwtShapeLevel shapes)
+static GArray *allowed_choices(const SwtEvidence *launch, const SwtValidationOptions *options)
 {
     GArray *choices = g_array_new(false, false, sizeof(SwtTried));
-    bool may_reshape = shapes == SWT_SHAPES_CHECKED || (launch->is_proven && !launch->has_aliases);
+    bool may_reshape = options->shapes == SWT_SHAPES_CHECKED || (launch->is_proven && !launch->has_aliases);
     for (guint index = 0; index < launch->tried->len; index++) {
         const SwtTried *tried = &g_array_index(launch->tried, SwtTried, index);
-        if (may_reshape || memcmp(tried->local, launch->original->local, sizeof tried->local) == 0)
+        if (tried->flags <= options->flags &&
+            (may_reshape || memcmp(tried->local, launch->original->local, sizeof tried->local) == 0))
             g_array_append_vals(choices, tried, 1);
     }
     return choices;
@@ -56,19 +57,22 @@ static double time_of(const SwtEvidence *launch, const SwtTried *choice)
 }
 
 /* Fills in one way of choosing. */
-static void judge(const SwtForecaster *forecaster, SwtShapeLevel shapes, size_t way, SwtVerdict *verdict)
+static void judge(const SwtForecaster *forecaster, const SwtValidationOptions *options, size_t way,
+                  SwtVerdict *verdict)
 {
-    g_autoptr(GArray) choices = allowed_choices(verdict->launch, shapes);
+    g_autoptr(GArray) choices = allowed_choices(verdict->launch, options);
     SwtForecast forecast = swt_forecast(forecaster, verdict->launch, choices);
     verdict->times_ms[way] = time_of(verdict->launch, forecast.choice);
     if (way == SWT_WAY_PREDICTION)
         verdict->confidence = forecast.confidence;
 }
 
-static void add_verdict(const SwtEvidence *launch, SwtShapeLevel shapes, GArray *verdicts)
+static void add_verdict(const SwtEvidence *launch, const SwtValidationOptions *options, GArray *verdicts)
 {
-    g_autoptr(GArray) choices = allowed_choices(launch, shapes);
-    if (choices->len < LEAST_CHOICES || launch->original->status != SWT_STATUS_OK)
+    g_autoptr(GArray) choices = allowed_choices(launch, options);
+    bool is_of_another_mode =
+        !is_training(launch) && launch->is_loosened != (options->flags == SWT_FLAGS_FAST);
+    if (is_of_another_mode || choices->len < LEAST_CHOICES || launch->original->status != SWT_STATUS_OK)
         return;
     SwtVerdict verdict = {.launch = launch};
     verdict.times_ms[SWT_WAY_OWN] = verdict.times_ms[SWT_WAY_BEST] = launch->original->time_ms;
@@ -88,7 +92,7 @@ GArray *swt_forecasts_validate(const GPtrArray *launches, const SwtValidationOpt
         guint first = verdicts->len;
         for (guint index = 0; index < launches->len; index++) {
             if (folds[index] == fold)
-                add_verdict(launches->pdata[index], options->shapes, verdicts);
+                add_verdict(launches->pdata[index], options, verdicts);
             else if (!options->only_training || is_training(launches->pdata[index]))
                 g_ptr_array_add(known, launches->pdata[index]);
         }
@@ -99,7 +103,7 @@ GArray *swt_forecasts_validate(const GPtrArray *launches, const SwtValidationOpt
             if (way < SWT_WAY_PREDICTION)
                 swt_forecaster_choose_experts(forecaster, 1U << way);
             for (guint index = first; index < verdicts->len; index++)
-                judge(forecaster, options->shapes, way, &g_array_index(verdicts, SwtVerdict, index));
+                judge(forecaster, options, way, &g_array_index(verdicts, SwtVerdict, index));
         }
     }
     return verdicts;

@@ -19,7 +19,8 @@ typedef struct {
     size_t folds;         /* the programs are dealt out to at most so many */
     bool spares_training; /* the training kernels are always learnt from, and never judged */
     bool only_training;   /* nothing else is learnt from */
-    SwtShapeLevel shapes; /* of the launches that are judged */
+    SwtShapeLevel shapes; /* with `flags`, the freedom of the launches that are judged */
+    SwtFlagLevel flags;
 } SwtValidationOptions;
 
 /* An array with an SwtVerdict for each launch that had a choice, among the settings that it has tried. */

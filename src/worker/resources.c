@@ -59,7 +59,7 @@ void swt_resources_inspect(const SwtDevice *device, SwtPrograms *programs, const
     cl_program program = swt_programs_obtain(programs, source, verbose, NULL, NULL);
     if (!program)
         return;
-    g_autofree char *log = swt_program_log(device, program),
+    g_autofree char *log = swt_programs_log(programs, source, verbose),
                     *list = kernel ? g_strdup(kernel) : program_names(program);
     swt_resources_read_log(log, kernel, features);
     g_auto(GStrv) names = g_strsplit(list, ";", -1);

@@ -28,7 +28,9 @@ static void add_results(SwtEvidence *launch, const Kernel *kernel)
     for (size_t width = 1; width <= 128; width++)
         for (size_t height = 1; width * height <= 128 && kernel->global[0] % width == 0; height++)
             for (size_t flag = 0; flag < G_N_ELEMENTS(flags) && kernel->global[1] % height == 0; flag++) {
-                SwtTried tried = {.local = {width, height}, .options = g_strdup(flags[flag])};
+                SwtTried tried = {.local = {width, height},
+                                  .options = g_strdup(flags[flag]),
+                                  .flags = flag ? SWT_FLAGS_SAFE : SWT_FLAGS_NONE};
                 tried.time_ms = time_of(kernel, &tried);
                 g_array_append_val(launch->tried, tried);
             }
@@ -143,7 +145,8 @@ static void test_groups_fit_the_registers(void)
 static void test_validation_holds_programs_out(void)
 {
     g_autoptr(GPtrArray) launches = launches_new();
-    g_autoptr(GArray) verdicts = swt_forecasts_validate(launches, &(SwtValidationOptions){.folds = 5});
+    g_autoptr(GArray) verdicts =
+        swt_forecasts_validate(launches, &(SwtValidationOptions){.folds = 5, .flags = SWT_FLAGS_SAFE});
     g_assert_cmpuint(verdicts->len, ==, LAUNCHES);
     double shares[SWT_WAY_COUNT] = {0};
     for (const SwtVerdict *each = (SwtVerdict *)verdicts->data;
