@@ -84,7 +84,7 @@ class Bench:
             shutil.copy(searched, complete)
         if step in ("check", "time"):
             source = Path(__file__).with_name("kernel_time.c")
-            subprocess.run(["cc", "-O2", "-shared", "-fPIC", "-o", self.timer, source], check=True)
+            subprocess.run(["cc", "-O2", "-w", "-shared", "-fPIC", "-o", self.timer, source], check=True)
 
     def capture(self, program: Program) -> str:
         plain = run(program)
