@@ -53,6 +53,19 @@ static void test_new_sizes(void)
     predict("s.json --size 1104x64", "default");
 }
 
+/* Of 384 configurations, only the slowest quarter fits an odd width. */
+static void test_awkward_size(void)
+{
+    stored_write_problem("True");
+    g_autofree char *text = NULL;
+    g_assert_true(g_file_get_contents("s.json", &text, NULL, NULL));
+    g_autoptr(GString) larger = g_string_new(text);
+    g_string_replace(larger, "[16, 32]", "\"list(range(16, 40))\"", 1);
+    test_write("s.json", "%s", larger->str);
+    stored_tune(&(SwtDeviceInfo){.name = "elsewhere", .max_group_size = 256}, 4096, 64, 0);
+    g_assert_cmpfloat(test_number(predict("s.json --size 4097x64", "predicted"), "config.TILE"), ==, 1);
+}
+
 static void test_other_device(void)
 {
     tune_widths("elsewhere");
@@ -128,6 +141,7 @@ int main(int count, char **words)
     test_init(&count, &words);
     test_add("/predict/without-results", test_without_results);
     test_add("/predict/new-sizes", test_new_sizes);
+    test_add("/predict/awkward-size", test_awkward_size);
     test_add("/predict/other-device", test_other_device);
     test_add("/predict/checking", test_checking);
     test_add("/predict/tuning-starts-from-prediction", test_tuning_starts_from_prediction);

@@ -49,7 +49,7 @@ SwtProblem *stored_load(size_t width, size_t height)
     return problem;
 }
 
-enum { MOST_CONFIGS = 32 };
+enum { MOST_CONFIGS = 400 };
 
 typedef struct {
     size_t count;
@@ -94,7 +94,7 @@ void stored_tune(const SwtDeviceInfo *device, unsigned width, unsigned height, u
         add_result(&results, problem->space, config,
                    1U << config[0] == failing_tile ? SWT_STATUS_WRONG_RESULT : SWT_STATUS_OK,
                    width * (1 + fabs(config[0] - ideal_tile(width)) +
-                            0.1 * (3 - config[1] - config[2] - config[3])));
+                            0.1 * (3 - (config[1] > 0) - config[2] - config[3])));
     record(&(SwtSubject){problem->name, problem->kernel_name, problem->problem_key, problem->input_label,
                          problem->input_key, problem->reference_key, device},
            problem, NULL, &results);
