@@ -129,7 +129,7 @@ static void test_few_noisy_inputs(void)
             g_assert_true(swt_predictor_rank(predictor, features, &ranking));
             losses[kind] +=
                 1 - speed_of(usual, swt_predictor_config(predictor, ranking.guesses[0].candidate));
-            swt_predictor_choose_expert(predictor, SWT_EXPERT_NEAREST);
+            swt_predictor_choose_experts(predictor, 1U << SWT_EXPERT_NEAREST);
         }
     }
     g_assert_cmpfloat(losses[0], <, losses[1] / 2);
