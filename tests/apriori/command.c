@@ -110,6 +110,15 @@ static void test_bad_usage(void)
     g_assert_cmpstr(data, ==, example);
 }
 
+static void test_equal_jobs(void)
+{
+    test_write("data", "%s", example);
+    test_run(0, "tune apriori --input data --set min-support=50%% --set memory=1024 --budget 1");
+    const char *command = "run apriori data --separator space --json --min-support";
+    g_assert_cmpstr(test_text(test_run(0, "%s 3", command)->json, "source"), ==, "measured");
+    g_assert_cmpstr(test_text(test_run(0, "%s 2", command)->json, "source"), !=, "measured");
+}
+
 int main(int count, char **words)
 {
     test_init(&count, &words);
@@ -119,5 +128,6 @@ int main(int count, char **words)
     test_add("/run-apriori/names-stay-text", test_names_stay_text);
     test_add("/run-apriori/limits", test_limits);
     test_add("/run-apriori/bad-usage", test_bad_usage);
+    test_add("/run-apriori/equal-jobs", test_equal_jobs);
     return g_test_run();
 }
