@@ -124,7 +124,7 @@ static void assert_agree(const char *function, const char *settings, bool as_gpu
 static void test_configurations_agree(void)
 {
     assert_agree("ackley", "dimensions=60 particles=19 generations=200", false,
-                 "VECTOR=4,GROUP_SIZE=16,GROUPS=4,CHAINED=1", "VECTOR=1,GROUP_SIZE=64,GROUPS=2");
+                 "VECTOR=4,GROUP_SIZE=16,GROUPS=4", "VECTOR=1,GROUP_SIZE=64,GROUPS=2");
     assert_agree("ackley", "dimensions=14 particles=19 generations=200 method=gsoa", false,
                  "GROUPS=4,CHAINED=1", "VECTOR=1,GROUP_SIZE=64,GROUPS=2");
 }
