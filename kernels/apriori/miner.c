@@ -94,7 +94,8 @@ static void count_batch(Miner *miner, cl_uint size)
         swt_layout_make_lists(host, layout);
     if (miner->scans_lists && !layout->cuts)
         swt_layout_cut_lists(host, layout, host->integer(host, "WINDOW"));
-    size_t rounds = measure_batch(miner, size), slice_rounds = host->integer(host, "ROUNDS"),
+    size_t rounds = measure_batch(miner, size),
+           slice_rounds = miner->scans_lists ? 1 : host->integer(host, "ROUNDS"),
            slices = CLAMP((rounds + slice_rounds - 1) / slice_rounds, 1, MAX_SLICES),
            count_bytes = batch->unknown_count * sizeof(cl_uint);
     cl_uint job_count = batch->job_count;

@@ -102,7 +102,7 @@ static void test_launch_shapes(void)
         "METHOD=list,SEARCH=gallop,THREADS=8,GROUP_SIZE=32,ROUNDS=1,EXTENSIONS=2",
         "METHOD=list,SEARCH=binary,THREADS=4,GROUP_SIZE=8,ACCESS=blocked,ROUNDS=4,EXTENSIONS=1",
         "METHOD=probe,THREADS=16,GROUP_SIZE=16,ACCESS=blocked,ROUNDS=1",
-        "METHOD=list,SEARCH=scan,THREADS=32,GROUP_SIZE=32,WINDOW=4096,UNROLL=2,ROUNDS=1",
+        "METHOD=list,SEARCH=scan,THREADS=32,GROUP_SIZE=32,WINDOW=4096,UNROLL=2",
         "METHOD=list,SEARCH=scan,THREADS=4,GROUP_SIZE=8,ACCESS=blocked,WINDOW=4096,UNROLL=1,EXTENSIONS=2",
     };
     write_patterns(9001, 60, 6);
@@ -125,7 +125,7 @@ static void test_skewed_lists(void)
     }
     test_write("data", "%s", text->str);
     g_auto(TestJob) job = load("min-support=3", true);
-    test_job_run(&job, "METHOD=list,SEARCH=scan,THREADS=32,GROUP_SIZE=32,WINDOW=4096,UNROLL=2,ROUNDS=1");
+    test_job_run(&job, "METHOD=list,SEARCH=scan,THREADS=32,GROUP_SIZE=32,WINDOW=4096,UNROLL=2");
     test_job_run(&job, "METHOD=list,SEARCH=scan,THREADS=1,GROUP_SIZE=1,WINDOW=8192");
     const SwtAprioriTask *task = &state_of(&job)->task;
     g_assert_cmpuint(task->supports[task->item_count - 1], >,
