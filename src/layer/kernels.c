@@ -7,9 +7,12 @@
 
 enum { MAX_DIMENSIONS = 16 };
 
+static _Atomic uint64_t freed_count;
+
 static void free_kernel(void *record)
 {
     SwtLayerKernel *kernel = record;
+    freed_count++;
     for (SwtTwin *twin = kernel->twins, *next; twin; twin = next) {
         next = twin->next;
         pthread_mutex_lock(&kernel->build->lock);
@@ -21,15 +24,23 @@ static void free_kernel(void *record)
         free(kernel->arguments[index].large);
     swt_build_release(kernel->build);
     swt_program_release(kernel->program);
-    free(kernel->name);
     free(kernel);
 }
 
 static SwtRegistry kernels = {.free_record = free_kernel};
 
+/* A thread mostly sets several arguments of one kernel and then launches it, so it keeps the last record. */
 SwtLayerKernel *swt_kernel_find(cl_kernel handle)
 {
-    return swt_registry_find(&kernels, handle);
+    static _Thread_local struct {
+        cl_kernel handle;
+        SwtLayerKernel *kernel;
+        uint64_t freed_count;
+    } last;
+    uint64_t count = freed_count;
+    if (!last.kernel || last.handle != handle || last.freed_count != count)
+        last = (__typeof__(last)){handle, swt_registry_find(&kernels, handle), count};
+    return last.kernel;
 }
 
 /* Memory that an extension made is known only as a value that looks like the address of an object. */
@@ -143,25 +154,25 @@ static char *name_of(cl_kernel handle)
 }
 
 /* Takes the reference to `build`. Returns the record, or NULL. */
-static SwtLayerKernel *note(cl_kernel handle, cl_program program, SwtBuild *build)
+static SwtLayerKernel *note(cl_kernel handle, const char *name, cl_program program, SwtBuild *build)
 {
     cl_uint count = 0;
-    char *name = name_of(handle);
     SwtLayerKernel *kernel = NULL;
     if (build && name &&
         swt_driver.clGetKernelInfo(handle, CL_KERNEL_NUM_ARGS, sizeof count, &count, NULL) == 0)
-        kernel = calloc(1, sizeof *kernel + count * sizeof(SwtHeld));
+        kernel = malloc(sizeof *kernel + count * sizeof(SwtHeld) + strlen(name) + 1);
     if (kernel) {
         swt_program_retain(program);
         *kernel = (SwtLayerKernel){.program = program,
                                    .build = build,
-                                   .name = name,
+                                   .name = (char *)(kernel->arguments + count),
                                    .version = 1,
                                    .lock = PTHREAD_MUTEX_INITIALIZER,
                                    .argument_count = count};
+        memset(kernel->arguments, 0, count * sizeof(SwtHeld));
+        memcpy(kernel->name, name, strlen(name) + 1);
     } else {
         swt_build_release(build);
-        free(name);
     }
     return swt_registry_put(&kernels, handle, kernel) ? kernel : NULL;
 }
@@ -187,7 +198,7 @@ static cl_kernel create_kernel(cl_program program, const char *name, cl_int *sta
 {
     cl_kernel handle = swt_driver.clCreateKernel(program, name, status);
     if (handle)
-        note(handle, program, swt_program_build(program));
+        note(handle, name, program, swt_program_build(program));
     return handle;
 }
 
@@ -196,8 +207,11 @@ static cl_int create_kernels(cl_program program, cl_uint room, cl_kernel *handle
     cl_uint own_count = 0;
     count = count ?: &own_count;
     cl_int status = swt_driver.clCreateKernelsInProgram(program, room, handles, count);
-    for (cl_uint index = 0; status == CL_SUCCESS && handles && index < *count && index < room; index++)
-        note(handles[index], program, swt_program_build(program));
+    for (cl_uint index = 0; status == CL_SUCCESS && handles && index < *count && index < room; index++) {
+        char *name = name_of(handles[index]);
+        note(handles[index], name, program, swt_program_build(program));
+        free(name);
+    }
     return status;
 }
 
@@ -205,8 +219,9 @@ static cl_kernel clone_kernel(cl_kernel original_handle, cl_int *status)
 {
     cl_kernel handle = swt_driver.clCloneKernel(original_handle, status);
     const SwtLayerKernel *original = swt_kernel_find(original_handle);
-    SwtLayerKernel *kernel =
-        handle && original ? note(handle, original->program, swt_build_retain(original->build)) : NULL;
+    SwtLayerKernel *kernel = handle && original ? note(handle, original->name, original->program,
+                                                       swt_build_retain(original->build))
+                                                : NULL;
     if (!kernel)
         return handle;
     kernel->has_execution_info = original->has_execution_info;

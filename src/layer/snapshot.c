@@ -28,6 +28,7 @@ struct SwtMemorySnapshot {
     cl_device_id device;
     cl_event copied; /* the last copy, which waits for the others */
     Part *parts;
+    cl_mem *sources; /* for each argument: its memory, or NULL */
 
     /* The sample's file, and its sections. */
     SwtSample sample;
@@ -49,6 +50,7 @@ static void free_snapshot(SwtMemorySnapshot *snapshot)
         swt_driver.clReleaseEvent(snapshot->copied);
     swt_build_release(snapshot->build);
     free(snapshot->parts);
+    free(snapshot->sources);
     free(snapshot->regions);
     free(snapshot->arguments);
     free(snapshot->values);
@@ -145,6 +147,7 @@ static void describe_argument(SwtMemorySnapshot *snapshot, const SwtHeld *held, 
                !swt_memory_overlaps(&held->memory, &snapshot->parts[argument->region].memory))
             argument->region++;
         argument->kind = SWT_SAMPLED_MEMORY;
+        snapshot->sources[argument - snapshot->arguments] = held->handle;
         argument->offset = held->memory.offset - snapshot->parts[argument->region].memory.offset;
         argument->bytes =
             held->memory.is_image ? snapshot->regions[argument->region].bytes : held->memory.bytes;
@@ -169,26 +172,17 @@ static SwtObstacle describe(SwtMemorySnapshot *snapshot, const SwtLayerKernel *k
     for (size_t index = 0; index < count; index++)
         value_bytes += kernel->arguments[index].kind == SWT_HELD_BYTES ? kernel->arguments[index].bytes : 0;
     snapshot->parts = calloc(count + 1, sizeof *snapshot->parts);
+    snapshot->sources = calloc(count + 1, sizeof *snapshot->sources);
     snapshot->regions = calloc(count + 1, sizeof *snapshot->regions);
     snapshot->arguments = calloc(count + 1, sizeof *snapshot->arguments);
     snapshot->values = malloc(value_bytes + 1);
-    if (!snapshot->parts || !snapshot->regions || !snapshot->arguments || !snapshot->values)
+    if (!snapshot->parts || !snapshot->sources || !snapshot->regions || !snapshot->arguments ||
+        !snapshot->values)
         return SWT_OBSTACLE_MEMORY;
     SwtObstacle obstacle = find_regions(snapshot, kernel);
     for (size_t index = 0; index < count && !obstacle; index++)
         describe_argument(snapshot, &kernel->arguments[index], &snapshot->arguments[index]);
     return obstacle;
-}
-
-static bool queue_copy(const Part *part, size_t bytes, const SwtRequest *after, cl_event *event)
-{
-    static const size_t origin[3];
-    if (part->memory.is_image)
-        return swt_driver.clEnqueueCopyImageToBuffer(after->queue, part->memory.record.handle, part->copy,
-                                                     origin, part->extent, 0, after->wait_count, after->waits,
-                                                     event) == CL_SUCCESS;
-    return swt_driver.clEnqueueCopyBuffer(after->queue, part->memory.root, part->copy, part->memory.offset, 0,
-                                          bytes, after->wait_count, after->waits, event) == CL_SUCCESS;
 }
 
 void swt_snapshot_precede(const SwtMemorySnapshot *snapshot, SwtRequest *request)
@@ -199,23 +193,50 @@ void swt_snapshot_precede(const SwtMemorySnapshot *snapshot, SwtRequest *request
     request->waits = &snapshot->copied;
 }
 
-static SwtObstacle queue_copies(SwtMemorySnapshot *snapshot, SwtRequest after)
+static bool queue_copy(SwtMemorySnapshot *snapshot, unsigned index, SwtRequest after)
 {
-    swt_driver.clGetCommandQueueInfo(after.queue, CL_QUEUE_CONTEXT, sizeof(cl_context), &snapshot->context,
+    static const size_t origin[3];
+    const SwtSampledArgument *argument = &snapshot->arguments[index];
+    const Part *part = &snapshot->parts[argument->region];
+    cl_mem source = snapshot->sources[index];
+    cl_event event = NULL;
+    swt_snapshot_precede(snapshot, &after);
+    cl_int status =
+        part->memory.is_image
+            ? swt_driver.clEnqueueCopyImageToBuffer(after.queue, source, part->copy, origin, part->extent, 0,
+                                                    after.wait_count, after.waits, &event)
+            : swt_driver.clEnqueueCopyBuffer(after.queue, source, part->copy, 0, argument->offset,
+                                             argument->bytes, after.wait_count, after.waits, &event);
+    if (status != CL_SUCCESS)
+        return false;
+    if (snapshot->copied)
+        swt_driver.clReleaseEvent(snapshot->copied);
+    snapshot->copied = event;
+    return true;
+}
+
+/* From the arguments, not their parent: NVIDIA's driver places sub-buffers differently once that is used. */
+static bool copy_region(SwtMemorySnapshot *snapshot, unsigned region, const SwtRequest *after)
+{
+    for (unsigned index = 0; index < snapshot->sample.argument_count; index++)
+        if (snapshot->sources[index] && snapshot->arguments[index].region == region &&
+            !queue_copy(snapshot, index, *after))
+            return false;
+    return true;
+}
+
+static SwtObstacle queue_copies(SwtMemorySnapshot *snapshot, const SwtRequest *after)
+{
+    swt_driver.clGetCommandQueueInfo(after->queue, CL_QUEUE_CONTEXT, sizeof(cl_context), &snapshot->context,
                                      NULL);
-    swt_driver.clGetCommandQueueInfo(after.queue, CL_QUEUE_DEVICE, sizeof(cl_device_id), &snapshot->device,
+    swt_driver.clGetCommandQueueInfo(after->queue, CL_QUEUE_DEVICE, sizeof(cl_device_id), &snapshot->device,
                                      NULL);
     for (unsigned index = 0; index < snapshot->sample.region_count; index++) {
         Part *part = &snapshot->parts[index];
-        size_t bytes = snapshot->regions[index].bytes;
-        cl_event event = NULL;
-        part->copy = swt_driver.clCreateBuffer(snapshot->context, CL_MEM_READ_WRITE, bytes, NULL, NULL);
-        if (!part->copy || !queue_copy(part, bytes, &after, &event))
+        part->copy = swt_driver.clCreateBuffer(snapshot->context, CL_MEM_READ_WRITE,
+                                               snapshot->regions[index].bytes, NULL, NULL);
+        if (!part->copy || !copy_region(snapshot, index, after))
             return SWT_OBSTACLE_COPY;
-        if (snapshot->copied)
-            swt_driver.clReleaseEvent(snapshot->copied);
-        snapshot->copied = event;
-        swt_snapshot_precede(snapshot, &after);
     }
     return SWT_OBSTACLE_NONE;
 }
@@ -231,7 +252,7 @@ SwtMemorySnapshot *swt_snapshot_begin(const SwtRequest *request, const SwtNDRang
     snapshot->tally = tally;
     snapshot->build = swt_build_retain(kernel->build);
     snapshot->sample = (SwtSample){*range, 0, kernel->argument_count, kernel->is_aliased};
-    SwtObstacle obstacle = describe(snapshot, kernel) ?: queue_copies(snapshot, *request);
+    SwtObstacle obstacle = describe(snapshot, kernel) ?: queue_copies(snapshot, request);
     if (!obstacle)
         return snapshot;
     swt_snapshot_abandon(snapshot, obstacle);
@@ -266,15 +287,17 @@ static void *read_copy(cl_command_queue queue, const Part *part, size_t bytes, S
 }
 
 /* Appends the region's files. */
-static bool read_region(cl_command_queue queue, Part *part, SwtRegion *region, bool is_untouched,
-                        SwtSampleFile *files, size_t *count)
+static bool read_region(SwtMemorySnapshot *snapshot, unsigned index, cl_command_queue queue,
+                        bool is_untouched, SwtSampleFile *files, size_t *count)
 {
+    Part *part = &snapshot->parts[index];
+    SwtRegion *region = &snapshot->regions[index];
     if (!(part->before = read_copy(queue, part, region->bytes, &files[*count])))
         return false;
     memcpy(region->before, files[(*count)++].name, sizeof region->before);
     if (!is_untouched)
         return true;
-    if (!queue_copy(part, region->bytes, &(SwtRequest){.queue = queue}, NULL) ||
+    if (!copy_region(snapshot, index, &(SwtRequest){.queue = queue}) ||
         !(part->after = read_copy(queue, part, region->bytes, &files[*count])))
         return false;
     memcpy(region->after, files[*count].name, sizeof region->after);
@@ -295,8 +318,7 @@ static bool read_regions(SwtMemorySnapshot *snapshot, bool is_untouched, SwtSamp
     cl_command_queue queue = swt_driver.clCreateCommandQueue(snapshot->context, snapshot->device, 0, NULL);
     bool is_read = queue;
     for (unsigned index = 0; index < snapshot->sample.region_count && is_read; index++)
-        is_read = read_region(queue, &snapshot->parts[index], &snapshot->regions[index], is_untouched, files,
-                              count);
+        is_read = read_region(snapshot, index, queue, is_untouched, files, count);
     if (queue) {
         swt_driver.clFinish(queue);
         swt_driver.clReleaseCommandQueue(queue);

@@ -57,7 +57,7 @@ static void arguments(G_GNUC_UNUSED char **words)
     cl_mem buffers[] = {twice,
                         twice,
                         host_part(parent, COUNT, 512),
-                        host_part(parent, COUNT + 256, 768),
+                        host_part(parent, COUNT + 384, 768),
                         host_buffer(&host, COUNT, CL_MEM_HOST_NO_ACCESS),
                         hosts,
                         NULL};
@@ -77,6 +77,18 @@ static void arguments(G_GNUC_UNUSED char **words)
     host_print_sum(&host, buffers[2]);
 }
 
+static cl_kernel find_kernel(cl_program program, const char *wanted)
+{
+    cl_kernel kernels[16];
+    char name[32] = "";
+    CHECK(clCreateKernelsInProgram(program, G_N_ELEMENTS(kernels), kernels, NULL));
+    for (const cl_kernel *kernel = kernels;; kernel++) {
+        CHECK(clGetKernelInfo(*kernel, CL_KERNEL_FUNCTION_NAME, sizeof name, name, NULL));
+        if (g_str_equal(name, wanted))
+            return *kernel;
+    }
+}
+
 static void images(G_GNUC_UNUSED char **words)
 {
     enum { WIDTH = 24, HEIGHT = 8, PITCH = 32 };
@@ -92,7 +104,7 @@ static void images(G_GNUC_UNUSED char **words)
         clCreateImage(host.context, CL_MEM_READ_ONLY | CL_MEM_COPY_HOST_PTR, &format, &shape, pixels, NULL);
     cl_sampler sampler =
         clCreateSampler(host.context, CL_FALSE, CL_ADDRESS_CLAMP_TO_EDGE, CL_FILTER_NEAREST, NULL);
-    cl_kernel kernel = clCreateKernel(host_build(&host, NULL, NULL), "resample", NULL);
+    cl_kernel kernel = find_kernel(host_build(&host, NULL, NULL), "resample");
     SET(kernel, 0, out);
     SET(kernel, 1, in);
     SET(kernel, 2, sampler);

@@ -78,7 +78,7 @@ static void test_arguments(void)
     g_assert_true(cJSON_IsTrue(test_item(launch, "Captured.AliasedArguments")));
     g_assert_cmpfloat(test_number(launch, "GlobalOffset.0"), ==, 64);
     g_assert_cmpstr(test_text(launch, "Arguments.1.View.Of"), ==, test_text(launch, "Arguments.0.Name"));
-    g_assert_cmpfloat(test_number(launch, "Arguments.3.View.Offset"), ==, 1024);
+    g_assert_cmpfloat(test_number(launch, "Arguments.3.View.Offset"), ==, 1536);
     g_assert_cmpint(first_integer(test_item(launch, "Arguments.12")), ==, 1024);
     g_assert_cmpint(cJSON_GetArraySize(test_item(launch, "ReferenceArguments")), ==, 3);
     assert_replays(index, "everything");
