@@ -20,10 +20,9 @@ kernel void intersect(global const uint *jobs, uint job_count, uint size, global
 #if SCANS
     local uint marks[GROUP_SIZE / THREADS][2 * MARK_WORDS] __attribute__((aligned(16)));
     sets.marks = marks[get_local_id(0) / THREADS];
-#else
-    if (extensions)           /* a scan has barriers, which all must attend */
 #endif
-    count(job + JOB_ITEMS, size, extensions, sets, sums);
+    if (SCANS || extensions) /* a scan has barriers, which all must attend */
+        count(job + JOB_ITEMS, size, extensions, sets, sums);
     supports += job[JOB_FIRST];
 #if THREADS == 1
 #pragma unroll

@@ -2,7 +2,11 @@
  * the sets of the parent's items once, and that with the set of each candidate's last item. The second
  * dimension cuts the sets into slices. */
 
-#define SCANS (METHOD_list && SEARCH_scan)
+#if METHOD_list && SEARCH_scan
+#define SCANS 1
+#else
+#define SCANS 0
+#endif
 #define INLINE __attribute__((always_inline))
 #define LANE ((uint)get_local_id(0) % THREADS)
 
@@ -11,7 +15,8 @@
 #define JOB_ITEMS 2
 #define MAX_SIZE 32
 
-/* The rounds of a slice. In a round each work-item reads `unroll` elements. */
+/* The rounds or windows of a slice, or the places of a part of a list. In a round each work-item reads
+ * `unroll` elements. */
 typedef struct {
     uint begin, end;
 } Slice;

@@ -39,9 +39,9 @@ typedef JOIN(REAL, 4) RealQuad;
 
 #define MEMBER (ITEM % TEAM_SIZE)
 #define BAND (MEMBER / BAND_SIZE)
-#define WARP_SIZE                                                                            \
-    (device_nvidia_major >= 7 ? 32 : 1) /* items that can share numbers without local memory \
-                                         */
+
+/* Items that can share numbers without local memory. */
+#define WARP_SIZE (device_nvidia_major >= 7 ? 32 : 1)
 
 /* Every team of the group must come here. */
 #if TEAM_SIZE == 1

@@ -82,8 +82,8 @@ const SwtWorkloadParameter swt_swarm_parameters[] = {
 const char *const swt_swarm_conditions[] = {
     "GROUP_SIZE * VECTOR >= " LANES,
     "GROUPS > 1 or CHAINED == 0",
-    "CHAINED == 0 or GROUP_SIZE == 1 or not device_is_processor", /* PoCL 7 never ends a wait between barriers
-                                                                   */
+    /* PoCL 7 builds a wait between barriers that never ends. */
+    "CHAINED == 0 or GROUP_SIZE == 1 or not device_is_processor",
     "GROUPS == 1 or GROUPS * GROUP_SIZE * VECTOR < 2 * " ALL_LANES,
     "GROUP_SIZE * 3 * value_bytes < device_local_memory_bytes",
     NULL,
