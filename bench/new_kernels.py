@@ -63,13 +63,13 @@ def mean_share(rows: list[Row], time: Time) -> float:
     return statistics.mean(float(row["best"]) / time(row) for row in rows)
 
 
-def speedups(rows: list[Row], shares: dict[str, dict[str, float]], time: Time) -> list[float]:
+def speedups(rows: list[Row], shares: dict[str, dict[str, float]], time: Time) -> dict[str, float]:
     """Of each program's kernel time. Launches without a choice or a table stay as they are."""
     saved: dict[str, float] = defaultdict(float)
     for row in rows:
         share = shares[row["program"]][row["file"]]
         saved[row["program"]] += share * (1 - time(row) / float(row["own"]))
-    return [1 / (1 - saved[program]) for program in shares]
+    return {program: 1 / (1 - saved[program]) for program in shares}
 
 
 def print_row(*cells: str) -> None:
@@ -87,13 +87,15 @@ def print_speedups(rows: list[Row], shares: dict[str, dict[str, float]]) -> None
     times = {title: time_by(way) for way, title in WAYS.items()}
     times |= {"Prediction, checked": checked_time, "Best found": time_by("best")}
     best = speedups(rows, shares, time_by("best"))
-    print(f"\nOver {len(shares)} programs' kernel time:")
+    choosing = {row["program"] for row in rows}
+    print(f"\nShares where there is a choice; speed-ups of all {len(shares)} programs' kernels:")
     print_row("", "Share by launch", "Share by program", "Speed-up", "Lowest", "Highest")
     for title, time in times.items():
         ratios = speedups(rows, shares, time)
-        by_program = statistics.mean(ratio / most for ratio, most in zip(ratios, best, strict=True))
-        figures = mean_share(rows, time), by_program, statistics.geometric_mean(ratios)
-        print_row(title, *(f"{figure:.3f}" for figure in (*figures, min(ratios), max(ratios))))
+        by_program = statistics.mean(ratios[program] / best[program] for program in choosing)
+        figures = mean_share(rows, time), by_program, statistics.geometric_mean(ratios.values())
+        extremes = min(ratios.values()), max(ratios.values())
+        print_row(title, *(f"{figure:.3f}" for figure in (*figures, *extremes)))
 
 
 def main() -> None:

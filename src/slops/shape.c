@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#define LIKENESS_DOUBLINGS 0.7 /* divide the likeness by e */
+#define LIKENESS_DOUBLINGS 0.5 /* divide the likeness by e */
 
 SwtShape swt_shape_of(const size_t sides[3])
 {

@@ -18,6 +18,7 @@ static void static_traits(const SwtEvidence *launch, double *traits)
     double instructions = 1 + EXECUTED(instructions);
     double accesses = 1e-3 + EXECUTED(global_loads) + EXECUTED(global_stores);
     double x_step = EXECUTED(x_step_bytes), y_step = launch->dimensions > 1 ? EXECUTED(y_step_bytes) : x_step;
+    double x_bits = EXECUTED(x_step_bits) / accesses / 4, y_bits = EXECUTED(y_step_bits) / accesses / 4;
     const double values[] = {
         launch->dimensions,
         instructions,
@@ -40,6 +41,9 @@ static void static_traits(const SwtEvidence *launch, double *traits)
         linear(tanh(EXECUTED(double_operations))),
         FEATURE(work_imbalance),
         1 + EXECUTED(branches),
+        linear(x_bits),
+        linear(y_bits),
+        linear(launch->dimensions > 1 ? x_bits - y_bits : -2),
     };
     G_STATIC_ASSERT(G_N_ELEMENTS(values) == SWT_STATIC_TRAITS);
     memcpy(traits, values, sizeof values);

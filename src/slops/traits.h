@@ -5,7 +5,7 @@
 #include "application/evidence.h"
 
 enum {
-    SWT_STATIC_TRAITS = 21,
+    SWT_STATIC_TRAITS = 24,
     SWT_DYNAMIC_TRAITS = 7,
     SWT_TRAIT_COUNT = SWT_STATIC_TRAITS + SWT_DYNAMIC_TRAITS
 };

@@ -1,6 +1,6 @@
 /* The features and init commands, and what the database does with features. */
-#include "worker/resources.h"
 #include "tests/features/support.h"
+#include "worker/resources.h"
 
 #include <math.h>
 
@@ -221,6 +221,23 @@ static void test_init_sizes(void)
     assert_tunes("128", "tuned_group_size_x");
 }
 
+/* On a GPU a later worker loads the first one's binary, and the driver then has no log. */
+static void test_logs_are_shared(void)
+{
+    static const char source[] = "#warning remarkable\nkernel void k(global int *out) { *out = 1; }";
+    g_autoptr(GArray) devices = swt_device_list();
+    static SwtDevice device;
+    g_assert_true(swt_device_open(&device, &g_array_index(devices, SwtDeviceInfo, 0), NULL));
+    device.info.is_processor = false;
+    for (int worker = 0; worker < 2; worker++) {
+        SwtPrograms *programs = swt_programs_new(&device, ".");
+        g_assert_nonnull(swt_programs_obtain(programs, source, "", NULL, NULL));
+        g_autofree char *log = swt_programs_log(programs, source, "");
+        test_assert_contains(log, "remarkable");
+        swt_programs_free(programs);
+    }
+}
+
 int main(int count, char **words)
 {
     test_init(&count, &words);
@@ -231,6 +248,7 @@ int main(int count, char **words)
     test_add("/features/without-llvm", test_without_llvm);
     test_add("/features/bad-input", test_bad_input);
     test_add("/features/nvidia-log", test_nvidia_log);
+    test_add("/features/logs-are-shared", test_logs_are_shared);
     test_add("/init/keeps-files", test_init_keeps_files);
     test_add("/init/macros", test_init_macros);
     test_add("/init/images", test_init_images);
