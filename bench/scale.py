@@ -3,6 +3,7 @@
 import argparse
 import contextlib
 import gzip
+import itertools
 import json
 import math
 import os
@@ -160,6 +161,18 @@ def show_pace(arguments: argparse.Namespace) -> None:
             print(line, flush=True)
 
 
+def show_limit(arguments: argparse.Namespace) -> None:
+    record = Record(arguments.cache, arguments.problem)
+    print("| ranks | strategy | measurements a second |\n|---:|---|---:|")
+    for ranks, strategy in itertools.product(arguments.ranks, ["swarm", "random"]):
+        with tempfile.TemporaryDirectory() as name:
+            folder = Path(name)
+            record.write(folder, math.inf)
+            run(folder, replay_words(arguments, ranks, "--budget", 2000, "--strategy", strategy))
+            [(pace,)] = query(folder, f"SELECT count(*) / (max(elapsed_s) - min(elapsed_s)) {SEARCH_STEPS}")
+        print(f"| {ranks} | {strategy} | {pace:.0f} |", flush=True)
+
+
 def show_optimum(arguments: argparse.Namespace) -> None:
     record = Record(arguments.cache, arguments.problem)
     print("| ranks | median s | least | most | median measurements |\n|---:|---:|---:|---:|---:|")
@@ -196,16 +209,18 @@ def main() -> None:
     parser.add_argument("--build", type=Path, default=Path("build"), help="after 'make check' there")
     commands = parser.add_subparsers(required=True)
     pace = commands.add_parser("pace", help="measurements a second, replayed")
+    limit = commands.add_parser("limit", help="measurements a second, replayed without any sleep")
     optimum = commands.add_parser(
         "optimum", help=f"the time to {GOOD_ENOUGH} of the optimum's speed, replayed"
     )
     pocl = commands.add_parser(
         "pocl", help="measurements a second of ranks that are pinned to their own cores"
     )
-    for command in pace, optimum:
+    for command in pace, limit, optimum:
         command.add_argument("cache", type=Path, help="a Kernel Tuner cache, compressed with gzip")
+    for command in pace, optimum:
         command.add_argument("--at-once", type=int, default=1, help="runs; they mostly sleep")
-    for command, show in (pace, show_pace), (optimum, show_optimum), (pocl, show_pocl):
+    for command, show in (pace, show_pace), (limit, show_limit), (optimum, show_optimum), (pocl, show_pocl):
         command.add_argument("problem", type=Path, help="a T1 file")
         command.add_argument(
             "--ranks", type=int, nargs="+", default=[1, 4] if command is pocl else [1, 2, 4, 8, 16, 32]
