@@ -92,6 +92,25 @@ static void test_search_membership(void)
     fixture_assert_sound(NULL);
 }
 
+static void test_time_spent(void)
+{
+    g_autoptr(SwtDatabase) database = fixture_open();
+    SwtTrial trial = swt_trial_empty();
+    const SwtRunStep steps[] = {{.config = "{\"V\":1}", .trial = &trial, .elapsed_s = 1},
+                                {.config = "{\"V\":2}", .trial = &trial, .elapsed_s = 3}};
+    double seconds = 0;
+    bool ran_out = true;
+    for (int runs = 1; runs <= 2; runs++) {
+        gint64 run = fixture_run(database, &fixture_subject);
+        g_assert_true(swt_database_add_steps(database, run, steps, G_N_ELEMENTS(steps), NULL));
+        if (runs == 2) /* the first was killed */
+            g_assert_true(swt_database_end_run(database, run, &(SwtRunEnd){.ending = "time"}, NULL));
+        g_assert_true(swt_database_search_spent(database, &fixture_subject, fixture_start.search_key, &seconds, &ran_out, NULL));
+        g_assert_cmpfloat(seconds, ==, 3 * runs);
+        g_assert_cmpint(ran_out, ==, runs == 2);
+    }
+}
+
 static void test_related(void)
 {
     SwtSubject same_kernel = fixture_subject, same_source = fixture_subject, stranger = fixture_subject;
@@ -169,5 +188,6 @@ int main(int count, char **words)
     test_add("/db/search-membership", test_search_membership);
     test_add("/db/related", test_related);
     test_add("/db/random-histories", test_random_histories);
+    test_add("/tuning/time-spent", test_time_spent);
     return g_test_run();
 }

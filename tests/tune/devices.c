@@ -10,7 +10,7 @@ static void test_identical_devices_share_a_search(void)
     const TestResult *result = sample_tune("--device all --device 1");
     sample_assert_statuses(result, "ok ok ok wrong_result ok ok");
     g_assert_cmpint(test_number(result->json, "device_count"), ==, 2);
-    g_assert_cmpuint(sample_count_sites(result->json), ==, 2);
+    test_assert_contains(test_text(result->json, "finals_site"), "device ");
     sample_assert_undisturbed();
     g_assert_cmpint(test_number(sample_tune("--device 1")->json, "reused"), ==, 6);
     test_assert_contains(test_run(0, "tune p.json --strategy exhaustive --device 0 --device 1")->output, "on 2 x ");

@@ -8,6 +8,7 @@
 #include <sys/wait.h>
 
 #define VALUE_COUNT 60
+#define NO_DEVICE "OCL_ICD_VENDORS=/nonexistent"
 #define REPLAY "bench/swarmtune-replay"
 
 /* A rank for each of the NULL-terminated `settings`, which are words for env. */
@@ -55,10 +56,9 @@ static void test_a_problem_travels(void)
         .input = "'FillType': 'BinaryRaw', 'DataSource': 'in.bin'",
         .size = 5 << 18});
     const TestResult *result =
-        RUN_RANKS(0, "swarmtune-mpi", "tune p.json --strategy exhaustive", "", stranger());
+        RUN_RANKS(0, "swarmtune-mpi", "tune p.json --strategy exhaustive", NO_DEVICE, stranger());
     sample_assert_statuses(result, "ok ok crashed wrong_result ok ok");
-    g_assert_cmpuint(sample_count_sites(result->json), ==, 2);
-    g_assert_null(strstr(result->messages, "left out"));
+    test_assert_contains(test_text(result->json, "finals_site"), "rank 1");
 }
 
 static void test_workloads_travel(void)
@@ -73,7 +73,7 @@ static void test_workloads_travel(void)
                          "{\"problem\": \"apriori\", "
                          "\"input\": \"baskets.dat\", \"set\": {\"min-support\": 2}}]}");
     const cJSON *json =
-        RUN_RANKS(0, "swarmtune-mpi", "campaign c.json", "OCL_ICD_VENDORS=/nonexistent", stranger())->json;
+        RUN_RANKS(0, "swarmtune-mpi", "campaign c.json", NO_DEVICE, stranger())->json;
     test_assert_contains(test_text(json, "problems.0.trials.0.site"), "rank 1");
     g_assert_cmpstr(test_text(json, "problems.0.trials.0.status"), ==, "ok");
     g_assert_cmpstr(test_text(json, "problems.1.trials.0.status"), ==, "ok");

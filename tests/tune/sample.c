@@ -48,16 +48,6 @@ void sample_assert_statuses(const TestResult *result, const char *statuses)
     g_assert_cmpstr(found->str, ==, statuses);
 }
 
-guint sample_count_sites(const cJSON *run)
-{
-    g_autoptr(GHashTable) sites = g_hash_table_new(g_str_hash, g_str_equal);
-    const cJSON *trial = NULL;
-    cJSON_ArrayForEach(trial, test_item(run, "trials"))
-        if (cJSON_HasObjectItem(trial, "site"))
-            g_hash_table_add(sites, (char *)test_text(trial, "site"));
-    return g_hash_table_size(sites);
-}
-
 void sample_assert_undisturbed(void)
 {
     g_assert_true(g_file_test("watched", G_FILE_TEST_EXISTS));

@@ -27,9 +27,6 @@ const TestResult *sample_tune(const char *options);
 /* Asserts the trials' statuses, separated by spaces, and that the best, if any, is one that is ok. */
 void sample_assert_statuses(const TestResult *result, const char *statuses);
 
-/* How many different sites the trials of a run name. */
-guint sample_count_sites(const cJSON *run);
-
 /* Asserts that the mock driver saw a processor being timed, and nothing else at work meanwhile. */
 void sample_assert_undisturbed(void);
 
