@@ -1,24 +1,37 @@
-/* The host's side of the binned*.cl files: six or seven launches, and one read. */
+/* The host's side of the binned*.cl files: five launches, and one read. */
 #include "kernels/spgemm/methods.h"
 
-enum { BINS = 9, LEAST_TEAM_SHIFT = 2, GROUPS_PER_UNIT = 64 };
+enum {
+    HEAVY_BINS = 4,
+    LEAST_TEAM_SHIFT = 2,
+    LIST_WORDS = 4, /* for each item: its piece and its factor */
+    USUAL_CHUNKS = 2048,
+    MOST_CHUNK_SHIFT = 16, /* see count_row */
+    MOST_GUESSED = 1 << 22,
+};
 
 typedef struct {
-    cl_uint group_shift, item_words, item_products, hash_cost, lane_percent, private_length, interleaves;
+    cl_uint chunk_shift, item_words, products_shift, window_length, private_length;
 } Tuning;
-
-typedef struct {
-    cl_uint entries, count_sizes[BINS], fill_sizes[BINS];
-} Report;
 
 typedef struct {
     SwtHost *host;
     const SwtDeviceMatrix *a, *b;
     Tuning tuning;
-    size_t group_size, local_bytes;
+    size_t group_size, local_bytes, chunks;
     SwtPackedRows packed;
-    cl_mem profiles, bins, counts, block_counts;
+    cl_mem profiles, bins, counts, chunk_sums;
 } Work;
+
+static size_t count_bins(SwtHost *host)
+{
+    return HEAVY_BINS + 2 * (g_bit_storage(host->integer(host, "group_size")) - LEAST_TEAM_SHIFT);
+}
+
+static const char *program_for(const SwtDeviceMatrix *matrix)
+{
+    return matrix->values ? "binned" : "binned_patterns";
+}
 
 /* How many items, as a shift, share a row of the usual length: two or more entries for each. A small matrix
  * has items to spare, and gets more. */
@@ -33,14 +46,13 @@ SwtPackedRows swt_packed_rows(SwtHost *host, const SwtDeviceMatrix *b)
 {
     SwtPackedRows packed = {host->acquire(host, b->rows * sizeof(cl_uint4)),
                             host->acquire(host, b->entries * sizeof(cl_uint2)),
-                            host->acquire(host, sizeof(Report))};
+                            swt_spgemm_words(host, 4 * count_bins(host))};
     size_t group_size = host->integer(host, "group_size");
     cl_uint shift = lane_shift(host, b);
-    SWT_SPGEMM_LAUNCH(host, "binned", "pack_rows", (size_t)MAX(b->rows, 1) << shift, group_size,
+    SWT_SPGEMM_LAUNCH(host, program_for(b), "pack_rows", (size_t)MAX(b->rows, 1) << shift, group_size,
                       SWT_ARGUMENT(b->rows), SWT_ARGUMENT(b->offsets), SWT_ARGUMENT(b->columns),
                       SWT_ARGUMENT(shift), SWT_ARGUMENT(packed.rows), SWT_ARGUMENT(packed.blocks),
-                      SWT_ARGUMENT(packed.report),
-                      SWT_LOCAL_ARGUMENT((2 * group_size + 1) * sizeof(cl_uint)));
+                      SWT_ARGUMENT(packed.report));
     return packed;
 }
 
@@ -52,82 +64,117 @@ void swt_packed_rows_release(SwtHost *host, SwtPackedRows *packed)
 
 static void profile_rows(const Work *work)
 {
-    const SwtDeviceMatrix *a = work->a, *b = work->b;
-    size_t local_bytes = (5 * work->group_size + 1 + BINS) * sizeof(cl_uint);
+    const SwtDeviceMatrix *a = work->a;
     cl_uint shift = lane_shift(work->host, a);
-    SWT_SPGEMM_LAUNCH(work->host, "binned", "profile_rows", (size_t)a->rows << shift, work->group_size,
-                      SWT_ARGUMENT(a->rows), SWT_ARGUMENT(a->offsets), SWT_ARGUMENT(a->columns),
-                      SWT_ARGUMENT(work->packed.rows), SWT_ARGUMENT(b->columns), SWT_ARGUMENT(shift),
+    SWT_SPGEMM_LAUNCH(work->host, program_for(work->a), "profile_rows", (size_t)MAX(a->rows, 1) << shift,
+                      work->group_size, SWT_ARGUMENT(a->rows), SWT_ARGUMENT(a->offsets),
+                      SWT_ARGUMENT(a->columns), SWT_ARGUMENT(work->packed.rows), SWT_ARGUMENT(shift),
                       SWT_ARGUMENT(work->tuning), SWT_ARGUMENT(work->profiles), SWT_ARGUMENT(work->counts),
-                      SWT_ARGUMENT(work->packed.report), SWT_ARGUMENT(work->bins),
-                      SWT_LOCAL_ARGUMENT(local_bytes));
+                      SWT_ARGUMENT(work->chunk_sums), SWT_ARGUMENT(work->packed.report),
+                      SWT_ARGUMENT(work->bins));
 }
 
-/* The groups share the tasks, whose number the host does not wait to learn. */
-static void count_rows(const Work *work)
+/* The groups share a pass's tasks, whose number the host does not wait to learn. */
+static size_t pass_items(const Work *work)
+{
+    size_t groups = work->host->integer(work->host, "unit_groups") *
+                    work->host->integer(work->host, "device_compute_units");
+    return MIN(work->a->rows, groups) * work->group_size;
+}
+
+#define PASS_ARGUMENTS(work)                                                                             \
+    SWT_ARGUMENT((work)->a->rows), SWT_ARGUMENT((work)->a->offsets), SWT_ARGUMENT((work)->a->columns),   \
+        SWT_ARGUMENT((work)->b->offsets), SWT_ARGUMENT((work)->b->columns),                              \
+        SWT_ARGUMENT((work)->packed.rows), SWT_ARGUMENT((work)->packed.blocks),                          \
+        SWT_ARGUMENT((work)->profiles), SWT_ARGUMENT((work)->packed.report), SWT_ARGUMENT((work)->bins), \
+        SWT_ARGUMENT((work)->tuning), SWT_ARGUMENT((work)->counts)
+
+/* Returns C's offsets. */
+static cl_mem count_rows(const Work *work)
 {
     const SwtDeviceMatrix *a = work->a;
-    size_t groups = MIN(a->rows, GROUPS_PER_UNIT * work->host->integer(work->host, "device_compute_units"));
-    SWT_SPGEMM_LAUNCH(work->host, "binned", "count_rows", groups * work->group_size, work->group_size,
-                      SWT_ARGUMENT(a->rows), SWT_ARGUMENT(a->offsets), SWT_ARGUMENT(a->columns),
-                      SWT_ARGUMENT(work->packed.rows), SWT_ARGUMENT(work->packed.blocks),
-                      SWT_ARGUMENT(work->b->columns), SWT_ARGUMENT(work->profiles),
-                      SWT_ARGUMENT(work->packed.report), SWT_ARGUMENT(work->bins), SWT_ARGUMENT(work->tuning),
-                      SWT_ARGUMENT(work->counts), SWT_ARGUMENT(work->block_counts),
+    SWT_SPGEMM_LAUNCH(work->host, program_for(work->a), "count_rows", pass_items(work), work->group_size,
+                      PASS_ARGUMENTS(work), SWT_ARGUMENT(work->chunk_sums),
                       SWT_LOCAL_ARGUMENT(work->local_bytes));
-    SWT_SPGEMM_LAUNCH(work->host, "binned", "bin_rows", a->rows, work->group_size, SWT_ARGUMENT(a->rows),
+    cl_mem offsets = swt_spgemm_words(work->host, (size_t)a->rows + 1);
+    SWT_SPGEMM_LAUNCH(work->host, program_for(work->a), "place_rows", (work->chunks + 1) * work->group_size,
+                      work->group_size, SWT_ARGUMENT(a->rows), SWT_ARGUMENT(a->offsets),
                       SWT_ARGUMENT(work->profiles), SWT_ARGUMENT(work->counts),
-                      SWT_ARGUMENT(work->block_counts), SWT_ARGUMENT(work->tuning),
-                      SWT_ARGUMENT(work->packed.report), SWT_ARGUMENT(work->bins));
+                      SWT_ARGUMENT(work->chunk_sums), SWT_ARGUMENT(work->tuning),
+                      SWT_ARGUMENT(work->packed.report), SWT_ARGUMENT(work->bins), SWT_ARGUMENT(offsets));
+    return offsets;
 }
 
-static void fill_rows(const Work *work, const Report *report, const SwtDeviceMatrix *c)
+static void fill_rows(const Work *work, const SwtDeviceMatrix *c)
 {
-    const SwtDeviceMatrix *a = work->a, *b = work->b;
-    size_t tasks = 0;
-    for (unsigned bin = 0; bin < BINS; bin++)
-        tasks += (report->fill_sizes[bin] + (1u << bin) - 1) >> bin;
-    SWT_SPGEMM_LAUNCH(work->host, "binned", "fill_rows", tasks * work->group_size, work->group_size,
-                      SWT_ARGUMENT(a->rows), SWT_ARGUMENT(a->offsets), SWT_ARGUMENT(a->columns),
-                      SWT_ARGUMENT(a->values), SWT_ARGUMENT(work->packed.rows),
-                      SWT_ARGUMENT(work->packed.blocks), SWT_ARGUMENT(b->columns), SWT_ARGUMENT(b->values),
-                      SWT_ARGUMENT(work->profiles), SWT_ARGUMENT(work->packed.report),
-                      SWT_ARGUMENT(work->bins), SWT_ARGUMENT(work->tuning), SWT_ARGUMENT(work->block_counts),
-                      SWT_ARGUMENT(c->offsets), SWT_ARGUMENT(c->columns), SWT_ARGUMENT(c->values),
-                      SWT_LOCAL_ARGUMENT(work->local_bytes));
+    SWT_SPGEMM_LAUNCH(work->host, program_for(work->a), "fill_rows", pass_items(work), work->group_size,
+                      PASS_ARGUMENTS(work), SWT_ARGUMENT(work->a->values), SWT_ARGUMENT(work->b->values),
+                      SWT_ARGUMENT(c->entries), SWT_ARGUMENT(c->offsets), SWT_ARGUMENT(c->columns),
+                      SWT_ARGUMENT(c->values), SWT_LOCAL_ARGUMENT(work->local_bytes));
+}
+
+/* The entries that C may be expected to stay under, from the operands' sizes alone; 0 if they are so large
+ * that waiting for the count costs little. */
+static cl_uint guess_entries(SwtHost *host, const SwtDeviceMatrix *a, const SwtDeviceMatrix *b)
+{
+    uint64_t products = (uint64_t)a->entries * b->entries / MAX(b->rows, 1),
+             cells = (uint64_t)a->rows * b->width;
+    uint64_t most = MIN(MOST_GUESSED, host->max_buffer_bytes / 64);
+    return host->integer(host, "guesses_size") && a->entries <= most / 4 ? MIN(MIN(2 * products, cells), most)
+                                                                         : 0;
+}
+
+/* With a guess the device need not wait for the host, and fills again only if the guess was too small. */
+static void allocate_and_fill(const Work *work, SwtDeviceMatrix *c)
+{
+    SwtHost *host = work->host;
+    cl_uint guess = guess_entries(host, work->a, work->b);
+    if (guess) {
+        swt_device_matrix_allocate(host, c, guess, work->a->values);
+        fill_rows(work, c);
+    }
+    c->entries = swt_spgemm_total(host, c->offsets, c->rows, "entries");
+    if (guess && c->entries <= guess)
+        return;
+    SWT_SPGEMM_RELEASE(host, c->columns, c->values);
+    swt_device_matrix_allocate(host, c, c->entries, work->a->values);
+    fill_rows(work, c);
+}
+
+static Tuning read_tuning(SwtHost *host, cl_uint rows)
+{
+    cl_uint group_shift = g_bit_storage(host->integer(host, "group_size")) - 1;
+    return (Tuning){CLAMP(g_bit_storage(rows / USUAL_CHUNKS), group_shift, MOST_CHUNK_SHIFT),
+                    host->integer(host, "item_bytes") / sizeof(cl_uint),
+                    g_bit_storage(host->integer(host, "item_products")) - 1,
+                    host->integer(host, "window_length"), host->integer(host, "private_length")};
 }
 
 SwtDeviceMatrix swt_spgemm_packed(SwtHost *host, const SwtDeviceMatrix *a, const SwtDeviceMatrix *b,
                                   SwtPackedRows packed)
 {
-    size_t group_size = host->integer(host, "group_size"), rows = a->rows;
-    Tuning tuning = {
-        g_bit_storage(group_size) - 1,        host->integer(host, "item_bytes") / sizeof(cl_uint),
-        host->integer(host, "item_products"), host->integer(host, "hash_cost"),
-        host->integer(host, "lane_percent"),  host->integer(host, "private_length"),
-        host->integer(host, "interleaves")};
+    Tuning tuning = read_tuning(host, a->rows);
+    size_t group_size = host->integer(host, "group_size"), rows = a->rows,
+           chunks = (rows >> tuning.chunk_shift) + 1;
+    size_t scratch_words = host->integer(host, "inline_ptx") ? group_size / 32 : 2 * group_size;
     Work work = {
         .host = host,
         .a = a,
         .b = b,
         .tuning = tuning,
         .group_size = group_size,
-        .local_bytes = group_size * (3 + tuning.item_words) * sizeof(cl_uint),
+        .local_bytes = (group_size * (LIST_WORDS + tuning.item_words) + scratch_words) * sizeof(cl_uint),
+        .chunks = chunks,
         .packed = packed,
         .profiles = host->acquire(host, rows * sizeof(cl_uint4)),
-        .bins = swt_spgemm_words(host, rows * (tuning.group_shift - LEAST_TEAM_SHIFT + 1)),
-        .counts = swt_spgemm_words(host, rows),
-        .block_counts = swt_spgemm_words(host, rows),
+        .bins = swt_spgemm_words(host, rows * count_bins(host) / 2),
+        .counts = host->acquire(host, rows * sizeof(cl_uint2)),
+        .chunk_sums = host->acquire(host, chunks * sizeof(cl_uint2)),
     };
     profile_rows(&work);
-    count_rows(&work);
-    SwtDeviceMatrix c = {a->rows, b->width,
-                         .offsets = swt_spgemm_scan(host, work.counts, a->rows, packed.report)};
-    Report report;
-    host->read(host, packed.report, 0, sizeof report, &report);
-    swt_device_matrix_allocate(host, &c, report.entries, a->values);
-    fill_rows(&work, &report, &c);
-    SWT_SPGEMM_RELEASE(host, work.profiles, work.bins, work.counts, work.block_counts);
+    SwtDeviceMatrix c = {a->rows, b->width, .offsets = count_rows(&work)};
+    allocate_and_fill(&work, &c);
+    SWT_SPGEMM_RELEASE(host, work.profiles, work.bins, work.counts, work.chunk_sums);
     return c;
 }
 

@@ -1,5 +1,4 @@
-/* The binned method's two passes. Counting adds up the marked bits. Filling gives each slot the number of
- * entries before it, so that a product finds its place in the sorted row with one popcount. */
+/* The binned method's two passes over the rows: counting and filling. The groups share the tasks. */
 #if double_precision
 #pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable
 #define REAL_BITS ulong
@@ -26,281 +25,266 @@
     }
 #endif
 
+/* A row's count is its entries, and a bound on its blocks. Its entries also join their chunk's sum, whose low
+ * and high 16 bits have a word each, so that neither overflows. */
+INLINE void count_row(Team team, const Operands *operands, Tuning tuning, global uint2 *counts,
+                      global uint *chunk_sums)
+{
+    Window window = {team.profile.first, usual_width(&team)};
+    uint2 count = 0;
+    Tree tree;
+    do {
+        Held held;
+        tree = team.is_held ? sort_held(&team, operands, window, false, &held)
+                            : grow_tree(&team, operands, window, own_piece(&team, operands, window), false);
+        count.x += team_sum(tree.entries, team.size, team.scratch);
+        count.y += team_sum(tree.blocks, team.size, team.scratch);
+    } while (move_window(&team, &window, tree.has_overflowed));
+    if (team.windows > 1) /* a window's masks may each straddle two blocks */
+        count.y = min(2 * count.y, count.x);
+    if (team.member == 0 && team.row != NONE) {
+        counts[team.row] = count;
+        atomic_add(chunk_sums + 2 * (team.row >> tuning.chunk_shift), count.x & 0xffff);
+        if (count.x >> 16)
+            atomic_add(chunk_sums + 2 * (team.row >> tuning.chunk_shift) + 1, count.x >> 16);
+    }
+}
+
 kernel void count_rows(uint rows, global const uint *restrict a_offsets,
-                       global const uint *restrict a_columns, global const PackedRow *restrict b_rows,
-                       global const uint2 *restrict b_packed, global const uint *restrict b_columns,
-                       global const Profile *restrict profiles, global const uint *restrict report,
-                       global const uint *restrict bins, Tuning tuning, global uint *counts,
-                       global uint *block_counts, local ulong *aligned_memory)
+                       global const uint *restrict a_columns, global const uint *restrict b_offsets,
+                       global const uint *restrict b_columns, global const PackedRow *restrict b_rows,
+                       global const uint2 *restrict b_packed, global const Profile *restrict profiles,
+                       global const Report *restrict report, global const uint *restrict bins, Tuning tuning,
+                       global uint2 *restrict counts, global uint *restrict chunk_sums, local uint4 *memory)
 {
-    local uint *memory = (local uint *)aligned_memory;
-    const Operands operands = {a_columns, b_columns, 0, 0, b_rows, b_packed};
-    uint tasks = 0;
-    for (uint bin = 0; bin < BINS; bin++)
-        tasks += count_tasks(report + COUNT_SIZES, bin);
-    for (uint task = GROUP; task < tasks; task += get_num_groups(0)) {
-        const Team team =
-            join_team(task, rows, report + COUNT_SIZES, bins, a_offsets, profiles, 0, tuning, false, memory);
-        local uint *sums = memory + ITEM - team.member;
-        if (team.member == 0)
-            sums[0] = sums[1] = 0;
-        Window window = {team.profile.first_block, team.width};
-        bool has_overflowed;
-        do {
-            const Table table = clear_table(&team, window, 1);
-            mark_columns(&team, &table, &operands, tuning);
-            has_overflowed = *team.overflows;
-            uint count = 0, blocks = 0;
-            for (uint slot = team.member; slot < table.slots; slot += team.size) {
-                count += popcount(table.masks[slot]);
-                blocks += table.masks[slot] != 0;
-            }
-            if (count && !has_overflowed) {
-                atomic_add(sums, count);
-                atomic_add(sums + 1, blocks);
-            }
-            barrier(CLK_LOCAL_MEM_FENCE);
-        } while (move_window(&team, &window, has_overflowed));
-        if (team.member == 0 && team.row != NONE) {
-            counts[team.row] = sums[0];
-            block_counts[team.row] = sums[1];
-        }
-        barrier(CLK_LOCAL_MEM_FENCE);
+    const Operands operands = {rows, a_offsets, a_columns, b_offsets, b_columns,
+                               0,    0,         b_rows,    b_packed,  profiles};
+    for (uint next = GROUP;; next += get_num_groups(0)) {
+        uint task = next;
+        const uint bin = find_bin(&report->counting, &task);
+        if (bin == BINS)
+            return;
+#define COUNT(shape)                                                                                      \
+    count_row(                                                                                            \
+        join_team(&operands, &report->counting, bins, bin, shape, task, tuning, (local uint *)memory, 0), \
+        &operands, tuning, counts, chunk_sums)
+        WITH_SHAPE(bin, report->counting.depths[bin], COUNT);
     }
 }
 
-/* A hashed table's blocks are sorted by way of buckets, each for an equal part of the window. A tally counts
- * blocks in its high bits, and their entries in the low ones. */
-#define TALLY_SHIFT 20
-#define TALLIED_ENTRIES(tally) ((tally) & ((1u << TALLY_SHIFT) - 1))
+/* Where a window's products are added up. */
+typedef enum {
+    IN_PLACE, /* in C, if local memory is too small */
+    SHARED,
+    PRIVATE, /* each warp has its own copy of the sums and walks one piece at a time: no atomic sums */
+} Sums;
 
-typedef struct {
-    uint count;
-    float per_block;
-    local uint *tallies;
-    local uint2 *list; /* by bucket: each block, and its slot and entries */
-} Buckets;
-
-INLINE Buckets clear_buckets(const Team *team, const Table *table)
-{
-    local uint *space = table->keys + table->slots;
-    const uint count = team->is_hashed ? table->slots / 4 + 1 : 0;
-    const Buckets buckets = {count, native_divide((float)count, (float)table->window.width),
-                             space + table->slots, (local uint2 *)space};
-    for (uint bucket = team->member; bucket < count; bucket += team->size)
-        buckets.tallies[bucket] = 0;
-    return buckets;
-}
-
-INLINE uint bucket_of(const Buckets *buckets, const Table *table, uint block)
-{
-    return min((uint)((block - table->window.first_block) * buckets->per_block), buckets->count - 1);
-}
-
-/* Returns the window's tally. A direct table's slots get the entries before them. A hashed table's get their
- * place in their bucket, and each bucket gets the tally before it. */
-INLINE uint tally_slots(const Team *team, const Table *table, const Buckets *buckets, local uint *scratch)
-{
-    for (uint slot = team->member; team->is_hashed && slot < table->slots; slot += team->size)
-        if (table->masks[2 * slot])
-            table->masks[2 * slot + 1] =
-                atomic_add(buckets->tallies + bucket_of(buckets, table, table->keys[slot]),
-                           1u << TALLY_SHIFT | popcount(table->masks[2 * slot]));
-    barrier(CLK_LOCAL_MEM_FENCE);
-    const uint length = team->is_hashed ? buckets->count : table->slots;
-    const uint run = ((length + team->size - 1) >> floor_log2(team->size)) | 1; /* odd: across banks */
-    const uint first = team->member * run, last = min(first + run, length);
-    uint sum = 0, total;
-    for (uint index = first; index < last; index++)
-        sum += team->is_hashed ? buckets->tallies[index] : popcount(table->masks[2 * index]);
-    sum = team_scan(sum, team->size, scratch, &total);
-    for (uint index = first; index < last; index++) {
-        const uint own = team->is_hashed ? buckets->tallies[index] : popcount(table->masks[2 * index]);
-        *(team->is_hashed ? buckets->tallies + index : table->masks + 2 * index + 1) = sum;
-        sum += own;
-    }
-    barrier(CLK_LOCAL_MEM_FENCE);
-    return total;
-}
-
-/* Gives each of a hashed table's `blocks` blocks the entries before it. */
-INLINE void rank_blocks(const Team *team, const Table *table, const Buckets *buckets, uint blocks)
-{
-    for (uint slot = team->member; blocks && slot < table->slots; slot += team->size) {
-        const uint2 marked = ((local const uint2 *)table->masks)[slot];
-        if (marked.x == 0)
-            continue;
-        const uint block = table->keys[slot], tally = buckets->tallies[bucket_of(buckets, table, block)];
-        buckets->list[(tally + marked.y) >> TALLY_SHIFT] = (uint2)(block, slot << 8 | popcount(marked.x));
-    }
-    barrier(CLK_LOCAL_MEM_FENCE);
-    for (uint index = team->member; index < blocks; index += team->size) {
-        const uint2 own = buckets->list[index];
-        const uint bucket = bucket_of(buckets, table, own.x), tally = buckets->tallies[bucket];
-        const uint end = bucket + 1 < buckets->count ? buckets->tallies[bucket + 1] >> TALLY_SHIFT : blocks;
-        uint before = TALLIED_ENTRIES(tally);
-        for (uint other = tally >> TALLY_SHIFT; other < end; other++) {
-            const uint2 block = buckets->list[other];
-            before += block.x < own.x ? block.y & 255 : 0;
-        }
-        table->masks[2 * (own.y >> 8) + 1] = before;
-    }
-    barrier(CLK_LOCAL_MEM_FENCE);
-}
-
-/* A window's part of C. Its values are added up in local memory if they fit there, and else in place. */
+/* A window's part of C. */
 typedef struct {
     global uint *columns;
     global real *values;
     local real *sums;
-    uint count;
-    bool is_local, has_values;
-    bool is_private; /* each warp has its own copy of the sums, and so needs no atomic operations */
-    uint copies;
+    local uint *staged_columns;
+    uint count, copies;
+    Sums kind;
+    uint room;          /* the words that the tree leaves */
+    bool lists_columns; /* from the masks, and not product by product */
 } Output;
 
-INLINE Output plan_output(const Team *team, const Table *table, Tuning tuning, uint count,
-                          global uint *columns, global real *values, bool has_values)
+/* Copies must fit and be worth adding up, and the pieces must be long enough to fill a warp. */
+INLINE bool suits_private(const Team *team, Tuning tuning, uint count, uint room)
 {
-    const uint table_words = 2 * table->slots + team->hashed_slots,
-               room = (team->words - table_words) / REAL_WORDS;
     const uint warps = team->size / 32, products = team->profile.products;
-    const bool is_private = inline_ptx && tuning.private_length && warps && team->windows == 1 &&
-                            count * warps <= room && count * warps <= products &&
-                            (team->end - team->start) * tuning.private_length <= products;
-    return (Output){columns,
-                    values,
-                    (local real *)(team->memory + table_words),
-                    count,
-                    count <= room,
-                    has_values,
-                    is_private,
-                    is_private ? warps : 1};
+    return inline_ptx && HAS_VALUES && tuning.private_length && warps && !team->is_held &&
+           team->windows == 1 && count <= room && count * (warps * REAL_WORDS + 1) <= room &&
+           count * warps <= products && (team->end - team->start) * tuning.private_length <= products;
 }
 
-/* Writes the columns, by way of the sums so that neighbours write neighbours, and clears the values. */
-INLINE void start_output(const Team *team, const Table *table, const Output *output)
+INLINE Output plan_output(const Team *team, Tree tree, Tuning tuning, global uint *columns,
+                          global real *values)
 {
-    local uint *staged = (local uint *)output->sums;
-    for (uint slot = team->member; output->count && slot < table->slots; slot += team->size) {
-        uint mask = table->masks[2 * slot];
-        if (mask == 0)
-            continue;
-        const uint first = (team->is_hashed ? table->keys[slot] : table->window.first_block + slot) << 5;
-        for (uint place = table->masks[2 * slot + 1]; mask; mask &= mask - 1, place++) {
-            if (output->is_local)
-                staged[place * REAL_WORDS] = first + lowest_bit(mask);
-            else
-                output->columns[place] = first + lowest_bit(mask);
-        }
+    Output output = {columns,     values,         .count = tree.entries,
+                     .copies = 1, .kind = SHARED, .room = team->words - 2 * tree.end};
+    if (suits_private(team, tuning, output.count, output.room)) {
+        output.kind = PRIVATE;
+        output.copies = team->size / 32;
+    } else if (team->is_whole_group && !team->is_held && output_words(output.count) > output.room) {
+        output.kind = IN_PLACE;
+        output.lists_columns = team->depth == 0 && output.count / 16 < output.room;
     }
-    barrier(CLK_LOCAL_MEM_FENCE);
-    for (uint place = team->member; place < output->count * output->copies; place += team->size) {
-        if (output->is_local) {
-            if (place < output->count)
-                output->columns[place] = staged[place * REAL_WORDS];
-            for (uint word = 0; word < REAL_WORDS; word++)
-                staged[place * REAL_WORDS + word] = 0;
-        } else if (output->has_values) {
+    output.sums = (local real *)(team->memory + tree.end);
+    output.staged_columns = team->memory + tree.end + output.copies * output.count * REAL_WORDS;
+    return output;
+}
+
+/* Writes the columns of a tree of one level, as many at a time as there is room for, so that neighbours write
+ * neighbours. */
+INLINE void list_columns(const Team *team, Window window, Tree tree, const Output *output)
+{
+    local uint *staged = team->memory + tree.end;
+    for (uint done = 0; output->lists_columns && done < output->count; done += output->room) {
+        team_barrier(team->size);
+        for (uint slot = team->member; slot < tree.end; slot += team->size) {
+            uint place = follow(team, slot, 0) - done;
+            for (uint mask = place + 32 < output->room + 32 ? team->memory[slot] : 0; mask;
+                 mask &= mask - 1, place++)
+                if (place < output->room)
+                    staged[place] = window.first + 32 * slot + lowest_bit(mask);
+        }
+        team_barrier(team->size);
+        for (uint place = team->member; place < min(output->room, output->count - done); place += team->size)
+            output->columns[done + place] = staged[place];
+    }
+}
+
+INLINE void clear_sums(const Team *team, const Output *output)
+{
+#pragma unroll 1
+    for (uint place = team->member; HAS_VALUES && place < output->count * output->copies;
+         place += team->size) {
+        if (output->kind == IN_PLACE)
             output->values[place] = 0;
-        }
+        else
+            output->sums[place] = 0;
     }
-    barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
 }
 
-INLINE void add_product(const Team *team, const Table *table, const Output *output, uint column, real product)
+/* All products of an entry store its column, so whichever comes last is right. */
+INLINE void add_product(const Team *team, const Output *output, Sums kind, uint place, uint column,
+                        real product)
 {
-    const uint2 ranked = ((local const uint2 *)table->masks)[find_slot(team, table, column >> 5)];
-    const uint place = ranked.y + bits_below(ranked.x, column & 31);
-    if (output->is_private) {
+    if (kind != IN_PLACE)
+        output->staged_columns[place] = column;
+    else if (!output->lists_columns)
+        output->columns[place] = column;
+    if (!HAS_VALUES)
+        return;
+    if (kind == PRIVATE) {
         output->sums[team->member / 32 * output->count + place] += product;
-    } else if (output->is_local) {
+    } else if (kind == SHARED) {
         ATOMIC_ADD(local, "shared", output->sums + place, product);
     } else {
         ATOMIC_ADD(global, "global", output->values + place, product);
     }
 }
 
-/* Two entries at a time, so that their loads overlap. */
-INLINE void add_row(const Team *team, const Table *table, const Operands *operands, const Output *output,
-                    real factor, PackedRow row, uint lane, uint lanes)
+INLINE void add_batches(const Team *team, const Operands *operands, Window window, const Output *output,
+                        Sums kind, Walk walk)
 {
-    const uint2 range = entries_in_window(team, table->window, operands->b_columns, row);
+    const uint first = window.first;
+    walk.padding = kind == PRIVATE ? 31 : 0;
+    while (walk.place < walk.stop) {
+        Step steps[batch_size];
+        uint columns[batch_size], slots[batch_size];
+        real values[batch_size];
+        EACH_STEP(step)
+            steps[step] = take_step(&walk);
+        EACH_STEP(step) {
+            columns[step] = steps[step].is_real ? operands->b_columns[steps[step].entry] : first;
+            values[step] = HAS_VALUES && steps[step].is_real ? operands->b_values[steps[step].entry] : 0;
+        }
+        EACH_STEP(step)
+            columns[step] -= first;
+        descend(team, columns, 0, slots);
+        EACH_STEP(step)
+            slots[step] = follow(team, slots[step], columns[step]);
+        EACH_STEP(step) {
+            if (steps[step].is_real)
+                add_product(team, output, kind, slots[step], columns[step] + (kind == IN_PLACE ? first : 0),
+                            HAS_VALUES ? *steps[step].factor * values[step] : 0);
+            if (kind == PRIVATE)
+                warp_barrier();
+        }
+    }
+}
+
+INLINE void add_products(const Team *team, const Operands *operands, Window window, Piece piece,
+                         const Output *output)
+{
+    EACH_RUN(team, entry) {
+        const real factor = HAS_VALUES && entry < team->end ? operands->a_values[entry] : 0;
+        if (team->is_long)
+            piece = find_piece(team, operands, window, entry);
+        const Walk walk = start_walk(team, piece.start, output->count ? piece.length : 0,
+                                     output->kind == PRIVATE ? 31 : 0, HAS_VALUES, factor);
+        if (output->kind == PRIVATE)
+            add_batches(team, operands, window, output, PRIVATE, walk);
+        else if (output->kind == SHARED)
+            add_batches(team, operands, window, output, SHARED, walk);
+        else
+            add_batches(team, operands, window, output, IN_PLACE, walk);
+    }
+}
+
+INLINE void add_held(const Team *team, const Held *held, const Output *output)
+{
+    team_barrier(team->size);
+    EACH_HELD(step)
+        if (held->columns[step] != NONE)
+            add_product(team, output, SHARED, held->slots[step], held->columns[step], held->values[step]);
+}
+
+INLINE void store_output(const Team *team, Window window, const Output *output)
+{
+    team_barrier(team->size);
 #pragma unroll 1
-    for (uint first = range.x + lane; first < range.y; first += 2 * lanes) {
-        const uint second = first + lanes < range.y ? first + lanes : first;
-        const uint2 columns = (uint2)(operands->b_columns[first], operands->b_columns[second]);
-        const real first_value = operands->b_values[first], second_value = operands->b_values[second];
-        add_product(team, table, output, columns.x, factor * first_value);
-        if (second != first)
-            add_product(team, table, output, columns.y, factor * second_value);
-    }
-#if inline_ptx
-    if (output->is_private)
-        __asm__ volatile("bar.warp.sync 0xffffffff;" ::: "memory");
-#endif
-}
-
-INLINE void add_products(const Team *team, const Table *table, const Operands *operands, const Output *output,
-                         Tuning tuning)
-{
-    const uint shift = max(choose_lanes(team, tuning, team->profile.products), output->is_private ? 5u : 0u);
-    const uint lane = team->member & ((1 << shift) - 1);
-    for (Walk walk = start_walk(team, operands, tuning, shift); take_step(&walk, operands);)
-        if (walk.row.length <= team->long_length)
-            add_row(team, table, operands, output, operands->a_values[walk.entry], walk.row, lane,
-                    1 << shift);
-    for (uint index = 0; index < *team->long_count; index++) {
-        const uint entry = team->long_entries[index];
-        add_row(team, table, operands, output, operands->a_values[entry],
-                operands->b_rows[operands->a_columns[entry]], team->member, team->size);
-    }
-}
-
-INLINE void finish_output(const Team *team, const Output *output)
-{
-    barrier(CLK_LOCAL_MEM_FENCE);
-    for (uint place = team->member; output->has_values && output->is_local && place < output->count;
-         place += team->size) {
+    for (uint place = team->member; output->kind != IN_PLACE && place < output->count; place += team->size) {
+        output->columns[place] = output->staged_columns[place] + window.first;
+        if (!HAS_VALUES)
+            continue;
         real sum = output->sums[place];
+#pragma unroll 1
         for (uint copy = 1; copy < output->copies; copy++)
             sum += output->sums[copy * output->count + place];
         output->values[place] = sum;
     }
-    barrier(CLK_LOCAL_MEM_FENCE);
+    team_barrier(team->size);
 }
 
-/* One group for each task. Without `a_values` it writes only the columns. */
-kernel void fill_rows(uint rows, global const uint *restrict a_offsets, global const uint *restrict a_columns,
-                      global const real *restrict a_values, global const PackedRow *restrict b_rows,
-                      global const uint2 *restrict b_packed, global const uint *restrict b_columns,
-                      global const real *restrict b_values, global const Profile *restrict profiles,
-                      global const uint *restrict report, global const uint *restrict bins, Tuning tuning,
-                      global const uint *restrict block_counts, global const uint *restrict c_offsets,
-                      global uint *c_columns, global real *c_values, local ulong *aligned_memory)
+INLINE void fill_row(Team team, const Operands *operands, Tuning tuning, global const uint *c_offsets,
+                     global uint *c_columns, global real *c_values)
 {
-    local uint *memory = (local uint *)aligned_memory;
-    const Operands operands = {a_columns, b_columns, a_values, b_values, b_rows, b_packed};
-    const Team team = join_team(GROUP, rows, report + FILL_SIZES, bins, a_offsets, profiles, block_counts,
-                                tuning, true, memory);
     uint offset = team.row != NONE ? c_offsets[team.row] : 0;
-    Window window = {team.profile.first_block, team.width};
-    bool has_overflowed;
+    Window window = {team.profile.first, usual_width(&team)};
+    Tree tree;
     do {
-        const Table table = clear_table(&team, window, 2);
-        const Buckets buckets = clear_buckets(&team, &table);
-        mark_columns(&team, &table, &operands, tuning);
-        const uint tally = tally_slots(&team, &table, &buckets, memory);
-        const uint blocks = team.is_hashed ? tally >> TALLY_SHIFT : 0;
-        has_overflowed = *team.overflows || 2 * blocks > table.slots;
-        rank_blocks(&team, &table, &buckets, has_overflowed ? 0 : blocks);
-        const uint count = has_overflowed ? 0 : tally - (blocks << TALLY_SHIFT);
-        const Output output =
-            plan_output(&team, &table, tuning, count, c_columns + offset, c_values + offset, a_values != 0);
-        start_output(&team, &table, &output);
-        if (output.has_values && count)
-            add_products(&team, &table, &operands, &output, tuning);
-        finish_output(&team, &output);
-        offset += count;
-    } while (move_window(&team, &window, has_overflowed));
+        Held held;
+        const Piece piece = team.is_held ? (Piece){0} : own_piece(&team, operands, window);
+        tree = team.is_held ? sort_held(&team, operands, window, true, &held)
+                            : grow_tree(&team, operands, window, piece, true);
+        const Output output = plan_output(&team, tree, tuning, c_columns + offset, c_values + offset);
+        list_columns(&team, window, tree, &output);
+        clear_sums(&team, &output);
+        if (team.is_held)
+            add_held(&team, &held, &output);
+        else
+            add_products(&team, operands, window, piece, &output);
+        store_output(&team, window, &output);
+        offset += output.count;
+    } while (move_window(&team, &window, tree.has_overflowed));
+}
+
+/* Does nothing if C has more entries than `capacity`. */
+kernel void fill_rows(uint rows, global const uint *restrict a_offsets, global const uint *restrict a_columns,
+                      global const uint *restrict b_offsets, global const uint *restrict b_columns,
+                      global const PackedRow *restrict b_rows, global const uint2 *restrict b_packed,
+                      global const Profile *restrict profiles, global const Report *restrict report,
+                      global const uint *restrict bins, Tuning tuning, global const uint2 *restrict counts,
+                      global const real *restrict a_values, global const real *restrict b_values,
+                      uint capacity, global const uint *restrict c_offsets, global uint *restrict c_columns,
+                      global real *restrict c_values, local uint4 *memory)
+{
+    const Operands operands = {rows,     a_offsets, a_columns, b_offsets, b_columns,
+                               a_values, b_values,  b_rows,    b_packed,  profiles};
+    for (uint next = GROUP;; next += get_num_groups(0)) {
+        uint task = next;
+        const uint bin = find_bin(&report->filling, &task);
+        if (bin == BINS || c_offsets[rows] > capacity)
+            return;
+#define FILL(shape)                                                                                       \
+    fill_row(join_team(&operands, &report->filling, bins, bin, shape, task, tuning, (local uint *)memory, \
+                       counts),                                                                           \
+             &operands, tuning, c_offsets, c_columns, c_values)
+        WITH_SHAPE(bin, report->filling.depths[bin], FILL);
+    }
 }

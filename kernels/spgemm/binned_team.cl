@@ -1,236 +1,205 @@
-/* What the binned method's passes share. A team marks a row's columns in a table of masks in local memory,
- * with a slot for each block: found directly, or by hashing. A row that is too large for the table is done in
- * windows of columns, by a whole group. */
-#define MOST_PROBES 128 /* in a window; more mean that it holds too many blocks */
+/* A team of the binned method, and how it shares out a row's products evenly. */
 
 typedef struct {
-    global const uint *a_columns, *b_columns;
+    uint rows;
+    global const uint *a_offsets, *a_columns, *b_offsets, *b_columns;
     global const real *a_values, *b_values;
     global const PackedRow *b_rows;
     global const uint2 *b_packed;
+    global const Profile *profiles;
 } Operands;
 
 typedef struct {
-    uint size, member, words;
-    uint row, start, end; /* A's entries; none for a team without a row */
+    uint size, member, words, item_words;
+    uint row;        /* NONE for a team without one */
+    uint start, end; /* of A's row */
+    uint depth, group_depth;
+    uint windows; /* as expected; if more than 1, the team is the whole group */
+    bool is_whole_group, is_held;
+    bool is_long; /* A's row has more entries than the team has items, and the team is the whole group */
     Profile profile;
-    bool is_hashed;
-    uint hashed_slots;
-    uint windows;     /* as expected; if more than 1, the team is the whole group */
-    uint width;       /* of a window, in blocks */
-    uint long_length; /* the whole team shares a row of B that is longer */
-    local uint *long_count, *overflows, *long_entries, *memory;
+    local uint *scratch, *memory;
+    local uint2
+        *list; /* for each item's piece of B: where it ends in the walk, and what leads from there to B */
 } Team;
 
-typedef struct {
-    uint first_block, width;
-} Window;
-
-typedef struct {
-    Window window;
-    uint slots;
-    uint stride; /* from one mask to the next; when filling, the entries before a mask follow it */
-    local uint *masks, *keys;
-} Table;
-
-/* The work of a pass is a list of tasks, each a group's worth of rows from one bin, the heaviest first. */
-INLINE uint count_tasks(global const uint *bin_sizes, uint bin)
+/* The work of a pass is a list of tasks, each a group's worth of rows from one bin, the heaviest first. Gives
+ * BINS after the last. */
+INLINE uint find_bin(global const Bins *bins, uint *task)
 {
-    return (bin_sizes[bin] + (1 << bin) - 1) >> bin;
+    uint found = 0;
+#pragma unroll
+    for (uint bin = 0; bin < BINS; bin++) {
+        const uint tasks = (bins->sizes[bin] + (1 << teams_shift(bin)) - 1) >> teams_shift(bin);
+        if (found == bin && *task >= tasks) {
+            *task -= tasks;
+            found++;
+        }
+    }
+    return found;
 }
 
-/* Local memory has two words for each item to scan with, one for the lists of long rows, and then the teams'.
- */
-INLINE Team join_team(uint task, uint rows, global const uint *bin_sizes, global const uint *bins,
-                      global const uint *a_offsets, global const Profile *profiles,
-                      global const uint *block_counts, Tuning tuning, bool is_filling, local uint *memory)
+/* What a bin's teams have in common. */
+typedef struct {
+    uint shift; /* a group has 2^shift teams */
+    uint depth;
+    bool is_whole_group, is_held;
+} Shape;
+
+/* Runs `call` with the bin's shape. Common shapes get code of their own, in which much is constant; not on
+ * processors, since PoCL 3.1 miscompiles barriers in several arms of a branch. */
+#define WITH_SHAPE(bin, depth, call)                                           \
+    if (held_products && bin > HEAVY_BINS && bin % 2)                          \
+        call(((Shape){teams_shift(bin), depth, teams_shift(bin) == 0, true})); \
+    else if (!device_is_processor && bin <= HEAVY_BINS)                        \
+        call(((Shape){0, depth, true}));                                       \
+    else if (!device_is_processor && depth == 0)                               \
+        call(((Shape){teams_shift(bin), 0}));                                  \
+    else                                                                       \
+        call(((Shape){teams_shift(bin), depth, device_is_processor && bin <= HEAVY_BINS}))
+
+/* Local memory has the lists, the factors, the teams' own words, and then the scratch for scanning. `counts`
+ * is NULL while counting. */
+INLINE Team join_team(const Operands *operands, global const Bins *bins, global const uint *lists, uint bin,
+                      Shape shape, uint task, Tuning tuning, local uint *memory, global const uint2 *counts)
 {
-    uint bin = 0;
-    for (; task >= count_tasks(bin_sizes, bin); bin++)
-        task -= count_tasks(bin_sizes, bin);
-    Team team = {.size = GROUP_SIZE >> bin, .row = NONE, .windows = 1};
-    team.member = ITEM & (team.size - 1);
+    Team team = {.size = GROUP_SIZE >> shape.shift,
+                 .row = NONE,
+                 .group_depth = shape.depth,
+                 .windows = 1,
+                 .is_whole_group = shape.is_whole_group,
+                 .is_held = shape.is_held};
+    const uint leader = ITEM & -team.size;
+    team.member = ITEM - leader;
+    team.item_words = tuning.item_words;
     team.words = team.size * tuning.item_words;
-    team.long_count = memory + 2 * GROUP_SIZE + ITEM - team.member;
-    team.overflows = team.long_count + 1;
-    team.long_entries = team.long_count + 2;
-    team.memory = memory + 3 * GROUP_SIZE + (ITEM - team.member) * tuning.item_words;
-    const uint place = (task << bin) + (ITEM >> (tuning.group_shift - bin));
-    if (place >= bin_sizes[bin])
+    team.list = (local uint2 *)memory + leader;
+    team.memory = memory + 4 * GROUP_SIZE + leader * tuning.item_words;
+    team.scratch = memory + (4 + tuning.item_words) * GROUP_SIZE;
+    const uint place = (task << shape.shift) + (ITEM >> (GROUP_SHIFT - shape.shift));
+    if (place >= bins->sizes[bin])
         return team;
-    const uint listed = bins[(size_t)bin * rows + place];
-    team.row = listed & ~HASHED;
-    team.is_hashed = listed & HASHED;
-    team.start = a_offsets[team.row];
-    team.end = a_offsets[team.row + 1];
-    team.profile = profiles[team.row];
-    team.width = team.profile.span;
-    const uint blocks =
-        is_filling ? block_counts[team.row] : min(team.profile.block_products, team.profile.span);
-    if (team.is_hashed)
-        team.hashed_slots = min(2 * blocks, is_filling ? 2 * hashed_limit(team.words, true) : team.words / 2);
-    if (bin == 0) {
-        team.windows = count_windows(team.profile.span, blocks, team.words, team.is_hashed, is_filling);
-        team.width = (team.profile.span + team.windows - 1) / team.windows;
+    const uint listed = lists[list_place(bin, place, operands->rows)];
+    team.row = listed & ((1u << DEPTH_SHIFT) - 1);
+    team.depth = shape.depth ? listed >> DEPTH_SHIFT : 0;
+    team.start = operands->a_offsets[team.row];
+    team.end = operands->a_offsets[team.row + 1];
+    team.profile = operands->profiles[team.row];
+    if (shape.is_whole_group) {
+        const Demand demand = demand_of(team.profile, team.end - team.start, counts ? counts[team.row] : 0);
+        team.windows = shape.is_held ? count_held_windows(tuning, team.profile.products)
+                                     : count_windows(tuning, demand, tree_words(demand, team.depth));
+        team.is_long = !shape.is_held && demand.a_entries > team.size;
+        team.group_depth = team.depth;
     }
-    /* Fewer than size / 2 rows can exceed this, so their list fits. */
-    const uint mean = team.profile.products / (team.end - team.start);
-    team.long_length =
-        max(max(4 * mean, team.size / 2 * team.windows), team.profile.products >> floor_log2(team.size / 2));
     return team;
 }
 
-/* How many neighbours, as a shift, walk one row of B together, if the rows hold `total` elements. */
-INLINE uint choose_lanes(const Team *team, Tuning tuning, uint total)
-{
-    const uint entries = max(team->end - team->start, 1u), size_shift = floor_log2(team->size);
-    const uint for_length =
-        floor_log2(min(total / (entries * team->windows), 4096u) * tuning.lane_percent / 100);
-    return max(min(for_length, min(size_shift, 5u)), size_shift - min(ceil_log2(entries), size_shift));
-}
-
-/* Steps through the entries of A that fall to an item's lanes, and their rows of B, which it loads a step
- * ahead. */
 typedef struct {
-    uint entry, stride, end;
-    PackedRow row, next_row;
-} Walk;
+    uint first, width;
+} Window;
 
-INLINE void look_ahead(Walk *walk, const Operands *operands)
+INLINE uint usual_width(const Team *team)
 {
-    if (walk->entry + walk->stride < walk->end)
-        walk->next_row = operands->b_rows[operands->a_columns[walk->entry + walk->stride]];
-}
-
-/* Neighbouring rows of B tend to have the same columns. Unless they are interleaved, they are not walked at
- * once. */
-INLINE Walk start_walk(const Team *team, const Operands *operands, Tuning tuning, uint lane_shift)
-{
-    const uint walkers = team->size >> lane_shift, own = team->member >> lane_shift;
-    const uint share = (team->end - team->start + walkers - 1) >> floor_log2(walkers);
-    Walk walk = {team->start + own - walkers, walkers, team->end};
-    if (!tuning.interleaves)
-        walk = (Walk){team->start + own * share - 1, 1, min(team->start + own * share + share, team->end)};
-    look_ahead(&walk, operands);
-    return walk;
-}
-
-INLINE bool take_step(Walk *walk, const Operands *operands)
-{
-    walk->entry += walk->stride;
-    walk->row = walk->next_row;
-    look_ahead(walk, operands);
-    return walk->entry < walk->end;
-}
-
-INLINE Table clear_table(const Team *team, Window window, uint stride)
-{
-    const uint slots = team->is_hashed ? team->hashed_slots : window.width;
-    const Table table = {window, slots, stride, team->memory, team->memory + slots * stride};
-    for (uint slot = team->member; slot < slots; slot += team->size) {
-        table.masks[slot * stride] = 0;
-        if (team->is_hashed)
-            table.keys[slot] = NONE;
-    }
-    if (team->member == 0)
-        *team->long_count = *team->overflows = 0;
-    return table;
+    return team->windows > 1 ? (team->profile.span - 1) / team->windows + 1 : team->profile.span;
 }
 
 /* A window that overflowed is tried again at half the width. Returns false after the last. */
 INLINE bool move_window(const Team *team, Window *window, bool has_overflowed)
 {
-    window->first_block += has_overflowed ? 0 : window->width;
-    const uint left = team->profile.first_block + team->profile.span - window->first_block;
-    window->width = has_overflowed ? window->width / 2 : min(min(2 * window->width, team->width), left);
-    return team->windows > 1 && left;
+    if (team->windows == 1)
+        return false;
+    window->first += has_overflowed ? 0 : window->width;
+    const uint left = team->profile.first + team->profile.span - window->first;
+    window->width = has_overflowed ? window->width / 2 : min(min(2 * window->width, usual_width(team)), left);
+    return left;
 }
 
-INLINE uint home_slot(const Table *table, uint block)
-{
-    return mul_hi(block * 0x9e3779b1u, table->slots);
-}
+/* The part of a row of B that lies in the window. */
+typedef struct {
+    uint start, length;
+    uint marks; /* its blocks, or its entries if there are several windows */
+} Piece;
 
-INLINE uint next_slot(const Table *table, uint slot)
+/* The piece for one of A's entries. The two searches go together, so that their loads overlap. */
+INLINE Piece find_piece(const Team *team, const Operands *operands, Window window, uint entry)
 {
-    return slot + 1 < table->slots ? slot + 1 : 0;
-}
-
-/* The slot of a block that is marked. */
-INLINE uint find_slot(const Team *team, const Table *table, uint block)
-{
-    if (!team->is_hashed)
-        return block - table->window.first_block;
-    uint slot = home_slot(table, block);
-    while (table->keys[slot] != block)
-        slot = next_slot(table, slot);
-    return slot;
-}
-
-INLINE void mark_block(const Team *team, const Table *table, uint block, uint mask, uint probes)
-{
-    uint slot = block - table->window.first_block;
-    if (team->is_hashed) {
-        for (slot = home_slot(table, block);; slot = next_slot(table, slot)) {
-            const uint key = atomic_cmpxchg(table->keys + slot, NONE, block);
-            if (key == NONE || key == block)
-                break;
-            if (--probes == 0) {
-                atomic_or(team->overflows, 1);
-                return;
-            }
-        }
-    }
-    atomic_or(table->masks + slot * table->stride, mask);
-}
-
-/* The entries of a row of B that lie in the window. The two searches go together, so that their loads
- * overlap. */
-INLINE uint2 entries_in_window(const Team *team, Window window, global const uint *columns, PackedRow row)
-{
+    if (entry >= team->end)
+        return (Piece){0};
+    const uint inner = operands->a_columns[entry], start = operands->b_offsets[inner];
+    const PackedRow row = operands->b_rows[inner];
     if (team->windows == 1 || row.length == 0)
-        return (uint2)(row.start, row.start + row.length);
-    const uint first = window.first_block << 5, end = first + (window.width << 5);
-    uint2 range = row.start;
+        return (Piece){start, row.length, row.blocks};
+    global const uint *columns = operands->b_columns;
+    const uint first = window.first, end = first + window.width;
+    uint2 range = start;
     for (uint length = row.length; length > 1; length -= length / 2) {
         range.x += columns[range.x + length / 2 - 1] < first ? length / 2 : 0;
         range.y += columns[range.y + length / 2 - 1] < end ? length / 2 : 0;
     }
-    return range + (uint2)(columns[range.x] < first, columns[range.y] < end);
+    range += (uint2)(columns[range.x] < first, columns[range.y] < end);
+    return (Piece){range.x, range.y - range.x, range.y - range.x};
 }
 
-INLINE void mark_row(const Team *team, const Table *table, const Operands *operands, PackedRow row, uint lane,
-                     uint lanes)
+/* The items' pieces are laid end to end. Each strand of up to 32 items has an equal share of that line, and
+ * walks along it side by side. */
+#define STRAND_SHIFT (device_is_processor ? 0u : 5u)
+
+typedef struct {
+    uint place, stop; /* the item's next place in the line, and the end of its strand's share */
+    uint total, lanes;
+    uint padding;       /* each piece starts at a multiple of this + 1 */
+    local uint2 *owner; /* in the list */
+    uint2 piece;
+} Walk;
+
+/* The whole group calls it, each item with its piece, and with its factor if it `has_factors`. */
+INLINE Walk start_walk(const Team *team, uint start, uint length, uint padding, bool has_factors, real factor)
 {
-    if (team->windows > 1) {
-        const uint2 range = entries_in_window(team, table->window, operands->b_columns, row);
-        for (uint entry = range.x + lane; entry < range.y; entry += lanes) {
-            const uint column = operands->b_columns[entry];
-            mark_block(team, table, column >> 5, 1u << (column & 31), MOST_PROBES);
-        }
-        return;
+    uint total;
+    const uint before = team_scan((length + padding) & ~padding, team->size, team->scratch, &total);
+    team->list[team->member] = (uint2)(before + length, start - before);
+    if (has_factors)
+        *(local real *)(team->list + GROUP_SIZE + team->member) = factor;
+    team_barrier(team->size);
+    const uint lanes = min(team->size, 1u << STRAND_SHIFT);
+    Walk walk = {team->member & (lanes - 1), total, total, lanes, padding, team->list};
+    if (team->size > lanes) {
+        const uint share = (total + team->size - 1) >> floor_log2(team->size) << STRAND_SHIFT;
+        const uint first = (team->member >> STRAND_SHIFT) * share;
+        walk.place += first;
+        walk.stop = min(first + share, total);
+#pragma unroll
+        for (uint step = GROUP_SIZE / 2; step; step /= 2)
+            if (step < team->size && walk.owner[step - 1].x <= first)
+                walk.owner += step;
     }
-    for (uint index = lane; index < row.blocks; index += lanes) {
-        const uint2 block = operands->b_packed[row.start + index];
-        mark_block(team, table, block.x, block.y, NONE);
-    }
+    walk.piece = *walk.owner;
+    return walk;
 }
 
-/* Marks the window's columns, and lists the entries of A that meet long rows of B. */
-INLINE void mark_columns(const Team *team, const Table *table, const Operands *operands, Tuning tuning)
+/* Steps are taken `batch_size` at a time, so that their loads overlap. */
+#define EACH_STEP(step) _Pragma("unroll") for (uint step = 0; step < batch_size; step++)
+
+typedef struct {
+    uint entry;
+    local const real *factor;
+    bool is_real; /* else it is padding, or past the end */
+} Step;
+
+INLINE Step take_step(Walk *walk)
 {
-    const uint shift = choose_lanes(team, tuning, team->profile.block_products);
-    const uint lane = team->member & ((1 << shift) - 1);
-    barrier(CLK_LOCAL_MEM_FENCE);
-    for (Walk walk = start_walk(team, operands, tuning, shift); take_step(&walk, operands);) {
-        if (walk.row.length <= team->long_length)
-            mark_row(team, table, operands, walk.row, lane, 1 << shift);
-        else if (lane == 0)
-            team->long_entries[atomic_inc(team->long_count)] = walk.entry;
-    }
-    barrier(CLK_LOCAL_MEM_FENCE);
-    for (uint index = 0; index < *team->long_count; index++)
-        mark_row(team, table, operands, operands->b_rows[operands->a_columns[team->long_entries[index]]],
-                 team->member, team->size);
-    barrier(CLK_LOCAL_MEM_FENCE);
+    const uint place = walk->place;
+    walk->place += walk->lanes;
+#pragma unroll 1
+    while (place < walk->stop && (place & ~walk->padding) >= walk->piece.x)
+        walk->piece = *++walk->owner;
+    return (Step){walk->piece.y + place, (local real *)(walk->owner + GROUP_SIZE),
+                  place < walk->stop && (!walk->padding || place < walk->piece.x)};
 }
+
+/* Repeats for each run of A's entries that the team takes at once, with the item's own `entry` of it. */
+#define EACH_RUN(team, entry)                                                        \
+    for (uint entry = (team)->start + (team)->member,                                \
+              runs_end = (team)->is_long ? (team)->end + (team)->member : entry + 1; \
+         entry < runs_end; entry += (team)->size)

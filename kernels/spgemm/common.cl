@@ -45,34 +45,69 @@ INLINE uint lower_bound(global const uint *keys, uint start, uint end, uint key)
     return start;
 }
 
-/* The sum of `value` over the earlier items of a team: `size` neighbours, a power of two. The whole group
- * calls it, with a barrier between calls. `scratch` has two words for each item. */
+/* Only with `inline_ptx`. */
+INLINE void warp_barrier(void)
+{
+#if inline_ptx
+    __asm__ volatile("bar.warp.sync 0xffffffff;" ::: "memory");
+#endif
+}
+
+/* A team is `size` neighbouring items, a power of two. The whole group calls this, with one size. */
+INLINE void team_barrier(uint size)
+{
+#if inline_ptx
+    if (size <= 32)
+        warp_barrier();
+    else
+#endif
+        barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
+}
+
+/* The sum of `value` over the earlier items of a team. It is also a team_barrier. `scratch` has two words for
+ * each item, or with `inline_ptx` one for each warp. */
 INLINE uint team_scan(uint value, uint size, local uint *scratch, uint *total)
 {
-    uint sum = 0;
 #if inline_ptx
-    const uint run = min(size, 32u);
-    sum = value;
-    for (uint step = 1; step < run; step *= 2) {
-        uint earlier;
-        __asm__ volatile("shfl.sync.up.b32 %0, %1, %2, 0, 0xffffffff;" : "=r"(earlier) : "r"(sum), "r"(step));
-        sum += (ITEM & (run - 1)) >= step ? earlier : 0;
+    const uint run = 32, segments = (32 - min(size, 32u)) << 8;
+    uint sum = value;
+#pragma unroll
+    for (uint step = 1; step < 32; step *= 2)
+        __asm__ volatile("{ .reg .pred p; .reg .b32 t; shfl.sync.up.b32 t|p, %0, %1, %2, 0xffffffff;"
+                         "@p add.u32 %0, %0, t; }"
+                         : "+r"(sum)
+                         : "r"(step), "r"(segments));
+    team_barrier(size);
+    if (size <= 32) {
+        __asm__ volatile("shfl.sync.idx.b32 %0, %1, %2, %3, 0xffffffff;"
+                         : "=r"(*total)
+                         : "r"(sum), "r"(size - 1), "r"(segments | 31));
+        return sum - value;
     }
     sum -= value;
 #else
     const uint run = min(size, 16u);
+    uint sum = 0;
     scratch[GROUP_SIZE + ITEM] = value;
-    barrier(CLK_LOCAL_MEM_FENCE);
+    team_barrier(size);
     for (uint item = ITEM & -run; item < ITEM; item++)
         sum += scratch[GROUP_SIZE + item];
 #endif
     if ((ITEM & (run - 1)) == run - 1)
-        scratch[ITEM & -run] = sum + value;
+        scratch[ITEM / run] = sum + value;
     barrier(CLK_LOCAL_MEM_FENCE);
     *total = 0;
-    for (uint item = ITEM & -size; item < (ITEM & -size) + size; item += run) {
-        sum += item + run <= ITEM ? scratch[item] : 0;
-        *total += scratch[item];
+#pragma unroll 2
+    for (uint part = (ITEM & -size) / run; part < ((ITEM & -size) + size) / run; part++) {
+        sum += part < ITEM / run ? scratch[part] : 0;
+        *total += scratch[part];
     }
     return sum;
+}
+
+INLINE uint team_sum(uint value, uint size, local uint *scratch)
+{
+    uint total;
+    team_scan(value, size, scratch, &total);
+    return total;
 }

@@ -26,7 +26,7 @@ SwtDeviceMatrix swt_spgemm_dense(SwtHost *host, const SwtDeviceMatrix *a, const 
         SWT_ARGUMENT(a->offsets), SWT_ARGUMENT(a->columns), SWT_ARGUMENT(ranges), SWT_ARGUMENT(blocks), \
         SWT_ARGUMENT(masks), SWT_ARGUMENT(counters), SWT_ARGUMENT(memory)
     SWT_SPGEMM_LAUNCH(host, "dense", "count_dense", groups, 1, BOTH_PASSES, SWT_ARGUMENT(counts));
-    SwtDeviceMatrix c = {a->rows, b->width, .offsets = swt_spgemm_scan(host, counts, a->rows, NULL)};
+    SwtDeviceMatrix c = {a->rows, b->width, .offsets = swt_spgemm_scan(host, counts, a->rows)};
     swt_device_matrix_allocate(host, &c, swt_spgemm_total(host, c.offsets, c.rows, "entries"), true);
     SWT_SPGEMM_LAUNCH(host, "dense", "fill_dense", groups, 1, BOTH_PASSES, SWT_ARGUMENT(a->values),
                       SWT_ARGUMENT(b->offsets), SWT_ARGUMENT(b->columns), SWT_ARGUMENT(b->values),

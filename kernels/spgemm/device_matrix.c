@@ -74,7 +74,7 @@ SwtMatrix *swt_device_matrix_download(SwtHost *host, const SwtDeviceMatrix *matr
     return host->failed ? NULL : g_steal_pointer(&result);
 }
 
-cl_mem swt_spgemm_scan(SwtHost *host, cl_mem counts, cl_uint length, cl_mem report)
+cl_mem swt_spgemm_scan(SwtHost *host, cl_mem counts, cl_uint length)
 {
     enum { LEAST_CHUNK = 1024, MOST_CHUNKS = 1024, ONE_LAUNCH_LENGTH = 6 * 1024 };
     bool is_processor = host->integer(host, "device_is_processor");
@@ -93,8 +93,7 @@ cl_mem swt_spgemm_scan(SwtHost *host, cl_mem counts, cl_uint length, cl_mem repo
     }
     SWT_SPGEMM_LAUNCH(host, "scan", "scan_chunks", chunks * group_size, group_size, SWT_ARGUMENT(counts),
                       SWT_ARGUMENT(length), SWT_ARGUMENT(chunk), SWT_ARGUMENT(sums),
-                      SWT_ARGUMENT(sums_per_chunk), SWT_ARGUMENT(offsets), SWT_ARGUMENT(report),
-                      SWT_LOCAL_ARGUMENT(scratch_bytes));
+                      SWT_ARGUMENT(sums_per_chunk), SWT_ARGUMENT(offsets), SWT_LOCAL_ARGUMENT(scratch_bytes));
     if (sums != counts)
         host->release(host, sums);
     return offsets;

@@ -35,9 +35,8 @@ void swt_spgemm_release(SwtHost *host, const cl_mem *buffers, size_t count);
     (host)->launch(host, (host)->kernel(host, program, name), (SwtRange){1, {items}, {group_size}}, \
                    SWT_ARGUMENTS(__VA_ARGS__))
 
-/* Returns the `length` + 1 prefix sums of `counts`. The last saturates, and is also the first word of
- * `report`, unless that is NULL. */
-cl_mem swt_spgemm_scan(SwtHost *host, cl_mem counts, cl_uint length, cl_mem report);
+/* Returns the `length` + 1 prefix sums of `counts`. The last saturates. */
+cl_mem swt_spgemm_scan(SwtHost *host, cl_mem counts, cl_uint length);
 
 /* Waits for the last of `length` + 1 prefix sums, and fails if it is too large to count `what`. */
 cl_uint swt_spgemm_total(SwtHost *host, cl_mem offsets, cl_uint length, const char *what);

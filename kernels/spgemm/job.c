@@ -76,7 +76,9 @@ void *swt_spgemm_load(SwtHost *host, const char *const *inputs)
         host->fail(host, SWT_FAULT_INPUT, "%s: the transpose does not fit in memory", name);
         return NULL;
     }
-    return swt_spgemm_new(host, g_steal_pointer(&a), b);
+    SwtSpgemm *job = swt_spgemm_new(host, g_steal_pointer(&a), b);
+    host->identify(host, "%d %d %d", transposes, job->is_single, job->is_prepared);
+    return job;
 }
 
 void swt_spgemm_upload(SwtHost *host, void *state)
@@ -110,6 +112,9 @@ void swt_spgemm_reset(SwtHost *host, void *state)
     swt_tiles_release(host, &job->tiled_c);
     swt_tiled_operands_release(host, &job->tiled_operands);
     swt_packed_rows_release(host, &job->packed_b);
+    swt_interleaved_rows_release(host, &job->interleaved_b);
+    if (prepares(host, job, "merge"))
+        job->interleaved_b = swt_interleaved_rows(host, &job->device_b);
     if (prepares(host, job, "binned"))
         job->packed_b = swt_packed_rows(host, &job->device_b);
     if (prepares(host, job, "tiled"))
@@ -135,6 +140,8 @@ void swt_spgemm_run(SwtHost *host, void *state)
         job->tiled_c = swt_tiles_multiply(host, &job->tiled_operands);
     else if (prepares(host, job, "binned"))
         job->c = swt_spgemm_packed(host, &job->device_a, &job->device_b, job->packed_b);
+    else if (prepares(host, job, "merge"))
+        job->c = swt_spgemm_interleaved(host, &job->device_a, &job->device_b, job->interleaved_b);
     else
         job->c = methods[index].multiply(host, &job->device_a, &job->device_b);
 }

@@ -15,6 +15,7 @@ typedef struct {
 
     SwtDeviceMatrix device_a, device_b, c;
     SwtPackedRows packed_b; /* from here on, only with `is_prepared` */
+    SwtInterleavedRows interleaved_b;
     SwtTiledOperands tiled_operands;
     SwtTiles tiled_c;
 } SwtSpgemm;

@@ -5,8 +5,8 @@ libkernels_a_SOURCES += kernels/spgemm/binned.c kernels/spgemm/dense.c kernels/s
 	kernels/spgemm/reference.c kernels/spgemm/reference.h kernels/spgemm/tiles.c kernels/spgemm/tiles.h \
 	kernels/spgemm/workload.c
 
-SPGEMM_KERNELS = kernels/spgemm/binned.cl kernels/spgemm/binned_plan.cl \
-	kernels/spgemm/binned_team.cl kernels/spgemm/common.cl \
+SPGEMM_KERNELS = kernels/spgemm/binned.cl kernels/spgemm/binned_held.cl kernels/spgemm/binned_plan.cl kernels/spgemm/binned_rows.cl \
+	kernels/spgemm/binned_team.cl kernels/spgemm/binned_tree.cl kernels/spgemm/common.cl \
 	kernels/spgemm/dense.cl kernels/spgemm/merge.cl kernels/spgemm/scan.cl kernels/spgemm/tile_convert.cl \
 	kernels/spgemm/tile_format.cl kernels/spgemm/tile_structure.cl kernels/spgemm/tile_values.cl
 BUILT_SOURCES += $(SPGEMM_KERNELS:.cl=.inc)

@@ -4,10 +4,10 @@
 
 #include "kernels/spgemm/device_matrix.h"
 
-/* If A is a pattern, so is C, and B's columns may then repeat. */
+/* If A and B are patterns, so is C, and B's columns may then repeat. */
 SwtDeviceMatrix swt_spgemm_binned(SwtHost *host, const SwtDeviceMatrix *a, const SwtDeviceMatrix *b);
 
-/* The same in two steps: B's rows as masks of columns, with the cleared counters for one product, and that
+/* The same in two steps: B's rows as masks of columns, with counters that each product leaves clear, and a
  * product. */
 typedef struct {
     cl_mem rows, blocks, report;
@@ -19,6 +19,19 @@ SwtDeviceMatrix swt_spgemm_packed(SwtHost *host, const SwtDeviceMatrix *a, const
                                   SwtPackedRows packed);
 
 SwtDeviceMatrix swt_spgemm_merge(SwtHost *host, const SwtDeviceMatrix *a, const SwtDeviceMatrix *b);
+
+/* The same in two steps: B's rows interleaved, or all zeros if the configuration leaves them as they are, and
+ * the product. */
+typedef struct {
+    cl_uint depth;
+    cl_mem columns, values;
+} SwtInterleavedRows;
+
+SwtInterleavedRows swt_interleaved_rows(SwtHost *host, const SwtDeviceMatrix *b);
+void swt_interleaved_rows_release(SwtHost *host, SwtInterleavedRows *interleaved);
+SwtDeviceMatrix swt_spgemm_interleaved(SwtHost *host, const SwtDeviceMatrix *a, const SwtDeviceMatrix *b,
+                                       SwtInterleavedRows interleaved);
+
 SwtDeviceMatrix swt_spgemm_dense(SwtHost *host, const SwtDeviceMatrix *a, const SwtDeviceMatrix *b);
 
 /* With the conversions to tiles and back. */

@@ -35,7 +35,7 @@ kernel void sum_chunks(global const uint *counts, uint length, uint chunk, globa
 /* Writes `length` + 1 offsets. `sums` has `sums_per_chunk` numbers for each chunk: a short list is its own.
  */
 kernel void scan_chunks(global const uint *counts, uint length, uint chunk, global const uint *sums,
-                        uint sums_per_chunk, global uint *offsets, global uint *report, local ulong *scratch)
+                        uint sums_per_chunk, global uint *offsets, local ulong *scratch)
 {
     const uint start = GROUP * chunk, end = min(start + chunk, length);
     const ulong before = range_sum(sums, 0, GROUP * sums_per_chunk, scratch);
@@ -58,9 +58,6 @@ kernel void scan_chunks(global const uint *counts, uint length, uint chunk, glob
     }
     barrier(CLK_LOCAL_MEM_FENCE);
     own = group_sum(own, scratch);
-    if (GROUP == get_num_groups(0) - 1 && ITEM == 0) {
+    if (GROUP == get_num_groups(0) - 1 && ITEM == 0)
         offsets[length] = convert_uint_sat(before + own);
-        if (report)
-            *report = offsets[length];
-    }
 }

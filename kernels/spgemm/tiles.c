@@ -1,7 +1,5 @@
 #include "kernels/spgemm/tiles.h"
 
-#include "kernels/spgemm/methods.h"
-
 #define LAUNCH(program, name, items, ...) \
     SWT_SPGEMM_LAUNCH(host, program, name, items, host->integer(host, "tile_group_size"), __VA_ARGS__)
 #define SCAN_SCRATCH SWT_LOCAL_ARGUMENT(2 * sizeof(cl_uint) * host->integer(host, "tile_group_size"))
@@ -27,6 +25,7 @@ static void acquire_masks(SwtHost *host, SwtTiles *tiles)
 void swt_tiles_release(SwtHost *host, SwtTiles *tiles)
 {
     swt_device_matrix_release(host, &tiles->pattern);
+    swt_packed_rows_release(host, &tiles->packed_pattern);
     SWT_SPGEMM_RELEASE(host, tiles->entry_offsets, tiles->masks, tiles->starts, tiles->values,
                        tiles->outlines, tiles->column_offsets, tiles->column_tiles, tiles->rows_of_tiles);
     *tiles = (SwtTiles){0};
@@ -62,7 +61,7 @@ static SwtTiles make_tiles(SwtHost *host, const SwtDeviceMatrix *matrix)
            SWT_ARGUMENT(tiles.pattern.offsets), SWT_ARGUMENT(tiles.pattern.columns),
            SWT_ARGUMENT(tiles.masks), SWT_ARGUMENT(tiles.starts), SWT_ARGUMENT(sizes), SWT_ARGUMENT(sources),
            SCAN_SCRATCH);
-    tiles.entry_offsets = swt_spgemm_scan(host, sizes, count, NULL);
+    tiles.entry_offsets = swt_spgemm_scan(host, sizes, count);
     tiles.values = host->acquire(host, matrix->entries * swt_spgemm_value_bytes(host));
     tiles.outlines = host->acquire(host, count * sizeof(cl_uint2));
     LAUNCH("tiles", "fill_tiles", row_count(host, &tiles), SWT_ARGUMENT(count), SWT_ARGUMENT(matrix->values),
@@ -78,7 +77,7 @@ static void list_by_column(SwtHost *host, SwtTiles *tiles)
     host->fill(host, counts, 0, pattern->width * sizeof(cl_uint), 0);
     LAUNCH("tiles", "count_tile_columns", pattern->entries, SWT_ARGUMENT(pattern->entries),
            SWT_ARGUMENT(pattern->columns), SWT_ARGUMENT(counts), SWT_ARGUMENT(places));
-    tiles->column_offsets = swt_spgemm_scan(host, counts, pattern->width, NULL);
+    tiles->column_offsets = swt_spgemm_scan(host, counts, pattern->width);
     tiles->column_tiles = host->acquire(host, pattern->entries * sizeof(cl_uint2));
     LAUNCH("tiles", "list_tile_columns", pattern->entries, SWT_ARGUMENT(pattern->entries),
            SWT_ARGUMENT(pattern->rows), SWT_ARGUMENT(pattern->offsets), SWT_ARGUMENT(pattern->columns),
@@ -90,6 +89,7 @@ SwtTiledOperands swt_tiled_operands(SwtHost *host, const SwtDeviceMatrix *a, con
 {
     SwtTiledOperands operands = {.b = make_tiles(host, b)};
     list_by_column(host, &operands.b);
+    operands.b.packed_pattern = swt_packed_rows(host, &operands.b.pattern);
     operands.a = a->offsets == b->offsets ? operands.b : make_tiles(host, a);
     return operands;
 }
@@ -124,7 +124,8 @@ static void match_tiles(SwtHost *host, const SwtTiledOperands *operands, const S
 SwtTiles swt_tiles_multiply(SwtHost *host, const SwtTiledOperands *operands)
 {
     const SwtTiles *a = &operands->a, *b = &operands->b;
-    SwtTiles c = {a->rows, b->width, .pattern = swt_spgemm_binned(host, &a->pattern, &b->pattern)};
+    SwtTiles c = {a->rows, b->width,
+                  .pattern = swt_spgemm_packed(host, &a->pattern, &b->pattern, b->packed_pattern)};
     cl_uint count = c.pattern.entries;
 
     c.rows_of_tiles = swt_spgemm_words(host, count);
@@ -134,7 +135,7 @@ SwtTiles swt_tiles_multiply(SwtHost *host, const SwtTiledOperands *operands)
     matches.lists = count << matches.share_shift;
     matches.counts = swt_spgemm_words(host, matches.lists);
     match_tiles(host, operands, &c, &matches);
-    matches.offsets = swt_spgemm_scan(host, matches.counts, matches.lists, NULL);
+    matches.offsets = swt_spgemm_scan(host, matches.counts, matches.lists);
     matches.pairs = host->acquire(
         host, swt_spgemm_total(host, matches.offsets, matches.lists, "pairs of tiles") * sizeof(cl_uint2));
     match_tiles(host, operands, &c, &matches);
@@ -145,7 +146,7 @@ SwtTiles swt_tiles_multiply(SwtHost *host, const SwtTiledOperands *operands)
            SWT_ARGUMENT(matches.share_shift), SWT_ARGUMENT(matches.offsets), SWT_ARGUMENT(matches.pairs),
            SWT_ARGUMENT(a->masks), SWT_ARGUMENT(b->masks), SWT_ARGUMENT(c.masks), SWT_ARGUMENT(c.starts),
            SWT_ARGUMENT(sizes), SCAN_SCRATCH);
-    c.entry_offsets = swt_spgemm_scan(host, sizes, count, NULL);
+    c.entry_offsets = swt_spgemm_scan(host, sizes, count);
     c.entries = swt_spgemm_total(host, c.entry_offsets, count, "entries");
 
     size_t width = host->integer(host, "tile_width");
@@ -169,7 +170,7 @@ SwtDeviceMatrix swt_tiles_to_rows(SwtHost *host, const SwtTiles *product)
            SWT_ARGUMENT(product->pattern.offsets), SWT_ARGUMENT(product->masks), SWT_ARGUMENT(places),
            SWT_ARGUMENT(counts));
     SwtDeviceMatrix c = {product->rows, product->width,
-                         .offsets = swt_spgemm_scan(host, counts, product->rows, NULL)};
+                         .offsets = swt_spgemm_scan(host, counts, product->rows)};
     swt_device_matrix_allocate(host, &c, product->entries, true);
     LAUNCH("tiles", "untile", row_count(host, product) * lanes, SWT_ARGUMENT(product->pattern.entries),
            SWT_ARGUMENT(product->rows_of_tiles), SWT_ARGUMENT(product->pattern.columns), TILES(product),

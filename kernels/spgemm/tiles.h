@@ -2,7 +2,7 @@
  * present configuration's width. */
 #pragma once
 
-#include "kernels/spgemm/device_matrix.h"
+#include "kernels/spgemm/methods.h"
 
 typedef struct {
     cl_uint rows, width, entries;
@@ -10,6 +10,7 @@ typedef struct {
     cl_mem entry_offsets, masks, starts, values;
     cl_mem outlines;                     /* of an operand */
     cl_mem column_offsets, column_tiles; /* of a right operand */
+    SwtPackedRows packed_pattern;        /* likewise */
     cl_mem rows_of_tiles;                /* of a product */
 } SwtTiles;
 

@@ -10,6 +10,15 @@ static const char scan[] = {
 static const char binned_plan[] = {
 #include "kernels/spgemm/binned_plan.inc"
 };
+static const char binned_rows[] = {
+#include "kernels/spgemm/binned_rows.inc"
+};
+static const char binned_tree[] = {
+#include "kernels/spgemm/binned_tree.inc"
+};
+static const char binned_held[] = {
+#include "kernels/spgemm/binned_held.inc"
+};
 static const char binned_team[] = {
 #include "kernels/spgemm/binned_team.inc"
 };
@@ -45,44 +54,66 @@ static const char tile_values[] = {
 /* The zeros that pad a tile would turn an infinity into NaN. */
 #define HAS_MATRIX_INSTRUCTIONS "(device_nvidia_major >= 8 and double_precision and all_finite)"
 
+/* Interleaving pads B's rows to the longest. It pays if neighbouring rows of A select neighbouring rows of B,
+ * and there are enough of them to fill the device. */
+#define FITS_INTERLEAVED "(b_longest_row <= 64 and (inner + 32) * (b_longest_row + 1) < 2**31)"
+#define REPAYS_INTERLEAVING                                                                        \
+    "(" FITS_INTERLEAVED " and not device_is_processor and b_longest_row <= 1.5 * b_mean_row and " \
+    "a_entries_per_tile >= 8 and rows >= 256 * device_compute_units)"
+
 /* The dense method clears a sum for each column and worker, and tiles take many launches: the products must
  * repay them. */
 #define DEFAULT_METHOD                                                                                  \
     "'merge' if a_longest_row <= 8 and b_longest_row <= 32 else "                                       \
     "'dense' if device_is_processor and "                                                               \
     "columns * device_compute_units <= min(16 * products + 10**6, 10**8) else "                         \
+    "'merge' if a_longest_row <= 32 and " REPAYS_INTERLEAVING " and products_per_entry >= 2 else "      \
     "'tiled' if " HAS_MATRIX_INSTRUCTIONS " and min(a_entries_per_tile, b_entries_per_tile) >= 48 and " \
-    "row_products_variation < 1 and (3 * 10**7 if prepared else 2 * 10**8) <= products < 4 * 10**9 "    \
+    "row_products_variation < 1 and (5 * 10**7 if prepared else 2 * 10**8) <= products < 4 * 10**9 "    \
     "else 'binned'"
 
-#define DEFAULT_GROUP_SIZE                                                                               \
-    "32 if device_is_processor or device_max_group_size < 256 else "                                     \
-    "128 if device_local_memory_bytes < 36000 or (most_row_products < 20000 and mean_row_span < 10**5) " \
-    "else 256"
+/* Rows of C that are small and alike get small groups. If they are also light, more groups repay fewer
+ * registers. */
+#define HAS_EVEN_ROWS \
+    "(max(a_longest_row, b_longest_row) <= 256 and most_row_products < 20000 and mean_row_span < 10**5)"
+#define HAS_LIGHT_ROWS "(" HAS_EVEN_ROWS " and mean_row_products < 2000)"
+
+#define DEFAULT_GROUP_SIZE                                           \
+    "32 if device_is_processor or device_max_group_size < 256 else " \
+    "128 if device_local_memory_bytes < 48000 or " HAS_EVEN_ROWS " else 256"
 
 static const SwtWorkloadParameter parameters[] = {
     {"method", "['binned', 'merge', 'dense', 'tiled']", .default_value = DEFAULT_METHOD},
     {"inline_ptx", "[0, 1]", "1 if device_nvidia_major >= 6 else 0", .when = USES_BINS},
 
-    {"group_size", GROUP_SIZES("[32, 64, 128, 256, 512, 1024]"), DEFAULT_GROUP_SIZE, .when = IS_BINNED,
+    {"group_size", GROUP_SIZES("[32, 64, 128, 256, 512]"), DEFAULT_GROUP_SIZE, .when = IS_BINNED,
      .sets_group_size = true},
     {"register_limit",
-     "[''] + (['-cl-nv-maxrregcount=40', '-cl-nv-maxrregcount=48', '-cl-nv-maxrregcount=64'] "
-     "if device_is_nvidia else [])",
-     "'-cl-nv-maxrregcount=48' if device_is_nvidia else ''", .when = IS_BINNED, .is_flag = true},
-    {"item_bytes", "[32, 48, 64, 80, 96, 128, 176, 256, 360, 512]", "512 if device_is_processor else 128",
+     "[''] + (['-cl-nv-maxrregcount=48', '-cl-nv-maxrregcount=64'] if device_is_nvidia else [])",
+     "'' if not device_is_nvidia else '-cl-nv-maxrregcount=48' if " HAS_LIGHT_ROWS
+     " else '-cl-nv-maxrregcount=64'",
+     .when = IS_BINNED, .is_flag = true},
+    {"item_bytes", "[24, 48, 64, 72, 96, 128, 160, 256, 352, 512]",
+     "512 if device_is_processor else 128 if " HAS_EVEN_ROWS " else 160", .when = IS_BINNED},
+    {"item_products", "[4, 8, 16, 32, 64, 128, 256, 1024]",
+     "1024 if device_is_processor else 64 if products < 10**8 else 128", .when = IS_BINNED},
+    {"batch_size", "[1, 2, 4]", "1 if device_is_processor else 2 if " HAS_LIGHT_ROWS " else 4",
      .when = IS_BINNED},
-    {"item_products", "[2, 4, 8, 16, 32, 64, 128, 256, 1024]",
-     "1024 if device_is_processor else 8 if products < 10**7 else 32 if products < 10**8 else 128",
+    {"held_products", "[0, 4, 8]",
+     "8 if mean_row_span > 10**5 and products_per_entry < 2 and not device_is_processor else 0",
      .when = IS_BINNED},
-    {"lane_percent", "[25, 50, 100, 200]", "25 if device_is_processor else 50", .when = IS_BINNED},
-    {"hash_cost", "[1, 2, 4, 8, 16]", "4", .when = IS_BINNED},
-    {"interleaves", "[0, 1]", "1", .when = IS_BINNED},
+    {"window_length", "[0, 4, 16, 64, 256, 1024]", "64", .when = IS_BINNED},
+    {"unit_groups", "[8, 16, 32, 64, 256, 1024]",
+     "32 if products < 2 * 10**7 else 64 if products < 10**8 else 256", .when = IS_BINNED},
+    {"guesses_size", "[0, 1]", "1 if b_longest_row <= 16 * b_mean_row and not device_is_processor else 0",
+     .when = IS_BINNED},
     {"private_length", "[0, 16, 32]", "16", .when = IS_BINNED " and inline_ptx"},
 
-    {"merge_group_size", GROUP_SIZES("[32, 64, 128, 256]"), "min(128, device_max_group_size)",
-     .when = IS_MERGE, .sets_group_size = true},
-    {"merge_staged_percent", "[0, 50, 100, 150]", "0 if device_is_processor else 100", .when = IS_MERGE},
+    {"merge_group_size", GROUP_SIZES("[32, 64, 128, 256]"),
+     "min(128 if device_is_processor else 64, device_max_group_size)", .when = IS_MERGE,
+     .sets_group_size = true},
+    {"merge_interleaves", "[0, 1]", "1 if " REPAYS_INTERLEAVING " else 0", .when = IS_MERGE},
+    {"merge_stages", "[0, 1]", "0 if device_is_processor else 1", .when = IS_MERGE},
 
     {"worker_chunks", "[4, 16, 64, 256]", "64", .when = IS_DENSE},
 
@@ -100,8 +131,12 @@ static const SwtWorkloadParameter parameters[] = {
 
 static const char *const conditions[] = {
     "method != 'merge' or a_longest_row <= 32",
+    (FITS_INTERLEAVED " or not merge_interleaves"),
+    "merge_group_size * 212 * merge_stages + 64 <= device_local_memory_bytes",
     "method != 'dense' or device_is_processor",
-    "group_size * (item_bytes + 12) + 64 <= device_local_memory_bytes",
+    "group_size * (item_bytes + (16 if inline_ptx else 24)) + 256 <= device_local_memory_bytes",
+    "not (device_is_processor and held_products)", /* PoCL 3.1 miscompiles barriers in both arms of a branch
+                                                    */
     "tile_width * row_items <= tile_group_size",
     "device_nvidia_major >= 6 or not inline_ptx",
     (HAS_MATRIX_INSTRUCTIONS " or not matrix_instructions"),
@@ -111,11 +146,17 @@ static const char *const conditions[] = {
 /* PoCL prints a line when it cannot unroll a loop, unless warnings are off. */
 #define SOURCES(...) .sources = (const char *const[]){common, __VA_ARGS__, NULL}, .options = "-w"
 
+#define BINNED(prelude, more)                                                                  \
+    SOURCES(prelude, binned_plan, binned_rows, binned_team, binned_tree, binned_held, binned), \
+        .reads =                                                                               \
+            "double_precision device_is_processor inline_ptx group_size register_limit batch_size " more
+
 static const SwtWorkloadProgram programs[] = {
     {"scan", SOURCES(scan), .reads = "device_is_processor"},
-    {"binned", SOURCES(binned_plan, binned_team, binned),
-     .reads = "double_precision inline_ptx register_limit", .when = USES_BINS},
-    {"merge", SOURCES(merge), .reads = "double_precision a_longest_row", .when = IS_MERGE},
+    {"binned", BINNED("#define HAS_VALUES 1\n", "held_products"), .when = IS_BINNED},
+    {"binned_patterns", BINNED("#define HAS_VALUES 0\n#define held_products 0\n", ""), .when = IS_TILED},
+    {"merge", SOURCES(merge), .reads = "double_precision a_longest_row merge_interleaves merge_stages",
+     .when = IS_MERGE},
     {"dense", SOURCES(dense), .reads = "double_precision", .when = IS_DENSE},
     {"tiles", SOURCES(tile_format, tile_convert, tile_structure),
      .reads = "double_precision device_is_processor inline_ptx tile_width", .when = IS_TILED},

@@ -15,17 +15,11 @@ static void clear_options(Options *options)
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Options, clear_options)
 
-/* Leaves out those at their defaults. */
 static GStrv list_settings(const Options *options)
 {
-    GStrv settings = NULL;
-    if (options->transposes)
-        settings = g_environ_setenv(settings, "transpose", "yes", true);
-    if (options->is_prepared)
-        settings = g_environ_setenv(settings, "prepared", "yes", true);
-    if (options->precision && g_ascii_strcasecmp(options->precision, "double") != 0)
-        settings = g_environ_setenv(settings, "precision", options->precision, true);
-    return settings;
+    GStrv settings = g_environ_setenv(NULL, "transpose", options->transposes ? "yes" : "no", true);
+    settings = g_environ_setenv(settings, "prepared", options->is_prepared ? "yes" : "no", true);
+    return g_environ_setenv(settings, "precision", options->precision ?: "double", true);
 }
 
 static bool write_product(SwtRunner *runner, SwtOutput *output, GError **error)

@@ -17,7 +17,9 @@ static void draw_config(Product *product, const char *method, guint32 build_seed
     SwtSpace *space = swt_plan_space(product->plan);
     g_autoptr(GRand) build_random = g_rand_new_with_seed(build_seed);
     g_autofree char *choice = g_strconcat("method=", method, NULL);
-    const char *const macros[] = {"inline_ptx", "tile_width", "row_items", "matrix_instructions", NULL};
+    const char *const macros[] = {"inline_ptx",        "batch_size",          "held_products",
+                                  "merge_interleaves", "merge_stages",        "tile_width",
+                                  "row_items",         "matrix_instructions", NULL};
     for (int pass = 0; pass < 2; pass++) {
         do {
             set_parameters(product, choice);
@@ -111,32 +113,111 @@ static void test_corners(gconstpointer method)
     check_product(config, a, b, 9);
 }
 
-/* Rows that overflow local memory: by their span, by their values, and by both. */
-static void test_wide_rows(void)
-{
-    const char *config = "method=binned,item_bytes=32";
-    check_product(config, full_matrix(2, 3, 1), full_matrix(3, 1100, 97), 2200);
-    check_product(config, full_matrix(2, 3, 1), full_matrix(3, 1100, 1), 2200);
-    check_product(config, full_matrix(2, 3, 1), full_matrix(3, 30, 10007), 60);
+#define LITTLE_MEMORY "method=binned,group_size=32,item_bytes=24"
 
-    /* Hashed windows, of which the first overflow. */
-    SwtMatrix *crowded = full_matrix(1, 400, 33);
+static bool suits_config(const char *config)
+{
+    if (!suits_device("binned") || (device.info.is_processor && strstr(config, "held_products"))) {
+        g_test_skip("only GPUs and the simulator hold products");
+        return false;
+    }
+    return true;
+}
+
+/* Rows that overflow local memory: by their span, by their values, and by both. */
+static void test_wide_rows(gconstpointer config)
+{
+    if (!suits_config(config))
+        return;
+    check_product(config, full_matrix(1, 2, 1), full_matrix(2, 300, 97), 300);
+    check_product(config, full_matrix(2, 3, 1), full_matrix(3, 300, 1), 600);
+    check_product(config, full_matrix(1, 40, 1), full_matrix(40, 70, 1009), 70);
+    check_product(config, full_matrix(5, 2, 1), full_matrix(2, 7, 100003), 35);
+
+    /* Windows of which the first overflow, and most others are empty. */
+    SwtMatrix *crowded = full_matrix(1, 200, 33);
     crowded->width = 1 << 22;
-    crowded->columns[399] = crowded->width - 1;
-    check_product(config, full_matrix(2, 1, 1), crowded, 800);
+    crowded->columns[199] = crowded->width - 1;
+    check_product(config, full_matrix(1, 1, 1), crowded, 200);
+}
+
+/* Pairs of columns that straddle two blocks, in rows that are counted in several windows and filled in one.
+ */
+static void test_straddled_blocks(void)
+{
+    for (uint32_t pairs = 16; pairs <= 32; pairs++) {
+        SwtMatrix *b = full_matrix(8, 2 * pairs, 16 * 1237);
+        for (uint32_t entry = 0; entry < swt_matrix_entries(b); entry++)
+            b->columns[entry] = entry / 2 % pairs * 32 * 1237 + 31 + entry % 2;
+        check_product(LITTLE_MEMORY ",window_length=1024", full_matrix(1, 8, 1), b, 2 * pairs);
+    }
+}
+
+/* More than a slice of B's rows, and rows of C that are staged whole and in rounds. */
+static void test_interleaving(void)
+{
+    const char *config = "method=merge,merge_interleaves=1,merge_stages=1";
+    check_product(config, full_matrix(70, 4, 11), full_matrix(44, 9, 1), 70 * 9);
+    check_product(config, full_matrix(140, 4, 11), full_matrix(44, 45, 2), 140 * 45);
+}
+
+/* Rows of every depth, side by side in one group: row n spans 32^n columns or all. */
+static void test_deep_trees(void)
+{
+    enum { ROWS = 7 };
+    SwtMatrix *a = swt_matrix_new(ROWS, ROWS, ROWS), *b = full_matrix(ROWS, 3, 1);
+    b->width = 1 << 26;
+    for (uint32_t row = 0; row < ROWS; row++) {
+        a->offsets[row + 1] = row + 1;
+        a->columns[row] = row;
+        a->values[row] = row + 1;
+        b->columns[3 * row + 2] = MIN(2 + (1u << 5 * row), b->width - 1);
+    }
+    check_product("method=binned", a, b, 3 * ROWS);
+}
+
+/* The guess of C's size holds for even rows, and fails when A only meets B's one long row. */
+static void test_guesses(void)
+{
+    check_product("method=binned,guesses_size=1", full_matrix(5, 3, 1), full_matrix(3, 9, 1), 45);
+    SwtMatrix *a = full_matrix(5, 1, 8), *b = swt_matrix_new(8, 9, 9);
+    for (uint32_t index = 0; index < 9; index++) {
+        b->offsets[index] = index ? 9 : 0;
+        b->columns[index] = index;
+        b->values[index] = index;
+    }
+    check_product("method=binned,guesses_size=1", a, b, 45);
+}
+
+/* A prepared operand keeps nothing of a product, and so serves the next. */
+static void test_reused_operand(void)
+{
+    g_auto(Product) product = {0};
+    double relative_error;
+    open_product(&product, full_matrix(9, 3, 1), full_matrix(3, 5, 40),
+                 (const char *[]){"prepared=yes", NULL});
+    set_parameters(&product, "method=binned");
+    g_assert_true(run_product(&product, NULL));
+    SwtSpgemm *job = swt_runner_state(product.runner);
+    swt_device_matrix_release(swt_runner_host(product.runner), &job->c);
+    swt_spgemm_run(swt_runner_host(product.runner), job);
+    g_assert_true(swt_runner_verify(product.runner, &relative_error, NULL));
 }
 
 static void test_many_rows(void)
 {
     check_product("method=merge", full_matrix(300000, 2, 1), full_matrix(2, 2, 1), 600000);
+    check_product("method=binned", full_matrix(300000, 2, 1), full_matrix(2, 2, 1), 600000);
+    check_product("method=binned", full_matrix(40, 1, 1), full_matrix(1, 70000, 1), 40 * 70000);
 }
 
 /* 66000^2 entries wrap round to a small number in 32 bits. */
-static void test_too_many_entries(void)
+static void test_too_many_entries(gconstpointer config)
 {
     g_auto(Product) product = {0};
     g_autoptr(GError) error = NULL;
     open_product(&product, full_matrix(66000, 1, 1), full_matrix(1, 66000, 1), NULL);
+    set_parameters(&product, config);
     g_assert_false(run_product(&product, &error));
     g_assert_error(error, SWT_TRIAL_ERROR, SWT_STATUS_OVER_LIMIT);
     g_assert_nonnull(strstr(error->message, "more than 2147483647 entries"));
@@ -202,10 +283,18 @@ int main(int count, char **words)
     open_device();
     add_methods("random", test_random);
     add_methods("corners", test_corners);
-    g_test_add_func("/spgemm/wide-rows", test_wide_rows);
+    g_test_add_data_func("/spgemm/wide-rows/windows", LITTLE_MEMORY ",window_length=0", test_wide_rows);
+    g_test_add_data_func("/spgemm/wide-rows/in-place", LITTLE_MEMORY ",window_length=1024", test_wide_rows);
+    g_test_add_data_func("/spgemm/wide-rows/held", LITTLE_MEMORY ",held_products=4", test_wide_rows);
+    g_test_add_func("/spgemm/interleaving", test_interleaving);
+    g_test_add_func("/spgemm/guesses", test_guesses);
+    g_test_add_func("/spgemm/reused-operand", test_reused_operand);
     if (!is_simulated) {
         g_test_add_func("/spgemm/many-rows", test_many_rows);
-        g_test_add_func("/spgemm/too-many-entries", test_too_many_entries);
+        g_test_add_func("/spgemm/straddled-blocks", test_straddled_blocks);
+        g_test_add_func("/spgemm/deep-trees", test_deep_trees);
+        g_test_add_data_func("/spgemm/too-many-entries/merge", "method=merge", test_too_many_entries);
+        g_test_add_data_func("/spgemm/too-many-entries/binned", "method=binned", test_too_many_entries);
         add_methods("too-little-memory", test_too_little_memory);
         g_test_add_func("/spgemm/wrong-results", test_wrong_results);
         g_test_add_data_func("/spgemm/oclgrind", words[0], test_oclgrind);
