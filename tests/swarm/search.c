@@ -166,6 +166,9 @@ static void test_defaults(void)
 
 int main(int count, char **words)
 {
+    /* PoCL 7's default method miscompiles G-SOA's groups of many items. PoCL 3 lacks this one, and says so.
+     */
+    g_setenv("POCL_WORK_GROUP_METHOD", "cbs", false);
     test_init(&count, &words);
     test_add("/swarm/philox", test_philox);
     test_add("/swarm/values", test_values);
