@@ -1,6 +1,7 @@
-/* Takes the place of src/worker in swarmtune-replay, which is otherwise swarmtune-mpi. Each rank has one GPU of its
- * own, which sleeps through recorded build and run times. $SWARMTUNE_REPLAY names the record, and the record's name is the GPU's. Its lines are
- * "A=1,B=2 TIME_MS BUILD_MS RUN_MS", with a time of nan for a failure. */
+/* Takes the place of src/worker in swarmtune-replay, which is otherwise swarmtune-mpi. Each rank has one GPU
+ * of its own, which sleeps through recorded build and run times. $SWARMTUNE_REPLAY names the record, and the
+ * record's name is the GPU's. Its lines are "A=1,B=2 TIME_MS BUILD_MS RUN_MS", with a time of nan for a
+ * failure. */
 #include "worker/worker.h"
 
 #include "problem/problem.h"
@@ -76,7 +77,8 @@ static void build(const Replay *replay, SwtPart rows)
 {
     const SwtChoice *configs = rows.data;
     double build_ms = 0;
-    for (size_t start = 0; start < rows.size / sizeof *configs; start += swt_config_width(replay->problem->space))
+    for (size_t start = 0; start < rows.size / sizeof *configs;
+         start += swt_config_width(replay->problem->space))
         build_ms += find_row(replay, configs + start).build_ms;
     SwtTrial trial = swt_trial_empty();
     finish(&trial, build_ms);

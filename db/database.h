@@ -120,6 +120,7 @@ bool swt_database_end_run(SwtDatabase *database, gint64 run, const SwtRunEnd *en
 bool swt_database_search_settled(SwtDatabase *database, const SwtSubject *subject, const char *search_key,
                                  bool *settled, GError **error);
 
-/* Gives the seconds that the runs of this search took up to their last trials, and whether one ran out of time. */
+/* Gives the seconds that the runs of this search took up to their last trials, and whether one ran out of
+ * time. */
 bool swt_database_search_spent(SwtDatabase *database, const SwtSubject *subject, const char *search_key,
                                double *seconds, bool *ran_out, GError **error);

@@ -114,11 +114,11 @@ bool swt_database_search_spent(SwtDatabase *database, const SwtSubject *subject,
                                double *seconds, bool *ran_out, GError **error)
 {
     swt_sql_begin_read(database);
-    sqlite3_stmt *row = swt_sql_query(
-        database,
-        "SELECT total((SELECT max(elapsed_s) FROM steps WHERE run_id = r.id AND NOT reused)), total(ending = 'time')"
-        " FROM runs r WHERE subject_id = ? AND search_key = ?",
-        "it", swt_record_find_subject(database, subject), search_key);
+    sqlite3_stmt *row = swt_sql_query(database,
+                                      "SELECT total((SELECT max(elapsed_s) FROM steps WHERE run_id = r.id "
+                                      "AND NOT reused)), total(ending = 'time')"
+                                      " FROM runs r WHERE subject_id = ? AND search_key = ?",
+                                      "it", swt_record_find_subject(database, subject), search_key);
     if (swt_sql_next(database, row)) {
         *seconds = swt_sql_real(row, 0);
         *ran_out = swt_sql_real(row, 1) > 0;

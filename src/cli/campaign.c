@@ -34,8 +34,12 @@ static bool tune_line(const Campaign *campaign, guint position, SwtTuneMode mode
 {
     const SwtInvocation *whole = campaign->invocation;
     g_auto(GStrv) words = tune_words(campaign, campaign->lines->pdata[position]);
-    SwtInvocation step = {&swt_tune_command, words, .database_path = whole->database_path,
-                          .wants_json = whole->wants_json, .json = json, .cluster = campaign->cluster};
+    SwtInvocation step = {&swt_tune_command,
+                          words,
+                          .database_path = whole->database_path,
+                          .wants_json = whole->wants_json,
+                          .json = json,
+                          .cluster = campaign->cluster};
     bool done = swt_tune_run(&step, mode, error);
     g_strfreev(step.operands);
     if (!done && !g_error_matches(*error, SWT_ERROR, SWT_ERROR_INTERRUPTED))
@@ -79,15 +83,16 @@ static bool run(SwtInvocation *invocation, GError **error)
     const GOptionEntry entries[] = {
         {"device", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &devices,
          "An index, part of a name, or all; replaces the file's devices", "DEVICE"},
-        {"check", 0, 0, G_OPTION_ARG_NONE, &only_checks, "Check the file, its problems and the devices; tune nothing",
-         NULL},
+        {"check", 0, 0, G_OPTION_ARG_NONE, &only_checks,
+         "Check the file, its problems and the devices; tune nothing", NULL},
         G_OPTION_ENTRY_NULL,
     };
     if (!swt_command_parse(invocation, entries, error))
         return false;
     g_autoptr(GArray) options = g_array_new(true, true, sizeof(GOptionEntry));
     swt_command_visit_options(&swt_tune_command, keep_options, options);
-    g_autoptr(GPtrArray) lines = swt_campaign_read(invocation->operands[0], (GOptionEntry *)options->data, error);
+    g_autoptr(GPtrArray) lines =
+        swt_campaign_read(invocation->operands[0], (GOptionEntry *)options->data, error);
     if (!lines)
         return false;
     g_autoptr(SwtCluster) local = invocation->cluster ? NULL : swt_cluster_new(NULL, swt_command_note);

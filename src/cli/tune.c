@@ -213,7 +213,8 @@ bool swt_tune_run(SwtInvocation *invocation, SwtTuneMode mode, GError **error)
     g_auto(SwtFolder) folder = {invocation, &words, .shapes = request.shapes};
     SwtFolderTuning tuning = {options, kernel_budget ? (double)kernel_count : NAN, least_percent / 100,
                               tune_session};
-    return swt_folder_open(&folder, path, error) && (words.only_checks || swt_folder_tune(&folder, &tuning, error));
+    return swt_folder_open(&folder, path, error) &&
+           (words.only_checks || swt_folder_tune(&folder, &tuning, error));
 }
 
 static bool run(SwtInvocation *invocation, GError **error)

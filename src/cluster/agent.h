@@ -1,4 +1,5 @@
-/* A thread that runs a pool for the coordinator, on any rank. It launches no kernel itself, so none can end it. */
+/* A thread that runs a pool for the coordinator, on any rank. It launches no kernel itself, so none can end
+ * it. */
 #pragma once
 
 #include "cluster/protocol.h"

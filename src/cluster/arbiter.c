@@ -65,7 +65,8 @@ static Party *neighbour_at(const Party *party, guint index)
 static void end_claim(Party *party, gint64 now_us)
 {
     Party *other = NULL;
-    for (guint index = 0; party->ruling.granted == party->claim && (other = neighbour_at(party, index)); index++)
+    for (guint index = 0; party->ruling.granted == party->claim && (other = neighbour_at(party, index));
+         index++)
         if (!other->is_processor)
             other->owed_until_us = now_us + (now_us - party->granted_us);
     party->claim = 0;

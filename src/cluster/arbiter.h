@@ -1,5 +1,5 @@
-/* Decides whose turn it is among pools that share cores; eval/turns.h is their side. It runs in a thread of its
- * own. A processor gets its turn once the others have stopped their workers, which a GPU does between two
+/* Decides whose turn it is among pools that share cores; eval/turns.h is their side. It runs in a thread of
+ * its own. A processor gets its turn once the others have stopped their workers, which a GPU does between two
  * attempts. Afterwards the GPUs get as long to themselves, so that slow kernels there cannot starve them. */
 #pragma once
 

@@ -4,7 +4,8 @@ static SwtStation *find_taken(const GArray *chosen, const SwtStation *station)
 {
     for (guint index = 0; index < chosen->len; index++) {
         SwtStation *other = &g_array_index(chosen, SwtStation, index);
-        if ((other->rank == station->rank || !station->device.is_processor) && swt_stations_coincide(other, station))
+        if ((other->rank == station->rank || !station->device.is_processor) &&
+            swt_stations_coincide(other, station))
             return other;
     }
     return NULL;
@@ -48,8 +49,9 @@ GPtrArray *swt_stations_group(const GArray *stations, bool joins_alike)
     for (guint index = 0; index < stations->len; index++) {
         const SwtStation *station = &g_array_index(stations, SwtStation, index);
         guint group = joins_alike ? 0 : groups->len;
-        while (group < groups->len &&
-               !swt_stations_are_alike(&g_array_index((GArray *)groups->pdata[group], SwtStation, 0), station))
+        while (
+            group < groups->len &&
+            !swt_stations_are_alike(&g_array_index((GArray *)groups->pdata[group], SwtStation, 0), station))
             group++;
         if (group == groups->len)
             g_ptr_array_add(groups, g_array_new(false, false, sizeof(SwtStation)));

@@ -7,7 +7,8 @@ typedef struct SwtNetwork SwtNetwork;
 
 struct SwtNetwork {
     size_t rank_count;
-    /* Starts an agent on a rank above 0. Any thread may call it. Writing to the line never waits for the rank. */
+    /* Starts an agent on a rank above 0. Any thread may call it. Writing to the line never waits for the
+     * rank. */
     bool (*dial)(SwtNetwork *self, size_t rank, SwtLine *line, GError **error);
 };
 

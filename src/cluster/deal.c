@@ -39,7 +39,8 @@ static void hand_over(SwtTeam *team, SwtMember *member, SwtErrand *errand)
     errand->copies++;
     member->sent++;
     g_ptr_array_add(member->held, errand);
-    add_task(team, member, (SwtTask){errand->is_repeat ? SWT_TASK_REPEAT : SWT_TASK_TRY, .ticket = errand->ticket},
+    add_task(team, member,
+             (SwtTask){errand->is_repeat ? SWT_TASK_REPEAT : SWT_TASK_TRY, .ticket = errand->ticket},
              errand->config);
 }
 
@@ -67,7 +68,8 @@ static SwtErrand *next_overdue(const SwtTeam *team, const SwtMember *member)
     double now_us = (double)g_get_monotonic_time();
     for (const GList *link = team->running.head; link && team->turnaround_us > 0; link = link->next) {
         SwtErrand *errand = link->data;
-        if (errand != team->yardstick && now_us - (double)errand->sent_us > (double)errand->copies * patience_us &&
+        if (errand != team->yardstick &&
+            now_us - (double)errand->sent_us > (double)errand->copies * patience_us &&
             !g_ptr_array_find(member->held, errand, NULL))
             return errand;
     }

@@ -13,7 +13,8 @@ GBytes *swt_parcel_list(const char *const *paths)
 bool swt_parcel_send_piece(int socket, const char *const *paths, const SwtMessage *request, GError **error)
 {
     SwtPieceRequest wanted;
-    if (!swt_message_record(request, 0, &wanted, sizeof wanted) || wanted.file >= g_strv_length((char **)paths))
+    if (!swt_message_record(request, 0, &wanted, sizeof wanted) ||
+        wanted.file >= g_strv_length((char **)paths))
         return swt_fail(error, SWT_ERROR_MACHINE, "a rank asks for a file that is not the problem's");
     g_autofree char *piece = g_malloc(SWT_PIECE_BYTES);
     FILE *file = fopen(paths[wanted.file], "rbe");

@@ -1,5 +1,5 @@
-/* How files travel. The agent asks for one piece after another, so a slow one never blocks the coordinator, and
- * neither holds more than a piece in memory. */
+/* How files travel. The agent asks for one piece after another, so a slow one never blocks the coordinator,
+ * and neither holds more than a piece in memory. */
 #pragma once
 
 #include "cluster/protocol.h"

@@ -42,7 +42,8 @@ static void open_member(const SwtTeam *team, SwtMember *member)
         return;
     SwtEvaluatorSettings settings = team->settings;
     settings.worker.device = member->device;
-    SwtPart divides = {settings.divides_classes, swt_space_parameter_count(team->problem->space) * sizeof(bool)};
+    SwtPart divides = {settings.divides_classes,
+                       swt_space_parameter_count(team->problem->space) * sizeof(bool)};
     swt_message_send(member->socket, SWT_AGENT_MESSAGE(SWT_ORDER_OPEN, SWT_PART(settings), divides));
     member->state = SWT_MEMBER_OPENING;
 }
@@ -369,6 +370,6 @@ void swt_team_enlist(SwtTeam *team, const SwtStation *station, char *name, int s
     g_ptr_array_add(team->members, member);
     const char *const none[] = {NULL};
     g_autoptr(GBytes) list = swt_parcel_list(station->rank > 0 ? (const char *const *)team->files : none);
-    swt_message_send(socket, SWT_AGENT_MESSAGE(SWT_ORDER_TARGET, SWT_PART(brief), swt_bytes_part(team->packed),
-                                               swt_bytes_part(list)));
+    swt_message_send(socket, SWT_AGENT_MESSAGE(SWT_ORDER_TARGET, SWT_PART(brief),
+                                               swt_bytes_part(team->packed), swt_bytes_part(list)));
 }

@@ -18,5 +18,6 @@ typedef void SwtNote(const char *format, ...) G_GNUC_PRINTF(1, 2);
 SwtTeam *swt_team_new(const SwtTarget *target, SwtNote *note);
 SwtEvaluator *swt_team_evaluator(SwtTeam *team);
 
-/* Before the team is used: takes over `name` and the socket for an agent's orders, and sends it the target. */
+/* Before the team is used: takes over `name` and the socket for an agent's orders, and sends it the target.
+ */
 void swt_team_enlist(SwtTeam *team, const SwtStation *station, char *name, int socket, SwtBrief brief);

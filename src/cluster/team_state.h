@@ -57,9 +57,9 @@ struct SwtTeam {
     const SwtProblem *problem; /* NULL until it is open */
     SwtEvaluatorSettings settings;
     SwtPace pace;
-    GPtrArray *errands;       /* all, by ticket */
-    GQueue waiting, running;  /* SwtErrand: those that no member has, and those that one has */
-    GQueue finished;          /* SwtEvaluation */
+    GPtrArray *errands;      /* all, by ticket */
+    GQueue waiting, running; /* SwtErrand: those that no member has, and those that one has */
+    GQueue finished;         /* SwtEvaluation */
     size_t outstanding;
     GHashTable *classes;
     GPtrArray *baselines; /* SwtErrand, in the order of their adoption */
@@ -99,7 +99,8 @@ void swt_deal_take_back(SwtTeam *team, SwtMember *member, SwtErrand *errand);
 void swt_verdict_adopt(SwtTeam *team, SwtErrand *errand);
 
 /* Takes over a member's trial. */
-bool swt_verdict_receive(SwtTeam *team, SwtMember *member, SwtErrand *errand, SwtTrial *trial, GError **error);
+bool swt_verdict_receive(SwtTeam *team, SwtMember *member, SwtErrand *errand, SwtTrial *trial,
+                         GError **error);
 
 /* Accepts the yardstick's failure once no second opinion can be expected. */
 void swt_verdict_review(SwtTeam *team);

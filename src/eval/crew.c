@@ -26,7 +26,8 @@ static void spare_workers(SwtCrew *crew)
         SwtWorker *worker = crew->workers->pdata[index];
         bool is_sound = worker->process.socket >= 0 && !worker->stopped_us &&
                         (!worker->is_busy || worker->request <= SWT_REQUEST_OPEN);
-        if (is_sound && swt_reserve_keep(crew->reserve, &(SwtSpare){worker->process, worker->is_busy, worker->attempts}))
+        if (is_sound &&
+            swt_reserve_keep(crew->reserve, &(SwtSpare){worker->process, worker->is_busy, worker->attempts}))
             g_free(g_ptr_array_steal_index(crew->workers, index--));
     }
 }
@@ -51,7 +52,8 @@ SwtWorker *swt_crew_hire(SwtCrew *crew, GError **error)
     g_autofree SwtWorker *worker = g_new0(SwtWorker, 1);
     SwtSpare spare;
     if (crew->reserve && swt_reserve_take(crew->reserve, !crew->has_hired, &spare))
-        *worker = (SwtWorker){spare.process, spare.owes_answer, .since_us = g_get_monotonic_time(), .attempts = spare.attempts};
+        *worker = (SwtWorker){spare.process, spare.owes_answer, .since_us = g_get_monotonic_time(),
+                              .attempts = spare.attempts};
     else if (!swt_process_start(&worker->process, crew->scratch.path, error))
         return NULL;
     crew->has_hired = true;
@@ -232,7 +234,8 @@ static int watch_workers(SwtCrew *crew, gint64 until_us, struct pollfd *sockets)
     double wake_us = fmin((double)until_us, (double)swt_turns_beat(&crew->turns));
     for (guint index = 0; index < crew->workers->len; index++) {
         const SwtWorker *worker = crew->workers->pdata[index];
-        sockets[index] = (struct pollfd){.fd = is_working(worker) ? worker->process.socket : -1, .events = POLLIN};
+        sockets[index] =
+            (struct pollfd){.fd = is_working(worker) ? worker->process.socket : -1, .events = POLLIN};
         if (is_working(worker))
             wake_us = MIN(wake_us, deadline_us(crew, worker));
     }

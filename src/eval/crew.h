@@ -62,6 +62,7 @@ typedef struct {
 void swt_reply_clear(SwtReply *reply);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(SwtReply, swt_reply_clear)
 
-/* Serves the workers' notices until a request ends. Returns false when something else comes first: `until_us`,
- * on the monotonic clock, a signal, a ruling on turns, or input on the descriptor `wake` (-1 for none). */
+/* Serves the workers' notices until a request ends. Returns false when something else comes first:
+ * `until_us`, on the monotonic clock, a signal, a ruling on turns, or input on the descriptor `wake` (-1 for
+ * none). */
 bool swt_crew_wait(SwtCrew *crew, gint64 until_us, int wake, SwtReply *reply);

@@ -10,7 +10,8 @@ typedef struct SwtPool SwtPool;
 typedef struct {
     int arbiter; /* a socket, which the pool takes over, for taking turns; or -1 */
     int wake;    /* a descriptor on which input ends `work`; or -1 */
-    size_t core_sharers, memory_sharers; /* among how many pools its cores and the machine's memory are divided */
+    size_t core_sharers,
+        memory_sharers; /* among how many pools its cores and the machine's memory are divided */
 } SwtSurroundings;
 
 /* Start the first worker and have it list the devices. */

@@ -14,7 +14,8 @@ enum { OUTPUT_TAIL_BYTES = 4096, STALLED_MESSAGE_SECONDS = 30 };
 static void set_up_child(gpointer parent)
 {
     setpgid(0, 0); /* Ctrl-C reaches the coordinator alone */
-    /* A batch system sends SIGTERM to every process of a job, and no configuration must be blamed for that. */
+    /* A batch system sends SIGTERM to every process of a job, and no configuration must be blamed for that.
+     */
     sigset_t blocked;
     sigemptyset(&blocked);
     sigaddset(&blocked, SIGTERM);

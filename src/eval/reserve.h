@@ -1,5 +1,6 @@
-/* Workers and builds that outlast their pool, for a thread that tunes many small T1 problems in a row. Opening a
- * GPU takes longer than such a search, and the kernels of one program would build it again and again. */
+/* Workers and builds that outlast their pool, for a thread that tunes many small T1 problems in a row.
+ * Opening a GPU takes longer than such a search, and the kernels of one program would build it again and
+ * again. */
 #pragma once
 
 #include "eval/process.h"
@@ -16,7 +17,8 @@ typedef struct {
     GArray *spares;
 } SwtReserve;
 
-/* Until it is closed, this thread's pools use its folder, and take their workers from it and leave them there. */
+/* Until it is closed, this thread's pools use its folder, and take their workers from it and leave them
+ * there. */
 bool swt_reserve_open(SwtReserve *reserve, GError **error);
 void swt_reserve_close(SwtReserve *reserve);
 

@@ -105,7 +105,8 @@ GBytes *swt_target_pack(const SwtTarget *target)
 
 GStrv swt_target_files(const SwtTarget *target)
 {
-    return target->workload ? swt_workload_job_files(target->workload) : swt_problem_data_files(target->problem);
+    return target->workload ? swt_workload_job_files(target->workload)
+                            : swt_problem_data_files(target->problem);
 }
 
 SwtTarget *swt_target_unpack(GBytes *packed, bool is_workload, GHashTable *copies, GError **error)

@@ -35,5 +35,6 @@ GBytes *swt_target_pack(const SwtTarget *target);
 /* The files that a packed target reads: a problem's data, or a workload's shared object and inputs. */
 GStrv swt_target_files(const SwtTarget *target);
 
-/* A target that was packed before it was opened. `copies` maps its files to those that stand for them here. */
+/* A target that was packed before it was opened. `copies` maps its files to those that stand for them here.
+ */
 SwtTarget *swt_target_unpack(GBytes *packed, bool is_workload, GHashTable *copies, GError **error);

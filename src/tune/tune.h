@@ -9,7 +9,7 @@ typedef struct {
     const char *strategy; /* NULL: the problem's, else the swarm */
     guint64 seed;
     double budget, seconds;          /* NAN when not given */
-    bool counts_earlier_runs; /* a time limit is for all runs of the search together */
+    bool counts_earlier_runs;        /* a time limit is for all runs of the search together */
     const char *const *prior_tables; /* NULL-terminated paths, or NULL */
 } SwtTuneOptions;
 

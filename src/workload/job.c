@@ -197,7 +197,8 @@ static void move_to_copy(char **path, GHashTable *copies)
     *path = g_strdup(copy);
 }
 
-SwtWorkloadJob *swt_workload_job_unpack(GBytes *packed, const SwtWorkload *const *builtin, GHashTable *copies, GError **error)
+SwtWorkloadJob *swt_workload_job_unpack(GBytes *packed, const SwtWorkload *const *builtin, GHashTable *copies,
+                                        GError **error)
 {
     g_autoptr(GVariant) variant =
         g_variant_ref_sink(g_variant_new_from_bytes(G_VARIANT_TYPE(PACKED_TYPE), packed, false));

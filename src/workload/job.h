@@ -27,9 +27,11 @@ void swt_workload_job_identify(SwtWorkloadJob *job, const GArray *features);
 /* Loads the workload that a shared object exports. It stays loaded. */
 const SwtWorkload *swt_workload_open(const char *library, GError **error);
 
-/* For another process, which has the same `builtin` workloads, a NULL-terminated list. `copies`, unless NULL, maps the job's files to those that stand for them there. */
+/* For another process, which has the same `builtin` workloads, a NULL-terminated list. `copies`, unless NULL,
+ * maps the job's files to those that stand for them there. */
 GBytes *swt_workload_job_pack(const SwtWorkloadJob *job);
-SwtWorkloadJob *swt_workload_job_unpack(GBytes *packed, const SwtWorkload *const *builtin, GHashTable *copies, GError **error);
+SwtWorkloadJob *swt_workload_job_unpack(GBytes *packed, const SwtWorkload *const *builtin, GHashTable *copies,
+                                        GError **error);
 
 /* Its shared object, and those of its inputs that are files. */
 GStrv swt_workload_job_files(const SwtWorkloadJob *job);

@@ -105,7 +105,8 @@ static void test_time_spent(void)
         g_assert_true(swt_database_add_steps(database, run, steps, G_N_ELEMENTS(steps), NULL));
         if (runs == 2) /* the first was killed */
             g_assert_true(swt_database_end_run(database, run, &(SwtRunEnd){.ending = "time"}, NULL));
-        g_assert_true(swt_database_search_spent(database, &fixture_subject, fixture_start.search_key, &seconds, &ran_out, NULL));
+        g_assert_true(swt_database_search_spent(database, &fixture_subject, fixture_start.search_key,
+                                                &seconds, &ran_out, NULL));
         g_assert_cmpfloat(seconds, ==, 3 * runs);
         g_assert_cmpint(ran_out, ==, runs == 2);
     }

@@ -9,7 +9,8 @@ static void add_rank(GArray *all, const char *machine, const char *serials)
     g_strlcpy(place.machine, machine, sizeof place.machine);
     SwtDeviceInfo devices[8] = {0};
     for (size_t index = 0; serials[index]; index++)
-        devices[index] = (SwtDeviceInfo){.device_index = index, .serial = {serials[index]}, .is_processor = serials[index] == 'p'};
+        devices[index] = (SwtDeviceInfo){
+            .device_index = index, .serial = {serials[index]}, .is_processor = serials[index] == 'p'};
     swt_stations_add(all, rank, &place, devices, strlen(serials));
 }
 

@@ -13,7 +13,8 @@ static void test_identical_devices_share_a_search(void)
     test_assert_contains(test_text(result->json, "finals_site"), "device ");
     sample_assert_undisturbed();
     g_assert_cmpint(test_number(sample_tune("--device 1")->json, "reused"), ==, 6);
-    test_assert_contains(test_run(0, "tune p.json --strategy exhaustive --device 0 --device 1")->output, "on 2 x ");
+    test_assert_contains(test_run(0, "tune p.json --strategy exhaustive --device 0 --device 1")->output,
+                         "on 2 x ");
 }
 
 /* Every configuration gives another output, so each device's own first one would pass there. */
@@ -21,7 +22,8 @@ static void test_one_baseline_for_all(void)
 {
     sample_set_variable("POCL_DEVICES", "pthread pthread");
     sample_write((Sample){.body = "#if V == 0\n#error no\n#endif\nout[i] = x + V;"});
-    sample_assert_statuses(sample_tune("--device all --workers 1"), "build_failed ok wrong_result wrong_result");
+    sample_assert_statuses(sample_tune("--device all --workers 1"),
+                           "build_failed ok wrong_result wrong_result");
 }
 
 static void test_unlike_devices_take_turns(void)
@@ -34,7 +36,8 @@ static void test_unlike_devices_take_turns(void)
     sample_assert_undisturbed();
     g_assert_cmpstr(test_text(json, "runs.0.device"), !=, test_text(json, "runs.1.device"));
     g_assert_cmpint(test_number(json, "runs.0.measured") + test_number(json, "runs.1.measured"), ==, 8);
-    const cJSON *overlap = test_run(0, "sql --json 'SELECT max(started_at) < min(ended_at) AS at_once FROM runs'")->json;
+    const cJSON *overlap =
+        test_run(0, "sql --json 'SELECT max(started_at) < min(ended_at) AS at_once FROM runs'")->json;
     g_assert_cmpint(test_number(overlap, "rows.0.at_once"), ==, 1);
 }
 

@@ -1,6 +1,7 @@
 /* Preloaded in front of the real OpenCL, it misbehaves in the way that MOCK_FAULT names, for the
  * configuration whose work-group has 2 items. With MOCK_LOG, it appends each source that it builds to that
- * file. With MOCK_WATCH, it creates the file "disturbed" when it builds or launches while a processor is timed. */
+ * file. With MOCK_WATCH, it creates the file "disturbed" when it builds or launches while a processor is
+ * timed. */
 #include <CL/cl.h>
 #include <dlfcn.h>
 #include <stdbool.h>
@@ -20,7 +21,8 @@ static bool has_fault(const char *name)
     return fault && strcmp(fault, name) == 0;
 }
 
-/* Such a device takes the path of those that do not share the host's cores. "basic_gpu" means PoCL's basic one. */
+/* Such a device takes the path of those that do not share the host's cores. "basic_gpu" means PoCL's basic
+ * one. */
 static bool poses_as_gpu(cl_device_id device)
 {
     char name[256] = "";
@@ -94,8 +96,8 @@ cl_int clWaitForEvents(cl_uint num_events, const cl_event *event_list)
     return REAL(clWaitForEvents)(num_events, event_list);
 }
 
-cl_command_queue clCreateCommandQueue(cl_context context, cl_device_id device, cl_command_queue_properties properties,
-                                      cl_int *errcode_ret)
+cl_command_queue clCreateCommandQueue(cl_context context, cl_device_id device,
+                                      cl_command_queue_properties properties, cl_int *errcode_ret)
 {
     is_gpu = poses_as_gpu(device);
     return REAL(clCreateCommandQueue)(context, device, properties, errcode_ret);

@@ -72,8 +72,7 @@ static void test_workloads_travel(void)
     test_write("c.json", "{\"budget\": 1, \"problems\": [{\"problem\": \"own.so\", \"set\": \"length=99\"}, "
                          "{\"problem\": \"apriori\", "
                          "\"input\": \"baskets.dat\", \"set\": {\"min-support\": 2}}]}");
-    const cJSON *json =
-        RUN_RANKS(0, "swarmtune-mpi", "campaign c.json", NO_DEVICE, stranger())->json;
+    const cJSON *json = RUN_RANKS(0, "swarmtune-mpi", "campaign c.json", NO_DEVICE, stranger())->json;
     test_assert_contains(test_text(json, "problems.0.trials.0.site"), "rank 1");
     g_assert_cmpstr(test_text(json, "problems.0.trials.0.status"), ==, "ok");
     g_assert_cmpstr(test_text(json, "problems.1.trials.0.status"), ==, "ok");
