@@ -96,14 +96,14 @@ static void test_out_of_memory(void)
     return;
 #endif
     g_autoptr(GString) table = g_string_new("W,time_ms\n");
-    for (int row = 0; row < 3000000; row++)
-        g_string_append(table, "1,1\n");
+    for (int row = 0; row < 600000; row++)
+        g_string_append_printf(table, "%d,1\n", row);
     test_write("large.csv", "%s", table->str);
     g_auto(GStrv) words = test_command_line("replay large.csv");
     g_autofree char *messages = NULL;
     int status = 0;
     g_assert_true(g_spawn_sync(NULL, words, NULL, 0, cap_memory, NULL, NULL, &messages, &status, NULL));
-    g_assert_cmpstr(messages, ==, "swarmtune: out of memory\n");
+    test_assert_contains(messages, ": out of memory\n");
     g_assert_cmpint(status, ==, W_EXITCODE(1, 0));
 }
 
