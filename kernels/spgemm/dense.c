@@ -10,7 +10,9 @@ SwtDeviceMatrix swt_spgemm_dense(SwtHost *host, const SwtDeviceMatrix *a, const 
     cl_uint chunk_rows = a->rows / (workers * host->integer(host, "worker_chunks")) + 1;
     cl_uint packed_rows = b->rows / groups + 1;
     cl_uint block_count = (b->width / BLOCK_WIDTH / 8 + 1) * 8; /* whole cache lines for each worker */
-    size_t block_bytes = 2 * sizeof(cl_ulong) + BLOCK_WIDTH * swt_spgemm_value_bytes(host);
+    size_t block_bytes =
+        2 * sizeof(cl_ulong) +
+        (host->integer(host, "dense_ranks") ? sizeof(cl_ulong) : BLOCK_WIDTH * swt_spgemm_value_bytes(host));
     cl_mem ranges = host->acquire(host, b->rows * sizeof(cl_uint2)),
            blocks = swt_spgemm_words(host, b->entries);
     cl_mem masks = host->acquire(host, b->entries * sizeof(cl_ulong)), counters = swt_spgemm_words(host, 4);

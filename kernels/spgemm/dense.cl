@@ -1,5 +1,6 @@
-/* The dense method, for processors. Each group is one item: a worker, with a bit and a sum for every column
- * of C, which takes chunks of rows until none is left. A block is 64 neighbouring columns. */
+/* The dense method, for processors. Each group is one item: a worker, with a bit for every column
+ * of C, and a sum too unless it uses `dense_ranks`, which takes chunks of rows until none is left. A block is
+ * 64 neighbouring columns. */
 
 #define LONG_RUN 32 /* entries for each block */
 
@@ -8,6 +9,7 @@ typedef struct {
     global ulong *summary; /* a bit for each block */
     global uint *blocks;   /* those in use */
     global real *sums;
+    global uint *ranks; /* by block, in place of the sums */
 } Scratch;
 
 typedef struct {
@@ -15,7 +17,22 @@ typedef struct {
     global const uint2 *b_ranges;
     global const uint *b_blocks;
     global const ulong *b_masks;
+    uint ahead_end; /* entries of A before this one prefetch for later ones */
 } Patterns;
+
+/* With `dense_ranks`, which is for scattered matrices, B's rows are fetched early in two steps: where they
+ * are, and AHEAD entries of A later, what they hold. */
+#define AHEAD 6
+#if defined __x86_64__ || defined __aarch64__
+#define PREFETCH(address) __builtin_prefetch((const void *)(size_t)(address))
+#else
+#define PREFETCH(address) prefetch(address, 1)
+#endif
+
+INLINE uint ahead_end(uint a_entries)
+{
+    return dense_ranks ? sub_sat(a_entries, 2u * AHEAD) : 0;
+}
 
 /* Each pass has two counters, which start at 0: the workers that have begun, and the chunks that are taken.
  */
@@ -56,15 +73,16 @@ kernel void pack_blocks(uint rows, uint chunk_rows, global const uint *restrict 
     }
 }
 
-/* A worker's memory has 2 words for each of `block_count` blocks, and when filling also their sums. */
-INLINE Scratch clear_scratch(global ulong *memory, uint worker, uint block_count, bool has_sums)
+/* A worker's memory has 2 words for each of `block_count` blocks, and when filling also their sums or ranks.
+ */
+INLINE Scratch clear_scratch(global ulong *memory, uint worker, uint block_count, bool is_filling)
 {
-    const size_t words = (size_t)block_count * (2 + (has_sums ? 8 * sizeof(real) : 0));
+    const size_t words = (size_t)block_count * (2 + (!is_filling ? 0 : dense_ranks ? 1 : 8 * sizeof(real)));
     memory += worker * words;
     for (size_t word = 0; word < words; word++)
         memory[word] = 0;
     return (Scratch){memory, memory + block_count, (global uint *)(memory + block_count + block_count / 4),
-                     (global real *)(memory + 2 * block_count)};
+                     (global real *)(memory + 2 * block_count), (global uint *)(memory + 2 * block_count)};
 }
 
 /* Returns the number of blocks in use. */
@@ -72,6 +90,12 @@ INLINE uint mark_blocks(const Patterns *patterns, uint row, global ulong *masks,
 {
     uint count = 0;
     for (uint entry = patterns->a_offsets[row], end = patterns->a_offsets[row + 1]; entry < end; entry++) {
+        if (entry < patterns->ahead_end) {
+            const uint start = patterns->b_ranges[patterns->a_columns[entry + AHEAD]].x;
+            PREFETCH(patterns->b_ranges + patterns->a_columns[entry + 2 * AHEAD]);
+            PREFETCH(patterns->b_blocks + start);
+            PREFETCH(patterns->b_masks + start);
+        }
         const uint2 range = patterns->b_ranges[patterns->a_columns[entry]];
 #pragma nounroll
         for (size_t index = range.x; index < range.y; index++) {
@@ -94,7 +118,7 @@ kernel void count_dense(uint rows, uint chunk_rows, uint workers, uint block_cou
     const uint worker = atomic_inc(counters);
     if (worker >= workers)
         return;
-    const Patterns patterns = {a_offsets, a_columns, b_ranges, b_blocks, b_masks};
+    const Patterns patterns = {a_offsets, a_columns, b_ranges, b_blocks, b_masks, ahead_end(a_offsets[rows])};
     const Scratch scratch = clear_scratch(memory, worker, block_count, false);
     for (uint row = 0, chunk_end = 0; (row = next_row(row, &chunk_end, chunk_rows, counters)) < rows;) {
         const uint used = mark_blocks(&patterns, row, scratch.masks, scratch.blocks);
@@ -166,6 +190,75 @@ INLINE void add_runs(global real *sums, real factor, const Patterns *patterns, u
     }
 }
 
+typedef struct {
+    global const uint *b_offsets, *b_columns;
+    global const real *a_values, *b_values;
+} Values;
+
+INLINE void prefetch_values(const Patterns *patterns, const Values *values, uint entry)
+{
+    if (entry >= patterns->ahead_end)
+        return;
+    const uint start = patterns->b_ranges[patterns->a_columns[entry + AHEAD]].x;
+    PREFETCH(values->b_offsets + patterns->a_columns[entry + 2 * AHEAD]);
+    PREFETCH(values->b_columns + start);
+    PREFETCH(values->b_values + start);
+}
+
+/* Adds up a marked row in the worker's sums, and gathers those of its `used` sorted blocks. */
+INLINE void fill_from_sums(const Patterns *patterns, const Values *values, const Scratch *scratch, uint row,
+                           uint used, global uint *columns, global real *sums)
+{
+    for (uint entry = patterns->a_offsets[row], end = patterns->a_offsets[row + 1]; entry < end; entry++) {
+        const uint inner = patterns->a_columns[entry], start = values->b_offsets[inner],
+                   length = values->b_offsets[inner + 1] - start;
+        const real factor = values->a_values[entry];
+        if (length >= LONG_RUN && length / LONG_RUN >= patterns->b_ranges[inner].y - start)
+            add_runs(scratch->sums, factor, patterns, patterns->b_ranges[inner], values->b_values + start);
+        else
+            add_scaled(scratch->sums, factor, values->b_columns, values->b_values, start, start + length);
+    }
+    for (uint index = 0; index < used; index++) {
+        const uint block = scratch->blocks[index];
+        for (ulong mask = scratch->masks[block]; mask; mask &= mask - 1) {
+            const uint column = block << 6 | lowest_wide_bit(mask);
+            *columns++ = column;
+            *sums++ = scratch->sums[column];
+            scratch->sums[column] = 0;
+        }
+        scratch->masks[block] = 0;
+    }
+}
+
+/* The same without the worker's sums: a product goes to its column's rank among the marked ones. */
+INLINE void fill_by_ranks(const Patterns *patterns, const Values *values, const Scratch *scratch, uint row,
+                          uint used, global uint *columns, global real *sums)
+{
+    uint count = 0;
+    for (uint index = 0; index < used; index++) {
+        scratch->ranks[scratch->blocks[index]] = count;
+        count += popcount(scratch->masks[scratch->blocks[index]]);
+    }
+    for (uint place = 0; place < count; place++)
+        sums[place] = 0;
+    for (uint entry = patterns->a_offsets[row], end = patterns->a_offsets[row + 1]; entry < end; entry++) {
+        prefetch_values(patterns, values, entry);
+        const uint inner = patterns->a_columns[entry];
+        const real factor = values->a_values[entry];
+#pragma nounroll
+        for (size_t index = values->b_offsets[inner], last = values->b_offsets[inner + 1]; index < last;
+             index++) {
+            const uint column = values->b_columns[index];
+            const uint place = scratch->ranks[column >> 6] +
+                               popcount(scratch->masks[column >> 6] & ((1ul << (column & 63)) - 1));
+            columns[place] = column;
+            sums[place] += factor * values->b_values[index];
+        }
+    }
+    for (uint index = 0; index < used; index++)
+        scratch->masks[scratch->blocks[index]] = 0;
+}
+
 kernel void fill_dense(uint rows, uint chunk_rows, uint workers, uint block_count,
                        global const uint *a_offsets, global const uint *a_columns,
                        global const uint2 *b_ranges, global const uint *b_blocks, global const ulong *b_masks,
@@ -177,29 +270,15 @@ kernel void fill_dense(uint rows, uint chunk_rows, uint workers, uint block_coun
     const uint worker = atomic_inc(counters + 2);
     if (worker >= workers)
         return;
-    const Patterns patterns = {a_offsets, a_columns, b_ranges, b_blocks, b_masks};
+    const Patterns patterns = {a_offsets, a_columns, b_ranges, b_blocks, b_masks, ahead_end(a_offsets[rows])};
+    const Values values = {b_offsets, b_columns, a_values, b_values};
     const Scratch scratch = clear_scratch(memory, worker, block_count, true);
     for (uint row = 0, chunk_end = 0; (row = next_row(row, &chunk_end, chunk_rows, counters + 2)) < rows;) {
-        const uint used = mark_blocks(&patterns, row, scratch.masks, scratch.blocks);
-        for (uint entry = a_offsets[row], end = a_offsets[row + 1]; entry < end; entry++) {
-            const uint inner = a_columns[entry], start = b_offsets[inner],
-                       length = b_offsets[inner + 1] - start;
-            if (length >= LONG_RUN && length / LONG_RUN >= b_ranges[inner].y - start)
-                add_runs(scratch.sums, a_values[entry], &patterns, b_ranges[inner], b_values + start);
-            else
-                add_scaled(scratch.sums, a_values[entry], b_columns, b_values, start, start + length);
-        }
+        const uint used = mark_blocks(&patterns, row, scratch.masks, scratch.blocks), offset = c_offsets[row];
         sort_blocks(&scratch, used);
-        size_t place = c_offsets[row];
-        for (uint index = 0; index < used; index++) {
-            const uint block = scratch.blocks[index];
-            for (ulong mask = scratch.masks[block]; mask; mask &= mask - 1, place++) {
-                const uint column = block << 6 | lowest_wide_bit(mask);
-                c_columns[place] = column;
-                c_values[place] = scratch.sums[column];
-                scratch.sums[column] = 0;
-            }
-            scratch.masks[block] = 0;
-        }
+        if (dense_ranks)
+            fill_by_ranks(&patterns, &values, &scratch, row, used, c_columns + offset, c_values + offset);
+        else
+            fill_from_sums(&patterns, &values, &scratch, row, used, c_columns + offset, c_values + offset);
     }
 }

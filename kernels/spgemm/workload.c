@@ -61,16 +61,20 @@ static const char tile_values[] = {
     "(" FITS_INTERLEAVED " and not device_is_processor and b_longest_row <= 1.5 * b_mean_row and " \
     "a_entries_per_tile >= 8 and rows >= 256 * device_compute_units)"
 
-/* The dense method clears a sum for each column and worker, and tiles take many launches: the products must
- * repay them. */
-#define DEFAULT_METHOD                                                                                  \
-    "'merge' if a_longest_row <= 8 and b_longest_row <= 32 else "                                       \
-    "'dense' if device_is_processor and "                                                               \
-    "columns * device_compute_units <= min(16 * products + 10**6, 10**8) else "                         \
-    "'merge' if a_longest_row <= 32 and " REPAYS_INTERLEAVING " and products_per_entry >= 2 else "      \
-    "'tiled' if " HAS_MATRIX_INSTRUCTIONS " and min(a_entries_per_tile, b_entries_per_tile) >= 48 and " \
-    "row_products_variation < 1 and (5 * 10**7 if prepared else 2 * 10**8) <= products < 4 * 10**9 "    \
-    "else 'binned'"
+/* The dense method clears memory for each column and worker, a twentieth as much with ranks as with sums, and
+ * tiles take many launches: the products must repay them. */
+#define REPAYS_CLEARING(share) \
+    "(columns * device_compute_units <= " share " * min(16 * products + 10**6, 10**8))"
+#define DEFAULT_METHOD                                                                                       \
+    "'merge' if a_longest_row <= 8 and b_longest_row <= 32 else "                                            \
+    "'dense' if device_is_processor and " REPAYS_CLEARING(                                                   \
+        "20") " else "                                                                                       \
+              "'merge' if a_longest_row <= 32 and " REPAYS_INTERLEAVING " and products_per_entry >= 2 else " \
+              "'tiled' if " HAS_MATRIX_INSTRUCTIONS                                                          \
+              " and min(a_entries_per_tile, b_entries_per_tile) >= 48 and "                                  \
+              "row_products_variation < 1 and (5 * 10**7 if prepared else 2 * 10**8) <= products < 4 * "     \
+              "10**9 "                                                                                       \
+              "else 'binned'"
 
 /* Rows of C that are small and alike get small groups. If they are also light, more groups repay fewer
  * registers. */
@@ -115,6 +119,9 @@ static const SwtWorkloadParameter parameters[] = {
     {"merge_interleaves", "[0, 1]", "1 if " REPAYS_INTERLEAVING " else 0", .when = IS_MERGE},
     {"merge_stages", "[0, 1]", "0 if device_is_processor else 1", .when = IS_MERGE},
 
+    {"dense_ranks", "[0, 1]",
+     "1 if (products_per_entry < 3 and mean_row_span > 10**4) or not " REPAYS_CLEARING("1") " else 0",
+     .when = IS_DENSE},
     {"worker_chunks", "[4, 16, 64, 256]", "64", .when = IS_DENSE},
 
     {"tile_width", "[8, 16, 32]", "16 if device_is_processor else 8", .when = IS_TILED},
@@ -157,7 +164,7 @@ static const SwtWorkloadProgram programs[] = {
     {"binned_patterns", BINNED("#define HAS_VALUES 0\n#define held_products 0\n", ""), .when = IS_TILED},
     {"merge", SOURCES(merge), .reads = "double_precision a_longest_row merge_interleaves merge_stages",
      .when = IS_MERGE},
-    {"dense", SOURCES(dense), .reads = "double_precision", .when = IS_DENSE},
+    {"dense", SOURCES(dense), .reads = "double_precision dense_ranks", .when = IS_DENSE},
     {"tiles", SOURCES(tile_format, tile_convert, tile_structure),
      .reads = "double_precision device_is_processor inline_ptx tile_width", .when = IS_TILED},
     {"tile_values", SOURCES(tile_format, tile_values),

@@ -17,9 +17,9 @@ static void draw_config(Product *product, const char *method, guint32 build_seed
     SwtSpace *space = swt_plan_space(product->plan);
     g_autoptr(GRand) build_random = g_rand_new_with_seed(build_seed);
     g_autofree char *choice = g_strconcat("method=", method, NULL);
-    const char *const macros[] = {"inline_ptx",        "batch_size",          "held_products",
-                                  "merge_interleaves", "merge_stages",        "tile_width",
-                                  "row_items",         "matrix_instructions", NULL};
+    const char *const macros[] = {"inline_ptx",          "batch_size",  "held_products", "merge_interleaves",
+                                  "merge_stages",        "dense_ranks", "tile_width",    "row_items",
+                                  "matrix_instructions", NULL};
     for (int pass = 0; pass < 2; pass++) {
         do {
             set_parameters(product, choice);
@@ -161,6 +161,12 @@ static void test_interleaving(void)
     check_product(config, full_matrix(140, 4, 11), full_matrix(44, 45, 2), 140 * 45);
 }
 
+static void test_dense_ranks(void)
+{
+    if (suits_device("dense"))
+        check_product("method=dense,dense_ranks=1", full_matrix(9, 5, 1), full_matrix(5, 40, 31), 9 * 40);
+}
+
 /* Rows of every depth, side by side in one group: row n spans 32^n columns or all. */
 static void test_deep_trees(void)
 {
@@ -289,6 +295,7 @@ int main(int count, char **words)
     g_test_add_func("/spgemm/interleaving", test_interleaving);
     g_test_add_func("/spgemm/guesses", test_guesses);
     g_test_add_func("/spgemm/reused-operand", test_reused_operand);
+    g_test_add_func("/spgemm/dense-ranks", test_dense_ranks);
     if (!is_simulated) {
         g_test_add_func("/spgemm/many-rows", test_many_rows);
         g_test_add_func("/spgemm/straddled-blocks", test_straddled_blocks);
