@@ -21,7 +21,7 @@ typedef struct {
     SwtInvocation *invocation;
     const SwtSessionWords *words;
     SwtShapeLevel shapes;
-    GArray *entries;    /* SwtIndexEntry */
+    GArray *entries; /* SwtIndexEntry */
     SwtReserve reserve;
 } SwtFolder;
 

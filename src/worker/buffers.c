@@ -114,7 +114,8 @@ void swt_buffers_clear(SwtBuffers *buffers)
         clFinish(buffers->device->queue);
     for (size_t index = 0; index < buffers->count; index++) {
         SwtBuffer *buffer = &buffers->buffers[index];
-        cl_mem *memories[] = {&buffer->data, &buffer->whole, &buffer->initial.memory, &buffer->reference.memory};
+        cl_mem *memories[] = {&buffer->data, &buffer->whole, &buffer->initial.memory,
+                              &buffer->reference.memory};
         for (size_t memory = 0; memory < G_N_ELEMENTS(memories); memory++)
             g_clear_pointer(memories[memory], clReleaseMemObject);
         g_clear_pointer(&buffer->sampler, clReleaseSampler);

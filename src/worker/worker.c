@@ -1,9 +1,9 @@
 #include "worker/worker.h"
 
-#include "worker/resources.h"
 #include "kernels/builtin.h"
 #include "space/config.h"
 #include "worker/attempt.h"
+#include "worker/resources.h"
 #include "worker/workload_attempt.h"
 
 #include <sys/prctl.h>
@@ -79,7 +79,8 @@ static bool open_device(Worker *worker, const SwtMessage *request, GError **erro
     if (!take_target(worker, request, error))
         return false;
     const SwtDeviceInfo *wanted = &bench->settings.device, *open = &worker->device.info;
-    if (!bench->programs || wanted->platform_index != open->platform_index || wanted->device_index != open->device_index) {
+    if (!bench->programs || wanted->platform_index != open->platform_index ||
+        wanted->device_index != open->device_index) {
         if (!swt_device_open(&worker->device, wanted, error))
             return false;
         swt_stopwatch_init(&bench->stopwatch, &worker->device, SWT_WORKER_SOCKET);
