@@ -186,9 +186,9 @@ class Bench:
         return self.interleave(program, "whole", searched, self.run_whole)
 
 
-def least_ms(runs: list[dict[str, Any]]) -> float:
-    """Kernel time where it was taken, else whole time. The fastest run counts: other work only adds time."""
-    return min(
+def median_ms(runs: list[dict[str, Any]]) -> float:
+    """Of kernel time where it was taken, else of whole time."""
+    return statistics.median(
         float(1e-6 * sum(one["kernel_ns"].values()) if "kernel_ns" in one else 1e3 * one["seconds"])
         for one in runs
     )
@@ -198,7 +198,7 @@ def speedup(pair: dict[str, Any]) -> float:
     """Not a number if a run failed."""
     if any(one["verdict"].startswith("FAILED") for one in pair["runs"] + pair[PLAIN]):
         return math.nan
-    return least_ms(pair[PLAIN]) / least_ms(pair["runs"])
+    return median_ms(pair[PLAIN]) / median_ms(pair["runs"])
 
 
 def print_row(cells: Iterable[object]) -> None:
@@ -216,7 +216,7 @@ def print_table(bench: Bench, programs: list[Program]) -> None:
     for step in ("time", "whole"):
         timed = {program.name: list(bench.load(program, step).values()) for program in programs}
         columns[f"{step} ms"] = {
-            name: f"{least_ms(pairs[0][PLAIN]):.1f}" for name, pairs in timed.items() if pairs
+            name: f"{median_ms(pairs[0][PLAIN]):.1f}" for name, pairs in timed.items() if pairs
         }
         for variant in VARIANTS:
             if column := gains(bench, programs, step, variant):
