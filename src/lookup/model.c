@@ -3,7 +3,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define CLEAR_GAIN 0.02F
+/* The best of many changes flatters itself, a winner's score has a bonus, and a bad change costs more than a
+ * good one gains. */
+#define CLEAR_GAIN 0.07F
 
 const char *const swt_origin_names[] = {"default", "predicted", "measured"};
 
