@@ -106,7 +106,7 @@ static const SwtWorkloadParameter parameters[] = {
     {"held_products", "[0, 4, 8]",
      "8 if mean_row_span > 10**5 and products_per_entry < 2 and not device_is_processor else 0",
      .when = IS_BINNED},
-    {"window_length", "[0, 4, 16, 64, 256, 1024]", "64", .when = IS_BINNED},
+    {"window_length", "[0, 4, 16, 64, 256, 1024]", "64 if products < 10**8 else 16", .when = IS_BINNED},
     {"unit_groups", "[8, 16, 32, 64, 256, 1024]",
      "32 if products < 2 * 10**7 else 64 if products < 10**8 else 256", .when = IS_BINNED},
     {"guesses_size", "[0, 1]", "1 if b_longest_row <= 16 * b_mean_row and not device_is_processor else 0",
