@@ -30,6 +30,7 @@ from fnmatch import fnmatch
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from application_programs import Program, read_manifest, run, verdict
 
 MODES = {"default": ("proven", "safe"), "opt-in": ("checked", "fast")}
@@ -186,19 +187,20 @@ class Bench:
         return self.interleave(program, "whole", searched, self.run_whole)
 
 
-def median_ms(runs: list[dict[str, Any]]) -> float:
-    """Of kernel time where it was taken, else of whole time."""
-    return statistics.median(
-        float(1e-6 * sum(one["kernel_ns"].values()) if "kernel_ns" in one else 1e3 * one["seconds"])
-        for one in runs
-    )
+def typical_ms(runs: list[dict[str, Any]]) -> float:
+    """The lower quartile, of kernel time where it was taken, else of whole time. On a shared processor up to
+    half of the runs lose a core for a while, and the fastest is a rare lucky one."""
+    times = [
+        1e-6 * sum(one["kernel_ns"].values()) if "kernel_ns" in one else 1e3 * one["seconds"] for one in runs
+    ]
+    return float(np.percentile(times, 25))
 
 
 def speedup(pair: dict[str, Any]) -> float:
     """Not a number if a run failed."""
     if any(one["verdict"].startswith("FAILED") for one in pair["runs"] + pair[PLAIN]):
         return math.nan
-    return median_ms(pair[PLAIN]) / median_ms(pair["runs"])
+    return typical_ms(pair[PLAIN]) / typical_ms(pair["runs"])
 
 
 def print_row(cells: Iterable[object]) -> None:
@@ -216,7 +218,7 @@ def print_table(bench: Bench, programs: list[Program]) -> None:
     for step in ("time", "whole"):
         timed = {program.name: list(bench.load(program, step).values()) for program in programs}
         columns[f"{step} ms"] = {
-            name: f"{median_ms(pairs[0][PLAIN]):.1f}" for name, pairs in timed.items() if pairs
+            name: f"{typical_ms(pairs[0][PLAIN]):.1f}" for name, pairs in timed.items() if pairs
         }
         for variant in VARIANTS:
             if column := gains(bench, programs, step, variant):
@@ -242,9 +244,8 @@ def print_effort(bench: Bench, programs: list[Program], variant: str) -> None:
     if answers := [answer for program in programs if (answer := bench.load(program, variant))]:
         entries = [entry for answer in answers for entry in answer.get("runs", [])]
         seen = {Path(entry["file"]).parent for entry in entries}
-        tuned = {Path(entry["file"]).parent for entry in entries if entry.get("best")}
         print(
-            f"{variant}: {len(answers)} programs, {len(seen)} kernels of which {len(tuned)} were tuned, "
+            f"{variant}: {len(answers)} programs, {len(seen)} kernels, "
             f"{sum(answer.get('measured', 0) for answer in answers)} new trials, "
             f"{sum(answer['seconds'] for answer in answers):.0f} s"
         )
