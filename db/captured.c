@@ -3,7 +3,7 @@
 #include "db/rows.h"
 #include "features/list.h"
 
-cJSON *swt_database_captured(SwtDatabase *database, const char *mark, GError **error)
+cJSON *swt_database_captured(SwtDatabase *database, const char *mark, bool takes_imported, GError **error)
 {
     swt_sql_begin_read(database);
     sqlite3_stmt *rows = swt_sql_query(
@@ -15,8 +15,9 @@ cJSON *swt_database_captured(SwtDatabase *database, const char *mark, GError **e
         "?2))"
         " AS depends_on_group_shape"
         " FROM subjects s JOIN devices d ON d.id = s.device_id JOIN runs r ON r.subject_id = s.id"
-        " WHERE instr(s.method_key, ?1) AND NOT s.imported AND r.default_config NOT NULL AND r.step_count > 0"
+        " WHERE instr(s.method_key, ?1) AND s.imported <= ?3 AND r.default_config NOT NULL"
+        " AND r.step_count > 0"
         " GROUP BY s.id, r.default_config ORDER BY run DESC",
-        "ti", mark, (gint64)SWT_FEATURES_VERSION);
+        "tii", mark, (gint64)SWT_FEATURES_VERSION, (gint64)takes_imported);
     return swt_sql_rows(database, rows, error);
 }

@@ -3,9 +3,9 @@
 
 #include "db/query.h"
 
-/* A row for each subject measured here whose method has the word that starts with `mark`, and for each
+/* A row for each subject whose method has the word that starts with `mark`, and for each
  * default configuration that it was run with, the newest first: `subject`, `kernel`, `device`, `driver`,
  * `input`, `method`, `problem_key`, `input_key`, `path`, `default_config`, and `depends_on_group_shape`,
  * which is null where that is not known.
  */
-cJSON *swt_database_captured(SwtDatabase *database, const char *mark, GError **error);
+cJSON *swt_database_captured(SwtDatabase *database, const char *mark, bool takes_imported, GError **error);

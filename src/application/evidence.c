@@ -121,7 +121,7 @@ static bool read_features(SwtDatabase *database, const cJSON *row, SwtEvidence *
 
 GPtrArray *swt_evidence_read(SwtDatabase *database, bool for_learning, GError **error)
 {
-    g_autoptr(cJSON) rows = swt_database_captured(database, SWT_PROGRAM_MARK, error);
+    g_autoptr(cJSON) rows = swt_database_captured(database, SWT_PROGRAM_MARK, for_learning, error);
     if (!rows)
         return NULL;
     g_autoptr(GPtrArray) all = g_ptr_array_new_with_free_func(free_evidence);

@@ -38,5 +38,6 @@ typedef struct {
 } SwtEvidence;
 
 /* An array of SwtEvidence that frees them, the newest first, for the launches whose own settings were tried.
- * For learning, they come with their features, and the training kernels are among them. */
+ * For learning, they come with their features, and the training kernels and imported results are among them.
+ */
 GPtrArray *swt_evidence_read(SwtDatabase *database, bool for_learning, GError **error);

@@ -147,7 +147,9 @@ static void test_training_carries_on(void)
     g_assert_cmpfloat(test_number(first, "devices.0.launches.0.failed"), ==, 0);
     g_assert_cmpfloat(test_number(second, "devices.0.launches.0.measured"), ==, 0);
     write_captures();
-    assert_answer(test_run(0, "predict work/plain/1.json --json")->json, "stored", "predicted", 750);
+    test_run(0, "import '%s' --db other.db", g_getenv("SWARMTUNE_DB"));
+    assert_answer(test_run(0, "predict work/plain/1.json --db other.db --json")->json, "stored", "predicted",
+                  750);
 }
 
 static void test_whole_training(void)
