@@ -67,6 +67,18 @@ static bool choose(SwtSession *session, const SwtForecaster *forecaster, SwtPred
     return true;
 }
 
+/* What `apply` falls back on where the flags fail or do not repay their build; NULL if it is nothing new. */
+static SwtChoice *without_flags(const SwtProblem *problem, const SwtChoice *predicted)
+{
+    g_autofree SwtChoice *plain = swt_config_copy(problem->space, predicted);
+    size_t count = swt_space_parameter_count(problem->space), bytes = count * sizeof *plain;
+    for (size_t index = 0; index < count; index++)
+        if (swt_space_parameters(problem->space)[index].role == SWT_PARAMETER_DEVICE_FLAG)
+            plain[index] = 0;
+    bool is_new = memcmp(plain, predicted, bytes) != 0 && memcmp(plain, problem->start, bytes) != 0;
+    return is_new ? g_steal_pointer(&plain) : NULL;
+}
+
 /* Judges by what is stored, as `apply` will. */
 static bool check(SwtSession *session, SwtPrediction *prediction, GError **error)
 {
@@ -74,11 +86,20 @@ static bool check(SwtSession *session, SwtPrediction *prediction, GError **error
     g_autoptr(GPtrArray) configs = g_ptr_array_new();
     g_ptr_array_add(configs, (gpointer)own);
     g_ptr_array_add(configs, prediction->predicted);
+    g_autofree SwtChoice *plain = without_flags(session->problem, prediction->predicted);
+    if (plain)
+        g_ptr_array_add(configs, plain);
     size_t rounds = prediction->own_ms > SLOW_LAUNCH_MS ? SLOW_CHECK_ROUNDS : CHECK_ROUNDS;
     if ((!swt_session_known(session, own) || !swt_session_known(session, prediction->predicted)) &&
         (!swt_measure(session, configs, rounds, error) || !swt_session_recall(session, NULL, error)))
         return false;
     double time_ms = known_time(session, prediction->predicted);
+    double plain_ms = plain ? known_time(session, plain) : NAN;
+    if (isfinite(plain_ms) && !(SWT_PAIRED_GAIN * time_ms <= plain_ms)) {
+        g_free(prediction->predicted);
+        prediction->predicted = g_steal_pointer(&plain);
+        time_ms = plain_ms;
+    }
     prediction->time_ms = prediction->own_ms = known_time(session, own);
     prediction->outcome = isnan(time_ms + prediction->own_ms)              ? SWT_PREDICTION_FAILED
                           : prediction->own_ms / time_ms < SWT_PAIRED_GAIN ? SWT_PREDICTION_NO_FASTER
