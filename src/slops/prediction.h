@@ -32,7 +32,7 @@ typedef struct {
 } SwtPrediction;
 
 /* In a narrowed session, fills a zeroed record. Settings other than the application's are verified and timed
- * beside those, and both trials are stored. Fails with SWT_ERROR_NO_ANSWER when its own do not work here. */
+ * beside those, and the trials are stored. Fails with SWT_ERROR_NO_ANSWER when its own do not work here. */
 bool swt_predict_captured(SwtSession *session, const SwtLeeway *leeway, SwtForecasterCache *cache,
                           SwtPrediction *prediction, GError **error);
 

@@ -84,6 +84,25 @@ static void test_predicts_from_a_tuned_kernel(void)
     g_assert_cmpstr(test_text(json, "trials.1.status"), ==, "wrong_result");
 }
 
+static void test_a_bad_flag_leaves_the_work_group(void)
+{
+    write_captures();
+    test_write("program.cl", "#ifdef __FAST_RELAXED_MATH__\n#define FAST 1\n#else\n#define FAST 0\n#endif\n"
+                             "kernel void tuned(global int *out) {\n"
+                             "  for (volatile int step = 0; step < 100 * !FAST; step++);\n"
+                             "  out[get_global_id(0)] = 1;\n}\n"
+                             "kernel void plain(global int *out) { out[get_global_id(0)] = 1 + FAST; }\n"
+                             "kernel void shaped(global int *out) { out[get_global_id(0)] = 1; }\n");
+    write_launch("old", "shaped", 1 << 19, "1, 4, 32, 1024");
+    test_run(0, "tune old/shaped/1.json --shapes checked --strategy exhaustive");
+    test_run(0, "measure old/tuned/1.json --flags fast --rounds 1 --config SWT_GROUP_X=1 --config "
+                "cl_math=-cl-fast-relaxed-math");
+    const cJSON *json = test_run(0, "predict work/plain/1.json --shapes checked --flags fast --json")->json;
+    g_assert_cmpstr(test_text(json, "trials.1.status"), ==, "wrong_result");
+    assert_answer(json, "stored", "predicted", 750);
+    g_assert_false(cJSON_HasObjectItem(test_item(json, "config"), "cl_math"));
+}
+
 static void test_refusals(void)
 {
     write_captures();
@@ -168,6 +187,7 @@ int main(int count, char **words)
 {
     test_init(&count, &words);
     test_add("/slops/predicts-from-a-tuned-kernel", test_predicts_from_a_tuned_kernel);
+    test_add("/slops/a-bad-flag-leaves-the-work-group", test_a_bad_flag_leaves_the_work_group);
     test_add("/slops/refusals", test_refusals);
     test_add("/slops/training-kernels-are-free-of-their-shape",
              test_training_kernels_are_free_of_their_shape);
