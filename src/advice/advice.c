@@ -113,7 +113,10 @@ static int compare_trials(const void *left, const void *right)
 static void suggest_measured(Adviser *adviser)
 {
     g_autoptr(GArray) successes = g_array_new(false, false, sizeof(SwtStoredTrial));
-    const SwtStoredTrial *winner = swt_trials_winner(adviser->known);
+    const SwtProblem *problem = adviser->request->problem;
+    g_autofree char *defaults =
+        adviser->request->plan ? swt_config_key(problem->space, problem->start) : NULL;
+    const SwtStoredTrial *winner = swt_trials_winner(adviser->known, defaults);
     for (guint index = 0; winner && index < adviser->known->len; index++)
         if (g_array_index(adviser->known, SwtStoredTrial, index).trial.metrics[SWT_METRIC_TIME] > 0)
             g_array_append_vals(successes, &g_array_index(adviser->known, SwtStoredTrial, index), 1);

@@ -21,8 +21,10 @@ typedef struct {
     GPtrArray *variables; /* of the recipe: for each lesson, and then for each awkward size */
 } Course;
 
-const SwtStoredTrial *swt_trials_winner(const GArray *trials)
+const SwtStoredTrial *swt_trials_winner(const GArray *trials, const char *defaults)
 {
+    if (defaults && !swt_trials_find(trials, defaults))
+        return NULL;
     const SwtStoredTrial *winner = NULL;
     size_t weight = 0;
     for (guint index = 0; index < trials->len; index++) {
@@ -54,8 +56,8 @@ static void add_input(Course *course, const SwtTrainingInput *input)
 {
     SwtCatalogue *catalogue = &course->catalogue;
     SwtRecipe *recipe = &catalogue->recipe;
-    const SwtStoredTrial *winner = swt_trials_winner(input->trials);
     const char *defaults = swt_recipe_is_workload(recipe) ? input->default_config : NULL;
+    const SwtStoredTrial *winner = swt_trials_winner(input->trials, defaults);
     for (guint index = 0; index < input->trials->len; index++) {
         const SwtStoredTrial *stored = &g_array_index(input->trials, SwtStoredTrial, index);
         size_t plain = swt_catalogue_number(catalogue, stored->config, NULL);

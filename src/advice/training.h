@@ -18,8 +18,9 @@ bool swt_model_obtain(SwtDatabase *database, const SwtModelKey *key, SwtModel **
 bool swt_models_refresh(SwtDatabase *database, GError **error);
 
 /* The best of an input's SwtStoredTrial, or NULL when none succeeded or only one was measured, and not
- * searched for. */
-const SwtStoredTrial *swt_trials_winner(const GArray *trials);
+ * searched for. Nor is there one until a workload's `defaults`, a key or else NULL, were tried: they may be
+ * far faster. */
+const SwtStoredTrial *swt_trials_winner(const GArray *trials, const char *defaults);
 
 const SwtStoredTrial *swt_trials_find(const GArray *trials, const char *key);
 

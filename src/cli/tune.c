@@ -100,6 +100,10 @@ static GPtrArray *gather_warnings(const SwtSession *session)
     if (session->best && standard && standard->trial.status != SWT_STATUS_OK)
         g_ptr_array_add(warnings,
                         g_strdup_printf("the default configuration fails: %s", standard->trial.reason));
+    if (session->best && standard && !standard->is_done)
+        g_ptr_array_add(
+            warnings,
+            g_strdup("the run ended before the default configuration was measured, which may be faster"));
     char *dissent = swt_dissent_describe(session);
     if (dissent)
         g_ptr_array_add(warnings, dissent);

@@ -94,6 +94,15 @@ static void assert_source(const char *options, bool is_measured)
     g_assert_cmpint(g_str_equal(test_text(json, "source"), "measured"), ==, is_measured);
 }
 
+static void test_results_need_the_defaults(void)
+{
+    const char *measure = "measure swarm --input rastrigin --set dimensions=2 --set generations=20";
+    test_run(0, "%s --config VECTOR=4 --config VECTOR=8", measure);
+    assert_source("rastrigin", false);
+    test_run(0, "%s --config ''", measure);
+    assert_source("rastrigin", true);
+}
+
 static void test_equal_jobs(void)
 {
     const char *tune = "tune swarm --set dimensions=2 --set generations=20 --budget 1 --json";
@@ -128,6 +137,7 @@ int main(int count, char **words)
     test_add("/swarm/command/own-function", test_own_function);
     test_add("/swarm/command/bad-input", test_bad_input);
     test_add("/swarm/command/uses-tuned-settings", test_uses_tuned_settings);
+    test_add("/swarm/command/results-need-the-defaults", test_results_need_the_defaults);
     test_add("/swarm/command/equal-jobs", test_equal_jobs);
     test_add("/swarm/command/results-keyed-by-spelling", test_results_keyed_by_spelling);
     return g_test_run();
