@@ -97,7 +97,7 @@ static void assert_source(const char *options, bool is_measured)
 static void test_results_need_the_defaults(void)
 {
     const char *measure = "measure swarm --input rastrigin --set dimensions=2 --set generations=20";
-    test_run(0, "%s --config VECTOR=4 --config VECTOR=8", measure);
+    test_run(0, "%s --config VECTOR=4,GROUP_SIZE=4 --config VECTOR=8,GROUP_SIZE=4", measure);
     assert_source("rastrigin", false);
     test_run(0, "%s --config ''", measure);
     assert_source("rastrigin", true);
