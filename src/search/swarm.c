@@ -5,6 +5,7 @@
 #include "search/scores.h"
 #include "search/strategy.h"
 #include "search/surrogate.h"
+#include "space/config.h"
 
 enum {
     PARTICLES = 8,
@@ -107,9 +108,7 @@ static void draft_scouts(Swarm *swarm)
 {
     SwtHistory *history = swarm->history;
     for (size_t i = 0; i < SCOUTS && swt_space_sample(history->space, history->random, blank(swarm)); i++) {
-        for (size_t j = 0; j < history->width; j++)
-            if (history->parameters[j].role == SWT_PARAMETER_DEVICE_FLAG)
-                blank(swarm)[j] = 0;
+        swt_config_drop_flags(history->space, blank(swarm));
         keep(swarm, particle_in_turn(swarm));
     }
 }

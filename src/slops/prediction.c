@@ -71,10 +71,8 @@ static bool choose(SwtSession *session, const SwtForecaster *forecaster, SwtPred
 static SwtChoice *without_flags(const SwtProblem *problem, const SwtChoice *predicted)
 {
     g_autofree SwtChoice *plain = swt_config_copy(problem->space, predicted);
-    size_t count = swt_space_parameter_count(problem->space), bytes = count * sizeof *plain;
-    for (size_t index = 0; index < count; index++)
-        if (swt_space_parameters(problem->space)[index].role == SWT_PARAMETER_DEVICE_FLAG)
-            plain[index] = 0;
+    size_t bytes = swt_space_parameter_count(problem->space) * sizeof *plain;
+    swt_config_drop_flags(problem->space, plain);
     bool is_new = memcmp(plain, predicted, bytes) != 0 && memcmp(plain, problem->start, bytes) != 0;
     return is_new ? g_steal_pointer(&plain) : NULL;
 }

@@ -20,6 +20,13 @@ SwtChoice *swt_config_copy(const SwtSpace *space, const SwtChoice *config)
     return config_size(space) ? g_memdup2(config, config_size(space)) : g_new0(SwtChoice, 1);
 }
 
+void swt_config_drop_flags(const SwtSpace *space, SwtChoice *config)
+{
+    for (size_t index = 0; index < swt_space_parameter_count(space); index++)
+        if (swt_space_parameters(space)[index].role == SWT_PARAMETER_DEVICE_FLAG)
+            config[index] = 0;
+}
+
 GBytes *swt_config_bytes(const SwtSpace *space, const SwtChoice *config)
 {
     return g_bytes_new(config, config_size(space));

@@ -10,6 +10,9 @@ size_t swt_config_width(const SwtSpace *space);
 /* A copy; free it with g_free. */
 SwtChoice *swt_config_copy(const SwtSpace *space, const SwtChoice *config);
 
+/* Sets each device flag to its first value, which is no flag. */
+void swt_config_drop_flags(const SwtSpace *space, SwtChoice *config);
+
 /* The choices as a key for g_bytes_hash and g_bytes_equal. */
 GBytes *swt_config_bytes(const SwtSpace *space, const SwtChoice *config);
 

@@ -1,5 +1,7 @@
 #include "tune/guidance.h"
 
+#include "space/config.h"
+
 enum { STRONGEST_FLAGS = 2, HOPELESS_GROUPS = 6 };
 
 typedef struct {
@@ -41,8 +43,8 @@ static bool claim_flag(const Guide *guide, const SwtChoice *origin, bool only_st
 
 static bool claim_without_flags(const Guide *guide, const SwtChoice *origin)
 {
-    for (size_t index = 0; index < guide->count; index++)
-        guide->config[index] = is_flag(guide, index) ? 0 : origin[index];
+    memcpy(guide->config, origin, guide->count * sizeof *origin);
+    swt_config_drop_flags(guide->space, guide->config);
     return claim(guide);
 }
 
