@@ -2,7 +2,7 @@
 
 #include "io/json.h"
 
-enum { INDEX_VERSION = 1, INDEX_LIMIT = 64 << 20 };
+enum { INDEX_LIMIT = 64 << 20 };
 
 static void clear_entry(gpointer data)
 {
@@ -56,7 +56,7 @@ static int compare_entries(gconstpointer left_pointer, gconstpointer right_point
 
 GArray *swt_index_read(const char *folder, GError **error)
 {
-    g_autofree char *path = g_build_filename(folder, "capture.json", NULL);
+    g_autofree char *path = g_build_filename(folder, SWT_INDEX_FILE, NULL);
     if (!g_file_test(path, G_FILE_TEST_EXISTS)) {
         g_set_error(error, SWT_ERROR, SWT_ERROR_INPUT,
                     "%s is a folder without capture.json; name a problem's file, or make the folder with "
@@ -67,10 +67,10 @@ GArray *swt_index_read(const char *folder, GError **error)
     g_autoptr(cJSON) root = swt_json_read_file(path, INDEX_LIMIT, error);
     if (!root)
         return NULL;
-    if (cJSON_GetNumberValue(member(root, "version")) != INDEX_VERSION ||
+    if (cJSON_GetNumberValue(member(root, "version")) != SWT_INDEX_VERSION ||
         !cJSON_IsArray(member(root, "kernels"))) {
         g_set_error(error, SWT_ERROR, SWT_ERROR_INPUT, "%s: needs \"version\": %d and a list of \"kernels\"",
-                    path, INDEX_VERSION);
+                    path, SWT_INDEX_VERSION);
         return NULL;
     }
     g_autoptr(GArray) entries = g_array_new(false, false, sizeof(SwtIndexEntry));

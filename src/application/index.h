@@ -3,6 +3,9 @@
 
 #include "io/error.h"
 
+#define SWT_INDEX_FILE "capture.json"
+#define SWT_INDEX_VERSION 1
+
 typedef struct {
     char *path; /* of the problem's file */
     char *kernel;

@@ -44,13 +44,9 @@ bool swt_folder_visit(const SwtFolder *folder, const SwtIndexEntry *entry, SwtFo
     swt_json_add_text(json, "file", entry->path);
     swt_json_add_text(json, "kernel", entry->kernel);
     swt_json_add_number(json, "share", entry->share);
-    SwtInvocation invocation = *folder->invocation;
-    invocation.operands = (char *[]){entry->path, NULL};
-    invocation.wants_json = true;
-    invocation.json = json;
     g_autoptr(GError) cause = NULL;
-    if (swt_sessions_run(&invocation, folder->words, visit_session, &(Visit){folder, entry, task, data},
-                         &cause))
+    if (swt_sessions_run_step(folder->invocation, entry->path, json, folder->words, visit_session,
+                              &(Visit){folder, entry, task, data}, &cause))
         return true;
     swt_json_add_text(json, "error", cause->message);
     if (g_error_matches(cause, SWT_ERROR, SWT_ERROR_NO_ANSWER))

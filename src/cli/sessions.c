@@ -186,3 +186,13 @@ bool swt_sessions_run(SwtInvocation *invocation, const SwtSessionWords *words, S
     swt_database_close(lanes.database);
     return done;
 }
+
+bool swt_sessions_run_step(const SwtInvocation *whole, char *path, cJSON *json, const SwtSessionWords *words,
+                           SwtSessionTask task, const void *data, GError **error)
+{
+    SwtInvocation step = *whole;
+    step.operands = (char *[]){path, NULL};
+    step.wants_json = true;
+    step.json = json;
+    return swt_sessions_run(&step, words, task, data, error);
+}

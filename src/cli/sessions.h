@@ -42,5 +42,9 @@ typedef bool (*SwtSessionTask)(SwtSession *session, cJSON *json, const void *dat
 bool swt_sessions_run(SwtInvocation *invocation, const SwtSessionWords *words, SwtSessionTask task,
                       const void *data, GError **error);
 
+/* The same for the problem at `path`, as a step of another command. The task always reports into `json`. */
+bool swt_sessions_run_step(const SwtInvocation *whole, char *path, cJSON *json, const SwtSessionWords *words,
+                           SwtSessionTask task, const void *data, GError **error);
+
 /* Where the failure of one run among several is only that it has no answer, notes and clears it. */
 bool swt_sessions_forgive(GError **failure);

@@ -40,12 +40,9 @@ static bool measure_launch(Course *course, const SwtTrainingLaunch *launch, cJSO
         return true;
     cJSON *json = swt_json_append_object(launches);
     g_autofree char *path = swt_curriculum_write(launch, device, course->folder, error);
-    SwtInvocation invocation = *course->invocation;
-    invocation.operands = (char *[]){path, NULL};
-    invocation.wants_json = true;
-    invocation.json = json;
     swt_json_add_text(json, "kernel", launch->kernel);
-    return path && swt_sessions_run(&invocation, &course->words, measure_session, course, error);
+    return path && swt_sessions_run_step(course->invocation, path, json, &course->words, measure_session,
+                                         course, error);
 }
 
 static bool measure_all(Course *course, cJSON *json, GError **error)

@@ -1,12 +1,13 @@
 #include "intercept/folder.h"
 
+#include "application/index.h"
 #include "features/analyser.h"
 #include "intercept/problem.h"
 
 #include <errno.h>
 #include <glib/gstdio.h>
 
-enum { INDEX_VERSION = 1, NAME_LETTERS = 100 };
+enum { NAME_LETTERS = 100 };
 
 static const char *const FOLDERS[] = {SWT_SAMPLES_FOLDER, SWT_DATA_FOLDER, SWT_PROGRAMS_FOLDER};
 
@@ -185,7 +186,7 @@ static bool write_folder(SwtLedger *ledger, char *const *command, cJSON *index, 
             g_ptr_array_add(ranking, kernel);
     }
     g_ptr_array_sort(ranking, compare_kernels);
-    swt_json_add_number(index, "version", INDEX_VERSION);
+    swt_json_add_number(index, "version", SWT_INDEX_VERSION);
     cJSON *words = cJSON_AddArrayToObject(index, "command");
     for (; *command; command++) {
         g_autofree char *word = g_utf8_make_valid(*command, -1);
@@ -204,7 +205,7 @@ static bool write_folder(SwtLedger *ledger, char *const *command, cJSON *index, 
         if (!write_problems(&writer, kernel, rank + 1, entry, error))
             return false;
     }
-    return write_json(ledger, "capture.json", index, error);
+    return write_json(ledger, SWT_INDEX_FILE, index, error);
 }
 
 bool swt_capture_write(SwtLedger *ledger, char *const *command, cJSON *index, GError **error)
