@@ -196,8 +196,10 @@ bool swt_extract_remember(SwtSession *session, SwtFeatures *features, GError **e
     if (!swt_extract_remember_static(session, features, error) ||
         !swt_database_get_features(session->database, &owner, SWT_KIND_DYNAMIC, features, error))
         return false;
+    if (!isnan(features->values[SWT_FEATURE_buffer_bytes]))
+        return true;
     g_autoptr(GArray) programs = swt_extract_programs(session->target, problem->start, NULL);
-    if (!programs || !isnan(features->values[SWT_FEATURE_buffer_bytes]))
+    if (!programs)
         return true;
     if (!inspect(session, programs, features, error))
         return false;
