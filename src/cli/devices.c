@@ -48,11 +48,9 @@ static bool run(SwtInvocation *invocation, GError **error)
     if (!stations || !swt_devices_exist(stations, error))
         return false;
     g_autoptr(SwtTextTable) table = swt_text_table_new();
-    static const char *const headings[] = {"rank",  "index", "name",   "units",
-                                           "group", "local", "global", "driver"};
-    for (size_t column = !has_ranks; column < G_N_ELEMENTS(headings); column++)
-        swt_text_table_cell(table, "%s", headings[column]);
-    swt_text_table_end_row(table);
+    if (has_ranks)
+        swt_text_table_cell(table, "rank");
+    swt_text_table_row(table, "index", "name", "units", "group", "local", "global", "driver", NULL);
     for (guint index = 0; index < stations->len; index++) {
         add_json(list, &g_array_index(stations, SwtStation, index), has_ranks);
         add_row(table, &g_array_index(stations, SwtStation, index), has_ranks);

@@ -33,11 +33,7 @@ static void print_section(const char *title, const cJSON *object)
 {
     g_autoptr(SwtTextTable) table = swt_text_table_new();
     bool has_counts = cJSON_HasObjectItem(object, swt_feature_names[SWT_FIRST_EXECUTED]);
-    swt_text_table_cell(table, "%s", title);
-    swt_text_table_cell(table, "Value");
-    if (has_counts)
-        swt_text_table_cell(table, "Executed by an item");
-    swt_text_table_end_row(table);
+    swt_text_table_row(table, title, "Value", has_counts ? "Executed by an item" : NULL, NULL);
     for (const cJSON *item = object->child; item; item = item->next) {
         if (has_counts && g_str_has_prefix(item->string, "executed_"))
             continue;

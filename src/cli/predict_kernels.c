@@ -142,11 +142,8 @@ static bool predict_folder(SwtInvocation *invocation, const SwtSessionWords *wor
 bool swt_predict_kernels(SwtInvocation *invocation, const SwtSessionWords *words, const char *shapes,
                          const char *least_share, GError **error)
 {
-    static const char *const headings[] = {"kernel", "size", "source", "confidence", "speed-up", "settings"};
     g_autoptr(SwtTextTable) table = swt_text_table_new();
-    for (size_t column = 0; column < G_N_ELEMENTS(headings); column++)
-        swt_text_table_cell(table, "%s", headings[column]);
-    swt_text_table_end_row(table);
+    swt_text_table_row(table, "kernel", "size", "source", "confidence", "speed-up", "settings", NULL);
     Predictions predictions = {.least_percent = SWT_LEAST_PERCENT, .table = table};
     bool is_folder = swt_target_is_folder(invocation->operands[0]);
     bool finished = swt_shapes_parse(shapes, &predictions.shapes, error) &&

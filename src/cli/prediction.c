@@ -83,10 +83,7 @@ static bool predict_new_inputs(SwtInvocation *invocation, const SwtTableExamples
 {
     g_autoptr(SwtSpace) space = swt_space_new(read->table->parameters, read->table->parameter_count, NULL, 0);
     g_autoptr(SwtTextTable) lines = swt_text_table_new();
-    for (const char *const *heading = (const char *const[]){"input", "confidence", "config", NULL}; *heading;
-         heading++)
-        swt_text_table_cell(lines, "%s", *heading);
-    swt_text_table_end_row(lines);
+    swt_text_table_row(lines, "input", "confidence", "config", NULL);
     cJSON *predictions = cJSON_AddArrayToObject(invocation->json, "predictions");
     for (guint input = 0; input < read->new_inputs->len; input++) {
         const char *name = read->new_inputs->pdata[input];

@@ -220,10 +220,7 @@ static void print_summary(const Replay *replay, const GPtrArray *runs)
                (double)front_total / runs->len);
     puts("\nFraction of the best speed that was found:");
     g_autoptr(SwtTextTable) table = swt_text_table_new();
-    swt_text_table_cell(table, "measurements");
-    swt_text_table_cell(table, "mean");
-    swt_text_table_cell(table, "worst run");
-    swt_text_table_end_row(table);
+    swt_text_table_row(table, "measurements", "mean", "worst run", NULL);
     for (size_t count = 0; count < longest;) {
         count = MIN(longest, count == 0 ? 10 : count == 10 ? 25 : 2 * count);
         double sum = 0, worst = 1;

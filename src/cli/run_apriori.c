@@ -121,11 +121,10 @@ static void print_leaders(const Leaders *leaders, SwtNotation *notation, const c
         return;
     bool are_rules = leaders->rules[0].consequent;
     g_autoptr(SwtTextTable) table = swt_text_table_new();
-    const char *columns[] = {"Support", "Confidence", "Lift"};
-    for (size_t column = 0; column < (are_rules ? G_N_ELEMENTS(columns) : 1); column++)
-        swt_text_table_cell(table, "%s", columns[column]);
-    swt_text_table_cell(table, "%s", heading);
-    swt_text_table_end_row(table);
+    if (are_rules)
+        swt_text_table_row(table, "Support", "Confidence", "Lift", heading, NULL);
+    else
+        swt_text_table_row(table, "Support", heading, NULL);
     for (const SwtRule *rule = leaders->rules; rule < leaders->rules + MIN(leaders->offered, SHOWN); rule++) {
         g_autofree char *first =
             g_strdup(swt_notation_itemset(notation, rule->items, rule->size, ~rule->consequent));

@@ -10,9 +10,7 @@ static void print_field(SwtTextTable *table, const char *heading, const cJSON *r
     g_autofree char *text = swt_listing_text(cJSON_GetObjectItemCaseSensitive(run, key), kind);
     if (g_str_equal(text, "-") || g_str_equal(text, "") || g_str_equal(text, "[]"))
         return;
-    swt_text_table_cell(table, "%s", heading);
-    swt_text_table_cell(table, "%s", text);
-    swt_text_table_end_row(table);
+    swt_text_table_row(table, heading, text, NULL);
 }
 
 static void print_run(const cJSON *run)

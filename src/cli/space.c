@@ -8,10 +8,7 @@ static const double counting_seconds = 2;
 static void print_parameters(const SwtSpace *space)
 {
     g_autoptr(SwtTextTable) table = swt_text_table_new();
-    swt_text_table_cell(table, "Parameter");
-    swt_text_table_cell(table, "Count");
-    swt_text_table_cell(table, "Values");
-    swt_text_table_end_row(table);
+    swt_text_table_row(table, "Parameter", "Count", "Values", NULL);
     for (size_t index = 0; index < swt_space_parameter_count(space); index++) {
         const SwtParameter *parameter = &swt_space_parameters(space)[index];
         g_autofree char *values = swt_parameter_values_text(parameter);

@@ -180,13 +180,10 @@ static bool tune_entries(Walk *walk, cJSON *json, GError **error)
 
 bool swt_folder_tune(const SwtFolder *folder, const SwtFolderTuning *tuning, GError **error)
 {
-    static const char *const headings[] = {"kernel", "size",    "share %",  "tried",
-                                           "own ms", "best ms", "speed-up", "settings"};
     g_autofree SwtClaim *claims = g_new0(SwtClaim, folder->entries->len + 1);
     g_autoptr(SwtTextTable) table = swt_text_table_new();
-    for (size_t column = 0; column < G_N_ELEMENTS(headings); column++)
-        swt_text_table_cell(table, "%s", headings[column]);
-    swt_text_table_end_row(table);
+    swt_text_table_row(table, "kernel", "size", "share %", "tried", "own ms", "best ms", "speed-up",
+                       "settings", NULL);
     Walk walk = {folder,
                  tuning,
                  claims,

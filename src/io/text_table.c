@@ -74,6 +74,16 @@ void swt_text_table_end_row(SwtTextTable *table)
     table->row++;
 }
 
+void swt_text_table_row(SwtTextTable *table, ...)
+{
+    va_list texts;
+    va_start(texts, table);
+    for (const char *text = NULL; (text = va_arg(texts, const char *));)
+        swt_text_table_cell(table, "%s", text);
+    va_end(texts);
+    swt_text_table_end_row(table);
+}
+
 void swt_text_table_print(const SwtTextTable *table, FILE *stream)
 {
     g_autoptr(GString) line = g_string_new(NULL);

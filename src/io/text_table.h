@@ -14,5 +14,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(SwtTextTable, swt_text_table_free)
 void swt_text_table_cell(SwtTextTable *table, const char *format, ...) G_GNUC_PRINTF(2, 3);
 void swt_text_table_end_row(SwtTextTable *table);
 
+/* Appends a cell for each text, and ends the row. */
+void swt_text_table_row(SwtTextTable *table, ...) G_GNUC_NULL_TERMINATED;
+
 /* Prints the rows that were ended. The first is the heading; columns of numbers are aligned right. */
 void swt_text_table_print(const SwtTextTable *table, FILE *stream);
