@@ -1,10 +1,10 @@
 #include "device/binaries.h"
 
+#include "io/cache.h"
+
 #include <glib/gstdio.h>
 #include <utime.h>
 #include <xxhash.h>
-
-enum { KEPT_SECONDS = 30 * 24 * 3600 };
 
 /* A file starts with the hash of the rest, since drivers can crash on a damaged binary. */
 cl_program swt_binary_load(const SwtDevice *device, const char *path, const char *options)
@@ -47,17 +47,5 @@ char *swt_binaries_folder(const SwtDeviceInfo *device)
     g_autofree char *identity =
         g_strjoin("\n", device->name, device->platform, device->driver, device->environment, NULL);
     g_autofree char *key = g_compute_checksum_for_string(G_CHECKSUM_SHA1, identity, -1);
-    return g_build_filename(g_get_user_cache_dir(), "swarmtune", "programs", key, NULL);
-}
-
-void swt_binaries_tidy(const char *folder)
-{
-    g_mkdir_with_parents(folder, 0700);
-    g_autoptr(GDir) entries = g_dir_open(folder, 0, NULL);
-    for (const char *name = NULL; entries && (name = g_dir_read_name(entries));) {
-        g_autofree char *path = g_build_filename(folder, name, NULL);
-        GStatBuf status;
-        if (g_lstat(path, &status) == 0 && status.st_mtime < time(NULL) - KEPT_SECONDS)
-            g_unlink(path);
-    }
+    return swt_cache_path("programs", key);
 }

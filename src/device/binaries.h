@@ -10,6 +10,3 @@ void swt_binary_save(cl_program program, const char *path);
 /* The folder in the user's cache that keeps the programs of this device and driver from one run to the next.
  */
 char *swt_binaries_folder(const SwtDeviceInfo *device);
-
-/* Creates that folder, and removes from it what has not been loaded for a month. */
-void swt_binaries_tidy(const char *folder);

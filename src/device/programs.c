@@ -2,6 +2,7 @@
 
 #include "device/binaries.h"
 #include "device/log.h"
+#include "io/cache.h"
 
 enum { PROGRAMS_IN_MEMORY = 40, MAX_LOG_CHARACTERS = 16384, MAX_COMPLAINT_CHARACTERS = 300 };
 
@@ -41,7 +42,7 @@ void swt_programs_save(SwtPrograms *programs)
         if (!entry->is_unsaved)
             continue;
         g_autofree char *path = g_build_filename(programs->folder, entry->key, NULL);
-        swt_binaries_tidy(programs->folder);
+        swt_cache_tidy(programs->folder);
         swt_binary_save(entry->program, path);
         entry->is_unsaved = false;
     }
