@@ -69,7 +69,7 @@ static void open_record(Replay *replay, SwtPart problem)
 static void finish(SwtTrial *trial, double sleep_ms)
 {
     g_usleep((gulong)(1e3 * sleep_ms));
-    swt_message_send_trial(SWT_WORKER_SOCKET, trial, &(SwtAftermath){0});
+    swt_message_send_trial(SWT_WORKER_SOCKET, SWT_ANSWER_TRIAL, SWT_PART((SwtAftermath){0}), trial);
     swt_trial_clear(trial);
 }
 

@@ -3,6 +3,7 @@
 #include "cli/device_choice.h"
 #include "cli/lanes.h"
 #include "cli/prediction.h"
+#include "eval/reserve.h"
 #include "space/config.h"
 
 #include <math.h>
@@ -148,10 +149,12 @@ static GArray *list_stations(SwtLanes *lanes, GError **error)
     return stations;
 }
 
-static bool prepare(SwtLanes *lanes, GError **error)
+static bool prepare(SwtLanes *lanes, SwtReserve *reserve, GError **error)
 {
     const SwtSessionWords *words = lanes->words;
     if (!read_options(words, &lanes->options, error) || !load_inputs(lanes, error))
+        return false;
+    if (lanes->input_count > 1 && !swt_reserve_current() && !swt_reserve_open(reserve, error))
         return false;
     bool writes = !words->only_reads && !words->only_checks;
     lanes->database = swt_database_open(lanes->invocation->database_path,
@@ -174,7 +177,8 @@ bool swt_sessions_run(SwtInvocation *invocation, const SwtSessionWords *words, S
                       .data = data,
                       .start_us = g_get_monotonic_time(),
                       .cluster = local ?: invocation->cluster};
-    bool done = prepare(&lanes, error);
+    g_auto(SwtReserve) reserve = {0};
+    bool done = prepare(&lanes, &reserve, error);
     if (done && !words->only_checks) {
         done = swt_lanes_run(&lanes, error);
         if (!words->only_reads)

@@ -155,8 +155,8 @@ static void report_progress(Agent *agent)
 {
     SwtEvaluator *pool = agent->pool;
     for (SwtEvaluation done; pool->take(pool, &done); swt_trial_clear(&done.trial))
-        swt_message_send_with_trial(agent->line.orders, (SwtMessageKind)SWT_REPORT_TRIAL, SWT_PART(done.id),
-                                    &done.trial);
+        swt_message_send_trial(agent->line.orders, (SwtMessageKind)SWT_REPORT_TRIAL, SWT_PART(done.id),
+                               &done.trial);
     size_t wanted = pool->demand(pool, agent->pace);
     SwtDemand demand = {agent->received + MAX(wanted, pool->outstanding(pool) == 0), pool->capacity(pool)};
     if (demand.allowed <= MAX(agent->allowed, agent->received))
@@ -182,10 +182,8 @@ static gpointer live(gpointer data)
 {
     g_autofree Agent *agent = data;
     g_autoptr(GError) error = NULL;
-    if (!serve(agent, &error)) {
-        SwtErrorCode code = error->domain == SWT_ERROR ? (SwtErrorCode)error->code : SWT_ERROR_MACHINE;
-        report(agent, &(SwtMessage){SWT_ANSWER_ERROR, {SWT_PART(code), swt_text_part(error->message)}});
-    }
+    if (!serve(agent, &error))
+        swt_message_send_error(agent->line.orders, error);
     g_clear_pointer(&agent->pool, swt_evaluator_free);
     g_clear_pointer(&agent->target, swt_target_free);
     g_free(agent->divides_classes);

@@ -47,7 +47,7 @@ static bool read_survey(int socket, size_t rank, GArray *stations, GError **erro
     if (!swt_message_receive(socket, &report))
         return swt_fail(error, SWT_ERROR_MACHINE, "the connection is lost");
     if (report.kind == SWT_ANSWER_ERROR)
-        return swt_fail(error, SWT_ERROR_MACHINE, "%s", (const char *)report.parts[1].data ?: "");
+        return swt_message_read_error(&report, error);
     if (g_strcmp0(report.parts[0].data, PACKAGE_VERSION) != 0 ||
         !swt_message_record(&report, 1, &place, sizeof place))
         return swt_fail(error, SWT_ERROR_MACHINE, "it runs another version of swarmtune");

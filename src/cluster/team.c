@@ -48,16 +48,11 @@ static void open_member(const SwtTeam *team, SwtMember *member)
     member->state = SWT_MEMBER_OPENING;
 }
 
-static void append_records(GArray *records, SwtPart part)
-{
-    g_array_append_vals(records, part.data, part.size / g_array_get_element_size(records));
-}
-
 static void note_loaded(SwtTeam *team, SwtMember *member, SwtPart features)
 {
     if (!team->features) {
         team->features = g_array_new(false, false, sizeof(SwtFeature));
-        append_records(team->features, features);
+        swt_part_append(features, team->features);
     }
     member->state = SWT_MEMBER_LOADED;
     open_member(team, member);
@@ -68,7 +63,7 @@ static bool listen_to(SwtTeam *team, SwtMember *member, GError **error)
     g_auto(SwtMessage) report = {0};
     if (!swt_message_receive(member->socket, &report))
         return swt_team_expel(team, member, SWT_ERROR_MACHINE, "the connection is lost", error);
-    SwtErrorCode code = SWT_ERROR_MACHINE;
+    g_autoptr(GError) cause = NULL;
     size_t ticket = 0;
     SwtTrial trial;
     switch ((int)report.kind) {
@@ -90,11 +85,11 @@ static bool listen_to(SwtTeam *team, SwtMember *member, GError **error)
     case SWT_ANSWER_DONE:
         if (!team->records)
             break;
-        append_records(g_steal_pointer(&team->records), report.parts[0]);
+        swt_part_append(report.parts[0], g_steal_pointer(&team->records));
         return true;
     case SWT_ANSWER_ERROR:
-        swt_message_record(&report, 0, &code, sizeof code);
-        return swt_team_expel(team, member, code, report.parts[1].data ?: "", error);
+        swt_message_read_error(&report, &cause);
+        return swt_team_expel(team, member, (SwtErrorCode)cause->code, cause->message, error);
     default:
         break;
     }

@@ -3,16 +3,15 @@
 
 bool swt_blame_check_done(const SwtReply *reply, const char *task, GError **error)
 {
-    SwtErrorCode code = SWT_ERROR_MACHINE;
     if (reply->is_lost)
-        return swt_fail(error, code, "%s: %s%s%s", task, reply->loss.reason, reply->loss.log ? "\n" : "",
-                        reply->loss.log ?: "");
+        return swt_fail(error, SWT_ERROR_MACHINE, "%s: %s%s%s", task, reply->loss.reason,
+                        reply->loss.log ? "\n" : "", reply->loss.log ?: "");
     if (reply->answer.kind != SWT_ANSWER_ERROR)
         return true;
-    swt_message_record(&reply->answer, 0, &code, sizeof code);
-    const char *message = reply->answer.parts[1].data ?: "";
-    return code == SWT_ERROR_INPUT ? swt_fail(error, code, "%s", message)
-                                   : swt_fail(error, SWT_ERROR_MACHINE, "%s: %s", task, message);
+    swt_message_read_error(&reply->answer, error);
+    if (error && (*error)->code != SWT_ERROR_INPUT)
+        g_prefix_error(error, "%s: ", task);
+    return false;
 }
 
 static bool fail_for_baseline(const SwtPool *pool, const SwtJob *job, GError **error)
@@ -60,7 +59,8 @@ bool swt_blame_trial(SwtPool *pool, const SwtReply *reply, GError **error)
     if (reply->is_lost) {
         trial = swt_trial_copy(&reply->loss);
         aftermath.is_doubtful = trial.status == SWT_STATUS_CRASHED;
-    } else if (!swt_message_read_trial(&reply->answer, &trial, &aftermath)) {
+    } else if (!swt_message_record(&reply->answer, 0, &aftermath, sizeof aftermath) ||
+               !swt_message_trial(&reply->answer, &trial)) {
         swt_trial_fail(&trial, SWT_STATUS_CRASHED, SWT_PHASE_LAUNCH, "the worker's answer is damaged");
     }
 

@@ -24,6 +24,7 @@ typedef struct {
     size_t window;  /* the most configurations that the caller will have under way; 0 once it has no more */
     size_t batch;   /* the most configurations in one program */
     double best_ms; /* far slower configurations are timed by one launch; INFINITY times all fully */
+    bool is_ending; /* so soon that a further worker would cost more time than it saves */
 } SwtPace;
 
 /* One of several identical devices. */

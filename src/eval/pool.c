@@ -21,8 +21,7 @@ static bool await_first(SwtPool *pool, const char *task, GArray *records, GError
         continue;
     if (!swt_blame_check_done(&reply, task, error))
         return false;
-    g_array_append_vals(records, reply.answer.parts[0].data,
-                        reply.answer.parts[0].size / g_array_get_element_size(records));
+    swt_part_append(reply.answer.parts[0], records);
     return true;
 }
 

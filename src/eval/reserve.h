@@ -1,6 +1,5 @@
-/* Workers and builds that outlast their pool, for a thread that tunes many small T1 problems in a row.
- * Opening a GPU takes longer than such a search, and the kernels of one program would build it again and
- * again. */
+/* Workers and builds that outlast their pool, for a thread that tunes several inputs or problems in a row.
+ * Opening a GPU takes longer than a short search, and one program would be built again and again. */
 #pragma once
 
 #include "eval/process.h"
@@ -21,6 +20,7 @@ typedef struct {
  * there. */
 bool swt_reserve_open(SwtReserve *reserve, GError **error);
 void swt_reserve_close(SwtReserve *reserve);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(SwtReserve, swt_reserve_close)
 
 /* This thread's, or NULL. */
 SwtReserve *swt_reserve_current(void);

@@ -152,7 +152,9 @@ static bool needs_another_worker(const SwtPool *pool)
     if (count == 0 || (!pool->has_one_runner && oldest && oldest->is_retry && !has_fresh_runner(pool)))
         return count < pool->worker_limit;
     bool is_staged = pool->has_one_runner && starting >= STARTING_AT_ONCE;
-    return count < pool->worker_limit && !is_staged && idle == 0 && coming >= MAX(starting, 1);
+    bool is_too_late = pool->pace.is_ending && count > pool->has_one_runner;
+    return count < pool->worker_limit && !is_staged && !is_too_late && idle == 0 &&
+           coming >= MAX(starting, 1);
 }
 
 bool swt_schedule_dispatch(SwtPool *pool, GError **error)

@@ -19,6 +19,7 @@ enum {
 };
 
 #define COUNTING_SECONDS 0.05
+#define HIRING_SECONDS 0.4      /* from the start of a worker to its first program */
 #define LEAST_SHARE_OF_TIME 0.3 /* that a search gets when it carries on, which the finals may need */
 
 typedef struct {
@@ -124,10 +125,11 @@ static size_t first_window(const Tuner *tuner)
 }
 
 /* A search that learns gets few configurations under way at first, when each outcome teaches the most. */
-static SwtPace choose_pace(const Tuner *tuner)
+static SwtPace choose_pace(const Tuner *tuner, gint64 end_us)
 {
     const SwtSession *session = tuner->session;
-    size_t builders = swt_session_capacity(session).builders, told = outcomes(session);
+    SwtCapacity capacity = swt_session_capacity(session);
+    size_t builders = capacity.builders, told = outcomes(session);
     double left = MIN(tuner->budget, session->expected_trials) - (double)told;
     size_t batch = session->device.is_processor ? PROCESSOR_BATCH : GPU_BATCH;
     batch = (size_t)CLAMP(ceil(left / (double)builders), 1, batch);
@@ -140,7 +142,10 @@ static SwtPace choose_pace(const Tuner *tuner)
     }
     double best_ms =
         tuner->drops_slow && session->best ? session->best->trial.metrics[SWT_METRIC_TIME] : INFINITY;
-    return (SwtPace){session->ending ? 0 : window, batch, best_ms};
+    /* Closing a further worker takes time from all the others, about as much as closing them does. */
+    double left_s = 1e-6 * (double)(end_us - g_get_monotonic_time());
+    return (SwtPace){session->ending ? 0 : window, batch, best_ms,
+                     left_s < HIRING_SECONDS + capacity.closing_s};
 }
 
 /* On several devices, the outcomes that follow any progress were proposed without knowing of it. */
@@ -184,7 +189,7 @@ static bool borrow(Tuner *tuner)
 static bool propose(Tuner *tuner, gint64 end_us, GError **error)
 {
     SwtSession *session = tuner->session;
-    while (session->evaluator->demand(session->evaluator, choose_pace(tuner)) > 0 &&
+    while (session->evaluator->demand(session->evaluator, choose_pace(tuner, end_us)) > 0 &&
            g_get_monotonic_time() < end_us && !*session->is_interrupted) {
         session->ending = reason_to_stop(tuner);
         if (session->ending)

@@ -79,7 +79,26 @@ bool swt_message_record(const SwtMessage *message, size_t part, void *record, si
     return true;
 }
 
-bool swt_message_send_with_trial(int socket, SwtMessageKind kind, SwtPart head, const SwtTrial *trial)
+void swt_part_append(SwtPart part, GArray *records)
+{
+    g_array_append_vals(records, part.data, part.size / g_array_get_element_size(records));
+}
+
+void swt_message_send_error(int socket, const GError *error)
+{
+    SwtErrorCode code = error->domain == SWT_ERROR ? (SwtErrorCode)error->code : SWT_ERROR_MACHINE;
+    swt_message_send(socket,
+                     &(SwtMessage){SWT_ANSWER_ERROR, {SWT_PART(code), swt_text_part(error->message)}});
+}
+
+bool swt_message_read_error(const SwtMessage *message, GError **error)
+{
+    SwtErrorCode code = SWT_ERROR_MACHINE;
+    swt_message_record(message, 0, &code, sizeof code);
+    return swt_fail(error, code, "%s", (const char *)message->parts[1].data ?: "");
+}
+
+bool swt_message_send_trial(int socket, SwtMessageKind kind, SwtPart head, const SwtTrial *trial)
 {
     SwtPart samples = {trial->samples_ms, trial->sample_count * sizeof(double)};
     SwtMessage message = {
@@ -101,14 +120,4 @@ bool swt_message_trial(const SwtMessage *message, SwtTrial *trial)
     sent.sample_count = message->parts[4].size / sizeof(double);
     *trial = swt_trial_copy(&sent);
     return true;
-}
-
-bool swt_message_send_trial(int socket, const SwtTrial *trial, const SwtAftermath *aftermath)
-{
-    return swt_message_send_with_trial(socket, SWT_ANSWER_TRIAL, SWT_PART(*aftermath), trial);
-}
-
-bool swt_message_read_trial(const SwtMessage *message, SwtTrial *trial, SwtAftermath *aftermath)
-{
-    return swt_message_record(message, 0, aftermath, sizeof *aftermath) && swt_message_trial(message, trial);
 }

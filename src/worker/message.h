@@ -11,8 +11,8 @@
 #define SWT_WORKER_SOCKET 3
 
 typedef enum {
-    /* Requests, in the order of a worker's life. One that has served a T1 problem can begin again with
-     * another. Each gets one answer; the comments give the parts. */
+    /* Requests, in the order of a worker's life. One that has served a target can begin again with another.
+     * Each gets one answer; the comments give the parts. */
     SWT_REQUEST_DEVICES, /* none; answered by SWT_ANSWER_DONE with an array of SwtDeviceInfo */
     SWT_REQUEST_EXAMINE, /* a packed workload; answered by SWT_ANSWER_DONE with an array of SwtFeature */
     SWT_REQUEST_OPEN,    /* SwtWorkerSettings, the packed target, any features; answered by SWT_ANSWER_DONE */
@@ -116,9 +116,14 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(SwtMessage, swt_message_clear)
 /* Copies a part into a record; false when their sizes differ. */
 bool swt_message_record(const SwtMessage *message, size_t part, void *record, size_t size);
 
-/* A trial travels in the parts after the first, which holds `head`. */
-bool swt_message_send_with_trial(int socket, SwtMessageKind kind, SwtPart head, const SwtTrial *trial);
-bool swt_message_trial(const SwtMessage *message, SwtTrial *trial);
+/* Appends a part that holds an array of records. */
+void swt_part_append(SwtPart part, GArray *records);
 
-bool swt_message_send_trial(int socket, const SwtTrial *trial, const SwtAftermath *aftermath);
-bool swt_message_read_trial(const SwtMessage *message, SwtTrial *trial, SwtAftermath *aftermath);
+/* An SWT_ANSWER_ERROR. Any error but this program's own arrives as the machine's. Reading one returns false.
+ */
+void swt_message_send_error(int socket, const GError *error);
+bool swt_message_read_error(const SwtMessage *message, GError **error);
+
+/* A trial travels in the parts after the first, which holds `head`. */
+bool swt_message_send_trial(int socket, SwtMessageKind kind, SwtPart head, const SwtTrial *trial);
+bool swt_message_trial(const SwtMessage *message, SwtTrial *trial);

@@ -30,12 +30,25 @@ static void list_devices(void)
     answer_done((SwtPart){devices->data, devices->len * sizeof(SwtDeviceInfo)});
 }
 
+static void leave_target(Worker *worker)
+{
+    g_clear_pointer(&worker->rig.baselines, g_hash_table_unref);
+    swt_buffers_clear(&worker->rig.buffers);
+    g_clear_pointer(&worker->problem, swt_problem_free);
+    swt_workload_rig_clear(&worker->workload);
+}
+
+/* An input that was just examined is not read again. */
 static bool take_workload(Worker *worker, SwtPart part, GError **error)
 {
     g_autoptr(GBytes) packed = g_bytes_new(part.data, part.size);
-    if (!worker->workload.job)
-        worker->workload.job = swt_workload_job_unpack(packed, swt_builtin_workloads, NULL, error);
-    return worker->workload.job;
+    SwtWorkloadRig *rig = &worker->workload;
+    g_autoptr(GBytes) examined = rig->job && !rig->plan ? swt_workload_job_pack(rig->job) : NULL;
+    if (examined && g_bytes_equal(examined, packed))
+        return true;
+    leave_target(worker);
+    rig->job = swt_workload_job_unpack(packed, swt_builtin_workloads, NULL, error);
+    return rig->job;
 }
 
 static bool examine(Worker *worker, const SwtMessage *request, GError **error)
@@ -52,11 +65,12 @@ static bool take_target(Worker *worker, const SwtMessage *request, GError **erro
     const SwtWorkerSettings *settings = &worker->bench.settings;
     if (!settings->is_workload) {
         g_autoptr(GBytes) packed = g_bytes_new(request->parts[1].data, request->parts[1].size);
+        leave_target(worker);
         worker->problem = swt_problem_unpack(packed, error);
         return worker->problem;
     }
     g_autoptr(GArray) features = g_array_new(false, false, sizeof(SwtFeature));
-    g_array_append_vals(features, request->parts[2].data, request->parts[2].size / sizeof(SwtFeature));
+    swt_part_append(request->parts[2], features);
     SwtFlagList flags = swt_flags_offered(&settings->device, settings->flags);
     if (take_workload(worker, request->parts[1], error))
         worker->workload.plan =
@@ -64,17 +78,9 @@ static bool take_target(Worker *worker, const SwtMessage *request, GError **erro
     return worker->workload.plan;
 }
 
-static void leave_problem(Worker *worker)
-{
-    g_clear_pointer(&worker->rig.baselines, g_hash_table_unref);
-    swt_buffers_clear(&worker->rig.buffers);
-    g_clear_pointer(&worker->problem, swt_problem_free);
-}
-
 static bool open_device(Worker *worker, const SwtMessage *request, GError **error)
 {
     SwtBench *bench = &worker->bench;
-    leave_problem(worker);
     swt_message_record(request, 0, &bench->settings, sizeof bench->settings);
     if (!take_target(worker, request, error))
         return false;
@@ -142,7 +148,7 @@ static void build(const Worker *worker, const SwtMessage *request)
                             &trial);
     else
         swt_workload_rig_build(&worker->workload, worker->bench.programs, configs.data, &trial);
-    swt_message_send_trial(SWT_WORKER_SOCKET, &trial, &(SwtAftermath){0});
+    swt_message_send_trial(SWT_WORKER_SOCKET, SWT_ANSWER_TRIAL, SWT_PART((SwtAftermath){0}), &trial);
     swt_trial_clear(&trial);
 }
 
@@ -156,7 +162,7 @@ static bool attempt(Worker *worker, const SwtMessage *request, GError **error)
                     ? swt_attempt(&worker->rig, timing, request, error)
                     : swt_workload_attempt(&worker->workload, timing, request->parts[1].data, error);
     if (done)
-        swt_message_send_trial(SWT_WORKER_SOCKET, &trial, &aftermath);
+        swt_message_send_trial(SWT_WORKER_SOCKET, SWT_ANSWER_TRIAL, SWT_PART(aftermath), &trial);
     swt_trial_clear(&trial);
     return done;
 }
@@ -195,10 +201,7 @@ void swt_worker_serve(const char *folder)
         g_autoptr(GError) error = NULL;
         if (!swt_message_receive(SWT_WORKER_SOCKET, &request))
             _exit(EXIT_SUCCESS);
-        if (serve(&worker, &request, &error))
-            continue;
-        SwtErrorCode code = error->domain == SWT_ERROR ? (SwtErrorCode)error->code : SWT_ERROR_MACHINE;
-        swt_message_send(SWT_WORKER_SOCKET,
-                         &(SwtMessage){SWT_ANSWER_ERROR, {SWT_PART(code), swt_text_part(error->message)}});
+        if (!serve(&worker, &request, &error))
+            swt_message_send_error(SWT_WORKER_SOCKET, error);
     }
 }

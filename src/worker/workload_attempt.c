@@ -7,6 +7,13 @@ typedef struct {
     SwtRunner *runner;
 } Attempt;
 
+void swt_workload_rig_clear(SwtWorkloadRig *rig)
+{
+    g_clear_pointer(&rig->runner, swt_runner_free);
+    g_clear_pointer(&rig->plan, swt_plan_free);
+    g_clear_pointer(&rig->job, swt_workload_job_free);
+}
+
 bool swt_workload_rig_load(SwtWorkloadRig *rig, GError **error)
 {
     const SwtWorkloadJob *job = rig->job;

@@ -11,6 +11,8 @@ typedef struct {
     SwtRunner *runner; /* NULL until the input is needed */
 } SwtWorkloadRig;
 
+void swt_workload_rig_clear(SwtWorkloadRig *rig);
+
 /* Reads the input, unless that is done. Fails when it is no longer what the job names. */
 bool swt_workload_rig_load(SwtWorkloadRig *rig, GError **error);
 

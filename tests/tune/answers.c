@@ -170,10 +170,7 @@ static void test_the_example_workload(void)
     g_assert_cmpint(test_number(json, "measured"), ==, 18);
     g_assert_cmpstr(test_text(json, "input"), ==, "length=1001");
     g_assert_cmpstr(test_text(json, "trials.17.status"), ==, "ok");
-    g_autofree char *built = NULL;
-    g_assert_true(g_file_get_contents("built.txt", &built, NULL, NULL));
-    g_auto(GStrv) programs = g_strsplit(built, "__kernel", -1);
-    g_assert_cmpint(g_strv_length(programs), ==, 1 + 3 + 3);
+    g_assert_cmpint(sample_count_built("__kernel"), ==, 3 + 3);
     test_assert_contains(test_run(2, "tune '%s' --set width=3", library)->messages, "length");
 }
 

@@ -159,10 +159,31 @@ static void test_no_code_is_built_twice(void)
     sample_mock("gpu");
     sample_set_variable("MOCK_LOG", "built.txt");
     assert_counts(sample_tune("--workers 2"), 6, 0);
-    g_autofree char *built = NULL;
-    g_assert_true(g_file_get_contents("built.txt", &built, NULL, NULL));
-    g_auto(GStrv) copies = g_strsplit(built, "#define V ", -1);
-    g_assert_cmpint(g_strv_length(copies), ==, 1 + 2);
+    g_assert_cmpint(sample_count_built("#define V "), ==, 2);
+}
+
+static void test_sizes_share_their_builds(void)
+{
+    sample_write((Sample){.body = "out[i] = V * 0 + x;", .values = "[0]"});
+    sample_mock("gpu");
+    sample_set_variable("MOCK_LOG", "built.txt");
+    const cJSON *json = sample_tune("--size 64 --size 128 --size 4096 --workers 2")->json;
+    g_assert_cmpstr(test_text(json, "runs.2.trials.0.status"), ==, "ok");
+    g_assert_cmpint(test_number(json, "runs.2.best.global_size.0"), ==, 4096);
+    g_assert_cmpint(sample_count_built("#define V "), ==, 1);
+}
+
+static void test_inputs_share_their_workers(void)
+{
+    test_write("few.dat", "1 2 3\n1 2\n2 3\n");
+    test_write("more.dat", "1 2 3\n1 2\n2 3\n4 5 6 7\n4 5 6 7\n");
+    const char *command = "tune apriori --set min-support=2 --budget 1 --json";
+    const cJSON *json = test_run(0, "%s --input few.dat --input more.dat", command)->json;
+    g_assert_cmpstr(test_text(json, "runs.1.trials.0.status"), ==, "ok");
+    g_assert_cmpint(test_number(json, "runs.1.measured"), ==, 1);
+    g_assert_cmpint(test_number(test_run(0, "%s --input more.dat", command)->json, "reused"), ==, 1);
+    test_write("empty.dat", "%s", "");
+    test_assert_contains(test_run(2, "%s --input few.dat --input empty.dat", command)->messages, "empty.dat");
 }
 
 int main(int count, char **words)
@@ -171,6 +192,8 @@ int main(int count, char **words)
     test_add("/reuse/finished-command", test_a_finished_command_tries_none);
     test_add("/reuse/no-budget", test_a_search_without_budget_stops_and_stays_stopped);
     test_add("/reuse/small-budgets", test_small_budgets_and_spaces);
+    test_add("/reuse/sizes", test_sizes_share_their_builds);
+    test_add("/reuse/inputs", test_inputs_share_their_workers);
     test_add("/reuse/bad-options", test_bad_options);
     test_add("/reuse/changes", test_changes_are_measured_afresh);
     test_add("/reuse/stored-baseline", test_a_longer_list_keeps_its_baseline);

@@ -65,3 +65,11 @@ void sample_mock(const char *fault)
     sample_set_variable("LD_PRELOAD", g_test_get_filename(G_TEST_BUILT, "tests/tune/mock_driver.so", NULL));
     sample_set_variable("MOCK_FAULT", fault);
 }
+
+guint sample_count_built(const char *text)
+{
+    g_autofree char *built = NULL;
+    g_assert_true(g_file_get_contents("built.txt", &built, NULL, NULL));
+    g_auto(GStrv) pieces = g_strsplit(built, text, -1);
+    return g_strv_length(pieces) - 1;
+}

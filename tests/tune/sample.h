@@ -35,3 +35,6 @@ void sample_set_variable(const char *name, const char *value);
 
 /* Preloads the mock driver, with a fault, until the test ends. */
 void sample_mock(const char *fault);
+
+/* How often `text` stands in the sources that the mock driver logged to built.txt. */
+guint sample_count_built(const char *text);
