@@ -3,7 +3,8 @@ libtune_a_SOURCES = src/tune/board.c src/tune/board.h \
 	src/tune/dissent.c src/tune/dissent.h src/tune/finals.c src/tune/finals.h src/tune/goal.c \
 	src/tune/goal.h src/tune/guidance.c src/tune/guidance.h \
 	src/tune/measure.c src/tune/measure.h src/tune/priors.c src/tune/priors.h src/tune/recorder.c \
-	src/tune/recorder.h src/tune/rounds.c src/tune/rounds.h src/tune/session.c src/tune/session.h src/tune/target.c \
+	src/tune/recorder.h src/tune/rounds.c src/tune/rounds.h src/tune/session.c src/tune/session.h \
+	src/tune/session_ranking.c src/tune/session_recall.c src/tune/session_run.c src/tune/target.c \
 	src/tune/target.h src/tune/tune.c src/tune/tune.h
 
 check_PROGRAMS += tests/tune/answers tests/tune/faults tests/tune/records tests/tune/reuse tests/tune/verification
