@@ -1,65 +1,16 @@
-#include "config.h"
-
 #include "features/analyser.h"
+
 #include "features/conditions.h"
+#include "io/cache.h"
 #include "problem/include.h"
 #include "problem/lexeme.h"
 #include "problem/options.h"
 
-#include <errno.h>
-#include <glib-unix.h>
+#include <glib/gstdio.h>
 #include <math.h>
-#include <sys/mman.h>
-#include <sys/prctl.h>
-#include <sys/resource.h>
-#include <sys/wait.h>
+#include <utime.h>
 
-enum { USUAL_SIZE = 1024, CPU_SECONDS = 60, MAX_LOG_BYTES = 16384 };
-
-/* The descriptors of the two programs. All but the pipe between them are files in memory. */
-enum { BITCODE_OUT, BITCODE_IN, SOURCE, COMPILER_LOG, ANSWER, ANALYSER_LOG, DESCRIPTOR_COUNT };
-
-static char *analyser_path(void)
-{
-    g_autofree char *program = g_file_read_link("/proc/self/exe", NULL);
-    g_autofree char *folder = g_path_get_dirname(program ?: "");
-    return g_build_filename(folder, "swarmtune-analyse", NULL);
-}
-
-bool swt_analyser_check(GError **error)
-{
-    g_autofree char *analyser = analyser_path();
-    if (!*SWT_CLANG)
-        return swt_fail(
-            error, SWT_ERROR_MACHINE,
-            "this swarmtune was built without LLVM; install LLVM 15 or later and its clang (Debian: "
-            "llvm-15-dev clang-15), then configure and build again");
-    const char *programs[] = {analyser, SWT_CLANG};
-    for (size_t index = 0; index < G_N_ELEMENTS(programs); index++)
-        if (!g_file_test(programs[index], G_FILE_TEST_IS_EXECUTABLE))
-            return swt_fail(error, SWT_ERROR_MACHINE, "%s is missing, which analyses kernels with LLVM",
-                            programs[index]);
-    return true;
-}
-
-static GStrv compiler_words(const char *options)
-{
-    g_autoptr(GStrvBuilder) words = g_strv_builder_new();
-    g_strv_builder_add_many(words, SWT_CLANG, "-x", "cl", "-target", "spir64", "-cl-std=CL1.2",
-                            "-D__OPENCL_VERSION__=120", "-cl-kernel-arg-info", "-O1", "-Xclang",
-                            "-disable-llvm-passes", "-w", "-fno-crash-diagnostics", "-emit-llvm", "-c", "-o",
-                            "-", "-", NULL);
-    g_auto(GStrv) given = swt_options_split(options);
-    for (char **option = given; *option; option++) {
-        g_autofree char *plain = g_shell_unquote(*option, NULL);
-        if (g_regex_match_simple(
-                "^-([DUI].|cl-(std=|single-precision-constant$|fast-relaxed-math$|finite-math-only$|"
-                "unsafe-math-optimizations$|no-signed-zeros$|mad-enable$))",
-                *option, G_REGEX_RAW, 0))
-            g_strv_builder_add(words, plain ?: *option);
-    }
-    return g_strv_builder_end(words);
-}
+enum { USUAL_SIZE = 1024 };
 
 static cJSON *sizes_json(const size_t *sizes, unsigned count)
 {
@@ -93,93 +44,62 @@ static char *make_request(const SwtAnalysis *analysis)
     return cJSON_PrintUnformatted(request);
 }
 
-static void limit_child(G_GNUC_UNUSED gpointer data)
+void swt_analyser_clear(SwtAnalyser *analyser)
 {
-    prctl(PR_SET_PDEATHSIG, SIGKILL);
-    setrlimit(RLIMIT_CPU, &(struct rlimit){CPU_SECONDS, CPU_SECONDS});
-    setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
+    swt_compilation_free(analyser->compilation);
+    g_free(analyser->key);
+    g_free(analyser->kernel);
+    *analyser = (SwtAnalyser){0};
 }
 
-static bool start(const char *const *words, int input, int output, int log, GPid *child, GError **error)
+static cJSON *ask(const SwtAnalysis *analysis, const char *key, const char *request, GError **error)
 {
-    return g_spawn_async_with_pipes_and_fds(NULL, words, NULL, G_SPAWN_DO_NOT_REAP_CHILD, limit_child, NULL,
-                                            input, output, log, NULL, NULL, 0, child, NULL, NULL, NULL,
-                                            error);
-}
-
-static int await(GPid child)
-{
-    int status = 0;
-    while (child && waitpid(child, &status, 0) < 0 && errno == EINTR)
-        continue;
-    return status;
-}
-
-static char *contents_of(int descriptor, size_t limit)
-{
-    off_t end = lseek(descriptor, 0, SEEK_END);
-    size_t size = MIN((size_t)MAX(end, 0), limit);
-    g_autofree char *bytes = g_malloc(size + 1);
-    ssize_t count = pread(descriptor, bytes, size, 0);
-    return g_strstrip(g_utf8_make_valid(bytes, MAX(count, 0)));
-}
-
-static bool check_status(const char *name, const char *program, int status, int log, SwtErrorCode code,
-                         GError **error)
-{
-    if (status == 0)
-        return true;
-    g_autofree char *text = contents_of(log, MAX_LOG_BYTES);
-    if (WIFSIGNALED(status) && WTERMSIG(status) == SIGKILL)
-        return swt_fail(error, code, "%s: %s was killed: it ran out of memory, or of its %d s", name, program,
-                        CPU_SECONDS);
-    return swt_fail(error, code, "%s: %s fails:\n%s", name, program,
-                    WIFSIGNALED(status) && !*text ? g_strsignal(WTERMSIG(status)) : text);
-}
-
-/* The two start together, so that the analyser loads LLVM while clang compiles. */
-static char *run_programs(const SwtAnalysis *analysis, int *descriptors, GError **error)
-{
-    g_auto(GStrv) compiler = compiler_words(analysis->options);
-    g_autofree char *analyser = analyser_path(), *request = make_request(analysis);
-    GPid compiling = 0, analysing = 0;
-    bool started = start((const char *const *)compiler, descriptors[SOURCE], descriptors[BITCODE_IN],
-                         descriptors[COMPILER_LOG], &compiling, error) &&
-                   start((const char *const[]){analyser, request, NULL}, descriptors[BITCODE_OUT],
-                         descriptors[ANSWER], descriptors[ANALYSER_LOG], &analysing, error);
-    for (int end = BITCODE_OUT; end <= BITCODE_IN; end++) {
-        close(descriptors[end]);
-        descriptors[end] = -1;
+    g_auto(SwtAnalyser) own = {0};
+    SwtAnalyser *analyser = analysis->analyser ?: &own;
+    if (g_strcmp0(analyser->key, key) != 0 ||
+        (analyser->kernel && g_strcmp0(analyser->kernel, analysis->kernel) != 0)) {
+        SwtAnalyser next = {swt_compilation_start(analysis->source, analysis->options, error), g_strdup(key),
+                            g_strdup(analysis->kernel)};
+        swt_analyser_clear(analyser);
+        *analyser = next;
     }
-    int compiled = await(compiling), analysed = await(analysing);
-    bool lost_its_reader = WIFSIGNALED(analysed) || WEXITSTATUS(analysed) > 1;
-    if (!started ||
-        (!lost_its_reader && !check_status(analysis->name, "clang", compiled, descriptors[COMPILER_LOG],
-                                           SWT_ERROR_INPUT, error)) ||
-        !check_status(analysis->name, analyser, analysed, descriptors[ANALYSER_LOG], SWT_ERROR_MACHINE,
-                      error))
-        return NULL;
-    return contents_of(descriptors[ANSWER], G_MAXSSIZE);
+    cJSON *answer = analyser->compilation ? swt_compilation_ask(analyser->compilation, request, error) : NULL;
+    if (!cJSON_HasObjectItem(answer, "kernels"))
+        swt_analyser_clear(analyser);
+    if (!answer)
+        g_prefix_error(error, "%s: ", analysis->name);
+    return answer;
 }
 
-static cJSON *ask(const SwtAnalysis *analysis, GError **error)
+/* The answers lie in folders by their first digits, so that tidying one takes no time. */
+static char *answer_path(const char *key, const char *request)
 {
-    int descriptors[DESCRIPTOR_COUNT] = {-1, -1};
-    bool is_ready = g_unix_open_pipe(descriptors, FD_CLOEXEC, NULL);
-    for (int index = SOURCE; index < DESCRIPTOR_COUNT; index++) {
-        descriptors[index] = memfd_create("analysis", MFD_CLOEXEC);
-        is_ready &= descriptors[index] >= 0;
+    g_autofree char *question = g_strconcat(key, request, NULL);
+    g_autofree char *digest = g_compute_checksum_for_string(G_CHECKSUM_SHA256, question, -1);
+    g_autofree char *name = g_strdup_printf("%.2s/%s.json", digest, digest + 2);
+    return swt_cache_path("analyses", name);
+}
+
+/* An answer that cannot be kept, or is damaged, is asked for again. */
+static cJSON *recall_or_ask(const SwtAnalysis *analysis, GError **error)
+{
+    g_autofree char *key = swt_compilation_key(analysis->source, analysis->options),
+                    *request = make_request(analysis);
+    g_autofree char *path = answer_path(key, request), *folder = g_path_get_dirname(path), *kept = NULL;
+    cJSON *answer =
+        g_file_get_contents(path, &kept, NULL, NULL) ? swt_json_parse(kept, strlen(kept), path, NULL) : NULL;
+    if (answer) {
+        g_utime(path, NULL);
+        return answer;
     }
-    ssize_t length = (ssize_t)strlen(analysis->source);
-    g_autofree char *text = NULL;
-    if (is_ready && pwrite(descriptors[SOURCE], analysis->source, length, 0) == length)
-        text = run_programs(analysis, descriptors, error);
-    else
-        g_set_error(error, SWT_ERROR, SWT_ERROR_MACHINE, "cannot start clang: %s", g_strerror(errno));
-    for (int index = 0; index < DESCRIPTOR_COUNT; index++)
-        if (descriptors[index] >= 0)
-            close(descriptors[index]);
-    return text ? swt_json_parse(text, strlen(text), "the analyser's answer", error) : NULL;
+    answer = ask(analysis, key, request, error);
+    if (answer && swt_source_stands_alone(analysis->source, analysis->options)) {
+        g_autofree char *text = cJSON_PrintUnformatted(answer);
+        swt_cache_tidy(folder);
+        g_file_set_contents_full(
+            path, text, -1, G_FILE_SET_CONTENTS_CONSISTENT | G_FILE_SET_CONTENTS_ONLY_EXISTING, 0600, NULL);
+    }
+    return answer;
 }
 
 static bool fail_for_kernel(const SwtAnalysis *analysis, const cJSON *names, GError **error)
@@ -208,8 +128,11 @@ static void judge_shape(cJSON *kernel, bool has_device_conditions)
 
 cJSON *swt_analyse(const SwtAnalysis *analysis, GError **error)
 {
-    g_autoptr(cJSON) answer = swt_analyser_check(error) ? ask(analysis, error) : NULL;
-    if (!answer)
+    g_autoptr(cJSON) answer = swt_analyser_check(error) ? recall_or_ask(analysis, error) : NULL;
+    const char *errors = cJSON_GetStringValue(cJSON_GetObjectItemCaseSensitive(answer, "errors"));
+    if (errors)
+        g_set_error(error, SWT_ERROR, SWT_ERROR_INPUT, "%s: clang fails:\n%s", analysis->name, errors);
+    if (!answer || errors)
         return NULL;
     cJSON *kernels = cJSON_GetObjectItemCaseSensitive(answer, "kernels");
     if (cJSON_GetArraySize(kernels) == 0) {

@@ -1,14 +1,25 @@
-/* Static analysis of OpenCL C, by clang and swarmtune-analyse, which lies beside the running program. */
+/* Static analysis of OpenCL C, by clang and swarmtune-analyse. Answers are kept in the user's cache. */
 #pragma once
 
+#include "features/compilation.h"
 #include "features/list.h"
 #include "problem/launch.h"
 
+/* Keeps the last compiled source for more analyses of it. It starts zeroed. */
 typedef struct {
-    const char *name;    /* for messages */
-    const char *source;  /* self-contained: a header that it includes is taken to hide anything */
-    const char *options; /* build options; those that only a driver knows are left out */
-    const char *kernel;  /* NULL for all */
+    SwtCompilation *compilation;
+    char *key, *kernel; /* what it was started for */
+} SwtAnalyser;
+
+void swt_analyser_clear(SwtAnalyser *analyser);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(SwtAnalyser, swt_analyser_clear)
+
+typedef struct {
+    SwtAnalyser *analyser; /* may be NULL */
+    const char *name;      /* for messages */
+    const char *source;    /* self-contained: a header that it includes is taken to hide anything */
+    const char *options;   /* build options; those that only a driver knows are left out */
+    const char *kernel;    /* NULL for all */
 
     /* The launch's sizes and integer arguments set the executed counts, the strides and the trip counts. */
     const SwtProblem *problem;
@@ -17,9 +28,6 @@ typedef struct {
     gint64 size;             /* for every other integer argument, and each axis; 0 stands for 1024 */
     bool wants_signature;
 } SwtAnalysis;
-
-/* Fails with SWT_ERROR_MACHINE, saying what to install, where the analyser or clang is missing. */
-bool swt_analyser_check(GError **error);
 
 /* An array with an object for each kernel: its `name` and its `static` features. A signature adds `group`,
  * the work-group that was required or assumed, and `parameters`, each with `name`, `type` ("float4", without

@@ -106,15 +106,21 @@ static bool line_describes_device(const SwtLexeme *line)
     return hides_directive || swt_lexeme_is_directive(line, "include include_next import");
 }
 
+static char *whole_text(const char *source, const char *options)
+{
+    g_autoptr(GString) directives = g_string_new(NULL);
+    swt_options_append_directives(directives, options);
+    g_autofree char *clean = swt_lexemes_clean(source);
+    return swt_lexemes_clean(g_string_append(directives, clean)->str);
+}
+
 bool swt_source_follows_device(const char *source, const char *options)
 {
     g_auto(GStrv) words = swt_options_split(options);
     for (char **word = words; *word; word++)
         if (swt_option_reads_file(*word))
             return true;
-    g_autoptr(GString) whole = g_string_new(NULL);
-    swt_options_append_directives(whole, options);
-    g_autofree char *text = swt_lexemes_clean(g_string_append(whole, source)->str);
+    g_autofree char *text = whole_text(source, options);
     g_autofree SwtLexeme *tokens = swt_lexemes_new(text);
     g_autoptr(GHashTable) uses = index_names(tokens), cleared = swt_words_new();
     int depth = 0, device_depth = 0; /* of the outermost open conditional that follows the device, or 0 */
@@ -130,4 +136,15 @@ bool swt_source_follows_device(const char *source, const char *options)
         }
     }
     return false;
+}
+
+bool swt_source_stands_alone(const char *source, const char *options)
+{
+    g_autofree char *text = whole_text(source, options);
+    g_autofree SwtLexeme *tokens = swt_lexemes_new(text);
+    const SwtLexeme *token = tokens;
+    while (token->length > 0 && !swt_lexeme_in(token, "include include_next import embed __has_include "
+                                                      "__has_include_next __DATE__ __TIME__ __TIMESTAMP__"))
+        token++;
+    return token->length == 0;
 }

@@ -1,4 +1,4 @@
-/* Code that the preprocessor chooses by device, and that clang may therefore not have seen. */
+/* What a program follows from, besides its text and options. */
 #pragma once
 
 #include <stdbool.h>
@@ -7,3 +7,6 @@
  * compilers predefine guards more than pragmas, the code reads a version or an extension's macro, or a header
  * is included. */
 bool swt_source_follows_device(const char *source, const char *options);
+
+/* Whether it reads neither files nor the clock. */
+bool swt_source_stands_alone(const char *source, const char *options);

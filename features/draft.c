@@ -328,7 +328,9 @@ char *swt_draft_problem(const SwtDraftRequest *request, GPtrArray *notes, GError
         g_ptr_array_add(notes,
                         g_strdup_printf("The buffers' sizes are guessed, not analysed: %s.", lack->message));
     g_autofree SwtLexeme *tokens = swt_lexemes_new(source);
-    SwtDraft draft = {.request = request, .notes = notes, .source = source, .tokens = tokens};
+    g_auto(SwtAnalyser) analyser = {0};
+    SwtDraft draft = {
+        .request = request, .notes = notes, .source = source, .tokens = tokens, .analyser = &analyser};
     char *text = swt_draft_study(&draft, error) ? write_problem(&draft) : NULL;
     g_array_unref(draft.macros);
     cJSON_Delete(draft.arguments);

@@ -20,6 +20,7 @@ typedef struct {
     GPtrArray *notes;
     const char *source;
     const SwtLexeme *tokens;
+    SwtAnalyser *analyser;
     GArray *macros;   /* SwtSourceMacro */
     cJSON *arguments; /* values for the analysis, once the parameters are known */
     gint64 size;      /* ProblemSize */

@@ -84,7 +84,8 @@ static cJSON *analyse_at(SwtDraft *draft, gint64 size, GError **error)
 {
     for (;;) {
         g_autofree char *options = options_at(draft, size);
-        SwtAnalysis analysis = {.name = draft->request->path,
+        SwtAnalysis analysis = {.analyser = draft->analyser,
+                                .name = draft->request->path,
                                 .source = draft->source,
                                 .options = options,
                                 .kernel = draft->kernel ? swt_draft_text(draft->kernel, "name")

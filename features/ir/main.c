@@ -1,12 +1,19 @@
-/* swarmtune-analyse: reads the bitcode of an OpenCL program, and answers the request in its one argument.
- * features/analyser.c is the other side. It is a program of its own so that swarmtune needs no LLVM, and so
- * that this LLVM never meets a driver's in one process. */
+/* swarmtune-analyse: reads the bitcode of an OpenCL program, and answers requests about its kernels.
+ * features/analyser.c makes them. It is a program of its own so that swarmtune needs no LLVM, and so that
+ * this LLVM never meets a driver's in one process. */
 #include "features/ir/shape.h"
 #include "features/ir/study.h"
+#include "features/protocol.h"
 
 #include <llvm-c/BitReader.h>
 #include <math.h>
 #include <stdio.h>
+
+typedef struct {
+    cJSON *names;         /* of all kernels */
+    GPtrArray *kernels;   /* those that the first request asks for, optimised */
+    SwtFeatures *surveys; /* theirs, from before that */
+} Program;
 
 static const cJSON *member(const cJSON *object, const char *key)
 {
@@ -43,8 +50,9 @@ static SwtScenario read_scenario(const cJSON *request, LLVMValueRef kernel, unsi
     return scenario;
 }
 
-static void describe(const cJSON *request, LLVMValueRef kernel, SwtFeatures *features, cJSON *answer)
+static void describe(const cJSON *request, LLVMValueRef kernel, SwtFeatures survey, cJSON *answer)
 {
+    SwtFeatures *features = &survey;
     g_autofree gint64 *arguments = g_new(gint64, LLVMCountParams(kernel));
     SwtScenario scenario =
         read_scenario(request, kernel, (unsigned)features->values[SWT_FEATURE_dimensions], arguments);
@@ -62,53 +70,96 @@ static void describe(const cJSON *request, LLVMValueRef kernel, SwtFeatures *fea
         cJSON_AddItemToArray(group, swt_json_number((double)scenario.local[axis]));
 }
 
-static const char *analyse(const cJSON *request, LLVMModuleRef module)
+static bool is_wanted(const cJSON *request, LLVMValueRef kernel)
 {
     const char *wanted = cJSON_GetStringValue(member(request, "kernel"));
-    g_autoptr(cJSON) answer = cJSON_CreateObject();
-    cJSON *names = cJSON_AddArrayToObject(answer, "names"),
-          *descriptions = cJSON_AddArrayToObject(answer, "kernels");
-    g_autoptr(GPtrArray) kernels = g_ptr_array_new();
+    return !wanted || g_str_equal(wanted, swt_ir_name(kernel));
+}
+
+G_NORETURN static void give_up(const char *cause)
+{
+    fprintf(stderr, "%s\n", cause);
+    _exit(EXIT_FAILURE);
+}
+
+static Program prepare(const cJSON *request, LLVMModuleRef module)
+{
+    Program program = {cJSON_CreateArray(), g_ptr_array_new(), NULL};
     SWT_EACH_FUNCTION(function, module) {
         if (LLVMIsDeclaration(function) || LLVMGetFunctionCallConv(function) != LLVMSPIRKERNELCallConv)
             continue;
-        cJSON_AddItemToArray(names, cJSON_CreateString(swt_ir_name(function)));
-        if (!wanted || g_str_equal(wanted, swt_ir_name(function)))
-            g_ptr_array_add(kernels, function);
+        cJSON_AddItemToArray(program.names, cJSON_CreateString(swt_ir_name(function)));
+        if (is_wanted(request, function))
+            g_ptr_array_add(program.kernels, function);
     }
-    g_autofree SwtFeatures *features = g_new0(SwtFeatures, kernels->len);
-    for (guint index = 0; index < kernels->len; index++)
-        swt_shape_survey(kernels->pdata[index], &features[index]);
-    const char *complaint = swt_ir_optimise(module, kernels);
+    program.surveys = g_new0(SwtFeatures, program.kernels->len);
+    for (guint index = 0; index < program.kernels->len; index++)
+        swt_shape_survey(program.kernels->pdata[index], &program.surveys[index]);
+    const char *complaint = swt_ir_optimise(module, program.kernels);
     if (complaint)
-        return complaint;
-    for (guint index = 0; index < kernels->len; index++)
-        describe(request, kernels->pdata[index], &features[index], swt_json_append_object(descriptions));
+        give_up(complaint);
+    return program;
+}
+
+static void answer_request(const cJSON *request, const Program *program)
+{
+    g_autoptr(cJSON) answer = cJSON_CreateObject();
+    cJSON_AddItemReferenceToObject(answer, "names", program->names);
+    cJSON *descriptions = cJSON_AddArrayToObject(answer, "kernels");
+    for (guint index = 0; index < program->kernels->len; index++)
+        if (is_wanted(request, program->kernels->pdata[index]))
+            describe(request, program->kernels->pdata[index], program->surveys[index],
+                     swt_json_append_object(descriptions));
     swt_json_print(answer);
-    return NULL;
+    fflush(stdout);
+}
+
+/* Bitcode is a magic word, then blocks that each start with a word of ids and one of their length. The string
+ * table is the last. Stopping there saves the 4 ms that clang takes to end and close the pipe. */
+static GArray *read_bitcode(FILE *stream)
+{
+    enum { STRING_TABLE_BLOCK = 23 };
+    GArray *words = g_array_new(false, false, sizeof(guint32));
+    for (guint32 wanted = 3, block = 0;;) {
+        g_array_set_size(words, words->len + wanted);
+        guint32 *end = &g_array_index(words, guint32, words->len);
+        if (fread(end - wanted, sizeof *end, wanted, stream) != wanted)
+            give_up("the bitcode is cut short");
+        if (block == STRING_TABLE_BLOCK)
+            return words;
+        block = (GUINT32_FROM_LE(end[-2]) >> 2) & G_MAXUINT8;
+        wanted = GUINT32_FROM_LE(end[-1]) + (block == STRING_TABLE_BLOCK ? 0 : 2);
+    }
+}
+
+static cJSON *read_request(void)
+{
+    g_autofree char *line = NULL;
+    size_t capacity = 0;
+    ssize_t length = getline(&line, &capacity, stdin);
+    return length > 0 ? swt_json_parse(line, length, "the request", NULL) : NULL;
 }
 
 int main(int count, char **words)
 {
-    g_autoptr(cJSON) request =
-        count == 2 ? swt_json_parse(words[1], strlen(words[1]), "the request", NULL) : NULL;
-    if (!cJSON_IsNumber(member(request, "size"))) {
+    FILE *stream =
+        count == 2 && g_str_equal(words[1], SWT_ANALYSER_WORD) ? fdopen(SWT_BITCODE_DESCRIPTOR, "r") : NULL;
+    if (!stream) {
         fputs("This is a part of swarmtune; see 'swarmtune features --help'.\n", stderr);
         return 2;
     }
-    LLVMMemoryBufferRef bitcode = NULL;
-    LLVMModuleRef module = NULL;
-    char *unreadable = NULL;
     LLVMContextRef context = LLVMContextCreate();
-    if (LLVMCreateMemoryBufferWithSTDIN(&bitcode, &unreadable) ||
-        LLVMParseBitcodeInContext2(context, bitcode, &module)) {
-        fprintf(stderr, "%s\n", unreadable ?: "the bitcode cannot be read");
-        return 1;
+    LLVMModuleRef module = NULL;
+    GArray *bitcode = read_bitcode(stream);
+    if (LLVMParseBitcodeInContext2(
+            context,
+            LLVMCreateMemoryBufferWithMemoryRange(bitcode->data, bitcode->len * sizeof(guint32), "", false),
+            &module))
+        give_up("the bitcode cannot be read");
+    Program program = {0};
+    for (cJSON *request = NULL; (request = read_request()); cJSON_Delete(request)) {
+        program = program.kernels ? program : prepare(request, module);
+        answer_request(request, &program);
     }
-    LLVMDisposeMemoryBuffer(bitcode);
-    const char *complaint = analyse(request, module);
-    if (complaint)
-        fprintf(stderr, "%s\n", complaint);
-    LLVMContextDispose(context);
-    return complaint != NULL;
+    _exit(EXIT_SUCCESS); /* without LLVM's destructors, which the caller would wait for */
 }

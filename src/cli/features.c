@@ -109,13 +109,20 @@ static bool keep_source(const SwtInvocation *invocation, const SwtAnalysis *anal
         {.problem_name = analysis->name, .problem_key = key, .input_label = "", .input_key = ""},
         "{}",
         false};
-    g_autoptr(SwtDatabase) database = swt_database_open(invocation->database_path, SWT_DATABASE_WRITE, error);
-    if (!database || !settle_static(database, &owner, findings, error))
+    g_autoptr(SwtDatabase) reading = swt_database_open(invocation->database_path, SWT_DATABASE_READ, error);
+    SwtFeatures stored = swt_features_unknown();
+    if (!reading || !swt_database_get_features(reading, &owner, SWT_KIND_STATIC, &stored, error) ||
+        !settle_static(reading, &owner, findings, error))
         return false;
     if (findings->lacking[SWT_KIND_STATIC])
         return swt_fail(error, SWT_ERROR_NO_ANSWER, "no static features: %s",
                         findings->lacking[SWT_KIND_STATIC]);
-    return swt_database_put_features(database, &owner, &findings->features, error);
+    g_autoptr(cJSON) before = swt_features_json(&stored, SWT_KIND_STATIC),
+                     now = swt_features_json(&findings->features, SWT_KIND_STATIC);
+    if (cJSON_Compare(before, now, true)) /* a writer would first check the whole file */
+        return true;
+    g_autoptr(SwtDatabase) writing = swt_database_open(invocation->database_path, SWT_DATABASE_WRITE, error);
+    return writing && swt_database_put_features(writing, &owner, &findings->features, error);
 }
 
 static bool describe_source(const SwtInvocation *invocation, const Request *request, GError **error)

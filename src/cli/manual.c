@@ -11,7 +11,7 @@ static const char GENERAL_SECTIONS[] =
     ".SH ENVIRONMENT\n"
     ".TP\n.B SWARMTUNE_DB\nThe results database, unless\n.B \\-\\-db\nnames one.\n"
     ".TP\n.B XDG_DATA_HOME\nHolds the default database,\n.IR swarmtune/results.db .\n"
-    ".TP\n.B XDG_CACHE_HOME\nHolds built programs and the folders of runs, under\n.IR swarmtune .\n"
+    ".TP\n.B XDG_CACHE_HOME\nHolds built programs, analyses and the folders of runs, under\n.IR swarmtune .\n"
     ".SH SEE ALSO\n"
     "The manual, which starts at\n.I share/doc/swarmtune/README.md\nunder the installation's prefix.\n";
 

@@ -115,6 +115,40 @@ static void test_bad_input(void)
     g_assert_false(g_file_test("k.json", G_FILE_TEST_EXISTS));
 }
 
+static double loads_with_own_cache(const char *options)
+{
+    g_autofree char *usual = g_strdup(g_get_user_cache_dir()), *own = g_canonicalize_filename("cache", NULL);
+    g_setenv("XDG_CACHE_HOME", own, true);
+    double loads =
+        test_number(test_run(0, "features k.cl --json --options '%s'", options)->json, "static.global_loads");
+    g_setenv("XDG_CACHE_HOME", usual, true);
+    return loads;
+}
+
+static void edit_kept_answers(const char *script)
+{
+    g_autofree char *line = g_strdup_printf("sed -i '%s' cache/swarmtune/analyses/*/*", script);
+    test_run_words(0, g_strdupv((char *[]){"sh", "-c", line, NULL}));
+}
+
+static void test_kept_answers(void)
+{
+    if (!need_analyser())
+        return;
+    test_write("k.cl", "kernel void k(global int *a) { a[0] = VALUE; }");
+    g_assert_cmpfloat(loads_with_own_cache("-DVALUE=a[1]"), ==, 1);
+    edit_kept_answers("s/\"global_loads\":1/\"global_loads\":77/");
+    g_assert_cmpfloat(loads_with_own_cache("-DVALUE=a[1]"), ==, 77);
+    g_assert_cmpfloat(loads_with_own_cache("-DVALUE=a[1]+a[2]"), ==, 2);
+    edit_kept_answers("s/..$//");
+    g_assert_cmpfloat(loads_with_own_cache("-DVALUE=a[1]"), ==, 1);
+    test_write("k.cl", "#include HEADER\nkernel void k(global int *a) { a[0] = VALUE; }");
+    for (int loads = 0; loads < 2; loads++) {
+        test_write("value.h", "#define VALUE %s\n", loads ? "a[1]" : "1234");
+        g_assert_cmpfloat(loads_with_own_cache("-I . -DHEADER=<value.h>"), ==, loads);
+    }
+}
+
 static void test_nvidia_log(void)
 {
     const char *log =
@@ -247,6 +281,7 @@ int main(int count, char **words)
     test_add("/features/database", test_database);
     test_add("/features/without-llvm", test_without_llvm);
     test_add("/features/bad-input", test_bad_input);
+    test_add("/features/kept-answers", test_kept_answers);
     test_add("/features/nvidia-log", test_nvidia_log);
     test_add("/features/logs-are-shared", test_logs_are_shared);
     test_add("/init/keeps-files", test_init_keeps_files);
