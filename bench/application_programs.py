@@ -4,7 +4,7 @@ A manifest is {"programs": [...]}, and each program has
   name, command   a list of words
   folder          where it runs, relative to the manifest
   environment     optional variables
-  expect          a regular expression that its standard output must match, and/or
+  expect          a regular expression that what it prints must match, and/or
   output          {"file": ..., "type": a NumPy type}: a file that it writes, to compare with the plain run's
   shapes          optionally "proven", if other work-groups could crash or hang the device
 """
@@ -41,6 +41,7 @@ class Run:
     seconds: float
     failure: str | None
     output: bytes
+    printed: str
     log: str
 
 
@@ -74,11 +75,12 @@ def run(program: Program, prefix: Sequence[object] = (), environment: Mapping[st
     failure = None
     if process.returncode:
         failure = f"exit status {process.returncode}"
-    elif program.expect and not re.search(program.expect, process.stdout):
+    elif program.expect and not re.search(program.expect, process.stdout + process.stderr):
         failure = "its own verification failed"
     elif output and not output.exists():
         failure = "no output"
-    return Run(seconds, failure, output.read_bytes() if output and not failure else b"", process.stderr)
+    written = output.read_bytes() if output and not failure else b""
+    return Run(seconds, failure, written, process.stdout, process.stderr)
 
 
 def verdict(program: Program, result: Run, plain_output: bytes, is_exact: bool) -> str:

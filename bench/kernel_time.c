@@ -1,11 +1,15 @@
 /* An OpenCL loader layer with which bench/applications.py times an application's kernels, apart from the
- * code that it judges. It appends the device's nanoseconds for each launch to the file $KERNEL_TIME_FILE. */
+ * code that it judges. It appends the device's nanoseconds for each launch to the file $KERNEL_TIME_FILE.
+ * Programs that share the folder $KERNEL_TIME_LOCKS start and end together, which takes a GPU's driver far
+ * longer than their kernels, but each is alone from its first launch to its exit. */
 #undef CL_TARGET_OPENCL_VERSION
 #define CL_TARGET_OPENCL_VERSION 300
 #include <CL/cl_layer.h>
+#include <fcntl.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/file.h>
 
 enum { NAME_BYTES = 64, PENDING_LIMIT = 4096 };
 
@@ -17,6 +21,17 @@ static struct {
     char name[NAME_BYTES];
 } pending[PENDING_LIMIT];
 static size_t pending_count;
+
+static int device_lock, queue_lock; /* those who wait for the device, or have it, share the second */
+
+static void share_device(void)
+{
+    flock(device_lock, LOCK_UN);
+    flock(queue_lock, LOCK_UN);
+    flock(queue_lock, LOCK_EX);
+    flock(device_lock, LOCK_SH);
+    flock(queue_lock, LOCK_UN);
+}
 
 static void write_pending(void)
 {
@@ -37,9 +52,17 @@ static void write_pending(void)
     fclose(file);
 }
 
-/* Exit handlers run in reverse, so one that is added after the first launch still has its driver. */
+static void take_device(void)
+{
+    flock(device_lock, LOCK_UN);
+    flock(queue_lock, LOCK_SH);
+    flock(device_lock, LOCK_EX);
+}
+
+/* Exit handlers run in reverse, so those that are added after the first launch still have their driver. */
 static void write_at_exit(void)
 {
+    atexit(share_device);
     atexit(write_pending);
 }
 
@@ -47,7 +70,8 @@ static cl_int CL_API_CALL launch(cl_command_queue queue, cl_kernel kernel, cl_ui
                                  const size_t *offset, const size_t *global, const size_t *local,
                                  cl_uint wait_count, const cl_event *waits, cl_event *wanted)
 {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    static pthread_once_t before = PTHREAD_ONCE_INIT, after = PTHREAD_ONCE_INIT;
+    pthread_once(&before, take_device);
     cl_event event = NULL;
     cl_int status = next->clEnqueueNDRangeKernel(queue, kernel, dimensions, offset, global, local, wait_count,
                                                  waits, &event);
@@ -55,7 +79,7 @@ static cl_int CL_API_CALL launch(cl_command_queue queue, cl_kernel kernel, cl_ui
         return status;
     if (wanted)
         next->clRetainEvent(*wanted = event);
-    pthread_once(&once, write_at_exit);
+    pthread_once(&after, write_at_exit);
     pthread_mutex_lock(&lock);
     if (pending_count == PENDING_LIMIT)
         write_pending();
@@ -106,6 +130,10 @@ cl_int CL_API_CALL clInitLayer(cl_uint num_entries, const struct _cl_icd_dispatc
 {
     if (num_entries < sizeof own / sizeof(void *))
         return CL_INVALID_VALUE;
+    int folder = open(getenv("KERNEL_TIME_LOCKS") ?: "", O_RDONLY | O_CLOEXEC);
+    device_lock = openat(folder, "device.lock", O_RDONLY | O_CREAT | O_CLOEXEC, 0600);
+    queue_lock = openat(folder, "queue.lock", O_RDONLY | O_CREAT | O_CLOEXEC, 0600);
+    share_device();
     next = target_dispatch;
     own = *next;
     own.clEnqueueNDRangeKernel = launch;

@@ -11,4 +11,4 @@ tests_application_plan_LDADD = libapplication.a $(DB_TEST_ARCHIVES)
 tests_application_objects_SOURCES = tests/application/objects.c tests/tune/sample.c tests/tune/sample.h
 tests_application_objects_LDADD = libtestsupport.a
 
-EXTRA_DIST += bench/applications.py bench/application_programs.py bench/kernel_time.c
+EXTRA_DIST += bench/applications.py bench/application_programs.py bench/application_report.py bench/kernel_time.c
