@@ -25,4 +25,4 @@ tests_features_commands_LDADD = libtestsupport.a libworker.a libdevice.a libfeat
 tests_features_counts_SOURCES = tests/features/counts.c $(FEATURE_TEST_SUPPORT)
 tests_features_counts_LDADD = libtestsupport.a libfeaturelist.a libio.a
 tests_features_shape_SOURCES = tests/features/shape.c $(FEATURE_TEST_SUPPORT)
-tests_features_shape_LDADD = libtestsupport.a libfeatures.a $(PROBLEM_ARCHIVES) libio.a
+tests_features_shape_LDADD = libtestsupport.a libfeatures.a $(PROBLEM_ARCHIVES) libio.a libmodel.a

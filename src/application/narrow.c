@@ -30,6 +30,13 @@ static const char *reason_for_shape(const SwtProblem *problem, const SwtFeatures
     return problem->captured.has_aliases ? "has overlapping arguments" : NULL;
 }
 
+/* `restrict` would be false of overlapping arguments, and lets a compiler move accesses across barriers. */
+static void forbid_restrict(SwtSpace *space)
+{
+    g_autofree char *condition = g_strdup_printf("%s == ''", swt_restrict_flag.name);
+    swt_space_add_condition(space, condition, "the analysis", NULL); /* it is well formed */
+}
+
 bool swt_captured_narrow(SwtSession *session, SwtShapeLevel shapes, SwtLeeway *leeway, GError **error)
 {
     SwtProblem *problem = session->target->problem;
@@ -38,6 +45,8 @@ bool swt_captured_narrow(SwtSession *session, SwtShapeLevel shapes, SwtLeeway *l
         return false;
     leeway->reason = reason_for_shape(problem, &features);
     leeway->shape_is_free = !leeway->reason;
+    if (!leeway->shape_is_free && problem->captured.is_loosened)
+        forbid_restrict(problem->space);
     double fitting = STACK_BYTES / features.values[SWT_FEATURE_private_array_bytes];
     if (!leeway->shape_is_free && shapes == SWT_SHAPES_PROVEN)
         swt_problem_limit_group(problem, 0);

@@ -4,9 +4,9 @@
 
 #include <math.h>
 
-/* Smaller groups waste a GPU's lanes, or a processor's, unless the launch has too few items to fill the
- * device. */
-enum { LEAST_GPU_GROUP = 16, LEAST_PROCESSOR_GROUP = 4, FEW_GROUPS = 64 };
+/* Smaller groups waste lanes, unless the launch then has too few groups to fill the device. A large GPU has
+ * over 500 schedulers. */
+enum { LEAST_GPU_GROUP = 16, FEW_GPU_GROUPS = 1024, LEAST_PROCESSOR_GROUP = 4, FEW_PROCESSOR_GROUPS = 64 };
 
 static int compare_sizes(gconstpointer left, gconstpointer right)
 {
@@ -89,8 +89,9 @@ cJSON *swt_group_space(const SwtLedgerKernel *kernel, const SwtNDRange *range)
             add_condition(conditions, "(" SWT_GROUP_PARAMETER "X == 0) == (" SWT_GROUP_PARAMETER "%c == 0)",
                           'X' + axis);
     }
-    double least = fmin(kernel->is_processor ? LEAST_PROCESSOR_GROUP : LEAST_GPU_GROUP,
-                        ceil(swt_range_items(range) / FEW_GROUPS));
+    double items = swt_range_items(range);
+    double least = kernel->is_processor ? fmin(LEAST_PROCESSOR_GROUP, ceil(items / FEW_PROCESSOR_GROUPS))
+                                        : fmin(LEAST_GPU_GROUP, ceil(items / FEW_GPU_GROUPS));
     add_condition(conditions, "%.0f <= %s <= %zu or " SWT_GROUP_PARAMETER "X == 0 or (%s)", least,
                   product->str, kernel->limits.size, is_own->str);
     return space;

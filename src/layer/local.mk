@@ -6,7 +6,7 @@ swarmtune_layer_la_SOURCES = src/layer/apply.c src/layer/build.c src/layer/build
 	src/layer/layer.h src/layer/ledger.h src/layer/memory.c src/layer/memory.h src/layer/orders.h \
 	src/layer/programs.c src/layer/programs.h src/layer/queues.c src/layer/registry.c src/layer/registry.h \
 	src/layer/shared.h src/layer/snapshot.c src/layer/snapshot.h src/layer/source.c src/layer/source.h \
-	src/layer/tally.c src/layer/tally.h src/layer/twins.c src/layer/twins.h
+	src/layer/tally.c src/layer/tally.h src/layer/twins.c src/layer/twins.h src/model/restrict.c src/model/scan.c
 swarmtune_layer_la_CFLAGS = $(AM_CFLAGS) -fvisibility=hidden -pthread
 swarmtune_layer_la_LDFLAGS = $(AM_LDFLAGS) -module -avoid-version -no-undefined -Wl,-z,nodelete
 # It links libc alone. Automake must not see the target's name here.
@@ -26,13 +26,13 @@ tests_layer_apply_LDADD = libtestsupport.a libintercept.a libio.a
 tests_layer_capture_SOURCES = tests/layer/capture.c $(LAYER_TEST_SUPPORT)
 tests_layer_capture_LDADD = libtestsupport.a
 tests_layer_source_SOURCES = tests/layer/source.c src/layer/files.c src/layer/source.c
-tests_layer_source_LDADD = libtestsupport.a
+tests_layer_source_LDADD = libtestsupport.a libmodel.a
 
 EXTRA_DIST += bench/layer.c
 CLEANFILES += bench/layer
 bench/layer: bench/layer.c swarmtune$(EXEEXT) $(LAYER)
 	$(AM_V_CCLD)$(MKDIR_P) bench && $(COMPILE) $(AM_LDFLAGS) $(LDFLAGS) -o $@ $< $(srcdir)/src/layer/source.c \
-		$(srcdir)/src/layer/files.c libintercept.a libio.a $(OPENCL_LIBS) $(LIBS)
+		$(srcdir)/src/layer/files.c libintercept.a libio.a libmodel.a $(OPENCL_LIBS) $(LIBS)
 
 clean-local:
 	rm -rf tests/layer/cache

@@ -1,13 +1,14 @@
 #include "layer/source.h"
 
 #include "layer/files.h"
+#include "model/scan.h"
 
 #include <ctype.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { MAX_DEPTH = 200, MAX_WORD = 256, MAX_REENTRIES = 1 };
+enum { MAX_DEPTH = 200, MAX_REENTRIES = 1 };
 
 typedef struct File {
     struct File *next;
@@ -36,65 +37,13 @@ typedef struct {
 
 static void flatten(Flattener *flattener, Reading *reading);
 
-/* The next character, past any backslashes that join lines. */
-static const char *step(const char *c)
-{
-    for (c += *c != '\0'; *c == '\\';) {
-        size_t blanks = strspn(c + 1, " \t\r");
-        if (c[1 + blanks] != '\n')
-            break;
-        c += blanks + 2;
-    }
-    return c;
-}
-
-static bool ends_line(const char *c)
-{
-    return !*c || *c == '\n' || *c == '\r';
-}
-
-/* Passes blanks and comments, but no end of a line. */
-static const char *skip_blanks(const char *c)
-{
-    while (!ends_line(c)) {
-        if (*c == '/' && *step(c) == '*') {
-            for (c = step(step(c)); *c && !(*c == '*' && *step(c) == '/');)
-                c = step(c);
-            c = step(c);
-        } else if (*c == '/' && *step(c) == '/') {
-            while (!ends_line(step(c)))
-                c = step(c);
-        } else if (!isspace((unsigned char)*c)) {
-            break;
-        }
-        c = step(c);
-    }
-    return c;
-}
-
-static const char *read_word(const char *c, char word[MAX_WORD])
-{
-    size_t length = 0;
-    for (; isalnum((unsigned char)*c) || *c == '_'; c = step(c))
-        if (length < MAX_WORD - 1)
-            word[length++] = *c;
-    word[length] = '\0';
-    return c;
-}
-
 static const char *skip_line(Flattener *flattener, const char *c)
 {
-    for (c = skip_blanks(c); !ends_line(c); c = skip_blanks(c)) {
-        char word[MAX_WORD];
-        const char *end = read_word(c, word), first = *c;
+    for (c = swt_scan_blanks(c); !swt_scan_ends_line(c); c = swt_scan_blanks(c)) {
+        char word[SWT_WORD_SIZE];
+        c = swt_scan_token(c, word);
         if (strncmp(word, "__has_include", strlen("__has_include")) == 0)
             flattener->obstacle = SWT_OBSTACLE_HEADER_UNKNOWN;
-        c = *word ? end : step(c);
-        if (first != '"' && first != '\'')
-            continue;
-        while (!ends_line(c) && *c != first)
-            c = step(*c == '\\' ? step(c) : c);
-        c = *c == first ? step(c) : c;
     }
     return c;
 }
@@ -179,7 +128,7 @@ static void insert_file(Flattener *flattener, File *file, const char *folder)
 static const char *follow_include(Flattener *flattener, Reading *reading, const char *line, const char *c)
 {
     size_t length = *c == '"' ? strcspn(c + 1, "\"\n") : *c == '<' ? strcspn(c + 1, ">\n") : 0;
-    char *name = length > 0 && !ends_line(c + 1 + length) ? strndup(c + 1, length) : NULL;
+    char *name = length > 0 && !swt_scan_ends_line(c + 1 + length) ? strndup(c + 1, length) : NULL;
     char *path = malloc(PATH_MAX);
     if (!name || !path || strchr(name, '\\'))
         flattener->obstacle = SWT_OBSTACLE_HEADER_UNKNOWN;
@@ -202,9 +151,9 @@ static const char *follow_include(Flattener *flattener, Reading *reading, const 
 /* `c` is the place after the directive's mark. Returns how far it has read. */
 static const char *follow_directive(Flattener *flattener, Reading *reading, const char *line, const char *c)
 {
-    char directive[MAX_WORD], operand[MAX_WORD];
-    c = skip_blanks(read_word(skip_blanks(c), directive));
-    const char *end = read_word(c, operand);
+    char directive[SWT_WORD_SIZE], operand[SWT_WORD_SIZE];
+    c = swt_scan_blanks(swt_scan_word(swt_scan_blanks(c), directive));
+    const char *end = swt_scan_word(c, operand);
     if (strcmp(directive, "include") == 0)
         return follow_include(flattener, reading, line, c);
     if (strcmp(directive, "include_next") == 0 || strcmp(directive, "import") == 0)
@@ -224,11 +173,13 @@ static void flatten(Flattener *flattener, Reading *reading)
     static const char *const marks[] = {"#", "%:", "?\?="};
     if (strncmp(reading->copied, "\xef\xbb\xbf", 3) == 0)
         reading->copied += 3;
-    for (const char *c = reading->copied; *c && !flattener->obstacle; c = step(skip_line(flattener, c))) {
-        const char *line = c = skip_blanks(c);
+    for (const char *c = reading->copied; *c && !flattener->obstacle;
+         c = swt_scan_step(skip_line(flattener, c))) {
+        const char *line = c = swt_scan_blanks(c);
         for (size_t index = 0; index < sizeof marks / sizeof *marks; index++)
             if (strncmp(line, marks[index], strlen(marks[index])) == 0)
-                c = follow_directive(flattener, reading, line, step(line + strlen(marks[index]) - 1));
+                c = follow_directive(flattener, reading, line,
+                                     swt_scan_step(line + strlen(marks[index]) - 1));
     }
     fputs(reading->copied, flattener->text);
 }

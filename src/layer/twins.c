@@ -1,6 +1,7 @@
 #include "layer/twins.h"
 
 #include "layer/orders.h"
+#include "model/restrict.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -38,8 +39,10 @@ static cl_program build_variant(const SwtLayerKernel *kernel, const SwtVariant *
         asprintf(&options, "%s %s", source->options, variant->flags) < 0)
         return NULL;
     swt_driver.clGetKernelInfo(kernel->record.handle, CL_KERNEL_CONTEXT, sizeof context, &context, NULL);
-    cl_program program =
-        swt_driver.clCreateProgramWithSource(context, 1, (const char **)&source->text, NULL, NULL);
+    char *restricted = strstr(variant->flags, SWT_RESTRICT_OPTION) ? swt_source_restrict(source->text) : NULL;
+    const char *text = restricted ?: source->text;
+    cl_program program = swt_driver.clCreateProgramWithSource(context, 1, &text, NULL, NULL);
+    free(restricted);
     if (program &&
         swt_driver.clBuildProgram(program, 1, &variant->device, options, NULL, NULL) != CL_SUCCESS) {
         swt_driver.clReleaseProgram(program);

@@ -18,6 +18,8 @@ static const SwtDeviceFlag math = {
 static const SwtDeviceFlag denormals = {"cl_denormals",
                                         (const char *const[]){"", "-cl-denorms-are-zero", NULL}};
 
+const SwtDeviceFlag swt_restrict_flag = {"cl_restrict", (const char *const[]){"", SWT_RESTRICT_OPTION, NULL}};
+
 SwtFlagList swt_flags_offered(const SwtDeviceInfo *device, SwtFlagLevel level)
 {
     SwtFlagList list = {0};
@@ -41,7 +43,8 @@ static bool offers(const SwtDeviceFlag *flag, const char *name, const char *valu
 
 SwtFlagLevel swt_flag_level(const char *name, const char *value)
 {
-    if (offers(&math, name, value) || offers(&denormals, name, value))
+    if (offers(&math, name, value) || offers(&denormals, name, value) ||
+        offers(&swt_restrict_flag, name, value))
         return SWT_FLAGS_FAST;
     return offers(&nvidia_registers, name, value) ? SWT_FLAGS_SAFE : SWT_FLAGS_NONE;
 }

@@ -3,6 +3,7 @@
 
 #include "model/device.h"
 #include "model/parameter.h"
+#include "model/restrict.h"
 
 /* The parameter whose values allow ever more changes to floating-point results. */
 #define SWT_MATH_FLAG "cl_math"
@@ -18,6 +19,10 @@ typedef struct {
 } SwtFlagList;
 
 SwtFlagList swt_flags_offered(const SwtDeviceInfo *device, SwtFlagLevel level);
+
+/* Captured launches also get this one at SWT_FLAGS_FAST. A value that stays in a register may be fused into a
+ * multiply-add, and so rounded differently. */
+extern const SwtDeviceFlag swt_restrict_flag;
 
 /* The least level that offers this value of the flag parameter `name`; SWT_FLAGS_NONE where none does. */
 SwtFlagLevel swt_flag_level(const char *name, const char *value);

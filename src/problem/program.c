@@ -2,6 +2,7 @@
  */
 #include "problem/program.h"
 
+#include "model/restrict.h"
 #include "problem/definition.h"
 
 bool swt_program_can_combine(const SwtProblem *problem)
@@ -50,7 +51,13 @@ char *swt_program_source(const SwtProblem *problem, const SwtLaunch *const *laun
         else
             append_copy(source, swt_definition_of(problem), launches[position], position);
     }
-    return g_string_free(source, false);
+    if (!problem->captured.program || !strstr(launches[0]->options, SWT_RESTRICT_OPTION))
+        return g_string_free(source, false);
+    g_autofree char *plain = g_string_free(source, false);
+    char *restricted = swt_source_restrict(plain);
+    if (!restricted)
+        g_error("failed to allocate a program's text");
+    return restricted;
 }
 
 char *swt_program_kernel_name(const SwtLaunch *launch, size_t position, G_GNUC_UNUSED size_t count)

@@ -27,7 +27,9 @@ static bool claim_flag(const Guide *guide, const SwtChoice *origin, bool only_st
 {
     for (size_t index = 0; index < guide->count; index++) {
         const SwtParameter *flag = &guide->parameters[index];
-        if (!is_flag(guide, index) || (only_strongest && !g_str_equal(flag->name, SWT_MATH_FLAG)))
+        bool is_strong =
+            g_str_equal(flag->name, SWT_MATH_FLAG) || g_str_equal(flag->name, swt_restrict_flag.name);
+        if (!is_flag(guide, index) || (only_strongest && !is_strong))
             continue;
         memcpy(guide->config, origin, guide->count * sizeof *origin);
         size_t last = flag->value_count - 1,

@@ -82,6 +82,8 @@ bool swt_target_open(SwtTarget *target, SwtEvaluator *evaluator, const SwtDevice
     if (!target->workload) {
         for (const SwtDeviceFlag *const *flag = flags.items; *flag; flag++)
             swt_problem_add_flag(target->problem, *flag);
+        if (level == SWT_FLAGS_FAST && target->problem->captured.program)
+            swt_problem_add_flag(target->problem, &swt_restrict_flag);
         if (level == SWT_FLAGS_FAST)
             swt_problem_loosen(target->problem);
         return true;

@@ -124,6 +124,25 @@ static void test_flags_are_tried_on_the_own_group(void)
     g_assert_cmpfloat(test_number(run, "measured"), <, 30);
 }
 
+/* The first kernel is right only while its heading is as written. */
+static void test_restrict_is_tried_where_it_holds(void)
+{
+    if (lacks_analyser())
+        return;
+    write_folder();
+    test_write(
+        "work/program.cl",
+        "#define TEXT(words) #words\nconstant char heading[] = TEXT(kernel(*a));\n"
+        "kernel void minor(global float *out) { out[get_global_id(0)] = sizeof heading == 11; }\n"
+        "kernel void shaped(global float *out) { out[get_global_id(0)] = get_local_size(0) == 99; }\n");
+    const cJSON *run = test_run(0, "tune work/minor.json --flags fast --budget 5 --workers 1 --json")->json;
+    g_assert_cmpstr(test_text(run, "trials.3.config.cl_restrict"), ==, "-DSWT_RESTRICT");
+    g_assert_cmpstr(test_text(run, "trials.3.status"), ==, "wrong_result");
+    const char *output =
+        test_run(0, "tune work/shaped.json --flags fast --strategy exhaustive --json")->output;
+    g_assert_null(strstr(output, "SWT_RESTRICT"));
+}
+
 static void test_private_arrays_limit_the_group(void)
 {
     if (lacks_analyser())
@@ -159,6 +178,7 @@ int main(int count, char **words)
     test_add("/folder/private-arrays-limit-the-group", test_private_arrays_limit_the_group);
     test_add("/folder/workers-carry-over", test_workers_carry_over);
     test_add("/folder/flags-are-tried-on-the-own-group", test_flags_are_tried_on_the_own_group);
+    test_add("/folder/restrict-is-tried-where-it-holds", test_restrict_is_tried_where_it_holds);
     test_add("/folder/refusals", test_refusals);
     return g_test_run();
 }

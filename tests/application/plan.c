@@ -12,7 +12,7 @@ typedef struct {
     double time_ms;
     SwtStage stage;
     SwtStatus status;
-    const char *math;
+    const char *flag;
 } Trial;
 
 typedef struct {
@@ -23,7 +23,9 @@ typedef struct {
 
 static char *config_of(const Trial *trial)
 {
-    g_autofree char *flag = trial->math ? g_strdup_printf(",\"cl_math\":\"%s\"", trial->math) : g_strdup("");
+    const char *name =
+        g_strcmp0(trial->flag, SWT_RESTRICT_OPTION) == 0 ? swt_restrict_flag.name : SWT_MATH_FLAG;
+    g_autofree char *flag = trial->flag ? g_strdup_printf(",\"%s\":\"%s\"", name, trial->flag) : g_strdup("");
     return g_strdup_printf("{\"SWT_GROUP_X\":%d%s}", trial->group, flag);
 }
 
@@ -82,7 +84,7 @@ static void assert_plan(SwtDatabase *database, SwtShapeLevel shapes, SwtFlagLeve
 #define WINNER(size, ms) {.group = (size), .time_ms = (ms), .stage = SWT_STAGE_WINNER}
 #define SEARCHED(size, ms) {.group = (size), .time_ms = (ms)}
 #define WRONG(size) {.group = (size), .status = SWT_STATUS_WRONG_RESULT}
-#define FLAGGED(size, ms, flag) {.group = (size), .time_ms = (ms), .math = (flag)}
+#define FLAGGED(size, ms, option) {.group = (size), .time_ms = (ms), .flag = (option)}
 // clang-format on
 
 static void test_only_clear_gains(void)
@@ -125,7 +127,7 @@ static void test_failures_spread(void)
 static void test_fast_flags_are_opted_into(void)
 {
     g_autoptr(SwtDatabase) database = fixture_open();
-    Trial wrong = {.group = 8, .status = SWT_STATUS_WRONG_RESULT, .math = "-cl-fast-relaxed-math"};
+    Trial wrong = {.group = 8, .status = SWT_STATUS_WRONG_RESULT, .flag = "-cl-fast-relaxed-math"};
     store(database,
           (Launch){"1024",
                    SWT_LOOSENED_MARK,
@@ -137,6 +139,23 @@ static void test_fast_flags_are_opted_into(void)
     store(database, (Launch){"1024", "", 0, {OWN, WINNER(32, 6)}});
     assert_plan(database, SWT_SHAPES_PROVEN, SWT_FLAGS_SAFE, "free 1024: 32");
     assert_plan(database, SWT_SHAPES_PROVEN, SWT_FLAGS_FAST, "free 1024: 16-cl-mad-enable 16");
+}
+
+static void test_restrict_needs_proof(void)
+{
+    const Launch launches[] = {
+        {"1024", SWT_LOOSENED_MARK, 0, {OWN, FLAGGED(OWN_GROUP, 5, SWT_RESTRICT_OPTION)}},
+        {"1024", SWT_LOOSENED_MARK, 1, {OWN, FLAGGED(OWN_GROUP, 5, SWT_RESTRICT_OPTION)}},
+        {"1024", SWT_ALIASED_MARK SWT_LOOSENED_MARK, 0, {OWN, FLAGGED(OWN_GROUP, 5, SWT_RESTRICT_OPTION)}},
+    };
+    for (size_t index = 0; index < G_N_ELEMENTS(launches); index++) {
+        g_autofree char *path = g_strdup_printf("%zu.db", index);
+        g_autoptr(SwtDatabase) database = swt_database_open(path, SWT_DATABASE_WRITE, NULL);
+        store(database, launches[index]);
+        assert_plan(database, SWT_SHAPES_CHECKED, SWT_FLAGS_SAFE, "");
+        assert_plan(database, SWT_SHAPES_CHECKED, SWT_FLAGS_FAST,
+                    index ? "" : "free 1024: 64" SWT_RESTRICT_OPTION);
+    }
 }
 
 /* Seeded: a budget is never overspent, is used up where it can be, and favours the larger share. */
@@ -172,6 +191,7 @@ int main(int count, char **words)
     test_add("/plan/shapes-need-proof", test_shapes_need_proof);
     test_add("/plan/failures-spread", test_failures_spread);
     test_add("/plan/fast-flags-are-opted-into", test_fast_flags_are_opted_into);
+    test_add("/plan/restrict-needs-proof", test_restrict_needs_proof);
     test_add("/plan/budget", test_budget);
     return g_test_run();
 }

@@ -186,6 +186,18 @@ static void test_edited_header(void)
     assert_reason("headers");
 }
 
+/* The kernel's heading becomes a text, whose length it reports. */
+static void test_restrict(void)
+{
+    test_write("main.cl", "#define TEXT(words) #words\n"
+                          "constant char heading[] = TEXT(kernel(*a));\n"
+                          "kernel void probe(global int *out, global int *in, int amount) {\n"
+                          "out[0] = get_local_size(0); out[1] = sizeof heading; }\n");
+    identify("file main.cl ''");
+    Plan plan = {.always_builds = true, .launches = {{1024, 16, {{{64}, SWT_RESTRICT_OPTION, 2}}}}};
+    assert_applied(&plan, "file main.cl ''", "64:21");
+}
+
 static bool was_changed(const cJSON *json, const char *kernel)
 {
     for (const cJSON *row = test_item(json, "changed")->child; row; row = row->next)
@@ -225,6 +237,7 @@ int main(int count, char **words)
     test_add("/apply/flags", test_flags);
     test_add("/apply/refusals", test_refusals);
     test_add("/apply/edited-header", test_edited_header);
+    test_add("/apply/restrict", test_restrict);
     test_add("/apply/whole-way", test_whole_way);
     return g_test_run();
 }

@@ -1,5 +1,6 @@
 /* Putting a program's headers in their places. */
 #include "layer/source.h"
+#include "model/restrict.h"
 #include "tests/support/command.h"
 
 /* Asserts the obstacle and, without one, the text's words. */
@@ -88,6 +89,28 @@ static void test_random_texts(void)
     }
 }
 
+static void test_restrict(void)
+{
+    static const char *const cases[][2] = {
+        {"kernel void k(global int *a, int n, constant T*const b) { f(a[0] * n); }",
+         "kernel void k(global int * restrict a, int n, constant T* restrict const b) { f(a[0] * n); }"},
+        {"__kernel __attribute__((reqd_work_group_size(2 * 4, 1, 1)))\nvoid k(\n#if A * B\nglobal int *a /* "
+         "* */\n#endif\n)",
+         "__kernel __attribute__((reqd_work_group_size(2 * 4, 1, 1)))\nvoid k(\n#if A * B\nglobal int * "
+         "restrict a /* * */\n#endif\n)"},
+        {"#define K(name) \\\nkernel void name(global int *a)\n",
+         "#define K(name) \\\nkernel void name(global int * restrict a)\n"},
+        {"#define K kernel\nvoid helper(global int *a, global int *b);"},
+        {"kernel void k(void); void helper(int *a); // kernel\nint f(int *kernels, int *a);"},
+        {"constant char c[] = \"kernel(*\", d = (2 * 3"},
+        {""},
+    };
+    for (size_t index = 0; index < G_N_ELEMENTS(cases); index++) {
+        g_autofree char *text = swt_source_restrict(cases[index][0]);
+        g_assert_cmpstr(text, ==, cases[index][1] ?: cases[index][0]);
+    }
+}
+
 int main(int count, char **words)
 {
     test_init(&count, &words);
@@ -95,5 +118,6 @@ int main(int count, char **words)
     test_add("/source/search", test_search);
     test_add("/source/doubts", test_doubts);
     test_add("/source/random-texts", test_random_texts);
+    test_add("/source/restrict", test_restrict);
     return g_test_run();
 }
