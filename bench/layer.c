@@ -83,7 +83,8 @@ static void share_plan(cl_device_id device)
                                    plan_launches(index == 1 ? "-cl-mad-enable" : "")};
         g_ptr_array_add(plan, g_memdup2(&kernel, sizeof kernel));
     }
-    g_assert_true(swt_run_open(&run, NULL) && swt_orders_share(&run, plan, NULL));
+    g_autoptr(GBytes) packed = swt_orders_pack(plan);
+    g_assert_true(swt_run_open(&run, NULL) && swt_orders_share(&run, packed, NULL));
     g_autofree char *address = swt_run_address(&run);
     g_setenv(SWT_SHARED_VARIABLE, address, true);
 }

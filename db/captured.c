@@ -21,3 +21,19 @@ cJSON *swt_database_captured(SwtDatabase *database, const char *mark, bool takes
         "tii", mark, (gint64)SWT_FEATURES_VERSION, (gint64)takes_imported);
     return swt_sql_rows(database, rows, error);
 }
+
+bool swt_database_visit_subjects(SwtDatabase *database, const SwtSubjectVisit *subjects, size_t count,
+                                 SwtResultVisitor visit, GError **error)
+{
+    swt_sql_begin_read(database);
+    for (size_t index = 0; index < count; index++) {
+        sqlite3_stmt *row =
+            swt_sql_query(database, "SELECT " SWT_RESULT_COLUMNS " FROM current_trials WHERE subject_id = ?",
+                          "i", subjects[index].subject);
+        while (swt_sql_next(database, row)) {
+            SwtResult result = swt_sql_result(database, row, 0);
+            visit(&result, subjects[index].context);
+        }
+    }
+    return swt_sql_finish(database, error);
+}

@@ -9,3 +9,12 @@
  * which is null where that is not known.
  */
 cJSON *swt_database_captured(SwtDatabase *database, const char *mark, bool takes_imported, GError **error);
+
+typedef struct {
+    gint64 subject;
+    void *context; /* for its visitor */
+} SwtSubjectVisit;
+
+/* Visits the current results of many subjects, as of one moment, and in no order within each. */
+bool swt_database_visit_subjects(SwtDatabase *database, const SwtSubjectVisit *subjects, size_t count,
+                                 SwtResultVisitor visit, GError **error);

@@ -12,8 +12,11 @@ typedef enum {
     SWT_DATABASE_WRITE, /* creates the file and its folders, and migrates an older one */
 } SwtDatabaseMode;
 
-/* Opens `path`; when that is NULL, $SWARMTUNE_DB, else swarmtune/results.db in the XDG data directory.
- * A newer, foreign or damaged file is refused untouched. One thread uses the handle at a time. */
+/* `path`; when that is NULL, $SWARMTUNE_DB, else swarmtune/results.db in the XDG data directory. */
+char *swt_database_choose_path(const char *path);
+
+/* Opens that file. A newer, foreign or damaged file is refused untouched. One thread uses the handle at a
+ * time. */
 SwtDatabase *swt_database_open(const char *path, SwtDatabaseMode mode, GError **error);
 void swt_database_close(SwtDatabase *database);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(SwtDatabase, swt_database_close)

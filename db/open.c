@@ -15,7 +15,7 @@ static const char schema_1[] = {
 };
 const char *const swt_migrations[] = {schema_1, NULL};
 
-static char *choose_path(const char *path)
+char *swt_database_choose_path(const char *path)
 {
     const char *variable = g_getenv("SWARMTUNE_DB");
     if (path || (variable && *variable))
@@ -116,7 +116,7 @@ SwtDatabase *swt_database_open_with(const char *path, SwtDatabaseMode mode, cons
                                     GError **error)
 {
     g_autoptr(SwtDatabase) database = g_new0(SwtDatabase, 1);
-    database->path = choose_path(path);
+    database->path = swt_database_choose_path(path);
     database->statements = g_hash_table_new_full(NULL, NULL, NULL, finalize_statement);
     gint64 newest = g_strv_length((char **)migrations);
     connect_to_file(database, mode);

@@ -6,8 +6,9 @@
 
 typedef struct {
     SwtEvidence *evidence;
+    const cJSON *row;
     const char *default_config;
-    int original;
+    int original; /* its place among those tried, or -1 */
 } Reading;
 
 static void clear_tried(gpointer data)
@@ -124,20 +125,27 @@ GPtrArray *swt_evidence_read(SwtDatabase *database, bool for_learning, GError **
     g_autoptr(cJSON) rows = swt_database_captured(database, SWT_PROGRAM_MARK, for_learning, error);
     if (!rows)
         return NULL;
-    g_autoptr(GPtrArray) all = g_ptr_array_new_with_free_func(free_evidence);
+    size_t count = 0;
+    g_autofree Reading *readings = g_new(Reading, cJSON_GetArraySize(rows));
+    g_autofree SwtSubjectVisit *subjects = g_new(SwtSubjectVisit, cJSON_GetArraySize(rows));
     for (const cJSON *row = rows->child; row; row = row->next) {
         if (!for_learning && strstr(swt_row_text(row, "method"), SWT_PROGRAM_MARK SWT_TRAINING_PROGRAM))
             continue;
-        Reading reading = {evidence_new(row), swt_row_text(row, "default_config"), -1};
-        g_ptr_array_add(all, reading.evidence);
-        SwtScope scope = {.subject = (gint64)swt_row_number(row, "subject")};
-        if (!swt_database_visit(database, &scope, add_result, &reading, error) ||
-            (for_learning && !read_features(database, row, reading.evidence, error)))
-            return NULL;
-        if (reading.original < 0)
-            g_ptr_array_remove_index(all, all->len - 1);
-        else
-            reading.evidence->original = &g_array_index(reading.evidence->tried, SwtTried, reading.original);
+        readings[count] = (Reading){evidence_new(row), row, swt_row_text(row, "default_config"), -1};
+        subjects[count] = (SwtSubjectVisit){(gint64)swt_row_number(row, "subject"), &readings[count]};
+        count++;
     }
-    return g_steal_pointer(&all);
+    bool is_read = swt_database_visit_subjects(database, subjects, count, add_result, error);
+    g_autoptr(GPtrArray) all = g_ptr_array_new_with_free_func(free_evidence);
+    for (const Reading *reading = readings; reading < readings + count; reading++) {
+        SwtEvidence *evidence = reading->evidence;
+        if (reading->original < 0) {
+            free_evidence(evidence);
+            continue;
+        }
+        evidence->original = &g_array_index(evidence->tried, SwtTried, reading->original);
+        g_ptr_array_add(all, evidence);
+        is_read = is_read && (!for_learning || read_features(database, reading->row, evidence, error));
+    }
+    return is_read ? g_steal_pointer(&all) : NULL;
 }

@@ -58,12 +58,13 @@ static bool gather_failures(Judge *judge)
 
 static bool is_allowed(const Judge *judge, const SwtEvidence *launch, const SwtTried *tried)
 {
-    g_autofree char *key = setting_key(tried);
+    g_autofree char *key = g_hash_table_size(judge->failed) > 0 ? setting_key(tried) : NULL;
     bool is_free = judge->shape_is_free && !launch->has_aliases;
     bool may_reshape = is_free || judge->shapes == SWT_SHAPES_CHECKED;
     return tried->status == SWT_STATUS_OK && tried->flags <= judge->flags &&
            (is_free || !strstr(tried->options, SWT_RESTRICT_OPTION)) &&
-           (may_reshape || keeps_shape(launch, tried)) && !g_hash_table_contains(judge->failed, key) &&
+           (may_reshape || keeps_shape(launch, tried)) &&
+           !(key && g_hash_table_contains(judge->failed, key)) &&
            !g_hash_table_contains(judge->failed, tried->options);
 }
 

@@ -1,5 +1,6 @@
 #include "cli/sessions.h"
 #include "intercept/explain.h"
+#include "intercept/kept_orders.h"
 #include "intercept/orders.h"
 #include "report/listing.h"
 
@@ -40,17 +41,31 @@ typedef struct {
     gboolean always_builds, explains;
 } Wishes;
 
-/* The plan is made while the application starts its driver. Without one, the application runs as it asks. */
+static GBytes *make_orders(SwtDatabase *database, const Wishes *wishes, const SwtKeptOrders *kept,
+                           GError **error)
+{
+    g_autoptr(GPtrArray) plan = swt_application_plan(database, wishes->shapes, wishes->flags, error);
+    GBytes *packed = plan ? swt_orders_pack(plan) : NULL;
+    if (packed)
+        swt_kept_orders_write(kept, packed);
+    return packed;
+}
+
+/* New orders are made while the application starts its driver. Without any, it runs as it asks. */
 static bool apply(SwtInvocation *invocation, const Wishes *wishes, const char *layer, GError **error)
 {
-    g_autoptr(SwtDatabase) database = swt_database_open(invocation->database_path, SWT_DATABASE_READ, error);
+    g_auto(SwtKeptOrders) kept =
+        swt_kept_orders_find(invocation->database_path, wishes->shapes, wishes->flags);
+    g_autoptr(GBytes) packed = swt_kept_orders_read(&kept);
+    g_autoptr(SwtDatabase) database =
+        packed ? NULL : swt_database_open(invocation->database_path, SWT_DATABASE_READ, error);
     g_auto(SwtRun) run = {0};
-    if (!database || !swt_run_open(&run, error) ||
+    if (!(packed || database) || !swt_run_open(&run, error) ||
         !swt_run_start(&run, layer, invocation->operands, invocation->wants_json, error))
         return false;
-    g_autoptr(GPtrArray) plan = swt_application_plan(database, wishes->shapes, wishes->flags, error);
+    packed = packed ?: make_orders(database, wishes, &kept, error);
     g_clear_pointer(&database, swt_database_close);
-    SwtOrders *orders = plan ? swt_orders_share(&run, plan, error) : NULL;
+    SwtOrders *orders = packed ? swt_orders_share(&run, packed, error) : NULL;
     if (orders) {
         orders->shapes_are_checked = wishes->shapes == SWT_SHAPES_CHECKED;
         orders->always_builds = wishes->always_builds;
@@ -60,7 +75,8 @@ static bool apply(SwtInvocation *invocation, const Wishes *wishes, const char *l
     swt_json_add_number(invocation->json, "exit_status", swt_shell_status(run.status));
     if (!orders)
         return false;
-    swt_orders_explain(orders, invocation->json);
+    if (wishes->explains || invocation->wants_json)
+        swt_orders_explain(orders, invocation->json);
     if (run.shared->process_count == 0)
         swt_command_note("nothing was changed: %s", swt_run_not_loaded);
     else if (wishes->explains)
@@ -74,9 +90,8 @@ static bool run_apply(SwtInvocation *invocation, GError **error)
     Wishes wishes = {0};
     const GOptionEntry options[] = {
         {"shapes", 0, 0, G_OPTION_ARG_FILENAME, &shapes_word,
-         "Kernels whose work-group may change: proven (the default; it cannot change results) or checked (on "
-         "the "
-         "captured data only)",
+         "Kernels whose work-group may change: proven (the default; it cannot change results) or checked "
+         "(on the captured data only)",
          "LEVEL"},
         {"flags", 0, 0, G_OPTION_ARG_FILENAME, &flags_word,
          "The build flags to use: none, safe (the default; they keep results) or fast", "LEVEL"},

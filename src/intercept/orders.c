@@ -27,7 +27,7 @@ static void order_launch(const SwtPlannedLaunch *planned, SwtOrderedLaunch *laun
     }
 }
 
-SwtOrders *swt_orders_share(SwtRun *run, const GPtrArray *plan, GError **error)
+GBytes *swt_orders_pack(const GPtrArray *plan)
 {
     unsigned launch_count = 0, setting_count = 0;
     for (guint index = 0; index < plan->len; index++) {
@@ -38,9 +38,7 @@ SwtOrders *swt_orders_share(SwtRun *run, const GPtrArray *plan, GError **error)
     }
     size_t bytes = sizeof(SwtOrders) + plan->len * sizeof(SwtOrderedKernel) +
                    launch_count * sizeof(SwtOrderedLaunch) + setting_count * sizeof(SwtOrderedSetting);
-    if (!swt_run_share(run, SWT_LAYER_APPLY, bytes, error))
-        return NULL;
-    SwtOrders *orders = (SwtOrders *)run->shared;
+    SwtOrders *orders = g_malloc0(bytes);
     orders->kernel_count = plan->len;
     orders->launch_count = launch_count;
     SwtOrderedLaunch *launch = swt_ordered_launches(orders);
@@ -61,5 +59,15 @@ SwtOrders *swt_orders_share(SwtRun *run, const GPtrArray *plan, GError **error)
             orders->setting_count += launch->setting_count;
         }
     }
-    return orders;
+    return g_bytes_new_take(orders, bytes);
+}
+
+SwtOrders *swt_orders_share(SwtRun *run, GBytes *packed, GError **error)
+{
+    size_t bytes = 0;
+    const SwtShared *given = g_bytes_get_data(packed, &bytes);
+    if (!swt_run_share(run, SWT_LAYER_APPLY, bytes, error))
+        return NULL;
+    memcpy(run->shared + 1, given + 1, bytes - sizeof *given);
+    return (SwtOrders *)run->shared;
 }

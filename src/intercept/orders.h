@@ -5,5 +5,8 @@
 #include "intercept/run.h"
 #include "layer/orders.h"
 
-/* Makes the SwtOrders of an array of SwtPlannedKernel the shared memory of an open run. */
-SwtOrders *swt_orders_share(SwtRun *run, const GPtrArray *plan, GError **error);
+/* The SwtOrders of an array of SwtPlannedKernel. */
+GBytes *swt_orders_pack(const GPtrArray *plan);
+
+/* Makes them the shared memory of an open run. */
+SwtOrders *swt_orders_share(SwtRun *run, GBytes *packed, GError **error);

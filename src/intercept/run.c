@@ -2,14 +2,19 @@
 
 #include "intercept/run.h"
 
+#include "io/cache.h"
+
 #include <errno.h>
-#include <glib-unix.h>
+#include <sched.h>
 #include <sys/file.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
+#include <unistd.h>
 
 #define LAYER_FILE "swarmtune-layer.so"
+
+enum { STACK_BYTES = 1 << 16 };
 
 const char swt_run_not_loaded[] = "the application never loaded swarmtune's layer. Either it used no OpenCL, "
                                   "or it cleared its environment, or its "
@@ -33,10 +38,10 @@ char *swt_layer_find(GError **error)
     return NULL;
 }
 
-/* Makes a private folder of the user's cache; NULL if that fails. */
-static char *cache_folder(const char *name)
+/* Makes that private folder of the user's cache, or one in it; NULL if that fails. */
+static char *binaries_folder(const char *name)
 {
-    g_autofree char *relative = g_build_filename(g_get_user_cache_dir(), PACKAGE, name, NULL);
+    g_autofree char *relative = swt_cache_path("binaries", name);
     return g_mkdir_with_parents(relative, 0700) == 0 ? g_canonicalize_filename(relative, NULL) : NULL;
 }
 
@@ -50,7 +55,7 @@ bool swt_run_open(SwtRun *run, GError **error)
 {
     run->descriptor = memfd_create(PACKAGE, MFD_CLOEXEC);
     run->token = g_uuid_string_random();
-    g_autofree char *binaries = cache_folder("binaries");
+    g_autofree char *binaries = binaries_folder(NULL);
     SwtShared head = {.version = PACKAGE_VERSION};
     g_strlcpy(head.token, run->token, sizeof head.token);
     g_strlcpy(head.binaries, binaries ?: "", sizeof head.binaries);
@@ -83,7 +88,7 @@ static GStrv make_environment(const SwtRun *run, const char *layer)
     const char *others = g_getenv("OPENCL_LAYERS") ?: "";
     g_autofree char *layers = g_strconcat(layer, *others ? ":" : "", others, NULL);
     g_autofree char *shared = swt_run_address(run);
-    g_autofree char *opencv = cache_folder("binaries/opencv");
+    g_autofree char *opencv = binaries_folder("opencv");
     GStrv environment = g_environ_setenv(g_get_environ(), "OPENCL_LAYERS", layers, true);
     environment = g_environ_setenv(environment, SWT_SHARED_VARIABLE, shared, true);
     return opencv ? g_environ_setenv(environment, "OPENCV_OPENCL_CACHE_DIR", opencv, false) : environment;
@@ -100,40 +105,45 @@ static sigset_t block_signals(sigset_t *earlier)
     return blocked;
 }
 
-/* In the child, which a kill of this process is to end too. Returns why it could not. */
-static int become(const SwtRun *run, char *const *words, char *const *environment, bool yields_output)
+typedef struct {
+    const SwtRun *run;
+    char *const *words, *const *environment;
+    bool yields_output;
+    int cause; /* why it could not be run */
+} Birth;
+
+/* In the child, which a kill of this process is to end too. */
+static int become(void *data)
 {
+    Birth *birth = data;
     prctl(PR_SET_PDEATHSIG, SIGKILL);
-    sigprocmask(SIG_SETMASK, &run->earlier_mask, NULL);
-    if (yields_output)
+    sigprocmask(SIG_SETMASK, &birth->run->earlier_mask, NULL);
+    if (birth->yields_output)
         dup2(STDERR_FILENO, STDOUT_FILENO);
-    execvpe(words[0], words, environment);
-    return errno;
+    execvpe(birth->words[0], birth->words, birth->environment);
+    birth->cause = errno;
+    return EXIT_FAILURE;
 }
 
-/* Not by g_spawn, which would make the application heed the signals that nohup has it ignore. */
+/* As posix_spawn does it, which cannot tie the child's life to this process. For a script, execvpe copies the
+ * list of words to the stack. */
 bool swt_run_start(SwtRun *run, const char *layer, char *const *words, bool yields_output, GError **error)
 {
     g_auto(GStrv) environment = make_environment(run, layer);
-    int report[2], cause = 0;
-    if (!g_unix_open_pipe(report, FD_CLOEXEC, error))
-        return false;
+    Birth birth = {run, words, environment, yields_output, 0};
+    size_t stack_bytes = STACK_BYTES + 2 * sizeof *words * g_strv_length((char **)words);
+    g_autofree char *stack = g_malloc(stack_bytes);
     flock(run->descriptor, LOCK_EX);
     block_signals(&run->earlier_mask);
     signal(SIGCHLD, SIG_DFL);
-    run->child = fork();
-    if (run->child == 0) {
-        cause = become(run, words, environment, yields_output);
-        _exit(write(report[1], &cause, sizeof cause) < 0);
-    }
-    cause = run->child < 0 ? errno : 0;
-    close(report[1]);
-    if (read(report[0], &cause, sizeof cause) > 0)
+    run->child = clone(become, stack + stack_bytes, CLONE_VM | CLONE_VFORK | SIGCHLD, &birth);
+    int cause = run->child < 0 ? errno : birth.cause;
+    if (!cause)
+        return true;
+    if (run->child > 0)
         waitpid(run->child, NULL, 0);
-    close(report[0]);
-    if (cause)
-        sigprocmask(SIG_SETMASK, &run->earlier_mask, NULL);
-    return !cause || swt_fail(error, SWT_ERROR_INPUT, "cannot run '%s': %s", words[0], g_strerror(cause));
+    sigprocmask(SIG_SETMASK, &run->earlier_mask, NULL);
+    return swt_fail(error, SWT_ERROR_INPUT, "cannot run '%s': %s", words[0], g_strerror(cause));
 }
 
 void swt_run_finish(SwtRun *run)

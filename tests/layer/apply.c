@@ -77,7 +77,8 @@ static void assert_applied(const Plan *plan, const char *arguments, const char *
     g_ptr_array_add(kernels, &kernel);
     g_auto(SwtRun) run = {0};
     g_assert_true(swt_run_open(&run, NULL));
-    SwtOrders *orders = swt_orders_share(&run, kernels, NULL);
+    g_autoptr(GBytes) packed = swt_orders_pack(kernels);
+    SwtOrders *orders = swt_orders_share(&run, packed, NULL);
     orders->shapes_are_checked = plan->is_checked;
     orders->always_builds = plan->always_builds;
     g_autofree char *line = g_strdup_printf("%s %s >output", layer_application(), arguments), *output = NULL;
@@ -206,6 +207,11 @@ static bool was_changed(const cJSON *json, const char *kernel)
     return false;
 }
 
+static bool changes_add(void)
+{
+    return was_changed(test_run(0, "apply --json -- %s slow 1", layer_application())->json, "add");
+}
+
 /* The fragile kernel passes every check on the captured data, and other data breaks it. */
 static void test_whole_way(void)
 {
@@ -213,6 +219,7 @@ static void test_whole_way(void)
         g_test_skip("built without LLVM");
         return;
     }
+    int status = 0;
     const cJSON *index = layer_capture("", "slow 0");
     g_assert_cmpstr(test_text(layer_problem(index, "add"), "Arguments.0.Name"), ==, "out");
     test_run(0, "tune work --shapes checked --kernel-budget 3 --min-share 0.001 --workers 1");
@@ -226,6 +233,16 @@ static void test_whole_way(void)
     result = test_run(0, "apply --shapes checked --json -- %s slow 1", layer_application());
     g_assert_true(was_changed(result->json, "add") && was_changed(result->json, "fragile"));
     g_assert_cmpstr(result->messages, !=, right);
+
+    /* A plan is kept for each mode, and holds only while it and the database are as they were. */
+    g_assert_true(changes_add());
+    g_assert_true(g_spawn_command_line_sync("sh -c 'for plan in cache/swarmtune/plans/*; do "
+                                            "sed -i s/add/odd/ $plan || exit; done'",
+                                            NULL, NULL, &status, NULL));
+    g_assert_cmpint(status, ==, 0);
+    g_assert_true(changes_add());
+    test_run(0, "remove --problem add --yes");
+    g_assert_false(changes_add());
 }
 
 int main(int count, char **words)

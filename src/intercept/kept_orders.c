@@ -1,0 +1,78 @@
+/* A file holds the orders and then their hash, with the state as its seed. */
+#include "intercept/kept_orders.h"
+
+#include "io/cache.h"
+
+#include <stdio.h>
+#include <sys/stat.h>
+#include <xxhash.h>
+
+/* From SQLite's file format. The header counts every change, unless the file has a write-ahead log. */
+enum { HEADER_BYTES = 100, WRITE_VERSION_PLACE = 18, ROLLBACK_VERSION = 1 };
+
+static bool mix_in_file(const char *path, guint64 *state)
+{
+    struct stat status;
+    if (stat(path, &status) != 0 || !S_ISREG(status.st_mode))
+        return false;
+    const guint64 facts[] = {status.st_dev, status.st_ino, status.st_size, status.st_ctim.tv_sec,
+                             status.st_ctim.tv_nsec};
+    *state = XXH3_64bits_withSeed(facts, sizeof facts, *state);
+    return true;
+}
+
+static bool mix_in_header(const char *path, guint64 *state)
+{
+    unsigned char header[HEADER_BYTES] = {0};
+    FILE *file = fopen(path, "re");
+    if (!file)
+        return false;
+    bool is_read = fread(header, sizeof header, 1, file) == 1;
+    fclose(file);
+    *state = XXH3_64bits_withSeed(header, sizeof header, *state);
+    return is_read && header[WRITE_VERSION_PLACE] == ROLLBACK_VERSION;
+}
+
+SwtKeptOrders swt_kept_orders_find(const char *database_path, SwtShapeLevel shapes, SwtFlagLevel flags)
+{
+    g_autofree char *chosen = swt_database_choose_path(database_path);
+    g_autofree char *path = g_canonicalize_filename(chosen, NULL);
+    SwtKeptOrders kept = {.state = shapes << 8 | flags};
+    g_autofree char *name = g_strdup_printf("%016" G_GINT64_MODIFIER "x",
+                                            (guint64)XXH3_64bits_withSeed(path, strlen(path), kept.state));
+    if (mix_in_file("/proc/self/exe", &kept.state) && mix_in_file(chosen, &kept.state) &&
+        mix_in_header(chosen, &kept.state))
+        kept.path = swt_cache_path("plans", name);
+    return kept;
+}
+
+GBytes *swt_kept_orders_read(const SwtKeptOrders *kept)
+{
+    g_autofree char *contents = NULL;
+    size_t size = 0;
+    guint64 seal = 0;
+    if (!kept->path || !g_file_get_contents(kept->path, &contents, &size, NULL) || size < sizeof seal)
+        return NULL;
+    size -= sizeof seal;
+    memcpy(&seal, contents + size, sizeof seal);
+    bool holds = seal == XXH3_64bits_withSeed(contents, size, kept->state);
+    return holds ? g_bytes_new_take(g_steal_pointer(&contents), size) : NULL;
+}
+
+void swt_kept_orders_write(const SwtKeptOrders *kept, GBytes *packed)
+{
+    if (!kept->path)
+        return;
+    g_autofree char *folder = g_path_get_dirname(kept->path);
+    swt_cache_tidy(folder);
+    g_autoptr(GByteArray) contents = g_bytes_unref_to_array(g_bytes_ref(packed));
+    guint64 seal = XXH3_64bits_withSeed(contents->data, contents->len, kept->state);
+    g_byte_array_append(contents, (const guint8 *)&seal, sizeof seal);
+    g_file_set_contents_full(kept->path, (const char *)contents->data, contents->len,
+                             G_FILE_SET_CONTENTS_NONE, 0600, NULL);
+}
+
+void swt_kept_orders_clear(SwtKeptOrders *kept)
+{
+    g_clear_pointer(&kept->path, g_free);
+}
