@@ -1,38 +1,76 @@
 #include "kernels/apriori/baskets.h"
 
+#include "io/array.h"
 #include "io/csv.h"
-#include "io/file.h"
-
-#include <csv.h>
+#include "io/lines.h"
+#include "io/parallel.h"
+#include "io/record.h"
 
 enum {
     MAX_NAME_BYTES = 4096,
     QUICK_DIGITS = 6,
     QUICK_NUMBERS = 1000000,
     SAMPLE_BYTES = 1 << 20,
-    MAX_HEADING_ROWS = 32
+    MAX_HEADING_ROWS = 32,
+    LEAST_PART_RUNS = 4, /* repay the merging of a part's names */
 };
 
 typedef struct {
     uint32_t support, last_basket; /* baskets count from 1 here */
 } Tally;
 
+/* Each part of a file has one, with its own numbers for the items. The first then takes in the others. */
 typedef struct {
     const SwtBasketFormat *format;
-    SwtBaskets *baskets;
+    SwtLines lines;
+    char separator;
+    SwtBaskets baskets;
     GHashTable *by_name, *by_folded_name; /* an item, plus 1 */
     uint32_t *by_number;                  /* the same, for names that are small numbers */
     GArray *tallies;
-    size_t item_count, item_capacity, basket_capacity;
-    size_t line;
-    GArray *first_lines; /* size_t: where the first baskets end */
+    size_t item_count, line;
+    size_t first_lines[MAX_HEADING_ROWS]; /* where the first baskets end */
     GError *error;
-} Reader;
+
+    uint32_t *merged_items; /* the first reader's number for each of this one's */
+    size_t earlier_baskets, earlier_items;
+} __attribute__((aligned(128))) Reader;
+
+/* With room for so many baskets and items. */
+static void start_reader(Reader *reader, const SwtBasketFormat *format, size_t baskets, size_t items)
+{
+    *reader = (Reader){
+        .format = format,
+        .baskets = {.starts = swt_resize_array(NULL, baskets + 1, sizeof(uint32_t)),
+                    .items = swt_resize_array(NULL, items + 1, sizeof(uint32_t)),
+                    .names = g_ptr_array_new_with_free_func(g_free)},
+        .by_name = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+        .by_folded_name = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+        .by_number = g_new0(uint32_t, QUICK_NUMBERS),
+        .tallies = g_array_new(false, true, sizeof(Tally)),
+    };
+    if (reader->baskets.starts && reader->baskets.items)
+        reader->baskets.starts[0] = 0;
+    else
+        g_set_error_literal(&reader->error, SWT_ERROR, SWT_ERROR_MACHINE, "out of memory");
+}
+
+static void clear_reader(Reader *reader)
+{
+    swt_baskets_clear(&reader->baskets);
+    g_clear_pointer(&reader->by_name, g_hash_table_unref);
+    g_clear_pointer(&reader->by_folded_name, g_hash_table_unref);
+    g_clear_pointer(&reader->tallies, g_array_unref);
+    g_clear_error(&reader->error);
+    g_free(reader->by_number);
+    g_free(reader->merged_items);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Reader, clear_reader)
 
 /* Names are compared in Unicode's compatibility form, in which a no-break space is a space. */
 static uint32_t add_name(Reader *reader, const char *name)
 {
-    GPtrArray *names = reader->baskets->names;
+    GPtrArray *names = reader->baskets.names;
     SwtLetterCase letter_case = reader->format->letter_case;
     g_autofree char *plain = g_utf8_normalize(name, -1, G_NORMALIZE_NFKC);
     char *key = letter_case == SWT_CASE_KEEP ? g_strdup(plain) : g_utf8_casefold(plain, -1);
@@ -54,54 +92,46 @@ static uint32_t add_name(Reader *reader, const char *name)
 }
 
 /* The item of that name, plus 1; or 0 after a failure. */
-static uint32_t find_name(Reader *reader, const char *text, size_t length)
+static uint32_t find_name(Reader *reader, const char *name)
 {
-    if (reader->error)
-        return 0;
-    if (length > MAX_NAME_BYTES)
-        return swt_fail(&reader->error, SWT_ERROR_INPUT, "an item's name is longer than %d bytes",
-                        MAX_NAME_BYTES);
-    char name[MAX_NAME_BYTES + 1];
-    memcpy(name, text, length);
+    uint32_t found = reader->error ? 0 : GPOINTER_TO_UINT(g_hash_table_lookup(reader->by_name, name));
+    if (found || reader->error)
+        return found;
+    return strlen(name) <= MAX_NAME_BYTES
+               ? add_name(reader, name)
+               : swt_fail(&reader->error, SWT_ERROR_INPUT, "an item's name is longer than %d bytes",
+                          MAX_NAME_BYTES);
+}
+
+static uint32_t find_word(Reader *reader, const char *start, const char *end)
+{
+    char name[MAX_NAME_BYTES + 2];
+    size_t length = MIN(end - start, MAX_NAME_BYTES + 1);
+    memcpy(name, start, length);
     name[length] = '\0';
-    return GPOINTER_TO_UINT(g_hash_table_lookup(reader->by_name, name)) ?: add_name(reader, name);
+    return find_name(reader, name);
 }
 
 static inline void add_item(Reader *reader, uint32_t found)
 {
     if (!found)
         return;
-    SwtBaskets *baskets = reader->baskets;
+    SwtBaskets *baskets = &reader->baskets;
     Tally *tally = &g_array_index(reader->tallies, Tally, found - 1);
     if (tally->last_basket == baskets->count + 1)
         return;
     *tally = (Tally){tally->support + 1, baskets->count + 1};
-    if (reader->item_count == reader->item_capacity) {
-        reader->item_capacity = 2 * reader->item_capacity + 1024;
-        baskets->items = g_renew(uint32_t, baskets->items, reader->item_capacity);
-    }
     baskets->items[reader->item_count++] = found - 1;
 }
 
 static void end_basket(Reader *reader)
 {
-    SwtBaskets *baskets = reader->baskets;
+    SwtBaskets *baskets = &reader->baskets;
     if (reader->item_count == baskets->starts[baskets->count])
         return;
     if (baskets->count < MAX_HEADING_ROWS)
-        g_array_append_val(reader->first_lines, reader->line);
-    if (++baskets->count == reader->basket_capacity) {
-        reader->basket_capacity *= 2;
-        baskets->starts = g_renew(uint32_t, baskets->starts, reader->basket_capacity);
-    }
-    baskets->starts[baskets->count] = reader->item_count;
-}
-
-static const char *next_line(const char *text)
-{
-    text += strcspn(text, "\r\n");
-    text += *text == '\r';
-    return text + (*text == '\n');
+        reader->first_lines[baskets->count] = reader->line;
+    baskets->starts[++baskets->count] = reader->item_count;
 }
 
 /* Takes the word at `text`, and returns its end. */
@@ -113,25 +143,26 @@ static inline const char *take_word(Reader *reader, const char *text)
         number = 10 * number + (*end - '0');
     if ((unsigned char)*end <= ' ' && end - text <= QUICK_DIGITS && (*text != '0' || end - text == 1)) {
         if (!reader->by_number[number])
-            reader->by_number[number] = find_name(reader, text, end - text);
+            reader->by_number[number] = find_word(reader, text, end);
         add_item(reader, reader->by_number[number]);
         return end;
     }
     const char *closing = *text == '"' ? text + 1 + strcspn(text + 1, "\"\r\n") : text;
     if (*closing == '"') {
         if (closing > text + 1)
-            add_item(reader, find_name(reader, text + 1, closing - text - 1));
+            add_item(reader, find_word(reader, text + 1, closing));
         return closing + 1;
     }
     while ((unsigned char)*end > ' ')
         end++;
-    add_item(reader, find_name(reader, text, end - text));
+    add_item(reader, find_word(reader, text, end));
     return end;
 }
 
-static void read_words(Reader *reader, const char *text)
+static void read_words(Reader *reader)
 {
-    while (*text && !reader->error) {
+    for (const char *text = reader->lines.start; text < reader->lines.end && !reader->error;
+         text = swt_next_line(text)) {
         reader->line++;
         while (*text && *text != '\n' && *text != '\r') {
             if ((unsigned char)*text > ' ')
@@ -140,62 +171,49 @@ static void read_words(Reader *reader, const char *text)
                 text++;
         }
         end_basket(reader);
-        text = next_line(text);
     }
-}
-
-static void take_cell(void *data, size_t length, void *reader)
-{
-    const char *start = length ? data : "", *end = start + length;
-    while (start < end && g_unichar_isspace(g_utf8_get_char(start)))
-        start = g_utf8_next_char(start);
-    while (start < end && g_unichar_isspace(g_utf8_get_char(g_utf8_prev_char(end))))
-        end = g_utf8_prev_char(end);
-    if (start < end)
-        add_item(reader, find_name(reader, start, end - start));
 }
 
 /* A basket is one line, so a stray quote cannot swallow the baskets below it. */
-static void read_cells(Reader *reader, const char *text, char separator)
+static void read_cells(Reader *reader)
 {
-    struct csv_parser parser;
-    csv_init(&parser, 0);
-    csv_set_delim(&parser, separator);
-    for (; *text && !reader->error; text = next_line(text)) {
+    g_auto(SwtRecord) record = {.separator = reader->separator, .max_cells = SIZE_MAX};
+    for (const char *text = reader->lines.start; text < reader->lines.end && !reader->error;) {
         reader->line++;
-        csv_parse(&parser, text, strcspn(text, "\r\n"), take_cell, NULL, reader);
-        csv_parse(&parser, "\n", 1, take_cell, NULL, reader);
+        text = swt_record_read(&record, text, swt_next_line(text), &reader->error);
+        if (!text)
+            return;
+        for (size_t index = 0; index < record.count; index++)
+            if (*record.cells[index])
+                add_item(reader, find_name(reader, record.cells[index]));
         end_basket(reader);
-        if ((parser.quoted || csv_error(&parser)) && !reader->error)
-            g_set_error_literal(&reader->error, SWT_ERROR, SWT_ERROR_INPUT,
-                                csv_error(&parser) ? csv_strerror(csv_error(&parser))
-                                                   : "a quote is not closed");
     }
-    csv_free(&parser);
 }
 
-/* Counts the lines at the start of `text` in which `mark` stands outside quotes. */
-static size_t count_lines_with(const char *text, char mark)
+/* Counts the lines in which `mark` stands outside quotes. */
+static size_t count_lines_with(SwtLines sample, char mark)
 {
+    if (!memchr(sample.start, mark, sample.end - sample.start))
+        return 0;
     size_t count = 0;
-    for (const char *line = text; *line && line - text < SAMPLE_BYTES; line = next_line(line)) {
-        bool is_quoted = false;
-        const char *next = line;
-        for (; *next && *next != '\n' && *next != '\r' && (is_quoted || *next != mark); next++)
+    for (const char *next = sample.start; next < sample.end; next = swt_next_line(next)) {
+        for (bool is_quoted = false; *next && *next != '\n' && *next != '\r' && (is_quoted || *next != mark);
+             next++)
             is_quoted ^= *next == '"';
         count += *next == mark;
     }
     return count;
 }
 
-/* The mark that most lines have. Tabs between nothing but numbers are white space like any other. */
-static bool find_separator(const char *text, char *separator, GError **error)
+/* The mark that most of the first lines have. Tabs between nothing but numbers are white space like any
+ * other. */
+static bool find_separator(SwtLines text, const char *path, char *separator, GError **error)
 {
-    *separator = ' ';
-    if (!text[strspn(text, "0123456789 \t\r\n")])
-        return true;
+    if (text.end - text.start > SAMPLE_BYTES)
+        text.end = swt_next_line(text.start + SAMPLE_BYTES);
     size_t most = 0;
     char rival = 0;
+    *separator = ' ';
     for (const char *mark = "\t;|,"; *mark; mark++) {
         size_t count = count_lines_with(text, *mark);
         if (count > most)
@@ -203,10 +221,13 @@ static bool find_separator(const char *text, char *separator, GError **error)
         else if (count && count == most && *separator != '\t')
             rival = *mark;
     }
-    if (10 * most < count_lines_with(text, ' ') && most)
+    if (*separator == '\t' && !text.start[strspn(text.start, "0123456789 \t\r\n")])
+        *separator = ' ';
+    else if (most && 10 * most < count_lines_with(text, ' '))
         rival = ' ';
-    return !rival || swt_fail(error, SWT_ERROR_INPUT,
-                              "either '%c' or '%c' may separate items; give separator", *separator, rival);
+    return !rival ||
+           swt_fail(error, SWT_ERROR_INPUT, "%s: either '%c' or '%c' may separate items; give separator",
+                    path, *separator, rival);
 }
 
 /* Whether no item of the basket is in another. */
@@ -222,9 +243,9 @@ static bool stands_alone(const SwtBaskets *baskets, size_t basket)
  * file that is not all numbers and whose other baskets nearly all share an item. */
 static bool check_heading(const Reader *reader, const char *path, GError **error)
 {
-    const SwtBaskets *baskets = reader->baskets;
+    const SwtBaskets *baskets = &reader->baskets;
     size_t rows = 0, others = 0;
-    while (rows < reader->first_lines->len && stands_alone(baskets, rows))
+    while (rows < MAX_HEADING_ROWS && reader->first_lines[rows] && stands_alone(baskets, rows))
         rows++;
     bool has_word = false;
     for (guint item = 0; rows > 0 && item < baskets->names->len; item++) {
@@ -235,7 +256,7 @@ static bool check_heading(const Reader *reader, const char *path, GError **error
         others += stands_alone(baskets, basket);
     if (!has_word || baskets->count - rows < 5 || 100 * others > baskets->count)
         return true;
-    size_t line = g_array_index(reader->first_lines, size_t, rows - 1);
+    size_t line = reader->first_lines[rows - 1];
     return swt_fail(error, SWT_ERROR_INPUT,
                     "%s: line %zu looks like a heading, since none of its items comes again; give skip-lines "
                     "as %zu to leave it out or as 0 to keep it, or, where each row holds one item of a "
@@ -243,36 +264,94 @@ static bool check_heading(const Reader *reader, const char *path, GError **error
                     path, line, line);
 }
 
-static bool read_lines(Reader *reader, const char *path, GError **error)
+static void read_part(SwtSlice slice, void *readers)
 {
-    size_t length = 0;
-    g_autofree char *contents = swt_file_read_all(path, SWT_BASKETS_MAX_BYTES, &length, error);
-    const char *text = contents, *end = NULL;
-    if (!text)
-        return false;
-    if (!g_utf8_validate_len(text, length, &end))
-        return swt_fail(error, SWT_ERROR_INPUT, "%s: byte %td is not UTF-8 text; save the file as UTF-8",
-                        path, end - text + 1);
-    if (g_str_has_prefix(text, "\xEF\xBB\xBF"))
-        text += 3;
-    for (; (long)reader->line < reader->format->skip_lines && *text; reader->line++)
-        text = next_line(text);
-    char separator = reader->format->separator;
-    if (!separator && !find_separator(text, &separator, error)) {
-        g_prefix_error(error, "%s: ", path);
-        return false;
+    Reader *reader = (Reader *)readers + slice.index;
+    reader->line = reader->lines.lines_before;
+    (reader->separator == ' ' ? read_words : read_cells)(reader);
+}
+
+/* Gives the first reader the names and supports of a later one, and leaves room for its baskets. */
+static void merge_names(Reader *first, Reader *later)
+{
+    later->merged_items = g_new(uint32_t, later->tallies->len);
+    for (guint item = 0; item < later->tallies->len; item++) {
+        uint32_t found = find_name(first, later->baskets.names->pdata[item]);
+        if (!found)
+            return;
+        later->merged_items[item] = found - 1;
+        g_array_index(first->tallies, Tally, found - 1).support +=
+            g_array_index(later->tallies, Tally, item).support;
     }
-    if (separator == ' ')
-        read_words(reader, text);
-    else
-        read_cells(reader, text, separator);
+    later->earlier_baskets = first->baskets.count;
+    later->earlier_items = first->item_count;
+    first->baskets.count += later->baskets.count;
+    first->item_count += later->item_count;
+}
+
+static void merge_baskets(SwtSlice slice, void *readers)
+{
+    const Reader *first = readers, *later = first + 1 + slice.index;
+    uint32_t *starts = first->baskets.starts + later->earlier_baskets,
+             *items = first->baskets.items + later->earlier_items;
+    for (size_t basket = 1; basket <= later->baskets.count; basket++)
+        starts[basket] = later->earlier_items + later->baskets.starts[basket];
+    for (size_t index = 0; index < later->item_count; index++)
+        items[index] = later->merged_items[later->baskets.items[index]];
+}
+
+/* Reads the text in `count` parts at once, into `result`. Only with one part is a failure's line right. */
+static bool read_parts(const SwtText *text, const SwtBasketFormat *format, char separator, size_t count,
+                       Reader *result)
+{
+    size_t runs = text->runs->len;
+    Reader *readers = g_aligned_alloc(count, sizeof *readers, _Alignof(Reader));
+    for (size_t part = 0; part < count; part++) {
+        size_t first = runs * part / count, last = runs * (part + 1) / count;
+        SwtLines room = swt_text_join(text, first, part ? last : runs);
+        start_reader(&readers[part], format, room.line_count, (room.end - room.start + 1) / 2);
+        readers[part].lines = swt_text_join(text, first, last);
+        readers[part].separator = separator;
+    }
+    swt_parallel(count, 1, read_part, readers);
+    bool is_sound = !readers->error;
+    for (size_t part = 1; part < count && is_sound; part++) {
+        merge_names(readers, &readers[part]);
+        is_sound = !readers->error && !readers[part].error;
+    }
+    if (is_sound)
+        swt_parallel(count - 1, 1, merge_baskets, readers);
+    for (size_t part = 1; part < count; part++)
+        clear_reader(&readers[part]);
+    *result = *readers;
+    g_aligned_free(readers);
+    return is_sound;
+}
+
+static bool read_lines(Reader *reader, const char *path, const SwtBasketFormat *format, GError **error)
+{
+    g_auto(SwtText) text = {0};
+    if (!swt_text_read(&text, path, SWT_BASKETS_MAX_BYTES, error))
+        return false;
+    const char *rest = swt_text_run(&text, 0)->start;
+    long skipped = 0;
+    for (; skipped < format->skip_lines && *rest; skipped++)
+        rest = swt_next_line(rest);
+    swt_text_drop(&text, rest, skipped);
+    char separator = format->separator;
+    if (!separator && !find_separator(swt_text_join(&text, 0, text.runs->len), path, &separator, error))
+        return false;
+    size_t parts = MIN(swt_slice_count(text.runs->len, LEAST_PART_RUNS), swt_thread_count());
+    if (!read_parts(&text, format, separator, parts, reader) && parts > 1) {
+        clear_reader(reader);
+        read_parts(&text, format, separator, 1, reader);
+    }
     return true;
 }
 
 /* A basket's rows may lie anywhere in the table, so they are chained before they are taken. */
-static bool read_table(Reader *reader, const char *path, GError **error)
+static bool read_table(Reader *reader, const char *path, const SwtBasketFormat *format, GError **error)
 {
-    const SwtBasketFormat *format = reader->format;
     g_autoptr(SwtCsv) csv = swt_csv_read(path, format->item_column, error);
     if (!csv)
         return false;
@@ -294,12 +373,14 @@ static bool read_table(Reader *reader, const char *path, GError **error)
             g_array_append_val(first_rows, row);
         g_hash_table_insert(last_rows, (char *)basket, &next_rows[row]);
     }
+    start_reader(reader, format, first_rows->len, rows);
     for (guint basket = 0; basket < first_rows->len && !reader->error; basket++) {
         size_t row = g_array_index(first_rows, size_t, basket);
         do {
             const char *item = swt_csv_cell(csv, row, item_column);
             reader->line = swt_csv_line(csv, row);
-            take_cell((char *)item, strlen(item), reader);
+            if (*item)
+                add_item(reader, find_name(reader, item));
         } while ((row = next_rows[row]) && !reader->error);
         end_basket(reader);
     }
@@ -308,32 +389,24 @@ static bool read_table(Reader *reader, const char *path, GError **error)
 
 bool swt_baskets_read(const char *path, const SwtBasketFormat *format, SwtBaskets *baskets, GError **error)
 {
-    g_autoptr(GHashTable) by_name = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
-                          by_folded_name = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    g_autofree uint32_t *by_number = g_new0(uint32_t, QUICK_NUMBERS);
-    g_autoptr(GArray) tallies = g_array_new(false, true, sizeof(Tally)),
-                      first_lines = g_array_new(false, false, sizeof(size_t));
-    Reader reader = {format,
-                     baskets,
-                     by_name,
-                     by_folded_name,
-                     by_number,
-                     tallies,
-                     .basket_capacity = 1,
-                     .first_lines = first_lines};
-    *baskets = (SwtBaskets){.starts = g_new0(uint32_t, 1), .names = g_ptr_array_new_with_free_func(g_free)};
-    if (!(format->item_column ? read_table : read_lines)(&reader, path, error))
+    g_auto(Reader) reader = {0};
+    if (!(format->item_column ? read_table : read_lines)(&reader, path, format, error))
         return false;
     if (reader.error) {
-        g_propagate_prefixed_error(error, reader.error, "%s: line %zu: ", path, reader.line);
+        g_propagate_prefixed_error(error, g_steal_pointer(&reader.error), "%s: line %zu: ", path,
+                                   reader.line);
         return false;
     }
-    if (!baskets->count)
+    if (!reader.baskets.count)
         return swt_fail(error, SWT_ERROR_INPUT, "%s: there are no transactions", path);
-    baskets->supports = g_new(uint32_t, tallies->len);
-    for (guint item = 0; item < tallies->len; item++)
-        baskets->supports[item] = g_array_index(tallies, Tally, item).support;
-    return format->item_column || format->skip_lines >= 0 || check_heading(&reader, path, error);
+    reader.baskets.supports = g_new(uint32_t, reader.tallies->len);
+    for (guint item = 0; item < reader.tallies->len; item++)
+        reader.baskets.supports[item] = g_array_index(reader.tallies, Tally, item).support;
+    if (!format->item_column && format->skip_lines < 0 && !check_heading(&reader, path, error))
+        return false;
+    *baskets = reader.baskets;
+    reader.baskets = (SwtBaskets){0};
+    return true;
 }
 
 void swt_baskets_clear(SwtBaskets *baskets)

@@ -26,7 +26,7 @@ typedef struct {
     uint32_t *supports; /* by item */
 } SwtBaskets;
 
-/* Clear `baskets` afterwards, also after a failure. */
+/* A failure leaves `baskets` as it is. */
 bool swt_baskets_read(const char *path, const SwtBasketFormat *format, SwtBaskets *baskets, GError **error);
 void swt_baskets_clear(SwtBaskets *baskets);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(SwtBaskets, swt_baskets_clear)

@@ -1,11 +1,14 @@
 #include "kernels/apriori/notation.h"
 
-#include <csv.h>
+#include "io/decimal.h"
+#include "io/parallel.h"
+
+enum { SLICE_ITEMSETS = 1 << 12, RATIO_DIGITS = 10 };
 
 struct SwtNotation {
-    GPtrArray *names; /* escaped, in order */
+    GPtrArray *names; /* GString: escaped, in order */
     uint16_t *places; /* of each item in `names` */
-    GString *text;
+    bool is_csv;
 };
 
 static int compare_names(gconstpointer left_item, gconstpointer right_item, gpointer names)
@@ -18,22 +21,28 @@ static int compare_names(gconstpointer left_item, gconstpointer right_item, gpoi
     return (first > second) - (first < second) ?: strcmp(left, right);
 }
 
-static char *escape(const char *name)
+static GString *escape(const char *name, bool is_csv)
 {
     GString *text = g_string_new(NULL);
     for (; *name; name++) {
         if (strchr(",{}\\", *name))
             g_string_append_c(text, '\\');
+        if (*name == '"' && is_csv)
+            g_string_append_c(text, '"');
         g_string_append_c(text, *name);
     }
-    return g_string_free(text, false);
+    return text;
 }
 
-SwtNotation *swt_notation_new(const GPtrArray *names)
+static void free_name(gpointer name)
+{
+    g_string_free(name, true);
+}
+
+SwtNotation *swt_notation_new(const GPtrArray *names, bool is_csv)
 {
     SwtNotation *notation = g_new(SwtNotation, 1);
-    *notation = (SwtNotation){g_ptr_array_new_with_free_func(g_free), g_new(uint16_t, names->len),
-                              g_string_new(NULL)};
+    *notation = (SwtNotation){g_ptr_array_new_with_free_func(free_name), g_new(uint16_t, names->len), is_csv};
     g_autoptr(GArray) order = g_array_new(false, false, sizeof(uint16_t));
     for (uint16_t item = 0; order->len < names->len; item++)
         g_array_append_val(order, item);
@@ -41,7 +50,7 @@ SwtNotation *swt_notation_new(const GPtrArray *names)
     for (guint place = 0; place < order->len; place++) {
         uint16_t item = g_array_index(order, uint16_t, place);
         notation->places[item] = place;
-        g_ptr_array_add(notation->names, escape(names->pdata[item]));
+        g_ptr_array_add(notation->names, escape(names->pdata[item], is_csv));
     }
     return notation;
 }
@@ -50,57 +59,73 @@ void swt_notation_free(SwtNotation *notation)
 {
     g_ptr_array_unref(notation->names);
     g_free(notation->places);
-    g_string_free(notation->text, true);
     g_free(notation);
 }
 
-const char *swt_notation_itemset(SwtNotation *notation, const uint16_t *items, unsigned size,
-                                 uint32_t positions)
+void swt_notation_append(const SwtNotation *notation, const uint16_t *items, unsigned size,
+                         uint32_t positions, GString *text)
 {
     uint16_t places[SWT_ITEMSET_LEVELS];
     unsigned count = 0;
-    for (unsigned position = 0; position < size; position++) {
-        if (!(positions >> position & 1))
-            continue;
+    for (positions &= (UINT64_C(1) << size) - 1; positions; positions &= positions - 1) {
+        uint16_t place = notation->places[items[__builtin_ctz(positions)]];
         unsigned slot = count++;
-        for (; slot > 0 && places[slot - 1] > notation->places[items[position]]; slot--)
+        for (; slot > 0 && places[slot - 1] > place; slot--)
             places[slot] = places[slot - 1];
-        places[slot] = notation->places[items[position]];
+        places[slot] = place;
     }
-    GString *text = g_string_truncate(notation->text, 0);
+    if (notation->is_csv)
+        g_string_append_c(text, '"');
     for (unsigned slot = 0; slot < count; slot++) {
+        const GString *name = notation->names->pdata[places[slot]];
         g_string_append_c(text, slot ? ',' : '{');
-        g_string_append(text, notation->names->pdata[places[slot]]);
+        g_string_append_len(text, name->str, name->len);
     }
-    return g_string_append_c(text, '}')->str;
+    g_string_append_c(text, '}');
+    if (notation->is_csv)
+        g_string_append_c(text, '"');
 }
 
-static void write_cell(const char *text, FILE *stream)
+/* Ends a row with these cells. Counts have few enough digits to be written whole. */
+static void append_numbers(GString *text, const double *numbers, size_t count)
 {
-    if (strchr(text, '"'))
-        csv_fwrite(stream, text, strlen(text));
-    else /* several times quicker */
-        fprintf(stream, "\"%s\"", text);
+    for (size_t index = 0; index < count; index++) {
+        char cell[1 + SWT_DECIMAL_SIZE] = ",";
+        g_string_append_len(text, cell, swt_decimal_write(cell + 1, numbers[index], RATIO_DIGITS) - cell);
+    }
+    g_string_append_c(text, '\n');
 }
 
-void swt_notation_write_itemsets(SwtNotation *notation, const SwtItemsets *itemsets, FILE *stream)
+typedef struct {
+    const SwtNotation *notation;
+    const SwtItemsets *itemsets;
+    unsigned size;
+} Level;
+
+static void format_itemsets(SwtSlice slice, GString *text, void *data)
+{
+    const Level *level = data;
+    for (size_t index = slice.begin; index < slice.end; index++) {
+        const SwtItemset *set = &level->itemsets->levels[level->size].sets[index];
+        uint16_t items[SWT_ITEMSET_LEVELS];
+        swt_itemsets_items(level->itemsets, level->size, set, items);
+        swt_notation_append(level->notation, items, level->size, UINT32_MAX, text);
+        append_numbers(text, (double[]){level->size, set->support}, 2);
+    }
+}
+
+void swt_notation_write_itemsets(const SwtNotation *notation, const SwtItemsets *itemsets, FILE *stream)
 {
     fputs("itemset,size,support\n", stream);
-    for (unsigned size = 1; size < SWT_ITEMSET_LEVELS; size++) {
-        const SwtItemsetLevel *level = &itemsets->levels[size];
-        for (size_t index = 0; index < level->count; index++) {
-            uint16_t items[SWT_ITEMSET_LEVELS];
-            swt_itemsets_items(itemsets, size, &level->sets[index], items);
-            write_cell(swt_notation_itemset(notation, items, size, UINT32_MAX), stream);
-            fprintf(stream, ",%u,%u\n", size, level->sets[index].support);
-        }
-    }
+    for (unsigned size = 1; size < SWT_ITEMSET_LEVELS; size++)
+        swt_parallel_write(stream, itemsets->levels[size].count, SLICE_ITEMSETS, format_itemsets,
+                           &(Level){notation, itemsets, size});
 }
 
-void swt_notation_write_rule(SwtNotation *notation, const SwtRule *rule, FILE *stream)
+void swt_notation_append_rule(const SwtNotation *notation, const SwtRule *rule, GString *text)
 {
-    write_cell(swt_notation_itemset(notation, rule->items, rule->size, ~rule->consequent), stream);
-    fputc(',', stream);
-    write_cell(swt_notation_itemset(notation, rule->items, rule->size, rule->consequent), stream);
-    fprintf(stream, ",%u,%.10g,%.10g\n", rule->support, rule->confidence, rule->lift);
+    swt_notation_append(notation, rule->items, rule->size, ~rule->consequent, text);
+    g_string_append_c(text, ',');
+    swt_notation_append(notation, rule->items, rule->size, rule->consequent, text);
+    append_numbers(text, (double[]){rule->support, rule->confidence, rule->lift}, 3);
 }

@@ -18,13 +18,13 @@ static uint32_t support_of(const SwtItemsets *itemsets, const SwtRule *rule, uin
 static bool widen(const SwtItemsets *itemsets, const SwtRuleSearch *search, SwtRule *rule, unsigned first,
                   unsigned count)
 {
-    if (count + 1 >= rule->size || count == search->max_consequent)
+    if (count + 1 >= rule->size || count == search->bounds.max_consequent)
         return true;
     uint32_t before = rule->consequent;
     for (unsigned position = first; position < rule->size; position++) {
         rule->consequent = before | 1U << position;
         uint32_t antecedent = support_of(itemsets, rule, ~rule->consequent);
-        if (rule->support < swt_apriori_least_count(search->min_confidence, antecedent))
+        if (rule->support < swt_apriori_least_count(search->bounds.min_confidence, antecedent))
             continue;
         rule->confidence = (double)rule->support / antecedent;
         rule->lift = (double)rule->support * itemsets->levels[0].sets->support /
@@ -35,16 +35,10 @@ static bool widen(const SwtItemsets *itemsets, const SwtRuleSearch *search, SwtR
     return true;
 }
 
-bool swt_rules_search(const SwtItemsets *itemsets, const SwtRuleSearch *search)
+void swt_rules_search(const SwtItemsets *itemsets, unsigned size, const SwtItemset *set,
+                      const SwtRuleSearch *search)
 {
-    for (unsigned size = 2; size < SWT_ITEMSET_LEVELS; size++) {
-        const SwtItemsetLevel *level = &itemsets->levels[size];
-        for (size_t index = 0; index < level->count; index++) {
-            SwtRule rule = {.size = size, .support = level->sets[index].support};
-            swt_itemsets_items(itemsets, size, &level->sets[index], rule.items);
-            if (!widen(itemsets, search, &rule, 0, 0))
-                return false;
-        }
-    }
-    return true;
+    SwtRule rule = {.size = size, .support = set->support};
+    swt_itemsets_items(itemsets, size, set, rule.items);
+    widen(itemsets, search, &rule, 0, 0);
 }

@@ -13,10 +13,15 @@ typedef struct {
 
 typedef struct {
     double min_confidence;
-    unsigned max_consequent;                         /* items */
+    unsigned max_consequent; /* items */
+} SwtRuleBounds;
+
+typedef struct {
+    SwtRuleBounds bounds;
     bool (*visit)(const SwtRule *rule, void *state); /* false stops the search */
     void *state;
 } SwtRuleSearch;
 
-/* Visits every rule that reaches the confidence. False when a visit stopped it. */
-bool swt_rules_search(const SwtItemsets *itemsets, const SwtRuleSearch *search);
+/* Visits the rules of `set`, which has `size` items, that are within the bounds. */
+void swt_rules_search(const SwtItemsets *itemsets, unsigned size, const SwtItemset *set,
+                      const SwtRuleSearch *search);

@@ -1,5 +1,7 @@
 #include "kernels/apriori/task.h"
 
+#include "io/array.h"
+#include "io/parallel.h"
 #include "kernels/apriori/baskets.h"
 #include "kernels/setting.h"
 
@@ -7,6 +9,7 @@
 #include <math.h>
 
 enum { DEFAULT_LIMIT = 10000000, MAX_LIMIT = 500000000, DEFAULT_MEGABYTES = 1024, DEFAULT_ITEMS = 20 };
+enum { SLICE_ITEMS = 1 << 19 };
 
 const char *const swt_apriori_settings[] = {"min-support", "max-size",   "limit",       "memory",
                                             "separator",   "skip-lines", "letter-case", "basket-column",
@@ -95,11 +98,70 @@ static GArray *frequent_items(const SwtBaskets *baskets, SwtAprioriTask *task)
     return items;
 }
 
-/* Takes over the baskets' arrays and narrows them in place, since touching fresh memory costs as much again.
- */
+typedef struct {
+    size_t first, kept, place; /* in the baskets' items, and in the task's */
+    double pair_visits;
+} Share;
+
+typedef struct {
+    SwtBaskets *baskets;
+    const uint16_t *ranks; /* by item, plus 1 */
+    Share *shares;
+    uint16_t *items;
+} Narrowing;
+
+/* Narrows the slice's items where they lie, and makes its baskets' ends count from its first. */
+static void narrow_baskets(SwtSlice slice, void *data)
+{
+    const Narrowing narrowing = *(Narrowing *)data;
+    Share share = narrowing.shares[slice.index];
+    uint32_t *starts = narrowing.baskets->starts, *items = narrowing.baskets->items;
+    for (size_t basket = slice.begin, next = share.first; basket < slice.end; basket++) {
+        size_t before = share.kept;
+        for (size_t end = starts[basket + 1]; next < end; next++) {
+            uint16_t rank = narrowing.ranks[items[next]] - 1;
+            memcpy((char *)(items + share.first) + share.kept * sizeof rank, &rank, sizeof rank);
+            share.kept += rank != UINT16_MAX;
+        }
+        starts[basket + 1] = share.kept;
+        share.pair_visits += (double)((share.kept - before) * (share.kept - before));
+    }
+    narrowing.shares[slice.index] = share;
+}
+
+static void gather_baskets(SwtSlice slice, void *data)
+{
+    const Narrowing *narrowing = data;
+    Share share = narrowing->shares[slice.index];
+    memcpy(narrowing->items + share.place, narrowing->baskets->items + share.first,
+           share.kept * sizeof *narrowing->items);
+    for (size_t basket = slice.begin; basket < slice.end; basket++)
+        narrowing->baskets->starts[basket + 1] += share.place;
+}
+
+/* Takes over the baskets' starts, and spoils their items. */
+static void narrow_items(SwtBaskets *baskets, const uint16_t *ranks, SwtAprioriTask *task)
+{
+    size_t grain = 1 + SLICE_ITEMS * baskets->count / baskets->starts[baskets->count],
+           count = swt_slice_count(baskets->count, grain), kept = 0;
+    g_autofree Share *shares = g_new0(Share, count);
+    for (size_t index = 0; index < count; index++)
+        shares[index].first = baskets->starts[index * grain];
+    Narrowing narrowing = {baskets, ranks, .shares = shares};
+    swt_parallel(baskets->count, grain, narrow_baskets, &narrowing);
+    for (Share *share = shares; share < shares + count; kept += share++->kept) {
+        share->place = kept;
+        task->pair_visits += share->pair_visits;
+    }
+    task->items = narrowing.items =
+        swt_resize_array(NULL, kept + 1, sizeof *task->items) ?: g_new(uint16_t, kept + 1);
+    swt_parallel(baskets->count, grain, gather_baskets, &narrowing);
+    task->starts = g_steal_pointer(&baskets->starts);
+}
+
 static void keep_items(SwtBaskets *baskets, const GArray *frequent, SwtAprioriTask *task)
 {
-    g_autofree uint16_t *ranks = g_new0(uint16_t, baskets->names->len); /* plus 1 */
+    g_autofree uint16_t *ranks = g_new0(uint16_t, baskets->names->len);
     task->item_count = frequent->len;
     task->supports = g_new(uint32_t, frequent->len);
     task->names = g_ptr_array_new_with_free_func(g_free);
@@ -109,20 +171,7 @@ static void keep_items(SwtBaskets *baskets, const GArray *frequent, SwtAprioriTa
         task->supports[rank] = baskets->supports[item];
         g_ptr_array_add(task->names, g_strdup(baskets->names->pdata[item]));
     }
-    uint32_t *starts = task->starts = g_steal_pointer(&baskets->starts),
-             *items = g_steal_pointer(&baskets->items);
-    size_t kept = 0;
-    for (size_t basket = 0, next = 0; basket < task->transaction_count; basket++) {
-        for (size_t end = starts[basket + 1]; next < end; next++) {
-            uint16_t rank = ranks[items[next]] - 1;
-            memcpy((char *)items + kept * sizeof rank, &rank, sizeof rank);
-            kept += rank != UINT16_MAX;
-        }
-        starts[basket + 1] = kept;
-        double length = (double)(kept - starts[basket]);
-        task->pair_visits += length * length;
-    }
-    task->items = g_realloc_n(items, kept, sizeof *task->items);
+    narrow_items(baskets, ranks, task);
 }
 
 static void declare_features(SwtHost *host, const SwtAprioriTask *task)

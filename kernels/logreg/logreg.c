@@ -1,5 +1,6 @@
 #include "kernels/logreg/logreg.h"
 
+#include "io/parallel.h"
 #include "kernels/logreg/space.h"
 #include "kernels/queue.h"
 #include "kernels/reals.h"
@@ -8,6 +9,8 @@
 
 /* A launch ends after about this much work for each group, well before a display's watchdog would stop it. */
 enum { VALUES_PER_LAUNCH = 1 << 27, VALUES_PER_STEP = 2048 };
+
+enum { SLICE_BYTES = 1 << 19, SLICES_PER_THREAD = 4 };
 
 /* The same as Steps in descend.cl. */
 typedef struct {
@@ -71,25 +74,51 @@ static void upload(SwtHost *host, void *data)
     host->write(host, state->labels, 0, count, labels);
 }
 
+typedef struct {
+    const State *state;
+    Layout layout;
+    size_t first_row;
+    void *reals;
+} Piece;
+
+/* Rows beyond the last fill its tile, with zeros. */
+static void arrange_rows(SwtSlice slice, void *data)
+{
+    enum { ROWS_AHEAD = 8, VALUES_IN_A_LINE = 8 }; /* shuffled rows come from all over the memory */
+    const Piece piece = *(Piece *)data;
+    const SwtLogregTraining *training = &piece.state->training;
+    size_t features = training->table.features, value_bytes = piece.state->value_bytes;
+    for (size_t row = slice.begin, index = piece.first_row + row; row < slice.end; row++, index++) {
+        for (size_t column = 0; index + ROWS_AHEAD < training->rows && column < MIN(features, 64);
+             column += VALUES_IN_A_LINE)
+            __builtin_prefetch(training->table.values + training->order[index + ROWS_AHEAD] * features +
+                               column);
+        size_t lane = row % piece.layout.tile_rows, start = (row - lane) * piece.layout.stride + lane,
+               column = 0;
+        const double *values =
+            index < training->rows ? training->table.values + training->order[index] * features : NULL;
+        for (; values && column < features; column++)
+            swt_real_put(piece.reals, value_bytes, start + column * piece.layout.tile_rows, values[column]);
+        for (; column < piece.layout.stride; column++)
+            swt_real_put(piece.reals, value_bytes, start + column * piece.layout.tile_rows,
+                         column == features);
+    }
+}
+
 /* Sends the rows in pieces, so that the host needs no second copy of them. */
 static void arrange(SwtHost *host, State *state, Layout layout)
 {
-    const SwtLogregTraining *training = &state->training;
-    size_t features = training->table.features, row_bytes = layout.stride * state->value_bytes;
-    size_t rows = round_up(training->rows, layout.tile_rows);
-    size_t piece_rows = MIN(rows, round_up((4 << 20) / row_bytes, layout.tile_rows));
+    size_t row_bytes = layout.stride * state->value_bytes,
+           rows = round_up(state->training.rows, layout.tile_rows);
+    size_t grain = round_up(SLICE_BYTES / row_bytes, layout.tile_rows),
+           piece_rows = MIN(rows, grain * SLICES_PER_THREAD * swt_thread_count());
     host->release(host, state->data);
     state->data = host->acquire(host, rows * row_bytes);
-    g_autofree void *piece = g_malloc0(piece_rows * row_bytes);
+    g_autofree void *reals = g_malloc(piece_rows * row_bytes);
     for (size_t first = 0; first < rows && !host->failed; first += piece_rows) {
-        for (size_t row = 0; row < MIN(piece_rows, training->rows - first); row++) {
-            const double *values = training->table.values + training->order[first + row] * features;
-            size_t lane = row % layout.tile_rows, start = (row - lane) * layout.stride + lane;
-            for (size_t column = 0; column < layout.stride; column++)
-                swt_real_put(piece, state->value_bytes, start + column * layout.tile_rows,
-                             column < features ? values[column] : column == features);
-        }
-        host->write(host, state->data, first * row_bytes, MIN(piece_rows, rows - first) * row_bytes, piece);
+        size_t count = MIN(piece_rows, rows - first);
+        swt_parallel(count, grain, arrange_rows, &(Piece){state, layout, first, reals});
+        host->write(host, state->data, first * row_bytes, count * row_bytes, reals);
     }
     state->layout = host->failed ? (Layout){0} : layout;
 }

@@ -1,5 +1,7 @@
 #include "kernels/logreg/model.h"
 
+#include "io/parallel.h"
+
 #include <math.h>
 
 #define FORMAT "swarmtune logistic regression"
@@ -14,16 +16,28 @@ void swt_logreg_model_clear(SwtLogregModel *model)
     g_free(model->weights);
 }
 
-void swt_logreg_scale(const SwtLogregModel *model, SwtLogregTable *table)
+typedef struct {
+    const SwtLogregScale *scales;
+    SwtLogregTable *table;
+} Scaling;
+
+static void scale_rows(SwtSlice slice, void *data)
 {
-    for (size_t row = 0; row < table->rows; row++) {
-        double *value = table->values + row * table->features;
-        for (const SwtLogregScale *scale = model->scales; scale < model->scales + table->features; scale++) {
+    const Scaling *scaling = data;
+    size_t features = scaling->table->features;
+    for (size_t row = slice.begin; row < slice.end; row++) {
+        double *value = scaling->table->values + row * features;
+        for (const SwtLogregScale *scale = scaling->scales; scale < scaling->scales + features; scale++) {
             double span = scale->maximum / 2 - scale->minimum / 2; /* in halves, which cannot overflow */
             *value = span > 0 ? ((isnan(*value) ? scale->mean : *value) / 2 - scale->minimum / 2) / span : 0;
             value++;
         }
     }
+}
+
+void swt_logreg_scale(const SwtLogregModel *model, SwtLogregTable *table)
+{
+    swt_parallel(table->rows, swt_logreg_slice_rows(table), scale_rows, &(Scaling){model->scales, table});
 }
 
 double swt_logreg_log_odds(const double *weights, const double *values, size_t features)
@@ -39,17 +53,42 @@ double swt_logreg_probability(double log_odds)
     return 1 / (1 + exp(-log_odds));
 }
 
+typedef struct {
+    const double *weights;
+    const SwtLogregTable *table;
+    const uint32_t *rows;
+    SwtLogregScore *sums; /* by slice */
+} Scoring;
+
+static void score_rows(SwtSlice slice, void *data)
+{
+    const Scoring *scoring = data;
+    const SwtLogregTable *table = scoring->table;
+    SwtLogregScore sum = {0};
+    for (size_t index = slice.begin; index < slice.end; index++) {
+        size_t row = scoring->rows ? scoring->rows[index] : index;
+        double odds =
+            swt_logreg_log_odds(scoring->weights, table->values + row * table->features, table->features);
+        double small = exp(-fabs(odds)), error = (odds < 0 ? small : 1) / (1 + small) - table->labels[row];
+        sum.log_loss += MAX(odds, 0) - table->labels[row] * odds + log1p(small);
+        sum.mse += error * error;
+        sum.counts[table->labels[row]][odds >= 0]++;
+    }
+    scoring->sums[slice.index] = sum;
+}
+
 SwtLogregScore swt_logreg_score(const double *weights, const SwtLogregTable *table, const uint32_t *rows,
                                 size_t count)
 {
+    size_t grain = swt_logreg_slice_rows(table), slices = swt_slice_count(count, grain);
+    g_autofree SwtLogregScore *sums = g_new(SwtLogregScore, slices);
+    swt_parallel(count, grain, score_rows, &(Scoring){weights, table, rows, sums});
     SwtLogregScore score = {0};
-    for (size_t index = 0; index < count; index++) {
-        size_t row = rows ? rows[index] : index;
-        double odds = swt_logreg_log_odds(weights, table->values + row * table->features, table->features);
-        double error = swt_logreg_probability(odds) - table->labels[row];
-        score.log_loss += MAX(odds, 0) - table->labels[row] * odds + log1p(exp(-fabs(odds)));
-        score.mse += error * error;
-        score.counts[table->labels[row]][odds >= 0]++;
+    for (const SwtLogregScore *sum = sums; sum < sums + slices; sum++) {
+        score.log_loss += sum->log_loss;
+        score.mse += sum->mse;
+        for (size_t cell = 0; cell < 4; cell++)
+            score.counts[cell / 2][cell % 2] += sum->counts[cell / 2][cell % 2];
     }
     score.log_loss /= count;
     score.mse /= count;

@@ -19,6 +19,12 @@ typedef struct {
 void swt_logreg_model_clear(SwtLogregModel *model);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(SwtLogregModel, swt_logreg_model_clear)
 
+/* The rows that a thread takes at once. */
+static inline size_t swt_logreg_slice_rows(const SwtLogregTable *table)
+{
+    return (1 << 18) / (table->features + 4);
+}
+
 /* Scales every row in place: the minimum becomes 0, the maximum 1, and a constant column 0. A missing value
  * stands for the mean. */
 void swt_logreg_scale(const SwtLogregModel *model, SwtLogregTable *table);

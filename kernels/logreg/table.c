@@ -2,16 +2,28 @@
 
 #include "io/array.h"
 #include "io/csv.h"
+#include "io/parallel.h"
 
 #include <math.h>
 
+/* What one thread makes of a part of the file. */
 typedef struct {
+    const struct Reader *reader;
+    size_t first_row, rows, dropped_rows;
+    size_t zero_line, minus_one_line; /* where each is first a label, or 0 */
+    bool lacks_label;
+    GError *error;
+} Part;
+
+typedef struct Reader {
     const char *path;
     const SwtLogregColumns *wanted;
     SwtCsv *csv;
     size_t label;
-    GArray *columns;              /* size_t, for each feature */
-    bool has_zero, has_minus_one; /* among the labels so far */
+    double positive; /* as a number, or NaN */
+    GArray *columns; /* size_t, for each feature */
+    SwtLogregTable *table;
+    Part *parts;
 } Reader;
 
 static bool is_one_of(const char *cell, const char *const *words)
@@ -35,43 +47,42 @@ static int truth_of(const char *cell)
     return is_one_of(cell, (const char *const[]){"false", "no", "f", "n", NULL}) ? 0 : -1;
 }
 
-static bool read_label(Reader *reader, size_t row, uint8_t *label, GError **error)
+static bool read_label(Part *part, const SwtCsvRow *row, uint8_t *label, GError **error)
 {
-    const char *cell = swt_csv_cell(reader->csv, row, reader->label), *positive = reader->wanted->positive;
+    const Reader *reader = part->reader;
+    const char *cell = row->cells[reader->label], *positive = reader->wanted->positive;
     double number = NAN;
-    if (!swt_csv_number(reader->csv, row, reader->label, &number, NULL))
+    if (!swt_csv_row_number(row, reader->label, &number, NULL))
         number = truth_of(cell) < 0 ? NAN : truth_of(cell);
     if (positive) {
-        char *end = NULL;
-        *label =
-            g_ascii_strcasecmp(cell, positive) == 0 || (number == g_ascii_strtod(positive, &end) && !*end);
+        *label = number == reader->positive || g_ascii_strcasecmp(cell, positive) == 0;
         return true;
     }
     *label = number == 1;
-    reader->has_zero |= number == 0;
-    reader->has_minus_one |= number == -1;
-    if (reader->has_zero && reader->has_minus_one)
-        return swt_csv_fail(
-            reader->csv, row, reader->label, error,
-            "both -1 and 0 are among the labels; --positive 1 sets class 1 against all others");
-    return number == 1 || number == 0 || number == -1 ||
-           swt_csv_fail(reader->csv, row, reader->label, error,
-                        "the label '%.40s' is not 0/1, -1/1, true/false or yes/no; name the label of class 1 "
-                        "with --positive",
-                        cell);
+    if (!part->zero_line && number == 0)
+        part->zero_line = row->line;
+    if (!part->minus_one_line && number == -1)
+        part->minus_one_line = row->line;
+    return fabs(number) == 1 || number == 0 ||
+           swt_csv_fail_at(
+               reader->csv, row->line, reader->label, error,
+               "the label '%.40s' is not 0/1, -1/1, true/false or yes/no; name the label of class 1 "
+               "with --positive",
+               cell);
 }
 
-static bool read_value(const Reader *reader, size_t row, size_t column, double *value, GError **error)
+static bool read_value(const Part *part, const SwtCsvRow *row, size_t column, double *value, GError **error)
 {
-    if (swt_csv_number(reader->csv, row, column, value, NULL))
+    const Reader *reader = part->reader;
+    if (swt_csv_row_number(row, column, value, NULL))
         return true;
-    const char *cell = swt_csv_cell(reader->csv, row, column);
+    const char *cell = row->cells[column];
     *value = truth_of(cell);
     if (*value >= 0)
         return true;
     if (!is_missing(cell)) {
-        swt_csv_number(reader->csv, row, column, value, error);
-        if (row == 0 && !reader->wanted->features && error) {
+        swt_csv_row_number(row, column, value, error);
+        if (part->first_row + part->rows + part->dropped_rows == 0 && !reader->wanted->features) {
             g_autofree char *cause = (*error)->message;
             (*error)->message = g_strconcat(cause, "; --ignore leaves a column out", NULL);
         }
@@ -79,9 +90,9 @@ static bool read_value(const Reader *reader, size_t row, size_t column, double *
     }
     *value = NAN;
     return reader->wanted->missing != SWT_MISSING_REFUSE ||
-           swt_csv_fail(reader->csv, row, column, error,
-                        "the value is missing; %s--missing mean puts in the column's mean",
-                        reader->wanted->features ? "" : "--missing drop leaves such rows out, and ");
+           swt_csv_fail_at(reader->csv, row->line, column, error,
+                           "the value is missing; %s--missing mean puts in the column's mean",
+                           reader->wanted->features ? "" : "--missing drop leaves such rows out, and ");
 }
 
 static bool find_column(const Reader *reader, const char *name, size_t *column, GError **error)
@@ -121,62 +132,125 @@ static bool choose_other_columns(Reader *reader, GError **error)
                     reader->path, reader->columns->len, SWT_LOGREG_MAX_FEATURES);
 }
 
-static bool read_row(Reader *reader, size_t row, SwtLogregTable *table, GError **error)
+static bool read_row(const SwtCsvRow *row, void *data, GError **error)
 {
+    Part *part = data;
+    const Reader *reader = part->reader;
+    const SwtLogregTable *table = reader->table;
+    const size_t *columns = (size_t *)reader->columns->data, place = part->first_row + part->rows;
     bool is_new = reader->wanted->features, is_whole = true;
-    double *values = table->values + table->rows * table->features;
+    double *values = table->values + place * table->features;
     for (size_t feature = 0; feature < table->features; feature++) {
-        if (!read_value(reader, row, g_array_index(reader->columns, size_t, feature), &values[feature],
-                        error))
+        values[feature] = row->numbers[columns[feature]];
+        if (!isnan(values[feature]))
+            continue;
+        if (!read_value(part, row, columns[feature], &values[feature], error))
             return false;
         is_whole &= !isnan(values[feature]);
     }
-    bool has_label = table->labels && !is_missing(swt_csv_cell(reader->csv, row, reader->label));
-    if (has_label && !read_label(reader, row, &table->labels[table->rows], error))
+    bool has_label = table->labels && !is_missing(row->cells[reader->label]);
+    if (has_label && !read_label(part, row, &table->labels[place], error))
         return false;
-    if (is_new && !has_label)
-        g_clear_pointer(&table->labels, g_free);
-    else if (!has_label && reader->wanted->missing == SWT_MISSING_REFUSE)
-        return swt_csv_fail(reader->csv, row, reader->label, error,
-                            "the label is missing; --missing drop leaves such rows out");
+    if (!has_label && !is_new && reader->wanted->missing == SWT_MISSING_REFUSE)
+        return swt_csv_fail_at(reader->csv, row->line, reader->label, error,
+                               "the label is missing; --missing drop leaves such rows out");
+    part->lacks_label |= is_new && !has_label;
     if (is_new || (has_label && (is_whole || reader->wanted->missing == SWT_MISSING_MEAN)))
-        table->rows++;
+        part->rows++;
     else
-        table->dropped_rows++;
+        part->dropped_rows++;
     return true;
+}
+
+static void read_part(SwtSlice slice, void *data)
+{
+    const Reader *reader = data;
+    Part part = reader->parts[slice.index]; /* apart from the other threads' cache lines */
+    swt_csv_visit(reader->csv, slice.index, read_row, &part, &part.error);
+    reader->parts[slice.index] = part;
+}
+
+/* Gives the first error in the file, and frees the others. */
+static bool check_parts(const Reader *reader, GError **error)
+{
+    GError *first = NULL;
+    size_t zero_line = 0, minus_one_line = 0;
+    for (Part *part = reader->parts; part < reader->parts + swt_csv_part_count(reader->csv); part++) {
+        zero_line = zero_line ?: part->zero_line;
+        minus_one_line = minus_one_line ?: part->minus_one_line;
+        if (!first && zero_line && minus_one_line)
+            swt_csv_fail_at(
+                reader->csv, MAX(zero_line, minus_one_line), reader->label, &first,
+                "both -1 and 0 are among the labels; --positive 1 sets class 1 against all others");
+        if (part->error)
+            g_propagate_error(first ? NULL : &first, part->error);
+    }
+    if (first)
+        g_propagate_error(error, first);
+    return !first;
+}
+
+/* Closes the gaps that empty lines and dropped rows have left. */
+static void join_parts(const Reader *reader, SwtLogregTable *table)
+{
+    size_t width = table->features;
+    for (const Part *part = reader->parts; part < reader->parts + swt_csv_part_count(reader->csv); part++) {
+        if (part->lacks_label)
+            g_clear_pointer(&table->labels, g_free);
+        if (table->rows < part->first_row)
+            memmove(table->values + table->rows * width, table->values + part->first_row * width,
+                    part->rows * width * sizeof *table->values);
+        if (table->labels)
+            memmove(table->labels + table->rows, table->labels + part->first_row, part->rows);
+        table->rows += part->rows;
+        table->dropped_rows += part->dropped_rows;
+    }
+}
+
+static bool read_rows(Reader *reader, SwtLogregTable *table, GError **error)
+{
+    size_t count = swt_csv_part_count(reader->csv), room = 0;
+    g_autofree Part *parts = reader->parts = g_new(Part, count);
+    for (size_t index = 0; index < count; room += swt_csv_most_rows(reader->csv, index++))
+        parts[index] = (Part){.reader = reader, .first_row = room};
+    table->labels = table->label ? g_malloc(room + 1) : NULL;
+    table->values = swt_resize_array(NULL, (room + 1) * table->features, sizeof *table->values);
+    if (!table->values)
+        return swt_fail(error, SWT_ERROR_MACHINE, "%s: out of memory", reader->path);
+    swt_parallel(count, 1, read_part, reader);
+    if (!check_parts(reader, error))
+        return false;
+    join_parts(reader, table);
+    return table->rows + table->dropped_rows > 0 ||
+           swt_fail(error, SWT_ERROR_INPUT, "%s: there are no rows below the header", reader->path);
+}
+
+/* NaN for any other text. */
+static double number_of(const char *text)
+{
+    char *end = NULL;
+    double number = g_ascii_strtod(text, &end);
+    return end > text && !*end ? number : NAN;
 }
 
 bool swt_logreg_table_read(SwtLogregTable *table, const char *path, const SwtLogregColumns *columns,
                            GError **error)
 {
-    g_autoptr(SwtCsv) csv =
-        swt_csv_read(path, columns->features ? columns->features[0] : columns->label, error);
+    g_autoptr(SwtCsv) csv = swt_csv_open(path, columns->features ? columns->features[0] : columns->label,
+                                         SWT_LOGREG_MAX_BYTES, error);
     if (!csv)
         return false;
     g_autoptr(GArray) chosen = g_array_new(false, false, sizeof(size_t));
     size_t label = columns->label ? swt_csv_column(csv, columns->label) : swt_csv_column_count(csv) - 1;
-    Reader reader = {.path = path, .wanted = columns, .csv = csv, .label = label, .columns = chosen};
+    Reader reader = {path, columns, csv, label, number_of(columns->positive ?: ""), chosen, .table = table};
     if (!(columns->features ? choose_named_columns : choose_other_columns)(&reader, error))
         return false;
-    size_t rows = swt_csv_row_count(csv);
-    if (rows == 0)
-        return swt_fail(error, SWT_ERROR_INPUT, "%s: there are no rows below the header", path);
-
     table->features = chosen->len;
     table->names = g_new0(char *, chosen->len + 1);
     for (size_t feature = 0; feature < chosen->len; feature++)
         table->names[feature] = g_strdup(swt_csv_name(csv, g_array_index(chosen, size_t, feature)));
-    if (label != SWT_CSV_NO_COLUMN) {
-        table->label = g_strdup(swt_csv_name(csv, label));
-        table->labels = g_malloc(rows);
-    }
-    table->values = swt_resize_array(NULL, rows * table->features, sizeof *table->values);
-    if (!table->values)
-        return swt_fail(error, SWT_ERROR_MACHINE, "%s: out of memory", path);
-    for (size_t row = 0; row < rows; row++)
-        if (!read_row(&reader, row, table, error))
-            return false;
-    return true;
+    table->label = label == SWT_CSV_NO_COLUMN ? NULL : g_strdup(swt_csv_name(csv, label));
+    return read_rows(&reader, table, error);
 }
 
 void swt_logreg_table_clear(SwtLogregTable *table)

@@ -7,6 +7,9 @@
 
 #define SWT_LOGREG_MAX_FEATURES 5000
 
+/* A row that is kept takes three bytes or more, so that their number fits in 31 bits. */
+#define SWT_LOGREG_MAX_BYTES ((size_t)4 << 30)
+
 typedef enum { SWT_MISSING_REFUSE, SWT_MISSING_DROP, SWT_MISSING_MEAN } SwtMissing;
 #define SWT_MISSING_WORDS "refuse|drop|mean"
 

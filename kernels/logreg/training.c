@@ -1,5 +1,6 @@
 #include "kernels/logreg/training.h"
 
+#include "io/parallel.h"
 #include "kernels/setting.h"
 
 #include <math.h>
@@ -85,26 +86,61 @@ static void split_rows(SwtLogregTraining *training, SwtHost *host, const char *p
     }
 }
 
+/* Of a feature's values that are not missing. Its mean is their sum over the number of all rows. */
+typedef struct {
+    SwtLogregScale scale;
+    size_t count;
+} Extent;
+
+static const Extent NO_EXTENT = {{INFINITY, -INFINITY, 0}, 0};
+
+static inline void widen(Extent *extent, Extent other)
+{
+    extent->scale.minimum = MIN(extent->scale.minimum, other.scale.minimum);
+    extent->scale.maximum = MAX(extent->scale.maximum, other.scale.maximum);
+    extent->scale.mean += other.scale.mean;
+    extent->count += other.count;
+}
+
+typedef struct {
+    const SwtLogregTraining *training;
+    Extent *extents; /* by slice, then by feature */
+} Fitting;
+
+static void measure_rows(SwtSlice slice, void *data)
+{
+    const Fitting *fitting = data;
+    const SwtLogregTraining *training = fitting->training;
+    size_t features = training->table.features;
+    g_autofree Extent *extents = g_new(Extent, features); /* apart from the other threads' cache lines */
+    for (size_t feature = 0; feature < features; feature++)
+        extents[feature] = NO_EXTENT;
+    double weight = 1.0 / training->rows;
+    for (size_t index = slice.begin; index < slice.end; index++) {
+        const double *value = training->table.values + training->order[index] * features;
+        for (size_t feature = 0; feature < features; feature++, value++)
+            if (!isnan(*value))
+                widen(&extents[feature], (Extent){{*value, *value, *value * weight}, 1});
+    }
+    memcpy(fitting->extents + slice.index * features, extents, features * sizeof *extents);
+}
+
 static void fit_scales(SwtLogregTraining *training)
 {
-    const SwtLogregTable *table = &training->table;
-    SwtLogregScale *scales = training->model.scales = g_new0(SwtLogregScale, table->features);
-    g_autofree size_t *counts = g_new0(size_t, table->features);
-    for (size_t index = 0; index < training->rows; index++) {
-        const double *values = table->values + training->order[index] * table->features;
-        for (size_t feature = 0; feature < table->features; feature++) {
-            double value = values[feature];
-            if (isnan(value))
-                continue;
-            SwtLogregScale *scale = &scales[feature];
-            bool is_first = counts[feature]++ == 0;
-            scale->minimum = is_first ? value : MIN(scale->minimum, value);
-            scale->maximum = is_first ? value : MAX(scale->maximum, value);
-            scale->mean += value * (1.0 / training->rows);
-        }
+    size_t features = training->table.features, grain = MAX(swt_logreg_slice_rows(&training->table), 512),
+           slices = swt_slice_count(training->rows, grain);
+    g_autofree Extent *extents = g_new(Extent, slices * features);
+    swt_parallel(training->rows, grain, measure_rows, &(Fitting){training, extents});
+    training->model.scales = g_new0(SwtLogregScale, features);
+    for (size_t feature = 0; feature < features; feature++) {
+        Extent extent = NO_EXTENT;
+        for (size_t slice = 0; slice < slices; slice++)
+            widen(&extent, extents[slice * features + feature]);
+        if (extent.count == 0)
+            continue;
+        extent.scale.mean *= (double)training->rows / extent.count;
+        training->model.scales[feature] = extent.scale;
     }
-    for (size_t feature = 0; feature < table->features; feature++)
-        scales[feature].mean *= (double)training->rows / MAX(counts[feature], 1);
 }
 
 static void shuffle(SwtLogregTraining *training, GRand *random)

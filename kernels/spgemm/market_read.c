@@ -1,12 +1,14 @@
 #include "kernels/spgemm/market.h"
 
 #include "io/array.h"
+#include "io/decimal.h"
 #include "io/file.h"
+#include "io/lines.h"
+#include "io/parallel.h"
 
-#include <float.h>
 #include <math.h>
 
-enum { PIECE_BYTES = 1 << 18, MAX_PIECES = 16, QUOTED_BYTES = 60 };
+enum { PIECE_BYTES = 1 << 18, LEAST_ENTRY_BYTES = sizeof "1 1", QUOTED_BYTES = 60 };
 #define NO_MEMORY "the matrix does not fit in memory"
 #define MAX_FILE_BYTES ((size_t)64 << 30)
 
@@ -19,30 +21,22 @@ typedef struct {
 
 /* Whole lines, which one thread reads. */
 typedef struct {
-    const Header *header;
-    const char *start, *end;
-    SwtMatrixEntry *entries;
-    size_t count;
+    SwtLines lines;
+    size_t room; /* for entries */
     const char *bad_line, *complaint;
 } Piece;
 
-static const char *line_end(const char *line)
-{
-    return line + strcspn(line, "\r\n");
-}
-
-static const char *next_line(const char *line)
-{
-    line = line_end(line);
-    return line + (line[0] == '\r' && line[1] == '\n' ? 2 : line[0] != '\0');
-}
+typedef struct {
+    const Header *header;
+    size_t count;
+    Piece *pieces;
+    SwtEntryList *lists; /* by piece */
+} Body;
 
 static bool fail_at(const Header *header, const char *line, const char *complaint, GError **error)
 {
-    size_t number = 1;
-    for (const char *place = header->text; place < line; place++)
-        number += place[0] == '\n' || (place[0] == '\r' && place[1] != '\n');
-    g_autofree char *start = g_strndup(line, MIN(line_end(line) - line, QUOTED_BYTES));
+    size_t number = 1 + swt_lines_count(header->text, line);
+    g_autofree char *start = g_strndup(line, MIN(swt_line_end(line) - line, QUOTED_BYTES));
     if (strstr(start, "\xc2\xa0"))
         complaint = "the line has a no-break space; write plain spaces";
     g_autofree char *quoted = g_strescape(start, "\t\"");
@@ -57,25 +51,21 @@ static inline const char *skip_blanks(const char *place)
     return place;
 }
 
-static inline bool is_digit(char letter)
-{
-    return (unsigned)(letter - '0') < 10;
-}
-
 static inline bool ends_word(char letter)
 {
     return (unsigned char)letter <= ' ';
 }
 
-/* Moves past blank lines and comments, to the first word of a line. */
-static inline const char *skip_to_data(const char *place)
+/* Moves past blank lines and comments, to the first word of a line, or to `end`. */
+static inline const char *skip_to_data(const char *place, const char *end)
 {
-    for (;; place++) {
+    for (; place < end; place++) {
         if (*place == '%')
-            place = line_end(place);
+            place = swt_line_end(place);
         if (*place != '\n' && *place != '\r' && *place != ' ' && *place != '\t')
-            return place;
+            break;
     }
+    return place;
 }
 
 static inline bool ends_line(const char *place)
@@ -84,67 +74,14 @@ static inline bool ends_line(const char *place)
     return *place == '\n' || *place == '\r' || *place == '%' || *place == '\0';
 }
 
-static inline const char *add_digits(const char *place, uint64_t *number)
-{
-    uint64_t sum = *number;
-    for (; is_digit(*place); place++)
-        sum = 10 * sum + (*place - '0');
-    *number = sum;
-    return place;
-}
-
 static inline bool read_count(const char **place, uint64_t *count)
 {
     const char *start = skip_blanks(*place);
     *count = 0;
-    *place = add_digits(start, count);
+    *place = swt_decimal_add_digits(start, count);
     if (*place - start > 19)
         *count = UINT64_MAX;
     return *place > start && ends_word(**place);
-}
-
-/* digits * 10^exponent, where one operation on exact long doubles gives it, and rounding again is harmless.
- */
-static inline bool scale_exactly(uint64_t digits, int64_t exponent, double *value)
-{
-    static const long double powers[] = {1e0L,  1e1L,  1e2L,  1e3L,  1e4L,  1e5L,  1e6L,  1e7L,  1e8L,  1e9L,
-                                         1e10L, 1e11L, 1e12L, 1e13L, 1e14L, 1e15L, 1e16L, 1e17L, 1e18L, 1e19L,
-                                         1e20L, 1e21L, 1e22L, 1e23L, 1e24L, 1e25L, 1e26L, 1e27L};
-    if (exponent == 0) {
-        *value = (double)digits;
-        return true;
-    }
-    if (LDBL_MANT_DIG < 64 || ABS(exponent) >= (int64_t)G_N_ELEMENTS(powers))
-        return false;
-    long double wide = exponent < 0 ? digits / powers[-exponent] : digits * powers[exponent];
-    *value = (double)wide;
-    long double opposite = wide + (wide - *value); /* a double only if `wide` is one, or lies midway */
-    return wide == *value || opposite != (double)opposite;
-}
-
-/* The common forms of a number, several times faster than strtod. */
-static inline bool read_plain_value(const char **place, double *value)
-{
-    const char *start = *place + (**place == '-' || **place == '+');
-    uint64_t digits = 0, power = 0;
-    const char *point = add_digits(start, &digits),
-               *end = *point == '.' ? add_digits(point + 1, &digits) : point;
-    int64_t decimals = end > point ? end - point - 1 : 0, length = point - start + decimals,
-            exponent = -decimals;
-    for (const char *zero = start; length > 19 && (*zero == '0' || *zero == '.'); zero++)
-        length -= *zero == '0';
-    if (*end == 'e' || *end == 'E') {
-        const char *sign = end + 1, *first = sign + (*sign == '-' || *sign == '+');
-        end = add_digits(first, &power);
-        if (end == first || end - first > 4)
-            return false;
-        exponent += *sign == '-' ? -(int64_t)power : (int64_t)power;
-    }
-    if (length == 0 || length > 19 || !ends_word(*end) || !scale_exactly(digits, exponent, value))
-        return false;
-    *value = **place == '-' ? -*value : *value;
-    *place = end;
-    return true;
 }
 
 /* Each returns a complaint, or NULL. */
@@ -177,8 +114,11 @@ static inline const char *read_entry(const Header *header, const char **place, S
     *entry = (SwtMatrixEntry){row - 1, column - 1, 1};
     if (!header->is_pattern) {
         *place = skip_blanks(*place);
-        const char *complaint =
-            read_plain_value(place, &entry->value) ? NULL : read_any_value(place, &entry->value);
+        const char *end = swt_decimal_read(*place, '.', &entry->value), *complaint = NULL;
+        if (end && ends_word(*end))
+            *place = end;
+        else
+            complaint = read_any_value(place, &entry->value);
         if (complaint)
             return complaint;
     }
@@ -190,35 +130,36 @@ static inline const char *read_entry(const Header *header, const char **place, S
                               : "there is more than a row, a column and a value";
 }
 
-static bool make_room(Piece *piece, size_t room)
+static void measure_piece(SwtSlice slice, void *data)
 {
-    SwtMatrixEntry *entries = swt_resize_array(piece->entries, room, sizeof *entries);
-    piece->entries = entries ?: piece->entries;
-    return entries;
+    Piece *piece = &((Body *)data)->pieces[slice.index];
+    SwtLines lines = piece->lines;
+    piece->room = 1 + MIN(swt_lines_count(lines.start, lines.end),
+                          (size_t)(lines.end - lines.start) / LEAST_ENTRY_BYTES);
 }
 
-static gpointer read_piece(gpointer data)
+static void read_piece(SwtSlice slice, void *data)
 {
-    Piece piece = *(Piece *)data; /* apart from the other threads' cache lines */
-    size_t room = 0;
-    for (const char *place = piece.start; (place = skip_to_data(place)) < piece.end; piece.count++) {
-        const char *line = place, *complaint = NO_MEMORY;
-        if (piece.count < room || make_room(&piece, room += room + (piece.end - place) / 16 + 1))
-            complaint = read_entry(piece.header, &place, &piece.entries[piece.count]);
+    const Body *body = data;
+    const Header header = *body->header;
+    Piece *piece = &body->pieces[slice.index];
+    SwtEntryList list = body->lists[slice.index]; /* apart from the other threads' cache lines */
+    for (const char *place = piece->lines.start, *end = piece->lines.end;
+         (place = skip_to_data(place, end)) < end; list.count++) {
+        const char *line = place, *complaint = read_entry(&header, &place, &list.entries[list.count]);
         if (complaint) {
-            piece.bad_line = line;
-            piece.complaint = *line ? complaint : "a zero byte is not text";
+            piece->bad_line = line;
+            piece->complaint = *line ? complaint : "a zero byte is not text";
             break;
         }
     }
-    *(Piece *)data = piece;
-    return NULL;
+    body->lists[slice.index] = list;
 }
 
 static bool read_banner(Header *header, GError **error)
 {
     const char *line = header->text + strspn(header->text, " \t\r\n");
-    g_autofree char *banner = g_ascii_strdown(line, MIN(line_end(line) - line, 200));
+    g_autofree char *banner = g_ascii_strdown(line, MIN(swt_line_end(line) - line, 200));
     char object[20], format[20], field[20], symmetry[20];
     if (line[0] != '%' || sscanf(banner + strspn(banner, "% "), "matrixmarket %19s %19s %19s %19s", object,
                                  format, field, symmetry) != 4)
@@ -242,7 +183,7 @@ static bool read_banner(Header *header, GError **error)
 
 static bool read_size(Header *header, GError **error)
 {
-    const char *line = header->size_line = skip_to_data(header->text), *place = line;
+    const char *line = header->size_line = skip_to_data(header->text, header->end), *place = line;
     if (!read_count(&place, &header->rows) || !read_count(&place, &header->width) ||
         !read_count(&place, &header->count) || !ends_line(place))
         return fail_at(header, line, "expected the numbers of rows, columns and entries, separated by spaces",
@@ -257,26 +198,29 @@ static bool read_size(Header *header, GError **error)
     return true;
 }
 
-static void read_pieces(const Header *header, Piece *pieces, size_t count)
+/* Returns the memory of the lists, or NULL where there is too little. */
+static SwtMatrixEntry *read_pieces(Body *body)
 {
-    GThread *threads[MAX_PIECES];
-    const char *start = next_line(header->size_line);
-    for (size_t index = 0; index < count; start = pieces[index++].end) {
-        const char *end = next_line(start + (header->end - start) / (count - index));
-        pieces[index] = (Piece){.header = header, .start = start, .end = end};
-        threads[index] = index ? g_thread_new("read", read_piece, &pieces[index]) : NULL;
-    }
-    read_piece(pieces);
-    for (size_t index = 1; index < count; index++)
-        g_thread_join(threads[index]);
+    swt_parallel(body->count, 1, measure_piece, body);
+    size_t room = 0;
+    for (size_t index = 0; index < body->count; index++)
+        room += body->pieces[index].room;
+    SwtMatrixEntry *entries = swt_resize_array(NULL, room, sizeof *entries);
+    if (!entries)
+        return NULL;
+    for (size_t index = 0, before = 0; index < body->count; before += body->pieces[index++].room)
+        body->lists[index] = (SwtEntryList){entries + before, 0};
+    swt_parallel(body->count, 1, read_piece, body);
+    return entries;
 }
 
-static bool check_pieces(const Header *header, const Piece *pieces, size_t count, GError **error)
+static bool check_pieces(const Body *body, GError **error)
 {
+    const Header *header = body->header;
     size_t total = 0;
-    for (const Piece *piece = pieces; piece < pieces + count; total += piece++->count)
-        if (piece->complaint)
-            return fail_at(header, piece->bad_line, piece->complaint, error);
+    for (size_t index = 0; index < body->count; total += body->lists[index++].count)
+        if (body->pieces[index].complaint)
+            return fail_at(header, body->pieces[index].bad_line, body->pieces[index].complaint, error);
     g_autofree char *complaint =
         g_strdup_printf("the file has %zu entries, but declares %zu%s", total, (size_t)header->count,
                         total < header->count ? "; is it cut short?" : "");
@@ -287,7 +231,7 @@ static const char *line_of_entry(const Header *header, size_t index)
 {
     const char *line = header->size_line;
     for (size_t skipped = 0; skipped <= index; skipped++)
-        line = skip_to_data(line_end(line));
+        line = skip_to_data(swt_line_end(line), header->end);
     return line;
 }
 
@@ -326,30 +270,33 @@ static bool check_mirroring(const Header *header, const SwtEntryList *lists, siz
     return true;
 }
 
+static SwtMatrix *read_body(const Header *header, GError **error)
+{
+    g_autoptr(GArray) runs = swt_lines_cut(swt_next_line(header->size_line), header->end, PIECE_BYTES);
+    g_autofree Piece *pieces = g_new0(Piece, runs->len);
+    g_autofree SwtEntryList *lists = g_new0(SwtEntryList, runs->len);
+    for (size_t index = 0; index < runs->len; index++)
+        pieces[index].lines = g_array_index(runs, SwtLines, index);
+    Body body = {header, runs->len, pieces, lists};
+    g_autofree SwtMatrixEntry *entries = read_pieces(&body);
+    if (entries && (!check_pieces(&body, error) || !check_mirroring(header, lists, body.count, error)))
+        return NULL;
+    SwtMatrix *matrix =
+        entries ? swt_matrix_from_entries(header->rows, header->width, lists, body.count, header->mirror)
+                : NULL;
+    if (!matrix)
+        fail_at(header, header->size_line, NO_MEMORY, error);
+    return matrix;
+}
+
 SwtMatrix *swt_market_read(const char *path, GError **error)
 {
-    size_t length = 0;
-    g_autofree char *text = swt_file_read_all(path, MAX_FILE_BYTES, &length, error);
-    if (!text)
+    g_autoptr(GBytes) file = swt_file_view(path, MAX_FILE_BYTES, error);
+    if (!file)
         return NULL;
+    size_t length = 0;
+    const char *text = g_bytes_get_data(file, &length);
     Header header = {
         .path = path, .text = text + (strncmp(text, "\xef\xbb\xbf", 3) ? 0 : 3), .end = text + length};
-    if (!read_banner(&header, error) || !read_size(&header, error))
-        return NULL;
-    Piece pieces[MAX_PIECES];
-    size_t threads = g_get_num_processors(),
-           count = MIN(length / PIECE_BYTES, MIN(threads, MAX_PIECES) - 1) + 1;
-    read_pieces(&header, pieces, count);
-    SwtEntryList lists[MAX_PIECES];
-    for (size_t index = 0; index < count; index++)
-        lists[index] = (SwtEntryList){pieces[index].entries, pieces[index].count};
-    SwtMatrix *matrix = NULL;
-    if (check_pieces(&header, pieces, count, error) && check_mirroring(&header, lists, count, error)) {
-        matrix = swt_matrix_from_entries(header.rows, header.width, lists, count, header.mirror);
-        if (!matrix)
-            fail_at(&header, header.size_line, NO_MEMORY, error);
-    }
-    for (size_t index = 0; index < count; index++)
-        g_free(lists[index].entries);
-    return matrix;
+    return read_banner(&header, error) && read_size(&header, error) ? read_body(&header, error) : NULL;
 }

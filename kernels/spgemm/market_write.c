@@ -1,13 +1,46 @@
 #include "kernels/spgemm/market.h"
 
-#include <float.h>
+#include "io/decimal.h"
+#include "io/parallel.h"
+
+enum { SLICE_ENTRIES = 1 << 14, LINE_BYTES = 2 * sizeof G_STRINGIFY(SWT_MATRIX_MAX_SIDE) + SWT_DECIMAL_SIZE };
+
+typedef struct {
+    const SwtMatrix *matrix;
+    int digits;
+} Writer;
+
+static uint32_t row_of_entry(const SwtMatrix *matrix, size_t entry)
+{
+    uint32_t row = 0;
+    for (uint32_t count = matrix->rows; count > 1; count -= count / 2)
+        row += matrix->offsets[row + count / 2] <= entry ? count / 2 : 0;
+    return row;
+}
+
+static void format_entries(SwtSlice slice, GString *text, void *data)
+{
+    const Writer *writer = data;
+    const SwtMatrix *matrix = writer->matrix;
+    char *next = g_string_set_size(text, (slice.end - slice.begin) * LINE_BYTES)->str;
+    uint32_t row = row_of_entry(matrix, slice.begin);
+    for (size_t entry = slice.begin; entry < slice.end; entry++) {
+        while (matrix->offsets[row + 1] <= entry)
+            row++;
+        next = swt_decimal_write_whole(next, row + 1);
+        *next++ = ' ';
+        next = swt_decimal_write_whole(next, matrix->columns[entry] + 1);
+        *next++ = ' ';
+        next = swt_decimal_write(next, matrix->values[entry], writer->digits);
+        *next++ = '\n';
+    }
+    g_string_truncate(text, next - text->str);
+}
 
 void swt_market_write(const SwtMatrix *matrix, bool is_single, FILE *stream)
 {
     fprintf(stream, "%%%%MatrixMarket matrix coordinate real general\n%u %u %u\n", matrix->rows,
             matrix->width, swt_matrix_entries(matrix));
-    for (uint32_t row = 0; row < matrix->rows && !ferror(stream); row++)
-        for (uint32_t entry = matrix->offsets[row]; entry < matrix->offsets[row + 1]; entry++)
-            fprintf(stream, "%u %u %.*g\n", row + 1, matrix->columns[entry] + 1,
-                    is_single ? FLT_DECIMAL_DIG : DBL_DECIMAL_DIG, matrix->values[entry]);
+    swt_parallel_write(stream, swt_matrix_entries(matrix), SLICE_ENTRIES, format_entries,
+                       &(Writer){matrix, is_single ? FLT_DECIMAL_DIG : DBL_DECIMAL_DIG});
 }

@@ -2,9 +2,7 @@
 #include "io/output.h"
 #include "io/text_table.h"
 #include "kernels/apriori/apriori.h"
-#include "kernels/apriori/notation.h"
-
-enum { SHOWN = 15 };
+#include "kernels/apriori/ranking.h"
 
 /* The first options are the workload's settings of the same names. */
 enum { SETTING_COUNT = 9, OUTPUT = SETTING_COUNT, RULES, MIN_CONFIDENCE, MAX_CONSEQUENT, OPTION_COUNT };
@@ -25,71 +23,19 @@ static const SwtTextOption OPTIONS[OPTION_COUNT] = {
     {"max-consequent", "N", "Items that a rule may conclude (default: any number)"},
 };
 
-static bool parse_rule_search(char *const *texts, SwtRuleSearch *search, GError **error)
+static bool parse_rule_bounds(char *const *texts, SwtRuleBounds *bounds, GError **error)
 {
     const char *text = texts[MIN_CONFIDENCE] ?: "80%";
     char *end = NULL;
-    search->min_confidence = g_ascii_strtod(text, &end);
-    bool is_fraction = end > text && !*end && search->min_confidence >= 0 && search->min_confidence <= 1;
-    if (!is_fraction && !swt_apriori_parse_percentage(text, &search->min_confidence))
+    bounds->min_confidence = g_ascii_strtod(text, &end);
+    bool is_fraction = end > text && !*end && bounds->min_confidence >= 0 && bounds->min_confidence <= 1;
+    if (!is_fraction && !swt_apriori_parse_percentage(text, &bounds->min_confidence))
         return swt_fail(error, SWT_ERROR_INPUT,
                         "--min-confidence must be from 0 to 1, or from 0%% to 100%%, not '%s'", text);
     guint64 most = SWT_ITEMSET_LEVELS;
     bool is_valid = swt_option_integer("--max-consequent", texts[MAX_CONSEQUENT], 1, INT32_MAX, &most, error);
-    search->max_consequent = most;
+    bounds->max_consequent = most;
     return is_valid;
-}
-
-/* The SHOWN entries with the highest scores, best first. An itemset is a rule without a consequent. */
-typedef struct {
-    SwtRule rules[SHOWN];
-    double scores[SHOWN];
-    size_t offered;
-} Leaders;
-
-static void offer(Leaders *leaders, const SwtRule *rule, double score)
-{
-    size_t place = MIN(leaders->offered, SHOWN);
-    leaders->offered++;
-    for (; place > 0 && leaders->scores[place - 1] < score; place--) {
-        if (place < SHOWN) {
-            leaders->rules[place] = leaders->rules[place - 1];
-            leaders->scores[place] = leaders->scores[place - 1];
-        }
-    }
-    if (place < SHOWN) {
-        leaders->rules[place] = *rule;
-        leaders->scores[place] = score;
-    }
-}
-
-typedef struct {
-    SwtNotation *notation;
-    FILE *stream; /* or NULL */
-    size_t limit;
-    Leaders leaders;
-} Rules;
-
-static bool take_rule(const SwtRule *rule, void *state)
-{
-    Rules *rules = state;
-    offer(&rules->leaders, rule, rule->lift);
-    if (rules->stream)
-        swt_notation_write_rule(rules->notation, rule, rules->stream);
-    return rules->leaders.offered <= rules->limit;
-}
-
-static bool find_rules(const SwtApriori *apriori, SwtRuleSearch search, Rules *rules, GError **error)
-{
-    search.visit = take_rule;
-    search.state = rules;
-    if (rules->stream)
-        fputs(SWT_RULES_HEADER, rules->stream);
-    return swt_rules_search(&apriori->mined.itemsets, &search) ||
-           swt_fail(error, SWT_ERROR_INPUT,
-                    "%s: there are more than %zu rules; raise --min-confidence or --min-support, lower "
-                    "--max-consequent or raise --limit",
-                    apriori->task.path, rules->limit);
 }
 
 static void add_json(cJSON *json, const SwtApriori *apriori)
@@ -115,50 +61,44 @@ static void add_json(cJSON *json, const SwtApriori *apriori)
     swt_json_add_number(intersections, "time_ms", apriori->mined.intersections.ms);
 }
 
-static void print_leaders(const Leaders *leaders, SwtNotation *notation, const char *heading)
+static void print_ranking(const SwtRanking *ranking, const SwtApriori *apriori, const char *heading)
 {
-    if (!leaders->offered)
+    if (!ranking->length)
         return;
-    bool are_rules = leaders->rules[0].consequent;
+    bool are_rules = ranking->entries->rule.consequent;
+    g_autoptr(SwtNotation) notation = swt_notation_new(apriori->task.names, false);
     g_autoptr(SwtTextTable) table = swt_text_table_new();
     if (are_rules)
         swt_text_table_row(table, "Support", "Confidence", "Lift", heading, NULL);
     else
         swt_text_table_row(table, "Support", heading, NULL);
-    for (const SwtRule *rule = leaders->rules; rule < leaders->rules + MIN(leaders->offered, SHOWN); rule++) {
-        g_autofree char *first =
-            g_strdup(swt_notation_itemset(notation, rule->items, rule->size, ~rule->consequent));
+    for (size_t place = 0; place < ranking->length; place++) {
+        const SwtRule *rule = &ranking->entries[place].rule;
+        g_autoptr(GString) text = g_string_new(NULL);
+        swt_notation_append(notation, rule->items, rule->size, ~rule->consequent, text);
         swt_text_table_cell(table, "%u", rule->support);
         if (are_rules) {
             swt_text_table_cell(table, "%.3f", rule->confidence);
             swt_text_table_cell(table, "%.3f", rule->lift);
-            swt_text_table_cell(table, "%s => %s", first,
-                                swt_notation_itemset(notation, rule->items, rule->size, rule->consequent));
-        } else {
-            swt_text_table_cell(table, "%s", first);
+            swt_notation_append(notation, rule->items, rule->size, rule->consequent,
+                                g_string_append(text, " => "));
         }
+        swt_text_table_cell(table, "%s", text->str);
         swt_text_table_end_row(table);
     }
     putchar('\n');
     swt_text_table_print(table, stdout);
 }
 
-static void print_itemsets(const SwtApriori *apriori, SwtNotation *notation)
+static void print_itemsets(const SwtApriori *apriori)
 {
     const SwtItemsets *itemsets = &apriori->mined.itemsets;
     printf("Transactions: %u\nMin. support: %u\nItemsets:     %zu\n", apriori->task.transaction_count,
            apriori->task.min_support, itemsets->count);
-    Leaders leaders = {0};
-    for (unsigned size = 1; size <= swt_itemsets_max_size(itemsets); size++) {
-        const SwtItemsetLevel *level = &itemsets->levels[size];
-        printf("  of size %-3u %zu\n", size, level->count);
-        for (const SwtItemset *set = level->sets; set < level->sets + level->count; set++) {
-            SwtRule entry = {.size = size, .support = set->support};
-            swt_itemsets_items(itemsets, size, set, entry.items);
-            offer(&leaders, &entry, set->support);
-        }
-    }
-    print_leaders(&leaders, notation, "Most frequent itemsets");
+    for (unsigned size = 1; size <= swt_itemsets_max_size(itemsets); size++)
+        printf("  of size %-3u %zu\n", size, itemsets->levels[size].count);
+    SwtRanking ranking = swt_rank_itemsets(itemsets);
+    print_ranking(&ranking, apriori, "Most frequent itemsets");
 }
 
 static bool run_apriori(SwtInvocation *invocation, GError **error)
@@ -167,8 +107,8 @@ static bool run_apriori(SwtInvocation *invocation, GError **error)
     g_autoptr(GPtrArray) parsed =
         swt_text_options_parse(&execution, invocation, OPTIONS, OPTION_COUNT, NULL, error);
     char *const *texts = parsed ? (char **)parsed->pdata : NULL;
-    SwtRuleSearch search = {0};
-    if (!parsed || !parse_rule_search(texts, &search, error))
+    SwtRuleBounds bounds = {0};
+    if (!parsed || !parse_rule_bounds(texts, &bounds, error))
         return false;
     const char *const *inputs = (const char *const *)invocation->operands;
     g_auto(GStrv) settings = swt_text_options_settings(OPTIONS, texts, SETTING_COUNT);
@@ -181,11 +121,17 @@ static bool run_apriori(SwtInvocation *invocation, GError **error)
         return swt_fail(error, SWT_ERROR_INPUT, "%s: --output and --rules need a file each", rule_file.path);
 
     const SwtApriori *apriori = swt_runner_state(execution.runner);
-    g_autoptr(SwtNotation) notation = swt_notation_new(apriori->task.names);
-    Rules rules = {.notation = notation, .stream = rule_file.stream, .limit = apriori->task.limit};
+    g_autoptr(SwtNotation) notation = swt_notation_new(apriori->task.names, true);
     bool wants_rules = texts[RULES] || texts[MIN_CONFIDENCE] || texts[MAX_CONSEQUENT];
-    if (wants_rules && !find_rules(apriori, search, &rules, error))
-        return false;
+    SwtRanking rules = {0};
+    if (wants_rules)
+        rules =
+            swt_rank_rules(&apriori->mined.itemsets, bounds, apriori->task.limit, notation, rule_file.stream);
+    if (rules.total > apriori->task.limit)
+        return swt_fail(error, SWT_ERROR_INPUT,
+                        "%s: there are more than %zu rules; raise --min-confidence or --min-support, lower "
+                        "--max-consequent or raise --limit",
+                        apriori->task.path, apriori->task.limit);
     if (itemset_file.stream)
         swt_notation_write_itemsets(notation, &apriori->mined.itemsets, itemset_file.stream);
     if (!swt_output_commit(&itemset_file, error) || !swt_output_commit(&rule_file, error))
@@ -193,13 +139,13 @@ static bool run_apriori(SwtInvocation *invocation, GError **error)
 
     add_json(invocation->json, apriori);
     if (wants_rules)
-        swt_json_add_number(invocation->json, "rules", (double)rules.leaders.offered);
+        swt_json_add_number(invocation->json, "rules", (double)rules.total);
     if (invocation->wants_json)
         return true;
-    print_itemsets(apriori, notation);
+    print_itemsets(apriori);
     if (wants_rules)
-        printf("\nRules:        %zu\n", rules.leaders.offered);
-    print_leaders(&rules.leaders, notation, "Rules of the highest lift");
+        printf("\nRules:        %zu\n", rules.total);
+    print_ranking(&rules, apriori, "Rules of the highest lift");
     putchar('\n');
     swt_execution_print(&execution, stdout);
     return true;

@@ -1,5 +1,7 @@
 #include "cli/text_options.h"
+#include "io/decimal.h"
 #include "io/output.h"
+#include "io/parallel.h"
 #include "kernels/logreg/logreg.h"
 
 #include <math.h>
@@ -139,23 +141,41 @@ static bool train(SwtExecution *execution, char *const *texts, bool keeps_order,
     return swt_output_commit(&saved, error);
 }
 
-/* Gives each row's probability, as CSV where there is a stream, and otherwise in the JSON. */
-static void predict(const SwtLogregModel *model, const SwtLogregTable *table, FILE *stream, cJSON *json)
+typedef struct {
+    const SwtLogregModel *model;
+    const SwtLogregTable *table;
+} Scoring;
+
+static double log_odds_of(const Scoring *scoring, size_t row)
 {
-    cJSON *list = stream ? NULL : cJSON_AddArrayToObject(json, "probabilities");
-    if (stream)
-        fputs("probability,class\n", stream);
-    for (size_t row = 0; row < table->rows; row++) {
-        double odds =
-            swt_logreg_log_odds(model->weights, table->values + row * table->features, table->features);
-        double probability = swt_logreg_probability(odds);
-        char number[G_ASCII_DTOSTR_BUF_SIZE];
-        if (stream)
-            fprintf(stream, "%s,%d\n", g_ascii_formatd(number, sizeof number, "%.9g", probability),
-                    odds >= 0);
-        else
-            cJSON_AddItemToArray(list, swt_json_number(probability));
+    size_t features = scoring->table->features;
+    return swt_logreg_log_odds(scoring->model->weights, scoring->table->values + row * features, features);
+}
+
+static void format_probabilities(SwtSlice slice, GString *text, void *scoring)
+{
+    for (size_t row = slice.begin; row < slice.end; row++) {
+        double odds = log_odds_of(scoring, row);
+        char number[SWT_DECIMAL_SIZE];
+        g_string_append_len(
+            text, number, swt_decimal_write(number, swt_logreg_probability(odds), FLT_DECIMAL_DIG) - number);
+        g_string_append(text, odds >= 0 ? ",1\n" : ",0\n");
     }
+}
+
+/* Gives each row's probability, as CSV where there is a stream, and otherwise in the JSON. */
+static void predict(Scoring scoring, FILE *stream, cJSON *json)
+{
+    size_t rows = scoring.table->rows;
+    if (stream) {
+        fputs("probability,class\n", stream);
+        swt_parallel_write(stream, rows, swt_logreg_slice_rows(scoring.table), format_probabilities,
+                           &scoring);
+        return;
+    }
+    cJSON *list = cJSON_AddArrayToObject(json, "probabilities");
+    for (size_t row = 0; row < rows; row++)
+        cJSON_AddItemToArray(list, swt_json_number(swt_logreg_probability(log_odds_of(&scoring, row))));
 }
 
 static bool apply_model(SwtInvocation *invocation, char *const *texts, GError **error)
@@ -194,9 +214,9 @@ static bool apply_model(SwtInvocation *invocation, char *const *texts, GError **
     else
         swt_json_add_number(invocation->json, "rows", table.rows);
     if (output.stream || invocation->wants_json)
-        predict(&model, &table, output.stream, invocation->json);
+        predict((Scoring){&model, &table}, output.stream, invocation->json);
     else if (!table.labels)
-        predict(&model, &table, stdout, NULL);
+        predict((Scoring){&model, &table}, stdout, NULL);
     return swt_output_commit(&output, error);
 }
 

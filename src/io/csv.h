@@ -40,5 +40,27 @@ size_t swt_csv_line(const SwtCsv *csv, size_t row);
 bool swt_csv_number(const SwtCsv *csv, size_t row, size_t column, double *number, GError **error);
 
 /* Sets an input error, "FILE: line 3, column 'NAME': ...", and returns false. */
-bool swt_csv_fail(const SwtCsv *csv, size_t row, size_t column, GError **error, const char *format, ...)
+bool swt_csv_fail_at(const SwtCsv *csv, size_t line, size_t column, GError **error, const char *format, ...)
     G_GNUC_PRINTF(5, 6);
+#define swt_csv_fail(csv, row, ...) swt_csv_fail_at(csv, swt_csv_line(csv, row), __VA_ARGS__)
+
+/* For large files: as swt_csv_read, for up to `limit` bytes, but it keeps no rows. They come in parts, which
+ * threads may visit at once. */
+SwtCsv *swt_csv_open(const char *path, const char *key, size_t limit, GError **error);
+size_t swt_csv_part_count(const SwtCsv *csv);
+size_t swt_csv_most_rows(const SwtCsv *csv, size_t part);
+
+/* It lasts for one visit. */
+typedef struct {
+    const SwtCsv *csv;
+    size_t line;
+    const char *const *cells;
+    const double *numbers; /* NaN where only swt_csv_row_number can tell */
+} SwtCsvRow;
+
+/* Visits a part's rows in order, until one is bad or the visitor fails. */
+typedef bool SwtCsvVisitor(const SwtCsvRow *row, void *data, GError **error);
+bool swt_csv_visit(const SwtCsv *csv, size_t part, SwtCsvVisitor *visit, void *data, GError **error);
+
+/* As swt_csv_number. */
+bool swt_csv_row_number(const SwtCsvRow *row, size_t column, double *number, GError **error);

@@ -5,9 +5,16 @@
 #include <errno.h>
 #include <lzma.h>
 #include <stdio.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
 #include <zlib.h>
 
-enum { CHUNK_BYTES = 1 << 16, XZ_MEMORY_LIMIT = 1 << 30, GZIP_WINDOW_BITS = 16 + MAX_WBITS };
+enum {
+    CHUNK_BYTES = 1 << 16,
+    LEAST_MAPPED_BYTES = 1 << 19,
+    XZ_MEMORY_LIMIT = 1 << 30,
+    GZIP_WINDOW_BITS = 16 + MAX_WBITS
+};
 
 typedef struct {
     uint8_t *next;
@@ -141,19 +148,35 @@ gssize swt_file_read(SwtFile *file, void *buffer, size_t size, GError **error)
     return size - output.left;
 }
 
-char *swt_file_read_all(const char *path, size_t limit, size_t *length, GError **error)
+static void *refuse_size(const SwtFile *file, size_t limit, GError **error)
 {
-    g_autoptr(SwtFile) file = swt_file_open(path, error);
-    if (!file)
-        return NULL;
+    g_autofree char *size = g_format_size_full(limit, G_FORMAT_SIZE_IEC_UNITS);
+    g_set_error(error, SWT_ERROR, SWT_ERROR_INPUT, "%s: larger than the limit of %s", file->path, size);
+    return NULL;
+}
+
+/* Of a plain file on disk; else 0. */
+static size_t known_size(const SwtFile *file)
+{
+    struct stat status;
+    return file->decode == decode_plain && fstat(fileno(file->stream), &status) == 0 &&
+                   S_ISREG(status.st_mode)
+               ? status.st_size
+               : 0;
+}
+
+static char *read_rest(SwtFile *file, size_t limit, size_t *length, GError **error)
+{
+    if (known_size(file) > limit)
+        return refuse_size(file, limit, error);
     g_autofree char *text = NULL;
     limit = MIN(limit, G_MAXSSIZE - 1);
     size_t used = 0;
-    for (size_t capacity = CHUNK_BYTES; used <= limit; capacity *= 2) {
+    for (size_t capacity = MAX(known_size(file) + 1, CHUNK_BYTES); used <= limit; capacity *= 2) {
         capacity = MIN(capacity, limit + 1);
         char *larger = swt_resize_array(text, capacity, 1);
         if (!larger) {
-            g_set_error(error, SWT_ERROR, SWT_ERROR_MACHINE, "%s: out of memory", path);
+            g_set_error(error, SWT_ERROR, SWT_ERROR_MACHINE, "%s: out of memory", file->path);
             return NULL;
         }
         text = larger;
@@ -167,7 +190,46 @@ char *swt_file_read_all(const char *path, size_t limit, size_t *length, GError *
             return g_steal_pointer(&text);
         }
     }
-    g_autofree char *size = g_format_size_full(limit, G_FORMAT_SIZE_IEC_UNITS);
-    g_set_error(error, SWT_ERROR, SWT_ERROR_INPUT, "%s: larger than the limit of %s", path, size);
-    return NULL;
+    return refuse_size(file, limit, error);
+}
+
+char *swt_file_read_all(const char *path, size_t limit, size_t *length, GError **error)
+{
+    g_autoptr(SwtFile) file = swt_file_open(path, error);
+    return file ? read_rest(file, limit, length, error) : NULL;
+}
+
+static void unmap(void *data)
+{
+    Span *span = data;
+    munmap(span->next, span->left);
+    g_free(span);
+}
+
+/* The file lies over memory that is one byte longer. The NUL is written, since the file may be growing. */
+static GBytes *map_file(const SwtFile *file, size_t size)
+{
+    uint8_t *start = mmap(NULL, size + 1, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (start == MAP_FAILED)
+        return NULL;
+    g_autoptr(GBytes) bytes =
+        g_bytes_new_with_free_func(start, size, unmap, g_memdup2(&(Span){start, size + 1}, sizeof(Span)));
+    if (mmap(start, size, PROT_READ, MAP_PRIVATE | MAP_FIXED, fileno(file->stream), 0) == MAP_FAILED ||
+        mprotect(start + size - size % getpagesize(), 1, PROT_READ | PROT_WRITE) != 0)
+        return NULL;
+    start[size] = '\0';
+    return g_steal_pointer(&bytes);
+}
+
+GBytes *swt_file_view(const char *path, size_t limit, GError **error)
+{
+    g_autoptr(SwtFile) file = swt_file_open(path, error);
+    if (!file)
+        return NULL;
+    size_t size = known_size(file);
+    GBytes *mapped = size >= LEAST_MAPPED_BYTES && size <= limit ? map_file(file, size) : NULL;
+    if (mapped)
+        return mapped;
+    char *text = read_rest(file, limit, &size, error);
+    return text ? g_bytes_new_take(text, size) : NULL;
 }

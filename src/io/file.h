@@ -16,3 +16,6 @@ gssize swt_file_read(SwtFile *file, void *buffer, size_t size, GError **error);
 
 /* The whole file, decompressed and followed by a NUL; free it with g_free. Fails beyond `limit` bytes. */
 char *swt_file_read_all(const char *path, size_t limit, size_t *length, GError **error);
+
+/* The same, read-only, where the size leaves out the NUL. A large plain file is mapped, not copied. */
+GBytes *swt_file_view(const char *path, size_t limit, GError **error);

@@ -101,6 +101,24 @@ static void test_bad_files(void)
     assert_refuses(name, unsaid, "line 1: an item's name is longer than 4096 bytes");
 }
 
+/* Threads read parts of a long file, and each meets names in another order. */
+static void test_parts_join_up(void)
+{
+    for (const char *separator = " ;"; *separator; separator++) {
+        g_autoptr(GString) text = g_string_new(NULL), expected = g_string_new(NULL);
+        for (int basket = 0; basket < 150000; basket++) {
+            g_string_append_printf(text, "Tea%c%d%cw%d\n", *separator, basket % 1001, *separator,
+                                   basket / 50);
+            g_string_append_printf(expected, "%sTea+%d+w%d", basket ? "/" : "", basket % 1001, basket / 50);
+        }
+        assert_reads(text->str, unsaid, expected->str);
+        g_string_append(text, "W7\n");
+        assert_refuses(text->str, unsaid, "line 150001: 'W7' and 'w7' differ only in letter case");
+        g_string_append(expected, "/w7");
+        assert_reads(text->str, (SwtBasketFormat){.letter_case = SWT_CASE_IGNORE}, expected->str);
+    }
+}
+
 int main(int count, char **words)
 {
     test_init(&count, &words);
@@ -111,5 +129,6 @@ int main(int count, char **words)
     test_add("/baskets/heading", test_heading);
     test_add("/baskets/table", test_table);
     test_add("/baskets/bad-files", test_bad_files);
+    test_add("/apriori/baskets/parts-join-up", test_parts_join_up);
     return g_test_run();
 }

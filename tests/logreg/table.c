@@ -77,11 +77,45 @@ static void test_numbers_are_exact(void)
     g_assert_cmpmem(table.values, table.rows * sizeof(double), expected, sizeof expected);
 }
 
+/* Row n has n, or in every seventh nothing, and the label n % 2. */
+static GString *make_long_table(size_t rows)
+{
+    GString *text = g_string_new("a,y\n");
+    for (size_t row = 0; row < rows; row++)
+        if (row % 7)
+            g_string_append_printf(text, "%zu,%zu\n", row, row % 2);
+        else
+            g_string_append(text, "?,1\n\n");
+    return text;
+}
+
+static void test_parts_join_up(void)
+{
+    enum { ROWS = 140000 };
+    g_autoptr(GString) text = make_long_table(ROWS);
+    g_auto(SwtLogregTable) table = read_table(text->str, (SwtLogregColumns){.missing = SWT_MISSING_DROP});
+    g_assert_cmpuint(table.dropped_rows, ==, ROWS / 7);
+    g_assert_cmpuint(table.rows, ==, ROWS - ROWS / 7);
+    for (size_t index = 0; index < table.rows; index++) {
+        size_t row = index + index / 6 + 1;
+        g_assert_cmpfloat(table.values[index], ==, row);
+        g_assert_cmpuint(table.labels[index], ==, row % 2);
+    }
+
+    test_write("rows.csv", "%s1,-1\n1,2\n", text->str);
+    g_auto(SwtLogregTable) refused = {0};
+    g_autoptr(GError) error = NULL;
+    g_assert_false(swt_logreg_table_read(&refused, "rows.csv",
+                                         &(SwtLogregColumns){.missing = SWT_MISSING_DROP}, &error));
+    test_assert_contains(error->message, "line 160002, column 'y': both -1 and 0");
+}
+
 int main(int count, char **words)
 {
     test_init(&count, &words);
     test_add("/logreg/table/spellings", test_spellings);
     test_add("/logreg/table/refusals", test_refusals);
     test_add("/logreg/table/numbers-are-exact", test_numbers_are_exact);
+    test_add("/logreg/table/parts-join-up", test_parts_join_up);
     return g_test_run();
 }

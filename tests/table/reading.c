@@ -48,7 +48,7 @@ static void faults_are_named(void)
         {"a,time_ms\n1,2\n\n1\n", "line 4: the header has 2 cells, but this row has 1"},
         {"a,time_ms\n1,2,5\n", "line 2: the header has 2 cells, but this row has 3"},
         {"a,,time_ms\n1,2,5\n", "line 2: column 2 has a value but no name"},
-        {"a,time_ms\n1,\"2\n", "ends inside a quoted cell"},
+        {"a,time_ms\n1,\"2\n3,4\n", "line 2: a quote is not closed"},
         {"a,time_ms\n1,fast\n", "line 2, column 'time_ms': 'fast' is not a number"},
         {"a,time_ms\n1,nan\n", "'nan' is not a number"},
         {"a,time_ms\n1,1e999\n", "'1e999' is not a number"},
