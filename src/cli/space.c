@@ -1,7 +1,11 @@
 #include "cli/command.h"
 #include "io/text_table.h"
-#include "problem/problem.h"
+#include "kernels/builtin.h"
+#include "problem/launch.h"
 #include "space/config.h"
+#include "workload/job.h"
+
+#include <math.h>
 
 static const double counting_seconds = 2;
 
@@ -22,12 +26,56 @@ static void print_parameters(const SwtSpace *space)
 
 static void print_count(const char *label, SwtSpaceCount count)
 {
-    if (count.exact && count.valid < 0x1p53)
+    if (isinf(count.valid))
+        printf("%-13s more than 1e+308\n", label);
+    else if (count.exact && count.valid < 0x1p53)
         printf("%-13s %.0f\n", label, count.valid);
     else if (count.exact)
         printf("%-13s %.6g\n", label, count.valid);
     else
         printf("%-13s about %.3g (an estimate: counting them all would take too long)\n", label, count.valid);
+}
+
+static void print_sizes(const char *label, const size_t *sizes, unsigned dimensions)
+{
+    printf("%-13s %zu", label, sizes[0]);
+    for (unsigned dimension = 1; dimension < dimensions; dimension++)
+        printf("x%zu", sizes[dimension]);
+    putchar('\n');
+}
+
+/* Shows what the launch rule makes of the default configuration, or else of the first valid one. */
+static void try_launch(const SwtProblem *problem, bool prints)
+{
+    g_autofree SwtChoice *config = swt_config_copy(problem->space, problem->start);
+    const char *broken = swt_space_broken_condition(problem->space, config);
+    if (broken && problem->has_default)
+        swt_command_note("warning: %s: the default configuration breaks the condition '%s'", problem->path,
+                         broken);
+    if (!problem->has_launch_sizes || (broken && !swt_space_first(problem->space, config)))
+        return;
+    g_autofree char *text = swt_config_text(problem->space, config);
+    g_autoptr(GError) fault = NULL;
+    SwtLaunch sizes = {0};
+    if (!swt_launch_plan_sizes(problem, config, &sizes, &fault)) {
+        swt_command_note("warning: %s: with %s: %s", problem->path, text, fault->message);
+    } else if (prints) {
+        printf("\nWith %s, by the %s rule:\n", text,
+               problem->divides_problem_size ? "ProblemSize" : "GlobalSize");
+        print_sizes("Global size:", sizes.global, sizes.dimensions);
+        if (sizes.local[0])
+            print_sizes("Local size:", sizes.local, sizes.dimensions);
+    }
+}
+
+static bool check_is_file(const char *name, GError **error)
+{
+    if (swt_workload_named(swt_builtin_workloads, name) || g_str_has_suffix(name, ".so"))
+        return swt_fail(
+            error, SWT_ERROR_INPUT,
+            "%s is a workload, whose space follows from a device and an input; give a problem file", name);
+    return !g_file_test(name, G_FILE_TEST_IS_DIR) ||
+           swt_fail(error, SWT_ERROR_INPUT, "%s is a folder; give one of the problem files in it", name);
 }
 
 static void add_json(cJSON *json, const SwtProblem *problem, SwtSpaceCount count, const GError *emptiness)
@@ -53,7 +101,7 @@ static bool run(SwtInvocation *invocation, GError **error)
         {"size", 0, 0, G_OPTION_ARG_FILENAME, &size, "Replace ProblemSize, as in 4096x4096", "SIZE"},
         G_OPTION_ENTRY_NULL,
     };
-    if (!swt_command_parse(invocation, options, error))
+    if (!swt_command_parse(invocation, options, error) || !check_is_file(invocation->operands[0], error))
         return false;
     g_autoptr(SwtProblem) problem = swt_problem_load(
         invocation->operands[0], &(SwtProblemOptions){.size = size, .space_only = true}, error);
@@ -81,6 +129,8 @@ static bool run(SwtInvocation *invocation, GError **error)
     }
     if (fault)
         swt_command_note("%s", fault->message);
+    else
+        try_launch(problem, !invocation->wants_json);
     return true;
 }
 

@@ -54,16 +54,15 @@ static bool bind_name(Binder *binder, SwtNode *node)
             binder->expression->uses[slot] = true;
             return true;
         }
-    const char *nearest = swt_nearest_name(node->name, binder->names, binder->expression->name_count);
-    for (size_t constant = 0; constant < CONSTANT_COUNT; constant++) {
+    for (size_t constant = 0; constant < CONSTANT_COUNT; constant++)
         if (strcmp(constants[constant].name, node->name) == 0) {
             node->kind = SWT_NODE_CONSTANT;
             node->constant = constants[constant].value;
             return true;
         }
-        if (!nearest && !strchr(node->name, '.'))
-            nearest = swt_nearest_name(node->name, &constants[constant].name, 1);
-    }
+    const char *nearest = swt_nearest_name(node->name, binder->names, binder->expression->name_count);
+    for (size_t constant = 0; constant < CONSTANT_COUNT && !nearest && !strchr(node->name, '.'); constant++)
+        nearest = swt_nearest_name(node->name, &constants[constant].name, 1);
     return unknown(binder, node, "name", nearest);
 }
 
@@ -197,4 +196,9 @@ void swt_expression_free(SwtExpression *expression)
 bool swt_expression_uses(const SwtExpression *expression, size_t name)
 {
     return name < expression->name_count && expression->uses[name];
+}
+
+size_t swt_expression_bytes(const SwtExpression *expression)
+{
+    return expression->arena.bytes;
 }

@@ -49,7 +49,8 @@ const char *swt_nearest_name(const char *word, const char *const *names, size_t 
     const char *nearest = NULL;
     for (size_t index = 0; index < count && word_length <= LONGEST_NAME; index++) {
         size_t name_length = strlen(names[index]);
-        if (name_length > LONGEST_NAME)
+        if (name_length > LONGEST_NAME || name_length > word_length + MOST_EDITS ||
+            word_length > name_length + MOST_EDITS)
             continue;
         size_t longer = word_length > name_length ? word_length : name_length;
         size_t distance = edits(word, word_length, names[index], name_length);

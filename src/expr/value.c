@@ -22,6 +22,7 @@ void swt_arena_clear(SwtArena *arena)
         arena->blocks = block->next;
         free(block);
     }
+    arena->bytes = 0;
 }
 
 void *swt_arena_allocate(SwtArena *arena, size_t size)
@@ -37,6 +38,7 @@ void *swt_arena_allocate(SwtArena *arena, size_t size)
             return NULL;
         *block = (struct SwtArenaBlock){.next = arena->blocks, .size = capacity};
         arena->blocks = block;
+        arena->bytes += capacity;
     }
     block->used += size;
     return block->bytes + block->used - size;

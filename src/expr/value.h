@@ -30,6 +30,7 @@ typedef struct SwtValue {
 /* Memory for texts and lists that is released at once. A zeroed arena is empty and ready for use. */
 typedef struct {
     struct SwtArenaBlock *blocks;
+    size_t bytes; /* of all blocks */
 } SwtArena;
 
 void swt_arena_clear(SwtArena *arena);

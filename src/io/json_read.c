@@ -27,28 +27,36 @@ static bool fail_at(const Reader *reader, const char *place, const char *cause)
                     column, cause);
 }
 
-/* cJSON makes a NUL, which cuts the string short, of \u0000 and of any \u that is not hexadecimal. */
-static bool names_character(const char *digits)
+/* Of the escape after a backslash. cJSON makes a NUL, which cuts the string short, of \u0000 and of any \u
+ * that is not hexadecimal. */
+static const char *escape_fault(const char *escape, const char *end)
 {
-    for (int i = 0; i < 4; i++)
-        if (!g_ascii_isxdigit(digits[i]))
-            return false;
-    return memcmp(digits, "0000", 4) != 0;
+    if (*escape != 'u')
+        return strchr("\"\\/bfnrt", *escape) ? NULL
+                                             : "a backslash starts an escape; write it twice, or use /";
+    int digits = 0;
+    while (digits < 4 && escape + 1 + digits < end && g_ascii_isxdigit(escape[1 + digits]))
+        digits++;
+    return digits == 4 && memcmp(escape, "u0000", 5) != 0
+               ? NULL
+               : "\\u needs four hexadecimal digits, other than 0000";
 }
 
+/* Passes the next string. */
 static bool check_string(Reader *reader)
 {
-    const char *c = memchr(reader->next, '"', reader->end - reader->next);
-    for (c++; *c != '"'; c++) {
+    const char *quote = memchr(reader->next, '"', reader->end - reader->next), *c = quote + 1;
+    for (; c < reader->end && *c != '"' && *c != '\n' && *c != '\r'; c++) {
         if ((unsigned char)*c < ' ')
-            return fail_at(reader, c, "a line break or control character in a string must be escaped");
-        if (*c != '\\')
-            continue;
-        if (*++c == 'u' && !names_character(c + 1))
-            return fail_at(reader, c - 1, "\\u needs four hexadecimal digits, other than 0000");
+            return fail_at(reader, c, "a control character in a string must be escaped");
+        const char *fault = *c == '\\' && c + 1 < reader->end ? escape_fault(++c, reader->end) : NULL;
+        if (fault)
+            return fail_at(reader, c - 1, fault);
     }
-    reader->next = c + 1;
-    return true;
+    reader->next = c + (c < reader->end);
+    return (c < reader->end && *c == '"') ||
+           fail_at(reader, quote,
+                   "a quote is missing in this line, or a line break in a string must be escaped");
 }
 
 static bool take(Reader *reader, char one, char other)
@@ -129,50 +137,83 @@ static const char *skip_blanks(const char *c, const char *end)
     return c;
 }
 
-/* cJSON stops on a fault, or one character after it. */
-static bool stopped_at(const Reader *reader, const char *place, const char *text)
+static bool is_literal(const char *word)
 {
-    const char *from = place - (place > reader->start);
-    return memmem(from, MIN((size_t)(reader->end - from), strlen(text) + 1), text, strlen(text)) != NULL;
+    char *end = NULL;
+    g_ascii_strtod(word, &end);
+    return g_strv_contains((const char *const[]){"true", "false", "null", NULL}, word) ||
+           (!*end && g_ascii_isdigit(word[*word == '-']));
 }
 
-static bool is_too_deep(const Reader *reader, const char *place)
+/* Passes a number, true, false or null. */
+static bool check_word(Reader *reader)
 {
-    long depth = 0;
-    for (const char *c = reader->start; c < place; c++)
-        depth += (*c == '[' || *c == '{') - (*c == ']' || *c == '}');
-    return depth >= CJSON_NESTING_LIMIT;
-}
-
-static const char *syntax_cause(const Reader *reader, const char *place)
-{
+    enum { MOST_SHOWN = 40 };
     static const char *const CAUSES[][2] = {
         {"//", "JSON has no comments"},
         {"/*", "JSON has no comments"},
         {"#", "JSON has no comments"},
         {"'", "JSON's strings need double quotes"},
+        {"\u201c", "JSON's strings need straight double quotes"},
+        {"(", "JSON's lists need square brackets"},
         {"NaN", "JSON has no NaN"},
         {"Infinity", "JSON has no Infinity"},
         {"True", "JSON spells it 'true'"},
         {"False", "JSON spells it 'false'"},
+        {"None", "JSON spells it 'null'"},
+        {"\u00a0", "a no-break space; write a plain one"},
         {"```", "not valid JSON: a Markdown fence"},
     };
+    const char *first = reader->next;
+    do
+        reader->next++;
+    while (reader->next < reader->end && !strchr(" \t\r\n\",:[]{}", *reader->next));
+    g_autofree char *word = g_strndup(first, reader->next - first);
+    if (is_literal(word))
+        return true;
     for (size_t i = 0; i < G_N_ELEMENTS(CAUSES); i++)
-        if (stopped_at(reader, place, CAUSES[i][0]))
-            return CAUSES[i][1];
-    if (skip_blanks(reader->start, reader->end) == reader->end)
-        return "empty, where JSON was expected";
-    if (is_too_deep(reader, place))
-        return "nested more than " G_STRINGIFY(CJSON_NESTING_LIMIT) " deep";
-    const char *before = place;
-    while (before > reader->start && (g_ascii_isspace(before[-1]) || strchr("]}", before[-1])))
-        before--;
-    if (before > reader->start && before[-1] == ',' && (strchr("]}", *place) || strchr("]}", place[-1])))
+        if (g_str_has_prefix(word, CAUSES[i][0]))
+            return fail_at(reader, first, CAUSES[i][1]);
+    g_autofree char *shown = g_utf8_substring(word, 0, MIN(g_utf8_strlen(word, -1), MOST_SHOWN));
+    g_autofree char *cause =
+        g_strdup_printf("not valid JSON: '%s' is no number, and a text needs double quotes", shown);
+    return fail_at(reader, first, cause);
+}
+
+/* What is wrong with two tokens in a row, given by their first characters. */
+static const char *pair_fault(char previous, char current)
+{
+    if (previous == ',' && strchr("]}", current))
         return "not valid JSON: a comma before a closing bracket";
-    if (skip_blanks(place + 1, reader->end) == reader->end)
-        return "not valid JSON: the text ends too early";
-    return *place == '"' || *place == '{' ? "not valid JSON: is a comma or a bracket missing before this?"
-                                          : "not valid JSON";
+    if (!strchr("[{,:", previous) && !strchr("]},:", current))
+        return "not valid JSON: is a comma, a colon or a bracket missing before this?";
+    return NULL;
+}
+
+/* cJSON tells only that it stopped at a fault, or one character after it. */
+static bool explain_fault(Reader *reader, const char *stop)
+{
+    char previous = ':';
+    for (long depth = 0; (reader->next = skip_blanks(reader->next, reader->end)) < reader->end;) {
+        const char *token = reader->next;
+        if (token > stop)
+            return fail_at(reader, stop, "not valid JSON: a bracket, a comma or a colon is out of place");
+        if (strchr("[]{},:", *token))
+            reader->next++;
+        else if (!(*token == '"' ? check_string(reader) : check_word(reader)))
+            return false;
+        const char *fault = pair_fault(previous, *token);
+        if (fault)
+            return fail_at(reader, token, fault);
+        depth += (*token == '[' || *token == '{') - (*token == ']' || *token == '}');
+        if (depth > CJSON_NESTING_LIMIT)
+            return fail_at(reader, token, "nested more than " G_STRINGIFY(CJSON_NESTING_LIMIT) " deep");
+        previous = *token;
+    }
+    return fail_at(reader, stop,
+                   skip_blanks(reader->start, reader->end) == reader->end
+                       ? "empty, where JSON was expected"
+                       : "not valid JSON: the text ends too early, or in the wrong bracket");
 }
 
 cJSON *swt_json_parse(const char *text, size_t length, const char *name, GError **error)
@@ -186,7 +227,7 @@ cJSON *swt_json_parse(const char *text, size_t length, const char *name, GError 
     }
     g_autoptr(cJSON) root = cJSON_ParseWithLengthOpts(start, reader.end - start, &stop, false);
     if (!root) {
-        fail_at(&reader, stop, syntax_cause(&reader, stop));
+        explain_fault(&reader, stop);
         return NULL;
     }
     stop = skip_blanks(stop, reader.end);

@@ -194,6 +194,20 @@ static bool read_argument(const SwtReader *reader, const cJSON *json, size_t ind
     return swt_reader_fail(reader, memory, "OpenCL has no symbols; pass a Vector to a __constant pointer");
 }
 
+/* Reads those that have a Size, or the others. */
+static bool read_some_arguments(const SwtReader *reader, const cJSON *list, bool sized,
+                                SwtArgument *arguments)
+{
+    size_t index = 0;
+    SWT_EACH_ITEM(json, list) {
+        bool is_sized = swt_member(json, "Size") && !swt_member_is(json, "MemoryType", "Scalar");
+        if (is_sized == sized && !read_argument(reader, json, index, &arguments[index]))
+            return false;
+        index++;
+    }
+    return true;
+}
+
 /* Follows the views, which may name later arguments, and counts the arguments that the kernel takes. */
 static bool link_arguments(const SwtReader *reader, const cJSON *list, SwtArgument *arguments)
 {
@@ -221,12 +235,11 @@ bool swt_read_arguments(SwtReader *reader)
     SwtArgument *arguments = swt_definition_keep(definition, g_new0(SwtArgument, swt_item_count(list) + 1));
     definition->contents = swt_definition_keep(definition, g_new0(SwtContents, swt_item_count(list) + 1));
     definition->problem.arguments = arguments;
-    size_t count = 0;
-    SWT_EACH_ITEM(json, list) {
-        if (!read_argument(reader, json, count, &arguments[count]))
-            return false;
-        count++;
-    }
+    /* A faulty scalar comes first, or the Size that reads it would be blamed for an unknown name. */
+    if (!read_some_arguments(reader, list, false, arguments) ||
+        !read_some_arguments(reader, list, true, arguments))
+        return false;
+    size_t count = swt_item_count(list);
     const cJSON *shared = swt_member(reader->specification, "SharedMemory");
     if (shared &&
         (cJSON_IsString(shared) ? !g_str_equal(shared->valuestring, "0") : shared->valuedouble != 0)) {

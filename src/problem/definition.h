@@ -54,6 +54,7 @@ typedef struct {
 
     GPtrArray *warnings, *formulas, *blocks;
     SwtArena arena;
+    size_t formula_bytes;
 } SwtDefinition;
 
 static inline const SwtDefinition *swt_definition_of(const SwtProblem *problem)

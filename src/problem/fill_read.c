@@ -83,7 +83,8 @@ static bool read_generator(const SwtReader *reader, const cJSON *source, const S
     fill->kind = SWT_FILL_GENERATOR;
     fill->generator = swt_reader_parse(reader, source, source->valuestring, "i");
     g_autofree SwtValue *variables = swt_scope_bind(&reader->definition->scope, NULL);
-    size_t last = argument->bytes / swt_type_bytes(argument->type) * argument->type.lanes - 1;
+    /* A buffer has no bytes where they follow from a file that is not being read. */
+    size_t last = MAX(argument->bytes / swt_type_bytes(argument->type), 1) * argument->type.lanes - 1;
     char lane[sizeof(double)];
     return fill->generator &&
            swt_fill_generate(fill->generator, variables, argument->type.scalar, 0, lane, reader->error) &&
@@ -96,10 +97,10 @@ static bool read_file(const SwtReader *reader, const cJSON *source, SwtType type
     if (definition->space_only)
         return true;
     fill->kind = SWT_FILL_FILE;
-    fill->file.path = swt_snapshot_find(definition->snapshot, definition->folder, source->valuestring);
+    g_autofree char *path = swt_reader_path(source);
+    fill->file.path = swt_snapshot_find(definition->snapshot, definition->folder, path);
     if (!fill->file.path)
-        return swt_reader_fail(reader, source, "cannot find '%s' from %s", source->valuestring,
-                               definition->folder);
+        return swt_reader_lacks_file(reader, source);
     return swt_data_file_examine(&fill->file, type, definition->snapshot, reader->error) ||
            swt_reader_blame(reader, source);
 }

@@ -89,7 +89,10 @@ bool swt_formula_count(const SwtFormula *formula, const SwtValue *variables, siz
     if (!(number >= 1 && number <= SWT_COUNT_LIMIT && number == floor(number))) {
         char text[SWT_NUMBER_TEXT_SIZE];
         return swt_fail(error, SWT_ERROR_INPUT, "%s: %s is not a whole number from 1 to 2**48",
-                        formula->place, isnan(number) ? "the result" : swt_value_text(value, text));
+                        formula->place,
+                        value.kind == SWT_VALUE_LIST   ? "a list"
+                        : value.kind == SWT_VALUE_TEXT ? "a text"
+                                                       : swt_value_text(value, text));
     }
     *count = (size_t)number;
     return true;

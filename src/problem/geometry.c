@@ -198,9 +198,11 @@ static bool choose_rule(const SwtReader *reader, SwtGeometry *geometry)
     if (!reader->extents[0] && divisors)
         swt_reader_warn(reader, divisors, "has no effect without ProblemSize");
     geometry->has_size_macros = reader->extents[0] && (divisors || has_blocks);
-    bool divides =
-        reader->extents[0] && (divisors || (has_blocks && !global_size_follows_input(reader)) ||
-                               (!swt_member(kernel, "GlobalSize") && swt_member(kernel, "LocalSize")));
+    if (reader->extents[0] && !geometry->has_size_macros && !swt_member(kernel, "LocalSize"))
+        return swt_reader_fail(reader, kernel,
+                               "nothing sets the work-group; give a LocalSize, or a parameter block_size_x");
+    bool divides = reader->extents[0] && (divisors || (has_blocks && !global_size_follows_input(reader)) ||
+                                          !swt_member(kernel, "GlobalSize"));
     reader->definition->problem.divides_problem_size = divides;
     return divides ? read_divided_rule(reader, geometry) : read_direct_rule(reader, kernel, geometry);
 }

@@ -26,6 +26,7 @@ typedef struct {
     GArray *branches; /* the numbers of the open branches of #if */
     unsigned branch_count;
     unsigned depth;
+    size_t read_bytes;
     GString *text, *code;
     GError **error;
 } Joiner;
@@ -330,10 +331,14 @@ static bool read_file(Joiner *joiner, const char *path)
         emit(joiner, "#error this file includes itself again and again\n");
         return true;
     }
-    if (joiner->depth == DEPTH_LIMIT || joiner->text->len > SWT_TEXT_LIMIT)
+    if (joiner->depth > DEPTH_LIMIT)
+        return swt_fail(joiner->error, SWT_ERROR_INPUT, "%s: the includes are nested more than %d deep", path,
+                        DEPTH_LIMIT);
+    joiner->read_bytes += strlen(file->text);
+    if (joiner->read_bytes > SWT_TEXT_LIMIT)
         return swt_fail(joiner->error, SWT_ERROR_INPUT,
-                        "%s: the includes are nested more than %d deep, or add up to more than %d MiB", path,
-                        DEPTH_LIMIT, SWT_TEXT_LIMIT >> 20);
+                        "%s: the source and its headers add up to more than %d MiB", path,
+                        SWT_TEXT_LIMIT >> 20);
     Reading reading = {file, path, file->text, .line = 1, .outer_branches = joiner->branches->len};
     if (file->once)
         emit(joiner, "#ifndef %s\n", file->once);
@@ -356,8 +361,14 @@ bool swt_include_join(const SwtIncludeContext *context, const char *const *paths
     g_autoptr(GHashTable) files = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, file_free);
     g_autoptr(GHashTable) definers = swt_words_new();
     g_autoptr(GArray) branches = g_array_new(false, false, sizeof(unsigned));
-    Joiner joiner = {context,          files, definers, branches, OUTERMOST_BRANCH, 0, g_string_new(""),
-                     g_string_new(""), error};
+    Joiner joiner = {context,
+                     files,
+                     definers,
+                     branches,
+                     OUTERMOST_BRANCH,
+                     .text = g_string_new(""),
+                     .code = g_string_new(""),
+                     .error = error};
     g_array_append_val(branches, joiner.branch_count);
     bool ok = true;
     for (; *paths && ok; paths++)

@@ -112,13 +112,21 @@ void swt_launch_free(SwtLaunch *launch)
     g_free(launch);
 }
 
+bool swt_launch_plan_sizes(const SwtProblem *problem, const SwtChoice *config, SwtLaunch *sizes,
+                           GError **error)
+{
+    const SwtDefinition *definition = swt_definition_of(problem);
+    g_autofree SwtValue *variables = swt_scope_bind(&definition->scope, config);
+    sizes->dimensions = definition->kernel.geometry.dimensions;
+    return swt_geometry_evaluate(&definition->kernel.geometry, variables, sizes->global, sizes->local, error);
+}
+
 char *swt_launch_user_options(const SwtProblem *problem, const SwtChoice *config)
 {
     const SwtDefinition *definition = swt_definition_of(problem);
     const SwtKernel *kernel = &definition->kernel;
-    g_autofree SwtValue *variables = swt_scope_bind(&definition->scope, config);
     SwtLaunch sizes = {0};
-    swt_geometry_evaluate(&kernel->geometry, variables, sizes.global, sizes.local, NULL);
+    swt_launch_plan_sizes(problem, config, &sizes, NULL);
     GString *options = options_with_flags(definition, kernel->written_options, config);
     for (size_t i = 0; i < kernel->macro_count; i++) {
         g_autofree char *text = macro_text(definition, &kernel->macros[i], config, &sizes);

@@ -29,6 +29,10 @@ SwtLaunch *swt_launch_new(const SwtProblem *problem, const SwtChoice *config, GE
 void swt_launch_free(SwtLaunch *launch);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(SwtLaunch, swt_launch_free)
 
+/* Sets only `dimensions`, `global` and `local`, which needs no source. The problem must have launch sizes. */
+bool swt_launch_plan_sizes(const SwtProblem *problem, const SwtChoice *config, SwtLaunch *sizes,
+                           GError **error);
+
 /* The options with which an application builds the user's own source files into this launch's code:
  * CompilerOptions as written, the flags, and a -D for each macro. */
 char *swt_launch_user_options(const SwtProblem *problem, const SwtChoice *config);

@@ -119,6 +119,8 @@ bool swt_read_view(const SwtReader *reader, const cJSON *view, SwtArgument *argu
         !swt_reader_count(reader, swt_member(view, "Bytes"), 1, &part->bytes))
         return false;
     const SwtArgument *whole = &reader->definition->problem.arguments[part->argument];
+    if (!whole->bytes && whole->role >= SWT_ARGUMENT_INPUT && whole->role <= SWT_ARGUMENT_SCRATCH)
+        return true; /* its size follows from a file that is not being read */
     if (!whole->bytes)
         return swt_reader_fail(reader, name, "'%s' is no buffer or image with data of its own", whole->name);
     if (whole->image.type && (part->offset || part->bytes))

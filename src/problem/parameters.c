@@ -81,17 +81,43 @@ static bool check_flag(const SwtReader *reader, const cJSON *json, SwtValue valu
     return true;
 }
 
-static bool apply_type(const SwtReader *reader, const cJSON *parameter, SwtValue *value)
+static bool spells_number(SwtValue value)
+{
+    char *end = NULL;
+    return value.kind == SWT_VALUE_TEXT && isfinite(g_ascii_strtod(value.text, &end)) && end > value.text &&
+           !*end;
+}
+
+static bool apply_type(const SwtReader *reader, const cJSON *parameter, SwtValue *values, size_t count)
 {
     const cJSON *json = swt_member(parameter, "Values");
-    if (value->kind == SWT_VALUE_LIST || (value->kind == SWT_VALUE_REAL && !isfinite(value->real)))
-        return swt_reader_fail(reader, json, "a value must be a finite number, a truth value or a string");
-    if (swt_member_is(parameter, "Type", "uint") && swt_value_number(*value) < 0)
-        return swt_reader_fail(reader, json, "the type 'uint' has no negative values");
-    if (value->kind == SWT_VALUE_INTEGER &&
-        (swt_member_is(parameter, "Type", "float") || swt_member_is(parameter, "Type", "double")))
-        *value = (SwtValue){.kind = SWT_VALUE_REAL, .real = (double)value->integer};
-    return !swt_member_is(parameter, "Type", "flag") || check_flag(reader, json, *value);
+    bool is_unsigned = swt_member_is(parameter, "Type", "uint"),
+         is_flag = swt_member_is(parameter, "Type", "flag");
+    bool is_integer = is_unsigned || swt_member_is(parameter, "Type", "int");
+    bool is_real = swt_member_is(parameter, "Type", "float") || swt_member_is(parameter, "Type", "double");
+    double whole_real = NAN;
+    for (SwtValue *value = values; value < values + count; value++) {
+        if (value->kind == SWT_VALUE_LIST || (value->kind == SWT_VALUE_REAL && !isfinite(value->real)))
+            return swt_reader_fail(reader, json,
+                                   "a value must be a finite number, a truth value or a string");
+        if (is_unsigned && swt_value_number(*value) < 0)
+            return swt_reader_fail(reader, json, "the type 'uint' has no negative values");
+        if ((is_integer || is_real) && spells_number(*value))
+            return swt_reader_fail(
+                reader, json,
+                "'%.40s' is a text, which equals no number; drop its quotes, or make the Type 'string'",
+                value->text);
+        if (is_flag && !check_flag(reader, json, *value))
+            return false;
+        if (is_real && value->kind == SWT_VALUE_INTEGER)
+            *value = (SwtValue){.kind = SWT_VALUE_REAL, .real = (double)value->integer};
+        if (is_integer && value->kind == SWT_VALUE_REAL && value->real == floor(value->real))
+            whole_real = value->real;
+    }
+    if (!isnan(whole_real))
+        swt_reader_warn(reader, json, "%.1f reaches the kernel as a real; write // or int() for an integer",
+                        whole_real);
+    return true;
 }
 
 /* A text that is the same for 1, 1.0, True and '1'. */
@@ -103,7 +129,42 @@ static char *identity(SwtValue value)
     return g_strdup(swt_value_text(value, buffer));
 }
 
-/* Sets `choice` to the Default's position, or to -1 when the Default is absent or not among the values. */
+static bool check_distinct(const SwtReader *reader, const cJSON *list, const SwtValue *values, size_t count)
+{
+    size_t rising = 1, falling = 1;
+    for (size_t i = 1; i < count; i++) {
+        rising += swt_value_number(values[i]) > swt_value_number(values[i - 1]);
+        falling += swt_value_number(values[i]) < swt_value_number(values[i - 1]);
+    }
+    if (rising == count || falling == count)
+        return true;
+    g_autoptr(GHashTable) seen = swt_words_new();
+    for (size_t i = 0; i < count; i++) {
+        char *text = identity(values[i]);
+        if (!g_hash_table_add(seen, text))
+            return swt_reader_fail(reader, list, "the value '%.80s' is given twice", text);
+    }
+    return true;
+}
+
+/* The position of the Default among the values, or -1. */
+static int find_default(const SwtReader *reader, const cJSON *json, const SwtParameter *parameter)
+{
+    g_autofree char *wanted = identity(value_of_json(reader, cJSON_IsArray(json) ? json->child : json));
+    double number = g_ascii_strtod(wanted, NULL);
+    for (size_t i = 0; i < parameter->value_count; i++) {
+        SwtValue value = parameter->values[i];
+        g_autofree char *text =
+            value.kind == SWT_VALUE_TEXT || swt_value_number(value) == number ? identity(value) : NULL;
+        if (g_strcmp0(text, wanted) == 0)
+            return (int)i;
+    }
+    swt_reader_warn(reader, json, "'%s' is not among the Values, so there is no default configuration",
+                    wanted);
+    return -1;
+}
+
+/* Sets `choice` to the Default's position, if it has one. */
 static bool read_values(const SwtReader *reader, const cJSON *json, SwtParameter *parameter, int *choice)
 {
     const cJSON *list = swt_reader_require(reader, json, "Values"), *fallback = swt_member(json, "Default");
@@ -114,24 +175,38 @@ static bool read_values(const SwtReader *reader, const cJSON *json, SwtParameter
         return swt_reader_fail(reader, list, "the list is empty");
     if (fallback && swt_item_count(fallback) != 1)
         return swt_reader_fail(reader, fallback, "must be one value");
-    g_autofree char *wanted = NULL;
-    SWT_EACH_ITEM(item, fallback)
-        wanted = identity(value_of_json(reader, item));
-    g_autoptr(GHashTable) seen = swt_words_new();
-    for (size_t i = 0; i < parameter->value_count; i++) {
-        if (!apply_type(reader, json, &values[i]))
-            return false;
-        char *text = identity(values[i]);
-        if (!g_hash_table_add(seen, text))
-            return swt_reader_fail(reader, list, "the value '%.80s' is given twice", text);
-        if (g_strcmp0(text, wanted) == 0)
-            *choice = (int)i;
-    }
-    if (wanted && *choice < 0)
-        swt_reader_warn(reader, fallback,
-                        "'%s' is not among the Values, so there is no default configuration", wanted);
+    if (!apply_type(reader, json, values, parameter->value_count) ||
+        !check_distinct(reader, list, values, parameter->value_count))
+        return false;
     parameter->values = values;
+    if (fallback)
+        *choice = find_default(reader, fallback, parameter);
     return true;
+}
+
+static bool has_effect(const SwtDefinition *definition, size_t index)
+{
+    const SwtKernel *kernel = &definition->kernel;
+    const SwtParameter *parameter = swt_definition_parameter(definition, index);
+    bool is_read = parameter->role != SWT_PARAMETER_MACRO || g_str_equal(parameter->name, kernel->name);
+    for (size_t i = 0; i < kernel->macro_count && !is_read; i++)
+        is_read = kernel->macros[i].kind == SWT_MACRO_PARAMETER && kernel->macros[i].index == index;
+    for (guint i = 0; i < definition->formulas->len && !is_read; i++)
+        is_read = swt_formula_uses(definition->formulas->pdata[i], index, index + 1);
+    return is_read;
+}
+
+void swt_warn_of_idle_parameters(const SwtReader *reader, const cJSON *parameters)
+{
+    SWT_EACH_ITEM(json, parameters) {
+        const char *name = swt_member_text(json, "Name", NULL);
+        size_t index = swt_scope_find(&reader->definition->scope, name);
+        if (swt_definition_parameter(reader->definition, index)->value_count > 1 &&
+            !has_effect(reader->definition, index))
+            swt_reader_warn(reader, json,
+                            "neither the source nor the launch reads '%s', so its values change nothing",
+                            name);
+    }
 }
 
 bool swt_read_parameter_values(SwtReader *reader, const cJSON *parameters)

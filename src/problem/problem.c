@@ -33,7 +33,8 @@ static bool read_conditions(const SwtReader *reader, const cJSON *conditions)
     if (swt_item_count(conditions) > CONDITION_LIMIT)
         return swt_reader_fail(reader, conditions, "more than %d conditions", CONDITION_LIMIT);
     SWT_EACH_ITEM(condition, conditions) {
-        const cJSON *expression = swt_reader_require(reader, condition, "Expression");
+        const cJSON *expression =
+            cJSON_IsString(condition) ? condition : swt_reader_require(reader, condition, "Expression");
         if (!expression)
             return false;
         g_ptr_array_add(reader->definition->conditions, g_strdup(expression->valuestring));
@@ -64,7 +65,7 @@ static bool read_captured(const SwtReader *reader, const cJSON *json)
     return true;
 }
 
-static bool read_kernels(SwtReader *reader)
+static bool read_kernels(SwtReader *reader, const cJSON *parameters)
 {
     SwtDefinition *definition = reader->definition;
     const cJSON *tuned = reader->specification, *reference = swt_member(tuned, "ReferenceKernel");
@@ -75,12 +76,16 @@ static bool read_kernels(SwtReader *reader)
     if (swt_item_count(swt_member(tuned, "KernelTypeNames")) > 0)
         return swt_reader_fail(reader, swt_member(tuned, "KernelTypeNames"), "OpenCL C has no templates");
     definition->problem.has_reference_kernel = reference != NULL;
-    return read_captured(reader, swt_member(tuned, "Captured")) && swt_read_offset(reader) &&
-           swt_read_arguments(reader) && swt_read_checks(reader) &&
-           swt_read_geometry(reader, tuned, &definition->kernel.geometry) &&
-           (!reference || swt_read_geometry(reader, reference, &definition->reference.geometry)) &&
-           swt_read_source(reader, tuned, &definition->kernel) &&
-           (!reference || swt_read_source(reader, reference, &definition->reference));
+    definition->problem.has_launch_sizes = true;
+    bool is_read = read_captured(reader, swt_member(tuned, "Captured")) && swt_read_offset(reader) &&
+                   swt_read_arguments(reader) && swt_read_checks(reader) &&
+                   swt_read_geometry(reader, tuned, &definition->kernel.geometry) &&
+                   (!reference || swt_read_geometry(reader, reference, &definition->reference.geometry)) &&
+                   swt_read_source(reader, tuned, &definition->kernel) &&
+                   (!reference || swt_read_source(reader, reference, &definition->reference));
+    if (is_read)
+        swt_warn_of_idle_parameters(reader, parameters);
+    return is_read;
 }
 
 /* Without files, the arguments of an OpenCL problem are still checked. Launch sizes are often placeholders in
@@ -97,8 +102,12 @@ static bool check_kernel(SwtReader *reader)
     g_autoptr(GError) fault = NULL;
     SwtReader lenient = *reader;
     lenient.error = &fault;
-    if ((swt_member(tuned, "LocalSize") || swt_member(tuned, "ProblemSize")) &&
-        !swt_read_geometry(&lenient, tuned, &definition->kernel.geometry))
+    if (!swt_member(tuned, "LocalSize") && !swt_member(tuned, "GlobalSize") &&
+        !swt_member(tuned, "ProblemSize"))
+        return true;
+    if (swt_read_geometry(&lenient, tuned, &definition->kernel.geometry))
+        definition->problem.has_launch_sizes = is_opencl(tuned);
+    else
         g_ptr_array_add(definition->warnings,
                         g_strconcat(definition->problem.path, ": ", fault->message, NULL));
     return true;
@@ -119,7 +128,7 @@ static bool read_document(SwtReader *reader, cJSON *root)
            swt_read_settings(reader, root) && swt_read_parameter_names(reader, parameters) &&
            swt_read_problem_size(reader) && swt_read_named_scalars(reader) &&
            swt_read_parameter_values(reader, parameters) &&
-           (definition->space_only ? check_kernel(reader) : read_kernels(reader)) &&
+           (definition->space_only ? check_kernel(reader) : read_kernels(reader, parameters)) &&
            read_conditions(reader, swt_member(space, "Conditions")) &&
            (definition->space_only || swt_definition_make_keys(definition, reader->error));
 }
@@ -170,6 +179,11 @@ static SwtProblem *load(const char *path, const char *folder, const char *json, 
 
 SwtProblem *swt_problem_load(const char *path, const SwtProblemOptions *options, GError **error)
 {
+    if (g_str_has_suffix(path, ".cl")) {
+        g_set_error(error, SWT_ERROR, SWT_ERROR_INPUT,
+                    "%s: a kernel is no problem file; `swarmtune init` drafts one for it", path);
+        return NULL;
+    }
     size_t length = 0;
     g_autofree char *json = swt_file_read_all(path, SWT_TEXT_LIMIT, &length, error);
     if (!json)

@@ -77,6 +77,7 @@ typedef struct {
     const char *kernel_name;
     const char *input_label;   /* "4096x4096", or "default" without a ProblemSize */
     bool divides_problem_size; /* launch sizes follow Kernel Tuner's rule, not GlobalSize */
+    bool has_launch_sizes;     /* a file that is loaded for its space only may lack usable ones */
 
     SwtSpace *space;
     const SwtChoice *start; /* each parameter's Default, else its first value; need not be valid */

@@ -60,7 +60,7 @@ char *swt_program_source(const SwtProblem *problem, const SwtLaunch *const *laun
     return restricted;
 }
 
-char *swt_program_kernel_name(const SwtLaunch *launch, size_t position, G_GNUC_UNUSED size_t count)
+char *swt_program_kernel_name(const SwtLaunch *launch, size_t position)
 {
     return name_in_copy(launch->kernel_name, position);
 }

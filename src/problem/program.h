@@ -11,5 +11,5 @@ bool swt_program_can_combine(const SwtProblem *problem);
  * For one launch it is the user's code with nothing renamed. */
 char *swt_program_source(const SwtProblem *problem, const SwtLaunch *const *launches, size_t count);
 
-/* The name of a launch's kernel where its code is copy number `position` of `count` in such a source. */
-char *swt_program_kernel_name(const SwtLaunch *launch, size_t position, size_t count);
+/* The name of a launch's kernel where its code is copy number `position` in such a source. */
+char *swt_program_kernel_name(const SwtLaunch *launch, size_t position);

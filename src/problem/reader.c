@@ -83,6 +83,20 @@ const cJSON *swt_reader_require(const SwtReader *reader, const cJSON *object, co
     return member;
 }
 
+char *swt_reader_path(const cJSON *item)
+{
+    return g_strdelimit(g_strdup(item->valuestring), "\\", '/');
+}
+
+bool swt_reader_lacks_file(const SwtReader *reader, const cJSON *item)
+{
+    if (strpbrk(item->valuestring, "\b\f\n\r\t"))
+        return swt_reader_fail(reader, item,
+                               "a backslash in the path has started an escape; write it twice, or use /");
+    return swt_reader_fail(reader, item, "cannot find '%s' from %s", item->valuestring,
+                           reader->definition->folder);
+}
+
 const char *swt_reader_keep_text(const SwtReader *reader, const char *text)
 {
     return swt_definition_keep(reader->definition, g_strdup(text));
@@ -91,10 +105,17 @@ const char *swt_reader_keep_text(const SwtReader *reader, const char *text)
 const SwtFormula *swt_reader_parse(const SwtReader *reader, const cJSON *item, const char *text,
                                    const char *extra_name)
 {
+    if (reader->definition->formula_bytes + reader->definition->arena.bytes > SWT_MOST_BYTES) {
+        swt_reader_error(reader, item, "the file's expressions and their lists take more than %d MiB",
+                         SWT_MOST_BYTES >> 20);
+        return NULL;
+    }
     SwtFormula *formula = swt_formula_new(&reader->definition->scope, text, swt_reader_place(reader, item),
                                           extra_name, reader->error);
-    if (formula)
-        g_ptr_array_add(reader->definition->formulas, formula);
+    if (!formula)
+        return NULL;
+    g_ptr_array_add(reader->definition->formulas, formula);
+    reader->definition->formula_bytes += swt_expression_bytes(formula->expression);
     return formula;
 }
 

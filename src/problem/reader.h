@@ -42,6 +42,12 @@ bool swt_reader_unknown(const SwtReader *reader, const cJSON *item, const char *
 /* The member, which must be there. */
 const cJSON *swt_reader_require(const SwtReader *reader, const cJSON *object, const char *key);
 
+/* The path that a string holds, with slashes for backslashes; free it with g_free. */
+char *swt_reader_path(const cJSON *item);
+
+/* Fails, saying that there is no file at that path. */
+bool swt_reader_lacks_file(const SwtReader *reader, const cJSON *item);
+
 /* A copy that lasts as long as the problem. */
 const char *swt_reader_keep_text(const SwtReader *reader, const char *text);
 
@@ -70,6 +76,7 @@ bool swt_read_geometry(SwtReader *reader, const cJSON *kernel, SwtGeometry *geom
 bool swt_read_arguments(SwtReader *reader);
 bool swt_read_checks(SwtReader *reader);
 bool swt_read_source(SwtReader *reader, const cJSON *json, SwtKernel *kernel);
+void swt_warn_of_idle_parameters(const SwtReader *reader, const cJSON *parameters);
 
 /* Parts of the steps. */
 bool swt_read_element(const SwtReader *reader, const cJSON *value, SwtType type, SwtFill *fill);

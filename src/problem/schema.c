@@ -29,9 +29,9 @@ typedef struct Key {
     {                                                    \
         .name = (key), .kinds = TEXT, .words = (allowed) \
     }
-#define NESTED(key, list, keys)                                    \
+#define NESTED(key, also, keys)                                    \
     {                                                              \
-        .name = (key), .kinds = OBJECT | (list), .members = (keys) \
+        .name = (key), .kinds = OBJECT | (also), .members = (keys) \
     }
 
 #define FILL_KEYS                                                             \
@@ -127,7 +127,7 @@ static const Key PARAMETER[] = {
 static const Key CONDITION[] = {KEY("Expression", TEXT), KEY("Parameters", IGNORED), {0}};
 
 static const Key SPACE[] = {
-    NESTED("TuningParameters", LIST, PARAMETER), NESTED("Conditions", LIST, CONDITION), {0}};
+    NESTED("TuningParameters", LIST, PARAMETER), NESTED("Conditions", LIST | TEXT, CONDITION), {0}};
 
 static const Key ATTRIBUTE[] = {KEY("Name", TEXT), KEY("Value", SCALAR | LIST), {0}};
 
@@ -164,8 +164,6 @@ static bool check_members(SwtReader *reader, cJSON *object, const Key *keys);
 static const char *kinds_text(int kinds)
 {
     switch (kinds & ~LIST) {
-    case OBJECT:
-        return "an object";
     case TEXT:
         return "a string";
     case NUMBER:
@@ -175,6 +173,15 @@ static const char *kinds_text(int kinds)
     default:
         return "a number or a string";
     }
+}
+
+static bool refuse_kind(const SwtReader *reader, const cJSON *item, const Key *key)
+{
+    const char *or_list = key->kinds & LIST && item->string ? ", or a list of such" : "";
+    if (!key->members)
+        return swt_reader_fail(reader, item, "must be %s%s", kinds_text(key->kinds), or_list);
+    return swt_reader_fail(reader, item, "must be an object with keys like '%s' and '%s'%s",
+                           key->members[0].name, key->members[1].name, or_list);
 }
 
 static bool check_word(const SwtReader *reader, const cJSON *item, const char *allowed)
@@ -204,10 +211,10 @@ static bool check_item(SwtReader *reader, cJSON *item, const Key *key)
     if (cJSON_IsString(item) && ((key->kinds & ~LIST) == NUMBER || key->kinds == SWITCH))
         unquote(item);
     if (!(item->type & key->kinds & ~LIST))
-        return swt_reader_fail(reader, item, "must be %s", kinds_text(key->kinds));
+        return refuse_kind(reader, item, key);
     if (key->words)
         return check_word(reader, item, key->words);
-    return !key->members || check_members(reader, item, key->members);
+    return !cJSON_IsObject(item) || check_members(reader, item, key->members);
 }
 
 static bool check_member(SwtReader *reader, cJSON *member, const Key *key)
@@ -224,14 +231,67 @@ static bool check_member(SwtReader *reader, cJSON *member, const Key *key)
     return true;
 }
 
-static bool check_unknown(const SwtReader *reader, const cJSON *member, const Key *keys)
+/* NULL when the list lacks it. */
+static const Key *find_key(const Key *keys, const char *name)
 {
+    while (keys->name && !g_str_equal(keys->name, name))
+        keys++;
+    return keys->name ? keys : NULL;
+}
+
+/* The key that `name` misspells, or whose start or end it is, or that has the job of a Kernel Tuner argument
+ * of that name. */
+static const Key *meant_key(const cJSON *object, const char *name, const Key *keys)
+{
+    enum { SHORTEST_PART = 4 };
+    static const char *const SYNONYMS[][2] = {
+        {"restrictions", "Conditions"},      {"constraints", "Conditions"},
+        {"tune_params", "TuningParameters"}, {"block_size_names", "LocalSize"},
+        {"answer", "ReferenceArguments"},    {"atol", "Tolerance"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(SYNONYMS); i++)
+        if (g_ascii_strcasecmp(name, SYNONYMS[i][0]) == 0)
+            name = SYNONYMS[i][1];
     g_autoptr(GPtrArray) names = g_ptr_array_new();
     for (const Key *key = keys; key->name; key++)
         g_ptr_array_add(names, (void *)key->name);
-    const char *nearest = swt_nearest_name(member->string, (const char *const *)names->pdata, names->len);
+    const char *nearest = swt_nearest_name(name, (const char *const *)names->pdata, names->len);
     if (nearest)
-        return swt_reader_fail(reader, member, "unknown key; did you mean '%s'?", nearest);
+        return find_key(keys, nearest);
+    for (const Key *key = keys; key->name && strlen(name) >= SHORTEST_PART; key++)
+        if ((g_str_has_prefix(key->name, name) || g_str_has_suffix(key->name, name)) &&
+            !swt_member(object, key->name))
+            return key;
+    return NULL;
+}
+
+/* Where a key of one of the main objects belongs, or NULL. */
+static const char *home_of(const char *name)
+{
+    static const struct {
+        const Key *keys;
+        const char *place;
+    } HOMES[] = {{ROOT, "at the top level"},
+                 {SPACE, "in ConfigurationSpace"},
+                 {SPECIFICATION, "in KernelSpecification"}};
+    for (size_t i = 0; i < G_N_ELEMENTS(HOMES); i++) {
+        const Key *key = find_key(HOMES[i].keys, name);
+        if (key && key->kinds != IGNORED)
+            return HOMES[i].place;
+    }
+    return NULL;
+}
+
+/* An error where passing over the key would lose something that its writer meant. */
+static bool check_unknown(const SwtReader *reader, const cJSON *object, const cJSON *member, const Key *keys)
+{
+    bool is_empty = cJSON_IsArray(member) && !member->child;
+    const char *home = is_empty ? NULL : home_of(member->string);
+    const Key *meant = is_empty ? NULL : meant_key(object, member->string, keys);
+    if (home)
+        return swt_reader_fail(reader, member, "this key belongs %s", home);
+    if (meant && meant->kinds != IGNORED)
+        return swt_reader_fail(reader, member, "unknown key; did you mean '%s'?", meant->name);
     swt_reader_warn(reader, member, "unknown key, which has no effect");
     return true;
 }
@@ -247,10 +307,8 @@ static bool check_members(SwtReader *reader, cJSON *object, const Key *keys)
         }
         g_hash_table_insert(reader->places, member,
                             place ? g_strconcat(place, ".", member->string, NULL) : g_strdup(member->string));
-        const Key *key = keys;
-        while (key->name && !g_str_equal(key->name, member->string))
-            key++;
-        if (!(key->name ? check_member(reader, member, key) : check_unknown(reader, member, keys)))
+        const Key *key = find_key(keys, member->string);
+        if (!(key ? check_member(reader, member, key) : check_unknown(reader, object, member, keys)))
             return false;
     }
     return true;

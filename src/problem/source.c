@@ -46,15 +46,14 @@ static bool find_files(const SwtReader *reader, const cJSON *list, GPtrArray *pa
     if (swt_item_count(list) == 0)
         return swt_reader_fail(reader, reader->specification, "'KernelFile' is missing");
     SWT_EACH_ITEM(item, list) {
-        g_autofree char *beside = g_strdelimit(g_strdup(item->valuestring), "\\", '/');
+        g_autofree char *beside = swt_reader_path(item);
         g_autofree char *above = g_build_filename("..", beside, NULL);
         if (swt_snapshot_find(definition->snapshot, definition->folder, beside))
             g_ptr_array_add(paths, g_steal_pointer(&beside));
         else if (swt_snapshot_find(definition->snapshot, definition->folder, above))
             g_ptr_array_add(paths, g_steal_pointer(&above));
         else
-            return swt_reader_fail(reader, item, "cannot find '%s' from %s", item->valuestring,
-                                   definition->folder);
+            return swt_reader_lacks_file(reader, item);
     }
     g_ptr_array_add(paths, NULL);
     return true;

@@ -121,8 +121,10 @@ static bool is_spelled(const char *name, const char *scalar, const char *separat
 bool swt_type_parse(const char *name, SwtType *type)
 {
     static const size_t LANES[] = {1, 2, 3, 4, 8, 16}; /* scalars first, for the sake of "int8" */
-    if (g_ascii_strcasecmp(name, "bool") == 0)
-        name = "uint8";
+    static const char *const SYNONYMS[][2] = {{"bool", "uint8"}, {"float32", "float"}, {"float64", "double"}};
+    for (size_t i = 0; i < G_N_ELEMENTS(SYNONYMS); i++)
+        if (g_ascii_strcasecmp(name, SYNONYMS[i][0]) == 0)
+            name = SYNONYMS[i][1];
     for (const size_t *lanes = LANES; lanes < LANES + G_N_ELEMENTS(LANES); lanes++) {
         for (size_t i = 0; i < G_N_ELEMENTS(TYPES); i++) {
             if (is_spelled(name, TYPES[i].t1_name, "x", *lanes) ||

@@ -8,6 +8,7 @@ typedef struct {
 struct SwtConfigMap {
     GHashTable *table;
     size_t width;
+    SwtArena keys;
 };
 
 static guint hash_key(gconstpointer pointer)
@@ -28,22 +29,29 @@ static gboolean keys_equal(gconstpointer left_pointer, gconstpointer right_point
 SwtConfigMap *swt_config_map_new(size_t width)
 {
     SwtConfigMap *map = g_new(SwtConfigMap, 1);
-    *map = (SwtConfigMap){g_hash_table_new_full(hash_key, keys_equal, g_free, NULL), width};
+    *map = (SwtConfigMap){g_hash_table_new(hash_key, keys_equal), width, {0}};
     return map;
 }
 
 void swt_config_map_free(SwtConfigMap *map)
 {
-    if (map)
-        g_hash_table_unref(map->table);
+    if (!map)
+        return;
+    g_hash_table_unref(map->table);
+    swt_arena_clear(&map->keys);
     g_free(map);
 }
 
 bool swt_config_map_add(SwtConfigMap *map, const SwtChoice *config, const void *value)
 {
     Key key = {config, map->width};
-    return !g_hash_table_contains(map->table, &key) &&
-           g_hash_table_insert(map->table, g_memdup2(&key, sizeof key), (void *)value);
+    if (g_hash_table_contains(map->table, &key))
+        return false;
+    Key *kept = swt_arena_allocate(&map->keys, sizeof key);
+    if (!kept)
+        g_error("out of memory");
+    *kept = key;
+    return g_hash_table_insert(map->table, kept, (void *)value);
 }
 
 void *swt_config_map_find(const SwtConfigMap *map, const SwtChoice *config)

@@ -1,16 +1,39 @@
 #include "space/blame.h"
 
-enum { BLAME_EFFORT = 1 << 22 };
+enum { BLAME_EFFORT = 1 << 22, MOST_TRIED = 200, MOST_NAMED = 8 };
 
-/* Solves the rules before `position` together with the demand that the rule there raises. */
+static bool leave_nothing(SwtRules *rules, const GPtrArray *chosen, int64_t effort)
+{
+    g_autoptr(GPtrArray) groups = swt_groups_new(rules, chosen, effort);
+    for (guint index = 0; index < groups->len; index++)
+        if (swt_group_is_shown_empty(groups->pdata[index]))
+            return true;
+    return false;
+}
+
+static bool reads_no_more(const SwtRule *rule, const SwtExpression *expression)
+{
+    for (guint index = 0; index < rule->parameters->len; index++)
+        if (!swt_expression_uses(expression, g_array_index(rule->parameters, guint, index)))
+            return false;
+    return true;
+}
+
+/* Solves the rules before `position` together with the demand that the rule there raises. Its guard is
+ * usually a rule with no more parameters than its own, so those come first. */
 static bool find_raising(SwtRules *rules, guint position, SwtChoice *config)
 {
     SwtRule inverted = *(SwtRule *)rules->rules->pdata[position];
     inverted.must_raise = true;
-    g_autoptr(GPtrArray) chosen = g_ptr_array_new();
-    for (guint index = 0; index < position; index++)
-        g_ptr_array_add(chosen, rules->rules->pdata[index]);
-    g_ptr_array_add(chosen, &inverted);
+    g_autoptr(GPtrArray) chosen = g_ptr_array_new(), guards = g_ptr_array_new();
+    for (guint index = 0; index <= position; index++) {
+        SwtRule *rule = index < position ? rules->rules->pdata[index] : &inverted;
+        g_ptr_array_add(chosen, rule);
+        if (reads_no_more(rule, inverted.condition->expression))
+            g_ptr_array_add(guards, rule);
+    }
+    if (guards->len < chosen->len && leave_nothing(rules, guards, BLAME_EFFORT))
+        return false;
     g_autoptr(GPtrArray) groups = swt_groups_new(rules, chosen, BLAME_EFFORT);
     if (swt_groups_find_empty(groups))
         return false;
@@ -51,34 +74,45 @@ bool swt_blame_raising(SwtRules *rules, GError **error)
     return true;
 }
 
-/* Whether the group's rules that come from these conditions already leave nothing. */
-static bool suffice(SwtRules *rules, const SwtGroup *group, GPtrArray *conditions, int64_t effort)
+/* The group's rules, or only those with one, two or three parameters where these already leave nothing. */
+static GPtrArray *narrowest_rules(SwtRules *rules, const SwtGroup *group)
+{
+    for (guint width = 1; width <= 3; width++) {
+        g_autoptr(GPtrArray) narrow = g_ptr_array_new();
+        for (guint index = 0; index < group->rules->len; index++)
+            if (((const SwtRule *)group->rules->pdata[index])->parameters->len <= width)
+                g_ptr_array_add(narrow, group->rules->pdata[index]);
+        if (narrow->len < group->rules->len && leave_nothing(rules, narrow, BLAME_EFFORT))
+            return g_steal_pointer(&narrow);
+    }
+    return g_ptr_array_ref(group->rules);
+}
+
+/* Whether the suspects that come from these conditions already leave nothing. */
+static bool suffice(SwtRules *rules, const GPtrArray *suspects, GPtrArray *conditions, int64_t effort)
 {
     g_autoptr(GPtrArray) chosen = g_ptr_array_new();
-    for (guint index = 0; index < group->rules->len; index++) {
-        SwtRule *rule = group->rules->pdata[index];
+    for (guint index = 0; index < suspects->len; index++) {
+        SwtRule *rule = suspects->pdata[index];
         if (g_ptr_array_find(conditions, rule->condition, NULL))
             g_ptr_array_add(chosen, rule);
     }
-    g_autoptr(GPtrArray) groups = swt_groups_new(rules, chosen, effort);
-    for (guint index = 0; index < groups->len; index++)
-        if (swt_group_is_shown_empty(groups->pdata[index]))
-            return true;
-    return false;
+    return leave_nothing(rules, chosen, effort);
 }
 
 static GPtrArray *find_culprits(SwtRules *rules, const SwtGroup *group)
 {
+    g_autoptr(GPtrArray) suspects = narrowest_rules(rules, group);
     GPtrArray *culprits = g_ptr_array_new();
-    for (guint index = 0; index < group->rules->len; index++) {
-        const SwtRule *rule = group->rules->pdata[index];
-        if (!g_ptr_array_find(culprits, rule->condition, NULL))
+    for (guint index = 0; index < suspects->len; index++) {
+        const SwtRule *rule = suspects->pdata[index];
+        if (!culprits->len || culprits->pdata[culprits->len - 1] != rule->condition)
             g_ptr_array_add(culprits, (gpointer)rule->condition);
     }
     guint count = culprits->len;
-    for (guint index = count; index-- > 0;) {
+    for (guint index = count; count <= MOST_TRIED && index-- > 0;) {
         gpointer condition = g_ptr_array_remove_index(culprits, index);
-        if (!suffice(rules, group, culprits, BLAME_EFFORT / count))
+        if (!suffice(rules, suspects, culprits, BLAME_EFFORT / count))
             g_ptr_array_insert(culprits, (gint)index, condition);
     }
     return culprits;
@@ -90,10 +124,12 @@ bool swt_blame_emptiness(SwtRules *rules, const SwtGroup *group, GError **error)
     if (!culprits->len)
         return swt_fail(error, SWT_ERROR_NO_ANSWER, "no configuration is listed");
     g_autoptr(GString) texts = g_string_new(NULL);
-    for (guint index = 0; index < culprits->len; index++) {
+    for (guint index = 0; index < MIN(culprits->len, MOST_NAMED); index++) {
         const SwtCondition *condition = culprits->pdata[index];
         g_string_append_printf(texts, "%s'%s'", index ? " together with " : "", condition->text);
     }
+    if (culprits->len > MOST_NAMED)
+        g_string_append_printf(texts, " and %u more", culprits->len - MOST_NAMED);
     const SwtCondition *first = culprits->pdata[0];
     return swt_fail(error, SWT_ERROR_NO_ANSWER, "%s: no valid configuration%s meets %s", first->place,
                     swt_group_is_shown_empty(group) ? ": none" : " was found in a long search: none tried",

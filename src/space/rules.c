@@ -185,6 +185,15 @@ bool swt_rules_add(SwtRules *rules, const char *text, const char *place, GError 
     SwtCondition *condition = g_new(SwtCondition, 1);
     *condition = (SwtCondition){g_strdup(text), g_strdup(place), expression};
     g_ptr_array_add(rules->conditions, condition);
+    const SwtNode *root = expression->root;
+    if (root->kind == SWT_NODE_LIST || (root->kind == SWT_NODE_CONSTANT && !swt_is_number(root->constant)))
+        return swt_fail(
+            error, SWT_ERROR_INPUT,
+            "%s: a list or a quoted text tests nothing; write tests bare, and join them with 'and'", place);
+    rules->expression_bytes += swt_expression_bytes(expression);
+    if (rules->expression_bytes > SWT_MOST_BYTES)
+        return swt_fail(error, SWT_ERROR_INPUT, "%s: the conditions and their lists take more than %d MiB",
+                        place, SWT_MOST_BYTES >> 20);
     split(rules, condition, expression->root);
     return true;
 }

@@ -38,6 +38,7 @@ typedef struct {
     SwtBounds *bounds; /* of all its values */
 
     GPtrArray *conditions, *rules;
+    size_t expression_bytes; /* of the conditions */
     SwtArena arena;
 } SwtRules;
 
@@ -45,7 +46,8 @@ SwtRules *swt_rules_new(const SwtParameter *parameters, size_t parameter_count, 
                         size_t constant_count);
 void swt_rules_free(SwtRules *rules);
 
-/* Fails when the text does not parse. Tries each new rule on some values, for its `record`. */
+/* Fails when the text does not parse, is no test, or takes too much memory. Tries each new rule on some
+ * values, for its `record`. */
 bool swt_rules_add(SwtRules *rules, const char *text, const char *place, GError **error);
 
 /* Gives the parameters' variables the values of `config`. */

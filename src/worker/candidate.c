@@ -129,7 +129,7 @@ bool swt_candidate_load(SwtCandidate *candidate, const SwtBuffers *buffers, SwtP
         return false;
 
     *candidate = (SwtCandidate){.launch = swt_launch_new(problem, config, NULL)};
-    g_autofree char *name = swt_program_kernel_name(candidate->launch, position, MAX(members, 1));
+    g_autofree char *name = swt_program_kernel_name(candidate->launch, position);
     g_autoptr(GError) error = NULL;
     cl_int status = CL_SUCCESS;
     candidate->kernel = clCreateKernel(program, name, &status);

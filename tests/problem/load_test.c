@@ -38,6 +38,36 @@ static void test_keys_and_words(void)
         LOAD(.kernel = "'Stream':null,'Comment':'x','SharedMemory':0,'Profiling':false")->warnings[0]);
 }
 
+static void test_stray_keys(void)
+{
+    REFUSED("Conditions: this key belongs in ConfigurationSpace", .top = "'Conditions':['V > 1']");
+    REFUSED("ReferenceArguments[0].Tolerance: this key belongs in", .kernel = REFERENCE(",'Tolerance':{}"));
+    REFUSED("did you mean 'LocalSize'?", .kernel = "'block_size_names':['V']");
+    REFUSED("Fill: unknown key; did you mean 'FillType'?", .arguments = "{'Fill':'Random'}");
+    REFUSED("must be an object with keys like 'X' and 'Y'", .launch = "'GlobalSize':[8]");
+    sample_warned(LOAD(.kernel = REFERENCE(",'Type':'float'")), "Type: unknown key");
+    sample_warned(LOAD(.top = "'Conditions':[]"), "Conditions: unknown key");
+    sample_warned(LOAD(.top = "'General':{'BenchmarksPath':'.'}"), "BenchmarksPath: unknown key");
+}
+
+static void test_slips(void)
+{
+    g_assert_cmpfloat(swt_space_count(LOAD(.conditions = "'V > 1'")->space, 1).valid, ==, 2);
+    REFUSED("Conditions[0]: a list or a quoted text tests nothing", .conditions = "'V > 1, V < 4'");
+    REFUSED("tests nothing", .conditions = "'`V > 1`'");
+    REFUSED("'2' is a text", .parameters = "{'Name':'V','Type':'int','Values':['2']}");
+    sample_warned(LOAD(.parameters = "{'Name':'V','Type':'int','Values':'[4 / 2]'}"),
+                  "2.0 reaches the kernel as a real");
+    sample_warned(LOAD(.source = "kernel void k() { v; }"),
+                  "TuningParameters[0]: neither the source nor the launch reads 'V'");
+    g_assert_null(LOAD(.source = "", .launch = "'GlobalSize':{'X':64},'LocalSize':{'X':'V'}")->warnings[0]);
+    REFUSED("Arguments[1].Type: unknown type",
+            .arguments = "{'MemoryType':'Vector','Type':'float64','Size':'n'}," SCALAR("n", "unsigned", "1"));
+    REFUSED("a backslash in the path", .files = "'.\\b.cl'");
+    REFUSED("nothing sets the work-group", .launch = "'ProblemSize':64");
+    REFUSED("ProblemSize: a list is not a whole number", .launch = "'ProblemSize':'(8, 8)'");
+}
+
 static void test_space_only(void)
 {
     SwtProblem *problem =
@@ -47,6 +77,14 @@ static void test_space_only(void)
     g_assert_cmpfloat(swt_space_count(problem->space, 1).valid, ==, 2);
     sample_warned(problem, "GlobalSize.X: column 1: unknown name 'W'");
     REFUSED("unknown type", .arguments = SCALAR("s", "flaot", "1"), .options.space_only = true);
+    /* The size of a buffer that comes from a file is not known. */
+    problem =
+        LOAD(.arguments = "{'Name':'o','MemoryType':'Vector','Type':'uint32','FillType':'BinaryRaw','"
+                          "DataSource':'absent'},"
+                          "{'MemoryType':'Vector','View':{'Of':'o','Offset':128}}",
+             .kernel = "'ReferenceArguments':{'TargetName':'o','FillType':'Generator','DataSource':'i'}",
+             .options.space_only = true);
+    g_assert_null(problem->warnings[0]);
 }
 
 static void test_parameters(void)
@@ -278,12 +316,17 @@ static void test_limits(void)
     REFUSED("more than 10000 conditions", .conditions = repeated("{'Expression':'V>0'}", 10001));
     REFUSED("more than 4000000 values in all",
             .parameters = repeated("{'Name':'V','Type':'int','Values':'range(1400000)'}", 1000));
+    REFUSED("take more than 512 MiB", .conditions = repeated("'V in range(2000000)'", 1000));
+    REFUSED("take more than 512 MiB",
+            .arguments = repeated(SCALAR("s", "int32", "'len(range(2000000))'"), 1000));
 }
 
 int main(int count, char **words)
 {
     test_init(&count, &words);
     test_add("/load/keys-and-words", test_keys_and_words);
+    test_add("/load/stray-keys", test_stray_keys);
+    test_add("/load/slips", test_slips);
     test_add("/load/space-only", test_space_only);
     test_add("/load/parameters", test_parameters);
     test_add("/load/settings", test_settings);

@@ -42,8 +42,7 @@ static GByteArray *run(const SwtProblem *problem, const SwtLaunch *const *launch
     const SwtLaunch *launch = launches[position];
     cl_program program = build(problem, launches, count, &log);
     g_assert_cmpstr(log, ==, NULL);
-    cl_kernel kernel =
-        clCreateKernel(program, sample_keep(swt_program_kernel_name(launch, position, count)), NULL);
+    cl_kernel kernel = clCreateKernel(program, sample_keep(swt_program_kernel_name(launch, position)), NULL);
     cl_mem *buffers = sample_keep(g_new0(cl_mem, problem->argument_count));
     for (cl_uint i = 0; i < problem->argument_count; i++) {
         size_t bytes = problem->arguments[i].bytes;

@@ -46,11 +46,35 @@ static void test_bad_conditions(void)
     test_assert_contains(test_run(2, "space problem.json")->messages, "overflow");
 }
 
+static void test_launch(void)
+{
+    test_write("problem.json",
+               "{\"ConfigurationSpace\": {\"Conditions\": \"GROUP > 8\", \"TuningParameters\":"
+               "{\"Name\": \"GROUP\", \"Values\": [8, 16, 32], \"Default\": 8}},"
+               "\"KernelSpecification\": {\"ProblemSize\": [64, 3], \"LocalSize\": {\"X\": \"GROUP\"},"
+               "\"GlobalSize\": {\"X\": \"ProblemSize[0]\", \"Y\": \"ProblemSize[1]\"}}}");
+    const TestResult *result = test_run(0, "space problem.json");
+    test_assert_contains(result->messages, "the default configuration breaks the condition 'GROUP > 8'");
+    test_assert_contains(result->output,
+                         "With GROUP=16, by the GlobalSize rule:\nGlobal size:  64x3\nLocal size:   16x1\n");
+    test_assert_contains(test_run(0, "space problem.json --size 65x3 --json")->messages,
+                         "65 is not a multiple");
+}
+
+static void test_other_operands(void)
+{
+    test_assert_contains(test_run(2, "space spgemm")->messages, "is a workload");
+    test_assert_contains(test_run(2, "space .")->messages, "is a folder");
+    test_assert_contains(test_run(2, "space k.cl")->messages, "swarmtune init");
+}
+
 int main(int count, char **words)
 {
     test_init(&count, &words);
     test_add("/space/command/counts", test_counts);
     test_add("/space/command/empty", test_empty);
     test_add("/space/command/bad-conditions", test_bad_conditions);
+    test_add("/space/command/launch", test_launch);
+    test_add("/space/command/other-operands", test_other_operands);
     return g_test_run();
 }

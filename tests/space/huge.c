@@ -107,6 +107,18 @@ static void test_raising(void)
     }
 }
 
+/* Neither the guarded conditions nor the two at fault may cost a solution of all the others. */
+static void test_many_conditions(void)
+{
+    g_autoptr(GString) conditions = g_string_new("a < 5");
+    for (int index = 0; index < 300; index++)
+        g_string_append_printf(conditions, "; 1000 ** a + %c * %c > %d", 'b' + index % 11, 'b' + index / 30,
+                               index);
+    g_string_append(conditions, "; a > 6");
+    assert_check_fails(DIGITS, conditions->str, SWT_ERROR_NO_ANSWER,
+                       "none meets 'a < 5' together with 'a > 6'");
+}
+
 static void test_counting_keeps_draws(void)
 {
     SwtChoice configs[2][MOST_PARAMETERS];
@@ -130,6 +142,7 @@ int main(int count, char **words)
     }
     g_test_add_func("/space/empty", test_empty);
     g_test_add_func("/space/raising", test_raising);
+    g_test_add_func("/space/many-conditions", test_many_conditions);
     g_test_add_func("/space/counting-keeps-draws", test_counting_keeps_draws);
     return g_test_run();
 }
