@@ -4,7 +4,7 @@
 
 #include <math.h>
 
-enum { MOST_ROUNDS = 4, INPUTS_FOR_PROCESS_ALONE = 12, NO_FOLD = SWT_MOST_FOLDS };
+enum { MOST_ROUNDS = 4, NO_FOLD = SWT_MOST_FOLDS };
 
 #define PRIOR_SPREAD 0.02 /* how much evidence it takes to move the calibration's slope from 1 */
 
@@ -73,7 +73,8 @@ static Blend first_blend(const SwtHeader *header)
 {
     static const Blend rich = {{[SWT_EXPERT_NETWORK] = 0.5F, [SWT_EXPERT_FOREST] = 0.5F}};
     static const Blend nearby = {{[SWT_EXPERT_NEAREST_2] = 0.5F, [SWT_EXPERT_NEAREST_5] = 0.5F}};
-    float share = header->has_process ? fminf(INPUTS_FOR_PROCESS_ALONE / (float)header->input_count, 1) : 0;
+    float share =
+        header->has_process ? fminf(SWT_INPUTS_FOR_PROCESS_ALONE / (float)header->input_count, 1) : 0;
     return shift(header->is_rich ? rich : nearby, SWT_EXPERT_PROCESS, share);
 }
 

@@ -8,7 +8,8 @@
 #include "predict/predictor.h"
 
 enum { SWT_TREES_PER_FOLD = 20, SWT_NETWORK_KINDS = 3, SWT_MOST_FOLDS = 8 };
-enum { SWT_FEW_INPUTS = 64 }; /* the most for the process */
+enum { SWT_FEW_INPUTS = 64 };               /* the most for the process */
+enum { SWT_INPUTS_FOR_PROCESS_ALONE = 12 }; /* up to so many, no network and no forest are trained */
 
 typedef struct {
     uint32_t format, input_count, feature_count, candidate_count, fold_count;

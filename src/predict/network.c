@@ -63,25 +63,46 @@ static void pass_forward(const Network *network, size_t layer, const float *inpu
     for (size_t row = 0; row < rows; row++)
         memcpy(outputs + row * width, weights + depth * width, width * sizeof *outputs);
     swt_add_product(outputs, &(SwtMatrix){inputs, rows, depth, depth, 1}, weights, width);
-    for (size_t index = 0; layer + 1 < network->recipe->layer_count && index < rows * width; index++)
-        outputs[index] = outputs[index] > 0 ? outputs[index] : 0;
+    for (size_t start = 0; layer + 1 < network->recipe->layer_count && start < rows * width;
+         start += SWT_LANES)
+        SWT_EACH_LANE(lane)
+            outputs[start + lane] = outputs[start + lane] > 0 ? outputs[start + lane] : 0;
 }
 
-static float greatest(const float *values, size_t count)
+static inline float greatest(const float *values, size_t count)
 {
+    SwtLanes mosts;
+    SWT_EACH_LANE(lane)
+        mosts[lane] = -INFINITY;
+    for (; count >= SWT_LANES; count -= SWT_LANES, values += SWT_LANES)
+        SWT_EACH_LANE(lane)
+            mosts[lane] = values[lane] > mosts[lane] ? values[lane] : mosts[lane];
     float most = -INFINITY;
-    for (size_t index = 0; index < count; index++)
-        most = values[index] > most ? values[index] : most;
+    for (size_t index = 0; index < SWT_LANES + count; index++) {
+        float value = index < SWT_LANES ? mosts[index] : values[index - SWT_LANES];
+        most = value > most ? value : most;
+    }
     return most;
 }
 
-static void softmax(const float *scores, size_t count, float factor, float *shares)
+/* Both rows are padded. */
+SWT_VECTORISED static void softmax(const float *restrict scores, size_t count, float factor,
+                                   float *restrict shares)
 {
-    float most = greatest(scores, count), sum = 0;
-    for (size_t index = 0; index < count; index++)
-        sum += shares[index] = expf(swt_clamp((scores[index] - most) * factor, -30, 0));
-    for (size_t index = 0; index < count; index++)
-        shares[index] /= sum;
+    float most = greatest(scores, count);
+    size_t width = swt_padded(count);
+    SwtLanes sums = {0};
+    for (size_t start = 0; start < width; start += SWT_LANES)
+        SWT_EACH_LANE(lane)
+            shares[start + lane] = swt_decay(fabsf(most - scores[start + lane]) * factor);
+    memset(shares + count, 0, (width - count) * sizeof *shares);
+    for (size_t start = 0; start < width; start += SWT_LANES)
+        SWT_EACH_LANE(lane)
+            sums[lane] += shares[start + lane];
+    float inverse = 1 / swt_lanes_sum(sums);
+    for (size_t start = 0; start < width; start += SWT_LANES)
+        SWT_EACH_LANE(lane)
+            shares[start + lane] *= inverse;
 }
 
 void swt_network_add(const SwtPredictor *predictor, SwtExpert expert, size_t fold, const float *point,
@@ -123,7 +144,7 @@ SWT_VECTORISED static void descend(float *restrict weights, float *restrict grad
                                    float kept)
 {
     for (size_t start = 0; start < count; start += SWT_LANES)
-        for (size_t lane = 0; lane < SWT_LANES; lane++) {
+        SWT_EACH_LANE(lane) {
             size_t index = start + lane;
             momentum[index] += 0.1F * (gradient[index] + 1e-20F - momentum[index]);
             energy[index] += 0.01F * (gradient[index] * gradient[index] + 1e-8F - energy[index]);

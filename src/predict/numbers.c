@@ -27,38 +27,13 @@ SWT_VECTORISED static void add_block(float *sums, const float *cells, const SwtM
     }
 }
 
-static inline float sum_lanes(const SwtOctet *octet)
-{
-    const float *lanes = (const float *)octet;
-    return ((lanes[0] + lanes[1]) + (lanes[2] + lanes[3])) + ((lanes[4] + lanes[5]) + (lanes[6] + lanes[7]));
-}
-
-SWT_VECTORISED static float dot(const float *left, const float *right, size_t count)
-{
-    SwtOctet low = {0}, high = {0};
-    size_t index = 0;
-    for (; index + SWT_LANES <= count; index += SWT_LANES) {
-        low += ((const SwtOctet *)(left + index))[0] * ((const SwtOctet *)(right + index))[0];
-        high += ((const SwtOctet *)(left + index))[1] * ((const SwtOctet *)(right + index))[1];
-    }
-    float rest = 0;
-    for (; index < count; index++)
-        rest += left[index] * right[index];
-    low += high;
-    return sum_lanes(&low) + rest;
-}
-
 SWT_VECTORISED static float squared_distance(const float *left, const float *right, size_t width)
 {
-    SwtOctet low = {0}, high = {0};
-    for (size_t index = 0; index < width / 8; index += 2) {
-        SwtOctet first = ((const SwtOctet *)left)[index] - ((const SwtOctet *)right)[index];
-        SwtOctet second = ((const SwtOctet *)left)[index + 1] - ((const SwtOctet *)right)[index + 1];
-        low += first * first;
-        high += second * second;
-    }
-    low += high;
-    return sum_lanes(&low);
+    SwtLanes sums = {0};
+    for (; width > 0; width -= SWT_LANES, left += SWT_LANES, right += SWT_LANES)
+        SWT_EACH_LANE(lane)
+            sums[lane] += (left[lane] - right[lane]) * (left[lane] - right[lane]);
+    return swt_lanes_sum(sums);
 }
 
 void swt_add_scaled(float *sums, const float *row, float factor, size_t width)
@@ -69,11 +44,6 @@ void swt_add_scaled(float *sums, const float *row, float factor, size_t width)
 float swt_squared_distance(const float *left, const float *right, size_t width)
 {
     return squared_distance(left, right, width);
-}
-
-float swt_dot(const float *left, const float *right, size_t count)
-{
-    return dot(left, right, count);
 }
 
 void swt_add_product(float *sums, const SwtMatrix *left, const float *right, size_t width)

@@ -7,6 +7,11 @@
 
 enum { SWT_LANES = 16 }; /* rows are padded with zeros to a multiple of this */
 
+typedef float SwtLanes[SWT_LANES];
+
+/* A loop that the compiler turns into a few vector instructions. */
+#define SWT_EACH_LANE(lane) _Pragma("GCC unroll 4") for (size_t lane = 0; lane < SWT_LANES; lane++)
+
 typedef float SwtOctet __attribute__((vector_size(32), aligned(4), may_alias));
 
 #if defined(__x86_64__) && defined(__GLIBC__) && !defined(__SANITIZE_THREAD__)
@@ -43,8 +48,36 @@ void swt_add_product(float *sums, const SwtMatrix *left, const float *right, siz
 void swt_add_scaled(float *sums, const float *row, float factor, size_t width);
 float swt_squared_distance(const float *left, const float *right, size_t width);
 
-/* For rows without padding. */
-float swt_dot(const float *left, const float *right, size_t count);
+static inline float swt_lanes_sum(const SwtLanes lanes)
+{
+    float sums[4];
+    for (size_t lane = 0; lane < 4; lane++)
+        sums[lane] = (lanes[lane] + lanes[lane + 4]) + (lanes[lane + 8] + lanes[lane + 12]);
+    return (sums[0] + sums[1]) + (sums[2] + sums[3]);
+}
+
+static inline float swt_dot(const SwtLanes left, const SwtLanes right)
+{
+    SwtLanes products;
+    SWT_EACH_LANE(lane)
+        products[lane] = left[lane] * right[lane];
+    return swt_lanes_sum(products);
+}
+
+/* expf(-distance) for a distance from 0 on, but at least 1e-13, so that no product becomes a slow subnormal.
+ * Unlike libm's, it can be vectorised. */
+static inline float swt_decay(float distance)
+{
+    const float rounder = 0x1.8p23F + 127; /* leaves a whole power, with its bias, in the lowest bits */
+    float power = (distance < 30 ? distance : 30) * -1.44269504F, rounded = power + rounder;
+    float rest = (power - (rounded - rounder)) * 0.69314718F, scale = 0;
+    uint32_t bits = 0;
+    memcpy(&bits, &rounded, sizeof bits);
+    bits <<= 23;
+    memcpy(&scale, &bits, sizeof scale);
+    float tail = 1 / 6.0F + rest * (1 / 24.0F + rest * (1 / 120.0F + rest * (1 / 720.0F)));
+    return scale * (1 + rest * (1 + rest * (0.5F + rest * tail)));
+}
 
 /* SplitMix64. */
 static inline uint64_t swt_draw(uint64_t *state)

@@ -6,11 +6,9 @@ enum { MOST_OF_AN_INPUT = 128 };
 
 #define PARAMETER_WEIGHT 1.5F /* of all together, before fitting */
 #define FEATURE_WEIGHT 0.6F
-#define WINNER_BONUS                                                                       \
-    0.05F /* a winner has been re-measured, and peaks are sharper than the process expects \
-           */
-#define LEAST_DOUBT 1e-3F
-#define CAUTION 0.5F /* in standard deviations, taken off each answer */
+
+/* A winner has been re-measured, and peaks are sharper than the process expects. */
+#define WINNER_BONUS 0.05F
 
 static const float USUAL_VARIANCES[SWT_VARIANCE_COUNT] = {1, 0.4F, 0.1F, 0.03F, 0.5F, 0.03F};
 
@@ -47,8 +45,11 @@ SwtProcess *swt_process_new(const SwtEvidence *evidence, const SwtPredictor *pre
     size_t parameters = 0, features = examples->feature_count;
     for (size_t parameter = 0; parameter < examples->parameter_count; parameter++)
         parameters += varies(examples, parameter);
+    size_t most = swt_least(swt_padded(examples->observation_count), SWT_MOST_KNOWN);
     SwtProcess *process = swt_scratch_take(scratch, 1, sizeof *process);
     if (!process || !SWT_TAKE(scratch, process->settings, examples->config_count * parameters) ||
+        !SWT_TAKE(scratch, process->chosen_settings, parameters) ||
+        !SWT_TAKE(scratch, process->factor.cells, most * most / SWT_LANES) ||
         !SWT_TAKE(scratch, process->unknowns, SWT_VARIANCE_COUNT + parameters + features))
         return NULL;
     process->evidence = evidence;
@@ -68,13 +69,30 @@ SwtProcess *swt_process_new(const SwtEvidence *evidence, const SwtPredictor *pre
     return process;
 }
 
-float swt_process_likeness(const SwtProcess *process, size_t one_config, size_t other_config)
+SWT_VECTORISED static void compare(const SwtProcess *process, const uint32_t *restrict configs, size_t height,
+                                   SwtLanes *restrict panel)
 {
-    float distance = 0;
-    for (size_t parameter = 0; parameter < process->parameter_count; parameter++)
-        distance += process->parameter_weights[parameter] *
-                    swt_process_gap(process, one_config, other_config, parameter);
-    return expf(-distance);
+    for (size_t row = 0; row < height; row++) {
+        uint32_t config = process->configs[row];
+        const float *settings = process->settings + config * process->parameter_count;
+        SwtLanes distances = {0};
+        for (size_t parameter = 0; parameter < process->parameter_count; parameter++)
+            SWT_EACH_LANE(lane)
+                distances[lane] +=
+                    process->parameter_weights[parameter] *
+                    swt_process_gap(settings[parameter], process->chosen_settings[parameter][lane]);
+        SWT_EACH_LANE(lane)
+            panel[row][lane] = swt_decay(configs[lane] == config ? 0 : distances[lane]);
+    }
+}
+
+void swt_process_compare(const SwtProcess *process, const uint32_t *configs, size_t height, SwtLanes *panel)
+{
+    for (size_t lane = 0; lane < SWT_LANES; lane++)
+        for (size_t parameter = 0; parameter < process->parameter_count; parameter++)
+            process->chosen_settings[parameter][lane] =
+                process->settings[configs[lane] * process->parameter_count + parameter];
+    compare(process, configs, height, panel);
 }
 
 static size_t success_count(const SwtEvidence *evidence, size_t input)
@@ -86,191 +104,89 @@ static size_t success_count(const SwtEvidence *evidence, size_t input)
 }
 
 /* The most results that each input may give, so that those with few leave room for the others. */
-static size_t fair_share(const SwtProcess *process)
+static size_t fair_share(const size_t *counts, size_t input_count, size_t most)
 {
-    size_t counts[SWT_FEW_INPUTS];
-    for (size_t place = 0; place < process->inputs.count; place++)
-        counts[place] = success_count(process->evidence, process->inputs.inputs[place]);
     for (size_t share = MOST_OF_AN_INPUT;; share--) {
         size_t total = 0;
-        for (size_t place = 0; place < process->inputs.count; place++)
+        for (size_t place = 0; place < input_count; place++)
             total += swt_least(counts[place], share);
-        if (total <= SWT_MOST_KNOWN)
+        if (total <= most)
             return share;
     }
 }
 
-/* A failure says nothing about speed, so it is left out. */
-static void choose_known(SwtProcess *process)
+/* A failure says nothing about speed, so it is left out. `scores` is zeroed. */
+static void choose_known(SwtProcess *process, size_t most, float *scores)
 {
     const SwtEvidence *evidence = process->evidence;
-    size_t share = fair_share(process), half = share / 2;
+    size_t counts[SWT_FEW_INPUTS];
     process->count = 0;
     process->mean = process->deviation = 0;
-    for (size_t place = 0; place < process->inputs.count; place++) {
-        size_t input = process->inputs.inputs[place], count = success_count(evidence, input);
-        for (size_t index = 0; index < swt_least(count, share); index++) {
+    for (size_t place = 0, input = process->first_input; place < process->input_count; place++, input++) {
+        counts[place] = success_count(evidence, input);
+        process->mean += evidence->means[input] / (float)process->input_count;
+        process->deviation += evidence->deviations[input] / (float)process->input_count;
+    }
+    size_t share = fair_share(counts, process->input_count, most), half = share / 2;
+    for (uint32_t place = 0; place < process->input_count; place++)
+        for (size_t index = 0, count = counts[place]; index < swt_least(count, share); index++) {
             size_t rank = count > share && index > half
                               ? half + (index - half) * (count - half) / (share - half)
                               : index;
-            const SwtObservation *result = &evidence->results[evidence->starts[input] + rank];
-            process->known[process->count++] = (SwtKnown){
-                place, result->config, swt_result_speed(evidence, result) + (rank == 0 ? WINNER_BONUS : 0)};
+            const SwtObservation *result =
+                &evidence->results[evidence->starts[process->first_input + place] + rank];
+            float speed = swt_result_speed(evidence, result) + (rank == 0 ? WINNER_BONUS : 0);
+            scores[process->count] = (speed - process->mean) / process->deviation;
+            process->places[process->count] = place;
+            process->configs[process->count++] = result->config;
         }
-        process->mean += evidence->means[input] / (float)process->inputs.count;
-        process->deviation += evidence->deviations[input] / (float)process->inputs.count;
-    }
-    for (SwtKnown *known = process->known; known < process->known + process->count; known++)
-        known->score = (known->score - process->mean) / process->deviation;
+    for (size_t index = process->count; index < swt_padded(process->count); index++)
+        process->places[index] = process->configs[index] = 0;
 }
 
-/* The covariance of a configuration with a known result: what all inputs share, and what like ones add. */
-typedef struct {
-    float shared, varying;
-} Bond;
-
-static Bond bond(const SwtProcess *process, size_t config, const SwtKnown *known)
+/* A row of padding covaries with nothing but itself. */
+SWT_VECTORISED static void fill_covariances(const SwtProcess *process, size_t column,
+                                            SwtLanes *restrict panel)
 {
     const float *variances = process->variances;
-    float likeness = swt_process_likeness(process, config, known->config),
-          is_same = (float)(config == known->config);
-    return (Bond){variances[SWT_VARIANCE_SHARED] * likeness + variances[SWT_VARIANCE_OWN] * is_same,
-                  variances[SWT_VARIANCE_VARYING] * likeness + variances[SWT_VARIANCE_OWN_VARYING] * is_same};
-}
-
-/* For the configuration on one of the process's inputs. */
-static float covariance(const SwtProcess *process, Bond parts, size_t place, const SwtKnown *known)
-{
-    return parts.shared + parts.varying * process->input_likenesses[place][known->place] +
-           (place == known->place ? process->variances[SWT_VARIANCE_OFFSET] : 0);
-}
-
-static void whiten(const SwtProcess *process, float *vector, size_t first, size_t end)
-{
-    for (size_t index = first; index < end; index++)
-        vector[index] =
-            (vector[index] - swt_dot(process->factor[index] + first, vector + first, index - first)) /
-            process->factor[index][index];
-}
-
-void swt_process_whiten(const SwtProcess *process, float *vector, size_t first)
-{
-    whiten(process, vector, first, process->count);
-}
-
-static void factorise(SwtProcess *process)
-{
-    for (size_t index = 0; index < process->count; index++) {
-        const SwtKnown *known = &process->known[index];
-        float *row = process->factor[index];
-        for (size_t other = 0; other <= index; other++)
-            row[other] = covariance(process, bond(process, known->config, &process->known[other]),
-                                    known->place, &process->known[other]);
-        whiten(process, row, 0, index);
-        row[index] =
-            sqrtf(fmaxf(row[index] - swt_dot(row, row, index), 0) + process->variances[SWT_VARIANCE_NOISE]);
-        process->coefficients[index] = known->score;
+    const uint32_t *configs = process->configs + column, *places = process->places + column;
+    size_t height = swt_least(column + SWT_LANES, process->count);
+    swt_process_compare(process, configs, height, panel);
+    memset(panel + height, 0, (column + SWT_LANES - height) * sizeof *panel);
+    SwtLanes nearnesses, offsets;
+    for (size_t row = 0; row < height; row++) {
+        uint32_t place = process->places[row];
+        for (size_t lane = 0; (row == 0 || place != process->places[row - 1]) && lane < SWT_LANES; lane++) {
+            nearnesses[lane] = process->input_likenesses[place][places[lane]];
+            offsets[lane] = place == places[lane] ? variances[SWT_VARIANCE_OFFSET] : 0;
+        }
+        SWT_EACH_LANE(lane)
+            panel[row][lane] =
+                offsets[lane] + swt_process_bond(variances, panel[row][lane],
+                                                 configs[lane] == process->configs[row], nearnesses[lane]);
+        for (size_t lane = height - column; lane < SWT_LANES; lane++)
+            panel[row][lane] = 0;
     }
-    swt_process_whiten(process, process->coefficients, 0);
-    for (size_t index = process->count; index-- > 0;) {
-        float solved = process->coefficients[index] /= process->factor[index][index];
-        for (size_t other = 0; other < index; other++)
-            process->coefficients[other] -= process->factor[index][other] * solved;
-    }
+    for (size_t row = column; row < column + SWT_LANES; row++)
+        panel[row][row - column] += row < height ? variances[SWT_VARIANCE_NOISE] : 1;
 }
 
-void swt_process_learn(SwtProcess *process, SwtFold inputs)
+void swt_process_learn(SwtProcess *process, size_t first_input, size_t input_count, size_t most)
 {
     const SwtPredictor *predictor = process->predictor;
-    process->inputs = inputs;
-    for (size_t one = 0; one < inputs.count; one++)
-        for (size_t other = 0; other < inputs.count; other++)
+    process->first_input = first_input;
+    process->input_count = input_count;
+    for (size_t one = 0; one < input_count; one++)
+        for (size_t other = 0; other < input_count; other++)
             process->input_likenesses[one][other] = swt_input_likeness(
                 predictor, process->feature_weights,
-                predictor->points + inputs.inputs[one] * predictor->depth, inputs.inputs[other]);
-    choose_known(process);
-    factorise(process);
-}
-
-/* The variance that the known results leave of `prior`. Uses up `covariances`. */
-static float variance_left(const SwtProcess *process, float prior, float *covariances)
-{
-    swt_process_whiten(process, covariances, 0);
-    return fmaxf(prior - swt_dot(covariances, covariances, process->count), 0);
-}
-
-static float speed_variance(const SwtProcess *process)
-{
-    Bond parts = bond(process, process->known->config, process->known);
-    return parts.shared + parts.varying;
-}
-
-void swt_process_estimate(SwtProcess *process, SwtEvidence *evidence)
-{
-    for (uint32_t input = 0; input < evidence->examples->input_count; input++) {
-        bool has_learnt = false;
-        for (size_t candidate = 0, cell = input * evidence->candidate_count;
-             candidate < evidence->candidate_count; candidate++, cell++) {
-            if (evidence->doubts[cell] == 0)
-                continue;
-            if (!has_learnt)
-                swt_process_learn(process, (SwtFold){&input, 1, 0});
-            has_learnt = true;
-            float row[SWT_MOST_KNOWN],
-                prior = speed_variance(process) + process->variances[SWT_VARIANCE_OFFSET];
-            for (size_t index = 0; index < process->count; index++)
-                row[index] =
-                    covariance(process, bond(process, evidence->configs[candidate], &process->known[index]),
-                               0, &process->known[index]);
-            float score = swt_dot(row, process->coefficients, process->count);
-            evidence->speeds[cell] = swt_clamp(process->mean + process->deviation * score, 0, 1);
-            evidence->doubts[cell] = swt_clamp(variance_left(process, prior, row) / prior, LEAST_DOUBT, 1);
-        }
-    }
-}
-
-void swt_process_complete(const SwtProcess *process, float *speeds)
-{
-    const SwtEvidence *evidence = process->evidence;
-    for (size_t candidate = 0; candidate < evidence->candidate_count; candidate++) {
-        float scores[SWT_FEW_INPUTS] = {0};
-        for (size_t index = 0; index < process->count; index++) {
-            const SwtKnown *known = &process->known[index];
-            Bond parts = bond(process, evidence->configs[candidate], known);
-            for (size_t place = 0; place < process->inputs.count; place++)
-                scores[place] += covariance(process, parts, place, known) * process->coefficients[index];
-        }
-        for (size_t place = 0; place < process->inputs.count; place++) {
-            size_t cell = process->inputs.inputs[place] * evidence->candidate_count + candidate;
-            if (evidence->doubts[cell] > 0)
-                speeds[cell] = swt_clamp(process->mean + process->deviation * scores[place], 0, 1);
-        }
-    }
-}
-
-/* An answer is linear in the new input's likenesses to the known ones, so a row for each of them holds it
- * all. Only the doubt is not, and is taken for an input of average likeness. */
-void swt_process_store(const SwtProcess *process, SwtPredictor *predictor)
-{
-    size_t width = predictor->width;
-    float usual_likenesses[SWT_FEW_INPUTS] = {0};
-    for (size_t one = 0; one < process->inputs.count; one++)
-        for (size_t other = 0; other < process->inputs.count; other++)
-            usual_likenesses[one] += process->input_likenesses[one][other] / (float)process->inputs.count;
-    memcpy(predictor->feature_weights, process->feature_weights,
-           predictor->header->feature_count * sizeof(float));
-    memset(predictor->effects, 0, predictor->header->input_count * width * sizeof(float));
-    for (size_t candidate = 0; candidate < predictor->header->candidate_count; candidate++) {
-        float row[SWT_MOST_KNOWN], score = 0;
-        for (size_t index = 0; index < process->count; index++) {
-            const SwtKnown *known = &process->known[index];
-            Bond parts = bond(process, predictor->configs[candidate], known);
-            score += parts.shared * process->coefficients[index];
-            predictor->effects[process->inputs.inputs[known->place] * width + candidate] +=
-                process->deviation * parts.varying * process->coefficients[index];
-            row[index] = parts.shared + parts.varying * usual_likenesses[known->place];
-        }
-        score -= CAUTION * sqrtf(variance_left(process, speed_variance(process), row));
-        predictor->shared_speeds[candidate] = process->mean + process->deviation * score;
-    }
+                predictor->points + (first_input + one) * predictor->depth, first_input + other);
+    choose_known(process, most, memset(process->whitened_scores, 0, sizeof process->whitened_scores));
+    process->factor.height = swt_padded(process->count);
+    for (size_t column = 0; column < process->count; column += SWT_LANES)
+        fill_covariances(process, column, swt_panel(process->factor, column));
+    swt_factor_decompose(process->factor);
+    swt_factor_forward(process->factor, process->whitened_scores);
+    swt_factor_backward(process->factor, memcpy(process->coefficients, process->whitened_scores,
+                                                sizeof process->coefficients));
 }

@@ -11,6 +11,7 @@
 #pragma once
 
 #include "predict/evidence.h"
+#include "predict/factor.h"
 
 enum { SWT_MOST_KNOWN = 384 };
 
@@ -25,59 +26,51 @@ typedef enum {
 } SwtVariance;
 
 typedef struct {
-    uint32_t place; /* of its input, among the process's */
-    uint32_t config;
-    float score; /* its speed, standardised */
-} SwtKnown;
-
-typedef struct {
     const SwtEvidence *evidence;
     const SwtPredictor *predictor;
     size_t parameter_count; /* those that vary */
     float *settings; /* by configuration: numbers on a logarithmic scale from 0 to 1; codes as they are */
+    SwtLanes *chosen_settings; /* by parameter, for the configurations of the last swt_process_compare */
 
     size_t unknown_count;
     float *unknowns; /* the next three in a row */
     float *variances, *parameter_weights, *feature_weights;
 
-    SwtFold inputs;
-    float input_likenesses[SWT_FEW_INPUTS][SWT_FEW_INPUTS];
-    size_t count;
-    SwtKnown known[SWT_MOST_KNOWN];
-    float mean, deviation;                        /* of their speeds */
-    float factor[SWT_MOST_KNOWN][SWT_MOST_KNOWN]; /* Cholesky's, of their covariances */
-    float coefficients[SWT_MOST_KNOWN];           /* the inverse of those, times the scores */
+    /* The known results, input after input. The last arrays are padded. */
+    size_t first_input, input_count, count;
+    float input_likenesses[SWT_FEW_INPUTS][SWT_FEW_INPUTS]; /* by place: from `first_input` on */
+    float mean, deviation;                                  /* of their speeds */
+    uint32_t places[SWT_MOST_KNOWN], configs[SWT_MOST_KNOWN];
+    float whitened_scores[SWT_MOST_KNOWN]; /* a score is a standardised speed */
+    float coefficients[SWT_MOST_KNOWN];    /* the inverse of the covariances, times the scores */
+    SwtPanels factor;                      /* of the covariances */
 } SwtProcess;
 
 /* Its unknowns start at their usual values. The predictor's points must be set. All memory is the scratch's.
  */
 SwtProcess *swt_process_new(const SwtEvidence *evidence, const SwtPredictor *predictor, SwtScratch *scratch);
 
-/* Forgets all results, and learns those of up to SWT_FEW_INPUTS inputs. Of too many, each input's fastest and
- * an even sample of the rest stand for all. */
-void swt_process_learn(SwtProcess *process, SwtFold inputs);
+/* Forgets all results, and learns up to `most` of up to SWT_FEW_INPUTS inputs. Of too many, each input's
+ * fastest and an even sample of the rest stand for all. */
+void swt_process_learn(SwtProcess *process, size_t first_input, size_t input_count, size_t most);
 
-/* process_fit.c: moves the unknowns to the values that make these inputs' results likeliest. */
-bool swt_process_fit(SwtProcess *process, SwtFold inputs, SwtScratch *scratch);
+/* Fills `height` rows of a panel with the likenesses of known results to SWT_LANES configurations. */
+void swt_process_compare(const SwtProcess *process, const uint32_t *configs, size_t height, SwtLanes *panel);
 
-/* Sets the evidence's unmeasured speeds, each from its input's own results. */
-void swt_process_estimate(SwtProcess *process, SwtEvidence *evidence);
-
-/* Replaces the unmeasured ones among `speeds`, which lie as the evidence's do, by what it knows now. */
-void swt_process_complete(const SwtProcess *process, float *speeds);
-
-/* Makes the predictor's expert answer as the process does now. */
-void swt_process_store(const SwtProcess *process, SwtPredictor *predictor);
-
-static inline float swt_process_gap(const SwtProcess *process, size_t one, size_t other, size_t parameter)
+/* Of two settings. NAN is far from all. */
+static inline float swt_process_gap(float one, float other)
 {
-    const float *column = process->settings + parameter;
-    float gap =
-        __builtin_fabsf(column[one * process->parameter_count] - column[other * process->parameter_count]);
-    return one == other ? 0 : gap < 1 ? gap : 1;
+    float gap = __builtin_fabsf(one - other);
+    return gap < 1 ? gap : 1;
 }
 
-float swt_process_likeness(const SwtProcess *process, size_t one_config, size_t other_config);
+/* How two results covary, but for the offset and the noise. */
+static inline float swt_process_bond(const float *variances, float likeness, bool is_same, float nearness)
+{
+    float own = variances[SWT_VARIANCE_OWN] + variances[SWT_VARIANCE_OWN_VARYING] * nearness;
+    return likeness * (variances[SWT_VARIANCE_SHARED] + variances[SWT_VARIANCE_VARYING] * nearness) +
+           (is_same ? own : 0);
+}
 
-/* Solves the factor for `vector`, which is 0 before `first`. */
-void swt_process_whiten(const SwtProcess *process, float *vector, size_t first);
+/* process_fit.c: moves the unknowns to the values that make all inputs' results likeliest. */
+bool swt_process_fit(SwtProcess *process, SwtScratch *scratch);

@@ -1,10 +1,10 @@
 /* Training: each fold's experts learn without its inputs, and then answer for them. */
 #include "predict/blend.h"
-#include "predict/process.h"
+#include "predict/posterior.h"
 
-enum { RICH_FOLDS = 5 };
+enum { USUAL_FOLDS = 5 };
 
-/* Deals the groups out to the folds: one each, until there are enough for the network and the forest. */
+/* Deals the groups out to the folds: one each, while there are few. */
 static void deal_folds(const SwtExamples *examples, SwtHeader *header, uint32_t *folds, SwtScratch *scratch)
 {
     uint32_t *groups = swt_scratch_take(scratch, examples->input_count, sizeof *groups);
@@ -19,8 +19,8 @@ static void deal_folds(const SwtExamples *examples, SwtHeader *header, uint32_t 
     swt_shuffle(groups, count, &random);
     for (uint32_t place = 0; place < count; place++)
         places[groups[place]] = place;
-    header->is_rich = count > SWT_MOST_FOLDS;
-    header->fold_count = header->is_rich ? RICH_FOLDS : count > 1 ? count : 0;
+    header->is_rich = count > SWT_MOST_FOLDS && examples->input_count > SWT_INPUTS_FOR_PROCESS_ALONE;
+    header->fold_count = count > SWT_MOST_FOLDS ? USUAL_FOLDS : count > 1 ? count : 0;
     for (size_t input = 0; header->fold_count > 0 && input < examples->input_count; input++)
         folds[input] = places[examples->groups[input]] % header->fold_count;
 }
@@ -68,7 +68,7 @@ static bool train_fold(SwtValidation *validation, const SwtFold *fold)
 }
 
 /* The round after the last fold holds nothing out, and leaves the speeds that the predictor keeps. */
-static bool train_folds(SwtValidation *validation, SwtProcess *process, SwtScratch *scratch)
+static bool train_folds(SwtValidation *validation, SwtPosterior *posterior, SwtScratch *scratch)
 {
     SwtPredictor *predictor = validation->predictor;
     size_t count = predictor->header->input_count, folds = predictor->header->fold_count;
@@ -82,10 +82,8 @@ static bool train_folds(SwtValidation *validation, SwtProcess *process, SwtScrat
             if (fold.index == folds || validation->folds[input] != fold.index)
                 inputs[fold.count++] = input;
         swt_evidence_pool(validation->evidence, &fold, predictor);
-        if (predictor->header->has_process) {
-            swt_process_learn(process, fold);
-            swt_process_store(process, predictor);
-        }
+        if (posterior && !swt_posterior_store(posterior, &fold, predictor))
+            return false;
         if (fold.index < folds && !train_fold(validation, &fold))
             return false;
     }
@@ -98,21 +96,18 @@ static bool train_experts(SwtValidation *validation, SwtEvidence *evidence, SwtS
     memcpy(predictor->configs, evidence->configs, evidence->candidate_count * sizeof *predictor->configs);
     if (!swt_scaling_fit(predictor, evidence->examples->features))
         return false;
-    uint32_t inputs[SWT_FEW_INPUTS];
-    for (uint32_t input = 0; input < SWT_FEW_INPUTS; input++)
-        inputs[input] = input;
+    bool has_process = predictor->header->has_process;
     SwtProcess *process = swt_process_new(evidence, predictor, scratch);
-    if (!process ||
-        (predictor->header->has_process &&
-         !swt_process_fit(process, (SwtFold){inputs, predictor->header->input_count, 0}, scratch)))
+    if (!process || (has_process && !swt_process_fit(process, scratch)))
         return false;
-    swt_process_estimate(process, evidence);
+    swt_posterior_estimate(process, evidence);
+    SwtPosterior *posterior = has_process ? swt_posterior_new(process, scratch) : NULL;
     size_t cells = predictor->header->input_count * evidence->candidate_count;
-    if (!train_folds(validation, process, scratch) || !SWT_TAKE(scratch, validation->truths, cells))
+    if (!SWT_TAKE(scratch, validation->truths, cells) || !train_folds(validation, posterior, scratch))
         return false;
     memcpy(validation->truths, evidence->speeds, cells * sizeof(float));
-    if (predictor->header->has_process)
-        swt_process_complete(process, validation->truths);
+    if (posterior)
+        swt_posterior_complete(posterior, predictor, validation->truths);
     return true;
 }
 

@@ -1,4 +1,5 @@
 /* The predictor on made-up inputs whose best configuration is known. */
+#include "predict/factor.h"
 #include "predict/predictor.h"
 #include "tests/support/command.h"
 
@@ -98,16 +99,44 @@ static void test_quality(void)
 static void test_groups_stay_together(void)
 {
     g_autoptr(GRand) random = g_rand_new_with_seed(1);
-    g_autofree World *world = make_world(random, 100, 1);
-    for (size_t input = 0; input < 100; input += 2) {
-        memcpy(world->features[input + 1], world->features[input], sizeof world->features[0]);
-        world->groups[input + 1] = input;
-        for (size_t cell = input * CONFIGS; cell < (input + 1) * CONFIGS; cell++)
-            world->observations[cell].time = world->observations[cell + CONFIGS].time =
-                g_rand_double_range(random, 1, 10);
+    for (size_t inputs = 12; inputs < MOST_INPUTS; inputs *= 3) {
+        g_autofree World *world = make_world(random, inputs, 1);
+        for (size_t input = 0; input < inputs; input += 2) {
+            memcpy(world->features[input + 1], world->features[input], sizeof world->features[0]);
+            world->groups[input + 1] = input;
+            for (size_t cell = input * CONFIGS; cell < (input + 1) * CONFIGS; cell++)
+                world->observations[cell].time = world->observations[cell + CONFIGS].time =
+                    g_rand_double_range(random, 1, 10);
+        }
+        g_autoptr(SwtPredictor) predictor = swt_predictor_train(&world->examples);
+        const SwtQuality *quality = swt_predictor_quality(predictor);
+        g_assert_cmpfloat(quality->blend, <, 0.5);
+        g_assert_false(quality->experts[SWT_EXPERT_PROCESS] >= 0.5);
     }
-    g_autoptr(SwtPredictor) predictor = swt_predictor_train(&world->examples);
-    g_assert_cmpfloat(swt_predictor_quality(predictor)->blend, <, 0.5);
+}
+
+/* The matrix is exp(-|row - column| / 8), and the solution is 1 in row 20 and 0 elsewhere. */
+static void test_solving(void)
+{
+    enum { HEIGHT = 3 * SWT_LANES, ROW = 20 };
+    SwtLanes cells[3 * HEIGHT], panel[HEIGHT], explained = {0};
+    SwtPanels matrix = {cells, HEIGHT};
+    float vector[HEIGHT];
+    for (int row = 0; row < HEIGHT; row++) {
+        for (int column = 0; column < HEIGHT; column++)
+            swt_panel(matrix, column)[row][column % SWT_LANES] = swt_decay((float)abs(row - column) / 8);
+        vector[row] = expf((float)abs(row - ROW) / -8);
+    }
+    memcpy(panel, swt_panel(matrix, SWT_LANES), sizeof panel);
+    swt_factor_decompose(matrix);
+    swt_factor_forward(matrix, vector);
+    swt_factor_backward(matrix, vector);
+    for (int row = 0; row < HEIGHT; row++)
+        g_assert_cmpfloat_with_epsilon(vector[row], row == ROW, 1e-4);
+    swt_factor_whiten(matrix, panel, 0);
+    swt_panel_add_squares(explained, panel, HEIGHT, 1);
+    for (int lane = 0; lane < SWT_LANES; lane++)
+        g_assert_cmpfloat_with_epsilon(explained[lane], 1, 1e-4);
 }
 
 /* Each input tried its own few configurations, and timed them badly. */
@@ -232,6 +261,7 @@ int main(int count, char **words)
     test_init(&count, &words);
     g_test_add_func("/learning/quality", test_quality);
     g_test_add_func("/learning/groups-stay-together", test_groups_stay_together);
+    g_test_add_func("/learning/solving", test_solving);
     g_test_add_func("/learning/few-noisy-inputs", test_few_noisy_inputs);
     g_test_add_func("/learning/awkward-inputs-keep-candidates", test_awkward_inputs_keep_candidates);
     g_test_add_func("/learning/odd-examples", test_odd_examples);
