@@ -6,12 +6,18 @@
 
 enum { HUGE_PAGE_BYTES = 2 << 20 };
 
+void swt_advise_huge_pages(void *memory, size_t bytes)
+{
+    size_t before = (uintptr_t)memory % getpagesize();
+    if (bytes >= 2 * HUGE_PAGE_BYTES)
+        madvise((void *)((uintptr_t)memory - before), before + bytes, MADV_HUGEPAGE);
+}
+
 void *swt_resize_array(void *array, size_t count, size_t size)
 {
     array = g_try_realloc_n(array, count, size);
-    size_t before = (uintptr_t)array % getpagesize();
-    if (array && count * size >= 2 * HUGE_PAGE_BYTES)
-        madvise((void *)((uintptr_t)array - before), before + count * size, MADV_HUGEPAGE);
+    if (array)
+        swt_advise_huge_pages(array, count * size);
     return array;
 }
 

@@ -1,12 +1,16 @@
 #include "problem/data_file.h"
 
 #include "io/file.h"
+#include "io/parallel.h"
+#include "problem/lanes.h"
 
 #include <math.h>
 #include <xxhash.h>
 
 #define DECOMPRESSED_LIMIT (UINT64_C(16) << 30)
 #define NPY_MAGIC "\x93NUMPY"
+
+enum { COPIED_BYTES = 2 << 20 }; /* at a time, by each thread */
 
 typedef struct {
     const char *path;
@@ -84,13 +88,29 @@ static bool read_npy_header(const char *header, SwtType type, Array *array, GErr
                     array->path, scalars, array->bytes);
 }
 
+static bool is_named(const Array *array, const char *endings)
+{
+    g_autofree char *pattern = g_strdup_printf("\\.(%s)(\\.gz|\\.xz)?$", endings);
+    return g_regex_match_simple(pattern, array->path, G_REGEX_CASELESS | G_REGEX_RAW, 0);
+}
+
+/* Refuses a file whose name says that its bytes are not the numbers. */
+static bool check_raw(const Array *array, SwtType type, GError **error)
+{
+    if (is_named(array, "npy|npz"))
+        return swt_fail(error, SWT_ERROR_INPUT, "%s: not an array written by numpy.save()", array->path);
+    return type.scalar->bytes == 1 || !is_named(array, "csv|tsv|txt|json|mtx|mat|h5|hdf5|pt|pkl") ||
+           swt_fail(error, SWT_ERROR_INPUT,
+                    "%s: only raw numbers and .npy are read; convert it with numpy.save(), or name it .bin "
+                    "if it is raw",
+                    array->path);
+}
+
 static bool read_array(GBytes *contents, SwtType type, Array *array, GError **error)
 {
     array->data = g_bytes_get_data(contents, &array->bytes);
     if (array->bytes < 12 || memcmp(array->data, NPY_MAGIC, 6) != 0)
-        return !g_regex_match_simple("\\.np[yz](\\.gz|\\.xz)?$", array->path, G_REGEX_CASELESS | G_REGEX_RAW,
-                                     0) ||
-               swt_fail(error, SWT_ERROR_INPUT, "%s: not an array written by numpy.save()", array->path);
+        return check_raw(array, type, error);
     const uint8_t *head = (const uint8_t *)array->data;
     size_t start = head[6] == 1 ? 10 : 12, length = 0;
     for (size_t i = start; i > 8; i--)
@@ -108,40 +128,36 @@ static bool is_stored_as(const Array *array, SwtType type)
            (array->scalar == type.scalar && !array->swapped && type.lanes == type.stored_lanes);
 }
 
-/* NumPy's usual doubles for a kernel's usual floats. Returns the count of numbers dealt with. */
-static size_t narrow_doubles(const Array *array, SwtType type, float *memory)
+static bool load_numbers(const void *data, size_t first, size_t count, double *numbers)
 {
-    if (array->scalar != swt_scalar_type(SWT_NUMBER_REAL, sizeof(double)) || array->swapped ||
-        type.scalar != swt_scalar_type(SWT_NUMBER_REAL, sizeof(float)) || type.lanes != type.stored_lanes)
-        return 0;
-    size_t count = 0;
-    for (double value = 0; count < array->bytes / sizeof value; count++) {
-        memcpy(&value, array->data + count * sizeof value, sizeof value);
-        if (isinf((float)value) && !isinf(value))
-            break;
-        if (memory)
-            memory[count] = (float)value;
+    const Array *array = data;
+    return !array->swapped &&
+           swt_scalars_load(array->scalar, array->data + first * array->scalar->bytes, count, numbers);
+}
+
+static bool store_numbers(const void *data, size_t first, size_t count, const SwtScalarType *scalar,
+                          char *lanes, GError **error)
+{
+    const Array *array = data;
+    size_t size = array->scalar->bytes;
+    for (size_t i = first; i < first + count; i++, lanes += scalar->bytes) {
+        char item[sizeof(double)];
+        for (size_t byte = 0; byte < size; byte++)
+            item[byte] = array->data[i * size + (array->swapped ? size - 1 - byte : byte)];
+        long double value = swt_scalar_load_exact(array->scalar, item);
+        if (!swt_scalar_store(scalar, value, lanes) ||
+            (scalar->kind != SWT_NUMBER_REAL && value != truncl(value)))
+            return swt_fail(error, SWT_ERROR_INPUT, "%s: item %zu is %Lg, which does not fit the type %s",
+                            array->path, i, value, scalar->name);
     }
-    return count;
+    return true;
 }
 
 /* Only checks when `memory` is NULL. */
-static bool convert(const Array *array, SwtType type, char *memory, GError **error)
+static bool convert(const Array *array, SwtType type, void *memory, GError **error)
 {
-    size_t size = array->scalar->bytes;
-    for (size_t i = narrow_doubles(array, type, (float *)memory); i < array->bytes / size; i++) {
-        char scalar[sizeof(double)];
-        for (size_t byte = 0; byte < size; byte++)
-            scalar[byte] = array->data[i * size + (array->swapped ? size - 1 - byte : byte)];
-        long double value = swt_scalar_load_exact(array->scalar, scalar);
-        size_t place =
-            type.lanes == type.stored_lanes ? i : i / type.lanes * type.stored_lanes + i % type.lanes;
-        if (!swt_scalar_store(type.scalar, value, memory ? memory + place * type.scalar->bytes : scalar) ||
-            (type.scalar->kind != SWT_NUMBER_REAL && value != truncl(value)))
-            return swt_fail(error, SWT_ERROR_INPUT, "%s: item %zu is %Lg, which does not fit the type %s",
-                            array->path, i, value, type.scalar->name);
-    }
-    return true;
+    return swt_lanes_write(&(SwtLaneSource){load_numbers, store_numbers, array, false}, type,
+                           array->bytes / array->scalar->bytes, memory, error);
 }
 
 static GVariant *ask_size_and_hash(const char *path, const void *context, GError **error)
@@ -174,6 +190,17 @@ bool swt_data_file_examine(SwtDataFile *file, SwtType type, SwtSnapshot *snapsho
     return file->path != NULL;
 }
 
+typedef struct {
+    char *to;
+    const char *from;
+} Copy;
+
+static void copy_slice(SwtSlice slice, void *data)
+{
+    const Copy *copy = data;
+    memcpy(copy->to + slice.begin, copy->from + slice.begin, slice.end - slice.begin);
+}
+
 bool swt_data_file_read(const SwtDataFile *file, SwtType type, void *memory, GError **error)
 {
     g_autoptr(GBytes) contents = file_contents(file->path, error);
@@ -184,10 +211,8 @@ bool swt_data_file_read(const SwtDataFile *file, SwtType type, void *memory, GEr
     Array array = {.path = file->path};
     if (!read_array(contents, type, &array, error))
         return false;
-    if (is_stored_as(&array, type)) {
-        memcpy(memory, array.data, file->bytes);
-        return true;
-    }
-    memset(memory, 0, file->bytes);
-    return convert(&array, type, memory, error);
+    if (!is_stored_as(&array, type))
+        return convert(&array, type, memory, error);
+    swt_parallel(file->bytes, COPIED_BYTES, copy_slice, &(Copy){memory, array.data});
+    return true;
 }

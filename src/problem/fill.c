@@ -1,11 +1,12 @@
 #include "problem/fill.h"
 
+#include "expr/arithmetic.h"
+#include "io/array.h"
+#include "io/parallel.h"
+#include "problem/lanes.h"
 #include "problem/random.h"
 
-#include <math.h>
-#include <sched.h>
-
-enum { ELEMENTS_PER_THREAD = 1 << 16, PATTERN_BYTES = 1 << 14 };
+enum { SLICE_BYTES = 2 << 20 /* a huge page */, PATTERN_BYTES = 1 << 14 };
 
 bool swt_value_exact(SwtValue value, long double *number, GError **error)
 {
@@ -55,21 +56,53 @@ bool swt_fill_generate(const SwtFormula *generator, SwtValue *variables, const S
     return stored;
 }
 
-/* One thread's share of the elements. */
 typedef struct {
     const SwtFill *fill;
     const SwtScope *scope;
     SwtType type;
     char *memory;
-    size_t first, end;
-    GThread *thread;
-    GError *error;
-} Share;
+} Filling;
 
-static void repeat_element(const Share *share)
+static bool load_generated(const void *data, size_t first, size_t count, double *numbers)
 {
-    size_t element = swt_type_bytes(share->type), bytes = (share->end - share->first) * element;
-    char *start = memcpy(share->memory + share->first * element, share->fill->element, element);
+    const Filling *filling = data;
+    const SwtFormula *generator = filling->fill->generator;
+    g_autofree SwtValue *variables = swt_scope_bind(filling->scope, NULL);
+    SwtValue *index = &variables[generator->name_count];
+    index->kind = SWT_VALUE_INTEGER;
+    SwtArena arena = {0};
+    SwtExpressionError cause;
+    SwtFrame frame;
+    for (size_t i = 0; i < count; i++) {
+        index->integer = (int64_t)(first + i);
+        swt_frame_start(&frame, variables, &arena, &cause);
+        SwtOperand result = swt_run(generator->expression->root, &frame);
+        if (arena.blocks)
+            swt_arena_clear(&arena);
+        if (!swt_is_number(result) || !swt_fits_real(result))
+            return false;
+        numbers[i] = swt_as_real(result);
+    }
+    return true;
+}
+
+static bool store_generated(const void *data, size_t first, size_t count, const SwtScalarType *scalar,
+                            char *lanes, GError **error)
+{
+    const Filling *filling = data;
+    g_autofree SwtValue *variables = swt_scope_bind(filling->scope, NULL);
+    for (size_t i = 0; i < count; i++)
+        if (!swt_fill_generate(filling->fill->generator, variables, scalar, first + i,
+                               lanes + i * scalar->bytes, error))
+            return false;
+    return true;
+}
+
+static void repeat_element(SwtSlice elements, void *data)
+{
+    const Filling *filling = data;
+    size_t element = swt_type_bytes(filling->type), bytes = (elements.end - elements.begin) * element;
+    char *start = memcpy(filling->memory + elements.begin * element, filling->fill->element, element);
     for (size_t done = element, pattern = element; done < bytes;) {
         memcpy(start + done, start, MIN(pattern, bytes - done));
         done += pattern;
@@ -77,64 +110,26 @@ static void repeat_element(const Share *share)
     }
 }
 
-static void generate(Share *share)
+static void draw_elements(SwtSlice elements, void *data)
 {
-    SwtType type = share->type;
-    g_autofree SwtValue *variables = swt_scope_bind(share->scope, NULL);
-    for (size_t element = share->first; element < share->end; element++) {
-        char *lanes = memset(share->memory + element * swt_type_bytes(type), 0, swt_type_bytes(type));
-        for (size_t lane = 0; lane < type.lanes; lane++)
-            if (!swt_fill_generate(share->fill->generator, variables, type.scalar,
-                                   element * type.lanes + lane, lanes + lane * type.scalar->bytes,
-                                   &share->error))
-                return;
-    }
-}
-
-static void *write_share(void *data)
-{
-    Share *share = data;
-    size_t lanes = share->type.stored_lanes;
-    if (share->fill->kind == SWT_FILL_CONSTANT)
-        repeat_element(share);
-    else if (share->fill->kind == SWT_FILL_GENERATOR)
-        generate(share);
-    else
-        swt_random_fill(share->type.scalar, share->fill->seed, share->fill->bound, share->first * lanes,
-                        share->end * lanes, share->memory);
-    return NULL;
-}
-
-static size_t usable_processors(void)
-{
-    cpu_set_t allowed;
-    return sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? (size_t)CPU_COUNT(&allowed)
-                                                               : g_get_num_processors();
+    const Filling *filling = data;
+    size_t lanes = filling->type.stored_lanes;
+    swt_random_fill(filling->type.scalar, filling->fill->seed, filling->fill->bound, elements.begin * lanes,
+                    elements.end * lanes, filling->memory);
 }
 
 bool swt_fill_write(const SwtFill *fill, const SwtScope *scope, SwtType type, void *memory, size_t bytes,
                     GError **error)
 {
+    swt_advise_huge_pages(memory, bytes);
     if (fill->kind == SWT_FILL_FILE)
         return swt_data_file_read(&fill->file, type, memory, error);
+    Filling filling = {fill, scope, type, memory};
     size_t elements = bytes / swt_type_bytes(type);
-    size_t count = MIN(elements / ELEMENTS_PER_THREAD + 1, usable_processors());
-    g_autofree Share *shares = g_new(Share, count);
-    for (size_t i = 0; i < count; i++) {
-        shares[i] =
-            (Share){fill, scope, type, memory, elements * i / count, elements * (i + 1) / count, NULL, NULL};
-        GThread *thread = i + 1 < count ? g_thread_try_new("fill", write_share, &shares[i], NULL) : NULL;
-        if (!thread)
-            write_share(&shares[i]);
-        shares[i].thread = thread;
-    }
-    bool ok = true;
-    for (size_t i = 0; i < count; i++) {
-        if (shares[i].thread)
-            g_thread_join(shares[i].thread);
-        if (shares[i].error)
-            g_propagate_error(ok ? error : NULL, shares[i].error);
-        ok &= !shares[i].error;
-    }
-    return ok;
+    if (fill->kind == SWT_FILL_GENERATOR)
+        return swt_lanes_write(&(SwtLaneSource){load_generated, store_generated, &filling, true}, type,
+                               elements * type.lanes, memory, error);
+    swt_parallel(elements, SLICE_BYTES / swt_type_bytes(type),
+                 fill->kind == SWT_FILL_CONSTANT ? repeat_element : draw_elements, &filling);
+    return true;
 }

@@ -3,7 +3,8 @@ libproblem_a_SOURCES = src/problem/arguments.c src/problem/checks.c src/problem/
 	src/problem/combine.h src/problem/data_file.c src/problem/data_file.h src/problem/definition.h \
 	src/problem/fill.c src/problem/fill.h src/problem/fill_read.c src/problem/formula.c \
 	src/problem/formula.h src/problem/geometry.c src/problem/geometry.h src/problem/include.c \
-	src/problem/include.h src/problem/keys.c src/problem/launch.c src/problem/launch.h src/problem/options.c \
+	src/problem/include.h src/problem/keys.c src/problem/lanes.c src/problem/lanes.h \
+	src/problem/launch.c src/problem/launch.h src/problem/options.c \
 	src/problem/options.h src/problem/parameters.c src/problem/problem.c src/problem/problem.h \
 	src/problem/program.c src/problem/program.h src/problem/random.c src/problem/random.h \
 	src/problem/reader.c src/problem/reader.h src/problem/schema.c src/problem/settings.c \

@@ -8,7 +8,7 @@ enum { LAYERS = 256 };
 #define TAIL_START 3.6541528853610088
 #define LAYER_AREA 0.00492867323399
 
-static double widths[LAYERS + 1];
+static double widths[LAYERS + 1], heights[LAYERS + 1];
 
 /* Number `position` of the SplitMix64 generator that starts in `state`. */
 static inline uint64_t random_bits(uint64_t state, uint64_t position)
@@ -36,6 +36,8 @@ static void *make_layers(G_GNUC_UNUSED void *nothing)
     widths[1] = TAIL_START;
     for (int i = 2; i < LAYERS; i++)
         widths[i] = sqrt(-2 * log(LAYER_AREA / widths[i - 1] + curve(widths[i - 1])));
+    for (int i = 0; i <= LAYERS; i++)
+        heights[i] = curve(widths[i]);
     return NULL;
 }
 
@@ -57,7 +59,7 @@ static inline double normal(uint64_t bits)
             return x;
         if (layer == 0)
             return copysign(tail(bits), x);
-        double low = curve(widths[layer]), high = curve(widths[layer + 1]);
+        double low = heights[layer], high = heights[layer + 1];
         if (low + unit(random_bits(bits, 0), 53) * (high - low) < curve(x))
             return x;
     }
@@ -85,6 +87,18 @@ static void fill_integers(const SwtScalarType *scalar, uint64_t state, long doub
     }
 }
 
+static void fill_halves(const SwtScalarType *scalar, uint64_t state, double bound, size_t first, size_t end,
+                        uint16_t *memory)
+{
+    double numbers[256];
+    for (size_t count = 0; first < end; first += count) {
+        count = MIN(G_N_ELEMENTS(numbers), end - first);
+        for (size_t i = 0; i < count; i++)
+            numbers[i] = real(random_bits(state, first + i), bound, 11);
+        swt_scalars_store(scalar, numbers, count, false, memory + first);
+    }
+}
+
 void swt_random_fill(const SwtScalarType *scalar, uint64_t seed, long double bound, size_t first, size_t end,
                      void *memory)
 {
@@ -101,6 +115,5 @@ void swt_random_fill(const SwtScalarType *scalar, uint64_t seed, long double bou
         for (size_t i = first; i < end; i++)
             ((double *)memory)[i] = real(random_bits(state, i), real_bound, 53);
     else
-        for (size_t i = first; i < end; i++)
-            swt_scalar_store(scalar, real(random_bits(state, i), real_bound, 11), (uint16_t *)memory + i);
+        fill_halves(scalar, state, real_bound, first, end, memory);
 }

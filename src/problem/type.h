@@ -29,6 +29,12 @@ long double swt_scalar_load_exact(const SwtScalarType *scalar, const void *memor
  */
 bool swt_scalar_store(const SwtScalarType *scalar, long double value, void *memory);
 
+/* The same for many, and faster. They give up, with false, at a number that is out of range, at an integer
+ * beyond 2^53, and at a fraction for an integer type unless it `drops_fractions`. */
+bool swt_scalars_load(const SwtScalarType *scalar, const void *memory, size_t count, double *numbers);
+bool swt_scalars_store(const SwtScalarType *scalar, const double *numbers, size_t count, bool drops_fractions,
+                       void *memory);
+
 /* NULL when OpenCL C has no such type. */
 const SwtScalarType *swt_scalar_type(SwtNumberKind kind, size_t bytes);
 

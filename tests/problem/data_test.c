@@ -153,8 +153,64 @@ static void test_npy(void)
     REFUSED("plain numbers", .arguments = BUFFER("uint8", FROM("a.npy")));
 }
 
+static const char *const SCALARS[] = {"int8",  "uint8",  "int16", "uint16", "int32", "uint32",
+                                      "int64", "uint64", "half",  "float",  "double"};
+
+static const SwtScalarType *scalar_named(const char *name)
+{
+    SwtType type;
+    g_assert_true(swt_type_parse(name, &type));
+    return type.scalar;
+}
+
+/* Whatever passes through a double must come out as the exact way has it. Numbers cluster around powers of
+ * two. */
+static void test_fast_conversions(void)
+{
+    g_autoptr(GRand) random = g_rand_new_with_seed(3);
+    size_t passed = 0;
+    for (int draw = 0; draw < 200000; draw++) {
+        const SwtScalarType *from = scalar_named(SCALARS[draw % 11]),
+                            *to = scalar_named(SCALARS[draw / 11 % 11]);
+        long double value = ldexpl(g_rand_boolean(random) ? 1 : -1, g_rand_int_range(random, 0, 66)) +
+                            g_rand_int_range(random, -3, 4) / 2.0L;
+        uint64_t source = 0, fast = 0, exact = 0;
+        double number = 0;
+        bool drops_fractions = g_rand_boolean(random);
+        if (!swt_scalar_store(from, value, &source) || !swt_scalars_load(from, &source, 1, &number) ||
+            !swt_scalars_store(to, &number, 1, drops_fractions, &fast))
+            continue;
+        value = swt_scalar_load_exact(from, &source);
+        g_assert_true(swt_scalar_store(to, value, &exact));
+        g_assert_true(drops_fractions || to->kind == SWT_NUMBER_REAL || value == truncl(value));
+        g_assert_cmphex(fast, ==, exact);
+        passed++;
+    }
+    g_assert_cmpuint(passed, >, 30000);
+}
+
+static void test_long_conversions(void)
+{
+    enum { COUNT = 3 * 50001 };
+    int64_t *numbers = sample_keep(g_new(int64_t, COUNT));
+    for (size_t i = 0; i < COUNT; i++)
+        numbers[i] = i == 100000 ? INT64_MAX : (int64_t)i;
+    write_npy("<i8", "False", "50001, 3", numbers, COUNT * sizeof *numbers);
+    const int64_t *padded = sample_fill(LOAD(.arguments = BUFFER("uint64x3", FROM("a.npy"))), 0);
+    const int64_t *generated =
+        sample_fill(LOAD(.arguments = BUFFER(
+                             "long3", "'Size':50001," GENERATED("2**62 - 1 + 2**62 if i == 100000 else i"))),
+                    0);
+    for (size_t i = 0; i < COUNT / 3 * 4; i++)
+        g_assert_true(padded[i] == (i % 4 == 3 ? 0 : numbers[i - i / 4]) && generated[i] == padded[i]);
+    REFUSED("item 65536 is 65536", .arguments = BUFFER("uint16", FROM("a.npy")));
+}
+
 static void test_raw_files(void)
 {
+    test_write("a.csv", "1.5\n");
+    REFUSED("only raw numbers and .npy", .arguments = BUFFER("float", FROM("a.csv")));
+    assert_contents(BUFFER("uint8", FROM(".\\\\a.csv")), char, '1', '.', '5', '\n');
     test_write("data", "abcdef");
     assert_contents(BUFFER("uint8", FROM("data")), char, 'a', 'b', 'c', 'd', 'e', 'f');
     REFUSED("6 bytes of data are not one or more elements of 4", .arguments = BUFFER("float", FROM("data")));
@@ -217,6 +273,8 @@ int main(int count, char **words)
     test_add("/data/random-laws", test_random_laws);
     test_add("/data/random-seeds", test_random_seeds);
     test_add("/data/npy", test_npy);
+    test_add("/data/fast-conversions", test_fast_conversions);
+    test_add("/data/long-conversions", test_long_conversions);
     test_add("/data/raw-files", test_raw_files);
     test_add("/data/reference-of-doubles", test_reference_of_doubles);
     test_add("/data/moved", test_moved_data);
