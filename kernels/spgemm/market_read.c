@@ -114,7 +114,7 @@ static inline const char *read_entry(const Header *header, const char **place, S
     *entry = (SwtMatrixEntry){row - 1, column - 1, 1};
     if (!header->is_pattern) {
         *place = skip_blanks(*place);
-        const char *end = swt_decimal_read(*place, '.', &entry->value), *complaint = NULL;
+        const char *end = swt_decimal_read(*place, header->end, '.', &entry->value), *complaint = NULL;
         if (end && ends_word(*end))
             *place = end;
         else

@@ -97,39 +97,45 @@ static bool run_config(SwtExecution *execution, guint64 repeats, GError **error)
     return run_config(execution, repeats, error);
 }
 
-/* What needs nothing from the workload, and so goes on while that reads its input. */
+/* Opening the device and hashing the input need nothing from the workload, and so go on while that reads. */
 typedef struct {
     SwtExecution *execution;
     const SwtWorkload *workload;
     const char *const *inputs, *const *settings;
-    GError *error;
 } Preparation;
 
-/* Opens the device, and returns the job. */
-static void *prepare(void *data)
+/* Returns the error, or NULL. */
+static void *open_device(void *data)
 {
-    Preparation *preparation = data;
-    SwtExecution *execution = preparation->execution;
+    SwtExecution *execution = data;
+    GError *error = NULL;
     g_autoptr(GArray) devices = swt_device_list();
     const char *words[] = {execution->device_word, NULL};
-    g_autoptr(GArray) chosen = swt_devices_choose(devices, words, NULL, &preparation->error);
-    if (!chosen ||
-        !swt_device_open(&execution->device, &g_array_index(chosen, SwtDeviceInfo, 0), &preparation->error))
-        return NULL;
+    g_autoptr(GArray) chosen = swt_devices_choose(devices, words, NULL, &error);
+    if (chosen)
+        swt_device_open(&execution->device, &g_array_index(chosen, SwtDeviceInfo, 0), &error);
+    return error;
+}
+
+static void *make_job(void *data)
+{
+    const Preparation *preparation = data;
     return swt_workload_job_new(preparation->workload, NULL, preparation->inputs, preparation->settings);
 }
 
 static SwtWorkloadJob *load_job(Preparation preparation, GError **error)
 {
-    GThread *thread = g_thread_new("device", prepare, &preparation);
-    SwtRunner *runner = swt_runner_new(preparation.workload, preparation.inputs, preparation.settings, error);
-    g_autoptr(SwtWorkloadJob) job = g_thread_join(thread);
-    preparation.execution->runner = runner;
-    if (preparation.error)
-        g_propagate_error(runner ? error : NULL, preparation.error);
-    if (!runner || !job)
+    SwtExecution *execution = preparation.execution;
+    GThread *opening = g_thread_new("device", open_device, execution),
+            *hashing = g_thread_new("hash", make_job, &preparation);
+    execution->runner = swt_runner_new(preparation.workload, preparation.inputs, preparation.settings, error);
+    g_autoptr(SwtWorkloadJob) job = g_thread_join(hashing);
+    GError *failure = g_thread_join(opening);
+    if (failure)
+        g_propagate_error(execution->runner ? error : NULL, failure);
+    if (!execution->runner || failure)
         return NULL;
-    swt_workload_job_identify(job, swt_runner_features(runner));
+    swt_workload_job_identify(job, swt_runner_features(execution->runner));
     return g_steal_pointer(&job);
 }
 
@@ -139,8 +145,7 @@ bool swt_execution_run(SwtExecution *execution, const SwtWorkload *workload, con
     guint64 repeats = 0;
     if (!swt_option_integer("--repeat", execution->repeat_text, 1, MAX_REPEATS, &repeats, error))
         return false;
-    g_autoptr(SwtWorkloadJob) job =
-        load_job((Preparation){execution, workload, inputs, settings, NULL}, error);
+    g_autoptr(SwtWorkloadJob) job = load_job((Preparation){execution, workload, inputs, settings}, error);
     if (!job)
         return false;
     SwtRunner *runner = execution->runner;

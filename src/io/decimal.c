@@ -8,9 +8,61 @@ typedef unsigned __int128 Wide;
 /* The highest power of five whose product with a double's mantissa is Wide. */
 enum { MAX_FIVES = 32 };
 
-static const uint64_t FIVES[] = {1,         5,          25,         125,         625,          3125,
-                                 15625,     78125,      390625,     1953125,     9765625,      48828125,
-                                 244140625, 1220703125, 6103515625, 30517578125, 152587890625, 762939453125};
+static const uint64_t FIVES[] = {1,
+                                 5,
+                                 25,
+                                 125,
+                                 625,
+                                 3125,
+                                 15625,
+                                 78125,
+                                 390625,
+                                 1953125,
+                                 9765625,
+                                 48828125,
+                                 244140625,
+                                 1220703125,
+                                 6103515625,
+                                 30517578125,
+                                 152587890625,
+                                 762939453125,
+                                 3814697265625,
+                                 19073486328125,
+                                 95367431640625,
+                                 476837158203125,
+                                 2384185791015625,
+                                 11920928955078125,
+                                 59604644775390625,
+                                 298023223876953125,
+                                 1490116119384765625,
+                                 7450580596923828125};
+
+static double power_of_two(int64_t exponent)
+{
+    uint64_t bits = (uint64_t)(exponent + DBL_MAX_EXP - 1) << (DBL_MANT_DIG - 1);
+    double power = 0;
+    memcpy(&power, &bits, sizeof power);
+    return power;
+}
+
+bool swt_decimal_scale(uint64_t digits, int64_t exponent, double *value)
+{
+    if (ABS(exponent) >= (int64_t)G_N_ELEMENTS(FIVES))
+        return false;
+    if (exponent >= 0 || digits == 0) {
+        *value = (double)((Wide)digits * FIVES[ABS(exponent)]) * power_of_two(exponent);
+        return true;
+    }
+    /* A quotient of 62 or 63 bits, whose last tells whether anything was left over, rounds as the exact one
+     * does. */
+    uint64_t divisor = FIVES[-exponent];
+    int shift = 62 + __builtin_clzll(digits) - __builtin_clzll(divisor);
+    Wide dividend = (Wide)digits << shift;
+    uint64_t quotient = dividend / divisor;
+    quotient |= quotient * divisor != (uint64_t)dividend;
+    *value = (double)(int64_t)quotient * power_of_two(exponent - shift);
+    return true;
+}
 
 /* The eight digits of a number below 10^8, a byte each, the first in the lowest. */
 static uint64_t spread_digits(uint64_t number)

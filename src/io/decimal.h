@@ -24,50 +24,50 @@ static inline const char *swt_decimal_add_digits(const char *text, uint64_t *num
     return text;
 }
 
-/* digits * 10^exponent, where one operation on exact numbers gives it, and rounding again is harmless. */
-static inline bool swt_decimal_scale(uint64_t digits, int64_t exponent, double *value)
+/* The same for digits that may be many, which it takes eight at a time. It may look at any byte before `end`.
+ */
+static inline const char *swt_decimal_add_many_digits(const char *text, const char *end, uint64_t *number)
 {
-#define POWERS(L)                                                                                         \
-    {                                                                                                     \
-        1e0##L, 1e1##L, 1e2##L, 1e3##L, 1e4##L, 1e5##L, 1e6##L, 1e7##L, 1e8##L, 1e9##L, 1e10##L, 1e11##L, \
-            1e12##L, 1e13##L, 1e14##L, 1e15##L, 1e16##L, 1e17##L, 1e18##L, 1e19##L, 1e20##L, 1e21##L,     \
-            1e22##L, 1e23##L, 1e24##L, 1e25##L, 1e26##L, 1e27##L                                          \
+    for (uint64_t word; end - text >= 8; text += 8) {
+        memcpy(&word, text, sizeof word);
+        word = GUINT64_FROM_LE(word) ^ 0x3030303030303030;
+        if ((word | (word + 0x7676767676767676)) & 0x8080808080808080)
+            break;
+        word = (word * (1 + (10 << 8)) >> 8 & 0x00FF00FF00FF00FF) * (1 + (100 << 16)) >> 16;
+        *number = *number * 100000000 + ((word & 0x0000FFFF0000FFFF) * (1 + (UINT64_C(10000) << 32)) >> 32);
     }
-    static const double powers[] = POWERS();
-    static const long double wide_powers[] = POWERS(L);
-#undef POWERS
-    if (digits >> DBL_MANT_DIG == 0 && exponent <= 0 && exponent >= -22) {
-        *value = (double)(int64_t)digits / powers[-exponent];
-        return true;
-    }
-    if (LDBL_MANT_DIG < 64 || ABS(exponent) >= (int64_t)G_N_ELEMENTS(wide_powers))
-        return false;
-    long double wide = exponent < 0 ? digits / wide_powers[-exponent] : digits * wide_powers[exponent];
-    *value = (double)wide;
-    long double opposite = wide + (wide - *value); /* a double only if `wide` is one, or lies midway */
-    return wide == *value || opposite != (double)opposite;
+    return swt_decimal_add_digits(text, number);
 }
 
+/* digits * 10^exponent, correctly rounded; false for an exponent beyond 27 either way. */
+bool swt_decimal_scale(uint64_t digits, int64_t exponent, double *value);
+
 /* Reads a number such as -1.5e3, whose decimal mark is `mark`, and returns its end. NULL leaves the text to
- * strtod: it is no number, or one with many digits or a far exponent. */
-static inline const char *swt_decimal_read(const char *text, char mark, double *value)
+ * strtod: it is no number, or one with many digits or a far exponent. The text has a NUL at `end` or before.
+ */
+static inline const char *swt_decimal_read(const char *text, const char *end, char mark, double *value)
 {
+    static const double POWERS[] = {1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13};
     const char *start = text + (*text == '-' || *text == '+');
     uint64_t digits = 0, power = 0;
     const char *point = swt_decimal_add_digits(start, &digits),
-               *end = *point == mark ? swt_decimal_add_digits(point + 1, &digits) : point;
-    int64_t decimals = end - point - (end > point), length = point - start + decimals, exponent = -decimals;
+               *rest = *point == mark ? swt_decimal_add_many_digits(point + 1, end, &digits) : point;
+    int64_t decimals = rest - point - (rest > point), length = point - start + decimals, exponent = -decimals;
     for (const char *zero = start; length > 19 && (*zero == '0' || zero == point); zero++)
         length -= *zero == '0';
-    if (*end == 'e' || *end == 'E') {
-        const char *sign = end + 1, *first = sign + (*sign == '-' || *sign == '+');
-        end = swt_decimal_add_digits(first, &power);
-        if (end == first || end - first > 4)
+    if (*rest == 'e' || *rest == 'E') {
+        const char *sign = rest + 1, *first = sign + (*sign == '-' || *sign == '+');
+        rest = swt_decimal_add_digits(first, &power);
+        if (rest == first || rest - first > 4)
             return NULL;
         exponent += *sign == '-' ? -(int64_t)power : (int64_t)power;
     }
-    if (length == 0 || length > 19 || !swt_decimal_scale(digits, exponent, value))
+    if (length == 0 || length > 19)
+        return NULL;
+    if (length < DBL_DIG && (uint64_t)-exponent < G_N_ELEMENTS(POWERS)) /* both are exact */
+        *value = (double)(int64_t)digits / POWERS[-exponent];
+    else if (!swt_decimal_scale(digits, exponent, value))
         return NULL;
     *value *= 1 - 2 * (*text == '-');
-    return end;
+    return rest;
 }

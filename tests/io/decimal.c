@@ -58,7 +58,7 @@ static void test_reading(void)
                                  : "%.*g",
                  g_rand_int_range(random, 0, 22), random_number(random));
         double found = 0, expected = strtod(text, NULL);
-        const char *end = swt_decimal_read(g_strdelimit(text, ".", ','), ',', &found);
+        const char *end = swt_decimal_read(g_strdelimit(text, ".", ','), text + strlen(text), ',', &found);
         if (!end)
             continue;
         g_assert_cmpstr(end, ==, "");
@@ -68,7 +68,7 @@ static void test_reading(void)
     g_assert_cmpint(read, >, turns / 3);
     for (const char *const *text = (const char *const[]){"", "-", ".", "e5", "1e", "1e+", "nan", NULL}; *text;
          text++)
-        g_assert_null(swt_decimal_read(*text, '.', &(double){0}));
+        g_assert_null(swt_decimal_read(*text, *text + strlen(*text), '.', &(double){0}));
 }
 
 int main(int count, char **words)
