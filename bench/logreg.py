@@ -5,9 +5,8 @@
     bench/logreg.py build/swarmtune 10000 100000 4000000 --peers torch
 
 The data is random, in single precision. Descent is timed with the rows scaled and in the memory that it runs
-from. swarmtune also computes each iteration's loss and MSE, which the peers are spared. "Whole" is the whole
-command, with the driver's start and its cached kernels, against reading the same file with NumPy, scaling it
-and descending once. Needs NumPy; `serial` needs cc, and `torch` PyTorch with CUDA.
+from. swarmtune also computes each iteration's loss and MSE, which the peers are spared. Needs NumPy; `serial` needs cc, and
+`torch` PyTorch with CUDA. runs.py times the whole command.
 """
 
 import argparse
@@ -19,7 +18,6 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
@@ -137,9 +135,7 @@ def copy_bandwidth() -> float:
 def run_ours(program: str, path: Path, *options: str) -> dict[str, Any]:
     command = [program, "run", "logreg", str(path), "--label", "label", "--batch", "all", "--json"]
     command += ["--rate", str(RATE), "--iterations", str(ITERATIONS), *options]
-    start = time.perf_counter()
     result: dict[str, Any] = json.loads(subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout)
-    result["whole_ms"] = 1e3 * (time.perf_counter() - start)
     return result
 
 
@@ -151,18 +147,13 @@ def compare(options: argparse.Namespace, path: Path, x: Floats, y: Floats, bandw
     if bandwidth:
         share = ITERATIONS * (x.nbytes + len(y)) / ours["time_ms"] * 1e3 / bandwidth
         print(f", {share:.0%} of copy bandwidth ({bandwidth / 1e9:.0f} GB/s)", end="")
-    fastest = float("inf")
     for name in options.peers.split(","):
         descend = PEERS[name](scaled(x), y)
         if not np.allclose(descend().tolist(), [*ours["weights"], ours["bias"]], rtol=1e-3, atol=1e-4):
             sys.exit(f"\n{name} finds other weights")
         ms = median_ms(descend, options.repeats)
-        fastest = min(fastest, ms)
         print(f"; {name} {ms:.3f} ms ({ms / ours['time_ms']:.2f}x)", end="", flush=True)
-    with ThreadPoolExecutor() as pool:  # both sides read on one core each
-        whole = pool.submit(run_ours, options.program, path, *extra)
-        read_ms = median_ms(lambda: scaled(np.loadtxt(path, np.float32, delimiter=",", skiprows=1)), 1)
-    print(f"; whole {whole.result()['whole_ms']:.0f} ms against {read_ms + fastest:.0f} ms", flush=True)
+    print(flush=True)
 
 
 def main() -> None:

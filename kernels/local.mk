@@ -1,6 +1,7 @@
 noinst_LIBRARIES += libkernels.a
 libkernels_a_SOURCES = kernels/builtin.c kernels/builtin.h
 KERNEL_ARCHIVES = libkernels.a
+EXTRA_DIST += bench/runs.py
 
 include kernels/spgemm/local.mk
 include kernels/apriori/local.mk
