@@ -63,10 +63,27 @@ def regressions(folder: Path, on_gpu: bool, count: int, seed: int) -> Iterator[s
         yield f"--input {shlex.quote(str(path))} --set iterations=10" + " --set batch=all" * (step % 2)
 
 
+def baskets(folder: Path, on_gpu: bool, count: int, seed: int) -> Iterator[str]:
+    """Writes transactions of 64 to 4,096 items. Each is a few of many patterns, with a fifth of it lost."""
+    draws = random.Random(f"apriori {seed}")
+    for length in ladder(12, 17 if on_gpu else 16, count, draws):
+        rows, items, picks = round(length), round(2 ** draws.uniform(6, 12)), draws.randint(1, 3)
+        width = draws.randint(5, 8)
+        patterns = [[str(int(items * draws.random() ** 2)) for _ in range(width)] for _ in range(items // 4)]
+        path = folder / f"baskets-{rows}x{items}.dat"
+        with path.open("w") as stream:
+            for _ in range(rows):
+                chosen = (item for pattern in draws.choices(patterns, k=picks) for item in pattern)
+                print(" ".join(item for item in chosen if draws.random() > 0.2), file=stream)
+        yield f"--input {shlex.quote(str(path))} --set min-support={max(rows * picks // items, 4)}"
+
+
 def inputs(problem: str, folder: Path, on_gpu: bool, count: int, seed: int) -> list[str]:
     """Each input as its options."""
     if problem == "swarm":
         return list(swarms(on_gpu, count, seed))
+    if problem == "apriori":
+        return list(baskets(folder, on_gpu, count, seed))
     if problem == "logreg":
         return list(regressions(folder, on_gpu, count, seed))
     return [f"--size {size}" for size in sizes(problem, on_gpu, count, seed)]

@@ -1,10 +1,12 @@
 #!/usr/bin/env python3
 """Scores `swarmtune predict` on a device, leaving one input out, as shares of the best speed that is known.
 
-record: tunes each input in a database of its own, with a seed of its own, so that no search learns from another.
-judge:  predicts each input from the others' databases, and measures the answer afresh and interleaved with its
-        rivals. The best is the fastest of all that are measured: the columns' configurations, the input's own
-        three fastest, and for a T1 problem every other input's winner.
+record: for each input, makes a database in which all the others were tuned one after another, as a user would.
+        The databases share their first searches: half of the inputs are tuned for the other half, a copy gets
+        half of the rest, and so on. Nothing that an input's own search proposed or measured reaches its database.
+judge:  predicts each input from its database, and measures the answer afresh and interleaved with its rivals. The
+        best is the fastest of all that are measured: the columns' configurations, the three fastest of each
+        search on the input, and for a T1 problem the winner on every other input.
 report: prints the means of what has been judged.
 
 Finished steps are kept in the folder and not repeated, so a long run may be done in pieces.
@@ -13,10 +15,12 @@ Finished steps are kept in the folder and not repeated, so a long run may be don
 import argparse
 import json
 import math
+import random
 import shlex
+import shutil
 import subprocess
 import tempfile
-from concurrent.futures import ThreadPoolExecutor
+import time
 from pathlib import Path
 from statistics import mean
 from typing import Any
@@ -25,6 +29,7 @@ import predict_cases
 
 COLUMNS = ["prediction", "best of three", "nearest", "tuned", "default", "confidence"]
 Config = dict[str, Any]
+START = time.monotonic()
 
 
 def run(options: argparse.Namespace, *words: object) -> Any:
@@ -42,22 +47,46 @@ def ask(options: argparse.Namespace, command: str, database: Path, case: str, *m
     return run(options, command, problem, "--db", database, *shlex.split(f"{case} {options.pass_on}"), *more)
 
 
+def end_piece_if_due(options: argparse.Namespace) -> None:
+    if time.monotonic() - START > options.seconds:
+        raise SystemExit("the time is up; the same command goes on")
+
+
+def tune(options: argparse.Namespace, database: Path, cases: list[str], seed: int) -> list[Any]:
+    """A T1 problem takes all its sizes in one command."""
+    searches = []
+    for words in [" ".join(cases)] if file_of(options.problem) else cases:
+        answer = ask(options, "tune", database, words, "--budget", options.budget, "--seed", seed)
+        searches += answer.get("runs", [answer])
+    return [search | {"case": case} for search, case in zip(searches, cases, strict=True)]
+
+
+def record_halves(options: argparse.Namespace, cases: list[str], node: int) -> None:
+    """The node's database has all inputs but `cases`. Its children are 2 * node and the next."""
+    folder = options.folder / options.problem
+    if len(cases) == 1:
+        (folder / f"{node}.case").write_text(cases[0])
+        return
+    halves = cases[: len(cases) // 2], cases[len(cases) // 2 :]
+    for child, (left_out, tuned) in enumerate([halves, halves[::-1]], 2 * node):
+        path, database = folder / f"{child}.tuned", folder / f"{child}.db"
+        if not path.exists():
+            end_piece_if_due(options)
+            for stale in folder.glob(f"{child}.db*"):
+                stale.unlink()
+            if node > 1:
+                shutil.copy(folder / f"{node}.db", database)
+            path.write_text(json.dumps(tune(options, database, tuned, child)))
+        record_halves(options, left_out, child)
+
+
 def record(options: argparse.Namespace) -> None:
     folder = options.folder / options.problem
     folder.mkdir(parents=True, exist_ok=True)
     cases = options.inputs or predict_cases.inputs(
         options.problem, folder, options.gpu, options.count, options.seed
     )
-
-    def tune(index: int, case: str) -> None:
-        path, limits = folder / f"{index}.tuned", ["--budget", options.budget, "--seed", index + 1]
-        if not path.exists():
-            path.write_text(
-                json.dumps(ask(options, "tune", path.with_suffix(".db"), case, *limits) | {"case": case})
-            )
-
-    with ThreadPoolExecutor(options.jobs) as pool:
-        list(pool.map(tune, range(len(cases)), cases))
+    record_halves(options, random.Random(options.seed).sample(cases, len(cases)), 1)
 
 
 def meets_conditions(problem: Path, case: str, config: Config) -> bool:
@@ -66,11 +95,17 @@ def meets_conditions(problem: Path, case: str, config: Config) -> bool:
     return all(eval(condition["Expression"], names) for condition in conditions)
 
 
-def rivals_of(problem: str, tuned: Any, others: list[Any]) -> list[Config]:
-    successes = [trial for trial in tuned["trials"] if trial["status"] == "ok"]
-    rivals = [trial["config"] for trial in sorted(successes, key=lambda trial: trial["time_ms"])[:3]]
-    path, winners = file_of(problem), [other["best"]["config"] for other in others]
-    return rivals + [config for config in winners if path and meets_conditions(path, tuned["case"], config)]
+def fastest(search: Any, count: int) -> list[Config]:
+    successes = [trial for trial in search["trials"] if trial["status"] == "ok"]
+    return [trial["config"] for trial in sorted(successes, key=lambda trial: trial["time_ms"])[:count]]
+
+
+def rivals_of(problem: str, case: str, searches: list[Any]) -> list[Config]:
+    rivals = [config for search in searches if search["case"] == case for config in fastest(search, 3)]
+    rivals += [search["best"]["config"] for search in searches if search["case"] == case]
+    by_time = sorted(searches, key=lambda search: search["best"]["time_ms"], reverse=True)
+    path, winners = file_of(problem), {search["case"]: search["best"]["config"] for search in by_time}
+    return rivals + [config for config in winners.values() if path and meets_conditions(path, case, config)]
 
 
 def text_of(config: Config) -> str:
@@ -78,22 +113,22 @@ def text_of(config: Config) -> str:
 
 
 def judge_input(
-    options: argparse.Namespace, path: Path, others: list[Path], database: Path
+    options: argparse.Namespace, case: str, searches: list[Any], database: Path
 ) -> dict[str, Any]:
-    tuned = json.loads(path.read_text())
-    run(options, "import", *(other.with_suffix(".db") for other in others), "--db", database)
-    answer = ask(options, "predict", database, tuned["case"])
+    tuned = next(search for search in searches if search["case"] == case)
+    answer = ask(options, "predict", database, case)
+    default = tuned["trials"][0]["config"]
     columns = {
         "prediction": [answer["config"]],
         "best of three": [answer["config"], *answer["alternatives"]],
-        "nearest": [answer.get("nearest", {}).get("config", {})],
+        "nearest": [answer.get("nearest", {}).get("config", default)],
         "tuned": [tuned["best"]["config"]],
-        "default": [{}],
+        "default": [default],
     }
-    rivals = rivals_of(options.problem, tuned, [json.loads(other.read_text()) for other in others])
+    rivals = rivals_of(options.problem, case, searches)
     texts = list(dict.fromkeys(text_of(config) for group in [*columns.values(), rivals] for config in group))
     words = [f"--rounds={options.rounds}", *(f"--config={text}" for text in texts)]
-    trials = ask(options, "measure", database, tuned["case"], *words)["trials"]
+    trials = ask(options, "measure", database, case, *words)["trials"]
     times = {text: trial["time_ms"] or math.inf for text, trial in zip(texts, trials, strict=True)}
     shares = {
         name: min(times.values()) / min(times[text_of(config)] for config in group)
@@ -108,14 +143,19 @@ def judge_input(
 
 
 def judge(options: argparse.Namespace) -> None:
-    paths = sorted((options.folder / options.problem).glob("*.tuned"))
-    for path in paths:
-        if not path.with_suffix(".judged").exists():
-            with tempfile.TemporaryDirectory() as scratch:
-                others = [other for other in paths if other != path]
-                row = judge_input(options, path, others, Path(scratch) / "others.db")
-            path.with_suffix(".judged").write_text(json.dumps(row))
-            print(f"{row['input']}:", *(f"{name} {row[name]:.3f}" for name in COLUMNS), flush=True)
+    folder = options.folder / options.problem
+    paths = sorted(folder.glob("*.tuned"), key=lambda path: int(path.stem), reverse=True)
+    searches = [search for path in paths for search in json.loads(path.read_text())]
+    for path in sorted(folder.glob("*.case")):
+        if path.with_suffix(".judged").exists():
+            continue
+        end_piece_if_due(options)
+        with tempfile.TemporaryDirectory() as scratch:
+            database = Path(shutil.copy(path.with_suffix(".db"), scratch))
+            run(options, "train", "--db", database)
+            row = judge_input(options, path.read_text(), searches, database)
+        path.with_suffix(".judged").write_text(json.dumps(row))
+        print(f"{row['input']}:", *(f"{name} {row[name]:.3f}" for name in COLUMNS), flush=True)
 
 
 def print_means(name: str, rows: list[dict[str, float]]) -> dict[str, float]:
@@ -139,16 +179,14 @@ def main() -> None:
     parser.add_argument("step", choices=["record", "judge", "report"])
     parser.add_argument("folder", type=Path)
     parser.add_argument("problem", nargs="?", help="the name of an example or a workload")
-    parser.add_argument("inputs", nargs="*", help="for apriori and spgemm, each as one word: '--input a.mtx'")
+    parser.add_argument("inputs", nargs="*", help="for spgemm, each as one word: '--input a.mtx'")
     parser.add_argument("--swarmtune", default="build/swarmtune")
     parser.add_argument("--gpu", action="store_true", help="choose inputs that suit a GPU")
     parser.add_argument("--count", type=int, default=8, help="of the inputs to choose")
-    parser.add_argument("--seed", type=int, default=2, help="of their choice")
+    parser.add_argument("--seed", type=int, default=7, help="of their choice")
     parser.add_argument("--budget", type=int, default=50)
-    parser.add_argument(
-        "--jobs", type=int, default=1, help="searches at once, which disturb each other's times"
-    )
-    parser.add_argument("--rounds", type=int, default=15)
+    parser.add_argument("--seconds", type=float, default=math.inf, help="after which no step is begun")
+    parser.add_argument("--rounds", type=int, default=25)
     parser.add_argument("--pass-on", default="", help="further options of the step's commands")
     options = parser.parse_args()
     if options.step != "report" and not options.problem:
