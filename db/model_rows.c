@@ -46,9 +46,17 @@ sqlite3_stmt *swt_models_named(sqlite3 *connection, const char *name, const char
         return NULL;
     return start(connection,
                  SWT_SELECT_MODELS
-                 "(problem = ?1 OR kernel = ?1) AND trim(device) = trim(?2) AND predictor NOT NULL"
-                 " ORDER BY problem <> ?1, options <> '', last_run DESC",
+                 "m.rowid = (SELECT rowid FROM models"
+                 "    WHERE (problem = ?1 OR kernel = ?1) AND trim(device) = trim(?2) AND predictor NOT NULL"
+                 "    ORDER BY problem <> ?1, options <> '', last_run DESC LIMIT 1 OFFSET ?3)",
                  (const char *[]){name, device, NULL});
+}
+
+int swt_models_step(sqlite3_stmt *statement, int place)
+{
+    sqlite3_reset(statement);
+    sqlite3_bind_int(statement, 3, place);
+    return sqlite3_step(statement);
 }
 
 int swt_model_failures(sqlite3 *connection, const SwtModelKey *key,

@@ -42,6 +42,9 @@ SwtModelRow swt_model_row(sqlite3_stmt *statement);
  * cannot be read or is not one that this release knows. */
 sqlite3_stmt *swt_models_named(sqlite3 *connection, const char *name, const char *device);
 
+/* Reads the one at `place`, from 0, and no other: models are large. Returns SQLite's result. */
+int swt_models_step(sqlite3_stmt *statement, int place);
+
 /* Visits the keys of the configurations whose latest trial on some input failed. Returns SQLite's result. */
 int swt_model_failures(sqlite3 *connection, const SwtModelKey *key,
                        void (*visit)(const char *config, void *context), void *context);

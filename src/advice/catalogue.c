@@ -8,45 +8,62 @@
 bool swt_catalogue_init(SwtCatalogue *catalogue, const char *recipe)
 {
     *catalogue = (SwtCatalogue){.entries = g_array_new(false, false, sizeof(SwtCatalogueEntry)),
-                                .numbers = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
+                                .numbers = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+                                .scalars = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
     return swt_recipe_parse(&catalogue->recipe, recipe);
 }
 
 void swt_catalogue_clear(SwtCatalogue *catalogue)
 {
-    for (guint number = 0; number < catalogue->entries->len; number++)
-        g_free(swt_catalogue_at(catalogue, number)->row);
     g_array_unref(catalogue->entries);
     g_hash_table_unref(catalogue->numbers);
+    g_hash_table_unref(catalogue->scalars);
     swt_recipe_clear(&catalogue->recipe);
 }
 
-static bool find_setting(const char *key, const char *name, SwtSlice *value)
+/* NULL when it is none. */
+static const SwtValue *read_scalar(SwtCatalogue *catalogue, SwtSlice slice)
 {
-    for (SwtSlice member; swt_key_next(&key, &member, value);)
-        if (member.length == strlen(name) + 2 && memcmp(member.text + 1, name, member.length - 2) == 0)
-            return true;
-    return false;
+    g_autofree char *text = g_strndup(slice.text, slice.length);
+    const SwtValue *scalar = g_hash_table_lookup(catalogue->scalars, text);
+    if (scalar)
+        return scalar;
+    g_autofree char *row = g_strconcat("[", text, "]", NULL);
+    SwtValue list;
+    if (!swt_list_parse(row, &catalogue->recipe.arena, &list) || list.list.count != 1 ||
+        list.list.items->kind == SWT_VALUE_LIST)
+        return NULL;
+    g_hash_table_insert(catalogue->scalars, g_steal_pointer(&text), (void *)list.list.items);
+    return list.list.items;
 }
 
-/* False when the key lacks a parameter that it needs, or has one that the recipe does not. */
-static bool add_values(cJSON *row, const SwtRecipe *recipe, const char *key)
+static bool is_named(const SwtStep *parameter, SwtSlice quoted)
 {
-    const char *cursor = key;
-    size_t unread = 0;
-    for (SwtSlice name, value; swt_key_next(&cursor, &name, &value);)
-        unread++;
-    for (size_t index = 0; index < swt_recipe_count(recipe, SWT_STEP_PARAMETER); index++) {
-        const SwtStep *parameter = &swt_recipe_steps(recipe, SWT_STEP_PARAMETER)[index];
-        SwtSlice value;
-        bool is_given = find_setting(key, parameter->name, &value);
-        if (!is_given && parameter->argument.kind == SWT_VALUE_LIST)
-            return false;
-        g_autofree char *text = is_given ? g_strndup(value.text, value.length) : NULL;
-        cJSON_AddItemToArray(row, text ? cJSON_CreateRaw(text) : swt_describe_value(parameter->argument));
-        unread -= is_given;
+    return strncmp(parameter->name, quoted.text + 1, quoted.length - 2) == 0 &&
+           !parameter->name[quoted.length - 2];
+}
+
+/* NULL when the key lacks a parameter that it needs, or has one that the recipe does not. */
+static const SwtValue *read_values(SwtCatalogue *catalogue, const char *key)
+{
+    size_t count = swt_recipe_count(&catalogue->recipe, SWT_STEP_PARAMETER);
+    const SwtStep *parameters = swt_recipe_steps(&catalogue->recipe, SWT_STEP_PARAMETER);
+    SwtValue *values = swt_arena_allocate(&catalogue->recipe.arena, (count + 1) * sizeof *values);
+    for (size_t index = 0; values && index < count; index++)
+        values[index] = parameters[index].argument;
+    for (SwtSlice name, text; values && swt_key_next(&key, &name, &text);) {
+        size_t index = 0;
+        while (index < count && !is_named(&parameters[index], name))
+            index++;
+        const SwtValue *value = index < count ? read_scalar(catalogue, text) : NULL;
+        if (!value)
+            return NULL;
+        values[index] = *value;
     }
-    return unread == 0;
+    for (size_t index = 0; values && index < count; index++)
+        if (values[index].kind == SWT_VALUE_LIST)
+            return NULL;
+    return values;
 }
 
 /* `plain` is SIZE_MAX for an entry that stands for itself. */
@@ -61,13 +78,9 @@ static size_t find_or_add(SwtCatalogue *catalogue, const char *key, const char *
     SwtCatalogueEntry entry = {.config.key = is_unchanged ? SWT_OWN_DEFAULTS : key,
                                .plain = is_unchanged || plain == SIZE_MAX ? number : plain,
                                .position = -1};
-    SwtRecipe *recipe = &catalogue->recipe;
-    g_autoptr(cJSON) row = cJSON_CreateStringArray(&entry.config.key, 1);
-    if (add_values(row, recipe, key) && (!defaults || add_values(row, recipe, defaults)))
-        entry.row = cJSON_PrintUnformatted(row);
-    SwtValue list;
-    if (swt_list_parse(entry.row, &recipe->arena, &list))
-        swt_model_config_read(&entry.config, recipe, list);
+    const SwtValue *values = read_values(catalogue, key);
+    entry.config.defaults = values && defaults ? read_values(catalogue, defaults) : NULL;
+    entry.config.values = !defaults || entry.config.defaults ? values : NULL;
     g_array_append_val(catalogue->entries, entry);
     g_hash_table_insert(catalogue->numbers, g_steal_pointer(&name), GSIZE_TO_POINTER(number + 1));
     return number;
@@ -104,9 +117,14 @@ void swt_catalogue_settings(const SwtCatalogue *catalogue, size_t number, double
 int swt_catalogue_list(SwtCatalogue *catalogue, size_t number, cJSON *rows)
 {
     SwtCatalogueEntry *entry = swt_catalogue_at(catalogue, number);
-    if (entry->position < 0 && entry->config.values) {
-        entry->position = cJSON_GetArraySize(rows);
-        cJSON_AddItemToArray(rows, cJSON_CreateRaw(entry->row));
-    }
-    return entry->position;
+    if (entry->position >= 0 || !entry->config.values)
+        return entry->position;
+    size_t count = swt_recipe_count(&catalogue->recipe, SWT_STEP_PARAMETER);
+    cJSON *row = cJSON_CreateStringArray(&entry->config.key, 1);
+    for (size_t index = 0; index < count; index++)
+        cJSON_AddItemToArray(row, swt_describe_value(entry->config.values[index]));
+    for (size_t index = 0; entry->config.defaults && index < count; index++)
+        cJSON_AddItemToArray(row, swt_describe_value(entry->config.defaults[index]));
+    cJSON_AddItemToArray(rows, row);
+    return entry->position = cJSON_GetArraySize(rows) - 1;
 }

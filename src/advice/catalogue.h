@@ -9,7 +9,6 @@
 
 typedef struct {
     SwtModelConfig config; /* `values` is NULL when the recipe cannot express it */
-    char *row;             /* as the model stores it */
     size_t plain;          /* the entry that has the same values and is no change */
     bool has_failed;       /* of a plain entry */
     int position;          /* among the model's configurations, or -1 */
@@ -19,6 +18,7 @@ typedef struct {
     SwtRecipe recipe;
     GArray *entries;
     GHashTable *numbers;
+    GHashTable *scalars; /* values by their JSON, each of which is parsed once */
 } SwtCatalogue;
 
 /* False when the recipe is damaged; the catalogue needs clearing even then. */

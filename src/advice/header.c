@@ -5,6 +5,8 @@
 
 #include <math.h>
 
+#define OPTIONS_SIZE G_STRINGIFY(SWT_OPTIONS_SIZE)
+
 static const char TYPES[] =
     "/* Tuned settings, written by `swarmtune export`. Export again after the kernel changes. C99 or C++. "
     "*/\n"
@@ -16,16 +18,14 @@ static const char TYPES[] =
     "    unsigned dimensions;\n"
     "    size_t global[3], local[3];\n"
     "    const char *const *names, *const *values; /* of the parameters; NULL-terminated */\n"
-    "    char options[" G_STRINGIFY(
-        SWT_OPTIONS_SIZE) "];\n"
-                          "} $_settings;\n\n"
-                          "static inline void $_define($_settings *settings, const char *name, double "
-                          "value)\n"
-                          "{\n"
-                          "    size_t length = strlen(settings->options);\n"
-                          "    snprintf(settings->options + length, sizeof settings->options - length, \" "
-                          "-D%s=%.0f\", name, value);\n"
-                          "}\n";
+    "    char options[" OPTIONS_SIZE "];\n"
+    "} $_settings;\n\n"
+    "static inline void $_define($_settings *settings, const char *name, double value)\n"
+    "{\n"
+    "    size_t length = strlen(settings->options);\n"
+    "    snprintf(settings->options + length, sizeof settings->options - length, "
+    "\" -D%s=%.0f\", name, value);\n"
+    "}\n";
 
 static const char CHOOSER[] =
     "\n/* Each ranking starts with its size's winner, or -1, and ends with -1. */\n"

@@ -114,32 +114,35 @@ static bool admits(void *context, size_t input, size_t number)
            (variables && swt_recipe_apply(&course->catalogue.recipe, variables, config->values, NULL));
 }
 
+/* Inputs with equal features are one group. */
+static uint32_t *group_inputs(const GArray *lessons)
+{
+    uint32_t *groups = g_new(uint32_t, lessons->len);
+    g_autoptr(GHashTable) firsts = g_hash_table_new(g_str_hash, g_str_equal);
+    for (guint input = 0; input < lessons->len; input++) {
+        char *features = g_array_index(lessons, Lesson, input).input->features;
+        if (!g_hash_table_contains(firsts, features))
+            g_hash_table_insert(firsts, features, GUINT_TO_POINTER(input));
+        groups[input] = GPOINTER_TO_UINT(g_hash_table_lookup(firsts, features));
+    }
+    return groups;
+}
+
 static SwtPredictor *train(Course *course, const char *default_config)
 {
     SwtCatalogue *catalogue = &course->catalogue;
+    const char *defaults = swt_recipe_is_workload(&catalogue->recipe) ? default_config : NULL;
     size_t default_number =
-        default_config
-            ? swt_catalogue_number(catalogue, default_config,
-                                   swt_recipe_is_workload(&course->catalogue.recipe) ? default_config : NULL)
-            : SIZE_MAX;
-    size_t width = swt_recipe_count(&course->catalogue.recipe, SWT_STEP_PARAMETER),
-           count = catalogue->entries->len;
-    g_autofree double *settings = g_new(double, count *width + 1);
+        default_config ? swt_catalogue_number(catalogue, default_config, defaults) : SIZE_MAX;
+    size_t width = swt_recipe_count(&catalogue->recipe, SWT_STEP_PARAMETER), count = catalogue->entries->len;
+    g_autofree double *settings = g_new(double, (count * width) + 1);
     g_autofree bool *is_category = g_new0(bool, width + 1), *is_barred = g_new(bool, count);
     for (size_t number = 0; number < count; number++) {
         const SwtCatalogueEntry *entry = swt_catalogue_at(catalogue, number);
         is_barred[number] = swt_catalogue_at(catalogue, entry->plain)->has_failed || !entry->config.values;
         swt_catalogue_settings(catalogue, number, settings + number * width, is_category);
     }
-    g_autofree uint32_t *groups = g_new(uint32_t, course->lessons->len);
-    g_autoptr(GHashTable) firsts =
-        g_hash_table_new(g_str_hash, g_str_equal); /* inputs with equal features are one group */
-    for (guint input = 0; input < course->lessons->len; input++) {
-        char *features = g_array_index(course->lessons, Lesson, input).input->features;
-        if (!g_hash_table_contains(firsts, features))
-            g_hash_table_insert(firsts, features, GUINT_TO_POINTER(input));
-        groups[input] = GPOINTER_TO_UINT(g_hash_table_lookup(firsts, features));
-    }
+    g_autofree uint32_t *groups = group_inputs(course->lessons);
     imagine_awkward_sizes(course);
     SwtExamples examples = {
         .input_count = course->lessons->len,
@@ -215,7 +218,6 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(SwtPredictor, swt_predictor_free)
 bool swt_model_train(SwtDatabase *database, const SwtModelKey *key, bool stores, SwtModel **model,
                      GError **error)
 {
-    *model = NULL;
     g_auto(SwtTrainingSet) set = {0};
     if (!swt_database_training_set(database, key, &set, error))
         return false;
@@ -240,7 +242,8 @@ bool swt_model_train(SwtDatabase *database, const SwtModelKey *key, bool stores,
         row.predictor = swt_predictor_bytes(predictor, &row.predictor_size);
     if (stores && !swt_database_store_model(database, &set, &row, error))
         return false;
-    *model = swt_model_new(&row);
+    if (model)
+        *model = swt_model_new(&row);
     return true;
 }
 
@@ -261,8 +264,7 @@ bool swt_models_refresh(SwtDatabase *database, GError **error)
     g_autoptr(GArray) entries = swt_database_model_entries(database, NULL, error);
     for (guint index = 0; entries && index < entries->len; index++) {
         const SwtModelEntry *entry = &g_array_index(entries, SwtModelEntry, index);
-        g_autoptr(SwtModel) model = NULL;
-        if (!entry->is_current && !swt_model_train(database, &entry->key, true, &model, error))
+        if (!entry->is_current && !swt_model_train(database, &entry->key, true, NULL, error))
             return false;
     }
     return entries;

@@ -7,7 +7,7 @@
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(SwtModel, swt_model_free)
 
-/* These set `model` to NULL when no input has results to learn from. */
+/* These set `model` to NULL when no input has results to learn from. The first does without it if need be. */
 bool swt_model_train(SwtDatabase *database, const SwtModelKey *key, bool stores, SwtModel **model,
                      GError **error);
 

@@ -5,6 +5,7 @@
 #include "cli/progress.h"
 #include "cli/sessions.h"
 #include "cli/trials.h"
+#include "eval/reserve.h"
 #include "space/config.h"
 #include "tune/tune.h"
 
@@ -179,7 +180,8 @@ static bool run(SwtInvocation *invocation, GError **error)
         return swt_fail(error, SWT_ERROR_INPUT,
                         "sweep chooses the sizes, so it takes --from and --to, not --size");
     sweep.options = (SwtTuneOptions){.seed = 1, .budget = (double)budget, .seconds = NAN};
-    return run_sweep(invocation, &words, &sweep, from, count, error);
+    g_auto(SwtReserve) reserve = {0};
+    return swt_reserve_open(&reserve, error) && run_sweep(invocation, &words, &sweep, from, count, error);
 }
 
 const SwtCommand swt_sweep_command = {

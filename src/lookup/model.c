@@ -21,7 +21,8 @@ static const SwtValue *row_items(SwtValue row, size_t count, size_t texts)
     return row.list.items;
 }
 
-bool swt_model_config_read(SwtModelConfig *config, const SwtRecipe *recipe, SwtValue row)
+/* A row has the key, the values, and the defaults if the configuration is a change. */
+static bool read_config(SwtModelConfig *config, const SwtRecipe *recipe, SwtValue row)
 {
     size_t count = swt_recipe_count(recipe, SWT_STEP_PARAMETER);
     const SwtValue *plain = row_items(row, 1 + count, 1), *items = plain ?: row_items(row, 1 + 2 * count, 1);
@@ -38,8 +39,7 @@ static bool read_configs(SwtModel *model, const char *text)
         return false;
     model->configs = swt_arena_allocate(arena, (rows.list.count + 1) * sizeof *model->configs);
     for (size_t index = 0; model->configs && index < rows.list.count; index++)
-        if (!swt_model_config_read(&model->configs[model->config_count++], &model->recipe,
-                                   rows.list.items[index]))
+        if (!read_config(&model->configs[model->config_count++], &model->recipe, rows.list.items[index]))
             return false;
     return model->configs;
 }

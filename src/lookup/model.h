@@ -17,9 +17,6 @@ typedef struct {
     const SwtValue *defaults; /* NULL; or the same for the workload's defaults, to which this is a change */
 } SwtModelConfig;
 
-/* Reads a stored row: the key, the values, and the defaults if it has them. Borrows from `row`. */
-bool swt_model_config_read(SwtModelConfig *config, const SwtRecipe *recipe, SwtValue row);
-
 typedef struct {
     const char *label, *driver;
     const SwtModelConfig *winner; /* NULL when the recipe cannot express it */

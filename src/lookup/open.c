@@ -9,6 +9,7 @@
 enum { BUSY_TIMEOUT_MS = 2000, SOURCE_LIMIT = 16 << 20 };
 
 #define DAMAGED "the model is damaged or of another release; run 'swarmtune train'"
+#define UNREADABLE "the database cannot be read"
 #define OUT_OF_MEMORY "out of memory"
 
 /* A path that starts with a folder is never one of SQLite's special names. */
@@ -104,7 +105,7 @@ static const char *adopt_model(SwtTuning *tuning, sqlite3_stmt *statement, const
         return OUT_OF_MEMORY;
     bool is_read = row.is_current || swt_model_failures(sqlite3_db_handle(statement), &row.key, note_failure,
                                                         tuning) == SQLITE_OK;
-    return is_read ? NULL : "the database cannot be read";
+    return is_read ? NULL : UNREADABLE;
 }
 
 static void forget_model(SwtTuning *tuning)
@@ -119,15 +120,18 @@ static void forget_model(SwtTuning *tuning)
 static const char *find_model(SwtTuning *tuning, sqlite3 *connection, const SwtTunedKernel *kernel)
 {
     sqlite3_busy_timeout(connection, BUSY_TIMEOUT_MS);
+    /* A model is read once, and fresh memory for a cache costs more than the reading. */
+    sqlite3_exec(connection, "PRAGMA cache_size = 16", NULL, NULL, NULL);
     sqlite3_stmt *statement = swt_models_named(connection, kernel->name, kernel->device);
     if (!statement)
         return "the database is busy, damaged, of a newer release or not swarmtune's";
     const char *fault = "the database has no model of this kernel on this device";
-    while (fault && sqlite3_step(statement) == SQLITE_ROW)
+    int result = SQLITE_DONE;
+    for (int place = 0; fault && (result = swt_models_step(statement, place)) == SQLITE_ROW; place++)
         if ((fault = adopt_model(tuning, statement, kernel)) != NULL)
             forget_model(tuning);
     sqlite3_finalize(statement);
-    return fault;
+    return result == SQLITE_ROW || result == SQLITE_DONE ? fault : UNREADABLE;
 }
 
 SwtTuning *swt_tuning_open(const char *database, const SwtTunedKernel *kernel)
