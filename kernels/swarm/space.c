@@ -133,31 +133,17 @@ static char *join_source(SwtHost *host, const SwtSwarmTask *task)
     return g_string_free(source, false);
 }
 
-static void fail_with_log(SwtHost *host, const SwtSwarmTask *task, cl_program program, cl_int status)
-{
-    size_t size = 0;
-    clGetProgramBuildInfo(program, host->device, CL_PROGRAM_BUILD_LOG, 0, NULL, &size);
-    g_autofree char *log = g_malloc0(size + 1);
-    clGetProgramBuildInfo(program, host->device, CL_PROGRAM_BUILD_LOG, size, log, NULL);
-    host->fail(host, SWT_FAULT_INPUT, "%s does not build (OpenCL status %d):\n%.2000s%s", task->path, status,
-               g_strstrip(log),
-               strstr(log, "conflicting types")
-                   ? "\nDefine real objective(__global const real *x, int dimensions), and perhaps\nvoid "
-                     "gradient(__global const real *x, int dimensions, __global real *slope).\n'real' is "
-                     "float, or double with --precision fp64."
-                   : "");
-}
-
 cl_program swt_swarm_build_own(SwtHost *host, const SwtSwarmTask *task)
 {
     g_autofree char *source = join_source(host, task);
-    cl_int status = CL_SUCCESS;
-    cl_program program = clCreateProgramWithSource(host->context, 1, (const char *[]){source}, NULL, &status);
-    if (program)
-        status = clBuildProgram(program, 1, &host->device, swt_swarm_programs->options, NULL, NULL);
-    if (status != CL_SUCCESS) {
-        fail_with_log(host, task, program, status);
-        g_clear_pointer(&program, clReleaseProgram);
-    }
+    char log[2000];
+    cl_program program = host->build(host, source, swt_swarm_programs->options, log, sizeof log);
+    if (!program)
+        host->fail(host, SWT_FAULT_INPUT, "%s does not build:\n%s%s", task->path, log,
+                   strstr(log, "conflicting types")
+                       ? "\nDefine real objective(__global const real *x, int dimensions), and perhaps\nvoid "
+                         "gradient(__global const real *x, int dimensions, __global real *slope).\n'real' is "
+                         "float, or double with --precision fp64."
+                       : "");
     return program;
 }

@@ -108,6 +108,11 @@ struct SwtHost {
      * none is a file. Jobs with equal texts and files share their results, however their settings are spelt.
      */
     void (*identify)(SwtHost *host, const char *format, ...) __attribute__((format(printf, 2, 3)));
+
+    /* After `load`: builds a text that no declared program can give, such as one with a user's code in it, or
+     * finds it built. The caller releases the program. NULL is not yet a failure: `log` then has the
+     * compiler's messages. */
+    cl_program (*build)(SwtHost *host, const char *source, const char *options, char *log, size_t log_size);
 };
 
 /* Lists end with an entry of zeros. Calls report failure through the host. */

@@ -1,6 +1,8 @@
 #include "workload/buffer_pool.h"
 
-enum { LEAST_BYTES = 4096, GUARD_BYTES = 4096, GUARD_PATTERN = 0x3F };
+#include "io/array.h"
+
+enum { LEAST_BYTES = 4096, LEAST_ADVISED_BYTES = 4 << 20, GUARD_BYTES = 4096, GUARD_PATTERN = 0x3F };
 
 typedef struct {
     cl_mem memory;
@@ -63,13 +65,28 @@ static Slot *find_idle(const SwtBufferPool *pool, size_t bytes)
     return best;
 }
 
+/* A processor's buffer is memory of this process, in which page faults take as long as a first run's work. */
+static cl_mem create_buffer(const SwtDevice *device, size_t bytes, GError **error)
+{
+    cl_mem buffer = swt_device_buffer(device, bytes, error);
+    void *memory = buffer && device->info.is_processor && bytes >= LEAST_ADVISED_BYTES
+                       ? clEnqueueMapBuffer(device->queue, buffer, CL_FALSE, CL_MAP_WRITE_INVALIDATE_REGION,
+                                            0, bytes, 0, NULL, NULL, NULL)
+                       : NULL;
+    if (memory) {
+        swt_advise_huge_pages(memory, bytes);
+        clEnqueueUnmapMemObject(device->queue, buffer, memory, 0, NULL, NULL);
+    }
+    return buffer;
+}
+
 static bool create(const SwtBufferPool *pool, Slot *slot, GError **error)
 {
     if (!pool->is_guarded) {
-        slot->memory = swt_device_buffer(pool->device, slot->bytes, error);
+        slot->memory = create_buffer(pool->device, slot->bytes, error);
         return slot->memory;
     }
-    slot->whole = swt_device_buffer(pool->device, slot->bytes + 2 * GUARD_BYTES, error);
+    slot->whole = create_buffer(pool->device, slot->bytes + 2 * GUARD_BYTES, error);
     slot->memory = slot->whole ? swt_buffer_region(slot->whole, GUARD_BYTES, slot->bytes, error) : NULL;
     return slot->memory && swt_device_fill(pool->device, slot->whole, 0, GUARD_BYTES, GUARD_PATTERN, error) &&
            swt_device_fill(pool->device, slot->whole, GUARD_BYTES + slot->bytes, GUARD_BYTES, GUARD_PATTERN,

@@ -125,6 +125,25 @@ static cl_program build(const SwtPlan *plan, SwtPrograms *programs, const SwtCho
     return program;
 }
 
+/* A text that includes files does not tell when they have changed, so it is not kept. */
+static cl_program build_text(SwtHost *host, const char *source, const char *options, char *log,
+                             size_t log_size)
+{
+    SwtRunner *runner = (SwtRunner *)host;
+    bool is_kept = !g_regex_match_simple("#\\s*include", source, G_REGEX_RAW, 0);
+    SwtPrograms *programs = is_kept ? runner->programs : swt_programs_new(runner->device, NULL);
+    g_autofree char *messages = NULL;
+    g_autoptr(GError) cause = NULL;
+    cl_program program =
+        host->failed ? NULL : swt_programs_obtain(programs, source, options ?: "", &messages, &cause);
+    if (program)
+        clRetainProgram(program);
+    g_strlcpy(log, messages ?: cause ? cause->message : "", log_size);
+    if (!is_kept)
+        swt_programs_free(programs);
+    return program;
+}
+
 static bool load_program(SwtRunner *runner, size_t index, GError **error)
 {
     Loaded *loaded = &runner->loaded[index];
@@ -270,7 +289,8 @@ SwtRunner *swt_runner_new(const SwtWorkload *workload, const char *const *inputs
                  .write = write_buffer,
                  .read = read_buffer,
                  .fill = fill_buffer,
-                 .identify = identify},
+                 .identify = identify,
+                 .build = build_text},
         .workload = workload,
         .features = g_array_new(false, false, sizeof(SwtFeature)),
     };

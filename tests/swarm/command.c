@@ -53,6 +53,25 @@ static void test_own_function(void)
                          "no finite value");
 }
 
+/* PoCL says when it is given a source. */
+static void test_builds_once(void)
+{
+    test_write("plain.cl", OBJECTIVE);
+    test_run(0, "run swarm plain.cl --dimensions 2");
+    g_setenv("POCL_DEBUG", "llvm", true);
+    g_assert_null(strstr(test_run(0, "run swarm plain.cl --dimensions 2")->messages, "all build options"));
+    g_unsetenv("POCL_DEBUG");
+
+    g_autofree char *header = g_canonicalize_filename("least.h", NULL);
+    test_write("outer.cl",
+               "#include \"%s\"\nreal objective(__global const real *x, int n) { return LEAST; }\n", header);
+    for (int least = 1; least <= 2; least++) {
+        test_write("least.h", "#define LEAST %d\n", least);
+        g_assert_cmpfloat(test_number(test_run(0, "run swarm outer.cl --dimensions 1 --json")->json, "value"),
+                          ==, least);
+    }
+}
+
 static void test_bad_input(void)
 {
     test_write("typo.cl", "real objective(__global const real *x, int n)\n{\n    return y[0];\n}\n");
@@ -140,5 +159,6 @@ int main(int count, char **words)
     test_add("/swarm/command/results-need-the-defaults", test_results_need_the_defaults);
     test_add("/swarm/command/equal-jobs", test_equal_jobs);
     test_add("/swarm/command/results-keyed-by-spelling", test_results_keyed_by_spelling);
+    test_add("/swarm/command/builds-once", test_builds_once);
     return g_test_run();
 }
