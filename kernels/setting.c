@@ -41,3 +41,24 @@ unsigned swt_setting_choice(SwtHost *host, const char *name, const char *words)
     host->fail(host, SWT_FAULT_INPUT, "%s takes %s, not '%s'", name, list, text);
     return 0;
 }
+
+bool swt_setting_flag(SwtHost *host, const char *name, bool standard)
+{
+    return host->setting(host, name) ? swt_setting_choice(host, name, "no|yes|false|true|0|1") % 2 : standard;
+}
+
+bool swt_setting_is_double(SwtHost *host, bool standard)
+{
+    return host->setting(host, "precision")
+               ? swt_setting_choice(host, "precision", "fp32|fp64|single|double") % 2
+               : standard;
+}
+
+bool swt_parse_share(const char *text, double *share)
+{
+    char *end = NULL;
+    *share = g_ascii_strtod(text, &end);
+    bool is_percentage = g_str_equal(end + strspn(end, " "), "%");
+    *share /= is_percentage ? 100 : 1;
+    return end > text && (is_percentage || !*end) && *share >= 0 && *share <= 1;
+}

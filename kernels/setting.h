@@ -14,3 +14,12 @@ double swt_setting_number(SwtHost *host, const char *name, double standard);
  * default.
  */
 unsigned swt_setting_choice(SwtHost *host, const char *name, const char *words);
+
+/* yes, true or 1; no, false or 0. */
+bool swt_setting_flag(SwtHost *host, const char *name, bool standard);
+
+/* The setting `precision`: fp64 or double; fp32 or single. */
+bool swt_setting_is_double(SwtHost *host, bool standard);
+
+/* Reads a share from 0 to 1, written as 0.125 or 12.5%. */
+bool swt_parse_share(const char *text, double *share);

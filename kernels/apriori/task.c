@@ -20,7 +20,7 @@ static SwtBasketFormat read_format(SwtHost *host)
     SwtBasketFormat format = {.skip_lines = (gint64)swt_setting_integer(host, "skip-lines", 0, INT32_MAX, -1),
                               .basket_column = host->setting(host, "basket-column"),
                               .item_column = host->setting(host, "item-column")};
-    const char *separator = host->setting(host, "separator"), *letters = host->setting(host, "letter-case");
+    const char *separator = host->setting(host, "separator");
     if (separator) {
         const char *mark = g_str_equal(separator, "space")                                  ? " "
                            : g_str_equal(separator, "tab") || g_str_equal(separator, "\\t") ? "\t"
@@ -30,24 +30,15 @@ static SwtBasketFormat read_format(SwtHost *host)
                        separator);
         format.separator = *mark;
     }
-    if (letters) {
-        format.letter_case = g_str_equal(letters, "keep") ? SWT_CASE_KEEP : SWT_CASE_IGNORE;
-        if (format.letter_case == SWT_CASE_IGNORE && !g_str_equal(letters, "ignore"))
-            host->fail(host, SWT_FAULT_INPUT, "letter-case must be ignore or keep, not '%s'", letters);
-    }
+    if (host->setting(host, "letter-case"))
+        format.letter_case =
+            swt_setting_choice(host, "letter-case", "ignore|keep") ? SWT_CASE_KEEP : SWT_CASE_IGNORE;
     if (!format.basket_column != !format.item_column)
         host->fail(host, SWT_FAULT_INPUT, "basket-column and item-column must be given together");
     if (format.item_column && (separator || format.skip_lines >= 0))
         host->fail(host, SWT_FAULT_INPUT,
                    "a table's header is found by item-column; leave out separator and skip-lines");
     return format;
-}
-
-bool swt_apriori_parse_percentage(const char *text, double *fraction)
-{
-    char *end = NULL;
-    *fraction = g_ascii_strtod(text, &end) / 100;
-    return end > text && g_str_equal(end + strspn(end, " "), "%") && *fraction >= 0 && *fraction <= 1;
 }
 
 uint32_t swt_apriori_least_count(double fraction, uint32_t total)
@@ -63,7 +54,7 @@ static double read_support(SwtHost *host, SwtAprioriTask *task)
     double fraction = 0;
     if (!text || g_ascii_string_to_unsigned(text, 10, 1, UINT32_MAX, &count, NULL))
         task->min_support = count;
-    else if (!swt_apriori_parse_percentage(text, &fraction) || fraction == 0)
+    else if (!g_str_has_suffix(text, "%") || !swt_parse_share(text, &fraction) || fraction == 0)
         host->fail(host, SWT_FAULT_INPUT,
                    "min-support must be a number of transactions, such as 100, or a percentage above 0, such "
                    "as 0.5%%, not '%s'",
@@ -153,8 +144,8 @@ static void narrow_items(SwtBaskets *baskets, const uint16_t *ranks, SwtAprioriT
         share->place = kept;
         task->pair_visits += share->pair_visits;
     }
-    task->items = narrowing.items =
-        swt_resize_array(NULL, kept + 1, sizeof *task->items) ?: g_new(uint16_t, kept + 1);
+    task->items = narrowing.items = g_new(uint16_t, kept + 1);
+    swt_advise_huge_pages(task->items, kept * sizeof *task->items);
     swt_parallel(baskets->count, grain, gather_baskets, &narrowing);
     task->starts = g_steal_pointer(&baskets->starts);
 }

@@ -28,9 +28,6 @@ extern const char *const swt_apriori_settings[];
 void swt_apriori_task_load(SwtHost *host, const char *path, SwtAprioriTask *task);
 void swt_apriori_task_clear(SwtAprioriTask *task);
 
-/* Reads "12.5%" as 0.125. */
-bool swt_apriori_parse_percentage(const char *text, double *fraction);
-
 /* The least count that is at least that fraction of `total`, whatever rounding the fraction has suffered. */
 uint32_t swt_apriori_least_count(double fraction, uint32_t total);
 

@@ -1,5 +1,4 @@
 # The logreg workload.
-libkernels_a_SOURCES += kernels/queue.h kernels/reals.h kernels/setting.c kernels/setting.h
 libkernels_a_SOURCES += kernels/logreg/logreg.c kernels/logreg/logreg.h kernels/logreg/model.c \
 	kernels/logreg/model.h kernels/logreg/reference.c kernels/logreg/space.c kernels/logreg/space.h \
 	kernels/logreg/table.c kernels/logreg/table.h kernels/logreg/training.c kernels/logreg/training.h

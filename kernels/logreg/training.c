@@ -8,17 +8,11 @@
 enum { DEFAULT_ITERATIONS = 150, MAX_ITERATIONS = 1000000, MAX_RECORDED_WEIGHTS = 100000000 };
 #define MAX_RATE 1e6
 
-/* A share of the rows, written as 0.2 or 20%. */
 static double read_holdout(SwtHost *host)
 {
     const char *text = host->setting(host, "holdout");
-    if (!text)
-        return 0;
-    char *end = NULL;
-    double share = g_ascii_strtod(text, &end);
-    bool is_percent = g_str_equal(end, "%");
-    share /= is_percent ? 100 : 1;
-    if (end == text || (*end && !is_percent) || !(share >= 0 && share < 1))
+    double share = 0;
+    if (text && (!swt_parse_share(text, &share) || share == 1))
         host->fail(host, SWT_FAULT_INPUT, "holdout takes a share of the rows such as 20%% or 0.2, not '%s'",
                    text);
     return share;
@@ -188,11 +182,11 @@ void swt_logreg_training_load(SwtLogregTraining *training, SwtHost *host, const 
 {
     size_t batch_rows = read_batch(host);
     training->iterations = swt_setting_integer(host, "iterations", 1, MAX_ITERATIONS, DEFAULT_ITERATIONS);
-    training->is_double = swt_setting_choice(host, "precision", "fp32|fp64");
+    training->is_double = swt_setting_is_double(host, false);
     double rate = swt_setting_number(host, "rate", NAN), holdout = read_holdout(host);
     if (rate <= 0 || rate > MAX_RATE)
         host->fail(host, SWT_FAULT_INPUT, "rate takes a number above 0, up to %g, not %g", MAX_RATE, rate);
-    bool shuffles = !swt_setting_choice(host, "shuffle", "true|false");
+    bool shuffles = swt_setting_flag(host, "shuffle", true);
     guint32 seed = swt_setting_integer(host, "seed", 0, G_MAXUINT32, 0);
     g_autoptr(GRand) random = g_rand_new_with_seed(seed);
     read_table(training, host, path);

@@ -1,18 +1,10 @@
 #include "kernels/spgemm/job.h"
 
+#include "kernels/setting.h"
 #include "kernels/spgemm/features.h"
 #include "kernels/spgemm/market.h"
 
 #include <math.h>
-
-/* Whether a setting has its `other` value. */
-static bool is_set(SwtHost *host, const char *name, const char *usual, const char *other)
-{
-    const char *value = host->setting(host, name) ?: usual;
-    if (g_ascii_strcasecmp(value, usual) != 0 && g_ascii_strcasecmp(value, other) != 0)
-        host->fail(host, SWT_FAULT_INPUT, "%s is '%s' or '%s', not '%s'", name, usual, other, value);
-    return g_ascii_strcasecmp(value, other) == 0;
-}
 
 static void round_to_single(SwtHost *host, SwtMatrix *matrix)
 {
@@ -28,8 +20,8 @@ static void round_to_single(SwtHost *host, SwtMatrix *matrix)
 SwtSpgemm *swt_spgemm_new(SwtHost *host, SwtMatrix *a, SwtMatrix *b)
 {
     SwtSpgemm *job = g_new(SwtSpgemm, 1);
-    *job = (SwtSpgemm){a, b, is_set(host, "precision", "double", "single"),
-                       .is_prepared = is_set(host, "prepared", "no", "yes")};
+    *job = (SwtSpgemm){a, b, !swt_setting_is_double(host, true),
+                       .is_prepared = swt_setting_flag(host, "prepared", false)};
     if (job->is_single) {
         round_to_single(host, a);
         round_to_single(host, b);
@@ -55,7 +47,7 @@ void *swt_spgemm_load(SwtHost *host, const char *const *inputs)
         host->fail(host, SWT_FAULT_INPUT, "spgemm takes one or two Matrix Market files");
         return NULL;
     }
-    bool transposes = is_set(host, "transpose", "no", "yes");
+    bool transposes = swt_setting_flag(host, "transpose", false);
     g_autoptr(SwtMatrix) a = read_matrix(host, inputs[0]);
     g_autoptr(SwtMatrix) second = inputs[1] ? read_matrix(host, inputs[1]) : NULL;
     if (host->failed)

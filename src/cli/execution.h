@@ -15,7 +15,7 @@ typedef struct {
     SwtPrograms *programs;
     SwtPlan *plan;
     SwtChoice *config;
-    const char *source; /* of the configuration: "given", "measured" or "default" */
+    const char *source; /* of the configuration: "given", "measured", "predicted" or "default" */
     double time_ms;
 } SwtExecution;
 

@@ -3,6 +3,7 @@
 #include "io/text_table.h"
 #include "kernels/apriori/apriori.h"
 #include "kernels/apriori/ranking.h"
+#include "kernels/setting.h"
 
 /* The first options are the workload's settings of the same names. */
 enum { SETTING_COUNT = 9, OUTPUT = SETTING_COUNT, RULES, MIN_CONFIDENCE, MAX_CONSEQUENT, OPTION_COUNT };
@@ -26,10 +27,7 @@ static const SwtTextOption OPTIONS[OPTION_COUNT] = {
 static bool parse_rule_bounds(char *const *texts, SwtRuleBounds *bounds, GError **error)
 {
     const char *text = texts[MIN_CONFIDENCE] ?: "80%";
-    char *end = NULL;
-    bounds->min_confidence = g_ascii_strtod(text, &end);
-    bool is_fraction = end > text && !*end && bounds->min_confidence >= 0 && bounds->min_confidence <= 1;
-    if (!is_fraction && !swt_apriori_parse_percentage(text, &bounds->min_confidence))
+    if (!swt_parse_share(text, &bounds->min_confidence))
         return swt_fail(error, SWT_ERROR_INPUT,
                         "--min-confidence must be from 0 to 1, or from 0%% to 100%%, not '%s'", text);
     guint64 most = SWT_ITEMSET_LEVELS;

@@ -125,7 +125,7 @@ static char *write_significand(char *target, uint64_t significand, int exponent,
 
 char *swt_decimal_write(char *target, double number, int digits)
 {
-    uint64_t bits, bound = FIVES[digits] << digits;
+    uint64_t bits, bound = FIVES[digits] * (uint64_t)power_of_two(digits);
     memcpy(&bits, &number, sizeof bits);
     char *start = target + (bits >> 63);
     *target = '-';

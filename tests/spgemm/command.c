@@ -52,7 +52,7 @@ static void test_refusals(void)
         {"bad.mtx", "bad.mtx: line 3: the value is not a number"},
         {"missing.mtx", "missing.mtx"},
         {"huge.mtx --precision single", "too large for single precision"},
-        {"huge.mtx --precision half", "precision is 'double' or 'single', not 'half'"},
+        {"huge.mtx --precision half", "single or double, not 'half'"},
     };
     for (size_t index = 0; index < G_N_ELEMENTS(cases); index++)
         test_assert_contains(test_run(2, "run spgemm %s -o c.mtx", cases[index][0])->messages,
