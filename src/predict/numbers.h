@@ -10,7 +10,7 @@ enum { SWT_LANES = 16 }; /* rows are padded with zeros to a multiple of this */
 typedef float SwtLanes[SWT_LANES];
 
 /* A loop that the compiler turns into a few vector instructions. */
-#define SWT_EACH_LANE(lane) _Pragma("GCC unroll 4") for (size_t lane = 0; lane < SWT_LANES; lane++)
+#define SWT_EACH_LANE(lane) _Pragma("GCC unroll 4") for (size_t lane = 0; (lane) < SWT_LANES; (lane)++)
 
 typedef float SwtOctet __attribute__((vector_size(32), aligned(4), may_alias));
 

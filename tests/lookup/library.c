@@ -191,6 +191,9 @@ static void test_edited_kernel(void)
                    "not the one that was tuned");
     test_write("s.h", "#define FACTOR 3\n");
     assert_default(open_with(NULL, (SwtTunedKernel){.sources = texts, .source_count = 1}), "edited or gone");
+    stored_tune(&DEVICE, 512, 64, 0);
+    test_run(0, "train");
+    ask(open_with(NULL, (SwtTunedKernel){0}), 512, 64, SWT_MEASURED);
     g_unlink("s.cl");
     g_unlink("s.json");
     ask(open_with(NULL, (SwtTunedKernel){.sources = texts, .source_count = 2}), 256, 64, SWT_MEASURED);
