@@ -12,11 +12,6 @@ static SwtOperand raise_mismatch(SwtNodeKind kind, SwtOperand left, SwtOperand r
                      swt_kind_name(right));
 }
 
-static long double exact_number(SwtOperand number)
-{
-    return swt_is_integer(number) ? (long double)number.integer : (long double)number.real;
-}
-
 static SwtOperand integer_power(int64_t base, int64_t exponent, SwtFrame *frame, const SwtNode *node)
 {
     int64_t result = 1;
@@ -84,7 +79,7 @@ static SwtOperand apply_to_numbers(SwtNodeKind kind, SwtOperand left, SwtOperand
                                    const SwtNode *node)
 {
     if (swt_is_comparison(kind))
-        return swt_boolean(SWT_COMPARE(kind, exact_number(left), exact_number(right)));
+        return swt_boolean(SWT_COMPARE(kind, swt_as_exact(left), swt_as_exact(right)));
     if (kind == SWT_NODE_POWER)
         return power(left, right, frame, node);
     if ((kind == SWT_NODE_SHIFT_LEFT || kind == SWT_NODE_SHIFT_RIGHT) && swt_is_integer(left) &&
@@ -95,7 +90,7 @@ static SwtOperand apply_to_numbers(SwtNodeKind kind, SwtOperand left, SwtOperand
     if (swt_as_real(right) == 0)
         return swt_raise_division_by_zero(frame, node);
     if (kind == SWT_NODE_DIVIDE)
-        return swt_real(divide_exactly(exact_number(left), exact_number(right)));
+        return swt_real(divide_exactly(swt_as_exact(left), swt_as_exact(right)));
     return swt_real(divide_reals(kind, swt_as_real(left), swt_as_real(right)));
 }
 

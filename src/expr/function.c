@@ -251,7 +251,7 @@ static SwtOperand call_round(const SwtCall *call)
     SwtOperand number = argument(call, 0);
     int64_t decimals = call->arguments[1].integer;
     if (decimals < 0) {
-        long double exact = swt_is_integer(number) ? (long double)number.integer : (long double)number.real;
+        long double exact = swt_as_exact(number);
         long double rounded = exact - remainderl(exact, powl(10, -fmax((double)decimals, -MOST_DECIMALS)));
         if (!swt_is_integer(number))
             return isfinite(number.real) ? swt_real(copysign((double)rounded, number.real)) : number;

@@ -78,6 +78,12 @@ static inline double swt_as_real(SwtOperand number)
     return swt_is_integer(number) ? (double)number.integer : number.real;
 }
 
+/* A long double holds every integer exactly, which a double does not. */
+static inline long double swt_as_exact(SwtOperand number)
+{
+    return swt_is_integer(number) ? (long double)number.integer : (long double)number.real;
+}
+
 static inline bool swt_is_true(SwtOperand operand)
 {
     return swt_is_integer(operand) ? operand.integer != 0 : swt_value_truth(swt_operand_value(operand));

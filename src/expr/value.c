@@ -1,5 +1,7 @@
 #include "expr/value.h"
 
+#include "expr/operand.h"
+
 #include <float.h>
 #include <inttypes.h>
 #include <math.h>
@@ -71,16 +73,10 @@ bool swt_value_copy(SwtValue value, SwtArena *arena, SwtValue *copy)
     return items;
 }
 
-/* A long double holds every integer exactly, which a double does not. */
-static long double exact_number(SwtValue value)
-{
-    return value.kind == SWT_VALUE_REAL ? (long double)value.real : (long double)value.integer;
-}
-
 bool swt_value_equal(SwtValue left, SwtValue right)
 {
     if (left.kind <= SWT_VALUE_REAL && right.kind <= SWT_VALUE_REAL)
-        return exact_number(left) == exact_number(right);
+        return swt_as_exact(swt_operand(&left)) == swt_as_exact(swt_operand(&right));
     if (left.kind != right.kind)
         return false;
     if (left.kind == SWT_VALUE_TEXT)
@@ -109,7 +105,7 @@ bool swt_value_truth(SwtValue value)
 
 double swt_value_number(SwtValue value)
 {
-    return value.kind <= SWT_VALUE_REAL ? (double)exact_number(value) : NAN;
+    return value.kind <= SWT_VALUE_REAL ? swt_as_real(swt_operand(&value)) : NAN;
 }
 
 /* Writes the fewest digits that read back as `real`, and returns the decimal exponent of the first. The

@@ -339,8 +339,8 @@ size_t swt_csv_line(const SwtCsv *csv, size_t row)
 /* Puts the cell's place before an error. */
 static bool locate(const SwtCsv *csv, size_t line, size_t column, GError **error)
 {
-    for (char *letter = error ? (*error)->message : ""; *letter; letter++)
-        *letter = g_ascii_iscntrl(*letter) ? ' ' : *letter;
+    if (error)
+        swt_blank_controls((*error)->message);
     g_prefix_error(error, "%s: line %zu, column '%s': ", csv->path, line, swt_csv_name(csv, column));
     return false;
 }

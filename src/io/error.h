@@ -16,3 +16,7 @@ typedef enum {
 
 /* Sets `error` and yields false, for `return swt_fail(error, SWT_ERROR_INPUT, "...", ...);`. */
 #define swt_fail(error, code, ...) (g_set_error(error, SWT_ERROR, code, __VA_ARGS__), false)
+
+/* Turns control characters into spaces, so that a message that quotes a file is one line and cannot drive the
+ * terminal. */
+void swt_blank_controls(char *text);

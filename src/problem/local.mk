@@ -36,3 +36,9 @@ tests_problem_source_test_LDADD = $(PROBLEM_TEST_ARCHIVES)
 check_PROGRAMS += tests/problem/program_test
 tests_problem_program_test_SOURCES = tests/problem/program_test.c $(PROBLEM_TEST_SUPPORT)
 tests_problem_program_test_LDADD = $(PROBLEM_TEST_ARCHIVES) $(OPENCL_LIBS)
+
+EXTRA_DIST += bench/fill.c bench/fill.py
+CLEANFILES += bench/fill
+bench/fill: bench/fill.c swarmtune$(EXEEXT)
+	$(AM_V_CCLD)$(MKDIR_P) bench && $(COMPILE) $(AM_LDFLAGS) $(LDFLAGS) -o $@ $< \
+		$(PROBLEM_ARCHIVES) $(SPACE_ARCHIVES) libio.a libmodel.a $(EXPR_ARCHIVES) $(LIBS)

@@ -169,9 +169,12 @@ static SwtProblem *load(const char *path, const char *folder, const char *json, 
     GError *cause = NULL;
     SwtReader reader = {.definition = definition, .places = places, .error = &cause};
     if (!read_document(&reader, root)) {
+        swt_blank_controls(cause->message);
         g_propagate_prefixed_error(error, cause, "%s: ", path);
         return NULL;
     }
+    for (guint i = 0; i < definition->warnings->len; i++)
+        swt_blank_controls(definition->warnings->pdata[i]);
     g_ptr_array_add(definition->warnings, NULL);
     problem->warnings = (const char *const *)definition->warnings->pdata;
     return g_steal_pointer(&problem);

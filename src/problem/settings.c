@@ -1,4 +1,5 @@
 /* What a T1 file says of the run rather than the kernel: its name, device, strategy and budget. */
+#include "expr/suggest.h"
 #include "problem/reader.h"
 
 #include <math.h>
@@ -12,37 +13,24 @@ static const char *const STRATEGIES[][2] = {
     {"random_sample", "random"},
     {"brute_force", "exhaustive"},
     {"Deterministic", "exhaustive"},
-    /* Strategies of KTT and Kernel Tuner that have no counterpart. */
-    {"MCMC"},
-    {"ProfileBased"},
-    {"basinhopping"},
-    {"bayes_opt"},
-    {"diff_evo"},
-    {"dual_annealing"},
-    {"firefly_algorithm"},
-    {"genetic_algorithm"},
-    {"greedy_ils"},
-    {"greedy_mls"},
-    {"minimize"},
-    {"mls"},
-    {"ordered_greedy_mls"},
-    {"pyatf_strategies"},
-    {"simulated_annealing"},
 };
 
+/* The peers have many more strategies, and their users add their own. */
 static bool read_strategy(const SwtReader *reader, const cJSON *name)
 {
     const char *names[G_N_ELEMENTS(STRATEGIES)];
     for (size_t i = 0; i < G_N_ELEMENTS(STRATEGIES); i++) {
         names[i] = STRATEGIES[i][0];
-        if (g_ascii_strcasecmp(names[i], name->valuestring) != 0)
-            continue;
-        if (!STRATEGIES[i][1])
-            swt_reader_warn(reader, name, "swarmtune has no '%s'; 'swarm' takes its place", names[i]);
-        reader->definition->problem.strategy = STRATEGIES[i][1] ? STRATEGIES[i][1] : "swarm";
-        return true;
+        if (g_ascii_strcasecmp(names[i], name->valuestring) == 0) {
+            reader->definition->problem.strategy = STRATEGIES[i][1];
+            return true;
+        }
     }
-    return swt_reader_unknown(reader, name, "strategy", names, G_N_ELEMENTS(names));
+    if (swt_nearest_name(name->valuestring, names, G_N_ELEMENTS(names)))
+        return swt_reader_unknown(reader, name, "strategy", names, G_N_ELEMENTS(names));
+    swt_reader_warn(reader, name, "swarmtune has no '%s'; 'swarm' takes its place", name->valuestring);
+    reader->definition->problem.strategy = "swarm";
+    return true;
 }
 
 /* Of several limits, the lowest holds. */

@@ -48,5 +48,3 @@ void swt_diagram_repair(const SwtDiagram *diagram, const SwtParameter *parameter
  * the space; `parameter` itself gets at least `from`. Changes nothing, and returns false, when there are
  * none. */
 bool swt_diagram_complete(SwtDiagram *diagram, SwtChoice *config, size_t parameter, SwtChoice from);
-
-int swt_compare_indices(const void *left, const void *right);

@@ -25,7 +25,7 @@ typedef struct {
     size_t slot_count, known_count;
 } Builder;
 
-int swt_compare_indices(const void *left, const void *right)
+static int compare_indices(const void *left, const void *right)
 {
     guint first = *(const guint *)left, second = *(const guint *)right;
     return (first > second) - (first < second);
@@ -40,7 +40,7 @@ static SwtDiagram *new_diagram(const guint *order, size_t depth)
                             .vertices = g_array_set_size(g_array_new(false, true, sizeof(SwtVertex)), 1),
                             .edges = g_array_new(false, false, sizeof(SwtEdge))};
     if (depth)
-        qsort(diagram->rising, depth, sizeof *order, swt_compare_indices);
+        qsort(diagram->rising, depth, sizeof *order, compare_indices);
     return diagram;
 }
 

@@ -158,7 +158,7 @@ GPtrArray *swt_groups_new_listed(SwtDiagram *diagram)
     return groups;
 }
 
-SwtFinding swt_group_find(SwtGroup *group)
+static SwtFinding find_setting(SwtGroup *group)
 {
     if (swt_group_is_shown_empty(group))
         return SWT_NONE_EXISTS;
@@ -180,7 +180,7 @@ void swt_group_count(SwtGroup *group, SwtRules *rules, gint64 deadline)
         return;
     }
     double estimate = round(swt_hunt_estimate(walk, deadline));
-    group->count.valid = estimate > 0 ? estimate : swt_group_find(group) == SWT_FOUND;
+    group->count.valid = estimate > 0 ? estimate : find_setting(group) == SWT_FOUND;
 }
 
 SwtGroup *swt_groups_find_empty(const GPtrArray *groups)
@@ -189,7 +189,7 @@ SwtGroup *swt_groups_find_empty(const GPtrArray *groups)
     for (int hunts = 0; hunts <= 1; hunts++)
         for (guint index = 0; index < groups->len; index++) {
             SwtGroup *group = groups->pdata[index];
-            if ((group->diagram || hunts) && swt_group_find(group) != SWT_FOUND)
+            if ((group->diagram || hunts) && find_setting(group) != SWT_FOUND)
                 return group;
         }
     return NULL;

@@ -24,8 +24,6 @@ static inline bool swt_group_is_shown_empty(const SwtGroup *group)
     return group->count.exact && group->count.valid == 0;
 }
 
-SwtFinding swt_group_find(SwtGroup *group);
-
 /* Improves `count` until the monotonic clock reaches `deadline`. Changes no later draw. */
 void swt_group_count(SwtGroup *group, SwtRules *rules, gint64 deadline);
 

@@ -112,9 +112,11 @@ static bool read_metric(SwtTable *table, const SwtCsv *csv, const size_t *column
         numbers[row] = INFINITY;
         if (g_ascii_strcasecmp(swt_csv_cell(csv, row, columns[SWT_METRIC_TIME]), "failed") == 0)
             continue;
-        if (!swt_csv_number(csv, row, column, &numbers[row], error))
+        /* A word such as NaN or RuntimeFailedConfig is another tool's mark of a failure. */
+        bool is_word = metric == SWT_METRIC_TIME && !strpbrk(swt_csv_cell(csv, row, column), "0123456789");
+        if (!is_word && !swt_csv_number(csv, row, column, &numbers[row], error))
             return false;
-        if (metric == SWT_METRIC_TIME && numbers[row] <= 0)
+        if (is_word || (metric == SWT_METRIC_TIME && numbers[row] <= 0))
             return swt_csv_fail(csv, row, column, error, "a time is a number above 0 or 'failed', not '%s'",
                                 swt_csv_cell(csv, row, column));
     }

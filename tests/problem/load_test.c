@@ -64,6 +64,8 @@ static void test_slips(void)
     REFUSED("Arguments[1].Type: unknown type",
             .arguments = "{'MemoryType':'Vector','Type':'float64','Size':'n'}," SCALAR("n", "unsigned", "1"));
     REFUSED("a backslash in the path", .files = "'.\\b.cl'");
+    REFUSED("'a [2J b' cannot name a parameter", .parameters = "{'Name':'a\\u001b[2J\\nb'}");
+    sample_warned(LOAD(.top = "'x\\u001by':1"), "x y: unknown key");
     REFUSED("nothing sets the work-group", .launch = "'ProblemSize':64");
     REFUSED("ProblemSize: a list is not a whole number", .launch = "'ProblemSize':'(8, 8)'");
 }
@@ -132,6 +134,7 @@ static void test_settings(void)
     g_assert_true(problem->budget_seconds == 60 && problem->budget_count == 7 &&
                   isnan(problem->budget_fraction));
     sample_warned(LOAD(.top = "'Search':{'Name':'MCMC'}"), "'swarm' takes its place");
+    g_assert_cmpstr(LOAD(.top = "'Search':{'Name':'nsga2'}")->strategy, ==, "swarm");
     REFUSED("did you mean 'random'?", .top = "'Search':{'Name':'randon'}");
     REFUSED("at most 1", .top = "'Budget':{'Type':'ConfigurationFraction','BudgetValue':7}");
     REFUSED("above 0", .top = "'Budget':[{'Type':'ConfigurationFraction','BudgetValue':0}]");
