@@ -37,7 +37,9 @@ static bool fail_at(const Header *header, const char *line, const char *complain
 {
     size_t number = 1 + swt_lines_count(header->text, line);
     g_autofree char *start = g_strndup(line, MIN(swt_line_end(line) - line, QUOTED_BYTES));
-    if (strstr(start, "\xc2\xa0"))
+    if (swt_line_end(line) < header->end && !*swt_line_end(line))
+        complaint = "a zero byte is not text";
+    else if (strstr(start, "\xc2\xa0"))
         complaint = "the line has a no-break space; write plain spaces";
     g_autofree char *quoted = g_strescape(start, "\t\"");
     return swt_fail(error, SWT_ERROR_INPUT, "%s: line %zu: %s: '%s'", header->path, number, complaint,
@@ -149,7 +151,7 @@ static void read_piece(SwtSlice slice, void *data)
         const char *line = place, *complaint = read_entry(&header, &place, &list.entries[list.count]);
         if (complaint) {
             piece->bad_line = line;
-            piece->complaint = *line ? complaint : "a zero byte is not text";
+            piece->complaint = complaint;
             break;
         }
     }

@@ -3,6 +3,7 @@
 #include "kernels/swarm/device.h"
 #include "kernels/swarm/space.h"
 
+#include <float.h>
 #include <glib.h>
 #include <math.h>
 
@@ -76,7 +77,7 @@ const SwtSwarmResult *swt_swarm_fetch(void *data)
     swt_swarm_device_result(&state->device, result);
     for (size_t i = 0; i < task->dimensions; i++) /* a bound may round outwards in single precision */
         result->position[i] = CLAMP(result->position[i], task->lower[i], task->upper[i]);
-    if (task->function)
+    if (task->function && isfinite(result->value)) /* else the search was blind */
         result->value = task->function->value(result->position, task->dimensions);
     state->has_result = true;
     return result;
@@ -88,7 +89,10 @@ static double value_error(const SwtSwarmReference *reference, const SwtSwarmPart
     double expected = swt_swarm_value(reference, particle->best), size = 1 + fabs(expected);
     for (size_t i = 0; i < reference->task->dimensions; i++)
         size += fabs(particle->best[i]); /* terms of about this size may cancel */
-    return expected == particle->best_value ? 0 : fabs(particle->best_value - expected) / size;
+    bool has_overflowed =
+        !reference->task->is_double && particle->best_value == INFINITY && expected > FLT_MAX / 2;
+    return expected == particle->best_value || has_overflowed ? 0
+                                                              : fabs(particle->best_value - expected) / size;
 }
 
 static bool is_near(const SwtSwarmTask *task, const double *x, const double *expected, double tolerance)

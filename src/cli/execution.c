@@ -171,10 +171,15 @@ bool swt_execution_run(SwtExecution *execution, const SwtWorkload *workload, con
     return true;
 }
 
+void swt_execution_print_time(double ms, FILE *stream)
+{
+    fprintf(stream, ms < 999 ? "%#.4g ms" : "%.0f ms", ms);
+}
+
 void swt_execution_print(const SwtExecution *execution, FILE *stream)
 {
-    fprintf(stream, "%#.4g ms on %s, with the %s configuration\n", execution->time_ms,
-            execution->device.info.name, execution->source);
+    swt_execution_print_time(execution->time_ms, stream);
+    fprintf(stream, " on %s, with the %s configuration\n", execution->device.info.name, execution->source);
 }
 
 void swt_execution_clear(SwtExecution *execution)

@@ -29,6 +29,8 @@ bool swt_execution_parse(SwtExecution *execution, SwtInvocation *invocation, con
 bool swt_execution_run(SwtExecution *execution, const SwtWorkload *workload, const char *const *inputs,
                        const char *const *settings, GError **error);
 
+void swt_execution_print_time(double ms, FILE *stream);
+
 /* One line for people: the time, the device and where the configuration came from. */
 void swt_execution_print(const SwtExecution *execution, FILE *stream);
 

@@ -25,8 +25,9 @@ static bool report(SwtInvocation *invocation, const SwtSwarmTask *task, const Sw
                    GError **error)
 {
     if (!isfinite(result->value))
-        return swt_fail(error, SWT_ERROR_NO_ANSWER, "%s: the function has no finite value at any point tried",
-                        invocation->operands[0]);
+        return swt_fail(error, SWT_ERROR_NO_ANSWER,
+                        "%s: the function has no finite value at any point tried%s", invocation->operands[0],
+                        task->is_double ? "" : "; if it overflows, try --precision fp64");
     swt_json_add_number(invocation->json, "value", result->value);
     cJSON *position = cJSON_AddArrayToObject(invocation->json, "position");
     for (size_t i = 0; i < task->dimensions; i++)
@@ -65,8 +66,10 @@ static bool run_serially(SwtInvocation *invocation, const char *const *settings,
     swt_json_add_number(invocation->json, "time_ms", ms);
     if (!report(invocation, task, &result, error))
         return false;
-    if (!invocation->wants_json)
-        printf("%#.4g ms on the host\n", ms);
+    if (!invocation->wants_json) {
+        swt_execution_print_time(ms, stdout);
+        puts(" on the host");
+    }
     return true;
 }
 

@@ -65,14 +65,21 @@ static Slot *find_idle(const SwtBufferPool *pool, size_t bytes)
     return best;
 }
 
-/* A processor's buffer is memory of this process, in which page faults take as long as a first run's work. */
+/* A processor's buffer is memory of this process, in which page faults take as long as a first run's work.
+ * Unless it is allocated at once, PoCL aborts where that fails. */
 static cl_mem create_buffer(const SwtDevice *device, size_t bytes, GError **error)
 {
-    cl_mem buffer = swt_device_buffer(device, bytes, error);
-    void *memory = buffer && device->info.is_processor && bytes >= LEAST_ADVISED_BYTES
-                       ? clEnqueueMapBuffer(device->queue, buffer, CL_FALSE, CL_MAP_WRITE_INVALIDATE_REGION,
-                                            0, bytes, 0, NULL, NULL, NULL)
-                       : NULL;
+    if (!device->info.is_processor || bytes < LEAST_ADVISED_BYTES)
+        return swt_device_buffer(device, bytes, error);
+    cl_mem buffer =
+        clCreateBuffer(device->context, CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR, bytes, NULL, NULL);
+    if (!buffer) {
+        g_set_error(error, SWT_OPENCL_ERROR, CL_MEM_OBJECT_ALLOCATION_FAILURE,
+                    "out of memory for a buffer of %zu MiB", bytes >> 20);
+        return NULL;
+    }
+    void *memory = clEnqueueMapBuffer(device->queue, buffer, CL_FALSE, CL_MAP_WRITE_INVALIDATE_REGION, 0,
+                                      bytes, 0, NULL, NULL, NULL);
     if (memory) {
         swt_advise_huge_pages(memory, bytes);
         clEnqueueUnmapMemObject(device->queue, buffer, memory, 0, NULL, NULL);

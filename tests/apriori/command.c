@@ -119,6 +119,23 @@ static void test_equal_jobs(void)
     g_assert_cmpstr(test_text(test_run(0, "%s 2", command)->json, "source"), !=, "measured");
 }
 
+/* Threads share the itemsets. All 3^12 - 2^13 + 1 rules tie, so the first ones lead. */
+static void test_many_rules(void)
+{
+    test_write("same.dat", "a b c d e f g h i j k l\n");
+    const char *output = test_run(0, "run apriori same.dat --min-support 1 --rules rules.csv")->output;
+    test_assert_contains(output, "Rules:        523250");
+    test_assert_contains(output, "{i} => {a}\n\n");
+    g_autofree char *rules = NULL;
+    g_assert_true(g_file_get_contents("rules.csv", &rules, NULL, NULL));
+    size_t lines = 0;
+    for (const char *letter = rules; *letter; letter++)
+        lines += *letter == '\n';
+    g_assert_cmpuint(lines, ==, 1 + 523250);
+    test_run(0, "run apriori same.dat --min-support 1 --min-confidence 1 --limit 523250");
+    test_run(2, "run apriori same.dat --min-support 1 --min-confidence 1 --limit 523249");
+}
+
 int main(int count, char **words)
 {
     test_init(&count, &words);
@@ -129,5 +146,6 @@ int main(int count, char **words)
     test_add("/run-apriori/limits", test_limits);
     test_add("/run-apriori/bad-usage", test_bad_usage);
     test_add("/run-apriori/equal-jobs", test_equal_jobs);
+    test_add("/run-apriori/many-rules", test_many_rules);
     return g_test_run();
 }

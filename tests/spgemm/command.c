@@ -1,6 +1,8 @@
 /* swarmtune run spgemm. */
 #include "tests/support/command.h"
 
+#include <sys/resource.h>
+
 #define GENERAL "%%MatrixMarket matrix coordinate real general\n"
 
 static void write_operands(void)
@@ -61,6 +63,24 @@ static void test_refusals(void)
     test_assert_contains(test_run(2, "run spgemm a.mtx b.mtx -o b.mtx")->messages, "reads that file");
 }
 
+static void test_too_little_memory(void)
+{
+#ifdef __SANITIZE_ADDRESS__
+    g_test_skip("ASan needs more address space than any cap leaves");
+#else
+    enum { ROWS = 40000 };
+    g_autoptr(GString) text = g_string_new(NULL);
+    for (int row = 1; row <= ROWS; row++)
+        g_string_append_printf(text, "%d 1 1\n", row);
+    test_write("column.mtx", "%s%d 1 %d\n%s", GENERAL, ROWS, ROWS, text->str);
+    struct rlimit usual;
+    getrlimit(RLIMIT_AS, &usual);
+    setrlimit(RLIMIT_AS, &(struct rlimit){MIN((rlim_t)6 << 30, usual.rlim_max), usual.rlim_max});
+    test_assert_contains(test_run(1, "run spgemm column.mtx --transpose")->messages, "a buffer of");
+    setrlimit(RLIMIT_AS, &usual);
+#endif
+}
+
 static void test_tuned(void)
 {
     write_operands();
@@ -76,6 +96,7 @@ int main(int count, char **words)
     test_add("/spgemm/command/product", test_product);
     test_add("/spgemm/command/transpose", test_transpose);
     test_add("/spgemm/command/refusals", test_refusals);
+    test_add("/spgemm/command/too-little-memory", test_too_little_memory);
     test_add("/spgemm/command/tuned", test_tuned);
     return g_test_run();
 }

@@ -51,6 +51,10 @@ static void test_own_function(void)
 
     test_assert_contains(test_run(1, "run swarm plain.cl --dimensions 2 --upper -1")->messages,
                          "no finite value");
+    /* Values that single precision cannot hold give no answer, and are no wrong results. */
+    test_assert_contains(
+        test_run(1, "run swarm rosenbrock --dimensions 2 --lower 1e14 --upper 1e15 --verify")->messages,
+        "no finite value");
 }
 
 /* PoCL says when it is given a source. */
