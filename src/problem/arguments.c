@@ -107,8 +107,8 @@ static bool read_buffer_size(const SwtReader *reader, const cJSON *size, SwtArgu
             "a buffer has one size for all configurations, so here a parameter is the list "
             "of its values; write max(NAME)");
     if (!(count >= 1 && count * (double)swt_type_bytes(argument->type) <= SWT_COUNT_LIMIT))
-        return swt_reader_fail(reader, size, "must give at least one element and at most 2**48 bytes, not %g",
-                               count);
+        return swt_reader_fail(
+            reader, size, "gives %g elements; a buffer has at least one, and at most 2**48 bytes", count);
     argument->bytes = (size_t)count * swt_type_bytes(argument->type);
     return true;
 }

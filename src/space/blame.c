@@ -19,21 +19,34 @@ static bool reads_no_more(const SwtRule *rule, const SwtExpression *expression)
     return true;
 }
 
-/* Solves the rules before `position` together with the demand that the rule there raises. Its guard is
- * usually a rule with no more parameters than its own, so those come first. */
+/* Whether the likely guards from `first` up to `position` rule it out: quiet rules with no parameters but its
+ * own. */
+static bool is_guarded(SwtRules *rules, guint first, guint position, SwtRule *inverted)
+{
+    g_autoptr(GPtrArray) guards = g_ptr_array_new();
+    for (guint index = first; index < position; index++) {
+        SwtRule *rule = rules->rules->pdata[index];
+        if (rule->record == SWT_RULE_QUIET && reads_no_more(rule, inverted->condition->expression))
+            g_ptr_array_add(guards, rule);
+    }
+    g_ptr_array_add(guards, inverted);
+    return guards->len > 1 && guards->len <= position && leave_nothing(rules, guards, BLAME_EFFORT);
+}
+
+/* Solves the rules before `position` together with the demand that the rule there raises. */
 static bool find_raising(SwtRules *rules, guint position, SwtChoice *config)
 {
     SwtRule inverted = *(SwtRule *)rules->rules->pdata[position];
     inverted.must_raise = true;
-    g_autoptr(GPtrArray) chosen = g_ptr_array_new(), guards = g_ptr_array_new();
-    for (guint index = 0; index <= position; index++) {
-        SwtRule *rule = index < position ? rules->rules->pdata[index] : &inverted;
-        g_ptr_array_add(chosen, rule);
-        if (reads_no_more(rule, inverted.condition->expression))
-            g_ptr_array_add(guards, rule);
-    }
-    if (guards->len < chosen->len && leave_nothing(rules, guards, BLAME_EFFORT))
+    guint own = position;
+    while (own > 0 && ((const SwtRule *)rules->rules->pdata[own - 1])->condition == inverted.condition)
+        own--;
+    if (is_guarded(rules, own, position, &inverted) || is_guarded(rules, 0, position, &inverted))
         return false;
+    g_autoptr(GPtrArray) chosen = g_ptr_array_new();
+    for (guint index = 0; index < position; index++)
+        g_ptr_array_add(chosen, rules->rules->pdata[index]);
+    g_ptr_array_add(chosen, &inverted);
     g_autoptr(GPtrArray) groups = swt_groups_new(rules, chosen, BLAME_EFFORT);
     if (swt_groups_find_empty(groups))
         return false;
