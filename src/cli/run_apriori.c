@@ -59,7 +59,8 @@ static void add_json(cJSON *json, const SwtApriori *apriori)
     swt_json_add_number(intersections, "time_ms", apriori->mined.intersections.ms);
 }
 
-static void print_ranking(const SwtRanking *ranking, const SwtApriori *apriori, const char *heading)
+static void print_ranking(const SwtRanking *ranking, const SwtApriori *apriori, const char *heading,
+                          FILE *stream)
 {
     if (!ranking->length)
         return;
@@ -84,19 +85,19 @@ static void print_ranking(const SwtRanking *ranking, const SwtApriori *apriori, 
         swt_text_table_cell(table, "%s", text->str);
         swt_text_table_end_row(table);
     }
-    putchar('\n');
-    swt_text_table_print(table, stdout);
+    fputc('\n', stream);
+    swt_text_table_print(table, stream);
 }
 
-static void print_itemsets(const SwtApriori *apriori)
+static void print_itemsets(const SwtApriori *apriori, FILE *stream)
 {
     const SwtItemsets *itemsets = &apriori->mined.itemsets;
-    printf("Transactions: %u\nMin. support: %u\nItemsets:     %zu\n", apriori->task.transaction_count,
-           apriori->task.min_support, itemsets->count);
+    fprintf(stream, "Transactions: %u\nMin. support: %u\nItemsets:     %zu\n",
+            apriori->task.transaction_count, apriori->task.min_support, itemsets->count);
     for (unsigned size = 1; size <= swt_itemsets_max_size(itemsets); size++)
-        printf("  of size %-3u %zu\n", size, itemsets->levels[size].count);
+        fprintf(stream, "  of size %-3u %zu\n", size, itemsets->levels[size].count);
     SwtRanking ranking = swt_rank_itemsets(itemsets);
-    print_ranking(&ranking, apriori, "Most frequent itemsets");
+    print_ranking(&ranking, apriori, "Most frequent itemsets", stream);
 }
 
 static bool run_apriori(SwtInvocation *invocation, GError **error)
@@ -140,12 +141,13 @@ static bool run_apriori(SwtInvocation *invocation, GError **error)
         swt_json_add_number(invocation->json, "rules", (double)rules.total);
     if (invocation->wants_json)
         return true;
-    print_itemsets(apriori);
+    FILE *stream = swt_output_is_piped(&itemset_file) || swt_output_is_piped(&rule_file) ? stderr : stdout;
+    print_itemsets(apriori, stream);
     if (wants_rules)
-        printf("\nRules:        %zu\n", rules.total);
-    print_ranking(&rules, apriori, "Rules of the highest lift");
-    putchar('\n');
-    swt_execution_print(&execution, stdout);
+        fprintf(stream, "\nRules:        %zu\n", rules.total);
+    print_ranking(&rules, apriori, "Rules of the highest lift", stream);
+    fputc('\n', stream);
+    swt_execution_print(&execution, stream);
     return true;
 }
 

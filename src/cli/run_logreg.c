@@ -28,8 +28,8 @@ static const SwtTextOption OPTIONS[OPTION_COUNT] = {
     {"output", "FILE.csv", "With --model: write each row's probability and class"},
 };
 
-static void report_score(const SwtInvocation *invocation, cJSON *json, const char *title, size_t rows,
-                         SwtLogregScore score)
+/* Prints it too, unless `stream` is NULL. */
+static void report_score(FILE *stream, cJSON *json, const char *title, size_t rows, SwtLogregScore score)
 {
     swt_json_add_number(json, "rows", rows);
     swt_json_add_number(json, "log_loss", score.log_loss);
@@ -39,11 +39,12 @@ static void report_score(const SwtInvocation *invocation, cJSON *json, const cha
     swt_json_add_number(json, "false_positives", score.counts[0][1]);
     swt_json_add_number(json, "false_negatives", score.counts[1][0]);
     swt_json_add_number(json, "true_negatives", score.counts[0][0]);
-    if (!invocation->wants_json)
-        printf("%zu %s rows: log-loss %.5f, MSE %.5f, accuracy %.4f; found %zu of %zu in class 1, with %zu "
-               "false alarms\n",
-               rows, title, score.log_loss, score.mse, score.accuracy, score.counts[1][1],
-               score.counts[1][0] + score.counts[1][1], score.counts[0][1]);
+    if (stream)
+        fprintf(stream,
+                "%zu %s rows: log-loss %.5f, MSE %.5f, accuracy %.4f; found %zu of %zu in class 1, with %zu "
+                "false alarms\n",
+                rows, title, score.log_loss, score.mse, score.accuracy, score.counts[1][1],
+                score.counts[1][0] + score.counts[1][1], score.counts[0][1]);
 }
 
 static void print_training(const SwtLogregTraining *training, const SwtLogregProgress *history)
@@ -93,20 +94,21 @@ static void report_training(const SwtExecution *execution, const SwtLogregTraini
 {
     const SwtInvocation *invocation = execution->invocation;
     const double *weights = training->model.weights;
+    FILE *stream = invocation->wants_json ? NULL : stdout;
     if (invocation->wants_json)
         describe_training(invocation->json, training, history);
     else
         print_training(training, history);
     SwtLogregScore score = swt_logreg_score(weights, &training->table,
                                             training->held_out_rows ? training->order : NULL, training->rows);
-    report_score(invocation, invocation->json, "training", training->rows, score);
+    report_score(stream, invocation->json, "training", training->rows, score);
     if (training->held_out_rows)
-        report_score(invocation, cJSON_AddObjectToObject(invocation->json, "holdout"), "held-out",
+        report_score(stream, cJSON_AddObjectToObject(invocation->json, "holdout"), "held-out",
                      training->held_out_rows,
                      swt_logreg_score(weights, &training->table, training->order + training->rows,
                                       training->held_out_rows));
-    if (!invocation->wants_json)
-        swt_execution_print(execution, stdout);
+    if (stream)
+        swt_execution_print(execution, stream);
     if (training->table.dropped_rows)
         swt_command_note("left out %zu rows with missing values", training->table.dropped_rows);
     if (score.log_loss > G_LN2 * 1.01)
@@ -209,7 +211,10 @@ static bool apply_model(SwtInvocation *invocation, char *const *texts, GError **
                         invocation->operands[0], texts[LABEL]);
     swt_logreg_scale(&model, &table);
     if (table.labels)
-        report_score(invocation, invocation->json, "scored", table.rows,
+        report_score(invocation->wants_json         ? NULL
+                     : swt_output_is_piped(&output) ? stderr
+                                                    : stdout,
+                     invocation->json, "scored", table.rows,
                      swt_logreg_score(model.weights, &table, NULL, table.rows));
     else
         swt_json_add_number(invocation->json, "rows", table.rows);

@@ -60,8 +60,7 @@ static bool run_spgemm(SwtInvocation *invocation, GError **error)
     swt_json_add_number(invocation->json, "columns", job->b->width);
     swt_json_add_number(invocation->json, "nnz", swt_spgemm_entries(job));
     if (!invocation->wants_json) {
-        /* A product that goes to a pipe has it alone. */
-        FILE *stream = options.output_path && !output.target ? stderr : stdout;
+        FILE *stream = swt_output_is_piped(&output) ? stderr : stdout;
         fprintf(stream, "%u x %u, %u entries\n", job->a->rows, job->b->width, swt_spgemm_entries(job));
         swt_execution_print(&execution, stream);
     }

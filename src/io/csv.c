@@ -9,7 +9,7 @@
 #include <math.h>
 #include <stdatomic.h>
 
-enum { HEADER_SEARCH_BYTES = 1 << 20, ENOUGH_PROOFS = 256 };
+enum { HEADER_SEARCH_BYTES = 1 << 20, LISTED_NAMES = 30, ENOUGH_PROOFS = 256 };
 
 struct SwtCsv {
     char *path;
@@ -79,27 +79,45 @@ static const char *seek_header(SwtRecord *record, SwtLines text, const char *key
     return NULL;
 }
 
-static bool find_header(SwtCsv *csv, const char *key, GError **error)
+/* With each separator in turn. Sets `is_too_wide` where a row has too many cells. */
+static const char *seek_any_header(SwtCsv *csv, const char *key, bool *is_too_wide)
 {
-    SwtLines text = swt_text_join(&csv->text, 0, csv->text.runs->len);
-    bool is_too_wide = false;
-    for (const char *separator = ",;\t|"; *separator; separator++) {
+    const char *rest = NULL;
+    for (const char *separator = ",;\t|"; *separator && !rest; separator++) {
         swt_record_clear(&csv->header);
         csv->header = (SwtRecord){.separator = *separator, .max_cells = SWT_CSV_MAX_COLUMNS};
-        const char *rest = seek_header(&csv->header, text, key);
-        if (rest) {
-            swt_text_drop(&csv->text, rest, csv->header.line);
-            return true;
-        }
-        is_too_wide |= csv->header.count == SWT_CSV_MAX_COLUMNS;
+        rest = seek_header(&csv->header, swt_text_join(&csv->text, 0, csv->text.runs->len), key);
+        *is_too_wide |= csv->header.count == SWT_CSV_MAX_COLUMNS;
     }
-    if (is_too_wide)
+    return rest;
+}
+
+/* Lists the names in the row that would be the header without a key, since the key may be mistyped. */
+static bool refuse_key(SwtCsv *csv, const char *key, GError **error)
+{
+    g_autoptr(GString) hint = g_string_new(", separated by commas, semicolons or tabs");
+    if (seek_any_header(csv, NULL, &(bool){false})) {
+        g_string_printf(hint, "; line %zu has", csv->header.line);
+        for (size_t column = 0; column < MIN(csv->header.count, LISTED_NAMES); column++)
+            g_string_append_printf(hint, "%s '%s'", column ? "," : "", csv->header.cells[column]);
+        g_string_append(hint, csv->header.count > LISTED_NAMES ? " and more" : "");
+    }
+    g_autofree char *wanted = key ? g_strdup_printf("a column '%s'", key) : g_strdup("names");
+    return swt_fail(error, SWT_ERROR_INPUT, "%s: found no header with %s%s", csv->path, wanted,
+                    g_strdelimit(hint->str, "\r\n", ' '));
+}
+
+static bool find_header(SwtCsv *csv, const char *key, GError **error)
+{
+    bool is_too_wide = false;
+    const char *rest = seek_any_header(csv, key, &is_too_wide);
+    if (!rest && is_too_wide)
         return swt_fail(error, SWT_ERROR_INPUT, "%s: there are more than %d columns", csv->path,
                         SWT_CSV_MAX_COLUMNS);
-    g_autofree char *wanted = key ? g_strdup_printf("a column '%s'", key) : g_strdup("names");
-    return swt_fail(error, SWT_ERROR_INPUT,
-                    "%s: found no header with %s, separated by commas, semicolons or tabs", csv->path,
-                    wanted);
+    if (!rest)
+        return refuse_key(csv, key, error);
+    swt_text_drop(&csv->text, rest, csv->header.line);
+    return true;
 }
 
 static bool take_names(SwtCsv *csv, GError **error)

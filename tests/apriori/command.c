@@ -132,6 +132,8 @@ static void test_many_rules(void)
     for (const char *letter = rules; *letter; letter++)
         lines += *letter == '\n';
     g_assert_cmpuint(lines, ==, 1 + 523250);
+    output = test_run(0, "run apriori same.dat --max-size 1 --output /dev/stdout")->output;
+    g_assert_true(g_str_has_suffix(output, "\"{l}\",1,1\n"));
     test_run(0, "run apriori same.dat --min-support 1 --min-confidence 1 --limit 523250");
     test_run(2, "run apriori same.dat --min-support 1 --min-confidence 1 --limit 523249");
 }

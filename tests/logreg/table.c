@@ -50,7 +50,7 @@ static void test_refusals(void)
         {"a,y\n1,0\ninf,1\n", "line 3, column 'a': 'inf' is not a number"},
         {"a,y\n", "no rows"},
         {"y\n1\n", "0 columns beside the label"},
-        {"a,b\n1,0\n", "no header with a column 'y'"},
+        {"a,b\n1,0\n", "no header with a column 'y'; line 1 has 'a', 'b'"},
     };
     for (size_t index = 0; index < G_N_ELEMENTS(cases); index++) {
         test_write("rows.csv", "%s", cases[index][0]);
