@@ -183,7 +183,7 @@ def main() -> None:
     parser.add_argument("--swarmtune", default="build/swarmtune")
     parser.add_argument("--gpu", action="store_true", help="choose inputs that suit a GPU")
     parser.add_argument("--count", type=int, default=8, help="of the inputs to choose")
-    parser.add_argument("--seed", type=int, default=7, help="of their choice")
+    parser.add_argument("--seed", type=int, default=189, help="of their choice")
     parser.add_argument("--budget", type=int, default=50)
     parser.add_argument("--seconds", type=float, default=math.inf, help="after which no step is begun")
     parser.add_argument("--rounds", type=int, default=25)

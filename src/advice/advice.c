@@ -1,5 +1,6 @@
 #include "advice/advice.h"
 
+#include "advice/awkward.h"
 #include "advice/description.h"
 #include "problem/launch.h"
 #include "space/config.h"
@@ -23,13 +24,12 @@ SwtModelKey swt_model_key_of(const SwtSubject *subject)
     return (SwtModelKey){subject->problem_key, subject->device->name, strchrnul(subject->method_key, ' ')};
 }
 
-static bool is_usable(const Adviser *adviser)
+static bool is_usable(const Adviser *adviser, const SwtChoice *config)
 {
     const SwtAdviceRequest *request = adviser->request;
-    if (!swt_space_valid(request->problem->space, adviser->config))
+    if (!swt_space_valid(request->problem->space, config))
         return false;
-    g_autoptr(SwtLaunch) launch =
-        request->plan ? NULL : swt_launch_new(request->problem, adviser->config, NULL);
+    g_autoptr(SwtLaunch) launch = request->plan ? NULL : swt_launch_new(request->problem, config, NULL);
     return request->plan || (launch && (double)launch->local[0] * launch->local[1] * launch->local[2] <=
                                            request->subject->device->max_group_size);
 }
@@ -84,11 +84,21 @@ static bool adopt(const Adviser *adviser, SwtModelConfig config)
 }
 
 /* This input's own trial outweighs a failure on another. */
+static bool is_allowed(void *context, const SwtChoice *config)
+{
+    const Adviser *adviser = context;
+    if (!is_usable(adviser, config))
+        return false;
+    g_autofree char *key = swt_config_key(adviser->request->problem->space, config);
+    const SwtStoredTrial *stored = swt_trials_find(adviser->known, key);
+    return stored ? stored->trial.status == SWT_STATUS_OK : !g_hash_table_contains(adviser->failed, key);
+}
+
 static void suggest(Adviser *adviser, SwtOrigin source, double confidence)
 {
     SwtAdvice *advice = adviser->advice;
     const SwtSpace *space = adviser->request->problem->space;
-    if (advice->suggestions->len == adviser->request->count || !is_usable(adviser))
+    if (advice->suggestions->len == adviser->request->count || !is_allowed(adviser, adviser->config))
         return;
     for (guint place = 0; place < advice->suggestions->len; place++)
         if (memcmp(swt_advice_at(advice, place)->config, adviser->config,
@@ -96,8 +106,6 @@ static void suggest(Adviser *adviser, SwtOrigin source, double confidence)
             return;
     g_autofree char *key = swt_config_key(space, adviser->config);
     const SwtStoredTrial *stored = swt_trials_find(adviser->known, key);
-    if (stored ? stored->trial.status != SWT_STATUS_OK : g_hash_table_contains(adviser->failed, key))
-        return;
     if (advice->suggestions->len == 0)
         advice->source = source;
     SwtSuggestion suggestion = {swt_config_copy(space, adviser->config), confidence,
@@ -154,7 +162,8 @@ static bool borrow_model(Adviser *adviser, SwtModelKey own, GError **error)
 static bool take_for_nearest(Adviser *adviser, const SwtModelConfig *config)
 {
     if (swt_config_is_own_defaults(config) ||
-        !adopt(adviser, (SwtModelConfig){config->key, config->values, NULL}) || !is_usable(adviser))
+        !adopt(adviser, (SwtModelConfig){config->key, config->values, NULL}) ||
+        !is_usable(adviser, adviser->config))
         return false;
     g_free(adviser->advice->nearest_config);
     adviser->advice->nearest_config = swt_config_copy(adviser->request->problem->space, adviser->config);
@@ -187,7 +196,6 @@ static bool suggest_predicted(Adviser *adviser, GError **error)
     if (!model)
         return true;
     g_autoptr(cJSON) described = swt_describe_features(request->problem, request->plan);
-
     g_autofree double *features = g_new(double, model->feature_count + 1);
     swt_recipe_features(&model->recipe, described, features);
     SwtRanking ranking;
@@ -199,6 +207,10 @@ static bool suggest_predicted(Adviser *adviser, GError **error)
         if (adopt(adviser, model->configs[ranking.guesses[place].candidate]))
             suggest(adviser, SWT_PREDICTED,
                     ranking.guesses[place].confidence * (advice->lender ? BORROWED_TRUST : 1));
+    if (request->stand_in_count)
+        advice->stand_ins = swt_stand_ins_find(
+            &(SwtStandInQuery){model, features, &ranking, request->problem->space, is_allowed, adviser},
+            request->stand_in_count);
     return true;
 }
 
@@ -244,6 +256,7 @@ bool swt_advice_make(SwtAdvice *advice, const SwtAdviceRequest *request, GError 
 void swt_advice_clear(SwtAdvice *advice)
 {
     g_clear_pointer(&advice->suggestions, g_array_unref);
+    g_clear_pointer(&advice->stand_ins, g_ptr_array_unref);
     swt_model_free(advice->model);
     g_free(advice->lender);
     g_free(advice->nearest_config);

@@ -12,6 +12,7 @@ typedef struct {
     const SwtPlan *plan;       /* a workload's, or NULL */
     size_t count;              /* the most suggestions to make */
     bool borrows;              /* another device's model will do when this one has none */
+    size_t stand_in_count;     /* the most to find; see awkward.h */
 } SwtAdviceRequest;
 
 typedef struct {
@@ -28,6 +29,7 @@ typedef struct {
     bool is_far;
     const SwtModelInput *nearest;
     SwtChoice *nearest_config; /* what taking the nearest input's results would give; or NULL */
+    GPtrArray *stand_ins;      /* configurations; or NULL */
 } SwtAdvice;
 
 /* Fills a zeroed record. */

@@ -1,7 +1,7 @@
 noinst_LIBRARIES += libadvice.a
 libadvice_a_SOURCES = src/advice/advice.c src/advice/advice.h src/advice/description.c src/advice/description.h \
 	src/advice/training.c src/advice/training.h
-libadvice_a_SOURCES += src/advice/catalogue.c src/advice/catalogue.h
+libadvice_a_SOURCES += src/advice/awkward.c src/advice/awkward.h src/advice/catalogue.c src/advice/catalogue.h
 libadvice_a_SOURCES += src/advice/header.c src/advice/header.h src/advice/translation.c src/advice/translation.h
 EXTRA_DIST += docs/prediction.md
 

@@ -1,11 +1,10 @@
 #include "advice/training.h"
 
+#include "advice/awkward.h"
 #include "advice/catalogue.h"
 #include "advice/description.h"
 
 #include <math.h>
-
-enum { MOST_AWKWARD_POWERS = 20 };
 
 #define RUNNER_UP 1.001 /* a time that beats the winner's was luck, and counts as this much above it */
 
@@ -18,7 +17,7 @@ typedef struct {
     const GArray *inputs; /* SwtTrainingInput */
     SwtCatalogue catalogue;
     GArray *lessons, *observations, *features;
-    GPtrArray *variables; /* of the recipe: for each lesson, and then for each awkward size */
+    GPtrArray *variables; /* of the recipe: for each lesson, and then for the newest one's awkward variants */
 } Course;
 
 const SwtStoredTrial *swt_trials_winner(const GArray *trials, const char *defaults)
@@ -83,27 +82,6 @@ static void add_input(Course *course, const SwtTrainingInput *input)
     g_ptr_array_add(course->variables, swt_recipe_bind(recipe, features, &recipe->arena));
 }
 
-/* Variants of the newest input whose extent is an odd multiple of 1, 2, 4 and so on: along each axis, and
- * along all. */
-static void imagine_awkward_sizes(Course *course)
-{
-    size_t count = swt_recipe_count(&course->catalogue.recipe, SWT_STEP_INPUT),
-           axes = swt_recipe_size_count(&course->catalogue.recipe);
-    for (size_t changed = 0; changed < axes + (axes > 1); changed++)
-        for (int power = 0; power < MOST_AWKWARD_POWERS; power++) {
-            g_autofree double *features = g_memdup2(course->features->data, count * sizeof *features);
-            bool is_new = false;
-            for (size_t axis = 0; axis < axes; axis++)
-                if ((axis == changed || changed == axes) && features[axis] >= ldexp(2, power)) {
-                    features[axis] = ldexp(2 * floor(ldexp(features[axis], -power - 1)) + 1, power);
-                    is_new = true;
-                }
-            if (is_new)
-                g_ptr_array_add(course->variables, swt_recipe_bind(&course->catalogue.recipe, features,
-                                                                   &course->catalogue.recipe.arena));
-        }
-}
-
 /* A change is fitted to each input, so its values say nothing. */
 static bool admits(void *context, size_t input, size_t number)
 {
@@ -143,7 +121,8 @@ static SwtPredictor *train(Course *course, const char *default_config)
         swt_catalogue_settings(catalogue, number, settings + number * width, is_category);
     }
     g_autofree uint32_t *groups = group_inputs(course->lessons);
-    imagine_awkward_sizes(course);
+    swt_awkward_bind(&catalogue->recipe, (double *)course->features->data, &catalogue->recipe.arena,
+                     course->variables);
     SwtExamples examples = {
         .input_count = course->lessons->len,
         .feature_count = swt_recipe_count(&course->catalogue.recipe, SWT_STEP_INPUT),

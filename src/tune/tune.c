@@ -12,6 +12,8 @@ enum {
     PROCESSOR_BATCH = 16,
     GPU_BATCH = 4,
     PREDICTED_STARTS = 3,
+    STAND_INS = 3,
+    BUDGET_A_STAND_IN = 16,
     FIRST_WINDOW = 4, /* for each device */
     LEAST_GENERATIONS = 4,
     BOARD_PERIOD = 4,        /* one proposal in so many may be the best of an unlike device */
@@ -106,13 +108,21 @@ static bool try_first(Tuner *tuner, const SwtChoice *first, GError **error)
     return true;
 }
 
+static bool try_if_new(Tuner *tuner, const SwtChoice *config, GError **error)
+{
+    return !has_budget(tuner) || !swt_search_claim(tuner->search, config) || try(tuner, config, error);
+}
+
 static bool try_predicted(Tuner *tuner, const SwtAdvice *advice, GError **error)
 {
-    for (guint place = 0; advice->source == SWT_PREDICTED && place < advice->suggestions->len; place++) {
-        const SwtChoice *config = swt_advice_at(advice, place)->config;
-        if (has_budget(tuner) && swt_search_claim(tuner->search, config) && !try(tuner, config, error))
+    for (guint place = 0; advice->source == SWT_PREDICTED && place < advice->suggestions->len; place++)
+        if (!try_if_new(tuner, swt_advice_at(advice, place)->config, error))
             return false;
-    }
+    for (guint place = 0; advice->stand_ins && place < advice->stand_ins->len &&
+                          (place + 1) * BUDGET_A_STAND_IN <= tuner->budget;
+         place++)
+        if (!try_if_new(tuner, advice->stand_ins->pdata[place], error))
+            return false;
     return true;
 }
 
@@ -332,8 +342,12 @@ bool swt_tune(SwtSession *session, const SwtTuneOptions *options, GError **error
         .command = "tune", .strategy = strategy, .seed = options->seed, .search_key = search_key};
     g_autoptr(SwtSearch) searcher = start_search(session, &start, options, error);
     g_auto(SwtAdvice) advice = {0};
-    SwtAdviceRequest request = {session->database, &session->subject, problem, session->target->plan,
-                                .count = PREDICTED_STARTS};
+    SwtAdviceRequest request = {session->database,
+                                &session->subject,
+                                problem,
+                                session->target->plan,
+                                .count = PREDICTED_STARTS,
+                                .stand_in_count = problem->captured.program ? 0 : STAND_INS};
     if (!searcher || (swt_search_adapts(searcher) && !swt_advice_make(&advice, &request, error)))
         return false;
 
