@@ -33,6 +33,7 @@ static char *make_request(const SwtAnalysis *analysis)
     }
     cJSON_AddItemToObject(request, "global", sizes_json(launch->global, launch->dimensions));
     cJSON_AddItemToObject(request, "local", sizes_json(launch->local, launch->dimensions));
+    cJSON_AddItemToObject(request, "offset", sizes_json(launch->offset, launch->dimensions));
     cJSON *arguments = cJSON_AddArrayToObject(request, "arguments");
     for (size_t index = 0; index < launch->value_count; index++) {
         const void *data = launch->values[index].data;

@@ -26,7 +26,7 @@ typedef struct {
     const SwtLaunch *launch; /* of `problem`; may be NULL */
     const cJSON *arguments;  /* without a launch: NULL, or an array with numbers for some of the arguments */
     gint64 size;             /* for every other integer argument, and each axis; 0 stands for 1024 */
-    bool wants_signature;
+    bool wants_signature;    /* in place of `may_race`, whose proof can take long */
 } SwtAnalysis;
 
 /* An array with an object for each kernel: its `name` and its `static` features. A signature adds `group`,

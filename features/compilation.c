@@ -14,6 +14,7 @@
 #include <sys/wait.h>
 
 enum { CPU_SECONDS = 60, MAX_LOG_BYTES = 16384 };
+#define COMPILER_BYTES ((rlim_t)2 << 30)
 
 /* A pipe, a pair of sockets, and files in memory. Those before OWN_SOCKET are for the programs alone. */
 enum {
@@ -43,10 +44,9 @@ bool swt_analyser_check(GError **error)
 {
     g_autofree char *analyser = analyser_path();
     if (!*SWT_CLANG)
-        return swt_fail(
-            error, SWT_ERROR_MACHINE,
-            "this swarmtune was built without LLVM; install LLVM 15 or later and its clang (Debian: "
-            "llvm-15-dev clang-15), then configure and build again");
+        return swt_fail(error, SWT_ERROR_MACHINE,
+                        "this swarmtune was built without LLVM; install LLVM 15 or later, its clang and isl "
+                        "(Debian: llvm-15-dev clang-15 libisl-dev), then configure and build again");
     const char *programs[] = {analyser, SWT_CLANG};
     for (size_t index = 0; index < G_N_ELEMENTS(programs); index++)
         if (!g_file_test(programs[index], G_FILE_TEST_IS_EXECUTABLE))
@@ -108,6 +108,13 @@ static void limit_child(G_GNUC_UNUSED gpointer data)
     setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
 }
 
+/* Macros that expand without end would otherwise fill the machine's memory. */
+static void limit_compiler(gpointer data)
+{
+    limit_child(data);
+    setrlimit(RLIMIT_DATA, &(struct rlimit){COMPILER_BYTES, COMPILER_BYTES});
+}
+
 /* The two start together, so that the analyser loads LLVM while clang compiles. */
 static bool start_programs(SwtCompilation *compilation, const char *options, GError **error)
 {
@@ -115,7 +122,7 @@ static bool start_programs(SwtCompilation *compilation, const char *options, GEr
     g_auto(GStrv) compiler = compiler_words(options);
     g_autofree char *analyser = analyser_path();
     return g_spawn_async_with_pipes_and_fds(NULL, (const char *const *)compiler, NULL,
-                                            G_SPAWN_DO_NOT_REAP_CHILD, limit_child, NULL, own[SOURCE],
+                                            G_SPAWN_DO_NOT_REAP_CHILD, limit_compiler, NULL, own[SOURCE],
                                             own[BITCODE_IN], own[COMPILER_LOG], NULL, NULL, 0,
                                             &compilation->compiler, NULL, NULL, NULL, error) &&
            g_spawn_async_with_pipes_and_fds(NULL, (const char *const[]){analyser, SWT_ANALYSER_WORD, NULL},
@@ -185,9 +192,8 @@ static char *read_log(int descriptor)
 
 static void blame(const char *program, int status, const char *log, SwtErrorCode code, GError **error)
 {
-    if (WIFSIGNALED(status) && WTERMSIG(status) == SIGKILL)
-        g_set_error(error, SWT_ERROR, code, "%s was killed: it ran out of memory, or of its %d s", program,
-                    CPU_SECONDS);
+    if ((WIFSIGNALED(status) && WTERMSIG(status) == SIGKILL) || strstr(log, "LLVM ERROR: out of memory"))
+        g_set_error(error, SWT_ERROR, code, "%s ran out of memory, or of its %d s", program, CPU_SECONDS);
     else
         g_set_error(error, SWT_ERROR, code, "%s fails:\n%s", program,
                     WIFSIGNALED(status) && !*log ? g_strsignal(WTERMSIG(status)) : log);
@@ -200,7 +206,7 @@ static cJSON *explain_silence(SwtCompilation *compilation, GError **error)
     int compiled = await(&compilation->compiler), analysed = await(&compilation->analyser);
     bool is_clang = compiled != 0 && WIFEXITED(analysed) && WEXITSTATUS(analysed) == EXIT_FAILURE;
     g_autofree char *log = read_log(compilation->descriptors[is_clang ? COMPILER_LOG : ANALYSER_LOG]);
-    if (is_clang && WIFEXITED(compiled) && strstr(log, " error: ")) {
+    if (is_clang && WIFEXITED(compiled) && g_regex_match_simple(":\\d+:\\d+: (fatal )?error: ", log, 0, 0)) {
         cJSON *answer = cJSON_CreateObject();
         swt_json_add_text(answer, "errors", log);
         return answer;

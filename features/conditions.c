@@ -18,6 +18,13 @@ static const char *const descriptive[] = {"__OPENCL_",
                                           "__SPIR",
                                           "__clang",
                                           "__has_",
+                                          "__NV",
+                                          "__CUDA",
+                                          "__AMD",
+                                          "__x86",
+                                          "__aarch",
+                                          "__INTEL",
+                                          "__APPLE",
                                           NULL};
 
 static bool starts_with_one(const SwtLexeme *token, const char *const *prefixes)
@@ -47,7 +54,18 @@ static GHashTable *index_names(const SwtLexeme *tokens)
     return uses;
 }
 
-/* #ifndef X, #define X, and no other mention of X. */
+static bool has_alternative(const SwtLexeme *conditional)
+{
+    int depth = 0;
+    SWT_EACH_LINE(line, conditional) {
+        depth += swt_lexeme_is_directive(line, "if ifdef ifndef") - swt_lexeme_is_directive(line, "endif");
+        if (depth == 0 || (depth == 1 && swt_lexeme_is_directive(line, "else elif elifdef elifndef")))
+            break;
+    }
+    return depth > 0;
+}
+
+/* #ifndef X, #define X, no #else, and no other mention of X. */
 static bool is_header_guard(const SwtLexeme *line, GHashTable *uses)
 {
     const SwtLexeme *next = swt_lexeme_line_end(line);
@@ -58,7 +76,7 @@ static bool is_header_guard(const SwtLexeme *line, GHashTable *uses)
     g_autofree char *name = text_of(line + 2);
     const GPtrArray *mentions = g_hash_table_lookup(uses, name);
     return next->length > 0 && swt_lexeme_is_directive(next, "define") && mentions->len == 2 &&
-           mentions->pdata[1] == next + 2;
+           mentions->pdata[1] == next + 2 && !has_alternative(line);
 }
 
 /* Follows the condition through the definitions of its macros. `cleared` holds the names already followed. */
@@ -101,9 +119,7 @@ static bool line_describes_device(const SwtLexeme *line)
     for (const SwtLexeme *token = line; token->kind != SWT_LEXEME_END; token++)
         if (starts_with_one(token, descriptive))
             return true;
-    bool hides_directive =
-        strncmp(line->text, "%:", 2) == 0 || strncmp(line->text, "?\?=", 3) == 0; /* other spellings of # */
-    return hides_directive || swt_lexeme_is_directive(line, "include include_next import");
+    return swt_lexeme_is_directive(line, "include include_next import");
 }
 
 static char *whole_text(const char *source, const char *options)
@@ -114,14 +130,31 @@ static char *whole_text(const char *source, const char *options)
     return swt_lexemes_clean(g_string_append(directives, clean)->str);
 }
 
-bool swt_source_follows_device(const char *source, const char *options)
+/* Any other option may define a macro or read a file in a way that clang is not told of. */
+static bool are_plain(const char *options)
 {
     g_auto(GStrv) words = swt_options_split(options);
-    for (char **word = words; *word; word++)
-        if (swt_option_reads_file(*word))
-            return true;
+    char **word = words;
+    while (*word && g_regex_match_simple("^-([DUI].|cl-|nv-|W[^,]*$|[wg]$|O.?$)", *word, G_REGEX_RAW, 0))
+        word++;
+    return !*word;
+}
+
+/* Digraphs and trigraphs can spell #, ## and a line's continuation. */
+static bool has_other_spellings(const SwtLexeme *tokens)
+{
+    const SwtLexeme *token = tokens;
+    while (token->length > 0 && strncmp(token->text, "%:", 2) != 0 && strncmp(token->text, "??", 2) != 0)
+        token++;
+    return token->length > 0;
+}
+
+bool swt_source_follows_device(const char *source, const char *options)
+{
     g_autofree char *text = whole_text(source, options);
     g_autofree SwtLexeme *tokens = swt_lexemes_new(text);
+    if (!are_plain(options) || has_other_spellings(tokens))
+        return true;
     g_autoptr(GHashTable) uses = index_names(tokens), cleared = swt_words_new();
     int depth = 0, device_depth = 0; /* of the outermost open conditional that follows the device, or 0 */
     SWT_EACH_LINE(line, tokens) {

@@ -4,8 +4,8 @@
 #include <stdbool.h>
 
 /* Whether a device's compiler may see other code than clang does: a conditional that tests a name which
- * compilers predefine guards more than pragmas, the code reads a version or an extension's macro, or a header
- * is included. */
+ * compilers predefine guards more than pragmas, the code reads a version or an extension's macro, a header
+ * is included, or an option is not one that OpenCL defines. */
 bool swt_source_follows_device(const char *source, const char *options);
 
 /* Whether it reads neither files nor the clock. */

@@ -11,11 +11,6 @@ static unsigned width_of(LLVMValueRef value)
     return swt_ir_kind(value) == LLVMIntegerTypeKind ? MIN(LLVMGetIntTypeWidth(LLVMTypeOf(value)), 64) : 64;
 }
 
-static gint64 as_signed(guint64 bits, unsigned width)
-{
-    return (gint64)(bits << (64 - width)) >> (64 - width);
-}
-
 static guint64 as_unsigned(gint64 number, unsigned width)
 {
     return (guint64)number << (64 - width) >> (64 - width);
@@ -98,30 +93,23 @@ static SwtNumber evaluate_address(SwtItem *item, LLVMValueRef address)
     LLVMTypeRef type = LLVMGetGEPSourceElementType(address);
     for (int position = 1; position < LLVMGetNumOperands(address); position++) {
         SwtNumber index = swt_item_evaluate(item, LLVMGetOperand(address, position));
-        guint64 offset = 0;
-        if (position > 1 && LLVMGetTypeKind(type) == LLVMStructTypeKind) {
-            offset = LLVMOffsetOfElement(layout, type, index.value);
-            type = LLVMStructGetTypeAtIndex(type, index.value);
-        } else {
-            type = position > 1 ? LLVMGetElementType(type) : type;
-            offset = (guint64)index.value * LLVMABISizeOfType(layout, type);
-        }
-        pointer.value = (gint64)((guint64)pointer.value + offset);
+        SwtAddressStep step = swt_ir_address_step(layout, address, position, &type);
+        pointer.value = (gint64)((guint64)pointer.value + step.offset + (guint64)index.value * step.stride);
         pointer.origins |= index.origins;
     }
     return pointer;
 }
 
-static bool evaluate_geometry(const SwtItem *item, const char *name, guint64 axis, SwtNumber *number)
+bool swt_scenario_answer(const SwtScenario *scenario, const gint64 ids[3], const char *name, guint64 axis,
+                         SwtNumber *number)
 {
-    const SwtScenario *scenario = item->scenario;
-    gint64 id = axis < 3 ? item->place.id[axis] : 0;
+    gint64 id = axis < 3 ? ids[axis] : 0, offset = axis < 3 ? scenario->offset[axis] : 0;
     gint64 global = axis < 3 ? scenario->global[axis] : 1, local = axis < 3 ? scenario->local[axis] : 1;
     const struct {
         const char *name;
         gint64 value;
     } answers[] = {
-        {"get_global_id", id},
+        {"get_global_id", (gint64)((guint64)id + (guint64)offset)},
         {"get_local_id", id % local},
         {"get_group_id", id / local},
         {"get_global_size", global},
@@ -129,7 +117,7 @@ static bool evaluate_geometry(const SwtItem *item, const char *name, guint64 axi
         {"get_enqueued_local_size", local},
         {"get_num_groups", global / local},
         {"get_work_dim", scenario->dimensions},
-        {"get_global_offset", 0},
+        {"get_global_offset", offset},
     };
     for (size_t index = 0; index < G_N_ELEMENTS(answers); index++) {
         if (!g_str_equal(name, answers[index].name))
@@ -173,7 +161,9 @@ static SwtNumber evaluate_call(SwtItem *item, LLVMValueRef call)
     switch (callee.kind) {
     case SWT_CALL_GLOBAL_GEOMETRY:
     case SWT_CALL_GROUP_GEOMETRY:
-        return evaluate_geometry(item, callee.name, operands[0].value, &result) ? result : unknown;
+        return swt_scenario_answer(item->scenario, item->place.id, callee.name, operands[0].value, &result)
+                   ? result
+                   : unknown;
     case SWT_CALL_OPAQUE:
     case SWT_CALL_DEFINED:
     case SWT_CALL_ATOMIC:
@@ -250,28 +240,23 @@ static SwtNumber evaluate_operation(SwtItem *item, LLVMValueRef user, LLVMOpcode
     }
 }
 
-static SwtNumber evaluate_parameter(const SwtItem *item, LLVMValueRef parameter)
+gint64 swt_scenario_argument(const SwtScenario *scenario, LLVMValueRef parameter)
 {
-    if (swt_ir_kind(parameter) != LLVMIntegerTypeKind)
-        return (SwtNumber){1, SWT_FROM_DATA, NULL};
     unsigned index = 0;
-    while (LLVMGetParam(item->flow->function, index) != parameter)
+    while (LLVMGetParam(LLVMGetParamParent(parameter), index) != parameter)
         index++;
-    return (SwtNumber){item->scenario->arguments[index], SWT_FROM_LAUNCH, NULL};
+    return scenario->arguments[index];
 }
 
 static SwtNumber evaluate_afresh(SwtItem *item, LLVMValueRef value)
 {
-    if (swt_ir_space(value) >= 0 &&
-        (LLVMIsAArgument(value) || LLVMIsAGlobalVariable(value) || LLVMIsAAllocaInst(value)))
+    if (swt_ir_space(value) >= 0 && swt_ir_is_root(value))
         return (SwtNumber){.base = value};
     if (LLVMIsAArgument(value))
-        return evaluate_parameter(item, value);
-    if (LLVMIsAInstruction(value))
-        return evaluate_operation(item, value, LLVMGetInstructionOpcode(value));
-    if (LLVMIsAConstantExpr(value))
-        return evaluate_operation(item, value, LLVMGetConstOpcode(value));
-    return (SwtNumber){0};
+        return swt_ir_kind(value) == LLVMIntegerTypeKind
+                   ? (SwtNumber){swt_scenario_argument(item->scenario, value), SWT_FROM_LAUNCH, NULL}
+                   : (SwtNumber){1, SWT_FROM_DATA, NULL};
+    return swt_ir_opcode(value) ? evaluate_operation(item, value, swt_ir_opcode(value)) : (SwtNumber){0};
 }
 
 static GHashTable *table_for(const SwtItem *item, LLVMValueRef value)
@@ -299,7 +284,7 @@ SwtNumber swt_item_evaluate(SwtItem *item, LLVMValueRef value)
     item->depth++;
     SwtNumber number = evaluate_afresh(item, value);
     item->depth--;
-    number.value = as_signed(number.value, width_of(value));
+    number.value = swt_as_signed(number.value, width_of(value));
     swt_item_assign(item, value, number);
     return number;
 }

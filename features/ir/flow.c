@@ -25,6 +25,13 @@ bool swt_loop_holds(const SwtLoop *loop, const SwtBlock *block)
     return holder;
 }
 
+bool swt_block_dominates(const SwtBlock *block, const SwtBlock *other)
+{
+    while (other->index > block->index)
+        other = other->dominator;
+    return other == block;
+}
+
 static SwtBlock *add_block(SwtFlow *flow, LLVMBasicBlockRef code, GPtrArray *path)
 {
     SwtBlock *block = g_new(SwtBlock, 1);
@@ -56,6 +63,21 @@ static void order_blocks(SwtFlow *flow)
     }
 }
 
+static void find_dominator(SwtBlock *block)
+{
+    for (guint index = 0; index < block->predecessors->len; index++) {
+        const SwtBlock *source = block->predecessors->pdata[index];
+        if (source->index >= block->index)
+            continue;
+        block->dominator = block->dominator ?: source;
+        while (source != block->dominator)
+            if (source->index > block->dominator->index)
+                source = source->dominator;
+            else
+                block->dominator = block->dominator->dominator;
+    }
+}
+
 /* A loop is its header and the later blocks from which an edge back to it can be reached. */
 static void find_loop(SwtFlow *flow, SwtBlock *header)
 {
@@ -79,6 +101,7 @@ static void find_loop(SwtFlow *flow, SwtBlock *header)
     header->loop = loop;
     while (pending->len > 0) {
         SwtBlock *block = g_ptr_array_steal_index(pending, pending->len - 1);
+        flow->is_reducible &= block->index >= header->index;
         if (block->loop == loop || block->index < header->index)
             continue;
         block->loop = loop;
@@ -132,10 +155,12 @@ SwtFlow *swt_flow_new(LLVMValueRef function)
 {
     SwtFlow *flow = g_new(SwtFlow, 1);
     *flow = (SwtFlow){function, g_ptr_array_new_with_free_func(free_block),
-                      g_ptr_array_new_with_free_func(free_loop), g_hash_table_new(NULL, NULL)};
+                      g_ptr_array_new_with_free_func(free_loop), g_hash_table_new(NULL, NULL), true};
     order_blocks(flow);
-    for (guint index = 0; index < flow->blocks->len; index++)
+    for (guint index = 0; index < flow->blocks->len; index++) {
+        find_dominator(flow->blocks->pdata[index]);
         find_loop(flow, flow->blocks->pdata[index]);
+    }
     for (guint index = 0; index < flow->blocks->len; index++)
         find_exits(flow, flow->blocks->pdata[index]);
     return flow;

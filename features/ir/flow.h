@@ -5,11 +5,12 @@
 
 typedef struct SwtLoop SwtLoop;
 
-typedef struct {
+typedef struct SwtBlock {
     LLVMBasicBlockRef code;
     guint index; /* in reverse post-order: only a loop's edge back to its header leads to no higher one */
     GPtrArray *predecessors;
-    SwtLoop *loop; /* the innermost that holds it, or NULL */
+    const struct SwtBlock *dominator; /* the nearest; NULL for the entry */
+    SwtLoop *loop;                    /* the innermost that holds it, or NULL */
 } SwtBlock;
 
 /* A condition that ends a loop once it has the value `leaves_if`. */
@@ -33,6 +34,7 @@ typedef struct {
     GPtrArray *blocks; /* those that can be reached, by index */
     GPtrArray *loops;  /* outer ones first */
     GHashTable *by_code;
+    bool is_reducible; /* loops are entered only by their headers; otherwise the dominators are wrong */
 } SwtFlow;
 
 SwtFlow *swt_flow_new(LLVMValueRef function);
@@ -45,4 +47,5 @@ SwtBlock *swt_flow_block(const SwtFlow *flow, LLVMBasicBlockRef code);
 unsigned swt_block_successor_count(const SwtBlock *block);
 SwtBlock *swt_block_successor(const SwtFlow *flow, const SwtBlock *block, unsigned index);
 
+bool swt_block_dominates(const SwtBlock *block, const SwtBlock *other);
 bool swt_loop_holds(const SwtLoop *loop, const SwtBlock *block);

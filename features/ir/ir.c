@@ -36,6 +36,19 @@ GPtrArray *swt_ir_metadata(LLVMValueRef function, const char *name)
     return operands;
 }
 
+SwtAddressStep swt_ir_address_step(LLVMTargetDataRef layout, LLVMValueRef address, int position,
+                                   LLVMTypeRef *type)
+{
+    LLVMTypeRef whole = *type;
+    if (position > 1 && LLVMGetTypeKind(whole) == LLVMStructTypeKind) {
+        unsigned field = (unsigned)LLVMConstIntGetZExtValue(LLVMGetOperand(address, position));
+        *type = LLVMStructGetTypeAtIndex(whole, field);
+        return (SwtAddressStep){.offset = LLVMOffsetOfElement(layout, whole, field)};
+    }
+    *type = position > 1 ? LLVMGetElementType(whole) : whole;
+    return (SwtAddressStep){.stride = LLVMABISizeOfType(layout, *type)};
+}
+
 /* The instructions of a function once its callees are inlined; 1, its call, for one that is not inlined. */
 static size_t mark_for_inlining(LLVMValueRef function, GHashTable *sizes)
 {

@@ -30,6 +30,18 @@ static inline LLVMTypeKind swt_ir_kind(LLVMValueRef value)
     return LLVMGetTypeKind(LLVMTypeOf(value));
 }
 
+/* That of an instruction or a constant expression; 0 for any other value. */
+static inline LLVMOpcode swt_ir_opcode(LLVMValueRef value)
+{
+    return LLVMIsAConstantExpr(value) ? LLVMGetConstOpcode(value) : LLVMGetInstructionOpcode(value);
+}
+
+/* Whether it is a parameter or a variable. */
+static inline bool swt_ir_is_root(LLVMValueRef value)
+{
+    return LLVMIsAArgument(value) || LLVMIsAGlobalVariable(value) || LLVMIsAAllocaInst(value);
+}
+
 /* The address space of a pointer; -1 for any other value. */
 static inline int swt_ir_space(LLVMValueRef value)
 {
@@ -57,6 +69,15 @@ static inline unsigned swt_ir_attribute_kind(const char *name)
 
 /* The operands of a function's metadata of that name, as values: an empty array where it has none. */
 GPtrArray *swt_ir_metadata(LLVMValueRef function, const char *name);
+
+/* What an index of an address adds: a field's offset, or itself times a stride. */
+typedef struct {
+    guint64 offset, stride;
+} SwtAddressStep;
+
+/* For each operand from 1 in turn. `type` starts as the address's source element type. */
+SwtAddressStep swt_ir_address_step(LLVMTargetDataRef layout, LLVMValueRef address, int position,
+                                   LLVMTypeRef *type);
 
 /* Inlines helpers into the kernels and cleans up as any compiler would, but unrolls and vectorises nothing.
  * Only `kernels` are sure to remain. Returns NULL, or LLVM's complaint. */

@@ -6,7 +6,7 @@
 #include "features/ir/flow.h"
 
 typedef struct {
-    gint64 global[3], local[3];
+    gint64 global[3], local[3], offset[3];
     unsigned dimensions;
     const gint64 *arguments; /* one a parameter; read for the integers */
 } SwtScenario;
@@ -68,6 +68,16 @@ void swt_item_enter_loop(SwtItem *item, const SwtLoop *loop);
 /* evaluate.c */
 SwtNumber swt_item_evaluate(SwtItem *item, LLVMValueRef value);
 void swt_item_assign(SwtItem *item, LLVMValueRef value, SwtNumber number);
+
+/* What a function such as get_local_id gives the item with these ids; false for one that is not known. */
+bool swt_scenario_answer(const SwtScenario *scenario, const gint64 ids[3], const char *name, guint64 axis,
+                         SwtNumber *number);
+gint64 swt_scenario_argument(const SwtScenario *scenario, LLVMValueRef parameter);
+
+static inline gint64 swt_as_signed(guint64 bits, unsigned width)
+{
+    return (gint64)(bits << (64 - width)) >> (64 - width);
+}
 
 /* The result of an integer comparison for other operands. */
 bool swt_comparison_holds(LLVMValueRef comparison, gint64 left, gint64 right);

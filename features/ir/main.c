@@ -42,6 +42,7 @@ static SwtScenario read_scenario(const cJSON *request, LLVMValueRef kernel, unsi
         if (axis < required->len)
             side = LLVMConstIntGetSExtValue(required->pdata[axis]);
         scenario.local[axis] = MAX(integer_at(member(request, "local"), axis, side), 1);
+        scenario.offset[axis] = integer_at(member(request, "offset"), axis, 0);
         scenario.global[axis] =
             MAX(integer_at(member(request, "global"), axis, is_used ? size : 1), scenario.local[axis]);
     }
@@ -59,10 +60,11 @@ static void describe(const cJSON *request, LLVMValueRef kernel, SwtFeatures surv
     g_autoptr(SwtStudy) study = swt_study_new(kernel, &scenario);
     swt_study_count(study, features);
     features->values[SWT_FEATURE_kernels] = 1;
-    features->values[SWT_FEATURE_may_race] = swt_study_may_race(study);
+    bool wants_signature = cJSON_IsTrue(member(request, "signature"));
+    features->values[SWT_FEATURE_may_race] = wants_signature ? NAN : swt_study_may_race(study);
     swt_json_add_text(answer, "name", swt_ir_name(kernel));
     cJSON_AddItemToObject(answer, "static", swt_features_json(features, SWT_KIND_STATIC));
-    if (!cJSON_IsTrue(member(request, "signature")))
+    if (!wants_signature)
         return;
     cJSON_AddItemToObject(answer, "parameters", swt_study_signature(study));
     cJSON *group = cJSON_AddArrayToObject(answer, "group");

@@ -1,186 +1,251 @@
-/* Races in global memory. OpenCL leaves their outcome open, yet a device often repeats it as long as the
- * work-groups stay the same. For each store, the search solves for the item that would store where another
- * access goes, and then checks that it does. */
+/* Races in global memory and images. OpenCL leaves their outcome open, yet a device often repeats it as long
+ * as the work-groups stay the same. A kernel is taken to race unless its model shows that it cannot. */
+#include "features/ir/builtins.h"
+#include "features/ir/model.h"
+#include "features/ir/roots.h"
 #include "features/ir/study.h"
 
-#include <math.h>
+#include <isl/map.h>
 
-/* A kernel that needs more is taken to race. */
-enum { MAX_SUSPECTS = 256, MAX_PAIRS = 1 << 22 };
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(isl_map, isl_map_free)
 
-typedef struct {
-    const SwtAccess *access;
-    SwtNumber address; /* the witness's */
-} Touch;
+enum { IMAGE_SIDE = 1 << 20, MAX_PAIRS = 1 << 22 };
+#define MAX_OFFSET (G_MAXINT64 / 8)
 
 typedef struct {
-    const SwtStudy *study;
-    SwtItem *witness;
-    GArray *touches;     /* the witness's, in global memory */
-    GPtrArray *suspects; /* the items that were tried against it */
-} Search;
+    gint64 first, last;
+} Span;
 
-static bool overlaps(const SwtAccess *store, SwtNumber address, const Touch *touch)
-{
-    double gap = (double)touch->address.value - (double)address.value;
-    return address.base == touch->address.base && gap < (double)store->bytes &&
-           -gap < (double)touch->access->bytes;
-}
-
-static bool meets(const SwtAccess *store, SwtItem *item, const Touch *touch)
-{
-    return swt_access_happens(store, item) && overlaps(store, swt_access_address(store, item), touch);
-}
-
-/* Moves `place` by `gap` bytes of a store with these strides, the longest first. False if no item is there.
- */
-static bool solve(const SwtScenario *scenario, const double given[3], double gap, double bytes,
-                  SwtPlace *place)
-{
-    double strides[3] = {given[0], given[1], given[2]};
-    for (unsigned round = 0; round < 3; round++) { /* measure from the item with the lowest address */
-        gint64 lowest = strides[round] < 0 ? scenario->global[round] - 1 : 0;
-        gap += strides[round] * (double)(place->id[round] - lowest);
-        place->id[round] = strides[round] == 0 ? place->id[round] : lowest;
-    }
-    for (unsigned round = 0; round < 3; round++) {
-        unsigned axis = fabs(strides[1]) > fabs(strides[0]);
-        axis = fabs(strides[2]) > fabs(strides[axis]) ? 2 : axis;
-        if (strides[axis] == 0)
-            break;
-        double steps = floor(gap / fabs(strides[axis]));
-        if (steps < 0 || steps >= (double)scenario->global[axis])
-            return false;
-        place->id[axis] += (gint64)copysign(steps, strides[axis]);
-        gap -= steps * fabs(strides[axis]);
-        strides[axis] = 0;
-    }
-    return gap >= 0 && gap < bytes;
-}
-
-/* NULL when there are too many. */
-static SwtItem *suspect_at(Search *search, SwtPlace place)
-{
-    for (guint index = 0; index < search->suspects->len; index++) {
-        SwtItem *suspect = search->suspects->pdata[index];
-        if (memcmp(suspect->place.id, place.id, sizeof place.id) == 0)
-            return suspect;
-    }
-    if (search->suspects->len == MAX_SUSPECTS)
-        return NULL;
-    g_ptr_array_add(search->suspects, swt_item_new(search->study->flow, search->study->scenario, place));
-    return search->suspects->pdata[search->suspects->len - 1];
-}
-
-/* How a store's address moves with the ids, around the witness. */
+/* Accesses to one root that differ only in constant offsets. */
 typedef struct {
-    SwtItem *neighbours[3]; /* NULL along an axis of one item */
-    double strides[3];
-    bool stands_still; /* along some axis */
-} Motion;
+    LLVMValueRef root;
+    bool is_store;
+    LLVMValueRef constant; /* that all of them store, or NULL */
+    isl_map *places;       /* from an item's number to the addresses that the offsets start from */
+    GArray *spans;         /* of bytes */
+} Footprint;
 
-static double bytes_to(const Touch *store, SwtItem *item)
+static void add_touch(GArray *touches, SwtAccess access)
 {
-    return (double)swt_access_address(store->access, item).value - (double)store->address.value;
+    g_array_append_val(touches, access);
 }
 
-static Motion find_motion(Search *search, const Touch *store)
+/* Adds what a call touches that is not among a study's accesses. False where that cannot be told. */
+static bool add_call(GArray *touches, const SwtStudy *study, const SwtBlock *block, LLVMValueRef call)
 {
-    const SwtScenario *scenario = search->study->scenario;
-    Motion motion = {0};
-    for (unsigned axis = 0; axis < 3; axis++) {
-        SwtPlace place = search->witness->place;
-        gint64 step = place.id[axis] + 1 < scenario->global[axis] ? 1 : -1;
-        place.id[axis] += step;
-        motion.neighbours[axis] = place.id[axis] < 0 ? NULL : suspect_at(search, place);
-        if (!motion.neighbours[axis])
-            continue;
-        motion.strides[axis] = (double)step * bytes_to(store, motion.neighbours[axis]);
-        motion.stands_still |= motion.strides[axis] == 0;
+    SwtCallKind kind = swt_callee_of(call).kind;
+    unsigned count = LLVMGetNumArgOperands(call);
+    if (kind == SWT_CALL_COPY || kind == SWT_CALL_FILL)
+        return count >= 3 && LLVMIsAConstantInt(LLVMGetOperand(call, 2));
+    if ((kind == SWT_CALL_IMAGE_READ || kind == SWT_CALL_IMAGE_WRITE) && count >= 2)
+        add_touch(touches, (SwtAccess){call, block, LLVMGetOperand(call, 0), LLVMGetOperand(call, 1), 1,
+                                       kind == SWT_CALL_IMAGE_WRITE});
+    /* sincos, frexp and the like store a second result, which may be of ints where the first is of halves. */
+    if ((kind == SWT_CALL_MATH || kind == SWT_CALL_DIVISION) && count >= 2 &&
+        swt_ir_space(LLVMGetOperand(call, count - 1)) >= 0) {
+        gint64 bytes = (gint64)LLVMABISizeOfType(swt_ir_layout(study->flow->function), LLVMTypeOf(call));
+        bool is_half = strstr(swt_ir_name(LLVMGetCalledValue(call)), "Dh");
+        add_touch(touches,
+                  (SwtAccess){call, block, LLVMGetOperand(call, count - 1), NULL, bytes << is_half, true});
     }
-    return motion;
+    return kind != SWT_CALL_DEFINED;
 }
 
-/* Whether far items store where the strides say. One that wraps, as in a[i % 8], cannot be solved for. */
-static bool moves_evenly(Search *search, const Touch *store, const Motion *motion)
+static GArray *find_touches(const SwtStudy *study)
 {
-    static const double far_places[] = {0.13, 0.71, 0.97};
-    const SwtPlace *own = &search->witness->place;
-    for (size_t index = 0; index < G_N_ELEMENTS(far_places); index++) {
-        SwtPlace place = *own;
-        double expected = 0;
-        for (unsigned axis = 0; axis < 3; axis++) {
-            double share = far_places[(index + axis) % G_N_ELEMENTS(far_places)];
-            place.id[axis] = (gint64)(share * (double)search->study->scenario->global[axis]);
-            expected += motion->strides[axis] * (double)(place.id[axis] - own->id[axis]);
-        }
-        SwtItem *far = suspect_at(search, place);
-        if (!far || (swt_access_happens(store->access, far) && bytes_to(store, far) != expected))
-            return false;
+    g_autoptr(GArray) touches = g_array_copy(study->accesses);
+    for (guint index = 0; index < study->flow->blocks->len; index++) {
+        const SwtBlock *block = study->flow->blocks->pdata[index];
+        SWT_EACH_INSTRUCTION(instruction, block->code)
+            if (LLVMIsACallInst(instruction) && !add_call(touches, study, block, instruction))
+                return NULL;
     }
-    return true;
+    return g_steal_pointer(&touches);
 }
 
-static bool pair_races(Search *search, const Touch *store, const Motion *motion, const Touch *touch)
+static GHashTable *find_written(const GArray *touches)
 {
-    if (touch->address.origins & SWT_FROM_OWN_DATA) /* it may read what any other item stores */
-        return true;
-    if (motion->stands_still && !swt_access_happens(store->access, search->witness) &&
-        !touch->access->is_store &&
-        overlaps(store->access, store->address, touch)) /* one item stores what all read */
-        return true;
-    for (unsigned axis = 0; axis < 3; axis++)
-        if (motion->neighbours[axis] && meets(store->access, motion->neighbours[axis], touch))
-            return true;
-    SwtPlace place = search->witness->place;
-    double gap = (double)touch->address.value - (double)store->address.value;
-    if (!solve(search->study->scenario, motion->strides, gap, (double)store->access->bytes, &place) ||
-        memcmp(place.id, search->witness->place.id, sizeof place.id) == 0)
-        return false;
-    SwtItem *suspect = suspect_at(search, place);
-    return !suspect || meets(store->access, suspect, touch);
-}
-
-static bool store_races(Search *search, const Touch *store)
-{
-    Motion motion = find_motion(search, store);
-    if (search->witness == search->study->typical && !moves_evenly(search, store, &motion))
-        return true;
-    for (guint index = 0; index < search->touches->len; index++) {
-        const Touch *touch = &g_array_index(search->touches, Touch, index);
-        if (touch->address.base == store->address.base &&
-            swt_access_happens(touch->access, search->witness) && pair_races(search, store, &motion, touch))
-            return true;
-    }
-    return false;
-}
-
-static bool races_with(const SwtStudy *study, SwtItem *witness)
-{
-    g_autoptr(GArray) touches = g_array_new(false, false, sizeof(Touch));
-    g_autoptr(GPtrArray) suspects = g_ptr_array_new_with_free_func((GDestroyNotify)swt_item_free);
-    Search search = {study, witness, touches, suspects};
-    for (guint index = 0; index < study->accesses->len; index++) {
-        const SwtAccess *access = &g_array_index(study->accesses, SwtAccess, index);
-        if (swt_access_space(study, access) == SWT_SPACE_GLOBAL)
-            g_array_append_vals(touches, &(Touch){access, swt_access_address(access, witness)}, 1);
-    }
-    size_t pairs = 0;
+    GHashTable *written = g_hash_table_new(NULL, NULL);
     for (guint index = 0; index < touches->len; index++) {
-        const Touch *touch = &g_array_index(touches, Touch, index);
-        if (!touch->access->is_store)
-            continue;
-        pairs += touches->len;
-        if (!touch->address.base || touch->address.origins & SWT_FROM_OWN_DATA || pairs > MAX_PAIRS ||
-            store_races(&search, touch))
-            return true;
+        const SwtAccess *touch = &g_array_index(touches, SwtAccess, index);
+        g_autoptr(GPtrArray) roots = touch->is_store ? swt_roots_of(touch->pointer) : g_ptr_array_new();
+        for (guint position = 0; position < roots->len; position++)
+            g_hash_table_add(written, roots->pdata[position]);
     }
-    return false;
+    return written;
 }
 
-/* Bounds checks let the first items through where they stop the typical one. */
+/* An image counts as an array of pixels. A read through a sampler may be of any. */
+static isl_pw_aff *pixel_of(SwtSite site, const SwtAccess *touch)
+{
+    bool is_vector = swt_ir_kind(touch->index) == LLVMVectorTypeKind;
+    if (!is_vector && swt_ir_kind(touch->index) != LLVMIntegerTypeKind)
+        return swt_model_symbol(site.model, false);
+    isl_pw_aff *pixel = swt_model_constant(site.model, 0);
+    for (site.lane = is_vector ? MIN(LLVMGetVectorSize(LLVMTypeOf(touch->index)), 3) : 1; site.lane-- > 0;)
+        pixel =
+            isl_pw_aff_add(swt_formula_times(pixel, IMAGE_SIDE), swt_formula_exact(site, touch->index, true));
+    return pixel;
+}
+
+static isl_pw_aff *address_of(SwtModel *model, const SwtAccess *touch)
+{
+    SwtSite site = {.model = model, .block = touch->block};
+    SwtCallKind kind =
+        LLVMIsACallInst(touch->instruction) ? swt_callee_of(touch->instruction).kind : SWT_CALL_OTHER;
+    if (kind == SWT_CALL_IMAGE_READ || kind == SWT_CALL_IMAGE_WRITE)
+        return pixel_of(site, touch);
+    isl_pw_aff *address = swt_formula_of(site, touch->pointer);
+    if (touch->index)
+        address = isl_pw_aff_add(
+            address, swt_formula_times(swt_formula_exact(site, touch->index, true), touch->bytes));
+    return address;
+}
+
+static isl_map *places_of(SwtModel *model, const SwtBlock *block, isl_pw_aff *address)
+{
+    isl_pw_aff *item = swt_model_constant(model, 0);
+    for (unsigned axis = 3; axis-- > 0;)
+        item =
+            isl_pw_aff_add(swt_formula_times(item, model->scenario->global[axis]), swt_model_id(model, axis));
+    isl_set *pairs = isl_set_product(isl_set_from_pw_aff(item), isl_set_from_pw_aff(address));
+    return isl_set_unwrap(
+        swt_set_hide_own_symbols(isl_set_intersect_params(pairs, swt_domain_of(model, block))));
+}
+
+/* Items that store one constant, whole and in one place, leave the same behind in any order. */
+static LLVMValueRef constant_of(const SwtAccess *touch)
+{
+    if (!LLVMIsAStoreInst(touch->instruction) || LLVMGetAlignment(touch->instruction) < touch->bytes)
+        return NULL;
+    LLVMValueRef value = LLVMGetOperand(touch->instruction, 0);
+    return LLVMIsAConstantInt(value) || LLVMIsAConstantFP(value) ? value : NULL;
+}
+
+static void add_footprint(GArray *footprints, SwtModel *model, const SwtAccess *touch, LLVMValueRef root)
+{
+    isl_pw_aff *address = address_of(model, touch);
+    gint64 offset = 0;
+    swt_formula_is_constant(address, &offset);
+    offset = CLAMP(offset, -MAX_OFFSET, MAX_OFFSET);
+    g_autoptr(isl_map) places =
+        places_of(model, touch->block, isl_pw_aff_sub(address, swt_model_constant(model, offset)));
+    Footprint wanted = {root, touch->is_store, constant_of(touch), NULL, NULL}, *found = NULL;
+    for (guint index = 0; !found && index < footprints->len; index++) {
+        Footprint *other = &g_array_index(footprints, Footprint, index);
+        if (other->root == root && other->is_store == wanted.is_store && other->constant == wanted.constant &&
+            isl_map_plain_is_equal(other->places, places) == isl_bool_true)
+            found = other;
+    }
+    if (!found) {
+        wanted.places = g_steal_pointer(&places);
+        wanted.spans = g_array_new(false, false, sizeof(Span));
+        g_array_append_val(footprints, wanted);
+    }
+    g_array_append_vals(found ? found->spans : wanted.spans,
+                        &(Span){offset, offset + CLAMP(touch->bytes, 1, MAX_OFFSET) - 1}, 1);
+}
+
+static void clear_footprint(gpointer footprint)
+{
+    isl_map_free(((Footprint *)footprint)->places);
+    g_array_unref(((Footprint *)footprint)->spans);
+}
+
+static int compare_spans(gconstpointer left, gconstpointer right)
+{
+    gint64 first = ((const Span *)left)->first, second = ((const Span *)right)->first;
+    return (first > second) - (first < second);
+}
+
+static void merge_spans(GArray *spans)
+{
+    g_array_sort(spans, compare_spans);
+    Span *all = (Span *)spans->data, *kept = all;
+    for (const Span *span = all + 1; span < all + spans->len; span++)
+        if (span->first <= kept->last + 1)
+            kept->last = MAX(kept->last, span->last);
+        else
+            *++kept = *span;
+    g_array_set_size(spans, kept + 1 - all);
+}
+
+/* Of the accesses to memory that items share and the kernel writes. NULL where one's root is not known. */
+static GArray *find_footprints(SwtModel *model, const GArray *touches)
+{
+    g_autoptr(GArray) footprints = g_array_new(false, false, sizeof(Footprint));
+    g_array_set_clear_func(footprints, clear_footprint);
+    for (guint index = 0; index < touches->len; index++) {
+        const SwtAccess *touch = &g_array_index(touches, SwtAccess, index);
+        int space = swt_ir_space(touch->pointer);
+        if (space == SWT_SPACE_PRIVATE || space == SWT_SPACE_LOCAL || space == SWT_SPACE_CONSTANT)
+            continue;
+        g_autoptr(GPtrArray) roots = swt_roots_of(touch->pointer);
+        for (guint position = 0; position < roots->len; position++) {
+            LLVMValueRef root = roots->pdata[position];
+            if (!root)
+                return NULL;
+            if (g_hash_table_contains(model->written, root) && swt_ir_space(root) != SWT_SPACE_PRIVATE &&
+                swt_ir_space(root) != SWT_SPACE_LOCAL)
+                add_footprint(footprints, model, touch, root);
+        }
+    }
+    for (guint index = 0; index < footprints->len; index++)
+        merge_spans(g_array_index(footprints, Footprint, index).spans);
+    return g_steal_pointer(&footprints);
+}
+
+/* Whether a distance may lie in one of the ascending spans. Most often none lies in their whole range. */
+static bool may_hit(isl_set *distances, const Span *spans, guint count)
+{
+    if (!distances)
+        return true;
+    isl_ctx *context = isl_set_get_ctx(distances);
+    g_autoptr(isl_set) near = isl_set_lower_bound_val(isl_set_copy(distances), isl_dim_set, 0,
+                                                      isl_val_int_from_si(context, spans[0].first));
+    near = isl_set_upper_bound_val(near, isl_dim_set, 0, isl_val_int_from_si(context, spans[count - 1].last));
+    return isl_set_is_empty(near) != isl_bool_true && (count == 1 || may_hit(near, spans, count / 2) ||
+                                                       may_hit(near, spans + count / 2, count - count / 2));
+}
+
+static bool may_meet(const Footprint *first, const Footprint *second)
+{
+    if (!first->places || (guint64)first->spans->len * second->spans->len > MAX_PAIRS)
+        return true;
+    g_autoptr(GArray) overlaps = g_array_new(false, false, sizeof(Span));
+    for (guint index = 0; index < first->spans->len; index++) {
+        for (guint position = 0; position < second->spans->len; position++) {
+            Span own = g_array_index(first->spans, Span, index),
+                 other = g_array_index(second->spans, Span, position);
+            g_array_append_vals(overlaps, &(Span){own.first - other.last, own.last - other.first}, 1);
+        }
+    }
+    merge_spans(overlaps);
+    isl_space *items = isl_space_domain(isl_map_get_space(first->places));
+    isl_map *others = isl_map_lex_lt(isl_space_copy(items));
+    if (first != second)
+        others = isl_map_union(others, isl_map_lex_gt(isl_space_copy(items)));
+    isl_space_free(items);
+    others = isl_map_apply_range(isl_map_apply_domain(others, isl_map_copy(first->places)),
+                                 isl_map_copy(second->places));
+    g_autoptr(isl_set) distances = isl_map_deltas(others);
+    return may_hit(distances, (const Span *)overlaps->data, overlaps->len);
+}
+
 bool swt_study_may_race(const SwtStudy *study)
 {
-    return races_with(study, study->typical) || races_with(study, study->sample[0]) ||
-           races_with(study, study->sample[SWT_SAMPLE_SIZE - 2]);
+    g_autoptr(GArray) touches = study->flow->is_reducible ? find_touches(study) : NULL;
+    if (!touches)
+        return true;
+    g_autoptr(GHashTable) written = find_written(touches);
+    g_autoptr(SwtModel) model = swt_model_new(study->flow, study->scenario, written);
+    g_autoptr(GArray) footprints = find_footprints(model, touches);
+    for (guint index = 0; footprints && index < footprints->len; index++) {
+        const Footprint *first = &g_array_index(footprints, Footprint, index);
+        for (const Footprint *second = (const Footprint *)footprints->data; second <= first; second++)
+            if (first->root == second->root && (first->is_store || second->is_store) &&
+                (!first->constant || first->constant != second->constant) && may_meet(first, second))
+                return true;
+    }
+    return !footprints || isl_ctx_last_error(model->context) != isl_error_none;
 }

@@ -67,6 +67,13 @@ static bool communicates(LLVMValueRef instruction)
            (LLVMGetVolatile(instruction) || LLVMGetOrdering(instruction) != LLVMAtomicOrderingNotAtomic);
 }
 
+/* Where a private variable lies can follow from the item's place in its group. */
+static bool reads_own_address(LLVMValueRef instruction)
+{
+    return LLVMIsAPtrToIntInst(instruction) &&
+           swt_ir_space(LLVMGetOperand(instruction, 0)) == SWT_SPACE_PRIVATE;
+}
+
 static void survey_function(Survey *survey, LLVMValueRef function)
 {
     for (unsigned index = 0; index < LLVMCountParams(function); index++)
@@ -76,7 +83,7 @@ static void survey_function(Survey *survey, LLVMValueRef function)
             note_operands(survey, instruction);
             if (LLVMIsACallInst(instruction))
                 note_call(survey, instruction);
-            else if (LLVMIsACallBrInst(instruction))
+            else if (LLVMIsACallBrInst(instruction) || reads_own_address(instruction))
                 survey->values[SWT_FEATURE_has_opaque_code] = 1;
             else if (communicates(instruction))
                 survey->values[SWT_FEATURE_synchronises] = 1;

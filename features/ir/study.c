@@ -20,8 +20,9 @@ static void add_vector_access(SwtStudy *study, const SwtBlock *block, LLVMValueR
         return;
     LLVMValueRef value = is_store ? LLVMGetOperand(call, 0) : call;
     gint64 lanes = swt_ir_kind(value) == LLVMVectorTypeKind ? LLVMGetVectorSize(LLVMTypeOf(value)) : 1;
+    lanes += lanes == 3 && strstr(callee.name, "a_half"); /* the aligned forms step by four */
     add_access(study,
-               (SwtAccess){block, LLVMGetOperand(call, 1 + is_store), LLVMGetOperand(call, is_store),
+               (SwtAccess){call, block, LLVMGetOperand(call, 1 + is_store), LLVMGetOperand(call, is_store),
                            strstr(callee.name, "_half") ? 2 * lanes : bytes_of(study, value), is_store});
 }
 
@@ -33,19 +34,19 @@ static void add_call_accesses(SwtStudy *study, const SwtBlock *block, LLVMValueR
     if ((callee.kind != SWT_CALL_COPY && callee.kind != SWT_CALL_FILL) || LLVMGetNumArgOperands(call) < 3)
         return;
     gint64 bytes = swt_item_evaluate(study->typical, LLVMGetOperand(call, 2)).value;
-    add_access(study, (SwtAccess){block, LLVMGetOperand(call, 0), NULL, bytes, true});
+    add_access(study, (SwtAccess){call, block, LLVMGetOperand(call, 0), NULL, bytes, true});
     if (callee.kind == SWT_CALL_COPY)
-        add_access(study, (SwtAccess){block, LLVMGetOperand(call, 1), NULL, bytes, false});
+        add_access(study, (SwtAccess){call, block, LLVMGetOperand(call, 1), NULL, bytes, false});
 }
 
 static void find_accesses(SwtStudy *study, const SwtBlock *block)
 {
     SWT_EACH_INSTRUCTION(instruction, block->code) {
         if (LLVMIsALoadInst(instruction))
-            add_access(study, (SwtAccess){block, LLVMGetOperand(instruction, 0), NULL,
+            add_access(study, (SwtAccess){instruction, block, LLVMGetOperand(instruction, 0), NULL,
                                           bytes_of(study, instruction), false});
         else if (LLVMIsAStoreInst(instruction))
-            add_access(study, (SwtAccess){block, LLVMGetOperand(instruction, 1), NULL,
+            add_access(study, (SwtAccess){instruction, block, LLVMGetOperand(instruction, 1), NULL,
                                           bytes_of(study, LLVMGetOperand(instruction, 0)), true});
         else if (LLVMIsACallInst(instruction))
             add_call_accesses(study, block, instruction);

@@ -6,6 +6,7 @@
 
 /* A load or a store, also one by vloadn, vstoren or a copy of a structure. Atomics are neither. */
 typedef struct {
+    LLVMValueRef instruction;
     const SwtBlock *block;
     LLVMValueRef pointer;
     LLVMValueRef index; /* NULL, or counts steps of `bytes` from the pointer */
@@ -47,7 +48,7 @@ static inline bool swt_access_happens(const SwtAccess *access, const SwtItem *it
 /* count.c: adds the counts, and the features of loops. */
 void swt_study_count(const SwtStudy *study, SwtFeatures *features);
 
-/* races.c: whether data chooses where it stores, or two items are found to meet where one of them stores. */
+/* races.c: false only if no two items can meet where one of them stores, but to store the same constant. */
 bool swt_study_may_race(const SwtStudy *study);
 
 /* signature.c: the parameters, and how far into each buffer the launch reaches. */

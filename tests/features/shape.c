@@ -12,6 +12,7 @@ static const char helpers[] =
     "__attribute__((noinline)) int outer(int x) { return x ? inner() : 0; }\n"
     "inline int inlined(void) { return get_group_id(1); }\n"
     "float pure(float x) { return x * x; }\n"
+    "void recursive(global float *out, int i) { if (i) recursive(out, i / 2); out[i] += 1; }\n"
     "int elsewhere(int);\n"
     "__attribute__((overloadable)) int vendor_lane(void);\n"
     "#define PASTE(a, b) a##b\n"
@@ -84,6 +85,37 @@ static void test_dependent(void)
         {RACE "if (in[i] > 0) index[0] = i;"},
         {RACE "int j = get_global_id(1); out[j * n + i] = out[i * n + j];"},
         {RACE "int j = get_global_id(1); out[i] += in[j];"},
+        {RACE "for (int k = 0; k < 5; k++) out[4 * i + k] = in[i];"},
+        {RACE "for (int k = 0; k < index[i]; k++) out[4 * i + k] = in[i];"},
+        {RACE "for (int k = 0; k != 9; k++) if (k == 8) out[i + 1] = in[k]; else out[i] = in[k];"},
+        {RACE "for (int k = 1; k < 8; k *= 2) out[3 * i + k] = in[i];"},
+        {RACE "for (global float *p = out + 4 * i; p <= out + 4 * i + 4; p++) *p = in[i];"},
+        {RACE "int k = 0; while (in[k] > 0) k++; out[i * k] = in[i];"},
+        {RACE "if (i < 8) out[0] += in[i];"},
+        {RACE "if (i == 5 || i == 900) out[0] = in[i];"},
+        {RACE "out[i == 777 ? 3 : i] = in[i];"},
+        {RACE "switch (i) { case 7: out[0] = in[1]; break; case 600: out[0] = in[2]; break; case 9: index[1] "
+              "= n; }"},
+        {RACE "out[i * index[0]] = in[i];"},
+        {RACE "out[min(i, n - 2)] = in[i];"},
+        {RACE "out[(uint)i << 23 >> 1] = in[i];"},
+        {RACE "int own[2] = {0}; own[n & 1] = -i; out[i + own[n >> 1 & 1]] = in[i];"},
+        {RACE "global float *p = in[0] > 0 ? out : (global float *)index; p[i] = in[i]; index[i + 1] = i;"},
+        {RACE "*(global float *)((size_t)(out + i) & ~7UL) = in[i];"},
+        {RACE "((global short *)out)[i] = i; ((global char *)out)[2 * i + 2] = i;"},
+        {RACE "vstore3((float3)in[i], 0, out + 2 * i);"},
+        {RACE "out[i] = sincos(in[i], out + 2048);"},
+        {RACE "__builtin_memset((global char *)out + 4 * i, i, i == 500 ? 8 : 4);"},
+        {RACE "index[0] = in[i] > 0 ? 1 : 2;"},
+        {RACE "index[0] = 1; out[i] = 0; if (in[i] > 0) index[0] = 2;"},
+        {RACE "recursive(out, i);"},
+        {RACE "int k = 0; if (in[i] > 0) goto late; early: out[i + k] = in[k]; late: if (++k < in[0]) goto "
+              "early;"},
+        {RACE "write_imagef(image, (int2)(i / 2, 0), (float4)in[i]);",
+         .arguments = ", write_only image2d_t image"},
+        {RACE "write_imagef(image, (int2)(index[i], 0), (float4)in[i]);",
+         .arguments = ", write_only image2d_t image"},
+        {OPAQUE "int own = i; index[i] = (size_t)&own;"},
     };
     static const Case newer[] = {
         {GEOMETRY "out[i] = get_local_linear_id();"},
@@ -94,6 +126,8 @@ static void test_dependent(void)
         {SYNCHRONISES "out[i] = atomic_load((global atomic_int *)index);"},
         {LOCAL "local float s; float *generic_pointer = &s; out[i] = *generic_pointer;"},
         {GEOMETRY "int (^block)(void) = ^{ return (int)get_local_id(0); }; out[i] = block();"},
+        {RACE "write_imagef(image, (int2)(i, 0), read_imagef(image, (int2)(i + 1, 0)));",
+         .arguments = ", read_write image2d_t image"},
         {.body = "float *generic_pointer = out; generic_pointer[i] = 1;"},
     };
     if (!need_analyser())
@@ -114,6 +148,22 @@ static void test_independent(void)
         {.body = "for (int k = 1; k < n; k++) out[i * n + k] += out[i * n + k - 1];"},
         {.body = "int j = get_global_id(1); if (i > 0 && j > 0) out[j * n + i] -= out[j * n] * out[i];"},
         {.body = "if (i == 0) index[0] = n; out[i] = 1;"},
+        {.body = "for (int k = 0; k < 4; k++) out[4 * i + k] = in[i];"},
+        {.body = "for (int k = 3; k >= 0 && in[k] > 0; k--) out[k * n + i] = in[i];"},
+        {.body = "for (global float *p = out + 4 * i; p != out + 4 * i + 4; p++) *p = in[i];"},
+        {.body = "for (int k = i + 1; k < n; k++) out[i * n + k] = out[k * n + i] = in[k];"},
+        {.body =
+             "for (int l = 0; l < 3; l++) for (int k = 0; k < 8 >> l; k++) out[8 * i + (k << l)] += in[k];"},
+        {.body = "out[i / 30 * 32 + i % 30] = in[i];"},
+        {.body = "out[64 * i + 21] = out[64 * i + 42];"},
+        {.body = "out[i ^ 1] = in[i];"},
+        {.body = "out[index[0] + i] = in[i];"},
+        {.body = "out[mad24(i, 2, 1)] = out[2 * min(i, 5)];"},
+        {.body = "out[get_global_id(0)] = sincos(in[i], out + n + i);"},
+        {.body = "if (in[i] > 0) index[0] = 1;"},
+        {.body = "int2 at = (int2)(i, get_global_id(1)); write_imagef(image, 2 * at + (int2)(1, 0), "
+                 "(float4)in[i]);",
+         .arguments = ", write_only image2d_t image"},
         {.body = "volatile float own = in[i]; out[2 * i] = own; out[2 * i + 1] = own;"},
         {.body = "sampler_t s = CLK_FILTER_NEAREST; out[i] = read_imagef(image, s, (int2)(i, "
                  "get_image_width(image))).x;",
@@ -136,6 +186,9 @@ static void test_device_conditions(void)
         "int f(void) { if (__OPENCL_VERSION__ > 120) return 1; }\n",
         "#if GIVEN\nint x;\n#endif\n",
         "#include \"unseen.h\"\n",
+        "#ifndef __NVPTX__\n#define __NVPTX__\n#else\nint x;\n#endif\n",
+        "#define JOIN(a, b) a %:%: b\n#if JOIN(c, l_khr_fp64)\nint x;\n#endif\n",
+        "int f(void) { if (IS_SET(__NVPTX__)) return 1; }\n",
         "%:ifdef __NVPTX__\nint x;\n%:endif\n",
     };
     static const char *const others[] = {
@@ -149,7 +202,12 @@ static void test_device_conditions(void)
         g_assert_true(swt_source_follows_device(following[index], "-D GIVEN=__NVPTX__"));
     for (size_t index = 0; index < G_N_ELEMENTS(others); index++)
         g_assert_false(swt_source_follows_device(others[index], "-DTILE=8"));
-    g_assert_true(swt_source_follows_device("int x;", "-include unseen.h"));
+    static const char *const unread[] = {"-include unseen.h", "-Wp,-DGROUPED", "'-DGROUPED'",
+                                         "--define-macro GROUPED", "-x clc++"};
+    for (size_t index = 0; index < G_N_ELEMENTS(unread); index++)
+        g_assert_true(swt_source_follows_device("int x;", unread[index]));
+    g_assert_false(
+        swt_source_follows_device("int x = __LINE__;", "-w -Werror -O3 -g -cl-nv-verbose -I . -U X"));
 }
 
 static void test_options_and_headers(void)

@@ -1,0 +1,189 @@
+/* The model's symbols, and what isl lacks for its formulas. */
+#include "features/ir/model.h"
+
+#include <isl/id.h>
+#include <isl/options.h>
+#include <signal.h>
+#include <sys/time.h>
+
+/* Of processor time. isl's own count of operations does not bound that, since its numbers can grow. */
+enum { MODEL_SECONDS = 2 };
+
+enum { MAX_DIVISIONS = 4 }; /* in one formula; the work grows steeply with them */
+
+/* The first letter of a symbol's name. */
+enum { ID = 'i', COUNTER = 'k', OWN = 'o', SHARED = 's' };
+
+static isl_ctx *timed_context;
+
+static void end_work(G_GNUC_UNUSED int signal_number)
+{
+    isl_ctx_abort(timed_context); /* only sets a flag */
+}
+
+static void time_work(isl_ctx *context, int seconds)
+{
+    setitimer(ITIMER_VIRTUAL, &(struct itimerval){.it_value.tv_sec = seconds}, NULL);
+    timed_context = context;
+    sigaction(SIGVTALRM, &(struct sigaction){.sa_handler = end_work}, NULL);
+}
+
+static void free_set(gpointer set)
+{
+    isl_set_free(set);
+}
+
+static void free_formula(gpointer formula)
+{
+    isl_pw_aff_free(formula);
+}
+
+SwtModel *swt_model_new(const SwtFlow *flow, const SwtScenario *scenario, GHashTable *written)
+{
+    SwtModel *model = g_new(SwtModel, 1);
+    *model = (SwtModel){flow, scenario, written, isl_ctx_alloc(),
+                        .domains = g_hash_table_new_full(NULL, NULL, NULL, free_set)};
+    for (unsigned lane = 0; lane < SWT_MODEL_LANES; lane++)
+        model->formulas[lane] = g_hash_table_new_full(NULL, NULL, NULL, free_formula);
+    isl_options_set_on_error(model->context, ISL_ON_ERROR_CONTINUE);
+    time_work(model->context, MODEL_SECONDS);
+    return model;
+}
+
+void swt_model_free(SwtModel *model)
+{
+    time_work(NULL, 0);
+    for (unsigned lane = 0; lane < SWT_MODEL_LANES; lane++)
+        g_hash_table_unref(model->formulas[lane]);
+    g_hash_table_unref(model->domains);
+    isl_ctx_free(model->context);
+    g_free(model);
+}
+
+isl_set *swt_model_everything(const SwtModel *model)
+{
+    return isl_set_universe(isl_space_params_alloc(model->context, 0));
+}
+
+isl_pw_aff *swt_model_constant(const SwtModel *model, gint64 value)
+{
+    return isl_pw_aff_val_on_domain(swt_model_everything(model), isl_val_int_from_si(model->context, value));
+}
+
+static isl_pw_aff *symbol(const SwtModel *model, char kind, unsigned number)
+{
+    g_autofree char *name = g_strdup_printf("%c%u", kind, number);
+    return isl_pw_aff_param_on_domain_id(swt_model_everything(model),
+                                         isl_id_alloc(model->context, name, NULL));
+}
+
+isl_pw_aff *swt_model_id(const SwtModel *model, unsigned axis)
+{
+    return axis < 3 && model->scenario->global[axis] > 1 ? symbol(model, ID, axis)
+                                                         : swt_model_constant(model, 0);
+}
+
+isl_pw_aff *swt_model_counter(const SwtModel *model, const SwtLoop *loop)
+{
+    return symbol(model, COUNTER, loop->index);
+}
+
+isl_pw_aff *swt_model_symbol(SwtModel *model, bool is_shared)
+{
+    return symbol(model, is_shared ? SHARED : OWN, model->symbol_count++);
+}
+
+static isl_pw_aff *minus(isl_pw_aff *formula, isl_val *value)
+{
+    return isl_pw_aff_add_constant_val(formula, isl_val_neg(value));
+}
+
+isl_set *swt_formula_within(isl_pw_aff *formula, isl_val *least, isl_val *end)
+{
+    isl_set *above = isl_pw_aff_nonneg_set(minus(isl_pw_aff_copy(formula), least));
+    return isl_set_intersect(above, isl_pw_aff_pos_set(isl_pw_aff_neg(minus(formula, end))));
+}
+
+isl_pw_aff *swt_formula_times(isl_pw_aff *formula, gint64 factor)
+{
+    return formula ? isl_pw_aff_scale_val(formula, isl_val_int_from_si(isl_pw_aff_get_ctx(formula), factor))
+                   : NULL;
+}
+
+isl_pw_aff *swt_formula_either(SwtModel *model, isl_pw_aff *first, isl_pw_aff *second)
+{
+    g_autoptr(isl_set) both = isl_set_intersect(isl_pw_aff_domain(isl_pw_aff_copy(first)),
+                                                isl_pw_aff_domain(isl_pw_aff_copy(second)));
+    if (isl_set_is_empty(both) != isl_bool_true) {
+        isl_pw_aff *choice = swt_model_symbol(model, false);
+        first = isl_pw_aff_intersect_params(first, isl_pw_aff_nonneg_set(isl_pw_aff_copy(choice)));
+        second = isl_pw_aff_intersect_params(second, isl_pw_aff_pos_set(isl_pw_aff_neg(choice)));
+    }
+    return isl_pw_aff_union_add(first, second);
+}
+
+gint64 swt_value_take(isl_val *value)
+{
+    gint64 bits = -1;
+    if (isl_val_is_rat(value) == isl_bool_true) {
+        isl_val *period = isl_val_2exp(isl_val_int_from_si(isl_val_get_ctx(value), 64));
+        value = isl_val_mod(isl_val_floor(value), period);
+        bits = 0;
+        isl_val_get_abs_num_chunks(value, sizeof bits, &bits);
+    }
+    isl_val_free(value);
+    return bits;
+}
+
+static isl_stat take_term(isl_set *domain, isl_aff *piece, void *term)
+{
+    *(gint64 *)term = swt_value_take(isl_aff_get_constant_val(piece));
+    isl_aff_free(piece);
+    isl_set_free(domain);
+    return isl_stat_error; /* ends the walk */
+}
+
+bool swt_formula_is_constant(isl_pw_aff *formula, gint64 *term)
+{
+    *term = 0;
+    isl_pw_aff_foreach_piece(formula, take_term, term);
+    return isl_pw_aff_n_piece(formula) == 1 && isl_pw_aff_is_cst(formula) == isl_bool_true;
+}
+
+static isl_stat check_piece(isl_set *domain, isl_aff *piece, G_GNUC_UNUSED void *unused)
+{
+    bool is_small =
+        isl_aff_dim(piece, isl_dim_div) <= MAX_DIVISIONS && isl_set_n_basic_set(domain) <= SWT_MODEL_PIECES;
+    isl_aff_free(piece);
+    isl_set_free(domain);
+    return is_small ? isl_stat_ok : isl_stat_error;
+}
+
+bool swt_formula_is_small(isl_pw_aff *formula)
+{
+    return isl_pw_aff_n_piece(formula) <= SWT_MODEL_PIECES &&
+           isl_pw_aff_foreach_piece(formula, check_piece, NULL) == isl_stat_ok;
+}
+
+static bool is_own(const char *name)
+{
+    return !name || *name != SHARED;
+}
+
+bool swt_formula_is_shared(isl_pw_aff *formula)
+{
+    for (int position = 0; position < isl_pw_aff_dim(formula, isl_dim_param); position++)
+        if (is_own(isl_pw_aff_get_dim_name(formula, isl_dim_param, position)) &&
+            isl_pw_aff_involves_dims(formula, isl_dim_param, position, 1) != isl_bool_false)
+            return false;
+    return true;
+}
+
+isl_set *swt_set_hide_own_symbols(isl_set *set)
+{
+    set = isl_set_drop_unused_params(set);
+    for (int position = isl_set_dim(set, isl_dim_param) - 1; position >= 0; position--)
+        if (is_own(isl_set_get_dim_name(set, isl_dim_param, position)))
+            set = isl_set_project_out(set, isl_dim_param, position, 1);
+    return set;
+}
