@@ -10,7 +10,7 @@ cJSON *swt_database_captured(SwtDatabase *database, const char *mark, bool takes
         database,
         "SELECT s.id AS subject, r.kernel, d.name AS device, d.driver, r.input, s.method_key AS method,"
         " s.problem_key, s.input_key, r.path, r.default_config, max(r.id) AS run,"
-        " (SELECT max(f.features ->> 'depends_on_group_shape') FROM features f"
+        " (SELECT max(json_extract(f.features, '$.depends_on_group_shape')) FROM features f"
         "  WHERE (f.problem_key, f.input_key, f.kind, f.version) = (s.problem_key, s.input_key, 'static', "
         "?2))"
         " AS depends_on_group_shape"
