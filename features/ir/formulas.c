@@ -114,6 +114,24 @@ static isl_pw_aff *bitwise(SwtSite site, LLVMValueRef user, isl_pw_aff *formula,
     return isl_pw_aff_sub(sum, swt_formula_times(common, swt_ir_opcode(user) == LLVMOr ? 1 : 2));
 }
 
+/* `|` and `^` add where one operand has only bits below all of the other's. */
+static isl_pw_aff *combined(SwtSite site, LLVMValueRef user)
+{
+    for (unsigned side = 0; side < 2 && !site.trial && swt_ir_opcode(user) != LLVMAnd; side++) {
+        g_autoptr(isl_pw_aff) low = swt_formula_exact(site, LLVMGetOperand(user, side), false),
+                              high = operand(site, user, !side);
+        g_autoptr(isl_set) domain = swt_domain_of(site.model, site.block);
+        gint64 most = swt_value_take(
+            isl_pw_aff_max_val(isl_pw_aff_intersect_params(isl_pw_aff_copy(low), isl_set_copy(domain))));
+        isl_pw_aff *rest =
+            isl_pw_aff_mod_val(isl_pw_aff_copy(high), power_of_two(site, g_bit_storage((gulong)most)));
+        g_autoptr(isl_set) clashes = isl_pw_aff_pos_set(rest);
+        if (isl_set_is_disjoint(clashes, domain) == isl_bool_true)
+            return isl_pw_aff_add(g_steal_pointer(&low), g_steal_pointer(&high));
+    }
+    return opaque(site, user);
+}
+
 static isl_pw_aff *divided(SwtSite site, LLVMValueRef user, gint64 divisor)
 {
     LLVMOpcode opcode = swt_ir_opcode(user);
@@ -161,7 +179,7 @@ static isl_pw_aff *with_constant(SwtSite site, LLVMValueRef user, LLVMOpcode opc
     bool knows_first = swt_formula_is_constant(left, &first) && !site.trial;
     bool knows_second = swt_formula_is_constant(right, &second) && isl_pw_aff_isa_aff(right) == isl_bool_true;
     if (!knows_second && opcode >= LLVMAnd)
-        return knows_first ? bitwise(site, user, right, first) : opaque(site, user);
+        return knows_first ? bitwise(site, user, right, first) : combined(site, user);
     if (!knows_second)
         return opcode >= LLVMShl ? shifted_by_any(site, user) : opaque(site, user);
     second = swt_as_signed(second, width);

@@ -36,7 +36,8 @@ static Term *random_term(GRand *random, int depth, bool has_counter)
 {
     static const char *const with_number[] = {"+", "-", "*", "*",  "*",        "/",       "%",
                                               "&", "|", "^", ">>", "quotient", "narrowed"};
-    static const char *const with_term[] = {"+", "+", "+", "+", "-", "min", "larger", "<", "<<", "unless"};
+    static const char *const with_term[] = {"+",   "+",      "+", "|",  "^",     "-",
+                                            "min", "larger", "<", "<<", "unless"};
     if (depth == 0)
         return term_new(has_counter && g_rand_int_range(random, 0, 3) == 0 ? "k" : "i", 0, NULL, NULL);
     Term *first = random_term(random, depth - 1, has_counter);
@@ -47,14 +48,14 @@ static Term *random_term(GRand *random, int depth, bool has_counter)
 }
 
 /* Each is the same text in C and in OpenCL C. */
-#define OPERATIONS(X)                                                                              \
-    X("+", a + b)                                                                                  \
-    X("-", a - b)                                                                                  \
-    X("*", a *b)                                                                                   \
-    X("/", a / b) X("%", a % b) X("&", a &b) X("|", a | b) X("^", a ^ b) X(">>", a >> b % 32)      \
-        X("<<", a << b % 4) X("<", a < b) X("quotient", (int)a / (int)(b % 100 + 1))               \
-            X("narrowed", (short)(a * b)) X("min", min(a, b)) X("larger", (int)a > (int)b ? a : b) \
-                X("unless", b % 3 ? a : 0)
+#define OPERATIONS(X)                                                                               \
+    X("+", a + b)                                                                                   \
+    X("-", a - b)                                                                                   \
+    X("*", a *b)                                                                                    \
+    X("/", a / b)                                                                                   \
+    X("%", a % b) X("&", a &b) X("|", a | b) X("^", a ^ b) X(">>", a >> b % 32) X("<<", a << b % 4) \
+        X("<", a < b) X("quotient", (int)a / (int)(b % 100 + 1)) X("narrowed", (short)(a * b))      \
+            X("min", min(a, b)) X("larger", (int)a > (int)b ? a : b) X("unless", b % 3 ? a : 0)
 
 static guint32 min(guint32 left, guint32 right)
 {

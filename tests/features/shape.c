@@ -156,6 +156,7 @@ static void test_independent(void)
              "for (int l = 0; l < 3; l++) for (int k = 0; k < 8 >> l; k++) out[8 * i + (k << l)] += in[k];"},
         {.body = "out[i / 30 * 32 + i % 30] = in[i];"},
         {.body = "out[64 * i + 21] = out[64 * i + 42];"},
+        {.body = "int d = n / 64, j = (i & -d) << 1 | (i & (d - 1)); out[j] = min(out[j], out[j + d]);"},
         {.body = "out[i ^ 1] = in[i];"},
         {.body = "out[index[0] + i] = in[i];"},
         {.body = "out[mad24(i, 2, 1)] = out[2 * min(i, 5)];"},
