@@ -72,12 +72,11 @@ static void add_macros(const Writer *writer)
                 fixed->str));
 }
 
-/* Whether a reqd_work_group_size has the name as its argument number `axis`. */
-static bool is_required_side(const SwtLexeme *tokens, const char *name, int axis)
+/* Whether one of these tokens reqd_work_group_size has the name as its argument number `axis`. */
+static bool is_required_side(const GPtrArray *requirements, const char *name, int axis)
 {
-    for (const SwtLexeme *token = tokens; token->length > 0; token++) {
-        if (!swt_lexeme_is(token, "reqd_work_group_size"))
-            continue;
+    for (guint index = 0; index < requirements->len; index++) {
+        const SwtLexeme *token = requirements->pdata[index];
         int commas = 0;
         for (const SwtLexeme *side = token + 1; side->length > 0 && !swt_lexeme_is(side, ")"); side++) {
             commas += swt_lexeme_is(side, ",");
@@ -90,12 +89,13 @@ static bool is_required_side(const SwtLexeme *tokens, const char *name, int axis
 }
 
 /* How surely a macro is the work-group's side along an axis; 0 for not at all. */
-static int rate_as_side(const Writer *writer, const SwtSourceMacro *macro, int axis)
+static int rate_as_side(const Writer *writer, const GPtrArray *requirements, const SwtSourceMacro *macro,
+                        int axis)
 {
     const cJSON *kernel = writer->draft->kernel;
     if (macro->role > SWT_MACRO_TUNABLE || macro->value < 1 || macro->value > MOST_GROUP_ITEMS)
         return 0;
-    if (is_required_side(writer->draft->tokens, macro->name, axis))
+    if (is_required_side(requirements, macro->name, axis))
         return 8;
     bool shares = swt_draft_feature(kernel, SWT_FEATURE_uses_local_memory);
     bool names_group = swt_name_matches(macro->name, SWT_GROUP_NAMES) &&
@@ -137,11 +137,15 @@ static char *add_side_parameter(const Writer *writer, int axis)
 static char *choose_side(const Writer *writer, int axis)
 {
     const SwtDraft *draft = writer->draft;
+    g_autoptr(GPtrArray) requirements = g_ptr_array_new();
+    for (const SwtLexeme *token = draft->tokens; token->length > 0; token++)
+        if (swt_lexeme_is(token, "reqd_work_group_size"))
+            g_ptr_array_add(requirements, (gpointer)token);
     const SwtSourceMacro *best = NULL;
     int best_rating = 0;
     for (guint index = 0; index < draft->macros->len; index++) {
         const SwtSourceMacro *macro = &g_array_index(draft->macros, SwtSourceMacro, index);
-        int rating = rate_as_side(writer, macro, axis);
+        int rating = rate_as_side(writer, requirements, macro, axis);
         best = rating > best_rating ? macro : best;
         best_rating = MAX(rating, best_rating);
     }

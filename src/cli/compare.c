@@ -58,10 +58,27 @@ static bool agree(const cJSON *left, const cJSON *right, const char *key)
     return g_strcmp0(swt_row_text(left, key), swt_row_text(right, key)) == 0;
 }
 
-static bool is_pair(const cJSON *before, const cJSON *after, const char *by)
+/* Equal for runs that are to be compared. */
+static char *pairing_of(const cJSON *run, const char *by)
 {
-    return g_str_equal(by, "run") || (agree(before, after, "problem") && agree(before, after, "input") &&
-                                      (g_str_equal(by, "device") || agree(before, after, "device")));
+    if (g_str_equal(by, "run"))
+        return g_strdup("");
+    return g_strjoin("\n", swt_row_text(run, "problem"), swt_row_text(run, "input"),
+                     g_str_equal(by, "device") ? "" : swt_row_text(run, "device"), NULL);
+}
+
+/* An array of runs for each pairing. */
+static GHashTable *group_runs(const Side *side, const char *by)
+{
+    GHashTable *groups =
+        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_ptr_array_unref);
+    for (guint index = 0; index < side->runs->len; index++) {
+        g_autofree char *pairing = pairing_of(side->runs->pdata[index], by);
+        if (!g_hash_table_contains(groups, pairing))
+            g_hash_table_insert(groups, g_strdup(pairing), g_ptr_array_new());
+        g_ptr_array_add(g_hash_table_lookup(groups, pairing), side->runs->pdata[index]);
+    }
+    return groups;
 }
 
 static void add_labels(cJSON *row, const cJSON *before, const cJSON *after)
@@ -88,11 +105,12 @@ static int compare_sides(SwtDatabase *database, const Side *before, const Side *
                          double threshold, cJSON *rows, GError **error)
 {
     int regressions = 0;
+    g_autoptr(GHashTable) groups = group_runs(after, by);
     for (guint left = 0; left < before->runs->len; left++) {
-        for (guint right = 0; right < after->runs->len; right++) {
-            const cJSON *old_run = before->runs->pdata[left], *new_run = after->runs->pdata[right];
-            if (!is_pair(old_run, new_run, by))
-                continue;
+        g_autofree char *pairing = pairing_of(before->runs->pdata[left], by);
+        const GPtrArray *partners = g_hash_table_lookup(groups, pairing);
+        for (guint right = 0; partners && right < partners->len; right++) {
+            const cJSON *old_run = before->runs->pdata[left], *new_run = partners->pdata[right];
             g_autoptr(SwtDataset) old = load_results(database, before, old_run, error);
             g_autoptr(SwtDataset) new = old ? load_results(database, after, new_run, error) : NULL;
             if (!new)
