@@ -83,7 +83,7 @@ static bool deliver(SwtInvocation *invocation, const SwtQuestion *question, cons
     if (invocation->wants_json)
         swt_json_add_text(invocation->json, output ? "output" : "text", output ? output : text->str);
     else if (output)
-        printf("Wrote %u result%s to %s (%s).\n", count, count == 1 ? "" : "s", output, format);
+        fprintf(stderr, "Wrote %u result%s to %s (%s).\n", count, count == 1 ? "" : "s", output, format);
     else
         fputs(text->str, stdout);
     return true;

@@ -5,6 +5,7 @@
 #include "features/analyser.h"
 #include "features/extract.h"
 #include "io/text_table.h"
+#include "problem/snapshot.h"
 #include "space/config.h"
 
 #include <math.h>
@@ -125,12 +126,20 @@ static bool keep_source(const SwtInvocation *invocation, const SwtAnalysis *anal
     return writing && swt_database_put_features(writing, &owner, &findings->features, error);
 }
 
+static bool is_text_file(const char *path)
+{
+    SwtSnapshot *snapshot = swt_snapshot_new(NULL);
+    bool is_text = g_file_test(path, G_FILE_TEST_IS_REGULAR) && swt_snapshot_text(snapshot, path, NULL);
+    swt_snapshot_free(snapshot);
+    return is_text;
+}
+
 static bool describe_source(const SwtInvocation *invocation, const Request *request, GError **error)
 {
     const char *path = invocation->operands[0], *options = request->options ?: "";
     g_autoptr(GError) cause = NULL;
     g_autofree char *joined = swt_source_read(path, options, &cause);
-    if (!joined && (!g_file_test(path, G_FILE_TEST_IS_REGULAR) || !swt_analyser_check(NULL)))
+    if (!joined && (!is_text_file(path) || !swt_analyser_check(NULL)))
         return swt_fail(error, SWT_ERROR_INPUT, "%s", cause->message);
     g_clear_error(&cause);
     /* clang also follows its own headers, and those that macros name. */

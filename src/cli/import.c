@@ -25,13 +25,13 @@ static void announce(SwtInvocation *invocation, cJSON *files, const char *path,
 
 static bool run_import(SwtInvocation *invocation, GError **error)
 {
-    g_autofree char *problem_name = NULL, *device = NULL, *input = NULL, *time_unit = NULL;
+    g_autofree char *problem_name = NULL, *device = NULL, *input = NULL, *size = NULL, *time_unit = NULL;
     const GOptionEntry entries[] = {
         {"problem", 0, 0, G_OPTION_ARG_FILENAME, &problem_name,
          "The problem that was measured: a name, or its T1 file", "PROBLEM"},
         {"device", 0, 0, G_OPTION_ARG_FILENAME, &device, "The name of the device", "NAME"},
         {"input", 0, 0, G_OPTION_ARG_FILENAME, &input, "The label of the input", "LABEL"},
-        {"size", 0, 0, G_OPTION_ARG_FILENAME, &input, "The size of the input, such as 4096x4096", "SIZE"},
+        {"size", 0, 0, G_OPTION_ARG_FILENAME, &size, "The size of the input, such as 4096x4096", "SIZE"},
         {"time-unit", 0, 0, G_OPTION_ARG_FILENAME, &time_unit, "The unit of a T4 or KTT file that names none",
          "s|ms|us|ns"},
         G_OPTION_ENTRY_NULL,
@@ -40,8 +40,12 @@ static bool run_import(SwtInvocation *invocation, GError **error)
     if (!swt_command_parse(invocation, entries, error) ||
         !swt_problem_named(problem_name, NULL, &problem, error))
         return false;
-    SwtImportOptions options = {
-        .problem = problem_name, .device = device, .input = input, .time_unit = time_unit};
+    if (input && size)
+        return swt_fail(error, SWT_ERROR_INPUT, "give --input or --size, not both");
+    SwtImportOptions options = {.problem = problem_name,
+                                .device = device,
+                                .input = size ? swt_size_label(size) : input,
+                                .time_unit = time_unit};
     if (problem) {
         options.problem = problem->name;
         options.kernel = problem->kernel_name;

@@ -4,9 +4,16 @@
 static cJSON *named_runs(const SwtQuestion *question, char **names, GError **error)
 {
     g_autoptr(cJSON) runs = cJSON_CreateArray();
-    for (; *names; names++)
-        if (!cJSON_AddItemToArray(runs, swt_question_run(question, *names, error)))
+    g_autoptr(GHashTable) named = g_hash_table_new(g_str_hash, g_str_equal);
+    for (; *names; names++) {
+        g_autoptr(cJSON) run = swt_question_run(question, *names, error);
+        if (!run)
             return NULL;
+        if (g_hash_table_contains(named, swt_row_text(run, "run")))
+            continue;
+        g_hash_table_add(named, (char *)swt_row_text(run, "run"));
+        cJSON_AddItemToArray(runs, g_steal_pointer(&run));
+    }
     return g_steal_pointer(&runs);
 }
 

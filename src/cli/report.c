@@ -25,7 +25,7 @@ static bool run_report(SwtInvocation *invocation, GError **error)
     swt_json_add_text(invocation->json, "output", output);
     swt_json_add_number(invocation->json, "searches", runs->len);
     if (!invocation->wants_json)
-        printf("Wrote %s, with %u search%s.\n", output, runs->len, runs->len == 1 ? "" : "es");
+        fprintf(stderr, "Wrote %s, with %u search%s.\n", output, runs->len, runs->len == 1 ? "" : "es");
     return true;
 }
 

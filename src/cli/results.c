@@ -1,8 +1,7 @@
 #include "cli/results.h"
 #include "eval/pool.h"
+#include "io/output.h"
 #include "space/config.h"
-
-#include <glib/gstdio.h>
 
 enum { MAX_AGE_DAYS = 100000, MAX_DEVICE_INDEX = 99 };
 
@@ -64,9 +63,13 @@ static bool parse_options(SwtQuestion *question, SwtInvocation *invocation, SwtQ
         if (shared & offered[index].group)
             g_array_append_vals(entries, &offered[index].entry, 1);
     bool parsed = swt_command_parse(invocation, (const GOptionEntry *)entries->data, error);
-    for (size_t index = 0; index < G_N_ELEMENTS(offered); index++)
-        if (offered[index].entry.arg == text)
-            question->is_filtered |= keep(question, *(char **)offered[index].entry.arg_data) != NULL;
+    for (size_t index = 0; index < G_N_ELEMENTS(offered); index++) {
+        const GOptionEntry *entry = &offered[index].entry;
+        const char *value = entry->arg == text ? keep(question, *(char **)entry->arg_data) : NULL;
+        question->is_filtered |= value != NULL;
+        if (parsed && value && !*value) /* as from a variable that is not set; it would match every name */
+            parsed = swt_fail(error, SWT_ERROR_INPUT, "--%s is empty", entry->long_name);
+    }
     if (options->where) {
         question->filter.settings = keep(question, g_strjoinv(",", options->where));
         question->is_filtered = true;
@@ -190,12 +193,11 @@ bool swt_question_parse(SwtQuestion *question, SwtInvocation *invocation, SwtQue
                                              : SWT_LISTING_TABLE;
     SwtFilter *filter = &question->filter;
     filter->driver = options.driver;
-    filter->input = options.size ? g_strdelimit(options.size, "X,", 'x') : options.input;
+    filter->input = options.size ? swt_size_label(options.size) : options.input;
     return read_date(question, "--since", options.since, &filter->since, error) &&
            read_date(question, "--until", options.until, &filter->until, error) &&
            check_settings(filter->settings, error) && read_device(question, options.device, error) &&
            read_problem(question, operand ? operand : options.problem, options.size, error) &&
-
            (question->database = swt_database_open(invocation->database_path, SWT_DATABASE_READ, error)) &&
            swt_question_choose_run(question, options.run, error);
 }
@@ -244,28 +246,18 @@ cJSON *swt_question_current(const SwtQuestion *question, SwtRowQuery query, GErr
     return g_steal_pointer(&rows);
 }
 
-static bool is_same_file(const GStatBuf *file, const char *path)
-{
-    GStatBuf other;
-    return g_stat(path, &other) == 0 && other.st_dev == file->st_dev && other.st_ino == file->st_ino;
-}
-
 bool swt_question_save(const SwtQuestion *question, const char *path, const GString *text, GError **error)
 {
-    GStatBuf file;
-    bool exists = g_stat(path, &file) == 0;
-    if (exists && (is_same_file(&file, swt_database_path(question->database)) ||
-                   (question->problem && is_same_file(&file, question->problem->path))))
-        return swt_fail(error, SWT_ERROR_INPUT, "%s: this command reads that file; give another --output",
+    if (g_regex_match_simple("\\.(gz|xz)$", path, G_REGEX_CASELESS | G_REGEX_RAW, 0))
+        return swt_fail(error, SWT_ERROR_INPUT, "%s: files are not written compressed; drop the ending",
                         path);
-    g_autofree char *target = exists ? realpath(path, NULL) : g_strdup(path);
-    if (exists && (!target || !S_ISREG(file.st_mode)))
-        return swt_fail(error, SWT_ERROR_INPUT, "%s: --output must name a file", path);
-    g_autoptr(GError) cause = NULL;
-    if (g_file_set_contents(target, text->str, (gssize)text->len, &cause))
-        return true;
-    return swt_fail(error, cause->code == G_FILE_ERROR_NOSPC ? SWT_ERROR_MACHINE : SWT_ERROR_INPUT, "%s: %s",
-                    path, cause->message);
+    const char *inputs[] = {swt_database_path(question->database),
+                            question->problem ? question->problem->path : NULL, NULL};
+    g_auto(SwtOutput) output = {0};
+    if (!swt_output_open(&output, path, inputs, error))
+        return false;
+    fwrite(text->str, 1, text->len, output.stream);
+    return swt_output_commit(&output, error);
 }
 
 void swt_question_answer(const SwtQuestion *question, SwtInvocation *invocation, const char *key, cJSON *rows,

@@ -50,6 +50,12 @@ bool swt_question_save(const SwtQuestion *question, const char *path, const GStr
  * problem. */
 bool swt_problem_named(const char *name, const char *size, SwtProblem **problem, GError **error);
 
+/* Respells 64X64 or 64,64 in place as runs are labelled, 64x64. */
+static inline char *swt_size_label(char *size)
+{
+    return g_strdelimit(size, "X,", 'x');
+}
+
 /* Fails with SWT_ERROR_NO_ANSWER: the database has no `things`, or none that pass the filters. */
 bool swt_question_fail_empty(const SwtQuestion *question, const char *things, GError **error);
 

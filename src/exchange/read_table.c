@@ -28,8 +28,11 @@ bool swt_read_table(SwtImporter *importer, const char *path, bool has_input_labe
             const SwtParameter *parameter = &table->parameters[index];
             SwtValue value = parameter->values[swt_table_config(table, row)[index]];
             char buffer[SWT_NUMBER_TEXT_SIZE];
-            swt_importer_set(importer, parameter->name, swt_value_text(value, buffer),
-                             value.kind == SWT_VALUE_TEXT);
+            const char *refusal = swt_importer_set(importer, parameter->name, swt_value_text(value, buffer),
+                                                   value.kind == SWT_VALUE_TEXT);
+            if (refusal)
+                return swt_fail(error, SWT_ERROR_INPUT, "%s: the parameter '%s' %s", path, parameter->name,
+                                refusal);
         }
         const char *input = table->input_names->pdata[table->inputs[row]];
         SwtResult result = read_row(table, row);

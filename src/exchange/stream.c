@@ -106,10 +106,11 @@ static bool refill(SwtStream *stream)
         return false;
     GString *buffer = stream->buffer;
     stream->line = line_at(stream, stream->next);
-    size_t kept = g_string_erase(buffer, 0, stream->next - buffer->str)->len, wanted = MAX(CHUNK_BYTES, kept);
+    size_t kept = g_string_erase(buffer, 0, stream->next - buffer->str)->len;
     stream->next = buffer->str;
     if (kept >= MAX_VALUE_MB << 20)
         return swt_stream_fail(stream, NULL, "one entry takes more than %d MB", MAX_VALUE_MB);
+    size_t wanted = MIN(MAX(CHUNK_BYTES, kept), (MAX_VALUE_MB << 20) - kept);
     gssize count = swt_file_read(stream->file, g_string_set_size(buffer, kept + wanted)->str + kept, wanted,
                                  &stream->failure);
     stream->next = g_string_truncate(buffer, kept + MAX(count, 0))->str;
@@ -126,6 +127,9 @@ SwtStream *swt_stream_open(const char *path, GError **error)
     *stream = (SwtStream){.path = g_strdup(path), .file = file, .buffer = g_string_new(NULL), .line = 1};
     stream->next = stream->buffer->str;
     refill(stream);
+    if (strlen(stream->next) < stream->buffer->len)
+        swt_stream_fail(stream, &(SwtNode){.value.text = strchr(stream->next, '\0')},
+                        "holds NUL bytes; save it as text in UTF-8");
     stream->next += g_str_has_prefix(stream->next, "\xef\xbb\xbf") ? 3 : 0;
     return stream;
 }
@@ -291,8 +295,10 @@ static char peek(SwtStream *stream)
 
 bool swt_stream_enter(SwtStream *stream, char bracket)
 {
-    if (peek(stream) != bracket)
-        return fail_syntax(stream, bracket == '{' ? "expected an object" : "expected an array");
+    if (!peek(stream))
+        return fail_syntax(stream, "a NUL character");
+    if (*stream->next != bracket)
+        return swt_stream_fail(stream, NULL, "expected a JSON %s", bracket == '{' ? "object" : "array");
     stream->next++;
     stream->is_first = true;
     stream->in_member = false;

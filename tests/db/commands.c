@@ -225,11 +225,12 @@ static void test_remove(void)
     g_autoptr(GBytes) before = fixture_contents(NULL);
     test_run(2, "remove");
     test_run(1, "remove 1 9");
+    test_assert_contains(test_run(2, "remove --device '' --yes")->messages, "--device is empty");
     test_run(1, "remove --outdated --yes");
     test_assert_contains(test_run(2, "remove --device gpu")->messages, "--yes");
     fixture_assert_unchanged(NULL, before);
 
-    test_run(0, "remove 1");
+    test_assert_contains(test_run(0, "remove 1 1")->output, "Removed 1 run.");
     assert_best_times("", "2");
     fixture_assert_sound(NULL);
     test_run(0, "remove --device gpu --yes");

@@ -81,8 +81,8 @@ static void test_t4(void)
 
     test_write("bare.json", "{\"results\": %s}", entries);
     test_assert_contains(test_run(2, "import bare.json")->messages, "--time-unit");
-    test_run(0, "import bare.json --time-unit s --problem p --device E --size 9");
-    g_assert_cmpfloat(test_number(test_run(0, "best p --device E --size 9 --json")->json, "best.0.time_ms"),
+    test_run(0, "import bare.json --time-unit s --problem p --device E --size 9X2");
+    g_assert_cmpfloat(test_number(test_run(0, "best p --device E --size 9,2 --json")->json, "best.0.time_ms"),
                       ==, 250000);
 }
 
@@ -160,6 +160,15 @@ static void test_failure_leaves_no_trace(void)
                    "{\"configuration\": {}, \"invalidity\": \"compile\"},", "ends too early");
     assert_refused("{\"ConfigurationSpace\": {}}", "", "holds no results");
     assert_refused("W,time_ms\n1,2\n", "2,soon\n", "line 3");
+    assert_refused("[", "1]", "expected a JSON object");
+    g_autoptr(GString) wide = g_string_new("time_ms"), row = g_string_new("\n1");
+    for (int column = 0; column <= 4096; column++) {
+        g_string_append_printf(wide, ",p%d", column);
+        g_string_append(row, ",1");
+    }
+    assert_refused(wide->str, row->str, "4096 parameters");
+    g_assert_true(g_file_set_contents("wide.json", "\xff\xfe{\0}\0", 6, NULL));
+    test_assert_contains(test_run(2, "import wide.json")->messages, "UTF-8");
     test_assert_contains(test_run(2, "import absent.json")->messages, "absent.json");
     fixture_assert_unchanged(NULL, before);
 }

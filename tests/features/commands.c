@@ -104,6 +104,8 @@ static void test_bad_input(void)
     test_write("k.cl", "%s", saxpy);
     test_assert_contains(test_run(2, "features k.cl --size 8")->messages, "init");
     test_assert_contains(test_run(2, "init k.cl --kernel daxpy")->messages, "daxpy");
+    g_assert_true(g_file_set_contents("wide.cl", "\xff\xfek\0", 4, NULL));
+    test_assert_contains(test_run(2, "features wide.cl")->messages, "save it as text in UTF-8");
     test_write("image.cl", "kernel void k(read_only image2d_array_t picture) {}");
     test_assert_contains(test_run(2, "init image.cl")->messages, "picture");
     if (!need_analyser())
