@@ -3,6 +3,7 @@ libkernels_a_SOURCES += kernels/apriori/apriori.c kernels/apriori/apriori.h kern
 	kernels/apriori/itemsets.c kernels/apriori/itemsets.h kernels/apriori/layout.c kernels/apriori/layout.h \
 	kernels/apriori/miner.c kernels/apriori/miner.h kernels/apriori/notation.c kernels/apriori/notation.h \
 	kernels/apriori/reference.c kernels/apriori/reference.h kernels/apriori/rules.c kernels/apriori/rules.h \
+	kernels/apriori/basket_reader.c kernels/apriori/basket_reader.h kernels/apriori/basket_table.c \
 	kernels/apriori/ranking.c kernels/apriori/ranking.h kernels/apriori/task.c kernels/apriori/task.h
 
 APRIORI_KERNELS = kernels/apriori/search.cl kernels/apriori/layout.cl kernels/apriori/jobs.cl \

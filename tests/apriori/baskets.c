@@ -119,6 +119,22 @@ static void test_parts_join_up(void)
     }
 }
 
+/* Each order has two rows at the top, and two more at the bottom, of which one is a repeat. */
+static void test_table_parts_join_up(void)
+{
+    enum { ORDERS = 50000 };
+    g_autoptr(GString) text = g_string_new("order,item\n"), expected = g_string_new(NULL);
+    for (int order = 0; order < ORDERS; order++) {
+        g_string_append_printf(text, "%d,tea\n%d,w%d\n", order, order, order / 7);
+        g_string_append_printf(expected, "%stea+w%d+%d", order ? "/" : "", order / 7, order % 99);
+    }
+    for (int order = ORDERS; order-- > 0;)
+        g_string_append_printf(text, "%d,tea\n%d,%d\n", order, order, order % 99);
+    SwtBasketFormat format = {.basket_column = "order", .item_column = "item"};
+    assert_reads(text->str, format, expected->str);
+    assert_refuses(g_string_append(text, "1,W0\n")->str, format, "line 200002: 'W0' and 'w0' differ");
+}
+
 int main(int count, char **words)
 {
     test_init(&count, &words);
@@ -130,5 +146,6 @@ int main(int count, char **words)
     test_add("/baskets/table", test_table);
     test_add("/baskets/bad-files", test_bad_files);
     test_add("/apriori/baskets/parts-join-up", test_parts_join_up);
+    test_add("/apriori/baskets/table-parts-join-up", test_table_parts_join_up);
     return g_test_run();
 }
