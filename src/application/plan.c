@@ -2,8 +2,14 @@
 
 #include "application/evidence.h"
 
-/* The least speed-up that counts of a time from the search, which may be luck. */
+/* The least speed-ups that count: of a time that was measured beside the other, and of one from the search,
+ * which may be luck. */
+#define PAIRED_GAIN 1.03
 #define SEARCHED_GAIN 1.1
+
+/* What a launch itself costs varies by this much with what ran before it, so less does not carry over from a
+ * launch that is repeated alone to an application. */
+#define LEAST_SAVING_MS 1e-3
 
 typedef struct {
     SwtShapeLevel shapes;
@@ -18,6 +24,11 @@ bool swt_shapes_parse(const char *text, SwtShapeLevel *level, GError **error)
     *level = g_strcmp0(text, "checked") == 0 ? SWT_SHAPES_CHECKED : SWT_SHAPES_PROVEN;
     return !text || *level == SWT_SHAPES_CHECKED || g_str_equal(text, "proven") ||
            swt_fail(error, SWT_ERROR_INPUT, "--shapes takes proven or checked, not '%s'", text);
+}
+
+bool swt_time_gains(double time_ms, double other_ms)
+{
+    return other_ms >= PAIRED_GAIN * time_ms && other_ms - time_ms >= LEAST_SAVING_MS;
 }
 
 static char *setting_key(const SwtTried *tried)
@@ -91,7 +102,7 @@ static bool flags_pay(const GPtrArray *allowed, const SwtTried *tried)
     for (guint index = 0; index < allowed->len && *tried->options; index++) {
         const SwtTried *plain = allowed->pdata[index];
         if (!*plain->options && (plain->stage != SWT_STAGE_SEARCH || tried->stage == SWT_STAGE_SEARCH) &&
-            plain->time_ms < SWT_PAIRED_GAIN * tried->time_ms)
+            !swt_time_gains(tried->time_ms, plain->time_ms))
             return false;
     }
     return true;
@@ -109,7 +120,7 @@ static GArray *rank_settings(const Judge *judge, const SwtEvidence *launch)
     for (guint index = 0; index < allowed->len; index++) {
         const SwtTried *tried = allowed->pdata[index];
         SwtPlannedSetting setting = {.speedup = launch->original->time_ms / tried->time_ms};
-        bool gains = setting.speedup >= (tried->stage == SWT_STAGE_SEARCH ? SEARCHED_GAIN : SWT_PAIRED_GAIN);
+        bool gains = swt_time_gains(tried->time_ms, launch->original->time_ms) && (tried->stage != SWT_STAGE_SEARCH || setting.speedup >= SEARCHED_GAIN);
         if (!gains && tried->stage == SWT_STAGE_WINNER)
             break; /* it has beaten all the others */
         if (gains && flags_pay(allowed, tried)) {

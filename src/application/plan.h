@@ -5,10 +5,10 @@
 #include "model/flags.h"
 
 /* A captured problem's parameters for the work-group, with X, Y or Z appended. All others are build flags. */
-/* The least speed-up that counts of a time that was measured beside the application's own. */
-#define SWT_PAIRED_GAIN 1.03
-
 #define SWT_GROUP_PARAMETER "SWT_GROUP_"
+
+/* Whether a time is clearly below another that was measured beside it. False with a NAN. */
+bool swt_time_gains(double time_ms, double other_ms);
 
 typedef enum {
     SWT_SHAPES_PROVEN,  /* a work-group changes only where static analysis shows that it cannot matter */

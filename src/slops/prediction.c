@@ -93,14 +93,14 @@ static bool check(SwtSession *session, SwtPrediction *prediction, GError **error
         return false;
     double time_ms = known_time(session, prediction->predicted);
     double plain_ms = plain ? known_time(session, plain) : NAN;
-    if (isfinite(plain_ms) && !(SWT_PAIRED_GAIN * time_ms <= plain_ms)) {
+    if (isfinite(plain_ms) && !swt_time_gains(time_ms, plain_ms)) {
         g_free(prediction->predicted);
         prediction->predicted = g_steal_pointer(&plain);
         time_ms = plain_ms;
     }
     prediction->time_ms = prediction->own_ms = known_time(session, own);
     prediction->outcome = isnan(time_ms + prediction->own_ms)              ? SWT_PREDICTION_FAILED
-                          : prediction->own_ms / time_ms < SWT_PAIRED_GAIN ? SWT_PREDICTION_NO_FASTER
+                          : !swt_time_gains(time_ms, prediction->own_ms) ? SWT_PREDICTION_NO_FASTER
                                                                            : SWT_PREDICTION_STORED;
     if (prediction->outcome != SWT_PREDICTION_STORED)
         return true;

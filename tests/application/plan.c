@@ -94,6 +94,9 @@ static void test_only_clear_gains(void)
     assert_plan(database, SWT_SHAPES_PROVEN, SWT_FLAGS_SAFE, "");
     store(database, (Launch){"1024", "", 0, {OWN, SEARCHED(8, 2), SEARCHED(32, 9.5), WINNER(16, 9.5)}});
     assert_plan(database, SWT_SHAPES_PROVEN, SWT_FLAGS_SAFE, "free 1024: 16 8; 512:");
+    Trial brief = {.group = OWN_GROUP, .time_ms = 0.005, .stage = SWT_STAGE_FINALIST};
+    store(database, (Launch){"64", "", 0, {brief, WINNER(16, 0.0042)}});
+    assert_plan(database, SWT_SHAPES_PROVEN, SWT_FLAGS_SAFE, "free 64:; 1024: 16 8; 512:");
 }
 
 static void test_shapes_need_proof(void)
