@@ -9,6 +9,8 @@
  * tuned. */
 enum { GROUPS_PER_UNIT = 4 };
 
+enum { MOST_DEVICES = 64 }; /* of a program whose flags are built ahead */
+
 typedef struct {
     SwtOrders *orders;
     const SwtRoutine *routine;
@@ -18,24 +20,61 @@ typedef struct {
     bool may_reshape;
 } Match;
 
+static bool is_for_program(const SwtOrderedKernel *entry, const SwtLayerKernel *kernel)
+{
+    return strcmp(entry->program, kernel->build->hash) == 0;
+}
+
+static bool is_for_device(const SwtOrderedKernel *entry, cl_device_id device)
+{
+    char name[SWT_NAME_SIZE], driver[SWT_NAME_SIZE];
+    swt_device_text(device, CL_DEVICE_NAME, name);
+    swt_device_text(device, CL_DRIVER_VERSION, driver);
+    return strcmp(entry->device, name) == 0 && strcmp(entry->driver, driver) == 0;
+}
+
 /* A routine without orders of its own takes a namesake's, with an obstacle, so that `--explain` can say why.
  */
 static void bind(const SwtLayerKernel *kernel, SwtRoutine *routine)
 {
     SwtOrders *orders = (SwtOrders *)swt_shared;
-    char device[SWT_NAME_SIZE], driver[SWT_NAME_SIZE];
-    swt_device_text(routine->device, CL_DEVICE_NAME, device);
-    swt_device_text(routine->device, CL_DRIVER_VERSION, driver);
     for (SwtOrderedKernel *entry = orders->kernels; entry < orders->kernels + orders->kernel_count; entry++) {
         if (strcmp(entry->name, kernel->name) != 0)
             continue;
-        bool is_same_program = strcmp(entry->program, kernel->build->hash) == 0;
-        if (is_same_program || !routine->entry)
+        if (is_for_program(entry, kernel) || !routine->entry)
             routine->entry = entry;
-        if (is_same_program && strcmp(entry->device, device) == 0 && strcmp(entry->driver, driver) == 0)
+        if (is_for_program(entry, kernel) && is_for_device(entry, routine->device))
             return;
     }
     routine->obstacle = SWT_OBSTACLE_UNPLANNED;
+}
+
+static void build_best_flags(const SwtLayerKernel *kernel, const SwtOrderedKernel *entry, cl_device_id device)
+{
+    SwtOrders *orders = (SwtOrders *)swt_shared;
+    const SwtOrderedLaunch *first = swt_ordered_launches(orders) + entry->first_launch;
+    for (const SwtOrderedLaunch *launch = first; launch < first + entry->launch_count; launch++) {
+        const SwtOrderedSetting *best = swt_ordered_settings(orders) + launch->first_setting;
+        if (launch->setting_count > 0 && *best->flags)
+            swt_kernel_build_ahead(kernel, device, best->flags);
+    }
+}
+
+/* Builds that are certain are made now. Between launches, they would take a core from a processor's running
+ * kernels, and leave a GPU idle. */
+void swt_apply_prepare(const SwtLayerKernel *kernel)
+{
+    const SwtOrders *orders = (const SwtOrders *)swt_shared;
+    cl_device_id devices[MOST_DEVICES];
+    size_t bytes = 0;
+    if (!orders->always_builds ||
+        swt_driver.clGetProgramInfo(kernel->program, CL_PROGRAM_DEVICES, sizeof devices, devices, &bytes))
+        return;
+    for (const SwtOrderedKernel *entry = orders->kernels; entry < orders->kernels + orders->kernel_count;
+         entry++)
+        for (size_t index = 0; index < bytes / sizeof *devices && is_for_program(entry, kernel); index++)
+            if (is_for_device(entry, devices[index]))
+                build_best_flags(kernel, entry, devices[index]);
 }
 
 static size_t group_size(const size_t local[3])
@@ -123,8 +162,7 @@ static SwtOrderedSetting *adapt(SwtLayerKernel *kernel, Match *match, SwtRequest
 {
     const SwtOrderedKernel *entry = match->routine->entry;
     if (match->routine->obstacle) {
-        bool is_same_program = strcmp(entry->program, kernel->build->hash) == 0;
-        *restraint = is_same_program ? SWT_RESTRAINT_OTHER_DEVICE : SWT_RESTRAINT_OTHER_PROGRAM;
+        *restraint = is_for_program(entry, kernel) ? SWT_RESTRAINT_OTHER_DEVICE : SWT_RESTRAINT_OTHER_PROGRAM;
         return NULL;
     }
     swt_kernel_review(kernel);

@@ -42,6 +42,7 @@ typedef struct {
     SwtSource source;
     char hash[SWT_HASH_SIZE];
     _Atomic double build_ms; /* what building the source took */
+    atomic_bool has_kernels;
 
     pthread_mutex_t lock; /* guards the lists */
     SwtRoutine *routines;

@@ -174,7 +174,12 @@ static SwtLayerKernel *note(cl_kernel handle, const char *name, cl_program progr
     } else {
         swt_build_release(build);
     }
-    return swt_registry_put(&kernels, handle, kernel) ? kernel : NULL;
+    if (!swt_registry_put(&kernels, handle, kernel) || !kernel)
+        return NULL;
+    if (swt_shared->mode == SWT_LAYER_APPLY && !build->has_kernels &&
+        !atomic_exchange(&build->has_kernels, true))
+        swt_apply_prepare(kernel);
+    return kernel;
 }
 
 static void hold(SwtLayerKernel *kernel, cl_uint index, SwtHeldKind kind, size_t bytes, const void *value)

@@ -56,3 +56,6 @@ void swt_kernel_review(SwtLayerKernel *kernel);
 /* The kernel's routine on a device; `bind` finds the entry of a new one. NULL without memory. */
 SwtRoutine *swt_kernel_routine(SwtLayerKernel *kernel, cl_device_id device,
                                void (*bind)(const SwtLayerKernel *kernel, SwtRoutine *routine));
+
+/* What `apply` does when the first kernel of a build is made. */
+void swt_apply_prepare(const SwtLayerKernel *kernel);

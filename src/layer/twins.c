@@ -3,6 +3,7 @@
 #include "layer/orders.h"
 #include "model/restrict.h"
 
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -128,4 +129,11 @@ cl_kernel swt_kernel_twin(SwtLayerKernel *kernel, const SwtRoutine *routine, con
     cl_kernel handle = twin && copy_arguments(kernel, twin) ? twin->kernel : NULL;
     pthread_mutex_unlock(&kernel->lock);
     return handle;
+}
+
+void swt_kernel_build_ahead(const SwtLayerKernel *kernel, cl_device_id device, const char *flags)
+{
+    pthread_mutex_lock(&kernel->build->lock);
+    built_variant(kernel, device, flags, INFINITY);
+    pthread_mutex_unlock(&kernel->build->lock);
 }
