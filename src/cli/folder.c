@@ -54,3 +54,30 @@ bool swt_folder_visit(const SwtFolder *folder, const SwtIndexEntry *entry, SwtFo
     g_propagate_error(error, g_steal_pointer(&cause));
     return false;
 }
+
+bool swt_folder_walk(const SwtFolder *folder, SwtFolderExcuse excuse, SwtFolderTask task, void *data,
+                     GError **error)
+{
+    cJSON *runs = cJSON_AddArrayToObject(folder->invocation->json, "runs");
+    cJSON *skipped = cJSON_AddArrayToObject(folder->invocation->json, "skipped");
+    unsigned minor_count = 0;
+    for (guint index = 0; index < folder->entries->len; index++) {
+        const SwtIndexEntry *entry = &g_array_index(folder->entries, SwtIndexEntry, index);
+        bool is_minor = entry->kernel_share < folder->least_share;
+        const char *reason = is_minor ? "its share is below --min-share"
+                             : excuse ? excuse(entry, data)
+                                      : NULL;
+        minor_count += is_minor;
+        if (reason) {
+            cJSON *item = swt_json_append_object(skipped);
+            swt_json_add_text(item, "file", entry->path);
+            swt_json_add_text(item, "reason", reason);
+        } else if (!swt_folder_visit(folder, entry, task, data, swt_json_append_object(runs), error)) {
+            return false;
+        }
+    }
+    if (minor_count > 0)
+        swt_command_note("left alone: %u launch%s of kernels below --min-share", minor_count,
+                         minor_count == 1 ? "" : "es");
+    return true;
+}

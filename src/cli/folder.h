@@ -21,7 +21,8 @@ typedef struct {
     SwtInvocation *invocation;
     const SwtSessionWords *words;
     SwtShapeLevel shapes;
-    GArray *entries; /* SwtIndexEntry */
+    double least_share; /* kernels below it are left alone */
+    GArray *entries;    /* SwtIndexEntry */
     SwtReserve reserve;
 } SwtFolder;
 
@@ -34,3 +35,11 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(SwtFolder, swt_folder_clear)
  * `shape_reason`. A problem without an answer is no failure: `json` then gets the `error`. */
 bool swt_folder_visit(const SwtFolder *folder, const SwtIndexEntry *entry, SwtFolderTask task, void *data,
                       cJSON *json, GError **error);
+
+/* Why a problem is not to be visited, or NULL. */
+typedef const char *(*SwtFolderExcuse)(const SwtIndexEntry *entry, void *data);
+
+/* Visits the problems in order, as the command's `runs`, but for those that it lists as `skipped`: the ones
+ * of kernels below the least share, and those that `excuse`, if it is given, has a reason for. */
+bool swt_folder_walk(const SwtFolder *folder, SwtFolderExcuse excuse, SwtFolderTask task, void *data,
+                     GError **error);

@@ -115,26 +115,16 @@ static bool predict_problem(SwtSession *session, cJSON *json, const void *data, 
 static bool predict_folder(SwtInvocation *invocation, const SwtSessionWords *words, Predictions *predictions,
                            GError **error)
 {
-    g_auto(SwtFolder) folder = {invocation, words, .shapes = predictions->shapes};
-    if (!swt_folder_open(&folder, invocation->operands[0], error))
+    g_auto(SwtFolder)
+        folder = {invocation, words, predictions->shapes, .least_share = predictions->least_percent / 100};
+    if (!swt_folder_open(&folder, invocation->operands[0], error) ||
+        !swt_folder_walk(&folder, NULL, predict_item, predictions, error))
         return false;
-    cJSON *runs = cJSON_AddArrayToObject(invocation->json, "runs");
-    cJSON *skipped = cJSON_AddArrayToObject(invocation->json, "skipped");
-    for (guint index = 0; index < folder.entries->len; index++) {
-        const SwtIndexEntry *entry = &g_array_index(folder.entries, SwtIndexEntry, index);
-        if (100 * entry->kernel_share < predictions->least_percent) {
-            swt_json_add_text(swt_json_append_object(skipped), "file", entry->path);
-            continue;
-        }
-        cJSON *json = swt_json_append_object(runs);
-        if (!swt_folder_visit(&folder, entry, predict_item, predictions, json, error))
-            return false;
-        const char *cause = cJSON_GetStringValue(cJSON_GetObjectItemCaseSensitive(json, "error"));
+    for (const cJSON *run = cJSON_GetObjectItem(invocation->json, "runs")->child; run; run = run->next) {
+        const char *cause = cJSON_GetStringValue(cJSON_GetObjectItemCaseSensitive(run, "error"));
         if (cause)
             swt_command_note("left alone: %s", cause);
     }
-    if (skipped->child)
-        swt_command_note("left alone: %d launches of kernels below --min-share", cJSON_GetArraySize(skipped));
     swt_json_add_number(invocation->json, "speedup", 1 / (1 - predictions->saved_share));
     return true;
 }

@@ -214,9 +214,8 @@ bool swt_tune_run(SwtInvocation *invocation, SwtTuneMode mode, GError **error)
     options.counts_earlier_runs = mode == SWT_TUNE_IN_CAMPAIGN && !is_folder;
     if (!is_folder)
         return swt_sessions_run(invocation, &words, tune_problem, &request, error);
-    g_auto(SwtFolder) folder = {invocation, &words, .shapes = request.shapes};
-    SwtFolderTuning tuning = {options, kernel_budget ? (double)kernel_count : NAN, least_percent / 100,
-                              tune_session};
+    g_auto(SwtFolder) folder = {invocation, &words, request.shapes, .least_share = least_percent / 100};
+    SwtFolderTuning tuning = {options, kernel_budget ? (double)kernel_count : NAN, tune_session};
     return swt_folder_open(&folder, path, error) &&
            (words.only_checks || swt_folder_tune(&folder, &tuning, error));
 }

@@ -49,7 +49,7 @@ static bool stake_claims(Walk *walk, GError **error)
     for (guint position = 0; position < walk->folder->entries->len; position++) {
         const SwtIndexEntry *entry = entry_at(walk, position);
         SwtClaim *claim = &walk->claims[position];
-        *claim = (SwtClaim){entry->share, entry->kernel_share < walk->tuning->least_share ? 0 : INFINITY};
+        *claim = (SwtClaim){entry->share, entry->kernel_share < walk->folder->least_share ? 0 : INFINITY};
         g_autoptr(cJSON) unused = cJSON_CreateObject();
         if (claim->capacity > 0 && isfinite(walk->tuning->search.budget) &&
             !swt_folder_visit(walk->folder, entry, note_capacity, claim, unused, error))
@@ -107,14 +107,14 @@ static void end_row(Walk *walk, const char *remark, const char *detail)
 static void add_answer(Walk *walk, const SwtSession *session)
 {
     double own_ms = session->default_entry->trial.metrics[SWT_METRIC_TIME];
-    double best_ms = session->best->trial.metrics[SWT_METRIC_TIME];
+    bool gains = swt_time_gains(session->best->trial.metrics[SWT_METRIC_TIME], own_ms); /* as `apply` asks */
+    double best_ms = gains ? session->best->trial.metrics[SWT_METRIC_TIME] : own_ms;
     g_autofree char *config = swt_config_text(session->problem->space, session->best->config);
     swt_text_table_cell(walk->table, "%zu", session->measured + session->reused);
     swt_text_table_cell(walk->table, "%#.4g", own_ms);
     swt_text_table_cell(walk->table, "%#.4g", best_ms);
     swt_text_table_cell(walk->table, "%.2f", own_ms / best_ms);
-    swt_text_table_cell(walk->table, "%s",
-                        session->best == session->default_entry ? "the application's own" : config);
+    swt_text_table_cell(walk->table, "%s", gains ? config : "the application's own");
     swt_text_table_end_row(walk->table);
     walk->saved_share += entry_at(walk, walk->position)->share * (1 - best_ms / own_ms);
     walk->answered++;
@@ -144,38 +144,22 @@ static bool tune_item(SwtSession *session, const SwtFolderItem *item, cJSON *jso
     return finished;
 }
 
-static const char *reason_to_skip(const Walk *walk)
+/* Moves on to the entry, and renews the budget where a kernel with one of its own begins. */
+static const char *enter(const SwtIndexEntry *entry, void *data)
 {
-    if (entry_at(walk, walk->position)->kernel_share < walk->tuning->least_share)
-        return "its share is below --min-share";
-    if (walk->claims[walk->position].capacity > 0 && (walk->budget_left < 2 || seconds_left(walk) <= 0))
-        return "the budget is spent";
-    return NULL;
-}
-
-static bool tune_entries(Walk *walk, cJSON *json, GError **error)
-{
+    Walk *walk = data;
     const SwtFolderTuning *tuning = walk->tuning;
-    cJSON *runs = cJSON_AddArrayToObject(json, "runs"), *skipped = cJSON_AddArrayToObject(json, "skipped");
     bool tries_all = g_strcmp0(tuning->search.strategy, "exhaustive") == 0;
-    for (walk->position = 0; walk->position < walk->folder->entries->len; walk->position++) {
-        const SwtIndexEntry *entry = entry_at(walk, walk->position);
-        if (!is_limited(walk) && (walk->position == 0 || entry[-1].kernel_rank != entry->kernel_rank))
-            walk->budget_left =
-                isfinite(tuning->kernel_budget) || tries_all ? tuning->kernel_budget : KERNEL_BUDGET;
-        walk->has_row = false;
-        const char *reason = reason_to_skip(walk);
-        if (reason) {
-            cJSON *item = swt_json_append_object(skipped);
-            swt_json_add_text(item, "file", entry->path);
-            swt_json_add_text(item, "reason", reason);
-            end_row(walk, "skipped: ", reason);
-        } else if (!swt_folder_visit(walk->folder, entry, tune_item, walk, swt_json_append_object(runs),
-                                     error)) {
-            return false;
-        }
-    }
-    return true;
+    walk->position = entry - entry_at(walk, 0);
+    walk->has_row = false;
+    if (!is_limited(walk) && (walk->position == 0 || entry[-1].kernel_rank != entry->kernel_rank))
+        walk->budget_left =
+            isfinite(tuning->kernel_budget) || tries_all ? tuning->kernel_budget : KERNEL_BUDGET;
+    if (walk->claims[walk->position].capacity == 0 || !(walk->budget_left < 2 || seconds_left(walk) <= 0))
+        return NULL;
+    const char *reason = "the budget is spent";
+    end_row(walk, "skipped: ", reason);
+    return reason;
 }
 
 bool swt_folder_tune(const SwtFolder *folder, const SwtFolderTuning *tuning, GError **error)
@@ -191,7 +175,7 @@ bool swt_folder_tune(const SwtFolder *folder, const SwtFolderTuning *tuning, GEr
                  .budget_left = tuning->search.budget,
                  .table = table};
     cJSON *json = folder->invocation->json;
-    bool finished = stake_claims(&walk, error) && tune_entries(&walk, json, error);
+    bool finished = stake_claims(&walk, error) && swt_folder_walk(folder, enter, tune_item, &walk, error);
     double speedup = 1 / (1 - walk.saved_share);
     swt_json_add_number(json, "measured", walk.measured);
     swt_json_add_number(json, "reused", walk.reused);

@@ -7,7 +7,6 @@
 typedef struct {
     SwtTuneOptions search; /* its budget and seconds are for the whole folder */
     double kernel_budget;  /* where there is neither; NAN when not given */
-    double least_share;    /* kernels below it are left alone */
     SwtSessionTask tune;   /* takes SwtTuneOptions */
 } SwtFolderTuning;
 
