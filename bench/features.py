@@ -8,6 +8,7 @@ if swarmtune refuses a file that clang compiles.
 
 import argparse
 import json
+import os
 import re
 import statistics
 import subprocess
@@ -32,9 +33,11 @@ class Result:
 def timed(command: list[str], repeats: int) -> tuple[float, subprocess.CompletedProcess[str]]:
     times = []
     for _ in range(repeats):
-        start = time.perf_counter()
-        done = subprocess.run(command, capture_output=True, text=True, errors="replace", check=False)
-        times.append(1e3 * (time.perf_counter() - start))
+        with tempfile.TemporaryDirectory() as cache:  # so that no analysis is recalled
+            os.environ["XDG_CACHE_HOME"] = cache
+            start = time.perf_counter()
+            done = subprocess.run(command, capture_output=True, text=True, errors="replace", check=False)
+            times.append(1e3 * (time.perf_counter() - start))
     return statistics.median(times), done
 
 

@@ -21,11 +21,12 @@ typedef struct {
     const char *source;
     const SwtLexeme *tokens;
     SwtAnalyser *analyser;
-    GArray *macros;   /* SwtSourceMacro */
-    cJSON *arguments; /* values for the analysis, once the parameters are known */
-    gint64 size;      /* ProblemSize */
-    cJSON *kernel;    /* as analysed at that size */
-    int *powers;      /* by parameter: of the size, in a buffer's length; 0 for a length that stays */
+    GArray *macros;           /* SwtSourceMacro */
+    bool needs_constant_size; /* as for an array's length */
+    cJSON *arguments;         /* values for the analysis, once the parameters are known */
+    gint64 size;              /* ProblemSize */
+    cJSON *kernel;            /* as analysed at that size */
+    int *powers;              /* by parameter: of the size, in a buffer's length; 0 for a length that stays */
 } SwtDraft;
 
 /* draft_study.c: sets `macros` and what follows it. */

@@ -65,6 +65,9 @@ gint64 swt_draft_integer(const cJSON *parameter)
     return swt_name_matches(name, "^inc|^step$|^flag|^mode$|^border|^[ijt]$") ? 1 : -1;
 }
 
+/* A macro for the size reads the launch's where it can, so that one compilation serves all sizes. */
+#define SIZE_OF_LAUNCH "((int)get_global_size(0))"
+
 static char *options_at(const SwtDraft *draft, gint64 size)
 {
     GString *options = g_string_new(draft->request->options);
@@ -72,11 +75,22 @@ static char *options_at(const SwtDraft *draft, gint64 size)
         const SwtSourceMacro *macro = &g_array_index(draft->macros, SwtSourceMacro, index);
         if (macro->role == SWT_MACRO_TYPE)
             g_string_append_printf(options, " -D%s=float", macro->name);
+        else if (macro->role == SWT_MACRO_SIZE && !draft->needs_constant_size)
+            g_string_append_printf(options, " -D%s=" SIZE_OF_LAUNCH, macro->name);
         else if (macro->role != SWT_MACRO_FIXED)
             g_string_append_printf(options, " -D%s=%" G_GINT64_FORMAT, macro->name,
                                    macro->role == SWT_MACRO_SIZE ? size : macro->value);
     }
     return g_string_free(options, false);
+}
+
+/* Changes the macros after a compilation with `options` has failed. False where nothing is left to try. */
+static bool mend_macros(SwtDraft *draft, const char *options, const char *complaints)
+{
+    if (draft->needs_constant_size || !strstr(options, SIZE_OF_LAUNCH))
+        return swt_macros_add_missing(draft->macros, complaints);
+    draft->needs_constant_size = true;
+    return true;
 }
 
 /* All kernels that the request allows, with any macros that they turn out to lack. */
@@ -101,7 +115,7 @@ static cJSON *analyse_at(SwtDraft *draft, gint64 size, GError **error)
         }
         g_autoptr(GError) cause = NULL;
         cJSON *kernels = swt_analyse(&analysis, &cause);
-        if (kernels || !swt_macros_add_missing(draft->macros, cause->message)) {
+        if (kernels || !mend_macros(draft, options, cause->message)) {
             if (!kernels)
                 g_propagate_error(error, g_steal_pointer(&cause));
             return kernels;

@@ -255,6 +255,15 @@ static void test_init_sizes(void)
     g_assert_cmpstr(test_text(arguments, "1.AccessType"), ==, "ReadOnly");
     g_assert_cmpfloat(test_number(arguments, "3.TypeSize"), ==, 8);
     assert_tunes("128", "tuned_group_size_x");
+
+    const char *bodies[] = {"a[get_global_id(0) * N + N - 1] = 1;",
+                            "((global float(*)[N])a)[get_global_id(0)][N - 1] = 1;"};
+    for (size_t index = 0; index < G_N_ELEMENTS(bodies); index++) {
+        test_write("k.cl", "kernel void k(global float *a) { %s }", bodies[index]);
+        test_run(0, "init k.cl --force");
+        g_autoptr(cJSON) sized = swt_json_read_file("k.json", 1 << 20, NULL);
+        g_assert_cmpstr(test_text(sized, "KernelSpecification.Arguments.0.Size"), ==, "ProblemSize[0] ** 2");
+    }
 }
 
 /* On a GPU a later worker loads the first one's binary, and the driver then has no log. */
