@@ -68,6 +68,10 @@ gint64 swt_draft_integer(const cJSON *parameter)
 /* A macro for the size reads the launch's where it can, so that one compilation serves all sizes. */
 #define SIZE_OF_LAUNCH "((int)get_global_size(0))"
 
+#define MACRO_ADVICE                                                                                         \
+    "\nFor a macro that the host would define, give --options -DNAME=VALUE or, to tune it, a default under " \
+    "#ifndef."
+
 static char *options_at(const SwtDraft *draft, gint64 size)
 {
     GString *options = g_string_new(draft->request->options);
@@ -117,7 +121,8 @@ static cJSON *analyse_at(SwtDraft *draft, gint64 size, GError **error)
         cJSON *kernels = swt_analyse(&analysis, &cause);
         if (kernels || !mend_macros(draft, options, cause->message)) {
             if (!kernels)
-                g_propagate_error(error, g_steal_pointer(&cause));
+                g_set_error(error, cause->domain, cause->code, "%s%s", cause->message,
+                            strstr(cause->message, "undeclared") ? MACRO_ADVICE : "");
             return kernels;
         }
     }

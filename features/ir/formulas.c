@@ -218,14 +218,8 @@ static isl_pw_aff *geometry(SwtSite site, LLVMValueRef call, const char *name)
     if (!swt_formula_is_constant(given, &axis) || isl_pw_aff_isa_aff(given) != isl_bool_true || axis < 0 ||
         axis > 2 || !swt_scenario_answer(site.model->scenario, (gint64[3]){0}, name, axis, &number))
         return unknown(site, call, false);
-    if (number.origins != SWT_FROM_ITEM)
-        return swt_model_constant(site.model, number.value);
-    isl_pw_aff *id = swt_model_id(site.model, axis);
-    if (g_str_equal(name, "get_global_id"))
-        return isl_pw_aff_add(id, swt_model_constant(site.model, number.value));
-    isl_val *side = isl_val_int_from_si(site.model->context, site.model->scenario->local[axis]);
-    return g_str_equal(name, "get_local_id") ? isl_pw_aff_mod_val(id, side)
-                                             : isl_pw_aff_floor(isl_pw_aff_scale_down_val(id, side));
+    isl_pw_aff *first = swt_model_constant(site.model, number.value);
+    return number.origins == SWT_FROM_ITEM ? isl_pw_aff_add(first, swt_model_id(site.model, axis)) : first;
 }
 
 /* min, max and clamp, of scalars. The last letter of a mangled name is the type of the last operand. */
@@ -246,7 +240,7 @@ static isl_pw_aff *call_result(SwtSite site, LLVMValueRef call)
     SwtCallee callee = swt_callee_of(call);
     if (swt_ir_kind(call) != LLVMIntegerTypeKind)
         return unknown(site, call, false);
-    if (callee.kind == SWT_CALL_GLOBAL_GEOMETRY || callee.kind == SWT_CALL_GROUP_GEOMETRY)
+    if (callee.kind == SWT_CALL_GLOBAL_GEOMETRY)
         return geometry(site, call, callee.name);
     if (g_str_equal(callee.name, "mul24"))
         return product(site, call);

@@ -51,6 +51,14 @@ static SwtScenario read_scenario(const cJSON *request, LLVMValueRef kernel, unsi
     return scenario;
 }
 
+static bool is_tied_to_group(const SwtFeatures *survey)
+{
+    for (size_t reason = SWT_FIRST_SHAPE_REASON; reason < SWT_FEATURE_may_race; reason++)
+        if (survey->values[reason] != 0)
+            return true;
+    return false;
+}
+
 static void describe(const cJSON *request, LLVMValueRef kernel, SwtFeatures survey, cJSON *answer)
 {
     SwtFeatures *features = &survey;
@@ -61,7 +69,8 @@ static void describe(const cJSON *request, LLVMValueRef kernel, SwtFeatures surv
     swt_study_count(study, features);
     features->values[SWT_FEATURE_kernels] = 1;
     bool wants_signature = cJSON_IsTrue(member(request, "signature"));
-    features->values[SWT_FEATURE_may_race] = wants_signature ? NAN : swt_study_may_race(study);
+    features->values[SWT_FEATURE_may_race] =
+        wants_signature || is_tied_to_group(features) ? NAN : swt_study_may_race(study);
     swt_json_add_text(answer, "name", swt_ir_name(kernel));
     cJSON_AddItemToObject(answer, "static", swt_features_json(features, SWT_KIND_STATIC));
     if (!wants_signature)

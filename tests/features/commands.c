@@ -114,6 +114,7 @@ static void test_bad_input(void)
     test_write("k.cl", "\n\nkernel void k(global int *out) { out[0] = slip; }");
     test_assert_contains(test_run(2, "features k.cl")->messages, "k.cl:3:");
     test_assert_contains(test_run(2, "init k.cl")->messages, "slip");
+    test_assert_contains(test_run(2, "init k.cl")->messages, "--options");
     g_assert_false(g_file_test("k.json", G_FILE_TEST_EXISTS));
 }
 
