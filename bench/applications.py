@@ -8,7 +8,7 @@ steps can be taken one by one, and for a few programs at a time:
 
   capture     runs each program plainly and under `capture`
   search      tunes with 30 measurements a kernel
-  exhaustive  tries everything, in a copy of the search's database, whose trials it reuses
+  exhaustive  tries everything, or --most, in a copy of the search's database, whose trials it reuses
   predict     predicts, in a copy of the database --trained, from `swarmtune train --kernels`
   check       runs each program under `apply` with each of those, notes what it changed, and so also fills
               the driver's cache
@@ -58,8 +58,8 @@ class Bench:
 
     def database(self, program: Program, variant: str) -> Path:
         """A prediction has its own, so that it learns nothing from the other programs."""
-        method = variant.split(".")[0]
-        return self.path(program, f"{variant}.db") if method == "predict" else self.work / f"{method}.db"
+        name = f"{variant}.db"
+        return self.path(program, name) if variant.startswith("predict") else self.work / name
 
     def options(self, program: Program, variant: str) -> list[object]:
         shapes, flags = MODES[variant.split(".")[1]]
@@ -74,9 +74,10 @@ class Bench:
 
     def prepare(self, step: str) -> None:
         self.work.mkdir(parents=True, exist_ok=True)
-        searched, complete = self.work / "search.db", self.work / "exhaustive.db"
-        if step == "exhaustive" and searched.exists() and not complete.exists():
-            shutil.copy(searched, complete)
+        for mode in self.modes if step == "exhaustive" else ():
+            searched, complete = (self.work / f"{method}.{mode}.db" for method in ("search", step))
+            if searched.exists() and not complete.exists():
+                shutil.copy(searched, complete)
         if step == "time":
             source = Path(__file__).with_name("kernel_time.c")
             subprocess.run(["cc", "-O2", "-w", "-shared", "-fPIC", "-o", self.timer, source], check=True)

@@ -9,6 +9,10 @@
 #define SHAPE_MARGIN 1.02
 #define FLAG_MARGIN 1.03
 
+/* `restrict` only frees the compiler, and what it gains lies in details that no trait shows. It is expected
+ * to gain at least this, and the check decides. */
+#define RESTRICT_GAIN 1.05
+
 /* Kernels are too few and too unlike for held-out ones to choose a better blend. */
 #define EXPERTS                                                                         \
     (1U << SWT_EXPERT_NEAREST_5 | 1U << SWT_EXPERT_SOFTMAX | 1U << SWT_EXPERT_NETWORK | \
@@ -122,9 +126,11 @@ static double expect_of_flags(const SwtForecaster *forecaster, const Outlook *ou
     g_auto(GStrv) flags = g_strsplit(options, " ", -1);
     for (char **flag = flags; *flag; flag++) {
         guint place = 0;
+        double gain = 1;
         if (g_ptr_array_find_with_equal_func(forecaster->options, *flag, g_str_equal, &place) &&
             place < SWT_MOST_CANDIDATES && outlook->speeds[0] > 0)
-            speedup *= outlook->speeds[place] / outlook->speeds[0];
+            gain = outlook->speeds[place] / outlook->speeds[0];
+        speedup *= g_str_equal(*flag, SWT_RESTRICT_OPTION) ? fmax(gain, RESTRICT_GAIN) : gain;
         *margin *= FLAG_MARGIN;
     }
     return speedup;

@@ -2,7 +2,9 @@
 
 #include "space/config.h"
 
-enum { STRONGEST_FLAGS = 2, HOPELESS_GROUPS = 6 };
+enum { STRONGEST_MATH = 2, HOPELESS_GROUPS = 6 };
+
+#define LATE_SHARE 0.7 /* of the budget, by which the best work-group is usually known */
 
 typedef struct {
     SwtSpace *space;
@@ -22,20 +24,17 @@ static bool claim(const Guide *guide)
     return swt_space_valid(guide->space, guide->config) && swt_search_claim(guide->search, guide->config);
 }
 
-/* Claims `origin` with one flag changed. A flag's later values are the stronger ones. */
-static bool claim_flag(const Guide *guide, const SwtChoice *origin, bool only_strongest)
+/* Claims `origin` with one flag at one of its `count` last values, which are the stronger ones. With a
+ * `name`, only that flag. */
+static bool claim_flag(const Guide *guide, const SwtChoice *origin, const char *name, size_t count)
 {
     for (size_t index = 0; index < guide->count; index++) {
         const SwtParameter *flag = &guide->parameters[index];
-        bool is_strong =
-            g_str_equal(flag->name, SWT_MATH_FLAG) || g_str_equal(flag->name, swt_restrict_flag.name);
-        if (!is_flag(guide, index) || (only_strongest && !is_strong))
+        if (!is_flag(guide, index) || (name && !g_str_equal(flag->name, name)))
             continue;
         memcpy(guide->config, origin, guide->count * sizeof *origin);
-        size_t last = flag->value_count - 1,
-               count = only_strongest ? MIN(STRONGEST_FLAGS, last) : flag->value_count;
-        for (size_t step = 0; step < count; step++) {
-            guide->config[index] = (SwtChoice)(last - step);
+        for (size_t step = 1; step <= count && step < flag->value_count; step++) {
+            guide->config[index] = (SwtChoice)(flag->value_count - step);
             if (claim(guide))
                 return true;
         }
@@ -65,7 +64,7 @@ static bool other_groups_fail(const Guide *guide, const SwtSession *session)
     return failures >= HOPELESS_GROUPS;
 }
 
-SwtGuidance swt_guidance_next(const SwtSession *session, SwtSearch *search, bool is_last, SwtChoice *config)
+SwtGuidance swt_guidance_next(const SwtSession *session, SwtSearch *search, double budget, SwtChoice *config)
 {
     const SwtProblem *problem = session->problem;
     if (!problem->captured.program || !swt_search_adapts(search))
@@ -73,9 +72,13 @@ SwtGuidance swt_guidance_next(const SwtSession *session, SwtSearch *search, bool
     Guide guide = {problem->space, search, swt_space_parameters(problem->space),
                    swt_space_parameter_count(problem->space), config};
     const SwtChoice *best = session->best ? session->best->config : problem->start;
-    if (claim_flag(&guide, problem->start, true) || (is_last && claim_without_flags(&guide, best)))
+    double tried = session->entries->len;
+    if (claim_flag(&guide, problem->start, SWT_MATH_FLAG, STRONGEST_MATH) ||
+        claim_flag(&guide, problem->start, swt_restrict_flag.name, 1) ||
+        (tried + 1 >= budget && claim_without_flags(&guide, best)) ||
+        (tried >= LATE_SHARE * budget && claim_flag(&guide, best, NULL, 1)))
         return SWT_GUIDANCE_CLAIMED;
     if (!other_groups_fail(&guide, session))
         return SWT_GUIDANCE_NONE;
-    return claim_flag(&guide, problem->start, false) ? SWT_GUIDANCE_CLAIMED : SWT_GUIDANCE_FINISHED;
+    return claim_flag(&guide, problem->start, NULL, SIZE_MAX) ? SWT_GUIDANCE_CLAIMED : SWT_GUIDANCE_FINISHED;
 }

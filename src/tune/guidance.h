@@ -11,6 +11,7 @@ typedef enum {
     SWT_GUIDANCE_FINISHED, /* nothing is left that could work */
 } SwtGuidance;
 
-/* In this order: the default with the strongest floating-point flags; as the last of the budget, the best
- * without its flags, which may do nothing; and only other flags, once all other work-groups have failed. */
-SwtGuidance swt_guidance_next(const SwtSession *session, SwtSearch *search, bool is_last, SwtChoice *config);
+/* In this order: the default with the strongest floating-point flags, and with `restrict`; late in the
+ * budget, the best with each flag, which may help only in that work-group; as the last, the best without its
+ * flags, which may do nothing; and only other flags, once all other work-groups have failed. */
+SwtGuidance swt_guidance_next(const SwtSession *session, SwtSearch *search, double budget, SwtChoice *config);

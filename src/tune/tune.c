@@ -204,8 +204,7 @@ static bool propose(Tuner *tuner, gint64 end_us, GError **error)
         session->ending = reason_to_stop(tuner);
         if (session->ending)
             continue;
-        SwtGuidance guidance = swt_guidance_next(session, tuner->search,
-                                                 session->entries->len + 1 >= tuner->budget, tuner->config);
+        SwtGuidance guidance = swt_guidance_next(session, tuner->search, tuner->budget, tuner->config);
         if (guidance == SWT_GUIDANCE_FINISHED)
             session->ending = "settled";
         else if (guidance == SWT_GUIDANCE_NONE && !borrow(tuner) &&
