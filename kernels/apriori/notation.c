@@ -1,9 +1,8 @@
 #include "kernels/apriori/notation.h"
 
-#include "io/decimal.h"
 #include "io/parallel.h"
 
-enum { SLICE_ITEMSETS = 1 << 12, RATIO_DIGITS = 10 };
+enum { SLICE_ITEMSETS = 1 << 12, NUMBERS_BYTES = 64 };
 
 struct SwtNotation {
     GPtrArray *names; /* GString: escaped, in order */
@@ -86,16 +85,6 @@ void swt_notation_append(const SwtNotation *notation, const uint16_t *items, uns
         g_string_append_c(text, '"');
 }
 
-/* Ends a row with these cells. Counts have few enough digits to be written whole. */
-static void append_numbers(GString *text, const double *numbers, size_t count)
-{
-    for (size_t index = 0; index < count; index++) {
-        char cell[1 + SWT_DECIMAL_SIZE] = ",";
-        g_string_append_len(text, cell, swt_decimal_write(cell + 1, numbers[index], RATIO_DIGITS) - cell);
-    }
-    g_string_append_c(text, '\n');
-}
-
 typedef struct {
     const SwtNotation *notation;
     const SwtItemsets *itemsets;
@@ -110,7 +99,9 @@ static void format_itemsets(SwtSlice slice, GString *text, void *data)
         uint16_t items[SWT_ITEMSET_LEVELS];
         swt_itemsets_items(level->itemsets, level->size, set, items);
         swt_notation_append(level->notation, items, level->size, UINT32_MAX, text);
-        append_numbers(text, (double[]){level->size, set->support}, 2);
+        char numbers[NUMBERS_BYTES];
+        g_string_append_len(text, numbers,
+                            snprintf(numbers, sizeof numbers, ",%u,%u\n", level->size, set->support));
     }
 }
 
@@ -127,5 +118,8 @@ void swt_notation_append_rule(const SwtNotation *notation, const SwtRule *rule, 
     swt_notation_append(notation, rule->items, rule->size, ~rule->consequent, text);
     g_string_append_c(text, ',');
     swt_notation_append(notation, rule->items, rule->size, rule->consequent, text);
-    append_numbers(text, (double[]){rule->support, rule->confidence, rule->lift}, 3);
+    char numbers[NUMBERS_BYTES];
+    g_string_append_len(
+        text, numbers,
+        snprintf(numbers, sizeof numbers, ",%u,%.10g,%.10g\n", rule->support, rule->confidence, rule->lift));
 }

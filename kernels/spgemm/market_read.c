@@ -7,6 +7,7 @@
 #include "io/parallel.h"
 
 #include <math.h>
+#include <stdatomic.h>
 
 enum { PIECE_BYTES = 1 << 18, LEAST_ENTRY_BYTES = sizeof "1 1", QUOTED_BYTES = 60 };
 #define NO_MEMORY "the matrix does not fit in memory"
@@ -22,7 +23,6 @@ typedef struct {
 /* Whole lines, which one thread reads. */
 typedef struct {
     SwtLines lines;
-    size_t room; /* for entries */
     const char *bad_line, *complaint;
 } Piece;
 
@@ -30,7 +30,10 @@ typedef struct {
     const Header *header;
     size_t count;
     Piece *pieces;
-    SwtEntryList *lists; /* by piece */
+    SwtEntryList *lists;     /* by piece */
+    SwtMatrixEntry *entries; /* which the lists share, in the order in which they were read */
+    size_t room;
+    atomic_size_t used;
 } Body;
 
 static bool fail_at(const Header *header, const char *line, const char *complaint, GError **error)
@@ -116,7 +119,7 @@ static inline const char *read_entry(const Header *header, const char **place, S
     *entry = (SwtMatrixEntry){row - 1, column - 1, 1};
     if (!header->is_pattern) {
         *place = skip_blanks(*place);
-        const char *end = swt_decimal_read(*place, header->end, '.', &entry->value), *complaint = NULL;
+        const char *end = swt_decimal_read(*place, '.', &entry->value), *complaint = NULL;
         if (end && ends_word(*end))
             *place = end;
         else
@@ -132,30 +135,25 @@ static inline const char *read_entry(const Header *header, const char **place, S
                               : "there is more than a row, a column and a value";
 }
 
-static void measure_piece(SwtSlice slice, void *data)
-{
-    Piece *piece = &((Body *)data)->pieces[slice.index];
-    SwtLines lines = piece->lines;
-    piece->room = 1 + MIN(swt_lines_count(lines.start, lines.end),
-                          (size_t)(lines.end - lines.start) / LEAST_ENTRY_BYTES);
-}
-
 static void read_piece(SwtSlice slice, void *data)
 {
-    const Body *body = data;
+    Body *body = data;
     const Header header = *body->header;
     Piece *piece = &body->pieces[slice.index];
-    SwtEntryList list = body->lists[slice.index]; /* apart from the other threads' cache lines */
+    g_autofree SwtMatrixEntry *entries = g_new(SwtMatrixEntry, PIECE_BYTES / LEAST_ENTRY_BYTES + 2);
+    size_t count = 0;
     for (const char *place = piece->lines.start, *end = piece->lines.end;
-         (place = skip_to_data(place, end)) < end; list.count++) {
-        const char *line = place, *complaint = read_entry(&header, &place, &list.entries[list.count]);
+         (place = skip_to_data(place, end)) < end; count++) {
+        const char *line = place, *complaint = read_entry(&header, &place, &entries[count]);
         if (complaint) {
-            piece->bad_line = line;
-            piece->complaint = complaint;
+            *piece = (Piece){piece->lines, line, complaint};
             break;
         }
     }
-    body->lists[slice.index] = list;
+    size_t first = atomic_fetch_add(&body->used, count);
+    body->lists[slice.index].count = count;
+    if (first + count <= body->room) /* else the file has more entries than it declares */
+        body->lists[slice.index].entries = memcpy(body->entries + first, entries, count * sizeof *entries);
 }
 
 static bool read_banner(Header *header, GError **error)
@@ -198,22 +196,6 @@ static bool read_size(Header *header, GError **error)
     if (header->mirror && header->rows != header->width)
         return fail_at(header, line, "a symmetric or skew-symmetric matrix must be square", error);
     return true;
-}
-
-/* Returns the memory of the lists, or NULL where there is too little. */
-static SwtMatrixEntry *read_pieces(Body *body)
-{
-    swt_parallel(body->count, 1, measure_piece, body);
-    size_t room = 0;
-    for (size_t index = 0; index < body->count; index++)
-        room += body->pieces[index].room;
-    SwtMatrixEntry *entries = swt_resize_array(NULL, room, sizeof *entries);
-    if (!entries)
-        return NULL;
-    for (size_t index = 0, before = 0; index < body->count; before += body->pieces[index++].room)
-        body->lists[index] = (SwtEntryList){entries + before, 0};
-    swt_parallel(body->count, 1, read_piece, body);
-    return entries;
 }
 
 static bool check_pieces(const Body *body, GError **error)
@@ -279,8 +261,11 @@ static SwtMatrix *read_body(const Header *header, GError **error)
     g_autofree SwtEntryList *lists = g_new0(SwtEntryList, runs->len);
     for (size_t index = 0; index < runs->len; index++)
         pieces[index].lines = g_array_index(runs, SwtLines, index);
-    Body body = {header, runs->len, pieces, lists};
-    g_autofree SwtMatrixEntry *entries = read_pieces(&body);
+    size_t room = MIN(header->count, (size_t)(header->end - header->text) / LEAST_ENTRY_BYTES);
+    g_autofree SwtMatrixEntry *entries = swt_resize_array(NULL, room + 1, sizeof *entries);
+    Body body = {header, runs->len, pieces, lists, entries, room, 0};
+    if (entries)
+        swt_parallel(body.count, 1, read_piece, &body);
     if (entries && (!check_pieces(&body, error) || !check_mirroring(header, lists, body.count, error)))
         return NULL;
     SwtMatrix *matrix =

@@ -1,9 +1,10 @@
 #include "kernels/spgemm/market.h"
 
-#include "io/decimal.h"
 #include "io/parallel.h"
 
-enum { SLICE_ENTRIES = 1 << 14, LINE_BYTES = 2 * sizeof G_STRINGIFY(SWT_MATRIX_MAX_SIDE) + SWT_DECIMAL_SIZE };
+#include <float.h>
+
+enum { SLICE_ENTRIES = 1 << 12, LINE_BYTES = 64 };
 
 typedef struct {
     const SwtMatrix *matrix;
@@ -22,19 +23,15 @@ static void format_entries(SwtSlice slice, GString *text, void *data)
 {
     const Writer *writer = data;
     const SwtMatrix *matrix = writer->matrix;
-    char *next = g_string_set_size(text, (slice.end - slice.begin) * LINE_BYTES)->str;
     uint32_t row = row_of_entry(matrix, slice.begin);
     for (size_t entry = slice.begin; entry < slice.end; entry++) {
         while (matrix->offsets[row + 1] <= entry)
             row++;
-        next = swt_decimal_write_whole(next, row + 1);
-        *next++ = ' ';
-        next = swt_decimal_write_whole(next, matrix->columns[entry] + 1);
-        *next++ = ' ';
-        next = swt_decimal_write(next, matrix->values[entry], writer->digits);
-        *next++ = '\n';
+        char line[LINE_BYTES];
+        g_string_append_len(text, line,
+                            snprintf(line, sizeof line, "%u %u %.*g\n", row + 1, matrix->columns[entry] + 1,
+                                     writer->digits, matrix->values[entry]));
     }
-    g_string_truncate(text, next - text->str);
 }
 
 void swt_market_write(const SwtMatrix *matrix, bool is_single, FILE *stream)

@@ -1,5 +1,4 @@
 #include "cli/text_options.h"
-#include "io/decimal.h"
 #include "io/output.h"
 #include "io/parallel.h"
 #include "kernels/logreg/logreg.h"
@@ -158,10 +157,7 @@ static void format_probabilities(SwtSlice slice, GString *text, void *scoring)
 {
     for (size_t row = slice.begin; row < slice.end; row++) {
         double odds = log_odds_of(scoring, row);
-        char number[SWT_DECIMAL_SIZE];
-        g_string_append_len(
-            text, number, swt_decimal_write(number, swt_logreg_probability(odds), FLT_DECIMAL_DIG) - number);
-        g_string_append(text, odds >= 0 ? ",1\n" : ",0\n");
+        g_string_append_printf(text, "%.9g,%d\n", swt_logreg_probability(odds), odds >= 0);
     }
 }
 

@@ -49,7 +49,7 @@ static bool normalise_number(const char *cell, char decimal_mark, char plain[NUM
 
 bool swt_number_read(const char *cell, char decimal_mark, double *number, GError **error)
 {
-    const char *rest = swt_decimal_read(cell, cell + strlen(cell), decimal_mark ?: '.', number);
+    const char *rest = swt_decimal_read(cell, decimal_mark ?: '.', number);
     if (rest && !*rest)
         return true;
     char plain[NUMBER_SIZE];

@@ -3,7 +3,7 @@
 #include "io/file.h"
 #include "io/parallel.h"
 
-enum { RUN_BYTES = 1 << 18, BLOCK_BYTES = 128 };
+enum { RUN_BYTES = 1 << 18 };
 
 GArray *swt_lines_cut(const char *start, const char *end, size_t bytes)
 {
@@ -17,36 +17,13 @@ GArray *swt_lines_cut(const char *start, const char *end, size_t bytes)
     return runs;
 }
 
-static inline guint8 ends_line(const char *letter)
-{
-    return (letter[0] == '\n') | ((letter[0] == '\r') & (letter[1] != '\n'));
-}
-
-/* This and the next take blocks of a fixed size, which compilers turn into vector instructions. */
 size_t swt_lines_count(const char *start, const char *end)
 {
     size_t count = 0;
-    for (; end - start >= BLOCK_BYTES; start += BLOCK_BYTES) {
-        guint8 in_block = 0;
-        for (int index = 0; index < BLOCK_BYTES; index++)
-            in_block += ends_line(start + index);
-        count += in_block;
-    }
-    for (; start < end; start++)
-        count += ends_line(start);
+    for (const char *next = start; next < end && (next = swt_line_end(next)) < end;
+         next = *next ? swt_next_line(next) : next + 1)
+        count += *next != '\0';
     return count;
-}
-
-static const char *skip_ascii_blocks(const char *start, const char *end)
-{
-    for (; end - start >= BLOCK_BYTES; start += BLOCK_BYTES) {
-        guint8 is_other = 0;
-        for (int index = 0; index < BLOCK_BYTES; index++)
-            is_other |= (signed char)start[index] <= 0;
-        if (is_other)
-            break;
-    }
-    return start;
 }
 
 typedef struct {
@@ -58,10 +35,9 @@ static void survey_run(SwtSlice slice, void *data)
 {
     const Survey *survey = data;
     SwtLines *run = swt_text_run(survey->text, slice.index);
-    const char *rest = skip_ascii_blocks(run->start, run->end);
-    g_utf8_validate_len(rest, run->end - rest, &survey->faults[slice.index]);
+    g_utf8_validate_len(run->start, run->end - run->start, &survey->faults[slice.index]);
     run->line_count =
-        swt_lines_count(run->start, run->end) + (run->end > run->start && !ends_line(run->end - 1));
+        swt_lines_count(run->start, run->end) + (run->end > run->start && !strchr("\r\n", run->end[-1]));
 }
 
 bool swt_text_read(SwtText *text, const char *path, size_t limit, GError **error)

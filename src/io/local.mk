@@ -6,7 +6,7 @@ libio_a_SOURCES += src/io/csv.c src/io/csv.h
 libio_a_SOURCES += src/io/cache.c src/io/cache.h src/io/output.c src/io/output.h
 libio_a_SOURCES += src/io/csv_text.c src/io/csv_text.h
 libio_a_SOURCES += src/io/array.c src/io/array.h
-libio_a_SOURCES += src/io/decimal.c src/io/decimal.h src/io/lines.c src/io/lines.h src/io/parallel.c src/io/parallel.h
+libio_a_SOURCES += src/io/decimal.h src/io/lines.c src/io/lines.h src/io/parallel.c src/io/parallel.h
 libio_a_SOURCES += src/io/csv_number.c src/io/csv_number.h src/io/record.c src/io/record.h
 
 check_PROGRAMS += tests/io/decimal tests/io/large

@@ -63,7 +63,7 @@ static bool split_line(SwtRecord *record)
         if (count == record->capacity && !grow(record))
             return false;
         record->cells[count] = next;
-        next = mark ? (char *)swt_decimal_read(next, end, mark, &record->numbers[count]) : NULL;
+        next = mark ? (char *)swt_decimal_read(next, mark, &record->numbers[count]) : NULL;
         if (next && (*next == separator || next == end)) {
             *next = '\0';
             continue;

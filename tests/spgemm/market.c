@@ -139,6 +139,25 @@ static void test_round_trip(void)
     }
 }
 
+/* The shortest lines fill a thread's room for entries. */
+static void test_many_short_lines(void)
+{
+    enum { COUNT = 200000 };
+    g_autoptr(GString) lines = g_string_new(NULL);
+    for (int entry = 0; entry < COUNT; entry++)
+        g_string_append(lines, "1 1\n");
+    for (int declared = COUNT / 2; declared <= COUNT; declared += COUNT / 2) {
+        test_write("short.mtx", "%%%%MatrixMarket matrix coordinate pattern general\n1 1 %d\n%s", declared,
+                   lines->str);
+        g_autoptr(GError) error = NULL;
+        g_autoptr(SwtMatrix) matrix = swt_market_read("short.mtx", &error);
+        if (declared == COUNT)
+            g_assert_cmpfloat(matrix->values[0], ==, COUNT);
+        else
+            test_assert_contains(error->message, "has 200000 entries, but declares 100000");
+    }
+}
+
 int main(int count, char **words)
 {
     test_init(&count, &words);
@@ -147,5 +166,6 @@ int main(int count, char **words)
     test_add("/spgemm/market/faults", test_faults);
     test_add("/spgemm/market/numbers", test_numbers);
     test_add("/spgemm/market/round-trip", test_round_trip);
+    test_add("/spgemm/market/many-short-lines", test_many_short_lines);
     return g_test_run();
 }
