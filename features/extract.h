@@ -35,8 +35,9 @@ bool swt_extract_dynamic(SwtSession *session, const SwtChoice *config, const GAr
 bool swt_extract_time(SwtSession *session, const SwtChoice *config, double *time_ms, GError **error);
 
 /* For a T1 problem, as the session's first work: all features of its default configuration that need no
- * launch. Those that the database lacks are extracted and stored. The static ones stay unknown where the
- * analysis fails. */
+ * launch. Those that the database lacks are extracted and stored. The static ones are analysed afresh, so
+ * that no verdict of an older analyser lasts; where that fails, the stored ones stand or they stay unknown.
+ */
 bool swt_extract_remember(SwtSession *session, SwtFeatures *features, GError **error);
 
 /* The same for the static ones alone, which need no build. */

@@ -39,6 +39,12 @@ cJSON *swt_features_json(const SwtFeatures *features, SwtFeatureKind kind)
     return object;
 }
 
+bool swt_features_agree(const SwtFeatures *left, const SwtFeatures *right, SwtFeatureKind kind)
+{
+    g_autoptr(cJSON) first = swt_features_json(left, kind), second = swt_features_json(right, kind);
+    return cJSON_Compare(first, second, true);
+}
+
 void swt_features_read(SwtFeatures *features, const cJSON *object)
 {
     for (size_t id = 0; id < SWT_FEATURE_COUNT; id++) {

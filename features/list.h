@@ -77,6 +77,9 @@ SwtFeatures swt_features_unknown(void);
 /* An object of the known features of a kind, in the list's order. */
 cJSON *swt_features_json(const SwtFeatures *features, SwtFeatureKind kind);
 
+/* Whether the same ones of a kind are known, and stored alike. */
+bool swt_features_agree(const SwtFeatures *left, const SwtFeatures *right, SwtFeatureKind kind);
+
 /* Sets the features that an object names. */
 void swt_features_read(SwtFeatures *features, const cJSON *object);
 

@@ -1,5 +1,6 @@
 /* Dynamic features. */
 #include "db/features.h"
+#include "features/analyser.h"
 #include "features/extract.h"
 #include "space/config.h"
 
@@ -178,14 +179,16 @@ bool swt_extract_remember_static(SwtSession *session, SwtFeatures *features, GEr
     *features = swt_features_unknown();
     if (!swt_database_get_features(session->database, &owner, SWT_KIND_STATIC, features, error))
         return false;
-    if (!isnan(features->values[SWT_FEATURE_kernels]))
-        return true;
-    g_autoptr(GArray) programs = swt_extract_programs(session->target, problem->start, NULL);
+    g_autoptr(GArray) programs =
+        swt_analyser_check(NULL) ? swt_extract_programs(session->target, problem->start, NULL) : NULL;
     g_autoptr(cJSON) kernels = programs ? swt_extract_kernels(session->target, programs, NULL) : NULL;
     if (!kernels)
         return true;
+    SwtFeatures stored = *features;
+    *features = swt_features_unknown();
     swt_extract_static(kernels, features);
-    return swt_database_put_features(session->database, &owner, features, error);
+    return swt_features_agree(&stored, features, SWT_KIND_STATIC) ||
+           swt_database_put_features(session->database, &owner, features, error);
 }
 
 bool swt_extract_remember(SwtSession *session, SwtFeatures *features, GError **error)

@@ -3,7 +3,7 @@
  * An item's ids and the count of each loop's past iterations are symbols. So is every number that has no
  * linear formula, such as one from memory. Whatever an item is about to do, some values of the symbols make
  * the formulas of the block that it is in, and of the numbers that it has, come true. The formulas may allow
- * more. Once the model's time is spent, all results are NULL. There is one model at a time. */
+ * more. Once the model's operations or time are spent, all results are NULL. There is one model at a time. */
 #pragma once
 
 #include "features/ir/item.h"

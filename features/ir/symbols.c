@@ -6,8 +6,9 @@
 #include <signal.h>
 #include <sys/time.h>
 
-/* Of processor time. isl's own count of operations does not bound that, since its numbers can grow. */
-enum { MODEL_SECONDS = 2 };
+/* isl's count of operations ends a proof at the same place on every machine, after about 2 s. The limit on
+ * processor time is for numbers that grow so long that each operation is slow. */
+enum { MAX_OPERATIONS = 20000000, MODEL_SECONDS = 15 };
 
 enum { MAX_DIVISIONS = 4 }; /* in one formula; the work grows steeply with them */
 
@@ -46,6 +47,7 @@ SwtModel *swt_model_new(const SwtFlow *flow, const SwtScenario *scenario, GHashT
     for (unsigned lane = 0; lane < SWT_MODEL_LANES; lane++)
         model->formulas[lane] = g_hash_table_new_full(NULL, NULL, NULL, free_formula);
     isl_options_set_on_error(model->context, ISL_ON_ERROR_CONTINUE);
+    isl_ctx_set_max_operations(model->context, MAX_OPERATIONS);
     time_work(model->context, MODEL_SECONDS);
     return model;
 }

@@ -118,9 +118,8 @@ static bool keep_source(const SwtInvocation *invocation, const SwtAnalysis *anal
     if (findings->lacking[SWT_KIND_STATIC])
         return swt_fail(error, SWT_ERROR_NO_ANSWER, "no static features: %s",
                         findings->lacking[SWT_KIND_STATIC]);
-    g_autoptr(cJSON) before = swt_features_json(&stored, SWT_KIND_STATIC),
-                     now = swt_features_json(&findings->features, SWT_KIND_STATIC);
-    if (cJSON_Compare(before, now, true)) /* a writer would first check the whole file */
+    if (swt_features_agree(&stored, &findings->features,
+                           SWT_KIND_STATIC)) /* a writer would first check the whole file */
         return true;
     g_autoptr(SwtDatabase) writing = swt_database_open(invocation->database_path, SWT_DATABASE_WRITE, error);
     return writing && swt_database_put_features(writing, &owner, &findings->features, error);

@@ -3,6 +3,8 @@
 
 #include "tests/tune/sample.h"
 
+#include <sqlite3.h>
+
 static void write_json(const char *path, const char *single_quoted)
 {
     g_autofree char *json = g_strdelimit(g_strdup(single_quoted), "'", '"');
@@ -74,6 +76,30 @@ static void test_budget_goes_where_it_can_be_used(void)
     const char *output = test_run(0, "tune work")->output;
     test_assert_contains(output, "nothing to choose");
     test_assert_contains(output, "its own settings fail here: out[0] is 1.0000002");
+}
+
+/* An older analyser may have passed a kernel that this one does not. */
+static void test_verdicts_are_renewed(void)
+{
+    if (lacks_analyser())
+        return;
+    write_folder();
+    test_run(0, "tune work --budget 1 --db old.db");
+    sqlite3 *database = NULL;
+    sqlite3_open("old.db", &database);
+    g_assert_cmpint(sqlite3_exec(database,
+                                 "UPDATE features SET features = json_set(features, '$.uses_group_geometry', "
+                                 "0, '$.may_race', 0, '$.depends_on_group_shape', 0) WHERE kind = 'static'",
+                                 NULL, NULL, NULL),
+                    ==, SQLITE_OK);
+    sqlite3_close(database);
+    const cJSON *json = test_run(0, "tune work --budget 1 --db old.db --json")->json;
+    g_assert_true(cJSON_IsFalse(test_item(json, "runs.0.shape_is_free")));
+    g_assert_cmpfloat(test_number(json, "measured"), ==, 0);
+    json = test_run(0, "sql --db old.db --json \"SELECT total(json_extract(features, "
+                       "'$.depends_on_group_shape')) AS n FROM features\"")
+               ->json;
+    g_assert_cmpfloat(test_number(json, "rows.0.n"), ==, 1);
 }
 
 static void test_opting_in(void)
@@ -174,6 +200,7 @@ int main(int count, char **words)
 {
     test_init(&count, &words);
     test_add("/folder/budget-goes-where-it-can-be-used", test_budget_goes_where_it_can_be_used);
+    test_add("/folder/verdicts-are-renewed", test_verdicts_are_renewed);
     test_add("/folder/opting-in", test_opting_in);
     test_add("/folder/private-arrays-limit-the-group", test_private_arrays_limit_the_group);
     test_add("/folder/workers-carry-over", test_workers_carry_over);
