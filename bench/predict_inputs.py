@@ -56,7 +56,7 @@ def tune(options: argparse.Namespace, database: Path, cases: list[str], seed: in
     """A T1 problem takes all its sizes in one command."""
     searches = []
     for words in [" ".join(cases)] if file_of(options.problem) else cases:
-        answer = ask(options, "tune", database, words, "--budget", options.budget, "--seed", seed)
+        answer = ask(options, "tune", database, words, options.limit, "--seed", seed)
         searches += answer.get("runs", [answer])
     return [search | {"case": case} for search, case in zip(searches, cases, strict=True)]
 
@@ -184,7 +184,7 @@ def main() -> None:
     parser.add_argument("--gpu", action="store_true", help="choose inputs that suit a GPU")
     parser.add_argument("--count", type=int, default=8, help="of the inputs to choose")
     parser.add_argument("--seed", type=int, default=189, help="of their choice")
-    parser.add_argument("--budget", type=int, default=50)
+    parser.add_argument("--limit", default="--budget=50", help="of each search, as an option of tune")
     parser.add_argument("--seconds", type=float, default=math.inf, help="after which no step is begun")
     parser.add_argument("--rounds", type=int, default=25)
     parser.add_argument("--pass-on", default="", help="further options of the step's commands")

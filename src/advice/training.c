@@ -139,6 +139,7 @@ static SwtPredictor *train(Course *course, const char *default_config)
         .admits = admits,
         .context = course,
         .awkward_count = course->variables->len - course->lessons->len,
+        .size_count = MIN(swt_recipe_size_count(&catalogue->recipe), SWT_MOST_AXES),
     };
     return swt_predictor_train(&examples);
 }

@@ -4,7 +4,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { FIRST_FORMAT = 0x53575001, FORMAT, MOST_CELLS = 1 << 30 };
+enum { FIRST_FORMAT = 0x53575001, SECOND_FORMAT, FORMAT, MOST_CELLS = 1 << 30 };
 
 #define UNMEASURED_SHARE 1e-3F
 
@@ -25,10 +25,10 @@ static void lay_out(SwtPredictor *predictor, char *block)
     const SwtHeader *header = predictor->header;
     size_t inputs = header->input_count, folds = header->fold_count;
     size_t trees = header->is_rich ? folds * SWT_TREES_PER_FOLD : 0;
-    predictor->depth = swt_padded(header->feature_count);
+    predictor->depth = swt_padded(swt_coordinate_place(header, swt_coordinate_count(header)));
     predictor->width = swt_padded(header->candidate_count);
     predictor->size = sizeof *header;
-    predictor->scales = place(predictor, block, header->feature_count, sizeof(SwtScale));
+    predictor->scales = place(predictor, block, swt_coordinate_count(header), sizeof(SwtScale));
     predictor->configs = place(predictor, block, header->candidate_count, sizeof(uint32_t));
     predictor->points = place(predictor, block, inputs * predictor->depth, sizeof(float));
     predictor->speeds = place(predictor, block, inputs * predictor->width, sizeof(float));
@@ -42,7 +42,7 @@ static void lay_out(SwtPredictor *predictor, char *block)
     predictor->leaves = place(predictor, block, trees * inputs, sizeof(uint32_t));
     predictor->unmeasured = place(predictor, block, inputs, SWT_MOST_CANDIDATES / 8);
     size_t process_float = header->has_process ? sizeof(float) : 0;
-    predictor->feature_weights = place(predictor, block, header->feature_count, process_float);
+    predictor->feature_weights = place(predictor, block, swt_coordinate_count(header), process_float);
     predictor->shared_speeds = place(predictor, block, predictor->width, process_float);
     predictor->effects = place(predictor, block, inputs * predictor->width, process_float);
 }
@@ -76,13 +76,20 @@ const void *swt_predictor_bytes(const SwtPredictor *predictor, size_t *size)
     return predictor->header;
 }
 
-/* The first format lacks the process's three fields. Returns how many bytes were read. */
-static size_t read_first_header(const char *bytes, SwtHeader *header)
+/* The first format lacks the process's three fields, and the second `size_count`. Returns how many bytes were
+ * read. */
+static size_t read_header(const char *bytes, SwtHeader *header)
 {
     static const size_t gaps[] = {offsetof(SwtHeader, quality.experts[SWT_EXPERT_PROCESS]),
                                   offsetof(SwtHeader, quality.weights[SWT_EXPERT_PROCESS]),
                                   offsetof(SwtHeader, has_process)};
     *header = (SwtHeader){.quality.experts[SWT_EXPERT_PROCESS] = NAN};
+    memcpy(&header->format, bytes, sizeof header->format);
+    if (header->format != FIRST_FORMAT) {
+        size_t size = header->format == SECOND_FORMAT ? offsetof(SwtHeader, size_count) : sizeof *header;
+        memcpy(header, bytes, size);
+        return size;
+    }
     size_t read = 0;
     for (size_t gap = 0, start = 0; gap < sizeof gaps / sizeof *gaps; start = gaps[gap++] + sizeof(float)) {
         memcpy((char *)header + start, bytes + read, gaps[gap] - start);
@@ -96,13 +103,14 @@ SwtPredictor *swt_predictor_load(const void *bytes, size_t size, size_t input_co
     SwtHeader header;
     if (size < sizeof header)
         return NULL;
-    memcpy(&header, bytes, sizeof header);
-    bool is_first = header.format == FIRST_FORMAT; /* whose body ends before `unmeasured` */
-    size_t start = is_first ? read_first_header(bytes, &header) : sizeof header;
-    size_t lacking = sizeof header - start + (is_first ? input_count * SWT_MOST_CANDIDATES / 8 : 0);
-    if ((header.format != FORMAT && !is_first) || header.feature_count != feature_count ||
+    size_t start = read_header(bytes, &header);
+    /* The first format's body ends before `unmeasured`. */
+    size_t lacking =
+        sizeof header - start + (header.format == FIRST_FORMAT ? input_count * SWT_MOST_CANDIDATES / 8 : 0);
+    if (header.format < FIRST_FORMAT || header.format > FORMAT || header.feature_count != feature_count ||
         header.input_count != input_count || input_count == 0 ||
         (uint64_t)header.input_count * (feature_count + 1) > MOST_CELLS ||
+        header.size_count > swt_least(feature_count, SWT_MOST_AXES) ||
         header.candidate_count > SWT_MOST_CANDIDATES || header.fold_count > SWT_MOST_FOLDS ||
         size + lacking != size_for(header))
         return NULL;

@@ -17,8 +17,24 @@ typedef struct {
     SwtQuality quality;
     float usual_distance;                         /* few held-out inputs lay further from their nearest */
     float mean_promise, mean_speed, slope, trust; /* turn a guess's promise into its confidence */
-    uint32_t has_process;
+    uint32_t has_process, size_count;
 } SwtHeader;
+
+/* The process sees more of an input than its features. After them come a size's volume, which tells how far
+ * it fills the device, and the greatest power of two in each extent, which tells how its rows meet in caches.
+ */
+static inline size_t swt_coordinate_count(const SwtHeader *header)
+{
+    return header->feature_count + (header->size_count ? 1 + (size_t)header->size_count : 0);
+}
+
+/* Its place in a point, where the features are padded on their own. */
+static inline size_t swt_coordinate_place(const SwtHeader *header, size_t coordinate)
+{
+    return coordinate < header->feature_count
+               ? coordinate
+               : coordinate - header->feature_count + swt_padded(header->feature_count);
+}
 
 /* A feature becomes (asinh(value / unit) - mean) / deviation, after clamping to what was seen. */
 typedef struct {
@@ -43,16 +59,16 @@ struct SwtPredictor {
     SwtHeader *header;
     size_t size;
     size_t depth, width; /* the padded lengths of a point and of a row of speeds */
-    SwtScale *scales;
+    SwtScale *scales;    /* by coordinate */
     uint32_t *configs;
-    float *points; /* the inputs' scaled features */
+    float *points; /* the inputs' scaled coordinates */
     float *speeds; /* by input and candidate: measured or estimated; 0 for a failure */
     float *mean_speeds;
     float *networks[SWT_NETWORK_KINDS]; /* by expert from SWT_EXPERT_SOFTMAX on, and by fold */
     SwtNode *nodes;                     /* by tree, room for `input_count` */
     uint32_t *leaves;                   /* the same */
     uint32_t *unmeasured;               /* by input: a bit for each candidate */
-    float *feature_weights;             /* the process's; see swt_process_store */
+    float *feature_weights;             /* the process's, by coordinate; see posterior.c */
     float *shared_speeds, *effects;     /* by candidate; by input and candidate */
 };
 

@@ -197,7 +197,7 @@ bool swt_posterior_store(SwtPosterior *posterior, const SwtFold *fold, SwtPredic
             predictor->shared_speeds[candidate] = process->mean + process->deviation * score;
         }
         memcpy(predictor->feature_weights, process->feature_weights,
-               predictor->header->feature_count * sizeof(float));
+               swt_coordinate_count(predictor->header) * sizeof(float));
     }
     swt_arena_clear(&scratch.arena);
     return !scratch.failed;

@@ -6,6 +6,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
+enum { SWT_MOST_AXES = 3 };
 enum { SWT_MOST_CANDIDATES = 256 }; /* a predictor chooses among the most promising configurations */
 
 typedef struct {
@@ -26,6 +27,7 @@ typedef struct {
     void *context;
     size_t awkward_count; /* imagined inputs after the real ones, which only `admits` knows: each keeps
                              candidates */
+    size_t size_count;    /* the first features, at most SWT_MOST_AXES, are the extents of one size */
 } SwtExamples;
 
 /* The models that a predictor blends. */

@@ -6,6 +6,8 @@ enum { MOST_OF_AN_INPUT = 128 };
 
 #define PARAMETER_WEIGHT 1.5F /* of all together, before fitting */
 #define FEATURE_WEIGHT 0.6F
+#define VOLUME_WEIGHT 0.4F
+#define EXTENT_WEIGHT 0.04F /* of each, and of its power of two */
 
 /* A winner has been re-measured, and peaks are sharper than the process expects. */
 #define WINNER_BONUS 0.05F
@@ -39,10 +41,18 @@ static void scale_settings(const SwtExamples *examples, size_t parameter, float 
         column[config * step] = (column[config * step] - low) / (high - low);
 }
 
+static float usual_weight(const SwtHeader *header, size_t coordinate)
+{
+    if (coordinate == header->feature_count)
+        return VOLUME_WEIGHT;
+    bool is_of_size = coordinate < header->size_count || coordinate > header->feature_count;
+    return is_of_size ? EXTENT_WEIGHT : FEATURE_WEIGHT / (float)header->feature_count;
+}
+
 SwtProcess *swt_process_new(const SwtEvidence *evidence, const SwtPredictor *predictor, SwtScratch *scratch)
 {
     const SwtExamples *examples = evidence->examples;
-    size_t parameters = 0, features = examples->feature_count;
+    size_t parameters = 0, features = swt_coordinate_count(predictor->header);
     for (size_t parameter = 0; parameter < examples->parameter_count; parameter++)
         parameters += varies(examples, parameter);
     size_t most = swt_least(swt_padded(examples->observation_count), SWT_MOST_KNOWN);
@@ -65,7 +75,7 @@ SwtProcess *swt_process_new(const SwtEvidence *evidence, const SwtPredictor *pre
             process->parameter_weights[kept++] = PARAMETER_WEIGHT / (float)parameters;
         }
     for (size_t feature = 0; feature < features; feature++)
-        process->feature_weights[feature] = FEATURE_WEIGHT / (float)features;
+        process->feature_weights[feature] = usual_weight(predictor->header, feature);
     return process;
 }
 

@@ -89,8 +89,8 @@ static void add_features(const SwtProcess *process, Gradient *gradient, size_t c
     const SwtPredictor *predictor = process->predictor;
     SwtLanes *slopes = gradient->slopes + (process->feature_weights - process->unknowns);
     for (size_t lane = 0; lane < SWT_LANES; lane++)
-        for (size_t feature = 0; feature < predictor->header->feature_count; feature++) {
-            const float *values = predictor->points + feature;
+        for (size_t feature = 0; feature < swt_coordinate_count(predictor->header); feature++) {
+            const float *values = predictor->points + swt_coordinate_place(predictor->header, feature);
             float gap =
                 values[input * predictor->depth] - values[process->places[column + lane] * predictor->depth];
             slopes[feature][lane] += by_inputs[lane] * gap * gap;

@@ -13,8 +13,8 @@ SwtNeighbours swt_neighbours_find(const SwtPredictor *predictor, const SwtFold *
     SwtNeighbours found = {0};
     for (size_t index = 0; index < (fold ? fold->count : predictor->header->input_count); index++) {
         size_t input = fold ? fold->inputs[index] : index;
-        float distance =
-            swt_squared_distance(point, predictor->points + input * predictor->depth, predictor->depth);
+        float distance = swt_squared_distance(point, predictor->points + input * predictor->depth,
+                                              swt_padded(predictor->header->feature_count));
         if (found.count == SWT_NEIGHBOURS && !(distance < found.distances[SWT_NEIGHBOURS - 1]))
             continue;
         found.count += found.count < SWT_NEIGHBOURS;
@@ -48,8 +48,10 @@ float swt_input_likeness(const SwtPredictor *predictor, const float *weights, co
 {
     const float *other = predictor->points + input * predictor->depth;
     float distance = 0;
-    for (size_t feature = 0; feature < predictor->header->feature_count; feature++)
-        distance += weights[feature] * (point[feature] - other[feature]) * (point[feature] - other[feature]);
+    for (size_t coordinate = 0; coordinate < swt_coordinate_count(predictor->header); coordinate++) {
+        size_t place = swt_coordinate_place(predictor->header, coordinate);
+        distance += weights[coordinate] * (point[place] - other[place]) * (point[place] - other[place]);
+    }
     return expf(-distance);
 }
 

@@ -16,13 +16,13 @@ static float squash(double value, const SwtScale *scale)
 }
 
 /* `sizes` has room for a column. */
-static SwtScale fit_column(const double *column, size_t step, size_t count, double *sizes)
+static SwtScale fit_column(const double *column, size_t count, double *sizes)
 {
     size_t known = 0, size_count = 0;
     for (size_t row = 0; row < count; row++) {
-        known += isfinite(column[row * step]);
-        if (isfinite(column[row * step]) && column[row * step] != 0)
-            sizes[size_count++] = fabs(column[row * step]);
+        known += isfinite(column[row]);
+        if (isfinite(column[row]) && column[row] != 0)
+            sizes[size_count++] = fabs(column[row]);
     }
     if (known == 0)
         return (SwtScale){1, 0, INFINITY, -FLT_MAX, FLT_MAX};
@@ -32,9 +32,9 @@ static SwtScale fit_column(const double *column, size_t step, size_t count, doub
     SwtScale scale = {swt_clamp((float)unit, FLT_MIN, FLT_MAX), 0, 0, FLT_MAX, -FLT_MAX};
     double sum = 0, squares = 0;
     for (size_t row = 0; row < count; row++) {
-        if (!isfinite(column[row * step]))
+        if (!isfinite(column[row]))
             continue;
-        float value = squash(column[row * step], &scale);
+        float value = squash(column[row], &scale);
         sum += value;
         squares += (double)value * value;
         scale.low = fminf(scale.low, value);
@@ -45,15 +45,33 @@ static SwtScale fit_column(const double *column, size_t step, size_t count, doub
     return scale;
 }
 
+static double coordinate_of(const SwtHeader *header, const double *features, size_t coordinate)
+{
+    if (coordinate < header->feature_count)
+        return features[coordinate];
+    if (coordinate == header->feature_count) {
+        double volume = 1;
+        for (size_t axis = 0; axis < header->size_count; axis++)
+            volume *= features[axis];
+        return volume;
+    }
+    double extent = features[coordinate - header->feature_count - 1];
+    return extent >= 1 && extent < 0x1p63 ? ldexp(1, __builtin_ctzll((uint64_t)extent)) : NAN;
+}
+
 bool swt_scaling_fit(SwtPredictor *predictor, const double *features)
 {
-    size_t inputs = predictor->header->input_count, count = predictor->header->feature_count;
-    double *sizes = malloc(inputs * sizeof *sizes);
-    if (!sizes)
+    const SwtHeader *header = predictor->header;
+    size_t inputs = header->input_count, count = header->feature_count;
+    double *column = malloc(2 * inputs * sizeof *column);
+    if (!column)
         return false;
-    for (size_t feature = 0; feature < count; feature++)
-        predictor->scales[feature] = fit_column(features + feature, count, inputs, sizes);
-    free(sizes);
+    for (size_t coordinate = 0; coordinate < swt_coordinate_count(header); coordinate++) {
+        for (size_t input = 0; input < inputs; input++)
+            column[input] = coordinate_of(header, features + input * count, coordinate);
+        predictor->scales[coordinate] = fit_column(column, inputs, column + inputs);
+    }
+    free(column);
     for (size_t input = 0; input < inputs; input++)
         swt_scaling_apply(predictor, features + input * count, predictor->points + input * predictor->depth);
     return true;
@@ -61,15 +79,17 @@ bool swt_scaling_fit(SwtPredictor *predictor, const double *features)
 
 float swt_scaling_apply(const SwtPredictor *predictor, const double *features, float *point)
 {
+    const SwtHeader *header = predictor->header;
     float excess = 0;
     memset(point, 0, predictor->depth * sizeof *point);
-    for (size_t feature = 0; feature < predictor->header->feature_count; feature++) {
-        const SwtScale *scale = &predictor->scales[feature];
-        if (!isfinite(features[feature]))
+    for (size_t coordinate = 0; coordinate < swt_coordinate_count(header); coordinate++) {
+        const SwtScale *scale = &predictor->scales[coordinate];
+        double given = coordinate_of(header, features, coordinate);
+        if (!isfinite(given))
             continue;
-        float value = squash(features[feature], scale), seen = swt_clamp(value, scale->low, scale->high);
-        excess += (value - seen) * (value - seen);
-        point[feature] = (seen - scale->mean) / scale->deviation;
+        float value = squash(given, scale), seen = swt_clamp(value, scale->low, scale->high);
+        excess += coordinate < header->feature_count ? (value - seen) * (value - seen) : 0;
+        point[swt_coordinate_place(header, coordinate)] = (seen - scale->mean) / scale->deviation;
     }
-    return sqrtf(excess / fmaxf((float)predictor->header->feature_count / FEW_FEATURES, 1));
+    return sqrtf(excess / fmaxf((float)header->feature_count / FEW_FEATURES, 1));
 }

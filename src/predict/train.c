@@ -119,6 +119,7 @@ SwtPredictor *swt_predictor_train(const SwtExamples *examples)
     SwtHeader header = {.input_count = examples->input_count,
                         .feature_count = examples->feature_count,
                         .has_process = examples->input_count <= SWT_FEW_INPUTS};
+    header.size_count = header.has_process ? examples->size_count : 0;
     SWT_TAKE(&scratch, validation.folds, examples->input_count);
     deal_folds(examples, &header, validation.folds, &scratch);
     if (swt_evidence_gather(&evidence, examples, &scratch)) {

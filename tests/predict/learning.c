@@ -164,6 +164,37 @@ static void test_few_noisy_inputs(void)
     g_assert_cmpfloat(losses[0], <, losses[1] / 2);
 }
 
+/* The second configuration wins on the first four sizes. The last size is like those in one way only. */
+static void assert_size_counts(const double sizes[9][2])
+{
+    SwtObservation observations[16];
+    for (uint32_t index = 0; index < G_N_ELEMENTS(observations); index++)
+        observations[index] = (SwtObservation){index / 2, index % 2, (index < 8) == index % 2 ? 1 : 2};
+    for (size_t size_count = 0; size_count <= 2; size_count += 2) {
+        g_autoptr(SwtPredictor) predictor = swt_predictor_train(&(SwtExamples){
+            8, 2, 2, 1, 16, sizes[0], (uint32_t[]){0, 1, 2, 3, 4, 5, 6, 7}, (double[]){1, 2}, (bool[]){false},
+            observations, .default_config = SIZE_MAX, .size_count = size_count});
+        SwtRanking ranking;
+        g_assert_true(swt_predictor_rank(predictor, sizes[8], &ranking));
+        g_assert_cmpuint(ranking.guesses[0].candidate, ==, size_count > 0);
+    }
+}
+
+static void test_volume_and_alignment(void)
+{
+    assert_size_counts((double[][2]){{11, 10001},
+                                     {13, 9001},
+                                     {21, 5001},
+                                     {31, 3001},
+                                     {101, 101},
+                                     {1001, 11},
+                                     {301, 31},
+                                     {3001, 3},
+                                     {3001, 31}});
+    assert_size_counts((double[][2]){
+        {256, 9}, {512, 9}, {1024, 9}, {8192, 9}, {301, 9}, {1501, 9}, {2001, 9}, {3001, 9}, {2048, 9}});
+}
+
 static bool admits_only_slowest(G_GNUC_UNUSED void *context, size_t input, size_t config)
 {
     return input == 0 || config == 2 * SWT_MOST_CANDIDATES - 1;
@@ -192,6 +223,7 @@ static void test_odd_examples(void)
         bool is_barred[CONFIGS] = {[7] = true};
         world->examples.is_barred = is_barred;
         world->examples.feature_count = round % (FEATURES + 1);
+        world->examples.size_count = swt_least(world->examples.feature_count, round % (SWT_MOST_AXES + 1));
         world->features[0][round % FEATURES] = extremes[round % G_N_ELEMENTS(extremes)];
         for (size_t index = 0; index < world->examples.observation_count; index++)
             if (world->observations[index].config == 8)
@@ -211,6 +243,7 @@ static void test_storing(void)
 {
     g_autoptr(GRand) random = g_rand_new_with_seed(3);
     g_autofree World *world = make_world(random, 30, 0.5);
+    world->examples.size_count = 2;
     g_autoptr(SwtPredictor) first = swt_predictor_train(&world->examples),
                             second = swt_predictor_train(&world->examples);
     size_t size = 0;
@@ -232,28 +265,32 @@ static void test_storing(void)
     }
 }
 
-/* The file holds two inputs, of the sizes 10 and 1000, with the times 1, 2, 1.25 and 4, 2, 2.5. */
-static void test_first_format(void)
+/* Each file holds two inputs, of the sizes 10 and 1000, with the times 1, 2, 1.25 and 4, 2, 2.5. */
+static void assert_format(const char *path, const float scores[3], bool has_process)
 {
-    if (G_BYTE_ORDER != G_LITTLE_ENDIAN)
-        return g_test_skip("the file is little-endian");
     g_autofree char *bytes = NULL;
     size_t size = 0;
-    g_assert_true(
-        g_file_get_contents(test_source_path("tests/predict/first-format.model"), &bytes, &size, NULL));
+    g_assert_true(g_file_get_contents(test_source_path(path), &bytes, &size, NULL));
     g_assert_null(swt_predictor_load(bytes, size - 1, 2, 1));
     g_autoptr(SwtPredictor) predictor = swt_predictor_load(bytes, size, 2, 1);
     SwtRanking ranking;
     g_assert_true(predictor && swt_predictor_rank(predictor, (double[]){700}, &ranking) &&
                   ranking.count == 3);
-    static const SwtGuess expected[] = {{1, .score = 0.961063F}, {2, .score = 0.8F}, {0, .score = 0.538937F}};
-    for (size_t place = 0; place < G_N_ELEMENTS(expected); place++) {
-        g_assert_cmpuint(ranking.guesses[place].candidate, ==, expected[place].candidate);
-        g_assert_cmpfloat_with_epsilon(ranking.guesses[place].score, expected[place].score, 1e-5);
+    for (size_t place = 0; place < ranking.count; place++) {
+        g_assert_cmpuint(ranking.guesses[place].candidate, ==, (place + 1) % 3);
+        g_assert_cmpfloat_with_epsilon(ranking.guesses[place].score, scores[place], 1e-5);
     }
     g_assert_cmpfloat(swt_predictor_quality(predictor)->blend, ==, 0.5);
     g_assert_cmpfloat(ranking.guesses[0].confidence, >, ranking.guesses[1].confidence);
-    g_assert_true(isnan(swt_predictor_quality(predictor)->experts[SWT_EXPERT_PROCESS]));
+    g_assert_true(!isnan(swt_predictor_quality(predictor)->experts[SWT_EXPERT_PROCESS]) == has_process);
+}
+
+static void test_older_formats(void)
+{
+    if (G_BYTE_ORDER != G_LITTLE_ENDIAN)
+        return g_test_skip("the files are little-endian");
+    assert_format("tests/predict/first-format.model", (float[]){0.961063F, 0.8F, 0.538937F}, false);
+    assert_format("tests/predict/second-format.model", (float[]){0.920904F, 0.691724F, 0.411466F}, true);
 }
 
 int main(int count, char **words)
@@ -263,9 +300,10 @@ int main(int count, char **words)
     g_test_add_func("/learning/groups-stay-together", test_groups_stay_together);
     g_test_add_func("/learning/solving", test_solving);
     g_test_add_func("/learning/few-noisy-inputs", test_few_noisy_inputs);
+    g_test_add_func("/learning/volume-and-alignment", test_volume_and_alignment);
     g_test_add_func("/learning/awkward-inputs-keep-candidates", test_awkward_inputs_keep_candidates);
     g_test_add_func("/learning/odd-examples", test_odd_examples);
     g_test_add_func("/learning/storing", test_storing);
-    g_test_add_func("/learning/first-format", test_first_format);
+    g_test_add_func("/learning/older-formats", test_older_formats);
     return g_test_run();
 }
