@@ -7,8 +7,8 @@
 On both sides "mining" runs from transactions in the host's memory, whose items have been counted, to supports
 in the host's memory. For swarmtune that is `prepare_ms` plus `time_ms`, so it includes the upload. For pyfim
 it is a call that only tallies the itemsets, less a call at a support that nothing reaches, which takes out
-the conversion of Python's lists. "Whole" adds reading the file; for swarmtune it is the whole command, with
-the driver's start and its cached kernels. Needs NumPy and pyfim; --bandwidth needs CuPy.
+the conversion of Python's lists. runs.py times the whole command. Needs NumPy and pyfim; --bandwidth needs
+CuPy.
 """
 
 import argparse
@@ -44,7 +44,6 @@ Integers = NDArray[np.int64]
 @dataclass
 class Peer:
     mining_ms: float
-    whole_ms: float
     by_size: list[int]
     support_sums: list[int]
 
@@ -98,9 +97,7 @@ def draw_disjoint(target: Path, count: int, groups: int, picks: int) -> None:
 
 def run_ours(program: str, case: Case, *options: str) -> dict[str, Any]:
     command = [program, "run", "apriori", str(case.path), "--min-support", case.support, "--json", *options]
-    start = time.perf_counter()
     result: dict[str, Any] = json.loads(subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout)
-    result["whole_ms"] = 1e3 * (time.perf_counter() - start)
     return result
 
 
@@ -111,9 +108,7 @@ def call_peer(miner: str, rows: list[list[int]], support: int) -> tuple[float, d
 
 
 def serve_peer(miner: str, case: Case, repeats: int, timeout: float, pipe: Connection) -> None:
-    start = time.perf_counter()
     rows = read_rows(case.path)
-    read_ms = 1e3 * (time.perf_counter() - start)
     idle_ms = statistics.median(call_peer(miner, rows, len(rows) + 1)[0] for _ in range(repeats))
     times = []
     for _ in range(repeats):
@@ -125,9 +120,7 @@ def serve_peer(miner: str, case: Case, repeats: int, timeout: float, pipe: Conne
     universal = len(set(rows[0]).intersection(*rows))
     spectrum |= {(size, len(rows)): math.comb(universal, size) for size in range(1, universal + 1)}
     largest = max((size for size, _ in spectrum), default=0)
-    peer = Peer(
-        statistics.median(times) - idle_ms, statistics.median(times) + read_ms, [0] * largest, [0] * largest
-    )
+    peer = Peer(statistics.median(times) - idle_ms, [0] * largest, [0] * largest)
     for (size, support), count in spectrum.items():
         peer.by_size[size - 1] += int(count)
         peer.support_sums[size - 1] += int(count) * support
@@ -211,24 +204,23 @@ def measure_ours(cases: list[Case], disjoint: dict[str, Case], options: argparse
 
 
 def compare(cases: list[Case], options: argparse.Namespace) -> None:
-    wholes = [run_ours(options.swarmtune, case)["whole_ms"] for case in cases]
     miners = options.miners.split(",")
-    print(f"\nOn {cases[0].ours['device']}, in ms: mining (the peer's over swarmtune's) / whole")
+    print(f"\nOn {cases[0].ours['device']}, in ms: mining (the peer's over swarmtune's)")
     print_heading("data", "swarmtune", *miners)
     with ThreadPoolExecutor(options.jobs) as pool:
         futures = [
             [pool.submit(run_peer, miner, case, options.peer_repeats, options.timeout) for miner in miners]
             for case in cases
         ]
-        for case, whole_ms, row in zip(cases, wholes, futures):
+        for case, row in zip(cases, futures):
             ms = case.ours["prepare_ms"] + case.ours["time_ms"]
             cells = [
-                f"{peer.mining_ms:.1f} ({peer.mining_ms / ms:.1f}x) / {peer.whole_ms:.0f}"
+                f"{peer.mining_ms:.1f} ({peer.mining_ms / ms:.1f}x)"
                 if (peer := future.result())
                 else f"over {1e3 * options.timeout:.0f} ({1e3 * options.timeout / ms:.0f}x)"
                 for future in row
             ]
-            print_row(case.name, f"{ms:.1f} / {whole_ms:.0f}", *cells)
+            print_row(case.name, f"{ms:.1f}", *cells)
 
 
 def main() -> None:
