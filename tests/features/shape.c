@@ -68,6 +68,30 @@ static void test_dependent(void)
         {.reason = "requires_group_size",
          .body = "out[i] = 1;",
          .attributes = "__attribute__((reqd_work_group_size(8, 1, 1)))"},
+        {OPAQUE "int own = i; index[i] = (size_t)&own;"},
+    };
+    static const Case newer[] = {
+        {GEOMETRY "out[i] = get_local_linear_id();"},
+        {GEOMETRY "out[i] = get_enqueued_local_size(0);"},
+        {GEOMETRY "out[i] = get_sub_group_local_id();"},
+        {SYNCHRONISES "out[i] = work_group_reduce_add(in[i]);"},
+        {SYNCHRONISES "out[i] = sub_group_broadcast(in[i], 0);"},
+        {SYNCHRONISES "out[i] = atomic_load((global atomic_int *)index);"},
+        {LOCAL "local float s; float *generic_pointer = &s; out[i] = *generic_pointer;"},
+        {GEOMETRY "int (^block)(void) = ^{ return (int)get_local_id(0); }; out[i] = block();"},
+        {RACE "write_imagef(image, (int2)(i, 0), read_imagef(image, (int2)(i + 1, 0)));",
+         .arguments = ", read_write image2d_t image"},
+        {.body = "float *generic_pointer = out; generic_pointer[i] = 1;"},
+    };
+    if (!need_analyser())
+        return;
+    check_cases(cases, G_N_ELEMENTS(cases), "");
+    check_cases(newer, G_N_ELEMENTS(newer), "-cl-std=CL2.0");
+}
+
+static void test_races(void)
+{
+    static const Case cases[] = {
         {RACE "out[0] += in[i];"},
         {RACE "out[i / 2] = in[i];"},
         {RACE "out[i / 64] = in[i];"},
@@ -115,25 +139,9 @@ static void test_dependent(void)
          .arguments = ", write_only image2d_t image"},
         {RACE "write_imagef(image, (int2)(index[i], 0), (float4)in[i]);",
          .arguments = ", write_only image2d_t image"},
-        {OPAQUE "int own = i; index[i] = (size_t)&own;"},
     };
-    static const Case newer[] = {
-        {GEOMETRY "out[i] = get_local_linear_id();"},
-        {GEOMETRY "out[i] = get_enqueued_local_size(0);"},
-        {GEOMETRY "out[i] = get_sub_group_local_id();"},
-        {SYNCHRONISES "out[i] = work_group_reduce_add(in[i]);"},
-        {SYNCHRONISES "out[i] = sub_group_broadcast(in[i], 0);"},
-        {SYNCHRONISES "out[i] = atomic_load((global atomic_int *)index);"},
-        {LOCAL "local float s; float *generic_pointer = &s; out[i] = *generic_pointer;"},
-        {GEOMETRY "int (^block)(void) = ^{ return (int)get_local_id(0); }; out[i] = block();"},
-        {RACE "write_imagef(image, (int2)(i, 0), read_imagef(image, (int2)(i + 1, 0)));",
-         .arguments = ", read_write image2d_t image"},
-        {.body = "float *generic_pointer = out; generic_pointer[i] = 1;"},
-    };
-    if (!need_analyser())
-        return;
-    check_cases(cases, G_N_ELEMENTS(cases), "");
-    check_cases(newer, G_N_ELEMENTS(newer), "-cl-std=CL2.0");
+    if (need_analyser())
+        check_cases(cases, G_N_ELEMENTS(cases), "");
 }
 
 static void test_independent(void)
@@ -235,6 +243,7 @@ int main(int count, char **words)
 {
     test_init(&count, &words);
     test_add("/shape/dependent", test_dependent);
+    test_add("/shape/races", test_races);
     test_add("/shape/independent", test_independent);
     test_add("/shape/device-conditions", test_device_conditions);
     test_add("/shape/options-and-headers", test_options_and_headers);
