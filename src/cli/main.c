@@ -132,6 +132,9 @@ static int write_manual(const char *folder)
 int swt_main(int count, char **words, struct SwtCluster *cluster)
 {
     setlocale(LC_CTYPE, ""); /* numbers stay in the C locale */
+    /* GLib's first parse takes a lock, and beside other threads mistakes the wait's errno for a bad number.
+     */
+    (void)g_ascii_strtoull("0", NULL, 10);
     if (count < 2) {
         print_usage(stderr);
         return EXIT_BAD_INPUT;
