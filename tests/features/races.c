@@ -48,18 +48,13 @@ static Term *random_term(GRand *random, int depth, bool has_counter)
 }
 
 /* Each is the same text in C and in OpenCL C. */
-#define OPERATIONS(X)                                                                                 \
-    X("+", a + b)                                                                                     \
-    X("-", a - b)                                                                                     \
-    X("*", a *b)                                                                                      \
-    X("/", a / (b ? b : 1))                                                                           \
-    X("%", a % (b ? b : 1))                                                                           \
-    X("&", a &b)                                                                                      \
-    X("|", a | b)                                                                                     \
-    X("^", a ^ b)                                                                                     \
-    X(">>", a >> b % 32) X("<<", a << b % 4) X("<", a < b) X("quotient", (int)a / (int)(b % 100 + 1)) \
-        X("narrowed", (short)(a * b)) X("min", min(a, b)) X("larger", (int)a > (int)b ? a : b)        \
-            X("unless", b % 3 ? a : 0)
+// clang-format off
+#define OPERATIONS(X) \
+    X("+", a + b) X("-", a - b) X("*", a * b) X("/", a / (b ? b : 1)) X("%", a % (b ? b : 1)) X("&", a & b) \
+    X("|", a | b) X("^", a ^ b) X(">>", a >> b % 32) X("<<", a << b % 4) X("<", a < b) X("min", min(a, b)) \
+    X("quotient", (int)a / (int)(b % 100 + 1)) X("narrowed", (short)(a * b)) \
+    X("larger", (int)a > (int)b ? a : b) X("unless", b % 3 ? a : 0)
+// clang-format on
 
 static guint32 min(guint32 left, guint32 right)
 {
