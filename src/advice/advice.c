@@ -184,6 +184,31 @@ static void find_nearest(Adviser *adviser, size_t input)
     }
 }
 
+static bool differs_only_in_flags(const SwtSpace *space, const SwtChoice *one, const SwtChoice *other)
+{
+    for (size_t index = 0; index < swt_space_parameter_count(space); index++)
+        if (one[index] != other[index] &&
+            swt_space_parameters(space)[index].role != SWT_PARAMETER_DEVICE_FLAG)
+            return false;
+    return true;
+}
+
+/* A device's flags seldom matter, so a suggestion's variants in them would be no real alternatives. */
+static void suggest_ranked(Adviser *adviser, const SwtRanking *ranking, bool takes_variants)
+{
+    SwtAdvice *advice = adviser->advice;
+    for (const SwtGuess *guess = ranking->guesses;
+         guess < ranking->guesses + ranking->count && advice->suggestions->len < adviser->request->count;
+         guess++) {
+        bool is_wanted = adopt(adviser, advice->model->configs[guess->candidate]);
+        for (guint place = 0; is_wanted && !takes_variants && place < advice->suggestions->len; place++)
+            is_wanted = !differs_only_in_flags(adviser->request->problem->space, adviser->config,
+                                               swt_advice_at(advice, place)->config);
+        if (is_wanted)
+            suggest(adviser, SWT_PREDICTED, guess->confidence * (advice->lender ? BORROWED_TRUST : 1));
+    }
+}
+
 static bool suggest_predicted(Adviser *adviser, GError **error)
 {
     const SwtAdviceRequest *request = adviser->request;
@@ -203,10 +228,8 @@ static bool suggest_predicted(Adviser *adviser, GError **error)
         return swt_fail(error, SWT_ERROR_MACHINE, "out of memory in predicting");
     advice->is_far = ranking.is_far || advice->lender;
     find_nearest(adviser, ranking.nearest);
-    for (size_t place = 0; place < ranking.count && advice->suggestions->len < request->count; place++)
-        if (adopt(adviser, model->configs[ranking.guesses[place].candidate]))
-            suggest(adviser, SWT_PREDICTED,
-                    ranking.guesses[place].confidence * (advice->lender ? BORROWED_TRUST : 1));
+    suggest_ranked(adviser, &ranking, false);
+    suggest_ranked(adviser, &ranking, true);
     if (request->stand_in_count)
         advice->stand_ins = swt_stand_ins_find(
             &(SwtStandInQuery){model, features, &ranking, request->problem->space, is_allowed, adviser},

@@ -129,6 +129,19 @@ static void test_tuning_starts_from_prediction(void)
                       ==, 0);
 }
 
+/* The first V is far faster, under any flags. */
+static void test_alternatives_differ_in_more_than_flags(void)
+{
+    sample_write(
+        (Sample){.body = "float y = x; for (int j = 0; j < V; j++) y = sin(y); out[i] = y > 1e9f ? y : x;",
+                 .values = "[0, 200]",
+                 .group = "1"});
+    test_run(0, "tune p.json --flags fast --strategy exhaustive");
+    const cJSON *json = predict("p.json --flags fast --size 512", "predicted");
+    g_assert_cmpfloat(test_number(json, "config.V"), !=, test_number(json, "alternatives.0.V"));
+    g_assert_cmpint(cJSON_GetArraySize(test_item(json, "alternatives")), ==, 2);
+}
+
 static void test_sweep(void)
 {
     sample_write((Sample){.values = "[0]"});
@@ -175,6 +188,7 @@ int main(int count, char **words)
     test_add("/predict/other-device", test_other_device);
     test_add("/predict/checking", test_checking);
     test_add("/predict/tuning-starts-from-prediction", test_tuning_starts_from_prediction);
+    test_add("/predict/alternatives-differ-in-more-than-flags", test_alternatives_differ_in_more_than_flags);
     test_add("/predict/sweep", test_sweep);
     test_add("/predict/workload", test_workload);
     test_add("/predict/workload-keeps-its-defaults", test_workload_keeps_its_defaults);
