@@ -132,7 +132,7 @@ def spgemm_job(folder: Path, _: argparse.Namespace, source: str) -> Job:
             path.write_bytes(stream.read())
 
     def square() -> None:
-        matrix = scipy.io.mmread(path).tocsr()
+        matrix = scipy.io.mmread(path, spmatrix=False).tocsr()
         scipy.io.mmwrite(folder / "theirs.mtx", matrix @ matrix, symmetry="general")
 
     words = ["spgemm", str(path), "--output", str(folder / "ours.mtx")]
