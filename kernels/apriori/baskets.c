@@ -184,6 +184,9 @@ static bool read_file(SwtBasketReader *reader, const char *path, const SwtBasket
     long skipped = 0;
     for (; skipped < format->skip_lines && *rest; skipped++)
         rest = swt_next_line(rest);
+    if (strncmp(rest, "```", strlen("```")) == 0)
+        return swt_fail(error, SWT_ERROR_INPUT, "%s: line %ld is a Markdown fence; remove it and its partner",
+                        path, skipped + 1);
     swt_text_drop(&text, rest, skipped);
     File file = {{text.runs->len, measure_lines, read_lines}, path, &text, format->separator};
     return (file.separator ||

@@ -3,6 +3,7 @@
 #include "advice/advice.h"
 #include "cli/device_choice.h"
 #include "db/database.h"
+#include "io/text_table.h"
 #include "model/flags.h"
 #include "space/config.h"
 #include "worker/cores.h"
@@ -171,15 +172,10 @@ bool swt_execution_run(SwtExecution *execution, const SwtWorkload *workload, con
     return true;
 }
 
-void swt_execution_print_time(double ms, FILE *stream)
-{
-    fprintf(stream, ms < 999 ? "%#.4g ms" : "%.0f ms", ms);
-}
-
 void swt_execution_print(const SwtExecution *execution, FILE *stream)
 {
-    swt_execution_print_time(execution->time_ms, stream);
-    fprintf(stream, " on %s, with the %s configuration\n", execution->device.info.name, execution->source);
+    fprintf(stream, "%s ms on %s, with the %s configuration\n", swt_time_text(execution->time_ms).text,
+            execution->device.info.name, execution->source);
 }
 
 void swt_execution_clear(SwtExecution *execution)

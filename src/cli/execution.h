@@ -36,8 +36,6 @@ static inline bool swt_output_is_piped(const SwtOutput *output)
     return output->path && !output->target;
 }
 
-void swt_execution_print_time(double ms, FILE *stream);
-
 /* One line for people: the time, the device and where the configuration came from. */
 void swt_execution_print(const SwtExecution *execution, FILE *stream);
 

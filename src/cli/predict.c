@@ -4,6 +4,7 @@
 #include "cli/progress.h"
 #include "cli/sessions.h"
 #include "cli/trials.h"
+#include "io/text_table.h"
 #include "space/config.h"
 #include "tune/measure.h"
 
@@ -45,7 +46,7 @@ static void print_basis(const SwtAdvice *advice)
                advice->lender ?: "", advice->nearest->label,
                advice->is_far ? " This one is far from all that is known." : "");
     if (isfinite(first->time_ms))
-        printf("  Verified on this input: %#.4g ms.\n", first->time_ms);
+        printf("  Verified on this input: %s ms.\n", swt_time_text(first->time_ms).text);
     else
         puts("  Not verified on this input: --check 3 verifies and times the first three.");
 }

@@ -1,4 +1,5 @@
 #include "cli/text_options.h"
+#include "io/text_table.h"
 #include "kernels/swarm/reference.h"
 #include "kernels/swarm/swarm.h"
 
@@ -66,10 +67,8 @@ static bool run_serially(SwtInvocation *invocation, const char *const *settings,
     swt_json_add_number(invocation->json, "time_ms", ms);
     if (!report(invocation, task, &result, error))
         return false;
-    if (!invocation->wants_json) {
-        swt_execution_print_time(ms, stdout);
-        puts(" on the host");
-    }
+    if (!invocation->wants_json)
+        printf("%s ms on the host\n", swt_time_text(ms).text);
     return true;
 }
 

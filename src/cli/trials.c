@@ -80,9 +80,9 @@ static void add_row(SwtTextTable *table, const SwtSession *session, const SwtEnt
         swt_text_table_cell(table, "-");
         swt_text_table_cell(table, "%s", swt_status_names[trial->status]);
     } else {
-        swt_text_table_cell(table, "%#.4g", trial->metrics[SWT_METRIC_TIME]);
-        swt_text_table_cell(table, isfinite(trial->low_ms) ? "%#.4g - %#.4g" : "-", trial->low_ms,
-                            trial->high_ms);
+        swt_text_table_cell(table, "%s", swt_time_text(trial->metrics[SWT_METRIC_TIME]).text);
+        swt_text_table_cell(table, isfinite(trial->low_ms) ? "%s - %s" : "-",
+                            swt_time_text(trial->low_ms).text, swt_time_text(trial->high_ms).text);
     }
     for (size_t objective = 0; objective < swt_goal_objective_count(session->goal); objective++) {
         if (objective == swt_goal_time_objective(session->goal))

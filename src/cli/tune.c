@@ -4,6 +4,7 @@
 #include "cli/trials.h"
 #include "cli/tune.h"
 #include "cli/tune_folder.h"
+#include "io/text_table.h"
 #include "space/config.h"
 #include "tune/dissent.h"
 
@@ -77,13 +78,14 @@ static void print_answer(const SwtSession *session)
            session->reused, swt_session_elapsed_s(session), failures);
     print_table(session);
 
-    printf("\nBest: %s\n  %#.4g ms", config, trial->metrics[SWT_METRIC_TIME]);
+    printf("\nBest: %s\n  %s ms", config, swt_time_text(trial->metrics[SWT_METRIC_TIME]).text);
     if (isfinite(trial->low_ms))
-        printf(" (%#.4g - %#.4g)", trial->low_ms, trial->high_ms);
+        printf(" (%s - %s)", swt_time_text(trial->low_ms).text, swt_time_text(trial->high_ms).text);
     else
         printf(" (not re-measured)");
     if (isfinite(speed_up(session)))
-        printf(", %.2fx the speed of the default (%#.4g ms)", speed_up(session), default_time_ms(session));
+        printf(", %.2fx the speed of the default (%s ms)", speed_up(session),
+               swt_time_text(default_time_ms(session)).text);
     printf("\n");
     swt_launch_print(session, session->best->config);
 }

@@ -111,8 +111,8 @@ static void add_answer(Walk *walk, const SwtSession *session)
     double best_ms = gains ? session->best->trial.metrics[SWT_METRIC_TIME] : own_ms;
     g_autofree char *config = swt_config_text(session->problem->space, session->best->config);
     swt_text_table_cell(walk->table, "%zu", session->measured + session->reused);
-    swt_text_table_cell(walk->table, "%#.4g", own_ms);
-    swt_text_table_cell(walk->table, "%#.4g", best_ms);
+    swt_text_table_cell(walk->table, "%s", swt_time_text(own_ms).text);
+    swt_text_table_cell(walk->table, "%s", swt_time_text(best_ms).text);
     swt_text_table_cell(walk->table, "%.2f", own_ms / best_ms);
     swt_text_table_cell(walk->table, "%s", gains ? config : "the application's own");
     swt_text_table_end_row(walk->table);

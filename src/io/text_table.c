@@ -103,3 +103,10 @@ void swt_text_table_print(const SwtTextTable *table, FILE *stream)
         memcpy(line->str + start + (column->has_words ? 0 : padding), text, length);
     }
 }
+
+SwtTimeText swt_time_text(double ms)
+{
+    SwtTimeText result;
+    g_snprintf(result.text, sizeof result.text, ms < 999.95 ? "%#.4g" : "%.0f", ms);
+    return result;
+}

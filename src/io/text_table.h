@@ -19,3 +19,10 @@ void swt_text_table_row(SwtTextTable *table, ...) G_GNUC_NULL_TERMINATED;
 
 /* Prints the rows that were ended. The first is the heading; columns of numbers are aligned right. */
 void swt_text_table_print(const SwtTextTable *table, FILE *stream);
+
+typedef struct {
+    char text[32];
+} SwtTimeText;
+
+/* A time in ms with at least four digits, and without its unit. */
+SwtTimeText swt_time_text(double ms);

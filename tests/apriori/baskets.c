@@ -75,6 +75,7 @@ static void test_letter_case(void)
 
 static void test_heading(void)
 {
+    assert_refuses("```\n1 2\n2 3\n```\n", unsaid, "line 1 is a Markdown fence");
     const char *text = "Sales\n\nfirst,second\na,b\na\nb\na,b\na\n";
     assert_refuses(text, unsaid, "line 3 looks like a heading");
     assert_reads(text, (SwtBasketFormat){.skip_lines = 3}, "a+b/a/b/a+b/a");
