@@ -17,7 +17,7 @@ VARIANTS = [f"{method}.{mode}" for mode in MODES for method in METHODS]
 # The program by itself, twice in each round. They differ by noise alone.
 PLAIN = ("plain", "plain again")
 UNCHANGED = "unchanged"
-DRAWS, CERTAINTY = 4000, 99
+DRAWS, CERTAINTY, LEAST_ROUNDS = 4000, 99, 3
 
 
 @dataclass(frozen=True)
@@ -43,7 +43,7 @@ class Results:
 @dataclass(frozen=True)
 class Comparison:
     speedup: float
-    noise: float  # the factor that plain runs stay within, compared in the same way
+    noise: float  # the factor that plain runs stay within, compared in the same way; NaN with few rounds
     rounds: int
 
 
@@ -67,7 +67,8 @@ def compare(results: Results, step: str, variant: str) -> Comparison | None:
     chance = np.log(typical(drawn[:, : len(plain)]) / typical(drawn[:, len(plain) :]))
     failed = any(runs[name]["verdict"].startswith("FAILED") for runs in rounds for name in (key, *PLAIN))
     speedup = math.nan if failed else float(typical(plain) / typical(times))
-    return Comparison(speedup, math.exp(np.percentile(np.abs(chance), CERTAINTY)), len(rounds))
+    noise = math.exp(np.percentile(np.abs(chance), CERTAINTY)) if len(rounds) >= LEAST_ROUNDS else math.nan
+    return Comparison(speedup, noise, len(rounds))
 
 
 def comparisons(programs: list[Results], step: str, variant: str) -> dict[Results, Comparison]:
@@ -100,7 +101,7 @@ def print_table(programs: list[Results], step: str) -> None:
         if found := [column[results] for column in columns.values() if results in column]:
             noise = f"{100 * (found[0].noise - 1):.0f}"
             cells = [cell(results, step, name, column.get(results)) for name, column in columns.items()]
-            own_ms = f"{float(typical(plain_ms(results.load(step)))):.3g}"
+            own_ms = f"{float(f'{typical(plain_ms(results.load(step))):.3g}'):g}"
             print_row([results.folder.name, found[0].rounds, own_ms, noise, *cells])
     means = [f"{mean_speedup(column.values()):.3f}" for column in columns.values()]
     print_row(["geometric mean", "", "", "", *means])
