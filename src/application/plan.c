@@ -120,7 +120,8 @@ static GArray *rank_settings(const Judge *judge, const SwtEvidence *launch)
     for (guint index = 0; index < allowed->len; index++) {
         const SwtTried *tried = allowed->pdata[index];
         SwtPlannedSetting setting = {.speedup = launch->original->time_ms / tried->time_ms};
-        bool gains = swt_time_gains(tried->time_ms, launch->original->time_ms) && (tried->stage != SWT_STAGE_SEARCH || setting.speedup >= SEARCHED_GAIN);
+        bool gains = swt_time_gains(tried->time_ms, launch->original->time_ms) &&
+                     (tried->stage != SWT_STAGE_SEARCH || setting.speedup >= SEARCHED_GAIN);
         if (!gains && tried->stage == SWT_STAGE_WINNER)
             break; /* it has beaten all the others */
         if (gains && flags_pay(allowed, tried)) {

@@ -99,9 +99,9 @@ static bool check(SwtSession *session, SwtPrediction *prediction, GError **error
         time_ms = plain_ms;
     }
     prediction->time_ms = prediction->own_ms = known_time(session, own);
-    prediction->outcome = isnan(time_ms + prediction->own_ms)              ? SWT_PREDICTION_FAILED
+    prediction->outcome = isnan(time_ms + prediction->own_ms)            ? SWT_PREDICTION_FAILED
                           : !swt_time_gains(time_ms, prediction->own_ms) ? SWT_PREDICTION_NO_FASTER
-                                                                           : SWT_PREDICTION_STORED;
+                                                                         : SWT_PREDICTION_STORED;
     if (prediction->outcome != SWT_PREDICTION_STORED)
         return true;
     prediction->time_ms = time_ms;
