@@ -171,6 +171,7 @@ static void join(SwtProgram *program, SwtCode *code)
 void swt_jobs_adopt_baseline(SwtJobs *jobs, const SwtChoice *config)
 {
     SwtClass *class = class_of(jobs, config);
+    jobs->has_success = true;
     if (class->baseline || jobs->problem->has_reference_kernel)
         return;
     g_autoptr(SwtLaunch) launch = swt_launch_new(jobs->problem, config, NULL);
@@ -252,10 +253,10 @@ void swt_jobs_end_build(SwtJobs *jobs, SwtProgram *program, const SwtTrial *outc
 bool swt_jobs_is_ready(const SwtJobs *jobs, SwtJob *job)
 {
     SwtClass *class = job->class;
-    bool needs_baseline = !class->baseline && !jobs->problem->has_reference_kernel;
-    if (needs_baseline && !class->pioneer)
+    bool goes_alone = jobs->problem->has_reference_kernel ? !jobs->has_success : !class->baseline;
+    if (goes_alone && !class->pioneer)
         class->pioneer = job;
-    return job->code->program && job->code->program->is_built && (!needs_baseline || class->pioneer == job);
+    return job->code->program && job->code->program->is_built && (!goes_alone || class->pioneer == job);
 }
 
 void swt_jobs_finish(SwtJobs *jobs, SwtJob *job)

@@ -52,6 +52,7 @@ typedef struct {
     GQueue waiting, finished;    /* SwtJob */
     GHashTable *codes, *classes;
     GPtrArray *programs;
+    bool has_success;
     int combining_credit; /* programs are combined while this is above 0 */
 } SwtJobs;
 
@@ -80,7 +81,9 @@ void swt_jobs_end_build(SwtJobs *jobs, SwtProgram *program, const SwtTrial *outc
 /* Gives up a build, so that its codes can be taken on again. */
 void swt_jobs_abandon_build(SwtProgram *program);
 
-/* Whether a waiting job can be launched now. Ask in the order of the queue. */
+/* Whether a waiting job can be launched now. Ask in the order of the queue. Even where no baseline is needed,
+ * the first goes alone: it is the default, whose time sets the deadlines and shows which others are hopeless.
+ */
 bool swt_jobs_is_ready(const SwtJobs *jobs, SwtJob *job);
 
 /* Moves a job that is not waiting to `finished`, with the result that is in its trial. */

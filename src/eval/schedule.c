@@ -69,7 +69,7 @@ static void request_attempt(SwtPool *pool, SwtWorker *worker, GList *link)
 {
     SwtJob *job = worker->job = link->data;
     g_queue_delete_link(&pool->jobs.waiting, link);
-    bool is_baseline = job->class->pioneer == job;
+    bool is_baseline = job->class->pioneer == job && !pool->jobs.problem->has_reference_kernel;
     const SwtCode *baseline = is_baseline ? job->code : job->class->baseline_code;
     SwtAttemptRequest request = {
         .position = job->code->position,

@@ -142,8 +142,7 @@ static void test_time_limit_cuts_a_build_short(void)
                          "the time ran out");
 }
 
-/* The search ends with only the slow configuration measured, and the default first runs in the finals. */
-static void test_a_late_default_can_win(void)
+static void write_sample_with_reference(void)
 {
     sample_write((Sample){
         .body =
@@ -156,6 +155,22 @@ static void test_a_late_default_can_win(void)
     test_write(
         "plain.cl",
         "__kernel void plain(__global float *out, __global const float *in) { out[get_global_id(0)] = 1; }");
+}
+
+static void test_the_default_goes_first(void)
+{
+    write_sample_with_reference();
+    sample_mock("late_build");
+    sample_assert_statuses(sample_tune("--workers 3"), "ok ok");
+    const char *query = "SELECT config FROM steps JOIN trials ON id = trial_id WHERE position = 0";
+    test_assert_contains(test_run(0, "sql '%s'", query)->output, "\"V\":2");
+}
+
+/* The search ends with only the slow configuration measured, and the default first runs in the finals. */
+static void test_a_late_default_can_win(void)
+{
+    write_sample_with_reference();
+    test_run(0, "measure p.json --config V=3 --rounds 1");
     sample_mock("slow_first_build");
     const TestResult *result = sample_tune("--workers 2 --time 10");
     sample_assert_statuses(result, "ok ok");
@@ -193,6 +208,7 @@ static void test_one_runner(void)
 int main(int count, char **words)
 {
     test_init(&count, &words);
+    test_add("/faults/default-goes-first", test_the_default_goes_first);
     test_add("/faults/crash", test_crash);
     test_add("/faults/hang", test_hang);
     test_add("/faults/compile-error", test_compile_error);

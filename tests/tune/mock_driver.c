@@ -59,6 +59,8 @@ cl_program clCreateProgramWithSource(cl_context context, cl_uint count, const ch
         stall();
     if (strstr(strings[0], marker) && has_fault("slow_first_build") && mkdir("stalled", 0700) == 0)
         stall();
+    if (strstr(strings[0], marker) && has_fault("late_build"))
+        sleep(2);
     if (strstr(strings[0], marker) && has_fault("build_abort"))
         abort();
     return REAL(clCreateProgramWithSource)(context, count, strings, lengths, errcode_ret);
