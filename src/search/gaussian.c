@@ -1,5 +1,7 @@
 /* The algebra handles one point in each lane of a vector, so that every inner loop is a vector operation
- * without a reduction. Unlike a BLAS, it starts no threads that would disturb the timing of a CPU. */
+ * without a reduction. Unlike a BLAS, it starts no threads that would disturb the timing of a CPU. Unlike
+ * src/predict's, it does not round differently on processors with FMA, which would change a seed's proposals.
+ */
 #include "search/gaussian.h"
 
 #include <math.h>
