@@ -4,21 +4,15 @@
 
 #include <glib/gstdio.h>
 #include <utime.h>
-#include <xxhash.h>
 
-/* A file starts with the hash of the rest, since drivers can crash on a damaged binary. */
+/* The files are sealed, since drivers can crash on a damaged binary. */
 cl_program swt_binary_load(const SwtDevice *device, const char *path, const char *options)
 {
-    g_autofree char *file = NULL;
+    g_autoptr(GBytes) contents = swt_cache_read_sealed(path, 0);
+    if (!contents)
+        return NULL;
     size_t size = 0;
-    XXH64_hash_t hash = 0;
-    if (!g_file_get_contents(path, &file, &size, NULL) || size <= sizeof hash)
-        return NULL;
-    const unsigned char *binary = (const unsigned char *)file + sizeof hash;
-    size -= sizeof hash;
-    hash = XXH3_64bits(binary, size);
-    if (memcmp(&hash, file, sizeof hash) != 0)
-        return NULL;
+    const unsigned char *binary = g_bytes_get_data(contents, &size);
     g_utime(path, NULL);
     cl_program program =
         clCreateProgramWithBinary(device->context, 1, &device->id, &size, &binary, NULL, NULL);
@@ -32,14 +26,9 @@ void swt_binary_save(cl_program program, const char *path)
     size_t size = 0;
     if (clGetProgramInfo(program, CL_PROGRAM_BINARY_SIZES, sizeof size, &size, NULL) != CL_SUCCESS || !size)
         return;
-    g_autofree char *file = g_malloc(sizeof(XXH64_hash_t) + size);
-    char *binary = file + sizeof(XXH64_hash_t);
-    if (clGetProgramInfo(program, CL_PROGRAM_BINARIES, sizeof binary, &binary, NULL) != CL_SUCCESS)
-        return;
-    XXH64_hash_t hash = XXH3_64bits(binary, size);
-    memcpy(file, &hash, sizeof hash);
-    g_file_set_contents_full(path, file, (gssize)(sizeof hash + size),
-                             G_FILE_SET_CONTENTS_CONSISTENT | G_FILE_SET_CONTENTS_ONLY_EXISTING, 0600, NULL);
+    g_autofree char *binary = g_malloc(size);
+    if (clGetProgramInfo(program, CL_PROGRAM_BINARIES, sizeof binary, &binary, NULL) == CL_SUCCESS)
+        swt_cache_write_sealed(path, 0, binary, size);
 }
 
 char *swt_binaries_folder(const SwtDeviceInfo *device)

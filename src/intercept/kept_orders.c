@@ -1,4 +1,4 @@
-/* A file holds the orders and then their hash, with the state as its seed. */
+/* The orders lie in a sealed file, whose seed is the state. */
 #include "intercept/kept_orders.h"
 
 #include "io/cache.h"
@@ -48,15 +48,7 @@ SwtKeptOrders swt_kept_orders_find(const char *database_path, SwtShapeLevel shap
 
 GBytes *swt_kept_orders_read(const SwtKeptOrders *kept)
 {
-    g_autofree char *contents = NULL;
-    size_t size = 0;
-    guint64 seal = 0;
-    if (!kept->path || !g_file_get_contents(kept->path, &contents, &size, NULL) || size < sizeof seal)
-        return NULL;
-    size -= sizeof seal;
-    memcpy(&seal, contents + size, sizeof seal);
-    bool holds = seal == XXH3_64bits_withSeed(contents, size, kept->state);
-    return holds ? g_bytes_new_take(g_steal_pointer(&contents), size) : NULL;
+    return kept->path ? swt_cache_read_sealed(kept->path, kept->state) : NULL;
 }
 
 void swt_kept_orders_write(const SwtKeptOrders *kept, GBytes *packed)
@@ -65,11 +57,7 @@ void swt_kept_orders_write(const SwtKeptOrders *kept, GBytes *packed)
         return;
     g_autofree char *folder = g_path_get_dirname(kept->path);
     swt_cache_tidy(folder);
-    g_autoptr(GByteArray) contents = g_bytes_unref_to_array(g_bytes_ref(packed));
-    guint64 seal = XXH3_64bits_withSeed(contents->data, contents->len, kept->state);
-    g_byte_array_append(contents, (const guint8 *)&seal, sizeof seal);
-    g_file_set_contents_full(kept->path, (const char *)contents->data, contents->len,
-                             G_FILE_SET_CONTENTS_NONE, 0600, NULL);
+    swt_cache_write_sealed(kept->path, kept->state, g_bytes_get_data(packed, NULL), g_bytes_get_size(packed));
 }
 
 void swt_kept_orders_clear(SwtKeptOrders *kept)
