@@ -3,7 +3,6 @@
 #pragma once
 
 #include "cli/command.h"
-#include "io/output.h"
 #include "workload/runner.h"
 
 typedef struct {
@@ -29,12 +28,6 @@ bool swt_execution_parse(SwtExecution *execution, SwtInvocation *invocation, con
  * launch. */
 bool swt_execution_run(SwtExecution *execution, const SwtWorkload *workload, const char *const *inputs,
                        const char *const *settings, GError **error);
-
-/* Whether the output may be standard output, which it then has alone: the summary goes to standard error. */
-static inline bool swt_output_is_piped(const SwtOutput *output)
-{
-    return output->path && !output->target;
-}
 
 /* One line for people: the time, the device and where the configuration came from. */
 void swt_execution_print(const SwtExecution *execution, FILE *stream);

@@ -1,5 +1,6 @@
 #include "cli/results.h"
 #include "eval/pool.h"
+#include "io/file.h"
 #include "io/output.h"
 #include "space/config.h"
 
@@ -248,7 +249,7 @@ cJSON *swt_question_current(const SwtQuestion *question, SwtRowQuery query, GErr
 
 bool swt_question_save(const SwtQuestion *question, const char *path, const GString *text, GError **error)
 {
-    if (g_regex_match_simple("\\.(gz|xz)$", path, G_REGEX_CASELESS | G_REGEX_RAW, 0))
+    if (swt_name_is_compressed(path))
         return swt_fail(error, SWT_ERROR_INPUT, "%s: files are not written compressed; drop the ending",
                         path);
     const char *inputs[] = {swt_database_path(question->database),

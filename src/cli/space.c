@@ -1,9 +1,8 @@
 #include "cli/command.h"
 #include "io/text_table.h"
-#include "kernels/builtin.h"
 #include "problem/launch.h"
 #include "space/config.h"
-#include "workload/job.h"
+#include "tune/target.h"
 
 #include <math.h>
 
@@ -70,11 +69,11 @@ static void try_launch(const SwtProblem *problem, bool prints)
 
 static bool check_is_file(const char *name, GError **error)
 {
-    if (swt_workload_named(swt_builtin_workloads, name) || g_str_has_suffix(name, ".so"))
+    if (swt_target_is_workload(name))
         return swt_fail(
             error, SWT_ERROR_INPUT,
             "%s is a workload, whose space follows from a device and an input; give a problem file", name);
-    return !g_file_test(name, G_FILE_TEST_IS_DIR) ||
+    return !swt_target_is_folder(name) ||
            swt_fail(error, SWT_ERROR_INPUT, "%s is a folder; give one of the problem files in it", name);
 }
 

@@ -20,7 +20,7 @@ static bool recognise(const char *path, Contents *contents, GError **error)
     if (g_str_has_prefix(text, "<?xml"))
         return swt_fail(error, SWT_ERROR_INPUT, "%s: XML cannot be imported; let KTT write JSON", path);
     bool is_database = g_str_equal(start, "SQLite format 3");
-    if (is_database && g_regex_match_simple("\\.(gz|xz)$", path, G_REGEX_CASELESS | G_REGEX_RAW, 0))
+    if (is_database && swt_name_is_compressed(path))
         return swt_fail(error, SWT_ERROR_INPUT, "%s: unpack a compressed database first", path);
     bool is_json = *text == '{' || *text == '[' ||
                    g_regex_match_simple("\\.json(\\.gz|\\.xz)?$", path, G_REGEX_CASELESS | G_REGEX_RAW, 0);

@@ -107,6 +107,11 @@ static bool choose_decoder(SwtFile *file, GError **error)
     return ready || swt_fail(error, SWT_ERROR_MACHINE, "%s: out of memory", file->path);
 }
 
+bool swt_name_is_compressed(const char *path)
+{
+    return g_regex_match_simple("\\.(gz|xz)$", path, G_REGEX_CASELESS | G_REGEX_RAW, 0);
+}
+
 SwtFile *swt_file_open(const char *path, GError **error)
 {
     FILE *stream = fopen(path, "rbe");

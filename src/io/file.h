@@ -6,6 +6,9 @@
 
 typedef struct SwtFile SwtFile;
 
+/* Whether it ends in .gz or .xz, in any case. */
+bool swt_name_is_compressed(const char *path);
+
 SwtFile *swt_file_open(const char *path, GError **error);
 void swt_file_close(SwtFile *file);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(SwtFile, swt_file_close)

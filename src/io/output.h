@@ -14,6 +14,12 @@ typedef struct {
 /* Opens a zeroed output. Refuses a path that is one of the `inputs`, a NULL-terminated list. */
 bool swt_output_open(SwtOutput *output, const char *path, const char *const *inputs, GError **error);
 
+/* Whether the output may be standard output, which it then has alone. */
+static inline bool swt_output_is_piped(const SwtOutput *output)
+{
+    return output->path && !output->target;
+}
+
 /* Puts the file in place, or reports any write that failed. An output that was never opened succeeds. */
 bool swt_output_commit(SwtOutput *output, GError **error);
 

@@ -28,12 +28,12 @@ static SwtProblem *describe_workload(const SwtWorkloadJob *job)
     return problem;
 }
 
-static bool load_workload(SwtTarget *target, const SwtWorkload *workload, const SwtTargetWords *words,
-                          GError **error)
+static bool load_workload(SwtTarget *target, const SwtTargetWords *words, GError **error)
 {
     if (words->size)
         return swt_fail(error, SWT_ERROR_INPUT, "%s is a workload, which takes --input and --set, not --size",
                         words->name);
+    const SwtWorkload *workload = swt_workload_named(swt_builtin_workloads, words->name);
     const char *library = workload ? NULL : words->name;
     workload = workload ?: swt_workload_open(library, error);
     if (!workload)
@@ -45,6 +45,11 @@ static bool load_workload(SwtTarget *target, const SwtWorkload *workload, const 
     return true;
 }
 
+bool swt_target_is_workload(const char *name)
+{
+    return swt_workload_named(swt_builtin_workloads, name) || g_str_has_suffix(name, ".so");
+}
+
 bool swt_target_is_folder(const char *name)
 {
     return !swt_workload_named(swt_builtin_workloads, name) && g_file_test(name, G_FILE_TEST_IS_DIR);
@@ -53,9 +58,8 @@ bool swt_target_is_folder(const char *name)
 SwtTarget *swt_target_load(const SwtTargetWords *words, GError **error)
 {
     g_autoptr(SwtTarget) target = g_new0(SwtTarget, 1);
-    const SwtWorkload *builtin = swt_workload_named(swt_builtin_workloads, words->name);
-    if (builtin || g_str_has_suffix(words->name, ".so"))
-        load_workload(target, builtin, words, error);
+    if (swt_target_is_workload(words->name))
+        load_workload(target, words, error);
     else if (words->input || words->settings)
         g_set_error(error, SWT_ERROR, SWT_ERROR_INPUT,
                     "%s is no workload, so it takes --size, not --input or --set", words->name);

@@ -18,6 +18,8 @@ typedef struct {
     const char *const *settings;
 } SwtTargetWords;
 
+bool swt_target_is_workload(const char *name);
+
 /* Whether `name` means a folder of captured problems. A built-in workload's name never does. */
 bool swt_target_is_folder(const char *name);
 
