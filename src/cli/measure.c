@@ -2,6 +2,8 @@
 #include "cli/progress.h"
 #include "cli/sessions.h"
 #include "cli/trials.h"
+#include "space/config.h"
+#include "tune/baselines.h"
 
 enum { MAX_ROUNDS = 10000 };
 
@@ -36,6 +38,12 @@ static bool measure_session(SwtSession *session, cJSON *json, const void *data, 
         swt_session_add_json(session, json);
     else
         swt_entries_print(session, session->entries);
+    for (guint index = 0; index < session->entries->len && !json; index++) {
+        const SwtEntry *entry = session->entries->pdata[index];
+        g_autofree char *text = swt_config_text(session->problem->space, entry->config);
+        if (entry->trial.status == SWT_STATUS_OK && !swt_session_is_verified(session, entry->config))
+            printf("Not verified, since there is nothing to compare it with: %s\n", text);
+    }
     if (session->failed == configs->len)
         return swt_fail(error, SWT_ERROR_NO_ANSWER, "%s: no configuration given works:%s",
                         session->problem->path, failures);

@@ -6,11 +6,17 @@
 #include "cli/trials.h"
 #include "io/text_table.h"
 #include "space/config.h"
+#include "tune/baselines.h"
 #include "tune/measure.h"
 
 #include <math.h>
 
 enum { USUAL_SUGGESTIONS = 3 };
+
+static bool is_verified(const SwtSession *session, const SwtSuggestion *suggestion)
+{
+    return isfinite(suggestion->time_ms) && swt_session_is_verified(session, suggestion->config);
+}
 
 static void add_json(const SwtSession *session, const SwtAdvice *advice, cJSON *json)
 {
@@ -19,7 +25,7 @@ static void add_json(const SwtSession *session, const SwtAdvice *advice, cJSON *
     cJSON_AddItemToObject(json, "config", swt_config_json(space, first->config));
     swt_json_add_text(json, "source", swt_origin_names[advice->source]);
     swt_json_add_share(json, "confidence", first->confidence);
-    cJSON_AddBoolToObject(json, "verified", isfinite(first->time_ms));
+    cJSON_AddBoolToObject(json, "verified", is_verified(session, first));
     swt_json_add_number(json, "time_ms", first->time_ms);
     cJSON_AddBoolToObject(json, "far", advice->source == SWT_PREDICTED && advice->is_far);
     cJSON *alternatives = cJSON_AddArrayToObject(json, "alternatives");
@@ -34,7 +40,7 @@ static void add_json(const SwtSession *session, const SwtAdvice *advice, cJSON *
     swt_launch_add_json(session, first->config, json);
 }
 
-static void print_basis(const SwtAdvice *advice)
+static void print_basis(const SwtSession *session, const SwtAdvice *advice)
 {
     const SwtSuggestion *first = swt_advice_at(advice, 0);
     if (advice->source == SWT_DEFAULT)
@@ -45,8 +51,12 @@ static void print_basis(const SwtAdvice *advice)
                advice->model->input_count == 1 ? "" : "s", advice->lender ? " on another device, " : "",
                advice->lender ?: "", advice->nearest->label,
                advice->is_far ? " This one is far from all that is known." : "");
-    if (isfinite(first->time_ms))
+    if (is_verified(session, first))
         printf("  Verified on this input: %s ms.\n", swt_time_text(first->time_ms).text);
+    else if (isfinite(first->time_ms))
+        printf(
+            "  Timed on this input (%s ms), but not verified: nothing that it can be compared with agrees.\n",
+            swt_time_text(first->time_ms).text);
     else
         puts("  Not verified on this input: --check 3 verifies and times the first three.");
 }
@@ -56,7 +66,7 @@ static void print_advice(const SwtSession *session, const SwtAdvice *advice)
     const SwtProblem *problem = session->problem;
     printf("%s (%s) on %s: %s\n", problem->name, problem->input_label, session->device.name,
            swt_origin_names[advice->source]);
-    print_basis(advice);
+    print_basis(session, advice);
     puts("\n  confidence  config");
     for (guint place = 0; place < advice->suggestions->len; place++) {
         g_autofree char *text = swt_config_text(problem->space, swt_advice_at(advice, place)->config);
@@ -116,7 +126,7 @@ static bool predict_session(SwtSession *session, cJSON *json, const void *data, 
         return swt_fail(error, SWT_ERROR_NO_ANSWER,
                         "%s: found no configuration that is valid for %s and has not failed", problem->path,
                         problem->input_label);
-    if (checked_count && !check(session, &advice, error))
+    if (checked_count ? !check(session, &advice, error) : !swt_session_recall(session, NULL, error))
         return false;
     g_autofree char *failures = swt_session_failures(session);
     if (json)

@@ -3,6 +3,7 @@
 #include "io/text_table.h"
 #include "problem/launch.h"
 #include "space/config.h"
+#include "tune/baselines.h"
 
 #include <math.h>
 
@@ -61,6 +62,8 @@ void swt_session_add_json(const SwtSession *session, cJSON *json)
         /* As text, a trial takes a tenth of the memory of its tree. */
         g_autoptr(cJSON) tree = swt_entry_json(session, entry);
         cJSON_AddBoolToObject(tree, "reused", entry->stored_id);
+        if (entry->stage == SWT_STAGE_MEASURE && !entry->stored_id)
+            cJSON_AddBoolToObject(tree, "verified", swt_session_is_verified(session, entry->config));
         if (entry->site)
             swt_json_add_text(tree, "site", entry->site->name);
         g_autofree char *text = cJSON_PrintUnformatted(tree);

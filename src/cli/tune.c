@@ -6,6 +6,7 @@
 #include "cli/tune_folder.h"
 #include "io/text_table.h"
 #include "space/config.h"
+#include "tune/baselines.h"
 #include "tune/dissent.h"
 
 #include <math.h>
@@ -28,6 +29,7 @@ static cJSON *best_json(const SwtSession *session)
         return cJSON_CreateNull();
     cJSON *json = swt_entry_json(session, session->best);
     swt_json_add_number(json, "speedup", speed_up(session));
+    cJSON_AddBoolToObject(json, "verified", swt_session_is_verified(session, session->best->config));
     swt_launch_add_json(session, session->best->config, json);
     return json;
 }
@@ -106,6 +108,19 @@ static GPtrArray *gather_warnings(const SwtSession *session)
         g_ptr_array_add(
             warnings,
             g_strdup("the run ended before the default configuration was measured, which may be faster"));
+    if (session->best && session->best != standard &&
+        !swt_session_is_verified(session, session->best->config))
+        g_ptr_array_add(
+            warnings,
+            g_strdup(
+                "the best is not verified: it was compared with no reference, and not with the default"));
+    size_t suspects = 0;
+    for (guint index = 0; index < session->entries->len; index++)
+        suspects += ((SwtEntry *)session->entries->pdata[index])->is_suspect;
+    if (suspects)
+        g_ptr_array_add(warnings, g_strdup_printf("%zu configurations were left out of the finals, as they "
+                                                  "have the values that those with a race share",
+                                                  suspects));
     char *dissent = swt_dissent_describe(session);
     if (dissent)
         g_ptr_array_add(warnings, dissent);
@@ -119,7 +134,7 @@ static bool fail_for_no_answer(const SwtSession *session, GError **error)
     if (tried == 0)
         return swt_fail(error, SWT_ERROR_NO_ANSWER, "%s: the time ran out before any configuration was tried",
                         path);
-    if (session->failed < tried)
+    if (session->failed < tried && *swt_goal_limits(session->goal))
         return swt_fail(error, SWT_ERROR_NO_ANSWER,
                         "%s: none of the %zu configurations that ran keeps the limits", path,
                         tried - session->failed);

@@ -125,7 +125,7 @@ static void take_tasks(Agent *agent, const SwtMessage *order)
             pool->adopt_baseline(pool, config, tasks[index].time_ms);
             continue;
         }
-        pool->submit(pool, tasks[index].ticket, config, tasks[index].kind == SWT_TASK_REPEAT);
+        pool->submit(pool, tasks[index].ticket, config, tasks[index].effort);
         agent->received++;
     }
 }

@@ -39,9 +39,7 @@ static void hand_over(SwtTeam *team, SwtMember *member, SwtErrand *errand)
     errand->copies++;
     member->sent++;
     g_ptr_array_add(member->held, errand);
-    add_task(team, member,
-             (SwtTask){errand->is_repeat ? SWT_TASK_REPEAT : SWT_TASK_TRY, .ticket = errand->ticket},
-             errand->config);
+    add_task(team, member, (SwtTask){SWT_TASK_TRY, errand->effort, .ticket = errand->ticket}, errand->config);
 }
 
 void swt_deal_take_back(SwtTeam *team, SwtMember *member, SwtErrand *errand)

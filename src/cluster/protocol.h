@@ -50,7 +50,8 @@ typedef struct {
 } SwtTerms;
 
 typedef struct {
-    enum { SWT_TASK_TRY, SWT_TASK_REPEAT, SWT_TASK_ADOPT } kind;
+    enum { SWT_TASK_TRY, SWT_TASK_ADOPT } kind;
+    SwtEffort effort;
     size_t ticket;
     double time_ms; /* of a baseline to adopt */
 } SwtTask;

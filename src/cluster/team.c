@@ -219,14 +219,17 @@ static size_t demand(SwtEvaluator *self, SwtPace pace)
     return team->outstanding < pace.window ? MIN(pace.window - team->outstanding, wanted) : 0;
 }
 
-static void submit(SwtEvaluator *self, size_t id, const SwtChoice *config, bool is_repeat)
+static void submit(SwtEvaluator *self, size_t id, const SwtChoice *config, SwtEffort effort)
 {
     SwtTeam *team = (SwtTeam *)self;
     SwtErrand *errand = add_errand(team, config);
     errand->id = id;
     errand->is_wanted = true;
-    errand->is_repeat = is_repeat;
-    g_queue_push_tail(&team->waiting, errand);
+    errand->effort = effort;
+    const SwtErrand *first = g_queue_peek_head(&team->waiting);
+    bool may_be_baseline = errand->class && !errand->class->has_baseline && first &&
+                           swt_compare_nearness(team->problem, config, first->config) < 0;
+    g_queue_push_nth(&team->waiting, errand, may_be_baseline ? 0 : -1);
     team->outstanding++;
 }
 

@@ -15,7 +15,8 @@ typedef struct {
 struct SwtErrand {
     size_t ticket;
     size_t id; /* the caller's, if it `is_wanted` */
-    bool is_wanted, is_repeat;
+    bool is_wanted;
+    SwtEffort effort;
     SwtChoice *config;
     SwtTeamClass *class; /* NULL where no baseline is needed */
     bool was_pioneer;

@@ -8,6 +8,9 @@
 /* Opening a device; computing a workload's reference; filling gigabytes from a generator. */
 enum { OPEN_TIMEOUT_SECONDS = 120, VERIFY_TIMEOUT_SECONDS = 600, PREPARE_TIMEOUT_SECONDS = 3600 };
 
+/* Deadlines are looked at this often. A far longer gap means that this process was not running. */
+enum { LOOK_US = 100000, SUSPENSION_US = 5 * LOOK_US };
+
 /* For what surrounds a launch: messages, and the resetting of buffers. */
 #define LAUNCH_SLACK_SECONDS 0.05
 
@@ -125,9 +128,9 @@ static void end_solo(SwtCrew *crew, const SwtWorker *worker)
     keep_order(crew);
 }
 
-static char *end_worker(SwtCrew *crew, SwtWorker *worker)
+static char *end_worker(SwtCrew *crew, SwtWorker *worker, bool *was_killed)
 {
-    char *ending = worker->process.socket >= 0 ? swt_process_end(&worker->process) : NULL;
+    char *ending = worker->process.socket >= 0 ? swt_process_end(&worker->process, was_killed) : NULL;
     worker->is_busy = false;
     end_solo(crew, worker);
     return ending;
@@ -135,7 +138,7 @@ static char *end_worker(SwtCrew *crew, SwtWorker *worker)
 
 void swt_crew_dismiss(SwtCrew *crew, SwtWorker *worker)
 {
-    g_free(end_worker(crew, worker));
+    g_free(end_worker(crew, worker, &(bool){false}));
     g_ptr_array_remove(crew->workers, worker);
     g_free(worker);
 }
@@ -144,6 +147,7 @@ void swt_crew_request(SwtWorker *worker, const SwtMessage *request)
 {
     g_free(swt_process_take_output(&worker->process));
     worker->is_busy = true;
+    worker->was_suspended = false;
     worker->request = request->kind;
     worker->activity = (SwtActivity){SWT_ACTIVITY_BUILDING, SWT_ON_CANDIDATE};
     worker->since_us = g_get_monotonic_time();
@@ -152,7 +156,8 @@ void swt_crew_request(SwtWorker *worker, const SwtMessage *request)
 
 static double timeout_s(const SwtCrew *crew, const SwtWorker *worker)
 {
-    if (worker->request == SWT_REQUEST_DEVICES || worker->request == SWT_REQUEST_OPEN)
+    if (worker->request == SWT_REQUEST_DEVICES || worker->request == SWT_REQUEST_OPEN ||
+        worker->request == SWT_REQUEST_CONTROL)
         return OPEN_TIMEOUT_SECONDS;
     if (worker->request == SWT_REQUEST_PREPARE || worker->request == SWT_REQUEST_EXAMINE)
         return PREPARE_TIMEOUT_SECONDS;
@@ -181,7 +186,8 @@ static void report_loss(SwtCrew *crew, SwtWorker *worker, bool timed_out, SwtRep
                      : kind == SWT_ACTIVITY_VERIFYING ? SWT_PHASE_VERIFY
                                                       : SWT_PHASE_LAUNCH;
     g_autofree char *output = swt_process_take_output(&worker->process);
-    g_autofree char *ending = end_worker(crew, worker);
+    g_autofree char *ending = end_worker(crew, worker, &reply->was_killed);
+    reply->was_killed &= !timed_out;
     reply->worker = worker;
     reply->is_lost = true;
     reply->loss.log = output ? strdup(output) : NULL;
@@ -240,12 +246,27 @@ static int watch_workers(SwtCrew *crew, gint64 until_us, struct pollfd *sockets)
             wake_us = MIN(wake_us, deadline_us(crew, worker));
     }
     double wait_ms = ceil(1e-3 * (wake_us - (double)g_get_monotonic_time()));
-    return (int)CLAMP(wait_ms, 0, G_MAXINT);
+    return (int)CLAMP(wait_ms, 0, LOOK_US / 1000);
+}
+
+/* Time in which the whole job was suspended, or a worker alone, does not count towards a deadline. */
+static void discount_suspension(SwtCrew *crew, gint64 now_us)
+{
+    for (guint index = 0; index < crew->workers->len; index++) {
+        SwtWorker *worker = crew->workers->pdata[index];
+        gint64 unseen_us = now_us - MAX(crew->looked_us, worker->since_us);
+        if (is_working(worker) && (unseen_us > SUSPENSION_US || swt_process_is_stopped(&worker->process))) {
+            worker->since_us += unseen_us;
+            worker->was_suspended = true;
+        }
+    }
+    crew->looked_us = now_us;
 }
 
 static bool serve_workers(SwtCrew *crew, const struct pollfd *sockets, SwtReply *reply)
 {
     gint64 now_us = g_get_monotonic_time();
+    discount_suspension(crew, now_us);
     for (guint index = 0; index < crew->workers->len; index++) {
         SwtWorker *worker = crew->workers->pdata[index];
         if (sockets[index].fd < 0 || !is_working(worker))

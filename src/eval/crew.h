@@ -12,11 +12,13 @@ typedef struct {
     gint64 stopped_us;      /* since when it is stopped; 0 while it runs */
     SwtMessageKind request; /* the latest */
     SwtActivity activity;
-    gint64 since_us; /* when the activity began, not counting the time for which the worker was stopped */
+    bool was_suspended; /* from outside, during the latest request */
+    gint64 since_us;    /* when the activity began, not counting the time for which the worker was stopped */
 
     /* For the pool. */
     bool runs_kernels, is_prepared;
-    size_t attempts; /* the present one included */
+    bool is_controlled; /* it has shown that the driver works, since the latest doubtful failure */
+    size_t attempts;    /* the present one included */
     SwtProgram *program;
     SwtJob *job;
 } SwtWorker;
@@ -29,6 +31,7 @@ typedef struct {
     bool has_turn;      /* no other crew on these cores works, so the soloist may run */
     SwtTurns turns;
     bool is_processor, has_hired;
+    gint64 looked_us; /* when the deadlines were last looked at */
     double build_timeout_s, launch_timeout_s;
 } SwtCrew;
 
@@ -54,6 +57,7 @@ void swt_crew_request(SwtWorker *worker, const SwtMessage *request);
 typedef struct {
     SwtWorker *worker;
     bool is_lost;
+    bool was_killed; /* lost to a signal that no kernel or compiler raises */
     SwtMessage answer;
     SwtTrial loss;     /* crashed or timed out, with the worker's last output */
     double elapsed_ms; /* of the last activity */

@@ -57,15 +57,15 @@ struct SwtEvaluator {
     SwtCapacity (*capacity)(const SwtEvaluator *self);
 
     /* Takes a configuration that is known to be right, and its time, as its class's baseline unless there is
-     * one. A class without a baseline gets the first of its configurations that gives a usable result. */
+     * one. A class without a baseline gets the waiting configuration that is nearest to the default and gives
+     * a usable result. */
     void (*adopt_baseline)(SwtEvaluator *self, const SwtChoice *config, double time_ms);
     bool (*has_baseline)(SwtEvaluator *self, const SwtChoice *config);
 
     /* Sets the pace, and returns how many more configurations idle workers could start on now. */
     size_t (*demand)(SwtEvaluator *self, SwtPace pace);
 
-    /* `is_repeat` asks for one round of re-measurement. */
-    void (*submit)(SwtEvaluator *self, size_t id, const SwtChoice *config, bool is_repeat);
+    void (*submit)(SwtEvaluator *self, size_t id, const SwtChoice *config, SwtEffort effort);
 
     /* How many submitted configurations have not been taken back yet. */
     size_t (*outstanding)(const SwtEvaluator *self);

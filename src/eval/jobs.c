@@ -70,6 +70,19 @@ GBytes *swt_class_key(const SwtSpace *space, const bool *divides_classes, const 
     return swt_config_bytes(space, dividing);
 }
 
+int swt_compare_nearness(const SwtProblem *problem, const SwtChoice *left, const SwtChoice *right)
+{
+    gint64 changes = 0, steps = 0, order = 0;
+    for (size_t parameter = 0; parameter < swt_space_parameter_count(problem->space); parameter++) {
+        gint64 start = problem->start[parameter];
+        changes += (left[parameter] != start) - (right[parameter] != start);
+        steps += ABS(left[parameter] - start) - ABS(right[parameter] - start);
+        order = order ?: (gint64)left[parameter] - right[parameter];
+    }
+    gint64 difference = changes ?: steps ?: order;
+    return (difference > 0) - (difference < 0);
+}
+
 static SwtClass *class_of(SwtJobs *jobs, const SwtChoice *config)
 {
     g_autoptr(GBytes) key = swt_class_key(jobs->problem->space, jobs->divides_classes, config);
@@ -97,12 +110,12 @@ static SwtCode *code_of(SwtJobs *jobs, const SwtChoice *config, const char *opti
     return code;
 }
 
-static void check_limits(const SwtJobs *jobs, const SwtLaunch *launch, SwtTrial *trial)
+static void check_limits(const SwtProblem *problem, const SwtDeviceInfo *device, const SwtLaunch *launch,
+                         SwtTrial *trial)
 {
-    const SwtDeviceInfo *device = &jobs->device;
     double items = 1, local_bytes = 0;
     for (size_t index = 0; index < launch->value_count; index++)
-        if (jobs->problem->arguments[index].role == SWT_ARGUMENT_LOCAL)
+        if (problem->arguments[index].role == SWT_ARGUMENT_LOCAL)
             local_bytes += (double)launch->values[index].bytes;
     for (unsigned dimension = 0; dimension < launch->dimensions; dimension++) {
         items *= (double)launch->local[dimension];
@@ -122,6 +135,18 @@ static void check_limits(const SwtJobs *jobs, const SwtLaunch *launch, SwtTrial 
                        (size_t)device->local_memory_bytes);
 }
 
+SwtLaunch *swt_launch_for_device(const SwtProblem *problem, const SwtDeviceInfo *device,
+                                 const SwtChoice *config, SwtTrial *trial)
+{
+    g_autoptr(GError) error = NULL;
+    g_autoptr(SwtLaunch) launch = swt_launch_new(problem, config, &error);
+    if (launch)
+        check_limits(problem, device, launch, trial);
+    else
+        swt_trial_fail(trial, SWT_STATUS_LAUNCH_FAILED, SWT_PHASE_PLAN, "%s", error->message);
+    return trial->status == SWT_STATUS_OK ? g_steal_pointer(&launch) : NULL;
+}
+
 /* Returns NULL and fails the trial when the configuration cannot be launched. */
 static SwtCode *plan(SwtJobs *jobs, const SwtChoice *config, SwtTrial *trial)
 {
@@ -129,23 +154,17 @@ static SwtCode *plan(SwtJobs *jobs, const SwtChoice *config, SwtTrial *trial)
         g_autofree char *key = swt_config_key(jobs->problem->space, config);
         return code_of(jobs, config, "", key);
     }
-    g_autoptr(GError) error = NULL;
-    g_autoptr(SwtLaunch) launch = swt_launch_new(jobs->problem, config, &error);
-    if (!launch) {
-        swt_trial_fail(trial, SWT_STATUS_LAUNCH_FAILED, SWT_PHASE_PLAN, "%s", error->message);
-        return NULL;
-    }
-    check_limits(jobs, launch, trial);
-    return trial->status == SWT_STATUS_OK ? code_of(jobs, config, launch->options, launch->defines) : NULL;
+    g_autoptr(SwtLaunch) launch = swt_launch_for_device(jobs->problem, &jobs->device, config, trial);
+    return launch ? code_of(jobs, config, launch->options, launch->defines) : NULL;
 }
 
-void swt_jobs_add(SwtJobs *jobs, size_t id, const SwtChoice *config, bool is_repeat)
+void swt_jobs_add(SwtJobs *jobs, size_t id, const SwtChoice *config, SwtEffort effort)
 {
     SwtJob *job = g_new(SwtJob, 1);
     *job = (SwtJob){.id = id,
                     .config = swt_config_copy(jobs->problem->space, config),
                     .class = class_of(jobs, config),
-                    .is_repeat = is_repeat,
+                    .effort = effort,
                     .trial = swt_trial_empty()};
     job->code = plan(jobs, config, &job->trial);
     if (job->code)
@@ -250,12 +269,23 @@ void swt_jobs_end_build(SwtJobs *jobs, SwtProgram *program, const SwtTrial *outc
     }
 }
 
+static const SwtJob *nearest_of_class(const SwtJobs *jobs, const SwtJob *nearest)
+{
+    for (const GList *link = jobs->waiting.head; link; link = link->next) {
+        const SwtJob *job = link->data;
+        if (job->class == nearest->class &&
+            swt_compare_nearness(jobs->problem, job->config, nearest->config) < 0)
+            nearest = job;
+    }
+    return nearest;
+}
+
 bool swt_jobs_is_ready(const SwtJobs *jobs, SwtJob *job)
 {
     SwtClass *class = job->class;
     bool goes_alone = jobs->problem->has_reference_kernel ? !jobs->has_success : !class->baseline;
     if (goes_alone && !class->pioneer)
-        class->pioneer = job;
+        class->pioneer = nearest_of_class(jobs, job);
     return job->code->program && job->code->program->is_built && (!goes_alone || class->pioneer == job);
 }
 

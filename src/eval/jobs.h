@@ -18,6 +18,7 @@ typedef struct {
     SwtProgram *program; /* NULL until a worker takes it on */
     size_t position;
     bool builds_alone; /* a combined program failed */
+    bool is_retry;     /* its build ended a worker, which something else may be to blame for */
     SwtTrial failure;  /* of its build; ok otherwise */
 } SwtCode;
 
@@ -34,13 +35,21 @@ typedef struct {
 /* What the configurations of a class have in common. */
 GBytes *swt_class_key(const SwtSpace *space, const bool *divides_classes, const SwtChoice *config);
 
+/* Orders configurations by how many parameters differ from the default, then by how far. */
+int swt_compare_nearness(const SwtProblem *problem, const SwtChoice *left, const SwtChoice *right);
+
+/* The launch of a configuration. Returns NULL and fails the trial when the device cannot run it. */
+SwtLaunch *swt_launch_for_device(const SwtProblem *problem, const SwtDeviceInfo *device,
+                                 const SwtChoice *config, SwtTrial *trial);
+
 struct SwtJob {
     size_t id;
     SwtChoice *config;
     SwtCode *code;
     SwtClass *class;
-    bool is_repeat;
-    bool is_retry; /* it failed where an earlier configuration may be to blame, so it needs a fresh worker */
+    SwtEffort effort;
+    bool was_suspended; /* in an attempt, which was therefore repeated */
+    bool is_retry;      /* it failed where something else may be to blame, so it needs a fresh worker */
     SwtTrial trial;
 };
 
@@ -63,7 +72,7 @@ void swt_job_free(SwtJob *job);
 
 /* Queues a job. One that cannot be launched on the device, or whose code is known not to build, finishes at
  * once. */
-void swt_jobs_add(SwtJobs *jobs, size_t id, const SwtChoice *config, bool is_repeat);
+void swt_jobs_add(SwtJobs *jobs, size_t id, const SwtChoice *config, SwtEffort effort);
 
 /* Makes `config` its class's baseline, unless the class has one. */
 void swt_jobs_adopt_baseline(SwtJobs *jobs, const SwtChoice *config);

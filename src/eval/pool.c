@@ -129,11 +129,11 @@ static size_t demand(SwtEvaluator *self, SwtPace pace)
     return swt_schedule_demand(pool);
 }
 
-static void submit(SwtEvaluator *self, size_t id, const SwtChoice *config, bool is_repeat)
+static void submit(SwtEvaluator *self, size_t id, const SwtChoice *config, SwtEffort effort)
 {
     SwtPool *pool = (SwtPool *)self;
     pool->has_begun = true;
-    swt_jobs_add(&pool->jobs, id, config, is_repeat);
+    swt_jobs_add(&pool->jobs, id, config, effort);
 }
 
 static size_t outstanding(const SwtEvaluator *self)
@@ -152,9 +152,17 @@ static bool work(SwtEvaluator *self, gint64 until_us, GError **error)
     if (!swt_crew_wait(&pool->crew, until_us, pool->surroundings.wake, &reply))
         return true;
     SwtWorker *worker = reply.worker;
+    if (reply.was_killed)
+        return swt_blame_kill(pool, worker, error);
     if ((worker->job || worker->program) && reply.answer.kind != SWT_ANSWER_ERROR)
         return swt_blame_trial(pool, &reply, error);
+    if (worker->request == SWT_REQUEST_CONTROL && worker->attempts > 0 &&
+        reply.answer.kind != SWT_ANSWER_DONE) {
+        swt_schedule_dismiss(pool, worker); /* one of its kernels may have damaged it */
+        return true;
+    }
     worker->is_prepared |= worker->request == SWT_REQUEST_PREPARE;
+    worker->is_controlled |= worker->request == SWT_REQUEST_CONTROL;
     return swt_blame_check_done(&reply, pool->jobs.device.name, error);
 }
 

@@ -18,7 +18,9 @@ struct SwtPool {
     bool has_begun; /* something was submitted */
     bool has_one_runner;
     bool may_probe;
-    double baseline_ms; /* the slowest; 0 until a configuration has run */
+    bool has_endless_kernel; /* a launch has missed its deadline twice, so the next to do so is believed */
+    size_t kills;            /* of workers, from outside */
+    double baseline_ms;      /* the slowest; 0 until a configuration has run */
 };
 
 static inline SwtWorker *worker_at(const SwtPool *pool, guint index)
@@ -44,6 +46,9 @@ void swt_schedule_dismiss(SwtPool *pool, SwtWorker *worker);
 
 /* Fails with what a worker answered to a request that no configuration can be blamed for. */
 bool swt_blame_check_done(const SwtReply *reply, const char *task, GError **error);
+
+/* Replaces a worker that was killed from outside, and repeats its task. Fails when that keeps happening. */
+bool swt_blame_kill(SwtPool *pool, SwtWorker *worker, GError **error);
 
 /* Ends a build or an attempt. A failure that may not be the configuration's own gets a fresh worker. */
 bool swt_blame_trial(SwtPool *pool, const SwtReply *reply, GError **error);

@@ -73,7 +73,19 @@ void swt_process_signal(const SwtProcess *process, int number)
         kill(-process->pid, number);
 }
 
-char *swt_process_end(SwtProcess *process)
+bool swt_process_is_stopped(const SwtProcess *process)
+{
+    siginfo_t change = {0};
+    return waitid(P_PID, process->pid, &change, WSTOPPED | WNOHANG | WNOWAIT) == 0 && change.si_pid != 0;
+}
+
+static bool is_fault(int number)
+{
+    return number == SIGSEGV || number == SIGBUS || number == SIGILL || number == SIGFPE ||
+           number == SIGABRT || number == SIGTRAP || number == SIGSYS;
+}
+
+char *swt_process_end(SwtProcess *process, bool *was_killed)
 {
     int status = 0;
     swt_process_signal(process, SIGKILL);
@@ -82,6 +94,7 @@ char *swt_process_end(SwtProcess *process)
     close(process->socket);
     close(process->output);
     process->socket = -1;
+    *was_killed = WIFSIGNALED(status) && !is_fault(WTERMSIG(status));
     if (WIFSIGNALED(status))
         return g_strdup_printf("signal %d (%s)", WTERMSIG(status), g_strsignal(WTERMSIG(status)));
     return g_strdup_printf("exit status %d", WEXITSTATUS(status));

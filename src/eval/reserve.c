@@ -25,7 +25,7 @@ void swt_reserve_close(SwtReserve *reserve)
     for (guint index = 0; index < reserve->spares->len; index++)
         swt_process_signal(&spare_at(reserve, index)->process, SIGKILL);
     for (guint index = 0; index < reserve->spares->len; index++)
-        g_free(swt_process_end(&spare_at(reserve, index)->process));
+        g_free(swt_process_end(&spare_at(reserve, index)->process, &(bool){false}));
     g_clear_pointer(&reserve->spares, g_array_unref);
     swt_scratch_remove(&reserve->scratch);
     current = NULL;

@@ -72,12 +72,12 @@ static void request_attempt(SwtPool *pool, SwtWorker *worker, GList *link)
     bool is_baseline = job->class->pioneer == job && !pool->jobs.problem->has_reference_kernel;
     const SwtCode *baseline = is_baseline ? job->code : job->class->baseline_code;
     SwtAttemptRequest request = {
-        .position = job->code->position,
+        .position = job->effort == SWT_EFFORT_IN_STEP ? SWT_GATED_POSITION : job->code->position,
         .baseline_position = baseline ? baseline->position : 0,
         .baseline_class = baseline ? job->class->number : 0,
         .is_baseline = is_baseline,
         .may_probe = pool->may_probe,
-        .is_repeat = job->is_repeat,
+        .effort = job->effort,
         .best_ms = pool->pace.best_ms,
     };
     g_autoptr(GByteArray) code = swt_jobs_rows(&pool->jobs, job->config, job->code->program);
@@ -98,10 +98,24 @@ void swt_schedule_open(SwtPool *pool, SwtWorker *worker)
                                             swt_bytes_part(pool->packed_problem), features}});
 }
 
+static bool has_retry(const SwtPool *pool)
+{
+    for (const GList *link = pool->jobs.waiting.head; link; link = link->next) {
+        const SwtJob *job = link->data;
+        if (job->is_retry || (job->code->is_retry && !job->code->program))
+            return true;
+    }
+    return false;
+}
+
 static void employ(SwtPool *pool, SwtWorker *worker, bool is_first_runner)
 {
     if (!is_open(worker)) {
         swt_schedule_open(pool, worker);
+        return;
+    }
+    if (has_retry(pool) && !worker->is_controlled) {
+        swt_crew_request(worker, &(SwtMessage){.kind = SWT_REQUEST_CONTROL});
         return;
     }
     /* The first runner fills its buffers while others build. */

@@ -1,6 +1,7 @@
 #include "tune/finals.h"
 
 #include "model/samples.h"
+#include "tune/races.h"
 #include "tune/rounds.h"
 
 #include <math.h>
@@ -20,7 +21,7 @@ typedef struct {
 typedef struct {
     SwtRounds rounds;
     Margins margins;
-    bool races; /* run time is the first objective */
+    bool is_by_time; /* run time is the first objective */
     GPtrArray *ranking;
     guint admitted; /* of the ranking */
     SwtContender *leader;
@@ -30,7 +31,7 @@ double swt_finals_reserve_s(const SwtSession *session)
 {
     if (!session->best)
         return 0;
-    double start_s = session->device.is_processor ? 0.8 : 0.15;
+    double start_s = session->device.is_processor ? 1.1 : 0.25;
     double turn_s = 1e-3 * (1 + 3 * session->best->trial.metrics[SWT_METRIC_TIME]);
     return MIN(start_s + FIRST_FINALISTS * DECIDING_ROUNDS * turn_s, SHARE_OF_TIME * session->time_limit_s);
 }
@@ -85,7 +86,7 @@ static bool needs_round(const Finals *finals, const SwtContender *contender)
 {
     if (contender->trial.status != SWT_STATUS_OK)
         return false;
-    if (!finals->leader || !finals->races || !can_lead(contender))
+    if (!finals->leader || !finals->is_by_time || !can_lead(contender))
         return contender->rounds_taken < LEAST_ROUNDS;
     if (contender == finals->leader)
         return contender->rounds_taken < DECIDING_ROUNDS;
@@ -103,7 +104,7 @@ static void admit(Finals *finals, double bound_ms, guint limit)
 {
     for (; finals->admitted < MIN(finals->ranking->len, limit); finals->admitted++) {
         SwtEntry *entry = finals->ranking->pdata[finals->admitted];
-        if (finals->races && time_of(&entry->trial) > bound_ms)
+        if (finals->is_by_time && time_of(&entry->trial) > bound_ms)
             return;
         swt_rounds_enter(&finals->rounds, entry);
     }
@@ -136,8 +137,8 @@ static void enter_finalists(Finals *finals)
 {
     SwtSession *session = finals->rounds.session;
     admit(finals, finals->margins.admission * time_of(&((SwtEntry *)finals->ranking->pdata[0])->trial),
-          finals->races ? FIRST_FINALISTS : FIRST_FINALISTS / 2);
-    if (finals->races && session->device_count > 1)
+          finals->is_by_time ? FIRST_FINALISTS : FIRST_FINALISTS / 2);
+    if (finals->is_by_time && session->device_count > 1)
         admit_fairly(finals);
     g_autoptr(GPtrArray) front = swt_session_front(session);
     for (guint index = 0;
@@ -156,19 +157,19 @@ static bool plan_round(Finals *finals)
     choose_leader(finals);
     if (!finals->leader) /* all have failed */
         admit(finals, INFINITY, finals->admitted + FIRST_FINALISTS);
-    else if (finals->races && finals->rounds.round >= LEAST_ROUNDS)
+    else if (finals->is_by_time && finals->rounds.round >= LEAST_ROUNDS)
         admit(finals, time_of(&finals->leader->trial), MAX_FINALISTS);
     bool any = false;
     for (guint index = 0; index < finals->rounds.contenders->len; index++) {
         SwtContender *contender = finals->rounds.contenders->pdata[index];
         any |= contender->is_active = needs_round(finals, contender);
     }
-    if (finals->leader && finals->races)
+    if (finals->leader && finals->is_by_time)
         finals->leader->is_active = true;
     return any;
 }
 
-static bool race(Finals *finals, GError **error)
+static bool run_rounds(Finals *finals, GError **error)
 {
     SwtSession *session = finals->rounds.session;
     double start_s = swt_session_elapsed_s(session), limit_s = session->time_limit_s;
@@ -214,33 +215,64 @@ static bool is_covered(const SwtSession *session)
     return true;
 }
 
-bool swt_finals_run(SwtSession *session, GError **error)
+static bool crowns(const SwtSession *session)
 {
-    bool races = swt_goal_time_objective(session->goal) == 0;
-    bool crowns = races && !*swt_goal_limits(session->goal);
-    session->best = best_known(session, crowns);
-    if (!session->best || is_covered(session))
-        return true;
+    return swt_goal_time_objective(session->goal) == 0 && !*swt_goal_limits(session->goal);
+}
 
+/* Re-measures the finalists and stores them; a leader as the winner only if it has no race. */
+static bool hold_finals(SwtSession *session, SwtRaces *races, GError **error)
+{
     Finals finals = {
         .margins = session->device.is_processor ? (Margins){1.5, 0.015} : (Margins){1.1, 0.005},
-        .races = races,
+        .is_by_time = swt_goal_time_objective(session->goal) == 0,
         .ranking = swt_session_ranking(session),
     };
     swt_rounds_init(&finals.rounds, session);
     g_autoptr(GError) cause = NULL;
-    bool finished = race(&finals, &cause), recorded = true;
+    bool finished = run_rounds(&finals, &cause), recorded = true;
+    SwtContender *leader = finals.is_by_time ? finals.leader : NULL;
+    finished = finished && (!leader || swt_races_check(races, leader->entry, &leader->trial, &cause));
     for (guint index = 0; index < finals.rounds.contenders->len && recorded; index++) {
         SwtContender *contender = finals.rounds.contenders->pdata[index];
-        SwtStage stage = crowns && contender == finals.leader ? SWT_STAGE_WINNER : SWT_STAGE_FINALIST;
-        if (finished || contender->trial.status != SWT_STATUS_OK) /* unfinished finals prove only failures */
+        bool has_failed = contender->trial.status != SWT_STATUS_OK;
+        SwtStage stage =
+            crowns(session) && contender == leader && !has_failed ? SWT_STAGE_WINNER : SWT_STAGE_FINALIST;
+        if (finished || has_failed) /* unfinished finals prove only failures */
             recorded = swt_rounds_settle(&finals.rounds, contender, stage, error);
     }
-    bool has_winner = finished && races && finals.leader && swt_entry_is_feasible(finals.leader->entry);
-    session->best = has_winner ? finals.leader->entry : best_known(session, crowns);
+    bool has_winner = finished && leader && swt_entry_is_feasible(leader->entry);
+    session->best = has_winner ? leader->entry : best_known(session, crowns(session));
     swt_rounds_clear(&finals.rounds);
     g_ptr_array_unref(finals.ranking);
     if (recorded && !finished)
         g_propagate_error(error, g_steal_pointer(&cause));
     return recorded && finished;
+}
+
+static bool check_best(SwtSession *session, SwtRaces *races, GError **error)
+{
+    SwtTrial verdict = swt_trial_empty();
+    return swt_races_check(races, session->best, &verdict, error) &&
+           (verdict.status == SWT_STATUS_OK ||
+            swt_session_settle(session, session->best, &verdict, SWT_STAGE_FINALIST, error));
+}
+
+bool swt_finals_run(SwtSession *session, GError **error)
+{
+    g_auto(SwtRaces) races = {.session = session};
+    session->best = best_known(session, crowns(session));
+    if (session->best)
+        swt_rounds_start_afresh(session);
+    for (bool needs_finals = session->best && !is_covered(session); session->best; needs_finals = true) {
+        size_t failures = races.failures;
+        if (needs_finals && !hold_finals(session, &races, error))
+            return false;
+        if (session->best && races.failures == failures && !check_best(session, &races, error))
+            return false;
+        if (races.failures == failures)
+            break;
+        session->best = best_known(session, crowns(session));
+    }
+    return true;
 }

@@ -4,8 +4,9 @@
 #include "tune/session.h"
 
 /* Re-measures the finalists and the default, interleaved, until none can be noticeably faster than the
- * leader, and sets the session's best. Where the stored finals already cover every trial, it measures
- * nothing. */
+ * leader, and sets the session's best. Where the stored finals already cover every trial, it times
+ * nothing. Either way the best is verified under contention, and one that fails there gives way to the next.
+ */
 bool swt_finals_run(SwtSession *session, GError **error);
 
 /* How much of the time limit to keep for them; none until something has run. */

@@ -1,5 +1,6 @@
 noinst_LIBRARIES += libtune.a
 libtune_a_SOURCES = src/tune/board.c src/tune/board.h \
+	src/tune/baselines.c src/tune/baselines.h src/tune/races.c src/tune/races.h \
 	src/tune/dissent.c src/tune/dissent.h src/tune/finals.c src/tune/finals.h src/tune/goal.c \
 	src/tune/goal.h src/tune/guidance.c src/tune/guidance.h \
 	src/tune/measure.c src/tune/measure.h src/tune/priors.c src/tune/priors.h src/tune/recorder.c \

@@ -1,41 +1,71 @@
 #include "tune/measure.h"
 
+#include "space/config.h"
+#include "tune/baselines.h"
 #include "tune/rounds.h"
 
 enum { BATCH = 8, LEAST_ROUNDS = 3, USUAL_ROUNDS = 25, USUAL_SECONDS = 5 };
 
 #define BASELINE_ID SIZE_MAX
 
+/* Submits a choice for the baseline, if one is still needed. */
+static void submit_baseline(const SwtSession *session, const GPtrArray *choices, guint place)
+{
+    SwtEvaluator *evaluator = session->evaluator;
+    if (place < choices->len && !evaluator->has_baseline(evaluator, session->problem->start))
+        evaluator->submit(evaluator, BASELINE_ID, choices->pdata[place], SWT_EFFORT_SEARCH);
+}
+
+/* Later runs must know what the results were compared with, unless that is the default. */
+static bool record_baseline(const SwtSession *session, const SwtChoice *config, const SwtTrial *trial,
+                            GError **error)
+{
+    if (trial->status == SWT_STATUS_OK && swt_config_is_default(session->problem, config))
+        return true;
+    g_autofree char *key = swt_config_key(session->problem->space, config);
+    SwtRunStep step = {.config = key,
+                       .stage = SWT_STAGE_MEASURE,
+                       .trial = trial,
+                       .elapsed_s = swt_session_elapsed_s(session)};
+    return swt_recorder_add(session->recorder, &step, error);
+}
+
 /* Builds and launches each once. Only failures are stored, since the rounds time the others. */
 static bool screen(SwtSession *session, GError **error)
 {
     SwtEvaluator *evaluator = session->evaluator;
-    const SwtProblem *problem = session->problem;
-    if (swt_space_valid(problem->space, problem->start) &&
-        !evaluator->has_baseline(evaluator, problem->start))
-        evaluator->submit(evaluator, BASELINE_ID, problem->start, false);
+    g_autoptr(GPtrArray) choices = swt_baseline_choices(session);
+    guint place = 0;
+    submit_baseline(session, choices, place);
     for (guint index = 0; index < session->entries->len; index++)
-        evaluator->submit(evaluator, index, ((SwtEntry *)session->entries->pdata[index])->config, false);
+        evaluator->submit(evaluator, index, ((SwtEntry *)session->entries->pdata[index])->config,
+                          SWT_EFFORT_SEARCH);
     size_t builders = swt_session_capacity(session).builders;
     size_t share = (evaluator->outstanding(evaluator) + builders - 1) / builders;
     evaluator->demand(evaluator, (SwtPace){.batch = MIN(share, BATCH), .best_ms = 0});
-    while (evaluator->outstanding(evaluator) > 0) {
-        if (!swt_session_work(session, G_MAXINT64, error))
-            return false;
+    bool is_going = true;
+    while (is_going && evaluator->outstanding(evaluator) > 0) {
+        is_going = swt_session_work(session, G_MAXINT64, error);
         for (SwtEvaluation done; evaluator->take(evaluator, &done); swt_trial_clear(&done.trial)) {
             SwtEntry *entry = done.id == BASELINE_ID ? NULL : session->entries->pdata[done.id];
-            if (entry && done.trial.status == SWT_STATUS_OK)
+            if (!entry) {
+                is_going = is_going && record_baseline(session, choices->pdata[place], &done.trial, error);
+                submit_baseline(session, choices, ++place);
+            } else if (done.trial.status == SWT_STATUS_OK) {
                 memcpy(entry->trial.metrics, done.trial.metrics, sizeof done.trial.metrics);
-            else if (entry && !swt_session_settle(session, entry, &done.trial, SWT_STAGE_MEASURE, error))
-                return false;
+            } else {
+                is_going =
+                    is_going && swt_session_settle(session, entry, &done.trial, SWT_STAGE_MEASURE, error);
+            }
         }
     }
-    return true;
+    return is_going;
 }
 
 static bool time_survivors(SwtSession *session, size_t wanted_rounds, GError **error)
 {
     g_auto(SwtRounds) rounds = {0};
+    swt_rounds_start_afresh(session);
     swt_rounds_init(&rounds, session);
     for (guint index = 0; index < session->entries->len; index++)
         if (!((SwtEntry *)session->entries->pdata[index])->is_done)
@@ -61,5 +91,5 @@ bool swt_measure(SwtSession *session, const GPtrArray *configs, size_t rounds, G
         swt_session_add(session, configs->pdata[index]);
     session->ending = "measured";
     bool finished = screen(session, error) && time_survivors(session, rounds, error);
-    return swt_session_end_run(session, finished, error);
+    return swt_session_end_run(session, finished, error) && swt_session_recall(session, NULL, error);
 }

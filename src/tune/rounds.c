@@ -17,6 +17,10 @@ static void free_contender(gpointer data)
 void swt_rounds_init(SwtRounds *rounds, SwtSession *session)
 {
     *rounds = (SwtRounds){session, g_ptr_array_new_with_free_func(free_contender), 0};
+}
+
+void swt_rounds_start_afresh(SwtSession *session)
+{
     session->is_remeasuring = true;
     session->evaluator->start_afresh(session->evaluator);
     session->evaluator->demand(session->evaluator,
@@ -70,7 +74,7 @@ bool swt_rounds_run(SwtRounds *rounds, gint64 until_us, GError **error)
         SwtContender *contender = rounds->contenders->pdata[index];
         g_array_append_vals(contender->rounds_ms, &(double){NAN}, 1);
         if (contender->is_active && contender->trial.status == SWT_STATUS_OK)
-            evaluator->submit(evaluator, index, contender->entry->config, true);
+            evaluator->submit(evaluator, index, contender->entry->config, SWT_EFFORT_REPEAT);
     }
     while (evaluator->outstanding(evaluator) > 0 && g_get_monotonic_time() < until_us) {
         if (!swt_session_work(rounds->session, until_us, error))

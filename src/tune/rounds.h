@@ -17,7 +17,9 @@ typedef struct {
     size_t round; /* how many were run */
 } SwtRounds;
 
-/* Hands the device to a fresh worker. */
+/* Drops all that is under way, and hands the device to a fresh worker. */
+void swt_rounds_start_afresh(SwtSession *session);
+
 void swt_rounds_init(SwtRounds *rounds, SwtSession *session);
 void swt_rounds_clear(SwtRounds *rounds);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(SwtRounds, swt_rounds_clear)

@@ -133,6 +133,15 @@ SwtEntry *swt_session_add(SwtSession *session, const SwtChoice *config)
     return entry;
 }
 
+SwtEntry *swt_session_find(const SwtSession *session, const SwtChoice *config)
+{
+    size_t bytes = swt_space_parameter_count(session->problem->space) * sizeof *config;
+    for (guint index = 0; index < session->entries->len; index++)
+        if (memcmp(((SwtEntry *)session->entries->pdata[index])->config, config, bytes) == 0)
+            return session->entries->pdata[index];
+    return NULL;
+}
+
 static void complete(SwtSession *session, SwtEntry *entry, SwtTrial trial, SwtStage stage)
 {
     session->failed += trial.status != SWT_STATUS_OK;

@@ -29,6 +29,7 @@ typedef struct {
     SwtOutcome outcome;
     SwtStage stage;
     const SwtSite *site; /* where it was tried, if that is one of several devices */
+    bool is_suspect;     /* it is so like others that race that it may not win */
     gint64 stored_id;    /* of the reused trial; 0 for one measured in this run */
 } SwtEntry;
 
@@ -72,7 +73,7 @@ bool swt_session_open(SwtSession *session, const SwtSessionOptions *options, GEr
 void swt_session_clear(SwtSession *session);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(SwtSession, swt_session_clear)
 
-/* Reads the stored trials, and makes the earliest right ones the baselines. */
+/* Reads the stored trials, and takes the baselines from them. */
 bool swt_session_recall(SwtSession *session, const char *search_key, GError **error);
 
 /* Records the run's start. `start` needs only its command and what describes a search. From here to
@@ -94,6 +95,9 @@ const SwtStoredTrial *swt_session_champion(const SwtSession *session);
 
 /* Appends an entry that awaits its trial. */
 SwtEntry *swt_session_add(SwtSession *session, const SwtChoice *config);
+
+/* The first entry of `config`, or NULL. */
+SwtEntry *swt_session_find(const SwtSession *session, const SwtChoice *config);
 
 /* Give an entry its trial, which the session takes over, or a stored one; and record that. */
 bool swt_session_settle(SwtSession *session, SwtEntry *entry, SwtTrial *trial, SwtStage stage,

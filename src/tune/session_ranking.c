@@ -4,7 +4,7 @@
 
 bool swt_entry_is_feasible(const SwtEntry *entry)
 {
-    return entry->is_done && !entry->outcome.failed && entry->outcome.violation == 0;
+    return entry->is_done && !entry->is_suspect && !entry->outcome.failed && entry->outcome.violation == 0;
 }
 
 int swt_entry_compare(const SwtEntry *left, const SwtEntry *right)

@@ -1,7 +1,7 @@
 /* What a session can reuse from the database. */
 #include "eval/pool.h"
 #include "space/config.h"
-#include "tune/session.h"
+#include "tune/baselines.h"
 
 #include <math.h>
 
@@ -25,6 +25,7 @@ bool swt_session_recall(SwtSession *session, const char *search_key, GError **er
         return false;
     session->known = g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref, NULL);
     g_autofree SwtChoice *config = swt_config_copy(space, session->problem->start);
+    SwtBaselineKnowledge knowledge = swt_baseline_recall(session);
     bool lost_a_baseline = false;
     /* A result that disagreed with a baseline stands only while that baseline, or its like, is in the space.
      * So the right results go first. */
@@ -39,7 +40,11 @@ bool swt_session_recall(SwtSession *session, const char *search_key, GError **er
                 lost_a_baseline |= wants_right;
                 continue;
             }
-            if (wants_right)
+            bool is_of_default = swt_session_in_default_class(session, config);
+            if (is_of_default && knowledge == SWT_BASELINE_UNTRIED &&
+                (wants_right || isfinite(stored->trial.checksum)))
+                continue;
+            if (wants_right && (!is_of_default || knowledge == SWT_BASELINE_ANY))
                 session->evaluator->adopt_baseline(session->evaluator, config,
                                                    stored->trial.metrics[SWT_METRIC_TIME]);
             bool is_orphan = status == SWT_STATUS_WRONG_RESULT && lost_a_baseline &&

@@ -2,6 +2,7 @@
 
 #include "advice/advice.h"
 #include "space/config.h"
+#include "tune/baselines.h"
 #include "tune/finals.h"
 #include "tune/guidance.h"
 #include "tune/priors.h"
@@ -27,7 +28,8 @@ enum {
 typedef struct {
     SwtSession *session;
     SwtSearch *search;
-    SwtChoice *config; /* room for one */
+    SwtChoice *config;          /* room for one */
+    const GPtrArray *baselines; /* the choices for it */
     double budget;
     size_t unsettled_outcomes; /* how many there were when the search last had not settled */
     bool drops_slow;           /* nothing but run time counts, so slow configurations need no exact time */
@@ -62,7 +64,7 @@ static bool try(Tuner *tuner, const SwtChoice *config, GError **error)
     const SwtStoredTrial *stored = swt_session_known(session, config);
     SwtEntry *entry = swt_session_add(session, config);
     if (!stored) {
-        session->evaluator->submit(session->evaluator, session->entries->len - 1, config, false);
+        session->evaluator->submit(session->evaluator, session->entries->len - 1, config, SWT_EFFORT_SEARCH);
         return true;
     }
     if (!swt_session_reuse(session, entry, stored, error))
@@ -85,6 +87,27 @@ static bool try_stored(Tuner *tuner, const SwtStoredTrial *stored, GError **erro
     return try(tuner, tuner->config, error);
 }
 
+static bool try_if_new(Tuner *tuner, const SwtChoice *config, GError **error)
+{
+    return !has_budget(tuner) || !swt_search_claim(tuner->search, config) || try(tuner, config, error);
+}
+
+/* Sees to it that the first choice for the baseline that has not failed is under way. */
+static bool try_baseline(Tuner *tuner, GError **error)
+{
+    SwtSession *session = tuner->session;
+    for (guint index = 0; index < tuner->baselines->len &&
+                          !session->evaluator->has_baseline(session->evaluator, session->problem->start);
+         index++) {
+        if (!try_if_new(tuner, tuner->baselines->pdata[index], error))
+            return false;
+        const SwtEntry *entry = swt_session_find(session, tuner->baselines->pdata[index]);
+        if (!entry || entry->trial.status == SWT_STATUS_OK)
+            break;
+    }
+    return true;
+}
+
 /* The default comes first, as the baseline; then the best that is stored; then this search's earlier trials.
  */
 static bool try_first(Tuner *tuner, const SwtChoice *first, GError **error)
@@ -96,6 +119,8 @@ static bool try_first(Tuner *tuner, const SwtChoice *first, GError **error)
         return false;
     if (problem->has_default && swt_space_valid(problem->space, problem->start))
         session->default_entry = session->entries->pdata[0];
+    if (!try_baseline(tuner, error))
+        return false;
 
     const SwtStoredTrial *champion = swt_session_champion(session);
     if (champion && !try_stored(tuner, champion, error))
@@ -106,11 +131,6 @@ static bool try_first(Tuner *tuner, const SwtChoice *first, GError **error)
             return false;
     }
     return true;
-}
-
-static bool try_if_new(Tuner *tuner, const SwtChoice *config, GError **error)
-{
-    return !has_budget(tuner) || !swt_search_claim(tuner->search, config) || try(tuner, config, error);
 }
 
 static bool try_predicted(Tuner *tuner, const SwtAdvice *advice, GError **error)
@@ -241,6 +261,8 @@ static bool search(Tuner *tuner, GError **error)
             if (!swt_session_settle(session, entry, &done.trial, SWT_STAGE_SEARCH, error))
                 return false;
             learn(tuner, entry);
+            if (entry->outcome.failed && !try_baseline(tuner, error))
+                return false;
         }
     }
 }
@@ -332,7 +354,10 @@ bool swt_tune(SwtSession *session, const SwtTuneOptions *options, GError **error
     g_autofree SwtChoice *config = swt_config_copy(problem->space, first);
     if (!check_space(problem, error))
         return false;
-    if (!swt_space_valid(problem->space, first))
+    g_autoptr(GPtrArray) baselines = swt_baseline_choices(session);
+    if (!swt_space_valid(problem->space, first) && baselines->len > 0)
+        memcpy(first, baselines->pdata[0], swt_config_width(problem->space) * sizeof *first);
+    else if (!swt_space_valid(problem->space, first))
         swt_space_first(problem->space, first);
 
     const char *strategy = options->strategy ?: problem->strategy ?: "swarm";
@@ -350,7 +375,7 @@ bool swt_tune(SwtSession *session, const SwtTuneOptions *options, GError **error
     if (!searcher || (swt_search_adapts(searcher) && !swt_advice_make(&advice, &request, error)))
         return false;
 
-    Tuner tuner = {session, searcher, config,
+    Tuner tuner = {session, searcher, config, baselines,
                    .drops_slow = swt_goal_objective_count(session->goal) == 1 &&
                                  swt_goal_time_objective(session->goal) == 0};
     set_budget(&tuner, options);

@@ -2,17 +2,19 @@
 
 #include "problem/program.h"
 #include "space/config.h"
+#include "worker/gate.h"
 
 /* The coordinator has planned every launch before, so planning cannot fail here. */
-cl_program swt_candidate_build(const SwtProblem *problem, SwtPrograms *programs, const SwtChoice *configs,
-                               size_t count, SwtTrial *trial)
+static cl_program build(const SwtProblem *problem, SwtPrograms *programs, const SwtChoice *configs,
+                        size_t count, bool is_gated, SwtTrial *trial)
 {
     g_autoptr(GPtrArray) launches = g_ptr_array_new_with_free_func((GDestroyNotify)swt_launch_free);
     size_t width = swt_config_width(problem->space);
     for (size_t member = 0; member < MAX(count, 1); member++)
         g_ptr_array_add(launches, swt_launch_new(problem, count ? configs + member * width : NULL, NULL));
     const SwtLaunch *const *members = (const SwtLaunch *const *)launches->pdata;
-    g_autofree char *source = swt_program_source(problem, members, launches->len);
+    g_autofree char *plain = swt_program_source(problem, members, launches->len);
+    g_autofree char *source = is_gated ? swt_gate_source(plain) : g_steal_pointer(&plain);
     g_autofree char *options = g_strconcat(members[0]->options, " -cl-kernel-arg-info", NULL);
 
     g_autoptr(GError) error = NULL;
@@ -20,6 +22,12 @@ cl_program swt_candidate_build(const SwtProblem *problem, SwtPrograms *programs,
     if (!program)
         swt_trial_fail(trial, swt_programs_failure(error), SWT_PHASE_BUILD, "%s", error->message);
     return program;
+}
+
+cl_program swt_candidate_build(const SwtProblem *problem, SwtPrograms *programs, const SwtChoice *configs,
+                               size_t count, SwtTrial *trial)
+{
+    return build(problem, programs, configs, count, false, trial);
 }
 
 static const char *kind_of_argument(cl_kernel_arg_address_qualifier space)
@@ -123,13 +131,15 @@ bool swt_candidate_load(SwtCandidate *candidate, const SwtBuffers *buffers, SwtP
     const SwtChoice *config = code.data;
     size_t width = swt_config_width(problem->space);
     size_t members = config ? code.size / (width * sizeof *config) - 1 : 0;
+    bool is_gated = position == SWT_GATED_POSITION;
     cl_program program =
-        swt_candidate_build(problem, programs, config ? config + width : NULL, members, trial);
+        is_gated ? build(problem, programs, config, 1, true, trial)
+                 : build(problem, programs, config ? config + width : NULL, members, false, trial);
     if (!program)
         return false;
 
     *candidate = (SwtCandidate){.launch = swt_launch_new(problem, config, NULL)};
-    g_autofree char *name = swt_program_kernel_name(candidate->launch, position);
+    g_autofree char *name = swt_program_kernel_name(candidate->launch, is_gated ? 0 : position);
     g_autoptr(GError) error = NULL;
     cl_int status = CL_SUCCESS;
     candidate->kernel = clCreateKernel(program, name, &status);

@@ -3,6 +3,7 @@ libworker_a_SOURCES = src/worker/attempt.c src/worker/attempt.h src/worker/basel
 	src/worker/buffers.c src/worker/buffers.h src/worker/candidate.c src/worker/candidate.h \
 	src/worker/checker.c src/worker/checker.h src/worker/cores.c src/worker/cores.h \
 	src/worker/objects.c src/worker/objects.h src/worker/resources.c src/worker/resources.h \
+	src/worker/control.c src/worker/control.h src/worker/gate.c src/worker/gate.h \
 	src/worker/message.c src/worker/message.h \
 	src/worker/stopwatch.c src/worker/stopwatch.h src/worker/tolerance.h src/worker/verify.c src/worker/verify.h \
 	src/worker/timing.c src/worker/timing.h src/worker/worker.c src/worker/worker.h \

@@ -18,6 +18,7 @@ typedef enum {
     SWT_REQUEST_OPEN,    /* SwtWorkerSettings, the packed target, any features; answered by SWT_ANSWER_DONE */
     SWT_REQUEST_INSPECT, /* SwtFeatures, a source, its options, a kernel or none; SWT_ANSWER_DONE with more */
     SWT_REQUEST_PREPARE, /* none: fill the buffers; answered by SWT_ANSWER_DONE */
+    SWT_REQUEST_CONTROL, /* none: see worker/control.h; answered by SWT_ANSWER_DONE */
     SWT_REQUEST_BUILD,   /* the configurations of one program; answered by SWT_ANSWER_TRIAL */
     SWT_REQUEST_ATTEMPT, /* SwtAttemptRequest, the candidate's code, the baseline's code; SWT_ANSWER_TRIAL */
 
@@ -44,6 +45,18 @@ typedef struct {
     bool measures_energy;
 } SwtWorkerSettings;
 
+/* How a configuration is launched. */
+typedef enum {
+    SWT_EFFORT_SEARCH,  /* as often as its time deserves, checked after the first launch and the last */
+    SWT_EFFORT_REPEAT,  /* a round of re-measurement: a few launches, checked once */
+    SWT_EFFORT_CHECK,   /* once, for the verdict alone */
+    SWT_EFFORT_CONTEND, /* many times, each checked */
+    SWT_EFFORT_IN_STEP, /* the same behind worker/gate.h; only `wrong_result` says anything of the kernel */
+} SwtEffort;
+
+/* In place of a position: the configuration is built alone, with the gate. */
+#define SWT_GATED_POSITION SIZE_MAX
+
 /* A kernel's code is a row of configurations: the one to launch, then those of the program that holds its
  * code, in which it is copy number `position`. The reference kernel's code is an empty row. */
 typedef struct {
@@ -51,8 +64,8 @@ typedef struct {
     unsigned baseline_class; /* configurations of a class share a baseline */
     bool is_baseline;        /* the class has none yet: this candidate's output becomes it, if usable */
     bool may_probe;          /* the baseline may be run on perturbed inputs */
-    bool is_repeat;          /* a round of re-measurement: a few launches, checked once */
-    double best_ms;          /* launches stop early when far slower than this */
+    SwtEffort effort;
+    double best_ms; /* launches stop early when far slower than this */
 } SwtAttemptRequest;
 
 typedef enum {

@@ -1,5 +1,7 @@
 #include "worker/timing.h"
 
+#include "worker/gate.h"
+
 #include <math.h>
 
 /* A launch this much slower than the best ends the timing; nearer ones get more launches. */
@@ -14,7 +16,10 @@ enum {
     SEARCH_SAMPLES = 5,
     REPEAT_SAMPLES = 3,
     SEARCH_LIMIT_MS = 100,
-    REPEAT_LIMIT_MS = 5
+    REPEAT_LIMIT_MS = 5,
+    CONTENDED_LAUNCHES = 64,
+    CONTENTION_LIMIT_US = 50000,
+    IN_STEP_LIMIT_US = 2000000,
 };
 
 static bool wants_sample(const SwtTiming *timing)
@@ -23,7 +28,7 @@ static bool wants_sample(const SwtTiming *timing)
     if (trial->sample_count == 0)
         return true;
     double spent_ms = trial->metrics[SWT_METRIC_TIME] * (double)trial->sample_count;
-    if (timing->request.is_repeat)
+    if (timing->request.effort == SWT_EFFORT_REPEAT)
         return trial->sample_count < REPEAT_SAMPLES && spent_ms < REPEAT_LIMIT_MS;
     double ratio = trial->samples_ms[0] / timing->request.best_ms; /* the samples are sorted */
     size_t wanted = ratio > HOPELESS_RATIO ? 1 : ratio > CONTENDING_RATIO ? 2 : SEARCH_SAMPLES;
@@ -85,16 +90,52 @@ static bool measure_energy(SwtTiming *timing, GError **error)
     }
 }
 
+/* Every launch is judged. The first, with the gate open, shows that the gate itself changes nothing. */
+static bool contend(SwtTiming *timing, GError **error)
+{
+    SwtTrial *trial = timing->trial;
+    bool is_in_step = timing->request.effort == SWT_EFFORT_IN_STEP;
+    if (trial->status != SWT_STATUS_OK && is_in_step)
+        trial->status = SWT_STATUS_LAUNCH_FAILED;
+    if (trial->status != SWT_STATUS_OK)
+        return true;
+    gint64 end_us = g_get_monotonic_time() + (is_in_step ? IN_STEP_LIMIT_US : CONTENTION_LIMIT_US);
+    SwtGateTally tally = {0};
+    for (size_t launches = 0; launches < CONTENDED_LAUNCHES && trial->status == SWT_STATUS_OK &&
+                              g_get_monotonic_time() < end_us && !swt_gate_has_sufficed(&tally);
+         launches++) {
+        SwtLap lap;
+        if (is_in_step)
+            swt_gate_close(&tally);
+        bool is_launched = timing->launch(timing, false, &lap, error);
+        swt_gate_open(&tally);
+        if (!is_launched || !timing->judge(timing, error))
+            return false;
+    }
+    if (trial->status != SWT_STATUS_OK) {
+        trial->checksum = NAN;
+        swt_trial_fail(trial, trial->status, trial->phase,
+                       "has a race, since its results are not repeatable under contention: %s",
+                       trial->reason);
+    }
+    return true;
+}
+
 bool swt_timing_measure(SwtTiming *timing, GError **error)
 {
     SwtTrial *trial = timing->trial;
     SwtLap lap;
     if (!timing->launch(timing, true, &lap, error))
         return false;
+    if (timing->request.effort >= SWT_EFFORT_CHECK) {
+        swt_trial_add_sample(trial, lap.ms);
+        return timing->judge(timing, error) &&
+               (timing->request.effort == SWT_EFFORT_CHECK || contend(timing, error));
+    }
     if (first_launch_counts(timing, lap))
         swt_trial_add_sample(trial, lap.ms);
     bool launches_again = wants_sample(timing) || timing->bench->energy_meter;
-    if (launches_again && !timing->request.is_repeat && !timing->judge(timing, error))
+    if (launches_again && timing->request.effort == SWT_EFFORT_SEARCH && !timing->judge(timing, error))
         return false;
     if (trial->status != SWT_STATUS_OK)
         return true;

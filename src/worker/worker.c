@@ -3,6 +3,7 @@
 #include "kernels/builtin.h"
 #include "space/config.h"
 #include "worker/attempt.h"
+#include "worker/control.h"
 #include "worker/resources.h"
 #include "worker/workload_attempt.h"
 
@@ -138,7 +139,23 @@ static bool prepare(Worker *worker, GError **error)
     return true;
 }
 
-static void build(const Worker *worker, const SwtMessage *request)
+static bool control(const Worker *worker, GError **error)
+{
+    if (!swt_control_launch(&worker->device, worker->bench.programs, error))
+        return false;
+    answer_done((SwtPart){0});
+    return true;
+}
+
+/* A build that fails with no complaint about the source may have met a compiler that refuses all. */
+static bool check_compiler(const Worker *worker, const SwtTrial *trial, GError **error)
+{
+    return trial->status != SWT_STATUS_BUILD_FAILED ||
+           g_regex_match_simple(":\\d+:\\d+: |line \\d+", trial->log ?: "", 0, 0) ||
+           swt_control_build(worker->bench.programs, error);
+}
+
+static bool build(const Worker *worker, const SwtMessage *request, GError **error)
 {
     SwtTrial trial = swt_trial_empty();
     SwtPart configs = request->parts[0];
@@ -148,8 +165,11 @@ static void build(const Worker *worker, const SwtMessage *request)
                             &trial);
     else
         swt_workload_rig_build(&worker->workload, worker->bench.programs, configs.data, &trial);
-    swt_message_send_trial(SWT_WORKER_SOCKET, SWT_ANSWER_TRIAL, SWT_PART((SwtAftermath){0}), &trial);
+    bool done = check_compiler(worker, &trial, error);
+    if (done)
+        swt_message_send_trial(SWT_WORKER_SOCKET, SWT_ANSWER_TRIAL, SWT_PART((SwtAftermath){0}), &trial);
     swt_trial_clear(&trial);
+    return done;
 }
 
 static bool attempt(Worker *worker, const SwtMessage *request, GError **error)
@@ -161,6 +181,13 @@ static bool attempt(Worker *worker, const SwtMessage *request, GError **error)
     bool done = worker->problem
                     ? swt_attempt(&worker->rig, timing, request, error)
                     : swt_workload_attempt(&worker->workload, timing, request->parts[1].data, error);
+    done = done && check_compiler(worker, &trial, error);
+    /* A driver that has broken down refuses launches in the same words as one whose limits they exceed. */
+    if (done && trial.status == SWT_STATUS_OVER_LIMIT) {
+        swt_stopwatch_announce(&worker->bench.stopwatch, SWT_ACTIVITY_BUILDING);
+        if (!swt_control_launch(&worker->device, worker->bench.programs, NULL))
+            aftermath.is_damaged = aftermath.is_doubtful = true;
+    }
     if (done)
         swt_message_send_trial(SWT_WORKER_SOCKET, SWT_ANSWER_TRIAL, SWT_PART(aftermath), &trial);
     swt_trial_clear(&trial);
@@ -183,8 +210,9 @@ static bool serve(Worker *worker, const SwtMessage *request, GError **error)
     case SWT_REQUEST_PREPARE:
         return prepare(worker, error);
     case SWT_REQUEST_BUILD:
-        build(worker, request);
-        return true;
+        return build(worker, request, error);
+    case SWT_REQUEST_CONTROL:
+        return control(worker, error);
     case SWT_REQUEST_ATTEMPT:
         return attempt(worker, request, error);
     default:
