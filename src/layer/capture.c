@@ -1,6 +1,8 @@
 /* Launches under `capture`. Each is timed by its event, which is looked at when the application next launches
- * or waits. A sampled one is waited for, to record its results, unless that could block for ever. */
+ * or waits. A sampled one is waited for, to record its results, unless that could block for ever.
+ * Where events give no time, every launch is waited for, and timed by the host. */
 #include "layer/snapshot.h"
+#include "model/clock.h"
 
 #include <stdlib.h>
 #include <time.h>
@@ -13,6 +15,7 @@ typedef struct Pending {
     cl_event event;
     SwtTally tally;
     SwtMemorySnapshot *snapshot;
+    double start_ms, host_ms; /* 0 unless the host times it */
 } Pending;
 
 typedef struct {
@@ -21,7 +24,7 @@ typedef struct {
 
 static PendingList pending;
 static pthread_mutex_t pending_lock = PTHREAD_MUTEX_INITIALIZER;
-static pid_t own_process;
+static _Atomic pid_t own_process;
 
 /* A launch may depend on a user event that this very thread is to set, and a driver's callback must not
  * block. */
@@ -50,14 +53,15 @@ static cl_int status_of(cl_event event)
 static void settle(Pending *launch, bool is_untouched)
 {
     cl_ulong start = 0, end = 0;
-    bool is_timed = !swt_driver.clGetEventProfilingInfo(launch->event, CL_PROFILING_COMMAND_START,
-                                                        sizeof start, &start, NULL) &&
-                    !swt_driver.clGetEventProfilingInfo(launch->event, CL_PROFILING_COMMAND_END, sizeof end,
-                                                        &end, NULL) &&
-                    end >= start;
-    double time_ms = is_timed ? (double)(end - start) / 1e6 : 0;
-    if (is_timed)
-        swt_tally_time(launch->tally, time_ms);
+    bool is_profiled =
+        !swt_driver.clGetEventProfilingInfo(launch->event, CL_PROFILING_COMMAND_START, sizeof start, &start,
+                                            NULL) &&
+        !swt_driver.clGetEventProfilingInfo(launch->event, CL_PROFILING_COMMAND_END, sizeof end, &end, NULL);
+    double event_ms = is_profiled ? swt_event_ms(start, end) : 0;
+    double time_ms = event_ms > 0 ? event_ms : launch->host_ms;
+    launch->tally.kernel->lacks_clock = event_ms == 0;
+    if (time_ms > 0)
+        swt_tally_time(launch->tally, time_ms, event_ms == 0);
     if (launch->snapshot && status_of(launch->event) == CL_COMPLETE)
         swt_snapshot_store(launch->snapshot, time_ms, is_untouched);
     else if (launch->snapshot)
@@ -88,9 +92,9 @@ static void collect(size_t misses)
     add_pending(list, true);
 }
 
-static void collect_at_exit(void)
+void swt_capture_end(void)
 {
-    if (getpid() == own_process)
+    if (getpid() == atomic_exchange(&own_process, 0))
         collect(SIZE_MAX);
 }
 
@@ -108,12 +112,25 @@ static bool wait_for(const SwtRequest *request, cl_event event)
     }
     swt_driver.clFlush(request->queue);
     double deadline = swt_now_ms() + PATIENCE_MS;
-    for (long pause = 1000; status_of(event) > CL_COMPLETE; pause += pause < MAX_PAUSE_NS ? pause : 0) {
+    for (long pause = 1000; status_of(event) > CL_COMPLETE; pause += pause < MAX_PAUSE_NS ? pause / 4 : 0) {
         if (open_user_events > 0 || swt_now_ms() > deadline)
             return false;
         nanosleep(&(struct timespec){.tv_nsec = pause}, NULL);
     }
     return true;
+}
+
+/* The host can time a launch once all that it must wait for has ended. */
+static cl_int submit_timed(const SwtRequest *request, Pending *launch)
+{
+    cl_event marker = NULL;
+    if (launch->tally.kernel->lacks_clock &&
+        !swt_driver.clEnqueueMarkerWithWaitList(request->queue, request->wait_count, request->waits,
+                                                &marker)) {
+        launch->start_ms = wait_for(request, marker) ? swt_now_ms() : 0;
+        swt_driver.clReleaseEvent(marker);
+    }
+    return swt_request_submit(request);
 }
 
 /* If the driver refuses the launch behind the copies, it gets the request as the application made it. */
@@ -124,12 +141,12 @@ static cl_int submit(const SwtRequest *request, Pending *launch)
     if (launch->snapshot) {
         SwtRequest sampled = timed;
         swt_snapshot_precede(launch->snapshot, &sampled);
-        if (swt_request_submit(&sampled) == CL_SUCCESS)
+        if (submit_timed(&sampled, launch) == CL_SUCCESS)
             return CL_SUCCESS;
         swt_snapshot_abandon(launch->snapshot, SWT_OBSTACLE_COPY);
         launch->snapshot = NULL;
     }
-    return swt_request_submit(&timed);
+    return submit_timed(&timed, launch);
 }
 
 cl_int swt_capture_launch(const SwtRequest *request, const SwtNDRange *range, cl_device_id device)
@@ -154,10 +171,12 @@ cl_int swt_capture_launch(const SwtRequest *request, const SwtNDRange *range, cl
         *request->event = launch->event;
         swt_driver.clRetainEvent(launch->event);
     }
-    if (launch->snapshot && wait_for(request, launch->event))
+    if ((launch->snapshot || launch->start_ms > 0) && wait_for(request, launch->event)) {
+        launch->host_ms = launch->start_ms > 0 ? swt_now_ms() - launch->start_ms : 0;
         settle(launch, true);
-    else
+    } else {
         add_pending((PendingList){launch, launch}, false);
+    }
     return CL_SUCCESS;
 }
 
@@ -236,7 +255,6 @@ static cl_int set_callback(cl_event event, cl_int type, void(CL_CALLBACK *functi
 void swt_hook_events(cl_icd_dispatch *table)
 {
     own_process = getpid();
-    atexit(collect_at_exit);
     table->clFinish = finish;
     table->clWaitForEvents = wait_for_events;
     table->clEnqueueReadBuffer = read_buffer;

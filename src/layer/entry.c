@@ -1,4 +1,5 @@
-/* The two functions that the ICD loader looks for, and the calls that launch kernels. */
+/* The functions that ICD loaders look for (cl_loader_layers 1.0.0 and 1.0.1), and the calls that launch
+ * kernels. */
 #include "config.h"
 
 #include "layer/layer.h"
@@ -7,6 +8,7 @@
 #include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
@@ -17,6 +19,13 @@
 
 #pragma GCC visibility push(default)
 #include <CL/cl_layer.h>
+/* Older headers lack these. */
+// NOLINTBEGIN(readability-redundant-declaration)
+cl_int clInitLayerWithProperties(cl_uint num_entries, const cl_icd_dispatch *target_dispatch,
+                                 cl_uint *num_entries_ret, const cl_icd_dispatch **layer_dispatch_ret,
+                                 const cl_properties *properties);
+cl_int clDeinitLayer(void);
+// NOLINTEND(readability-redundant-declaration)
 #pragma GCC visibility pop
 
 enum { TABLE_ENTRIES = sizeof(cl_icd_dispatch) / sizeof(void *) };
@@ -123,11 +132,11 @@ static SwtShared *map_shared(void)
     return memory == MAP_FAILED ? NULL : memory;
 }
 
-/* The layer calls the loader until the process ends, even if the application closes that library. */
-static void keep_loader(void)
+/* The layer calls a loader and its drivers until the process ends, even if the application closes it. */
+static void keep_loader(const void *address)
 {
     Dl_info loader;
-    if (dladdr((void *)swt_driver.clFinish, &loader))
+    if (dladdr(address, &loader))
         dlopen(loader.dli_fname, RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE);
 }
 
@@ -144,30 +153,64 @@ cl_int clGetLayerInfo(cl_layer_info param_name, size_t param_value_size, void *p
     return CL_SUCCESS;
 }
 
-/* The loader fills the entries that are left NULL. A second loader in the process goes without the layer. */
+static void hook(cl_icd_dispatch *table)
+{
+    swt_shared->process_count++;
+    loading_ms = swt_now_ms();
+    table->clEnqueueNDRangeKernel = enqueue_range;
+    table->clEnqueueTask = enqueue_task;
+    swt_hook_memory(table);
+    swt_hook_programs(table);
+    swt_hook_kernels(table);
+    if (swt_shared->mode == SWT_LAYER_CAPTURE) {
+        swt_hook_queues(table);
+        swt_hook_events(table);
+    }
+}
+
+/* Every loader of the process gets the same table, and fills the entries that are left NULL. The hooked calls
+ * all go on through the first: each takes an object, which leads any loader to its driver. */
+static cl_int join(const void *loader, cl_uint count, const cl_icd_dispatch *target, cl_uint *count_given,
+                   const cl_icd_dispatch **table_given)
+{
+    static cl_icd_dispatch table;
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    if (!target || !count_given || !table_given)
+        return CL_INVALID_VALUE;
+    *count_given = count < TABLE_ENTRIES ? count : TABLE_ENTRIES;
+    *table_given = &table;
+    pthread_mutex_lock(&lock);
+    if (!swt_shared && (swt_shared = map_shared())) {
+        memcpy(&swt_driver, target, *count_given * sizeof(void *));
+        hook(&table);
+    }
+    pthread_mutex_unlock(&lock);
+    if (swt_shared)
+        keep_loader(loader);
+    return CL_SUCCESS;
+}
+
 cl_int clInitLayer(cl_uint num_entries, const cl_icd_dispatch *target_dispatch, cl_uint *num_entries_ret,
                    const cl_icd_dispatch **layer_dispatch_ret)
 {
-    static cl_icd_dispatch table;
-    if (!target_dispatch || !num_entries_ret || !layer_dispatch_ret || swt_shared)
-        return CL_INVALID_VALUE;
-    *num_entries_ret = num_entries < TABLE_ENTRIES ? num_entries : TABLE_ENTRIES;
-    *layer_dispatch_ret = &table;
-    memcpy(&swt_driver, target_dispatch, *num_entries_ret * sizeof(void *));
-    swt_shared = map_shared();
-    if (!swt_shared)
-        return CL_SUCCESS;
-    swt_shared->process_count++;
-    keep_loader();
-    loading_ms = swt_now_ms();
-    table.clEnqueueNDRangeKernel = enqueue_range;
-    table.clEnqueueTask = enqueue_task;
-    swt_hook_memory(&table);
-    swt_hook_programs(&table);
-    swt_hook_kernels(&table);
-    if (swt_shared->mode == SWT_LAYER_CAPTURE) {
-        swt_hook_queues(&table);
-        swt_hook_events(&table);
-    }
+    atexit(swt_capture_end);
+    return join(__builtin_return_address(0), num_entries, target_dispatch, num_entries_ret,
+                layer_dispatch_ret);
+}
+
+/* A loader that calls this one calls clDeinitLayer too, and forbids atexit. No property is defined. */
+cl_int clInitLayerWithProperties(cl_uint num_entries, const cl_icd_dispatch *target_dispatch,
+                                 cl_uint *num_entries_ret, const cl_icd_dispatch **layer_dispatch_ret,
+                                 const cl_properties *properties)
+{
+    if (properties && *properties)
+        return CL_INVALID_PROPERTY;
+    return join(__builtin_return_address(0), num_entries, target_dispatch, num_entries_ret,
+                layer_dispatch_ret);
+}
+
+cl_int clDeinitLayer(void)
+{
+    swt_capture_end();
     return CL_SUCCESS;
 }

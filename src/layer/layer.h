@@ -44,6 +44,10 @@ cl_int swt_request_submit(const SwtRequest *request);
 cl_int swt_capture_launch(const SwtRequest *request, const SwtNDRange *range, cl_device_id device);
 cl_int swt_apply_launch(const SwtRequest *request, const SwtNDRange *range, cl_device_id device);
 
+/* Records the launches that have ended, as the process ends. Only the first call counts, since a loader may
+ * close its drivers after it. */
+void swt_capture_end(void);
+
 /* A device's name or driver version as the database has it, without blanks around it. */
 void swt_device_text(cl_device_id device, cl_device_info name, char text[SWT_NAME_SIZE]);
 

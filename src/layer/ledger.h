@@ -26,6 +26,7 @@ typedef struct {
     bool is_being_sampled;
     uint64_t launches, timed_launches;
     double items, time_ms; /* of all launches; of the timed ones */
+    bool time_is_rough;    /* it is the host's of a first launch, at which the driver may have compiled */
 
     uint32_t sample; /* the number of its file in SWT_SAMPLES_FOLDER, or 0 */
     double sample_ms;
@@ -37,6 +38,7 @@ typedef struct {
     char name[SWT_NAME_SIZE], device[SWT_NAME_SIZE];
     SwtGroupLimits limits;
     bool is_processor;
+    atomic_bool lacks_clock; /* its last event gave no time; at first, its device has no timer */
     size_t required_group[3];
     SwtObstacle obstacle; /* the last one met */
     unsigned class_count;

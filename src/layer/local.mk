@@ -28,6 +28,11 @@ tests_layer_capture_LDADD = libtestsupport.a
 tests_layer_source_SOURCES = tests/layer/source.c src/layer/files.c src/layer/source.c
 tests_layer_source_LDADD = libtestsupport.a libmodel.a
 
+EXTRA_PROGRAMS += tests/layer/loaded
+check_PROGRAMS += tests/layer/loaders
+tests_layer_loaders_SOURCES = tests/layer/loaders.c $(LAYER_TEST_SUPPORT)
+tests_layer_loaders_LDADD = libtestsupport.a
+
 EXTRA_DIST += bench/layer.c
 CLEANFILES += bench/layer
 bench/layer: bench/layer.c swarmtune$(EXEEXT) $(LAYER)

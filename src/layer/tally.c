@@ -30,10 +30,12 @@ static SwtLedger *lock_ledger(void)
 void swt_tally_bind(const SwtLayerKernel *kernel, SwtRoutine *routine)
 {
     char device[SWT_NAME_SIZE];
-    size_t required[3] = {0};
+    size_t required[3] = {0}, resolution = 0;
     cl_device_type type = 0;
     swt_device_text(routine->device, CL_DEVICE_NAME, device);
     swt_driver.clGetDeviceInfo(routine->device, CL_DEVICE_TYPE, sizeof type, &type, NULL);
+    swt_driver.clGetDeviceInfo(routine->device, CL_DEVICE_PROFILING_TIMER_RESOLUTION, sizeof resolution,
+                               &resolution, NULL);
     swt_driver.clGetKernelWorkGroupInfo(kernel->record.handle, routine->device,
                                         CL_KERNEL_COMPILE_WORK_GROUP_SIZE, sizeof required, required, NULL);
     if (!routine->obstacle && strlen(kernel->name) >= SWT_NAME_SIZE)
@@ -51,6 +53,7 @@ void swt_tally_bind(const SwtLayerKernel *kernel, SwtRoutine *routine)
         snprintf(entry->device, sizeof entry->device, "%s", device);
         entry->limits = routine->limits;
         entry->is_processor = type & CL_DEVICE_TYPE_CPU;
+        entry->lacks_clock = resolution == 0;
         memcpy(entry->required_group, required, sizeof required);
         ledger->kernel_count++;
     }
@@ -152,12 +155,16 @@ void swt_tally_retract(SwtTally tally, const SwtNDRange *range)
     pthread_mutex_unlock(&ledger->lock);
 }
 
-void swt_tally_time(SwtTally tally, double time_ms)
+void swt_tally_time(SwtTally tally, double time_ms, bool is_by_host)
 {
     SwtLedger *ledger = lock_ledger();
-    tally.class->time_ms += time_ms;
-    tally.class->timed_launches++;
-    ledger->time_ms += time_ms;
+    SwtLaunchClass *class = tally.class;
+    double added_ms = class->time_is_rough ? time_ms - class->time_ms : time_ms;
+    bool is_first = class->timed_launches == 0;
+    class->time_ms += added_ms;
+    class->timed_launches += !class->time_is_rough;
+    class->time_is_rough = is_by_host && is_first;
+    ledger->time_ms += added_ms;
     pthread_mutex_unlock(&ledger->lock);
 }
 

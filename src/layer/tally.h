@@ -22,7 +22,8 @@ bool swt_tally_count(const SwtRoutine *routine, const SwtLayerKernel *kernel, co
 /* Takes back the count of a launch that the driver refused. */
 void swt_tally_retract(SwtTally tally, const SwtNDRange *range);
 
-void swt_tally_time(SwtTally tally, double time_ms);
+/* The host's time of a class's first launch stands only until another is timed. */
+void swt_tally_time(SwtTally tally, double time_ms, bool is_by_host);
 
 typedef struct {
     char name[SWT_FILE_NAME_SIZE];

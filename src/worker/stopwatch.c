@@ -1,5 +1,6 @@
 #include "worker/stopwatch.h"
 
+#include "model/clock.h"
 #include "worker/cores.h"
 
 #include <signal.h>
@@ -111,15 +112,14 @@ bool swt_enqueue_launch(const SwtDevice *device, cl_kernel kernel, const SwtLaun
                       event);
 }
 
-static bool read_time(cl_event event, double wall_ms, double *ms, GError **error)
+static bool read_time(cl_event event, double *ms, GError **error)
 {
     cl_ulong start = 0, end = 0;
     if (!SWT_OPENCL(error, clGetEventProfilingInfo, event, CL_PROFILING_COMMAND_START, sizeof start, &start,
                     NULL) ||
         !SWT_OPENCL(error, clGetEventProfilingInfo, event, CL_PROFILING_COMMAND_END, sizeof end, &end, NULL))
         return false;
-    /* The host's time is an upper bound, so a launch that the device's clock missed cannot win by it. */
-    *ms = end > start ? (double)(end - start) / 1e6 : wall_ms;
+    *ms = swt_event_ms(start, end);
     return true;
 }
 
@@ -140,8 +140,12 @@ bool swt_stopwatch_launch(SwtStopwatch *stopwatch, cl_kernel kernel, const SwtLa
     bool finished = compiles ? await_compiling_launch(stopwatch, event, &alone_ms, error)
                              : SWT_OPENCL(error, clWaitForEvents, 1, &event);
     double wall_ms = 1e-3 * (double)(g_get_monotonic_time() + 1 - start_us);
-    finished = finished && read_time(event, wall_ms, &lap->ms, error);
+    double event_ms = 0;
+    finished = finished && read_time(event, &event_ms, error);
     clReleaseEvent(event);
-    lap->is_undisturbed = finished && (!compiles || lap->ms <= alone_ms + 0.5);
+    /* The host's time is an upper bound, so a launch that the device's clock missed cannot win by it. For a
+     * first launch it may include compiling. */
+    lap->ms = event_ms > 0 ? MIN(event_ms, wall_ms) : wall_ms;
+    lap->is_undisturbed = finished && (event_ms > 0 || !is_first) && (!compiles || lap->ms <= alone_ms + 0.5);
     return finished;
 }

@@ -27,8 +27,8 @@ typedef struct {
         is_undisturbed; /* false when other work may have inflated `ms` by more than the start-up allowance */
 } SwtLap;
 
-/* Launches, waits, and reads the device's own time. `is_first` says that the driver may still have to compile
- * this kernel, which then counts as building. */
+/* Launches, waits, and reads the device's own time, or the host's where that cannot be right. `is_first` says
+ * that the driver may still have to compile this kernel, which then counts as building. */
 bool swt_stopwatch_launch(SwtStopwatch *stopwatch, cl_kernel kernel, const SwtLaunch *launch, bool is_first,
                           SwtLap *lap, GError **error);
 
