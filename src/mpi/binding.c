@@ -1,18 +1,54 @@
 #include "mpi/binding.h"
 
+#include <errno.h>
 #include <glib.h>
 #include <sched.h>
 #include <stdbool.h>
 #include <unistd.h>
 
+static bool speaks_of_binding(const char *text)
+{
+    return g_regex_match_simple(
+        "bind[-_]?to|binding_policy|cpu[-_](set|list)|cpus[-_]per|rankfile|^--?rf$|\\bpe(-list)?=", text,
+        G_REGEX_CASELESS | G_REGEX_RAW, 0);
+}
+
+/* Open MPI 4 passes its options on as variables. Those of Open MPI 5 show only in the command line of mpirun,
+ * which is the parent of the ranks on its own node. */
+static bool is_binding_asked(void)
+{
+    g_auto(GStrv) variables = g_get_environ();
+    for (char **variable = variables; *variable; variable++)
+        if (strstr(*variable, "_MCA_") && speaks_of_binding(*variable))
+            return true;
+    g_autofree char *path = g_strdup_printf("/proc/%d/cmdline", getppid()), *words = NULL;
+    size_t length = 0;
+    g_file_get_contents(path, &words, &length, NULL);
+    for (size_t start = 0; start < length && !g_str_has_suffix(words + start, program_invocation_short_name);
+         start += strlen(words + start) + 1)
+        if (speaks_of_binding(words + start))
+            return true;
+    return false;
+}
+
+static bool is_one_core(const cpu_set_t *cores)
+{
+    g_autofree char *mask = NULL,
+                    *path = g_strdup_printf("/sys/devices/system/cpu/cpu%d/topology/thread_siblings",
+                                            sched_getcpu());
+    g_file_get_contents(path, &mask, NULL, NULL);
+    int threads = 0;
+    for (const char *digit = mask ?: "1"; *digit; digit++)
+        threads += __builtin_popcount(MAX(g_ascii_xdigit_value(*digit), 0));
+    return CPU_COUNT(cores) <= threads;
+}
+
 static bool is_bound_unasked(void)
 {
-    const char *mapping = g_getenv("OMPI_MCA_rmaps_base_mapping_policy") ?: "";
-    return g_getenv("OMPI_MCA_orte_bound_at_launch") &&
+    cpu_set_t cores;
+    return (g_getenv("OMPI_MCA_orte_bound_at_launch") || g_getenv("PRTE_LAUNCHED")) &&
            g_ascii_strtoll(g_getenv("OMPI_COMM_WORLD_SIZE") ?: "", NULL, 10) <= 2 &&
-           !g_getenv("OMPI_MCA_hwloc_base_binding_policy") && !g_getenv("OMPI_MCA_hwloc_base_cpu_set") &&
-           !g_getenv("OMPI_MCA_hwloc_base_cpu_list") && !g_getenv("OMPI_MCA_orte_rankfile") &&
-           !g_regex_match_simple("pe=", mapping, G_REGEX_CASELESS | G_REGEX_RAW, 0);
+           sched_getaffinity(0, sizeof cores, &cores) == 0 && is_one_core(&cores) && !is_binding_asked();
 }
 
 void swt_binding_settle(void)
