@@ -13,6 +13,13 @@ static bool read_index(const char *word, guint64 *number)
     return g_ascii_string_to_unsigned(word, 10, 0, 99, number, NULL);
 }
 
+/* The end of a message about a device that is not there. */
+static char *mention_failed_drivers(const GArray *devices)
+{
+    const char *failures = g_array_index(devices, SwtDeviceInfo, 0).failed_drivers;
+    return g_strconcat(*failures ? ". Not every driver starts: " : "", failures, NULL);
+}
+
 /* A part of a name means the first device that has it. */
 static bool choose_named(const GArray *devices, const char *word, GArray *chosen, GError **error)
 {
@@ -25,9 +32,10 @@ static bool choose_named(const GArray *devices, const char *word, GArray *chosen
         if (is_all || (is_index ? index == number : name_contains(device, word)))
             g_array_append_vals(chosen, device, 1);
     }
+    g_autofree char *failures = mention_failed_drivers(devices);
     return chosen->len > before ||
-           swt_fail(error, SWT_ERROR_INPUT, "--device: there is no device '%s'; see 'swarmtune devices'",
-                    word);
+           swt_fail(error, SWT_ERROR_INPUT, "--device: there is no device '%s'; see 'swarmtune devices'%s",
+                    word, failures);
 }
 
 static bool choose_for_problem(const GArray *devices, const SwtProblem *problem, GArray *chosen,
@@ -43,11 +51,12 @@ static bool choose_for_problem(const GArray *devices, const SwtProblem *problem,
         if (fits && (!found || (found->is_processor && !device->is_processor)))
             found = device;
     }
+    g_autofree char *failures = mention_failed_drivers(devices);
     if (!found)
         return swt_fail(
             error, SWT_ERROR_INPUT,
-            "%s: KernelSpecification.Device: there is no such device here; choose one with --device",
-            problem->path);
+            "%s: KernelSpecification.Device: there is no such device here; choose one with --device%s",
+            problem->path, failures);
     g_array_append_vals(chosen, found, 1);
     return true;
 }

@@ -52,8 +52,12 @@ static bool run(SwtInvocation *invocation, GError **error)
         swt_text_table_cell(table, "rank");
     swt_text_table_row(table, "index", "name", "units", "group", "local", "global", "driver", NULL);
     for (guint index = 0; index < stations->len; index++) {
-        add_json(list, &g_array_index(stations, SwtStation, index), has_ranks);
-        add_row(table, &g_array_index(stations, SwtStation, index), has_ranks);
+        const SwtStation *station = &g_array_index(stations, SwtStation, index);
+        add_json(list, station, has_ranks);
+        add_row(table, station, has_ranks);
+        if (station->index == 0 && *station->device.failed_drivers)
+            swt_command_note("not every driver starts on %s: %s", station->place.host,
+                             station->device.failed_drivers);
     }
     if (!invocation->wants_json)
         swt_text_table_print(table, stdout);

@@ -3,6 +3,7 @@
 #include "advice/advice.h"
 #include "cli/device_choice.h"
 #include "db/database.h"
+#include "device/caches.h"
 #include "io/text_table.h"
 #include "model/flags.h"
 #include "space/config.h"
@@ -32,8 +33,13 @@ bool swt_execution_parse(SwtExecution *execution, SwtInvocation *invocation, con
 /* A workload's defaults follow the input, so they beat what one or two unlike inputs suggest. */
 static bool recall_config(SwtExecution *execution, const SwtWorkloadJob *job, GError **error)
 {
-    SwtSubject subject = {job->workload->name, job->workload->name, job->problem_key,       job->input_label,
-                          job->input_key,      SWT_WORKLOAD_METHOD, &execution->device.info};
+    SwtSubject subject = {job->workload->name,
+                          job->workload->name,
+                          job->problem_key,
+                          job->input_label,
+                          job->input_key,
+                          SWT_WORKLOAD_METHOD,
+                          .device = &execution->device.info};
     SwtProblem problem = {.space = swt_plan_space(execution->plan),
                           .start = swt_plan_default(execution->plan)};
     g_autoptr(SwtDatabase) database =
@@ -110,9 +116,9 @@ static void *open_device(void *data)
 {
     SwtExecution *execution = data;
     GError *error = NULL;
-    g_autoptr(GArray) devices = swt_device_list();
+    g_autoptr(GArray) devices = swt_device_survey(&error);
     const char *words[] = {execution->device_word, NULL};
-    g_autoptr(GArray) chosen = swt_devices_choose(devices, words, NULL, &error);
+    g_autoptr(GArray) chosen = devices ? swt_devices_choose(devices, words, NULL, &error) : NULL;
     if (chosen)
         swt_device_open(&execution->device, &g_array_index(chosen, SwtDeviceInfo, 0), &error);
     return error;
@@ -127,11 +133,17 @@ static void *make_job(void *data)
 static SwtWorkloadJob *load_job(Preparation preparation, GError **error)
 {
     SwtExecution *execution = preparation.execution;
+    /* Most drivers need no cache, so the lack of one is told only where the device fails. */
+    g_autoptr(GError) no_cache = NULL;
+    if (swt_scratch_create(&execution->scratch, &no_cache))
+        swt_caches_take(execution->scratch.path);
     GThread *opening = g_thread_new("device", open_device, execution),
             *hashing = g_thread_new("hash", make_job, &preparation);
     execution->runner = swt_runner_new(preparation.workload, preparation.inputs, preparation.settings, error);
     g_autoptr(SwtWorkloadJob) job = g_thread_join(hashing);
     GError *failure = g_thread_join(opening);
+    if (no_cache && g_error_matches(failure, SWT_ERROR, SWT_ERROR_MACHINE))
+        g_prefix_error(&failure, "%s, and ", no_cache->message);
     if (failure)
         g_propagate_error(execution->runner ? error : NULL, failure);
     if (!execution->runner || failure)
@@ -184,6 +196,9 @@ void swt_execution_clear(SwtExecution *execution)
     if (execution->programs)
         swt_programs_save(execution->programs);
     g_clear_pointer(&execution->programs, swt_programs_free);
+    if (execution->scratch.path)
+        swt_caches_keep(execution->scratch.path);
+    swt_scratch_remove(&execution->scratch);
     g_clear_pointer(&execution->plan, swt_plan_free);
     g_free(execution->config);
     g_free(execution->device_word);

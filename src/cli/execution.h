@@ -3,6 +3,7 @@
 #pragma once
 
 #include "cli/command.h"
+#include "eval/scratch.h"
 #include "workload/runner.h"
 
 typedef struct {
@@ -10,7 +11,8 @@ typedef struct {
     char *device_word, *config_text, *repeat_text;
     gboolean verifies;
 
-    SwtRunner *runner; /* after swt_execution_run: holds the result */
+    SwtRunner *runner;  /* after swt_execution_run: holds the result */
+    SwtScratch scratch; /* holds the drivers' caches */
     SwtDevice device;
     SwtPrograms *programs;
     SwtPlan *plan;

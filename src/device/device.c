@@ -1,5 +1,6 @@
 #include "device/device.h"
 
+#include "device/drivers.h"
 #include "io/array.h"
 
 #include <CL/cl_ext.h>
@@ -114,13 +115,46 @@ GArray *swt_device_list(void)
     return list;
 }
 
+static char *describe_failed_drivers(void)
+{
+    g_autoptr(GPtrArray) failures = g_ptr_array_new_with_free_func(g_free);
+    cl_platform_id platforms[MAX_PLATFORMS];
+    cl_uint platform_count = list_platforms(platforms);
+    for (cl_uint platform = 0; platform < platform_count; platform++) {
+        cl_device_id devices[MAX_DEVICES];
+        char name[256] = "";
+        clGetPlatformInfo(platforms[platform], CL_PLATFORM_NAME, sizeof name, name, NULL);
+        if (list_devices(platforms[platform], devices) == 0)
+            g_ptr_array_add(failures, g_strdup_printf("%s gives no device", name));
+    }
+    swt_drivers_find_failures(platform_count, failures);
+    g_ptr_array_add(failures, NULL);
+    g_autofree char *text = g_strjoinv("; ", (char **)failures->pdata);
+    return g_utf8_make_valid(text, -1);
+}
+
+GArray *swt_device_survey(GError **error)
+{
+    g_autoptr(GArray) list = swt_device_list();
+    g_autofree char *failures = describe_failed_drivers();
+    if (list->len == 0 && *failures) {
+        g_set_error(error, SWT_ERROR, SWT_ERROR_MACHINE, "no OpenCL driver starts: %s", failures);
+        return NULL;
+    }
+    for (guint index = 0; index < list->len; index++) {
+        SwtDeviceInfo *info = &g_array_index(list, SwtDeviceInfo, index);
+        g_strlcpy(info->failed_drivers, failures, sizeof info->failed_drivers);
+    }
+    return g_steal_pointer(&list);
+}
+
 bool swt_device_open(SwtDevice *device, const SwtDeviceInfo *info, GError **error)
 {
     cl_platform_id platforms[MAX_PLATFORMS];
     cl_device_id devices[MAX_DEVICES];
     if (info->platform_index >= list_platforms(platforms) ||
         info->device_index >= list_devices(platforms[info->platform_index], devices))
-        return swt_fail(error, SWT_ERROR_MACHINE, "%s is no longer there", info->name);
+        return swt_fail(error, SWT_ERROR_MACHINE, "the driver of %s failed to start again", info->name);
     device->info = *info;
     device->id = devices[info->device_index];
 

@@ -14,6 +14,9 @@ typedef struct {
 /* Every device of every platform, as an array of SwtDeviceInfo. A platform that fails has none. */
 GArray *swt_device_list(void);
 
+/* The same, with each one's `failed_drivers`. It fails, saying why, if there are drivers but no device. */
+GArray *swt_device_survey(GError **error);
+
 /* Opens a device that swt_device_list gave in any process. It stays open until the process ends, since some
  * drivers crash on release. */
 bool swt_device_open(SwtDevice *device, const SwtDeviceInfo *info, GError **error);

@@ -27,4 +27,5 @@ typedef struct {
     uint64_t global_memory_bytes;
     uint64_t max_buffer_bytes;
     uint64_t cache_bytes;
+    char failed_drivers[512]; /* why other drivers of its host gave no device, or empty */
 } SwtDeviceInfo;
