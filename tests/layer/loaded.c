@@ -9,11 +9,11 @@
 
 #define CHECK(call) g_assert_cmpint(call, ==, CL_SUCCESS)
 #define FIND(library, function) ((__typeof__(&function))dlsym(library, #function))
-#define CALLS(X)                                                                              \
-    X(clGetDeviceIDs)                                                                         \
-    X(clCreateContext) X(clCreateCommandQueue) X(clCreateProgramWithSource) X(clBuildProgram) \
-        X(clCreateKernel) X(clCreateBuffer) X(clSetKernelArg) X(clEnqueueNDRangeKernel)       \
-            X(clEnqueueMapBuffer)
+// clang-format off
+#define CALLS(X) \
+    X(clGetDeviceIDs) X(clCreateContext) X(clCreateCommandQueue) X(clCreateProgramWithSource) X(clBuildProgram) \
+    X(clCreateKernel) X(clCreateBuffer) X(clSetKernelArg) X(clEnqueueNDRangeKernel) X(clEnqueueMapBuffer)
+// clang-format on
 
 cl_int clInitLayerWithProperties(cl_uint, const cl_icd_dispatch *, cl_uint *, const cl_icd_dispatch **,
                                  const cl_properties *);
