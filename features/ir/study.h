@@ -51,5 +51,9 @@ void swt_study_count(const SwtStudy *study, SwtFeatures *features);
 /* races.c: false only if no two items can meet where one of them stores, but to store the same constant. */
 bool swt_study_may_race(const SwtStudy *study);
 
+/* updates.c: {"reads_back": whether it may load global memory that it stores to, "lost": the positions of
+ * parameters in which two items certainly accumulate onto one element without atomics}. */
+cJSON *swt_study_updates(const SwtStudy *study);
+
 /* signature.c: the parameters, and how far into each buffer the launch reaches. */
 cJSON *swt_study_signature(const SwtStudy *study);

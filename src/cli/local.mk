@@ -1,7 +1,7 @@
 bin_PROGRAMS = swarmtune
 dist_swarmtune_SOURCES = src/cli/start.c
 swarmtune_SOURCES = src/cli/main.c src/cli/main.h src/cli/command.c src/cli/command.h
-swarmtune_LDADD = libslops.a libintercept.a libapplication.a libfeatures.a libcluster.a libtune.a libadvice.a libmodels.a libeval.a libworker.a $(KERNEL_ARCHIVES) libworkload.a libdevice.a \
+swarmtune_LDADD = libslops.a libintercept.a libapplication.a libfeatures.a libcluster.a libtune.a libfeatures.a libadvice.a libmodels.a libeval.a libworker.a $(KERNEL_ARCHIVES) libworkload.a libdevice.a \
 	$(EXCHANGE_ARCHIVES) $(REPORT_ARCHIVES) $(DB_ARCHIVES) $(TABLE_ARCHIVES) $(SEARCH_ARCHIVES) \
 	$(PROBLEM_ARCHIVES) $(SPACE_ARCHIVES) libio.a libpredict.a libmodel.a $(EXPR_ARCHIVES) $(OPENCL_LIBS)
 include src/cli/help.mk

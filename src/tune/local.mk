@@ -17,6 +17,9 @@ tests_tune_reuse_SOURCES = tests/tune/reuse.c tests/tune/sample.c tests/tune/sam
 tests_tune_reuse_LDADD = libtestsupport.a
 tests_tune_verification_SOURCES = tests/tune/verification.c tests/tune/sample.c tests/tune/sample.h
 tests_tune_verification_LDADD = libtestsupport.a
+check_PROGRAMS += tests/tune/winners
+tests_tune_winners_SOURCES = tests/tune/winners.c tests/tune/sample.c tests/tune/sample.h
+tests_tune_winners_LDADD = libtestsupport.a
 tests_tune_records_SOURCES = tests/tune/records.c
 tests_tune_records_LDADD = libdevice.a libmodel.a
 

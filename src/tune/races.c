@@ -1,7 +1,9 @@
 #include "tune/races.h"
 
-#include "problem/launch.h"
+#include "features/analyser.h"
+#include "problem/program.h"
 #include "tune/rounds.h"
+#include "worker/tolerance.h"
 
 enum { FAILURES_FOR_SUSPICION = 4, MAX_FAILURES = 32 };
 
@@ -31,13 +33,48 @@ static bool has_several_groups(const SwtLaunch *launch)
     return memcmp(launch->global, launch->local, launch->dimensions * sizeof *launch->global) != 0;
 }
 
+/* Fails the verdict for an update that is certain to race. Returns false where the kernel is known to read
+ * nothing that it writes, so that running in step would show nothing. The analyser may be missing, or see
+ * other code than the driver. */
+static bool analyse(const SwtProblem *problem, const SwtLaunch *launch, SwtTrial *verdict)
+{
+    g_autofree char *source = swt_program_source(problem, &launch, 1);
+    SwtAnalysis analysis = {.name = problem->path,
+                            .source = source,
+                            .options = launch->options,
+                            .kernel = launch->kernel_name,
+                            .problem = problem,
+                            .launch = launch,
+                            .wants_signature = true};
+    g_autoptr(cJSON) kernels = swt_analyse(&analysis, NULL);
+    const cJSON *kernel = cJSON_GetArrayItem(kernels, 0), *updates = cJSON_GetObjectItem(kernel, "updates"),
+                *position = NULL;
+    SwtFeatures features = swt_features_unknown();
+    swt_features_read(&features, cJSON_GetObjectItem(kernel, "static"));
+    if (!updates || features.values[SWT_FEATURE_has_device_conditions] != 0 ||
+        features.values[SWT_FEATURE_has_opaque_code] != 0)
+        return true;
+    const cJSON *lost = launch->local[0] ? cJSON_GetObjectItem(updates, "lost") : NULL;
+    cJSON_ArrayForEach(position, lost)
+        if ((size_t)position->valueint < problem->argument_count &&
+            swt_argument_is_result(&problem->arguments[position->valueint]))
+            swt_trial_fail(verdict, SWT_STATUS_WRONG_RESULT, SWT_PHASE_VERIFY,
+                           "has a race: several work-items update one element of '%s' without atomics",
+                           problem->arguments[position->valueint].name);
+    return cJSON_IsTrue(cJSON_GetObjectItem(updates, "reads_back")) ||
+           features.values[SWT_FEATURE_atomics] != 0;
+}
+
 /* A captured kernel's races are its application's own: the analysis only keeps its work-group as it is. */
 static bool judge(SwtSession *session, const SwtChoice *config, SwtTrial *verdict, GError **error)
 {
     const SwtProblem *problem = session->problem;
     g_autoptr(SwtLaunch) launch =
         session->target->workload || problem->captured.program ? NULL : swt_launch_new(problem, config, NULL);
-    if (launch && has_several_groups(launch) && session->device.is_processor &&
+    bool may_interact = launch && analyse(problem, launch, verdict);
+    if (verdict->status != SWT_STATUS_OK)
+        return true;
+    if (may_interact && has_several_groups(launch) && session->device.is_processor &&
         session->device.compute_units > 1) {
         if (!launch_with(session, config, SWT_EFFORT_IN_STEP, verdict, error))
             return false;

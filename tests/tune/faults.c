@@ -2,6 +2,7 @@
 #include "tests/tune/sample.h"
 
 #include <math.h>
+#include <stdio.h>
 
 /* V = 2 runs `fault`; the others are right. */
 static const TestResult *check_fault(const char *fault, const char *status, const char *phase,
@@ -127,6 +128,49 @@ static void test_broken_context(void)
     sample_assert_statuses(tune_with_mock("broken_context", "--workers 1"), "ok launch_failed ok ok");
 }
 
+static void test_too_many_registers(void)
+{
+    sample_assert_statuses(tune_with_mock("too_many_registers", "--workers 1"), "ok over_limit ok ok");
+}
+
+static void test_passing_trouble(void)
+{
+    sample_assert_statuses(tune_with_mock("kills", "--workers 1"), "ok ok ok ok");
+    sample_assert_statuses(tune_with_mock("dead_process", "--workers 1 --db other.db"), "ok ok ok ok");
+}
+
+static void test_suspended_job(void)
+{
+    sample_assert_statuses(tune_with_mock("suspended_job", "--workers 1 --timeout 1"), "ok ok ok ok");
+    g_assert_true(g_file_test("suspended", G_FILE_TEST_EXISTS));
+}
+
+static void test_suspended_worker(void)
+{
+    sample_assert_statuses(tune_with_mock("suspended_worker", "--workers 1 --timeout 1"), "ok ok ok ok");
+    g_assert_true(g_file_test("suspended", G_FILE_TEST_EXISTS));
+}
+
+static void test_lasting_trouble(void)
+{
+    static const char *const cases[][2] = {
+        {"dead_device", "no longer runs"},           {"lost_device", "no longer runs"},
+        {"dead_compiler", "no longer builds"},       {"endless_kills", "killed from outside"},
+        {"full_disk", "lacks memory or disk space"},
+    };
+    sample_write((Sample){.body = "out[i] = V ? x : 0;", .values = "[1, 2, 4]", .group = "V"});
+    for (size_t index = 0; index < G_N_ELEMENTS(cases); index++) {
+        sample_mock(cases[index][0]);
+        test_assert_contains(test_run(1, "tune p.json --strategy exhaustive --workers 1")->messages,
+                             cases[index][1]);
+        test_assert_contains(
+            test_run(0, "sql \"SELECT 'blamed' || count(*) FROM trials WHERE status <> 'ok'\"")->output,
+            "blamed0");
+        remove("dead");
+        remove("dead compiler");
+    }
+}
+
 static void test_slow_build(void)
 {
     const TestResult *result = tune_with_mock("slow_build", "--build-timeout 5");
@@ -224,6 +268,11 @@ int main(int count, char **words)
     test_add("/faults/empty-space", test_empty_space);
     test_add("/faults/misdeclared-kernels", test_misdeclared_kernels);
     test_add("/driver/broken-context", test_broken_context);
+    test_add("/driver/too-many-registers", test_too_many_registers);
+    test_add("/machine/passing-trouble", test_passing_trouble);
+    test_add("/machine/suspended-job", test_suspended_job);
+    test_add("/machine/suspended-worker", test_suspended_worker);
+    test_add("/machine/lasting-trouble", test_lasting_trouble);
     test_add("/driver/slow-build", test_slow_build);
     test_add("/driver/time-limit-cuts-a-build-short", test_time_limit_cuts_a_build_short);
     test_add("/driver/late-default", test_a_late_default_can_win);

@@ -4,6 +4,8 @@
  * timed. */
 #include <CL/cl.h>
 #include <dlfcn.h>
+#include <errno.h>
+#include <signal.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -13,7 +15,7 @@
 
 #define REAL(function) ((__typeof__(function) *)dlsym(RTLD_NEXT, #function))
 
-static bool is_broken, is_first_launch, is_gpu;
+static bool is_broken, is_refusing, is_first_launch, is_gpu;
 
 static bool has_fault(const char *name)
 {
@@ -43,6 +45,45 @@ static void watch(void)
         mkdir("disturbed", 0700);
 }
 
+static bool is_first_time(const char *event)
+{
+    return mkdir(event, 0700) == 0;
+}
+
+/* For 2 s, as a batch system or a debugger would. */
+static void suspend(bool with_coordinator)
+{
+    pid_t worker = getpid(), coordinator = with_coordinator ? getppid() : worker;
+    if (_Fork() == 0) {
+        kill(coordinator, SIGSTOP);
+        kill(worker, SIGSTOP);
+        sleep(2);
+        kill(coordinator, SIGCONT);
+        usleep(200000);
+        kill(worker, SIGCONT);
+        _exit(EXIT_SUCCESS);
+    }
+    usleep(200000);
+}
+
+/* Trouble that is the machine's, although it begins at that configuration's launch. */
+static void begin_trouble(void)
+{
+    if (has_fault("dead_device") || has_fault("lost_device"))
+        mkdir("dead", 0700);
+    is_refusing |= has_fault("dead_process") && is_first_time("refused");
+    if (has_fault("endless_kills") ||
+        (has_fault("kills") && (is_first_time("kill") || is_first_time("second kill"))))
+        raise(SIGKILL);
+    if (has_fault("full_disk")) {
+        fprintf(stderr, "cannot write the cache: %s\n", strerror(ENOSPC));
+        abort();
+    }
+    if ((has_fault("suspended_job") || has_fault("suspended_worker")) && !is_first_time("compiled") &&
+        is_first_time("suspended"))
+        suspend(has_fault("suspended_job"));
+}
+
 /* A source that holds this line is that configuration's. */
 static const char marker[] = "#define V 2\n";
 
@@ -63,7 +104,19 @@ cl_program clCreateProgramWithSource(cl_context context, cl_uint count, const ch
         sleep(2);
     if (strstr(strings[0], marker) && has_fault("build_abort"))
         abort();
+    if (strstr(strings[0], marker) && has_fault("kills") && is_first_time("build kill"))
+        raise(SIGKILL);
+    if (strstr(strings[0], marker) && has_fault("dead_compiler"))
+        mkdir("dead compiler", 0700);
     return REAL(clCreateProgramWithSource)(context, count, strings, lengths, errcode_ret);
+}
+
+cl_int clBuildProgram(cl_program program, cl_uint num_devices, const cl_device_id *device_list,
+                      const char *options, void(CL_CALLBACK *pfn_notify)(cl_program, void *), void *user_data)
+{
+    if (access("dead compiler", F_OK) == 0)
+        return CL_BUILD_PROGRAM_FAILURE;
+    return REAL(clBuildProgram)(program, num_devices, device_list, options, pfn_notify, user_data);
 }
 
 cl_int clEnqueueNDRangeKernel(cl_command_queue command_queue, cl_kernel kernel, cl_uint work_dim,
@@ -73,9 +126,16 @@ cl_int clEnqueueNDRangeKernel(cl_command_queue command_queue, cl_kernel kernel, 
 {
     watch();
     is_first_launch = false;
-    is_broken |= local_work_size && local_work_size[0] == 2 && has_fault("broken_context");
-    if (is_broken)
+    bool is_marked = local_work_size && local_work_size[0] == 2;
+    if (is_marked)
+        begin_trouble();
+    is_broken |= is_marked && has_fault("broken_context");
+    if (is_broken || is_refusing || (is_marked && has_fault("too_many_registers")))
         return CL_OUT_OF_RESOURCES;
+    if (access("dead", F_OK) == 0)
+        return has_fault("lost_device") ? CL_INVALID_COMMAND_QUEUE : CL_OUT_OF_RESOURCES;
+    if (is_marked && has_fault("short_launch"))
+        global_work_size = local_work_size;
     return REAL(clEnqueueNDRangeKernel)(command_queue, kernel, work_dim, global_work_offset, global_work_size,
                                         local_work_size, num_events_in_wait_list, event_wait_list, event);
 }
