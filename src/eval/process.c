@@ -1,5 +1,7 @@
 #include "eval/process.h"
 
+#include "device/caches.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <glib/gstdio.h>
@@ -30,9 +32,9 @@ static bool spawn(SwtProcess *process, const char *folder, int socket, GError **
 {
     g_autofree char *cache = g_build_filename(folder, "driver", NULL);
     g_auto(GStrv) environment = g_get_environ();
-    environment = g_environ_setenv(environment, "POCL_CACHE_DIR", cache, true);
+    for (const char *const *variable = swt_cache_variables; *variable; variable++)
+        environment = g_environ_setenv(environment, *variable, cache, true);
     environment = g_environ_setenv(environment, "POCL_KERNEL_CACHE", "1", true);
-    environment = g_environ_setenv(environment, "CUDA_CACHE_PATH", cache, true);
     environment = g_environ_unsetenv(environment, "CUDA_CACHE_DISABLE");
     const char *words[] = {"/proc/self/exe", "swarmtune", SWT_WORKER_COMMAND, folder, NULL};
     const int target = SWT_WORKER_SOCKET;

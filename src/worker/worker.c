@@ -25,10 +25,12 @@ static void answer_done(SwtPart part)
     swt_message_send(SWT_WORKER_SOCKET, &(SwtMessage){SWT_ANSWER_DONE, {part}});
 }
 
-static void list_devices(void)
+static bool list_devices(GError **error)
 {
-    g_autoptr(GArray) devices = swt_device_list();
-    answer_done((SwtPart){devices->data, devices->len * sizeof(SwtDeviceInfo)});
+    g_autoptr(GArray) devices = swt_device_survey(error);
+    if (devices)
+        answer_done((SwtPart){devices->data, devices->len * sizeof(SwtDeviceInfo)});
+    return devices;
 }
 
 static void leave_target(Worker *worker)
@@ -198,8 +200,7 @@ static bool serve(Worker *worker, const SwtMessage *request, GError **error)
 {
     switch (request->kind) {
     case SWT_REQUEST_DEVICES:
-        list_devices();
-        return true;
+        return list_devices(error);
     case SWT_REQUEST_EXAMINE:
         return examine(worker, request, error);
     case SWT_REQUEST_OPEN:
