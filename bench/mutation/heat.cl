@@ -8,7 +8,7 @@
 kernel void heat(global float *next, global const float *now, float rate, int width, int height)
 {
     int x = get_global_id(0), y = get_global_id(1), at = y * width + x;
-    //@ strides: y * width => y * height
+    //@ strides unsafe: y * width => y * height
     if (x >= width || y >= height) return;
     //@ bounds: x >= width => x >= width - 1
     //@ bounds unsafe: y >= height => y > height
