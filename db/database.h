@@ -23,12 +23,21 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(SwtDatabase, swt_database_close)
 
 const char *swt_database_path(const SwtDatabase *database);
 
+/* With its name, what tells a problem from others; see db/identity.h. Any field may be NULL. */
+typedef struct {
+    const char *path;               /* of its file, absolute; NULL for a workload */
+    const char *parameters;         /* JSON: an object of value lists, in the file's order */
+    const char *first_config;       /* the key of the configuration that others are compared with */
+    const char *language, *backend; /* NULL is "opencl" */
+} SwtIdentity;
+
 /* What is measured, where, and how. Results are reused only where the three keys and the device are equal. */
 typedef struct {
     const char *problem_name, *kernel_name, *problem_key;
     const char *input_label, *input_key;
     const char *method_key; /* the way of verifying and timing */
     const SwtDeviceInfo *device;
+    SwtIdentity identity;
 } SwtSubject;
 
 typedef enum {
@@ -46,6 +55,7 @@ typedef struct {
     SwtStage stage;
     SwtTrial trial; /* without `log` and samples */
     bool in_search; /* a run with the search key that was asked for has tried or reused the configuration */
+    double cost;    /* above 0: what stands for the time under another objective; see advice/goal.h */
 } SwtStoredTrial;
 
 /* Whether `stored` succeeded and is a better answer than `other`, which may be NULL: a winner goes before any
@@ -56,13 +66,29 @@ static inline bool swt_stored_trial_beats(const SwtStoredTrial *stored, const Sw
         return stored->trial.status == SWT_STATUS_OK;
     if ((stored->stage == SWT_STAGE_WINNER) != (other->stage == SWT_STAGE_WINNER))
         return stored->stage == SWT_STAGE_WINNER;
+    if (stored->cost != other->cost)
+        return stored->cost < other->cost;
     return stored->trial.metrics[SWT_METRIC_TIME] < other->trial.metrics[SWT_METRIC_TIME];
 }
 
 /* The current results measured here for `subject`, never imported ones, in the order in which their
- * configurations were first tried: an array of SwtStoredTrial that frees its elements. */
+ * configurations were first tried: an array of SwtStoredTrial that frees its elements. The problem's own go
+ * first; another's are added if it found `first_config` right, since both then judge alike. */
 GArray *swt_database_known(SwtDatabase *database, const SwtSubject *subject, const char *search_key,
                            GError **error);
+
+/* What a search was for. All is NULL where there was none. */
+typedef struct {
+    char *objectives, *limits; /* JSON: arrays of texts */
+    char *chosen;              /* the key of its answer, if it was on this very subject; or NULL */
+} SwtStoredGoal;
+
+void swt_stored_goal_clear(SwtStoredGoal *goal);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(SwtStoredGoal, swt_stored_goal_clear)
+
+/* The goal of the problem's latest search: on this subject, else on its device and input, its device, or any.
+ * `method_key` may be NULL. */
+bool swt_database_goal(SwtDatabase *database, const SwtSubject *subject, SwtStoredGoal *goal, GError **error);
 
 typedef struct {
     GPtrArray *configs; /* keys */

@@ -3,14 +3,17 @@ libdb_a_SOURCES = db/connection.c db/connection.h db/database.h db/import.c db/i
 	db/key.c db/key.h db/open.c db/query.c db/query.h db/recall.c db/record.c db/record.h db/remove.c \
 	db/rows.c db/rows.h db/user_sql.c
 libdb_a_SOURCES += db/captured.c db/captured.h
+libdb_a_SOURCES += db/identity.c db/identity.h
 libdb_a_SOURCES += db/features.c db/features.h
 libdb_a_SOURCES += db/model_rows.c db/model_rows.h db/models.c db/models.h
 DB_ARCHIVES = libdb.a libfeaturelist.a
 
-BUILT_SOURCES += db/schema-1.sql.inc
+BUILT_SOURCES += db/schema-1.sql.inc db/schema-2.sql.inc
+db/schema-2.sql.inc: $(srcdir)/db/schema-2.sql
+	$(EMBED)
 db/schema-1.sql.inc: $(srcdir)/db/schema-1.sql $(srcdir)/db/features.sql
 	$(EMBED)
-EXTRA_DIST += db/features.sql
+EXTRA_DIST += db/features.sql db/schema-2.sql
 EXTRA_DIST += db/schema-1.sql bench/database.py docs/database.md docs/report.png
 
 DB_FIXTURE = tests/db/fixture.c tests/db/fixture.h

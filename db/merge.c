@@ -1,4 +1,5 @@
 /* Merging another database. Runs are known by their uuid, trials by their configuration and uid. */
+#include "db/identity.h"
 #include "db/import.h"
 #include "db/record.h"
 #include "db/rows.h"
@@ -41,17 +42,36 @@ static gint64 copy_subject(const Merge *merge, gint64 source_subject)
     return run_with_row(merge, SWT_ADD_SUBJECT("?2, ?3, ?4, ?1, 1, ?5"), device, row, 0);
 }
 
+static gint64 copy_problem(const Merge *merge, gint64 source_run)
+{
+    sqlite3_stmt *row = swt_sql_query(merge->source,
+                                      "SELECT name, problem_key, p.path, parameters, p.language, p.backend"
+                                      " FROM run_list JOIN problems p ON p.id = problem_id WHERE run = ?",
+                                      "i", source_run);
+    if (!swt_sql_next(merge->source, row)) {
+        swt_sql_fail(merge->source, SWT_ERROR_INPUT, "the database is damaged (a run has no problem)");
+        return 0;
+    }
+    SwtSubject subject = {.problem_name = swt_sql_text(row, 0),
+                          .problem_key = swt_sql_text(row, 1),
+                          .identity = {.path = swt_sql_text(row, 2),
+                                       .parameters = swt_sql_text(row, 3),
+                                       .language = swt_sql_text(row, 4),
+                                       .backend = swt_sql_text(row, 5)}};
+    return swt_database_add_problem(merge->target, &subject, true);
+}
+
 #define RUN_START                                                                                   \
     "uuid, problem, kernel, input, path, command, version, strategy, seed, search_key, parameters," \
     " default_config, default_config_hash, objectives, limits, started_at, recipe"
-#define RUN_PROGRESS "ended_at, ending, best_config, step_count, reused_count"
+#define RUN_PROGRESS "ended_at, ending, best_config, step_count, reused_count, coverage"
 enum {
     RUN_ID,
     RUN_SUBJECT,
     RUN_ENDED_AT,
     RUN_ENDING,
     RUN_STEP_COUNT = RUN_ENDING + 2,
-    RUN_UUID = RUN_STEP_COUNT + 2
+    RUN_UUID = RUN_STEP_COUNT + 3
 };
 
 static void copy_front(const Merge *merge, const Copy *copy)
@@ -87,11 +107,11 @@ static void copy_run(const Merge *merge, sqlite3_stmt *row)
                                 "INSERT INTO runs (subject_id, " RUN_START ")"
                                 " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING id",
                                 copy.subject, row, RUN_UUID);
-        swt_sql_run(merge->target, "UPDATE runs SET source = ? WHERE id = ?", "ti", merge->source_name,
-                    copy.run);
+        swt_sql_run(merge->target, "UPDATE runs SET source = ?, problem_id = ? WHERE id = ?", "tii",
+                    merge->source_name, copy_problem(merge, copy.source_run), copy.run);
     }
-    run_with_row(merge, "UPDATE runs SET (" RUN_PROGRESS ") = (?2, ?3, ?4, ?5, ?6) WHERE id = ?1", copy.run,
-                 row, RUN_ENDED_AT);
+    run_with_row(merge, "UPDATE runs SET (" RUN_PROGRESS ") = (?2, ?3, ?4, ?5, ?6, ?7) WHERE id = ?1",
+                 copy.run, row, RUN_ENDED_AT);
     copy_front(merge, &copy);
     Copy *kept = g_memdup2(&copy, sizeof copy);
     g_hash_table_insert(merge->copies, &kept->source_run, kept);

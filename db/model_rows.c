@@ -1,6 +1,21 @@
 #include "db/model_rows.h"
 
-enum { SCHEMA_VERSION = 1 };
+enum { SCHEMA_VERSION = 2 };
+
+/* The library migrates nothing, so it looks at version 1 through these. Its models ignored limits and
+ * objectives, and its stamps had one number less. */
+static const char VERSION_1_VIEWS[] =
+
+    "CREATE TEMP VIEW problems AS SELECT 0 AS id, 'opencl' AS backend;"
+    "CREATE TEMP VIEW problem_trials AS SELECT *, 0 AS problem_id FROM current_trials;"
+    "CREATE TEMP VIEW model_inputs AS SELECT *, 0 AS problem_id FROM main.model_inputs;"
+    "CREATE TEMP VIEW model_runs AS"
+    "  SELECT *, 0 AS problem_id, 0 AS has_goal, NULL AS coverage FROM main.model_runs;"
+    "CREATE TEMP VIEW models AS SELECT rowid, problem_key, device, options, problem, kernel, last_run, "
+    "recipe,"
+    "  stamp || ' 0' AS stamp, configs, inputs, predictor, 0 AS problem_id FROM main.models"
+    "  WHERE problem_key NOT IN ("
+    "    SELECT problem_key FROM run_list WHERE limits <> '[]' OR objectives <> '[\"time\"]')";
 
 static const char *text_at(sqlite3_stmt *statement, int column)
 {
@@ -9,7 +24,8 @@ static const char *text_at(sqlite3_stmt *statement, int column)
 
 SwtModelRow swt_model_row(sqlite3_stmt *statement)
 {
-    SwtModelRow row = {.key = {text_at(statement, 0), text_at(statement, 1), text_at(statement, 2)},
+    SwtModelRow row = {.key = {text_at(statement, 0), text_at(statement, 1), text_at(statement, 2),
+                               sqlite3_column_int64(statement, 8)},
                        .recipe = text_at(statement, 3),
                        .configs = text_at(statement, 4),
                        .inputs = text_at(statement, 5),
@@ -42,12 +58,15 @@ sqlite3_stmt *swt_models_named(sqlite3 *connection, const char *name, const char
 {
     if (sqlite3_exec(connection, "BEGIN", NULL, NULL, NULL) != SQLITE_OK ||
         !pragma_is(connection, "PRAGMA application_id", SWT_APPLICATION_ID) ||
-        !pragma_is(connection, "PRAGMA user_version", SCHEMA_VERSION))
+        !(pragma_is(connection, "PRAGMA user_version", SCHEMA_VERSION) ||
+          (pragma_is(connection, "PRAGMA user_version", 1) &&
+           sqlite3_exec(connection, VERSION_1_VIEWS, NULL, NULL, NULL) == SQLITE_OK)))
         return NULL;
     return start(connection,
                  SWT_SELECT_MODELS
-                 "m.rowid = (SELECT rowid FROM models"
+                 "m.rowid = (SELECT m.rowid FROM models m JOIN problems p ON p.id = m.problem_id"
                  "    WHERE (problem = ?1 OR kernel = ?1) AND trim(device) = trim(?2) AND predictor NOT NULL"
+                 "    AND backend = 'opencl' AND NOT " SWT_MISSES_GOAL
                  "    ORDER BY problem <> ?1, options <> '', last_run DESC LIMIT 1 OFFSET ?3)",
                  (const char *[]){name, device, NULL});
 }
@@ -64,11 +83,12 @@ int swt_model_failures(sqlite3 *connection, const SwtModelKey *key,
 {
     sqlite3_stmt *statement =
         start(connection,
-              "SELECT DISTINCT config FROM current_trials WHERE status <> 'ok' AND subject_id IN ("
-              "    SELECT subject_id FROM model_inputs WHERE problem_key = ? AND device = ? AND options = ?)",
+              "SELECT DISTINCT config FROM problem_trials WHERE status <> 'ok' AND problem_id = ?4"
+              " AND subject_id IN (SELECT subject_id FROM model_inputs WHERE " SWT_HAS_MODEL_KEY ")",
               (const char *[]){key->problem_key, key->device, key->options, NULL});
     if (!statement)
         return sqlite3_errcode(connection);
+    sqlite3_bind_int64(statement, 4, key->problem);
     while (sqlite3_step(statement) == SQLITE_ROW)
         visit(text_at(statement, 0), context);
     return sqlite3_finalize(statement);

@@ -4,6 +4,7 @@
 #include <sqlite3.h>
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
 
 enum { SWT_APPLICATION_ID = 0x53575444 }; /* "SWTD" */
 
@@ -12,7 +13,12 @@ typedef struct {
     const char *problem_key;
     const char *device;  /* its name */
     const char *options; /* of verifying and timing: a method key from its first space on */
+    int64_t problem;     /* its id */
 } SwtModelKey;
+
+/* A condition on models or the views of their runs, and its values, of the types "ttti". */
+#define SWT_HAS_MODEL_KEY "problem_key = ?1 AND device = ?2 AND options = ?3 AND problem_id = ?4"
+#define SWT_MODEL_KEY_VALUES(key) (key)->problem_key, (key)->device, (key)->options, (gint64)(key)->problem
 
 typedef struct {
     SwtModelKey key;
@@ -25,15 +31,23 @@ typedef struct {
 } SwtModelRow;
 
 /* Followed by conditions on `m`. */
-#define SWT_SELECT_MODELS                                                                        \
-    "SELECT problem_key, device, options, recipe, configs, inputs, predictor, stamp IS ("        \
-    "    SELECT " SWT_MODEL_STAMP " FROM model_runs r"                                           \
-    "    WHERE r.problem_key = m.problem_key AND r.device = m.device AND r.options = m.options)" \
+#define SWT_SELECT_MODELS                                                                       \
+    "SELECT problem_key, device, options, recipe, configs, inputs, predictor, stamp IS ("       \
+    "    SELECT " SWT_MODEL_STAMP " FROM model_runs r"                                          \
+    "    WHERE r.problem_key = m.problem_key AND r.device = m.device AND r.options = m.options" \
+    "    AND r.problem_id = m.problem_id), problem_id"                                          \
     " FROM models m WHERE "
 
 /* Over a key's model_runs. Numbers of runs are never used twice, so every change of the results changes it.
  */
-#define SWT_MODEL_STAMP "printf('%d %d %d', count(*), max(run), total(step_count))"
+#define SWT_MODEL_STAMP "printf('%d %d %d %d', count(*), max(run), total(step_count), count(coverage))"
+
+/* Whether the latest search of the problem on the device had limits or objectives that `m` knows nothing of.
+ */
+#define SWT_MISSES_GOAL                                                                             \
+    "ifnull((SELECT has_goal AND (g.options <> m.options OR run > m.last_run) FROM model_runs g"    \
+    "  WHERE g.problem_key = m.problem_key AND g.device = m.device AND g.problem_id = m.problem_id" \
+    "  AND command <> 'measure' AND step_count > 0 ORDER BY imported, run DESC LIMIT 1), 0)"
 
 /* The current row of such a statement. Its texts last until the next step. */
 SwtModelRow swt_model_row(sqlite3_stmt *statement);

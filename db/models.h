@@ -11,8 +11,12 @@ typedef struct {
     bool is_current; /* a model is stored, and the results have not changed since */
 } SwtModelEntry;
 
-/* Everything that a model can be trained for, the most recently run first: an array of SwtModelEntry that
- * frees them. A NULL `problem_key` admits all. */
+/* Borrows from `subject`. A failure is reported by the next call that has an `error`. */
+SwtModelKey swt_database_model_key(SwtDatabase *database, const SwtSubject *subject);
+
+/* Everything that a model can be trained for, the most fitting first: of a current kernel, true to the latest
+ * limits and objectives, without options of verifying, run last. It is an array of SwtModelEntry that frees
+ * them. A NULL `problem_key` admits all. */
 GArray *swt_database_model_entries(SwtDatabase *database, const char *problem_key, GError **error);
 
 typedef struct {
@@ -20,11 +24,12 @@ typedef struct {
     char *features;       /* JSON: an object of numbers */
     char *default_config; /* a key, or NULL */
     GArray *trials;       /* SwtStoredTrial */
+    SwtStoredGoal goal;
 } SwtTrainingInput;
 
 typedef struct {
     char *stamp, *recipe, *default_config; /* the last may be NULL, and all are without results */
-    gint64 last_run;
+    gint64 last_run, recipe_run;
     GArray *inputs; /* SwtTrainingInput, the newest first */
 } SwtTrainingSet;
 

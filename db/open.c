@@ -13,7 +13,10 @@ enum {
 static const char schema_1[] = {
 #include "db/schema-1.sql.inc"
 };
-const char *const swt_migrations[] = {schema_1, NULL};
+static const char schema_2[] = {
+#include "db/schema-2.sql.inc"
+};
+const char *const swt_migrations[] = {schema_1, schema_2, NULL};
 
 char *swt_database_choose_path(const char *path)
 {

@@ -2,11 +2,12 @@
 #include "db/rows.h"
 
 /* A condition on `r`, a row of run_list, with the values that query_filtered binds. */
-#define RUN_FILTER                                                                                \
-    " (?1 = 0 OR r.run = ?1) AND (?2 ISNULL OR ?2 = r.problem OR ?2 = r.kernel)"                  \
-    " AND (?3 ISNULL OR ?3 = r.problem_key) AND (?4 ISNULL OR instr(lower(r.device), lower(?4)))" \
-    " AND (?5 ISNULL OR instr(lower(r.driver), lower(?5))) AND (?6 ISNULL OR ?6 = r.input)"       \
-    " AND (?7 ISNULL OR julianday(r.started_at) >= julianday(?7))"                                \
+#define RUN_FILTER                                                                                      \
+    " (?1 = 0 OR r.run = ?1) AND (?2 ISNULL OR ?2 = r.problem OR ?2 = r.kernel)"                        \
+    " AND (?3 ISNULL OR ?3 = r.problem_key AND (?12 = r.problem_id OR r.imported AND ?13 = r.problem))" \
+    " AND (?4 ISNULL OR instr(lower(r.device), lower(?4)))"                                             \
+    " AND (?5 ISNULL OR instr(lower(r.driver), lower(?5))) AND (?6 ISNULL OR ?6 = r.input)"             \
+    " AND (?7 ISNULL OR julianday(r.started_at) >= julianday(?7))"                                      \
     " AND (?8 ISNULL OR julianday(r.started_at) < julianday(?8))"
 
 /* Why the run `r`, with its row `s` of run_states, is out of date. A filter that names the driver, or the
@@ -20,9 +21,10 @@
 static sqlite3_stmt *query_filtered(SwtDatabase *database, const char *sql, const SwtFilter *filter)
 {
     swt_sql_begin_read(database);
-    return swt_sql_query(database, sql, "itttttttttt", filter->run, filter->problem, filter->problem_key,
+    return swt_sql_query(database, sql, "ittttttttttit", filter->run, filter->problem, filter->problem_key,
                          filter->device, filter->driver, filter->input, filter->since, filter->until,
-                         filter->settings, filter->file_input_label, filter->file_input_key);
+                         filter->settings, filter->file_input_label, filter->file_input_key,
+                         filter->problem_id, filter->file_name);
 }
 
 static void call_admits(sqlite3_context *context, G_GNUC_UNUSED int count, sqlite3_value **values)
@@ -37,16 +39,19 @@ cJSON *swt_database_best(SwtDatabase *database, const SwtFilter *filter, GError 
 {
     static const char sql[] =
         "WITH chosen AS MATERIALIZED ("
-        "  SELECT r.problem, r.kernel, r.input, r.run, r.subject_id, " OUTDATED " AS outdated,"
+        "  SELECT r.problem, r.kernel, r.input, r.run, r.problem_id, r.subject_id, " OUTDATED " AS outdated,"
         "    max(r.run + ((" OUTDATED " ISNULL) << 62))"
-        "  FROM run_states s JOIN run_list r USING (run) WHERE" RUN_FILTER " GROUP BY r.subject_id)"
+        "  FROM run_states s JOIN run_list r USING (run) WHERE" RUN_FILTER
+        " GROUP BY r.problem_id, r.subject_id)"
         "SELECT c.problem, c.kernel, b.device, c.input, b.config, b.time_ms, b.low_ms, b.high_ms, "
         "b.default_time_ms,"
-        "  b.speedup, b.evidence, b.driver, c.outdated, c.run, c.subject_id"
-        " FROM chosen c CROSS JOIN results b ON b.trial = ("
-        "  SELECT id FROM current_trials"
-        "  WHERE subject_id = c.subject_id AND time_ms > 0 AND (?9 ISNULL OR matches(config, ?9))"
-        "    AND (c.input IS NOT ?10 OR admits(config))"
+        "  b.speedup, b.evidence, b.driver, c.outdated, c.run, c.subject_id, c.problem_id, b.objectives, "
+        "b.limits"
+        " FROM chosen c CROSS JOIN results b ON b.subject_id = c.subject_id AND b.problem_id = c.problem_id"
+        " AND b.trial = (SELECT id FROM eligible_trials"
+        "  WHERE subject_id = c.subject_id AND problem_id = c.problem_id AND (?9 ISNULL OR matches(config, "
+        "?9))"
+        "    AND iif(c.input IS ?10, admits(config), is_listed)"
         "  ORDER BY stage <> 'winner', time_ms LIMIT 1)"
         " ORDER BY c.problem, b.device, length(c.input), c.input, c.outdated NOT NULL, c.run DESC";
     swt_sql_check(database, sqlite3_create_function(database->connection, "admits", 1, SQLITE_UTF8,
@@ -69,7 +74,7 @@ cJSON *swt_database_runs(SwtDatabase *database, const SwtFilter *filter, GError 
         TIME_IN_RUN("r.best_config") " AS time_ms, r.default_config,"
         TIME_IN_RUN("r.default_config") " AS default_time_ms,"
         "  r.ended_at, r.platform, r.driver, r.strategy, r.seed, r.parameters, r.objectives, r.limits,"
-        "  r.path, r.source, " OUTDATED " AS outdated, r.subject_id"
+        "  r.path, r.source, " OUTDATED " AS outdated, r.subject_id, r.problem_id"
         " FROM run_states s JOIN run_list r USING (run) WHERE" RUN_FILTER " AND (?9 ISNULL OR EXISTS ("
         "  SELECT 1 FROM steps p JOIN trials t ON t.id = p.trial_id"
         "  WHERE p.run_id = r.run AND matches(t.config, ?9)))"
@@ -195,8 +200,10 @@ static sqlite3_stmt *query_scope(SwtDatabase *database, const SwtScope *scope)
             "  WHERE (o.subject_id, o.config_hash) = (t.subject_id, t.config_hash) AND q.run_id = ?1"
             "  AND q.trial_id = o.id)",
             "i", scope->run);
-    return swt_sql_query(database, "SELECT id FROM current_trials c WHERE subject_id = ?1" SWT_BY_FIRST_TRIAL,
-                         "i", scope->subject);
+    return swt_sql_query(
+        database,
+        "SELECT id FROM problem_trials c WHERE subject_id = ?1 AND problem_id = ?2" SWT_BY_FIRST_TRIAL, "ii",
+        scope->subject, scope->problem);
 }
 
 bool swt_database_visit(SwtDatabase *database, const SwtScope *scope, SwtResultVisitor visit, void *context,

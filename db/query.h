@@ -19,6 +19,8 @@ typedef struct {
     gint64 run;
     const char *problem; /* its name, or its kernel's */
     const char *problem_key;
+    gint64 problem_id; /* with `problem_key`: only this problem, and imports under `file_name` */
+    const char *file_name;
     const char *device, *driver; /* part of the name, in any letter case */
     const char *input;
     const char *since, *until; /* ISO 8601 in UTC, against a run's start; `until` is excluded */
@@ -30,8 +32,8 @@ typedef struct {
     void *file;
 } SwtFilter;
 
-/* The best configuration of each subject that the filter's runs measured, sorted by problem, device and
- * input, the newest first. `outdated` is null, or says why the row is not the current one. */
+/* The best configuration of each problem and subject that the filter's runs measured, sorted by problem,
+ * device and input, the newest first. `outdated` is null, or says why the row is not the current one. */
 cJSON *swt_database_best(SwtDatabase *database, const SwtFilter *filter, GError **error);
 
 /* The filter's runs, the newest last. */
@@ -51,10 +53,10 @@ cJSON *swt_database_failures(SwtDatabase *database, gint64 run, const char *sett
 /* The Pareto front that a run ended with. */
 cJSON *swt_database_front(SwtDatabase *database, gint64 run, const char *settings, GError **error);
 
-/* A set of results: the current ones of a subject or, when `run` is set, that run's latest of each
+/* A set of results: a problem's current ones on a subject or, when `run` is set, that run's latest of each
  * configuration. */
 typedef struct {
-    gint64 subject, run;
+    gint64 problem, subject, run;
     const char *settings;
     size_t sample; /* when set, a run with more steps than this gives an even sample of them */
 } SwtScope;

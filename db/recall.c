@@ -1,4 +1,5 @@
 /* What a tuning run reads of earlier ones. */
+#include "db/identity.h"
 #include "db/record.h"
 #include "db/rows.h"
 
@@ -10,8 +11,12 @@ static SwtStoredTrial read_stored_trial(SwtDatabase *database, sqlite3_stmt *row
 {
     SwtResult result = swt_sql_result(database, row, 2);
     result.trial.reason = g_strdup(result.trial.reason);
-    return (SwtStoredTrial){sqlite3_column_int64(row, 0), g_strdup(result.config), result.stage, result.trial,
-                            sqlite3_column_int(row, 1)};
+    return (SwtStoredTrial){sqlite3_column_int64(row, 0),
+                            g_strdup(result.config),
+                            result.stage,
+                            result.trial,
+                            sqlite3_column_int(row, 1),
+                            0};
 }
 
 static void clear_stored_trial(void *element)
@@ -21,7 +26,8 @@ static void clear_stored_trial(void *element)
     swt_trial_clear(&stored->trial);
 }
 
-GArray *swt_recall_trials(SwtDatabase *database, gint64 subject, const char *search_key)
+GArray *swt_recall_trials(SwtDatabase *database, gint64 problem, gint64 subject, const SwtIdentity *own,
+                          const char *search_key)
 {
     GArray *known = g_array_new(false, false, sizeof(SwtStoredTrial));
     g_array_set_clear_func(known, clear_stored_trial);
@@ -30,8 +36,13 @@ GArray *swt_recall_trials(SwtDatabase *database, gint64 subject, const char *sea
         "SELECT id, config IN ("
         "    SELECT t.config FROM runs r JOIN steps p ON p.run_id = r.id JOIN trials t ON t.id = p.trial_id"
         "    WHERE r.subject_id = ?1 AND r.search_key = ?2), " SWT_RESULT_COLUMNS
-        " FROM current_trials c WHERE subject_id = ?1" SWT_BY_FIRST_TRIAL,
-        "it", subject, search_key);
+        ", max(id + ((problem_id = ?3) << 62))"
+        " FROM problem_trials c WHERE subject_id = ?1 AND (problem_id = ?3 OR problem_id IN ("
+        "    SELECT problem_id FROM problem_trials WHERE subject_id = ?1 AND config_hash = config_hash(?4)"
+        "    AND status = 'ok' INTERSECT SELECT id FROM problems WHERE backend = ?5))"
+        " GROUP BY config_hash, config" SWT_BY_FIRST_TRIAL,
+        "ititt", subject, search_key, problem, own ? own->first_config : NULL,
+        own && own->backend ? own->backend : SWT_USUAL_BACKEND);
     while (swt_sql_next(database, row)) {
         SwtStoredTrial stored = read_stored_trial(database, row);
         g_array_append_val(known, stored);
@@ -44,8 +55,40 @@ GArray *swt_database_known(SwtDatabase *database, const SwtSubject *subject, con
 {
     swt_sql_begin_read(database);
     g_autoptr(GArray) known =
-        swt_recall_trials(database, swt_record_find_subject(database, subject), search_key);
+        swt_recall_trials(database, swt_database_find_problem(database, subject),
+                          swt_record_find_subject(database, subject), &subject->identity, search_key);
     return swt_sql_finish(database, error) ? g_steal_pointer(&known) : NULL;
+}
+
+void swt_stored_goal_clear(SwtStoredGoal *goal)
+{
+    g_free(goal->objectives);
+    g_free(goal->limits);
+    g_free(goal->chosen);
+}
+
+SwtStoredGoal swt_recall_goal(SwtDatabase *database, gint64 problem, gint64 subject, const char *problem_key,
+                              const char *device, const char *input_key)
+{
+    sqlite3_stmt *row =
+        swt_sql_query(database,
+                      "SELECT objectives, limits, iif(subject_id = ?2, best_config, NULL) FROM deciding_runs"
+                      " WHERE problem_id = ?1 AND problem_key = ?3 AND is_search AND command <> 'import'"
+                      " ORDER BY subject_id <> ?2, device <> ?4, input_key <> ?5, imported, run DESC LIMIT 1",
+                      "iittt", problem, subject, problem_key, device, input_key);
+    if (!swt_sql_next(database, row))
+        return (SwtStoredGoal){0};
+    return (SwtStoredGoal){g_strdup(swt_sql_text(row, 0)), g_strdup(swt_sql_text(row, 1)),
+                           g_strdup(swt_sql_text(row, 2))};
+}
+
+bool swt_database_goal(SwtDatabase *database, const SwtSubject *subject, SwtStoredGoal *goal, GError **error)
+{
+    swt_sql_begin_read(database);
+    *goal = swt_recall_goal(database, swt_database_find_problem(database, subject),
+                            swt_record_find_subject(database, subject), subject->problem_key,
+                            subject->device->name, subject->input_key);
+    return swt_sql_finish(database, error);
 }
 
 static SwtStoredTable *read_table(SwtDatabase *database, gint64 subject)

@@ -1,6 +1,7 @@
 /* Writing runs and their trials. */
 #include "config.h"
 
+#include "db/identity.h"
 #include "db/record.h"
 #include "io/json.h"
 
@@ -47,18 +48,19 @@ SwtRunCursor swt_record_run(SwtDatabase *database, const SwtSubject *subject, co
     SwtRunCursor cursor = {.subject = add_subject(database, subject, start->features, source != NULL)};
     g_autofree char *path = start->problem_path ? g_canonicalize_filename(start->problem_path, NULL) : NULL;
     g_autofree char *seed = start->strategy ? g_strdup_printf("%" G_GUINT64_FORMAT, start->seed) : NULL;
+    gint64 problem = swt_database_add_problem(database, subject, source != NULL);
     cursor.run = swt_sql_run(
         database,
         "INSERT INTO runs (uuid, subject_id, problem, kernel, input, path, source, command, version, "
         "strategy, seed,"
         " search_key, parameters, default_config, default_config_hash, objectives, limits, recipe, "
-        "started_at)"
+        "problem_id, started_at)"
         " VALUES (ifnull(?, lower(hex(randomblob(16)))), ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, nullif(?, 0),"
-        " ?, ?, ?, " NOW ") RETURNING id",
-        "tittttttttttttittt", uuid, cursor.subject, subject->problem_name, subject->kernel_name,
+        " ?, ?, ?, ?, " NOW ") RETURNING id",
+        "tittttttttttttittti", uuid, cursor.subject, subject->problem_name, subject->kernel_name,
         subject->input_label, path, source, start->command, PACKAGE_VERSION, start->strategy, seed,
         start->search_key, start->parameters, start->default_config,
-        swt_sql_config_hash(start->default_config), start->objectives, start->limits, start->recipe);
+        swt_sql_config_hash(start->default_config), start->objectives, start->limits, start->recipe, problem);
     return cursor;
 }
 

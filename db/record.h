@@ -18,8 +18,13 @@ extern const char *const swt_stage_names[SWT_STAGE_COUNT];
 /* The id of the subject as measured here, or 0. */
 gint64 swt_record_find_subject(SwtDatabase *database, const SwtSubject *subject);
 
-/* swt_database_known for a subject's id. */
-GArray *swt_recall_trials(SwtDatabase *database, gint64 subject, const char *search_key);
+/* swt_database_known and swt_database_goal, by ids. `own` may be NULL, for no trials of other problems. */
+GArray *swt_recall_trials(SwtDatabase *database, gint64 problem, gint64 subject, const SwtIdentity *own,
+                          const char *search_key);
+SwtStoredGoal swt_recall_goal(SwtDatabase *database, gint64 problem, gint64 subject, const char *problem_key,
+                              const char *device, const char *input_key);
+
+#define SWT_USUAL_BACKEND "opencl"
 
 /* Where a run's next step goes. */
 typedef struct {

@@ -20,14 +20,15 @@ bool swt_database_remove(SwtDatabase *database, const cJSON *runs, GError **erro
     swt_sql_run(database, "DELETE FROM steps WHERE run_id IN " REMOVED, "t", ids);
     swt_sql_run(database, "DELETE FROM front_points WHERE run_id IN " REMOVED, "t", ids);
     swt_sql_run(database,
-                "DELETE FROM models WHERE (problem_key, device, options) IN ("
-                "  SELECT problem_key, device, options FROM model_runs WHERE run IN " REMOVED ")",
+                "DELETE FROM models WHERE (problem_key, device, options, problem_id) IN ("
+                "  SELECT problem_key, device, options, problem_id FROM model_runs WHERE run IN " REMOVED ")",
                 "t", ids);
     swt_sql_run(database, "DELETE FROM runs WHERE id IN " REMOVED, "t", ids);
     swt_sql_script(database, "DELETE FROM features WHERE (problem_key, input_key) IN ("
                              " SELECT problem_key, input_key FROM subjects GROUP BY 1, 2"
                              " HAVING NOT max(id IN (SELECT subject_id FROM runs)))");
     swt_sql_script(database, "DELETE FROM subjects WHERE id NOT IN (SELECT subject_id FROM runs);"
+                             "DELETE FROM problems WHERE id NOT IN (SELECT problem_id FROM runs);"
                              "DELETE FROM devices WHERE id NOT IN (SELECT device_id FROM subjects)");
     bool is_sparse = swt_sql_run(
         database, "SELECT freelist_count * 4 > page_count FROM pragma_freelist_count, pragma_page_count", "");

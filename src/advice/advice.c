@@ -2,6 +2,7 @@
 
 #include "advice/awkward.h"
 #include "advice/description.h"
+#include "advice/goal.h"
 #include "problem/launch.h"
 #include "space/config.h"
 
@@ -18,11 +19,6 @@ typedef struct {
     GHashTable *failed; /* the keys of configurations that are not to be suggested */
     SwtChoice *config;  /* the one under consideration */
 } Adviser;
-
-SwtModelKey swt_model_key_of(const SwtSubject *subject)
-{
-    return (SwtModelKey){subject->problem_key, subject->device->name, strchrnul(subject->method_key, ' ')};
-}
 
 static bool is_usable(const Adviser *adviser, const SwtChoice *config)
 {
@@ -149,7 +145,8 @@ static bool borrow_model(Adviser *adviser, SwtModelKey own, GError **error)
         for (guint index = 0; entries && !advice->model && index < entries->len; index++) {
             const SwtModelEntry *entry = &g_array_index(entries, SwtModelEntry, index);
             bool is_alike = entry->is_processor == request->subject->device->is_processor;
-            if (is_alike != wants_alike || !g_str_equal(entry->key.options, own.options))
+            if (is_alike != wants_alike || entry->key.problem != own.problem ||
+                !g_str_equal(entry->key.options, own.options))
                 continue;
             if (!swt_model_obtain(request->database, &entry->key, &advice->model, error))
                 return false;
@@ -213,7 +210,7 @@ static bool suggest_predicted(Adviser *adviser, GError **error)
 {
     const SwtAdviceRequest *request = adviser->request;
     SwtAdvice *advice = adviser->advice;
-    SwtModelKey key = swt_model_key_of(request->subject);
+    SwtModelKey key = swt_database_model_key(request->database, request->subject);
     if (!swt_model_obtain(request->database, &key, &advice->model, error) ||
         (!advice->model && request->borrows && !borrow_model(adviser, key, error)))
         return false;
@@ -261,11 +258,13 @@ bool swt_advice_make(SwtAdvice *advice, const SwtAdviceRequest *request, GError 
 {
     advice->suggestions = g_array_new(false, false, sizeof(SwtSuggestion));
     g_array_set_clear_func(advice->suggestions, clear_suggestion);
-    SwtModelKey key = swt_model_key_of(request->subject);
+    SwtModelKey key = swt_database_model_key(request->database, request->subject);
     g_autoptr(GArray) known = swt_database_known(request->database, request->subject, NULL, error);
     g_autoptr(GHashTable) failed = known ? swt_database_failed_configs(request->database, &key, error) : NULL;
-    if (!failed)
+    g_auto(SwtStoredGoal) goal = {0};
+    if (!failed || !swt_database_goal(request->database, request->subject, &goal, error))
         return false;
+    swt_goal_judge(&goal, known);
     g_autofree SwtChoice *config = swt_config_copy(request->problem->space, request->problem->start);
     Adviser adviser = {request, advice, known, failed, config};
     suggest_measured(&adviser);

@@ -41,6 +41,3 @@ static inline const SwtSuggestion *swt_advice_at(const SwtAdvice *advice, size_t
 {
     return &g_array_index(advice->suggestions, SwtSuggestion, place);
 }
-
-/* Borrows from `subject`. */
-SwtModelKey swt_model_key_of(const SwtSubject *subject);

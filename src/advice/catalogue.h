@@ -11,6 +11,7 @@ typedef struct {
     SwtModelConfig config; /* `values` is NULL when the recipe cannot express it */
     size_t plain;          /* the entry that has the same values and is no change */
     bool has_failed;       /* of a plain entry */
+    bool keeps_limits;     /* a plain entry was found within the latest limits */
     int position;          /* among the model's configurations, or -1 */
 } SwtCatalogueEntry;
 

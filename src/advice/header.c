@@ -175,8 +175,7 @@ static guint write_choice(GString *text, const SwtTranslation *translation, cons
     return count;
 }
 
-/* For each device, the model of the latest version of the kernel; one without options of verifying goes
- * first. */
+/* For each device, the most fitting model of one problem and version. */
 static GPtrArray *choose_entries(GArray *entries, const SwtFilter *filter, GError **error)
 {
     g_autoptr(GPtrArray) chosen = g_ptr_array_new();
@@ -185,6 +184,7 @@ static GPtrArray *choose_entries(GArray *entries, const SwtFilter *filter, GErro
         SwtModelEntry *entry = &g_array_index(entries, SwtModelEntry, index);
         if ((filter->problem && !g_str_equal(filter->problem, entry->problem) &&
              !g_str_equal(filter->problem, entry->kernel)) ||
+            (filter->problem_key && entry->key.problem != filter->problem_id) ||
             (filter->device && !strcasestr(entry->key.device, filter->device)))
             continue;
         latest = latest ?: entry;
@@ -194,7 +194,8 @@ static GPtrArray *choose_entries(GArray *entries, const SwtFilter *filter, GErro
                         entry->problem);
             return NULL;
         }
-        if (!g_str_equal(entry->key.problem_key, latest->key.problem_key))
+        if (entry->key.problem != latest->key.problem ||
+            !g_str_equal(entry->key.problem_key, latest->key.problem_key))
             continue;
         guint place = 0;
         while (place < chosen->len &&
@@ -202,8 +203,6 @@ static GPtrArray *choose_entries(GArray *entries, const SwtFilter *filter, GErro
             place++;
         if (place == chosen->len)
             g_ptr_array_add(chosen, entry);
-        else if (!*entry->key.options)
-            chosen->pdata[place] = entry;
     }
     return g_steal_pointer(&chosen);
 }

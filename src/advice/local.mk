@@ -3,6 +3,7 @@ libadvice_a_SOURCES = src/advice/advice.c src/advice/advice.h src/advice/descrip
 	src/advice/training.c src/advice/training.h
 libadvice_a_SOURCES += src/advice/awkward.c src/advice/awkward.h src/advice/catalogue.c src/advice/catalogue.h
 libadvice_a_SOURCES += src/advice/header.c src/advice/header.h src/advice/translation.c src/advice/translation.h
+libadvice_a_SOURCES += src/advice/goal.c src/advice/goal.h
 EXTRA_DIST += docs/prediction.md
 
 STORED_ARCHIVES = libtestsupport.a libadvice.a libmodels.a libworkload.a $(DB_ARCHIVES) $(PROBLEM_ARCHIVES) \

@@ -3,6 +3,7 @@
 #include "advice/awkward.h"
 #include "advice/catalogue.h"
 #include "advice/description.h"
+#include "advice/goal.h"
 
 #include <math.h>
 
@@ -15,6 +16,7 @@ typedef struct {
 
 typedef struct {
     const GArray *inputs; /* SwtTrainingInput */
+    bool has_limits;      /* the latest search had */
     SwtCatalogue catalogue;
     GArray *lessons, *observations, *features;
     GPtrArray *variables; /* of the recipe: for each lesson, and then for the newest one's awkward variants */
@@ -51,8 +53,17 @@ void swt_recipe_features(const SwtRecipe *recipe, const cJSON *object, double *f
     }
 }
 
+static double cost_of(const SwtStoredTrial *stored)
+{
+    return stored->cost ?: stored->trial.metrics[SWT_METRIC_TIME];
+}
+
 static void add_input(Course *course, const SwtTrainingInput *input)
 {
+    swt_goal_judge(&input->goal, input->trials);
+    const char *limits = g_array_index(course->inputs, SwtTrainingInput, 0).goal.limits ?: "[]";
+    course->has_limits = !g_str_equal(limits, "[]");
+    bool has_latest_limits = g_strcmp0(limits, input->goal.limits) == 0;
     SwtCatalogue *catalogue = &course->catalogue;
     SwtRecipe *recipe = &catalogue->recipe;
     const char *defaults = swt_recipe_is_workload(recipe) ? input->default_config : NULL;
@@ -62,12 +73,13 @@ static void add_input(Course *course, const SwtTrainingInput *input)
         size_t plain = swt_catalogue_number(catalogue, stored->config, NULL);
         bool has_failed = stored->trial.status != SWT_STATUS_OK;
         swt_catalogue_at(catalogue, plain)->has_failed |= has_failed;
-        double time = has_failed ? INFINITY : stored->trial.metrics[SWT_METRIC_TIME];
+        swt_catalogue_at(catalogue, plain)->keeps_limits |= has_latest_limits;
+        double time = has_failed ? INFINITY : cost_of(stored);
         if (!winner || !(time > 0))
             continue;
-        SwtObservation observation = {
-            course->lessons->len, swt_catalogue_number(catalogue, stored->config, defaults),
-            stored == winner ? time : MAX(time, RUNNER_UP * winner->trial.metrics[SWT_METRIC_TIME])};
+        SwtObservation observation = {course->lessons->len,
+                                      swt_catalogue_number(catalogue, stored->config, defaults),
+                                      stored == winner ? time : MAX(time, RUNNER_UP * cost_of(winner))};
         g_array_append_val(course->observations, observation);
     }
     if (!winner)
@@ -117,7 +129,9 @@ static SwtPredictor *train(Course *course, const char *default_config)
     g_autofree bool *is_category = g_new0(bool, width + 1), *is_barred = g_new(bool, count);
     for (size_t number = 0; number < count; number++) {
         const SwtCatalogueEntry *entry = swt_catalogue_at(catalogue, number);
-        is_barred[number] = swt_catalogue_at(catalogue, entry->plain)->has_failed || !entry->config.values;
+        const SwtCatalogueEntry *plain = swt_catalogue_at(catalogue, entry->plain);
+        is_barred[number] =
+            plain->has_failed || (course->has_limits && !plain->keeps_limits) || !entry->config.values;
         swt_catalogue_settings(catalogue, number, settings + number * width, is_category);
     }
     g_autofree uint32_t *groups = group_inputs(course->lessons);

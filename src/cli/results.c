@@ -1,8 +1,10 @@
 #include "cli/results.h"
+#include "db/identity.h"
 #include "eval/pool.h"
 #include "io/file.h"
 #include "io/output.h"
 #include "space/config.h"
+#include "tune/target.h"
 
 enum { MAX_AGE_DAYS = 100000, MAX_DEVICE_INDEX = 99 };
 
@@ -159,12 +161,43 @@ static bool read_problem(SwtQuestion *question, const char *name, const char *si
         return true;
     }
     filter->problem_key = problem->problem_key;
+    filter->file_name = problem->name;
     filter->file_input_label = problem->input_label;
     filter->file_input_key = problem->input_key;
     filter->file_admits = space_admits;
     filter->file = problem->space;
     filter->input = size ? problem->input_label : filter->input;
     return true;
+}
+
+gint64 swt_problem_id(SwtDatabase *database, const SwtProblem *problem)
+{
+    g_auto(SwtIdentity) identity = swt_identity_of(problem);
+    return swt_database_find_problem(database, &(SwtSubject){.problem_name = problem->name,
+                                                             .problem_key = problem->problem_key,
+                                                             .identity = identity});
+}
+
+static void read_file_keys(const char *path, const char *label, SwtFileKeys *keys)
+{
+    if (!g_file_test(path, G_FILE_TEST_IS_REGULAR))
+        return;
+    g_autoptr(SwtProblem) plain = swt_problem_load(path, NULL, NULL);
+    g_autoptr(SwtProblem) resized = plain && !g_str_equal(plain->input_label, label)
+                                        ? swt_problem_load(path, &(SwtProblemOptions){.size = label}, NULL)
+                                        : NULL;
+    const SwtProblem *problem = resized ?: plain;
+    if (problem)
+        *keys = (SwtFileKeys){g_strdup(problem->problem_key), g_strdup(problem->input_key),
+                              g_strdup(problem->reference_key)};
+}
+
+static bool open_database(SwtQuestion *question, const char *path, GError **error)
+{
+    question->database = swt_database_open(path, SWT_DATABASE_READ, error);
+    if (question->database && question->problem)
+        question->filter.problem_id = swt_problem_id(question->database, question->problem);
+    return question->database && swt_database_read_files(question->database, read_file_keys, error);
 }
 
 bool swt_question_choose_run(SwtQuestion *question, const char *text, GError **error)
@@ -199,7 +232,7 @@ bool swt_question_parse(SwtQuestion *question, SwtInvocation *invocation, SwtQue
            read_date(question, "--until", options.until, &filter->until, error) &&
            check_settings(filter->settings, error) && read_device(question, options.device, error) &&
            read_problem(question, operand ? operand : options.problem, options.size, error) &&
-           (question->database = swt_database_open(invocation->database_path, SWT_DATABASE_READ, error)) &&
+           open_database(question, invocation->database_path, error) &&
            swt_question_choose_run(question, options.run, error);
 }
 

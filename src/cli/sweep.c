@@ -59,7 +59,7 @@ static char *size_at(const Sweep *sweep, guint place, double *extents)
 static bool choose_size(SwtSession *session, G_GNUC_UNUSED cJSON *json, const void *data, GError **error)
 {
     Sweep *sweep = (Sweep *)data;
-    SwtModelKey key = swt_model_key_of(&session->subject);
+    SwtModelKey key = swt_database_model_key(session->database, &session->subject);
     g_autoptr(SwtModel) model = NULL;
     if (!swt_model_obtain(session->database, &key, &model, error))
         return false;

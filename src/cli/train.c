@@ -43,7 +43,8 @@ static bool train_database(SwtInvocation *invocation, GError **error)
     cJSON *models = cJSON_AddArrayToObject(invocation->json, "models");
     for (guint index = 0; index < entries->len; index++) {
         const SwtModelEntry *entry = &g_array_index(entries, SwtModelEntry, index);
-        if (name && !problem && !g_str_equal(name, entry->problem) && !g_str_equal(name, entry->kernel))
+        if (problem ? entry->key.problem != swt_problem_id(database, problem)
+                    : name && !g_str_equal(name, entry->problem) && !g_str_equal(name, entry->kernel))
             continue;
         g_autoptr(SwtModel) model = NULL;
         g_autoptr(GHashTable) failed = swt_database_failed_configs(database, &entry->key, error);

@@ -9,6 +9,7 @@
 enum { BUSY_TIMEOUT_MS = 2000, SOURCE_LIMIT = 16 << 20 };
 
 #define DAMAGED "the model is damaged or of another release; run 'swarmtune train'"
+#define MISSING "the database is missing or cannot be opened"
 #define UNREADABLE "the database cannot be read"
 #define OUT_OF_MEMORY "out of memory"
 
@@ -121,7 +122,7 @@ static const char *find_model(SwtTuning *tuning, sqlite3 *connection, const SwtT
 {
     sqlite3_busy_timeout(connection, BUSY_TIMEOUT_MS);
     /* A model is read once, and fresh memory for a cache costs more than the reading. */
-    sqlite3_exec(connection, "PRAGMA cache_size = 16", NULL, NULL, NULL);
+    sqlite3_exec(connection, "PRAGMA cache_size = 16; PRAGMA temp_store = MEMORY", NULL, NULL, NULL);
     sqlite3_stmt *statement = swt_models_named(connection, kernel->name, kernel->device);
     if (!statement)
         return "the database is busy, damaged, of a newer release or not swarmtune's";
@@ -134,6 +135,23 @@ static const char *find_model(SwtTuning *tuning, sqlite3 *connection, const SwtT
     return result == SQLITE_ROW || result == SQLITE_DONE ? fault : UNREADABLE;
 }
 
+/* Asks for write access only to roll back what a killed writer left half done. */
+static const char *read_database(SwtTuning *tuning, const char *path, int access,
+                                 const SwtTunedKernel *kernel)
+{
+    sqlite3 *connection = NULL;
+    const char *fault = sqlite3_open_v2(path, &connection, access | SQLITE_OPEN_NOMUTEX, NULL) == SQLITE_OK
+                            ? find_model(tuning, connection, kernel)
+                            : MISSING;
+    bool has_journal = fault && sqlite3_extended_errcode(connection) == SQLITE_READONLY_ROLLBACK;
+    sqlite3_close(connection);
+    if (!has_journal)
+        return fault;
+    return access == SQLITE_OPEN_READONLY
+               ? read_database(tuning, path, SQLITE_OPEN_READWRITE, kernel)
+               : "a writer of the database was killed; run 'swarmtune list' as a user who may write it";
+}
+
 SwtTuning *swt_tuning_open(const char *database, const SwtTunedKernel *kernel)
 {
     SwtTuning *tuning = calloc(1, sizeof *tuning);
@@ -141,16 +159,11 @@ SwtTuning *swt_tuning_open(const char *database, const SwtTunedKernel *kernel)
         return NULL;
     swt_cache_init(&tuning->cache);
     char path[PATH_MAX];
-    sqlite3 *connection = NULL;
     if (!kernel || !kernel->name || !kernel->device)
         tuning->reason = "the kernel's name or device is not given";
-    else if (!choose_path(database, path) ||
-             sqlite3_open_v2(path, &connection, SQLITE_OPEN_READONLY | SQLITE_OPEN_NOMUTEX, NULL) !=
-                 SQLITE_OK)
-        tuning->reason = "the database is missing or cannot be opened";
     else
-        tuning->reason = find_model(tuning, connection, kernel);
-    sqlite3_close(connection);
+        tuning->reason =
+            choose_path(database, path) ? read_database(tuning, path, SQLITE_OPEN_READONLY, kernel) : MISSING;
     return tuning;
 }
 

@@ -209,11 +209,13 @@ static bool is_search(const cJSON *run)
 GPtrArray *swt_newest_runs(const cJSON *runs)
 {
     GPtrArray *newest = g_ptr_array_new();
-    g_autoptr(GHashTable) places = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(GHashTable) places = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (cJSON *run = runs->child; run; run = run->next) {
-        void *subject = (void *)swt_row_text(run, "subject_id"), *place = NULL;
+        g_autofree char *subject =
+            g_strjoin(" ", swt_row_text(run, "problem_id"), swt_row_text(run, "subject_id"), NULL);
+        void *place = NULL;
         if (!g_hash_table_lookup_extended(places, subject, NULL, &place)) {
-            g_hash_table_insert(places, subject, GUINT_TO_POINTER(newest->len));
+            g_hash_table_insert(places, g_steal_pointer(&subject), GUINT_TO_POINTER(newest->len));
             g_ptr_array_add(newest, run);
         } else if (is_search(run) || !is_search(newest->pdata[GPOINTER_TO_UINT(place)])) {
             newest->pdata[GPOINTER_TO_UINT(place)] = run;
@@ -224,7 +226,8 @@ GPtrArray *swt_newest_runs(const cJSON *runs)
 
 SwtScope swt_scope_of(const cJSON *run, const SwtFilter *filter)
 {
-    return (SwtScope){.subject = (gint64)swt_row_number(run, "subject_id"),
+    return (SwtScope){.problem = (gint64)swt_row_number(run, "problem_id"),
+                      .subject = (gint64)swt_row_number(run, "subject_id"),
                       .run = filter->run,
                       .settings = filter->settings};
 }

@@ -1,8 +1,8 @@
 noinst_LIBRARIES += libtune.a
 libtune_a_SOURCES = src/tune/board.c src/tune/board.h \
 	src/tune/baselines.c src/tune/baselines.h src/tune/races.c src/tune/races.h \
-	src/tune/dissent.c src/tune/dissent.h src/tune/finals.c src/tune/finals.h src/tune/goal.c \
-	src/tune/goal.h src/tune/guidance.c src/tune/guidance.h \
+	src/tune/dissent.c src/tune/dissent.h src/tune/finals.c src/tune/finals.h  \
+	 src/tune/guidance.c src/tune/guidance.h \
 	src/tune/measure.c src/tune/measure.h src/tune/priors.c src/tune/priors.h src/tune/recorder.c \
 	src/tune/recorder.h src/tune/rounds.c src/tune/rounds.h src/tune/session.c src/tune/session.h \
 	src/tune/session_ranking.c src/tune/session_recall.c src/tune/session_run.c src/tune/target.c \

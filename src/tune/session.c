@@ -107,6 +107,7 @@ bool swt_session_open(SwtSession *session, const SwtSessionOptions *options, GEr
         .input_key = problem->input_key,
         .method_key = make_method_key(session),
         .device = &session->device,
+        .identity = session->target->identity,
     };
     return swt_subject_join_equals(&session->subject, session->target->workload, session->database, error);
 }

@@ -3,9 +3,9 @@
  */
 #pragma once
 
+#include "advice/goal.h"
 #include "db/database.h"
 #include "tune/board.h"
-#include "tune/goal.h"
 #include "tune/recorder.h"
 #include "tune/target.h"
 

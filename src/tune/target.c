@@ -1,6 +1,7 @@
 #include "tune/target.h"
 
 #include "kernels/builtin.h"
+#include "space/config.h"
 
 #include <math.h>
 
@@ -68,8 +69,24 @@ SwtTarget *swt_target_load(const SwtTargetWords *words, GError **error)
     return target->problem ? g_steal_pointer(&target) : NULL;
 }
 
+SwtIdentity swt_identity_of(const SwtProblem *problem)
+{
+    g_autoptr(cJSON) parameters = swt_space_json(problem->space);
+    return (SwtIdentity){.path = g_canonicalize_filename(problem->path, NULL),
+                         .parameters = cJSON_PrintUnformatted(parameters),
+                         .first_config = swt_config_key(problem->space, problem->start)};
+}
+
+void swt_identity_clear(SwtIdentity *identity)
+{
+    g_free((char *)identity->path);
+    g_free((char *)identity->parameters);
+    g_free((char *)identity->first_config);
+}
+
 void swt_target_free(SwtTarget *target)
 {
+    swt_identity_clear(&target->identity);
     if (target->workload)
         g_free(target->problem);
     else if (target->problem)
@@ -90,6 +107,7 @@ bool swt_target_open(SwtTarget *target, SwtEvaluator *evaluator, const SwtDevice
             swt_problem_add_flag(target->problem, &swt_restrict_flag);
         if (level == SWT_FLAGS_FAST)
             swt_problem_loosen(target->problem);
+        target->identity = swt_identity_of(target->problem);
         return true;
     }
     g_autoptr(GBytes) packed = swt_target_pack(target);

@@ -1,6 +1,7 @@
 /* What is tuned: a T1 problem or a workload. The tuning loop sees either as a problem. */
 #pragma once
 
+#include "db/database.h"
 #include "eval/evaluator.h"
 #include "workload/job.h"
 #include "workload/plan.h"
@@ -9,6 +10,7 @@ typedef struct {
     SwtProblem *problem;      /* a workload's has no arguments, and no space until it is opened */
     SwtWorkloadJob *workload; /* or NULL */
     SwtPlan *plan;
+    SwtIdentity identity; /* once it is opened */
 } SwtTarget;
 
 /* `name` is a built-in workload's, a shared object's (it ends in .so) or a T1 file's. `size` is for a T1
@@ -30,6 +32,11 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(SwtTarget, swt_target_free)
 /* Completes the space with the device's flags; for a workload, a worker reads the input first. */
 bool swt_target_open(SwtTarget *target, SwtEvaluator *evaluator, const SwtDeviceInfo *device,
                      SwtFlagLevel flags, GError **error);
+
+/* What tells the problem of a T1 file from others. The texts are the caller's to clear. */
+SwtIdentity swt_identity_of(const SwtProblem *problem);
+void swt_identity_clear(SwtIdentity *identity);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(SwtIdentity, swt_identity_clear)
 
 /* The target as workers get it. */
 GBytes *swt_target_pack(const SwtTarget *target);

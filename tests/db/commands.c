@@ -56,8 +56,8 @@ static void test_best_is_current(void)
     FIXTURE_SEARCH(&fixture_subject, 1);
     SwtSubject edited = fixture_subject;
     edited.problem_key = "source-2";
-    FIXTURE_SEARCH(&edited, FAILS);
-    assert_best_times("", "");
+    FIXTURE_SEARCH(&edited, FAILS); /* a version that never worked outdates nothing */
+    assert_best_times("", "1");
     FIXTURE_SEARCH(&edited, 2);
     assert_best_times("", "2");
     assert_best_times("--all", "21");
@@ -130,8 +130,9 @@ static void write_problem(const char *kernel_body, int fill)
 static void store_problem(double time_ms)
 {
     g_autoptr(SwtProblem) problem = swt_problem_load("p.json", &(SwtProblemOptions){0}, NULL);
-    SwtSubject subject = {problem->name,      "k", problem->problem_key, problem->input_label,
-                          problem->input_key, "m", &fixture_device};
+    g_autofree char *path = g_canonicalize_filename("p.json", NULL);
+    SwtSubject subject = {problem->name,      "k", problem->problem_key,      problem->input_label,
+                          problem->input_key, "m", .device = &fixture_device, .identity.path = path};
     FIXTURE_SEARCH(&subject, time_ms, time_ms / 2); /* the file has no V = 2 */
 }
 

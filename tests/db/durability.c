@@ -48,18 +48,18 @@ static void test_migration(void)
 {
     FIXTURE_SEARCH(&fixture_subject, 1, 2);
     g_autoptr(GBytes) before = fixture_contents(NULL);
-    const char *migrations[] = {swt_migrations[0], "ALTER TABLE runs ADD COLUMN note TEXT DEFAULT '7'",
-                                "not SQL", NULL};
+    const char *migrations[] = {swt_migrations[0], swt_migrations[1],
+                                "ALTER TABLE runs ADD COLUMN note TEXT DEFAULT '7'", "not SQL", NULL};
     g_assert_null(swt_database_open_with(NULL, SWT_DATABASE_WRITE, migrations, NULL));
     fixture_assert_unchanged(NULL, before);
 
-    migrations[2] = NULL;
+    migrations[3] = NULL;
     g_autoptr(SwtDatabase) reader = swt_database_open_with(NULL, SWT_DATABASE_READ, migrations, NULL);
     g_assert_cmpint(swt_sql_run(reader, "SELECT note FROM runs", ""), ==, 7);
     fixture_assert_unchanged(NULL, before);
 
     swt_database_close(swt_database_open_with(NULL, SWT_DATABASE_WRITE, migrations, NULL));
-    fixture_assert_sql(NULL, "PRAGMA user_version", "2");
+    fixture_assert_sql(NULL, "PRAGMA user_version", "3");
     fixture_assert_sql(NULL, "SELECT note || time_ms FROM runs, best", "71.0");
 }
 

@@ -4,15 +4,15 @@
 
 const SwtDeviceInfo fixture_device = {
     .name = "Test GPU", .vendor = "Vendor", .platform = "Platform", .driver = "1.0", .compute_units = 4};
-const SwtSubject fixture_subject = {"scale",   "scale_kernel", "source-1",     "64",
-                                    "input-1", "method-1",     &fixture_device};
+const SwtSubject fixture_subject = {"scale",    "scale_kernel",           "source-1", "64", "input-1",
+                                    "method-1", .device = &fixture_device};
 const SwtRunStart fixture_start = {
     .command = "tune",
     .problem_path = "scale.json",
     .strategy = "swarm",
     .seed = G_MAXUINT64,
     .search_key = "search-1",
-    .parameters = "{\"V\":[1,2,3,4]}",
+    .parameters = "{\"V\":[0,1,2,3,4,5]}",
     .default_config = "{\"V\":1}",
     .objectives = "[\"time\"]",
     .limits = "[]",

@@ -76,13 +76,9 @@ static void test_stand_ins(void)
     g_autoptr(SwtDatabase) database = swt_database_open(NULL, SWT_DATABASE_READ, NULL);
     for (size_t height = 32; height <= 64; height *= 2) {
         g_autoptr(SwtProblem) problem = stored_load(2048, height);
-        SwtSubject subject = {problem->name,
-                              problem->kernel_name,
-                              problem->problem_key,
-                              problem->input_label,
-                              problem->input_key,
-                              problem->reference_key,
-                              &device};
+        SwtSubject subject = {problem->name,        problem->kernel_name, problem->problem_key,
+                              problem->input_label, problem->input_key,   problem->reference_key,
+                              .device = &device};
         g_auto(SwtAdvice) advice = {0};
         g_assert_true(swt_advice_make(
             &advice, &(SwtAdviceRequest){database, &subject, problem, .count = 1, .stand_in_count = 5},

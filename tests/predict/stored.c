@@ -96,7 +96,7 @@ void stored_tune(const SwtDeviceInfo *device, unsigned width, unsigned height, u
                    width * (1 + fabs(config[0] - ideal_tile(width)) +
                             0.1 * (3 - (config[1] > 0) - config[2] - config[3])));
     record(&(SwtSubject){problem->name, problem->kernel_name, problem->problem_key, problem->input_label,
-                         problem->input_key, problem->reference_key, device},
+                         problem->input_key, problem->reference_key, .device = device},
            problem, NULL, &results);
 }
 
@@ -115,7 +115,7 @@ const StoredWorkload *stored_workload(const SwtDeviceInfo *device, unsigned rows
     StoredWorkload *workload = g_new(StoredWorkload, 1);
     *workload = (StoredWorkload){plan,
                                  {.space = swt_plan_space(plan), .start = swt_plan_default(plan)},
-                                 {"sum", "sum", "key", label, label, "workload", device}};
+                                 {"sum", "sum", "key", label, label, "workload", .device = device}};
     g_test_queue_destroy((GDestroyNotify)swt_plan_free, plan);
     g_test_queue_free(label);
     g_test_queue_free(workload);

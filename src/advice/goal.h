@@ -1,7 +1,7 @@
 /* What a run minimises and the limits that it keeps: expressions of a trial's metrics and its parameters. */
 #pragma once
 
-#include "model/trial.h"
+#include "db/database.h"
 #include "search/search.h"
 
 typedef struct SwtGoal SwtGoal;
@@ -31,3 +31,11 @@ SwtOutcome swt_goal_outcome(const SwtGoal *goal, const SwtChoice *config, const 
 
 /* An outcome's objective with the sign that the user wrote. */
 double swt_goal_shown_value(const SwtGoal *goal, const SwtOutcome *outcome, size_t objective);
+
+/* Applies a stored goal to an array of SwtStoredTrial. Those that break a limit become failures, those that
+ * lack a metric are removed, the search's answer is the only winner, and each gets a `cost` if time is not
+ * the first objective. */
+void swt_goal_judge(const SwtStoredGoal *goal, GArray *trials);
+
+/* The texts of a stored goal's objectives or limits; NULL when there are none. */
+GStrv swt_goal_texts(const char *json);

@@ -1,0 +1,78 @@
+#include "db/identity.h"
+
+#include "db/record.h"
+
+/* Conditions on a problem `p`, with the values that query_problems binds. */
+#define SAME_BACKEND "(p.language, p.backend) = (?1, ?2)"
+#define SAME_FILE "p.name = ?3 AND p.path IS ?4"
+#define ALIKE                                                                                    \
+    "EXISTS (SELECT 1 FROM subjects s CROSS JOIN runs r"                                         \
+    " WHERE s.problem_key = ?5 AND r.subject_id = s.id AND r.problem_id = p.id AND NOT EXISTS (" \
+    "  SELECT 1 FROM json_each(?6) a JOIN json_each(r.parameters) b USING (key) WHERE a.value <> b.value))"
+
+static sqlite3_stmt *query_problems(SwtDatabase *database, const char *sql, const SwtSubject *subject)
+{
+    const SwtIdentity *identity = &subject->identity;
+    return swt_sql_query(database, sql, "tttttt", identity->language ?: SWT_USUAL_BACKEND,
+                         identity->backend ?: SWT_USUAL_BACKEND, subject->problem_name, identity->path,
+                         subject->problem_key, identity->parameters);
+}
+
+gint64 swt_database_find_problem(SwtDatabase *database, const SwtSubject *subject)
+{
+    return swt_sql_value(database, query_problems(database,
+                                                  "SELECT id FROM problems p WHERE " SAME_BACKEND
+                                                  " AND (" SAME_FILE " OR " ALIKE ") ORDER BY " SAME_FILE
+                                                  " DESC, name <> ?3, id DESC LIMIT 1",
+                                                  subject));
+}
+
+gint64 swt_database_add_problem(SwtDatabase *database, const SwtSubject *subject, bool is_imported)
+{
+    const SwtIdentity *identity = &subject->identity;
+    gint64 id = swt_database_find_problem(database, subject);
+    sqlite3_stmt *row = swt_sql_query(database, "SELECT path FROM problems WHERE id = ? AND name = ?", "it",
+                                      id, subject->problem_name);
+    if (!swt_sql_next(database, row))
+        return swt_sql_run(database, "INSERT INTO problems VALUES (NULL, ?, ?, ?, ?) RETURNING id", "tttt",
+                           subject->problem_name, identity->path, identity->language ?: SWT_USUAL_BACKEND,
+                           identity->backend ?: SWT_USUAL_BACKEND);
+    const char *former = swt_sql_text(row, 0);
+    if (!is_imported && !(former && g_file_test(former, G_FILE_TEST_EXISTS))) /* it was moved */
+        swt_sql_run(database, "UPDATE problems SET path = ? WHERE id = ?", "ti", identity->path, id);
+    return id;
+}
+
+static void add_present_files(SwtDatabase *database, SwtFileReader read)
+{
+    sqlite3_stmt *row = swt_sql_query(
+        database,
+        "WITH tuned AS MATERIALIZED (SELECT path, input, problem_key, input_key || method_key AS version, run"
+        "  FROM run_list WHERE NOT imported AND problem_id IN (SELECT id FROM problems WHERE path NOT NULL))"
+        " SELECT path, input FROM tuned GROUP BY path, input HAVING count(DISTINCT version) > 1"
+        " UNION SELECT path, input FROM (SELECT path, input, max(run) FROM tuned GROUP BY path"
+        "  HAVING count(DISTINCT problem_key) > 1)",
+        "");
+    while (swt_sql_next(database, row)) {
+        SwtFileKeys keys = {0};
+        read(swt_sql_text(row, 0), swt_sql_text(row, 1), &keys);
+        swt_sql_run(database, "INSERT INTO temp.present_files VALUES (?, ?, ?, ?)", "tttt",
+                    swt_sql_text(row, 0), keys.problem_key, keys.input_key, keys.reference_key);
+        g_free(keys.problem_key);
+        g_free(keys.input_key);
+        g_free(keys.reference_key);
+    }
+}
+
+/* A stored view sees no temporary table, so run_states gets a temporary copy. */
+bool swt_database_read_files(SwtDatabase *database, SwtFileReader read, GError **error)
+{
+    swt_sql_script(database, "PRAGMA query_only = OFF;"
+                             "CREATE TEMP TABLE present_files (path, problem_key, input_key, reference_key)");
+    const char *view = strstr(swt_migrations[1], "VIEW run_states AS");
+    g_autofree char *copy = g_strdup_printf("CREATE TEMP %.*s", (int)(strstr(view, ";\n") - view), view);
+    swt_sql_script(database, copy);
+    add_present_files(database, read);
+    swt_sql_script(database, "PRAGMA query_only = ON");
+    return swt_sql_finish(database, error);
+}

@@ -1,0 +1,28 @@
+/* Which of the database's problems a subject belongs to.
+ *
+ * A problem is known by its name, its file, its language and its back end, so it outlasts any edit. A file
+ * that was never tuned belongs to a problem with the same kernel and the same value lists, if there is one:
+ * it was moved or copied. Under another name it only reads that problem's results, and tuning gives it its
+ * own. */
+#pragma once
+
+#include "db/database.h"
+
+/* The id of the problem whose results stand for the subject's, or 0. Of `subject`, only the name, the problem
+ * key and the identity are read. A failure is reported by the next call that has an `error`. */
+gint64 swt_database_find_problem(SwtDatabase *database, const SwtSubject *subject);
+
+/* The id of the problem that a run of the subject belongs to, added if need be. Call it in a transaction. */
+gint64 swt_database_add_problem(SwtDatabase *database, const SwtSubject *subject, bool is_imported);
+
+/* What a problem's file holds now, for one input. */
+typedef struct {
+    char *problem_key, *input_key, *reference_key;
+} SwtFileKeys;
+
+/* Fills `keys` with texts that the caller frees; leaves them NULL if the file cannot be read. */
+typedef void (*SwtFileReader)(const char *path, const char *input_label, SwtFileKeys *keys);
+
+/* Reads the files that were tuned in several versions. From then on, the version that is there now is the
+ * current one, and not the one that was tuned last. Call it once, on a database that is open for reading. */
+bool swt_database_read_files(SwtDatabase *database, SwtFileReader read, GError **error);
