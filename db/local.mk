@@ -9,6 +9,7 @@ libdb_a_SOURCES += db/model_rows.c db/model_rows.h db/models.c db/models.h
 DB_ARCHIVES = libdb.a libfeaturelist.a
 
 BUILT_SOURCES += db/schema-1.sql.inc db/schema-2.sql.inc
+db/open.$(OBJEXT): db/schema-1.sql.inc db/schema-2.sql.inc
 db/schema-2.sql.inc: $(srcdir)/db/schema-2.sql
 	$(EMBED)
 db/schema-1.sql.inc: $(srcdir)/db/schema-1.sql $(srcdir)/db/features.sql
