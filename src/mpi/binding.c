@@ -13,22 +13,28 @@ static bool speaks_of_binding(const char *text)
         G_REGEX_CASELESS | G_REGEX_RAW, 0);
 }
 
-/* Open MPI 4 passes its options on as variables. Those of Open MPI 5 show only in the command line of mpirun,
- * which is the parent of the ranks on its own node. */
-static bool is_binding_asked(void)
+/* Whether one of the words in a process's file has `mark` and speaks of binding. This program's own arguments
+ * do not count. */
+static bool asks_for_binding(pid_t process, const char *file, const char *mark)
 {
-    g_auto(GStrv) variables = g_get_environ();
-    for (char **variable = variables; *variable; variable++)
-        if (strstr(*variable, "_MCA_") && speaks_of_binding(*variable))
-            return true;
-    g_autofree char *path = g_strdup_printf("/proc/%d/cmdline", getppid()), *words = NULL;
+    g_autofree char *path = g_strdup_printf("/proc/%d/%s", process, file), *words = NULL;
     size_t length = 0;
     g_file_get_contents(path, &words, &length, NULL);
-    for (size_t start = 0; start < length && !g_str_has_suffix(words + start, program_invocation_short_name);
-         start += strlen(words + start) + 1)
-        if (speaks_of_binding(words + start))
+    for (size_t start = 0; start < length; start += strlen(words + start) + 1) {
+        if (!*mark && g_str_has_suffix(words + start, program_invocation_short_name))
+            break;
+        if (strstr(words + start, mark) && speaks_of_binding(words + start))
             return true;
+    }
     return false;
+}
+
+/* Open MPI 4 passes its options on as variables. Those of Open MPI 5 show only in mpirun, which is the parent
+ * of the ranks on its own node. */
+static bool is_binding_asked(void)
+{
+    return asks_for_binding(getpid(), "environ", "_MCA_") ||
+           asks_for_binding(getppid(), "environ", "_MCA_") || asks_for_binding(getppid(), "cmdline", "");
 }
 
 static bool is_one_core(const cpu_set_t *cores)

@@ -8,7 +8,7 @@
 #include <stdio.h>
 
 #define CHECK(call) g_assert_cmpint(call, ==, CL_SUCCESS)
-#define FIND(library, function) ((__typeof__(&function))dlsym(library, #function))
+#define FIND(library, function) ((__typeof__(&(function)))dlsym(library, #function))
 // clang-format off
 #define CALLS(X) \
     X(clGetDeviceIDs) X(clCreateContext) X(clCreateCommandQueue) X(clCreateProgramWithSource) X(clBuildProgram) \
