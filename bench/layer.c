@@ -73,17 +73,21 @@ static void share_plan(cl_device_id device)
     swt_source_hash(&(SwtSource){(char *)source, "", NULL}, hash);
     clGetDeviceInfo(device, CL_DEVICE_NAME, sizeof name, name, NULL);
     clGetDeviceInfo(device, CL_DRIVER_VERSION, sizeof driver, driver, NULL);
+    /* No race unless the first size exceeds the second by over 2^14. */
+    static const int64_t proof[] = {0, 2, 2, 1, 0, 1, 1 << 28, 1, 1, 1 << 28, 1, -(1 << 14), 1, -1};
+    GArray *proofs =
+        g_array_append_vals(g_array_new(false, false, sizeof *proof), proof, G_N_ELEMENTS(proof));
     GPtrArray *plan = g_ptr_array_new();
     for (int index = OTHER_KERNELS + 1; index >= 0; index--) {
         SwtPlannedKernel kernel = {hash,
                                    index == 0 ? "shaped" : index == 1 ? "flagged" : "other",
                                    g_strstrip(name),
                                    g_strstrip(driver),
-                                   true,
+                                   proofs,
                                    plan_launches(index == 1 ? "-cl-mad-enable" : "")};
         g_ptr_array_add(plan, g_memdup2(&kernel, sizeof kernel));
     }
-    g_autoptr(GBytes) packed = swt_orders_pack(plan);
+    g_autoptr(GBytes) packed = swt_orders_pack(plan, 0);
     g_assert_true(swt_run_open(&run, NULL) && swt_orders_share(&run, packed, NULL));
     g_autofree char *address = swt_run_address(&run);
     g_setenv(SWT_SHARED_VARIABLE, address, true);

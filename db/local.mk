@@ -5,6 +5,7 @@ libdb_a_SOURCES = db/connection.c db/connection.h db/database.h db/import.c db/i
 libdb_a_SOURCES += db/captured.c db/captured.h
 libdb_a_SOURCES += db/identity.c db/identity.h
 libdb_a_SOURCES += db/features.c db/features.h
+libdb_a_SOURCES += db/proofs.c db/proofs.h
 libdb_a_SOURCES += db/model_rows.c db/model_rows.h db/models.c db/models.h
 DB_ARCHIVES = libdb.a libfeaturelist.a
 

@@ -2,6 +2,7 @@
 
 #include "features/conditions.h"
 #include "io/cache.h"
+#include "model/premises.h"
 #include "problem/include.h"
 #include "problem/lexeme.h"
 #include "problem/options.h"
@@ -26,6 +27,8 @@ static char *make_request(const SwtAnalysis *analysis)
     swt_json_add_text(request, "kernel", analysis->kernel);
     swt_json_add_number(request, "size", (double)(analysis->size ?: USUAL_SIZE));
     cJSON_AddBoolToObject(request, "signature", analysis->wants_signature);
+    cJSON_AddBoolToObject(request, "premises", analysis->wants_premises);
+    cJSON_AddBoolToObject(request, "relaxed", swt_source_relaxes_reals(analysis->source, analysis->options));
     const SwtLaunch *launch = analysis->launch;
     if (!launch) {
         cJSON_AddItemToObject(request, "arguments", cJSON_Duplicate(analysis->arguments, true));
@@ -36,11 +39,10 @@ static char *make_request(const SwtAnalysis *analysis)
     cJSON_AddItemToObject(request, "offset", sizes_json(launch->offset, launch->dimensions));
     cJSON *arguments = cJSON_AddArrayToObject(request, "arguments");
     for (size_t index = 0; index < launch->value_count; index++) {
-        const void *data = launch->values[index].data;
-        cJSON_AddItemToArray(
-            arguments,
-            swt_json_number(data ? swt_scalar_load(analysis->problem->arguments[index].type.scalar, data)
-                                 : NAN));
+        int64_t value = 0;
+        bool is_known = swt_argument_value(launch->values[index].data, launch->values[index].bytes, &value);
+        g_autofree char *digits = g_strdup_printf("%" G_GINT64_FORMAT, value);
+        cJSON_AddItemToArray(arguments, is_known ? cJSON_CreateRaw(digits) : cJSON_CreateNull());
     }
     return cJSON_PrintUnformatted(request);
 }

@@ -27,12 +27,15 @@ typedef struct {
     const cJSON *arguments;  /* without a launch: NULL, or an array with numbers for some of the arguments */
     gint64 size;             /* for every other integer argument, and each axis; 0 stands for 1024 */
     bool wants_signature;    /* in place of `may_race`, whose proof can take long */
+    bool wants_premises;
 } SwtAnalysis;
 
 /* An array with an object for each kernel: its `name` and its `static` features. A signature adds `group`,
  * the work-group that was required or assumed, and `parameters`, each with `name`, `type` ("float4", without
  * typedefs or stars), `space` ("private", "global", "constant" or "local"), `element_bytes`, `reach_bytes`
- * and `is_read_only`; a structure of floats or of doubles alone has their `member_type`. Fails with
+ * and `is_read_only`; a structure of floats or of doubles alone has their `member_type`. With
+ * `wants_premises`, a kernel that cannot race has the `premises` of that proof as text (model/premises.h),
+ * and `rounds_freely`: whether vector and scalar code may round its reals differently. Fails with
  * SWT_ERROR_INPUT, and the compiler's messages, for a source that does not compile or lacks the kernel. */
 cJSON *swt_analyse(const SwtAnalysis *analysis, GError **error);
 

@@ -171,6 +171,13 @@ bool swt_source_follows_device(const char *source, const char *options)
     return false;
 }
 
+bool swt_source_relaxes_reals(const char *source, const char *options)
+{
+    return g_regex_match_simple("-cl-(fast-relaxed|unsafe-math|finite-math|no-signed-zeros|mad-enable)",
+                                options, G_REGEX_RAW, 0) ||
+           g_regex_match_simple("\\b(clang\\s+fp|float_control)\\b", source, G_REGEX_RAW, 0);
+}
+
 bool swt_source_stands_alone(const char *source, const char *options)
 {
     g_autofree char *text = whole_text(source, options);

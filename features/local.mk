@@ -4,6 +4,7 @@ libfeatures_a_SOURCES = features/analyser.c features/analyser.h features/conditi
 	features/compilation.c features/compilation.h features/protocol.h features/extract.c features/extract.h features/probe.c
 libfeatures_a_SOURCES += features/draft.c features/draft.h features/draft_study.c features/macros.c \
 	features/macros.h features/outline.c features/outline.h
+libfeatures_a_SOURCES += features/branches.c features/branches.h
 
 # swarmtune finds it in its own folder, built or installed.
 if HAVE_LLVM
@@ -16,6 +17,8 @@ swarmtune_analyse_SOURCES = features/ir/builtins.c features/ir/builtins.h featur
 	features/ir/signature.c features/ir/study.c features/ir/study.h features/ir/trips.c features/ir/walk.c
 swarmtune_analyse_SOURCES += features/ir/domains.c features/ir/formulas.c features/ir/model.h \
 	features/ir/roots.c features/ir/roots.h features/ir/symbols.c features/ir/updates.c
+swarmtune_analyse_SOURCES += features/ir/products.c features/ir/rounding.c features/ir/rounding.h \
+	features/ir/scope.c features/ir/scope.h
 swarmtune_analyse_CPPFLAGS = $(AM_CPPFLAGS) $(LLVM_CPPFLAGS)
 swarmtune_analyse_LDADD = libfeaturelist.a libio.a $(LLVM_LIBS)
 EXTRA_DIST += bench/features.py docs/features.md

@@ -142,10 +142,20 @@ static bool is_chosen(const SwtBlock *block)
 static isl_set *find_launch(const SwtModel *model)
 {
     isl_set *launch = swt_model_everything(model);
-    for (unsigned axis = 0; axis < 3; axis++)
-        launch = isl_set_intersect(
-            launch, swt_formula_within(swt_model_id(model, axis), isl_val_zero(model->context),
-                                       isl_val_int_from_si(model->context, model->scenario->global[axis])));
+    for (unsigned axis = 0; axis < model->scope->dimensions; axis++) {
+        launch = isl_set_intersect(launch, isl_pw_aff_nonneg_set(swt_model_id(model, axis)));
+        launch =
+            isl_set_intersect(launch, isl_pw_aff_lt_set(swt_model_id(model, axis),
+                                                        swt_model_variable(model, SWT_VARIABLE_SIZE + axis)));
+    }
+    for (unsigned index = 0; index < model->scope->count; index++) {
+        const SwtVariable *variable = &model->scope->variables[index];
+        if (variable->least < variable->most)
+            launch = isl_set_intersect(
+                launch, swt_formula_within(swt_model_variable(model, index),
+                                           isl_val_int_from_si(model->context, variable->least),
+                                           isl_val_int_from_si(model->context, variable->most + 1)));
+    }
     return launch;
 }
 

@@ -242,10 +242,7 @@ static SwtNumber evaluate_operation(SwtItem *item, LLVMValueRef user, LLVMOpcode
 
 gint64 swt_scenario_argument(const SwtScenario *scenario, LLVMValueRef parameter)
 {
-    unsigned index = 0;
-    while (LLVMGetParam(LLVMGetParamParent(parameter), index) != parameter)
-        index++;
-    return scenario->arguments[index];
+    return scenario->arguments[swt_ir_position(parameter)];
 }
 
 static SwtNumber evaluate_afresh(SwtItem *item, LLVMValueRef value)

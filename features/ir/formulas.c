@@ -79,14 +79,25 @@ static isl_pw_aff *operand(SwtSite site, LLVMValueRef user, unsigned index)
 static isl_pw_aff *opaque(SwtSite site, LLVMValueRef user)
 {
     g_autoptr(isl_pw_aff) left = operand(site, user, 0), right = operand(site, user, 1);
-    return unknown(site, user, swt_formula_is_shared(left) && swt_formula_is_shared(right));
+    bool is_shared = swt_formula_is_shared(left) && swt_formula_is_shared(right);
+    swt_model_note_use(site.model, left, is_shared ? SWT_USE_SHARED : SWT_USE_STRIDE);
+    swt_model_note_use(site.model, right, is_shared ? SWT_USE_SHARED : SWT_USE_STRIDE);
+    return unknown(site, user, is_shared);
+}
+
+/* Of two numbers that all items share, the stride is the one that is a stride elsewhere. */
+static isl_pw_aff *strided(SwtSite site, LLVMValueRef user, isl_pw_aff *left, isl_pw_aff *right)
+{
+    bool is_left = !swt_formula_is_shared(right) || swt_model_note_use(site.model, left, SWT_USE_LINEAR) >
+                                                        swt_model_note_use(site.model, right, SWT_USE_LINEAR);
+    return swt_product_of(site, is_left ? left : right, is_left ? right : left) ?: opaque(site, user);
 }
 
 static isl_pw_aff *product(SwtSite site, LLVMValueRef user)
 {
     g_autoptr(isl_pw_aff) left = operand(site, user, 0), right = operand(site, user, 1);
     if (isl_pw_aff_is_cst(left) != isl_bool_true && isl_pw_aff_is_cst(right) != isl_bool_true)
-        return opaque(site, user);
+        return strided(site, user, left, right);
     return isl_pw_aff_mul(g_steal_pointer(&left), g_steal_pointer(&right));
 }
 
@@ -218,7 +229,11 @@ static isl_pw_aff *geometry(SwtSite site, LLVMValueRef call, const char *name)
     if (!swt_formula_is_constant(given, &axis) || isl_pw_aff_isa_aff(given) != isl_bool_true || axis < 0 ||
         axis > 2 || !swt_scenario_answer(site.model->scenario, (gint64[3]){0}, name, axis, &number))
         return unknown(site, call, false);
-    isl_pw_aff *first = swt_model_constant(site.model, number.value);
+    isl_pw_aff *first = g_str_equal(name, "get_work_dim")
+                            ? swt_model_constant(site.model, number.value)
+                            : swt_model_variable(site.model, axis + (g_str_equal(name, "get_global_size")
+                                                                         ? SWT_VARIABLE_SIZE
+                                                                         : SWT_VARIABLE_OFFSET));
     return number.origins == SWT_FROM_ITEM ? isl_pw_aff_add(first, swt_model_id(site.model, axis)) : first;
 }
 
@@ -275,6 +290,9 @@ static isl_pw_aff *induction(SwtSite site, LLVMValueRef phi, const SwtLoop *loop
     g_autoptr(isl_pw_aff) step =
         isl_pw_aff_sub(operand(trial, phi, !entry), swt_model_counter(site.model, loop));
     gint64 amount = 0;
+    g_autoptr(isl_pw_aff) plain =
+        isl_pw_aff_gist_params(isl_pw_aff_copy(step), isl_pw_aff_domain(isl_pw_aff_copy(step)));
+    swt_model_note_use(site.model, plain, SWT_USE_STRIDE);
     if (!swt_formula_is_constant(step, &amount) || isl_pw_aff_isa_aff(step) != isl_bool_true)
         return unknown(site, phi, false);
     return isl_pw_aff_add(operand(site, phi, entry),
@@ -376,7 +394,7 @@ static isl_pw_aff *find_formula(SwtSite site, LLVMValueRef value)
     if (LLVMIsAConstantInt(value))
         return swt_model_constant(site.model, LLVMConstIntGetSExtValue(value));
     if (LLVMIsAArgument(value) && swt_ir_kind(value) == LLVMIntegerTypeKind)
-        return swt_model_constant(site.model, swt_scenario_argument(site.model->scenario, value));
+        return swt_model_variable(site.model, SWT_VARIABLE_ARGUMENT + swt_ir_position(value));
     if (swt_ir_is_root(value) && swt_ir_space(value) >= 0)
         return swt_model_constant(site.model, 0);
     if (swt_ir_opcode(value))

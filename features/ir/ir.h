@@ -42,6 +42,14 @@ static inline bool swt_ir_is_root(LLVMValueRef value)
     return LLVMIsAArgument(value) || LLVMIsAGlobalVariable(value) || LLVMIsAAllocaInst(value);
 }
 
+static inline unsigned swt_ir_position(LLVMValueRef parameter)
+{
+    unsigned index = 0;
+    while (LLVMGetParam(LLVMGetParamParent(parameter), index) != parameter)
+        index++;
+    return index;
+}
+
 /* The address space of a pointer; -1 for any other value. */
 static inline int swt_ir_space(LLVMValueRef value)
 {

@@ -1,6 +1,7 @@
 /* swarmtune-analyse: reads the bitcode of an OpenCL program, and answers requests about its kernels.
  * features/analyser.c makes them. It is a program of its own so that swarmtune needs no LLVM, and so that
  * this LLVM never meets a driver's in one process. */
+#include "features/ir/rounding.h"
 #include "features/ir/shape.h"
 #include "features/ir/study.h"
 #include "features/protocol.h"
@@ -69,8 +70,15 @@ static void describe(const cJSON *request, LLVMValueRef kernel, SwtFeatures surv
     swt_study_count(study, features);
     features->values[SWT_FEATURE_kernels] = 1;
     bool wants_signature = cJSON_IsTrue(member(request, "signature"));
+    g_autofree char *premises = NULL;
+    char **wanted = cJSON_IsTrue(member(request, "premises")) ? &premises : NULL;
     features->values[SWT_FEATURE_may_race] =
-        wants_signature || is_tied_to_group(features) ? NAN : swt_study_may_race(study);
+        wants_signature || is_tied_to_group(features) ? NAN : swt_study_may_race(study, wanted);
+    if (premises) {
+        swt_json_add_text(answer, "premises", premises);
+        cJSON_AddBoolToObject(answer, "rounds_freely",
+                              swt_rounds_freely(kernel, cJSON_IsTrue(member(request, "relaxed"))));
+    }
     swt_json_add_text(answer, "name", swt_ir_name(kernel));
     cJSON_AddItemToObject(answer, "static", swt_features_json(features, SWT_KIND_STATIC));
     if (!wants_signature)

@@ -6,9 +6,10 @@
  * more. Once the model's operations or time are spent, all results are NULL. There is one model at a time. */
 #pragma once
 
-#include "features/ir/item.h"
+#include "features/ir/scope.h"
 
 #include <isl/aff.h>
+#include <isl/map.h>
 #include <isl/set.h>
 #include <isl/space.h>
 #include <isl/val.h>
@@ -30,7 +31,20 @@ typedef struct {
     GHashTable *formulas[SWT_MODEL_LANES]; /* by value */
     GHashTable *domains;                   /* by block */
     unsigned symbol_count, depth;
+    SwtScope *scope;
+    bool owns_scope;
+    GPtrArray *products; /* SwtProduct, in the order of their making */
 } SwtModel;
+
+typedef struct {
+    const SwtBlock *block;
+    isl_pw_aff *stride, *count, *value;
+} SwtProduct;
+
+typedef struct {
+    const SwtProduct *items[3];
+    unsigned count;
+} SwtProducts;
 
 /* Where a value is read. */
 typedef struct {
@@ -46,6 +60,10 @@ typedef struct {
 
 /* symbols.c. Here as in isl, a function takes over the formulas and sets that it is given, but for tests. */
 SwtModel *swt_model_new(const SwtFlow *flow, const SwtScenario *scenario, GHashTable *written);
+
+/* The same for all launches of a scope, which it borrows. */
+SwtModel *swt_model_new_in(SwtScope *scope, const SwtFlow *flow, const SwtScenario *scenario,
+                           GHashTable *written);
 void swt_model_free(SwtModel *model);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(SwtModel, swt_model_free)
 
@@ -53,6 +71,15 @@ isl_set *swt_model_everything(const SwtModel *model);
 isl_pw_aff *swt_model_constant(const SwtModel *model, gint64 value);
 isl_pw_aff *swt_model_id(const SwtModel *model, unsigned axis);
 isl_pw_aff *swt_model_counter(const SwtModel *model, const SwtLoop *loop);
+
+/* A size, an offset or an argument: a constant, or a shared symbol where the scope lets it range. */
+isl_pw_aff *swt_model_variable(const SwtModel *model, unsigned variable);
+
+/* The variable that a symbol's name stands for, or -1. */
+int swt_symbol_variable(const char *name);
+
+/* Raises the use of the variables in a formula that all items share, and returns the strongest before. */
+SwtUse swt_model_note_use(const SwtModel *model, isl_pw_aff *formula, SwtUse use);
 
 /* A new symbol; a shared one has the same value for all items. */
 isl_pw_aff *swt_model_symbol(SwtModel *model, bool is_shared);
@@ -80,6 +107,17 @@ isl_pw_aff *swt_formula_of(SwtSite site, LLVMValueRef value);
 
 /* The same as a signed or unsigned number. */
 isl_pw_aff *swt_formula_exact(SwtSite site, LLVMValueRef value, bool is_signed);
+
+/* products.c. A symbol for the product of two formulas, which it borrows; NULL unless the first is a stride.
+ */
+isl_pw_aff *swt_product_of(SwtSite site, isl_pw_aff *stride, isl_pw_aff *count);
+void swt_product_free(gpointer product);
+
+/* An address in a block, with further coordinates for the products that it follows from. */
+isl_set *swt_place_of(const SwtModel *model, const SwtBlock *block, isl_pw_aff *address, SwtProducts *used);
+
+/* How far the second address of pairs of such places may lie from the first. */
+isl_set *swt_places_distances(isl_map *pairs, const SwtProducts *first, const SwtProducts *second);
 
 /* domains.c: where a block may run, where it may go on to `target`, and where a condition may have an
  * outcome. */

@@ -21,8 +21,9 @@ typedef struct {
     LLVMValueRef root;
     bool is_store;
     LLVMValueRef constant; /* that all of them store, or NULL */
-    isl_map *places;       /* from an item's number to the addresses that the offsets start from */
+    isl_map *places;       /* from an item's ids to the places that the offsets start from */
     GArray *spans;         /* of bytes */
+    SwtProducts products;
 } Footprint;
 
 static void add_touch(GArray *touches, SwtAccess access)
@@ -102,13 +103,12 @@ static isl_pw_aff *address_of(SwtModel *model, const SwtAccess *touch)
     return address;
 }
 
-static isl_map *places_of(SwtModel *model, const SwtBlock *block, isl_pw_aff *address)
+static isl_map *places_of(SwtModel *model, const SwtBlock *block, isl_pw_aff *address, SwtProducts *products)
 {
-    isl_pw_aff *item = swt_model_constant(model, 0);
-    for (unsigned axis = 3; axis-- > 0;)
-        item =
-            isl_pw_aff_add(swt_formula_times(item, model->scenario->global[axis]), swt_model_id(model, axis));
-    isl_set *pairs = isl_set_product(isl_set_from_pw_aff(item), isl_set_from_pw_aff(address));
+    isl_set *item = isl_set_from_pw_aff(swt_model_id(model, 0));
+    for (unsigned axis = 1; axis < model->scope->dimensions; axis++)
+        item = isl_set_flat_product(isl_set_from_pw_aff(swt_model_id(model, axis)), item);
+    isl_set *pairs = isl_set_product(item, swt_place_of(model, block, address, products));
     return isl_set_unwrap(
         swt_set_hide_own_symbols(isl_set_intersect_params(pairs, swt_domain_of(model, block))));
 }
@@ -128,9 +128,9 @@ static void add_footprint(GArray *footprints, SwtModel *model, const SwtAccess *
     gint64 offset = 0;
     swt_formula_is_constant(address, &offset);
     offset = CLAMP(offset, -MAX_OFFSET, MAX_OFFSET);
-    g_autoptr(isl_map) places =
-        places_of(model, touch->block, isl_pw_aff_sub(address, swt_model_constant(model, offset)));
-    Footprint wanted = {root, touch->is_store, constant_of(touch), NULL, NULL}, *found = NULL;
+    Footprint wanted = {root, touch->is_store, .constant = constant_of(touch)}, *found = NULL;
+    g_autoptr(isl_map) places = places_of(
+        model, touch->block, isl_pw_aff_sub(address, swt_model_constant(model, offset)), &wanted.products);
     for (guint index = 0; !found && index < footprints->len; index++) {
         Footprint *other = &g_array_index(footprints, Footprint, index);
         if (other->root == root && other->is_store == wanted.is_store && other->constant == wanted.constant &&
@@ -195,8 +195,9 @@ static GArray *find_footprints(SwtModel *model, const GArray *touches)
     return g_steal_pointer(&footprints);
 }
 
-/* Whether a distance may lie in one of the ascending spans. Most often none lies in their whole range. */
-static bool may_hit(isl_set *distances, const Span *spans, guint count)
+/* Whether a distance may lie in one of the ascending spans at the scenario's launch; other launches at which
+ * it may become hazards. Most often none lies in their whole range. */
+static bool may_hit(SwtScope *scope, isl_set *distances, const Span *spans, guint count)
 {
     if (!distances)
         return true;
@@ -204,11 +205,14 @@ static bool may_hit(isl_set *distances, const Span *spans, guint count)
     g_autoptr(isl_set) near = isl_set_lower_bound_val(isl_set_copy(distances), isl_dim_set, 0,
                                                       isl_val_int_from_si(context, spans[0].first));
     near = isl_set_upper_bound_val(near, isl_dim_set, 0, isl_val_int_from_si(context, spans[count - 1].last));
-    return isl_set_is_empty(near) != isl_bool_true && (count == 1 || may_hit(near, spans, count / 2) ||
-                                                       may_hit(near, spans + count / 2, count - count / 2));
+    if (isl_set_is_empty(near) == isl_bool_true)
+        return false;
+    return count == 1 ? !swt_scope_exclude(scope, near)
+                      : may_hit(scope, near, spans, count / 2) ||
+                            may_hit(scope, near, spans + count / 2, count - count / 2);
 }
 
-static bool may_meet(const Footprint *first, const Footprint *second)
+static bool may_meet(SwtScope *scope, const Footprint *first, const Footprint *second)
 {
     if (!first->places || (guint64)first->spans->len * second->spans->len > MAX_PAIRS)
         return true;
@@ -228,24 +232,31 @@ static bool may_meet(const Footprint *first, const Footprint *second)
     isl_space_free(items);
     others = isl_map_apply_range(isl_map_apply_domain(others, isl_map_copy(first->places)),
                                  isl_map_copy(second->places));
-    g_autoptr(isl_set) distances = isl_map_deltas(others);
-    return may_hit(distances, (const Span *)overlaps->data, overlaps->len);
+    g_autoptr(isl_set) distances = swt_places_distances(others, &first->products, &second->products);
+    return may_hit(scope, distances, (const Span *)overlaps->data, overlaps->len);
 }
 
-bool swt_study_may_race(const SwtStudy *study)
+static bool prove(SwtScope *scope, const void *data)
 {
+    const SwtStudy *study = data;
     g_autoptr(GArray) touches = study->flow->is_reducible ? find_touches(study) : NULL;
     if (!touches)
-        return true;
+        return false;
     g_autoptr(GHashTable) written = find_written(touches);
-    g_autoptr(SwtModel) model = swt_model_new(study->flow, study->scenario, written);
+    g_autoptr(SwtModel) model = swt_model_new_in(scope, study->flow, study->scenario, written);
     g_autoptr(GArray) footprints = find_footprints(model, touches);
     for (guint index = 0; footprints && index < footprints->len; index++) {
         const Footprint *first = &g_array_index(footprints, Footprint, index);
         for (const Footprint *second = (const Footprint *)footprints->data; second <= first; second++)
             if (first->root == second->root && (first->is_store || second->is_store) &&
-                (!first->constant || first->constant != second->constant) && may_meet(first, second))
-                return true;
+                (!first->constant || first->constant != second->constant) && may_meet(scope, first, second))
+                return false;
     }
-    return !footprints || isl_ctx_last_error(model->context) != isl_error_none;
+    return footprints && isl_ctx_last_error(model->context) == isl_error_none;
+}
+
+bool swt_study_may_race(const SwtStudy *study, char **premises)
+{
+    g_autoptr(SwtScope) scope = swt_scope_new(study->flow->function, study->scenario);
+    return !prove(scope, study) || (premises && !(*premises = swt_scope_widen(scope, prove, study)));
 }

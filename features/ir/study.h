@@ -48,8 +48,9 @@ static inline bool swt_access_happens(const SwtAccess *access, const SwtItem *it
 /* count.c: adds the counts, and the features of loops. */
 void swt_study_count(const SwtStudy *study, SwtFeatures *features);
 
-/* races.c: false only if no two items can meet where one of them stores, but to store the same constant. */
-bool swt_study_may_race(const SwtStudy *study);
+/* races.c: false only if no two items can meet where one of them stores, but to store the same constant.
+ * It then sets `premises`, unless that is NULL, to the launches for which this holds. */
+bool swt_study_may_race(const SwtStudy *study, char **premises);
 
 /* updates.c: {"reads_back": whether it may load global memory that it stores to, "lost": the positions of
  * parameters in which two items certainly accumulate onto one element without atomics}. */

@@ -9,11 +9,12 @@
 /* isl's count of operations ends a proof at the same place on every machine, after about 2 s. The limit on
  * processor time is for numbers that grow so long that each operation is slow. */
 enum { MAX_OPERATIONS = 20000000, MODEL_SECONDS = 15 };
+enum { WIDE_SHARE = 8 }; /* a wide scope is one of several that are tried, and gets this part of both */
 
 enum { MAX_DIVISIONS = 4 }; /* in one formula; the work grows steeply with them */
 
 /* The first letter of a symbol's name. */
-enum { ID = 'i', COUNTER = 'k', OWN = 'o', SHARED = 's' };
+enum { ID = 'i', COUNTER = 'k', OWN = 'o', SHARED = 's', VARIABLE = 'v' };
 
 static isl_ctx *timed_context;
 
@@ -39,16 +40,30 @@ static void free_formula(gpointer formula)
     isl_pw_aff_free(formula);
 }
 
-SwtModel *swt_model_new(const SwtFlow *flow, const SwtScenario *scenario, GHashTable *written)
+SwtModel *swt_model_new_in(SwtScope *scope, const SwtFlow *flow, const SwtScenario *scenario,
+                           GHashTable *written)
 {
+    int share = scope->is_wide ? WIDE_SHARE : 1;
     SwtModel *model = g_new(SwtModel, 1);
-    *model = (SwtModel){flow, scenario, written, isl_ctx_alloc(),
-                        .domains = g_hash_table_new_full(NULL, NULL, NULL, free_set)};
+    *model = (SwtModel){flow,
+                        scenario,
+                        written,
+                        isl_ctx_alloc(),
+                        .domains = g_hash_table_new_full(NULL, NULL, NULL, free_set),
+                        .scope = scope,
+                        .products = g_ptr_array_new_with_free_func(swt_product_free)};
     for (unsigned lane = 0; lane < SWT_MODEL_LANES; lane++)
         model->formulas[lane] = g_hash_table_new_full(NULL, NULL, NULL, free_formula);
     isl_options_set_on_error(model->context, ISL_ON_ERROR_CONTINUE);
-    isl_ctx_set_max_operations(model->context, MAX_OPERATIONS);
-    time_work(model->context, MODEL_SECONDS);
+    isl_ctx_set_max_operations(model->context, MAX_OPERATIONS / share);
+    time_work(model->context, MODEL_SECONDS / share + 1);
+    return model;
+}
+
+SwtModel *swt_model_new(const SwtFlow *flow, const SwtScenario *scenario, GHashTable *written)
+{
+    SwtModel *model = swt_model_new_in(swt_scope_new(flow->function, scenario), flow, scenario, written);
+    model->owns_scope = true;
     return model;
 }
 
@@ -58,6 +73,9 @@ void swt_model_free(SwtModel *model)
     for (unsigned lane = 0; lane < SWT_MODEL_LANES; lane++)
         g_hash_table_unref(model->formulas[lane]);
     g_hash_table_unref(model->domains);
+    g_ptr_array_unref(model->products);
+    if (model->owns_scope)
+        swt_scope_free(model->scope);
     isl_ctx_free(model->context);
     g_free(model);
 }
@@ -81,13 +99,42 @@ static isl_pw_aff *symbol(const SwtModel *model, char kind, unsigned number)
 
 isl_pw_aff *swt_model_id(const SwtModel *model, unsigned axis)
 {
-    return axis < 3 && model->scenario->global[axis] > 1 ? symbol(model, ID, axis)
-                                                         : swt_model_constant(model, 0);
+    return axis < 3 && model->scope->variables[SWT_VARIABLE_SIZE + axis].most > 1
+               ? symbol(model, ID, axis)
+               : swt_model_constant(model, 0);
 }
 
 isl_pw_aff *swt_model_counter(const SwtModel *model, const SwtLoop *loop)
 {
     return symbol(model, COUNTER, loop->index);
+}
+
+isl_pw_aff *swt_model_variable(const SwtModel *model, unsigned variable)
+{
+    SwtVariable *known = &model->scope->variables[variable];
+    known->is_read = true;
+    return known->least < known->most ? symbol(model, VARIABLE, variable)
+                                      : swt_model_constant(model, known->value);
+}
+
+int swt_symbol_variable(const char *name)
+{
+    return name && *name == VARIABLE ? (int)strtol(name + 1, NULL, 10) : -1;
+}
+
+SwtUse swt_model_note_use(const SwtModel *model, isl_pw_aff *formula, SwtUse use)
+{
+    SwtUse strongest = SWT_USE_LINEAR;
+    int count = swt_formula_is_shared(formula) ? isl_pw_aff_dim(formula, isl_dim_param) : 0;
+    for (int position = 0; position < count; position++) {
+        int variable = swt_symbol_variable(isl_pw_aff_get_dim_name(formula, isl_dim_param, position));
+        if (variable < 0 || isl_pw_aff_involves_dims(formula, isl_dim_param, position, 1) != isl_bool_true)
+            continue;
+        SwtUse *known = &model->scope->variables[variable].use;
+        strongest = MAX(strongest, *known);
+        *known = MAX(*known, use);
+    }
+    return strongest;
 }
 
 isl_pw_aff *swt_model_symbol(SwtModel *model, bool is_shared)
@@ -169,7 +216,7 @@ bool swt_formula_is_small(isl_pw_aff *formula)
 
 static bool is_own(const char *name)
 {
-    return !name || *name != SHARED;
+    return !name || (*name != SHARED && *name != VARIABLE);
 }
 
 bool swt_formula_is_shared(isl_pw_aff *formula)

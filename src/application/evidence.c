@@ -2,6 +2,8 @@
 
 #include "db/captured.h"
 #include "db/features.h"
+#include "db/proofs.h"
+#include "model/premises.h"
 #include "problem/problem.h"
 
 typedef struct {
@@ -24,6 +26,7 @@ static void free_evidence(gpointer data)
     for (size_t index = 0; index < G_N_ELEMENTS(texts); index++)
         g_free(texts[index]);
     g_array_unref(evidence->tried);
+    g_clear_pointer(&evidence->premises, g_array_unref);
     g_free(evidence->features);
     g_free(evidence);
 }
@@ -105,7 +108,37 @@ static SwtEvidence *evidence_new(const cJSON *row)
     return evidence;
 }
 
-static bool read_features(SwtDatabase *database, const cJSON *row, SwtEvidence *evidence, GError **error)
+static GArray *parse_premises(const char *text)
+{
+    g_autoptr(GArray) numbers = g_array_new(false, false, sizeof(int64_t));
+    for (char *end = NULL; *text; text = end) {
+        int64_t number = g_ascii_strtoll(text, &end, 10);
+        if (end == text)
+            return NULL;
+        g_array_append_val(numbers, number);
+    }
+    return swt_premises_are_whole((const int64_t *)numbers->data, numbers->len) ? g_steal_pointer(&numbers)
+                                                                                : NULL;
+}
+
+/* The static features speak of one launch on no device, which is enough to learn from but not to apply. */
+static bool read_proof(SwtDatabase *database, const SwtSubject *subject, SwtEvidence *evidence,
+                       GError **error)
+{
+    g_auto(SwtProof) proof = {0};
+    if (!swt_database_get_proof(database, subject, &proof, error))
+        return false;
+    evidence->awaits_proof = evidence->is_proven && !proof.is_stored;
+    if (proof.premises && (!proof.rounds_freely || evidence->is_loosened)) {
+        evidence->premises = parse_premises(proof.premises);
+        evidence->environment = g_ascii_strtoull(proof.environment, NULL, 10);
+    }
+    evidence->is_proven = evidence->premises;
+    return true;
+}
+
+static bool read_analysis(SwtDatabase *database, const cJSON *row, bool for_learning, SwtEvidence *evidence,
+                          GError **error)
 {
     SwtDeviceInfo device = {0};
     g_strlcpy(device.name, evidence->device, sizeof device.name);
@@ -114,6 +147,8 @@ static bool read_features(SwtDatabase *database, const cJSON *row, SwtEvidence *
                                          .input_key = swt_row_text(row, "input_key"),
                                          .device = &device},
                              .config = swt_row_text(row, "default_config")};
+    if (!for_learning)
+        return read_proof(database, &owner.subject, evidence, error);
     evidence->features = g_new(SwtFeatures, 1);
     *evidence->features = swt_features_unknown();
     return swt_database_get_features(database, &owner, SWT_KIND_STATIC, evidence->features, error) &&
@@ -145,7 +180,7 @@ GPtrArray *swt_evidence_read(SwtDatabase *database, bool for_learning, GError **
         }
         evidence->original = &g_array_index(evidence->tried, SwtTried, reading->original);
         g_ptr_array_add(all, evidence);
-        is_read = is_read && (!for_learning || read_features(database, reading->row, evidence, error));
+        is_read = is_read && read_analysis(database, reading->row, for_learning, evidence, error);
     }
     return is_read ? g_steal_pointer(&all) : NULL;
 }

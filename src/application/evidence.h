@@ -25,10 +25,14 @@ SwtTried *swt_tried_append(GArray *array, const char *config);
 
 typedef struct {
     char *program, *kernel, *device, *driver;
-    char *identity;   /* equal for the launches of one kernel on one device */
-    bool is_proven;   /* free of its work-group's shape, by static analysis */
-    bool has_aliases; /* then the analysis says nothing of this launch */
-    bool is_loosened; /* its outputs were compared within a tolerance */
+    char *identity;      /* equal for the launches of one kernel on one device */
+    bool is_proven;      /* free of its work-group's shape, by static analysis */
+    GArray *premises;    /* int64_t, of that proof; NULL if it was read for learning */
+    guint64 environment; /* swt_build_environment, as the proof had it */
+    bool awaits_proof;   /* it was found free once, but not for this device or by a proof that names its
+                            premises */
+    bool has_aliases;    /* then the analysis says nothing of this launch */
+    bool is_loosened;    /* its outputs were compared within a tolerance */
     unsigned dimensions;
     size_t global[3];
     GArray *tried;            /* SwtTried */

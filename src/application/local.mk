@@ -1,7 +1,8 @@
 noinst_LIBRARIES += libapplication.a
 libapplication_a_SOURCES = src/application/evidence.c src/application/evidence.h src/application/plan.c \
 	src/application/plan.h src/application/index.c src/application/index.h src/application/narrow.c \
-	src/application/narrow.h src/application/budget.c src/application/budget.h
+	src/application/narrow.h src/application/budget.c src/application/budget.h \
+	src/application/verdict.c src/application/verdict.h
 
 check_PROGRAMS += tests/application/folder tests/application/objects tests/application/plan
 tests_application_folder_SOURCES = tests/application/folder.c tests/tune/sample.c tests/tune/sample.h

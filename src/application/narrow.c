@@ -1,34 +1,13 @@
 #include "application/narrow.h"
 
-#include "features/analyser.h"
+#include "application/verdict.h"
 #include "features/extract.h"
-
-#include <math.h>
 
 #define COUNTING_SECONDS 0.05
 
 /* PoCL keeps the private arrays of a whole work-group on one thread's stack, and crashes where they do not
  * fit. This is half of the 2 MiB that a thread gets when the stack's size is unlimited. */
 #define STACK_BYTES 0x1p20
-
-static const char *reason_for_shape(const SwtProblem *problem, const SwtFeatures *features)
-{
-    static const char *const reasons[SWT_FEATURE_COUNT] = {
-        [SWT_FEATURE_uses_group_geometry] = "reads its work-group's ids or sizes",
-        [SWT_FEATURE_uses_local_memory] = "uses local memory",
-        [SWT_FEATURE_synchronises] = "has barriers or atomics",
-        [SWT_FEATURE_requires_group_size] = "requires its work-group",
-        [SWT_FEATURE_has_opaque_code] = "has code that cannot be analysed",
-        [SWT_FEATURE_has_device_conditions] = "has code that depends on the compiler",
-        [SWT_FEATURE_may_race] = "may have a data race",
-    };
-    if (isnan(features->values[SWT_FEATURE_depends_on_group_shape]))
-        return swt_analyser_check(NULL) ? "cannot be compiled by clang" : "cannot be analysed without LLVM";
-    for (size_t feature = SWT_FIRST_SHAPE_REASON; feature < SWT_FEATURE_depends_on_group_shape; feature++)
-        if (features->values[feature] != 0)
-            return reasons[feature];
-    return problem->captured.has_aliases ? "has overlapping arguments" : NULL;
-}
 
 /* `restrict` would be false of overlapping arguments, and lets a compiler move accesses across barriers. */
 static void forbid_restrict(SwtSpace *space)
@@ -41,9 +20,9 @@ bool swt_captured_narrow(SwtSession *session, SwtShapeLevel shapes, SwtLeeway *l
 {
     SwtProblem *problem = session->target->problem;
     SwtFeatures features;
-    if (!swt_extract_remember_static(session, &features, error))
+    if (!swt_extract_remember_static(session, &features, error) ||
+        !swt_captured_judge(session, &features, &leeway->reason, error))
         return false;
-    leeway->reason = reason_for_shape(problem, &features);
     leeway->shape_is_free = !leeway->reason;
     if (!leeway->shape_is_free && problem->captured.is_loosened)
         forbid_restrict(problem->space);

@@ -167,8 +167,27 @@ static void free_kernel(gpointer data)
     g_free(kernel->kernel);
     g_free(kernel->device);
     g_free(kernel->driver);
+    g_clear_pointer(&kernel->proofs, g_array_unref);
     g_array_unref(kernel->launches);
     g_free(kernel);
+}
+
+/* A kernel's launches mostly have the same. */
+static GArray *gather_proofs(const GPtrArray *launches)
+{
+    GArray *proofs = g_array_new(false, false, sizeof(int64_t));
+    g_autoptr(GHashTable) seen =
+        g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref, NULL);
+    for (guint index = 0; index < launches->len; index++) {
+        const SwtEvidence *launch = launches->pdata[index];
+        guint start = proofs->len;
+        g_array_append_val(proofs, launch->environment);
+        g_array_append_vals(proofs, launch->premises->data, launch->premises->len);
+        if (!g_hash_table_add(seen, g_bytes_new(&g_array_index(proofs, int64_t, start),
+                                                (proofs->len - start) * sizeof(int64_t))))
+            g_array_set_size(proofs, start);
+    }
+    return proofs;
 }
 
 /* NULL where nothing is to be gained. */
@@ -192,13 +211,17 @@ static SwtPlannedKernel *plan_kernel(Judge judge, const GPtrArray *evidence, boo
     if (!has_gain)
         return NULL;
     const SwtEvidence *first = chosen->pdata[0];
-    SwtPlannedKernel kernel = {g_strdup(first->program), g_strdup(first->kernel), g_strdup(first->device),
-                               g_strdup(first->driver),  judge.shape_is_free,     g_steal_pointer(&launches)};
+    SwtPlannedKernel kernel = {g_strdup(first->program),
+                               g_strdup(first->kernel),
+                               g_strdup(first->device),
+                               g_strdup(first->driver),
+                               judge.shape_is_free ? gather_proofs(chosen) : NULL,
+                               g_steal_pointer(&launches)};
     return g_memdup2(&kernel, sizeof kernel);
 }
 
 GPtrArray *swt_application_plan(SwtDatabase *database, SwtShapeLevel shapes, SwtFlagLevel flags,
-                                GError **error)
+                                unsigned *unjudged, GError **error)
 {
     g_autoptr(GPtrArray) evidence = swt_evidence_read(database, false, error);
     if (!evidence)
@@ -207,6 +230,7 @@ GPtrArray *swt_application_plan(SwtDatabase *database, SwtShapeLevel shapes, Swt
     g_autoptr(GHashTable) by_identity = g_hash_table_new(g_str_hash, g_str_equal);
     for (guint index = 0; index < evidence->len; index++) {
         SwtEvidence *launch = evidence->pdata[index];
+        *unjudged += launch->awaits_proof;
         if (!g_hash_table_contains(by_identity, launch->identity)) {
             g_ptr_array_add(groups, g_ptr_array_new());
             g_hash_table_insert(by_identity, launch->identity, groups->pdata[groups->len - 1]);

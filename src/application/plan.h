@@ -34,15 +34,16 @@ typedef struct {
 
 typedef struct {
     char *program, *kernel, *device, *driver;
-    /* The results cannot depend on the work-group, as long as no arguments overlap. Otherwise a setting holds
-     * only for its very launch, and has another work-group than the application's only if those are checked.
-     */
-    bool shape_is_free;
+    /* Unless it is NULL: int64_t, for each proof the digest of its environment and then its premises. Where
+     * one of them holds and no arguments overlap, the results cannot depend on the work-group. Elsewhere a
+     * setting has another work-group than the application's only for its very launch, and if those are
+     * checked. */
+    GArray *proofs;
     GArray *launches; /* SwtPlannedLaunch */
 } SwtPlannedKernel;
 
 /* An array of SwtPlannedKernel that frees them, with each kernel that has a gain. A setting that failed on
  * any of a kernel's captured launches is left out of all. So is a kernel whose own settings do not repeat its
- * captured outputs. */
+ * captured outputs. `unjudged` counts the launches that only lack a proof for their device. */
 GPtrArray *swt_application_plan(SwtDatabase *database, SwtShapeLevel shapes, SwtFlagLevel flags,
-                                GError **error);
+                                unsigned *unjudged, GError **error);

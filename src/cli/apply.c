@@ -44,8 +44,10 @@ typedef struct {
 static GBytes *make_orders(SwtDatabase *database, const Wishes *wishes, const SwtKeptOrders *kept,
                            GError **error)
 {
-    g_autoptr(GPtrArray) plan = swt_application_plan(database, wishes->shapes, wishes->flags, error);
-    GBytes *packed = plan ? swt_orders_pack(plan) : NULL;
+    unsigned unjudged = 0;
+    g_autoptr(GPtrArray) plan =
+        swt_application_plan(database, wishes->shapes, wishes->flags, &unjudged, error);
+    GBytes *packed = plan ? swt_orders_pack(plan, unjudged) : NULL;
     if (packed)
         swt_kept_orders_write(kept, packed);
     return packed;
@@ -57,6 +59,9 @@ static bool apply(SwtInvocation *invocation, const Wishes *wishes, const char *l
     g_auto(SwtKeptOrders) kept =
         swt_kept_orders_find(invocation->database_path, wishes->shapes, wishes->flags);
     g_autoptr(GBytes) packed = swt_kept_orders_read(&kept);
+    g_autofree char *path = swt_database_choose_path(invocation->database_path);
+    if (!g_file_test(path, G_FILE_TEST_EXISTS))
+        swt_command_note("there is no database %s, so the application runs as it is", path);
     g_autoptr(SwtDatabase) database =
         packed ? NULL : swt_database_open(invocation->database_path, SWT_DATABASE_READ, error);
     g_auto(SwtRun) run = {0};
@@ -77,6 +82,10 @@ static bool apply(SwtInvocation *invocation, const Wishes *wishes, const char *l
         return false;
     if (wishes->explains || invocation->wants_json)
         swt_orders_explain(orders, invocation->json);
+    if (orders->unjudged > 0)
+        swt_command_note("stored launches that lack a proof, and so keep their work-groups: %u; 'swarmtune "
+                         "tune FOLDER' adds it, and reuses their results",
+                         orders->unjudged);
     if (run.shared->process_count == 0)
         swt_command_note("nothing was changed: %s", swt_run_not_loaded);
     else if (wishes->explains)

@@ -91,6 +91,14 @@ static const SwtScalarType *lane_type(const char *declared, size_t bytes)
                : swt_scalar_type(SWT_NUMBER_UNSIGNED, 1);
 }
 
+/* By the names of T1's schema. */
+static void add_type(cJSON *json, const SwtScalarType *scalar)
+{
+    g_autofree char *integer =
+        g_strdup_printf("%sint%zu", scalar->kind == SWT_NUMBER_UNSIGNED ? "u" : "", 8 * scalar->bytes);
+    swt_json_add_text(json, "Type", scalar->kind == SWT_NUMBER_REAL ? scalar->name : integer);
+}
+
 /* As a number where that keeps every bit, since the analysis reads integers; otherwise byte by byte. */
 static void add_value(cJSON *json, const char *declared, const guint8 *value, size_t bytes)
 {
@@ -99,7 +107,7 @@ static void add_value(cJSON *json, const char *declared, const guint8 *value, si
     swt_json_add_text(json, "MemoryType", "Scalar");
     if (scalar->bytes == bytes && isfinite(number) && !(number == 0 && signbit(number))) {
         g_autofree char *digits = g_strdup_printf("%.0Lf", number);
-        swt_json_add_text(json, "Type", scalar->name);
+        add_type(json, scalar);
         cJSON_AddItemToObject(json, "FillValue",
                               scalar->kind == SWT_NUMBER_REAL ? swt_json_number((double)number)
                                                               : cJSON_CreateRaw(digits));
@@ -177,13 +185,15 @@ static void add_region(const Listing *listing, cJSON *json, unsigned number)
         is_written |= parameter->is_written;
     }
     swt_json_add_text(json, "MemoryType", region->image.type ? "Image" : "Vector");
-    swt_json_add_text(json, "Type", (scalar ?: lane_type("", 1))->name);
+    add_type(json, scalar ?: lane_type("", 1));
     swt_json_add_text(json, "AccessType", is_written ? "ReadWrite" : "ReadOnly");
     if (region->image.type)
         add_image(json, &region->image);
     add_data(json, region->before);
     if (is_written && *region->after) {
         cJSON *reference = swt_json_append_object(listing->references);
+        g_autofree char *name = g_strconcat(text_of(json, "Name"), " afterwards", NULL);
+        swt_json_add_text(reference, "Name", name);
         swt_json_add_text(reference, "TargetName", text_of(json, "Name"));
         add_data(reference, region->after);
     }
@@ -224,7 +234,7 @@ static void add_argument(const Listing *listing, guint index, const guint8 *valu
         add_sampler(json, &argument->sampler);
     } else if (argument->kind == SWT_SAMPLED_LOCAL) { /* a NULL buffer may be set in the same way */
         swt_json_add_text(json, "MemoryType", "Local");
-        swt_json_add_text(json, "Type", "uchar");
+        swt_json_add_text(json, "Type", "uint8");
         swt_json_add_number(json, "Size", (double)argument->bytes);
     } else if (parameter->is_pointer) {
         swt_json_add_text(json, "MemoryType", "Null");

@@ -1,11 +1,13 @@
 #include "intercept/explain.h"
 
 static const char *const RESTRAINTS[SWT_RESTRAINT_COUNT] = {
-    [SWT_RESTRAINT_OTHER_PROGRAM] =
-        "its source, headers or options are not those that were tuned, or it came from a binary",
+    [SWT_RESTRAINT_OTHER_PROGRAM] = "its source, headers, options or driver variables are not those that "
+                                    "were tuned, or it came from a binary",
     [SWT_RESTRAINT_OTHER_DEVICE] = "it was tuned for another device or driver",
     [SWT_RESTRAINT_ARGUMENTS] = "it uses shared virtual memory, or arguments that the layer cannot see",
     [SWT_RESTRAINT_ALIASED] = "its arguments overlap in memory",
+    [SWT_RESTRAINT_UNPROVEN] =
+        "it is not proven free of races for these sizes, arguments and driver variables",
     [SWT_RESTRAINT_NO_SETTING] = "no faster setting holds for these sizes",
     [SWT_RESTRAINT_BUILD_COST] = "a build with its flags would not have paid for itself, or failed",
     [SWT_RESTRAINT_REFUSED] = "the driver refused the setting",

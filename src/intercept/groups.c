@@ -57,22 +57,31 @@ static void add_parameter(cJSON *parameters, const SwtLedgerKernel *kernel, cons
     g_autofree char *name = g_strdup_printf(SWT_GROUP_PARAMETER "%c", 'X' + axis);
     swt_json_add_text(parameter, "Name", name);
     swt_json_add_text(parameter, "Type", "int");
-    cJSON *list = cJSON_AddArrayToObject(parameter, "Values");
+    g_autoptr(GString) list = g_string_new("[");
     g_autoptr(GArray) values = axis_values(kernel, range, axis);
     const size_t *sizes = (const size_t *)values->data;
     for (guint index = 0; index < values->len; index++)
         if (index == 0 || sizes[index] != sizes[index - 1])
-            cJSON_AddItemToArray(list, swt_json_number((double)sizes[index]));
+            g_string_append_printf(list, "%s%zu", index ? ", " : "", sizes[index]);
+    swt_json_add_text(parameter, "Values", g_string_append_c(list, ']')->str);
     swt_json_add_number(parameter, "Default", (double)range->local[axis]);
 }
 
-static G_GNUC_PRINTF(2, 3) void add_condition(cJSON *conditions, const char *format, ...)
+static G_GNUC_PRINTF(3, 4) void add_condition(cJSON *conditions, const cJSON *parameters, const char *format,
+                                              ...)
 {
     va_list arguments;
     va_start(arguments, format);
     g_autofree char *expression = g_strdup_vprintf(format, arguments);
     va_end(arguments);
-    swt_json_add_text(swt_json_append_object(conditions), "Expression", expression);
+    cJSON *condition = swt_json_append_object(conditions);
+    swt_json_add_text(condition, "Expression", expression);
+    cJSON *names = cJSON_AddArrayToObject(condition, "Parameters");
+    for (const cJSON *parameter = parameters->child; parameter; parameter = parameter->next) {
+        const char *name = cJSON_GetStringValue(cJSON_GetObjectItem(parameter, "Name"));
+        if (strstr(expression, name))
+            cJSON_AddItemToArray(names, cJSON_CreateString(name));
+    }
 }
 
 cJSON *swt_group_space(const SwtLedgerKernel *kernel, const SwtNDRange *range)
@@ -86,13 +95,13 @@ cJSON *swt_group_space(const SwtLedgerKernel *kernel, const SwtNDRange *range)
         g_string_append_printf(is_own, "%s" SWT_GROUP_PARAMETER "%c == %zu", axis ? " and " : "", 'X' + axis,
                                range->local[axis]);
         if (axis > 0)
-            add_condition(conditions, "(" SWT_GROUP_PARAMETER "X == 0) == (" SWT_GROUP_PARAMETER "%c == 0)",
-                          'X' + axis);
+            add_condition(conditions, parameters,
+                          "(" SWT_GROUP_PARAMETER "X == 0) == (" SWT_GROUP_PARAMETER "%c == 0)", 'X' + axis);
     }
     double items = swt_range_items(range);
     double least = kernel->is_processor ? fmin(LEAST_PROCESSOR_GROUP, ceil(items / FEW_PROCESSOR_GROUPS))
                                         : fmin(LEAST_GPU_GROUP, ceil(items / FEW_GPU_GROUPS));
-    add_condition(conditions, "%.0f <= %s <= %zu or " SWT_GROUP_PARAMETER "X == 0 or (%s)", least,
+    add_condition(conditions, parameters, "%.0f <= %s <= %zu or " SWT_GROUP_PARAMETER "X == 0 or (%s)", least,
                   product->str, kernel->limits.size, is_own->str);
     return space;
 }

@@ -27,20 +27,26 @@ static void order_launch(const SwtPlannedLaunch *planned, SwtOrderedLaunch *laun
     }
 }
 
-GBytes *swt_orders_pack(const GPtrArray *plan)
+GBytes *swt_orders_pack(const GPtrArray *plan, unsigned unjudged)
 {
-    unsigned launch_count = 0, setting_count = 0;
+    unsigned launch_count = 0, setting_count = 0, proofs_length = 0;
     for (guint index = 0; index < plan->len; index++) {
-        const GArray *launches = ((const SwtPlannedKernel *)plan->pdata[index])->launches;
+        const SwtPlannedKernel *planned = plan->pdata[index];
+        const GArray *launches = planned->launches;
+        proofs_length += planned->proofs ? planned->proofs->len : 0;
         launch_count += launches->len;
         for (guint place = 0; place < launches->len; place++)
             setting_count += g_array_index(launches, SwtPlannedLaunch, place).settings->len;
     }
     size_t bytes = sizeof(SwtOrders) + plan->len * sizeof(SwtOrderedKernel) +
-                   launch_count * sizeof(SwtOrderedLaunch) + setting_count * sizeof(SwtOrderedSetting);
+                   launch_count * sizeof(SwtOrderedLaunch) + setting_count * sizeof(SwtOrderedSetting) +
+                   proofs_length * sizeof(int64_t);
     SwtOrders *orders = g_malloc0(bytes);
+    orders->unjudged = unjudged;
     orders->kernel_count = plan->len;
     orders->launch_count = launch_count;
+    orders->setting_count = setting_count;
+    setting_count = proofs_length = 0;
     SwtOrderedLaunch *launch = swt_ordered_launches(orders);
     for (guint index = 0; index < plan->len; index++) {
         const SwtPlannedKernel *planned = plan->pdata[index];
@@ -49,14 +55,17 @@ GBytes *swt_orders_pack(const GPtrArray *plan)
         g_strlcpy(kernel->name, planned->kernel, sizeof kernel->name);
         g_strlcpy(kernel->device, planned->device, sizeof kernel->device);
         g_strlcpy(kernel->driver, planned->driver, sizeof kernel->driver);
-        kernel->shape_is_free = planned->shape_is_free;
+        kernel->first_proof = proofs_length;
+        for (; planned->proofs && kernel->proofs_length < planned->proofs->len; kernel->proofs_length++)
+            swt_ordered_proofs(orders)[proofs_length++] =
+                g_array_index(planned->proofs, int64_t, kernel->proofs_length);
         kernel->first_launch = launch - swt_ordered_launches(orders);
         kernel->launch_count = planned->launches->len;
         for (guint place = 0; place < planned->launches->len; place++, launch++) {
-            launch->first_setting = orders->setting_count;
+            launch->first_setting = setting_count;
             order_launch(&g_array_index(planned->launches, SwtPlannedLaunch, place), launch,
                          swt_ordered_settings(orders));
-            orders->setting_count += launch->setting_count;
+            setting_count += launch->setting_count;
         }
     }
     return g_bytes_new_take(orders, bytes);

@@ -6,7 +6,7 @@
 #include "layer/orders.h"
 
 /* The SwtOrders of an array of SwtPlannedKernel. */
-GBytes *swt_orders_pack(const GPtrArray *plan);
+GBytes *swt_orders_pack(const GPtrArray *plan, unsigned unjudged);
 
 /* Makes them the shared memory of an open run. */
 SwtOrders *swt_orders_share(SwtRun *run, GBytes *packed, GError **error);

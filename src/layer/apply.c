@@ -2,6 +2,7 @@
  * it is one for which they hold. */
 #include "layer/orders.h"
 #include "layer/twins.h"
+#include "model/premises.h"
 
 #include <string.h>
 
@@ -15,6 +16,7 @@ typedef struct {
     SwtOrders *orders;
     const SwtRoutine *routine;
     const SwtNDRange *range;
+    const SwtLayerKernel *kernel;
     const SwtOrderedLaunch *known;
     bool is_exact;
     bool may_reshape;
@@ -97,17 +99,43 @@ static bool is_valid(const SwtNDRange *range, const SwtGroupLimits *limits)
     return group_size(range->local) <= limits->size && divides(range->local, range);
 }
 
-/* The very launch if it is known, else the nearest in size. What the analysis proved does not cover aliases.
- */
+static bool read_variable(const void *data, size_t variable, int64_t *value)
+{
+    const Match *match = data;
+    if (variable < SWT_VARIABLE_ARGUMENT) {
+        *value = (int64_t)(variable < SWT_VARIABLE_OFFSET ? match->range->global
+                                                          : match->range->offset)[variable % 3];
+        return true;
+    }
+    if (variable - SWT_VARIABLE_ARGUMENT >= match->kernel->argument_count)
+        return false;
+    const SwtHeld *held = &match->kernel->arguments[variable - SWT_VARIABLE_ARGUMENT];
+    return swt_argument_value(swt_held_value(held), held->bytes, value);
+}
+
+/* No proof covers aliases. */
+static bool is_proven(const Match *match, const SwtOrderedKernel *entry)
+{
+    const int64_t *proof = swt_ordered_proofs(match->orders) + entry->first_proof,
+                  *end = proof + entry->proofs_length;
+    for (; proof < end && !match->kernel->is_aliased; proof += 1 + swt_premises_length(proof + 1))
+        if ((uint64_t)proof[0] == match->kernel->build->environment &&
+            swt_premises_hold(proof + 1, match->range->dimensions, read_variable, match))
+            return true;
+    return false;
+}
+
+/* The very launch if it is known, else the nearest in size. */
 static bool find_known(Match *match, const SwtOrderedKernel *entry, bool is_aliased)
 {
     const SwtOrderedLaunch *first = swt_ordered_launches(match->orders) + entry->first_launch;
     double least = 0;
+    match->may_reshape = is_proven(match, entry);
     for (const SwtOrderedLaunch *known = first; known < first + entry->launch_count; known++) {
         if (known->is_aliased == is_aliased && swt_range_equal(&known->range, match->range)) {
             match->known = known;
             match->is_exact = true;
-            match->may_reshape = match->orders->shapes_are_checked || (entry->shape_is_free && !is_aliased);
+            match->may_reshape |= match->orders->shapes_are_checked;
             return true;
         }
         if (is_aliased || known->range.dimensions != match->range->dimensions)
@@ -118,7 +146,6 @@ static bool find_known(Match *match, const SwtOrderedKernel *entry, bool is_alia
             least = distance;
         }
     }
-    match->may_reshape = entry->shape_is_free;
     return match->known && is_valid(match->range, &match->routine->limits);
 }
 
@@ -171,6 +198,8 @@ static SwtOrderedSetting *adapt(SwtLayerKernel *kernel, Match *match, SwtRequest
                                       : SWT_RESTRAINT_NO_SETTING;
     if (kernel->obstacle || !find_known(match, entry, kernel->is_aliased))
         return NULL;
+    if (entry->proofs_length > 0 && !match->may_reshape && !kernel->is_aliased)
+        *restraint = SWT_RESTRAINT_UNPROVEN;
     SwtOrderedSetting *setting = choose(match, NULL);
     if (setting && *setting->flags) {
         SwtOrderedSetting *plain = choose(match, setting);
@@ -191,7 +220,7 @@ cl_int swt_apply_launch(const SwtRequest *request, const SwtNDRange *range, cl_d
     const SwtRoutine *routine = kernel ? swt_kernel_routine(kernel, device, bind) : NULL;
     if (!routine || !routine->entry)
         return swt_request_submit(request);
-    Match match = {(SwtOrders *)swt_shared, routine, .range = range};
+    Match match = {(SwtOrders *)swt_shared, routine, .range = range, .kernel = kernel};
     SwtRequest changed = *request;
     SwtRestraint restraint;
     SwtOrderedSetting *setting = adapt(kernel, &match, &changed, &restraint);

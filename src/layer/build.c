@@ -1,10 +1,20 @@
 #include "layer/build.h"
 
 #include "layer/files.h"
+#include "model/environment.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+
+/* Options that the driver adds make another program of it. */
+static void mix_in_environment(SwtBuild *build)
+{
+    char both[SWT_HASH_SIZE + sizeof build->environment];
+    memcpy(mempcpy(both, build->hash, SWT_HASH_SIZE), &build->environment, sizeof build->environment);
+    if (build->environment)
+        swt_hash(both, sizeof both, build->hash);
+}
 
 SwtBuild *swt_build_new(SwtSource *source, SwtObstacle obstacle)
 {
@@ -14,6 +24,8 @@ SwtBuild *swt_build_new(SwtSource *source, SwtObstacle obstacle)
     if (build && !obstacle) {
         build->source = *source;
         swt_source_hash(source, build->hash);
+        build->environment = swt_build_environment();
+        mix_in_environment(build);
     } else if (source) {
         swt_source_clear(source);
     }

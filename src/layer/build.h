@@ -41,6 +41,7 @@ typedef struct {
     SwtObstacle obstacle; /* with one, the source and the hash are empty */
     SwtSource source;
     char hash[SWT_HASH_SIZE];
+    uint64_t environment;    /* swt_build_environment, when it was built */
     _Atomic double build_ms; /* what building the source took */
     atomic_bool has_kernels;
 

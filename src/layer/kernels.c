@@ -97,10 +97,8 @@ void swt_kernel_review(SwtLayerKernel *kernel)
 static bool has_global_variables(const SwtLayerKernel *kernel, cl_device_id device)
 {
     size_t bytes = 0;
-    const char *language = strstr(kernel->build->source.options, "-cl-std=CL");
-    if (language && language[strlen("-cl-std=CL")] != '1')
-        swt_driver.clGetProgramBuildInfo(kernel->program, device, CL_PROGRAM_BUILD_GLOBAL_VARIABLE_TOTAL_SIZE,
-                                         sizeof bytes, &bytes, NULL);
+    swt_driver.clGetProgramBuildInfo(kernel->program, device, CL_PROGRAM_BUILD_GLOBAL_VARIABLE_TOTAL_SIZE,
+                                     sizeof bytes, &bytes, NULL);
     return bytes > 0;
 }
 

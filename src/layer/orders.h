@@ -1,5 +1,5 @@
 /* The plan of `apply` as the layer reads it, with counts of what became of it. The kernels are followed in
- * memory by all their launches, and those by all their settings. */
+ * memory by all their launches, those by all their settings, and those by all their proofs. */
 #pragma once
 
 #include "layer/shared.h"
@@ -12,6 +12,7 @@ typedef enum {
     SWT_RESTRAINT_OTHER_DEVICE,
     SWT_RESTRAINT_ARGUMENTS,
     SWT_RESTRAINT_ALIASED,
+    SWT_RESTRAINT_UNPROVEN,
     SWT_RESTRAINT_NO_SETTING,
     SWT_RESTRAINT_BUILD_COST,
     SWT_RESTRAINT_REFUSED,
@@ -37,7 +38,7 @@ typedef struct {
 typedef struct {
     char program[SWT_HASH_SIZE];
     char name[SWT_NAME_SIZE], device[SWT_NAME_SIZE], driver[SWT_NAME_SIZE];
-    bool shape_is_free;
+    unsigned first_proof, proofs_length; /* in numbers, as an SwtPlannedKernel has them */
     unsigned first_launch, launch_count;
     _Atomic uint64_t restraints[SWT_RESTRAINT_COUNT];
 } SwtOrderedKernel;
@@ -47,6 +48,7 @@ typedef struct {
     bool shapes_are_checked; /* the user trusts the captured data */
     bool always_builds;
     unsigned kernel_count, launch_count, setting_count;
+    unsigned unjudged; /* launches whose gains are not used for want of a proof */
     SwtOrderedKernel kernels[];
 } SwtOrders;
 
@@ -58,4 +60,9 @@ static inline SwtOrderedLaunch *swt_ordered_launches(SwtOrders *orders)
 static inline SwtOrderedSetting *swt_ordered_settings(SwtOrders *orders)
 {
     return (SwtOrderedSetting *)(swt_ordered_launches(orders) + orders->launch_count);
+}
+
+static inline int64_t *swt_ordered_proofs(SwtOrders *orders)
+{
+    return (int64_t *)(swt_ordered_settings(orders) + orders->setting_count);
 }

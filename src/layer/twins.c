@@ -1,6 +1,7 @@
 #include "layer/twins.h"
 
 #include "layer/orders.h"
+#include "model/environment.h"
 #include "model/restrict.h"
 
 #include <math.h>
@@ -37,6 +38,7 @@ static cl_program build_variant(const SwtLayerKernel *kernel, const SwtVariant *
     cl_context context = NULL;
     char *options;
     if (strstr(source->text, "__LINE__") || /* its headers have moved the lines */
+        swt_build_environment() != kernel->build->environment ||
         asprintf(&options, "%s %s", source->options, variant->flags) < 0)
         return NULL;
     swt_driver.clGetKernelInfo(kernel->record.handle, CL_KERNEL_CONTEXT, sizeof context, &context, NULL);

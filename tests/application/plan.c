@@ -2,6 +2,7 @@
 #include "application/plan.h"
 #include "application/budget.h"
 #include "db/features.h"
+#include "db/proofs.h"
 #include "problem/problem.h"
 #include "tests/db/fixture.h"
 
@@ -19,6 +20,7 @@ typedef struct {
     const char *size, *marks;
     double depends_on_shape; /* NAN: never analysed */
     Trial trials[MAX_TRIALS];
+    bool lacks_proof, rounds_freely;
 } Launch;
 
 static char *config_of(const Trial *trial)
@@ -34,7 +36,7 @@ static void store(SwtDatabase *database, Launch launch)
 {
     g_autofree char *method = g_strconcat("0" SWT_PROGRAM_MARK "abc", launch.marks, NULL);
     g_autofree char *own = config_of(launch.trials);
-    SwtSubject subject = {"k", "k", "problem", launch.size, launch.size, method, &fixture_device};
+    SwtSubject subject = {"k", "k", "problem", launch.size, launch.size, method, .device = &fixture_device};
     SwtRunStart start = fixture_start;
     start.default_config = own;
     gint64 run = swt_database_start_run(database, &subject, &start, NULL);
@@ -53,12 +55,15 @@ static void store(SwtDatabase *database, Launch launch)
     features.values[SWT_FEATURE_depends_on_group_shape] = launch.depends_on_shape;
     g_assert_true(
         swt_database_put_features(database, &(SwtFeatureOwner){subject, own, false}, &features, NULL));
+    SwtProof proof = {launch.depends_on_shape == 0 ? "1 0 0" : NULL, "0",
+                      .rounds_freely = launch.rounds_freely};
+    g_assert_true(launch.lacks_proof || swt_database_put_proof(database, &subject, &proof, NULL));
 }
 
 /* Asserts the plan as "free 1024: 128 256-flag; 2048:", or "" where it is empty. */
 static void assert_plan(SwtDatabase *database, SwtShapeLevel shapes, SwtFlagLevel flags, const char *expected)
 {
-    g_autoptr(GPtrArray) plan = swt_application_plan(database, shapes, flags, NULL);
+    g_autoptr(GPtrArray) plan = swt_application_plan(database, shapes, flags, &(unsigned){0}, NULL);
     g_autoptr(GString) text = g_string_new(NULL);
     g_assert_cmpuint(plan->len, <=, 1);
     const SwtPlannedKernel *kernel = plan->len ? plan->pdata[0] : NULL;
@@ -67,9 +72,9 @@ static void assert_plan(SwtDatabase *database, SwtShapeLevel shapes, SwtFlagLeve
         g_assert_cmpstr(kernel->program, ==, "abc");
         g_assert_cmpuint(launch->local[0], ==, OWN_GROUP);
         g_string_append_printf(text, "%s %zu:",
-                               index                   ? ";"
-                               : kernel->shape_is_free ? "free"
-                                                       : "bound",
+                               index            ? ";"
+                               : kernel->proofs ? "free"
+                                                : "bound",
                                launch->global[0]);
         for (guint place = 0; place < launch->settings->len; place++) {
             const SwtPlannedSetting *setting = &g_array_index(launch->settings, SwtPlannedSetting, place);
@@ -90,22 +95,25 @@ static void assert_plan(SwtDatabase *database, SwtShapeLevel shapes, SwtFlagLeve
 static void test_only_clear_gains(void)
 {
     g_autoptr(SwtDatabase) database = fixture_open();
-    store(database, (Launch){"512", "", 0, {OWN, SEARCHED(8, 2), WINNER(16, 9.9)}});
+    store(database, (Launch){"512", "", 0, .trials = {OWN, SEARCHED(8, 2), WINNER(16, 9.9)}});
     assert_plan(database, SWT_SHAPES_PROVEN, SWT_FLAGS_SAFE, "");
-    store(database, (Launch){"1024", "", 0, {OWN, SEARCHED(8, 2), SEARCHED(32, 9.5), WINNER(16, 9.5)}});
+    store(database,
+          (Launch){"1024", "", 0, .trials = {OWN, SEARCHED(8, 2), SEARCHED(32, 9.5), WINNER(16, 9.5)}});
     assert_plan(database, SWT_SHAPES_PROVEN, SWT_FLAGS_SAFE, "free 1024: 16 8; 512:");
     Trial brief = {.group = OWN_GROUP, .time_ms = 0.005, .stage = SWT_STAGE_FINALIST};
-    store(database, (Launch){"64", "", 0, {brief, WINNER(16, 0.0042)}});
+    store(database, (Launch){"64", "", 0, .trials = {brief, WINNER(16, 0.0042)}});
     assert_plan(database, SWT_SHAPES_PROVEN, SWT_FLAGS_SAFE, "free 64:; 1024: 16 8; 512:");
 }
 
 static void test_shapes_need_proof(void)
 {
     const Launch launches[] = {
-        {"1024", "", 1, {OWN, WINNER(16, 5)}},
-        {"1024", "", NAN, {OWN, WINNER(16, 5)}},
-        {"1024", "", 0, {OWN, WINNER(16, 5), WRONG(8)}},
-        {"1024", SWT_ALIASED_MARK, 0, {OWN, WINNER(16, 5)}},
+        {"1024", "", 1, .trials = {OWN, WINNER(16, 5)}},
+        {"1024", "", 0, .trials = {OWN, WINNER(16, 5)}, .lacks_proof = true},
+        {"1024", "", 0, .trials = {OWN, WINNER(16, 5)}, .rounds_freely = true},
+        {"1024", "", NAN, .trials = {OWN, WINNER(16, 5)}},
+        {"1024", "", 0, .trials = {OWN, WINNER(16, 5), WRONG(8)}},
+        {"1024", SWT_ALIASED_MARK, 0, .trials = {OWN, WINNER(16, 5)}},
     };
     for (size_t index = 0; index < G_N_ELEMENTS(launches); index++) {
         g_autofree char *path = g_strdup_printf("%zu.db", index);
@@ -120,10 +128,10 @@ static void test_shapes_need_proof(void)
 static void test_failures_spread(void)
 {
     g_autoptr(SwtDatabase) database = fixture_open();
-    store(database, (Launch){"1024", "", 1, {OWN, WINNER(16, 5), SEARCHED(32, 6)}});
-    store(database, (Launch){"2048", "", 1, {OWN, WRONG(16)}});
+    store(database, (Launch){"1024", "", 1, .trials = {OWN, WINNER(16, 5), SEARCHED(32, 6)}});
+    store(database, (Launch){"2048", "", 1, .trials = {OWN, WRONG(16)}});
     assert_plan(database, SWT_SHAPES_CHECKED, SWT_FLAGS_SAFE, "bound 2048:; 1024: 32");
-    store(database, (Launch){"4096", "", 1, {WRONG(OWN_GROUP), WINNER(8, 1)}});
+    store(database, (Launch){"4096", "", 1, .trials = {WRONG(OWN_GROUP), WINNER(8, 1)}});
     assert_plan(database, SWT_SHAPES_CHECKED, SWT_FLAGS_SAFE, "");
 }
 
@@ -131,15 +139,13 @@ static void test_fast_flags_are_opted_into(void)
 {
     g_autoptr(SwtDatabase) database = fixture_open();
     Trial wrong = {.group = 8, .status = SWT_STATUS_WRONG_RESULT, .flag = "-cl-fast-relaxed-math"};
-    store(database,
-          (Launch){"1024",
-                   SWT_LOOSENED_MARK,
-                   0,
-                   {FLAGGED(OWN_GROUP, 10, ""), FLAGGED(16, 5, ""), FLAGGED(16, 3, "-cl-mad-enable"),
-                    FLAGGED(16, 1, "-DOTHER"), FLAGGED(8, 4.9, "-cl-mad-enable"),
-                    FLAGGED(16, 2, "-cl-fast-relaxed-math"), wrong}});
+    store(database, (Launch){"1024", SWT_LOOSENED_MARK, 0,
+                             .trials = {FLAGGED(OWN_GROUP, 10, ""), FLAGGED(16, 5, ""),
+                                        FLAGGED(16, 3, "-cl-mad-enable"), FLAGGED(16, 1, "-DOTHER"),
+                                        FLAGGED(8, 4.9, "-cl-mad-enable"),
+                                        FLAGGED(16, 2, "-cl-fast-relaxed-math"), wrong}});
     assert_plan(database, SWT_SHAPES_CHECKED, SWT_FLAGS_SAFE, "");
-    store(database, (Launch){"1024", "", 0, {OWN, WINNER(32, 6)}});
+    store(database, (Launch){"1024", "", 0, .trials = {OWN, WINNER(32, 6)}});
     assert_plan(database, SWT_SHAPES_PROVEN, SWT_FLAGS_SAFE, "free 1024: 32");
     assert_plan(database, SWT_SHAPES_PROVEN, SWT_FLAGS_FAST, "free 1024: 16-cl-mad-enable 16");
 }
@@ -147,9 +153,10 @@ static void test_fast_flags_are_opted_into(void)
 static void test_restrict_needs_proof(void)
 {
     const Launch launches[] = {
-        {"1024", SWT_LOOSENED_MARK, 0, {OWN, FLAGGED(OWN_GROUP, 5, SWT_RESTRICT_OPTION)}},
-        {"1024", SWT_LOOSENED_MARK, 1, {OWN, FLAGGED(OWN_GROUP, 5, SWT_RESTRICT_OPTION)}},
-        {"1024", SWT_ALIASED_MARK SWT_LOOSENED_MARK, 0, {OWN, FLAGGED(OWN_GROUP, 5, SWT_RESTRICT_OPTION)}},
+        {"1024", SWT_LOOSENED_MARK, 0, .trials = {OWN, FLAGGED(OWN_GROUP, 5, SWT_RESTRICT_OPTION)}},
+        {"1024", SWT_LOOSENED_MARK, 1, .trials = {OWN, FLAGGED(OWN_GROUP, 5, SWT_RESTRICT_OPTION)}},
+        {"1024", SWT_ALIASED_MARK SWT_LOOSENED_MARK, 0,
+         .trials = {OWN, FLAGGED(OWN_GROUP, 5, SWT_RESTRICT_OPTION)}},
     };
     for (size_t index = 0; index < G_N_ELEMENTS(launches); index++) {
         g_autofree char *path = g_strdup_printf("%zu.db", index);

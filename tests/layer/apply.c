@@ -40,7 +40,7 @@ static void identify(const char *arguments)
     const cJSON *device = test_item(test_run(0, "devices --json")->json, "devices.0");
     planned = (SwtPlannedKernel){(char *)test_text(launch, "Captured.Program"), "probe",
                                  (char *)test_text(launch, "Device.Name"),
-                                 (char *)test_text(device, "driver"), .shape_is_free = true};
+                                 (char *)test_text(device, "driver"), .proofs = NULL};
 }
 
 static void identify_usual(void)
@@ -71,13 +71,15 @@ static void assert_applied(const Plan *plan, const char *arguments, const char *
     g_autoptr(GArray) launches = plan_launches(plan);
     SwtPlannedKernel kernel = planned;
     kernel.launches = launches;
-    kernel.shape_is_free = !plan->is_bound;
+    static const int64_t everywhere[] = {0, 1, 0, 0};
+    g_autoptr(GArray) proofs = g_array_new(false, false, sizeof(int64_t));
+    kernel.proofs = plan->is_bound ? NULL : g_array_append_vals(proofs, everywhere, G_N_ELEMENTS(everywhere));
     kernel.driver = (char *)plan->driver ?: kernel.driver;
     g_autoptr(GPtrArray) kernels = g_ptr_array_new();
     g_ptr_array_add(kernels, &kernel);
     g_auto(SwtRun) run = {0};
     g_assert_true(swt_run_open(&run, NULL));
-    g_autoptr(GBytes) packed = swt_orders_pack(kernels);
+    g_autoptr(GBytes) packed = swt_orders_pack(kernels, 0);
     SwtOrders *orders = swt_orders_share(&run, packed, NULL);
     orders->shapes_are_checked = plan->is_checked;
     orders->always_builds = plan->always_builds;

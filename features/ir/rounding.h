@@ -1,0 +1,10 @@
+/* A processor runs some items of a work-group as the lanes of vectors and the rest one by one, so which code
+ * an item gets follows from the work-group. Both give the same reals only where the rounding is prescribed.
+ */
+#pragma once
+
+#include "features/ir/ir.h"
+
+/* Whether a kernel, with its helpers inlined, has an operation whose result is left to the compiler. With
+ * `is_relaxed`, any arithmetic on reals is one. */
+bool swt_rounds_freely(LLVMValueRef kernel, bool is_relaxed);
