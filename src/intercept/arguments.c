@@ -203,6 +203,7 @@ static void add_view(const Listing *listing, cJSON *json, const SwtSampledArgume
 {
     g_autofree char *name = region_name(listing, argument->region);
     swt_json_add_text(json, "MemoryType", "Vector");
+    swt_json_add_text(json, "Type", "uint8");
     cJSON *view = cJSON_AddObjectToObject(json, "View");
     swt_json_add_text(view, "Of", name);
     if (argument->bytes == listing->launch->regions[argument->region].bytes)

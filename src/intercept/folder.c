@@ -103,6 +103,29 @@ static bool write_json(const SwtLedger *ledger, const char *file, const cJSON *j
     return make_folder(folder, error) && g_file_set_contents_full(path, lines, -1, 0, 0600, error);
 }
 
+/* T1 wants a number as a FillValue, so a scalar's bytes go into a file beside its problem's. */
+static bool write_values(const SwtLedger *ledger, const char *file, cJSON *problem, GError **error)
+{
+    cJSON *argument =
+        cJSON_GetObjectItem(cJSON_GetObjectItem(problem, "KernelSpecification"), "Arguments")->child;
+    for (unsigned index = 0; argument; argument = argument->next, index++) {
+        if (!cJSON_IsArray(cJSON_GetObjectItem(argument, "FillValue")))
+            continue;
+        g_autoptr(cJSON) list = cJSON_DetachItemFromObject(argument, "FillValue");
+        g_autoptr(GString) bytes = g_string_new(NULL);
+        for (const cJSON *byte = list->child; byte; byte = byte->next)
+            g_string_append_c(bytes, (char)byte->valueint);
+        g_autofree char *path = g_strdup_printf("%s/%s.%u", ledger->folder, file, index),
+                        *folder = g_path_get_dirname(path), *name = g_path_get_basename(path);
+        swt_json_add_text(argument, "FillType", "BinaryRaw");
+        swt_json_add_text(argument, "DataSource", name);
+        if (!make_folder(folder, error) ||
+            !g_file_set_contents_full(path, bytes->str, (gssize)bytes->len, 0, 0600, error))
+            return false;
+    }
+    return true;
+}
+
 /* Drivers give no names or types unless asked at the build, and then keep typedefs; so the analyser is asked.
  */
 static const cJSON *signature_of(const Writer *writer, const SwtLedgerKernel *kernel, const char *options)
@@ -146,7 +169,8 @@ static bool write_problems(const Writer *writer, const SwtLedgerKernel *kernel, 
         g_autofree char *file =
             g_strdup_printf("%02u-%s/%d.json", rank, name, cJSON_GetArraySize(problems) + 1);
         g_autoptr(cJSON) problem = swt_captured_problem(kernel, &first[index], parameters);
-        if (!write_json(writer->ledger, file, problem, error))
+        if (!write_values(writer->ledger, file, problem, error) ||
+            !write_json(writer->ledger, file, problem, error))
             return false;
         cJSON *listed = swt_json_append_object(problems);
         swt_json_add_text(listed, "file", file);

@@ -33,6 +33,13 @@ check_PROGRAMS += tests/layer/loaders
 tests_layer_loaders_SOURCES = tests/layer/loaders.c $(LAYER_TEST_SUPPORT)
 tests_layer_loaders_LDADD = libtestsupport.a
 
+EXTRA_PROGRAMS += tests/layer/launcher
+tests_layer_launcher_SOURCES = tests/layer/launcher.c tests/layer/launcher.h tests/layer/host.c tests/layer/host.h
+tests_layer_launcher_LDADD = $(OPENCL_LIBS)
+check_PROGRAMS += tests/layer/promise
+tests_layer_promise_SOURCES = tests/layer/promise.c tests/layer/launcher.h $(LAYER_TEST_SUPPORT)
+tests_layer_promise_LDADD = libtestsupport.a
+
 EXTRA_DIST += bench/layer.c
 CLEANFILES += bench/layer
 bench/layer: bench/layer.c swarmtune$(EXEEXT) $(LAYER)

@@ -59,7 +59,7 @@ static void test_ranking(void)
     }
     g_assert_cmpfloat(largest, >=, 64);
     g_assert_cmpstr(test_text(layer_problem(index, "churn"), "Arguments.0.Type"), ==,
-                    layer_has_analyser() ? "float" : "uchar");
+                    layer_has_analyser() ? "float" : "uint8");
     g_assert_cmpfloat_with_epsilon(shares, 1, 1e-9);
     g_assert_cmpint(capture_bytes(), <, 8 * 409600 + 65536); /* equal data is stored once */
 }

@@ -1,0 +1,262 @@
+/* `apply` does not change results. Random kernels are captured and tuned on harmless launches, and run on
+ * others. One that is free of races must give the same bits as alone. One that races has no result to
+ * compare, and must be left as it is. All accesses stay within the buffers.
+ *
+ * SWARMTUNE_TEST_SEED is the first round's seed, and SWARMTUNE_TEST_ROUNDS their number. */
+#include "tests/layer/launcher.h"
+#include "tests/layer/support.h"
+
+enum { KERNELS = 6, LAUNCHES = 10, START = 1024 };
+
+#define PICK(random, ...) \
+    (((const int[]){__VA_ARGS__})[g_rand_int_range(random, 0, G_N_ELEMENTS(((const int[]){__VA_ARGS__})))])
+#define PICK_TEXT(random, texts) ((texts)[g_rand_int_range(random, 0, G_N_ELEMENTS(texts))])
+
+/* START + x * step + y * width + shift * shifts + constant */
+typedef struct {
+    int step, shifts, constant;
+} Index;
+
+typedef enum { UNGUARDED, BELOW_LIMIT, BELOW_WIDTH, FROM_SHIFT } Guard;
+
+typedef struct {
+    int dimensions;
+    Guard guard;
+    Index read, write;
+    bool wraps; /* x is taken modulo `limit` */
+} Kernel;
+
+typedef struct {
+    unsigned launches, racing, changed;
+} Counts;
+
+static void append_index(GString *source, const Kernel *kernel, Index index)
+{
+    g_string_append_printf(source, "out[%d + %s * %d + y * width + shift * %d + %d]", START,
+                           kernel->wraps ? "x % limit" : "x", index.step, index.shifts, index.constant);
+}
+
+static int place_of(const Kernel *kernel, Index index, const Launch *launch, int x, int y)
+{
+    int place = START + (kernel->wraps ? x % launch->limit : x) * index.step + y * launch->width +
+                launch->shift * index.shifts + index.constant;
+    g_assert_true(place >= 0 && place < BUFFER_FLOATS);
+    return place;
+}
+
+/* Values stay finite. `@` is an operand. */
+static void append_value(GString *source, GRand *random, int depth, bool is_plain)
+{
+    static const char *const leaves[] = {"u", "v", "factor", "(u - 1)", "0.3f"};
+    static const char *const plain[] = {"(@ + @)",
+                                        "(@ * @)",
+                                        "(@ - @)",
+                                        "(@ * @ + @)",
+                                        "(@ / (0.5f + fabs(@)))",
+                                        "sqrt(fabs(@))",
+                                        "mad(@, @, @)",
+                                        "fma(@, @, @)",
+                                        "fmin(@, @)",
+                                        "fmod(@, 0.5f + fabs(@))",
+                                        "floor(@ * 9)",
+                                        "ldexp(@, 2)",
+                                        "clamp(@, 0.7f, 1.2f)",
+                                        "(u > v ? @ : @)",
+                                        "((u - 1) / v + @)"};
+    static const char *const others[] = {"rsqrt(0.5f + fabs(@))",
+                                         "native_divide(@, v)",
+                                         "sin(@)",
+                                         "exp(-fabs(@))",
+                                         "log(1 + fabs(@))",
+                                         "mix(@, @, u)",
+                                         "dot((float2)(@, u), (float2)(v, @))",
+                                         "half_sqrt(fabs(@))",
+                                         "hypot(@, @)"};
+    const char *form = depth == 0                           ? PICK_TEXT(random, leaves)
+                       : is_plain || g_rand_boolean(random) ? PICK_TEXT(random, plain)
+                                                            : PICK_TEXT(random, others);
+    for (; *form; form++)
+        if (*form == '@')
+            append_value(source, random, depth - 1, is_plain);
+        else
+            g_string_append_c(source, *form);
+}
+
+static Kernel append_kernel(GString *source, GRand *random, int number)
+{
+    static const char *const guards[] = {"1", "x < limit", "x < width", "x >= shift"};
+    static const char *const conditions[] = {"0",
+                                             "0",
+                                             "0",
+                                             "0",
+                                             "defined(NOBODY_DEFINES_THIS)",
+                                             "__OPENCL_C_VERSION__ < 110",
+                                             "defined(FROM_ENVIRONMENT)",
+                                             "defined(MAX_WORK_DIM) || defined(__NV_CL_C_VERSION)",
+                                             "defined(ATOMIC_VAR_INIT)"};
+    Kernel kernel = {PICK(random, 1, 2), PICK(random, UNGUARDED, BELOW_LIMIT, BELOW_WIDTH, FROM_SHIFT),
+                     .write = {PICK(random, 1, 1, 2), PICK(random, 0, 1), 0},
+                     .wraps = PICK(random, 0, 0, 0, 0, 1)};
+    kernel.read = (Index){kernel.write.step, PICK(random, 0, 1, -1), PICK(random, 0, kernel.write.step - 1)};
+    g_string_append_printf(
+        source,
+        "kernel void k%d(global float *out, global const float *in, int width, int shift, int limit, float "
+        "factor)\n"
+        "{\nint x = get_global_id(0), y = get_global_id(1);\nif (!(%s))\nreturn;\nfloat u = in[%d + x], v = ",
+        number, guards[kernel.guard], START + 1);
+    append_index(source, &kernel, kernel.read);
+    g_string_append(source, ";\nfloat result = ");
+    append_value(source, random, PICK(random, 0, 1, 1, 2, 2, 3), PICK(random, 0, 1, 1));
+    g_string_append_printf(source, ";\n#if %s\nresult += (factor - 1) * get_group_id(0);\n#endif\n",
+                           PICK_TEXT(random, conditions));
+    append_index(source, &kernel, kernel.write);
+    g_string_append(
+        source, " = as_float(as_int(result) ^ ((as_int(u) + as_int(v)) & 255));\n}\n"); /* needs both reads */
+    return kernel;
+}
+
+static bool runs(const Kernel *kernel, const Launch *launch, int x)
+{
+    return kernel->guard == BELOW_LIMIT   ? x < launch->limit
+           : kernel->guard == BELOW_WIDTH ? x < launch->width
+                                          : kernel->guard == UNGUARDED || x >= launch->shift;
+}
+
+/* By trying every item: first who writes each place, then whether another touches it. */
+static bool races(const Kernel *kernel, const Launch *launch)
+{
+    g_autofree int *writers = g_new0(int, BUFFER_FLOATS);
+    for (int pass = 0; pass < 2; pass++) {
+        for (int item = 1; item <= launch->columns * launch->rows; item++) {
+            int x = launch->offset + (item - 1) % launch->columns, y = (item - 1) / launch->columns;
+            if (!runs(kernel, launch, x))
+                continue;
+            int written = place_of(kernel, kernel->write, launch, x, y);
+            int places[] = {written, place_of(kernel, kernel->read, launch, x, y),
+                            launch->is_aliased ? START + 1 + x : written};
+            for (size_t index = 0; index < G_N_ELEMENTS(places) && pass == 1; index++)
+                if (writers[places[index]] && writers[places[index]] != item)
+                    return true;
+            writers[written] = writers[written] ?: item;
+        }
+    }
+    return false;
+}
+
+static Launch harmless_launch(const Kernel *kernel, int number)
+{
+    int columns = kernel->dimensions == 1 ? 1 << 16 : 256;
+    return (Launch){number,
+                    kernel->dimensions,
+                    columns,
+                    (1 << 16) / columns,
+                    .width = columns * kernel->write.step,
+                    .limit = columns};
+}
+
+static Launch other_launch(GRand *random, const Kernel *kernel, int number)
+{
+    Launch launch = harmless_launch(kernel, number);
+    launch.columns = launch.columns * PICK(random, 4, 4, 4, 2, 6, 8) / 4;
+    launch.offset = PICK(random, 0, 0, 0, 1, 8);
+    launch.width = PICK(random, launch.width, launch.columns * kernel->write.step,
+                        launch.columns * kernel->write.step, launch.width + 5, launch.width - 1);
+    launch.shift = PICK(random, 0, 0, 0, 1, -1, 2, 64);
+    launch.limit =
+        PICK(random, launch.limit, launch.columns, launch.columns, launch.columns - 3, launch.limit / 2);
+    launch.is_aliased = PICK(random, 0, 0, 0, 0, 0, 0, 0, 1);
+    launch.seed = (unsigned)g_rand_int_range(random, 1, 1000);
+    return launch;
+}
+
+static char *command_for(const char *options, const char *file, const GArray *launches)
+{
+    g_assert_true(g_file_set_contents(file, launches->data, (gssize)(launches->len * sizeof(Launch)), NULL));
+    g_autofree char *launcher =
+        g_shell_quote(g_test_get_filename(G_TEST_BUILT, "tests/layer/launcher", NULL));
+    return g_strdup_printf("%s kernels.cl '%s' %s", launcher, options, file);
+}
+
+static unsigned count_changed(const TestResult *result)
+{
+    double count = 0;
+    for (const cJSON *row = test_item(result->json, "changed")->child; row; row = row->next)
+        count += test_number(row, "launches");
+    return (unsigned)count;
+}
+
+/* Returns how many launches were changed. */
+static unsigned assert_same_results(const char *database, const char *command)
+{
+    GStrv words = NULL;
+    g_assert_true(g_shell_parse_argv(command, NULL, &words, NULL));
+    const char *alone = test_run_words(0, words)->output;
+    const TestResult *applied = test_run(0, "apply --db %s --always-build --json -- %s", database, command);
+    test_assert_contains(applied->messages, alone);
+    return count_changed(applied);
+}
+
+static void run_round(guint32 seed, Counts *counts)
+{
+    static const char *const all_options[] = {
+        "", "", "", "-cl-fast-relaxed-math", "-cl-denorms-are-zero", "-cl-mad-enable"};
+    g_autoptr(GRand) random = g_rand_new_with_seed(seed);
+    const char *options = PICK_TEXT(random, all_options);
+    g_autoptr(GString) source = g_string_new(NULL);
+    g_autoptr(GArray) harmless = g_array_new(false, false, sizeof(Launch)),
+                      free_ones = g_array_copy(harmless), racing = g_array_copy(harmless);
+    for (int number = 0; number < KERNELS; number++) {
+        Kernel kernel = append_kernel(source, random, number);
+        Launch launch = harmless_launch(&kernel, number);
+        g_assert_false(races(&kernel, &launch));
+        g_array_append_val(harmless, launch);
+        for (int index = 0; index < LAUNCHES; index++) {
+            launch = other_launch(random, &kernel, number);
+            g_array_append_val(races(&kernel, &launch) ? racing : free_ones, launch);
+        }
+    }
+    g_test_message("seed %u, options '%s':\n%s", seed, options, source->str);
+    test_write("kernels.cl", "%s", source->str);
+    g_autofree char *database = g_strdup_printf("%u.db", seed),
+                    *learning = command_for(options, "harmless", harmless),
+                    *comparing = command_for(options, "free", free_ones),
+                    *risking = command_for(options, "racing", racing);
+    test_run(0, "capture --output work%u -- %s", seed, learning);
+    test_run(0, "tune work%u --db %s --kernel-budget 3 --min-share 0.000001 --workers 1", seed, database);
+    counts->changed += assert_same_results(database, comparing);
+    g_assert_cmpuint(count_changed(test_run(0, "apply --db %s --flags none --json -- %s", database, risking)),
+                     ==, 0);
+    g_setenv("POCL_EXTRA_BUILD_FLAGS", "-DFROM_ENVIRONMENT", true);
+    g_assert_cmpuint(count_changed(test_run(0, "apply --db %s --json -- %s", database, learning)), ==, 0);
+    g_unsetenv("POCL_EXTRA_BUILD_FLAGS");
+    counts->launches += free_ones->len;
+    counts->racing += racing->len;
+}
+
+static guint32 number_from(const char *variable, guint32 otherwise)
+{
+    return g_getenv(variable) ? (guint32)g_ascii_strtoull(g_getenv(variable), NULL, 10) : otherwise;
+}
+
+static void test_random_launches(void)
+{
+    if (!layer_has_analyser()) {
+        g_test_skip("built without LLVM");
+        return;
+    }
+    Counts counts = {0};
+    guint32 first = number_from("SWARMTUNE_TEST_SEED", 1);
+    for (guint32 round = 0; round < number_from("SWARMTUNE_TEST_ROUNDS", 1); round++)
+        run_round(first + round, &counts);
+    g_test_message(
+        "%u launches gave the same bits, %u of them in other settings; %u that race were left alone",
+        counts.launches, counts.changed, counts.racing);
+    g_assert_cmpuint(counts.changed, >, 0);
+}
+
+int main(int count, char **words)
+{
+    layer_test_init(&count, &words);
+    test_add("/promise/random-launches", test_random_launches);
+    return g_test_run();
+}
