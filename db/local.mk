@@ -4,6 +4,7 @@ libdb_a_SOURCES = db/connection.c db/connection.h db/database.h db/import.c db/i
 	db/rows.c db/rows.h db/user_sql.c
 libdb_a_SOURCES += db/captured.c db/captured.h
 libdb_a_SOURCES += db/identity.c db/identity.h
+libdb_a_SOURCES += db/coverage.c db/coverage.h
 libdb_a_SOURCES += db/features.c db/features.h
 libdb_a_SOURCES += db/proofs.c db/proofs.h
 libdb_a_SOURCES += db/model_rows.c db/model_rows.h db/models.c db/models.h

@@ -1,6 +1,5 @@
 #include "advice/advice.h"
 
-#include "advice/awkward.h"
 #include "advice/description.h"
 #include "advice/goal.h"
 #include "problem/launch.h"
@@ -15,9 +14,10 @@ enum { MOST_DRAWS = 1000 };
 typedef struct {
     const SwtAdviceRequest *request;
     SwtAdvice *advice;
-    GArray *known;      /* this input's trials */
-    GHashTable *failed; /* the keys of configurations that are not to be suggested */
-    SwtChoice *config;  /* the one under consideration */
+    GArray *known;       /* this input's trials */
+    GHashTable *failed;  /* the keys of configurations that are not to be suggested */
+    SwtChoice *config;   /* the one under consideration */
+    SwtValue *variables; /* of the model's recipe, for this input */
 } Adviser;
 
 static bool is_usable(const Adviser *adviser, const SwtChoice *config)
@@ -80,14 +80,20 @@ static bool adopt(const Adviser *adviser, SwtModelConfig config)
 }
 
 /* This input's own trial outweighs a failure on another. */
-static bool is_allowed(void *context, const SwtChoice *config)
+static bool is_allowed(const Adviser *adviser, const SwtChoice *config)
 {
-    const Adviser *adviser = context;
     if (!is_usable(adviser, config))
         return false;
     g_autofree char *key = swt_config_key(adviser->request->problem->space, config);
     const SwtStoredTrial *stored = swt_trials_find(adviser->known, key);
     return stored ? stored->trial.status == SWT_STATUS_OK : !g_hash_table_contains(adviser->failed, key);
+}
+
+/* Whether a configuration of the model was right on this input, or on inputs like it. */
+static bool is_covered(const Adviser *adviser, const SwtModelConfig *config)
+{
+    return adviser->request->will_verify || swt_coverage_holds(config->coverage, adviser->variables) ||
+           swt_trials_find(adviser->known, config->key);
 }
 
 static void suggest(Adviser *adviser, SwtOrigin source, double confidence)
@@ -158,8 +164,8 @@ static bool borrow_model(Adviser *adviser, SwtModelKey own, GError **error)
 /* Takes the configuration's values as they are. */
 static bool take_for_nearest(Adviser *adviser, const SwtModelConfig *config)
 {
-    if (swt_config_is_own_defaults(config) ||
-        !adopt(adviser, (SwtModelConfig){config->key, config->values, NULL}) ||
+    if (swt_config_is_own_defaults(config) || !is_covered(adviser, config) ||
+        !adopt(adviser, (SwtModelConfig){config->key, .values = config->values}) ||
         !is_usable(adviser, adviser->config))
         return false;
     g_free(adviser->advice->nearest_config);
@@ -197,7 +203,8 @@ static void suggest_ranked(Adviser *adviser, const SwtRanking *ranking, bool tak
     for (const SwtGuess *guess = ranking->guesses;
          guess < ranking->guesses + ranking->count && advice->suggestions->len < adviser->request->count;
          guess++) {
-        bool is_wanted = adopt(adviser, advice->model->configs[guess->candidate]);
+        const SwtModelConfig *config = &advice->model->configs[guess->candidate];
+        bool is_wanted = is_covered(adviser, config) && adopt(adviser, *config);
         for (guint place = 0; is_wanted && !takes_variants && place < advice->suggestions->len; place++)
             is_wanted = !differs_only_in_flags(adviser->request->problem->space, adviser->config,
                                                swt_advice_at(advice, place)->config);
@@ -223,14 +230,11 @@ static bool suggest_predicted(Adviser *adviser, GError **error)
     SwtRanking ranking;
     if (!swt_model_rank(model, features, &ranking))
         return swt_fail(error, SWT_ERROR_MACHINE, "out of memory in predicting");
+    adviser->variables = swt_recipe_bind(&model->recipe, features, &advice->model->recipe.arena);
     advice->is_far = ranking.is_far || advice->lender;
     find_nearest(adviser, ranking.nearest);
     suggest_ranked(adviser, &ranking, false);
     suggest_ranked(adviser, &ranking, true);
-    if (request->stand_in_count)
-        advice->stand_ins = swt_stand_ins_find(
-            &(SwtStandInQuery){model, features, &ranking, request->problem->space, is_allowed, adviser},
-            request->stand_in_count);
     return true;
 }
 
@@ -266,7 +270,7 @@ bool swt_advice_make(SwtAdvice *advice, const SwtAdviceRequest *request, GError 
         return false;
     swt_goal_judge(&goal, known);
     g_autofree SwtChoice *config = swt_config_copy(request->problem->space, request->problem->start);
-    Adviser adviser = {request, advice, known, failed, config};
+    Adviser adviser = {request, advice, known, failed, .config = config};
     suggest_measured(&adviser);
     if (advice->suggestions->len < request->count && !suggest_predicted(&adviser, error))
         return false;
@@ -278,7 +282,6 @@ bool swt_advice_make(SwtAdvice *advice, const SwtAdviceRequest *request, GError 
 void swt_advice_clear(SwtAdvice *advice)
 {
     g_clear_pointer(&advice->suggestions, g_array_unref);
-    g_clear_pointer(&advice->stand_ins, g_ptr_array_unref);
     swt_model_free(advice->model);
     g_free(advice->lender);
     g_free(advice->nearest_config);

@@ -12,7 +12,7 @@ typedef struct {
     const SwtPlan *plan;       /* a workload's, or NULL */
     size_t count;              /* the most suggestions to make */
     bool borrows;              /* another device's model will do when this one has none */
-    size_t stand_in_count;     /* the most to find; see awkward.h */
+    bool will_verify;          /* the caller verifies on this input, so no coverage is asked for */
 } SwtAdviceRequest;
 
 typedef struct {
@@ -29,7 +29,6 @@ typedef struct {
     bool is_far;
     const SwtModelInput *nearest;
     SwtChoice *nearest_config; /* what taking the nearest input's results would give; or NULL */
-    GPtrArray *stand_ins;      /* configurations; or NULL */
 } SwtAdvice;
 
 /* Fills a zeroed record. */

@@ -31,7 +31,7 @@ static const char CHOOSER[] =
     "\n/* Each ranking starts with its size's winner, or -1, and ends with -1. */\n"
     "static inline $_source $_choose(const size_t *size, size_t axes, const double *sizes, const short "
     "*const *rankings,\n"
-    "    int (*apply)(int, const size_t *, $_settings *), $_settings *settings)\n"
+    "    int (*apply)(int, int, const size_t *, $_settings *), $_settings *settings)\n"
     "{\n"
     "    const short *ranking = NULL;\n"
     "    double least = 0;\n"
@@ -48,18 +48,18 @@ static const char CHOOSER[] =
     "            least = ratio;\n"
     "        }\n"
     "    }\n"
-    "    if (least == 1 && *ranking >= 0 && apply(*ranking, size, settings))\n"
+    "    if (least == 1 && *ranking >= 0 && apply(*ranking, 1, size, settings))\n"
     "        return $_MEASURED;\n"
     "    while (ranking && *++ranking >= 0)\n"
-    "        if (apply(*ranking, size, settings))\n"
+    "        if (apply(*ranking, 0, size, settings))\n"
     "            return $_PREDICTED;\n"
     "    return $_DEFAULT;\n"
     "}\n";
 
 static const char LOOKUP[] =
     "\n/* `device` is CL_DEVICE_NAME, and `size` the ProblemSize. A prediction meets the problem's "
-    "conditions, but was verified\n"
-    " * only at other sizes. With $_DEFAULT, the settings are empty: use the application's own. */\n"
+    "conditions, and was verified\n"
+    " * at sizes like this one. With $_DEFAULT, the settings are empty: use the application's own. */\n"
     "static inline $_source $_lookup(const char *device, const size_t *size, $_settings *settings)\n"
     "{\n"
     "    $_source source = $_DEFAULT;\n";
@@ -95,7 +95,7 @@ static void write_configs(GString *text, const SwtTranslation *translation)
     g_string_append_printf(text,
                            "NULL};\n    static const struct {\n        const char *kernel_name, *options, "
                            "*values[%zu];\n        double k[%zu];\n    } configs[] = {\n",
-                           count + 1, translation->constant_count);
+                           count + 1, translation->constant_count + 1);
     for (size_t number = 0; number < model->config_count; number++) {
         const SwtTranslatedConfig *config = &translation->configs[number];
         char buffer[SWT_NUMBER_TEXT_SIZE];
@@ -108,20 +108,22 @@ static void write_configs(GString *text, const SwtTranslation *translation)
         g_string_append(text, "NULL}, {");
         for (size_t index = 0; index < translation->constant_count; index++)
             append_number(text, g_array_index(config->constants, double, index));
-        g_string_append(text, "}},\n");
+        g_string_append(text, "0}},\n");
     }
     g_string_append(text, "    };\n");
 }
 
 static void write_apply(GString *text, const SwtTranslation *translation, guint device)
 {
-    g_string_append_printf(
-        text, "\nstatic inline int %s_apply_%u(int config, const size_t *size, %s_settings *settings)\n{\n",
-        translation->prefix, device, translation->prefix);
+    g_string_append_printf(text,
+                           "\nstatic inline int %s_apply_%u(int config, int is_measured, const size_t *size, "
+                           "%s_settings *settings)\n{\n",
+                           translation->prefix, device, translation->prefix);
     write_configs(text, translation);
     g_string_append_printf(
         text,
-        "    const double *k = configs[config].k;\n    double v[%zu];\n    int ok = 1;\n    (void)size;\n"
+        "    const double *k = configs[config].k;\n    double v[%zu];\n    int ok = 1;\n    (void)size;\n    "
+        "(void)k;\n"
         "    settings->kernel_name = configs[config].kernel_name;\n    settings->dimensions = %zu;\n"
         "    settings->names = names;\n    settings->values = configs[config].values;\n"
         "    strcpy(settings->options, configs[config].options);\n%s    return ok;\n}\n",

@@ -1,9 +1,10 @@
 #include "advice/training.h"
 
-#include "advice/awkward.h"
 #include "advice/catalogue.h"
+#include "advice/covering.h"
 #include "advice/description.h"
 #include "advice/goal.h"
+#include "db/coverage.h"
 
 #include <math.h>
 
@@ -19,7 +20,7 @@ typedef struct {
     bool has_limits;      /* the latest search had */
     SwtCatalogue catalogue;
     GArray *lessons, *observations, *features;
-    GPtrArray *variables; /* of the recipe: for each lesson, and then for the newest one's awkward variants */
+    GPtrArray *variables; /* of the recipe: for each lesson */
 } Course;
 
 const SwtStoredTrial *swt_trials_winner(const GArray *trials, const char *defaults)
@@ -135,8 +136,6 @@ static SwtPredictor *train(Course *course, const char *default_config)
         swt_catalogue_settings(catalogue, number, settings + number * width, is_category);
     }
     g_autofree uint32_t *groups = group_inputs(course->lessons);
-    swt_awkward_bind(&catalogue->recipe, (double *)course->features->data, &catalogue->recipe.arena,
-                     course->variables);
     SwtExamples examples = {
         .input_count = course->lessons->len,
         .feature_count = swt_recipe_count(&course->catalogue.recipe, SWT_STEP_INPUT),
@@ -152,7 +151,6 @@ static SwtPredictor *train(Course *course, const char *default_config)
         .default_config = default_number,
         .admits = admits,
         .context = course,
-        .awkward_count = course->variables->len - course->lessons->len,
         .size_count = MIN(swt_recipe_size_count(&catalogue->recipe), SWT_MOST_AXES),
     };
     return swt_predictor_train(&examples);
@@ -173,8 +171,8 @@ static bool winner_stands(const Course *course, const Lesson *lesson)
     return true;
 }
 
-static void write_lists(Course *course, const SwtPredictor *predictor, char **configs_text,
-                        char **inputs_text)
+static void write_lists(Course *course, const SwtPredictor *predictor, GHashTable *coverage,
+                        char **configs_text, char **inputs_text)
 {
     g_autoptr(cJSON) configs = cJSON_CreateArray(), inputs = cJSON_CreateArray();
     for (size_t candidate = 0; candidate < swt_predictor_candidate_count(predictor); candidate++)
@@ -194,6 +192,7 @@ static void write_lists(Course *course, const SwtPredictor *predictor, char **co
         }
         cJSON_AddItemToArray(inputs, row);
     }
+    swt_covering_append(configs, &course->catalogue.recipe, course->inputs, coverage);
     *configs_text = cJSON_PrintUnformatted(configs);
     *inputs_text = cJSON_PrintUnformatted(inputs);
 }
@@ -215,6 +214,9 @@ bool swt_model_train(SwtDatabase *database, const SwtModelKey *key, bool stores,
     g_auto(SwtTrainingSet) set = {0};
     if (!swt_database_training_set(database, key, &set, error))
         return false;
+    g_autoptr(GHashTable) coverage = swt_database_coverage(database, key, error);
+    if (!coverage)
+        return false;
     g_auto(Course) course = {
         .inputs = set.inputs,
         .lessons = g_array_new(false, false, sizeof(Lesson)),
@@ -230,7 +232,7 @@ bool swt_model_train(SwtDatabase *database, const SwtModelKey *key, bool stores,
         return swt_fail(error, SWT_ERROR_MACHINE, "out of memory in training");
     g_autofree char *configs = NULL, *inputs = NULL;
     if (predictor)
-        write_lists(&course, predictor, &configs, &inputs);
+        write_lists(&course, predictor, coverage, &configs, &inputs);
     SwtModelRow row = {.key = *key, .recipe = set.recipe, .configs = configs, .inputs = inputs};
     if (predictor)
         row.predictor = swt_predictor_bytes(predictor, &row.predictor_size);

@@ -90,18 +90,29 @@ static bool evaluate(SwtTranslation *translation, const SwtNode *node, size_t co
                                    &cause);
 }
 
+/* Becomes a column, unless it is the same whole number for all configurations. */
 static bool write_constant(SwtTranslation *translation, const SwtNode *node)
 {
-    bool may_fail = false;
-    for (size_t config = 0; config < translation->model->config_count; config++) {
+    size_t count = translation->model->config_count;
+    g_autofree double *numbers = g_new0(double, count + 1);
+    bool may_fail = false, is_same = true;
+    double common = NAN;
+    for (size_t config = 0; config < count; config++) {
         SwtValue value;
         bool is_known = translation->configs[config].is_valid && evaluate(translation, node, config, &value);
-        double number = is_known ? swt_value_number(value) : NAN;
-        if (is_known && isnan(number))
+        numbers[config] = is_known ? swt_value_number(value) : NAN;
+        if (is_known && isnan(numbers[config]))
             return false;
         may_fail |= !is_known && translation->configs[config].is_valid;
-        g_array_append_val(translation->configs[config].constants, number);
+        common = isnan(common) ? numbers[config] : common;
+        is_same &= !is_known || numbers[config] == common;
     }
+    if (is_same && !may_fail && common >= 0 && common < 1e18 && common == floor(common)) {
+        g_string_append_printf(translation->code, "%.0f.0", common);
+        return true;
+    }
+    for (size_t config = 0; config < count; config++)
+        g_array_append_val(translation->configs[config].constants, numbers[config]);
     if (may_fail)
         g_string_append_printf(translation->code, "%s_known(k[%zu], &ok)", translation->prefix,
                                translation->constant_count++);
@@ -206,6 +217,20 @@ static void take_step(SwtTranslation *translation, size_t index, size_t number)
         config->is_valid = swt_step_append_option(step, value, config->options);
 }
 
+/* A measured winner needs no coverage. */
+static bool write_coverage(SwtTranslation *translation)
+{
+    g_string_append(translation->code, "    switch (is_measured ? -1 : config) {\n");
+    for (size_t number = 0; number < translation->model->config_count; number++) {
+        g_string_append_printf(translation->code, "    case %zu: return 0 != (", number);
+        if (!write_node(translation, translation->model->configs[number].coverage->root))
+            return false;
+        g_string_append(translation->code, ") && ok;\n");
+    }
+    g_string_append(translation->code, "    }\n");
+    return true;
+}
+
 static void start_configs(SwtTranslation *translation)
 {
     const SwtModel *model = translation->model;
@@ -247,7 +272,8 @@ bool swt_translate(SwtTranslation *translation, const SwtModel *model, const cha
                             "can evaluate that",
                             step->argument.text);
     }
-    return true;
+    return write_coverage(translation) ||
+           swt_fail(error, SWT_ERROR_INPUT, "the stored coverage of a configuration is damaged");
 }
 
 void swt_translation_clear(SwtTranslation *translation)

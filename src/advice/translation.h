@@ -19,7 +19,8 @@ typedef struct {
     const char *prefix; /* of the helper functions that the code calls */
     SwtTranslatedConfig *configs;
     size_t constant_count, variable_count;
-    GString *code;      /* statements on `size`, constants `k`, variables `v`, `ok` and `settings` */
+    GString *code; /* statements on `config`, `is_measured`, `size`, constants `k`, variables `v`, `ok` and
+                      `settings` */
     bool *follows_size; /* by step */
     SwtArena arena;
 } SwtTranslation;

@@ -44,7 +44,7 @@ static void print_basis(const SwtSession *session, const SwtAdvice *advice)
 {
     const SwtSuggestion *first = swt_advice_at(advice, 0);
     if (advice->source == SWT_DEFAULT)
-        puts(advice->model ? "  Nothing that was tuned is valid for this input."
+        puts(advice->model ? "  Nothing that was tuned is known to be right for such an input."
                            : "  Nothing is stored for this kernel: tune it first.");
     if (advice->source == SWT_PREDICTED)
         printf("  From %zu input%s%s%s; the nearest is %s.%s\n", advice->model->input_count,
@@ -118,7 +118,8 @@ static bool predict_session(SwtSession *session, cJSON *json, const void *data, 
                                 problem,
                                 session->target->plan,
                                 checked_count ?: USUAL_SUGGESTIONS,
-                                .borrows = true};
+                                .borrows = true,
+                                .will_verify = checked_count > 0};
     g_auto(SwtAdvice) advice = {0};
     if (!swt_advice_make(&advice, &request, error))
         return false;

@@ -18,6 +18,7 @@
 typedef struct {
     SwtLine line;
     SwtScratch files;
+    GHashTable *copies; /* of the target's files; or NULL */
     SwtTarget *target;
     SwtEvaluator *pool;
     bool *divides_classes; /* NULL until the pool is open */
@@ -50,15 +51,14 @@ static bool survey(Agent *agent, GError **error)
 
 static bool receive_target(Agent *agent, const SwtMessage *order, bool is_workload, GError **error)
 {
-    g_autoptr(GHashTable) copies = NULL;
     if (order->parts[2].size > 0) {
         if (swt_scratch_create(&agent->files, error))
-            copies = swt_parcel_fetch(agent->line.orders, order->parts[2], agent->files.path, error);
-        if (!copies)
+            agent->copies = swt_parcel_fetch(agent->line.orders, order->parts[2], agent->files.path, error);
+        if (!agent->copies)
             return false;
     }
     g_autoptr(GBytes) packed = g_bytes_new(order->parts[1].data, order->parts[1].size);
-    agent->target = swt_target_unpack(packed, is_workload, copies, error);
+    agent->target = swt_target_unpack(packed, is_workload, agent->copies, error);
     return agent->target;
 }
 
@@ -90,7 +90,12 @@ static bool open_pool(Agent *agent, const SwtMessage *order, GError **error)
 {
     SwtEvaluatorSettings settings = {0};
     swt_message_record(order, 0, &settings, sizeof settings);
-    if (!swt_target_open(agent->target, agent->pool, &settings.worker.device, settings.worker.flags, error))
+    g_autoptr(GBytes) resized = g_bytes_new(order->parts[2].data, order->parts[2].size);
+    g_autoptr(SwtTarget) former = order->parts[2].size > 0 ? g_steal_pointer(&agent->target) : NULL;
+    agent->target = agent->target ?: swt_target_unpack(resized, false, agent->copies, error);
+    g_clear_pointer(&agent->divides_classes, g_free);
+    if (!agent->target ||
+        !swt_target_open(agent->target, agent->pool, &settings.worker.device, settings.worker.flags, error))
         return false;
     settings.divides_classes = agent->divides_classes = g_new0(bool, order->parts[1].size + 1);
     if (order->parts[1].size > 0)
@@ -187,6 +192,7 @@ static gpointer live(gpointer data)
     g_clear_pointer(&agent->pool, swt_evaluator_free);
     g_clear_pointer(&agent->target, swt_target_free);
     g_free(agent->divides_classes);
+    g_clear_pointer(&agent->copies, g_hash_table_unref);
     swt_scratch_remove(&agent->files);
     swt_line_close(agent->line);
 

@@ -17,7 +17,7 @@ typedef enum {
     SWT_REPORT_WANTS_PIECE, /* SwtPieceRequest */
     SWT_ORDER_PIECE,        /* its bytes; fewer than SWT_PIECE_BYTES end the file */
     SWT_REPORT_LOADED,      /* a workload's features */
-    SWT_ORDER_OPEN,         /* SwtEvaluatorSettings, its `divides_classes` */
+    SWT_ORDER_OPEN,         /* SwtEvaluatorSettings, its `divides_classes`, any resized problem */
 
     SWT_REPORT_DEMAND, /* SwtDemand; the first says that the agent is open */
     SWT_ORDER_TASKS,   /* SwtTerms, an array of SwtTask, their configurations */

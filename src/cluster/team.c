@@ -38,14 +38,17 @@ bool swt_team_expel(SwtTeam *team, SwtMember *member, SwtErrorCode code, const c
 
 static void open_member(const SwtTeam *team, SwtMember *member)
 {
-    if (!team->problem || member->socket < 0 || member->state != SWT_MEMBER_LOADED)
+    if (!team->problem || member->socket < 0 || member->state == SWT_MEMBER_LOADING)
         return;
     SwtEvaluatorSettings settings = team->settings;
     settings.worker.device = member->device;
     SwtPart divides = {settings.divides_classes,
                        swt_space_parameter_count(team->problem->space) * sizeof(bool)};
-    swt_message_send(member->socket, SWT_AGENT_MESSAGE(SWT_ORDER_OPEN, SWT_PART(settings), divides));
-    member->state = SWT_MEMBER_OPENING;
+    swt_message_send(member->socket,
+                     SWT_AGENT_MESSAGE(SWT_ORDER_OPEN, SWT_PART(settings), divides,
+                                       team->resized ? swt_bytes_part(team->resized) : (SwtPart){0}));
+    member->state = MAX(member->state, SWT_MEMBER_OPENING);
+    member->baselines_known = 0;
 }
 
 static void note_loaded(SwtTeam *team, SwtMember *member, SwtPart features)
@@ -121,10 +124,27 @@ static const GArray *examine(SwtEvaluator *self, G_GNUC_UNUSED GBytes *packed, G
     return team->features;
 }
 
-static void open_problem(SwtEvaluator *self, const SwtProblem *problem, G_GNUC_UNUSED GBytes *packed,
+/* One member goes on alone. Its errands keep their classes, but those lose their baselines. */
+static void open_again(SwtTeam *team, GBytes *packed)
+{
+    bool owes_fresh_start = team->owes_fresh_start;
+    team->evaluator.start_afresh(&team->evaluator);
+    team->owes_fresh_start = owes_fresh_start;
+    g_ptr_array_set_size(team->baselines, 0);
+    GHashTableIter classes;
+    g_hash_table_iter_init(&classes, team->classes);
+    for (gpointer class = NULL; g_hash_table_iter_next(&classes, NULL, &class);)
+        *(SwtTeamClass *)class = (SwtTeamClass){0};
+    g_bytes_unref(team->resized);
+    team->resized = g_bytes_ref(packed);
+}
+
+static void open_problem(SwtEvaluator *self, const SwtProblem *problem, GBytes *packed,
                          const SwtEvaluatorSettings *settings)
 {
     SwtTeam *team = (SwtTeam *)self;
+    if (team->problem)
+        open_again(team, packed);
     team->problem = problem;
     team->settings = *settings;
     for (guint index = 0; member_at(team, index); index++)
@@ -241,6 +261,8 @@ static size_t outstanding(const SwtEvaluator *self)
 static bool work(SwtEvaluator *self, gint64 until_us, GError **error)
 {
     SwtTeam *team = (SwtTeam *)self;
+    if (count_members(team) == 0)
+        return swt_fail(error, SWT_ERROR_MACHINE, "no device is left");
     swt_verdict_review(team);
     swt_deal(team);
     return team->finished.length > 0 || listen_to_all(team, until_us, error);
@@ -329,6 +351,7 @@ static void free_team(SwtEvaluator *self)
     g_clear_pointer(&team->features, g_array_unref);
     g_strfreev(team->files);
     g_bytes_unref(team->packed);
+    g_bytes_unref(team->resized);
     g_free(team);
 }
 

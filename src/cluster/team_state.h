@@ -50,6 +50,7 @@ struct SwtTeam {
     SwtEvaluator evaluator;
     SwtNote *note;
     GBytes *packed;
+    GBytes *resized; /* the problem, once it was opened again; else NULL */
     GStrv files;
     GPtrArray *members;
     GArray *features; /* NULL until a member has loaded the target */

@@ -46,8 +46,9 @@ struct SwtEvaluator {
     /* Before opening: reads a packed workload's input. Returns an array of SwtFeature that it owns. */
     const GArray *(*examine)(SwtEvaluator *self, GBytes *packed, GError **error);
 
-    /* Sets the problem, once; `packed` is what workers get of it. `problem` and `divides_classes` must
-     * outlive the evaluator. */
+    /* Sets the problem; `packed` is what workers get of it. `problem` and `divides_classes` must last while
+     * it is open. A T1 problem may be opened again at another size: that drops the baselines and all that is
+     * outstanding, and keeps the workers and their builds. */
     void (*open)(SwtEvaluator *self, const SwtProblem *problem, GBytes *packed,
                  const SwtEvaluatorSettings *settings);
 

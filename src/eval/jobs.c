@@ -61,6 +61,16 @@ void swt_jobs_clear(SwtJobs *jobs)
     g_clear_pointer(&jobs->programs, g_ptr_array_unref);
 }
 
+void swt_jobs_reopen(SwtJobs *jobs, const SwtProblem *problem, const bool *divides_classes)
+{
+    g_queue_clear_full(&jobs->waiting, (GDestroyNotify)swt_job_free);
+    g_queue_clear_full(&jobs->finished, (GDestroyNotify)swt_job_free);
+    g_hash_table_remove_all(jobs->classes);
+    jobs->problem = problem;
+    jobs->divides_classes = divides_classes;
+    jobs->opening++;
+}
+
 GBytes *swt_class_key(const SwtSpace *space, const bool *divides_classes, const SwtChoice *config)
 {
     g_autofree SwtChoice *dividing = swt_config_copy(space, config);
@@ -95,17 +105,50 @@ static SwtClass *class_of(SwtJobs *jobs, const SwtChoice *config)
     return class;
 }
 
-static SwtCode *code_of(SwtJobs *jobs, const SwtChoice *config, const char *options, const char *defines)
+static char *code_key(const char *options, const char *defines)
 {
     g_autofree char *identity = g_strconcat(options, "\n", defines, NULL);
-    g_autofree char *key = g_compute_checksum_for_string(G_CHECKSUM_SHA1, identity, -1);
+    return g_compute_checksum_for_string(G_CHECKSUM_SHA1, identity, -1);
+}
+
+/* At another size, a configuration may mean other code, or nothing. */
+static bool means_the_same(const SwtProblem *problem, const SwtCode *code)
+{
+    for (size_t parameter = 0; parameter < swt_space_parameter_count(problem->space); parameter++)
+        if (code->config[parameter] >= swt_space_parameters(problem->space)[parameter].value_count)
+            return false;
+    g_autoptr(SwtLaunch) launch = swt_launch_new(problem, code->config, NULL);
+    g_autofree char *key = launch ? code_key(launch->options, launch->defines) : NULL;
+    return g_strcmp0(key, code->key) == 0;
+}
+
+/* Workers write a program's source from its configurations, so it outlasts a size only if they all do. */
+static void carry_over(const SwtJobs *jobs, SwtCode *code, const SwtChoice *config)
+{
+    SwtProgram *program = code->program;
+    for (guint member = 0; code->program && program->opening != jobs->opening && member < program->codes->len;
+         member++)
+        if (!means_the_same(jobs->problem, program->codes->pdata[member]))
+            swt_jobs_abandon_build(program);
+    if (code->program)
+        program->opening = jobs->opening;
+    else
+        memcpy(code->config, config, swt_space_parameter_count(jobs->problem->space) * sizeof *config);
+}
+
+static SwtCode *code_of(SwtJobs *jobs, const SwtChoice *config, const char *options, const char *defines)
+{
+    g_autofree char *key = code_key(options, defines);
     SwtCode *code = g_hash_table_lookup(jobs->codes, key);
     if (!code) {
         code = g_new(SwtCode, 1);
-        *code = (SwtCode){.config = swt_config_copy(jobs->problem->space, config),
+        *code = (SwtCode){.key = key,
+                          .config = swt_config_copy(jobs->problem->space, config),
                           .options = g_strdup(options),
                           .failure = swt_trial_empty()};
         g_hash_table_insert(jobs->codes, g_steal_pointer(&key), code);
+    } else if (jobs->opening > 0) {
+        carry_over(jobs, code, config);
     }
     return code;
 }

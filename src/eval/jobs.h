@@ -9,10 +9,12 @@ typedef struct {
     bool is_built;
     GPid builder;
     double build_ms;
+    unsigned opening; /* the latest for which it is known to be right */
 } SwtProgram;
 
 /* What all configurations with the same options and macros share. */
 typedef struct {
+    const char *key;
     SwtChoice *config; /* one of them */
     char *options;
     SwtProgram *program; /* NULL until a worker takes it on */
@@ -61,6 +63,7 @@ typedef struct {
     GQueue waiting, finished;    /* SwtJob */
     GHashTable *codes, *classes;
     GPtrArray *programs;
+    unsigned opening; /* how often the problem was replaced */
     bool has_success;
     int combining_credit; /* programs are combined while this is above 0 */
 } SwtJobs;
@@ -68,6 +71,11 @@ typedef struct {
 void swt_jobs_init(SwtJobs *jobs, const SwtProblem *problem, const SwtWorkerSettings *settings,
                    const bool *divides_classes, bool may_combine);
 void swt_jobs_clear(SwtJobs *jobs);
+
+/* Takes the same problem at another size, and keeps only the programs. No worker may hold a job or a program.
+ */
+void swt_jobs_reopen(SwtJobs *jobs, const SwtProblem *problem, const bool *divides_classes);
+
 void swt_job_free(SwtJob *job);
 
 /* Queues a job. One that cannot be launched on the device, or whose code is known not to build, finishes at

@@ -68,13 +68,30 @@ static void update_timeout(SwtPool *pool)
         isnan(pool->settings.launch_timeout_s) ? following : pool->settings.launch_timeout_s;
 }
 
+static void open_again(SwtPool *pool, const SwtProblem *problem)
+{
+    for (guint index = pool->crew.workers->len; index-- > 0;) {
+        SwtWorker *worker = worker_at(pool, index);
+        worker->request = SWT_REQUEST_DEVICES; /* so it is no longer open */
+        worker->is_prepared = false;
+        if (worker->job || worker->program || worker->process.socket < 0)
+            swt_schedule_dismiss(pool, worker);
+    }
+    swt_jobs_reopen(&pool->jobs, problem, pool->settings.divides_classes);
+}
+
 static void open_problem(SwtEvaluator *self, const SwtProblem *problem, GBytes *packed,
                          const SwtEvaluatorSettings *settings)
 {
     SwtPool *pool = (SwtPool *)self;
     const SwtDeviceInfo *device = &settings->worker.device;
     pool->settings = *settings;
+    g_clear_pointer(&pool->packed_problem, g_bytes_unref);
     pool->packed_problem = g_bytes_ref(packed);
+    if (pool->jobs.problem) {
+        open_again(pool, problem);
+        return;
+    }
     pool->worker_limit = settings->max_workers ?: choose_worker_limit(pool->surroundings, problem, device);
     pool->has_one_runner = !device->is_processor;
     pool->may_probe = true;

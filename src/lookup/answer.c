@@ -52,15 +52,16 @@ static bool choose(const SwtTuning *tuning, const double *features, SwtValue *va
             use_default(settings, "the workload's own defaults are expected to be as fast as any");
             return true;
         }
-        if (try_config(tuning, &model->configs[guess->candidate], variables, settings)) {
+        if (swt_coverage_holds(model->configs[guess->candidate].coverage, variables) &&
+            try_config(tuning, &model->configs[guess->candidate], variables, settings)) {
             settings->source = SWT_PREDICTED;
             settings->confidence = guess->confidence;
             settings->is_far = ranking.is_far;
             return true;
         }
     }
-    use_default(settings,
-                is_ranked ? "no configuration that was tuned is valid for this input" : "out of memory");
+    use_default(settings, is_ranked ? "no configuration that was tuned is known to be right for such an input"
+                                    : "out of memory");
     return is_ranked;
 }
 

@@ -1,6 +1,7 @@
 # Stored models, for the commands.
 noinst_LIBRARIES += libmodels.a
-libmodels_a_SOURCES = src/lookup/model.c src/lookup/model.h src/lookup/recipe.c src/lookup/recipe.h
+libmodels_a_SOURCES = src/lookup/coverage.c src/lookup/coverage.h \
+	src/lookup/model.c src/lookup/model.h src/lookup/recipe.c src/lookup/recipe.h
 
 lib_LTLIBRARIES = libswarmtune.la
 libswarmtune_la_SOURCES = src/lookup/answer.c src/lookup/cache.c src/lookup/cache.h src/lookup/open.c \

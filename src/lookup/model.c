@@ -21,14 +21,21 @@ static const SwtValue *row_items(SwtValue row, size_t count, size_t texts)
     return row.list.items;
 }
 
-/* A row has the key, the values, and the defaults if the configuration is a change. */
-static bool read_config(SwtModelConfig *config, const SwtRecipe *recipe, SwtValue row)
+/* A row has the key and the values; then a workload's defaults if the configuration is a change, or a T1
+ * problem's coverage. */
+static bool read_config(SwtModelConfig *config, const SwtModel *model, SwtValue row)
 {
-    size_t count = swt_recipe_count(recipe, SWT_STEP_PARAMETER);
-    const SwtValue *plain = row_items(row, 1 + count, 1), *items = plain ?: row_items(row, 1 + 2 * count, 1);
-    if (items)
-        *config = (SwtModelConfig){items[0].text, items + 1, plain ? NULL : items + 1 + count};
-    return items;
+    size_t count = swt_recipe_count(&model->recipe, SWT_STEP_PARAMETER);
+    bool is_workload = swt_recipe_is_workload(&model->recipe);
+    const SwtValue *plain = row_items(row, 1 + count, 1);
+    const SwtValue *items = plain ?: row_items(row, 1 + count + (is_workload ? count : 1), 1);
+    if (!items)
+        return false;
+    const SwtValue *rest = plain ? NULL : items + 1 + count;
+    *config = (SwtModelConfig){items[0].text, items + 1, .defaults = is_workload ? rest : NULL};
+    if (!is_workload && rest && rest->kind == SWT_VALUE_TEXT)
+        config->coverage = swt_coverage_parse(rest->text, model->size_count, model->feature_count);
+    return is_workload || !rest || config->coverage;
 }
 
 static bool read_configs(SwtModel *model, const char *text)
@@ -38,8 +45,8 @@ static bool read_configs(SwtModel *model, const char *text)
     if (!swt_list_parse(text, arena, &rows))
         return false;
     model->configs = swt_arena_allocate(arena, (rows.list.count + 1) * sizeof *model->configs);
-    for (size_t index = 0; model->configs && index < rows.list.count; index++)
-        if (!read_config(&model->configs[model->config_count++], &model->recipe, rows.list.items[index]))
+    for (; model->configs && model->config_count < rows.list.count; model->config_count++)
+        if (!read_config(&model->configs[model->config_count], model, rows.list.items[model->config_count]))
             return false;
     return model->configs;
 }
@@ -66,13 +73,35 @@ static bool read_inputs(SwtModel *model, const char *text)
     return model->inputs;
 }
 
+/* A model that was stored without coverage knows only where each configuration won. */
+static bool cover_winners(SwtModel *model)
+{
+    const double **won = malloc((model->input_count + 1) * sizeof *won);
+    bool is_covered = won;
+    for (SwtModelConfig *config = model->configs; is_covered && config < model->configs + model->config_count;
+         config++) {
+        if (config->coverage || swt_recipe_is_workload(&model->recipe))
+            continue;
+        size_t count = 0;
+        for (const SwtModelInput *input = model->inputs; input < model->inputs + model->input_count; input++)
+            if (input->winner == config)
+                won[count++] = input->features;
+        char *text = swt_coverage_of_inputs(&model->recipe, won, count, NULL);
+        config->coverage = swt_coverage_parse(text, model->size_count, model->feature_count);
+        is_covered = config->coverage;
+        free(text);
+    }
+    free(won);
+    return is_covered;
+}
+
 static bool read_row(SwtModel *model, const SwtModelRow *row)
 {
     if (!swt_recipe_parse(&model->recipe, row->recipe))
         return false;
     model->feature_count = swt_recipe_count(&model->recipe, SWT_STEP_INPUT);
     model->size_count = swt_recipe_size_count(&model->recipe);
-    if (!read_configs(model, row->configs) || !read_inputs(model, row->inputs))
+    if (!read_configs(model, row->configs) || !read_inputs(model, row->inputs) || !cover_winners(model))
         return false;
     model->predictor =
         swt_predictor_load(row->predictor, row->predictor_size, model->input_count, model->feature_count);
@@ -92,6 +121,9 @@ void swt_model_free(SwtModel *model)
 {
     if (!model)
         return;
+    for (size_t index = 0; index < model->config_count; index++)
+        if (model->configs[index].coverage)
+            swt_expression_free(model->configs[index].coverage);
     swt_recipe_clear(&model->recipe);
     swt_predictor_free(model->predictor);
     free(model);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "db/model_rows.h"
-#include "lookup/recipe.h"
+#include "lookup/coverage.h"
 #include "predict/predictor.h"
 
 /* A workload's defaults follow the input. This key stands for them, whatever they are, and competes as a
@@ -15,6 +15,7 @@ typedef struct {
     const char *key;          /* as the database has it */
     const SwtValue *values;   /* one for each of the recipe's parameters */
     const SwtValue *defaults; /* NULL; or the same for the workload's defaults, to which this is a change */
+    SwtExpression *coverage;  /* the inputs for which it may be predicted; NULL for a workload */
 } SwtModelConfig;
 
 typedef struct {

@@ -3,8 +3,6 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { KEPT_FOR_AWKWARD = 4 };
-
 #define ORDER(left, right) (((left) > (right)) - ((left) < (right)))
 
 /* How far below its estimate an unmeasured speed is put, in standard deviations: searches try good ones. */
@@ -71,23 +69,6 @@ static void sort_results(SwtEvidence *evidence, size_t *ends)
                                                     evidence->results + evidence->starts[input]);
 }
 
-/* The fastest configurations often all have large tiles, which fit no awkward size. */
-static void promote_for_awkward_inputs(const SwtExamples *examples, Standing *standings)
-{
-    for (size_t input = examples->input_count; input < examples->input_count + examples->awkward_count;
-         input++) {
-        size_t kept = 0;
-        for (Standing *each = standings; each < standings + examples->config_count &&
-                                         each->best_place != SIZE_MAX && kept < KEPT_FOR_AWKWARD;
-             each++)
-            if (examples->admits(examples->context, input, each->config)) {
-                each->best_place = swt_least(each->best_place, 2); /* after the winners */
-                kept++;
-            }
-    }
-    qsort(standings, examples->config_count, sizeof *standings, compare_standings);
-}
-
 /* Every input's winner, then every runner-up, and so on. */
 static void choose_candidates(SwtEvidence *evidence, Standing *standings)
 {
@@ -105,8 +86,6 @@ static void choose_candidates(SwtEvidence *evidence, Standing *standings)
         standing->total_speed += swt_result_speed(evidence, result);
     }
     qsort(standings, examples->config_count, sizeof *standings, compare_standings);
-    if (examples->config_count > SWT_MOST_CANDIDATES)
-        promote_for_awkward_inputs(examples, standings);
     size_t count = 0;
     while (count < swt_least(examples->config_count, SWT_MOST_CANDIDATES) &&
            standings[count].best_place != SIZE_MAX)

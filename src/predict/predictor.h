@@ -25,9 +25,7 @@ typedef struct {
     size_t default_config;              /* stays a candidate however slow it is; or SIZE_MAX */
     bool (*admits)(void *context, size_t input, size_t config); /* the constraints; NULL for none */
     void *context;
-    size_t awkward_count; /* imagined inputs after the real ones, which only `admits` knows: each keeps
-                             candidates */
-    size_t size_count;    /* the first features, at most SWT_MOST_AXES, are the extents of one size */
+    size_t size_count; /* the first features, at most SWT_MOST_AXES, are the extents of one size */
 } SwtExamples;
 
 /* The models that a predictor blends. */

@@ -22,7 +22,7 @@ typedef struct {
 
 typedef enum {
     SWT_DEFAULT,   /* no options, sizes or values are given: use the application's own */
-    SWT_PREDICTED, /* meets the constraints for this input, but was verified only on others */
+    SWT_PREDICTED, /* meets the constraints for this input, and was verified on inputs like it */
     SWT_MEASURED,  /* the fastest that was verified on an input with these sizes or features */
 } SwtOrigin;
 

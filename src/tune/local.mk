@@ -7,6 +7,8 @@ libtune_a_SOURCES = src/tune/board.c src/tune/board.h \
 	src/tune/recorder.h src/tune/rounds.c src/tune/rounds.h src/tune/session.c src/tune/session.h \
 	src/tune/session_ranking.c src/tune/session_recall.c src/tune/session_run.c src/tune/target.c \
 	src/tune/target.h src/tune/tune.c src/tune/tune.h
+libtune_a_SOURCES += src/tune/other_sizes.c src/tune/other_sizes.h src/tune/size_search.c src/tune/size_search.h \
+	src/tune/size_trial.c src/tune/size_trial.h
 
 check_PROGRAMS += tests/tune/answers tests/tune/faults tests/tune/records tests/tune/reuse tests/tune/verification
 tests_tune_answers_SOURCES = tests/tune/answers.c tests/tune/sample.c tests/tune/sample.h

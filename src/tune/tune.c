@@ -5,6 +5,7 @@
 #include "tune/baselines.h"
 #include "tune/finals.h"
 #include "tune/guidance.h"
+#include "tune/other_sizes.h"
 #include "tune/priors.h"
 
 #include <math.h>
@@ -13,8 +14,6 @@ enum {
     PROCESSOR_BATCH = 16,
     GPU_BATCH = 4,
     PREDICTED_STARTS = 3,
-    STAND_INS = 3,
-    BUDGET_A_STAND_IN = 16,
     FIRST_WINDOW = 4, /* for each device */
     LEAST_GENERATIONS = 4,
     BOARD_PERIOD = 4,        /* one proposal in so many may be the best of an unlike device */
@@ -137,11 +136,6 @@ static bool try_predicted(Tuner *tuner, const SwtAdvice *advice, GError **error)
 {
     for (guint place = 0; advice->source == SWT_PREDICTED && place < advice->suggestions->len; place++)
         if (!try_if_new(tuner, swt_advice_at(advice, place)->config, error))
-            return false;
-    for (guint place = 0; advice->stand_ins && place < advice->stand_ins->len &&
-                          (place + 1) * BUDGET_A_STAND_IN <= tuner->budget;
-         place++)
-        if (!try_if_new(tuner, advice->stand_ins->pdata[place], error))
             return false;
     return true;
 }
@@ -366,12 +360,8 @@ bool swt_tune(SwtSession *session, const SwtTuneOptions *options, GError **error
         .command = "tune", .strategy = strategy, .seed = options->seed, .search_key = search_key};
     g_autoptr(SwtSearch) searcher = start_search(session, &start, options, error);
     g_auto(SwtAdvice) advice = {0};
-    SwtAdviceRequest request = {session->database,
-                                &session->subject,
-                                problem,
-                                session->target->plan,
-                                .count = PREDICTED_STARTS,
-                                .stand_in_count = problem->captured.program ? 0 : STAND_INS};
+    SwtAdviceRequest request = {session->database,     &session->subject,         problem,
+                                session->target->plan, .count = PREDICTED_STARTS, .will_verify = true};
     if (!searcher || (swt_search_adapts(searcher) && !swt_advice_make(&advice, &request, error)))
         return false;
 
@@ -384,5 +374,5 @@ bool swt_tune(SwtSession *session, const SwtTuneOptions *options, GError **error
     bool finished = try_first(&tuner, first, error) && try_predicted(&tuner, &advice, error) &&
                     search(&tuner, error) && check_space(problem, error) && swt_finals_run(session, error);
     post_best(session);
-    return swt_session_end_run(session, finished, error);
+    return swt_session_end_run(session, finished, error) && swt_other_sizes_check(session, error);
 }

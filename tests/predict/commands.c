@@ -1,5 +1,4 @@
 /* `predict`, `train` and `sweep`, and how `tune` and `run` use predictions. */
-#include "advice/advice.h"
 #include "tests/predict/stored.h"
 #include "tests/tune/sample.h"
 
@@ -54,43 +53,6 @@ static void test_new_sizes(void)
     predict("s.json --size 1104x64", "default");
 }
 
-/* Of 384 configurations, only the slowest quarter fits an odd width. */
-static void test_awkward_size(void)
-{
-    stored_write_problem("True");
-    g_autofree char *text = NULL;
-    g_assert_true(g_file_get_contents("s.json", &text, NULL, NULL));
-    g_autoptr(GString) larger = g_string_new(text);
-    g_string_replace(larger, "[16, 32]", "\"list(range(16, 40))\"", 1);
-    test_write("s.json", "%s", larger->str);
-    stored_tune(&(SwtDeviceInfo){.name = "elsewhere", .max_group_size = 256}, 4096, 64, 0);
-    g_assert_cmpfloat(test_number(predict("s.json --size 4097x64", "predicted"), "config.TILE"), ==, 1);
-}
-
-/* Narrow tiles were tuned only with the slower GROUP. */
-static void test_stand_ins(void)
-{
-    stored_write_problem("TILE == 8 or GROUP == 16 or ProblemSize[1] != 64");
-    SwtDeviceInfo device = {.name = "elsewhere", .max_group_size = 256};
-    stored_tune(&device, 4096, 64, 0);
-    g_autoptr(SwtDatabase) database = swt_database_open(NULL, SWT_DATABASE_READ, NULL);
-    for (size_t height = 32; height <= 64; height *= 2) {
-        g_autoptr(SwtProblem) problem = stored_load(2048, height);
-        SwtSubject subject = {problem->name,        problem->kernel_name, problem->problem_key,
-                              problem->input_label, problem->input_key,   problem->reference_key,
-                              .device = &device};
-        g_auto(SwtAdvice) advice = {0};
-        g_assert_true(swt_advice_make(
-            &advice, &(SwtAdviceRequest){database, &subject, problem, .count = 1, .stand_in_count = 5},
-            NULL));
-        g_assert_cmpuint(advice.stand_ins->len, ==, height == 32 ? 3 : 0);
-        for (guint place = 0; place < advice.stand_ins->len; place++) {
-            const SwtChoice *config = advice.stand_ins->pdata[place];
-            g_assert_true(config[0] < 3 && config[1] == 1 && config[2] == 1 && config[3] == 1);
-        }
-    }
-}
-
 static void test_other_device(void)
 {
     tune_widths("elsewhere");
@@ -104,12 +66,11 @@ static void test_checking(void)
     sample_write(WHOLE_TILES);
     sample_tune("");
     g_assert_true(cJSON_IsTrue(test_item(predict("p.json", "measured"), "verified")));
-    g_assert_cmpint(cJSON_GetArraySize(test_item(predict("p.json --size 61", "predicted"), "alternatives")),
-                    ==, 1);
+    predict("p.json --size 61", "default");
     const cJSON *checked = predict("p.json --size 61 --check 2", "measured");
     g_assert_cmpfloat(test_number(checked, "config.V"), ==, 1);
     g_assert_cmpint(cJSON_GetArraySize(test_item(checked, "trials")), ==, 2);
-    const cJSON *later = predict("p.json --size 63", "predicted");
+    const cJSON *later = test_run(0, "predict p.json --size 63 --json")->json;
     g_assert_true(test_number(later, "config.V") == 1 && !test_item(later, "alternatives")->child);
 }
 
@@ -179,8 +140,6 @@ int main(int count, char **words)
     test_init(&count, &words);
     test_add("/predict/without-results", test_without_results);
     test_add("/predict/new-sizes", test_new_sizes);
-    test_add("/predict/awkward-size", test_awkward_size);
-    test_add("/predict/stand-ins", test_stand_ins);
     test_add("/predict/other-device", test_other_device);
     test_add("/predict/checking", test_checking);
     test_add("/predict/tuning-starts-from-prediction", test_tuning_starts_from_prediction);

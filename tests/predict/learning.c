@@ -195,25 +195,6 @@ static void test_volume_and_alignment(void)
         {256, 9}, {512, 9}, {1024, 9}, {8192, 9}, {301, 9}, {1501, 9}, {2001, 9}, {3001, 9}, {2048, 9}});
 }
 
-static bool admits_only_slowest(G_GNUC_UNUSED void *context, size_t input, size_t config)
-{
-    return input == 0 || config == 2 * SWT_MOST_CANDIDATES - 1;
-}
-
-static void test_awkward_inputs_keep_candidates(void)
-{
-    enum { COUNT = 2 * SWT_MOST_CANDIDATES };
-    SwtObservation observations[COUNT];
-    double settings[COUNT];
-    for (uint32_t config = 0; config < COUNT; config++)
-        observations[config] = (SwtObservation){0, config, settings[config] = config + 1};
-    g_autoptr(SwtPredictor) predictor = swt_predictor_train(
-        &(SwtExamples){1, 0, COUNT, 1, COUNT, NULL, (uint32_t[]){0}, settings, (bool[]){false}, observations,
-                       .default_config = SIZE_MAX, .admits = admits_only_slowest, .awkward_count = 1});
-    g_assert_cmpuint(swt_predictor_config(predictor, 0), ==, 0);
-    g_assert_cmpuint(swt_predictor_config(predictor, SWT_MOST_CANDIDATES - 1), ==, COUNT - 1);
-}
-
 static void test_odd_examples(void)
 {
     g_autoptr(GRand) random = g_rand_new_with_seed(2);
@@ -301,7 +282,6 @@ int main(int count, char **words)
     g_test_add_func("/learning/solving", test_solving);
     g_test_add_func("/learning/few-noisy-inputs", test_few_noisy_inputs);
     g_test_add_func("/learning/volume-and-alignment", test_volume_and_alignment);
-    g_test_add_func("/learning/awkward-inputs-keep-candidates", test_awkward_inputs_keep_candidates);
     g_test_add_func("/learning/odd-examples", test_odd_examples);
     g_test_add_func("/learning/storing", test_storing);
     g_test_add_func("/learning/older-formats", test_older_formats);

@@ -1,6 +1,7 @@
 #include "tests/predict/stored.h"
 
 #include "advice/description.h"
+#include "db/coverage.h"
 #include "space/config.h"
 
 #include <math.h>
@@ -82,6 +83,11 @@ static void record(const SwtSubject *subject, const SwtProblem *problem, const S
     gint64 run = swt_database_start_run(database, subject, &start, NULL);
     g_assert_true(swt_database_add_steps(database, run, results->steps, results->count, NULL));
     g_assert_true(swt_database_end_run(database, run, &(SwtRunEnd){.ending = "exhausted"}, NULL));
+    g_autoptr(cJSON) everywhere = cJSON_CreateObject();
+    for (size_t index = 0; index < results->count; index++)
+        cJSON_AddStringToObject(everywhere, results->steps[index].config, "True");
+    g_autofree char *coverage = cJSON_PrintUnformatted(everywhere);
+    g_assert_true(plan || swt_database_store_coverage(database, run, coverage, NULL));
 }
 
 void stored_tune(const SwtDeviceInfo *device, unsigned width, unsigned height, unsigned failing_tile)

@@ -14,6 +14,7 @@ void stored_write_problem(const char *condition);
 unsigned stored_best_tile(unsigned width);
 
 /* Records a search of all that is valid at this size. Configurations with `failing_tile` give wrong results.
+ * The others count as right on all sizes.
  */
 void stored_tune(const SwtDeviceInfo *device, unsigned width, unsigned height, unsigned failing_tile);
 

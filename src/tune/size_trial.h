@@ -1,0 +1,20 @@
+/* Verifying one of a run's configurations at another ProblemSize, with the run's workers and builds. */
+#pragma once
+
+#include "tune/session.h"
+#include "tune/size_search.h"
+
+typedef struct {
+    SwtSession *session;
+    GPtrArray *passed; /* the entries that were right at the session's size */
+    SwtTarget *target; /* what the evaluator has open in place of the session's; or NULL */
+} SwtSizeTrials;
+
+void swt_size_trials_init(SwtSizeTrials *trials, SwtSession *session);
+
+/* Gives the evaluator the session's problem again, without its baselines. */
+void swt_size_trials_clear(SwtSizeTrials *trials);
+
+/* `size` is as --size takes it. Nothing is timed or stored. Without a reference kernel, any configuration may
+ * be wrong at that size, the default too, so `config` must agree with others that are unlike it. */
+SwtSizeVerdict swt_size_trials_verify(SwtSizeTrials *trials, const SwtChoice *config, const char *size);
