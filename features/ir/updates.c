@@ -84,22 +84,24 @@ static bool must_reach(SwtItem *item, const SwtBlock *target, GHashTable *exact)
     return reaches[0];
 }
 
-/* The first item, the last of the first group, and those a power of two from either along an axis. */
+static void add_item(GPtrArray *items, const SwtStudy *study, unsigned axis, gint64 id)
+{
+    SwtPlace place = {0};
+    place.id[axis] = id;
+    if (id < study->scenario->global[axis])
+        g_ptr_array_add(items, swt_item_new(study->flow, study->scenario, place));
+}
+
+/* Along each axis: the second item, and the first and last of groups 0, 1, 2, 4 and so on. */
 static GPtrArray *choose_items(const SwtStudy *study)
 {
-    const SwtScenario *scenario = study->scenario;
     GPtrArray *items = g_ptr_array_new_with_free_func((GDestroyNotify)swt_item_free);
-    g_ptr_array_add(items, swt_item_new(study->flow, scenario, (SwtPlace){0}));
-    for (unsigned axis = 0; axis < 3; axis++) {
-        gint64 local = scenario->local[axis], ids[3 + 63] = {1, local - 1, 2 * local - 1};
-        size_t count = 3;
-        for (gint64 id = local; id < scenario->global[axis]; id *= 2)
-            ids[count++] = id;
-        for (size_t index = 0; index < count; index++) {
-            SwtPlace place = {0};
-            place.id[axis] = ids[index];
-            if (ids[index] < scenario->global[axis])
-                g_ptr_array_add(items, swt_item_new(study->flow, scenario, place));
+    for (unsigned axis = 0; axis < study->scenario->dimensions; axis++) {
+        gint64 local = study->scenario->local[axis];
+        add_item(items, study, axis, 1);
+        for (gint64 id = 0; id < study->scenario->global[axis]; id = MAX(2 * id, local)) {
+            add_item(items, study, axis, id);
+            add_item(items, study, axis, id + local - 1);
         }
     }
     return items;

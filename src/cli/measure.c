@@ -28,7 +28,7 @@ static bool measure_session(SwtSession *session, cJSON *json, const void *data, 
     for (char **text = request->configs; text && *text; text++)
         if (!parse_config(session->problem, *text, configs, error))
             return false;
-    bool finished = swt_measure(session, configs, request->rounds, error);
+    bool finished = swt_measure_strictly(session, configs, request->rounds, error);
     swt_progress_end();
     if (!finished)
         return false;

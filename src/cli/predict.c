@@ -87,7 +87,7 @@ static bool check(SwtSession *session, SwtAdvice *advice, GError **error)
     g_autoptr(GPtrArray) configs = g_ptr_array_new();
     for (guint place = 0; place < advice->suggestions->len; place++)
         g_ptr_array_add(configs, swt_advice_at(advice, place)->config);
-    bool finished = swt_measure(session, configs, 0, error);
+    bool finished = swt_measure_strictly(session, configs, 0, error);
     swt_progress_end();
     double confidence = 0;
     for (guint place = configs->len; finished && place-- > 0;) {

@@ -118,9 +118,11 @@ static GPtrArray *gather_warnings(const SwtSession *session)
     for (guint index = 0; index < session->entries->len; index++)
         suspects += ((SwtEntry *)session->entries->pdata[index])->is_suspect;
     if (suspects)
-        g_ptr_array_add(warnings, g_strdup_printf("%zu configurations were left out of the finals, as they "
-                                                  "have the values that those with a race share",
-                                                  suspects));
+        g_ptr_array_add(
+            warnings,
+            g_strdup_printf(
+                "the time ran out before %zu configurations were checked for the races that others have",
+                suspects));
     char *dissent = swt_dissent_describe(session);
     if (dissent)
         g_ptr_array_add(warnings, dissent);

@@ -8,6 +8,7 @@
 
 enum { FIRST_FINALISTS = 8, MAX_FINALISTS = 24, LEAST_ROUNDS = 3, DECIDING_ROUNDS = 5, MAX_ROUNDS = 41 };
 
+#define TIME_FOR_RACES 1.5 /* of the time limit, by when a run that meets races falls back on the default */
 #define SHARE_OF_TIME 0.3
 #define CLEARLY_SLOWER 1.2
 #define SLOW_LAUNCH_MS 200.0
@@ -220,8 +221,8 @@ static bool crowns(const SwtSession *session)
     return swt_goal_time_objective(session->goal) == 0 && !*swt_goal_limits(session->goal);
 }
 
-/* Re-measures the finalists and stores them; a leader as the winner only if it has no race. */
-static bool hold_finals(SwtSession *session, SwtRaces *races, GError **error)
+/* Re-measures the finalists and stores them; a leader as the winner unless it `is_lost` to a race. */
+static bool hold_finals(SwtSession *session, bool *is_lost, GError **error)
 {
     Finals finals = {
         .margins = session->device.is_processor ? (Margins){1.5, 0.015} : (Margins){1.1, 0.005},
@@ -232,7 +233,7 @@ static bool hold_finals(SwtSession *session, SwtRaces *races, GError **error)
     g_autoptr(GError) cause = NULL;
     bool finished = run_rounds(&finals, &cause), recorded = true;
     SwtContender *leader = finals.is_by_time ? finals.leader : NULL;
-    finished = finished && (!leader || swt_races_check(races, leader->entry, &leader->trial, &cause));
+    finished = finished && (!leader || swt_races_check(session, leader->entry, &leader->trial, &cause));
     for (guint index = 0; index < finals.rounds.contenders->len && recorded; index++) {
         SwtContender *contender = finals.rounds.contenders->pdata[index];
         bool has_failed = contender->trial.status != SWT_STATUS_OK;
@@ -241,6 +242,7 @@ static bool hold_finals(SwtSession *session, SwtRaces *races, GError **error)
         if (finished || has_failed) /* unfinished finals prove only failures */
             recorded = swt_rounds_settle(&finals.rounds, contender, stage, error);
     }
+    *is_lost = leader && !leader->entry->is_race_free;
     bool has_winner = finished && leader && swt_entry_is_feasible(leader->entry);
     session->best = has_winner ? leader->entry : best_known(session, crowns(session));
     swt_rounds_clear(&finals.rounds);
@@ -250,29 +252,46 @@ static bool hold_finals(SwtSession *session, SwtRaces *races, GError **error)
     return recorded && finished;
 }
 
-static bool check_best(SwtSession *session, SwtRaces *races, GError **error)
+static bool check(SwtSession *session, SwtEntry *entry, GError **error)
 {
     SwtTrial verdict = swt_trial_empty();
-    return swt_races_check(races, session->best, &verdict, error) &&
-           (verdict.status == SWT_STATUS_OK ||
-            swt_session_settle(session, session->best, &verdict, SWT_STAGE_FINALIST, error));
+    return swt_races_check(session, entry, &verdict, error) &&
+           (entry->is_race_free || swt_session_settle(session, entry, &verdict, SWT_STAGE_FINALIST, error));
+}
+
+/* One race seldom comes alone, so the ranking is checked from the top, without finals, until one passes. */
+static bool remove_races(SwtSession *session, GError **error)
+{
+    g_autoptr(GPtrArray) ranking = swt_session_ranking(session);
+    for (guint index = 0; index < ranking->len; index++) {
+        SwtEntry *entry = ranking->pdata[index];
+        entry->is_suspect = entry != session->default_entry && !entry->is_race_free &&
+                            swt_session_elapsed_s(session) > TIME_FOR_RACES * session->time_limit_s;
+        if (!entry->is_suspect && !check(session, entry, error))
+            return false;
+        if (entry->is_race_free)
+            break;
+    }
+    return true;
 }
 
 bool swt_finals_run(SwtSession *session, GError **error)
 {
-    g_auto(SwtRaces) races = {.session = session};
     session->best = best_known(session, crowns(session));
     if (session->best)
         swt_rounds_start_afresh(session);
     for (bool needs_finals = session->best && !is_covered(session); session->best; needs_finals = true) {
-        size_t failures = races.failures;
-        if (needs_finals && !hold_finals(session, &races, error))
+        bool is_lost = false;
+        if (needs_finals && !hold_finals(session, &is_lost, error))
             return false;
-        if (session->best && races.failures == failures && !check_best(session, &races, error))
-            return false;
-        if (races.failures == failures)
+        if (!is_lost && (!session->best || !check(session, session->best, error)))
+            return !session->best;
+        if (!is_lost && session->best->is_race_free)
             break;
+        bool done = remove_races(session, error);
         session->best = best_known(session, crowns(session));
+        if (!done)
+            return false;
     }
     return true;
 }

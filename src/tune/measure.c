@@ -2,6 +2,7 @@
 
 #include "space/config.h"
 #include "tune/baselines.h"
+#include "tune/races.h"
 #include "tune/rounds.h"
 
 enum { BATCH = 8, LEAST_ROUNDS = 3, USUAL_ROUNDS = 25, USUAL_SECONDS = 5 };
@@ -62,7 +63,7 @@ static bool screen(SwtSession *session, GError **error)
     return is_going;
 }
 
-static bool time_survivors(SwtSession *session, size_t wanted_rounds, GError **error)
+static bool time_survivors(SwtSession *session, size_t wanted_rounds, bool is_strict, GError **error)
 {
     g_auto(SwtRounds) rounds = {0};
     swt_rounds_start_afresh(session);
@@ -76,13 +77,19 @@ static bool time_survivors(SwtSession *session, size_t wanted_rounds, GError **e
                                                                          : LEAST_ROUNDS))
         if (!swt_rounds_run(&rounds, G_MAXINT64, error))
             return false;
-    for (guint index = 0; index < rounds.contenders->len; index++)
-        if (!swt_rounds_settle(&rounds, rounds.contenders->pdata[index], SWT_STAGE_MEASURE, error))
+    for (guint index = 0; index < rounds.contenders->len; index++) {
+        SwtContender *contender = rounds.contenders->pdata[index];
+        if (is_strict && contender->trial.status == SWT_STATUS_OK &&
+            !swt_races_check(session, contender->entry, &contender->trial, error))
             return false;
+        if (!swt_rounds_settle(&rounds, contender, SWT_STAGE_MEASURE, error))
+            return false;
+    }
     return true;
 }
 
-bool swt_measure(SwtSession *session, const GPtrArray *configs, size_t rounds, GError **error)
+static bool measure(SwtSession *session, const GPtrArray *configs, size_t rounds, bool is_strict,
+                    GError **error)
 {
     if (!swt_session_recall(session, NULL, error) ||
         !swt_session_start_run(session, (SwtRunStart){.command = "measure"}, error))
@@ -90,6 +97,16 @@ bool swt_measure(SwtSession *session, const GPtrArray *configs, size_t rounds, G
     for (guint index = 0; index < configs->len; index++)
         swt_session_add(session, configs->pdata[index]);
     session->ending = "measured";
-    bool finished = screen(session, error) && time_survivors(session, rounds, error);
+    bool finished = screen(session, error) && time_survivors(session, rounds, is_strict, error);
     return swt_session_end_run(session, finished, error) && swt_session_recall(session, NULL, error);
+}
+
+bool swt_measure(SwtSession *session, const GPtrArray *configs, size_t rounds, GError **error)
+{
+    return measure(session, configs, rounds, false, error);
+}
+
+bool swt_measure_strictly(SwtSession *session, const GPtrArray *configs, size_t rounds, GError **error)
+{
+    return measure(session, configs, rounds, true, error);
 }

@@ -5,13 +5,6 @@
 #include "tune/rounds.h"
 #include "worker/tolerance.h"
 
-enum { FAILURES_FOR_SUSPICION = 4, MAX_FAILURES = 32 };
-
-void swt_races_clear(SwtRaces *races)
-{
-    g_clear_pointer(&races->recent, g_ptr_array_unref);
-}
-
 static bool launch_with(SwtSession *session, const SwtChoice *config, SwtEffort effort, SwtTrial *verdict,
                         GError **error)
 {
@@ -84,50 +77,15 @@ static bool judge(SwtSession *session, const SwtChoice *config, SwtTrial *verdic
     return launch_with(session, config, SWT_EFFORT_CONTEND, verdict, error);
 }
 
-/* In how many parameters with a choice all recent failures agree; -1 if `config` differs in one of those. */
-static int count_shared(const SwtRaces *races, const SwtChoice *config)
-{
-    const SwtSpace *space = races->session->problem->space;
-    const SwtChoice *first = ((SwtEntry *)races->recent->pdata[0])->config;
-    int count = 0;
-    for (size_t parameter = 0; parameter < swt_space_parameter_count(space); parameter++) {
-        bool is_shared = swt_space_parameters(space)[parameter].value_count > 1;
-        for (guint index = 1; index < races->recent->len; index++)
-            is_shared &= ((SwtEntry *)races->recent->pdata[index])->config[parameter] == first[parameter];
-        if (is_shared && config[parameter] != first[parameter])
-            return -1;
-        count += is_shared;
-    }
-    return count;
-}
-
-static void suspect_others(SwtRaces *races, SwtEntry *failed)
-{
-    const SwtSession *session = races->session;
-    races->recent = races->recent ?: g_ptr_array_new();
-    g_ptr_array_add(races->recent, failed);
-    if (races->recent->len < FAILURES_FOR_SUSPICION)
-        return;
-    for (guint index = 0; index < session->entries->len; index++) {
-        SwtEntry *entry = session->entries->pdata[index];
-        if (entry != failed && entry != session->default_entry && swt_entry_is_feasible(entry))
-            entry->is_suspect = races->failures >= MAX_FAILURES || count_shared(races, entry->config) > 0;
-    }
-    g_ptr_array_set_size(races->recent, 0);
-}
-
-bool swt_races_check(SwtRaces *races, SwtEntry *entry, SwtTrial *trial, GError **error)
+bool swt_races_check(SwtSession *session, SwtEntry *entry, SwtTrial *trial, GError **error)
 {
     SwtTrial verdict = swt_trial_empty();
-    bool done = entry == races->passed || judge(races->session, entry->config, &verdict, error);
-    if (!done || verdict.status == SWT_STATUS_OK) {
-        races->passed = done ? entry : NULL;
-        swt_trial_clear(&verdict);
-        return done;
+    bool done = entry->is_race_free || judge(session, entry->config, &verdict, error);
+    entry->is_race_free = done && verdict.status == SWT_STATUS_OK;
+    if (done && !entry->is_race_free) {
+        swt_trial_clear(trial);
+        *trial = swt_trial_copy(&verdict);
     }
-    swt_trial_clear(trial);
-    *trial = verdict;
-    races->failures++;
-    suspect_others(races, entry);
-    return true;
+    swt_trial_clear(&verdict);
+    return done;
 }

@@ -29,7 +29,8 @@ typedef struct {
     SwtOutcome outcome;
     SwtStage stage;
     const SwtSite *site; /* where it was tried, if that is one of several devices */
-    bool is_suspect;     /* it is so like others that race that it may not win */
+    bool is_race_free;   /* it has passed tune/races.h in this run */
+    bool is_suspect;     /* others have a race, and no time was left to check it */
     gint64 stored_id;    /* of the reused trial; 0 for one measured in this run */
 } SwtEntry;
 

@@ -163,7 +163,9 @@ static void test_many_races(void)
                           .parameter = "{'Name': 'G', 'Type': 'int', 'Values': '[1, 2, 4, 8, 16, 32]'}"});
     const TestResult *result = sample_tune("--workers 1");
     g_assert_cmpint(test_number(result->json, "best.config.V"), ==, 0);
-    test_assert_contains(result->messages, "2 configurations were left out");
+    const char *query = "SELECT 'left' || count(*) FROM current_trials WHERE status = 'ok'";
+    test_assert_contains(test_run(0, "sql \"%s\"", query)->output, "left6");
+    test_assert_contains(test_run(1, "measure p.json --config V=1 --db other.db")->messages, "has a race");
     g_assert_cmpint(test_number(test_run(0, "best --json")->json, "best.0.config.V"), ==, 0);
     g_assert_cmpint(test_number(sample_tune("--workers 1")->json, "best.config.V"), ==, 0);
 }
