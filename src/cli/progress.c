@@ -44,7 +44,8 @@ static void draw(const SwtProgress *progress, const char *text)
             g_string_append_printf(whole, "%s%s", whole->len ? " | " : "", (char *)lines->pdata[index]);
     struct winsize window = {0};
     ioctl(STDERR_FILENO, TIOCGWINSZ, &window);
-    fprintf(stderr, CLEAR_LINE "%.*s", window.ws_col ? window.ws_col - 1 : (int)whole->len, whole->str);
+    dprintf(STDERR_FILENO, CLEAR_LINE);
+    fprintf(stderr, "%.*s", window.ws_col ? window.ws_col - 1 : (int)whole->len, whole->str);
 }
 
 void swt_progress_show(const SwtSession *session, void *data)
@@ -93,5 +94,5 @@ void swt_progress_clear(SwtProgress *progress)
 void swt_progress_end(void)
 {
     if (on_terminal())
-        fputs(CLEAR_LINE, stderr);
+        dprintf(STDERR_FILENO, CLEAR_LINE);
 }

@@ -216,7 +216,7 @@ bool swt_read_parameter_values(SwtReader *reader, const cJSON *parameters)
     g_array_set_size(definition->parameters, scope->parameter_count);
     g_array_set_size(definition->start, scope->parameter_count);
     definition->default_given = swt_definition_keep(definition, g_new0(bool, scope->parameter_count));
-    bool any_default = false, all_honoured = true;
+    bool all_honoured = true;
     size_t value_count = 0;
     SWT_EACH_ITEM(json, parameters) {
         size_t index = swt_scope_find(scope, swt_member_text(json, "Name", NULL));
@@ -234,9 +234,8 @@ bool swt_read_parameter_values(SwtReader *reader, const cJSON *parameters)
             (SwtValue){.kind = SWT_VALUE_LIST, .list = {parameter->values, parameter->value_count}};
         g_array_index(definition->start, SwtChoice, index) = MAX(choice, 0);
         definition->default_given[index] = choice >= 0;
-        any_default |= choice >= 0;
         all_honoured &= choice >= 0 || !swt_member(json, "Default");
     }
-    definition->problem.has_default = any_default && all_honoured;
+    definition->problem.has_default = all_honoured;
     return true;
 }

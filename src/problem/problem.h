@@ -81,7 +81,7 @@ typedef struct {
 
     SwtSpace *space;
     const SwtChoice *start; /* each parameter's Default, else its first value; need not be valid */
-    bool has_default;       /* the file gives defaults, and `start` honours them all */
+    bool has_default;       /* `start` honours every Default that the file gives */
 
     const SwtArgument *arguments;
     size_t argument_count;

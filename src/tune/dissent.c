@@ -83,6 +83,12 @@ static char *list_values(const GPtrArray *entries, const SwtParameter *parameter
 
 char *swt_dissent_describe(const SwtSession *session)
 {
+    for (guint index = 0; index < session->entries->len; index++) {
+        const char *reason = ((SwtEntry *)session->entries->pdata[index])->trial.reason;
+        if (reason && g_str_has_prefix(reason, "ambiguous: "))
+            return g_strdup_printf(
+                "a configuration's result is %s. If the baseline is wrong, change the Default.", reason);
+    }
     const SwtSpace *space = session->problem->space;
     g_autoptr(GPtrArray) party = largest_party(session), right = g_ptr_array_new();
     for (guint index = 0; index < session->entries->len; index++) {
@@ -112,7 +118,8 @@ char *swt_dissent_describe(const SwtSession *session)
     if (!has_reference)
         g_string_append_printf(
             text,
-            " If the baseline is wrong, change the Default. If the output rightly depends on %s,"
+            " If the baseline is wrong, change the Default. If only the layout follows %s, give the output "
+            "\"Compare\": \"Sum\" or \"Sorted\". If its values rightly do,"
             " add --baseline-per %s.",
             parameters[divider].name, parameters[divider].name);
     return g_string_free(text, false);

@@ -107,7 +107,7 @@ static void test_parameters(void)
         LOAD(.parameters = "{'Name':'V','Values':'[10]','Default':1},{'Name':'W','Values':[1],'Default':1}");
     g_assert_false(problem->has_default);
     sample_warned(problem, "TuningParameters[0].Default: '1' is not among the Values");
-    g_assert_false(LOAD(0)->has_default);
+    g_assert_true(LOAD(0)->has_default);
     problem = LOAD(.parameters = "{'Name':'V','Values':'[1]'},{'Name':'V','Values':'[1,2]'}");
     g_assert_cmpfloat(swt_space_combinations(problem->space), ==, 2);
     sample_warned(problem, "replaces the earlier parameter 'V'");
