@@ -2,6 +2,8 @@
 libkernels_a_SOURCES += kernels/logreg/logreg.c kernels/logreg/logreg.h kernels/logreg/model.c \
 	kernels/logreg/model.h kernels/logreg/reference.c kernels/logreg/space.c kernels/logreg/space.h \
 	kernels/logreg/table.c kernels/logreg/table.h kernels/logreg/training.c kernels/logreg/training.h
+libkernels_a_SOURCES += kernels/logreg/curvature.c kernels/logreg/curvature.h kernels/logreg/minimise.c \
+	kernels/logreg/minimise.h
 
 LOGREG_KERNELS = kernels/lanes.cl kernels/logreg/common.cl kernels/logreg/by_rows.cl kernels/logreg/by_features.cl \
 	kernels/logreg/descend.cl kernels/logreg/logistic.cl

@@ -1,6 +1,7 @@
 #include "kernels/logreg/logreg.h"
 
 #include "io/parallel.h"
+#include "kernels/logreg/minimise.h"
 #include "kernels/logreg/space.h"
 #include "kernels/queue.h"
 #include "kernels/reals.h"
@@ -24,13 +25,16 @@ typedef struct {
 } Layout;
 
 typedef struct {
+    SwtHost *host;
     SwtLogregTraining training;
     size_t value_bytes;
     Layout layout;
     size_t columns, groups, group_size; /* of the present configuration */
     bool is_split, is_chained;
+    cl_kernel stepping, update;
     cl_mem data, labels, exchange, records, counters;
-    SwtLogregProgress *history, *expected_history;
+    GArray *history; /* SwtLogregProgress */
+    SwtLogregProgress *expected_history;
     double *expected_weights;
 } State;
 
@@ -47,6 +51,7 @@ static bool is_full_batch(const SwtLogregTraining *training)
 static void *load(SwtHost *host, const char *const *inputs)
 {
     State *state = g_new0(State, 1);
+    state->history = g_array_new(false, false, sizeof(SwtLogregProgress));
     SwtLogregTraining *training = &state->training;
     if (!inputs[0] || inputs[1])
         host->fail(host, SWT_FAULT_INPUT, "logreg takes one CSV file as its input");
@@ -125,7 +130,8 @@ static void arrange(SwtHost *host, State *state, Layout layout)
 
 static size_t record_bytes(const State *state)
 {
-    return (state->training.iterations + 1) * state->columns * state->value_bytes;
+    return (state->training.minimises ? 2 : state->training.iterations + 1) * state->columns *
+           state->value_bytes;
 }
 
 static size_t counter_bytes(const State *state)
@@ -154,6 +160,55 @@ static size_t steps_per_launch(const State *state)
                    (state->training.batch_rows * state->columns / state->groups + VALUES_PER_STEP);
 }
 
+static void launch_steps(SwtHost *host, const State *state, Steps steps, double rate)
+{
+    float single_rate = (float)rate;
+    SwtKernelArgument real_rate = {state->value_bytes,
+                                   state->training.is_double ? (const void *)&rate : &single_rate};
+    if (state->is_chained)
+        host->fill(host, state->counters, 0, counter_bytes(state), 0);
+    if (state->is_split)
+        host->launch(host, state->update,
+                     range_of(state, 1 + (state->columns - 1) / SWT_LOGREG_UPDATE_COLUMNS),
+                     SWT_ARGUMENTS(SWT_ARGUMENT(state->exchange), SWT_ARGUMENT(state->records),
+                                   SWT_ARGUMENT(steps), real_rate));
+    host->launch(host, state->stepping, range_of(state, state->groups),
+                 SWT_ARGUMENTS(SWT_ARGUMENT(state->data), SWT_ARGUMENT(state->labels),
+                               SWT_ARGUMENT(state->exchange), SWT_ARGUMENT(state->records),
+                               SWT_ARGUMENT(state->counters), SWT_ARGUMENT(steps), real_rate));
+}
+
+/* Takes the second step of a descent whose first ended at `weights` and found no gradient. Several groups
+ * leave their sums in the second half of `exchange`. A lone one applies them: at this rate, nothing else is
+ * left in its model. */
+static SwtLogregProgress device_sums(void *data, const double *weights, double *gradient)
+{
+    const double rate = 0x1p70;
+    const State *state = data;
+    SwtHost *host = state->host;
+    size_t rows = state->training.rows, size = state->training.table.features + 1, columns = state->columns,
+           bytes = state->value_bytes, half = (state->groups + 1) * columns;
+    g_autofree void *reals = g_malloc0(half * bytes);
+    for (size_t column = 0; column < size; column++)
+        swt_real_put(reals, bytes, column, weights[column]);
+    host->write(host, state->exchange, 0, half * bytes, reals);
+    launch_steps(host, state, (Steps){rows, rows, 1, .sweeping_iterations = 2, .iteration = 1, .count = 1},
+                 rate);
+    bool is_lone = state->groups == 1;
+    host->read(host, state->exchange, is_lone ? 0 : (half + columns) * bytes, (half - columns) * bytes,
+               reals);
+
+    SwtLogregProgress losses = {0};
+    memset(gradient, 0, size * sizeof *gradient);
+    for (size_t start = 0; start < half - columns; start += columns) {
+        for (size_t column = 0; column < size; column++)
+            gradient[column] += swt_real_get(reals, bytes, start + column) / (is_lone ? -rate : rows);
+        losses.log_loss += swt_real_get(reals, bytes, start + columns - 2) / rows;
+        losses.mse += swt_real_get(reals, bytes, start + columns - 1) / rows;
+    }
+    return losses;
+}
+
 /* A full batch is scored by the sweep that follows it, so it takes one more. Several groups take a further
  * step, which settles the last sweep. A rehearsal launches each kernel once, on no rows. */
 static void descend(SwtHost *host, const State *state, bool is_rehearsal)
@@ -166,27 +221,13 @@ static void descend(SwtHost *host, const State *state, bool is_rehearsal)
         .sweeping_iterations = training->iterations + is_full_batch(training),
         .fading_iterations = training->rate_fades ? training->iterations : 0,
     };
-    float single_rate = (float)training->rate;
-    SwtKernelArgument rate = {state->value_bytes,
-                              training->is_double ? (const void *)&training->rate : &single_rate};
-    cl_kernel stepping = host->kernel(host, "descent", "descend");
-    cl_kernel update = state->is_split ? host->kernel(host, "descent", "update") : NULL;
     size_t total = (size_t)steps.sweeping_iterations * steps.batch_count + (state->groups > 1);
     total = is_rehearsal ? 1 : total;
     for (size_t step = 0, launches = 0; step < total && !host->failed; step += steps.count) {
         steps.iteration = step / steps.batch_count;
         steps.batch = step % steps.batch_count;
         steps.count = MIN(steps_per_launch(state), total - step);
-        if (state->is_chained)
-            host->fill(host, state->counters, 0, counter_bytes(state), 0);
-        if (update)
-            host->launch(host, update, range_of(state, 1 + (state->columns - 1) / SWT_LOGREG_UPDATE_COLUMNS),
-                         SWT_ARGUMENTS(SWT_ARGUMENT(state->exchange), SWT_ARGUMENT(state->records),
-                                       SWT_ARGUMENT(steps), rate));
-        host->launch(host, stepping, range_of(state, state->groups),
-                     SWT_ARGUMENTS(SWT_ARGUMENT(state->data), SWT_ARGUMENT(state->labels),
-                                   SWT_ARGUMENT(state->exchange), SWT_ARGUMENT(state->records),
-                                   SWT_ARGUMENT(state->counters), SWT_ARGUMENT(steps), rate));
+        launch_steps(host, state, steps, training->rate);
         swt_bound_queue(host, ++launches);
     }
     if (!is_full_batch(training))
@@ -214,28 +255,42 @@ static void reset(SwtHost *host, void *data)
     renew(host, &state->exchange, 2 * (state->groups + 1) * state->columns * state->value_bytes);
     renew(host, &state->counters, counter_bytes(state));
     renew(host, &state->records, record_bytes(state));
+    state->host = host;
+    state->stepping = host->kernel(host, "descent", "descend");
+    state->update = state->is_split ? host->kernel(host, "descent", "update") : NULL;
+    g_array_set_size(state->history, 0);
     descend(host, state, true); /* drivers finish compiling at the first launch */
     host->fill(host, state->records, 0, record_bytes(state), 0xFF);
 }
 
-static void run(SwtHost *host, void *state)
+static void run(SwtHost *host, void *data)
 {
-    descend(host, state, false);
+    State *state = data;
+    SwtLogregTraining *training = &state->training;
+    if (training->minimises)
+        training->has_converged =
+            swt_logreg_minimise(training, device_sums, state, training->model.weights, state->history);
+    else
+        descend(host, state, false);
 }
 
 const SwtLogregTraining *swt_logreg_fetch(SwtHost *host, void *data, const SwtLogregProgress **history)
 {
     State *state = data;
     SwtLogregTraining *training = &state->training;
+    if (training->minimises)
+        training->iterations = state->history->len;
+    *history = (SwtLogregProgress *)g_array_set_size(state->history, training->iterations)->data;
+    if (training->minimises)
+        return training;
     g_autofree void *records = g_malloc(record_bytes(state));
     host->read(host, state->records, 0, record_bytes(state), records);
     for (size_t column = 0; column <= training->table.features; column++)
         training->model.weights[column] =
             swt_real_get(records, state->value_bytes, (training->iterations - 1) * state->columns + column);
-    *history = state->history = g_renew(SwtLogregProgress, state->history, training->iterations);
     for (size_t iteration = 0; iteration < training->iterations; iteration++) {
         size_t sums = (iteration + 2) * state->columns - 2;
-        state->history[iteration] =
+        g_array_index(state->history, SwtLogregProgress, iteration) =
             (SwtLogregProgress){swt_real_get(records, state->value_bytes, sums) / training->rows,
                                 swt_real_get(records, state->value_bytes, sums + 1) / training->rows};
     }
@@ -248,9 +303,24 @@ static double worse(double error, double other)
     return isnan(error) || error > other ? error : other;
 }
 
-static double verify(SwtHost *host, void *data)
+/* The host has confirmed the minimum, and would make up for wrong sums, so those are checked. */
+static double error_of_sums(State *state)
 {
-    State *state = data;
+    size_t size = state->training.table.features + 1;
+    g_autofree double *weights = g_new(double, 3 * size);
+    double *found = weights + size, *expected = found + size;
+    for (size_t column = 0; column < size; column++)
+        weights[column] = cos(column) / sqrt(size);
+    SwtLogregProgress device = device_sums(state, weights, found),
+                      host = swt_logreg_host_sums(&state->training, weights, expected);
+    double error = worse(fabs(device.log_loss - host.log_loss), fabs(device.mse - host.mse));
+    for (size_t column = 0; column < size; column++)
+        error = worse(error, fabs(found[column] - expected[column]));
+    return state->history->len ? error : NAN;
+}
+
+static double error_of_descent(SwtHost *host, State *state)
+{
     const SwtLogregProgress *history = NULL;
     const SwtLogregTraining *training = swt_logreg_fetch(host, state, &history);
     size_t count = training->table.features + 1;
@@ -271,6 +341,14 @@ static double verify(SwtHost *host, void *data)
             worse(error, fabs(history[iteration].log_loss - expected.log_loss) / MAX(expected.log_loss, 1));
         error = worse(error, fabs(history[iteration].mse - expected.mse));
     }
+    return error;
+}
+
+static double verify(SwtHost *host, void *data)
+{
+    State *state = data;
+    const SwtLogregTraining *training = &state->training;
+    double error = training->minimises ? error_of_sums(state) : error_of_descent(host, state);
     if (!(error <= (training->is_double ? 1e-9 : 1e-3)))
         host->fail(host, SWT_FAULT_RESULT, "the weights or the losses differ from the reference by %.2g",
                    error);
@@ -281,7 +359,7 @@ static void unload(void *data)
 {
     State *state = data;
     swt_logreg_training_clear(&state->training);
-    g_free(state->history);
+    g_array_unref(state->history);
     g_free(state->expected_history);
     g_free(state->expected_weights);
     g_free(state);

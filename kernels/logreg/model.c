@@ -58,6 +58,7 @@ typedef struct {
     const SwtLogregTable *table;
     const uint32_t *rows;
     SwtLogregScore *sums; /* by slice */
+    double *gradients;    /* by slice, or NULL */
 } Scoring;
 
 static void score_rows(SwtSlice slice, void *data)
@@ -65,24 +66,47 @@ static void score_rows(SwtSlice slice, void *data)
     const Scoring *scoring = data;
     const SwtLogregTable *table = scoring->table;
     SwtLogregScore sum = {0};
+    size_t features = table->features;
+    g_autofree double *gradient = scoring->gradients ? g_new0(double, features + 1) : NULL;
     for (size_t index = slice.begin; index < slice.end; index++) {
         size_t row = scoring->rows ? scoring->rows[index] : index;
-        double odds =
-            swt_logreg_log_odds(scoring->weights, table->values + row * table->features, table->features);
+        const double *values = table->values + row * features;
+        double odds = swt_logreg_log_odds(scoring->weights, values, features);
         double small = exp(-fabs(odds)), error = (odds < 0 ? small : 1) / (1 + small) - table->labels[row];
         sum.log_loss += MAX(odds, 0) - table->labels[row] * odds + log1p(small);
         sum.mse += error * error;
         sum.counts[table->labels[row]][odds >= 0]++;
+        if (!gradient)
+            continue;
+        for (size_t feature = 0; feature < features; feature++)
+            gradient[feature] += error * values[feature];
+        gradient[features] += error;
     }
     scoring->sums[slice.index] = sum;
+    if (gradient)
+        memcpy(scoring->gradients + slice.index * (features + 1), gradient,
+               (features + 1) * sizeof *gradient);
 }
 
 SwtLogregScore swt_logreg_score(const double *weights, const SwtLogregTable *table, const uint32_t *rows,
                                 size_t count)
 {
+    return swt_logreg_score_and_gradient(weights, table, rows, count, NULL);
+}
+
+SwtLogregScore swt_logreg_score_and_gradient(const double *weights, const SwtLogregTable *table,
+                                             const uint32_t *rows, size_t count, double *gradient)
+{
     size_t grain = swt_logreg_slice_rows(table), slices = swt_slice_count(count, grain);
     g_autofree SwtLogregScore *sums = g_new(SwtLogregScore, slices);
-    swt_parallel(count, grain, score_rows, &(Scoring){weights, table, rows, sums});
+    size_t size = gradient ? table->features + 1 : 0;
+    g_autofree double *gradients = g_new(double, slices *size);
+    swt_parallel(count, grain, score_rows, &(Scoring){weights, table, rows, sums, gradients});
+    for (size_t column = 0; column < size; column++) {
+        gradient[column] = 0;
+        for (size_t slice = 0; slice < slices; slice++)
+            gradient[column] += gradients[slice * size + column] / count;
+    }
     SwtLogregScore score = {0};
     for (const SwtLogregScore *sum = sums; sum < sums + slices; sum++) {
         score.log_loss += sum->log_loss;

@@ -42,6 +42,10 @@ typedef struct {
 SwtLogregScore swt_logreg_score(const double *weights, const SwtLogregTable *table, const uint32_t *rows,
                                 size_t count);
 
+/* The same, with the gradient of the log-loss by the weights and the bias. */
+SwtLogregScore swt_logreg_score_and_gradient(const double *weights, const SwtLogregTable *table,
+                                             const uint32_t *rows, size_t count, double *gradient);
+
 cJSON *swt_logreg_model_json(const SwtLogregModel *model);
 
 /* Clear `model` after a failure too. */

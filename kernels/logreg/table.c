@@ -2,6 +2,7 @@
 
 #include "io/array.h"
 #include "io/csv.h"
+#include "io/csv_text.h"
 #include "io/parallel.h"
 
 #include <math.h>
@@ -26,34 +27,13 @@ typedef struct Reader {
     Part *parts;
 } Reader;
 
-static bool is_one_of(const char *cell, const char *const *words)
-{
-    while (*words && g_ascii_strcasecmp(cell, *words) != 0)
-        words++;
-    return *words;
-}
-
-static bool is_missing(const char *cell)
-{
-    return !g_ascii_isdigit(*cell) && is_one_of(cell, (const char *const[]){"", "?", "-", "NA", "N/A", "#N/A",
-                                                                            "NaN", "null", "None", NULL});
-}
-
-/* 1, 0, or -1 for a cell that is no word for yes or no. */
-static int truth_of(const char *cell)
-{
-    if (is_one_of(cell, (const char *const[]){"true", "yes", "t", "y", NULL}))
-        return 1;
-    return is_one_of(cell, (const char *const[]){"false", "no", "f", "n", NULL}) ? 0 : -1;
-}
-
 static bool read_label(Part *part, const SwtCsvRow *row, uint8_t *label, GError **error)
 {
     const Reader *reader = part->reader;
     const char *cell = row->cells[reader->label], *positive = reader->wanted->positive;
     double number = NAN;
     if (!swt_csv_row_number(row, reader->label, &number, NULL))
-        number = truth_of(cell) < 0 ? NAN : truth_of(cell);
+        number = swt_csv_truth(cell) < 0 ? NAN : swt_csv_truth(cell);
     if (positive) {
         *label = number == reader->positive || g_ascii_strcasecmp(cell, positive) == 0;
         return true;
@@ -77,10 +57,10 @@ static bool read_value(const Part *part, const SwtCsvRow *row, size_t column, do
     if (swt_csv_row_number(row, column, value, NULL))
         return true;
     const char *cell = row->cells[column];
-    *value = truth_of(cell);
+    *value = swt_csv_truth(cell);
     if (*value >= 0)
         return true;
-    if (!is_missing(cell)) {
+    if (!swt_csv_is_missing(cell)) {
         swt_csv_row_number(row, column, value, error);
         if (part->first_row + part->rows + part->dropped_rows == 0 && !reader->wanted->features) {
             g_autofree char *cause = (*error)->message;
@@ -148,7 +128,7 @@ static bool read_row(const SwtCsvRow *row, void *data, GError **error)
             return false;
         is_whole &= !isnan(values[feature]);
     }
-    bool has_label = table->labels && !is_missing(row->cells[reader->label]);
+    bool has_label = table->labels && !swt_csv_is_missing(row->cells[reader->label]);
     if (has_label && !read_label(part, row, &table->labels[place], error))
         return false;
     if (!has_label && !is_new && reader->wanted->missing == SWT_MISSING_REFUSE)

@@ -181,7 +181,11 @@ static void identify(const SwtLogregTraining *training, SwtHost *host, bool shuf
 void swt_logreg_training_load(SwtLogregTraining *training, SwtHost *host, const char *path)
 {
     size_t batch_rows = read_batch(host);
-    training->iterations = swt_setting_integer(host, "iterations", 1, MAX_ITERATIONS, DEFAULT_ITERATIONS);
+    training->minimises = !batch_rows && !host->setting(host, "iterations") && !host->setting(host, "rate");
+    if (training->minimises)
+        batch_rows = SIZE_MAX;
+    else
+        training->iterations = swt_setting_integer(host, "iterations", 1, MAX_ITERATIONS, DEFAULT_ITERATIONS);
     training->is_double = swt_setting_is_double(host, false);
     double rate = swt_setting_number(host, "rate", NAN), holdout = read_holdout(host);
     if (rate <= 0 || rate > MAX_RATE)
@@ -204,7 +208,7 @@ void swt_logreg_training_load(SwtLogregTraining *training, SwtHost *host, const 
     fit_scales(training);
     swt_logreg_scale(&training->model, &training->table);
     training->batch_rows = MIN(batch_rows ?: default_batch(training->rows), training->rows);
-    training->rate = isnan(rate) ? default_rate(training) : rate;
+    training->rate = training->minimises ? 0 : isnan(rate) ? default_rate(training) : rate;
     training->rate_fades = isnan(rate) && training->batch_rows < training->rows;
     shuffles &= training->batch_rows < training->rows;
     if (shuffles)

@@ -9,6 +9,9 @@ typedef struct {
     SwtLogregModel model; /* its weights are 0 until they are fetched */
     uint32_t *order;      /* the training rows as each iteration visits them, then the held-out rows */
     size_t rows, held_out_rows, batch_rows, iterations;
+    /* By L-BFGS on all rows, since no setting asks for gradient descent. The rate is then 0, and so are the
+     * iterations until they are fetched. */
+    bool minimises, has_converged;
     double rate;
     bool rate_fades; /* evenly, from one iteration to the next, towards 0 */
     bool is_double;

@@ -16,9 +16,9 @@ static const SwtTextOption OPTIONS[OPTION_COUNT] = {
     {"positive", "VALUE", "The label of class 1 (default: 1, true or yes)"},
     {"missing", SWT_MISSING_WORDS, "What to do with missing values (default: refuse)"},
     {"ignore", "A,B", "Columns that are no features"},
-    {"iterations", "N", "Passes over the rows (default: 150)"},
-    {"rate", "R", "A constant learning rate (default: one that suits the data)"},
-    {"batch", "N|all", "Rows for each step (default: 128 to 256 steps a pass)"},
+    {"iterations", "N", "Use gradient descent, with these passes over the rows (default: 150)"},
+    {"rate", "R", "Use gradient descent, at this constant rate (default: one that suits the data)"},
+    {"batch", "N|all", "Use gradient descent, with these rows in a step (default: 128 to 256 steps a pass)"},
     {"seed", "N", "For shuffling and holding out (default: 0)"},
     {"holdout", "P%", "Keep this share of the rows out of training, and score them"},
     {"precision", "fp32|fp64", "Of the arithmetic on the device (default: fp32)"},
@@ -49,8 +49,11 @@ static void report_score(FILE *stream, cJSON *json, const char *title, size_t ro
 static void print_training(const SwtLogregTraining *training, const SwtLogregProgress *history)
 {
     const SwtLogregModel *model = &training->model;
-    printf("Predicting '%s', in batches of %zu at rate %.4g%s\n\niteration  log-loss  MSE\n", model->label,
-           training->batch_rows, training->rate, training->rate_fades ? ", falling to 0" : "");
+    printf("Predicting '%s'", model->label);
+    if (!training->minimises)
+        printf(", in batches of %zu at rate %.4g%s", training->batch_rows, training->rate,
+               training->rate_fades ? ", falling to 0" : "");
+    puts("\n\niteration  log-loss  MSE");
     size_t gap = (training->iterations + HISTORY_LINES - 1) / HISTORY_LINES;
     for (size_t done = 1; done <= training->iterations; done++)
         if (done == 1 || done % gap == 0 || done == training->iterations)
@@ -75,6 +78,7 @@ static void describe_training(cJSON *json, const SwtLogregTraining *training,
     }
     swt_json_add_text(json, "label", model->label);
     swt_json_add_number(json, "bias", model->weights[model->features]);
+    swt_json_add_text(json, "method", training->minimises ? "l-bfgs" : "descent");
     swt_json_add_number(json, "iterations", training->iterations);
     swt_json_add_number(json, "rate", training->rate);
     cJSON_AddBoolToObject(json, "rate_fades", training->rate_fades);
@@ -110,6 +114,11 @@ static void report_training(const SwtExecution *execution, const SwtLogregTraini
         swt_execution_print(execution, stream);
     if (training->table.dropped_rows)
         swt_command_note("left out %zu rows with missing values", training->table.dropped_rows);
+    if (training->minimises && !training->has_converged)
+        swt_command_note("the loss is still falling after %zu iterations", training->iterations);
+    if (training->minimises && score.accuracy == 1)
+        swt_command_note(
+            "a plane separates the classes, so the weights' size and the probabilities mean little");
     if (score.log_loss > G_LN2 * 1.01)
         swt_command_note("the model is worse than tossing a coin: lower --rate, or let the rows be shuffled");
 }
@@ -239,7 +248,7 @@ static bool run(SwtInvocation *invocation, GError **error)
 const SwtCommand swt_run_logreg_command = {
     .name = "run logreg",
     .operands = "FILE.csv",
-    .summary = "Train a logistic regression by gradient descent, or score rows with one",
+    .summary = "Train a logistic regression, or score rows with one",
     .example = "swarmtune run logreg modules.csv --label defects --holdout 20% --save model.json",
     .min_operands = 1,
     .max_operands = 1,

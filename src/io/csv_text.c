@@ -26,3 +26,24 @@ const char *swt_csv_text(const char *cell)
 {
     return cell + (*cell == '\'' && starts_formula(cell));
 }
+
+static bool is_one_of(const char *cell, const char *const *words)
+{
+    while (*words && g_ascii_strcasecmp(cell, *words) != 0)
+        words++;
+    return *words;
+}
+
+bool swt_csv_is_missing(const char *cell)
+{
+    static const char *const words[] = {"",     "?",   "-",    "NA",   "<NA>", "N/A",
+                                        "#N/A", "NaN", "null", "None", NULL};
+    return !g_ascii_isdigit(*cell) && is_one_of(cell, words);
+}
+
+int swt_csv_truth(const char *cell)
+{
+    if (is_one_of(cell, (const char *const[]){"true", "yes", "t", "y", NULL}))
+        return 1;
+    return is_one_of(cell, (const char *const[]){"false", "no", "f", "n", NULL}) ? 0 : -1;
+}

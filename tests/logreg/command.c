@@ -23,8 +23,9 @@ static void test_trains_and_scores(void)
     g_assert_cmpfloat(test_number(trained, "rows"), ==, 1500);
     g_assert_cmpfloat(test_number(trained, "weights.0"), >, 5);
     g_assert_cmpfloat(test_number(trained, "weights.1"), ==, 0);
-    g_assert_cmpfloat_with_epsilon(test_number(trained, "history.149.log_loss"),
-                                   test_number(trained, "log_loss"), 1e-6);
+    const cJSON *last =
+        cJSON_GetArrayItem(test_item(trained, "history"), (int)test_number(trained, "iterations") - 1);
+    g_assert_cmpfloat_with_epsilon(test_number(last, "log_loss"), test_number(trained, "log_loss"), 1e-12);
     g_assert_cmpfloat(test_number(trained, "holdout.accuracy"), >, 0.9);
     g_assert_cmpfloat(test_number(trained, "holdout.true_positives") +
                           test_number(trained, "holdout.false_negatives"),

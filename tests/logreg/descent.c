@@ -118,6 +118,57 @@ static void test_verify_notices_no_result(void)
     test_job_assert_reset_spoils(&job, &swt_logreg_workload);
 }
 
+/* With a feature for each group but the first, the best model gives each group its own share of class 1,
+ * however the features are scaled and mixed. Two more columns repeat others, and a last row, which the model
+ * gets right at no cost, lies far out. */
+static void test_reaches_least_loss(void)
+{
+    enum { GROUPS = 4 };
+    static const struct {
+        bool as_gpu;
+        const char *changes;
+    } configurations[] = {{false, ""}, {false, "GROUPS=4"}, {true, "GROUP_SIZE=64,GROUPS=2,LAUNCHES=split"}};
+    g_autoptr(GRand) random = g_rand_new_with_seed(5);
+    for (size_t round = 0; round < 12; round++) {
+        g_autoptr(GString) text = g_string_new("a,b,c,again,constant,y\n");
+        int size = g_rand_int_range(random, 10, 3000), positives[GROUPS];
+        double loss = 0, tiny = pow(10, -g_rand_double_range(random, 0, 4));
+        for (int group = 0; group < GROUPS; group++) {
+            positives[group] = g_rand_int_range(random, round % 4 ? 1 : 0, round % 4 ? size : 3);
+            double share = (double)positives[group] / size;
+            loss -= share > 0 ? size * (share * log(share) + (1 - share) * log(1 - share)) : 0;
+            for (int row = 0; row < size; row++)
+                g_string_append_printf(text, "%d,%.17g,%d,%d,7,%d\n", group == 1,
+                                       (group == 1) + tiny * (group == 2), group == 3, group == 1,
+                                       row < positives[group]);
+        }
+        g_string_append_printf(text, "0,0,%g,0,7,%d\n", pow(10, 4 + round / 2.0),
+                               positives[3] > positives[0]);
+        test_write("rows.csv", "%s", text->str);
+        g_auto(TestJob) job =
+            test_job_open(&swt_logreg_workload, "rows.csv", "", configurations[round % 3].as_gpu);
+        test_job_run(&job, configurations[round % 3].changes);
+        const SwtLogregProgress *history = NULL;
+        const SwtLogregTraining *training = fetch(&job, &history);
+        double found =
+            swt_logreg_score(training->model.weights, &training->table, NULL, training->rows).log_loss;
+        g_assert_cmpfloat(found - loss / training->rows, <, 1e-5);
+        g_assert_cmpuint(training->iterations, <, 100);
+    }
+}
+
+static void test_separable_rows_end(void)
+{
+    write_rows(30, 500);
+    g_auto(TestJob) job = test_job_open(&swt_logreg_workload, "rows.csv", "", false);
+    test_job_run(&job, "");
+    const SwtLogregProgress *history = NULL;
+    size_t iterations = fetch(&job, &history)->iterations;
+    g_assert_cmpuint(iterations, <, 50);
+    g_assert_cmpfloat(history[iterations - 1].log_loss, <, 1e-5);
+    test_job_assert_reset_spoils(&job, &swt_logreg_workload);
+}
+
 static void test_defaults(void)
 {
     g_autoptr(GRand) random = g_rand_new_with_seed(3);
@@ -143,6 +194,8 @@ int main(int count, char **words)
     test_add("/logreg/any-batch", test_any_batch);
     test_add("/logreg/small-steps-keep-their-digits", test_small_steps_keep_their_digits);
     test_add("/logreg/verify-notices-no-result", test_verify_notices_no_result);
+    test_add("/logreg/reaches-least-loss", test_reaches_least_loss);
+    test_add("/logreg/separable-rows-end", test_separable_rows_end);
     test_add("/logreg/defaults", test_defaults);
     return g_test_run();
 }
