@@ -54,10 +54,10 @@ static double read_support(SwtHost *host, SwtAprioriTask *task)
     double fraction = 0;
     if (!text || g_ascii_string_to_unsigned(text, 10, 1, UINT32_MAX, &count, NULL))
         task->min_support = count;
-    else if (!g_str_has_suffix(text, "%") || !swt_parse_share(text, &fraction) || fraction == 0)
+    else if (!swt_parse_share(text, &fraction) || fraction == 0)
         host->fail(host, SWT_FAULT_INPUT,
-                   "min-support must be a number of transactions, such as 100, or a percentage above 0, such "
-                   "as 0.5%%, not '%s'",
+                   "min-support must be a number of transactions, such as 100, or a share above 0, such "
+                   "as 0.05 or 5%%, not '%s'",
                    text);
     return fraction;
 }

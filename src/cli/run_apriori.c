@@ -9,7 +9,7 @@
 enum { SETTING_COUNT = 9, OUTPUT = SETTING_COUNT, RULES, MIN_CONFIDENCE, MAX_CONSEQUENT, OPTION_COUNT };
 
 static const SwtTextOption OPTIONS[OPTION_COUNT] = {
-    {"min-support", "N or P%", "Transactions that must hold an itemset (default: keeps 20 items)"},
+    {"min-support", "N, 0.05 or 5%", "Transactions that must hold an itemset (default: keeps 20 items)"},
     {"max-size", "N", "Items in the largest itemsets"},
     {"limit", "N", "Refuse more itemsets or rules (default: 10000000)"},
     {"memory", "MiB", "Device memory for bitmaps and batches (default: 1024)"},

@@ -31,6 +31,7 @@ static void test_example(void)
     test_assert_contains(result->output, "Itemsets:     11\n");
     test_assert_contains(result->output, "1.125  {C} => {B,D}\n");
     assert_sizes(test_run(0, "run apriori data --min-support 50.1%% --json"), "[3,2]");
+    assert_sizes(test_run(0, "run apriori data --min-support 0.501 --json"), "[3,2]");
     assert_sizes(test_run(0, "run apriori data --min-support 7 --json"), "[]");
 }
 
@@ -99,7 +100,7 @@ static void test_limits(void)
 static void test_bad_usage(void)
 {
     test_write("data", "%s", example);
-    test_assert_contains(test_run(2, "run apriori data --min-support 0.3")->messages, "a percentage");
+    test_assert_contains(test_run(2, "run apriori data --min-support 1.5")->messages, "a share");
     test_assert_contains(test_run(2, "run apriori data --min-support 0")->messages, "min-support");
     test_assert_contains(test_run(2, "run apriori data --min-confidence 80")->messages, "from 0 to 1");
     test_assert_contains(test_run(2, "run apriori absent")->messages, "absent");
