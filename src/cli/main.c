@@ -5,11 +5,13 @@
 #include "cli/manual.h"
 #include "expr/suggest.h"
 #include "intercept/run.h"
+#include "io/terminal.h"
 #include "worker/message.h"
 #include "worker/worker.h"
 
 #include <errno.h>
 #include <locale.h>
+#include <signal.h>
 #include <stdio.h>
 #include <unistd.h>
 
@@ -91,7 +93,8 @@ static int run_command(const SwtCommand *command, char **words, struct SwtCluste
     cJSON_Delete(invocation.json);
     g_strfreev(invocation.operands);
     g_free(invocation.database_path);
-    if (fflush(stdout) != 0 || ferror(stdout)) {
+    FILE *data = swt_data_stream(stdout);
+    if (fflush(data) != 0 || ferror(data) || ferror(stdout)) {
         swt_command_note("standard output: %s", g_strerror(errno));
         return EXIT_NO_ANSWER;
     }
@@ -99,13 +102,19 @@ static int run_command(const SwtCommand *command, char **words, struct SwtCluste
 }
 
 /* GLib ends the program when memory runs out. Committed results are safe, so that needs no core dump. */
-static void end_without_memory(const char *domain, GLogLevelFlags level, const char *message, void *data)
+static void print_log(const char *domain, GLogLevelFlags level, const char *message, G_GNUC_UNUSED void *data)
 {
     if (strstr(message, "failed to allocate")) {
         fputs("swarmtune: out of memory\n", stderr);
         _exit(EXIT_NO_ANSWER);
     }
-    g_log_default_handler(domain, level, message, data);
+    if (!g_log_writer_default_would_drop(level, domain))
+        swt_command_note("%s", message);
+}
+
+/* A write past `ulimit -f` then fails like one to a full disk. Unlike SIG_IGN, no child inherits this. */
+static void ignore_signal(G_GNUC_UNUSED int number)
+{
 }
 
 static int refuse_command(const char *name)
@@ -161,7 +170,10 @@ int swt_main(int count, char **words, struct SwtCluster *cluster)
         swt_completion_print(commands, words + 2);
         return EXIT_SUCCESS;
     }
-    g_log_set_handler("GLib", G_LOG_LEVEL_ERROR | G_LOG_FLAG_FATAL, end_without_memory, NULL);
+    swt_terminal_protect();
+    g_log_set_default_handler(print_log, NULL);
+    if (signal(SIGXFSZ, ignore_signal) == SIG_IGN)
+        signal(SIGXFSZ, SIG_IGN);
     const SwtCommand *command = swt_command_find(commands, name);
     return command ? run_command(command, words + 1, cluster) : refuse_command(name);
 }

@@ -1,5 +1,7 @@
 #include "io/json.h"
 
+#include "io/terminal.h"
+
 #include <math.h>
 #include <stdio.h>
 
@@ -34,6 +36,6 @@ cJSON *swt_json_append_object(cJSON *array)
 void swt_json_print(const cJSON *item)
 {
     char *text = cJSON_PrintUnformatted(item);
-    puts(text);
+    fprintf(swt_data_stream(stdout), "%s\n", text);
     cJSON_free(text);
 }

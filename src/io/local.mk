@@ -9,6 +9,7 @@ libio_a_SOURCES += src/io/array.c src/io/array.h src/io/terminal.c src/io/termin
 libio_a_SOURCES += src/io/decimal.h src/io/lines.c src/io/lines.h src/io/parallel.c src/io/parallel.h
 libio_a_SOURCES += src/io/csv_number.c src/io/csv_number.h src/io/record.c src/io/record.h
 
-check_PROGRAMS += tests/io/decimal tests/io/large
+check_PROGRAMS += tests/io/decimal tests/io/large tests/io/printing
 tests_io_decimal_LDADD = libio.a
 tests_io_large_LDADD = libtestsupport.a libio.a
+tests_io_printing_LDADD = libtestsupport.a

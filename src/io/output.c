@@ -9,18 +9,28 @@ static bool fail(const SwtOutput *output, SwtErrorCode code, GError **error)
     return swt_fail(error, code, "%s: %s", output->path, g_strerror(errno));
 }
 
+/* The draft has no name, so that nothing is left however the program ends. Some file systems, such as NFS,
+ * cannot do that. */
 static bool open_draft(SwtOutput *output, const GStatBuf *older)
 {
     output->target = older ? realpath(output->path, NULL) : g_canonicalize_filename(output->path, NULL);
     if (!output->target || (older && access(output->target, W_OK) != 0))
         return false;
-    g_autofree char *draft = g_strconcat(output->target, ".XXXXXX", NULL);
-    int descriptor = g_mkstemp_full(draft, O_WRONLY | O_CLOEXEC, older ? (int)(older->st_mode & 0777) : 0666);
-    if (descriptor < 0)
-        return false;
-    output->draft = g_steal_pointer(&draft);
-    output->stream = fdopen(descriptor, "w");
+    g_autofree char *folder = g_path_get_dirname(output->target);
+    mode_t mode = older ? older->st_mode & 0777 : 0666;
+    output->draft = g_strdup_printf("%s/.swarmtune-%08x%08x", folder, g_random_int(), g_random_int());
+    int descriptor = open(folder, O_TMPFILE | O_WRONLY | O_CLOEXEC, mode);
+    output->is_unnamed = descriptor >= 0;
+    if (!output->is_unnamed)
+        descriptor = open(output->draft, O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, mode);
+    output->stream = descriptor >= 0 ? fdopen(descriptor, "w") : NULL;
     return output->stream;
+}
+
+static bool name_draft(const SwtOutput *output)
+{
+    g_autofree char *unnamed = g_strdup_printf("/proc/self/fd/%d", fileno(output->stream));
+    return linkat(AT_FDCWD, unnamed, AT_FDCWD, output->draft, AT_SYMLINK_FOLLOW) == 0;
 }
 
 static bool is_same_file(const GStatBuf *left, const GStatBuf *right)
@@ -53,7 +63,8 @@ bool swt_output_commit(SwtOutput *output, GError **error)
 {
     if (!output->stream)
         return true;
-    bool has_failed = ferror(output->stream);
+    bool has_failed =
+        fflush(output->stream) != 0 || ferror(output->stream) || (output->is_unnamed && !name_draft(output));
     if (fclose(g_steal_pointer(&output->stream)) != 0 || has_failed ||
         (output->draft && g_rename(output->draft, output->target) != 0))
         return fail(output, SWT_ERROR_MACHINE, error);

@@ -8,7 +8,8 @@
 typedef struct {
     FILE *stream;
     char *path, *target;
-    char *draft; /* NULL for a pipe, a device or standard output, which are written directly */
+    char *draft;     /* NULL for a pipe, a device or standard output, which are written directly */
+    bool is_unnamed; /* the draft gets its name only once it is whole */
 } SwtOutput;
 
 /* Opens a zeroed output. Refuses a path that is one of the `inputs`, a NULL-terminated list. */
