@@ -5,6 +5,8 @@
 #include <math.h>
 
 #define SIZE "ProblemSize[0]"
+/* Calls that give NaN outside 0 to 1. Without them the data have both signs, which shows more faults. */
+#define NEEDS_POSITIVE "(sqrt|log\\w*|powr?|acos\\w*|asin\\w*|atanh|gamma)\\s*\\("
 
 enum { MOST_GROUP_ITEMS = 1024, LEAST_TABLE = 256 };
 
@@ -158,6 +160,21 @@ static char *choose_side(const Writer *writer, int axis)
     return add_side_parameter(writer, axis);
 }
 
+/* T1 wants each condition to list the parameters that it reads: those of the sides `first` to `last`. */
+static void add_condition(const Writer *writer, const char *expression, int first, int last)
+{
+    cJSON *condition = swt_json_append_object(writer->conditions);
+    swt_json_add_text(condition, "Expression", expression);
+    cJSON *names = cJSON_AddArrayToObject(condition, "Parameters");
+    for (int axis = first; axis <= last; axis++) {
+        bool is_due = !g_ascii_isdigit(*writer->sides[axis]);
+        for (int earlier = first; earlier < axis; earlier++)
+            is_due &= !g_str_equal(writer->sides[earlier], writer->sides[axis]);
+        if (is_due)
+            cJSON_AddItemToArray(names, cJSON_CreateString(writer->sides[axis]));
+    }
+}
+
 static void add_group(Writer *writer)
 {
     bool has_parameter = false;
@@ -166,12 +183,13 @@ static void add_group(Writer *writer)
         if (g_ascii_isdigit(*side) || (axis > 0 && g_str_equal(side, writer->sides[axis - 1])))
             continue;
         has_parameter = true;
-        add_formatted(swt_json_append_object(writer->conditions), "Expression", SIZE " %% %s == 0", side);
+        g_autofree char *divides = g_strdup_printf(SIZE " %% %s == 0", side);
+        add_condition(writer, divides, axis, axis);
     }
+    g_autofree char *items = g_strjoin(" * ", writer->sides[0], writer->sides[1], writer->sides[2], NULL),
+                    *fits = g_strdup_printf("%s <= %d", items, MOST_GROUP_ITEMS);
     if (has_parameter && writer->dimensions > 1)
-        add_formatted(swt_json_append_object(writer->conditions), "Expression", "%s * %s%s%s <= %d",
-                      writer->sides[0], writer->sides[1], writer->sides[2] ? " * " : "",
-                      writer->sides[2] ?: "", MOST_GROUP_ITEMS);
+        add_condition(writer, fits, 0, writer->dimensions - 1);
 }
 
 static void add_size(const Writer *writer, const cJSON *parameter, int power, cJSON *argument)
@@ -259,7 +277,7 @@ static void add_argument(const Writer *writer, const cJSON *parameter, int power
                                                                                        : "ReadWrite");
         add_size(writer, parameter, power, argument);
         swt_json_add_text(argument, "FillType", is_known ? "Random" : "Constant");
-        if (is_real)
+        if (is_real && swt_name_matches(writer->draft->source, NEEDS_POSITIVE))
             swt_json_add_number(argument, "FillValue", 1);
     }
 }

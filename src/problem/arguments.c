@@ -183,6 +183,9 @@ static bool read_argument(const SwtReader *reader, const cJSON *json, size_t ind
     }
     if (!read_type(reader, json, &argument->type))
         return false;
+    argument->is_custom = swt_member_is(json, "Type", "custom");
+    argument->is_from_file = swt_member_is(json, "FillType", "BinaryRaw");
+    argument->is_random = swt_member_is(json, "FillType", "Random");
     if (swt_member_is(json, "MemoryType", "Image"))
         return read_image(reader, json, index, argument);
     if (swt_member_is(json, "MemoryType", "Scalar"))
