@@ -41,8 +41,7 @@ REALS = {"half": "float16", "float": "float32", "double": "float64"}
 TOLERANCES = {"float16": 1e-2, "float32": 1e-4, "float64": 1e-10}  # as docs/verification.md states them
 ACCESS = {"in": "ReadOnly", "out": "WriteOnly", "inout": "ReadWrite"}
 MARGIN = 4096  # elements before and after a buffer, to show stray writes
-RACES = ("atomics", "barriers")
-RACE_LAUNCHES = 200  # at most, since a race may show rarely
+LAUNCHES = {"atomics": 200, "barriers": 200}  # until the output changes, since a race may be rare; else 3
 UNSAFE_SECONDS = 20
 
 Json = dict[str, Any]
@@ -213,7 +212,7 @@ def find_changes(kernel: Kernel, variants: list[Variant], place: Place) -> list[
     return [
         any(any(map(differs, arrays, expected, launch(code))) for _ in range(launches))
         for variant in variants
-        for code, launches in [(build(variant.number), RACE_LAUNCHES if variant.kind in RACES else 3)]
+        for code, launches in [(build(variant.number), LAUNCHES.get(variant.kind, 3))]
     ]
 
 
@@ -351,10 +350,6 @@ def run_kernel(kernel: Kernel, place: Place, options: argparse.Namespace) -> lis
                 raise SystemExit(f"the benchmark is at fault: {title}")
             if change and status == "ok":
                 print(f"missed: {title}", flush=True)
-            elif variant.kind in RACES and status == "ok":
-                print(
-                    f"accepted a race that did not show{', as the winner' * (variant.number == winner)}: {title}"
-                )
             if variant.kind == "right" and status not in ("ok", "refused"):
                 print(f"rejected as {status}: {title}", flush=True)
             outcomes.append(Outcome(data, variant.kind, change, status, variant.number == winner, rejects))
@@ -379,19 +374,16 @@ def print_table(outcomes: list[Outcome]) -> None:
     )
     print("|---|---|--:|--:|--:|--:|--:|")
     changing = [each for each in outcomes if each.changes]
-    hidden = [each for each in outcomes if each.kind != "right" and not each.changes]
     for kind in sorted({each.kind for each in changing}):
         print_row(f"| Bugs: {kind} | all", [each for each in changing if each.kind == kind])
     for title, chosen in {
         "Bugs that change the output": changing,
-        "Races that did not show": [each for each in hidden if each.kind in RACES],
-        "Other bugs that did not show": [each for each in hidden if each.kind not in RACES],
+        "Bugs that did not show": [each for each in outcomes if each.kind != "right" and not each.changes],
         "Right variants": [each for each in outcomes if each.kind == "right"],
     }.items():
-        for data in dict.fromkeys(each.data for each in outcomes):
+        for data in DATA:
             print_row(f"| {title} | {data}", [each for each in chosen if each.data == data])
-    print(f"\nProblems won by a bug that changes the output: {sum(each.wins for each in changing)}.")
-    print(f"Problems won by a bug that did not show: {sum(each.wins for each in hidden)}.")
+    print(f"\nswarmtune's winner changes the output in {sum(each.wins for each in changing)} problems.")
 
 
 def main() -> None:

@@ -3,6 +3,7 @@
 #include "db/proofs.h"
 #include "features/analyser.h"
 #include "features/branches.h"
+#include "features/conditions.h"
 #include "features/extract.h"
 #include "model/environment.h"
 #include "problem/options.h"
@@ -59,6 +60,14 @@ static const char *reason_in(const SwtFeatures *features)
     return NULL;
 }
 
+/* Older versions of PoCL inline one body of each built-in function, so that vectors round as single numbers
+ * do. Other drivers, and PoCL 7, may call a library of vector functions. */
+static bool has_vector_functions(const SwtDeviceInfo *device)
+{
+    return !g_str_equal(device->platform, "Portable Computing Language") ||
+           !g_regex_match_simple("^[1-5]\\.", device->driver, 0, 0);
+}
+
 /* Returns the reason why there is no proof, or NULL. */
 static const char *prove(const SwtSession *session, const SwtProgramText *program, const char *source,
                          const char *options, SwtProof *proof)
@@ -80,7 +89,9 @@ static const char *prove(const SwtSession *session, const SwtProgramText *progra
     proof->premises = g_strdup(cJSON_GetStringValue(cJSON_GetObjectItem(kernels->child, "premises")));
     proof->environment = g_strdup_printf("%" G_GUINT64_FORMAT, swt_build_environment());
     proof->rounds_freely =
-        session->device.is_processor && !cJSON_IsFalse(cJSON_GetObjectItem(kernels->child, "rounds_freely"));
+        session->device.is_processor &&
+        (has_vector_functions(&session->device) || swt_source_relaxes_reals(source, options)) &&
+        !cJSON_IsFalse(cJSON_GetObjectItem(kernels->child, "rounds_freely"));
     return NULL;
 }
 

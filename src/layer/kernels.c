@@ -93,13 +93,36 @@ void swt_kernel_review(SwtLayerKernel *kernel)
     pthread_mutex_unlock(&kernel->lock);
 }
 
-/* Their values would be missing from a capture, and from a second build. */
+/* OpenCL prescribes 1.x where the options name no version, but PoCL 7 takes 3.0. So the driver is asked. */
+static bool is_opencl_1(const SwtLayerKernel *kernel, cl_device_id device)
+{
+    static _Atomic(cl_device_id) known; /* to take 1.x */
+    const char *language = strstr(kernel->build->source.options, "-cl-std=CL");
+    if (language || device == known)
+        return !language || language[strlen("-cl-std=CL")] == '1';
+    const char *question =
+        "kernel void any(void) {}\n#if __OPENCL_C_VERSION__ < 200\nkernel void old(void) {}\n#endif\n";
+    cl_context context = NULL;
+    size_t count = 0;
+    swt_driver.clGetKernelInfo(kernel->record.handle, CL_KERNEL_CONTEXT, sizeof context, &context, NULL);
+    cl_program program = swt_driver.clCreateProgramWithSource(context, 1, &question, NULL, NULL);
+    if (program && swt_driver.clBuildProgram(program, 1, &device, "", NULL, NULL) == CL_SUCCESS)
+        swt_driver.clGetProgramInfo(program, CL_PROGRAM_NUM_KERNELS, sizeof count, &count, NULL);
+    if (program)
+        swt_driver.clReleaseProgram(program);
+    if (count == 2)
+        known = device;
+    return count == 2;
+}
+
+/* Their values would be missing from a capture, and from a second build. Intel's runtime counts constants
+ * too, which are all that OpenCL C 1.x can have. */
 static bool has_global_variables(const SwtLayerKernel *kernel, cl_device_id device)
 {
     size_t bytes = 0;
     swt_driver.clGetProgramBuildInfo(kernel->program, device, CL_PROGRAM_BUILD_GLOBAL_VARIABLE_TOTAL_SIZE,
                                      sizeof bytes, &bytes, NULL);
-    return bytes > 0;
+    return bytes > 0 && (kernel->build->environment || !is_opencl_1(kernel, device));
 }
 
 static SwtRoutine *add_routine(const SwtLayerKernel *kernel, cl_device_id device)

@@ -239,6 +239,24 @@ static void test_options_and_headers(void)
     g_assert_cmpfloat(test_number(named, "static.has_device_conditions"), ==, 1);
 }
 
+static void test_wide_argument(void)
+{
+    if (!need_analyser())
+        return;
+    test_write("k.cl", "kernel void k(global int *out, ulong limit) { size_t i = get_global_id(0); if (i < "
+                       "limit) out[i %% 2048] += i; }");
+    test_write(
+        "k.json",
+        "{\"ConfigurationSpace\": {\"TuningParameters\": [{\"Name\": \"V\", \"Type\": \"int\", \"Values\": "
+        "[64]}]},"
+        "\"KernelSpecification\": {\"Language\": \"OpenCL\", \"KernelName\": \"k\", \"KernelFile\": \"k.cl\","
+        "\"GlobalSize\": {\"X\": \"4096\"}, \"LocalSize\": {\"X\": \"V\"}, \"Arguments\": ["
+        "{\"Type\": \"int32\", \"MemoryType\": \"Vector\", \"Size\": 2048},"
+        "{\"Type\": \"uint64\", \"MemoryType\": \"Scalar\", \"FillValue\": 18446744073709551615}]}}");
+    g_assert_cmpfloat(test_number(test_run(0, "features k.json --no-probes --json")->json, "static.may_race"),
+                      ==, 1);
+}
+
 int main(int count, char **words)
 {
     test_init(&count, &words);
@@ -247,5 +265,6 @@ int main(int count, char **words)
     test_add("/shape/independent", test_independent);
     test_add("/shape/device-conditions", test_device_conditions);
     test_add("/shape/options-and-headers", test_options_and_headers);
+    test_add("/shape/wide-argument", test_wide_argument);
     return g_test_run();
 }

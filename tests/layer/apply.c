@@ -201,6 +201,28 @@ static void test_restrict(void)
     assert_applied(&plan, "file main.cl ''", "64:21");
 }
 
+/* A second build would have a copy of its own. PoCL 3 takes no such variable, and later versions need no
+ * option. */
+static void test_global_variables(void)
+{
+    const char *kernel =
+        "kernel void probe(global int *out, global int *in, int amount) { out[0] = out[1] = VALUE; }\n";
+    test_write("main.cl", "constant int table[] = {1, 2};\n#define VALUE table[amount & 1]\n%s", kernel);
+    identify("file main.cl ''");
+    test_write(
+        "main.cl",
+        "#ifdef __opencl_c_program_scope_global_variables\nglobal int count;\n"
+        "#define VALUE (get_global_id(0) ? 7 : (count += amount + 1, 7))\n#else\n#define VALUE 0\n#endif\n%s",
+        kernel);
+    if (g_str_equal(layer_plain_output("file main.cl ''"), "0:0")) {
+        g_test_skip("the driver has no global variables");
+        return;
+    }
+    test_run(0, "capture --output other -- %s file main.cl ''", layer_application());
+    test_assert_contains(test_text(layer_kernel(layer_json("other/capture.json"), "probe"), "not_captured"),
+                         "global variables");
+}
+
 static bool was_changed(const cJSON *json, const char *kernel)
 {
     for (const cJSON *row = test_item(json, "changed")->child; row; row = row->next)
@@ -257,6 +279,7 @@ int main(int count, char **words)
     test_add("/apply/refusals", test_refusals);
     test_add("/apply/edited-header", test_edited_header);
     test_add("/apply/restrict", test_restrict);
+    test_add("/apply/global-variables", test_global_variables);
     test_add("/apply/whole-way", test_whole_way);
     return g_test_run();
 }
