@@ -15,7 +15,7 @@ static const char VERSION_1_VIEWS[] =
     "recipe,"
     "  stamp || ' 0' AS stamp, configs, inputs, predictor, 0 AS problem_id FROM main.models"
     "  WHERE problem_key NOT IN ("
-    "    SELECT problem_key FROM run_list WHERE limits <> '[]' OR objectives <> '[\"time\"]')";
+    "    SELECT problem_key FROM run_list WHERE limits <> '[]' OR objectives NOT LIKE '[\"time\"%')";
 
 static const char *text_at(sqlite3_stmt *statement, int column)
 {
@@ -54,6 +54,16 @@ static bool pragma_is(sqlite3 *connection, const char *sql, int value)
     return is_equal;
 }
 
+/* Whether the name fits another problem on the same kernel just as well, and the two have no value of some
+ * parameter in common. Then the settings of one may compute something else than the other's. */
+#define IS_AMBIGUOUS                                                                                 \
+    "EXISTS (SELECT 1 FROM models o CROSS JOIN runs mine CROSS JOIN runs other,"                     \
+    "    json_each(mine.parameters) a, json_each(other.parameters) b"                                \
+    "  WHERE o.problem_key = m.problem_key AND o.device = m.device AND o.problem_id <> m.problem_id" \
+    "  AND (o.problem = ?1 OR o.kernel = ?1 AND m.problem <> ?1) AND mine.id = m.last_run"           \
+    "  AND other.id = o.last_run AND a.key = b.key AND NOT EXISTS ("                                 \
+    "    SELECT value FROM json_each(a.value) INTERSECT SELECT value FROM json_each(b.value)))"
+
 sqlite3_stmt *swt_models_named(sqlite3 *connection, const char *name, const char *device)
 {
     if (sqlite3_exec(connection, "BEGIN", NULL, NULL, NULL) != SQLITE_OK ||
@@ -66,7 +76,7 @@ sqlite3_stmt *swt_models_named(sqlite3 *connection, const char *name, const char
                  SWT_SELECT_MODELS
                  "m.rowid = (SELECT m.rowid FROM models m JOIN problems p ON p.id = m.problem_id"
                  "    WHERE (problem = ?1 OR kernel = ?1) AND trim(device) = trim(?2) AND predictor NOT NULL"
-                 "    AND backend = 'opencl' AND NOT " SWT_MISSES_GOAL
+                 "    AND backend = 'opencl' AND NOT " SWT_MISSES_GOAL " AND NOT " IS_AMBIGUOUS
                  "    ORDER BY problem <> ?1, options <> '', last_run DESC LIMIT 1 OFFSET ?3)",
                  (const char *[]){name, device, NULL});
 }

@@ -40,6 +40,7 @@ GArray *swt_recall_trials(SwtDatabase *database, gint64 problem, gint64 subject,
         " FROM problem_trials c WHERE subject_id = ?1 AND (problem_id = ?3 OR problem_id IN ("
         "    SELECT problem_id FROM problem_trials WHERE subject_id = ?1 AND config_hash = config_hash(?4)"
         "    AND status = 'ok' INTERSECT SELECT id FROM problems WHERE backend = ?5))"
+        " AND time_ms IS NOT 1e-6" /* see eligible_trials */
         " GROUP BY config_hash, config" SWT_BY_FIRST_TRIAL,
         "ititt", subject, search_key, problem, own ? own->first_config : NULL,
         own && own->backend ? own->backend : SWT_USUAL_BACKEND);

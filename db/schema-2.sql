@@ -61,7 +61,7 @@ SELECT m.problem_key, m.device, m.options, m.problem, m.kernel, m.last_run, '', 
        m.predictor, r.problem_id
 FROM old_models m JOIN runs r ON r.id = m.last_run
 WHERE NOT EXISTS (SELECT 1 FROM runs o JOIN subjects s ON s.id = o.subject_id
-                  WHERE s.problem_key = m.problem_key AND (o.limits <> '[]' OR o.objectives <> '["time"]'));
+                  WHERE s.problem_key = m.problem_key AND (o.limits <> '[]' OR o.objectives NOT LIKE '["time"%'));
 DROP TABLE old_models;
 
 CREATE VIEW run_list AS
@@ -71,7 +71,7 @@ SELECT r.id AS run, r.problem, r.kernel, d.name AS device, r.input, d.platform, 
        r.parameters, r.objectives, r.limits, r.path, r.source, r.subject_id, s.problem_key, s.input_key,
        r.problem_id, p.language, p.backend, s.method_key,
        r.command <> 'measure' AND r.step_count > 0 AS is_search,
-       ifnull(r.limits <> '[]' OR r.objectives <> '["time"]', 0) AS has_goal
+       ifnull(r.limits <> '[]' OR r.objectives NOT LIKE '["time"%', 0) AS has_goal
 FROM runs r JOIN subjects s ON s.id = r.subject_id JOIN devices d ON d.id = s.device_id
 JOIN problems p ON p.id = r.problem_id;
 
@@ -104,21 +104,22 @@ WHERE f.id = (SELECT min(id) FROM runs WHERE subject_id = f.subject_id AND probl
       AND iif(o.id > t.id, o.stage <> 'measure' OR o.status <> 'ok', t.stage = 'measure' AND t.status = 'ok')
       AND r.subject_id = f.subject_id AND r.problem_id = f.problem_id AND p.run_id = r.id AND p.trial_id = o.id);
 
--- Those that may be the answer: successes, and under limits or objectives only the run's choice.
+-- Those that may be the answer: successes, and under limits or another objective only the run's choice.
+-- Version 1 took the nanosecond that a driver without a clock reports for a time.
 CREATE VIEW eligible_trials AS
 SELECT t.*, r.command = 'import' OR NOT r.is_search OR NOT EXISTS (
     SELECT 1 FROM json_each(t.config) v JOIN json_each(r.parameters) l ON l.key = v.key
     WHERE v.value NOT IN (SELECT value FROM json_each(l.value))) AS is_listed
 FROM deciding_runs r CROSS JOIN problem_trials t
-WHERE t.subject_id = r.subject_id AND t.problem_id = r.problem_id AND t.time_ms > 0
+WHERE t.subject_id = r.subject_id AND t.problem_id = r.problem_id AND t.time_ms > 0 AND t.time_ms <> 1e-6
   AND (NOT (r.has_goal AND r.is_search) OR t.config = r.best_config);
 
 -- What problems' files hold now. A database cannot know, so the commands put a temporary table in its place.
 CREATE VIEW present_files AS
 SELECT NULL AS path, NULL AS problem_key, NULL AS input_key, NULL AS reference_key WHERE 0;
 
--- Why a run's results are out of date, if they are. What agrees with its file now goes first, then what had a
--- success, then the latest. Beside max(), SQLite gives the other columns of that row.
+-- Why a run's results are out of date, if they are. What had a success goes first, then what agrees with its
+-- file now, then the latest. Beside max(), SQLite gives the other columns of that row.
 CREATE VIEW run_states AS
 WITH aged AS MATERIALIZED (
     SELECT run, subject_id, problem_id, problem, path, problem_key, backend, device, platform, driver, input,
@@ -132,14 +133,14 @@ WITH aged AS MATERIALIZED (
            -- Runs from here go before imported ones, and searches before `measure` and empty runs.
            (NOT imported) || is_search AS standing
     FROM run_list r),
-kernels AS (SELECT imported, problem, path, backend, problem_key, max(has_present_kernel || has_success || age)
+kernels AS (SELECT imported, problem, path, backend, problem_key, max(has_success || has_present_kernel || age)
             FROM aged GROUP BY imported, problem, path, backend),
 drivers AS (SELECT backend, device, platform, driver, max(age) FROM aged WHERE NOT imported
             GROUP BY backend, device, platform),
 dated AS MATERIALIZED (
     SELECT a.*, a.problem_key <> k.problem_key AS old_kernel,
            iif(a.imported, NULL, nullif(a.driver, d.driver)) AS older_driver,
-           a.standing || a.fit || a.has_success || a.age AS rank
+           a.standing || a.has_success || a.fit || a.age AS rank
     FROM aged a
     JOIN kernels k ON (k.imported, k.problem, k.path, k.backend) IS (a.imported, a.problem, a.path, a.backend)
     LEFT JOIN drivers d ON (d.backend, d.device, d.platform) = (a.backend, a.device, a.platform)),
@@ -148,15 +149,15 @@ by_label AS (SELECT problem_id, subject_id, max(rank) FROM dated
 by_data AS (SELECT problem_id, subject_id, max(rank) FROM dated
             GROUP BY problem_id, input_key, problem_key, device, platform, older_driver),
 -- Other tuners' files name neither the platform nor the problem's file.
-replaced AS (SELECT run FROM dated WHERE command = 'import' AND (problem, device, input) IN (
-                 SELECT problem, device, input FROM dated
+replaced AS (SELECT run FROM dated WHERE command = 'import' AND (problem, backend, device, input) IN (
+                 SELECT problem, backend, device, input FROM dated
                  WHERE standing = '11' AND has_success AND NOT old_kernel))
 SELECT run, subject_id, old_kernel, older_driver NOT NULL AS old_driver,
        run IN replaced OR (problem_id, subject_id) NOT IN (SELECT problem_id, subject_id FROM by_label)
            AS superseded,
        run IN replaced OR (problem_id, subject_id) NOT IN (SELECT problem_id, subject_id FROM by_data)
            AS superseded_on_same_data,
-       problem_id, has_success
+       problem_id
 FROM dated;
 
 CREATE VIEW results AS
@@ -188,7 +189,7 @@ CREATE VIEW model_runs AS
 SELECT s.problem_key, d.name AS device, substr(s.method_key, instr(s.method_key || ' ', ' ')) AS options,
        r.id AS run, r.problem, r.kernel, r.input, r.command, r.started_at, r.step_count, r.default_config,
        r.recipe, r.subject_id, s.input_key, s.imported, s.features, d.driver, d.properties,
-       r.problem_id, r.coverage, ifnull(r.limits <> '[]' OR r.objectives <> '["time"]', 0) AS has_goal
+       r.problem_id, r.coverage, ifnull(r.limits <> '[]' OR r.objectives NOT LIKE '["time"%', 0) AS has_goal
 FROM subjects s JOIN devices d ON d.id = s.device_id JOIN runs r ON r.subject_id = s.id
 WHERE r.recipe NOT NULL;
 

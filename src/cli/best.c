@@ -9,6 +9,8 @@ static bool run_best(SwtInvocation *invocation, GError **error)
         {"time (ms)", "time_ms", SWT_SHOW_NUMBER},
         {"speed-up", "speedup", SWT_SHOW_FACTOR},
         {"evidence", "evidence", SWT_SHOW_PLAIN},
+        {"objectives", "objectives", SWT_SHOW_PLAIN},
+        {"limits", "limits", SWT_SHOW_PLAIN},
         {"out of date", "outdated", SWT_SHOW_PLAIN},
         {"configuration", "config", SWT_SHOW_PLAIN},
         {0},

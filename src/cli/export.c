@@ -1,6 +1,7 @@
 #include "exchange/export.h"
 #include "advice/header.h"
 #include "cli/results.h"
+#include "io/terminal.h"
 
 #define HEADER_FORMAT "c-header"
 
@@ -85,7 +86,7 @@ static bool deliver(SwtInvocation *invocation, const SwtQuestion *question, cons
     else if (output)
         fprintf(stderr, "Wrote %u result%s to %s (%s).\n", count, count == 1 ? "" : "s", output, format);
     else
-        fputs(text->str, stdout);
+        fputs(text->str, swt_data_stream(stdout));
     return true;
 }
 

@@ -75,13 +75,7 @@ static void print_advice(const SwtSession *session, const SwtAdvice *advice)
     swt_launch_print(session, swt_advice_at(advice, 0)->config);
 }
 
-static int compare_times(const void *left, const void *right)
-{
-    double first = ((const SwtSuggestion *)left)->time_ms, second = ((const SwtSuggestion *)right)->time_ms;
-    return (first > second) - (first < second);
-}
-
-/* Measures the suggestions, and keeps those that work, the fastest first. */
+/* Measures the suggestions, and keeps those that work within the limits, the best first. */
 static bool check(SwtSession *session, SwtAdvice *advice, GError **error)
 {
     g_autoptr(GPtrArray) configs = g_ptr_array_new();
@@ -89,17 +83,18 @@ static bool check(SwtSession *session, SwtAdvice *advice, GError **error)
         g_ptr_array_add(configs, swt_advice_at(advice, place)->config);
     bool finished = swt_measure_strictly(session, configs, 0, error);
     swt_progress_end();
+    g_autoptr(GPtrArray) ranking = swt_session_ranking(session);
     double confidence = 0;
-    for (guint place = configs->len; finished && place-- > 0;) {
-        const SwtTrial *trial = &((SwtEntry *)session->entries->pdata[place])->trial;
-        SwtSuggestion *suggestion = &g_array_index(advice->suggestions, SwtSuggestion, place);
-        suggestion->time_ms = trial->metrics[SWT_METRIC_TIME];
-        if (trial->status == SWT_STATUS_OK)
-            confidence = MAX(confidence, suggestion->confidence);
-        else
-            g_array_remove_index(advice->suggestions, place);
+    for (guint place = 0; finished && place < configs->len; place++)
+        if (swt_entry_is_feasible(session->entries->pdata[place]))
+            confidence = MAX(confidence, swt_advice_at(advice, place)->confidence);
+    g_array_set_size(advice->suggestions, 0);
+    for (guint place = 0; place < ranking->len; place++) {
+        const SwtEntry *entry = ranking->pdata[place];
+        SwtSuggestion suggestion = {.config = swt_config_copy(session->problem->space, entry->config),
+                                    .time_ms = entry->trial.metrics[SWT_METRIC_TIME]};
+        g_array_append_val(advice->suggestions, suggestion);
     }
-    g_array_sort(advice->suggestions, compare_times);
     for (guint place = 0; place < advice->suggestions->len; place++) {
         SwtSuggestion *suggestion = &g_array_index(advice->suggestions, SwtSuggestion, place);
         suggestion->confidence =
@@ -181,6 +176,7 @@ static bool run(SwtInvocation *invocation, GError **error)
                    ? swt_fail(error, SWT_ERROR_INPUT,
                               "a captured kernel's prediction is always checked, and takes no --check")
                    : swt_predict_kernels(invocation, &words, shapes, least_share, error);
+    words.recalls_goal = true;
     words.only_reads = checked_count == 0;
     return swt_sessions_run(invocation, &words, predict_session, &checked_count, error);
 }

@@ -92,6 +92,7 @@ static bool read_options(const SwtSessionWords *words, SwtSessionOptions *option
         .build_timeout_s = BUILD_TIMEOUT_SECONDS,
         .tolerance = NAN,
         .cold_cache = words->cold_cache,
+        .recalls_goal = words->recalls_goal,
         .baseline_per = (const char *const *)words->baseline_per,
         .objectives = (const char *const *)words->objectives,
         .limits = (const char *const *)words->limits,

@@ -17,8 +17,9 @@ typedef struct {
     char *flags, *timeout, *build_timeout, *tolerance, *workers;
     gboolean cold_cache;
     SwtSpreading spreading;
-    bool only_reads;  /* the task stores nothing */
-    bool only_checks; /* the options, the inputs and the devices; no session is run */
+    bool recalls_goal; /* as in SwtSessionOptions */
+    bool only_reads;   /* the task stores nothing */
+    bool only_checks;  /* the options, the inputs and the devices; no session is run */
 } SwtSessionWords;
 
 void swt_session_words_clear(SwtSessionWords *words);

@@ -126,7 +126,8 @@ static const char *find_model(SwtTuning *tuning, sqlite3 *connection, const SwtT
     sqlite3_stmt *statement = swt_models_named(connection, kernel->name, kernel->device);
     if (!statement)
         return "the database is busy, damaged, of a newer release or not swarmtune's";
-    const char *fault = "the database has no model of this kernel on this device";
+    const char *fault =
+        "the database has no model of this kernel on this device, or its name fits several problems";
     int result = SQLITE_DONE;
     for (int place = 0; fault && (result = swt_models_step(statement, place)) == SQLITE_ROW; place++)
         if ((fault = adopt_model(tuning, statement, kernel)) != NULL)

@@ -1,5 +1,6 @@
 #include "problem/options.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 /* What each option implies, as "Math Intrinsics Options" and "Optimization Options" in the OpenCL API say. */
@@ -54,6 +55,25 @@ static char *unquoted(const char *text)
 char *swt_option_folder(const char *word)
 {
     return g_str_has_prefix(word, "-I") ? unquoted(word + 2) : NULL;
+}
+
+static void append_folder(GString *options, const char *folder)
+{
+    const char *quote = strpbrk(folder, " \t") ? "\"" : "";
+    g_autofree char *word = g_strconcat("-I", quote, folder, quote, NULL);
+    g_auto(GStrv) given = swt_options_split(options->str);
+    if (!g_strv_contains((const char *const *)given, word))
+        swt_options_append(options, word);
+}
+
+/* PoCL 3.1 finds no folder with a blank, however it is quoted, so the way from the working folder is added.
+ */
+void swt_options_add_folder(GString *options, const char *base, const char *folder)
+{
+    g_autofree char *absolute = g_canonicalize_filename(folder, base), *here = realpath(".", NULL);
+    append_folder(options, absolute);
+    if (here && strpbrk(here, " \t") && g_str_has_prefix(absolute, here) && absolute[strlen(here)] == '/')
+        append_folder(options, absolute + strlen(here) + 1);
 }
 
 bool swt_option_reads_file(const char *word)

@@ -13,6 +13,10 @@ void swt_options_append(GString *options, const char *words);
 /* The folder of a word that is an -I option, or NULL. */
 char *swt_option_folder(const char *word);
 
+/* Appends an -I option that names `folder`, which is relative to `base`, from anywhere; unless it is there.
+ */
+void swt_options_add_folder(GString *options, const char *base, const char *folder);
+
 /* Whether the word makes the compiler read a file in some way other than -I. */
 bool swt_option_reads_file(const char *word);
 

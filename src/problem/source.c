@@ -151,6 +151,24 @@ static void plan_copies(SwtDefinition *definition, const char *outside)
         g_clear_pointer(&plan->names, g_strfreev);
 }
 
+/* An application's compiler knows nothing of the T1 file's folder, so it is told where the headers were
+ * found. The options as written follow, for an application that has its own copy of them. */
+static const char *with_folders(const SwtReader *reader, const SwtKernel *kernel, const GPtrArray *paths,
+                                const GPtrArray *folders)
+{
+    const char *base = reader->definition->folder;
+    g_autoptr(GString) options = g_string_new("");
+    for (char **path = (char **)paths->pdata; *path; path++) {
+        g_autofree char *beside = g_path_get_dirname(*path);
+        swt_options_add_folder(options, base, beside);
+    }
+    for (char **folder = (char **)folders->pdata; *folder; folder++)
+        swt_options_add_folder(options, base, *folder);
+    swt_options_add_folder(options, base, ".");
+    swt_options_append(options, kernel->written_options);
+    return swt_reader_keep_text(reader, options->str);
+}
+
 bool swt_read_source(SwtReader *reader, const cJSON *json, SwtKernel *kernel)
 {
     SwtDefinition *definition = reader->definition;
@@ -176,6 +194,8 @@ bool swt_read_source(SwtReader *reader, const cJSON *json, SwtKernel *kernel)
     kernel->text = swt_definition_keep(definition, joined.text);
     kernel->code = swt_definition_keep(definition, joined.code);
     kernel->files = swt_definition_keep(definition, joined.files);
+    if (g_strv_length(joined.files) >= paths->len) /* it includes something */
+        kernel->written_options = with_folders(reader, kernel, paths, folders);
 
     g_autofree char *unnamed = outside_definitions(definition, kernel, false);
     g_autofree char *readable = g_strconcat(unnamed, kernel->code, NULL);

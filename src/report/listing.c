@@ -2,6 +2,7 @@
 
 #include "db/key.h"
 #include "io/csv_text.h"
+#include "io/terminal.h"
 #include "io/text_table.h"
 
 #include <math.h>
@@ -107,7 +108,7 @@ cJSON *swt_listing_json(const SwtListing *listing)
 void swt_listing_print(const SwtListing *listing, FILE *stream)
 {
     swt_text_table_print(listing->table, stream);
-    fputs(listing->text->str, stream);
+    fputs(listing->text->str, swt_data_stream(stream));
 }
 
 static char *local_date(const char *text)

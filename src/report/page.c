@@ -105,7 +105,6 @@ static cJSON *failures_of(const SwtDataset *dataset)
     return failures;
 }
 
-/* Paths stay out: the page is for sharing. */
 static cJSON *describe_search(SwtDatabase *database, const SwtFilter *filter, const cJSON *run,
                               GError **error)
 {
@@ -135,10 +134,16 @@ static cJSON *describe_search(SwtDatabase *database, const SwtFilter *filter, co
     return search;
 }
 
-/* With no '<' left, nothing in the data can end its element. */
+/* The folders of a path in any text of the JSON: a compiler's message, an option, a label. */
+#define FOLDERS "(?:(?<![\\w)\\]/.])|(?<=-I|\\\\[nt]))(?:\\.\\.?|~)?/+(?:[^/:\"<>\\s][^/:\"<>]*/+)+"
+
+/* The page is for sharing, so paths lose their folders. With no '<' left, nothing in the data can end its
+ * element. */
 static void append_data(GString *page, const cJSON *item)
 {
-    g_autofree char *json = cJSON_PrintUnformatted(item);
+    g_autofree char *whole = cJSON_PrintUnformatted(item);
+    g_autoptr(GRegex) folders = g_regex_new(FOLDERS, G_REGEX_RAW, 0, NULL);
+    g_autofree char *json = g_regex_replace_literal(folders, whole, -1, 0, "", 0, NULL);
     for (char *rest = json; rest;) {
         g_string_append(page, strsep(&rest, "<"));
         g_string_append(page, rest ? "\\u003c" : "");

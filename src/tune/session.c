@@ -60,6 +60,18 @@ static char *make_method_key(const SwtSession *session)
     return g_string_free(key, false);
 }
 
+static SwtGoal *choose_goal(const SwtSession *session, const SwtSessionOptions *options, GError **error)
+{
+    if (!options->recalls_goal || options->objectives || options->limits)
+        return swt_goal_new(session->problem->space, options->objectives, options->limits, error);
+    g_auto(SwtStoredGoal) stored = {0};
+    if (!swt_database_goal(session->database, &session->subject, &stored, error))
+        return NULL;
+    g_auto(GStrv) objectives = swt_goal_texts(stored.objectives), limits = swt_goal_texts(stored.limits);
+    return swt_goal_new(session->problem->space, (const char *const *)objectives, (const char *const *)limits,
+                        error);
+}
+
 bool swt_session_open(SwtSession *session, const SwtSessionOptions *options, GError **error)
 {
     const SwtProblem *problem = session->problem = session->target->problem;
@@ -78,7 +90,16 @@ bool swt_session_open(SwtSession *session, const SwtSessionOptions *options, GEr
     if (!mark_dividers(problem->space, problem->baseline_per, divides, error) ||
         !mark_dividers(problem->space, options->baseline_per, divides, error))
         return false;
-    SwtGoal *goal = session->goal = swt_goal_new(problem->space, options->objectives, options->limits, error);
+    session->subject = (SwtSubject){
+        .problem_name = problem->name,
+        .kernel_name = problem->kernel_name,
+        .problem_key = problem->problem_key,
+        .input_label = problem->input_label,
+        .input_key = problem->input_key,
+        .device = &session->device,
+        .identity = session->target->identity,
+    };
+    SwtGoal *goal = session->goal = choose_goal(session, options, error);
     if (!goal)
         return false;
 
@@ -99,16 +120,7 @@ bool swt_session_open(SwtSession *session, const SwtSessionOptions *options, GEr
     };
     g_autoptr(GBytes) packed = swt_target_pack(session->target);
     session->evaluator->open(session->evaluator, problem, packed, &session->settings);
-    session->subject = (SwtSubject){
-        .problem_name = problem->name,
-        .kernel_name = problem->kernel_name,
-        .problem_key = problem->problem_key,
-        .input_label = problem->input_label,
-        .input_key = problem->input_key,
-        .method_key = make_method_key(session),
-        .device = &session->device,
-        .identity = session->target->identity,
-    };
+    session->subject.method_key = make_method_key(session);
     return swt_subject_join_equals(&session->subject, session->target->workload, session->database, error);
 }
 

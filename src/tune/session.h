@@ -17,6 +17,7 @@ typedef struct {
     double build_timeout_s;
     double tolerance; /* NAN: the problem's */
     bool cold_cache;
+    bool recalls_goal; /* without objectives and limits, take those that the problem was tuned for */
     size_t max_workers;
     const char *const *baseline_per, *const *objectives, *const *limits; /* each NULL-terminated, or NULL */
 } SwtSessionOptions;

@@ -53,7 +53,7 @@ static void test_sources_of_answers(void)
     SwtTuning *tuning = open_with(NULL, (SwtTunedKernel){.name = "scale", .driver = "1.0"});
     SwtSettings measured = ask(tuning, 1024, 64, SWT_MEASURED), near = ask(tuning, 1104, 64, SWT_PREDICTED),
                 far = ask(tuning, 1 << 20, 64, SWT_PREDICTED);
-    g_assert_cmpstr(measured.options, ==,
+    g_assert_cmpstr(strchr(measured.options, ' ') + 1, ==, /* after the header's folder */
                     "-cl-std=CL1.2 -cl-mad-enable -Dgrid_size_x=8 -Dblock_size_y=2 -DTILE=4 -DGROUP=32 "
                     "-DSTYLE=\"1 + 2\"");
     g_assert_cmpstr(measured.kernel_name, ==, "scale");
