@@ -43,36 +43,51 @@ gint64 swt_database_add_problem(SwtDatabase *database, const SwtSubject *subject
     return id;
 }
 
-static void add_present_files(SwtDatabase *database, SwtFileReader read)
+/* Returns whether there were any. Captured launches are not edited, and their data is large. */
+static bool add_present_files(SwtDatabase *database, SwtFileReader read)
 {
     sqlite3_stmt *row = swt_sql_query(
         database,
-        "WITH tuned AS MATERIALIZED (SELECT path, input, problem_key, input_key || method_key AS version, run"
-        "  FROM run_list WHERE NOT imported AND problem_id IN (SELECT id FROM problems WHERE path NOT NULL))"
-        " SELECT path, input FROM tuned GROUP BY path, input HAVING count(DISTINCT version) > 1"
+        "WITH tuned AS MATERIALIZED ("
+        "  SELECT path, input, problem_key, input_key || method_key || parameters AS version, run"
+        "  FROM run_list WHERE NOT imported AND NOT instr(method_key, ' program=')"
+        "  AND problem_id IN (SELECT id FROM problems WHERE path NOT NULL))"
+        " SELECT path, input FROM tuned GROUP BY path, input"
+        "  HAVING count(DISTINCT problem_key || version) > 1"
         " UNION SELECT path, input FROM (SELECT path, input, max(run) FROM tuned GROUP BY path"
         "  HAVING count(DISTINCT problem_key) > 1)",
         "");
-    while (swt_sql_next(database, row)) {
+    bool has_any = false;
+    for (; swt_sql_next(database, row); has_any = true) {
         SwtFileKeys keys = {0};
         read(swt_sql_text(row, 0), swt_sql_text(row, 1), &keys);
-        swt_sql_run(database, "INSERT INTO temp.present_files VALUES (?, ?, ?, ?)", "tttt",
-                    swt_sql_text(row, 0), keys.problem_key, keys.input_key, keys.reference_key);
+        swt_sql_run(database, "INSERT INTO temp.present_files VALUES (?, ?, ?, ?, ?, ?)", "tttttt",
+                    swt_sql_text(row, 0), swt_sql_text(row, 1), keys.problem_key, keys.input_key,
+                    keys.reference_key, keys.parameters);
         g_free(keys.problem_key);
         g_free(keys.input_key);
         g_free(keys.reference_key);
+        g_free(keys.parameters);
     }
+    return has_any;
 }
 
-/* A stored view sees no temporary table, so run_states gets a temporary copy. */
+/* A stored view sees no temporary table, so the views that follow present_files get temporary copies. */
+static void copy_views(SwtDatabase *database)
+{
+    g_autoptr(GString) views = g_string_new(strstr(swt_migrations[1], "CREATE VIEW undone_runs"));
+    g_string_replace(views, "CREATE VIEW", "CREATE TEMP VIEW", 0);
+    swt_sql_script(database, views->str);
+}
+
 bool swt_database_read_files(SwtDatabase *database, SwtFileReader read, GError **error)
 {
-    swt_sql_script(database, "PRAGMA query_only = OFF;"
-                             "CREATE TEMP TABLE present_files (path, problem_key, input_key, reference_key)");
-    const char *view = strstr(swt_migrations[1], "VIEW run_states AS");
-    g_autofree char *copy = g_strdup_printf("CREATE TEMP %.*s", (int)(strstr(view, ";\n") - view), view);
-    swt_sql_script(database, copy);
-    add_present_files(database, read);
+    swt_sql_script(
+        database,
+        "PRAGMA query_only = OFF; "
+        "CREATE TEMP TABLE present_files (path, input, problem_key, input_key, reference_key, parameters)");
+    if (add_present_files(database, read))
+        copy_views(database);
     swt_sql_script(database, "PRAGMA query_only = ON");
     return swt_sql_finish(database, error);
 }

@@ -18,6 +18,7 @@ gint64 swt_database_add_problem(SwtDatabase *database, const SwtSubject *subject
 /* What a problem's file holds now, for one input. */
 typedef struct {
     char *problem_key, *input_key, *reference_key;
+    char *parameters; /* as in SwtIdentity */
 } SwtFileKeys;
 
 /* Fills `keys` with texts that the caller frees; leaves them NULL if the file cannot be read. */

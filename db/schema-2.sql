@@ -81,6 +81,23 @@ SELECT r.run, p.position, r.problem, r.device, r.input, r.driver, r.imported, t.
        t.reason, p.reused, p.elapsed_s, datetime(t.measured_at, 'unixepoch') AS measured_at, t.id AS trial
 FROM run_list r JOIN steps p ON p.run_id = r.run JOIN trials t ON t.id = p.trial_id;
 
+-- What problems' files hold now. A database cannot know, so the commands put a temporary table in its place.
+CREATE VIEW present_files AS
+SELECT NULL AS path, NULL AS input, NULL AS problem_key, NULL AS input_key, NULL AS reference_key,
+       NULL AS parameters WHERE 0;
+
+-- The runs of an edit that was undone: their file disagrees with them, and agrees with another search.
+CREATE VIEW undone_runs AS
+WITH judged AS MATERIALIZED (
+    SELECT r.run, r.path, r.input, r.device, r.is_search,
+           r.problem_key = f.problem_key AND r.input_key = f.input_key
+           AND instr(r.method_key, f.reference_key) = 1 AND NOT EXISTS (
+               SELECT 1 FROM json_each(f.parameters) a JOIN json_each(r.parameters) b USING (key)
+               WHERE a.value <> b.value) AS agrees
+    FROM present_files f CROSS JOIN run_list r WHERE r.path = f.path AND r.input = f.input AND NOT r.imported)
+SELECT run FROM judged
+WHERE NOT agrees AND (path, input, device) IN (SELECT path, input, device FROM judged WHERE agrees AND is_search);
+
 -- For each problem and subject, the run whose value lists, objectives and limits hold: the latest search
 -- with a success.
 CREATE VIEW deciding_runs AS
@@ -88,7 +105,7 @@ SELECT * FROM run_list r WHERE run = (
     SELECT id FROM runs WHERE subject_id = r.subject_id AND problem_id = r.problem_id
     ORDER BY command = 'measure', NOT EXISTS (
         SELECT 1 FROM steps p JOIN trials t ON t.id = p.trial_id WHERE p.run_id = runs.id AND t.time_ms > 0),
-        id DESC LIMIT 1);
+        id IN undone_runs, id DESC LIMIT 1);
 
 -- current_trials, among those that a problem's own runs made or reused.
 CREATE VIEW problem_trials AS
@@ -114,10 +131,6 @@ FROM deciding_runs r CROSS JOIN problem_trials t
 WHERE t.subject_id = r.subject_id AND t.problem_id = r.problem_id AND t.time_ms > 0 AND t.time_ms <> 1e-6
   AND (NOT (r.has_goal AND r.is_search) OR t.config = r.best_config);
 
--- What problems' files hold now. A database cannot know, so the commands put a temporary table in its place.
-CREATE VIEW present_files AS
-SELECT NULL AS path, NULL AS problem_key, NULL AS input_key, NULL AS reference_key WHERE 0;
-
 -- Why a run's results are out of date, if they are. What had a success goes first, then what agrees with its
 -- file now, then the latest. Beside max(), SQLite gives the other columns of that row.
 CREATE VIEW run_states AS
@@ -126,8 +139,7 @@ WITH aged AS MATERIALIZED (
            input_key, imported, command,
            EXISTS (SELECT 1 FROM present_files f WHERE (f.path, f.problem_key) = (r.path, r.problem_key))
                AS has_present_kernel,
-           ifnull((SELECT max(1 + (instr(r.method_key, f.reference_key) = 1)) FROM present_files f
-                   WHERE (f.path, f.input_key) = (r.path, r.input_key)), 0) AS fit,
+           run NOT IN undone_runs AS fit,
            EXISTS (SELECT 1 FROM trials WHERE subject_id = r.subject_id AND time_ms > 0) AS has_success,
            printf('%s%012d', iif(imported, started_at, ''), run) AS age,
            -- Runs from here go before imported ones, and searches before `measure` and empty runs.
@@ -191,7 +203,7 @@ SELECT s.problem_key, d.name AS device, substr(s.method_key, instr(s.method_key 
        r.recipe, r.subject_id, s.input_key, s.imported, s.features, d.driver, d.properties,
        r.problem_id, r.coverage, ifnull(r.limits <> '[]' OR r.objectives NOT LIKE '["time"%', 0) AS has_goal
 FROM subjects s JOIN devices d ON d.id = s.device_id JOIN runs r ON r.subject_id = s.id
-WHERE r.recipe NOT NULL;
+WHERE r.recipe NOT NULL AND r.id NOT IN undone_runs;
 
 -- The subjects that models learn from: for each input, the latest search from here and the latest imported one.
 -- One in which all failed gives way to any other.

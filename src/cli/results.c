@@ -187,9 +187,11 @@ static void read_file_keys(const char *path, const char *label, SwtFileKeys *key
                                         ? swt_problem_load(path, &(SwtProblemOptions){.size = label}, NULL)
                                         : NULL;
     const SwtProblem *problem = resized ?: plain;
-    if (problem)
-        *keys = (SwtFileKeys){g_strdup(problem->problem_key), g_strdup(problem->input_key),
-                              g_strdup(problem->reference_key)};
+    if (!problem)
+        return;
+    g_auto(SwtIdentity) identity = swt_identity_of(problem);
+    *keys = (SwtFileKeys){g_strdup(problem->problem_key), g_strdup(problem->input_key),
+                          g_strdup(problem->reference_key), g_strdup(identity.parameters)};
 }
 
 static bool open_database(SwtQuestion *question, const char *path, GError **error)

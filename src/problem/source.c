@@ -194,7 +194,7 @@ bool swt_read_source(SwtReader *reader, const cJSON *json, SwtKernel *kernel)
     kernel->text = swt_definition_keep(definition, joined.text);
     kernel->code = swt_definition_keep(definition, joined.code);
     kernel->files = swt_definition_keep(definition, joined.files);
-    if (g_strv_length(joined.files) >= paths->len) /* it includes something */
+    if (g_strv_length((char **)joined.files) >= paths->len) /* it includes something */
         kernel->written_options = with_folders(reader, kernel, paths, folders);
 
     g_autofree char *unnamed = outside_definitions(definition, kernel, false);
