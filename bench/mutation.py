@@ -41,7 +41,8 @@ REALS = {"half": "float16", "float": "float32", "double": "float64"}
 TOLERANCES = {"float16": 1e-2, "float32": 1e-4, "float64": 1e-10}  # as docs/verification.md states them
 ACCESS = {"in": "ReadOnly", "out": "WriteOnly", "inout": "ReadWrite"}
 MARGIN = 4096  # elements before and after a buffer, to show stray writes
-LAUNCHES = {"atomics": 200, "barriers": 200}  # until the output changes, since a race may be rare; else 3
+RACES = ("atomics", "barriers")
+RACE_LAUNCHES = 200  # at most, since a race may show rarely
 UNSAFE_SECONDS = 20
 
 Json = dict[str, Any]
@@ -212,7 +213,7 @@ def find_changes(kernel: Kernel, variants: list[Variant], place: Place) -> list[
     return [
         any(any(map(differs, arrays, expected, launch(code))) for _ in range(launches))
         for variant in variants
-        for code, launches in [(build(variant.number), LAUNCHES.get(variant.kind, 3))]
+        for code, launches in [(build(variant.number), RACE_LAUNCHES if variant.kind in RACES else 3)]
     ]
 
 
@@ -241,7 +242,8 @@ def write_problem(kernel: Kernel, data: str, program: str) -> list[Json]:
             if argument.role in ACCESS:
                 entry["Size"] = len(argument.data)
             elif argument.role == "size":
-                entry["FillValue"] = argument.data.item()
+                entry.clear()
+                entry |= declare(argument, data)
     size = next(argument.data.item() for argument in kernel.arguments if argument.role == "size")
     problem["KernelSpecification"] |= {
         "ProblemSize": [size],
@@ -256,12 +258,12 @@ def write_problem(kernel: Kernel, data: str, program: str) -> list[Json]:
     return list(problem["KernelSpecification"]["Arguments"])
 
 
-def fill(entry: Json, random: Any, size: int) -> Any:
+def fill(entry: Json, random: Any) -> Any:
     """An argument's data, by the rules of docs/problems.md."""
     dtype = numpy.dtype(REALS.get(entry["Type"], entry["Type"].replace("uchar", "uint8")))
-    value = eval(str(entry.get("FillValue", 0)), {"ProblemSize": [size]})
+    value = entry.get("FillValue", 0)
     if entry["MemoryType"] == "Scalar":
-        return dtype.type(value)
+        return dtype.type(entry["FillValue"])
     count = entry["Size"]
     match entry["FillType"]:
         case "Constant":
@@ -304,8 +306,7 @@ def peer_rejects(
 def run_peer(kernel: Kernel, entries: list[Json], place: Place) -> tuple[bool, list[bool]]:
     """Whether `atol` had to be raised, and the verdicts."""
     random = numpy.random.default_rng(2)
-    size = next(argument.data.item() for argument in kernel.arguments if argument.role == "size")
-    data = [fill(entry, random, size) for entry in entries]
+    data = [fill(entry, random) for entry in entries]
     right = [variant for variant in kernel.variants if variant.kind == "right"]
     power = -6
     while power < 0 and any(isolated(None, peer_rejects, kernel, right, place, data, 10.0**power)):
@@ -350,6 +351,10 @@ def run_kernel(kernel: Kernel, place: Place, options: argparse.Namespace) -> lis
                 raise SystemExit(f"the benchmark is at fault: {title}")
             if change and status == "ok":
                 print(f"missed: {title}", flush=True)
+            elif variant.kind in RACES and status == "ok":
+                print(
+                    f"accepted a race that did not show{', as the winner' * (variant.number == winner)}: {title}"
+                )
             if variant.kind == "right" and status not in ("ok", "refused"):
                 print(f"rejected as {status}: {title}", flush=True)
             outcomes.append(Outcome(data, variant.kind, change, status, variant.number == winner, rejects))
@@ -374,16 +379,19 @@ def print_table(outcomes: list[Outcome]) -> None:
     )
     print("|---|---|--:|--:|--:|--:|--:|")
     changing = [each for each in outcomes if each.changes]
+    hidden = [each for each in outcomes if each.kind != "right" and not each.changes]
     for kind in sorted({each.kind for each in changing}):
         print_row(f"| Bugs: {kind} | all", [each for each in changing if each.kind == kind])
     for title, chosen in {
         "Bugs that change the output": changing,
-        "Bugs that did not show": [each for each in outcomes if each.kind != "right" and not each.changes],
+        "Races that did not show": [each for each in hidden if each.kind in RACES],
+        "Other bugs that did not show": [each for each in hidden if each.kind not in RACES],
         "Right variants": [each for each in outcomes if each.kind == "right"],
     }.items():
-        for data in DATA:
+        for data in dict.fromkeys(each.data for each in outcomes):
             print_row(f"| {title} | {data}", [each for each in chosen if each.data == data])
-    print(f"\nswarmtune's winner changes the output in {sum(each.wins for each in changing)} problems.")
+    print(f"\nProblems won by a bug that changes the output: {sum(each.wins for each in changing)}.")
+    print(f"Problems won by a bug that did not show: {sum(each.wins for each in hidden)}.")
 
 
 def main() -> None:
