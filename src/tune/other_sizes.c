@@ -26,9 +26,12 @@ typedef struct {
     const SwtChoice *leader;
 } Check;
 
-static size_t read_size(const SwtProblem *problem, double *size)
+/* Returns the number of axes; 0 where there are no other sizes. */
+static size_t read_size(const SwtSession *session, double *size)
 {
-    g_autoptr(cJSON) features = swt_describe_features(problem, NULL);
+    if (session->target->workload || session->problem->captured.program)
+        return 0;
+    g_autoptr(cJSON) features = swt_describe_features(session->problem, NULL);
     size_t axes = 0;
     for (const cJSON *item = features->child;
          item && axes < SWT_MOST_AXES && g_str_has_prefix(item->string, SWT_SIZE_FEATURE); item = item->next)
@@ -124,7 +127,7 @@ static void check_leaders(Check *check, GHashTable *stored, cJSON *found)
     const SwtSession *session = check->trials.session;
     g_autoptr(GPtrArray) leaders = choose_leaders(session);
     double start_s = swt_session_elapsed_s(session);
-    double end_s = MIN((1 + SHARE_OF_TIME) * start_s, session->time_limit_s);
+    double end_s = (1 + SHARE_OF_TIME) * start_s;
     for (guint place = 0; place < leaders->len; place++) {
         const SwtEntry *leader = leaders->pdata[place];
         double now_s = swt_session_elapsed_s(session);
@@ -139,12 +142,17 @@ static void check_leaders(Check *check, GHashTable *stored, cJSON *found)
     }
 }
 
+double swt_other_sizes_reserve_s(const SwtSession *session, double limit_s)
+{
+    double size[SWT_MOST_AXES];
+    return read_size(session, size) ? SHARE_OF_TIME * limit_s : 0;
+}
+
 bool swt_other_sizes_check(SwtSession *session, GError **error)
 {
     Check check = {0};
-    if (session->best && !session->target->workload && !session->problem->captured.program)
-        check.axes = read_size(session->problem, check.size);
-    if (check.axes == 0)
+    check.axes = read_size(session, check.size);
+    if (check.axes == 0 || !session->best)
         return true;
     SwtModelKey key = swt_database_model_key(session->database, &session->subject);
     g_autoptr(GHashTable) stored = swt_database_coverage(session->database, &key, error);

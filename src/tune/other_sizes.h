@@ -6,3 +6,6 @@
 /* After the run has ended: stores the coverage of the winner, and of the next best while that takes a small
  * share of the run's time. One whose stored coverage has the run's size is passed over. */
 bool swt_other_sizes_check(SwtSession *session, GError **error);
+
+/* How much of a time limit to keep for that. */
+double swt_other_sizes_reserve_s(const SwtSession *session, double limit_s);

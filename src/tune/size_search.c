@@ -75,8 +75,6 @@ static bool divide_step(Search *search, size_t axis, uint64_t divisor)
 static void refine_step(Search *search, size_t axis)
 {
     uint64_t rest = search->axes[axis].step;
-    if (rest > 1 && search->count > 1 && divide_step(search, axis, rest))
-        return;
     for (uint64_t prime = 2; rest > 1; prime++)
         for (bool holds = true; rest % prime == 0; rest /= prime)
             holds = holds && divide_step(search, axis, prime);

@@ -4,20 +4,21 @@
 #include "space/config.h"
 #include "tune/baselines.h"
 
-enum { MOST_WITNESSES = 3, MOST_GROWTH = 4, FREE_BYTES = 64 << 20 };
+enum { MOST_WITNESSES = 3, MOST_BARRED = 2, MOST_GROWTH = 4, FREE_BYTES = 64 << 20 };
 
 /* The configurations that one is compared with. */
 typedef struct {
     const SwtSizeTrials *trials;
     const SwtProblem *resized;
     const SwtChoice *config;
-    bool *is_doubted;  /* by parameter: all witnesses share its value, and a smaller one is known */
-    GPtrArray *chosen; /* in the resized problem's space */
+    bool *is_doubted;       /* by parameter: all witnesses share its value, and a smaller one is known */
+    GPtrArray *chosen;      /* in the resized problem's space */
+    const SwtChoice *first; /* in the session's */
 } Witnesses;
 
 void swt_size_trials_init(SwtSizeTrials *trials, SwtSession *session)
 {
-    *trials = (SwtSizeTrials){session, .passed = g_ptr_array_new()};
+    *trials = (SwtSizeTrials){session, .passed = g_ptr_array_new(), .barred = g_ptr_array_new()};
     for (guint index = 0; index < session->entries->len; index++) {
         SwtEntry *entry = session->entries->pdata[index];
         if (entry->is_done && entry->trial.status == SWT_STATUS_OK)
@@ -37,6 +38,7 @@ void swt_size_trials_clear(SwtSizeTrials *trials)
         open_target(trials->session, trials->session->target);
     g_clear_pointer(&trials->target, swt_target_free);
     g_clear_pointer(&trials->passed, g_ptr_array_unref);
+    g_clear_pointer(&trials->barred, g_ptr_array_unref);
 }
 
 static double bytes_of(const SwtProblem *problem)
@@ -93,15 +95,18 @@ static bool may_witness(const Witnesses *witnesses, const SwtChoice *other)
     return differs;
 }
 
-static bool add_witness(const Witnesses *witnesses, const SwtChoice *other)
+static bool add_witness(Witnesses *witnesses, const SwtChoice *other)
 {
     const SwtProblem *tuned = witnesses->trials->session->problem;
-    SwtChoice *carried = carry_over(tuned, other, witnesses->resized);
-    for (size_t index = 0; carried && index < swt_space_parameter_count(tuned->space); index++)
+    bool is_barred = g_ptr_array_find(witnesses->trials->barred, other, NULL);
+    SwtChoice *carried = is_barred ? NULL : carry_over(tuned, other, witnesses->resized);
+    if (!carried)
+        return false;
+    for (size_t index = 0; index < swt_space_parameter_count(tuned->space); index++)
         witnesses->is_doubted[index] &= other[index] == witnesses->config[index];
-    if (carried)
-        g_ptr_array_add(witnesses->chosen, carried);
-    return carried;
+    g_ptr_array_add(witnesses->chosen, carried);
+    witnesses->first = witnesses->first ?: other;
+    return true;
 }
 
 /* The whole part counts the doubts that it settles; the rest favours small values, which fit more sizes. */
@@ -179,6 +184,24 @@ static SwtSizeVerdict run(SwtSession *session, const SwtChoice *config)
     return verdict;
 }
 
+/* The first witness is the baseline. Sets `failed` to it if it fails by itself. */
+static SwtSizeVerdict compare(const SwtSizeTrials *trials, const SwtChoice *config, const SwtChoice *carried,
+                              const SwtChoice **failed)
+{
+    SwtSession *session = trials->session;
+    g_autofree bool *is_doubted = g_new0(bool, swt_config_width(session->problem->space));
+    g_autoptr(GPtrArray) chosen = g_ptr_array_new_with_free_func(g_free);
+    Witnesses witnesses = {trials, trials->target->problem, config, is_doubted, .chosen = chosen};
+    if (!choose_witnesses(&witnesses))
+        return SWT_SIZE_UNKNOWN;
+    SwtSizeVerdict verdict = run(session, chosen->pdata[0]);
+    if (verdict == SWT_SIZE_WRONG)
+        *failed = witnesses.first;
+    for (guint index = 0; index < chosen->len && verdict == SWT_SIZE_RIGHT; index++)
+        verdict = run(session, index ? chosen->pdata[index] : carried);
+    return verdict;
+}
+
 SwtSizeVerdict swt_size_trials_verify(SwtSizeTrials *trials, const SwtChoice *config, const char *size)
 {
     SwtSession *session = trials->session;
@@ -186,18 +209,24 @@ SwtSizeVerdict swt_size_trials_verify(SwtSizeTrials *trials, const SwtChoice *co
     g_autofree SwtChoice *carried = target ? carry_over(session->problem, config, target->problem) : NULL;
     if (!carried)
         return SWT_SIZE_UNKNOWN;
-    g_autofree bool *is_doubted = g_new0(bool, swt_config_width(session->problem->space));
-    g_autoptr(GPtrArray) chosen = g_ptr_array_new_with_free_func(g_free);
-    if (!session->problem->has_reference_kernel &&
-        !choose_witnesses(&(Witnesses){trials, target->problem, config, is_doubted, chosen}))
-        return SWT_SIZE_UNKNOWN;
-
     open_target(session, target);
     g_clear_pointer(&trials->target, swt_target_free);
     trials->target = g_steal_pointer(&target);
-    g_ptr_array_insert(chosen, MIN(chosen->len, 1), g_steal_pointer(&carried));
-    SwtSizeVerdict verdict = SWT_SIZE_RIGHT;
-    for (guint index = 0; index < chosen->len && verdict == SWT_SIZE_RIGHT; index++)
-        verdict = run(session, chosen->pdata[index]); /* the first becomes the baseline */
-    return verdict;
+    if (session->problem->has_reference_kernel)
+        return run(session, carried);
+    for (;; open_target(session, trials->target)) {
+        if (trials->has_failure) { /* each failure costs a worker, so it first runs alone */
+            SwtSizeVerdict alone = run(session, carried);
+            if (alone != SWT_SIZE_RIGHT)
+                return alone;
+            open_target(session, trials->target);
+        }
+        const SwtChoice *failed = NULL;
+        SwtSizeVerdict verdict = compare(trials, config, carried, &failed);
+        if (!failed || trials->barred->len == MOST_BARRED)
+            return verdict;
+        if (trials->has_failure)
+            g_ptr_array_add(trials->barred, (gpointer)failed);
+        trials->has_failure = true;
+    }
 }

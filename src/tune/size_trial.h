@@ -7,6 +7,8 @@
 typedef struct {
     SwtSession *session;
     GPtrArray *passed; /* the entries that were right at the session's size */
+    GPtrArray *barred; /* their configurations that failed by themselves at some size, and witness no more */
+    bool has_failure;  /* of any configuration by itself */
     SwtTarget *target; /* what the evaluator has open in place of the session's; or NULL */
 } SwtSizeTrials;
 

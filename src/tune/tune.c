@@ -276,7 +276,8 @@ static void set_budget(Tuner *tuner, const SwtTuneOptions *options)
         budget = fmin(problem->budget_count, ceil(problem->budget_fraction * size.valid));
     session->stops_by_itself = isnan(budget) && isnan(seconds);
     tuner->budget = isnan(budget) ? INFINITY : MAX(budget, 1);
-    session->time_limit_s = isnan(seconds) ? INFINITY : MIN(seconds, 1e9);
+    session->time_limit_s =
+        isnan(seconds) ? INFINITY : MIN(seconds - swt_other_sizes_reserve_s(session, seconds), 1e9);
     session->expected_trials = MIN(tuner->budget, size.exact ? size.valid : INFINITY);
 }
 

@@ -171,6 +171,15 @@ static void test_wrong_default(void)
     assert_answers("1001 1000", "0 8");
 }
 
+/* The default writes past the end, so another stands in for it. */
+static void test_failing_default(void)
+{
+    write_kernel("(V != 4 || n % 4 == 0 || (out[n] = 1))", (Sample){.values = "[4, 1, 8]"});
+    sample_tune("--flags none");
+    const cJSON *json = test_run(0, "predict p.json --size 1001 --json")->json;
+    g_assert_cmpfloat(test_number(json, "config.V"), ==, 8);
+}
+
 /* Only V=1 with G=1 can tell at 1001. */
 static void test_default_ruled_out(void)
 {
@@ -198,6 +207,7 @@ int main(int count, char **words)
     test_add("/sizes/dropped-remainder", test_dropped_remainder);
     test_add("/sizes/below-a-tile", test_below_a_tile);
     test_add("/sizes/wrong-default", test_wrong_default);
+    test_add("/sizes/failing-default", test_failing_default);
     test_add("/sizes/default-ruled-out", test_default_ruled_out);
     test_add("/sizes/several-devices", test_several_devices);
     return g_test_run();
