@@ -5,6 +5,8 @@
 #include <math.h>
 
 #define SIZE "ProblemSize[0]"
+/* Calls that give NaN outside 0 to 1. Without them the data have both signs, which shows more faults. */
+#define NEEDS_POSITIVE "(sqrt|log\\w*|powr?|acos\\w*|asin\\w*|atanh|gamma)\\s*\\("
 
 enum { MOST_GROUP_ITEMS = 1024, LEAST_TABLE = 256 };
 
@@ -158,6 +160,21 @@ static char *choose_side(const Writer *writer, int axis)
     return add_side_parameter(writer, axis);
 }
 
+/* T1 wants each condition to list the parameters that it reads: those of the sides `first` to `last`. */
+static void add_condition(const Writer *writer, const char *expression, int first, int last)
+{
+    cJSON *condition = swt_json_append_object(writer->conditions);
+    swt_json_add_text(condition, "Expression", expression);
+    cJSON *names = cJSON_AddArrayToObject(condition, "Parameters");
+    for (int axis = first; axis <= last; axis++) {
+        bool is_due = !g_ascii_isdigit(*writer->sides[axis]);
+        for (int earlier = first; earlier < axis; earlier++)
+            is_due &= !g_str_equal(writer->sides[earlier], writer->sides[axis]);
+        if (is_due)
+            cJSON_AddItemToArray(names, cJSON_CreateString(writer->sides[axis]));
+    }
+}
+
 static void add_group(Writer *writer)
 {
     bool has_parameter = false;
@@ -166,23 +183,24 @@ static void add_group(Writer *writer)
         if (g_ascii_isdigit(*side) || (axis > 0 && g_str_equal(side, writer->sides[axis - 1])))
             continue;
         has_parameter = true;
-        add_formatted(swt_json_append_object(writer->conditions), "Expression", SIZE " %% %s == 0", side);
+        g_autofree char *divides = g_strdup_printf(SIZE " %% %s == 0", side);
+        add_condition(writer, divides, axis, axis);
     }
+    g_autofree char *items = g_strjoin(" * ", writer->sides[0], writer->sides[1], writer->sides[2], NULL),
+                    *fits = g_strdup_printf("%s <= %d", items, MOST_GROUP_ITEMS);
     if (has_parameter && writer->dimensions > 1)
-        add_formatted(swt_json_append_object(writer->conditions), "Expression", "%s * %s%s%s <= %d",
-                      writer->sides[0], writer->sides[1], writer->sides[2] ? " * " : "",
-                      writer->sides[2] ?: "", MOST_GROUP_ITEMS);
+        add_condition(writer, fits, 0, writer->dimensions - 1);
 }
 
-static void add_size(const Writer *writer, const cJSON *parameter, int power, cJSON *argument)
+static void add_size(const Writer *writer, const cJSON *parameter, int power, double split, cJSON *argument)
 {
     double reach = swt_draft_reach(parameter);
     if (power == 0 && g_str_equal(swt_draft_text(parameter, "space"), "constant")) {
-        swt_json_add_number(argument, "Size", fmax(reach, LEAST_TABLE));
+        swt_json_add_number(argument, "Size", split * fmax(reach, LEAST_TABLE));
         return;
     }
     g_autoptr(GString) size = g_string_new(NULL);
-    double factor = ceil(reach / pow((double)writer->draft->size, MAX(power, 1)));
+    double factor = split * fmax(ceil(reach / pow((double)writer->draft->size, MAX(power, 1))), 1);
     if (factor > 1)
         g_string_printf(size, "%.0f * ", factor);
     g_string_append_printf(size, power > 1 ? SIZE " ** %d" : SIZE, power);
@@ -227,13 +245,26 @@ static bool add_object(const Writer *writer, const cJSON *parameter)
     return true;
 }
 
+static char *name_type(const SwtScalarType *scalar, size_t lanes)
+{
+    GString *name = g_string_new(scalar->name);
+    if (scalar->kind != SWT_NUMBER_REAL)
+        g_string_printf(name, "%sint%zu%s", scalar->kind == SWT_NUMBER_UNSIGNED ? "u" : "", 8 * scalar->bytes,
+                        lanes > 1 ? "x" : "");
+    if (lanes > 1)
+        g_string_append_printf(name, "%zu", lanes);
+    return g_string_free(name, false);
+}
+
 static void add_argument(const Writer *writer, const cJSON *parameter, int power)
 {
     const char *space = swt_draft_text(parameter, "space"), *name = swt_draft_text(parameter, "name");
-    g_autofree char *type_name = NULL;
     SwtType type;
-    bool is_known = swt_draft_type(parameter, &type, &type_name),
+    bool is_known = swt_draft_type(parameter, &type),
          is_real = is_known && type.scalar->kind == SWT_NUMBER_REAL;
+    /* T1 has no vectors of integers, so memory that holds them is declared as their lanes. */
+    size_t split = is_known && !is_real && type.lanes != 3 && !g_str_equal(space, "private") ? type.lanes : 1;
+    g_autofree char *type_name = is_known ? name_type(type.scalar, type.lanes / split) : g_strdup("custom");
     cJSON *argument = swt_json_append_object(writer->arguments);
     swt_json_add_text(argument, "Name", name);
     swt_json_add_text(argument, "Type", type_name);
@@ -245,21 +276,24 @@ static void add_argument(const Writer *writer, const cJSON *parameter, int power
     if (g_str_equal(space, "private")) {
         gint64 value = is_known ? swt_draft_integer(parameter) : 0;
         swt_json_add_text(argument, "MemoryType", "Scalar");
-        cJSON_AddItemToObject(argument, "FillValue",
-                              !is_real && value < 0 ? cJSON_CreateString(SIZE)
-                                                    : swt_json_number(is_real ? 1.5 : (double)value));
+        if (!is_real && value < 0) {
+            swt_json_add_text(argument, "FillType", "Generator");
+            swt_json_add_text(argument, "DataSource", SIZE);
+        } else {
+            swt_json_add_number(argument, "FillValue", is_real ? 1.5 : (double)value);
+        }
     } else if (g_str_equal(space, "local")) {
         g_autofree char *items = g_strjoin(" * ", writer->sides[0], writer->sides[1], writer->sides[2], NULL);
         swt_json_add_text(argument, "MemoryType", "Local");
-        swt_json_add_text(argument, "Size", items);
+        add_formatted(argument, "Size", split > 1 ? "%s * %zu" : "%s", items, split);
     } else {
         swt_json_add_text(argument, "MemoryType", "Vector");
         swt_json_add_text(argument, "AccessType",
                           cJSON_IsTrue(cJSON_GetObjectItem(parameter, "is_read_only")) ? "ReadOnly"
                                                                                        : "ReadWrite");
-        add_size(writer, parameter, power, argument);
+        add_size(writer, parameter, power, (double)split, argument);
         swt_json_add_text(argument, "FillType", is_known ? "Random" : "Constant");
-        if (is_real)
+        if (is_real && swt_name_matches(writer->draft->source, NEEDS_POSITIVE))
             swt_json_add_number(argument, "FillValue", 1);
     }
 }

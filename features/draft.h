@@ -40,7 +40,7 @@ int swt_draft_image_sides(const cJSON *parameter);
 
 /* A buffer's elements that the launch reaches, and its type; false for a type that T1 calls custom. */
 double swt_draft_reach(const cJSON *parameter);
-bool swt_draft_type(const cJSON *parameter, SwtType *type, char **name);
+bool swt_draft_type(const cJSON *parameter, SwtType *type);
 
 static inline const char *swt_draft_text(const cJSON *object, const char *key)
 {

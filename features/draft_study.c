@@ -17,7 +17,7 @@ enum {
     MOST_INSTRUCTIONS = 1 << 29,
 };
 
-bool swt_draft_type(const cJSON *parameter, SwtType *type, char **name)
+bool swt_draft_type(const cJSON *parameter, SwtType *type)
 {
     /* To T1, int8 and int16 are scalars. */
     const char *written = swt_draft_text(parameter, "type");
@@ -26,19 +26,15 @@ bool swt_draft_type(const cJSON *parameter, SwtType *type, char **name)
                                  ? g_strdup_printf("%.*s32%s%s", (int)letters, written,
                                                    written[letters] ? "x" : "", written + letters)
                                  : g_strdup(written);
-    bool is_known =
-        g_regex_match_simple("^(u?(char|short|int|long)|half|float|double)\\d*$", written, 0, 0) &&
-        swt_type_parse(spelt, type);
-    if (name)
-        *name = g_strdup(is_known ? spelt : "custom");
-    return is_known;
+    return g_regex_match_simple("^(u?(char|short|int|long)|half|float|double)\\d*$", written, 0, 0) &&
+           swt_type_parse(spelt, type);
 }
 
 static double element_bytes(const cJSON *parameter)
 {
     SwtType type;
-    return swt_draft_type(parameter, &type, NULL) ? (double)swt_type_bytes(type)
-                                                  : fmax(swt_draft_number(parameter, "element_bytes"), 1);
+    return swt_draft_type(parameter, &type) ? (double)swt_type_bytes(type)
+                                            : fmax(swt_draft_number(parameter, "element_bytes"), 1);
 }
 
 double swt_draft_reach(const cJSON *parameter)
@@ -60,7 +56,7 @@ gint64 swt_draft_integer(const cJSON *parameter)
     if (swt_name_matches(name, "offset|^start|^begin|^first|^base$"))
         return 0;
     if (swt_name_matches(name, "radius|filter|taps|halo|iter|^steps|repeat|rounds|channels|shift|seed|^r$") ||
-        !swt_draft_type(parameter, &type, NULL) || type.scalar->bytes < 4)
+        !swt_draft_type(parameter, &type) || type.scalar->bytes < 4)
         return 3;
     return swt_name_matches(name, "^inc|^step$|^flag|^mode$|^border|^[ijt]$") ? 1 : -1;
 }
@@ -151,9 +147,8 @@ static bool choose_kernel(SwtDraft *draft, GError **error)
         const char *type = swt_draft_text(parameter, "type");
         SwtType known;
         bool is_object = swt_name_matches(type, "^(image\\d\\w*|sampler|queue)_t$");
-        if (is_object
-                ? !swt_name_matches(type, "^(image[123]d|sampler)_t$")
-                : !swt_draft_type(parameter, &known, NULL) && !swt_draft_number(parameter, "element_bytes"))
+        if (is_object ? !swt_name_matches(type, "^(image[123]d|sampler)_t$")
+                      : !swt_draft_type(parameter, &known) && !swt_draft_number(parameter, "element_bytes"))
             return swt_fail(
                 error, SWT_ERROR_INPUT, "%s: argument '%s' of %s is of type %s, %s", draft->request->path,
                 swt_draft_text(parameter, "name"), swt_draft_text(draft->kernel, "name"), type,

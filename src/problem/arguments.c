@@ -31,6 +31,13 @@ static bool read_type(const SwtReader *reader, const cJSON *json, SwtType *type)
            swt_reader_fail(reader, size, "the size of '%s' is %zu", name->valuestring, swt_type_bytes(*type));
 }
 
+/* T1's schema allows only a number as FillValue, so a generator may give a scalar's expression. */
+static const char *scalar_key(const cJSON *json)
+{
+    return swt_member_is(json, "FillType", "Generator") && !swt_member(json, "FillValue") ? "DataSource"
+                                                                                          : "FillValue";
+}
+
 /* A scalar that cannot be a constant is passed over here; swt_read_arguments reports its faults. */
 bool swt_read_named_scalars(SwtReader *reader)
 {
@@ -42,7 +49,7 @@ bool swt_read_named_scalars(SwtReader *reader)
     quiet.error = NULL;
     SWT_EACH_ITEM(json, arguments) {
         const char *name = swt_member_text(json, "Name", "");
-        const cJSON *given = swt_member(json, "FillValue");
+        const cJSON *given = swt_member(json, scalar_key(json));
         SwtType type;
         if (!swt_member_is(json, "MemoryType", "Scalar") || !given || cJSON_IsArray(given) ||
             !swt_is_identifier(name) || swt_scope_find(scope, name) >= 0 || !read_type(&quiet, json, &type))
@@ -78,7 +85,7 @@ static bool read_scalar(const SwtReader *reader, const cJSON *json, size_t index
     SwtContents *contents = &reader->definition->contents[index];
     if (swt_member_is(json, "FillType", "BinaryRaw"))
         return read_scalar_from_file(reader, json, index, &contents->initial);
-    const cJSON *value = swt_reader_require(reader, json, "FillValue");
+    const cJSON *value = swt_reader_require(reader, json, scalar_key(json));
     if (!value)
         return false;
     if (cJSON_IsString(value)) {
@@ -183,6 +190,9 @@ static bool read_argument(const SwtReader *reader, const cJSON *json, size_t ind
     }
     if (!read_type(reader, json, &argument->type))
         return false;
+    argument->is_custom = swt_member_is(json, "Type", "custom");
+    argument->is_from_file = swt_member_is(json, "FillType", "BinaryRaw");
+    argument->is_random = swt_member_is(json, "FillType", "Random");
     if (swt_member_is(json, "MemoryType", "Image"))
         return read_image(reader, json, index, argument);
     if (swt_member_is(json, "MemoryType", "Scalar"))

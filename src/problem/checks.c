@@ -57,6 +57,31 @@ static bool is_checked(const SwtArgument *argument)
     return argument->role == SWT_ARGUMENT_OUTPUT || argument->role == SWT_ARGUMENT_IN_PLACE;
 }
 
+static bool starts_at_zero(const SwtFill *fill, SwtType type)
+{
+    bool is_zero = fill->kind == SWT_FILL_CONSTANT;
+    for (size_t byte = 0; is_zero && byte < swt_type_bytes(type); byte++)
+        is_zero = ((const char *)fill->element)[byte] == 0;
+    return is_zero;
+}
+
+static bool read_form(const SwtReader *reader, const cJSON *json, const SwtFill *fill, SwtArgument *argument)
+{
+    const cJSON *form = swt_member(json, "Compare");
+    if (form && !is_checked(argument))
+        return swt_reader_fail(reader, form, "'%s' is not an output buffer", argument->name);
+    argument->form = swt_member_is(json, "Compare", "Sum")      ? SWT_FORM_SUM
+                     : swt_member_is(json, "Compare", "Sorted") ? SWT_FORM_SORTED
+                                                                : SWT_FORM_ELEMENTS;
+    if (argument->form != SWT_FORM_SUM)
+        return true;
+    if (argument->is_custom)
+        return swt_reader_fail(reader, form, "elements of the type 'custom' have no sum");
+    return starts_at_zero(fill, argument->type) ||
+           swt_reader_fail(reader, form, "unwritten elements count in the sum, so '%s' must be filled with 0",
+                           argument->name);
+}
+
 static bool find_target(const SwtReader *reader, const cJSON *name, size_t *index)
 {
     const SwtProblem *problem = &reader->definition->problem;
@@ -119,6 +144,8 @@ bool swt_read_checks(SwtReader *reader)
     SWT_EACH_ITEM(json, list) {
         const cJSON *own = swt_member(json, "Tolerance");
         SwtArgument *argument = &arguments[index];
+        if (!read_form(reader, json, &reader->definition->contents[index].initial, argument))
+            return false;
         targets[index++] = json;
         checked += is_checked(argument);
         argument->tolerance = general;

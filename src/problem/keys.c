@@ -185,6 +185,8 @@ static bool put_reference(GString *record, const SwtDefinition *definition, GErr
         put_count(record, argument->tolerance.allow_nan);
         put_count(record, argument->has_reference);
         put_fill(record, &definition->contents[i].expected, &definition->scope, argument->type);
+        if (argument->form != SWT_FORM_ELEMENTS)
+            g_string_append_printf(record, "form %d;", argument->form);
         needs_baseline |= !argument->has_reference;
     }
     if (definition->problem.has_reference_kernel)

@@ -23,6 +23,12 @@ typedef enum {
     SWT_COMPARE_IDENTICAL, /* bit for bit */
 } SwtComparison;
 
+/* What is compared of an output whose layout may differ between right results. */
+typedef enum { SWT_FORM_ELEMENTS, SWT_FORM_SUM, SWT_FORM_SORTED } SwtForm;
+
+/* Starts the reason of a result that differs only where the baseline wrote nothing. */
+#define SWT_AMBIGUOUS_MARK "ambiguous: "
+
 typedef struct {
     SwtComparison comparison;
     double relative; /* for SWT_COMPARE_SCALED, NAN stands for the type's default */
@@ -53,6 +59,9 @@ typedef struct {
     SwtType type;
     size_t bytes;       /* of a buffer, above 0 and the same for all configurations; 0 for other roles */
     bool has_reference; /* ReferenceArguments gives its expected contents */
+    bool is_custom;     /* its type says nothing of what its bytes mean */
+    bool is_from_file, is_random;
+    SwtForm form;
     SwtTolerance tolerance;
     SwtImage image; /* has the role and the bytes of a buffer that holds its packed rows */
     SwtSampler sampler;

@@ -69,6 +69,7 @@ static const Key ARGUMENT[] = {
     KEY("Output", SWITCH),
     FILL_KEYS,
     NESTED("Tolerance", 0, TOLERANCE),
+    WORD("Compare", "Elements Sum Sorted"),
     NESTED("Image", 0, IMAGE),
     NESTED("Sampler", 0, SAMPLER),
     NESTED("View", 0, VIEW),

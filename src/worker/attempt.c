@@ -1,5 +1,7 @@
 #include "worker/attempt.h"
 
+#include "space/config.h"
+
 typedef struct {
     SwtTiming timing; /* first, so that its calls find the rest */
     SwtRig *rig;
@@ -10,13 +12,13 @@ typedef struct {
 static bool launch(SwtTiming *timing, bool is_first, SwtLap *lap, GError **error)
 {
     Attempt *attempt = (Attempt *)timing;
-    return swt_baseline_launch(attempt->rig, attempt->baseline, &attempt->candidate, !is_first, lap, error);
+    return swt_data_set_launch(attempt->baseline->declared, &attempt->candidate, !is_first, lap, error);
 }
 
 static bool enqueue(SwtTiming *timing, GError **error)
 {
     const Attempt *attempt = (Attempt *)timing;
-    return swt_baseline_reset(attempt->rig, attempt->baseline, true, error) &&
+    return swt_data_set_reset(attempt->baseline->declared, true, error) &&
            swt_enqueue_launch(attempt->rig->buffers.device, attempt->candidate.kernel,
                               attempt->candidate.launch, NULL, error);
 }
@@ -24,7 +26,7 @@ static bool enqueue(SwtTiming *timing, GError **error)
 static bool judge(SwtTiming *timing, GError **error)
 {
     Attempt *attempt = (Attempt *)timing;
-    return swt_baseline_judge(attempt->rig, attempt->baseline, &attempt->candidate, timing->request.may_probe,
+    return swt_data_set_judge(attempt->baseline->declared, &attempt->candidate, timing->request.may_probe,
                               timing->trial, timing->aftermath, error);
 }
 
@@ -32,8 +34,24 @@ static bool load(const Attempt *attempt, SwtCandidate *candidate, SwtPart code, 
 {
     SwtRig *rig = attempt->rig;
     swt_stopwatch_announce(&rig->bench->stopwatch, SWT_ACTIVITY_BUILDING);
-    return swt_candidate_load(candidate, &rig->buffers, rig->bench->programs, code, position,
-                              attempt->timing.trial, attempt->timing.aftermath);
+    if (!swt_candidate_load(candidate, &rig->buffers, rig->bench->programs, code, position,
+                            attempt->timing.trial, attempt->timing.aftermath))
+        return false;
+    g_autoptr(GError) error = NULL;
+    if (swt_buffers_check_types(&rig->buffers, candidate->kernel, &error))
+        return true;
+    attempt->timing.aftermath->is_misdeclared = true;
+    swt_trial_fail(attempt->timing.trial, SWT_STATUS_LAUNCH_FAILED, SWT_PHASE_LAUNCH, "%s", error->message);
+    return false;
+}
+
+static bool measure(Attempt *attempt, SwtPart code, GError **error)
+{
+    SwtTiming *timing = &attempt->timing;
+    g_autoptr(GBytes) config = swt_config_bytes(attempt->rig->buffers.problem->space, code.data);
+    return swt_timing_measure(timing, error) &&
+           swt_baseline_conclude(attempt->baseline, &attempt->candidate, config, &timing->request,
+                                 timing->trial, timing->aftermath, error);
 }
 
 static bool run(Attempt *attempt, const SwtMessage *message, GError **error)
@@ -47,8 +65,8 @@ static bool run(Attempt *attempt, const SwtMessage *message, GError **error)
         rig->bench->stopwatch.target = request->is_baseline ? SWT_ON_CANDIDATE : SWT_ON_BASELINE;
         if (!load(attempt, &kernel, message->parts[2], request->baseline_position))
             return true;
-        if (!swt_baseline_establish(rig, &kernel, &attempt->baseline, attempt->timing.trial,
-                                    attempt->timing.aftermath, error))
+        if (!swt_baseline_establish(rig, &kernel, request->may_probe, &attempt->baseline,
+                                    attempt->timing.trial, attempt->timing.aftermath, error))
             return false;
         if (!attempt->baseline)
             return true;
@@ -57,7 +75,7 @@ static bool run(Attempt *attempt, const SwtMessage *message, GError **error)
 
     rig->bench->stopwatch.target = SWT_ON_CANDIDATE;
     bool done = !load(attempt, &attempt->candidate, message->parts[1], request->position) ||
-                swt_timing_measure(&attempt->timing, error);
+                measure(attempt, message->parts[1], error);
     swt_candidate_clear(&attempt->candidate);
     if (request->is_baseline && attempt->timing.trial->status != SWT_STATUS_OK)
         g_hash_table_remove(rig->baselines, class);
@@ -77,6 +95,8 @@ bool swt_attempt(SwtRig *rig, SwtTiming timing, const SwtMessage *message, GErro
     aftermath->target = rig->bench->stopwatch.target;
     if (done)
         return true;
+    if (g_error_matches(cause, SWT_ERROR, SWT_ERROR_INPUT))
+        return swt_fail(error, SWT_ERROR_INPUT, "%s", cause->message);
     if (cause->domain != SWT_OPENCL_ERROR || cause->code == CL_MEM_OBJECT_ALLOCATION_FAILURE ||
         cause->code == CL_OUT_OF_HOST_MEMORY)
         return swt_fail(error, SWT_ERROR_MACHINE, "%s", cause->message);

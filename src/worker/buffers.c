@@ -1,9 +1,8 @@
 #include "worker/buffers.h"
 
+#include "worker/form.h"
 #include "worker/objects.h"
 #include "worker/tolerance.h"
-
-typedef bool (*Fill)(const SwtProblem *problem, size_t argument, void *memory, GError **error);
 
 bool swt_buffer_is_writable(const SwtBuffer *buffer)
 {
@@ -18,9 +17,21 @@ static size_t whole_bytes(const SwtArgument *argument)
 
 bool swt_buffer_seal(const SwtBuffers *buffers, const SwtBuffer *buffer, SwtSealed *sealed, GError **error)
 {
-    sealed->memory = swt_device_buffer(buffers->device, whole_bytes(buffer->argument), error);
+    sealed->memory = swt_checker_buffer(buffers->checker, whole_bytes(buffer->argument), error);
     return sealed->memory && swt_device_copy(buffers->device, buffer->whole, sealed->memory, error) &&
            swt_checker_checksum(buffers->checker, sealed->memory, &sealed->checksum, error);
+}
+
+SwtSealed swt_sealed_share(SwtSealed sealed)
+{
+    if (sealed.memory)
+        clRetainMemObject(sealed.memory);
+    return sealed;
+}
+
+void swt_sealed_clear(SwtSealed *sealed)
+{
+    g_clear_pointer(&sealed->memory, clReleaseMemObject);
 }
 
 bool swt_sealed_check(const SwtBuffers *buffers, const SwtSealed *sealed, bool *intact, GError **error)
@@ -40,17 +51,43 @@ static void write_guard(guint8 *memory, size_t start, size_t end, size_t argumen
         memory[byte] = (guint8)(word >> (8 * (byte % sizeof word)));
 }
 
-static bool load(const SwtBuffers *buffers, size_t index, Fill fill, SwtSealed *sealed, GError **error)
+static void *allocate(const SwtArgument *argument, size_t bytes, GError **error)
+{
+    void *memory = g_try_malloc(bytes);
+    if (!memory)
+        g_set_error(error, SWT_ERROR, SWT_ERROR_MACHINE, "no memory for the %zu bytes of '%s'", bytes,
+                    argument->name);
+    return memory;
+}
+
+static bool fill_initial(const SwtBuffers *buffers, size_t index, guint8 *data, GError **error)
+{
+    SwtBuffer *buffer = &buffers->buffers[index];
+    size_t bytes = buffer->argument->bytes, element = swt_type_bytes(buffer->argument->type);
+    if (!swt_problem_fill(buffers->problem, index, data, error))
+        return false;
+    buffer->is_constant = bytes > element && memcmp(data, data + element, bytes - element) == 0;
+    buffer->is_zero = data[0] == 0 && memcmp(data, data + 1, bytes - 1) == 0;
+    return true;
+}
+
+static bool fill_reference(const SwtBuffers *buffers, size_t index, guint8 *data, GError **error)
+{
+    return swt_problem_fill_reference(buffers->problem, index, data, error) &&
+           swt_form_take(buffers->buffers[index].argument, data, error);
+}
+
+static bool load(const SwtBuffers *buffers, size_t index, typeof(fill_initial) fill, SwtSealed *sealed,
+                 GError **error)
 {
     const SwtBuffer *buffer = &buffers->buffers[index];
     size_t bytes = whole_bytes(buffer->argument);
-    g_autofree guint8 *memory = g_try_malloc(bytes);
+    g_autofree guint8 *memory = allocate(buffer->argument, bytes, error);
     if (!memory)
-        return swt_fail(error, SWT_ERROR_MACHINE, "no memory for the %zu bytes of '%s'", bytes,
-                        buffer->argument->name);
+        return false;
     write_guard(memory, 0, SWT_GUARD_BYTES, index);
     write_guard(memory, SWT_GUARD_BYTES + buffer->argument->bytes, bytes, index);
-    return fill(buffers->problem, index, memory + SWT_GUARD_BYTES, error) &&
+    return fill(buffers, index, memory + SWT_GUARD_BYTES, error) &&
            SWT_OPENCL(error, clEnqueueWriteBuffer, buffers->device->queue, buffer->whole, CL_TRUE, 0, bytes,
                       memory, 0, NULL, NULL) &&
            swt_buffer_seal(buffers, buffer, sealed, error);
@@ -89,9 +126,8 @@ static bool create(SwtBuffers *buffers, size_t index, GError **error)
                            ? swt_image_create(buffers, argument, error)
                            : swt_buffer_region(buffer->whole, SWT_GUARD_BYTES, argument->bytes, error);
     return buffer->data &&
-           (!argument->has_reference ||
-            load(buffers, index, swt_problem_fill_reference, &buffer->reference, error)) &&
-           load(buffers, index, swt_problem_fill, &buffer->initial, error);
+           (!argument->has_reference || load(buffers, index, fill_reference, &buffer->reference, error)) &&
+           load(buffers, index, fill_initial, &buffer->initial, error);
 }
 
 bool swt_buffers_create(SwtBuffers *buffers, const SwtDevice *device, const SwtProblem *problem,
@@ -122,6 +158,71 @@ void swt_buffers_clear(SwtBuffers *buffers)
     }
     g_free(buffers->buffers);
     *buffers = (SwtBuffers){0};
+}
+
+/* What the kernel's pointer leads to; NULL for bytes, a name of the source's own, or a driver that does not
+ * say. Atomic updates of reals go through volatile integers, which therefore say nothing either. */
+static const SwtScalarType *pointed_type(cl_kernel kernel, cl_uint index)
+{
+    char name[64] = "";
+    cl_kernel_arg_type_qualifier qualifier = 0;
+    clGetKernelArgInfo(kernel, index, CL_KERNEL_ARG_TYPE_NAME, sizeof name, name, NULL);
+    clGetKernelArgInfo(kernel, index, CL_KERNEL_ARG_TYPE_QUALIFIER, sizeof qualifier, &qualifier, NULL);
+    if (!g_regex_match_simple("^(u?(short|int|long)|half|float|double)\\d*\\*$", name, 0, 0))
+        return NULL;
+    name[strcspn(name, "0123456789*")] = '\0';
+    SwtType type;
+    return swt_type_parse(name, &type) &&
+                   (type.scalar->kind == SWT_NUMBER_REAL || !(qualifier & CL_KERNEL_ARG_TYPE_VOLATILE))
+               ? type.scalar
+               : NULL;
+}
+
+bool swt_buffers_check_types(const SwtBuffers *buffers, cl_kernel kernel, GError **error)
+{
+    for (cl_uint index = 0; index < buffers->problem->passed_count; index++) {
+        const SwtArgument *argument = buffers->buffers[index].argument;
+        const SwtScalarType *given = argument->type.scalar;
+        bool is_real = given->kind == SWT_NUMBER_REAL;
+        /* A file's bytes are right under any name, and so is comparing them as integers. */
+        if (!argument->bytes || argument->is_custom || argument->role == SWT_ARGUMENT_SCRATCH ||
+            (argument->is_from_file && !(is_real && swt_argument_is_result(argument))))
+            continue;
+        const SwtScalarType *taken = pointed_type(kernel, index);
+        if (taken && (taken->bytes != given->bytes || (taken->kind == SWT_NUMBER_REAL) != is_real))
+            return swt_fail(error, SWT_ERROR_INPUT,
+                            "Arguments[%u]: the Type of '%s' is %s, but the kernel takes a buffer of %s",
+                            index, argument->name, given->name, taken->name);
+    }
+    return true;
+}
+
+void *swt_buffer_read(const SwtBuffers *buffers, const SwtBuffer *buffer, GError **error)
+{
+    size_t bytes = buffer->argument->bytes;
+    g_autofree void *data = allocate(buffer->argument, bytes, error);
+    return data && swt_device_read(buffers->device, buffer->whole, SWT_GUARD_BYTES, bytes, data, error)
+               ? g_steal_pointer(&data)
+               : NULL;
+}
+
+bool swt_buffer_write(const SwtBuffers *buffers, const SwtBuffer *buffer, const void *data, GError **error)
+{
+    return SWT_OPENCL(error, clEnqueueWriteBuffer, buffers->device->queue, buffer->whole, CL_TRUE,
+                      SWT_GUARD_BYTES, buffer->argument->bytes, data, 0, NULL, NULL);
+}
+
+bool swt_buffers_take_form(const SwtBuffers *buffers, GError **error)
+{
+    for (const SwtBuffer *buffer = buffers->buffers; buffer < buffers->buffers + buffers->count; buffer++) {
+        if (buffer->argument->form == SWT_FORM_ELEMENTS)
+            continue;
+        g_autofree void *data = swt_buffer_read(buffers, buffer, error);
+        if (!data || !swt_form_take(buffer->argument, data, error) ||
+            !swt_buffer_write(buffers, buffer, data, error))
+            return false;
+    }
+    return true;
 }
 
 bool swt_buffers_restore(const SwtBuffers *buffers, GError **error)

@@ -18,6 +18,8 @@ typedef struct {
     cl_mem whole; /* guard, data, guard; NULL for an argument without contents of its own */
     cl_mem data;  /* what kernels get: a sub-buffer, or an image that `whole` mirrors */
     cl_sampler sampler;
+    bool is_constant;    /* it starts with several elements, all equal */
+    bool is_zero;        /* it starts with no bit set */
     SwtSealed initial;   /* what `whole` holds before a launch */
     SwtSealed reference; /* the problem's reference data, if it has any */
 } SwtBuffer;
@@ -39,6 +41,16 @@ void swt_buffers_clear(SwtBuffers *buffers);
 
 bool swt_buffer_is_writable(const SwtBuffer *buffer);
 
+/* Fails with SWT_ERROR_INPUT where the kernel takes a buffer as numbers of another type. */
+bool swt_buffers_check_types(const SwtBuffers *buffers, cl_kernel kernel, GError **error);
+
+/* A copy of the data, to free with g_free; and putting it back. */
+void *swt_buffer_read(const SwtBuffers *buffers, const SwtBuffer *buffer, GError **error);
+bool swt_buffer_write(const SwtBuffers *buffers, const SwtBuffer *buffer, const void *data, GError **error);
+
+/* Replaces each output that is compared by its sum or its sorted values by that form. */
+bool swt_buffers_take_form(const SwtBuffers *buffers, GError **error);
+
 /* Queues restoring every buffer. */
 bool swt_buffers_restore(const SwtBuffers *buffers, GError **error);
 
@@ -48,6 +60,10 @@ bool swt_buffer_is_poison(const SwtBuffer *buffer, const void *scalar);
 
 /* Seals a copy of the buffer's present contents. */
 bool swt_buffer_seal(const SwtBuffers *buffers, const SwtBuffer *buffer, SwtSealed *sealed, GError **error);
+
+/* Another reference to the same contents, if any; and giving one up. */
+SwtSealed swt_sealed_share(SwtSealed sealed);
+void swt_sealed_clear(SwtSealed *sealed);
 
 /* Clears `intact` if the contents have changed. Nothing sealed counts as intact. */
 bool swt_sealed_check(const SwtBuffers *buffers, const SwtSealed *sealed, bool *intact, GError **error);

@@ -4,11 +4,14 @@
 #include "worker/buffers.h"
 #include "worker/message.h"
 
-/* What one result buffer must hold. */
+/* What one buffer holds before a launch, and must hold after it. */
 typedef struct {
+    SwtSealed start;
     SwtSealed contents; /* none: the buffer is not compared */
     SwtTolerance tolerance;
-    cl_mem scales;    /* of the elements; NULL until they are needed */
+    cl_mem value_scales, change_scales; /* of the elements; NULL until they are needed */
+    bool is_reference;                  /* `contents` do not come from the baseline */
+    bool judges_change;                 /* a small step from `start` is held to its own size */
     bool is_poisoned; /* every element gets written, so launches start from poison and need no restoring */
 } SwtExpectation;
 
@@ -19,7 +22,7 @@ typedef enum {
 } SwtVerdict;
 
 /* Checks the guard zones, the inputs, and the results against `expectations`, one an argument. A wrong result
- * fails the trial; a right one sets its error, where that is known. */
+ * fails the trial and restores the declared data; a right one sets its error, where that is known. */
 bool swt_verify(const SwtBuffers *buffers, const SwtExpectation *expectations, bool measures_error,
                 SwtVerdict *verdict, SwtTrial *trial, SwtAftermath *aftermath, GError **error);
 

@@ -251,8 +251,8 @@ static void test_init_sizes(void)
     g_autoptr(cJSON) problem = swt_json_read_file("k.json", 1 << 20, NULL);
     const cJSON *arguments = test_item(problem, "KernelSpecification.Arguments");
     g_assert_cmpstr(test_text(arguments, "0.Size"), ==, "3 * ProblemSize[0]");
-    g_assert_cmpstr(test_text(arguments, "1.Size"), ==, "ProblemSize[0] ** 2");
-    g_assert_cmpstr(test_text(arguments, "1.Type"), ==, "int32x8");
+    g_assert_cmpstr(test_text(arguments, "1.Size"), ==, "8 * ProblemSize[0] ** 2");
+    g_assert_cmpstr(test_text(arguments, "1.Type"), ==, "int32");
     g_assert_cmpstr(test_text(arguments, "1.AccessType"), ==, "ReadOnly");
     g_assert_cmpfloat(test_number(arguments, "3.TypeSize"), ==, 8);
     assert_tunes("128", "tuned_group_size_x");

@@ -173,8 +173,8 @@ static void test_dissent_and_own_baselines(void)
 static void test_a_baseline_that_cannot_be_probed(void)
 {
     sample_write((Sample){
-        .body = "volatile __global const float *p = in + i; while (*p != 0.5f); out[i] = V == 1 ? 7 : x;",
-        .input = "'FillValue': 0.5",
+        .body = "volatile __global const float *p = in + i; while (*p != i + 0.5f); out[i] = V == 1 ? 7 : x;",
+        .input = "'FillType': 'Generator', 'DataSource': 'i + 0.5'",
         .values = "[0, 1, 2]"});
     sample_assert_statuses(sample_tune("--timeout 1"), "ok wrong_result ok");
 }

@@ -1,0 +1,41 @@
+#include "worker/variety.h"
+
+#include <float.h>
+#include <math.h>
+#include <string.h>
+
+void swt_census_add(SwtCensus *census, SwtType type, const void *before, const void *after, size_t count)
+{
+    size_t bytes = type.scalar->bytes, element = swt_type_bytes(type);
+    /* Halves are subnormal at sizes that data do have. */
+    double least_normal = bytes == sizeof(float) ? FLT_MIN : DBL_MIN;
+    for (size_t index = 0; index < count; index++) {
+        const char *old = (const char *)before + index * bytes, *now = (const char *)after + index * bytes;
+        if (index % type.stored_lanes >= type.lanes)
+            continue;
+        bool differs = index >= type.stored_lanes && memcmp(now, now - element, bytes) != 0;
+        census->differences += differs;
+        if (memcmp(old, now, bytes) == 0)
+            continue;
+        double value = swt_scalar_load(type.scalar, now);
+        census->changed++;
+        census->zero += value == 0;
+        census->subnormal += value != 0 && fabs(value) < least_normal;
+        census->not_finite += !isfinite(value);
+        if (differs && memcmp(old - element, now - element, bytes) != 0) {
+            double neighbour = swt_scalar_load(type.scalar, now - element);
+            census->changed_differences +=
+                isfinite(value) && isfinite(neighbour) && (value != 0 || neighbour != 0);
+        }
+    }
+}
+
+SwtVariety swt_census_variety(const SwtCensus *census, SwtType type)
+{
+    if (census->changed == 0 || 4 * census->not_finite > census->changed)
+        return SWT_VARIETY_NONE;
+    bool is_one_result = census->changed <= type.lanes && census->zero < census->changed;
+    if (census->changed_differences > 0 || is_one_result)
+        return SWT_VARIETY_VALUES;
+    return census->differences > 0 ? SWT_VARIETY_POSITIONS : SWT_VARIETY_NONE;
+}

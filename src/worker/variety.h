@@ -1,0 +1,22 @@
+/* How much a kernel's output can tell of the way that it was computed. */
+#pragma once
+
+#include "problem/type.h"
+
+/* Counts of scalars. Neighbours are the same lanes of successive elements. */
+typedef struct {
+    size_t changed;                          /* by the launch */
+    size_t zero, subnormal, not_finite;      /* of the changed */
+    size_t differences, changed_differences; /* between neighbours; between changed and finite ones */
+} SwtCensus;
+
+typedef enum {
+    SWT_VARIETY_NONE,      /* unchanged, all alike, or largely not finite */
+    SWT_VARIETY_POSITIONS, /* one value, in some places */
+    SWT_VARIETY_VALUES,
+} SwtVariety;
+
+/* Adds `count` scalars, as they were before and after a launch. */
+void swt_census_add(SwtCensus *census, SwtType type, const void *before, const void *after, size_t count);
+
+SwtVariety swt_census_variety(const SwtCensus *census, SwtType type);
