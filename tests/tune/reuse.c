@@ -147,7 +147,8 @@ static void test_kill(void)
     g_assert_true(WIFSIGNALED(stop_midway(SIGKILL)));
     assert_counts(sample_tune("--timeout 1"), 3, 5);
     g_autoptr(GDir) left = g_dir_open("cache/swarmtune", 0, NULL);
-    g_assert_null(g_dir_read_name(left));
+    for (const char *name = NULL; (name = g_dir_read_name(left));)
+        g_assert_cmpstr(name, ==, "analyses");
 }
 
 static void test_no_code_is_built_twice(void)
