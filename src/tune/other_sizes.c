@@ -17,13 +17,17 @@ enum {
 };
 
 #define SHARE_OF_TIME 0.03
-#define LEAST_SECONDS 0.1 /* that a leader takes */
+#define LEAST_SECONDS 0.05 /* that a leader takes */
+#define FREE_SECONDS 0.1
 
 typedef struct {
     SwtSizeTrials trials;
     double size[SWT_MOST_AXES];
     size_t axes;
     const SwtChoice *leader;
+    GHashTable *known; /* coverage by configuration key, stored or found */
+    cJSON *found;
+    double start_s;
 } Check;
 
 /* Returns the number of axes; 0 where there are no other sizes. */
@@ -64,15 +68,19 @@ static void admit_tiles(const SwtProblem *problem, const SwtChoice *config, SwtS
     }
 }
 
+static char *size_text(const uint64_t *size, size_t axes)
+{
+    GString *text = g_string_new(NULL);
+    for (size_t axis = 0; axis < axes; axis++)
+        g_string_append_printf(text, "%s%" G_GUINT64_FORMAT, axis ? "x" : "", size[axis]);
+    return g_string_free(text, false);
+}
+
 static SwtSizeVerdict verify(void *context, const uint64_t *size)
 {
     Check *check = context;
-    g_autoptr(GString) text = g_string_new(NULL);
-    for (size_t axis = 0; axis < check->axes; axis++)
-        g_string_append_printf(text, "%s%" G_GUINT64_FORMAT, axis ? "x" : "", size[axis]);
-    SwtSizeVerdict verdict = swt_size_trials_verify(&check->trials, check->leader, text->str);
-    g_debug("size %s: verdict %d", text->str, verdict);
-    return verdict;
+    g_autofree char *text = size_text(size, check->axes);
+    return swt_size_trials_verify(&check->trials, check->leader, text);
 }
 
 static char *find_coverage(Check *check, const SwtEntry *leader)
@@ -82,7 +90,7 @@ static char *find_coverage(Check *check, const SwtEntry *leader)
                                   (session->default_entry ?: leader)->trial.metrics[SWT_METRIC_TIME]);
     SwtSizeQuery query = {.axis_count = check->axes,
                           .tries_larger = LARGER_LAUNCHES * launch_s <=
-                                          MAX(SHARE_OF_TIME * swt_session_elapsed_s(session), LEAST_SECONDS),
+                                          MAX(SHARE_OF_TIME * swt_session_elapsed_s(session), FREE_SECONDS),
                           .verify = verify,
                           .context = check};
     for (size_t axis = 0; axis < check->axes; axis++) {
@@ -95,17 +103,18 @@ static char *find_coverage(Check *check, const SwtEntry *leader)
     return swt_size_search(&query);
 }
 
-static bool is_covered(const Check *check, const char *text)
+static bool covers(const Check *check, const char *text, const double *size)
 {
     SwtExpression *coverage = swt_coverage_parse(text, check->axes, check->axes);
     if (!coverage)
         return false;
-    bool holds = swt_coverage_holds_for_size(coverage, check->size, check->axes);
+    bool holds = swt_coverage_holds_for_size(coverage, size, check->axes);
     swt_expression_free(coverage);
     return holds;
 }
 
-/* The winner, and the next best that differ from all before in more than the device's flags. */
+/* The winner, and the next best that differ from all before in more than the device's flags, down to the
+ * default. */
 static GPtrArray *choose_leaders(const SwtSession *session)
 {
     const SwtSpace *space = session->problem->space;
@@ -113,33 +122,73 @@ static GPtrArray *choose_leaders(const SwtSession *session)
     g_ptr_array_insert(ranking, 0, session->best);
     g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     GPtrArray *leaders = g_ptr_array_new();
-    for (guint place = 0; place < ranking->len && leaders->len < MOST_LEADERS; place++) {
-        g_autofree SwtChoice *plain = swt_config_copy(space, ((SwtEntry *)ranking->pdata[place])->config);
+    for (guint place = 0; place < ranking->len; place++) {
+        SwtEntry *entry = ranking->pdata[place];
+        g_autofree SwtChoice *plain = swt_config_copy(space, entry->config);
         swt_config_drop_flags(space, plain);
         if (g_hash_table_add(seen, swt_config_key(space, plain)))
-            g_ptr_array_add(leaders, ranking->pdata[place]);
+            g_ptr_array_add(leaders, entry);
+        if (entry == session->default_entry)
+            break;
     }
     return leaders;
 }
 
-static void check_leaders(Check *check, GHashTable *stored, cJSON *found)
+static void check_leader(Check *check, const SwtEntry *leader)
 {
     const SwtSession *session = check->trials.session;
-    g_autoptr(GPtrArray) leaders = choose_leaders(session);
-    double start_s = swt_session_elapsed_s(session);
-    double end_s = (1 + SHARE_OF_TIME) * start_s;
-    for (guint place = 0; place < leaders->len; place++) {
-        const SwtEntry *leader = leaders->pdata[place];
-        double now_s = swt_session_elapsed_s(session);
-        double usual_s = MAX((now_s - start_s) / MAX(cJSON_GetArraySize(found), 1), LEAST_SECONDS);
-        if (place > 0 && (session->measured == 0 || now_s + usual_s > end_s))
-            return;
-        g_autofree char *key = swt_config_key(session->problem->space, leader->config);
-        g_autofree char *coverage =
-            is_covered(check, g_hash_table_lookup(stored, key)) ? NULL : find_coverage(check, leader);
-        if (coverage && !*session->is_interrupted)
-            swt_json_add_text(found, key, coverage);
+    g_autofree char *key = swt_config_key(session->problem->space, leader->config);
+    if (covers(check, g_hash_table_lookup(check->known, key), check->size))
+        return;
+    char *coverage = find_coverage(check, leader);
+    if (!*session->is_interrupted)
+        swt_json_add_text(check->found, key, coverage);
+    g_hash_table_insert(check->known, g_steal_pointer(&key), coverage);
+}
+
+static bool has_time(const Check *check)
+{
+    const SwtSession *session = check->trials.session;
+    double spent_s = swt_session_elapsed_s(session) - check->start_s;
+    double next_s = MAX(spent_s / MAX(cJSON_GetArraySize(check->found), 1), LEAST_SECONDS);
+    return session->measured > 0 && spent_s + next_s <= SHARE_OF_TIME * check->start_s;
+}
+
+/* The fastest often all have large tiles. Unless something covers odd multiples of `step` already, this gives
+ * the fastest that the conditions allow there. */
+static SwtEntry *leader_for_step(const Check *check, const GPtrArray *leaders, uint64_t step)
+{
+    uint64_t extents[SWT_MOST_AXES] = {0};
+    double size[SWT_MOST_AXES] = {0};
+    for (size_t axis = 0; axis < check->axes; axis++) {
+        extents[axis] = ((uint64_t)check->size[axis] / step | 1) * step;
+        size[axis] = (double)extents[axis];
     }
+    GHashTableIter known;
+    g_hash_table_iter_init(&known, check->known);
+    for (gpointer text = NULL; g_hash_table_iter_next(&known, NULL, &text);)
+        if (covers(check, text, size))
+            return NULL;
+    g_autofree char *text = size_text(extents, check->axes);
+    return swt_size_first_allowed(check->trials.session, leaders, text);
+}
+
+static void check_leaders(Check *check)
+{
+    static const uint64_t steps[] = {16, 1, 64, 4};
+    g_autoptr(GPtrArray) leaders = choose_leaders(check->trials.session);
+    bool is_series = g_hash_table_size(check->known) > 0 && check->trials.session->measured > 0;
+    check_leader(check, leaders->pdata[0]);
+    int granted = cJSON_GetArraySize(check->found) + is_series; /* later sizes reuse what this one finds */
+    for (size_t index = 0;
+         index < G_N_ELEMENTS(steps) && (cJSON_GetArraySize(check->found) < granted || has_time(check));
+         index++) {
+        const SwtEntry *leader = leader_for_step(check, leaders, steps[index]);
+        if (leader)
+            check_leader(check, leader);
+    }
+    for (guint place = 1; place < MIN(leaders->len, MOST_LEADERS) && has_time(check); place++)
+        check_leader(check, leaders->pdata[place]);
 }
 
 double swt_other_sizes_reserve_s(const SwtSession *session, double limit_s)
@@ -160,7 +209,10 @@ bool swt_other_sizes_check(SwtSession *session, GError **error)
         return false;
     g_autoptr(cJSON) found = cJSON_CreateObject();
     swt_size_trials_init(&check.trials, session);
-    check_leaders(&check, stored, found);
+    check.known = stored;
+    check.found = found;
+    check.start_s = swt_session_elapsed_s(session);
+    check_leaders(&check);
     swt_size_trials_clear(&check.trials);
     g_autofree char *text = cJSON_PrintUnformatted(found);
     if (found->child && !swt_database_store_coverage(session->database, session->run, text, error))

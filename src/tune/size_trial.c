@@ -74,6 +74,18 @@ static SwtChoice *carry_over(const SwtProblem *tuned, const SwtChoice *config, c
     return launch ? g_steal_pointer(&carried) : NULL;
 }
 
+SwtEntry *swt_size_first_allowed(const SwtSession *session, const GPtrArray *entries, const char *size)
+{
+    g_autoptr(SwtTarget) target = load(session, size);
+    for (guint index = 0; target && index < entries->len; index++) {
+        SwtEntry *entry = entries->pdata[index];
+        g_autofree SwtChoice *carried = carry_over(session->problem, entry->config, target->problem);
+        if (carried)
+            return entry;
+    }
+    return NULL;
+}
+
 static bool is_smaller(const SwtParameter *parameter, SwtChoice one, SwtChoice other)
 {
     return swt_value_number(parameter->values[one]) < swt_value_number(parameter->values[other]);

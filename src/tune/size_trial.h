@@ -20,3 +20,6 @@ void swt_size_trials_clear(SwtSizeTrials *trials);
 /* `size` is as --size takes it. Nothing is timed or stored. Without a reference kernel, any configuration may
  * be wrong at that size, the default too, so `config` must agree with others that are unlike it. */
 SwtSizeVerdict swt_size_trials_verify(SwtSizeTrials *trials, const SwtChoice *config, const char *size);
+
+/* The first of the entries that the problem's conditions and launch rules allow at `size`, or NULL. */
+SwtEntry *swt_size_first_allowed(const SwtSession *session, const GPtrArray *entries, const char *size);
