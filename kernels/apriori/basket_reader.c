@@ -1,6 +1,7 @@
 #include "kernels/apriori/basket_reader.h"
 
 #include "io/array.h"
+#include "io/csv_text.h"
 #include "io/parallel.h"
 
 /* So many runs repay the merging of a part's names. */
@@ -41,10 +42,14 @@ static uint32_t add_name(SwtBasketReader *reader, const char *name)
     GPtrArray *names = reader->baskets.names;
     SwtLetterCase letter_case = reader->letter_case;
     g_autofree char *plain = g_utf8_normalize(name, -1, G_NORMALIZE_NFKC);
+    char *fraction = plain + strspn(plain, "0123456789");
+    bool is_whole = reader->is_table && fraction > plain && g_str_equal(fraction, ".0");
+    if (is_whole)
+        *fraction = '\0';
     char *key = letter_case == SWT_CASE_KEEP ? g_strdup(plain) : g_utf8_casefold(plain, -1);
     uint32_t found = GPOINTER_TO_UINT(g_hash_table_lookup(reader->by_folded_name, key));
     if (!found) {
-        g_ptr_array_add(names, g_strdup(name));
+        g_ptr_array_add(names, g_strdup(is_whole ? plain : name));
         g_array_set_size(reader->tallies, names->len);
         found = names->len;
     } else if (letter_case == SWT_CASE_UNSAID) {
@@ -62,7 +67,7 @@ static uint32_t add_name(SwtBasketReader *reader, const char *name)
 uint32_t swt_basket_find_item(SwtBasketReader *reader, const char *name)
 {
     uint32_t found = reader->error ? 0 : GPOINTER_TO_UINT(g_hash_table_lookup(reader->by_name, name));
-    if (found || reader->error)
+    if (found || reader->error || (reader->is_table && swt_csv_is_missing(name)))
         return found;
     return strlen(name) <= SWT_ITEM_NAME_BYTES
                ? add_name(reader, name)

@@ -12,6 +12,7 @@ typedef struct {
 /* Each part of a file has one, with its own numbers for the items. The first then takes in the others. */
 typedef struct {
     SwtLetterCase letter_case;
+    bool is_table; /* a word for a missing value is no item, and 3.0 is 3, as pandas writes beside gaps */
     SwtBaskets baskets;                   /* without supports */
     GHashTable *by_name, *by_folded_name; /* an item, plus 1 */
     GArray *tallies;
@@ -39,7 +40,7 @@ bool swt_basket_reader_run(SwtBasketReader *reader, const SwtBasketSource *sourc
 void swt_basket_reader_clear(SwtBasketReader *reader);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(SwtBasketReader, swt_basket_reader_clear)
 
-/* The item of that name, plus 1; or 0 after a failure, whose error names no place. */
+/* The item of that name, plus 1; or 0 for no item, and after a failure, whose error names no place. */
 uint32_t swt_basket_find_item(SwtBasketReader *reader, const char *name);
 
 static inline void swt_basket_add_item(SwtBasketReader *reader, uint32_t found)
@@ -63,6 +64,10 @@ static inline void swt_basket_end(SwtBasketReader *reader)
         reader->first_lines[baskets->count] = reader->line;
     baskets->starts[++baskets->count] = reader->item_count;
 }
+
+/* Refuses headings, comments and lists that were taken for items. It needs the supports, and its error names
+ * no file. */
+bool swt_basket_check_items(const SwtBasketReader *reader, const SwtBasketFormat *format, GError **error);
 
 /* The form with a row for each item. */
 bool swt_basket_table_read(SwtBasketReader *reader, const char *path, const SwtBasketFormat *format,

@@ -2,6 +2,7 @@
  */
 #include "io/array.h"
 #include "io/csv.h"
+#include "io/csv_text.h"
 #include "kernels/apriori/basket_reader.h"
 
 typedef struct {
@@ -9,6 +10,7 @@ typedef struct {
     const char *path;
     const SwtCsv *csv;
     size_t basket_column, item_column;
+    bool is_literal;
 } Table;
 
 typedef struct {
@@ -33,7 +35,7 @@ static bool take_row(const SwtCsvRow *row, void *data, GError **error)
     const char *key = row->cells[table->basket_column], *item = row->cells[table->item_column];
     if (!*key)
         return swt_csv_fail_at(row->csv, row->line, table->basket_column, error, "the basket is not named");
-    if (!*item)
+    if (!*item || (reader->is_table && swt_csv_is_missing(item)))
         return true;
     if (strcmp(key, reader->keys->str + part->last_key) != 0) {
         swt_basket_end(reader);
@@ -48,6 +50,7 @@ static bool take_row(const SwtCsvRow *row, void *data, GError **error)
 static void read_rows(const SwtBasketSource *source, size_t first, size_t last, SwtBasketReader *reader)
 {
     Part part = {(const Table *)source, .reader = reader};
+    reader->is_table = !part.table->is_literal;
     while (first < last && swt_csv_visit(part.table->csv, first, take_row, &part, &reader->error))
         first++;
     swt_basket_end(reader);
@@ -104,7 +107,8 @@ bool swt_basket_table_read(SwtBasketReader *reader, const char *path, const SwtB
                    path,
                    csv,
                    swt_csv_column(csv, format->basket_column),
-                   swt_csv_column(csv, format->item_column)};
+                   swt_csv_column(csv, format->item_column),
+                   format->is_literal};
     if (table.basket_column == SWT_CSV_NO_COLUMN)
         return swt_fail(error, SWT_ERROR_INPUT, "%s: there is no column '%s'", path, format->basket_column);
     if (!swt_basket_reader_run(reader, &table.source, format->letter_case, error))

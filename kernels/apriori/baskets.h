@@ -1,4 +1,4 @@
-/* Reads transactions: FIMI files, baskets of named items, and tables with a row for each item bought. */
+/* Reads transactions: FIMI files, baskets of named items, and tables with a column or a row for each item. */
 #pragma once
 
 #include "io/error.h"
@@ -13,11 +13,13 @@ typedef enum { SWT_CASE_UNSAID, SWT_CASE_KEEP, SWT_CASE_IGNORE } SwtLetterCase;
 typedef struct {
     char separator;  /* ' ' for any white space; 0 to tell it from the file */
     long skip_lines; /* -1 to refuse a file that seems to start with a heading */
+    bool is_literal; /* every cell is an item, whatever it looks like */
     SwtLetterCase letter_case;
     const char *basket_column, *item_column; /* both, for a table; or neither */
 } SwtBasketFormat;
 
-/* Items are numbered in the order in which they appear. A basket is never empty and holds no item twice. */
+/* Items are numbered in the order in which they appear. A basket holds no item twice. Only a row of a one-hot
+ * table gives an empty one. */
 typedef struct {
     size_t count;
     uint32_t *starts; /* count + 1 positions in `items` */
@@ -27,6 +29,6 @@ typedef struct {
 } SwtBaskets;
 
 /* A failure leaves `baskets` as it is. */
-bool swt_baskets_read(const char *path, const SwtBasketFormat *format, SwtBaskets *baskets, GError **error);
+bool swt_baskets_read(const char *path, const SwtBasketFormat *wanted, SwtBaskets *baskets, GError **error);
 void swt_baskets_clear(SwtBaskets *baskets);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(SwtBaskets, swt_baskets_clear)

@@ -13,11 +13,12 @@ enum { SLICE_ITEMS = 1 << 19 };
 
 const char *const swt_apriori_settings[] = {"min-support", "max-size",   "limit",       "memory",
                                             "separator",   "skip-lines", "letter-case", "basket-column",
-                                            "item-column", NULL};
+                                            "item-column", "form",       NULL};
 
 static SwtBasketFormat read_format(SwtHost *host)
 {
     SwtBasketFormat format = {.skip_lines = (gint64)swt_setting_integer(host, "skip-lines", 0, INT32_MAX, -1),
+                              .is_literal = swt_setting_choice(host, "form", "any|baskets"),
                               .basket_column = host->setting(host, "basket-column"),
                               .item_column = host->setting(host, "item-column")};
     const char *separator = host->setting(host, "separator");

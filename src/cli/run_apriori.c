@@ -6,7 +6,7 @@
 #include "kernels/setting.h"
 
 /* The first options are the workload's settings of the same names. */
-enum { SETTING_COUNT = 9, OUTPUT = SETTING_COUNT, RULES, MIN_CONFIDENCE, MAX_CONSEQUENT, OPTION_COUNT };
+enum { SETTING_COUNT = 10, OUTPUT = SETTING_COUNT, RULES, MIN_CONFIDENCE, MAX_CONSEQUENT, OPTION_COUNT };
 
 static const SwtTextOption OPTIONS[OPTION_COUNT] = {
     {"min-support", "N, 0.05 or 5%", "Transactions that must hold an itemset (default: keeps 20 items)"},
@@ -18,6 +18,7 @@ static const SwtTextOption OPTIONS[OPTION_COUNT] = {
     {"letter-case", "keep|ignore", "Whether it tells items apart"},
     {"basket-column", "NAME", "In a table with a row for each item: the column of baskets"},
     {"item-column", "NAME", "And the column of items"},
+    {"form", "any|baskets", "With baskets, every cell is an item (default: as the file shows)"},
     {"output", "FILE", "Write the itemsets as CSV"},
     {"rules", "FILE", "Write association rules as CSV"},
     {"min-confidence", "0.8 or 80%", "Find the rules that reach it (default with --rules: 80%)"},

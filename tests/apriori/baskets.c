@@ -80,8 +80,98 @@ static void test_heading(void)
     assert_refuses(text, unsaid, "line 3 looks like a heading");
     assert_reads(text, (SwtBasketFormat){.skip_lines = 3}, "a+b/a/b/a+b/a");
     assert_reads(text, (SwtBasketFormat){.skip_lines = 0}, "Sales/first+second/a+b/a/b/a+b/a");
-    assert_refuses("0,1\na,b\na\nb\na,b\na\n", unsaid, "line 1 looks like a heading");
+    assert_refuses("one,two\na,b\na,\nb,\n", unsaid, "line 1 looks like a heading");
     assert_reads("8 9\n1\n1\n1\n1\n1\n", unsaid, "8+9/1/1/1/1/1");
+}
+
+static void test_saved_forms(void)
+{
+    static const char *const forms[] = {
+        "tea,jam,oil\n1,1,0\n1,1,1\n1,0,1\n1,0,0\n",
+        ",tea,jam,oil\n0,True,True,False\n1,True,True,True\n2,True,False,True\n3,True,False,False\n",
+        "Sales;;;\n\norder;tea;jam;oil\nA7;x;x;\nB2;x;x;x\n;;;\nA9;x;;x\nC1;x;;\n",
+        "id\ttea\tjam\toil\n5\t1.0\t1.0\t0.0\n6\t1.0\t1.0\t1.0\n7\t1.0\tNaN\t1.0\n8\t1.0\t\t\n",
+        "tea  jam  oil\nyes  yes  no\nyes  yes  yes\nyes  no   yes\nyes  no   no\n",
+        "tea,jam,nan\ntea,jam,oil\ntea,oil,None\ntea,NA,#N/A\n",
+        "# sales, of one week\n\ntea jam\ntea jam oil\n% Tuesday; rain\ntea oil\n//\ntea\n####\n",
+        "0,1,2\ntea,jam,\ntea,jam,oil\ntea,oil,\ntea,,\n",
+        ",0,1,2\n0,tea,jam,\n1,tea,jam,oil\n2,tea,oil,\n3,tea,,\n",
+        "Item 1;Item 2;Item 3\ntea;jam\ntea;jam;oil\ntea;oil\ntea\n",
+        "\"\",\"V1\",\"V2\",\"V3\"\n\"1\",tea,jam,NA\n\"2\",tea,jam,oil\n\"3\",tea,oil,NA\n\"4\",tea,NA,NA\n",
+    };
+    for (size_t index = 0; index < G_N_ELEMENTS(forms); index++)
+        assert_reads(forms[index], unsaid, "tea+jam/tea+jam+oil/tea+oil/tea");
+    assert_reads(",0,1,2\n0,5,3.0,\n1,3,5.0,7.0\n", unsaid, "5+3/3+5+7");
+}
+
+static void test_ambiguous_forms(void)
+{
+    static const char *const cases[][2] = {
+        {"tid,items\n1,\"tea,jam\"\n2,\"jam,oil\"\n", "'tea,jam' seems a list"},
+        {"\"tea,jam\"\n\"jam,oil\"\ntea\n", "'tea,jam' seems a list"},
+        {"k,tea jam\nf,jam oil\nb,tea\n", "'tea jam' seems a list"},
+        {"May,\"tea|jam\"\nMay,\"jam|oil\"\nJune,tea\n", "'tea|jam' seems a list"},
+        {",items\n0,\"['tea', 'jam']\"\n1,['jam']\n", "line 2: the items are a list in brackets"},
+        {"[[\"tea\", \"jam\"], [\"jam\"]]", "a list in brackets"},
+        {"{tea,jam}\n{jam}\n", "a list in brackets"},
+        {"tea,jam,0\njam,tea,oil\n", "line 1: short rows seem padded"},
+        {"5 7 -1\n5 -1 -1\n7 5 9\n", "seem padded"},
+        {"1,1,0\n1,0,1\n", "needs a header"},
+        {"tea,jam,oil\n0,2,0\n1,0,0\n0,0,1\n", "line 2: column 'jam' has '2'"},
+        {"tea,jam\n1,1\n1,0\n0,1\n2,2\n", "line 5: column 'tea' has '2'"},
+        {"tea,jam\n1,1\n1,0\n0,1,1\n", "line 4: column 3 has a value but no name"},
+        {"0,1,2\n5,2,\n1,5,7\n", "line 1 may number the columns"},
+        {"T1,tea,jam\nT2,jam\nT3,tea\n", "the first column seems to number"},
+        {"2,tea,jam\n1,jam\n1,tea\n", "or count their items"},
+        {"#sales\ntea jam\njam\n", "'#sales' seems to start a comment"},
+        {"tea jam # Monday\njam\n", "'#' seems to start a comment"},
+    };
+    for (size_t index = 0; index < G_N_ELEMENTS(cases); index++)
+        assert_refuses(cases[index][0], unsaid, cases[index][1]);
+    assert_refuses("id,items\n1,\"a,b\"\n2,\"b,c\"\n",
+                   (SwtBasketFormat){.basket_column = "id", .item_column = "items"}, "seems a list");
+}
+
+static void test_odd_items_stay(void)
+{
+    assert_reads("#tea #jam\n#jam\n", unsaid, "#tea+#jam/#jam");
+    assert_reads("I1,I2,I3\nI2,I3\n", unsaid, "I1+I2+I3/I2+I3");
+    assert_reads("0 1 2\n1 2\n0 1\n2 3\n", unsaid, "0+1+2/1+2/0+1/2+3");
+    assert_reads("a,x,y\nb,x,y\n", unsaid, "a+x+y/b+x+y");
+    assert_reads("nan,tea\ntea\n", unsaid, "nan+tea/tea");
+    assert_reads("\"milk, whole\",tea\n\"milk, skim\",tea,jam\ntea\n", unsaid,
+                 "milk, whole+tea/milk, skim+tea+jam/tea");
+    assert_reads("# 0,NA\n1,1\n", (SwtBasketFormat){.is_literal = true, .separator = ','}, "# 0+NA/1");
+}
+
+/* Rows of nothing but zeros count as transactions, as in mlxtend. */
+static void test_random_one_hot(void)
+{
+    g_autoptr(GRand) random = g_rand_new_with_seed(1);
+    for (int round = 0; round < 60; round++) {
+        static const char *const words[][2] = {{"0", "1"}, {"False", "True"}, {"0.0", "1.0"}};
+        int rows = round ? g_rand_int_range(random, 3, 30) : 60000, items = g_rand_int_range(random, 2, 9);
+        uint32_t supports[9] = {0};
+        g_autoptr(GString) text = g_string_new(NULL);
+        for (int row = -1; row < rows; row++) {
+            if (round % 2)
+                g_string_append_printf(text, row < 0 ? "," : "%d,", row);
+            for (int item = 0; item < items; item++) {
+                bool is_bought = row == 0 || g_rand_boolean(random);
+                supports[item] += row >= 0 && is_bought;
+                if (row < 0)
+                    g_string_append_printf(text, "item %d", item);
+                g_string_append(text, row < 0 ? "" : words[round % 3][is_bought]);
+                g_string_append_c(text, item + 1 < items ? ',' : '\n');
+            }
+        }
+        test_write("data", "%s", text->str);
+        g_auto(SwtBaskets) baskets = {0};
+        g_assert_true(swt_baskets_read("data", &unsaid, &baskets, NULL));
+        g_assert_cmpuint(baskets.count, ==, rows);
+        g_assert_cmpmem(baskets.supports, baskets.names->len * sizeof *supports, supports,
+                        items * sizeof *supports);
+    }
 }
 
 static void test_table(void)
@@ -144,6 +234,10 @@ int main(int count, char **words)
     test_add("/baskets/separators", test_separators);
     test_add("/baskets/letter-case", test_letter_case);
     test_add("/baskets/heading", test_heading);
+    test_add("/baskets/saved-forms", test_saved_forms);
+    test_add("/baskets/ambiguous-forms", test_ambiguous_forms);
+    test_add("/baskets/odd-items-stay", test_odd_items_stay);
+    test_add("/baskets/random-one-hot", test_random_one_hot);
     test_add("/baskets/table", test_table);
     test_add("/baskets/bad-files", test_bad_files);
     test_add("/apriori/baskets/parts-join-up", test_parts_join_up);
