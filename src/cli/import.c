@@ -14,6 +14,8 @@ static void announce(SwtInvocation *invocation, cJSON *files, const char *path,
     swt_json_add_number(file, "known_runs", counts->known_runs);
     if (outcome->was_cut)
         swt_command_note("%s: the last entry is cut short, and was left out", path);
+    if (*outcome->left_out)
+        swt_command_note("%s: left out columns that are no parameters: %s", path, outcome->left_out);
     if (invocation->wants_json)
         return;
     if (counts->runs || counts->trials)
@@ -26,14 +28,17 @@ static void announce(SwtInvocation *invocation, cJSON *files, const char *path,
 static bool run_import(SwtInvocation *invocation, GError **error)
 {
     g_autofree char *problem_name = NULL, *device = NULL, *input = NULL, *size = NULL, *time_unit = NULL;
+    gboolean ranks_by_time = false;
     const GOptionEntry entries[] = {
         {"problem", 0, 0, G_OPTION_ARG_FILENAME, &problem_name,
          "The problem that was measured: a name, or its T1 file", "PROBLEM"},
         {"device", 0, 0, G_OPTION_ARG_FILENAME, &device, "The name of the device", "NAME"},
         {"input", 0, 0, G_OPTION_ARG_FILENAME, &input, "The label of the input", "LABEL"},
         {"size", 0, 0, G_OPTION_ARG_FILENAME, &size, "The size of the input, such as 4096x4096", "SIZE"},
-        {"time-unit", 0, 0, G_OPTION_ARG_FILENAME, &time_unit, "The unit of a T4 or KTT file that names none",
-         "s|ms|us|ns"},
+        {"time-unit", 0, 0, G_OPTION_ARG_FILENAME, &time_unit,
+         "The unit of a T4, KTT or CSV file that names none", "s|ms|us|ns"},
+        {"by-time", 0, 0, G_OPTION_ARG_NONE, &ranks_by_time,
+         "Take a file that was tuned for something other than time", NULL},
         G_OPTION_ENTRY_NULL,
     };
     g_autoptr(SwtProblem) problem = NULL;
@@ -45,7 +50,8 @@ static bool run_import(SwtInvocation *invocation, GError **error)
     SwtImportOptions options = {.problem = problem_name,
                                 .device = device,
                                 .input = size ? swt_size_label(size) : input,
-                                .time_unit = time_unit};
+                                .time_unit = time_unit,
+                                .ranks_by_time = ranks_by_time};
     if (problem) {
         options.problem = problem->name;
         options.kernel = problem->kernel_name;

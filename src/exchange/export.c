@@ -5,6 +5,7 @@
 #include "expr/value.h"
 #include "io/csv_text.h"
 #include "report/listing.h"
+#include "table/columns.h"
 
 #include <math.h>
 
@@ -143,6 +144,15 @@ static cJSON *t4_entry(const SwtDataset *dataset, guint row, bool for_ktt)
     return entry;
 }
 
+static const char *api_name(const char *backend)
+{
+    static const char *const names[] = {"OpenCL", "CUDA", "Vulkan", "HIP"};
+    for (size_t index = 0; index < G_N_ELEMENTS(names); index++)
+        if (g_ascii_strcasecmp(backend, names[index]) == 0)
+            return names[index];
+    return backend;
+}
+
 static void append_t4(GString *text, const SwtExportPart *part, bool for_ktt)
 {
     g_autoptr(cJSON) header = cJSON_CreateObject();
@@ -151,7 +161,7 @@ static void append_t4(GString *text, const SwtExportPart *part, bool for_ktt)
     swt_json_add_text(metadata, "timeunit", "milliseconds");
     swt_json_add_text(metadata, "autotuner", PACKAGE_NAME);
     swt_json_add_text(metadata, "autotuner_version", PACKAGE_VERSION);
-    swt_json_add_text(metadata, "compute_api", "OpenCL");
+    swt_json_add_text(metadata, "compute_api", api_name(swt_row_text(part->run, "backend")));
     add_timestamp(metadata, NAN, for_ktt ? KTT_TIME : PYTHON_TIME);
     static const char *const labels[] = {"problem", "kernel", "input", "platform", "device", "driver"};
     for (size_t index = 0; index < G_N_ELEMENTS(labels); index++)
@@ -300,6 +310,22 @@ static void append_table_rows(GString *text, const SwtExportPart *part, const GP
     }
 }
 
+/* Whether a reader of the table might take the parameter for a measurement. */
+static bool needs_mark(const SwtExportPart *parts, size_t count, const char *name)
+{
+    bool has_fractions = false;
+    for (const SwtExportPart *part = parts; part < parts + count; part++) {
+        const SwtDatasetColumn *column = find_column(part->dataset, name);
+        for (guint choice = 0; column && choice < column->labels->len; choice++) {
+            double number = g_ascii_strtod(column->labels->pdata[choice], NULL);
+            if (swt_number_looks_measured(number))
+                return true;
+            has_fractions |= number != floor(number);
+        }
+    }
+    return swt_column_is_measured((const char *const[]){name, NULL}, 0, has_fractions);
+}
+
 static bool write_table(GString *text, const SwtExportPart *parts, size_t count, GError **error)
 {
     static const char *const reserved[] = {"input",      "time_ms",      "error", "energy",
@@ -316,8 +342,11 @@ static bool write_table(GString *text, const SwtExportPart *parts, size_t count,
     }
     if (count > 1)
         append_cell(text, "input", true);
-    for (guint index = 0; index < names->len; index++)
-        append_cell(text, names->pdata[index], true);
+    for (guint index = 0; index < names->len; index++) {
+        const char *mark = needs_mark(parts, count, names->pdata[index]) ? SWT_PARAMETER_MARK : "";
+        g_autofree char *name = g_strconcat(mark, names->pdata[index], NULL);
+        append_cell(text, name, true);
+    }
     g_string_append(text, "time_ms\n");
     for (const SwtExportPart *part = parts; part < parts + count; part++)
         append_table_rows(text, part, names, count > 1);

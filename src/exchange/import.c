@@ -1,8 +1,9 @@
-#include "exchange/importer.h"
+#include "exchange/document.h"
 #include "io/file.h"
 
 #include <errno.h>
 #include <glib/gstdio.h>
+#include <math.h>
 #include <xxhash.h>
 
 typedef enum { CONTENTS_DATABASE, CONTENTS_JSON, CONTENTS_TABLE } Contents;
@@ -74,6 +75,10 @@ bool swt_import_file(const char *path, const char *database_path, const SwtImpor
         return false;
     if (contents == CONTENTS_DATABASE)
         return merge(path, database_path, options, outcome, error);
+    double unit_ms = options->time_unit ? swt_unit_in_ms(options->time_unit) : NAN;
+    if (options->time_unit && isnan(unit_ms))
+        return swt_fail(error, SWT_ERROR_INPUT, "--time-unit takes s, ms, us or ns, not '%s'",
+                        options->time_unit);
     g_autofree char *identity = identify(path, options, error);
     g_autoptr(SwtDatabase) database =
         identity ? swt_database_open(database_path, SWT_DATABASE_WRITE, error) : NULL;
@@ -84,8 +89,8 @@ bool swt_import_file(const char *path, const char *database_path, const SwtImpor
     g_autoptr(SwtImporter) importer = swt_importer_new(import, path, options);
     if (!swt_import_is_known(import)) {
         outcome->format = "csv";
-        if (contents == CONTENTS_JSON ? !swt_read_json(importer, path, options->time_unit, outcome, error)
-                                      : !swt_read_table(importer, path, options->input != NULL, error)) {
+        if (!(contents == CONTENTS_JSON ? swt_read_json : swt_read_table)(importer, path, options, unit_ms,
+                                                                          outcome, error)) {
             swt_import_abandon(import);
             return false;
         }

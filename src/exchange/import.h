@@ -6,13 +6,15 @@
 /* Each field that is set goes before what the file says. */
 typedef struct {
     const char *problem, *kernel, *problem_key, *device, *input;
-    const char *time_unit; /* for a T4 file that names none */
+    const char *time_unit; /* for a file that names none */
+    bool ranks_by_time;    /* although the file was tuned for something else */
 } SwtImportOptions;
 
 typedef struct {
     const char *format; /* "swarmtune", "kernel-tuner", "t4", "ktt" or "csv" */
     SwtImportCounts counts;
-    bool was_cut; /* an interrupted run left half an entry, which was left out */
+    bool was_cut;       /* an interrupted run left half an entry, which was left out */
+    char left_out[256]; /* the quoted names of a table's columns that were not stored */
 } SwtImportOutcome;
 
 /* Stores all of the file in the database at `database_path` (see swt_database_open), or nothing. */

@@ -1,5 +1,6 @@
 #include "exchange/importer.h"
 #include "space/config.h"
+#include "table/columns.h"
 
 #include <math.h>
 
@@ -176,6 +177,8 @@ static guint add_run(const SwtImporter *importer, const SwtLabels *labels)
         .device = &device,
     };
     subject.kernel_name = first_of(options->kernel, labels->kernel, subject.problem_name);
+    g_autofree char *api = labels->api ? g_ascii_strdown(labels->api, -1) : NULL;
+    subject.identity.language = subject.identity.backend = api;
     subject.input_key = subject.input_label;
     g_autofree char *problem_key = make_problem_key(importer, &subject);
     subject.problem_key = options->problem_key ? options->problem_key : problem_key;
@@ -193,9 +196,10 @@ bool swt_importer_add(SwtImporter *importer, const SwtLabels *labels, SwtResult 
     }
     SwtTrial *trial = &result->trial;
     double time_ms = trial->metrics[SWT_METRIC_TIME];
-    if (trial->status == SWT_STATUS_OK && !(isfinite(time_ms) && time_ms > 0)) {
+    if (trial->status == SWT_STATUS_OK && (!(time_ms > 0) || swt_time_marks_failure(time_ms))) {
+        trial->metrics[SWT_METRIC_TIME] = NAN;
         trial->status = SWT_STATUS_LAUNCH_FAILED;
-        trial->reason = "the file gives no time above 0";
+        trial->reason = time_ms > 0 ? "the file marks it by a huge time" : "the file gives no time above 0";
     }
     static const SwtPhase phases[] = {
         [SWT_STATUS_OVER_LIMIT] = SWT_PHASE_PLAN,      [SWT_STATUS_BUILD_FAILED] = SWT_PHASE_BUILD,

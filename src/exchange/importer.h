@@ -9,7 +9,7 @@ typedef struct SwtImporter SwtImporter;
 
 /* What a file says of its results; NULL where it is silent. */
 typedef struct {
-    char *problem, *kernel, *device, *platform, *driver, *input, *default_config;
+    char *problem, *kernel, *device, *platform, *driver, *input, *default_config, *api;
 } SwtLabels;
 
 SwtImporter *swt_importer_new(SwtImport *import, const char *path, const SwtImportOptions *options);
@@ -30,7 +30,8 @@ bool swt_importer_add(SwtImporter *importer, const SwtLabels *labels, SwtResult 
 /* A JSON object with the first 256 values of each parameter, all in the order of their appearance. */
 char *swt_importer_parameters(const SwtImporter *importer);
 
-/* The readers. They return true after the database has failed, since the commit reports that. */
-bool swt_read_table(SwtImporter *importer, const char *path, bool has_input_label, GError **error);
-bool swt_read_json(SwtImporter *importer, const char *path, const char *time_unit, SwtImportOutcome *outcome,
-                   GError **error);
+/* The readers. They return true after the database has failed, since the commit reports that. `unit_ms` is
+ * the options' unit of time, or NAN. */
+typedef bool SwtResultsReader(SwtImporter *importer, const char *path, const SwtImportOptions *options,
+                              double unit_ms, SwtImportOutcome *outcome, GError **error);
+SwtResultsReader swt_read_table, swt_read_json;

@@ -2,6 +2,7 @@
 #include "exchange/document.h"
 #include "exchange/vocabulary.h"
 #include "expr/value.h"
+#include "table/columns.h"
 
 #include <math.h>
 #include <time.h>
@@ -70,11 +71,12 @@ static bool require_status(SwtDocument *document, const SwtNode *entry, const ch
                                                               plain(document->spelling, node->value));
 }
 
-/* NaN and null pass, and make the trial a failure. */
+/* NaN, null and words for a failure pass, and make the trial one. */
 static bool read_time(SwtDocument *document, const SwtNode *node, double unit_ms, SwtTrial *trial)
 {
     double time = swt_node_number(node);
-    if (isnan(time) && !strchr("nN", node->value.text[0]))
+    if (isnan(time) && !strchr("nN", node->value.text[0]) &&
+        !swt_word_marks_failure(plain(document->spelling, node->value)))
         return swt_stream_fail(document->stream, node, "the time must be a number, not %.40s",
                                plain(document->spelling, node->value));
     trial->metrics[SWT_METRIC_TIME] = time * unit_ms;
@@ -128,6 +130,39 @@ static void add_measurement(SwtDocument *document, SwtSlice name, const SwtNode 
     g_string_append_len(g_string_append_c(extra, ':'), value->value.text, value->value.length);
 }
 
+static bool names_time(const SwtNode *name)
+{
+    return swt_node_equals(name, "time") || swt_node_equals(name, "TotalDuration");
+}
+
+void swt_read_objectives(SwtDocument *document, const SwtNode *objectives)
+{
+    g_clear_pointer(&document->objective, g_free);
+    if (!objectives || document->ranks_by_time)
+        return;
+    const SwtNode *first = objectives + swt_node_is_array(objectives), *end = objectives + objectives->span;
+    for (const SwtNode *name = first; name < end; name++)
+        if (names_time(name))
+            return;
+    document->objective = first < end ? swt_node_text(first) : NULL;
+}
+
+/* Results are ranked by time. Only a rate of fixed work, such as GFLOP/s, gives the same order. */
+static bool check_objective(SwtDocument *document, const SwtNode *entry, const SwtNode *value,
+                            const SwtTrial *trial)
+{
+    double time_ms = trial->metrics[SWT_METRIC_TIME], work = swt_node_number(value) * time_ms;
+    if (!document->objective || time_ms <= 0 || swt_time_marks_failure(time_ms) || (value && isnan(time_ms)))
+        return true;
+    if (document->objective_work == 0)
+        document->objective_work = work;
+    return fabs(work / document->objective_work - 1) < 0.001 ||
+           swt_stream_fail(document->stream, entry,
+                           "the objective is '%s', but results are ranked by time; give --by-time to import "
+                           "their times all the same",
+                           document->objective);
+}
+
 bool swt_read_kernel_tuner_entry(SwtDocument *document, const SwtNode *entry, SwtResult *result)
 {
     GPtrArray *names = document->parameter_names;
@@ -158,13 +193,44 @@ bool swt_read_kernel_tuner_entry(SwtDocument *document, const SwtNode *entry, Sw
         return true;
     result->samples = read_samples(document, swt_node_member(entry, "times"), 1);
     const SwtNode *time = swt_node_member(entry, "time");
-    return time ? read_time(document, time, 1, trial)
-                : swt_stream_fail(document->stream, entry,
-                                  "the entry has neither a 'time' nor a mark of failure");
+    if (!time)
+        return swt_stream_fail(document->stream, entry,
+                               "the entry has neither a 'time' nor a mark of failure");
+    return read_time(document, time, 1, trial) &&
+           check_objective(document, entry, swt_node_member(entry, document->objective ?: ""), trial);
 }
 
-/* Takes in the other measurements, and returns that of the time, if any. */
-static const SwtNode *read_measurements(SwtDocument *document, const SwtNode *list, SwtTrial *trial)
+/* A list of Kernel Tuner's results has no header, so the first entry tells the parameters. */
+bool swt_read_listed_entry(SwtDocument *document, const SwtNode *entry, SwtResult *result)
+{
+    if (document->parameter_names)
+        return swt_read_kernel_tuner_entry(document, entry, result);
+    g_autoptr(GPtrArray) keys = g_ptr_array_new_with_free_func(g_free);
+    SWT_NODE_FOR_EACH(member, entry)
+        g_ptr_array_add(keys, g_strdup(plain(document->name, member->name)));
+    g_ptr_array_add(keys, NULL);
+    GPtrArray *names = document->parameter_names = g_ptr_array_new_with_free_func(g_free);
+    size_t column = 0;
+    SWT_NODE_FOR_EACH(member, entry) {
+        const char *name = keys->pdata[column];
+        double number = swt_node_is_finite(member) ? swt_node_number(member) : 0;
+        if (swt_column_is_measured((const char *const *)keys->pdata, column++, number != floor(number)))
+            continue;
+        if (swt_number_looks_measured(number))
+            return swt_stream_fail(
+                document->stream, member,
+                "'%s' may be a parameter or a measurement; import Kernel Tuner's cache file, which tells",
+                name);
+        if (names->len <= SWT_IMPORT_MAX_PARAMETERS)
+            g_ptr_array_add(names, g_strdup(name));
+    }
+    return names->len ? swt_read_kernel_tuner_entry(document, entry, result)
+                      : swt_stream_fail(document->stream, entry, "the entry has no parameter");
+}
+
+/* Takes in the other measurements, and returns that of the time, if any. Finds the objective's value. */
+static const SwtNode *read_measurements(SwtDocument *document, const SwtNode *list, SwtTrial *trial,
+                                        const SwtNode **objective)
 {
     const SwtNode *time = NULL;
     if (!swt_node_is_array(list))
@@ -172,7 +238,9 @@ static const SwtNode *read_measurements(SwtDocument *document, const SwtNode *li
     SWT_NODE_FOR_EACH(measurement, list) {
         const SwtNode *name = swt_node_member(measurement, "name"),
                       *value = swt_node_member(measurement, "value");
-        if (value && (swt_node_equals(name, "time") || swt_node_equals(name, "TotalDuration")))
+        if (document->objective && swt_node_equals(name, document->objective))
+            *objective = value;
+        if (value && names_time(name))
             time = measurement;
         else if (swt_node_is_text(name))
             add_measurement(document, name->value, value, trial);
@@ -200,7 +268,10 @@ bool swt_read_t4_entry(SwtDocument *document, const SwtNode *entry, SwtResult *r
         !require_status(document, entry, "invalidity", swt_t4_words, trial))
         return false;
 
-    const SwtNode *time = read_measurements(document, swt_node_member(entry, "measurements"), trial);
+    swt_read_objectives(document, swt_node_member(entry, "objectives"));
+    const SwtNode *objective = NULL;
+    const SwtNode *time =
+        read_measurements(document, swt_node_member(entry, "measurements"), trial, &objective);
     const SwtNode *unit = swt_node_member(time, "unit");
     const char *unit_name = swt_node_is_text(unit) ? plain(document->spelling, unit->value) : "";
     double own_unit_ms = *unit_name ? swt_unit_in_ms(unit_name) : document->unit_ms;
@@ -219,12 +290,13 @@ bool swt_read_t4_entry(SwtDocument *document, const SwtNode *entry, SwtResult *r
     const SwtNode *samples = swt_node_member(times, "runtimes");
     result->samples = read_samples(document, samples, unit_ms);
     if (time)
-        return read_time(document, swt_node_member(time, "value"), own_unit_ms, trial);
+        return read_time(document, swt_node_member(time, "value"), own_unit_ms, trial) &&
+               check_objective(document, entry, objective, trial);
     if (!result->samples)
         return swt_stream_fail(document->stream, entry,
                                "the entry has neither a measurement 'time' nor 'runtimes'");
     trial->metrics[SWT_METRIC_TIME] = mean_of(samples) * unit_ms;
-    return true;
+    return check_objective(document, entry, objective, trial);
 }
 
 bool swt_read_ktt_entry(SwtDocument *document, const SwtNode *entry, SwtResult *result)

@@ -16,6 +16,8 @@ static const Format formats[] = {
     {"ktt", "Results", "Metadata", false, swt_read_ktt_entry},
 };
 
+static const Format result_list = {"kernel-tuner", "results", .read_entry = swt_read_listed_entry};
+
 typedef struct {
     SwtDocument document;
     const Format *format;
@@ -73,9 +75,11 @@ static void read_metadata(SwtDocument *document, const SwtNode *metadata)
     const struct {
         const char *key;
         char **label;
-    } keys[] = {{"problem", &labels->problem},   {"kernel", &labels->kernel},    {"input", &labels->input},
-                {"driver", &labels->driver},     {"device", &labels->device},    {"Device", &labels->device},
-                {"platform", &labels->platform}, {"Platform", &labels->platform}};
+    } keys[] = {{"problem", &labels->problem},   {"kernel", &labels->kernel},
+                {"input", &labels->input},       {"driver", &labels->driver},
+                {"device", &labels->device},     {"Device", &labels->device},
+                {"platform", &labels->platform}, {"Platform", &labels->platform},
+                {"compute_api", &labels->api},   {"ComputeApi", &labels->api}};
     for (size_t index = 0; index < G_N_ELEMENTS(keys); index++)
         set_label(keys[index].label, swt_node_member(metadata, keys[index].key));
 
@@ -100,6 +104,8 @@ static void read_header_member(SwtDocument *document, const char *key, const Swt
         read_size(document, value);
     else if (g_str_equal(key, "tune_params_keys"))
         read_parameter_names(document, value);
+    else if (g_str_equal(key, "objective"))
+        swt_read_objectives(document, value);
     else if (g_str_equal(key, "metadata") || g_str_equal(key, "Metadata"))
         read_metadata(document, value);
 }
@@ -118,6 +124,15 @@ static void store_entry(Walk *walk, const SwtNode *entry)
     }
 }
 
+static void walk_items(Walk *walk, GString *key)
+{
+    SwtStream *stream = walk->document.stream;
+    for (const SwtNode *entry;
+         !walk->has_stopped && swt_stream_next(stream, key) && (entry = swt_stream_value(stream));)
+        if (walk->has_read_entries)
+            store_entry(walk, entry);
+}
+
 static void walk_entries(Walk *walk, const Format *format)
 {
     SwtStream *stream = walk->document.stream;
@@ -126,12 +141,8 @@ static void walk_entries(Walk *walk, const Format *format)
     walk->format = format;
     walk->has_read_entries = walk->is_second_pass || walk->has_header[format - formats];
     g_autoptr(GString) key = format->is_keyed ? g_string_new(NULL) : NULL;
-    if (!swt_stream_enter(stream, format->is_keyed ? '{' : '['))
-        return;
-    for (const SwtNode *entry;
-         !walk->has_stopped && swt_stream_next(stream, key) && (entry = swt_stream_value(stream));)
-        if (walk->has_read_entries)
-            store_entry(walk, entry);
+    if (swt_stream_enter(stream, format->is_keyed ? '{' : '['))
+        walk_items(walk, key);
 }
 
 static void walk_member(Walk *walk, const char *key)
@@ -148,16 +159,38 @@ static void walk_member(Walk *walk, const char *key)
         read_header_member(&walk->document, key, value);
 }
 
+/* json.dump of what tune_kernel returns is [RESULTS, ENVIRONMENT], and users often save RESULTS alone. */
+static void walk_result_list(Walk *walk)
+{
+    SwtStream *stream = walk->document.stream;
+    walk->format = &result_list;
+    swt_stream_enter(stream, '[');
+    bool is_pair = swt_stream_peek(stream) == '[' && swt_stream_enter(stream, '[');
+    walk->has_read_entries = walk->is_second_pass || !is_pair;
+    walk_items(walk, NULL);
+    const SwtNode *environment =
+        is_pair && !walk->has_stopped && swt_stream_next(stream, NULL) ? swt_stream_value(stream) : NULL;
+    if (!environment)
+        return;
+    static const char *const keys[] = {"device_name", "kernel_name", "problem_size"};
+    for (size_t index = 0; index < G_N_ELEMENTS(keys); index++)
+        read_header_member(&walk->document, keys[index], swt_node_member(environment, keys[index]));
+    if (swt_stream_next(stream, NULL))
+        swt_stream_fail(stream, NULL, "expected only the results and their environment");
+}
+
 static bool walk_file(Walk *walk, const char *path, GError **error)
 {
     SwtStream *stream = walk->document.stream = swt_stream_open(path, error);
     if (!stream)
         return false;
     g_autoptr(GString) key = g_string_new(NULL);
-    swt_stream_enter(stream, '{');
-    while (!walk->has_stopped && swt_stream_next(stream, key))
-        walk_member(walk, key->str);
-    if (!walk->has_stopped)
+    if (swt_stream_peek(stream) == '[')
+        walk_result_list(walk);
+    else if (swt_stream_enter(stream, '{'))
+        while (!walk->has_stopped && swt_stream_next(stream, key))
+            walk_member(walk, key->str);
+    if (!walk->has_stopped && walk->format)
         swt_stream_expect_end(stream);
     if (walk->format && walk->format->is_keyed)
         walk->was_cut = swt_stream_forgive_ending(stream);
@@ -170,25 +203,24 @@ static bool walk_all(Walk *walk, const char *path, GError **error)
     if (!walk_file(walk, path, error))
         return false;
     if (!walk->format)
-        return swt_fail(
-            error, SWT_ERROR_INPUT,
-            "%s: holds no results: it has no 'results' (T4), 'cache' (Kernel Tuner) or 'Results' (KTT)",
-            path);
+        return swt_fail(error, SWT_ERROR_INPUT,
+                        "%s: holds no results: it has no 'results' (T4), 'cache' (Kernel Tuner) or 'Results' "
+                        "(KTT); from pandas, use to_csv() or to_json(orient='records')",
+                        path);
     walk->is_second_pass = true;
     return walk->has_read_entries || walk_file(walk, path, error);
 }
 
-bool swt_read_json(SwtImporter *importer, const char *path, const char *time_unit, SwtImportOutcome *outcome,
-                   GError **error)
+bool swt_read_json(SwtImporter *importer, const char *path, const SwtImportOptions *options, double unit_ms,
+                   SwtImportOutcome *outcome, GError **error)
 {
-    if (time_unit && isnan(swt_unit_in_ms(time_unit)))
-        return swt_fail(error, SWT_ERROR_INPUT, "--time-unit takes s, ms, us or ns, not '%s'", time_unit);
     g_autoptr(GString) name = g_string_new(NULL);
     g_autoptr(GString) spelling = g_string_new(NULL);
     g_autoptr(GString) samples = g_string_new(NULL);
     g_autoptr(GString) extra = g_string_new(NULL);
     Walk walk = {.document = {.importer = importer,
-                              .unit_ms = time_unit ? swt_unit_in_ms(time_unit) : NAN,
+                              .unit_ms = unit_ms,
+                              .ranks_by_time = options->ranks_by_time,
                               .name = name,
                               .spelling = spelling,
                               .samples = samples,
@@ -198,8 +230,9 @@ bool swt_read_json(SwtImporter *importer, const char *path, const char *time_uni
     outcome->was_cut = walk.was_cut;
 
     const SwtLabels *labels = &walk.document.labels;
-    char *texts[] = {labels->problem, labels->kernel, labels->device,        labels->platform,
-                     labels->driver,  labels->input,  labels->default_config};
+    char *texts[] = {labels->problem,        labels->kernel, labels->device,
+                     labels->platform,       labels->driver, labels->input,
+                     labels->default_config, labels->api,    walk.document.objective};
     for (size_t index = 0; index < G_N_ELEMENTS(texts); index++)
         g_free(texts[index]);
     g_clear_pointer(&walk.document.parameter_names, g_ptr_array_unref);

@@ -17,10 +17,13 @@ static SwtResult read_row(const SwtTable *table, size_t row)
     return result;
 }
 
-bool swt_read_table(SwtImporter *importer, const char *path, bool has_input_label, GError **error)
+bool swt_read_table(SwtImporter *importer, const char *path, const SwtImportOptions *options, double unit_ms,
+                    SwtImportOutcome *outcome, GError **error)
 {
-    g_autoptr(SwtTable) table = swt_table_read(path, error);
-    if (table && has_input_label && table->input_names->len > 1)
+    g_autoptr(SwtTable) table = swt_table_read_in_unit(path, unit_ms, error);
+    if (table)
+        g_strlcpy(outcome->left_out, table->left_out->str, sizeof outcome->left_out);
+    if (table && options->input && table->input_names->len > 1)
         return swt_fail(error, SWT_ERROR_INPUT, "%s: holds several inputs, so it takes no --input or --size",
                         path);
     for (size_t row = 0; table && row < table->row_count; row++) {

@@ -284,8 +284,7 @@ static bool can_retry(SwtStream *stream, const char *start)
     return refill(stream);
 }
 
-/* The next character that is no space; NUL at the end and after a failure. */
-static char peek(SwtStream *stream)
+char swt_stream_peek(SwtStream *stream)
 {
     do
         stream->next = skip_space(stream->next);
@@ -295,7 +294,7 @@ static char peek(SwtStream *stream)
 
 bool swt_stream_enter(SwtStream *stream, char bracket)
 {
-    if (!peek(stream))
+    if (!swt_stream_peek(stream))
         return fail_syntax(stream, "a NUL character");
     if (*stream->next != bracket)
         return swt_stream_fail(stream, NULL, "expected a JSON %s", bracket == '{' ? "object" : "array");
@@ -321,7 +320,7 @@ bool swt_stream_next(SwtStream *stream, GString *name)
 {
     bool is_first = stream->is_first;
     stream->is_first = false;
-    char found = peek(stream);
+    char found = swt_stream_peek(stream);
     if (found == (name ? '}' : ']')) {
         stream->next++;
         return false;
@@ -329,7 +328,7 @@ bool swt_stream_next(SwtStream *stream, GString *name)
     if (!is_first && found != ',')
         return fail_syntax(stream, "expected ',' or a closing bracket");
     stream->next += !is_first;
-    if (!peek(stream))
+    if (!swt_stream_peek(stream))
         return fail_syntax(stream, "a NUL character");
     stream->in_member = true;
     return !name || read_name(stream, name);
@@ -337,7 +336,7 @@ bool swt_stream_next(SwtStream *stream, GString *name)
 
 const SwtNode *swt_stream_value(SwtStream *stream)
 {
-    peek(stream);
+    swt_stream_peek(stream);
     while (!stream->failure) {
         stream->node_count = 0;
         const char *start = stream->next, *end = scan_value(stream, start, (SwtSlice){0}, 0);
@@ -353,7 +352,7 @@ const SwtNode *swt_stream_value(SwtStream *stream)
 
 void swt_stream_expect_end(SwtStream *stream)
 {
-    peek(stream);
+    swt_stream_peek(stream);
     if (!at_buffer_end(stream))
         fail_syntax(stream, "text after the end");
 }

@@ -36,6 +36,9 @@ SwtStream *swt_stream_open(const char *path, GError **error);
 /* Frees the stream, and reports its failure, if any. */
 bool swt_stream_close(SwtStream *stream, GError **error);
 
+/* The next character that is no space; NUL at the end and after a failure. */
+char swt_stream_peek(SwtStream *stream);
+
 /* Steps into the next value, which must start with `bracket`. */
 bool swt_stream_enter(SwtStream *stream, char bracket);
 

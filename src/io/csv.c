@@ -107,10 +107,12 @@ static bool refuse_key(SwtCsv *csv, const char *key, GError **error)
                     g_strdelimit(hint->str, "\r\n", ' '));
 }
 
-static bool find_header(SwtCsv *csv, const char *key, GError **error)
+static bool find_header(SwtCsv *csv, const char *key, const char *other_key, GError **error)
 {
     bool is_too_wide = false;
     const char *rest = seek_any_header(csv, key, &is_too_wide);
+    if (!rest && other_key)
+        rest = seek_any_header(csv, other_key, &is_too_wide);
     if (!rest && is_too_wide)
         return swt_fail(error, SWT_ERROR_INPUT, "%s: there are more than %d columns", csv->path,
                         SWT_CSV_MAX_COLUMNS);
@@ -245,7 +247,8 @@ static void survey_rows(SwtCsv *csv)
         csv->decimal_mark = survey.commas > survey.points ? ',' : '.';
 }
 
-SwtCsv *swt_csv_open(const char *path, const char *key, size_t limit, GError **error)
+static SwtCsv *open_file(const char *path, const char *key, const char *other_key, size_t limit,
+                         GError **error)
 {
     g_autoptr(SwtCsv) csv = g_new(SwtCsv, 1);
     *csv = (SwtCsv){
@@ -254,11 +257,16 @@ SwtCsv *swt_csv_open(const char *path, const char *key, size_t limit, GError **e
         .texts = g_string_chunk_new(1 << 16),
         .lines = g_array_new(false, false, sizeof(size_t)),
     };
-    if (!swt_text_read(&csv->text, path, limit, error) || !find_header(csv, key, error) ||
+    if (!swt_text_read(&csv->text, path, limit, error) || !find_header(csv, key, other_key, error) ||
         !take_names(csv, error))
         return NULL;
     survey_rows(csv);
     return g_steal_pointer(&csv);
+}
+
+SwtCsv *swt_csv_open(const char *path, const char *key, size_t limit, GError **error)
+{
+    return open_file(path, key, NULL, limit, error);
 }
 
 size_t swt_csv_part_count(const SwtCsv *csv)
@@ -289,7 +297,12 @@ static bool keep_row(const SwtCsvRow *row, void *data, GError **error)
 
 SwtCsv *swt_csv_read(const char *path, const char *key, GError **error)
 {
-    g_autoptr(SwtCsv) csv = swt_csv_open(path, key, SWT_CSV_MAX_BYTES, error);
+    return swt_csv_read_either(path, key, NULL, error);
+}
+
+SwtCsv *swt_csv_read_either(const char *path, const char *key, const char *other_key, GError **error)
+{
+    g_autoptr(SwtCsv) csv = open_file(path, key, other_key, SWT_CSV_MAX_BYTES, error);
     if (!csv)
         return NULL;
     size_t rows = 1;

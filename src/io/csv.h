@@ -16,6 +16,8 @@ typedef struct SwtCsv SwtCsv;
  * column. Fails when two columns share a name, or a row has more or fewer cells than the header. With a
  * NULL `key` it is the first row of several cells that ends in a word and holds no other separator. */
 SwtCsv *swt_csv_read(const char *path, const char *key, GError **error);
+/* The same, where `other_key` serves if no row has `key`. */
+SwtCsv *swt_csv_read_either(const char *path, const char *key, const char *other_key, GError **error);
 void swt_csv_free(SwtCsv *csv);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(SwtCsv, swt_csv_free)
 

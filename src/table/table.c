@@ -2,6 +2,7 @@
 
 #include "io/csv.h"
 #include "io/csv_text.h"
+#include "table/columns.h"
 
 #include <math.h>
 
@@ -60,8 +61,10 @@ static guint appearance_of(GHashTable *appearances, const char *text)
     return GPOINTER_TO_UINT(appearance);
 }
 
+/* Until all are read, a row of `configs` has room for every column. */
 static void read_parameter(SwtTable *table, const SwtCsv *csv, size_t column, size_t position)
 {
+    size_t pitch = swt_csv_column_count(csv);
     g_autoptr(GHashTable) appearances = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(GArray) spellings = g_array_new(false, false, sizeof(Spelling));
     SwtChoice *choices = table->configs + position;
@@ -71,7 +74,7 @@ static void read_parameter(SwtTable *table, const SwtCsv *csv, size_t column, si
             Spelling spelling = {cell_value(csv, row, column, table->texts), appearance};
             g_array_append_val(spellings, spelling);
         }
-        choices[row * table->parameter_count] = appearance;
+        choices[row * pitch] = appearance;
     }
     g_array_sort(spellings, compare_spellings);
 
@@ -85,8 +88,9 @@ static void read_parameter(SwtTable *table, const SwtCsv *csv, size_t column, si
         choice_by_appearance[spelling->appearance] = count - 1;
     }
     for (size_t row = 0; row < table->row_count; row++)
-        choices[row * table->parameter_count] = choice_by_appearance[choices[row * table->parameter_count]];
+        choices[row * pitch] = choice_by_appearance[choices[row * pitch]];
     const char *name = g_string_chunk_insert(table->texts, swt_csv_text(swt_csv_name(csv, column)));
+    name += g_str_has_prefix(name, SWT_PARAMETER_MARK) ? strlen(SWT_PARAMETER_MARK) : 0;
     table->parameters[position] = (SwtParameter){
         .name = name, .values = values, .value_count = count, .sets_group_size = names_group_size(name)};
 }
@@ -103,62 +107,167 @@ static void read_inputs(SwtTable *table, const SwtCsv *csv, size_t column)
     }
 }
 
-static bool read_metric(SwtTable *table, const SwtCsv *csv, const size_t *columns, SwtMetric metric,
+/* What the table's columns are, apart from the parameters. */
+typedef struct {
+    size_t metrics[SWT_METRIC_COUNT], status, input;
+    double unit_ms;
+} Roles;
+
+static size_t first_column(const SwtCsv *csv, const char *const *names)
+{
+    size_t column = SWT_CSV_NO_COLUMN;
+    for (; *names && column == SWT_CSV_NO_COLUMN; names++)
+        column = swt_csv_column(csv, *names);
+    return column;
+}
+
+/* A row may have a time although it failed, as with a wrong result. */
+static bool read_status(const SwtCsv *csv, size_t row, size_t column, bool *has_failed, GError **error)
+{
+    const char *cell = swt_csv_cell(csv, row, column);
+    int truth = g_str_equal(cell, "1") ? 1 : g_str_equal(cell, "0") ? 0 : swt_csv_truth(cell);
+    if (swt_csv_same_name(swt_csv_name(csv, column), "status") && g_ascii_isdigit(*cell))
+        truth = -1; /* 0 may be an exit status */
+    *has_failed = truth == 0 || swt_word_marks_failure(cell);
+    return *has_failed || truth == 1 || swt_csv_is_missing(cell) || swt_csv_same_name(cell, "ok") ||
+           swt_csv_same_name(cell, "correct") || swt_csv_same_name(cell, "success") ||
+           swt_csv_fail(csv, row, column, error, "a status is 'ok' or 'failed', not '%s'", cell);
+}
+
+static bool read_time(const SwtCsv *csv, size_t row, const Roles *roles, double *time_ms, GError **error)
+{
+    size_t column = roles->metrics[SWT_METRIC_TIME];
+    const char *cell = swt_csv_cell(csv, row, column);
+    bool has_failed = false;
+    if (roles->status != SWT_CSV_NO_COLUMN && !read_status(csv, row, roles->status, &has_failed, error))
+        return false;
+    *time_ms = INFINITY;
+    if (has_failed || swt_word_marks_failure(cell) || (swt_csv_is_missing(cell) && !swt_cell_is_error(cell)))
+        return true;
+    double time = 0;
+    if (strpbrk(cell, "0123456789") && !swt_csv_number(csv, row, column, &time, error))
+        return false;
+    if (swt_time_marks_failure(time < 0 ? time : time * roles->unit_ms))
+        return true;
+    *time_ms = time * roles->unit_ms;
+    return *time_ms > 0 ||
+           swt_csv_fail(csv, row, column, error, "a time is a number above 0 or 'failed', not '%s'", cell);
+}
+
+static bool read_metric(SwtTable *table, const SwtCsv *csv, const Roles *roles, SwtMetric metric,
                         GError **error)
 {
-    size_t column = columns[metric];
     double *numbers = table->metrics[metric] = g_new(double, table->row_count);
     for (size_t row = 0; row < table->row_count; row++) {
         numbers[row] = INFINITY;
-        if (g_ascii_strcasecmp(swt_csv_cell(csv, row, columns[SWT_METRIC_TIME]), "failed") == 0)
-            continue;
-        /* A word such as NaN or RuntimeFailedConfig is another tool's mark of a failure. */
-        bool is_word = metric == SWT_METRIC_TIME && !strpbrk(swt_csv_cell(csv, row, column), "0123456789");
-        if (!is_word && !swt_csv_number(csv, row, column, &numbers[row], error))
+        if (metric == SWT_METRIC_TIME
+                ? !read_time(csv, row, roles, &numbers[row], error)
+                : isfinite(table->metrics[SWT_METRIC_TIME][row]) &&
+                      !swt_csv_number(csv, row, roles->metrics[metric], &numbers[row], error))
             return false;
-        if (is_word || (metric == SWT_METRIC_TIME && numbers[row] <= 0))
-            return swt_csv_fail(csv, row, column, error, "a time is a number above 0 or 'failed', not '%s'",
-                                swt_csv_cell(csv, row, column));
     }
     return true;
 }
 
-static bool read_columns(SwtTable *table, const SwtCsv *csv, GError **error)
+static bool has_role(const Roles *roles, size_t column)
 {
-    g_autofree bool *reserved = g_new0(bool, swt_csv_column_count(csv));
-    size_t columns[SWT_METRIC_COUNT];
-    size_t parameter_count = swt_csv_column_count(csv);
-    for (SwtMetric metric = 0; metric < SWT_METRIC_COUNT; metric++) {
-        columns[metric] =
-            swt_csv_column(csv, metric == SWT_METRIC_TIME ? TIME_COLUMN : swt_metric_names[metric]);
-        if (columns[metric] == SWT_CSV_NO_COLUMN)
-            continue;
-        if (!read_metric(table, csv, columns, metric, error))
-            return false;
-        reserved[columns[metric]] = true;
-        parameter_count--;
-    }
-    size_t input_column = swt_csv_column(csv, "input");
-    read_inputs(table, csv, input_column);
-    if (input_column != SWT_CSV_NO_COLUMN) {
-        reserved[input_column] = true;
-        parameter_count--;
-    }
-    if (parameter_count == 0)
-        return swt_fail(error, SWT_ERROR_INPUT, "%s: the header names no parameter", table->path);
+    for (SwtMetric metric = 0; metric < SWT_METRIC_COUNT; metric++)
+        if (column == roles->metrics[metric])
+            return true;
+    return column == roles->status || column == roles->input;
+}
 
-    table->parameter_count = parameter_count;
-    table->parameters = g_new0(SwtParameter, parameter_count);
-    table->configs = g_new(SwtChoice, table->row_count * parameter_count);
-    for (size_t column = 0, position = 0; position < parameter_count; column++)
-        if (!reserved[column])
-            read_parameter(table, csv, column, position++);
+static bool check_errors(const SwtCsv *csv, size_t column, GError **error)
+{
+    for (size_t row = 0; row < swt_csv_row_count(csv); row++)
+        if (swt_cell_is_error(swt_csv_cell(csv, row, column)))
+            return swt_csv_fail(csv, row, column, error,
+                                "'%s' is a spreadsheet's error value, and no setting",
+                                swt_csv_cell(csv, row, column));
     return true;
+}
+
+/* Keeps the column as the next parameter, unless it was measured. */
+static bool take_column(SwtTable *table, const SwtCsv *csv, const char *const *names, size_t column,
+                        GError **error)
+{
+    SwtParameter *parameter = &table->parameters[table->parameter_count];
+    read_parameter(table, csv, column, table->parameter_count++);
+    size_t fractions = 0, unround = 0;
+    for (const SwtValue *value = parameter->values; value < parameter->values + parameter->value_count;
+         value++) {
+        fractions += value->kind == SWT_VALUE_REAL;
+        unround += value->kind == SWT_VALUE_REAL && swt_number_looks_measured(value->real);
+    }
+    if (swt_column_is_measured(names, column, fractions > 0)) {
+        g_free((SwtValue *)parameter->values);
+        table->parameter_count--;
+        g_string_append_printf(table->left_out, "%s'%s'", table->left_out->len ? ", " : "", names[column]);
+        return true;
+    }
+    if (2 * unround > parameter->value_count && 2 * parameter->value_count > MAX(table->row_count, 2) &&
+        !g_str_has_prefix(names[column], SWT_PARAMETER_MARK))
+        return swt_fail(
+            error, SWT_ERROR_INPUT,
+            "%s: column '%s' looks measured, since its values hardly repeat; remove it, or name it "
+            "'" SWT_PARAMETER_MARK "%s' if it is a parameter",
+            table->path, names[column], names[column]);
+    return check_errors(csv, column, error);
+}
+
+static bool read_parameters(SwtTable *table, const SwtCsv *csv, const Roles *roles, GError **error)
+{
+    size_t columns = swt_csv_column_count(csv);
+    g_autofree const char **names = g_new0(const char *, columns + 1);
+    for (size_t column = 0; column < columns; column++)
+        names[column] = swt_csv_name(csv, column);
+    table->parameters = g_new0(SwtParameter, columns);
+    table->configs = g_new(SwtChoice, table->row_count * columns);
+    for (size_t column = 0; column < columns; column++)
+        if (!has_role(roles, column) && !take_column(table, csv, names, column, error))
+            return false;
+    size_t count = table->parameter_count;
+    for (size_t row = 0; row < table->row_count; row++)
+        memmove(table->configs + row * count, table->configs + row * columns, count * sizeof(SwtChoice));
+    return count > 0 || swt_fail(error, SWT_ERROR_INPUT, "%s: the header names no parameter", table->path);
+}
+
+static bool read_columns(SwtTable *table, const SwtCsv *csv, double unit_ms, GError **error)
+{
+    Roles roles = {
+        .status = first_column(csv, (const char *const[]){"__error__", "invalidity", "status", "valid",
+                                                          "correct", "correctness", NULL}),
+        .input = swt_csv_column(csv, "input"),
+        .unit_ms = swt_csv_column(csv, TIME_COLUMN) == SWT_CSV_NO_COLUMN ? unit_ms : 1,
+    };
+    for (size_t column = 0; isnan(roles.unit_ms) && column < swt_csv_column_count(csv); column++)
+        if (swt_column_is_kernel_tuners(swt_csv_name(csv, column)))
+            roles.unit_ms = 1;
+    if (isnan(roles.unit_ms))
+        return swt_fail(error, SWT_ERROR_INPUT,
+                        "%s: the column 'time' names no unit; call it '" TIME_COLUMN
+                        "', or give import --time-unit",
+                        table->path);
+    for (SwtMetric metric = 0; metric < SWT_METRIC_COUNT; metric++) {
+        roles.metrics[metric] = metric == SWT_METRIC_TIME
+                                    ? first_column(csv, (const char *const[]){TIME_COLUMN, "time", NULL})
+                                    : swt_csv_column(csv, swt_metric_names[metric]);
+        if (roles.metrics[metric] != SWT_CSV_NO_COLUMN && !read_metric(table, csv, &roles, metric, error))
+            return false;
+    }
+    read_inputs(table, csv, roles.input);
+    return (roles.input == SWT_CSV_NO_COLUMN || check_errors(csv, roles.input, error)) &&
+           read_parameters(table, csv, &roles, error);
 }
 
 SwtTable *swt_table_read(const char *path, GError **error)
 {
-    g_autoptr(SwtCsv) csv = swt_csv_read(path, TIME_COLUMN, error);
+    return swt_table_read_in_unit(path, NAN, error);
+}
+
+SwtTable *swt_table_read_in_unit(const char *path, double unit_ms, GError **error)
+{
+    g_autoptr(SwtCsv) csv = swt_csv_read_either(path, TIME_COLUMN, "time", error);
     if (!csv)
         return NULL;
     size_t row_count = swt_csv_row_count(csv);
@@ -173,9 +282,10 @@ SwtTable *swt_table_read(const char *path, GError **error)
         .lines = g_new(size_t, row_count),
         .inputs = g_new(size_t, row_count),
         .input_names = g_ptr_array_new(),
+        .left_out = g_string_new(NULL),
         .texts = g_string_chunk_new(1 << 10),
     };
-    return read_columns(table, csv, error) ? g_steal_pointer(&table) : NULL;
+    return read_columns(table, csv, unit_ms, error) ? g_steal_pointer(&table) : NULL;
 }
 
 void swt_table_free(SwtTable *table)
@@ -192,6 +302,7 @@ void swt_table_free(SwtTable *table)
     g_free(table->lines);
     g_free(table->inputs);
     g_ptr_array_unref(table->input_names);
+    g_string_free(table->left_out, true);
     g_string_chunk_free(table->texts);
     g_free(table);
 }

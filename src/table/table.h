@@ -1,5 +1,5 @@
 /* Recorded tables: CSV with a column for each parameter, `time_ms` (a number or "failed"), and optionally
- * `input` and columns named after the other metrics. */
+ * `input` and columns named after the other metrics. Other measurements are left out; see table/columns.h. */
 #pragma once
 
 #include "model/trial.h"
@@ -15,12 +15,15 @@ typedef struct {
     size_t *lines;                     /* by row: its line in the file */
     size_t *inputs;                    /* by row: its position in `input_names` */
     GPtrArray *input_names;            /* as they appear; one empty name when there is no such column */
+    GString *left_out; /* the quoted names of columns that are neither parameters nor metrics */
     GStringChunk *texts;
 } SwtTable;
 
 /* Cells become integers, reals, booleans (true and false) or texts. A parameter is taken to set the
  * work-group's size when it has one of the usual names, such as block_size_x. */
 SwtTable *swt_table_read(const char *path, GError **error);
+/* The same, where a column `time` that is not Kernel Tuner's counts `unit_ms`; NAN refuses it. */
+SwtTable *swt_table_read_in_unit(const char *path, double unit_ms, GError **error);
 void swt_table_free(SwtTable *table);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(SwtTable, swt_table_free)
 

@@ -119,6 +119,70 @@ static void test_table(void)
     test_assert_contains(test_run(2, "import gemm.csv --size 4")->messages, "several inputs");
 }
 
+/* Each file has W=1 and T=0.5 in 2 ms, and a failure for W=2. */
+static void test_saved_results(void)
+{
+    static const char *const files[] = {
+        "[{\"W\": 1, \"T\": 0.5, \"time\": 2, \"times\": [2], \"registers\": 9}, {\"W\": 2, \"T\": 0.5, "
+        "\"time\": 1e20}]",
+        "[[{\"W\": 2, \"T\": 0.5, \"__error__\": \"RuntimeFailedConfig\", \"compile_time\": 1},"
+        " {\"W\": 1, \"T\": 0.5, \"time\": 2, \"mine\": 3.217}], {\"device_name\": \"D\"}]",
+        "[{\"GB/s\": 7, \"T\": 0.5, \"W\": 1, \"time\": 2}, {\"GB/s\": null, \"T\": 0.5, \"W\": 2, \"time\": "
+        "null}]",
+        ",W,T,time,times,registers,__error__\n0,1,0.5,2.0,\"[2.0, "
+        "2.0]\",9,\n1,2,0.5,,,,RuntimeFailedConfig\n",
+        "Unnamed: "
+        "0,W,set:T,GFLOP/"
+        "s,time_ms,power,timestamp\n0,1,0.5,7,2,80.5,2030-01-02\n1,2,0.5,0,inf,0,2030-01-03\n",
+        "W,T,time_ms,status\n1,0.5,2,ok\n2,0.5,1,wrong_result\n",
+        "W,T,time_ms\n1,0.5,2\n2,0.5,3.4028235e38\n",
+        "W,T,time_ms\n1,0.5,2\n2,0.5,-1\n",
+    };
+    for (size_t index = 0; index < G_N_ELEMENTS(files); index++) {
+        test_write("saved", "%s", files[index]);
+        g_autofree char *database = g_strdup_printf("%zu.db", index);
+        test_run(0, "import saved --db %s", database);
+        fixture_assert_sql(database,
+                           "SELECT group_concat(config || ifnull(time_ms, status)) FROM (SELECT * FROM "
+                           "trials ORDER BY config)",
+                           "{\"T\":0.5,\"W\":1}2.0,{\"T\":0.5,\"W\":2}launch_failed");
+    }
+    fixture_assert_sql("1.db", "SELECT device FROM best", "D");
+    test_write("seconds.csv", "W,time\n1,0.002\n");
+    test_run(0, "import seconds.csv --time-unit s");
+    assert_trials("time_ms", "2.0");
+}
+
+static void test_other_objectives(void)
+{
+    const char *start =
+        "{\"objective\": \"score\", \"tune_params_keys\": [\"W\"], \"cache\": {"
+        "\"1\": {\"W\": 1, \"time\": 1, \"score\": 8}, \"2\": {\"W\": 2, \"time\": 2, \"score\":";
+    test_write("score.json", "%s 9}}}", start);
+    test_assert_contains(test_run(2, "import score.json")->messages, "the objective is 'score'");
+    test_run(0, "import score.json --by-time");
+    test_write("rate.json", "%s 4}}}", start);
+    test_run(0, "import rate.json");
+    test_write("t4.json", "%s",
+               "{\"results\": [{\"configuration\": {\"W\": 1}, \"invalidity\": \"correct\", \"times\": "
+               "{\"runtimes\": [1]},"
+               " \"objectives\": [\"energy\"]}]}");
+    test_assert_contains(test_run(2, "import t4.json --time-unit ms")->messages, "the objective is 'energy'");
+}
+
+static void test_exports_keep_meanings(void)
+{
+    test_write(
+        "t4.json", "%s",
+        "{\"metadata\": {\"compute_api\": \"CUDA\", \"timeunit\": \"ms\"}, \"results\": [{\"configuration\":"
+        " {\"USE_TIME\": 1}, \"invalidity\": \"correct\", \"times\": {\"runtimes\": [1]}}]}");
+    test_run(0, "import t4.json");
+    test_assert_contains(test_run(0, "export")->output, "\"compute_api\":\"CUDA\"");
+    test_run(0, "export --output table.csv");
+    test_run(0, "import table.csv --db other.db");
+    fixture_assert_sql("other.db", "SELECT config FROM trials", "{\"USE_TIME\":1}");
+}
+
 static void test_large_prior_is_thinned(void)
 {
     g_autoptr(GString) table = g_string_new("V,time_ms\n");
@@ -160,7 +224,7 @@ static void test_failure_leaves_no_trace(void)
                    "{\"configuration\": {}, \"invalidity\": \"compile\"},", "ends too early");
     assert_refused("{\"ConfigurationSpace\": {}}", "", "holds no results");
     assert_refused("W,time_ms\n1,2\n", "2,soon\n", "line 3");
-    assert_refused("[", "1]", "expected a JSON object");
+    assert_refused("[", "1]", "must be an object");
     g_autoptr(GString) wide = g_string_new("time_ms"), row = g_string_new("\n1");
     for (int column = 0; column <= 4096; column++) {
         g_string_append_printf(wide, ",p%d", column);
@@ -253,6 +317,9 @@ int main(int count, char **words)
     test_add("/import/t4", test_t4);
     test_add("/import/ktt", test_ktt);
     test_add("/import/table", test_table);
+    test_add("/import/saved-results", test_saved_results);
+    test_add("/import/other-objectives", test_other_objectives);
+    test_add("/import/exports-keep-meanings", test_exports_keep_meanings);
     test_add("/import/large-prior-is-thinned", test_large_prior_is_thinned);
     test_add("/import/failure-leaves-no-trace", test_failure_leaves_no_trace);
     test_add("/import/random-damage", test_random_damage);
