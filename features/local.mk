@@ -16,7 +16,7 @@ swarmtune_analyse_SOURCES = features/ir/builtins.c features/ir/builtins.h featur
 	features/ir/item.h features/ir/main.c features/ir/races.c features/ir/shape.c features/ir/shape.h \
 	features/ir/signature.c features/ir/study.c features/ir/study.h features/ir/trips.c features/ir/walk.c
 swarmtune_analyse_SOURCES += features/ir/domains.c features/ir/formulas.c features/ir/model.h \
-	features/ir/roots.c features/ir/roots.h features/ir/symbols.c features/ir/updates.c
+	features/ir/roots.c features/ir/roots.h features/ir/symbols.c features/ir/updates.c features/ir/barriers.c
 swarmtune_analyse_SOURCES += features/ir/products.c features/ir/rounding.c features/ir/rounding.h \
 	features/ir/scope.c features/ir/scope.h
 swarmtune_analyse_CPPFLAGS = $(AM_CPPFLAGS) $(LLVM_CPPFLAGS)

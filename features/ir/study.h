@@ -52,6 +52,10 @@ void swt_study_count(const SwtStudy *study, SwtFeatures *features);
  * It then sets `premises`, unless that is NULL, to the launches for which this holds. */
 bool swt_study_may_race(const SwtStudy *study, char **premises);
 
+/* barriers.c: true only if an item certainly reads local memory that another writes with no barrier between.
+ */
+bool swt_study_lacks_barrier(const SwtStudy *study);
+
 /* updates.c: {"reads_back": whether it may load global memory that it stores to, "lost": the positions of
  * parameters in which two items certainly accumulate onto one element without atomics}. */
 cJSON *swt_study_updates(const SwtStudy *study);

@@ -246,7 +246,7 @@ static int watch_workers(SwtCrew *crew, gint64 until_us, struct pollfd *sockets)
             wake_us = MIN(wake_us, deadline_us(crew, worker));
     }
     double wait_ms = ceil(1e-3 * (wake_us - (double)g_get_monotonic_time()));
-    return (int)CLAMP(wait_ms, 0, LOOK_US / 1000);
+    return (int)CLAMP(wait_ms, 0, 1e-3 * LOOK_US);
 }
 
 /* Time in which the whole job was suspended, or a worker alone, does not count towards a deadline. */

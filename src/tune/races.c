@@ -26,11 +26,11 @@ static bool has_several_groups(const SwtLaunch *launch)
     return memcmp(launch->global, launch->local, launch->dimensions * sizeof *launch->global) != 0;
 }
 
-/* Fails the verdict for an update that is certain to race. Returns false where the kernel is known to read
- * nothing that it writes, so that running in step would show nothing. The analyser may be missing, or see
- * other code than the driver. */
-static bool analyse(const SwtProblem *problem, const SwtLaunch *launch, SwtTrial *verdict)
+/* What the analyser says of a launch; NULL where it is missing, or may see other code than the driver. */
+static cJSON *analyse(const SwtProblem *problem, const SwtLaunch *launch)
 {
+    if (!launch || !launch->local[0])
+        return NULL;
     g_autofree char *source = swt_program_source(problem, &launch, 1);
     SwtAnalysis analysis = {.name = problem->path,
                             .source = source,
@@ -40,22 +40,42 @@ static bool analyse(const SwtProblem *problem, const SwtLaunch *launch, SwtTrial
                             .launch = launch,
                             .wants_signature = true};
     g_autoptr(cJSON) kernels = swt_analyse(&analysis, NULL);
-    const cJSON *kernel = cJSON_GetArrayItem(kernels, 0), *updates = cJSON_GetObjectItem(kernel, "updates"),
-                *position = NULL;
-    SwtFeatures features = swt_features_unknown();
-    swt_features_read(&features, cJSON_GetObjectItem(kernel, "static"));
-    if (!updates || features.values[SWT_FEATURE_has_device_conditions] != 0 ||
-        features.values[SWT_FEATURE_has_opaque_code] != 0)
-        return true;
-    const cJSON *lost = launch->local[0] ? cJSON_GetObjectItem(updates, "lost") : NULL;
+    const cJSON *features = cJSON_GetObjectItem(cJSON_GetArrayItem(kernels, 0), "static");
+    bool is_sure = cJSON_GetNumberValue(cJSON_GetObjectItem(features, "has_device_conditions")) == 0 &&
+                   cJSON_GetNumberValue(cJSON_GetObjectItem(features, "has_opaque_code")) == 0;
+    return is_sure ? cJSON_DetachItemFromArray(kernels, 0) : NULL;
+}
+
+/* A kernel may rightly read what it does not need, or rely on its device. If so, the default does too. */
+static bool lacks_barrier(const SwtProblem *problem, const cJSON *kernel)
+{
+    if (!cJSON_IsTrue(cJSON_GetObjectItem(kernel, "lacks_barrier")))
+        return false;
+    g_autoptr(SwtLaunch) launch = swt_launch_new(problem, problem->start, NULL);
+    g_autoptr(cJSON) standard = analyse(problem, launch);
+    return !cJSON_IsTrue(cJSON_GetObjectItem(standard, "lacks_barrier"));
+}
+
+static void find_proven_race(const SwtProblem *problem, const cJSON *kernel, SwtTrial *verdict)
+{
+    const cJSON *lost = cJSON_GetObjectItem(cJSON_GetObjectItem(kernel, "updates"), "lost"), *position = NULL;
     cJSON_ArrayForEach(position, lost)
         if ((size_t)position->valueint < problem->argument_count &&
             swt_argument_is_result(&problem->arguments[position->valueint]))
             swt_trial_fail(verdict, SWT_STATUS_WRONG_RESULT, SWT_PHASE_VERIFY,
                            "has a race: several work-items update one element of '%s' without atomics",
                            problem->arguments[position->valueint].name);
-    return cJSON_IsTrue(cJSON_GetObjectItem(updates, "reads_back")) ||
-           features.values[SWT_FEATURE_atomics] != 0;
+    if (lacks_barrier(problem, kernel))
+        swt_trial_fail(
+            verdict, SWT_STATUS_WRONG_RESULT, SWT_PHASE_VERIFY,
+            "has a race: a work-item reads local memory that another writes, with no barrier between");
+}
+
+/* Groups that read nothing which the kernel writes need no build that runs them in step. */
+static bool may_interact(const cJSON *kernel)
+{
+    return !cJSON_IsFalse(cJSON_GetObjectItem(cJSON_GetObjectItem(kernel, "updates"), "reads_back")) ||
+           cJSON_GetNumberValue(cJSON_GetObjectItem(cJSON_GetObjectItem(kernel, "static"), "atomics")) != 0;
 }
 
 /* A captured kernel's races are its application's own: the analysis only keeps its work-group as it is. */
@@ -64,10 +84,11 @@ static bool judge(SwtSession *session, const SwtChoice *config, SwtTrial *verdic
     const SwtProblem *problem = session->problem;
     g_autoptr(SwtLaunch) launch =
         session->target->workload || problem->captured.program ? NULL : swt_launch_new(problem, config, NULL);
-    bool may_interact = launch && analyse(problem, launch, verdict);
+    g_autoptr(cJSON) kernel = analyse(problem, launch);
+    find_proven_race(problem, kernel, verdict);
     if (verdict->status != SWT_STATUS_OK)
         return true;
-    if (may_interact && has_several_groups(launch) && session->device.is_processor &&
+    if (launch && may_interact(kernel) && has_several_groups(launch) && session->device.is_processor &&
         session->device.compute_units > 1) {
         if (!launch_with(session, config, SWT_EFFORT_IN_STEP, verdict, error))
             return false;

@@ -131,6 +131,28 @@ static void test_proven_races(void)
     }
 }
 
+/* PoCL forgives the missing barriers of V = 1 and V = 2. */
+static void test_missing_barriers(void)
+{
+    if (!has_analyser()) {
+        g_test_skip("needs LLVM");
+        return;
+    }
+    Sample sample = {
+        .body = "__local float s[16], first; int l = get_local_id(0);\n"
+                "s[l] = x; if (V == 3) first = in[i - l]; barrier(CLK_LOCAL_MEM_FENCE);\n"
+                "for (int gap = 8; gap > 0; gap /= 2) {\n"
+                "    if (l < gap) s[l] += s[l + gap];\n"
+                "    if (V == 1) mem_fence(CLK_LOCAL_MEM_FENCE);\n"
+                "    else if (V != 2 || gap != 2 + n / 1000) barrier(CLK_LOCAL_MEM_FENCE);\n}\n"
+                "if (V == 3) { first = in[i - l]; out[i] = s[0] + first; } else out[i] = s[0] + in[i - l];"};
+    sample_write(sample);
+    const TestResult *result =
+        test_run(0, "measure p.json --json --rounds 1 --config V=0 --config V=1 --config V=2 --config V=3");
+    sample_assert_statuses(result, "ok wrong_result wrong_result ok");
+    test_assert_contains(result->output, "with no barrier between");
+}
+
 /* The data choose the element, so only contention can tell. */
 static void test_contention(void)
 {
@@ -193,6 +215,7 @@ int main(int count, char **words)
     test_add("/winners/nothing-verifies-itself", test_nothing_verifies_itself);
     test_add("/winners/stored-result", test_a_stored_result_is_no_baseline);
     test_add("/winners/proven-races", test_proven_races);
+    test_add("/winners/missing-barriers", test_missing_barriers);
     test_add("/winners/contention", test_contention);
     test_add("/winners/many-races", test_many_races);
     test_add("/winners/reused", test_a_reused_winner_is_verified_again);
