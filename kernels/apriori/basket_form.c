@@ -164,21 +164,28 @@ static bool check_padding(const Sample *sample, GError **error)
     return true;
 }
 
-/* Whether its cells, but perhaps the first, are flags, or else counts among zeros. */
+/* Whether its cells, but perhaps the first, are flags; or else counts among zeros, or mostly flags that are
+ * no letters. */
 static bool holds_flags(const Row *row, bool *has_repeat)
 {
-    size_t counts[3] = {0}; /* of other cells, and of each flag */
+    size_t flags = 0, letters = 0, zeros = 0, others = 0, words = 0;
+    bool repeats = false;
     for (size_t column = 0; column < row->width; column++) {
         const char *cell = row->cells[column];
         int flag = swt_basket_flag(cell);
-        if (flag < 0 && column > 0 && !g_ascii_isdigit(*cell))
-            return false;
-        if (flag >= 0 ? !swt_csv_is_missing(cell) : column > 0)
-            counts[flag + 1]++;
+        others += flag < 0 && column > 0;
+        words += flag < 0 && column > 0 && !g_ascii_isdigit(*cell);
+        if (flag < 0 || swt_csv_is_missing(cell))
+            continue;
+        flags++;
+        letters += g_ascii_isalpha(*cell) && !cell[1];
+        zeros += flag == 0;
         for (size_t earlier = column - MIN(column, 2); earlier < column; earlier++)
-            *has_repeat |= flag >= 0 && !swt_csv_is_missing(cell) && g_str_equal(cell, row->cells[earlier]);
+            repeats |= g_str_equal(cell, row->cells[earlier]);
     }
-    return counts[0] ? counts[1] > 1 : counts[1] + counts[2] > 0;
+    bool holds = words ? flags - letters > others : others ? zeros > 1 : flags > 0;
+    *has_repeat |= holds && repeats;
+    return holds;
 }
 
 static bool has_distinct_first_cells(const Sample *sample, size_t first)

@@ -1,5 +1,6 @@
 #include "kernels/apriori/baskets.h"
 
+#include "io/csv_text.h"
 #include "kernels/apriori/basket_form.h"
 #include "kernels/apriori/basket_reader.h"
 
@@ -74,12 +75,12 @@ static void read_words(SwtBasketReader *reader, SwtLines lines, bool has_comment
 
 static void take_flags(SwtBasketReader *reader, const SwtRecord *record, const SwtBasketForm *form)
 {
-    bool is_empty = true;
+    bool is_empty = !form->first_cell || !record->count || swt_csv_is_missing(record->cells[0]);
     char **name = form->columns + form->first_cell;
     for (size_t index = form->first_cell; index < record->count && !reader->error; index++, name += !!*name) {
         const char *cell = record->cells[index];
         int flag = swt_basket_flag(cell);
-        is_empty &= !*cell;
+        is_empty = is_empty && swt_csv_is_missing(cell);
         if (flag && !(*name && **name))
             g_set_error(&reader->error, SWT_ERROR, SWT_ERROR_INPUT, "column %zu has a value but no name",
                         index + 1);

@@ -5,13 +5,15 @@
 
 #define WORD(choices) "(^|[^a-z])(" choices ")"
 
-/* Quantities that nobody sets, and units. */
-#define MEASURED_NAME                                                                                        \
-    WORD("(run|build|compile|exec|wall|kernel|total)?time|timestamp|date|datetime|duration|elapsed|latency|" \
-         "overhead|[kmgt]?flops?|[kmgt]bps|speedup|bandwidth|throughput|occupancy|efficiency|temperature|"   \
-         "energy|std|stddev|stdev|notes?|comments?|seconds|joules|watts")                                    \
-    "$|.[_ ](sec|ms|us|gbs)$|(time|power|energy|temp)[_ ](n?s|[wjc])$|/[sw]\\b|%|[[(]"                       \
-    "(.?s|.?w|.?j|.?c)[])]$|^(unnamed: \\d+|invalidity|status|valid|correct|correctness)$"
+#define NOTE_NAME WORD("timestamp|date|datetime|notes?|comments?") "$|^unnamed: \\d+$"
+
+/* Quantities that hardly anybody sets, and units. */
+#define MEASURED_NAME                                                                                       \
+    WORD("(run|build|compile|exec|wall|kernel|total)?time|duration|elapsed|latency|overhead|[kmgt]?flops?|" \
+         "[kmgt]bps|speedup|bandwidth|throughput|occupancy|efficiency|temperature|energy|std|stdd?ev|"      \
+         "seconds|joules|watts")                                                                            \
+    "$|.[_ ](sec|ms|us|gbs)$|(time|power|energy|temp)[_ ](n?s|[wjc])$|/[sw]\\b|%|[[(].?[swjc][])]$|"        \
+    "^(invalidity|status|valid|correct|correctness)$"
 
 /* A setting may be named so too. */
 #define LIKELY_NAME                                                                                       \
@@ -26,33 +28,35 @@ static bool matches(const char *pattern, const char *text)
 
 bool swt_column_is_kernel_tuners(const char *name)
 {
-    static const char *const names[] = {
-        "times",         "compile_time",   "verification_time", "benchmark_time",
-        "strategy_time", "framework_time", "__error__",         NULL};
-    return g_strv_contains(names, name);
+    return (strcasestr(name, "time") || *name == '_') &&
+           matches("^(times|(compile|verification|benchmark|strategy|framework)[_ ]time|__error__)$", name);
 }
 
-/* Kernel Tuner writes the parameters, then the time and its own columns, and then the user's metrics. Sorting
- * hides that. */
-static bool follows_kernel_tuners(const char *const *names, size_t column, bool has_fractions)
+/* Kernel Tuner writes the parameters, then the time and its own columns, and then the user's metrics. This
+ * gives the end of the parameters, or 0 where the columns are in another order. */
+static size_t end_of_parameters(const char *const *names)
 {
-    bool has_time = false, has_own = false, is_sorted = true;
-    for (size_t index = 0; index < column; index++) {
-        has_time |= g_str_equal(names[index], "time");
-        has_own |= swt_column_is_kernel_tuners(names[index]);
-    }
-    for (size_t index = 1; has_time && names[index]; index++)
+    size_t end = 0;
+    while (names[end] && !g_str_equal(names[end], "time") && !g_str_equal(names[end], "__error__"))
+        if (swt_column_is_kernel_tuners(names[end++]))
+            return 0;
+    bool is_sorted = true;
+    for (size_t index = 1; names[index]; index++)
         is_sorted &= strcmp(names[index - 1], names[index]) < 0;
-    return has_time && (has_own || has_fractions) && !is_sorted;
+    return names[end] && names[end + 1] && swt_column_is_kernel_tuners(names[end + 1]) && !is_sorted ? end
+                                                                                                     : 0;
 }
 
 bool swt_column_is_measured(const char *const *names, size_t column, bool has_fractions)
 {
     const char *name = names[column];
-    return !g_str_has_prefix(name, SWT_PARAMETER_MARK) &&
-           (swt_column_is_kernel_tuners(name) || matches(MEASURED_NAME, name) ||
-            (has_fractions && matches(LIKELY_NAME, name)) ||
-            follows_kernel_tuners(names, column, has_fractions));
+    if (g_str_has_prefix(name, SWT_PARAMETER_MARK))
+        return false;
+    size_t end = end_of_parameters(names);
+    if ((end && column >= end) || swt_column_is_kernel_tuners(name) || matches(NOTE_NAME, name))
+        return true;
+    return ((!end || has_fractions) && matches(MEASURED_NAME, name)) ||
+           (has_fractions && matches(LIKELY_NAME, name));
 }
 
 bool swt_number_looks_measured(double number)

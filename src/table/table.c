@@ -177,13 +177,18 @@ static bool has_role(const Roles *roles, size_t column)
     return column == roles->status || column == roles->input;
 }
 
-static bool check_errors(const SwtCsv *csv, size_t column, GError **error)
+/* Among numbers, a word for a missing one is no setting either; but Python's None is. */
+static bool check_values(const SwtCsv *csv, size_t column, bool has_numbers, GError **error)
 {
-    for (size_t row = 0; row < swt_csv_row_count(csv); row++)
-        if (swt_cell_is_error(swt_csv_cell(csv, row, column)))
+    for (size_t row = 0; row < swt_csv_row_count(csv); row++) {
+        const char *cell = swt_csv_cell(csv, row, column);
+        if (swt_cell_is_error(cell))
             return swt_csv_fail(csv, row, column, error,
-                                "'%s' is a spreadsheet's error value, and no setting",
-                                swt_csv_cell(csv, row, column));
+                                "'%s' is a spreadsheet's error value, and no setting", cell);
+        if (has_numbers && *cell && swt_csv_is_missing(cell) && !swt_csv_same_name(cell, "None") &&
+            !swt_csv_same_name(cell, "null"))
+            return swt_csv_fail(csv, row, column, error, "'%s' is no setting; mend or remove the row", cell);
+    }
     return true;
 }
 
@@ -212,7 +217,7 @@ static bool take_column(SwtTable *table, const SwtCsv *csv, const char *const *n
             "%s: column '%s' looks measured, since its values hardly repeat; remove it, or name it "
             "'" SWT_PARAMETER_MARK "%s' if it is a parameter",
             table->path, names[column], names[column]);
-    return check_errors(csv, column, error);
+    return check_values(csv, column, parameter->values->kind != SWT_VALUE_TEXT, error);
 }
 
 static bool read_parameters(SwtTable *table, const SwtCsv *csv, const Roles *roles, GError **error)
@@ -256,7 +261,7 @@ static bool read_columns(SwtTable *table, const SwtCsv *csv, double unit_ms, GEr
             return false;
     }
     read_inputs(table, csv, roles.input);
-    return (roles.input == SWT_CSV_NO_COLUMN || check_errors(csv, roles.input, error)) &&
+    return (roles.input == SWT_CSV_NO_COLUMN || check_values(csv, roles.input, false, error)) &&
            read_parameters(table, csv, &roles, error);
 }
 

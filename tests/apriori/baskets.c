@@ -101,6 +101,7 @@ static void test_saved_forms(void)
     };
     for (size_t index = 0; index < G_N_ELEMENTS(forms); index++)
         assert_reads(forms[index], unsaid, "tea+jam/tea+jam+oil/tea+oil/tea");
+    assert_reads("0,1,2\nTrue,True,False\nTrue,False,True\n", unsaid, "0+1/0+2");
     assert_reads(",0,1,2\n0,5,3.0,\n1,3,5.0,7.0\n", unsaid, "5+3/3+5+7");
 }
 
@@ -120,6 +121,7 @@ static void test_ambiguous_forms(void)
         {"tea,jam,oil\n0,2,0\n1,0,0\n0,0,1\n", "line 2: column 'jam' has '2'"},
         {"tea,jam\n1,1\n1,0\n0,1\n2,2\n", "line 5: column 'tea' has '2'"},
         {"tea,jam\n1,1\n1,0\n0,1,1\n", "line 4: column 3 has a value but no name"},
+        {"tea,jam,shop\n1,1,north\n1,0,south\n0,1,north\n", "line 2: column 'shop' has 'north'"},
         {"0,1,2\n5,2,\n1,5,7\n", "line 1 may number the columns"},
         {"T1,tea,jam\nT2,jam\nT3,tea\n", "the first column seems to number"},
         {"2,tea,jam\n1,jam\n1,tea\n", "or count their items"},

@@ -148,6 +148,9 @@ static void test_saved_results(void)
                            "{\"T\":0.5,\"W\":1}2.0,{\"T\":0.5,\"W\":2}launch_failed");
     }
     fixture_assert_sql("1.db", "SELECT device FROM best", "D");
+    test_write("band.json", "%s", "[{\"bandwidth\": 3, \"time\": 1, \"times\": [1], \"speed\": 7}]");
+    test_run(0, "import band.json --db band.db");
+    fixture_assert_sql("band.db", "SELECT config FROM best", "{\"bandwidth\":3}");
     test_write("seconds.csv", "W,time\n1,0.002\n");
     test_run(0, "import seconds.csv --time-unit s");
     assert_trials("time_ms", "2.0");

@@ -36,7 +36,7 @@ static void test_trains_and_scores(void)
         test_number(scored, "log_loss"),
         0.75 * test_number(trained, "log_loss") + 0.25 * test_number(trained, "holdout.log_loss"), 1e-12);
     test_assert_contains(test_run(0, "run logreg modules.csv --holdout 0.25")->output,
-                         "500 held-out rows: log-loss 0.1");
+                         "500 held-out rows: log-loss 0.099");
 }
 
 /* This text is a model of version 1, which every release must read. */

@@ -53,6 +53,7 @@ static void faults_are_named(void)
          "line 2, column 'time_ms': a time is a number above 0 or 'failed', not 'fast'"},
         {"a,time_ms\n1,#N/A\n", "or 'failed', not '#N/A'"},
         {"a,time_ms\n1,1\n#DIV/0!,2\n", "line 3, column 'a': '#DIV/0!' is a spreadsheet's error value"},
+        {"a,time_ms\n-,-\n1,1\n", "line 2, column 'a': '-' is no setting"},
         {"a,time\n1,1\n", "the column 'time' names no unit"},
         {"a,status,time_ms\n1,0,1\n", "a status is 'ok' or 'failed', not '0'"},
         {"a,rating,time_ms\n1,17.31,1\n2,9.04,2\n", "column 'rating' looks measured"},
