@@ -111,7 +111,7 @@ isl_pw_aff *swt_formula_exact(SwtSite site, LLVMValueRef value, bool is_signed);
 /* products.c. A symbol for the product of two formulas, which it borrows; NULL unless the first is a stride.
  */
 isl_pw_aff *swt_product_of(SwtSite site, isl_pw_aff *stride, isl_pw_aff *count);
-void swt_product_free(gpointer product);
+void swt_product_free(gpointer data);
 
 /* An address in a block, with further coordinates for the products that it follows from. */
 isl_set *swt_place_of(const SwtModel *model, const SwtBlock *block, isl_pw_aff *address, SwtProducts *used);

@@ -84,7 +84,7 @@ static const char *prove(const SwtSession *session, const SwtProgramText *progra
     if (kernels)
         swt_extract_static(kernels, &features);
     const char *reason = reason_in(&features);
-    if (reason)
+    if (reason || !kernels)
         return reason;
     proof->premises = g_strdup(cJSON_GetStringValue(cJSON_GetObjectItem(kernels->child, "premises")));
     proof->environment = g_strdup_printf("%" G_GUINT64_FORMAT, swt_build_environment());
