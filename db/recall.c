@@ -71,12 +71,16 @@ void swt_stored_goal_clear(SwtStoredGoal *goal)
 SwtStoredGoal swt_recall_goal(SwtDatabase *database, gint64 problem, gint64 subject, const char *problem_key,
                               const char *device, const char *input_key)
 {
-    sqlite3_stmt *row =
-        swt_sql_query(database,
-                      "SELECT objectives, limits, iif(subject_id = ?2, best_config, NULL) FROM deciding_runs"
-                      " WHERE problem_id = ?1 AND problem_key = ?3 AND is_search AND command <> 'import'"
-                      " ORDER BY subject_id <> ?2, device <> ?4, input_key <> ?5, imported, run DESC LIMIT 1",
-                      "iittt", problem, subject, problem_key, device, input_key);
+    sqlite3_stmt *row = swt_sql_query(
+        database,
+        "SELECT objectives, limits, iif(r.subject_id = ?2, best_config, NULL)"
+        " FROM deciding_runs k CROSS JOIN run_list r USING (run)"
+        " WHERE k.problem_id = ?1 AND k.subject_id IN (SELECT id FROM subjects WHERE problem_key = ?3"
+        "  AND (id = ?2 OR NOT EXISTS (SELECT 1 FROM run_list WHERE subject_id = ?2 AND problem_id = ?1 AND "
+        "is_search)))"
+        " AND is_search AND command <> 'import'"
+        " ORDER BY r.subject_id <> ?2, device <> ?4, input_key <> ?5, imported, run DESC LIMIT 1",
+        "iittt", problem, subject, problem_key, device, input_key);
     if (!swt_sql_next(database, row))
         return (SwtStoredGoal){0};
     return (SwtStoredGoal){g_strdup(swt_sql_text(row, 0)), g_strdup(swt_sql_text(row, 1)),

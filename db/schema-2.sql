@@ -14,7 +14,6 @@ ALTER TABLE runs ADD COLUMN problem_id INTEGER REFERENCES problems;
 ALTER TABLE runs ADD COLUMN coverage TEXT; -- JSON: the sizes that its leaders are right on, by configuration
 DROP INDEX runs_by_subject;
 CREATE INDEX runs_by_subject ON runs (subject_id, problem_id);
-CREATE INDEX runs_by_problem ON runs (problem_id);
 
 -- A problem for each name and file. Files that agree in name, kernel and value lists were moved or copied.
 CREATE TABLE homes AS
@@ -101,17 +100,20 @@ WHERE NOT agrees AND (path, input, device) IN (SELECT path, input, device FROM j
 -- For each problem and subject, the run whose value lists, objectives and limits hold: the latest search
 -- with a success.
 CREATE VIEW deciding_runs AS
-SELECT * FROM run_list r WHERE run = (
-    SELECT id FROM runs WHERE subject_id = r.subject_id AND problem_id = r.problem_id
+SELECT subject_id, problem_id, (
+    SELECT id FROM runs WHERE subject_id = f.subject_id AND problem_id = f.problem_id
     ORDER BY command = 'measure', NOT EXISTS (
         SELECT 1 FROM steps p JOIN trials t ON t.id = p.trial_id WHERE p.run_id = runs.id AND t.time_ms > 0),
-        id IN undone_runs, id DESC LIMIT 1);
+        id IN undone_runs, id DESC LIMIT 1) AS run
+FROM runs f WHERE id = (SELECT min(id) FROM runs WHERE subject_id = f.subject_id AND problem_id = f.problem_id);
 
--- current_trials, among those that a problem's own runs made or reused.
-CREATE VIEW problem_trials AS
-SELECT f.problem_id, t.* FROM runs f CROSS JOIN trials t
-WHERE f.id = (SELECT min(id) FROM runs WHERE subject_id = f.subject_id AND problem_id = f.problem_id)
-  AND t.subject_id = f.subject_id
+-- For each run, current_trials among those that the runs of its problem made or reused. A query that names one
+-- run reads them in the order of an index.
+CREATE VIEW trials_beside_runs AS
+SELECT f.id AS run, f.problem_id, t.*,
+       f.id = (SELECT min(id) FROM runs WHERE subject_id = f.subject_id AND problem_id = f.problem_id) AS is_first_run
+FROM runs f CROSS JOIN trials t
+WHERE t.subject_id = f.subject_id
   AND EXISTS (SELECT 1 FROM runs r CROSS JOIN steps p
               WHERE r.subject_id = f.subject_id AND r.problem_id = f.problem_id
                 AND p.run_id = r.id AND p.trial_id = t.id)
@@ -121,14 +123,16 @@ WHERE f.id = (SELECT min(id) FROM runs WHERE subject_id = f.subject_id AND probl
       AND iif(o.id > t.id, o.stage <> 'measure' OR o.status <> 'ok', t.stage = 'measure' AND t.status = 'ok')
       AND r.subject_id = f.subject_id AND r.problem_id = f.problem_id AND p.run_id = r.id AND p.trial_id = o.id);
 
--- Those that may be the answer: successes, and under limits or another objective only the run's choice.
+CREATE VIEW problem_trials AS SELECT * FROM trials_beside_runs WHERE is_first_run;
+
+-- Those that may be a run's answer: successes, and under limits or another objective only its choice.
 -- Version 1 took the nanosecond that a driver without a clock reports for a time.
 CREATE VIEW eligible_trials AS
 SELECT t.*, r.command = 'import' OR NOT r.is_search OR NOT EXISTS (
     SELECT 1 FROM json_each(t.config) v JOIN json_each(r.parameters) l ON l.key = v.key
     WHERE v.value NOT IN (SELECT value FROM json_each(l.value))) AS is_listed
-FROM deciding_runs r CROSS JOIN problem_trials t
-WHERE t.subject_id = r.subject_id AND t.problem_id = r.problem_id AND t.time_ms > 0 AND t.time_ms <> 1e-6
+FROM run_list r CROSS JOIN trials_beside_runs t
+WHERE t.run = r.run AND t.time_ms > 0 AND t.time_ms <> 1e-6
   AND (NOT (r.has_goal AND r.is_search) OR t.config = r.best_config);
 
 -- Why a run's results are out of date, if they are. What had a success goes first, then what agrees with its
@@ -177,25 +181,22 @@ SELECT *, iif(time_ms > 0, default_time_ms / time_ms, NULL) AS speedup FROM (
     SELECT r.problem, r.device, r.input, t.config, t.time_ms, t.low_ms, t.high_ms, t.status, t.stage,
            CASE WHEN r.imported THEN 'imported' WHEN t.stage = 'search' THEN 'searched' ELSE 're-measured' END
                AS evidence,
-           r.driver, r.subject_id, t.id AS trial,
-           (SELECT d.time_ms FROM problem_trials d
-            WHERE d.subject_id = r.subject_id AND d.problem_id = r.problem_id AND d.time_ms > 0
-              AND (d.config_hash, d.config) = (
+           r.driver, k.subject_id, t.id AS trial,
+           (SELECT d.time_ms FROM trials_beside_runs d
+            WHERE d.run = r.run AND d.time_ms > 0 AND (d.config_hash, d.config) = (
                 SELECT default_config_hash, default_config FROM runs
                 WHERE subject_id = r.subject_id AND problem_id = r.problem_id AND default_config NOT NULL
                 ORDER BY id DESC LIMIT 1)
            ) AS default_time_ms,
-           r.problem_id, r.backend, r.objectives, r.limits
-    FROM deciding_runs r CROSS JOIN problem_trials t
-    WHERE t.subject_id = r.subject_id AND t.problem_id = r.problem_id);
+           r.run, k.problem_id, r.backend, r.objectives, r.limits
+    FROM deciding_runs k CROSS JOIN run_list r CROSS JOIN trials_beside_runs t WHERE r.run = k.run AND t.run = r.run);
 
 -- A winner goes before any other time, which one lucky launch may have given.
 CREATE VIEW best AS
 SELECT b.*
 FROM (SELECT DISTINCT problem_id, subject_id FROM run_states WHERE NOT (old_kernel OR old_driver OR superseded)) s
 CROSS JOIN results b ON b.subject_id = s.subject_id AND b.problem_id = s.problem_id AND b.trial = (
-    SELECT id FROM eligible_trials WHERE subject_id = s.subject_id AND problem_id = s.problem_id AND is_listed
-    ORDER BY stage <> 'winner', time_ms LIMIT 1);
+    SELECT id FROM eligible_trials WHERE run = b.run AND is_listed ORDER BY stage <> 'winner', time_ms LIMIT 1);
 
 CREATE VIEW model_runs AS
 SELECT s.problem_key, d.name AS device, substr(s.method_key, instr(s.method_key || ' ', ' ')) AS options,
