@@ -27,20 +27,23 @@ gint64 swt_database_find_problem(SwtDatabase *database, const SwtSubject *subjec
                                                   subject));
 }
 
-gint64 swt_database_add_problem(SwtDatabase *database, const SwtSubject *subject, bool is_imported)
+gint64 swt_database_add_problem(SwtDatabase *database, const SwtSubject *subject, gint64 last_shared)
 {
     const SwtIdentity *identity = &subject->identity;
     gint64 id = swt_database_find_problem(database, subject);
     sqlite3_stmt *row = swt_sql_query(database, "SELECT path FROM problems WHERE id = ? AND name = ?", "it",
                                       id, subject->problem_name);
-    if (!swt_sql_next(database, row))
-        return swt_sql_run(database, "INSERT INTO problems VALUES (NULL, ?, ?, ?, ?) RETURNING id", "tttt",
-                           subject->problem_name, identity->path, identity->language ?: SWT_USUAL_BACKEND,
-                           identity->backend ?: SWT_USUAL_BACKEND);
-    const char *former = swt_sql_text(row, 0);
-    if (!is_imported && !(former && g_file_test(former, G_FILE_TEST_EXISTS))) /* it was moved */
-        swt_sql_run(database, "UPDATE problems SET path = ? WHERE id = ?", "ti", identity->path, id);
-    return id;
+    if (swt_sql_next(database, row)) {
+        const char *former = swt_sql_text(row, 0);
+        if (g_strcmp0(former, identity->path) == 0 || id <= last_shared)
+            return id;
+        if (last_shared < 0 && !(former && g_file_test(former, G_FILE_TEST_EXISTS))) /* it was moved */
+            return swt_sql_run(database, "UPDATE problems SET path = ? WHERE id = ? RETURNING id", "ti",
+                               identity->path, id);
+    }
+    return swt_sql_run(database, "INSERT INTO problems VALUES (NULL, ?, ?, ?, ?) RETURNING id", "tttt",
+                       subject->problem_name, identity->path, identity->language ?: SWT_USUAL_BACKEND,
+                       identity->backend ?: SWT_USUAL_BACKEND);
 }
 
 /* Returns whether there were any. Captured launches are not edited, and their data is large. */

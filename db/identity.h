@@ -1,9 +1,8 @@
 /* Which of the database's problems a subject belongs to.
  *
  * A problem is known by its name, its file, its language and its back end, so it outlasts any edit. A file
- * that was never tuned belongs to a problem with the same kernel and the same value lists, if there is one:
- * it was moved or copied. Under another name it only reads that problem's results, and tuning gives it its
- * own. */
+ * that was never tuned reads the results of a problem with the same kernel and value lists. Tuning gives it
+ * its own, unless that problem has the same name and its file is gone: then it was moved. */
 #pragma once
 
 #include "db/database.h"
@@ -12,8 +11,10 @@
  * key and the identity are read. A failure is reported by the next call that has an `error`. */
 gint64 swt_database_find_problem(SwtDatabase *database, const SwtSubject *subject);
 
-/* The id of the problem that a run of the subject belongs to, added if need be. Call it in a transaction. */
-gint64 swt_database_add_problem(SwtDatabase *database, const SwtSubject *subject, bool is_imported);
+/* The id of the problem that a run of the subject belongs to, added if need be. Call it in a transaction.
+ * Paths from elsewhere say nothing, so an imported run joins a like problem of its name, if that has an id of
+ * at most `last_shared`. For a run from here, that is -1. */
+gint64 swt_database_add_problem(SwtDatabase *database, const SwtSubject *subject, gint64 last_shared);
 
 /* What a problem's file holds now, for one input. */
 typedef struct {

@@ -8,7 +8,8 @@ typedef struct {
     SwtDatabase *target, *source;
     char *source_name;
     SwtImportCounts *counts;
-    GHashTable *copies; /* of the runs that have something new, by their ids in the source */
+    GHashTable *copies;  /* of the runs that have something new, by their ids in the source */
+    gint64 last_problem; /* of the target before: those that the source keeps apart stay apart */
 } Merge;
 
 /* A run that the target holds in part is carried on from its `first_position`. */
@@ -58,7 +59,7 @@ static gint64 copy_problem(const Merge *merge, gint64 source_run)
                                        .parameters = swt_sql_text(row, 3),
                                        .language = swt_sql_text(row, 4),
                                        .backend = swt_sql_text(row, 5)}};
-    return swt_database_add_problem(merge->target, &subject, true);
+    return swt_database_add_problem(merge->target, &subject, merge->last_problem);
 }
 
 #define RUN_START                                                                                   \
@@ -176,9 +177,10 @@ bool swt_database_merge(SwtDatabase *database, SwtDatabase *source, SwtImportCou
 {
     g_autofree char *source_name = g_path_get_basename(source->path);
     g_autoptr(GHashTable) copies = g_hash_table_new_full(g_int64_hash, g_int64_equal, NULL, g_free);
-    Merge merge = {database, source, source_name, counts, copies};
+    Merge merge = {database, source, source_name, counts, copies, 0};
     *counts = (SwtImportCounts){0};
     swt_sql_begin_bulk(database);
+    merge.last_problem = swt_sql_run(database, "SELECT max(id) FROM problems", "");
     swt_sql_begin_read(source);
     sqlite3_stmt *run = swt_sql_query(
         source, "SELECT id, subject_id, " RUN_PROGRESS ", " RUN_START " FROM runs ORDER BY id", "");

@@ -48,7 +48,7 @@ SwtRunCursor swt_record_run(SwtDatabase *database, const SwtSubject *subject, co
     SwtRunCursor cursor = {.subject = add_subject(database, subject, start->features, source != NULL)};
     g_autofree char *path = start->problem_path ? g_canonicalize_filename(start->problem_path, NULL) : NULL;
     g_autofree char *seed = start->strategy ? g_strdup_printf("%" G_GUINT64_FORMAT, start->seed) : NULL;
-    gint64 problem = swt_database_add_problem(database, subject, source != NULL);
+    gint64 problem = swt_database_add_problem(database, subject, source ? G_MAXINT64 : -1);
     cursor.run = swt_sql_run(
         database,
         "INSERT INTO runs (uuid, subject_id, problem, kernel, input, path, source, command, version, "

@@ -15,14 +15,14 @@ ALTER TABLE runs ADD COLUMN coverage TEXT; -- JSON: the sizes that its leaders a
 DROP INDEX runs_by_subject;
 CREATE INDEX runs_by_subject ON runs (subject_id, problem_id);
 
--- A problem for each name and file. Files that agree in name, kernel and value lists were moved or copied.
+-- A problem for each name and file. Files that agree in name, kernel, value lists and an input were moved.
 CREATE TABLE homes AS
-SELECT r.id AS run, r.problem, s.problem_key, r.parameters, s.imported,
+SELECT r.id AS run, r.problem, s.problem_key, s.input_key, r.parameters, s.imported,
        iif(r.command = 'import' OR r.recipe NOT LIKE '%["kernel",%', NULL, r.path) AS path
 FROM runs r JOIN subjects s ON s.id = r.subject_id;
 UPDATE runs SET problem_id = joined.id FROM (
     SELECT run, min(first_alike) OVER (PARTITION BY problem, path) AS id FROM (
-        SELECT *, min(first_of_file) OVER (PARTITION BY problem, problem_key, parameters, path ISNULL) AS first_alike
+        SELECT *, min(first_of_file) OVER (PARTITION BY problem, problem_key, input_key, parameters) AS first_alike
         FROM (SELECT *, min(run) OVER (PARTITION BY problem, path) AS first_of_file FROM homes))) joined
 WHERE joined.run = runs.id;
 INSERT INTO problems SELECT problem_id, problem, path, 'opencl', 'opencl' FROM (

@@ -1,10 +1,13 @@
 /* Finding a kernel's model in the database. */
 #include "lookup/tuning.h"
 
+#include <fcntl.h>
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/sendfile.h>
+#include <unistd.h>
 
 enum { BUSY_TIMEOUT_MS = 2000, SOURCE_LIMIT = 16 << 20 };
 
@@ -12,6 +15,8 @@ enum { BUSY_TIMEOUT_MS = 2000, SOURCE_LIMIT = 16 << 20 };
 #define MISSING "the database is missing or cannot be opened"
 #define UNREADABLE "the database cannot be read"
 #define OUT_OF_MEMORY "out of memory"
+
+static const char half_written[] = "a writer of the database was killed; 'swarmtune list' mends that";
 
 /* A path that starts with a folder is never one of SQLite's special names. */
 static bool choose_path(const char *given, char path[PATH_MAX])
@@ -136,21 +141,57 @@ static const char *find_model(SwtTuning *tuning, sqlite3 *connection, const SwtT
     return result == SQLITE_ROW || result == SQLITE_DONE ? fault : UNREADABLE;
 }
 
-/* Asks for write access only to roll back what a killed writer left half done. */
-static const char *read_database(SwtTuning *tuning, const char *path, int access,
-                                 const SwtTunedKernel *kernel)
+static const char *read_file(SwtTuning *tuning, const char *path, int access, const SwtTunedKernel *kernel)
 {
     sqlite3 *connection = NULL;
     const char *fault = sqlite3_open_v2(path, &connection, access | SQLITE_OPEN_NOMUTEX, NULL) == SQLITE_OK
                             ? find_model(tuning, connection, kernel)
                             : MISSING;
-    bool has_journal = fault && sqlite3_extended_errcode(connection) == SQLITE_READONLY_ROLLBACK;
+    if (fault && sqlite3_extended_errcode(connection) == SQLITE_READONLY_ROLLBACK)
+        fault = half_written;
     sqlite3_close(connection);
-    if (!has_journal)
-        return fault;
-    return access == SQLITE_OPEN_READONLY
-               ? read_database(tuning, path, SQLITE_OPEN_READWRITE, kernel)
-               : "a writer of the database was killed; run 'swarmtune list' as a user who may write it";
+    return fault;
+}
+
+static bool copy_file(const char *from, const char *to)
+{
+    int source = open(from, O_RDONLY | O_CLOEXEC), target = open(to, O_WRONLY | O_CREAT | O_CLOEXEC, 0600);
+    ssize_t count = 0;
+    do
+        count = sendfile(target, source, NULL, INT_MAX);
+    while (count > 0);
+    close(source);
+    close(target);
+    return count == 0;
+}
+
+/* Rolls back a private copy. That is consistent if nobody has rolled the original back meanwhile. */
+static const char *read_copy(SwtTuning *tuning, const char *path, const SwtTunedKernel *kernel)
+{
+    char original[PATH_MAX], folder[PATH_MAX], copy[PATH_MAX + 8], journal[PATH_MAX + 8],
+        its_copy[PATH_MAX + 16];
+    snprintf(folder, sizeof folder, "%s/swarmtune-XXXXXX", getenv("TMPDIR") ?: "/tmp");
+    if (!realpath(path, original) || !mkdtemp(folder))
+        return half_written;
+    snprintf(copy, sizeof copy, "%s/copy", folder);
+    snprintf(journal, sizeof journal, "%s-journal", original);
+    snprintf(its_copy, sizeof its_copy, "%s-journal", copy);
+    bool is_copied = copy_file(journal, its_copy) && copy_file(original, copy) && access(journal, F_OK) == 0;
+    const char *fault = is_copied ? read_file(tuning, copy, SQLITE_OPEN_READWRITE, kernel) : half_written;
+    unlink(its_copy);
+    unlink(copy);
+    rmdir(folder);
+    return fault;
+}
+
+/* What a killed writer left half done must be rolled back first: in place, or without that right, in a copy.
+ */
+static const char *read_database(SwtTuning *tuning, const char *path, const SwtTunedKernel *kernel)
+{
+    const char *fault = read_file(tuning, path, SQLITE_OPEN_READONLY, kernel);
+    if (fault == half_written)
+        fault = read_file(tuning, path, SQLITE_OPEN_READWRITE, kernel);
+    return fault == half_written ? read_copy(tuning, path, kernel) : fault;
 }
 
 SwtTuning *swt_tuning_open(const char *database, const SwtTunedKernel *kernel)
@@ -163,8 +204,7 @@ SwtTuning *swt_tuning_open(const char *database, const SwtTunedKernel *kernel)
     if (!kernel || !kernel->name || !kernel->device)
         tuning->reason = "the kernel's name or device is not given";
     else
-        tuning->reason =
-            choose_path(database, path) ? read_database(tuning, path, SQLITE_OPEN_READONLY, kernel) : MISSING;
+        tuning->reason = choose_path(database, path) ? read_database(tuning, path, kernel) : MISSING;
     return tuning;
 }
 

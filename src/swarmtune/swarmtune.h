@@ -1,5 +1,6 @@
-/* libswarmtune: gives an application the tuned settings of its kernels. It never prints, aborts or writes.
- * Whatever goes wrong, the answer is SWT_DEFAULT, with a reason. Link with `pkg-config --libs swarmtune`. */
+/* libswarmtune: gives an application the tuned settings of its kernels. It never prints, aborts or stores
+ * anything. Whatever goes wrong, the answer is SWT_DEFAULT, with a reason. Link with `pkg-config --libs
+ * swarmtune`. */
 #ifndef SWARMTUNE_SWARMTUNE_H
 #define SWARMTUNE_SWARMTUNE_H
 

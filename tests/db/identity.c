@@ -8,6 +8,8 @@
 
 #define TUNE "tune --workers 1 --flags none --json "
 
+enum { NOBODY = 65534 };
+
 static GString *read_text(const char *path)
 {
     g_autofree char *text = NULL;
@@ -106,6 +108,14 @@ static void test_moved_and_copied(void)
     copy_edited("new/narrow.json", "new/longer.json", "[16, 64]", "[16, 32, 64]");
     g_assert_cmpfloat(test_number(test_run(0, TUNE "new/longer.json")->json, "reused"), ==, 2);
     fixture_assert_sql(NULL, "SELECT count(*) FROM best", "2");
+
+    /* While the original is there, a file that differs only in its data is a problem of its own. */
+    copy_problems("third");
+    copy_edited("new/narrow.json", "third/narrow.json", "\"Random\"", "\"Random\", \"RandomSeed\": 5");
+    test_run(0, TUNE "third/narrow.json");
+    test_run(0, "import results.db --db merged.db");
+    fixture_assert_sql(NULL, "SELECT count(*) FROM best", "3");
+    fixture_assert_sql("merged.db", "SELECT count(*) FROM best", "3");
 }
 
 static void test_edit_and_revert(void)
@@ -182,6 +192,33 @@ static void test_back_ends(void)
                        "cuda3.0,opencl1.0");
 }
 
+/* Two problems on one subject, in random turns: each has the best that it would have alone. */
+static void test_random_turns(void)
+{
+    enum { VALUES = 5 };
+    const char *names[] = {"one", "other"};
+    double times_ms[2][VALUES] = {{0}};
+    g_autoptr(SwtDatabase) database = fixture_open();
+    g_autoptr(GRand) random = g_rand_new_with_seed(1);
+    for (int turn = 0; turn < 40; turn++) {
+        int problem = g_rand_int_range(random, 0, 2), value = g_rand_int_range(random, 0, VALUES);
+        SwtSubject subject = fixture_subject;
+        subject.problem_name = names[problem];
+        times_ms[problem][value] = g_rand_int_range(random, 0, 3) ? g_rand_int_range(random, 1, 1000) : FAILS;
+        fixture_trial(database, fixture_run(database, &subject), value, SWT_STAGE_SEARCH,
+                      times_ms[problem][value]);
+        for (problem = 0; problem < 2; problem++) {
+            double least = INFINITY;
+            for (value = 0; value < VALUES; value++)
+                least = times_ms[problem][value] > 0 ? fmin(least, times_ms[problem][value]) : least;
+            g_autofree char *sql =
+                g_strdup_printf("SELECT time_ms FROM best WHERE problem = '%s'", names[problem]);
+            g_autofree char *expected = isfinite(least) ? g_strdup_printf("%.1f", least) : g_strdup("");
+            fixture_assert_sql(NULL, sql, expected);
+        }
+    }
+}
+
 static void test_import_tune_export(void)
 {
     copy_problems(".");
@@ -254,7 +291,23 @@ static void test_killed_writer(void)
     }
     waitpid(writer, NULL, 0);
     g_assert_true(g_file_test("results.db-journal", G_FILE_TEST_EXISTS));
+
+    /* First as a user who may only read. */
+    g_autofree char *folder = g_get_current_dir();
+    g_assert_cmpint(g_chmod(folder, 0755) | g_chmod("results.db", 0444) | g_chmod("results.db-journal", 0444),
+                    ==, 0);
+    pid_t reader = fork();
+    if (reader == 0) {
+        g_setenv("TMPDIR", "/tmp", true);
+        _exit((geteuid() == 0 && setuid(NOBODY) != 0) ||
+              library_value("shift", device, 256, "block_size_x") != winner);
+    }
+    int status = -1;
+    waitpid(reader, &status, 0);
+    g_assert_cmpint(status, ==, 0);
+    g_assert_cmpint(g_chmod("results.db", 0644) | g_chmod("results.db-journal", 0644), ==, 0);
     g_assert_cmpfloat(library_value("shift", device, 256, "block_size_x"), ==, winner);
+    g_assert_false(g_file_test("results.db-journal", G_FILE_TEST_EXISTS));
 }
 
 static void test_paths(void)
@@ -286,6 +339,7 @@ int main(int count, char **words)
     test_add("/identity/edit-and-revert", test_edit_and_revert);
     test_add("/identity/goals", test_goals);
     test_add("/identity/back-ends", test_back_ends);
+    test_add("/identity/random-turns", test_random_turns);
     test_add("/identity/import-tune-export", test_import_tune_export);
     test_add("/identity/format-1", test_format_1);
     test_add("/identity/killed-writer", test_killed_writer);
