@@ -38,8 +38,12 @@ static size_t read_size(const SwtSession *session, double *size)
     g_autoptr(cJSON) features = swt_describe_features(session->problem, NULL);
     size_t axes = 0;
     for (const cJSON *item = features->child;
-         item && axes < SWT_MOST_AXES && g_str_has_prefix(item->string, SWT_SIZE_FEATURE); item = item->next)
+         item && axes < SWT_MOST_AXES && g_str_has_prefix(item->string, SWT_SIZE_FEATURE);
+         item = item->next) {
+        if (!(item->valuedouble >= 1 && item->valuedouble < 0x1p48))
+            return 0;
         size[axes++] = item->valuedouble;
+    }
     return axes;
 }
 
@@ -47,7 +51,7 @@ static void admit_tile(SwtSizeAxis *axis, uint64_t tile)
 {
     uint64_t factor = swt_common_divisor(axis->tuned, tile);
     axis->tile = MAX(axis->tile, tile);
-    axis->step *= factor / swt_common_divisor(axis->step, factor);
+    axis->step *= factor / MAX(swt_common_divisor(axis->step, factor), 1);
 }
 
 /* A tile may be a work-group, the elements that one covers, or any parameter's value. */
@@ -55,7 +59,7 @@ static void admit_tiles(const SwtProblem *problem, const SwtChoice *config, SwtS
 {
     g_autoptr(SwtLaunch) launch = swt_launch_new(problem, config, NULL);
     for (unsigned dimension = 0; launch && dimension < launch->dimensions; dimension++) {
-        SwtSizeAxis *axis = &query->axes[dimension % query->axis_count];
+        SwtSizeAxis *axis = &query->axes[MIN(dimension, query->axis_count - 1)];
         uint64_t items = MAX(launch->local[dimension], 1), groups = launch->global[dimension] / items;
         admit_tile(axis, groups > 1 ? (axis->tuned + groups - 1) / groups : items);
     }

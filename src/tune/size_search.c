@@ -122,7 +122,7 @@ static void bound(const Search *search, size_t axis)
 static void try_long(const Search *search, size_t axis)
 {
     const SwtSizeQuery *query = search->query;
-    uint64_t extents[SWT_MOST_AXES], step = search->axes[axis].step;
+    uint64_t extents[SWT_MOST_AXES], step = MAX(search->axes[axis].step, 1);
     uint64_t tuned = query->axes[axis].tuned, length = query->tries_larger ? 2 * tuned : 0;
     choose_extents(search, 0, extents);
     for (size_t other = 0; other < search->count; other++)

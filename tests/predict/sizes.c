@@ -65,7 +65,7 @@ static void test_search_covers_only_right_sizes(void)
         g_assert_nonnull(coverage);
         for (int draw = 0; draw < 300; draw++) {
             uint64_t size[SWT_MOST_AXES] = {0};
-            double numbers[SWT_MOST_AXES];
+            double numbers[SWT_MOST_AXES] = {0};
             for (size_t axis = 0; axis < needs.axes; axis++) {
                 size[axis] = (uint64_t)g_rand_int_range(random, 1, 48) << g_rand_int_range(random, 0, 8);
                 size[axis] = draw == 0 ? tuned : draw % 3 == 0 ? size[0] : size[axis];
