@@ -22,6 +22,7 @@ typedef struct {
     SwtDocument document;
     const Format *format;
     bool has_header[G_N_ELEMENTS(formats)];
+    bool has_columns; /* the file is a table from pandas */
     bool is_second_pass, has_read_entries, was_cut, has_stopped;
 } Walk;
 
@@ -155,6 +156,7 @@ static void walk_member(Walk *walk, const char *key)
         }
     }
     const SwtNode *value = swt_stream_value(walk->document.stream);
+    walk->has_columns |= g_str_equal(key, "time") && swt_node_is_object(value);
     if (value && !walk->is_second_pass)
         read_header_member(&walk->document, key, value);
 }
@@ -179,6 +181,38 @@ static void walk_result_list(Walk *walk)
         swt_stream_fail(stream, NULL, "expected only the results and their environment");
 }
 
+/* pandas' to_json() gives {COLUMN: {ROW: VALUE}}. Each row becomes an entry of copies of its cells. */
+static void walk_columns(Walk *walk)
+{
+    SwtStream *stream = walk->document.stream;
+    const SwtNode *table = swt_stream_value(stream), *times = swt_node_member(table, "time");
+    if (!swt_node_is_object(times))
+        return;
+    walk->format = &result_list;
+    g_autoptr(GPtrArray) cells = g_ptr_array_new(); /* each column's next */
+    SWT_NODE_FOR_EACH(column, table)
+        g_ptr_array_add(cells, (SwtNode *)column + 1);
+    g_autoptr(GArray) entry = g_array_new(false, false, sizeof(SwtNode));
+    SWT_NODE_FOR_EACH(time, times) {
+        g_array_append_vals(g_array_set_size(entry, 0), table, 1);
+        void **next = cells->pdata;
+        SWT_NODE_FOR_EACH(column, table) {
+            SwtNode *cell = *next;
+            if (cell == column + column->span || cell->name.length != time->name.length ||
+                memcmp(cell->name.text, time->name.text, time->name.length) != 0) {
+                swt_stream_fail(stream, column, "the column has other rows than 'time'");
+                return;
+            }
+            g_array_append_vals(entry, cell, cell->span);
+            g_array_index(entry, SwtNode, entry->len - cell->span).name = column->name;
+            *next++ = cell + cell->span;
+        }
+        g_array_index(entry, SwtNode, 0).span = entry->len;
+        if (!walk->has_stopped)
+            store_entry(walk, (SwtNode *)entry->data);
+    }
+}
+
 static bool walk_file(Walk *walk, const char *path, GError **error)
 {
     SwtStream *stream = walk->document.stream = swt_stream_open(path, error);
@@ -187,6 +221,8 @@ static bool walk_file(Walk *walk, const char *path, GError **error)
     g_autoptr(GString) key = g_string_new(NULL);
     if (swt_stream_peek(stream) == '[')
         walk_result_list(walk);
+    else if (walk->has_columns && !walk->format)
+        walk_columns(walk);
     else if (swt_stream_enter(stream, '{'))
         while (!walk->has_stopped && swt_stream_next(stream, key))
             walk_member(walk, key->str);
@@ -202,10 +238,10 @@ static bool walk_all(Walk *walk, const char *path, GError **error)
 {
     if (!walk_file(walk, path, error))
         return false;
-    if (!walk->format)
+    if (!walk->format && !walk->has_columns)
         return swt_fail(error, SWT_ERROR_INPUT,
                         "%s: holds no results: it has no 'results' (T4), 'cache' (Kernel Tuner) or 'Results' "
-                        "(KTT); from pandas, use to_csv() or to_json(orient='records')",
+                        "(KTT); from pandas, use to_csv() or to_json()",
                         path);
     walk->is_second_pass = true;
     return walk->has_read_entries || walk_file(walk, path, error);

@@ -40,11 +40,12 @@ static size_t end_of_parameters(const char *const *names)
     while (names[end] && !g_str_equal(names[end], "time") && !g_str_equal(names[end], "__error__"))
         if (swt_column_is_kernel_tuners(names[end++]))
             return 0;
+    if (!names[end] || !names[end + 1] || !swt_column_is_kernel_tuners(names[end + 1]))
+        return 0;
     bool is_sorted = true;
     for (size_t index = 1; names[index]; index++)
         is_sorted &= strcmp(names[index - 1], names[index]) < 0;
-    return names[end] && names[end + 1] && swt_column_is_kernel_tuners(names[end + 1]) && !is_sorted ? end
-                                                                                                     : 0;
+    return is_sorted ? 0 : end;
 }
 
 bool swt_column_is_measured(const char *const *names, size_t column, bool has_fractions)

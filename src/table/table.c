@@ -154,16 +154,13 @@ static bool read_time(const SwtCsv *csv, size_t row, const Roles *roles, double 
            swt_csv_fail(csv, row, column, error, "a time is a number above 0 or 'failed', not '%s'", cell);
 }
 
-static bool read_metric(SwtTable *table, const SwtCsv *csv, const Roles *roles, SwtMetric metric,
-                        GError **error)
+static bool read_metric(SwtTable *table, const SwtCsv *csv, size_t column, SwtMetric metric, GError **error)
 {
     double *numbers = table->metrics[metric] = g_new(double, table->row_count);
     for (size_t row = 0; row < table->row_count; row++) {
         numbers[row] = INFINITY;
-        if (metric == SWT_METRIC_TIME
-                ? !read_time(csv, row, roles, &numbers[row], error)
-                : isfinite(table->metrics[SWT_METRIC_TIME][row]) &&
-                      !swt_csv_number(csv, row, roles->metrics[metric], &numbers[row], error))
+        if (isfinite(table->metrics[SWT_METRIC_TIME][row]) &&
+            !swt_csv_number(csv, row, column, &numbers[row], error))
             return false;
     }
     return true;
@@ -253,11 +250,14 @@ static bool read_columns(SwtTable *table, const SwtCsv *csv, double unit_ms, GEr
                         "%s: the column 'time' names no unit; call it '" TIME_COLUMN
                         "', or give import --time-unit",
                         table->path);
-    for (SwtMetric metric = 0; metric < SWT_METRIC_COUNT; metric++) {
-        roles.metrics[metric] = metric == SWT_METRIC_TIME
-                                    ? first_column(csv, (const char *const[]){TIME_COLUMN, "time", NULL})
-                                    : swt_csv_column(csv, swt_metric_names[metric]);
-        if (roles.metrics[metric] != SWT_CSV_NO_COLUMN && !read_metric(table, csv, &roles, metric, error))
+    roles.metrics[SWT_METRIC_TIME] = first_column(csv, (const char *const[]){TIME_COLUMN, "time", NULL});
+    double *times = table->metrics[SWT_METRIC_TIME] = g_new(double, table->row_count);
+    for (size_t row = 0; row < table->row_count; row++)
+        if (!read_time(csv, row, &roles, &times[row], error))
+            return false;
+    for (SwtMetric metric = SWT_METRIC_TIME + 1; metric < SWT_METRIC_COUNT; metric++) {
+        size_t column = roles.metrics[metric] = swt_csv_column(csv, swt_metric_names[metric]);
+        if (column != SWT_CSV_NO_COLUMN && !read_metric(table, csv, column, metric, error))
             return false;
     }
     read_inputs(table, csv, roles.input);

@@ -134,6 +134,8 @@ static void test_saved_results(void)
         "Unnamed: "
         "0,W,set:T,GFLOP/"
         "s,time_ms,power,timestamp\n0,1,0.5,7,2,80.5,2030-01-02\n1,2,0.5,0,inf,0,2030-01-03\n",
+        "{\"W\": {\"0\": 1, \"1\": 2}, \"T\": {\"0\": 0.5, \"1\": 0.5}, \"time\": {\"0\": 2, \"1\": null},"
+        " \"times\": {\"0\": [2, 2], \"1\": null}}",
         "W,T,time_ms,status\n1,0.5,2,ok\n2,0.5,1,wrong_result\n",
         "W,T,time_ms\n1,0.5,2\n2,0.5,3.4028235e38\n",
         "W,T,time_ms\n1,0.5,2\n2,0.5,-1\n",
@@ -227,6 +229,7 @@ static void test_failure_leaves_no_trace(void)
                    "{\"configuration\": {}, \"invalidity\": \"compile\"},", "ends too early");
     assert_refused("{\"ConfigurationSpace\": {}}", "", "holds no results");
     assert_refused("W,time_ms\n1,2\n", "2,soon\n", "line 3");
+    assert_refused("{\"W\": {\"0\": 1}, ", "\"time\": {\"0\": 1, \"1\": 2}}", "other rows than 'time'");
     assert_refused("[", "1]", "must be an object");
     g_autoptr(GString) wide = g_string_new("time_ms"), row = g_string_new("\n1");
     for (int column = 0; column <= 4096; column++) {
