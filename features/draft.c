@@ -8,7 +8,7 @@
 /* Calls that give NaN outside 0 to 1. Without them the data have both signs, which shows more faults. */
 #define NEEDS_POSITIVE "(sqrt|log\\w*|powr?|acos\\w*|asin\\w*|atanh|gamma)\\s*\\("
 
-enum { MOST_GROUP_ITEMS = 1024, LEAST_TABLE = 256 };
+enum { MOST_GROUP_ITEMS = 1024, LEAST_TABLE = 256, MOST_INTEGER = 100000 };
 
 typedef struct {
     const SwtDraft *draft;
@@ -256,6 +256,38 @@ static char *name_type(const SwtScalarType *scalar, size_t lanes)
     return g_string_free(name, false);
 }
 
+/* Each real scalar has a value of its own, so that one cannot stand for another. */
+static double real_value(const char *name, int position)
+{
+    double value = 1.5 - 0.1 * (position % 8);
+    if (swt_name_matches(name, "^(d[txyz]|h)$|step|spacing|delta"))
+        return round(2 * 10 * value) / 1000;
+    bool is_corner = swt_name_matches(name, "^(left|top|bottom|[xyz]_?(0|min)|min_?[xyz]|origin.*)$");
+    return round((is_corner ? -10 : 10) * value) / 10;
+}
+
+/* Whether integers from buffers may choose an address or end a loop. Only global addresses are analysed. */
+static bool may_index_by_data(const SwtDraft *draft)
+{
+    const cJSON *kernel = draft->kernel;
+    return !swt_draft_feature(kernel, SWT_FEATURE_instructions) ||
+           swt_draft_feature(kernel, SWT_FEATURE_indirect_accesses) ||
+           swt_draft_feature(kernel, SWT_FEATURE_data_dependent_loops) ||
+           swt_draft_feature(kernel, SWT_FEATURE_constant_loads) ||
+           swt_draft_feature(kernel, SWT_FEATURE_private_array_bytes) ||
+           (swt_draft_feature(kernel, SWT_FEATURE_uses_local_memory) &&
+            swt_name_matches(draft->source, "atom\\w*_(inc|add|sub)|\\[[^];]*\\["));
+}
+
+/* What random numbers stay below; 0 for the usual: standard normal reals, and integers below 100. */
+static double random_bound(const SwtDraft *draft, const SwtScalarType *scalar)
+{
+    if (scalar->kind == SWT_NUMBER_REAL)
+        return swt_name_matches(draft->source, NEEDS_POSITIVE);
+    double range = exp2(8 * (double)scalar->bytes - (scalar->kind == SWT_NUMBER_SIGNED));
+    return scalar->bytes > 1 && may_index_by_data(draft) ? 0 : fmin(range, MOST_INTEGER);
+}
+
 static void add_argument(const Writer *writer, const cJSON *parameter, int power)
 {
     const char *space = swt_draft_text(parameter, "space"), *name = swt_draft_text(parameter, "name");
@@ -280,7 +312,9 @@ static void add_argument(const Writer *writer, const cJSON *parameter, int power
             swt_json_add_text(argument, "FillType", "Generator");
             swt_json_add_text(argument, "DataSource", SIZE);
         } else {
-            swt_json_add_number(argument, "FillValue", is_real ? 1.5 : (double)value);
+            swt_json_add_number(argument, "FillValue",
+                                is_real ? real_value(name, cJSON_GetArraySize(writer->arguments) - 1)
+                                        : (double)value);
         }
     } else if (g_str_equal(space, "local")) {
         g_autofree char *items = g_strjoin(" * ", writer->sides[0], writer->sides[1], writer->sides[2], NULL);
@@ -293,8 +327,9 @@ static void add_argument(const Writer *writer, const cJSON *parameter, int power
                                                                                        : "ReadWrite");
         add_size(writer, parameter, power, (double)split, argument);
         swt_json_add_text(argument, "FillType", is_known ? "Random" : "Constant");
-        if (is_real && swt_name_matches(writer->draft->source, NEEDS_POSITIVE))
-            swt_json_add_number(argument, "FillValue", 1);
+        double bound = is_known ? random_bound(writer->draft, type.scalar) : 0;
+        if (bound > 0)
+            swt_json_add_number(argument, "FillValue", bound);
     }
 }
 

@@ -55,6 +55,9 @@ gint64 swt_draft_integer(const cJSON *parameter)
     SwtType type;
     if (swt_name_matches(name, "offset|^start|^begin|^first|^base$"))
         return 0;
+    if (swt_name_matches(name, "max.*iter|iter.*(max|limit)") && swt_draft_type(parameter, &type) &&
+        type.scalar->bytes > 1)
+        return 300;
     if (swt_name_matches(name, "radius|filter|taps|halo|iter|^steps|repeat|rounds|channels|shift|seed|^r$") ||
         !swt_draft_type(parameter, &type) || type.scalar->bytes < 4)
         return 3;

@@ -85,7 +85,7 @@ char *swt_dissent_describe(const SwtSession *session)
 {
     for (guint index = 0; index < session->entries->len; index++) {
         const char *reason = ((SwtEntry *)session->entries->pdata[index])->trial.reason;
-        if (reason && g_str_has_prefix(reason, "ambiguous: "))
+        if (reason && g_str_has_prefix(reason, SWT_AMBIGUOUS_MARK))
             return g_strdup_printf(
                 "a configuration's result is %s. If the baseline is wrong, change the Default.", reason);
     }

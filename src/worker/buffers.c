@@ -233,6 +233,14 @@ bool swt_buffers_restore(const SwtBuffers *buffers, GError **error)
     return true;
 }
 
+bool swt_buffer_fill(const SwtBuffers *buffers, const SwtBuffer *buffer, double number, GError **error)
+{
+    cl_ulong scalar = 0;
+    swt_scalar_store(buffer->argument->type.scalar, number, &scalar);
+    return SWT_OPENCL(error, clEnqueueFillBuffer, buffers->device->queue, buffer->whole, &scalar,
+                      buffer->span.bytes, SWT_GUARD_BYTES, buffer->argument->bytes, 0, NULL, NULL);
+}
+
 static cl_uchar poison_byte(const SwtBuffer *buffer)
 {
     return buffer->span.kind == SWT_NUMBER_REAL ? 0xFF : 0xA5;

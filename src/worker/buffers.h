@@ -54,6 +54,9 @@ bool swt_buffers_take_form(const SwtBuffers *buffers, GError **error);
 /* Queues restoring every buffer. */
 bool swt_buffers_restore(const SwtBuffers *buffers, GError **error);
 
+/* Queues filling the data with a number that fits its type. */
+bool swt_buffer_fill(const SwtBuffers *buffers, const SwtBuffer *buffer, double number, GError **error);
+
 /* Queues filling the data with a pattern that shows where nothing was written: NaN for reals. */
 bool swt_buffer_poison(const SwtBuffers *buffers, const SwtBuffer *buffer, GError **error);
 bool swt_buffer_is_poison(const SwtBuffer *buffer, const void *scalar);

@@ -107,10 +107,10 @@ inline real integer_distance(ulong left, ulong right, Span span)
     return (real)(left > right ? left - right : right - left);
 }
 
-/* A value's own size, unless the terms that it came from are over four times as large and so have cancelled. */
+/* A value's own size, unless the terms that it came from are over five times as large and so have cancelled. */
 inline real size_of(real value, real scale)
 {
-    return fmax(fabs(value), scale - 3 * fabs(value));
+    return fmax(fabs(value), (scale - 3 * fabs(value)) / 2);
 }
 
 /* In units of epsilon: how far rounding may take a small step, and the least step that counts as one. */

@@ -4,7 +4,7 @@
 #include "worker/tolerance.h"
 
 /* With fewer, some element among millions responds too little by chance and rejects a reordered sum. */
-enum { PROBES = 6 };
+enum { PROBES = 9 };
 
 static bool can_judge_change(const SwtBuffer *buffer, const SwtExpectation *expectation)
 {
@@ -120,6 +120,17 @@ bool swt_data_set_launch(const SwtDataSet *set, SwtCandidate *candidate, bool af
            launch(set, candidate, lap, error);
 }
 
+bool swt_data_set_launch_as_is(const SwtDataSet *set, GError **error)
+{
+    const SwtBuffers *buffers = &set->rig->buffers;
+    SwtLap lap;
+    if (!swt_images_load(buffers, error) || !SWT_OPENCL(error, clFinish, buffers->device->queue) ||
+        !launch(set, set->baseline, &lap, error))
+        return false;
+    swt_stopwatch_announce(&set->rig->bench->stopwatch, SWT_ACTIVITY_BUILDING);
+    return swt_buffers_take_form(buffers, error);
+}
+
 static cl_uint seed_of(cl_uint round, size_t index)
 {
     return round ? round + PROBES * (cl_uint)index : 0;
@@ -129,8 +140,7 @@ static cl_uint seed_of(cl_uint round, size_t index)
 static bool launch_perturbed(const SwtDataSet *set, cl_uint round, GError **error)
 {
     const SwtBuffers *buffers = &set->rig->buffers;
-    SwtStopwatch *stopwatch = &set->rig->bench->stopwatch;
-    swt_stopwatch_announce(stopwatch, SWT_ACTIVITY_BUILDING);
+    swt_stopwatch_announce(&set->rig->bench->stopwatch, SWT_ACTIVITY_BUILDING);
     if (!swt_data_set_load(set, error))
         return false;
     for (size_t index = 0; index < set->count; index++) {
@@ -141,12 +151,7 @@ static bool launch_perturbed(const SwtDataSet *set, cl_uint round, GError **erro
             !swt_checker_perturb(buffers->checker, buffer->whole, buffer->span, seed_of(round, index), error))
             return false;
     }
-    SwtLap lap;
-    if (!swt_images_load(buffers, error) || !SWT_OPENCL(error, clFinish, buffers->device->queue) ||
-        !launch(set, set->baseline, &lap, error))
-        return false;
-    swt_stopwatch_announce(stopwatch, SWT_ACTIVITY_BUILDING);
-    return swt_buffers_take_form(buffers, error);
+    return swt_data_set_launch_as_is(set, error);
 }
 
 static bool respond(const SwtDataSet *set, size_t index, cl_mem centre, cl_uint round, GError **error)

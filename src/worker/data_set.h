@@ -39,6 +39,9 @@ bool swt_data_set_reset(const SwtDataSet *set, bool after_own_launch, GError **e
 bool swt_data_set_launch(const SwtDataSet *set, SwtCandidate *candidate, bool after_own_launch, SwtLap *lap,
                          GError **error);
 
+/* Launches the baseline on what the buffers hold now. */
+bool swt_data_set_launch_as_is(const SwtDataSet *set, GError **error);
+
 /* Verifies what the candidate's last launch left. The first time that reals differ by more than their size
  * explains, it finds each element's scale, by running the baseline on perturbed inputs if `may_probe`, and
  * launches the candidate again. */

@@ -6,12 +6,12 @@
 
 #include <math.h>
 
-enum { CHUNK_SCALARS = 4096, MOST_CHUNKS = 64, MOST_WIDE_INTEGER = 256 };
+enum { CHUNK_SCALARS = 4096, MOST_CHUNKS = 64, MOST_WIDE_INTEGER = 256, SIGNED_SPREAD = 3 };
 #define SEEDS UINT64_C(0x5eed0da7a0000000)
 
 /* One way to change the inputs. Constant ones become random; the others keep their order and structure. */
 typedef struct {
-    enum { KEEP_INTEGERS, NARROW_INTEGERS, WIDE_INTEGERS } integers;
+    enum { KEEP_INTEGERS, NARROW_INTEGERS, SMALL_INTEGERS, WIDE_INTEGERS } integers;
     bool is_signed;
     bool varies_accumulators; /* buffers that the kernel writes, and that may have to start as declared */
     double buffer_factor, scalar_factor; /* for reals; 0 leaves them */
@@ -22,8 +22,9 @@ static const Recipe RECIPES[] = {
     {NARROW_INTEGERS, true, false, 0, 0},       {NARROW_INTEGERS, false, false, 0, 0},
     {KEEP_INTEGERS, false, false, 0, 0},        {NARROW_INTEGERS, false, true, 0, 0},
     {NARROW_INTEGERS, true, true, 0, 0x1p-10},  {NARROW_INTEGERS, false, true, 0x1p-4, 0x1p-4},
-    {NARROW_INTEGERS, false, true, 0x1p-10, 0}, {WIDE_INTEGERS, true, true, -1, 1},
-    {WIDE_INTEGERS, false, true, 0x1p4, 0},     {KEEP_INTEGERS, false, true, 0x1p12, 0},
+    {NARROW_INTEGERS, false, true, 0x1p-10, 0}, {SMALL_INTEGERS, false, true, 0, 0},
+    {WIDE_INTEGERS, true, true, -1, 1},         {WIDE_INTEGERS, false, true, 0x1p4, 0},
+    {KEEP_INTEGERS, false, true, 0x1p12, 0},
 };
 
 /* What a set's outputs tell. Buffers that stay as they were count as inputs, unless they are write-only. */
@@ -38,6 +39,7 @@ typedef struct {
     const SwtDataSet *declared;
     const SwtBuffers *buffers;
     bool *is_written; /* by argument, on any data so far */
+    bool *is_read;    /* by argument: it is written, and the result depends on what it held */
     SwtTrial *trial;
     SwtAftermath *aftermath;
     GHashTable *tried; /* what the recipes so far came to */
@@ -99,13 +101,14 @@ static bool is_real(const SwtBuffer *buffer)
     return buffer->span.kind == SWT_NUMBER_REAL;
 }
 
-/* A buffer that is written and starts as 0, or as any one integer, may be an accumulator or a counter. */
+/* Where the baseline overwrites a buffer of zeros, or of any one integer, others may rightly accumulate in
+ * it. */
 static bool is_input(const Search *search, size_t index, bool with_accumulators)
 {
     const SwtBuffer *buffer = &search->buffers->buffers[index];
     if (buffer->argument->role != SWT_ARGUMENT_IN_PLACE || buffer->argument->form == SWT_FORM_SUM)
         return buffer->argument->role == SWT_ARGUMENT_INPUT;
-    if (!search->is_written[index])
+    if (!search->is_written[index] || search->is_read[index])
         return true;
     bool is_one = buffer->argument->bytes == swt_type_bytes(buffer->argument->type);
     return !is_one && (with_accumulators || !(buffer->is_zero || (buffer->is_constant && !is_real(buffer))));
@@ -140,25 +143,28 @@ static bool is_constant_opaque(const SwtBuffer *buffer)
     return buffer->is_constant && is_opaque(buffer);
 }
 
-/* Wide integers stay below this, so each is an index into every array. */
-static double integer_bound(const SwtBuffers *buffers)
+/* Wide integers stay below this, so each is an index into every array that `index` is one into. */
+static double integer_bound(const SwtBuffers *buffers, double index)
 {
     size_t bound = MOST_WIDE_INTEGER;
     for (const SwtBuffer *buffer = buffers->buffers; buffer < buffers->buffers + buffers->count; buffer++) {
         size_t elements = buffer->argument->bytes / swt_type_bytes(buffer->argument->type);
-        bound = elements > 1 ? MIN(bound, elements) : bound;
+        bound = (double)elements > fmax(index, 1) ? MIN(bound, elements) : bound;
     }
     return (double)bound;
 }
 
-/* `share` is uniform from 0 to 1. A constant gives numbers no larger than itself, or than 1, and scaling up
+/* `share` is uniform from 0 to 1. A constant other than 0 gives numbers no larger than itself, and scaling up
  * spares whole numbers, since any of them may be an index. */
 static double vary_real(double value, double share, bool is_constant, const Recipe *recipe)
 {
     double factor = recipe->buffer_factor == 0 ? 1 : recipe->buffer_factor;
     if (is_constant) {
         double draw = recipe->is_signed && fabs(value) <= 1 ? 2 * share - 1 : share;
-        value = (value == 0 ? 1 : value) * (copysign(0.125, draw) + 0.875 * draw);
+        value = (value != 0          ? value
+                 : recipe->is_signed ? SIGNED_SPREAD
+                                     : 1) *
+                (copysign(0.125, draw) + 0.875 * draw);
     }
     return value == trunc(value) && !(factor > 0 && factor < 1) ? value : value * factor;
 }
@@ -173,12 +179,22 @@ static double vary_integer(double value, double share, double wide_bound)
                             : copysign(ceil(share * fabs(value)), value);
 }
 
+static double wide_bound_for(const Search *search, const SwtBuffer *buffer, double value,
+                             const Recipe *recipe)
+{
+    /* Bytes are most often pixels or text, unless they are a mask of ones. */
+    bool is_wide =
+        recipe->integers == WIDE_INTEGERS || (buffer->span.bytes == 1 && recipe->is_signed && value != 1);
+    double bound = is_wide ? integer_bound(search->buffers, buffer->is_constant ? value : 0) : 0;
+    return buffer->is_constant && bound <= fabs(value) ? 0 : bound;
+}
+
 static bool vary_buffer(const Search *search, size_t index, const Recipe *recipe, GError **error)
 {
     const SwtBuffer *buffer = &search->buffers->buffers[index];
     const SwtScalarType *scalar = buffer->argument->type.scalar;
-    double wide_bound = recipe->integers == WIDE_INTEGERS ? integer_bound(search->buffers) : 0;
     g_autofree char *data = swt_buffer_read(search->buffers, buffer, error);
+    double wide_bound = data ? wide_bound_for(search, buffer, swt_scalar_load(scalar, data), recipe) : 0;
     for (size_t first = 0; data && first < buffer->span.count; first += CHUNK_SCALARS) {
         double numbers[CHUNK_SCALARS], shares[CHUNK_SCALARS];
         size_t count = MIN(CHUNK_SCALARS, buffer->span.count - first);
@@ -187,9 +203,11 @@ static bool vary_buffer(const Search *search, size_t index, const Recipe *recipe
                         count, shares);
         swt_scalars_load(scalar, chunk, count, numbers);
         for (size_t i = 0; i < count; i++)
-            numbers[i] = is_real(buffer) ? vary_real(numbers[i], shares[i],
-                                                     buffer->is_constant || buffer->is_zero, recipe)
-                                         : vary_integer(numbers[i], shares[i], wide_bound);
+            numbers[i] =
+                is_real(buffer)
+                    ? vary_real(numbers[i], shares[i], buffer->is_constant || buffer->is_zero, recipe)
+                    : vary_integer(recipe->integers == SMALL_INTEGERS ? ceil(numbers[i] / 2) : numbers[i],
+                                   shares[i], wide_bound);
         if (!swt_scalars_store(scalar, numbers, count, false, chunk)) /* some do not fit the type, and stay */
             for (size_t i = 0; i < count; i++)
                 swt_scalars_store(scalar, &numbers[i], 1, false, chunk + i * scalar->bytes);
@@ -204,8 +222,8 @@ static bool changes(const Search *search, size_t index, const Recipe *recipe)
         return false;
     if (is_real(buffer))
         return buffer->is_constant || recipe->buffer_factor != 0;
-    return recipe->integers == WIDE_INTEGERS ? buffer->is_constant || buffer->argument->is_random
-                                             : buffer->is_constant && recipe->integers == NARROW_INTEGERS;
+    return buffer->is_constant ? recipe->integers != KEEP_INTEGERS
+                               : buffer->argument->is_random && recipe->integers >= SMALL_INTEGERS;
 }
 
 /* Whether the recipe gives other data than the declared ones and those of earlier recipes. */
@@ -221,38 +239,44 @@ static bool is_new(const Search *search, const Recipe *recipe)
         else if (changes(search, index, recipe) && is_real(buffer))
             g_string_append_printf(effect, "%zu %d %a;", index, recipe->is_signed, recipe->buffer_factor);
         else if (changes(search, index, recipe))
-            g_string_append_printf(effect, "%zu %d;", index, recipe->integers);
+            g_string_append_printf(effect, "%zu %d %d;", index, recipe->integers,
+                                   buffer->span.bytes == 1 && recipe->is_signed);
     }
     bool has_effect = effect->len > 0;
     return g_hash_table_add(search->tried, g_string_free(effect, false)) && has_effect;
 }
 
-/* Gives a set only if the baseline keeps within its buffers on it, and repeats its output. */
-static bool try_recipe(const Search *search, const Recipe *recipe, SwtDataSet **result, GError **error)
+/* Runs the baseline on a set, to record it or to see it repeated. Frees the set if that fails. */
+static bool run_baseline(const Search *search, SwtDataSet **set, bool records, GError **error)
 {
-    SwtRig *rig = search->declared->rig;
-    g_autoptr(SwtDataSet) set = swt_data_set_new(rig, search->declared->baseline, false);
-    set->scalar_factor = recipe->scalar_factor;
-    swt_stopwatch_announce(&rig->bench->stopwatch, SWT_ACTIVITY_BUILDING);
-    if (!swt_buffers_restore(search->buffers, error))
-        return false;
-    for (size_t index = 0; index < set->count; index++)
-        if (changes(search, index, recipe) &&
-            !(vary_buffer(search, index, recipe, error) && swt_data_set_replace(set, index, error)))
-            return false;
     SwtTrial trial = swt_trial_empty();
     SwtAftermath aftermath = {0};
-    bool done = swt_data_set_record(set, &trial, &aftermath, error) &&
-                (trial.status != SWT_STATUS_OK ||
-                 swt_data_set_try(set, set->baseline, true, &trial, &aftermath, error));
+    bool done = records ? swt_data_set_record(*set, &trial, &aftermath, error)
+                        : swt_data_set_try(*set, (*set)->baseline, true, &trial, &aftermath, error);
     if (aftermath.is_doubtful) {
         search->aftermath->is_damaged = true;
         swt_trial_fail(search->trial, trial.status, trial.phase, "%s", trial.reason);
     }
-    if (done && trial.status == SWT_STATUS_OK)
-        *result = g_steal_pointer(&set);
+    if (trial.status != SWT_STATUS_OK)
+        g_clear_pointer(set, swt_data_set_free);
     swt_trial_clear(&trial);
     return done;
+}
+
+/* Gives a set only if the baseline keeps within its buffers on it. */
+static bool try_recipe(const Search *search, const Recipe *recipe, SwtDataSet **set, GError **error)
+{
+    SwtRig *rig = search->declared->rig;
+    *set = swt_data_set_new(rig, search->declared->baseline, false);
+    (*set)->scalar_factor = recipe->scalar_factor;
+    swt_stopwatch_announce(&rig->bench->stopwatch, SWT_ACTIVITY_BUILDING);
+    if (!swt_buffers_restore(search->buffers, error))
+        return false;
+    for (size_t index = 0; index < search->buffers->count; index++)
+        if (changes(search, index, recipe) &&
+            !(vary_buffer(search, index, recipe, error) && swt_data_set_replace(*set, index, error)))
+            return false;
+    return run_baseline(search, set, true, error);
 }
 
 static bool tells(const Survey *survey)
@@ -284,13 +308,75 @@ static bool try_recipes(const Search *search, SwtVariation *variation, Survey *b
                 g_hash_table_remove_all(search->tried);
             }
         variation->writes |= survey.writes;
-        if (set && (is_set_due || survey.score > best->score)) {
+        if (!set || !(is_set_due || survey.score > best->score))
+            continue;
+        if (!run_baseline(search, &set, false, error))
+            return false;
+        if (set) {
             g_clear_pointer(&variation->set, swt_data_set_free);
             variation->set = g_steal_pointer(&set);
             *best = survey;
         }
     }
     return true;
+}
+
+static bool may_be_state(const Search *search, const SwtDataSet *set, size_t index)
+{
+    const SwtBuffer *buffer = &search->buffers->buffers[index];
+    return buffer->is_constant && !is_opaque(buffer) && buffer->argument->form == SWT_FORM_ELEMENTS &&
+           is_input(search, index, true) && set->expectations[index].start.memory == buffer->initial.memory &&
+           !is_input(search, index, false);
+}
+
+/* Starts the buffers that are constant and written from another constant, to see which the baseline reads. */
+static bool find_state(const Search *search, const SwtDataSet *set, bool *any, GError **error)
+{
+    const SwtBuffers *buffers = search->buffers;
+    bool is_due = false;
+    for (size_t index = 0; index < set->count; index++)
+        is_due |= may_be_state(search, set, index);
+    if (!is_due)
+        return true;
+    if (!swt_data_set_load(set, error))
+        return false;
+    for (size_t index = 0; index < set->count; index++) {
+        const SwtBuffer *buffer = &buffers->buffers[index];
+        if (may_be_state(search, set, index) && !swt_buffer_fill(buffers, buffer, buffer->is_zero, error))
+            return false;
+    }
+    if (!swt_data_set_launch_as_is(set, error))
+        return false;
+    for (size_t index = 0; index < set->count; index++) {
+        SwtComparisonResult result = {.passes = true};
+        if (may_be_state(search, set, index) &&
+            !swt_verify_data(buffers, &buffers->buffers[index], &set->expectations[index], &result, error))
+            return false;
+        *any |= search->is_read[index] = !result.passes && !result.only_fills_gaps;
+    }
+    return true;
+}
+
+/* Searches once more if buffers turn out to be state, and keeps the first choice where that gives nothing. */
+static bool choose(const Search *search, SwtVariation *variation, Survey *best, GError **error)
+{
+    SwtVariation second = {0};
+    Survey survey = *best;
+    bool has_state = false;
+    bool done = try_recipes(search, variation, best, error) &&
+                (search->trial->status != SWT_STATUS_OK ||
+                 find_state(search, variation->set ?: search->declared, &has_state, error));
+    g_hash_table_remove_all(search->tried);
+    done = done && (!has_state || try_recipes(search, &second, &survey, error));
+    if (second.set && survey.score >= best->score) {
+        g_clear_pointer(&variation->set, swt_data_set_free);
+        variation->set = g_steal_pointer(&second.set);
+        *best = survey;
+    } else {
+        memset(search->is_read, 0, search->buffers->count * sizeof *search->is_read);
+    }
+    swt_variation_clear(&second);
+    return done && swt_buffers_restore(search->buffers, error);
 }
 
 static bool is_any(G_GNUC_UNUSED const SwtBuffer *buffer)
@@ -335,7 +421,10 @@ static char *describe_lack(const Search *search, const Survey *declared)
 {
     const SwtBuffer *constant = find_input(search, is_constant_real) ?: find_input(search, is_constant);
     if (constant)
-        return g_strdup_printf("'%s' is constant", constant->argument->name);
+        return g_strdup_printf("'%s' is constant%s", constant->argument->name,
+                               search->is_read[constant - search->buffers->buffers]
+                                   ? "; declare it WriteOnly if it always starts so"
+                                   : "");
     return declared->alike
                ? g_strdup_printf("'%s' comes out alike or infinite", declared->alike->argument->name)
                : g_strdup("no output changes");
@@ -345,9 +434,10 @@ bool swt_variation_find(SwtVariation *variation, const SwtDataSet *declared, boo
                         SwtAftermath *aftermath, GError **error)
 {
     SwtRig *rig = declared->rig;
-    g_autofree bool *is_written = g_new0(bool, declared->count + 1);
+    g_autofree bool *is_written = g_new0(bool, declared->count + 1),
+                    *is_read = g_new0(bool, declared->count + 1);
     g_autoptr(GHashTable) tried = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    Search search = {declared, &rig->buffers, is_written, trial, aftermath, tried};
+    Search search = {declared, &rig->buffers, is_written, is_read, trial, aftermath, tried};
     Survey first;
     if (!survey_set(&search, declared, &first, error))
         return false;
@@ -355,8 +445,7 @@ bool swt_variation_find(SwtVariation *variation, const SwtDataSet *declared, boo
     Survey best = first;
     SwtActivityTarget target = rig->bench->stopwatch.target;
     rig->bench->stopwatch.target = SWT_ON_PROBE;
-    if (may_probe &&
-        !(try_recipes(&search, variation, &best, error) && swt_buffers_restore(&rig->buffers, error)))
+    if (may_probe && !choose(&search, variation, &best, error))
         return false;
     if (trial->status != SWT_STATUS_OK)
         return true;

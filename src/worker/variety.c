@@ -9,6 +9,9 @@ void swt_census_add(SwtCensus *census, SwtType type, const void *before, const v
     size_t bytes = type.scalar->bytes, element = swt_type_bytes(type);
     /* Halves are subnormal at sizes that data do have. */
     double least_normal = bytes == sizeof(float) ? FLT_MIN : DBL_MIN;
+    double greatest = type.scalar->kind == SWT_NUMBER_REAL
+                          ? NAN
+                          : exp2(8 * (double)bytes - (type.scalar->kind == SWT_NUMBER_SIGNED)) - 1;
     for (size_t index = 0; index < count; index++) {
         const char *old = (const char *)before + index * bytes, *now = (const char *)after + index * bytes;
         if (index % type.stored_lanes >= type.lanes)
@@ -22,6 +25,7 @@ void swt_census_add(SwtCensus *census, SwtType type, const void *before, const v
         census->zero += value == 0;
         census->subnormal += value != 0 && fabs(value) < least_normal;
         census->not_finite += !isfinite(value);
+        census->saturated += value == greatest;
         if (differs && memcmp(old - element, now - element, bytes) != 0) {
             double neighbour = swt_scalar_load(type.scalar, now - element);
             census->changed_differences +=
@@ -35,7 +39,7 @@ SwtVariety swt_census_variety(const SwtCensus *census, SwtType type)
     if (census->changed == 0 || 4 * census->not_finite > census->changed)
         return SWT_VARIETY_NONE;
     bool is_one_result = census->changed <= type.lanes && census->zero < census->changed;
-    if (census->changed_differences > 0 || is_one_result)
+    if ((census->changed_differences > 0 || is_one_result) && 2 * census->saturated <= census->changed)
         return SWT_VARIETY_VALUES;
     return census->differences > 0 ? SWT_VARIETY_POSITIONS : SWT_VARIETY_NONE;
 }

@@ -5,14 +5,14 @@
 
 /* Counts of scalars. Neighbours are the same lanes of successive elements. */
 typedef struct {
-    size_t changed;                          /* by the launch */
-    size_t zero, subnormal, not_finite;      /* of the changed */
-    size_t differences, changed_differences; /* between neighbours; between changed and finite ones */
+    size_t changed;                                /* by the launch */
+    size_t zero, subnormal, not_finite, saturated; /* of the changed */
+    size_t differences, changed_differences;       /* between neighbours; between changed and finite ones */
 } SwtCensus;
 
 typedef enum {
     SWT_VARIETY_NONE,      /* unchanged, all alike, or largely not finite */
-    SWT_VARIETY_POSITIONS, /* one value, in some places */
+    SWT_VARIETY_POSITIONS, /* one value, in some places; or largely the greatest integer */
     SWT_VARIETY_VALUES,
 } SwtVariety;
 

@@ -51,6 +51,10 @@ static void test_constant_input(void)
 static void test_constant_state(void)
 {
     last_reason("kernel void k(global int *x) { x[i] *= V == 2 ? 3 : 2; }", BUFFER("x", "int32", ""));
+    test_assert_contains(last_reason("kernel void k(global float *y, global const float *x) {\n"
+                                     "y[i] = 2 * x[i] + (V == 2 ? 1 : 3) * y[i]; }",
+                                     BUFFER("y", "float", "") "," BUFFER("x", "float", RANDOM)),
+                         "'y' is constant");
 }
 
 static void test_indices_stay_in_range(void)
@@ -68,6 +72,13 @@ static void test_outputs_alike(void)
         BUFFER("out", "int32", "") "," BUFFER("in", "uint8", RANDOM));
     last_reason("kernel void k(global float *out, float rate) { out[i] = exp(rate * (100 + i + (V == 2))); }",
                 BUFFER("out", "float", "") ", {'Type': 'float', 'MemoryType': 'Scalar', 'FillValue': 1.5}");
+}
+
+static void test_saturated_outputs(void)
+{
+    last_reason("kernel void k(global uchar *out, global const int *in) {\n"
+                "out[i] = i < 2 ? i : convert_uchar_sat(in[i] + in[i ^ 1] + in[i ^ 2] + (V == 2)); }",
+                BUFFER("out", "uint8", "") "," BUFFER("in", "int32", RANDOM ", 'FillValue': 1500"));
 }
 
 static void test_writing_a_constant(void)
@@ -139,6 +150,12 @@ static void test_sums(void)
                    BUFFER("part", "float", RANDOM ", 'Compare': 'Sum'"), "must be filled with 0");
 }
 
+static void test_example_of_a_sum(void)
+{
+    const char *path = test_source_path("examples/dot/dot.json");
+    sample_assert_statuses(test_run(0, "tune '%s' --size 10007 --budget 4 --json", path), "ok ok ok ok");
+}
+
 static void test_sorted_values(void)
 {
     test_assert_contains(
@@ -155,6 +172,7 @@ static void test_gaps_are_ambiguous(void)
               "ok wrong_result wrong_result");
     test_assert_contains(test_text(result->json, "trials.1.reason"), "ambiguous: out[255]");
     test_assert_contains(test_text(result->json, "trials.2.reason"), "but should be");
+    test_assert_contains(result->messages, "If the baseline is wrong");
 }
 
 static void test_wide_integers_print_exactly(void)
@@ -182,12 +200,14 @@ int main(int count, char **words)
     test_add("/data/constant-state", test_constant_state);
     test_add("/data/indices", test_indices_stay_in_range);
     test_add("/data/outputs-alike", test_outputs_alike);
+    test_add("/data/saturated-outputs", test_saturated_outputs);
     test_add("/data/writing-a-constant", test_writing_a_constant);
     test_add("/data/refusals", test_refusals);
     test_add("/data/types", test_types);
     test_add("/data/stated-tolerance", test_stated_tolerance);
     test_add("/data/small-steps", test_small_steps);
     test_add("/data/sums", test_sums);
+    test_add("/data/example-of-a-sum", test_example_of_a_sum);
     test_add("/data/sorted-values", test_sorted_values);
     test_add("/data/gaps", test_gaps_are_ambiguous);
     test_add("/data/wide-integers", test_wide_integers_print_exactly);
