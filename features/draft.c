@@ -5,8 +5,11 @@
 #include <math.h>
 
 #define SIZE "ProblemSize[0]"
-/* Calls that give NaN outside 0 to 1. Without them the data have both signs, which shows more faults. */
+/* Signs of code that gives NaN for negative data, and for data above 1. Wider data show more faults. */
 #define NEEDS_POSITIVE "(sqrt|log\\w*|powr?|acos\\w*|asin\\w*|atanh|gamma)\\s*\\("
+#define NEEDS_FRACTIONS "acos|asin|atanh|\\b1[.0f]*\\s*-"
+/* A subscript within a subscript, or an atomic operation at a computed place. */
+#define COMPUTED_PLACE "\\[[^];]*\\[|atom\\w*\\s*\\(\\s*(&\\s*\\w+\\s*\\[\\s*[^\\d\\s]|\\w+\\s*\\+)"
 
 enum { MOST_GROUP_ITEMS = 1024, LEAST_TABLE = 256, MOST_INTEGER = 100000 };
 
@@ -166,7 +169,7 @@ static void add_condition(const Writer *writer, const char *expression, int firs
     cJSON *condition = swt_json_append_object(writer->conditions);
     swt_json_add_text(condition, "Expression", expression);
     cJSON *names = cJSON_AddArrayToObject(condition, "Parameters");
-    for (int axis = first; axis <= last; axis++) {
+    for (int axis = first; axis <= last && writer->sides[axis]; axis++) {
         bool is_due = !g_ascii_isdigit(*writer->sides[axis]);
         for (int earlier = first; earlier < axis; earlier++)
             is_due &= !g_str_equal(writer->sides[earlier], writer->sides[axis]);
@@ -276,14 +279,16 @@ static bool may_index_by_data(const SwtDraft *draft)
            swt_draft_feature(kernel, SWT_FEATURE_constant_loads) ||
            swt_draft_feature(kernel, SWT_FEATURE_private_array_bytes) ||
            (swt_draft_feature(kernel, SWT_FEATURE_uses_local_memory) &&
-            swt_name_matches(draft->source, "atom\\w*_(inc|add|sub)|\\[[^];]*\\["));
+            swt_name_matches(draft->source, COMPUTED_PLACE));
 }
 
 /* What random numbers stay below; 0 for the usual: standard normal reals, and integers below 100. */
 static double random_bound(const SwtDraft *draft, const SwtScalarType *scalar)
 {
     if (scalar->kind == SWT_NUMBER_REAL)
-        return swt_name_matches(draft->source, NEEDS_POSITIVE);
+        return !swt_name_matches(draft->source, NEEDS_POSITIVE)   ? 0
+               : swt_name_matches(draft->source, NEEDS_FRACTIONS) ? 1
+                                                                  : 8;
     double range = exp2(8 * (double)scalar->bytes - (scalar->kind == SWT_NUMBER_SIGNED));
     return scalar->bytes > 1 && may_index_by_data(draft) ? 0 : fmin(range, MOST_INTEGER);
 }

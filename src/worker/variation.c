@@ -154,16 +154,15 @@ static double integer_bound(const SwtBuffers *buffers, double index)
     return (double)bound;
 }
 
-/* `share` is uniform from 0 to 1. A constant other than 0 gives numbers no larger than itself, and scaling up
+/* `share` is uniform from 0 to 1. A constant beyond 1 gives numbers no larger than itself, and scaling up
  * spares whole numbers, since any of them may be an index. */
 static double vary_real(double value, double share, bool is_constant, const Recipe *recipe)
 {
     double factor = recipe->buffer_factor == 0 ? 1 : recipe->buffer_factor;
     if (is_constant) {
-        double draw = recipe->is_signed && fabs(value) <= 1 ? 2 * share - 1 : share;
-        value = (value != 0          ? value
-                 : recipe->is_signed ? SIGNED_SPREAD
-                                     : 1) *
+        bool is_signed = recipe->is_signed && fabs(value) <= 1;
+        double draw = is_signed ? 2 * share - 1 : share;
+        value = (value == 0 ? 1 : value) * (is_signed ? SIGNED_SPREAD : 1) *
                 (copysign(0.125, draw) + 0.875 * draw);
     }
     return value == trunc(value) && !(factor > 0 && factor < 1) ? value : value * factor;
