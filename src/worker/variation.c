@@ -289,7 +289,9 @@ static bool try_recipes(const Search *search, SwtVariation *variation, Survey *b
     const Recipe *recipe = RECIPES;
     while (recipe < RECIPES + G_N_ELEMENTS(RECIPES) && search->trial->status == SWT_STATUS_OK) {
         bool is_set_due = !variation->set && find_input(search, is_constant);
-        if (tells(best) && (!is_set_due || recipe->varies_accumulators))
+        /* What an application's own data give is not worth a search. */
+        bool is_enough = tells(best) || search->buffers->problem->captured.program;
+        if (is_enough && (!is_set_due || recipe->varies_accumulators))
             break;
         if (!is_new(search, recipe)) {
             recipe++;

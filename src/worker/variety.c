@@ -18,6 +18,7 @@ void swt_census_add(SwtCensus *census, SwtType type, const void *before, const v
             continue;
         bool differs = index >= type.stored_lanes && memcmp(now, now - element, bytes) != 0;
         census->differences += differs;
+        census->new_differences += differs && memcmp(old, old - element, bytes) == 0;
         if (memcmp(old, now, bytes) == 0)
             continue;
         double value = swt_scalar_load(type.scalar, now);
@@ -39,7 +40,9 @@ SwtVariety swt_census_variety(const SwtCensus *census, SwtType type)
     if (census->changed == 0 || 4 * census->not_finite > census->changed)
         return SWT_VARIETY_NONE;
     bool is_one_result = census->changed <= type.lanes && census->zero < census->changed;
-    if ((census->changed_differences > 0 || is_one_result) && 2 * census->saturated <= census->changed)
+    bool is_mask = 2 * census->new_differences > census->changed && census->changed_differences == 0;
+    if (is_mask ||
+        ((census->changed_differences > 0 || is_one_result) && 2 * census->saturated <= census->changed))
         return SWT_VARIETY_VALUES;
     return census->differences > 0 ? SWT_VARIETY_POSITIONS : SWT_VARIETY_NONE;
 }

@@ -7,13 +7,15 @@
 typedef struct {
     size_t changed;                                /* by the launch */
     size_t zero, subnormal, not_finite, saturated; /* of the changed */
-    size_t differences, changed_differences;       /* between neighbours; between changed and finite ones */
+    size_t differences;                            /* between neighbours */
+    size_t new_differences,
+        changed_differences; /* of those: where there was none; between changed, finite ones */
 } SwtCensus;
 
 typedef enum {
     SWT_VARIETY_NONE,      /* unchanged, all alike, or largely not finite */
-    SWT_VARIETY_POSITIONS, /* one value, in some places; or largely the greatest integer */
-    SWT_VARIETY_VALUES,
+    SWT_VARIETY_POSITIONS, /* one value, in long runs; or largely the greatest integer */
+    SWT_VARIETY_VALUES,    /* several values, or one in scattered places */
 } SwtVariety;
 
 /* Adds `count` scalars, as they were before and after a launch. */

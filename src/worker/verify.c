@@ -98,12 +98,12 @@ static bool report_mismatch(const SwtBuffers *buffers, const SwtBuffer *buffer,
         return true;
     }
     bool is_ambiguous = result->only_fills_gaps && !expectation->is_reference;
-    swt_trial_fail(trial, SWT_STATUS_WRONG_RESULT, SWT_PHASE_VERIFY, "%s%s is %.*Lg, but %s %.*Lg%s",
-                   is_ambiguous ? SWT_AMBIGUOUS_MARK : "", element, digits,
-                   swt_scalar_load_exact(scalar, actual),
-                   is_ambiguous ? "the baseline leaves it unwritten, as" : "should be", digits,
-                   swt_scalar_load_exact(scalar, &expected),
-                   is_ambiguous ? "; they agree on all that the baseline writes" : "");
+    swt_trial_fail(
+        trial, SWT_STATUS_WRONG_RESULT, SWT_PHASE_VERIFY, "%s%s is %.*Lg, but %s %.*Lg%s",
+        is_ambiguous ? SWT_AMBIGUOUS_MARK : "", element, digits, swt_scalar_load_exact(scalar, actual),
+        is_ambiguous ? "the baseline leaves it at" : "should be", digits,
+        swt_scalar_load_exact(scalar, &expected),
+        is_ambiguous ? "; they differ only where the baseline leaves elements unwritten or unchanged" : "");
     trial->checksum = 0;
     for (size_t index = 0; index < count; index++)
         if (!buffer->span.has_padding || (result->first_mismatch + index) % 4 != 3)
