@@ -94,7 +94,8 @@ static void attempt(const Replay *replay, const SwtMessage *request)
         swt_trial_fail(&trial, SWT_STATUS_LAUNCH_FAILED, SWT_PHASE_LAUNCH, "it failed in the record");
     else
         swt_trial_add_sample(&trial, row.time_ms);
-    finish(&trial, terms.is_repeat ? fmin(row.run_ms, REPEAT_LAUNCHES * row.time_ms) : row.run_ms);
+    finish(&trial,
+           terms.effort == SWT_EFFORT_SEARCH ? row.run_ms : fmin(row.run_ms, REPEAT_LAUNCHES * row.time_ms));
 }
 
 void swt_worker_serve(G_GNUC_UNUSED const char *folder)
