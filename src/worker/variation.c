@@ -6,7 +6,8 @@
 
 #include <math.h>
 
-enum { CHUNK_SCALARS = 4096, MOST_CHUNKS = 64, MOST_WIDE_INTEGER = 256, SIGNED_SPREAD = 3 };
+enum { CHUNK_SCALARS = 4096, MOST_CHUNKS = 64, MOST_WIDE_INTEGER = 256, SIGNED_SPREAD = 3, LEAST_RANGE = 5 };
+#define GOLDEN_SHARE 0.618034 /* a place that lines up with no power of two */
 #define SEEDS UINT64_C(0x5eed0da7a0000000)
 
 /* One way to change the inputs. Constant ones become random; the others keep their order and structure. */
@@ -168,14 +169,19 @@ static double vary_real(double value, double share, bool is_constant, const Reci
     return value == trunc(value) && !(factor > 0 && factor < 1) ? value : value * factor;
 }
 
-static double vary_integer(double value, double share, double wide_bound)
+/* Where there is room, the least and the greatest occur once each, so that a search for them cannot skip
+ * work. */
+static double vary_integer(double value, double share, double wide_bound, size_t position, size_t count)
 {
+    double size = fabs(value);
     if (wide_bound > 0)
         return floor(share * wide_bound);
-    return fabs(value) <= 1 ? (share < 0.5  ? 0
-                               : value == 0 ? 1
-                                            : value)
-                            : copysign(ceil(share * fabs(value)), value);
+    if (size <= 1)
+        return share < 0.5 ? 0 : value == 0 ? 1 : value;
+    if (size < LEAST_RANGE)
+        return copysign(ceil(share * size), value);
+    bool is_least = position == (size_t)(GOLDEN_SHARE * (double)count);
+    return copysign(position == count - 1 ? size : is_least ? 1 : 2 + floor(share * (size - 2)), value);
 }
 
 static double wide_bound_for(const Search *search, const SwtBuffer *buffer, double value,
@@ -206,7 +212,7 @@ static bool vary_buffer(const Search *search, size_t index, const Recipe *recipe
                 is_real(buffer)
                     ? vary_real(numbers[i], shares[i], buffer->is_constant || buffer->is_zero, recipe)
                     : vary_integer(recipe->integers == SMALL_INTEGERS ? ceil(numbers[i] / 2) : numbers[i],
-                                   shares[i], wide_bound);
+                                   shares[i], wide_bound, first + i, buffer->span.count);
         if (!swt_scalars_store(scalar, numbers, count, false, chunk)) /* some do not fit the type, and stay */
             for (size_t i = 0; i < count; i++)
                 swt_scalars_store(scalar, &numbers[i], 1, false, chunk + i * scalar->bytes);

@@ -65,6 +65,13 @@ static void test_indices_stay_in_range(void)
                 BUFFER("out", "float", "") "," BUFFER("in", "float", RANDOM) "," BUFFER("at", "int32", ""));
 }
 
+static void test_extremes_are_unique(void)
+{
+    last_reason("kernel void k(global int *top, global const int *in) {\n"
+                "if (V != 2 || i < 250) atomic_max(top, in[i]); }",
+                BUFFER("top", "int32", "") "," BUFFER("in", "int32", ", 'FillValue': 9"));
+}
+
 static void test_outputs_alike(void)
 {
     last_reason(
@@ -199,6 +206,7 @@ int main(int count, char **words)
     test_add("/data/constant-input", test_constant_input);
     test_add("/data/constant-state", test_constant_state);
     test_add("/data/indices", test_indices_stay_in_range);
+    test_add("/data/extremes", test_extremes_are_unique);
     test_add("/data/outputs-alike", test_outputs_alike);
     test_add("/data/saturated-outputs", test_saturated_outputs);
     test_add("/data/writing-a-constant", test_writing_a_constant);
