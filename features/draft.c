@@ -259,14 +259,14 @@ static char *name_type(const SwtScalarType *scalar, size_t lanes)
     return g_string_free(name, false);
 }
 
-/* Each real scalar has a value of its own, so that one cannot stand for another. */
+/* Each real scalar has a value of its own, never 1, so that none can be swapped or left out. */
 static double real_value(const char *name, int position)
 {
-    double value = 1.5 - 0.1 * (position % 8);
+    double value = 1.45 - 0.1 * (position % 8);
     if (swt_name_matches(name, "^(d[txyz]|h)$|step|spacing|delta"))
         return round(2 * 10 * value) / 1000;
     bool is_corner = swt_name_matches(name, "^(left|top|bottom|[xyz]_?(0|min)|min_?[xyz]|origin.*)$");
-    return round((is_corner ? -10 : 10) * value) / 10;
+    return round((is_corner ? -100 : 100) * value) / 100;
 }
 
 /* Whether integers from buffers may choose an address or end a loop. Only global addresses are analysed. */
