@@ -1,5 +1,5 @@
 # One non-recursive build. Each module's local.mk adds its library and its tests.
-AM_CPPFLAGS = -I$(srcdir)/src -I$(srcdir) -D_GNU_SOURCE -DCL_TARGET_OPENCL_VERSION=120 \
+AM_CPPFLAGS = -I$(srcdir)/src -I$(srcdir)/src/api -I$(srcdir) -D_GNU_SOURCE -DCL_TARGET_OPENCL_VERSION=120 \
 	-DGLIB_VERSION_MIN_REQUIRED=GLIB_VERSION_2_72 -DGLIB_VERSION_MAX_ALLOWED=GLIB_VERSION_2_72 \
 	$(DEPENDENCIES_CFLAGS) $(OPENCL_CFLAGS)
 AM_CFLAGS = -std=gnu11 -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wformat=2 $(WERROR)

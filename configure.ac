@@ -18,7 +18,7 @@ AC_SEARCH_LIBS([exp], [m])
 AC_SEARCH_LIBS([csv_init], [csv], [], [AC_MSG_ERROR([libcsv is needed (Debian: libcsv-dev)])])
 
 m4_include([features/llvm.m4])
-m4_include([src/mpi/mpi.m4])
+m4_include([src/cli/mpi/mpi.m4])
 
 AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat compiler warnings as errors])])
 AS_IF([test "$enable_werror" = yes], [AC_SUBST([WERROR], [-Werror])])
@@ -28,5 +28,5 @@ AS_IF([test "$enable_sanitizers" = yes],
       [CFLAGS="$CFLAGS -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all -fno-omit-frame-pointer"])
 
 AC_CONFIG_HEADERS([config.h])
-AC_CONFIG_FILES([Makefile swarmtune.pc:src/lookup/swarmtune.pc.in])
+AC_CONFIG_FILES([Makefile swarmtune.pc:src/predict/lookup/swarmtune.pc.in])
 AC_OUTPUT

@@ -1,9 +1,9 @@
 /* What `apply` adds to a launch: layer LAYER.so. The same calls go to the first device's driver, directly and
  * through the layer in turn. To see nanoseconds, all but the last row leave out the driver's own enqueue. */
-#include "layer/layer.h"
+#include "capture/layer/layer.h"
 
-#include "intercept/orders.h"
-#include "layer/source.h"
+#include "capture/layer/source.h"
+#include "capture/orders.h"
 
 #include <CL/cl_layer.h>
 #include <dlfcn.h>

@@ -1,7 +1,7 @@
 /* Leaves one program out of the tuned launches in some databases, and prints the time that each way of
  * choosing would give on each launch, as CSV. bench/new_kernels.py sums it up. */
-#include "slops/lessons.h"
-#include "slops/validation.h"
+#include "capture/forecast/examples.h"
+#include "capture/forecast/validation.h"
 
 #include <stdio.h>
 

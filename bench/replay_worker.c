@@ -1,12 +1,12 @@
-/* Takes the place of src/worker in swarmtune-replay, which is otherwise swarmtune-mpi. Each rank has one GPU
- * of its own, which sleeps through recorded build and run times. $SWARMTUNE_REPLAY names the record, and the
- * record's name is the GPU's. Its lines are "A=1,B=2 TIME_MS BUILD_MS RUN_MS", with a time of nan for a
- * failure. */
-#include "worker/worker.h"
+/* Takes the place of src/measure/worker in swarmtune-replay, which is otherwise swarmtune-mpi. Each rank has
+ * one GPU of its own, which sleeps through recorded build and run times. $SWARMTUNE_REPLAY names the record,
+ * and the record's name is the GPU's. Its lines are "A=1,B=2 TIME_MS BUILD_MS RUN_MS", with a time of nan for
+ * a failure. */
+#include "measure/worker/worker.h"
 
+#include "measure/worker/message.h"
 #include "problem/problem.h"
-#include "space/config.h"
-#include "worker/message.h"
+#include "problem/space/config.h"
 
 #include <math.h>
 #include <unistd.h>

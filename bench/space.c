@@ -1,5 +1,5 @@
 /* Prints the median ms that it takes to read a T1 file and count its valid configurations. */
-#include "model/samples.h"
+#include "base/samples.h"
 #include "problem/problem.h"
 
 #include <math.h>

@@ -5,12 +5,12 @@
  *
  * A square matrix is multiplied by itself, and any other by its transpose, which neither side is timed
  * making. */
+#include "backend/workload/runner.h"
 #include "bench/spgemm_generate.h"
 #include "bench/spgemm_peer.h"
 #include "kernels/spgemm/job.h"
 #include "kernels/spgemm/market.h"
-#include "space/config.h"
-#include "workload/runner.h"
+#include "problem/space/config.h"
 
 #include <math.h>
 #include <time.h>

@@ -1,7 +1,7 @@
 #include "db/captured.h"
 
+#include "base/feature_list.h"
 #include "db/rows.h"
-#include "features/list.h"
 
 cJSON *swt_database_captured(SwtDatabase *database, const char *mark, bool takes_imported, GError **error)
 {

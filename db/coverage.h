@@ -1,4 +1,4 @@
-/* The sizes on which runs have found their leaders right; see lookup/coverage.h. */
+/* The sizes on which runs have found their leaders right; see predict/lookup/coverage.h. */
 #pragma once
 
 #include "db/models.h"

@@ -1,9 +1,9 @@
 /* The results database: opening it, and all that a tuning run reads and writes. */
 #pragma once
 
-#include "io/error.h"
-#include "model/device.h"
-#include "model/trial.h"
+#include "base/device.h"
+#include "base/error.h"
+#include "base/trial.h"
 
 typedef struct SwtDatabase SwtDatabase;
 
@@ -55,7 +55,7 @@ typedef struct {
     SwtStage stage;
     SwtTrial trial; /* without `log` and samples */
     bool in_search; /* a run with the search key that was asked for has tried or reused the configuration */
-    double cost;    /* above 0: what stands for the time under another objective; see advice/goal.h */
+    double cost;    /* above 0: what stands for the time under another objective; see predict/goal.h */
 } SwtStoredTrial;
 
 /* Whether `stored` succeeded and is a better answer than `other`, which may be NULL: a winner goes before any
@@ -111,7 +111,7 @@ typedef struct {
     const char *default_config;    /* a key, or NULL */
     const char *objectives;        /* JSON: an array of names */
     const char *limits;            /* JSON: an array of texts */
-    const char *recipe, *features; /* JSON, as advice/description.h makes it; or NULL */
+    const char *recipe, *features; /* JSON, as predict/description.h makes it; or NULL */
 } SwtRunStart;
 
 /* Records a run and returns its id, or 0 on failure. */

@@ -1,8 +1,8 @@
 /* Stored features of kernels and devices. */
 #pragma once
 
+#include "base/feature_list.h"
 #include "db/database.h"
-#include "features/list.h"
 
 /* Whose features they are. The subject's `kernel_name` and `method_key` are not read; a bare kernel has no
  * device. */

@@ -1,5 +1,5 @@
 #include "db/key.h"
-#include "io/json.h"
+#include "base/json.h"
 
 #include <math.h>
 

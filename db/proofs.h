@@ -4,7 +4,7 @@
 #include "db/database.h"
 
 typedef struct {
-    char *premises;     /* as model/premises.h has them, in decimal; NULL where nothing is proven */
+    char *premises;     /* as base/premises.h has them, in decimal; NULL where nothing is proven */
     char *environment;  /* swt_build_environment of the process that asked the driver, in decimal */
     bool rounds_freely; /* reals may yet be rounded differently in another work-group */
     bool is_stored;     /* the launch has been judged */

@@ -4,8 +4,8 @@
  * stored JSON are raw items, so they print exactly; read them with the swt_row functions. */
 #pragma once
 
+#include "base/json.h"
 #include "db/database.h"
-#include "io/json.h"
 
 /* A member's text, or NULL; a member's number, or NAN. */
 const char *swt_row_text(const cJSON *row, const char *key);

@@ -1,9 +1,9 @@
 /* Writing runs and their trials. */
 #include "config.h"
 
+#include "base/json.h"
 #include "db/identity.h"
 #include "db/record.h"
-#include "io/json.h"
 
 #include <math.h>
 

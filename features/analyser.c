@@ -1,11 +1,11 @@
 #include "features/analyser.h"
 
+#include "base/cache.h"
+#include "base/premises.h"
 #include "features/conditions.h"
-#include "io/cache.h"
-#include "model/premises.h"
-#include "problem/include.h"
-#include "problem/lexeme.h"
-#include "problem/options.h"
+#include "problem/source/include.h"
+#include "problem/source/lexeme.h"
+#include "problem/source/options.h"
 
 #include <glib/gstdio.h>
 #include <math.h>

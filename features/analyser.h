@@ -1,8 +1,8 @@
 /* Static analysis of OpenCL C, by clang and swarmtune-analyse. Answers are kept in the user's cache. */
 #pragma once
 
+#include "base/feature_list.h"
 #include "features/compilation.h"
-#include "features/list.h"
 #include "problem/launch.h"
 
 /* Keeps the last compiled source for more analyses of it. It starts zeroed. */
@@ -34,7 +34,7 @@ typedef struct {
  * the work-group that was required or assumed, and `parameters`, each with `name`, `type` ("float4", without
  * typedefs or stars), `space` ("private", "global", "constant" or "local"), `element_bytes`, `reach_bytes`
  * and `is_read_only`; a structure of floats or of doubles alone has their `member_type`. With
- * `wants_premises`, a kernel that cannot race has the `premises` of that proof as text (model/premises.h),
+ * `wants_premises`, a kernel that cannot race has the `premises` of that proof as text (base/premises.h),
  * and `rounds_freely`: whether vector and scalar code may round its reals differently. Fails with
  * SWT_ERROR_INPUT, and the compiler's messages, for a source that does not compile or lacks the kernel. */
 cJSON *swt_analyse(const SwtAnalysis *analysis, GError **error);

@@ -1,6 +1,6 @@
 #include "features/branches.h"
 
-#include "problem/lexeme.h"
+#include "problem/source/lexeme.h"
 
 #define OPENINGS "if ifdef ifndef"
 #define BRANCHES OPENINGS " elif elifdef elifndef else"

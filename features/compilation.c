@@ -2,7 +2,7 @@
 
 #include "features/compilation.h"
 #include "features/protocol.h"
-#include "problem/options.h"
+#include "problem/source/options.h"
 
 #include <errno.h>
 #include <glib-unix.h>

@@ -1,7 +1,7 @@
 /* A source as clang compiles it and swarmtune-analyse, which lies beside the running program, holds it. */
 #pragma once
 
-#include "io/json.h"
+#include "base/json.h"
 
 typedef struct SwtCompilation SwtCompilation;
 

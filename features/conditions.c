@@ -1,7 +1,7 @@
 #include "features/conditions.h"
 
-#include "problem/lexeme.h"
-#include "problem/options.h"
+#include "problem/source/lexeme.h"
+#include "problem/source/options.h"
 
 /* Names that drivers may predefine, and those of them that could be read outside a conditional. */
 static const char *const reserved[] = {"_",    "cl_",   "CL_",    "CLK_", "FP_FAST_",

@@ -1,6 +1,6 @@
 /* Writes the problem, a list's members a line each. */
 #include "features/draft.h"
-#include "problem/options.h"
+#include "problem/source/options.h"
 
 #include <math.h>
 

@@ -1,7 +1,7 @@
 /* Finds the macros that a kernel lacks, and from two sizes how its buffers and its work grow. */
 #include "features/draft.h"
 #include "features/outline.h"
-#include "problem/options.h"
+#include "problem/source/options.h"
 
 #include <math.h>
 

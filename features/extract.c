@@ -2,7 +2,7 @@
 
 #include "features/analyser.h"
 #include "problem/program.h"
-#include "space/config.h"
+#include "problem/space/config.h"
 
 static void clear_program(gpointer data)
 {

@@ -1,7 +1,7 @@
 /* The features of an open session's problem or workload, on its input and device. */
 #pragma once
 
-#include "features/list.h"
+#include "base/feature_list.h"
 #include "problem/launch.h"
 #include "tune/session.h"
 

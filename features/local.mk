@@ -1,5 +1,5 @@
 noinst_LIBRARIES += libfeaturelist.a libfeatures.a
-libfeaturelist_a_SOURCES = features/list.c features/list.h
+libfeaturelist_a_SOURCES = src/base/feature_list.c src/base/feature_list.h
 libfeatures_a_SOURCES = features/analyser.c features/analyser.h features/conditions.c features/conditions.h \
 	features/compilation.c features/compilation.h features/protocol.h features/extract.c features/extract.h features/probe.c
 libfeatures_a_SOURCES += features/draft.c features/draft.h features/draft_study.c features/macros.c \

@@ -1,7 +1,7 @@
 #include "features/outline.h"
 
 #include "features/macros.h"
-#include "problem/options.h"
+#include "problem/source/options.h"
 
 #include <math.h>
 

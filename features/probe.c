@@ -2,7 +2,7 @@
 #include "db/features.h"
 #include "features/analyser.h"
 #include "features/extract.h"
-#include "space/config.h"
+#include "problem/space/config.h"
 
 #include <math.h>
 

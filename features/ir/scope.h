@@ -2,8 +2,8 @@
  * value or ranges between bounds. The proof then gathers the hazards: the values at which items may race. */
 #pragma once
 
+#include "base/premises.h"
 #include "features/ir/item.h"
-#include "model/premises.h"
 
 #include <isl/set.h>
 

@@ -1,8 +1,8 @@
 /* What a kernel uses that ties it to its work-group. */
 #pragma once
 
+#include "base/feature_list.h"
 #include "features/ir/ir.h"
-#include "features/list.h"
 
 /* Sets the reasons that the code shows, `dimensions` and `local_array_bytes`. Give it the kernel before any
  * optimisation, which may drop what another compiler keeps. It follows every call. */

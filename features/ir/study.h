@@ -1,8 +1,8 @@
 /* An optimised kernel with its memory accesses and a sample of its work-items. */
 #pragma once
 
+#include "base/feature_list.h"
 #include "features/ir/item.h"
-#include "features/list.h"
 
 /* A load or a store, also one by vloadn, vstoren or a copy of a structure. Atomics are neither. */
 typedef struct {

@@ -1,6 +1,6 @@
 #include "kernels/apriori/basket_form.h"
 
-#include "io/csv_text.h"
+#include "base/csv_text.h"
 
 enum { SAMPLE_BYTES = 1 << 20, SAMPLE_ROWS = 1000 };
 

@@ -2,8 +2,8 @@
  * items that are none. */
 #pragma once
 
-#include "io/lines.h"
-#include "io/record.h"
+#include "base/lines.h"
+#include "base/record.h"
 #include "kernels/apriori/baskets.h"
 
 typedef struct {

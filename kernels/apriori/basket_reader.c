@@ -1,8 +1,8 @@
 #include "kernels/apriori/basket_reader.h"
 
-#include "io/array.h"
-#include "io/csv_text.h"
-#include "io/parallel.h"
+#include "base/array.h"
+#include "base/csv_text.h"
+#include "base/parallel.h"
 
 /* So many runs repay the merging of a part's names. */
 enum { LEAST_PART_RUNS = 4 };

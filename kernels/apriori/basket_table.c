@@ -1,8 +1,8 @@
 /* Neighbouring rows of one basket are first read as a basket of their own, and those of one name then joined.
  */
-#include "io/array.h"
-#include "io/csv.h"
-#include "io/csv_text.h"
+#include "base/array.h"
+#include "base/csv.h"
+#include "base/csv_text.h"
 #include "kernels/apriori/basket_reader.h"
 
 typedef struct {

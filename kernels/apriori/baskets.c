@@ -1,6 +1,6 @@
 #include "kernels/apriori/baskets.h"
 
-#include "io/csv_text.h"
+#include "base/csv_text.h"
 #include "kernels/apriori/basket_form.h"
 #include "kernels/apriori/basket_reader.h"
 

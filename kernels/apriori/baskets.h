@@ -1,7 +1,7 @@
 /* Reads transactions: FIMI files, baskets of named items, and tables with a column or a row for each item. */
 #pragma once
 
-#include "io/error.h"
+#include "base/error.h"
 
 #include <stdint.h>
 

@@ -1,6 +1,6 @@
 #include "kernels/apriori/notation.h"
 
-#include "io/parallel.h"
+#include "base/parallel.h"
 
 enum { SLICE_ITEMSETS = 1 << 12, NUMBERS_BYTES = 64 };
 

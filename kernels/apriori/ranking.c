@@ -1,6 +1,6 @@
 #include "kernels/apriori/ranking.h"
 
-#include "io/parallel.h"
+#include "base/parallel.h"
 
 /* An itemset of n items has up to 2^n rules. */
 enum { SLICE_RULES = 1 << 16 };

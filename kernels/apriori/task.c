@@ -1,7 +1,7 @@
 #include "kernels/apriori/task.h"
 
-#include "io/array.h"
-#include "io/parallel.h"
+#include "base/array.h"
+#include "base/parallel.h"
 #include "kernels/apriori/baskets.h"
 #include "kernels/setting.h"
 

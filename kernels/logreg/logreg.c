@@ -1,6 +1,6 @@
 #include "kernels/logreg/logreg.h"
 
-#include "io/parallel.h"
+#include "base/parallel.h"
 #include "kernels/logreg/minimise.h"
 #include "kernels/logreg/space.h"
 #include "kernels/queue.h"

@@ -1,6 +1,6 @@
 #include "kernels/logreg/model.h"
 
-#include "io/parallel.h"
+#include "base/parallel.h"
 
 #include <math.h>
 

@@ -1,7 +1,7 @@
 /* A fitted model: how it scales a row, what it makes of it, and its file. */
 #pragma once
 
-#include "io/json.h"
+#include "base/json.h"
 #include "kernels/logreg/table.h"
 
 typedef struct {

@@ -1,9 +1,9 @@
 #include "kernels/logreg/table.h"
 
-#include "io/array.h"
-#include "io/csv.h"
-#include "io/csv_text.h"
-#include "io/parallel.h"
+#include "base/array.h"
+#include "base/csv.h"
+#include "base/csv_text.h"
+#include "base/parallel.h"
 
 #include <math.h>
 

@@ -1,7 +1,7 @@
 /* Rows of numbers with labels of two classes, read from CSV. */
 #pragma once
 
-#include "io/error.h"
+#include "base/error.h"
 
 #include <stdint.h>
 

@@ -1,6 +1,6 @@
 #include "kernels/logreg/training.h"
 
-#include "io/parallel.h"
+#include "base/parallel.h"
 #include "kernels/setting.h"
 
 #include <math.h>

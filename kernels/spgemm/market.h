@@ -1,7 +1,7 @@
 /* Matrix Market files. */
 #pragma once
 
-#include "io/error.h"
+#include "base/error.h"
 #include "kernels/spgemm/matrix.h"
 
 #include <stdio.h>

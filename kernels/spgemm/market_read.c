@@ -1,10 +1,10 @@
 #include "kernels/spgemm/market.h"
 
-#include "io/array.h"
-#include "io/decimal.h"
-#include "io/file.h"
-#include "io/lines.h"
-#include "io/parallel.h"
+#include "base/array.h"
+#include "base/decimal.h"
+#include "base/file.h"
+#include "base/lines.h"
+#include "base/parallel.h"
 
 #include <math.h>
 #include <stdatomic.h>

@@ -1,6 +1,6 @@
 #include "kernels/spgemm/market.h"
 
-#include "io/parallel.h"
+#include "base/parallel.h"
 
 #include <float.h>
 

@@ -1,6 +1,6 @@
 #include "kernels/spgemm/matrix.h"
 
-#include "io/array.h"
+#include "base/array.h"
 
 SwtMatrix *swt_matrix_new(uint32_t rows, uint32_t width, size_t entries)
 {

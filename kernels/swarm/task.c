@@ -1,6 +1,6 @@
 #include "kernels/swarm/task.h"
 
-#include "io/file.h"
+#include "base/file.h"
 #include "kernels/setting.h"
 
 #include <math.h>

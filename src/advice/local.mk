@@ -1,9 +1,9 @@
 noinst_LIBRARIES += libadvice.a
-libadvice_a_SOURCES = src/advice/advice.c src/advice/advice.h src/advice/description.c src/advice/description.h \
-	src/advice/training.c src/advice/training.h
-libadvice_a_SOURCES += src/advice/covering.c src/advice/covering.h src/advice/catalogue.c src/advice/catalogue.h
-libadvice_a_SOURCES += src/advice/header.c src/advice/header.h src/advice/translation.c src/advice/translation.h
-libadvice_a_SOURCES += src/advice/goal.c src/advice/goal.h
+libadvice_a_SOURCES = src/predict/advice.c src/predict/advice.h src/predict/description.c src/predict/description.h \
+	src/predict/training.c src/predict/training.h
+libadvice_a_SOURCES += src/predict/covering.c src/predict/covering.h src/predict/catalogue.c src/predict/catalogue.h
+libadvice_a_SOURCES += src/predict/header.c src/predict/header.h src/predict/translation.c src/predict/translation.h
+libadvice_a_SOURCES += src/predict/goal.c src/predict/goal.h
 EXTRA_DIST += docs/prediction.md
 
 STORED_ARCHIVES = libtestsupport.a libadvice.a libmodels.a libworkload.a $(DB_ARCHIVES) $(PROBLEM_ARCHIVES) \

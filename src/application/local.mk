@@ -1,8 +1,8 @@
 noinst_LIBRARIES += libapplication.a
-libapplication_a_SOURCES = src/application/evidence.c src/application/evidence.h src/application/plan.c \
-	src/application/plan.h src/application/index.c src/application/index.h src/application/narrow.c \
-	src/application/narrow.h src/application/budget.c src/application/budget.h \
-	src/application/verdict.c src/application/verdict.h
+libapplication_a_SOURCES = src/capture/evidence.c src/capture/evidence.h src/capture/plan.c \
+	src/capture/plan.h src/capture/index.c src/capture/index.h src/capture/narrow.c \
+	src/capture/narrow.h src/capture/budget.c src/capture/budget.h \
+	src/capture/verdict.c src/capture/verdict.h
 
 check_PROGRAMS += tests/application/folder tests/application/objects tests/application/plan
 tests_application_folder_SOURCES = tests/application/folder.c tests/tune/sample.c tests/tune/sample.h

@@ -1,8 +1,8 @@
+#include "capture/explain.h"
+#include "capture/kept_orders.h"
+#include "capture/orders.h"
 #include "cli/sessions.h"
-#include "intercept/explain.h"
-#include "intercept/kept_orders.h"
-#include "intercept/orders.h"
-#include "report/listing.h"
+#include "results/listing.h"
 
 static void print_explanation(const cJSON *json)
 {

@@ -1,7 +1,7 @@
 /* Runs `tune` for each problem of a campaign file, once all of them are checked. */
-#include "cluster/campaign.h"
+#include "tune/campaign.h"
 #include "cli/tune.h"
-#include "cluster/cluster.h"
+#include "measure/cluster/cluster.h"
 
 typedef struct {
     SwtInvocation *invocation;

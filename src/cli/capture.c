@@ -1,7 +1,7 @@
+#include "capture/folder.h"
+#include "capture/run.h"
 #include "cli/command.h"
-#include "intercept/folder.h"
-#include "intercept/run.h"
-#include "report/listing.h"
+#include "results/listing.h"
 
 enum { DEFAULT_MEBIBYTES = 4096, DEFAULT_LAUNCHES = 3, MAX_LAUNCHES = 16 };
 

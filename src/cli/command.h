@@ -1,7 +1,7 @@
 /* What the commands share. Each command is one file, and one line in the list in main.c. */
 #pragma once
 
-#include "io/json.h"
+#include "base/json.h"
 
 #include <stdio.h>
 

@@ -1,5 +1,5 @@
 #include "cli/results.h"
-#include "report/comparison.h"
+#include "results/comparison.h"
 
 typedef struct {
     SwtFilter filter;

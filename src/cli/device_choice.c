@@ -1,6 +1,6 @@
 #include "cli/device_choice.h"
 
-#include "cluster/assign.h"
+#include "measure/cluster/assign.h"
 
 static bool name_contains(const SwtDeviceInfo *device, const char *part)
 {

@@ -1,7 +1,7 @@
 /* Which devices the user means. */
 #pragma once
 
-#include "cluster/station.h"
+#include "measure/cluster/ranked_device.h"
 #include "problem/problem.h"
 
 /* From an array of SwtDeviceInfo, those that `words` name: an index, "all", or part of a name, which means

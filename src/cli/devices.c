@@ -1,7 +1,7 @@
+#include "base/text_table.h"
 #include "cli/command.h"
 #include "cli/device_choice.h"
-#include "cluster/cluster.h"
-#include "io/text_table.h"
+#include "measure/cluster/cluster.h"
 
 static void add_json(cJSON *list, const SwtStation *station, bool has_ranks)
 {

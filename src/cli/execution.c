@@ -1,14 +1,14 @@
 #include "cli/execution.h"
 
-#include "advice/advice.h"
+#include "backend/opencl/caches.h"
+#include "backend/workload/equal_jobs.h"
+#include "base/flags.h"
+#include "base/text_table.h"
 #include "cli/device_choice.h"
 #include "db/database.h"
-#include "device/caches.h"
-#include "io/text_table.h"
-#include "model/flags.h"
-#include "space/config.h"
-#include "worker/cores.h"
-#include "workload/equal_jobs.h"
+#include "measure/worker/cores.h"
+#include "predict/advice.h"
+#include "problem/space/config.h"
 
 enum { MAX_REPEATS = 100000, TRUSTED_INPUTS = 3 };
 

@@ -2,9 +2,9 @@
  * settings. */
 #pragma once
 
+#include "backend/workload/runner.h"
 #include "cli/command.h"
-#include "eval/scratch.h"
-#include "workload/runner.h"
+#include "measure/scratch.h"
 
 typedef struct {
     SwtInvocation *invocation;

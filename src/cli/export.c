@@ -1,7 +1,7 @@
-#include "exchange/export.h"
-#include "advice/header.h"
+#include "results/export.h"
+#include "base/terminal.h"
 #include "cli/results.h"
-#include "io/terminal.h"
+#include "predict/header.h"
 
 #define HEADER_FORMAT "c-header"
 

@@ -1,12 +1,12 @@
 #include "db/features.h"
-#include "advice/description.h"
+#include "base/text_table.h"
 #include "cli/progress.h"
 #include "cli/sessions.h"
 #include "features/analyser.h"
 #include "features/extract.h"
-#include "io/text_table.h"
+#include "predict/description.h"
 #include "problem/snapshot.h"
-#include "space/config.h"
+#include "problem/space/config.h"
 
 #include <math.h>
 

@@ -1,10 +1,10 @@
 /* A command's work on each problem of a captured folder. */
 #pragma once
 
-#include "application/index.h"
-#include "application/narrow.h"
+#include "capture/index.h"
+#include "capture/narrow.h"
 #include "cli/sessions.h"
-#include "eval/reserve.h"
+#include "measure/spare_workers.h"
 
 #define SWT_LEAST_PERCENT 0.1 /* the default of --min-share */
 

@@ -1,4 +1,4 @@
-#include "exchange/import.h"
+#include "results/import.h"
 #include "cli/prediction.h"
 #include "cli/results.h"
 

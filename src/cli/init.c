@@ -1,7 +1,7 @@
+#include "base/output.h"
 #include "cli/command.h"
 #include "features/draft.h"
-#include "io/output.h"
-#include "problem/options.h"
+#include "problem/source/options.h"
 
 static char *default_output(const char *path)
 {

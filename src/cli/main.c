@@ -1,13 +1,13 @@
 #include "config.h"
 
+#include "base/expression/suggest.h"
+#include "base/terminal.h"
+#include "capture/run.h"
 #include "cli/completion.h"
 #include "cli/main.h"
 #include "cli/manual.h"
-#include "expr/suggest.h"
-#include "intercept/run.h"
-#include "io/terminal.h"
-#include "worker/message.h"
-#include "worker/worker.h"
+#include "measure/worker/message.h"
+#include "measure/worker/worker.h"
 
 #include <errno.h>
 #include <locale.h>

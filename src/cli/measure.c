@@ -2,7 +2,7 @@
 #include "cli/progress.h"
 #include "cli/sessions.h"
 #include "cli/trials.h"
-#include "space/config.h"
+#include "problem/space/config.h"
 #include "tune/baselines.h"
 
 enum { MAX_ROUNDS = 10000 };

@@ -1,13 +1,13 @@
 #include "cli/predict_kernels.h"
 
+#include "base/text_table.h"
+#include "capture/forecast/prediction.h"
 #include "cli/folder.h"
 #include "cli/prediction.h"
 #include "cli/progress.h"
 #include "cli/trials.h"
-#include "io/text_table.h"
-#include "lookup/model.h"
-#include "slops/prediction.h"
-#include "space/config.h"
+#include "predict/lookup/model.h"
+#include "problem/space/config.h"
 
 #include <math.h>
 

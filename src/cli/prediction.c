@@ -1,9 +1,9 @@
 #include "cli/prediction.h"
 
-#include "advice/training.h"
-#include "io/text_table.h"
-#include "space/config.h"
-#include "table/examples.h"
+#include "base/text_table.h"
+#include "predict/table_examples.h"
+#include "predict/training.h"
+#include "problem/space/config.h"
 
 #include <math.h>
 

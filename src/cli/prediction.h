@@ -3,7 +3,7 @@
 
 #include "cli/command.h"
 #include "db/database.h"
-#include "predict/predictor.h"
+#include "predict/learning/predictor.h"
 
 /* Trains on the two files, reports the quality and, if it `predicts`, answers for the inputs without times.
  */

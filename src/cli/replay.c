@@ -1,10 +1,10 @@
 /* swarmtune replay: runs a search on recorded times. */
 #include "cli/command.h"
 
-#include "io/text_table.h"
+#include "base/text_table.h"
 #include "search/config_map.h"
 #include "search/pareto.h"
-#include "table/table.h"
+#include "search/table.h"
 
 #include <math.h>
 

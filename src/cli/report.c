@@ -1,5 +1,5 @@
 #include "cli/results.h"
-#include "report/page.h"
+#include "results/page.h"
 
 static bool run_report(SwtInvocation *invocation, GError **error)
 {

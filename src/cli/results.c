@@ -1,10 +1,10 @@
 #include "cli/results.h"
+#include "base/file.h"
+#include "base/output.h"
 #include "db/identity.h"
-#include "eval/pool.h"
-#include "io/file.h"
-#include "io/output.h"
-#include "space/config.h"
-#include "tune/target.h"
+#include "measure/pool.h"
+#include "measure/target.h"
+#include "problem/space/config.h"
 
 enum { MAX_AGE_DAYS = 100000, MAX_DEVICE_INDEX = 99 };
 

@@ -4,7 +4,7 @@
 #include "cli/command.h"
 #include "db/query.h"
 #include "problem/problem.h"
-#include "report/listing.h"
+#include "results/listing.h"
 
 typedef struct {
     SwtDatabase *database;

@@ -1,6 +1,6 @@
+#include "base/output.h"
+#include "base/text_table.h"
 #include "cli/text_options.h"
-#include "io/output.h"
-#include "io/text_table.h"
 #include "kernels/apriori/apriori.h"
 #include "kernels/apriori/ranking.h"
 #include "kernels/setting.h"

@@ -1,6 +1,6 @@
+#include "base/output.h"
+#include "base/parallel.h"
 #include "cli/text_options.h"
-#include "io/output.h"
-#include "io/parallel.h"
 #include "kernels/logreg/logreg.h"
 
 #include <math.h>

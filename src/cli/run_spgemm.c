@@ -1,5 +1,5 @@
+#include "base/output.h"
 #include "cli/execution.h"
-#include "io/output.h"
 #include "kernels/spgemm/job.h"
 #include "kernels/spgemm/market.h"
 

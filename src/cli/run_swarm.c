@@ -1,5 +1,5 @@
+#include "base/text_table.h"
 #include "cli/text_options.h"
-#include "io/text_table.h"
 #include "kernels/swarm/reference.h"
 #include "kernels/swarm/swarm.h"
 

@@ -1,10 +1,10 @@
 #include "cli/sessions.h"
 
 #include "cli/device_choice.h"
-#include "cli/lanes.h"
+#include "cli/device_groups.h"
 #include "cli/prediction.h"
-#include "eval/reserve.h"
-#include "space/config.h"
+#include "measure/spare_workers.h"
+#include "problem/space/config.h"
 
 #include <math.h>
 

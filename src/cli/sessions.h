@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli/command.h"
-#include "cluster/cluster.h"
+#include "measure/cluster/cluster.h"
 #include "tune/session.h"
 
 /* How several devices are used. Those that work at once share a search if they are identical. */

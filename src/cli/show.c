@@ -1,6 +1,6 @@
+#include "base/text_table.h"
 #include "cli/results.h"
-#include "io/text_table.h"
-#include "report/effects.h"
+#include "results/effects.h"
 
 enum { EFFECT_SAMPLE = 5000, MOST_FAILURES = 10, MOST_LOG_LINES = 6, MOST_VALUES = 8 };
 

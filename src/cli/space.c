@@ -1,8 +1,8 @@
+#include "base/text_table.h"
 #include "cli/command.h"
-#include "io/text_table.h"
+#include "measure/target.h"
 #include "problem/launch.h"
-#include "space/config.h"
-#include "tune/target.h"
+#include "problem/space/config.h"
 
 #include <math.h>
 

@@ -1,12 +1,12 @@
 /* Tunes a range of sizes: its ends, and then always the size of which the model is least sure. */
-#include "advice/advice.h"
-#include "advice/description.h"
 #include "cli/prediction.h"
 #include "cli/progress.h"
 #include "cli/sessions.h"
 #include "cli/trials.h"
-#include "eval/reserve.h"
-#include "space/config.h"
+#include "measure/spare_workers.h"
+#include "predict/advice.h"
+#include "predict/description.h"
+#include "problem/space/config.h"
 #include "tune/tune.h"
 
 #include <math.h>

@@ -1,7 +1,7 @@
-#include "advice/training.h"
 #include "cli/prediction.h"
 #include "cli/results.h"
 #include "cli/train_kernels.h"
+#include "predict/training.h"
 
 static void report(SwtInvocation *invocation, cJSON *models, const SwtModelEntry *entry,
                    const SwtModel *model, size_t failed_count)

@@ -1,12 +1,12 @@
 #include "cli/train_kernels.h"
 
+#include "capture/forecast/training_kernels.h"
+#include "capture/forecast/validation.h"
 #include "cli/device_choice.h"
 #include "cli/prediction.h"
 #include "cli/progress.h"
-#include "eval/pool.h"
-#include "eval/reserve.h"
-#include "slops/curriculum.h"
-#include "slops/validation.h"
+#include "measure/pool.h"
+#include "measure/spare_workers.h"
 
 enum { PASSES = 4 }; /* over the list, so that a run that is cut short has seen every kind of kernel */
 

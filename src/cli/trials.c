@@ -1,8 +1,8 @@
 #include "cli/trials.h"
 
-#include "io/text_table.h"
+#include "base/text_table.h"
 #include "problem/launch.h"
-#include "space/config.h"
+#include "problem/space/config.h"
 #include "tune/baselines.h"
 
 #include <math.h>

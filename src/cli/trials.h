@@ -1,7 +1,7 @@
 /* A session's trials, for programs and for people. */
 #pragma once
 
-#include "io/json.h"
+#include "base/json.h"
 #include "tune/session.h"
 
 /* `config`, `status` and `time_ms`, then what else is known: a failure's phase and reason, the other metrics.

@@ -1,13 +1,13 @@
 #include "tune/tune.h"
+#include "base/text_table.h"
 #include "cli/progress.h"
 #include "cli/sessions.h"
 #include "cli/trials.h"
 #include "cli/tune.h"
 #include "cli/tune_folder.h"
-#include "io/text_table.h"
-#include "space/config.h"
+#include "problem/space/config.h"
 #include "tune/baselines.h"
-#include "tune/dissent.h"
+#include "tune/disagreement.h"
 
 #include <math.h>
 

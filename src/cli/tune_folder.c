@@ -1,8 +1,8 @@
 #include "cli/tune_folder.h"
 
-#include "application/budget.h"
-#include "io/text_table.h"
-#include "space/config.h"
+#include "base/text_table.h"
+#include "capture/budget.h"
+#include "problem/space/config.h"
 
 #include <math.h>
 

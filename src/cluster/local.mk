@@ -1,9 +1,9 @@
 noinst_LIBRARIES += libcluster.a
-libcluster_a_SOURCES = src/cluster/agent.c src/cluster/agent.h src/cluster/arbiter.c src/cluster/arbiter.h \
-	src/cluster/assign.c src/cluster/assign.h src/cluster/campaign.c src/cluster/campaign.h \
-	src/cluster/cluster.c src/cluster/cluster.h src/cluster/deal.c \
-	src/cluster/parcel.c src/cluster/parcel.h src/cluster/protocol.h src/cluster/station.c src/cluster/station.h \
-	src/cluster/team.c src/cluster/team.h src/cluster/team_state.h src/cluster/verdict.c
+libcluster_a_SOURCES = src/measure/cluster/agent.c src/measure/cluster/agent.h src/measure/cluster/arbiter.c src/measure/cluster/arbiter.h \
+	src/measure/cluster/assign.c src/measure/cluster/assign.h src/tune/campaign.c src/tune/campaign.h \
+	src/measure/cluster/cluster.c src/measure/cluster/cluster.h src/measure/cluster/dispatch.c \
+	src/measure/cluster/file_transfer.c src/measure/cluster/file_transfer.h src/measure/cluster/protocol.h src/measure/cluster/ranked_device.c src/measure/cluster/ranked_device.h \
+	src/measure/cluster/team.c src/measure/cluster/team.h src/measure/cluster/team_state.h src/measure/cluster/acceptance.c
 
 check_PROGRAMS += tests/tune/assignment tests/tune/campaigns tests/tune/devices
 tests_tune_assignment_LDADD = libcluster.a

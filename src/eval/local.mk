@@ -1,5 +1,5 @@
 noinst_LIBRARIES += libeval.a
-libeval_a_SOURCES = src/eval/blame.c src/eval/crew.c src/eval/crew.h src/eval/evaluator.h src/eval/jobs.c \
-	src/eval/jobs.h src/eval/pool.c src/eval/pool.h src/eval/pool_state.h src/eval/process.c src/eval/process.h \
-	src/eval/schedule.c src/eval/reserve.c src/eval/reserve.h \
-	src/eval/scratch.c src/eval/scratch.h src/eval/turns.c src/eval/turns.h
+libeval_a_SOURCES = src/measure/blame.c src/measure/workers.c src/measure/workers.h src/measure/evaluator.h src/measure/jobs.c \
+	src/measure/jobs.h src/measure/pool.c src/measure/pool.h src/measure/pool_state.h src/measure/process.c src/measure/process.h \
+	src/measure/schedule.c src/measure/spare_workers.c src/measure/spare_workers.h \
+	src/measure/scratch.c src/measure/scratch.h src/measure/turns.c src/measure/turns.h

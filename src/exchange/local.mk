@@ -1,8 +1,8 @@
 noinst_LIBRARIES += libexchange.a
-libexchange_a_SOURCES = src/exchange/document.h src/exchange/export.c src/exchange/export.h \
-	src/exchange/import.c src/exchange/import.h src/exchange/importer.c src/exchange/importer.h \
-	src/exchange/read_entry.c src/exchange/read_json.c src/exchange/read_table.c src/exchange/stream.c \
-	src/exchange/stream.h src/exchange/vocabulary.c src/exchange/vocabulary.h
+libexchange_a_SOURCES = src/results/document.h src/results/export.c src/results/export.h \
+	src/results/import.c src/results/import.h src/results/importer.c src/results/importer.h \
+	src/results/read_entry.c src/results/read_json.c src/results/read_table.c src/results/stream.c \
+	src/results/stream.h src/results/vocabulary.c src/results/vocabulary.h
 EXCHANGE_ARCHIVES = libexchange.a
 
 check_PROGRAMS += tests/exchange/import tests/exchange/export

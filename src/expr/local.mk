@@ -1,9 +1,9 @@
 noinst_LIBRARIES += libexpr.a
-libexpr_a_SOURCES = src/expr/arithmetic.c src/expr/arithmetic.h src/expr/bounds.c src/expr/bounds.h \
-	src/expr/evaluate.c src/expr/expression.c \
-	src/expr/expression.h src/expr/frame.c src/expr/frame.h src/expr/function.c src/expr/function.h \
-	src/expr/operand.h src/expr/parse.c src/expr/suggest.c src/expr/suggest.h src/expr/token.c \
-	src/expr/token.h src/expr/tree.h src/expr/value.c src/expr/value.h
+libexpr_a_SOURCES = src/base/expression/arithmetic.c src/base/expression/arithmetic.h src/base/expression/bounds.c src/base/expression/bounds.h \
+	src/base/expression/evaluate.c src/base/expression/expression.c \
+	src/base/expression/expression.h src/base/expression/frame.c src/base/expression/frame.h src/base/expression/function.c src/base/expression/function.h \
+	src/base/expression/operand.h src/base/expression/parse.c src/base/expression/suggest.c src/base/expression/suggest.h src/base/expression/token.c \
+	src/base/expression/token.h src/base/expression/tree.h src/base/expression/value.c src/base/expression/value.h
 EXPR_ARCHIVES = libexpr.a
 
 check_PROGRAMS += tests/expr/expression tests/expr/python

@@ -1,8 +1,8 @@
 noinst_LIBRARIES += libintercept.a
-libintercept_a_SOURCES = src/intercept/arguments.c src/intercept/arguments.h src/intercept/explain.c \
-	src/intercept/explain.h src/intercept/folder.c src/intercept/folder.h src/intercept/groups.c \
-	src/intercept/groups.h src/intercept/kept_orders.c src/intercept/kept_orders.h \
-	src/intercept/orders.c src/intercept/orders.h src/intercept/problem.c \
-	src/intercept/problem.h src/intercept/run.c src/intercept/run.h src/intercept/sample.c src/intercept/sample.h
+libintercept_a_SOURCES = src/capture/arguments.c src/capture/arguments.h src/capture/explain.c \
+	src/capture/explain.h src/capture/folder.c src/capture/folder.h src/capture/groups.c \
+	src/capture/groups.h src/capture/kept_orders.c src/capture/kept_orders.h \
+	src/capture/orders.c src/capture/orders.h src/capture/problem.c \
+	src/capture/problem.h src/capture/run.c src/capture/run.h src/capture/sample.c src/capture/sample.h
 LAYER_CPPFLAGS = -DSWT_LAYER_FOLDER='"$(pkglibdir)"'
 libintercept_a_CPPFLAGS = $(AM_CPPFLAGS) $(LAYER_CPPFLAGS)

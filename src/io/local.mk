@@ -1,13 +1,13 @@
 noinst_LIBRARIES += libio.a
-libio_a_SOURCES = src/io/error.c src/io/error.h src/io/json.h src/io/json_write.c \
-	src/io/text_table.c src/io/text_table.h
-libio_a_SOURCES += src/io/file.c src/io/file.h src/io/json_read.c
-libio_a_SOURCES += src/io/csv.c src/io/csv.h
-libio_a_SOURCES += src/io/cache.c src/io/cache.h src/io/output.c src/io/output.h
-libio_a_SOURCES += src/io/csv_text.c src/io/csv_text.h
-libio_a_SOURCES += src/io/array.c src/io/array.h src/io/terminal.c src/io/terminal.h
-libio_a_SOURCES += src/io/decimal.h src/io/lines.c src/io/lines.h src/io/parallel.c src/io/parallel.h
-libio_a_SOURCES += src/io/csv_number.c src/io/csv_number.h src/io/record.c src/io/record.h
+libio_a_SOURCES = src/base/error.c src/base/error.h src/base/json.h src/base/json_write.c \
+	src/base/text_table.c src/base/text_table.h
+libio_a_SOURCES += src/base/file.c src/base/file.h src/base/json_read.c
+libio_a_SOURCES += src/base/csv.c src/base/csv.h
+libio_a_SOURCES += src/base/cache.c src/base/cache.h src/base/output.c src/base/output.h
+libio_a_SOURCES += src/base/csv_text.c src/base/csv_text.h
+libio_a_SOURCES += src/base/array.c src/base/array.h src/base/terminal.c src/base/terminal.h
+libio_a_SOURCES += src/base/decimal.h src/base/lines.c src/base/lines.h src/base/parallel.c src/base/parallel.h
+libio_a_SOURCES += src/base/csv_number.c src/base/csv_number.h src/base/record.c src/base/record.h
 
 check_PROGRAMS += tests/io/decimal tests/io/large tests/io/printing
 tests_io_decimal_LDADD = libio.a

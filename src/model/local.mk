@@ -1,4 +1,4 @@
 noinst_LIBRARIES += libmodel.a
-libmodel_a_SOURCES = src/model/clock.h src/model/device.h src/model/flags.c src/model/flags.h src/model/parameter.h \
-	src/model/restrict.c src/model/restrict.h src/model/samples.c src/model/samples.h src/model/scan.c src/model/scan.h \
-	src/model/environment.h src/model/premises.h src/model/trial.c src/model/trial.h
+libmodel_a_SOURCES = src/base/clock.h src/base/device.h src/base/flags.c src/base/flags.h src/base/parameter.h \
+	src/problem/source/restrict.c src/problem/source/restrict.h src/base/samples.c src/base/samples.h src/problem/source/scan.c src/problem/source/scan.h \
+	src/base/environment.h src/base/premises.h src/base/trial.c src/base/trial.h

@@ -1,6 +1,6 @@
 if HAVE_MPI
 noinst_LIBRARIES += libranks.a
-libranks_a_SOURCES = src/mpi/binding.c src/mpi/binding.h src/mpi/main.c src/mpi/relay.c src/mpi/relay.h
+libranks_a_SOURCES = src/cli/mpi/binding.c src/cli/mpi/binding.h src/cli/mpi/main.c src/cli/mpi/relay.c src/cli/mpi/relay.h
 libranks_a_CPPFLAGS = $(AM_CPPFLAGS) $(MPI_CFLAGS)
 
 # The objects of swarmtune, with the `main` of libranks.a.
@@ -18,7 +18,7 @@ tests_tune_ranks_SOURCES = tests/tune/ranks.c tests/tune/sample.c tests/tune/sam
 tests_tune_ranks_LDADD = libtestsupport.a
 
 check_PROGRAMS += tests/tune/binding
-tests_tune_binding_SOURCES = tests/tune/binding.c src/mpi/binding.c
+tests_tune_binding_SOURCES = tests/tune/binding.c src/cli/mpi/binding.c
 tests_tune_binding_LDADD = libtestsupport.a
 endif
 EXTRA_DIST += bench/scale.py docs/clusters.md tests/tune/namespaces

@@ -1,9 +1,9 @@
 noinst_LIBRARIES += libpredict.a
-libpredict_a_SOURCES = src/predict/blend.c src/predict/blend.h src/predict/evidence.c \
-	src/predict/evidence.h src/predict/forest.c src/predict/model.c src/predict/model.h src/predict/network.c \
-	src/predict/numbers.c src/predict/numbers.h src/predict/predictor.h src/predict/rank.c src/predict/scaling.c \
-	src/predict/process.c src/predict/process.h src/predict/process_fit.c src/predict/train.c \
-	src/predict/factor.c src/predict/factor.h src/predict/posterior.c src/predict/posterior.h
+libpredict_a_SOURCES = src/predict/learning/blend.c src/predict/learning/blend.h src/predict/learning/evidence.c \
+	src/predict/learning/evidence.h src/predict/learning/forest.c src/predict/learning/model.c src/predict/learning/model.h src/predict/learning/network.c \
+	src/predict/learning/numbers.c src/predict/learning/numbers.h src/predict/learning/predictor.h src/predict/learning/rank.c src/predict/learning/scaling.c \
+	src/predict/learning/process.c src/predict/learning/process.h src/predict/learning/process_fit.c src/predict/learning/train.c \
+	src/predict/learning/factor.c src/predict/learning/factor.h src/predict/learning/posterior.c src/predict/learning/posterior.h
 # Square roots are vectorised only when they need not set errno, and comparisons when they need not trap.
 libpredict_a_CFLAGS = $(AM_CFLAGS) -fno-math-errno -fno-trapping-math
 EXTRA_DIST += bench/predict.py bench/predict_cases.py bench/predict_inputs.py tests/predict/first-format.model \

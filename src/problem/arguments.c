@@ -1,6 +1,6 @@
 /* Arguments: types, roles, sizes and contents. */
-#include "problem/lexeme.h"
 #include "problem/reader.h"
+#include "problem/source/lexeme.h"
 
 #include <math.h>
 

@@ -1,8 +1,8 @@
 #include "problem/data_file.h"
 
-#include "io/file.h"
-#include "io/parallel.h"
-#include "problem/lanes.h"
+#include "base/file.h"
+#include "base/parallel.h"
+#include "problem/number_writer.h"
 
 #include <math.h>
 #include <xxhash.h>

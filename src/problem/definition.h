@@ -1,10 +1,10 @@
 /* All that this module knows of a problem. Everything it points to lives as long as the problem. */
 #pragma once
 
-#include "problem/combine.h"
 #include "problem/fill.h"
 #include "problem/geometry.h"
 #include "problem/problem.h"
+#include "problem/source/combine.h"
 
 typedef struct {
     const char *name;

@@ -1,9 +1,9 @@
 #include "problem/fill.h"
 
-#include "expr/arithmetic.h"
-#include "io/array.h"
-#include "io/parallel.h"
-#include "problem/lanes.h"
+#include "base/array.h"
+#include "base/expression/arithmetic.h"
+#include "base/parallel.h"
+#include "problem/number_writer.h"
 #include "problem/random.h"
 
 enum { SLICE_BYTES = 2 << 20 /* a huge page */, PATTERN_BYTES = 1 << 14 };

@@ -1,9 +1,9 @@
 /* The expressions of a T1 file, and the names that they can read. Messages start with the formula's place. */
 #pragma once
 
-#include "expr/expression.h"
-#include "io/error.h"
-#include "model/parameter.h"
+#include "base/error.h"
+#include "base/expression/expression.h"
+#include "base/parameter.h"
 
 /* The file's parameters come first, each bound to its whole list of values; constants follow. */
 typedef struct {

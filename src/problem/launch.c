@@ -1,7 +1,7 @@
 #include "problem/launch.h"
 
 #include "problem/definition.h"
-#include "problem/options.h"
+#include "problem/source/options.h"
 
 static const char *parameter_text(const SwtDefinition *definition, const SwtChoice *config, size_t index,
                                   char buffer[SWT_NUMBER_TEXT_SIZE])

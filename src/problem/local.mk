@@ -1,15 +1,15 @@
 noinst_LIBRARIES += libproblem.a
-libproblem_a_SOURCES = src/problem/arguments.c src/problem/checks.c src/problem/combine.c \
-	src/problem/combine.h src/problem/data_file.c src/problem/data_file.h src/problem/definition.h \
+libproblem_a_SOURCES = src/problem/arguments.c src/problem/checks.c src/problem/source/combine.c \
+	src/problem/source/combine.h src/problem/data_file.c src/problem/data_file.h src/problem/definition.h \
 	src/problem/fill.c src/problem/fill.h src/problem/fill_read.c src/problem/formula.c \
-	src/problem/formula.h src/problem/geometry.c src/problem/geometry.h src/problem/include.c \
-	src/problem/include.h src/problem/keys.c src/problem/lanes.c src/problem/lanes.h \
-	src/problem/launch.c src/problem/launch.h src/problem/options.c \
-	src/problem/options.h src/problem/parameters.c src/problem/problem.c src/problem/problem.h \
+	src/problem/formula.h src/problem/geometry.c src/problem/geometry.h src/problem/source/include.c \
+	src/problem/source/include.h src/problem/keys.c src/problem/number_writer.c src/problem/number_writer.h \
+	src/problem/launch.c src/problem/launch.h src/problem/source/options.c \
+	src/problem/source/options.h src/problem/parameters.c src/problem/problem.c src/problem/problem.h \
 	src/problem/program.c src/problem/program.h src/problem/random.c src/problem/random.h \
 	src/problem/reader.c src/problem/reader.h src/problem/schema.c src/problem/settings.c \
-	src/problem/snapshot.c src/problem/snapshot.h src/problem/source.c src/problem/lexeme.c \
-	src/problem/lexeme.h src/problem/objects.c src/problem/type.c src/problem/type.h
+	src/problem/snapshot.c src/problem/snapshot.h src/problem/source.c src/problem/source/lexeme.c \
+	src/problem/source/lexeme.h src/problem/objects.c src/problem/type.c src/problem/type.h
 PROBLEM_ARCHIVES = libproblem.a
 EXTRA_DIST += docs/problems.md
 

@@ -1,7 +1,7 @@
 /* Loading, packing and freeing. Unpacking loads the same document again, from a snapshot of its files. */
-#include "io/file.h"
-#include "problem/options.h"
+#include "base/file.h"
 #include "problem/reader.h"
+#include "problem/source/options.h"
 
 #include <math.h>
 

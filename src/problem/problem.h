@@ -1,8 +1,8 @@
 /* A T1 file, in either dialect, as one checked and immutable problem. */
 #pragma once
 
+#include "problem/space/space.h"
 #include "problem/type.h"
-#include "space/space.h"
 
 typedef enum {
     SWT_ARGUMENT_SCALAR,

@@ -2,8 +2,8 @@
  */
 #include "problem/program.h"
 
-#include "model/restrict.h"
 #include "problem/definition.h"
+#include "problem/source/restrict.h"
 
 bool swt_program_can_combine(const SwtProblem *problem)
 {

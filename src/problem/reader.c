@@ -1,6 +1,6 @@
 #include "problem/reader.h"
 
-#include "expr/suggest.h"
+#include "base/expression/suggest.h"
 
 const cJSON *swt_member(const cJSON *object, const char *key)
 {

@@ -1,7 +1,7 @@
 /* The steps that turn a T1 document into a definition. Their messages start with a place in the document. */
 #pragma once
 
-#include "io/json.h"
+#include "base/json.h"
 #include "problem/definition.h"
 
 typedef struct {

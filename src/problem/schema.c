@@ -1,5 +1,5 @@
 /* Every key of a T1 file, with what it may hold. */
-#include "expr/suggest.h"
+#include "base/expression/suggest.h"
 #include "problem/reader.h"
 
 enum {

@@ -1,5 +1,5 @@
 /* What a T1 file says of the run rather than the kernel: its name, device, strategy and budget. */
-#include "expr/suggest.h"
+#include "base/expression/suggest.h"
 #include "problem/reader.h"
 
 #include <math.h>

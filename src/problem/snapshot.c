@@ -1,6 +1,6 @@
 #include "problem/snapshot.h"
 
-#include "io/file.h"
+#include "base/file.h"
 
 #define DATA_TOPIC "data"
 

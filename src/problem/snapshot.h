@@ -2,7 +2,7 @@
  * process, whatever has happened to the files since. */
 #pragma once
 
-#include "io/error.h"
+#include "base/error.h"
 
 typedef struct SwtSnapshot SwtSnapshot;
 

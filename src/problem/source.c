@@ -1,8 +1,8 @@
 /* A kernel's options and files, and the macros that its code can read. */
-#include "problem/include.h"
-#include "problem/lexeme.h"
-#include "problem/options.h"
 #include "problem/reader.h"
+#include "problem/source/include.h"
+#include "problem/source/lexeme.h"
+#include "problem/source/options.h"
 
 static const SwtMacro KERNEL_TUNER_MACROS[] = {
     {"grid_size_x", SWT_MACRO_GROUP_COUNT, 0}, {"grid_size_y", SWT_MACRO_GROUP_COUNT, 1},

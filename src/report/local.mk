@@ -1,17 +1,17 @@
 noinst_LIBRARIES += libreport.a
-libreport_a_SOURCES = src/report/comparison.c src/report/comparison.h src/report/dataset.c \
-	src/report/dataset.h src/report/effects.c src/report/effects.h src/report/listing.c \
-	src/report/listing.h src/report/page.c src/report/page.h
+libreport_a_SOURCES = src/results/comparison.c src/results/comparison.h src/results/dataset.c \
+	src/results/dataset.h src/results/effects.c src/results/effects.h src/results/listing.c \
+	src/results/listing.h src/results/page.c src/results/page.h
 REPORT_ARCHIVES = libreport.a
 
-BUILT_SOURCES += src/report/page.css.inc src/report/charts.js.inc src/report/page.js.inc
-src/report/page.css.inc: $(srcdir)/src/report/page.css
+BUILT_SOURCES += src/results/page.css.inc src/results/charts.js.inc src/results/page.js.inc
+src/results/page.css.inc: $(srcdir)/src/results/page.css
 	$(EMBED)
-src/report/charts.js.inc: $(srcdir)/src/report/charts.js
+src/results/charts.js.inc: $(srcdir)/src/results/charts.js
 	$(EMBED)
-src/report/page.js.inc: $(srcdir)/src/report/page.js
+src/results/page.js.inc: $(srcdir)/src/results/page.js
 	$(EMBED)
-EXTRA_DIST += src/report/page.css src/report/charts.js src/report/page.js
+EXTRA_DIST += src/results/page.css src/results/charts.js src/results/page.js
 
 check_PROGRAMS += tests/report/analysis tests/report/page
 tests_report_analysis_SOURCES = tests/report/analysis.c $(DB_FIXTURE)

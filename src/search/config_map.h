@@ -1,7 +1,7 @@
 /* Hash tables whose keys are configurations. */
 #pragma once
 
-#include "space/space.h"
+#include "problem/space/space.h"
 
 typedef struct SwtConfigMap SwtConfigMap;
 

@@ -1,8 +1,8 @@
 /* Configurations as features for a Gaussian process, with what generally holds for kernels. */
 #pragma once
 
+#include "problem/space/space.h"
 #include "search/gaussian.h"
-#include "space/space.h"
 
 typedef struct SwtEncoding SwtEncoding;
 

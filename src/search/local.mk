@@ -1,6 +1,6 @@
 noinst_LIBRARIES += libsearch.a
 libsearch_a_SOURCES = src/search/config_map.c src/search/config_map.h src/search/encoding.c src/search/encoding.h \
-	src/search/exhaustive.c src/search/flock.c src/search/flock.h src/search/gaussian.c \
+	src/search/exhaustive.c src/search/particles.c src/search/particles.h src/search/gaussian.c \
 	src/search/gaussian.h src/search/history.c src/search/history.h src/search/improvement.c \
 	src/search/improvement.h src/search/pareto.c src/search/pareto.h \
 	src/search/pso.c src/search/random.c src/search/scores.c src/search/scores.h \

@@ -1,5 +1,5 @@
 /* Particle swarm optimisation in which every move is measured. */
-#include "search/flock.h"
+#include "search/particles.h"
 #include "search/strategy.h"
 
 enum { PARTICLES = 16 };

@@ -2,7 +2,7 @@
  * decide every proposal. */
 #pragma once
 
-#include "space/space.h"
+#include "problem/space/space.h"
 
 #define SWT_MAX_OBJECTIVES 6
 

@@ -1,6 +1,6 @@
 /* Simplified swarm optimisation (Yeh, 2009): there is no velocity. Each parameter is copied from the leader
  * or the personal best, kept, or drawn anew. */
-#include "search/flock.h"
+#include "search/particles.h"
 #include "search/strategy.h"
 
 enum { PARTICLES = 12 };

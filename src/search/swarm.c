@@ -1,11 +1,11 @@
 /* A particle swarm that measures only its most promising move. For each proposal the particles draft hundreds
  * of moves, a surrogate rates them, the best are refined, and the particle with the winner goes there. */
 
-#include "search/flock.h"
+#include "problem/space/config.h"
+#include "search/particles.h"
 #include "search/scores.h"
 #include "search/strategy.h"
 #include "search/surrogate.h"
-#include "space/config.h"
 
 enum {
     PARTICLES = 8,

@@ -1,9 +1,9 @@
 noinst_LIBRARIES += libspace.a
-libspace_a_SOURCES = src/space/blame.c src/space/blame.h \
-	src/space/config.c src/space/config.h src/space/diagram.c src/space/diagram.h \
-	src/space/diagram_build.c src/space/group.c src/space/group.h src/space/hunt.c src/space/hunt.h \
-	src/space/rules.c src/space/rules.h src/space/sieve.c src/space/sieve.h \
-	src/space/space.c src/space/space.h src/space/walk.c src/space/walk.h
+libspace_a_SOURCES = src/problem/space/blame.c src/problem/space/blame.h \
+	src/problem/space/config.c src/problem/space/config.h src/problem/space/diagram.c src/problem/space/diagram.h \
+	src/problem/space/diagram_build.c src/problem/space/group.c src/problem/space/group.h src/problem/space/backtracking.c src/problem/space/backtracking.h \
+	src/problem/space/rules.c src/problem/space/rules.h src/problem/space/sieve.c src/problem/space/sieve.h \
+	src/problem/space/space.c src/problem/space/space.h src/problem/space/walk.c src/problem/space/walk.h
 SPACE_ARCHIVES = libspace.a
 
 check_PROGRAMS += tests/space/command tests/space/config tests/space/huge tests/space/properties

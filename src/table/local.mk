@@ -1,6 +1,6 @@
 noinst_LIBRARIES += libtable.a
-libtable_a_SOURCES = src/table/priors.c src/table/table.c src/table/table.h
-libtable_a_SOURCES += src/table/examples.c src/table/examples.h src/table/columns.c src/table/columns.h
+libtable_a_SOURCES = src/search/table_priors.c src/search/table.c src/search/table.h
+libtable_a_SOURCES += src/predict/table_examples.c src/predict/table_examples.h src/search/columns.c src/search/columns.h
 TABLE_ARCHIVES = libtable.a
 
 check_PROGRAMS += tests/table/reading tests/table/replay

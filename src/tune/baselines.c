@@ -1,8 +1,8 @@
 #include "tune/baselines.h"
 
-#include "eval/jobs.h"
-#include "space/config.h"
-#include "worker/tolerance.h"
+#include "measure/jobs.h"
+#include "measure/worker/tolerance.h"
+#include "problem/space/config.h"
 
 #include <math.h>
 

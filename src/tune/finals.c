@@ -1,6 +1,6 @@
 #include "tune/finals.h"
 
-#include "model/samples.h"
+#include "base/samples.h"
 #include "tune/races.h"
 #include "tune/rounds.h"
 

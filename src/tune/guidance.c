@@ -1,6 +1,6 @@
 #include "tune/guidance.h"
 
-#include "space/config.h"
+#include "problem/space/config.h"
 
 enum { STRONGEST_MATH = 2, HOPELESS_GROUPS = 6 };
 

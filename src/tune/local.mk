@@ -1,12 +1,12 @@
 noinst_LIBRARIES += libtune.a
-libtune_a_SOURCES = src/tune/board.c src/tune/board.h \
+libtune_a_SOURCES = src/tune/shared_best.c src/tune/shared_best.h \
 	src/tune/baselines.c src/tune/baselines.h src/tune/races.c src/tune/races.h \
-	src/tune/dissent.c src/tune/dissent.h src/tune/finals.c src/tune/finals.h  \
+	src/tune/disagreement.c src/tune/disagreement.h src/tune/finals.c src/tune/finals.h  \
 	 src/tune/guidance.c src/tune/guidance.h \
 	src/tune/measure.c src/tune/measure.h src/tune/priors.c src/tune/priors.h src/tune/recorder.c \
 	src/tune/recorder.h src/tune/rounds.c src/tune/rounds.h src/tune/session.c src/tune/session.h \
-	src/tune/session_ranking.c src/tune/session_recall.c src/tune/session_run.c src/tune/target.c \
-	src/tune/target.h src/tune/tune.c src/tune/tune.h
+	src/tune/session_ranking.c src/tune/session_recall.c src/tune/session_run.c src/measure/target.c \
+	src/measure/target.h src/tune/tune.c src/tune/tune.h
 libtune_a_SOURCES += src/tune/other_sizes.c src/tune/other_sizes.h src/tune/size_search.c src/tune/size_search.h \
 	src/tune/size_trial.c src/tune/size_trial.h
 

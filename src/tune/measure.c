@@ -1,6 +1,6 @@
 #include "tune/measure.h"
 
-#include "space/config.h"
+#include "problem/space/config.h"
 #include "tune/baselines.h"
 #include "tune/races.h"
 #include "tune/rounds.h"

@@ -1,10 +1,10 @@
 #include "tune/other_sizes.h"
 
-#include "advice/description.h"
 #include "db/coverage.h"
-#include "lookup/coverage.h"
+#include "predict/description.h"
+#include "predict/lookup/coverage.h"
 #include "problem/launch.h"
-#include "space/config.h"
+#include "problem/space/config.h"
 #include "tune/size_trial.h"
 
 #include <math.h>

@@ -1,7 +1,7 @@
 #include "tune/priors.h"
 
-#include "space/config.h"
-#include "table/table.h"
+#include "problem/space/config.h"
+#include "search/table.h"
 
 #include <math.h>
 

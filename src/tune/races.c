@@ -1,9 +1,9 @@
 #include "tune/races.h"
 
 #include "features/analyser.h"
+#include "measure/worker/tolerance.h"
 #include "problem/program.h"
 #include "tune/rounds.h"
-#include "worker/tolerance.h"
 
 static bool launch_with(SwtSession *session, const SwtChoice *config, SwtEffort effort, SwtTrial *verdict,
                         GError **error)

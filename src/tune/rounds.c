@@ -1,6 +1,6 @@
 #include "tune/rounds.h"
 
-#include "model/samples.h"
+#include "base/samples.h"
 
 #include <math.h>
 

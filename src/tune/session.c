@@ -1,8 +1,8 @@
 #include "tune/session.h"
 
-#include "space/config.h"
-#include "worker/tolerance.h"
-#include "workload/equal_jobs.h"
+#include "backend/workload/equal_jobs.h"
+#include "measure/worker/tolerance.h"
+#include "problem/space/config.h"
 
 #include <math.h>
 

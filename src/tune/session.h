@@ -3,11 +3,11 @@
  */
 #pragma once
 
-#include "advice/goal.h"
 #include "db/database.h"
-#include "tune/board.h"
+#include "measure/target.h"
+#include "predict/goal.h"
 #include "tune/recorder.h"
-#include "tune/target.h"
+#include "tune/shared_best.h"
 
 #include <signal.h>
 

@@ -1,6 +1,6 @@
 /* What a session can reuse from the database. */
-#include "eval/pool.h"
-#include "space/config.h"
+#include "measure/pool.h"
+#include "problem/space/config.h"
 #include "tune/baselines.h"
 
 #include <math.h>

@@ -1,6 +1,6 @@
 /* The start and the end of a session's run, as the database records them. */
-#include "advice/description.h"
-#include "space/config.h"
+#include "predict/description.h"
+#include "problem/space/config.h"
 #include "tune/session.h"
 
 static char *print_and_delete(cJSON *item)

@@ -1,6 +1,6 @@
 #include "tune/size_search.h"
 
-#include "lookup/coverage.h"
+#include "predict/lookup/coverage.h"
 
 #include <glib.h>
 

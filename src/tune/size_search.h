@@ -1,7 +1,7 @@
 /* Finds on which sizes a configuration is right, by asking about a few small ones. Runs nothing itself. */
 #pragma once
 
-#include "predict/predictor.h"
+#include "predict/learning/predictor.h"
 
 typedef enum {
     SWT_SIZE_RIGHT,
@@ -23,5 +23,6 @@ typedef struct {
     void *context;
 } SwtSizeQuery;
 
-/* The coverage of lookup/coverage.h. It holds for the tuned size, and for none that was found wrong. */
+/* The coverage of predict/lookup/coverage.h. It holds for the tuned size, and for none that was found wrong.
+ */
 char *swt_size_search(const SwtSizeQuery *query);

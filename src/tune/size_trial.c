@@ -1,7 +1,7 @@
 #include "tune/size_trial.h"
 
 #include "problem/launch.h"
-#include "space/config.h"
+#include "problem/space/config.h"
 #include "tune/baselines.h"
 
 enum { MOST_WITNESSES = 3, MOST_BARRED = 2, MOST_GROWTH = 4, FREE_BYTES = 64 << 20 };

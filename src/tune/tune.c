@@ -1,7 +1,7 @@
 #include "tune/tune.h"
 
-#include "advice/advice.h"
-#include "space/config.h"
+#include "predict/advice.h"
+#include "problem/space/config.h"
 #include "tune/baselines.h"
 #include "tune/finals.h"
 #include "tune/guidance.h"

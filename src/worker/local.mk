@@ -1,17 +1,17 @@
 noinst_LIBRARIES += libworker.a
-libworker_a_SOURCES = src/worker/attempt.c src/worker/attempt.h src/worker/baseline.c src/worker/baseline.h \
-	src/worker/buffers.c src/worker/buffers.h src/worker/candidate.c src/worker/candidate.h \
-	src/worker/data_set.c src/worker/data_set.h src/worker/form.c src/worker/form.h \
-	src/worker/variation.c src/worker/variation.h src/worker/variety.c src/worker/variety.h \
-	src/worker/checker.c src/worker/checker.h src/worker/cores.c src/worker/cores.h \
-	src/worker/objects.c src/worker/objects.h src/worker/resources.c src/worker/resources.h \
-	src/worker/control.c src/worker/control.h src/worker/gate.c src/worker/gate.h \
-	src/worker/message.c src/worker/message.h \
-	src/worker/stopwatch.c src/worker/stopwatch.h src/worker/tolerance.h src/worker/verify.c src/worker/verify.h \
-	src/worker/timing.c src/worker/timing.h src/worker/worker.c src/worker/worker.h \
-	src/worker/workload_attempt.c src/worker/workload_attempt.h
+libworker_a_SOURCES = src/measure/worker/attempt.c src/measure/worker/attempt.h src/measure/worker/baseline.c src/measure/worker/baseline.h \
+	src/measure/worker/buffers.c src/measure/worker/buffers.h src/measure/worker/candidate.c src/measure/worker/candidate.h \
+	src/measure/worker/data_set.c src/measure/worker/data_set.h src/measure/worker/form.c src/measure/worker/form.h \
+	src/measure/worker/variation.c src/measure/worker/variation.h src/measure/worker/variety.c src/measure/worker/variety.h \
+	src/measure/worker/checker.c src/measure/worker/checker.h src/measure/worker/cores.c src/measure/worker/cores.h \
+	src/measure/worker/objects.c src/measure/worker/objects.h src/measure/worker/resources.c src/measure/worker/resources.h \
+	src/measure/worker/control.c src/measure/worker/control.h src/measure/worker/gate.c src/measure/worker/gate.h \
+	src/measure/worker/message.c src/measure/worker/message.h \
+	src/measure/worker/stopwatch.c src/measure/worker/stopwatch.h src/measure/worker/tolerance.h src/measure/worker/verify.c src/measure/worker/verify.h \
+	src/measure/worker/timing.c src/measure/worker/timing.h src/measure/worker/worker.c src/measure/worker/worker.h \
+	src/measure/worker/workload_attempt.c src/measure/worker/workload_attempt.h
 
-BUILT_SOURCES += src/worker/checker.cl.inc
-EXTRA_DIST += src/worker/checker.cl
-src/worker/checker.cl.inc: src/worker/checker.cl
+BUILT_SOURCES += src/measure/worker/checker.cl.inc
+EXTRA_DIST += src/measure/worker/checker.cl
+src/measure/worker/checker.cl.inc: src/measure/worker/checker.cl
 	$(EMBED)

@@ -1,6 +1,6 @@
 /* What the stored trials allow `apply` to change, and how a budget is divided. */
-#include "application/plan.h"
-#include "application/budget.h"
+#include "capture/plan.h"
+#include "capture/budget.h"
 #include "db/features.h"
 #include "db/proofs.h"
 #include "problem/problem.h"

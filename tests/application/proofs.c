@@ -1,5 +1,5 @@
 /* What is proven of a captured kernel, and for which other launches. */
-#include "model/premises.h"
+#include "base/premises.h"
 #include "tests/layer/support.h"
 
 enum { SIDE = 32, VARIABLES = SWT_VARIABLE_ARGUMENT + 5 };

@@ -1,5 +1,5 @@
 /* Exports, read back by swarmtune and by Kernel Tuner. */
-#include "space/config.h"
+#include "problem/space/config.h"
 #include "tests/db/fixture.h"
 
 #define TEXT(string)                             \

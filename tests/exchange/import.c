@@ -1,5 +1,5 @@
 /* Importing the files of other tuners, and merging databases. */
-#include "exchange/import.h"
+#include "results/import.h"
 #include "db/query.h"
 #include "tests/db/fixture.h"
 

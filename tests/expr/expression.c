@@ -1,4 +1,4 @@
-#include "expr/suggest.h"
+#include "base/expression/suggest.h"
 #include "tests/expr/show.h"
 #include "tests/support/command.h"
 

@@ -1,6 +1,6 @@
 /* The features and init commands, and what the database does with features. */
+#include "measure/worker/resources.h"
 #include "tests/features/support.h"
-#include "worker/resources.h"
 
 #include <math.h>
 

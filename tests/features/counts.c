@@ -1,5 +1,5 @@
 /* Static counts, against arithmetic done here and against Oclgrind. */
-#include "features/list.h"
+#include "base/feature_list.h"
 #include "tests/features/support.h"
 
 enum { RANDOM_LOOPS = 150, RANDOM_NESTS = 6, ITEMS = 32 };

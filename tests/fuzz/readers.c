@@ -1,16 +1,16 @@
 #include "tests/fuzz/readers.h"
 
-#include "application/index.h"
-#include "cluster/campaign.h"
-#include "exchange/import.h"
-#include "expr/expression.h"
+#include "base/expression/expression.h"
+#include "capture/index.h"
 #include "kernels/apriori/baskets.h"
 #include "kernels/logreg/table.h"
 #include "kernels/spgemm/market.h"
+#include "predict/table_examples.h"
 #include "problem/data_file.h"
 #include "problem/program.h"
-#include "space/config.h"
-#include "table/examples.h"
+#include "problem/space/config.h"
+#include "results/import.h"
+#include "tune/campaign.h"
 
 #include <stdio.h>
 

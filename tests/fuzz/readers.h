@@ -2,7 +2,7 @@
  */
 #pragma once
 
-#include "io/error.h"
+#include "base/error.h"
 
 typedef struct {
     const char *name; /* also that of its folder in tests/fuzz/inputs */

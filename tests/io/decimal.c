@@ -1,5 +1,5 @@
 /* Reading decimals agrees with strtod. */
-#include "io/decimal.h"
+#include "base/decimal.h"
 
 #include <math.h>
 #include <stdio.h>

@@ -1,7 +1,7 @@
 /* Files that are large enough for several threads. */
-#include "io/csv.h"
-#include "io/file.h"
-#include "io/parallel.h"
+#include "base/csv.h"
+#include "base/file.h"
+#include "base/parallel.h"
 #include "tests/support/command.h"
 
 #include <errno.h>

@@ -1,7 +1,7 @@
 /* `apply`. Most tests hand the layer a plan of their own for kernels that tell how they were built and
  * launched. Each launch then prints "GROUP:MARK". */
-#include "intercept/explain.h"
-#include "intercept/orders.h"
+#include "capture/explain.h"
+#include "capture/orders.h"
 #include "tests/layer/support.h"
 
 #include <glib/gstdio.h>

@@ -1,7 +1,7 @@
 /* An application whose words are pairs LOADER KERNEL: it launches each kernel 4 times through that loader.
  * "system" is libOpenCL.so.1, and "copy" a second one, as in a Python wheel. "current" plays a loader of
  * cl_loader_layers 1.0.1, and "clockless" the same over a driver whose events hold constants. */
-#include "layer/layer.h"
+#include "capture/layer/layer.h"
 
 #include <dlfcn.h>
 #include <glib.h>

@@ -1,6 +1,6 @@
 /* Putting a program's headers in their places. */
-#include "layer/source.h"
-#include "model/restrict.h"
+#include "capture/layer/source.h"
+#include "problem/source/restrict.h"
 #include "tests/support/command.h"
 
 /* Asserts the obstacle and, without one, the text's words. */

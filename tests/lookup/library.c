@@ -1,5 +1,5 @@
 /* libswarmtune and the exported header, against what the problem's own file says. */
-#include "advice/advice.h"
+#include "predict/advice.h"
 #include "problem/launch.h"
 #include "swarmtune/swarmtune.h"
 #include "tests/predict/stored.h"

@@ -1,6 +1,6 @@
 /* The predictor on made-up inputs whose best configuration is known. */
-#include "predict/factor.h"
-#include "predict/predictor.h"
+#include "predict/learning/factor.h"
+#include "predict/learning/predictor.h"
 #include "tests/support/command.h"
 
 #include <math.h>

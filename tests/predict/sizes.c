@@ -1,5 +1,5 @@
 /* A prediction is right at its size: in `predict`, the library and the header. */
-#include "lookup/coverage.h"
+#include "predict/lookup/coverage.h"
 #include "swarmtune/swarmtune.h"
 #include "tests/tune/sample.h"
 #include "tune/size_search.h"

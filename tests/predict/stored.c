@@ -1,8 +1,8 @@
 #include "tests/predict/stored.h"
 
-#include "advice/description.h"
 #include "db/coverage.h"
-#include "space/config.h"
+#include "predict/description.h"
+#include "problem/space/config.h"
 
 #include <math.h>
 

@@ -1,10 +1,10 @@
 /* Fills the database with results whose times are known, as if a problem had been tuned. */
 #pragma once
 
+#include "backend/workload/plan.h"
 #include "db/database.h"
 #include "problem/problem.h"
 #include "tests/support/command.h"
-#include "workload/plan.h"
 
 /* Writes s.json, s.cl and its header s.h. The problem "sample" has two sizes, the parameters TILE, GROUP and
  * STYLE, a flag, a scalar that follows the size, and macros for its grid. `condition` is added to its own. */

@@ -1,5 +1,5 @@
 /* Compressed files and strict JSON. */
-#include "io/file.h"
+#include "base/file.h"
 #include "tests/support/command.h"
 
 #include <lzma.h>

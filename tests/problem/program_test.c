@@ -1,6 +1,6 @@
 /* Programs on a real device. Given T1 files as arguments, it compares their combined and single programs
  * instead. */
-#include "space/config.h"
+#include "problem/space/config.h"
 #include "tests/problem/sample.h"
 
 #include <CL/cl.h>

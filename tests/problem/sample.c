@@ -1,6 +1,6 @@
 #include "tests/problem/sample.h"
 
-#include "space/config.h"
+#include "problem/space/config.h"
 
 #include <stdio.h>
 

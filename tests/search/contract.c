@@ -1,7 +1,7 @@
 /* What search.h promises of every strategy. */
 #include "tests/search/support.h"
 
-#include "space/config.h"
+#include "problem/space/config.h"
 
 static SwtOutcome random_outcome(GRand *random)
 {

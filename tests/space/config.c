@@ -1,4 +1,4 @@
-#include "space/config.h"
+#include "problem/space/config.h"
 #include "tests/space/make.h"
 #include "tests/support/command.h"
 

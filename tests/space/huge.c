@@ -1,5 +1,5 @@
 /* Spaces that are too large to enumerate, empty spaces, and conditions that raise. */
-#include "space/config.h"
+#include "problem/space/config.h"
 #include "tests/space/make.h"
 #include "tests/support/command.h"
 

@@ -1,6 +1,6 @@
 #include "tests/space/make.h"
 
-#include "expr/expression.h"
+#include "base/expression/expression.h"
 
 static SwtValue evaluate(const char *text, SwtArena *arena)
 {

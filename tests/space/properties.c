@@ -1,5 +1,5 @@
 /* Random small spaces against plain enumeration, which evaluates each whole condition on each combination. */
-#include "space/hunt.h"
+#include "problem/space/backtracking.h"
 #include "tests/expr/random_expression.h"
 #include "tests/space/make.h"
 #include "tests/support/command.h"

@@ -1,6 +1,6 @@
 #include "tests/spgemm/fixture.h"
 
-#include "space/config.h"
+#include "problem/space/config.h"
 
 SwtDevice device;
 static SwtPrograms *programs;

@@ -1,8 +1,8 @@
 /* Runs products in the test's own process. */
 #pragma once
 
+#include "backend/workload/runner.h"
 #include "kernels/spgemm/job.h"
-#include "workload/runner.h"
 
 extern SwtDevice device;
 extern bool is_simulated; /* by Oclgrind, which needs small inputs */

@@ -1,6 +1,6 @@
 /* Products of real matrices against known figures. $SPGEMM_EXPECTED names a JSON file, whose "matrices" each
  * have a "file" beside it, and the figures of "AA" and "AAT". */
-#include "io/json.h"
+#include "base/json.h"
 #include "kernels/spgemm/market.h"
 #include "tests/spgemm/fixture.h"
 

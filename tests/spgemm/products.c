@@ -1,5 +1,5 @@
 /* Random configurations on random matrices, against the plain reference. `-m thorough` tries many more. */
-#include "space/config.h"
+#include "problem/space/config.h"
 #include "tests/spgemm/fixture.h"
 #include "tests/spgemm/random_matrix.h"
 

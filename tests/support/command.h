@@ -1,7 +1,7 @@
 /* Runs the swarmtune program as a user does, in a scratch folder that holds its database. */
 #pragma once
 
-#include "io/json.h"
+#include "base/json.h"
 
 /* Calls g_test_init. Every test then starts in an empty working directory, with $SWARMTUNE_DB inside it. */
 void test_init(int *count, char ***words);

@@ -1,6 +1,6 @@
 #include "tests/support/workload.h"
 
-#include "space/config.h"
+#include "problem/space/config.h"
 
 static SwtDevice device;
 static SwtPrograms *programs;

@@ -1,7 +1,7 @@
 /* Runs a workload in the test's own process, on the first device. */
 #pragma once
 
-#include "workload/runner.h"
+#include "backend/workload/runner.h"
 
 typedef struct {
     SwtRunner *runner;

@@ -1,6 +1,6 @@
 /* CSV files, tables and priors. */
-#include "io/csv.h"
-#include "table/table.h"
+#include "base/csv.h"
+#include "search/table.h"
 #include "tests/support/command.h"
 
 #include <math.h>

@@ -1,5 +1,5 @@
 /* Which rank drives which device. */
-#include "cluster/assign.h"
+#include "measure/cluster/assign.h"
 
 /* Adds a rank of the machine that sees the GPUs with these serials, or a processor for a 'p'. */
 static void add_rank(GArray *all, const char *machine, const char *serials)

@@ -1,5 +1,5 @@
 /* The cores of a rank, under a shell that plays Open MPI 5's mpirun. */
-#include "mpi/binding.h"
+#include "cli/mpi/binding.h"
 #include "tests/support/command.h"
 
 #include <sched.h>

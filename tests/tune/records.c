@@ -1,6 +1,6 @@
 /* The small calculations that tuning rests on. */
-#include "device/log.h"
-#include "model/samples.h"
+#include "backend/opencl/log.h"
+#include "base/samples.h"
 
 #include <glib.h>
 #include <math.h>

@@ -1,0 +1,47 @@
+/* What the database knows of captured launches, as plain records. */
+#pragma once
+
+#include "base/feature_list.h"
+#include "capture/plan.h"
+
+#define SWT_TRAINING_PROGRAM "0000000000000000" /* in place of a hash, for swarmtune's training kernels */
+
+typedef struct {
+    size_t local[3];
+    char *options;
+    SwtFlagLevel flags; /* the least that offers `options` */
+    SwtStatus status;
+    SwtStage stage;
+    double time_ms;
+    double low_ms; /* the lower end of its confidence interval, or NAN */
+} SwtTried;
+
+/* An array of SwtTried that frees them. */
+GArray *swt_tried_array_new(void);
+
+/* Appends the settings of a configuration's key, and returns them. NULL for a configuration that a user has
+ * given parameters of their own, which `apply` could not set. */
+SwtTried *swt_tried_append(GArray *array, const char *config);
+
+typedef struct {
+    char *program, *kernel, *device, *driver;
+    char *identity;      /* equal for the launches of one kernel on one device */
+    bool is_proven;      /* free of its work-group's shape, by static analysis */
+    GArray *premises;    /* int64_t, of that proof; NULL if it was read for learning */
+    guint64 environment; /* swt_build_environment, as the proof had it */
+    bool awaits_proof;   /* it was found free once, but not for this device or by a proof that names its
+                            premises */
+    bool has_aliases;    /* then the analysis says nothing of this launch */
+    bool is_loosened;    /* its outputs were compared within a tolerance */
+    unsigned dimensions;
+    size_t global[3];
+    GArray *tried;            /* SwtTried */
+    const SwtTried *original; /* the one with the application's own settings */
+    char *path;               /* of the problem's file */
+    SwtFeatures *features;    /* of `original`; NULL unless it was read for learning */
+} SwtEvidence;
+
+/* An array of SwtEvidence that frees them, the newest first, for the launches whose own settings were tried.
+ * For learning, they come with their features, and the training kernels and imported results are among them.
+ */
+GPtrArray *swt_evidence_read(SwtDatabase *database, bool for_learning, GError **error);

@@ -1,0 +1,16 @@
+/* Limits a captured problem's search to what `apply` could use. */
+#pragma once
+
+#include "capture/plan.h"
+#include "tune/session.h"
+
+typedef struct {
+    bool shape_is_free;
+    const char *reason; /* why it is not; a constant */
+    double choices;     /* the configurations that are left, the application's own included */
+} SwtLeeway;
+
+/* An open session's first work. Analyses the kernel, stores its features and its proof, and holds the
+ * work-group to the application's unless `shapes` lets it change; on a processor, also to sizes whose private
+ * arrays fit a stack. */
+bool swt_captured_narrow(SwtSession *session, SwtShapeLevel shapes, SwtLeeway *leeway, GError **error);

@@ -1,0 +1,49 @@
+/* What `apply` may change in applications: the stored settings of captured kernels that a mode allows. */
+#pragma once
+
+#include "base/flags.h"
+#include "db/database.h"
+
+/* A captured problem's parameters for the work-group, with X, Y or Z appended. All others are build flags. */
+#define SWT_GROUP_PARAMETER "SWT_GROUP_"
+
+/* Whether a time is clearly below another that was measured beside it. False with a NAN. */
+bool swt_time_gains(double time_ms, double other_ms);
+
+typedef enum {
+    SWT_SHAPES_PROVEN,  /* a work-group changes only where static analysis shows that it cannot matter */
+    SWT_SHAPES_CHECKED, /* also where the captured outputs were right */
+} SwtShapeLevel;
+
+/* Reads --shapes; NULL is the default. */
+bool swt_shapes_parse(const char *text, SwtShapeLevel *level, GError **error);
+
+typedef struct {
+    size_t local[3]; /* 0 beyond the launch's dimensions, and all 0 for the driver's choice */
+    char *options;   /* to add to the application's own; often "" */
+    double speedup;  /* over the application's choice */
+} SwtPlannedSetting;
+
+typedef struct {
+    unsigned dimensions;
+    size_t global[3], local[3]; /* the application's */
+    double time_ms;             /* with those */
+    bool has_aliases;           /* its arguments overlapped */
+    GArray *settings;           /* SwtPlannedSetting, the best first; only clear gains, so it may be empty */
+} SwtPlannedLaunch;
+
+typedef struct {
+    char *program, *kernel, *device, *driver;
+    /* Unless it is NULL: int64_t, for each proof the digest of its environment and then its premises. Where
+     * one of them holds and no arguments overlap, the results cannot depend on the work-group. Elsewhere a
+     * setting has another work-group than the application's only for its very launch, and if those are
+     * checked. */
+    GArray *proofs;
+    GArray *launches; /* SwtPlannedLaunch */
+} SwtPlannedKernel;
+
+/* An array of SwtPlannedKernel that frees them, with each kernel that has a gain. A setting that failed on
+ * any of a kernel's captured launches is left out of all. So is a kernel whose own settings do not repeat its
+ * captured outputs. `unjudged` counts the launches that only lack a proof for their device. */
+GPtrArray *swt_application_plan(SwtDatabase *database, SwtShapeLevel shapes, SwtFlagLevel flags,
+                                unsigned *unjudged, GError **error);

@@ -1,9 +1,0 @@
-/* What became of a plan. */
-#pragma once
-
-#include "io/json.h"
-#include "layer/orders.h"
-
-/* Adds "changed" and "unchanged" to `json`: lists of what happened to how many launches of the planned
- * kernels. */
-void swt_orders_explain(SwtOrders *orders, cJSON *json);

@@ -1,0 +1,15 @@
+/* A thread that runs a pool for the coordinator, on any rank. It launches no kernel itself, so none can end
+ * it. */
+#pragma once
+
+#include "measure/cluster/protocol.h"
+
+/* Makes the two ends of a line. */
+bool swt_line_open(SwtLine *near, SwtLine *far, GError **error);
+void swt_line_close(SwtLine line);
+
+/* Starts an agent, and gives the coordinator's end of its line. The agent ends when `orders` is closed. */
+bool swt_agent_start(SwtLine *line, GError **error);
+
+/* Waits until this process's agents have ended their workers and removed their folders. */
+void swt_agents_await(void);

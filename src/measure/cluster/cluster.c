@@ -1,0 +1,170 @@
+#include "config.h"
+
+#include "measure/cluster/cluster.h"
+
+#include "measure/cluster/agent.h"
+#include "measure/cluster/arbiter.h"
+#include "measure/pool.h"
+
+#include <unistd.h>
+
+struct SwtCluster {
+    SwtNetwork *network;
+    size_t rank_count;
+    SwtNote *note;
+    GArray *stations; /* NULL until the survey */
+    GMutex mutex;
+    SwtArbiter *arbiter; /* guarded; NULL until it is needed */
+};
+
+SwtCluster *swt_cluster_new(SwtNetwork *network, SwtNote *note)
+{
+    SwtCluster *cluster = g_new(SwtCluster, 1);
+    *cluster = (SwtCluster){network, network ? network->rank_count : 1, .note = note};
+    g_mutex_init(&cluster->mutex);
+    return cluster;
+}
+
+void swt_cluster_free(SwtCluster *cluster)
+{
+    swt_agents_await();
+    g_clear_pointer(&cluster->arbiter, swt_arbiter_free);
+    g_clear_pointer(&cluster->stations, g_array_unref);
+    g_mutex_clear(&cluster->mutex);
+    g_free(cluster);
+}
+
+static bool dial(const SwtCluster *cluster, size_t rank, SwtLine *line, GError **error)
+{
+    return rank == 0 ? swt_agent_start(line, error)
+                     : cluster->network->dial(cluster->network, rank, line, error);
+}
+
+static bool read_survey(int socket, size_t rank, GArray *stations, GError **error)
+{
+    g_auto(SwtMessage) report = {0};
+    SwtPlace place;
+    if (!swt_message_receive(socket, &report))
+        return swt_fail(error, SWT_ERROR_MACHINE, "the connection is lost");
+    if (report.kind == SWT_ANSWER_ERROR)
+        return swt_message_read_error(&report, error);
+    if (g_strcmp0(report.parts[0].data, PACKAGE_VERSION) != 0 ||
+        !swt_message_record(&report, 1, &place, sizeof place))
+        return swt_fail(error, SWT_ERROR_MACHINE, "it runs another version of swarmtune");
+    swt_stations_add(stations, rank, &place, report.parts[2].data,
+                     report.parts[2].size / sizeof(SwtDeviceInfo));
+    return true;
+}
+
+static void close_line(gpointer line)
+{
+    swt_line_close(*(SwtLine *)line);
+}
+
+const GArray *swt_cluster_survey(SwtCluster *cluster, GError **error)
+{
+    if (cluster->stations)
+        return cluster->stations;
+    g_autoptr(GArray) lines = g_array_new(false, false, sizeof(SwtLine));
+    g_array_set_clear_func(lines, close_line);
+    for (SwtLine line; lines->len < cluster->rank_count; g_array_append_val(lines, line)) {
+        if (!dial(cluster, lines->len, &line, error))
+            return NULL;
+        swt_message_send(line.orders, SWT_AGENT_MESSAGE(SWT_ORDER_SURVEY, {0}));
+    }
+    g_autoptr(GArray) stations = g_array_new(false, false, sizeof(SwtStation));
+    for (size_t rank = 0, failures = 0; rank < cluster->rank_count; rank++) {
+        g_autoptr(GError) cause = NULL;
+        if (read_survey(g_array_index(lines, SwtLine, rank).orders, rank, stations, &cause))
+            continue;
+        if (++failures == cluster->rank_count) {
+            g_propagate_error(error, g_steal_pointer(&cause));
+            return NULL;
+        }
+        cluster->note("warning: rank %zu is left out: %s", rank, cause->message);
+    }
+    return cluster->stations = g_steal_pointer(&stations);
+}
+
+static size_t count_stations(const GArray *stations, const SwtStation *station,
+                             bool (*shares)(const SwtPlace *, const SwtPlace *))
+{
+    size_t count = 0;
+    for (guint index = 0; index < stations->len; index++)
+        count += shares(&g_array_index(stations, SwtStation, index).place, &station->place);
+    return count;
+}
+
+/* Groups end at different times, so only a group divides its cores. */
+static SwtBrief brief_for(const SwtStation *station, const GArray *group, const GArray *company,
+                          const SwtTarget *target)
+{
+    return (SwtBrief){target->workload, count_stations(group, station, swt_places_share_cores),
+                      count_stations(company, station, swt_places_share_machine)};
+}
+
+static bool must_take_turns(const SwtStation *station, const GArray *company)
+{
+    bool has_processor = false;
+    for (guint index = 0; index < company->len; index++) {
+        const SwtStation *other = &g_array_index(company, SwtStation, index);
+        has_processor |= other->device.is_processor && swt_places_share_cores(&other->place, &station->place);
+    }
+    return has_processor && count_stations(company, station, swt_places_share_cores) > 1;
+}
+
+/* Takes over the socket: it goes to the arbiter, or is closed, which tells the pool that it is alone. */
+static bool arrange_turns(SwtCluster *cluster, const SwtStation *station, const GArray *company, int socket,
+                          GError **error)
+{
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&cluster->mutex);
+    bool takes_turns = must_take_turns(station, company);
+    if (takes_turns && !cluster->arbiter)
+        cluster->arbiter = swt_arbiter_new(error);
+    if (takes_turns && cluster->arbiter)
+        swt_arbiter_admit(cluster->arbiter, station, socket);
+    else
+        close(socket);
+    return !takes_turns || cluster->arbiter;
+}
+
+static SwtEvaluator *start_pool(SwtCluster *cluster, const GArray *group, const GArray *company,
+                                const SwtTarget *target, GError **error)
+{
+    const SwtStation *station = &g_array_index(group, SwtStation, 0);
+    SwtBrief brief = brief_for(station, group, company, target);
+    SwtSurroundings surroundings = {-1, -1, brief.core_sharers, brief.memory_sharers};
+    if (!must_take_turns(station, company))
+        return swt_pool_evaluator(swt_pool_new_among(surroundings, error));
+    SwtLine near, far;
+    if (!swt_line_open(&near, &far, error))
+        return NULL;
+    close(near.orders);
+    close(far.orders);
+    if (!arrange_turns(cluster, station, company, near.turns, error)) {
+        close(far.turns);
+        return NULL;
+    }
+    surroundings.arbiter = far.turns;
+    return swt_pool_evaluator(swt_pool_new_among(surroundings, error));
+}
+
+SwtEvaluator *swt_cluster_evaluator(SwtCluster *cluster, const GArray *group, const GArray *company,
+                                    const SwtTarget *target, GError **error)
+{
+    if (group->len == 1 && g_array_index(group, SwtStation, 0).rank == 0)
+        return start_pool(cluster, group, company, target, error);
+    SwtTeam *team = swt_team_new(target, cluster->note);
+    g_autoptr(SwtEvaluator) evaluator = swt_team_evaluator(team);
+    for (guint index = 0; index < group->len; index++) {
+        const SwtStation *station = &g_array_index(group, SwtStation, index);
+        SwtLine line;
+        if (!dial(cluster, station->rank, &line, error))
+            return NULL;
+        swt_team_enlist(team, station, swt_station_name(station, cluster->rank_count > 1), line.orders,
+                        brief_for(station, group, company, target));
+        if (!arrange_turns(cluster, station, company, line.turns, error))
+            return NULL;
+    }
+    return g_steal_pointer(&evaluator);
+}

@@ -1,0 +1,29 @@
+/* The devices that a command can reach: this process's, and through a network those of other ranks. */
+#pragma once
+
+#include "measure/cluster/team.h"
+
+typedef struct SwtNetwork SwtNetwork;
+
+struct SwtNetwork {
+    size_t rank_count;
+    /* Starts an agent on a rank above 0. Any thread may call it. Writing to the line never waits for the
+     * rank. */
+    bool (*dial)(SwtNetwork *self, size_t rank, SwtLine *line, GError **error);
+};
+
+typedef struct SwtCluster SwtCluster;
+
+/* `network` is NULL for this process alone. */
+SwtCluster *swt_cluster_new(SwtNetwork *network, SwtNote *note);
+void swt_cluster_free(SwtCluster *cluster);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(SwtCluster, swt_cluster_free)
+
+/* Every rank's devices, in order: an array of SwtStation that the cluster owns. The ranks are asked once. One
+ * that fails is left out with a note, unless all do. */
+const GArray *swt_cluster_survey(SwtCluster *cluster, GError **error);
+
+/* The evaluator of the identical stations `group`, for a target that is not yet open. `company` has all the
+ * stations that work meanwhile, the group's included. Several threads may call it. */
+SwtEvaluator *swt_cluster_evaluator(SwtCluster *cluster, const GArray *group, const GArray *company,
+                                    const SwtTarget *target, GError **error);

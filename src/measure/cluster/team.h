@@ -1,0 +1,23 @@
+/* The evaluator of several identical devices, each behind an agent, here or on another rank.
+ *
+ * Agents ask for work, so each gets as much as it can do, and what one holds for too long is given to another
+ * as well. All verify against the same baselines. Each also runs one common configuration, the yardstick,
+ * which shows how fast it is and that it works. A device that fails is left out while others remain. */
+#pragma once
+
+#include "measure/cluster/protocol.h"
+#include "measure/cluster/ranked_device.h"
+#include "measure/target.h"
+
+typedef struct SwtTeam SwtTeam;
+
+/* Tells the user something that does not end the run. */
+typedef void SwtNote(const char *format, ...) G_GNUC_PRINTF(1, 2);
+
+/* For a target that is not yet open. */
+SwtTeam *swt_team_new(const SwtTarget *target, SwtNote *note);
+SwtEvaluator *swt_team_evaluator(SwtTeam *team);
+
+/* Before the team is used: takes over `name` and the socket for an agent's orders, and sends it the target.
+ */
+void swt_team_enlist(SwtTeam *team, const SwtStation *station, char *name, int socket, SwtBrief brief);

@@ -1,0 +1,26 @@
+/* A worker as a process: this program again, in a process group of its own, which dies with its parent. */
+#pragma once
+
+#include "measure/worker/message.h"
+
+typedef struct {
+    GPid pid;
+    int socket; /* -1 once it has ended */
+    int output; /* a file with what the worker printed */
+} SwtProcess;
+
+/* Call it from the thread that lives longest: the worker dies when that thread ends. */
+bool swt_process_start(SwtProcess *process, const char *folder, GError **error);
+
+/* Signals the worker and the programs that its driver runs. */
+void swt_process_signal(const SwtProcess *process, int number);
+
+/* Kills the worker if it still lives, and says how it ended, as in "signal 11 (Segmentation fault)". Sets
+ * `was_killed` to whether that was by a signal that comes from outside a process. */
+char *swt_process_end(SwtProcess *process, bool *was_killed);
+
+/* Whether anyone has stopped it. */
+bool swt_process_is_stopped(const SwtProcess *process);
+
+/* The end of what the worker printed since the last call, or NULL for nothing. */
+char *swt_process_take_output(const SwtProcess *process);

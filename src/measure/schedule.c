@@ -1,0 +1,205 @@
+#include "backend/workload/plan.h"
+#include "measure/pool_state.h"
+
+enum { STARTING_AT_ONCE = 3 }; /* NVIDIA's driver creates contexts one after another */
+
+size_t swt_schedule_outstanding(const SwtPool *pool)
+{
+    size_t count = pool->jobs.waiting.length + pool->jobs.finished.length;
+    for (guint index = 0; worker_at(pool, index); index++)
+        count += worker_at(pool, index)->job != NULL;
+    return count;
+}
+
+static bool may_build(const SwtPool *pool, const SwtWorker *worker)
+{
+    return !pool->has_one_runner || !worker->runs_kernels || pool->worker_limit == 1;
+}
+
+static bool has_fresh_runner(const SwtPool *pool)
+{
+    for (guint index = 0; worker_at(pool, index); index++)
+        if (worker_at(pool, index)->runs_kernels && worker_at(pool, index)->attempts == 0)
+            return true;
+    return false;
+}
+
+/* The oldest job that the worker can launch. Loading another's program takes a processor about as long as one
+ * first launch, so a worker `borrows` only where that leaves the builder something to do, or it is gone. */
+static GList *next_job(const SwtPool *pool, const SwtWorker *worker, bool borrows)
+{
+    GList *borrowed = NULL;
+    for (GList *link = pool->jobs.waiting.head; link && worker->runs_kernels; link = link->next) {
+        SwtJob *job = link->data;
+        if (!swt_jobs_is_ready(&pool->jobs, job) ||
+            (job->is_retry && worker->attempts && has_fresh_runner(pool)))
+            continue;
+        GPid builder = job->code->program->builder;
+        if (pool->has_one_runner || job->is_retry || builder == 0 || builder == worker->process.pid)
+            return link;
+        if (borrowed && borrows)
+            return link;
+        borrowed = link;
+    }
+    return NULL;
+}
+
+static size_t count_idle_builders(const SwtPool *pool)
+{
+    size_t count = 0;
+    for (guint index = 0; worker_at(pool, index); index++) {
+        const SwtWorker *worker = worker_at(pool, index);
+        count += !worker->is_busy && may_build(pool, worker) && !next_job(pool, worker, false);
+    }
+    return count;
+}
+
+size_t swt_schedule_demand(const SwtPool *pool)
+{
+    SwtPace pace = pool->pace;
+    size_t outstanding = swt_schedule_outstanding(pool), unbuilt = swt_jobs_unbuilt(&pool->jobs);
+    size_t batch = pool->jobs.combining_credit > 0 ? pace.batch : 1;
+    size_t wanted =
+        swt_crew_keeps_quiet(&pool->crew) ? 0 : MAX(count_idle_builders(pool) * batch, outstanding == 0);
+    return outstanding < pace.window && unbuilt < wanted ? MIN(pace.window - outstanding, wanted - unbuilt)
+                                                         : 0;
+}
+
+static void request_attempt(SwtPool *pool, SwtWorker *worker, GList *link)
+{
+    SwtJob *job = worker->job = link->data;
+    g_queue_delete_link(&pool->jobs.waiting, link);
+    bool is_baseline = job->class->pioneer == job && !pool->jobs.problem->has_reference_kernel;
+    const SwtCode *baseline = is_baseline ? job->code : job->class->baseline_code;
+    SwtAttemptRequest request = {
+        .position = job->effort == SWT_EFFORT_IN_STEP ? SWT_GATED_POSITION : job->code->position,
+        .baseline_position = baseline ? baseline->position : 0,
+        .baseline_class = baseline ? job->class->number : 0,
+        .is_baseline = is_baseline,
+        .may_probe = pool->may_probe,
+        .effort = job->effort,
+        .best_ms = pool->pace.best_ms,
+    };
+    g_autoptr(GByteArray) code = swt_jobs_rows(&pool->jobs, job->config, job->code->program);
+    g_autoptr(GByteArray) baseline_code = swt_jobs_rows(
+        &pool->jobs, is_baseline ? job->config : job->class->baseline, baseline ? baseline->program : NULL);
+    worker->attempts++;
+    swt_crew_request(
+        worker, &(SwtMessage){
+                    SWT_REQUEST_ATTEMPT,
+                    {SWT_PART(request), {code->data, code->len}, {baseline_code->data, baseline_code->len}}});
+}
+
+void swt_schedule_open(SwtPool *pool, SwtWorker *worker)
+{
+    SwtPart features = {pool->features->data, pool->features->len * sizeof(SwtFeature)};
+    swt_crew_request(worker, &(SwtMessage){SWT_REQUEST_OPEN,
+                                           {SWT_PART(pool->settings.worker),
+                                            swt_bytes_part(pool->packed_problem), features}});
+}
+
+static bool has_retry(const SwtPool *pool)
+{
+    for (const GList *link = pool->jobs.waiting.head; link; link = link->next) {
+        const SwtJob *job = link->data;
+        if (job->is_retry || (job->code->is_retry && !job->code->program))
+            return true;
+    }
+    return false;
+}
+
+static void employ(SwtPool *pool, SwtWorker *worker, bool is_first_runner)
+{
+    if (!is_open(worker)) {
+        swt_schedule_open(pool, worker);
+        return;
+    }
+    if (has_retry(pool) && !worker->is_controlled) {
+        swt_crew_request(worker, &(SwtMessage){.kind = SWT_REQUEST_CONTROL});
+        return;
+    }
+    /* The first runner fills its buffers while others build. */
+    bool prepares_early = is_first_runner && !worker->is_prepared;
+    GList *link = next_job(pool, worker, false);
+    if (!link && !prepares_early && may_build(pool, worker))
+        worker->program = swt_jobs_form_program(&pool->jobs, pool->pace.batch);
+    if (worker->program) {
+        g_autoptr(GByteArray) rows = swt_jobs_rows(&pool->jobs, NULL, worker->program);
+        swt_crew_request(worker, &(SwtMessage){SWT_REQUEST_BUILD, {{rows->data, rows->len}}});
+        return;
+    }
+    link = link ?: next_job(pool, worker, true);
+    if (link && worker->is_prepared)
+        request_attempt(pool, worker, link);
+    else if (link || prepares_early)
+        swt_crew_request(worker, &(SwtMessage){.kind = SWT_REQUEST_PREPARE});
+}
+
+/* Gives the runners their role and returns the first: on a GPU the most ready of the workers, if there is
+ * none. */
+static SwtWorker *appoint_runners(SwtPool *pool)
+{
+    SwtWorker *first = NULL;
+    for (guint index = 0; worker_at(pool, index); index++) {
+        SwtWorker *worker = worker_at(pool, index);
+        worker->runs_kernels |= !pool->has_one_runner;
+        if (!first ||
+            (!first->runs_kernels && (worker->runs_kernels || (first->is_busy && !worker->is_busy))))
+            first = worker;
+    }
+    if (first)
+        first->runs_kernels = true;
+    return first;
+}
+
+static bool needs_another_worker(const SwtPool *pool)
+{
+    size_t starting = 0, idle = 0, unbuilt = swt_jobs_unbuilt(&pool->jobs);
+    for (guint index = 0; worker_at(pool, index); index++) {
+        const SwtWorker *worker = worker_at(pool, index);
+        starting += !is_open(worker);
+        idle += !worker->is_busy && may_build(pool, worker);
+    }
+    size_t count = pool->crew.workers->len, outstanding = swt_schedule_outstanding(pool);
+    size_t coming = unbuilt + (pool->pace.window > outstanding ? pool->pace.window - outstanding : 0);
+    const SwtJob *oldest = pool->jobs.waiting.head ? pool->jobs.waiting.head->data : NULL;
+    if (count == 0 || (!pool->has_one_runner && oldest && oldest->is_retry && !has_fresh_runner(pool)))
+        return count < pool->worker_limit;
+    bool is_staged = pool->has_one_runner && starting >= STARTING_AT_ONCE;
+    bool is_too_late = pool->pace.is_ending && count > pool->has_one_runner;
+    return count < pool->worker_limit && !is_staged && !is_too_late && idle == 0 &&
+           coming >= MAX(starting, 1);
+}
+
+bool swt_schedule_dispatch(SwtPool *pool, GError **error)
+{
+    for (;;) {
+        const SwtWorker *first_runner = appoint_runners(pool);
+        for (guint index = 0; worker_at(pool, index); index++) {
+            SwtWorker *worker = worker_at(pool, index);
+            if (!worker->is_busy)
+                employ(pool, worker, worker == first_runner);
+        }
+        if (!needs_another_worker(pool))
+            return true;
+        if (!swt_crew_hire(&pool->crew, error))
+            return false;
+    }
+}
+
+void swt_schedule_relieve(SwtWorker *worker)
+{
+    g_clear_pointer(&worker->job, swt_job_cancel);
+    g_clear_pointer(&worker->program, swt_jobs_abandon_build);
+}
+
+void swt_schedule_dismiss(SwtPool *pool, SwtWorker *worker)
+{
+    for (guint index = 0; index < pool->jobs.programs->len; index++) {
+        SwtProgram *program = pool->jobs.programs->pdata[index];
+        if (program->builder == worker->process.pid)
+            program->builder = 0;
+    }
+    swt_schedule_relieve(worker);
+    swt_crew_dismiss(&pool->crew, worker);
+}

@@ -1,0 +1,113 @@
+#include "measure/worker/attempt.h"
+
+#include "problem/space/config.h"
+
+typedef struct {
+    SwtTiming timing; /* first, so that its calls find the rest */
+    SwtRig *rig;
+    SwtBaseline *baseline;
+    SwtCandidate candidate;
+} Attempt;
+
+static bool launch(SwtTiming *timing, bool is_first, SwtLap *lap, GError **error)
+{
+    Attempt *attempt = (Attempt *)timing;
+    return swt_data_set_launch(attempt->baseline->declared, &attempt->candidate, !is_first, lap, error);
+}
+
+static bool enqueue(SwtTiming *timing, GError **error)
+{
+    const Attempt *attempt = (Attempt *)timing;
+    return swt_data_set_reset(attempt->baseline->declared, true, error) &&
+           swt_enqueue_launch(attempt->rig->buffers.device, attempt->candidate.kernel,
+                              attempt->candidate.launch, NULL, error);
+}
+
+static bool judge(SwtTiming *timing, GError **error)
+{
+    Attempt *attempt = (Attempt *)timing;
+    return swt_data_set_judge(attempt->baseline->declared, &attempt->candidate, timing->request.may_probe,
+                              timing->trial, timing->aftermath, error);
+}
+
+static bool load(const Attempt *attempt, SwtCandidate *candidate, SwtPart code, size_t position)
+{
+    SwtRig *rig = attempt->rig;
+    swt_stopwatch_announce(&rig->bench->stopwatch, SWT_ACTIVITY_BUILDING);
+    if (!swt_candidate_load(candidate, &rig->buffers, rig->bench->programs, code, position,
+                            attempt->timing.trial, attempt->timing.aftermath))
+        return false;
+    g_autoptr(GError) error = NULL;
+    if (swt_buffers_check_types(&rig->buffers, candidate->kernel, &error))
+        return true;
+    attempt->timing.aftermath->is_misdeclared = true;
+    swt_trial_fail(attempt->timing.trial, SWT_STATUS_LAUNCH_FAILED, SWT_PHASE_LAUNCH, "%s", error->message);
+    return false;
+}
+
+static bool measure(Attempt *attempt, SwtPart code, GError **error)
+{
+    SwtTiming *timing = &attempt->timing;
+    g_autoptr(GBytes) config = swt_config_bytes(attempt->rig->buffers.problem->space, code.data);
+    return swt_timing_measure(timing, error) &&
+           swt_baseline_conclude(attempt->baseline, &attempt->candidate, config, &timing->request,
+                                 timing->trial, timing->aftermath, error);
+}
+
+static bool run(Attempt *attempt, const SwtMessage *message, GError **error)
+{
+    SwtRig *rig = attempt->rig;
+    const SwtAttemptRequest *request = &attempt->timing.request;
+    gpointer class = GUINT_TO_POINTER(request->baseline_class);
+    attempt->baseline = request->is_baseline ? NULL : g_hash_table_lookup(rig->baselines, class);
+    if (!attempt->baseline) {
+        g_auto(SwtCandidate) kernel = {0};
+        rig->bench->stopwatch.target = request->is_baseline ? SWT_ON_CANDIDATE : SWT_ON_BASELINE;
+        if (!load(attempt, &kernel, message->parts[2], request->baseline_position))
+            return true;
+        if (!swt_baseline_establish(rig, &kernel, request->may_probe, &attempt->baseline,
+                                    attempt->timing.trial, attempt->timing.aftermath, error))
+            return false;
+        if (!attempt->baseline)
+            return true;
+        g_hash_table_insert(rig->baselines, class, attempt->baseline);
+    }
+
+    rig->bench->stopwatch.target = SWT_ON_CANDIDATE;
+    bool done = !load(attempt, &attempt->candidate, message->parts[1], request->position) ||
+                measure(attempt, message->parts[1], error);
+    swt_candidate_clear(&attempt->candidate);
+    if (request->is_baseline && attempt->timing.trial->status != SWT_STATUS_OK)
+        g_hash_table_remove(rig->baselines, class);
+    return done;
+}
+
+bool swt_attempt(SwtRig *rig, SwtTiming timing, const SwtMessage *message, GError **error)
+{
+    SwtTrial *trial = timing.trial;
+    SwtAftermath *aftermath = timing.aftermath;
+    timing.launch = launch;
+    timing.enqueue = enqueue;
+    timing.judge = judge;
+    Attempt attempt = {.timing = timing, .rig = rig};
+    g_autoptr(GError) cause = NULL;
+    bool done = run(&attempt, message, &cause);
+    aftermath->target = rig->bench->stopwatch.target;
+    if (done)
+        return true;
+    if (g_error_matches(cause, SWT_ERROR, SWT_ERROR_INPUT))
+        return swt_fail(error, SWT_ERROR_INPUT, "%s", cause->message);
+    if (cause->domain != SWT_OPENCL_ERROR || cause->code == CL_MEM_OBJECT_ALLOCATION_FAILURE ||
+        cause->code == CL_OUT_OF_HOST_MEMORY)
+        return swt_fail(error, SWT_ERROR_MACHINE, "%s", cause->message);
+
+    if (swt_opencl_refused_launch(cause) && swt_buffers_restore(&rig->buffers, NULL) &&
+        clFinish(rig->buffers.device->queue) == CL_SUCCESS) {
+        swt_trial_fail(trial, SWT_STATUS_OVER_LIMIT, SWT_PHASE_LAUNCH,
+                       "the device cannot run this kernel with this work-group (%s)", cause->message);
+    } else {
+        aftermath->is_damaged = aftermath->is_doubtful = true;
+        swt_trial_fail(trial, SWT_STATUS_LAUNCH_FAILED, SWT_PHASE_LAUNCH, "%s", cause->message);
+    }
+    return true;
+}

@@ -1,0 +1,260 @@
+#include "measure/worker/buffers.h"
+
+#include "measure/worker/form.h"
+#include "measure/worker/objects.h"
+#include "measure/worker/tolerance.h"
+
+bool swt_buffer_is_writable(const SwtBuffer *buffer)
+{
+    return swt_argument_is_result(buffer->argument) || buffer->argument->role == SWT_ARGUMENT_SCRATCH;
+}
+
+static size_t whole_bytes(const SwtArgument *argument)
+{
+    return (argument->bytes + sizeof(cl_uint4) - 1) / sizeof(cl_uint4) * sizeof(cl_uint4) +
+           2 * SWT_GUARD_BYTES;
+}
+
+bool swt_buffer_seal(const SwtBuffers *buffers, const SwtBuffer *buffer, SwtSealed *sealed, GError **error)
+{
+    sealed->memory = swt_checker_buffer(buffers->checker, whole_bytes(buffer->argument), error);
+    return sealed->memory && swt_device_copy(buffers->device, buffer->whole, sealed->memory, error) &&
+           swt_checker_checksum(buffers->checker, sealed->memory, &sealed->checksum, error);
+}
+
+SwtSealed swt_sealed_share(SwtSealed sealed)
+{
+    if (sealed.memory)
+        clRetainMemObject(sealed.memory);
+    return sealed;
+}
+
+void swt_sealed_clear(SwtSealed *sealed)
+{
+    g_clear_pointer(&sealed->memory, clReleaseMemObject);
+}
+
+bool swt_sealed_check(const SwtBuffers *buffers, const SwtSealed *sealed, bool *intact, GError **error)
+{
+    cl_uint checksum = sealed->checksum;
+    bool done = !sealed->memory || swt_checker_checksum(buffers->checker, sealed->memory, &checksum, error);
+    *intact &= checksum == sealed->checksum;
+    return done;
+}
+
+/* Guards read as reals of moderate size, so that adding to them shows, and differ between buffers, so that
+ * copying one over another does. */
+static void write_guard(guint8 *memory, size_t start, size_t end, size_t argument)
+{
+    guint32 word = 0x3FA5C3D7 + 0x010305 * (guint32)(argument % 64);
+    for (size_t byte = start; byte < end; byte++)
+        memory[byte] = (guint8)(word >> (8 * (byte % sizeof word)));
+}
+
+static void *allocate(const SwtArgument *argument, size_t bytes, GError **error)
+{
+    void *memory = g_try_malloc(bytes);
+    if (!memory)
+        g_set_error(error, SWT_ERROR, SWT_ERROR_MACHINE, "no memory for the %zu bytes of '%s'", bytes,
+                    argument->name);
+    return memory;
+}
+
+static bool fill_initial(const SwtBuffers *buffers, size_t index, guint8 *data, GError **error)
+{
+    SwtBuffer *buffer = &buffers->buffers[index];
+    size_t bytes = buffer->argument->bytes, element = swt_type_bytes(buffer->argument->type);
+    if (!swt_problem_fill(buffers->problem, index, data, error))
+        return false;
+    buffer->is_constant = bytes > element && memcmp(data, data + element, bytes - element) == 0;
+    buffer->is_zero = data[0] == 0 && memcmp(data, data + 1, bytes - 1) == 0;
+    return true;
+}
+
+static bool fill_reference(const SwtBuffers *buffers, size_t index, guint8 *data, GError **error)
+{
+    return swt_problem_fill_reference(buffers->problem, index, data, error) &&
+           swt_form_take(buffers->buffers[index].argument, data, error);
+}
+
+static bool load(const SwtBuffers *buffers, size_t index, typeof(fill_initial) fill, SwtSealed *sealed,
+                 GError **error)
+{
+    const SwtBuffer *buffer = &buffers->buffers[index];
+    size_t bytes = whole_bytes(buffer->argument);
+    g_autofree guint8 *memory = allocate(buffer->argument, bytes, error);
+    if (!memory)
+        return false;
+    write_guard(memory, 0, SWT_GUARD_BYTES, index);
+    write_guard(memory, SWT_GUARD_BYTES + buffer->argument->bytes, bytes, index);
+    return fill(buffers, index, memory + SWT_GUARD_BYTES, error) &&
+           SWT_OPENCL(error, clEnqueueWriteBuffer, buffers->device->queue, buffer->whole, CL_TRUE, 0, bytes,
+                      memory, 0, NULL, NULL) &&
+           swt_buffer_seal(buffers, buffer, sealed, error);
+}
+
+static bool check_fits(const SwtBuffers *buffers, const SwtArgument *argument, GError **error)
+{
+    const SwtDeviceInfo *info = &buffers->device->info;
+    const SwtScalarType *scalar = argument->type.scalar;
+    const char *path = buffers->problem->path;
+    size_t limit = MIN(info->max_buffer_bytes - 2 * SWT_GUARD_BYTES, (CL_UINT_MAX - 1) * scalar->bytes);
+    if (argument->bytes > limit)
+        return swt_fail(error, SWT_ERROR_INPUT, "%s: '%s' needs %zu bytes, and the limit on %s is %zu", path,
+                        argument->name, argument->bytes, info->name, limit);
+    if (scalar->kind == SWT_NUMBER_REAL && scalar->bytes == sizeof(cl_double) && !info->has_double)
+        return swt_fail(error, SWT_ERROR_INPUT, "%s: '%s' holds doubles, which %s lacks", path,
+                        argument->name, info->name);
+    return true;
+}
+
+static bool create(SwtBuffers *buffers, size_t index, GError **error)
+{
+    SwtBuffer *buffer = &buffers->buffers[index];
+    const SwtArgument *argument = buffer->argument;
+    const SwtType *type = &argument->type;
+    buffer->span = (SwtSpan){
+        .offset = SWT_GUARD_BYTES,
+        .count = (cl_uint)(argument->bytes / type->scalar->bytes),
+        .kind = type->scalar->kind,
+        .bytes = (cl_uint)type->scalar->bytes,
+        .has_padding = type->lanes != type->stored_lanes,
+    };
+    buffer->whole = swt_device_buffer(buffers->device, whole_bytes(argument), error);
+    if (buffer->whole)
+        buffer->data = argument->image.type
+                           ? swt_image_create(buffers, argument, error)
+                           : swt_buffer_region(buffer->whole, SWT_GUARD_BYTES, argument->bytes, error);
+    return buffer->data &&
+           (!argument->has_reference || load(buffers, index, fill_reference, &buffer->reference, error)) &&
+           load(buffers, index, fill_initial, &buffer->initial, error);
+}
+
+bool swt_buffers_create(SwtBuffers *buffers, const SwtDevice *device, const SwtProblem *problem,
+                        SwtChecker *checker, GError **error)
+{
+    *buffers = (SwtBuffers){device, problem, checker, g_new0(SwtBuffer, problem->argument_count),
+                            problem->argument_count};
+    for (size_t index = 0; index < buffers->count; index++) {
+        const SwtArgument *argument = &problem->arguments[index];
+        buffers->buffers[index].argument = argument;
+        if (argument->bytes && !(check_fits(buffers, argument, error) && create(buffers, index, error)))
+            return false;
+    }
+    return swt_objects_create(buffers, error);
+}
+
+void swt_buffers_clear(SwtBuffers *buffers)
+{
+    if (buffers->count)
+        clFinish(buffers->device->queue);
+    for (size_t index = 0; index < buffers->count; index++) {
+        SwtBuffer *buffer = &buffers->buffers[index];
+        cl_mem *memories[] = {&buffer->data, &buffer->whole, &buffer->initial.memory,
+                              &buffer->reference.memory};
+        for (size_t memory = 0; memory < G_N_ELEMENTS(memories); memory++)
+            g_clear_pointer(memories[memory], clReleaseMemObject);
+        g_clear_pointer(&buffer->sampler, clReleaseSampler);
+    }
+    g_free(buffers->buffers);
+    *buffers = (SwtBuffers){0};
+}
+
+/* What the kernel's pointer leads to; NULL for bytes, a name of the source's own, or a driver that does not
+ * say. Atomic updates of reals go through volatile integers, which therefore say nothing either. */
+static const SwtScalarType *pointed_type(cl_kernel kernel, cl_uint index)
+{
+    char name[64] = "";
+    cl_kernel_arg_type_qualifier qualifier = 0;
+    clGetKernelArgInfo(kernel, index, CL_KERNEL_ARG_TYPE_NAME, sizeof name, name, NULL);
+    clGetKernelArgInfo(kernel, index, CL_KERNEL_ARG_TYPE_QUALIFIER, sizeof qualifier, &qualifier, NULL);
+    if (!g_regex_match_simple("^(u?(short|int|long)|half|float|double)\\d*\\*$", name, 0, 0))
+        return NULL;
+    name[strcspn(name, "0123456789*")] = '\0';
+    SwtType type;
+    return swt_type_parse(name, &type) &&
+                   (type.scalar->kind == SWT_NUMBER_REAL || !(qualifier & CL_KERNEL_ARG_TYPE_VOLATILE))
+               ? type.scalar
+               : NULL;
+}
+
+bool swt_buffers_check_types(const SwtBuffers *buffers, cl_kernel kernel, GError **error)
+{
+    for (cl_uint index = 0; index < buffers->problem->passed_count; index++) {
+        const SwtArgument *argument = buffers->buffers[index].argument;
+        const SwtScalarType *given = argument->type.scalar;
+        bool is_real = given->kind == SWT_NUMBER_REAL;
+        /* A file's bytes are right under any name, and so is comparing them as integers. */
+        if (!argument->bytes || argument->is_custom || argument->role == SWT_ARGUMENT_SCRATCH ||
+            (argument->is_from_file && !(is_real && swt_argument_is_result(argument))))
+            continue;
+        const SwtScalarType *taken = pointed_type(kernel, index);
+        if (taken && (taken->bytes != given->bytes || (taken->kind == SWT_NUMBER_REAL) != is_real))
+            return swt_fail(error, SWT_ERROR_INPUT,
+                            "Arguments[%u]: the Type of '%s' is %s, but the kernel takes a buffer of %s",
+                            index, argument->name, given->name, taken->name);
+    }
+    return true;
+}
+
+void *swt_buffer_read(const SwtBuffers *buffers, const SwtBuffer *buffer, GError **error)
+{
+    size_t bytes = buffer->argument->bytes;
+    g_autofree void *data = allocate(buffer->argument, bytes, error);
+    return data && swt_device_read(buffers->device, buffer->whole, SWT_GUARD_BYTES, bytes, data, error)
+               ? g_steal_pointer(&data)
+               : NULL;
+}
+
+bool swt_buffer_write(const SwtBuffers *buffers, const SwtBuffer *buffer, const void *data, GError **error)
+{
+    return SWT_OPENCL(error, clEnqueueWriteBuffer, buffers->device->queue, buffer->whole, CL_TRUE,
+                      SWT_GUARD_BYTES, buffer->argument->bytes, data, 0, NULL, NULL);
+}
+
+bool swt_buffers_take_form(const SwtBuffers *buffers, GError **error)
+{
+    for (const SwtBuffer *buffer = buffers->buffers; buffer < buffers->buffers + buffers->count; buffer++) {
+        if (buffer->argument->form == SWT_FORM_ELEMENTS)
+            continue;
+        g_autofree void *data = swt_buffer_read(buffers, buffer, error);
+        if (!data || !swt_form_take(buffer->argument, data, error) ||
+            !swt_buffer_write(buffers, buffer, data, error))
+            return false;
+    }
+    return true;
+}
+
+bool swt_buffers_restore(const SwtBuffers *buffers, GError **error)
+{
+    for (const SwtBuffer *buffer = buffers->buffers; buffer < buffers->buffers + buffers->count; buffer++)
+        if (buffer->whole && !swt_device_copy(buffers->device, buffer->initial.memory, buffer->whole, error))
+            return false;
+    return true;
+}
+
+bool swt_buffer_fill(const SwtBuffers *buffers, const SwtBuffer *buffer, double number, GError **error)
+{
+    cl_ulong scalar = 0;
+    swt_scalar_store(buffer->argument->type.scalar, number, &scalar);
+    return SWT_OPENCL(error, clEnqueueFillBuffer, buffers->device->queue, buffer->whole, &scalar,
+                      buffer->span.bytes, SWT_GUARD_BYTES, buffer->argument->bytes, 0, NULL, NULL);
+}
+
+static cl_uchar poison_byte(const SwtBuffer *buffer)
+{
+    return buffer->span.kind == SWT_NUMBER_REAL ? 0xFF : 0xA5;
+}
+
+bool swt_buffer_poison(const SwtBuffers *buffers, const SwtBuffer *buffer, GError **error)
+{
+    return swt_device_fill(buffers->device, buffer->whole, SWT_GUARD_BYTES, buffer->argument->bytes,
+                           poison_byte(buffer), error);
+}
+
+bool swt_buffer_is_poison(const SwtBuffer *buffer, const void *scalar)
+{
+    cl_uchar poison[sizeof(cl_ulong)];
+    memset(poison, poison_byte(buffer), sizeof poison);
+    return memcmp(scalar, poison, buffer->span.bytes) == 0;
+}

@@ -1,0 +1,157 @@
+/* Extremely randomised trees that group inputs with like rows of speeds. Each tree judges its splits on its
+ * own random projection of those rows, which keeps distances and makes a split cost one vector sum an input.
+ */
+#include "predict/learning/model.h"
+
+#include <math.h>
+
+enum { LEAST_LEAF = 2, LEAST_TRIES = 8, MOST_TRIES = 64 };
+
+typedef struct {
+    const SwtPredictor *predictor;
+    float *columns;   /* by feature and input */
+    float *projected; /* by input: SWT_LANES numbers */
+    float *signs;
+    uint64_t random;
+} Grower;
+
+typedef struct {
+    uint32_t feature;
+    float threshold, gain;
+} Split;
+
+/* The gain is the fall in the sum of squares, but for a constant. */
+SWT_VECTORISED static Split try_split(Grower *grower, const uint32_t *inputs, size_t count,
+                                      const float *total)
+{
+    const SwtHeader *header = grower->predictor->header;
+    Split split = {.feature = swt_draw(&grower->random) % header->feature_count, .gain = -1};
+    const float *column = grower->columns + (size_t)split.feature * header->input_count;
+    float low = INFINITY, high = -INFINITY;
+    for (size_t index = 0; index < count; index++) {
+        low = low < column[inputs[index]] ? low : column[inputs[index]];
+        high = high > column[inputs[index]] ? high : column[inputs[index]];
+    }
+    split.threshold = low + (high - low) * swt_draw_fraction(&grower->random);
+    SwtOctet first = {0}, second = {0};
+    size_t left = 0;
+    for (size_t index = 0; index < count; index++) {
+        const SwtOctet *row = (const SwtOctet *)(grower->projected + (size_t)inputs[index] * SWT_LANES);
+        int is_left = column[inputs[index]] <= split.threshold;
+        left += is_left;
+        first += (float)is_left * row[0];
+        second += (float)is_left * row[1];
+    }
+    if (left < LEAST_LEAF || count - left < LEAST_LEAF)
+        return split;
+    SwtOctet third = ((const SwtOctet *)total)[0] - first, fourth = ((const SwtOctet *)total)[1] - second;
+    SwtOctet gains = (first * first + second * second) / (float)left +
+                     (third * third + fourth * fourth) / (float)(count - left);
+    split.gain = 0;
+    for (size_t lane = 0; lane < 8; lane++)
+        split.gain += gains[lane];
+    return split;
+}
+
+static Split choose_split(Grower *grower, const uint32_t *inputs, size_t count)
+{
+    size_t features = grower->predictor->header->feature_count;
+    Split best = {.gain = -1};
+    if (count < 2 * (size_t)LEAST_LEAF || features == 0)
+        return best;
+    float total[SWT_LANES] = {0};
+    for (size_t index = 0; index < count; index++)
+        swt_add_scaled(total, grower->projected + (size_t)inputs[index] * SWT_LANES, 1, SWT_LANES);
+    for (size_t tries = swt_least(LEAST_TRIES + features / 4, MOST_TRIES); tries > 0; tries--) {
+        Split split = try_split(grower, inputs, count, total);
+        best = split.gain > best.gain ? split : best;
+    }
+    return best;
+}
+
+/* Returns how many inputs go left, and moves them to the front. */
+static uint32_t partition(const Grower *grower, Split split, uint32_t *inputs, size_t count)
+{
+    const float *column = grower->columns + (size_t)split.feature * grower->predictor->header->input_count;
+    uint32_t left = 0;
+    for (size_t index = 0; index < count; index++) {
+        uint32_t input = inputs[index];
+        if (column[input] <= split.threshold) {
+            inputs[index] = inputs[left];
+            inputs[left++] = input;
+        }
+    }
+    return left;
+}
+
+static void grow(Grower *grower, const SwtFold *fold, SwtNode *nodes, uint32_t *leaves)
+{
+    const SwtPredictor *predictor = grower->predictor;
+    size_t inputs = predictor->header->input_count, width = predictor->width;
+    for (size_t index = 0; index < width * SWT_LANES; index++)
+        grower->signs[index] = swt_draw(&grower->random) & 1 ? 1 : -1;
+    memset(grower->projected, 0, inputs * SWT_LANES * sizeof(float));
+    swt_add_product(grower->projected, &(SwtMatrix){predictor->speeds, inputs, width, width, 1},
+                    grower->signs, SWT_LANES);
+
+    memcpy(leaves, fold->inputs, fold->count * sizeof *leaves);
+    nodes[0] = (SwtNode){.first = 0, .count = fold->count};
+    for (uint32_t index = 0, count = 1; index < count; index++) {
+        SwtNode leaf = nodes[index];
+        Split split = choose_split(grower, leaves + leaf.first, leaf.count);
+        if (split.gain < 0)
+            continue;
+        uint32_t left = partition(grower, split, leaves + leaf.first, leaf.count);
+        nodes[index] = (SwtNode){.children = count, .feature = split.feature, .threshold = split.threshold};
+        nodes[count++] = (SwtNode){.first = leaf.first, .count = left};
+        nodes[count++] = (SwtNode){.first = leaf.first + left, .count = leaf.count - left};
+    }
+}
+
+bool swt_forest_train(SwtPredictor *predictor, const SwtFold *fold)
+{
+    size_t inputs = predictor->header->input_count, features = predictor->header->feature_count;
+    SwtScratch scratch = {0};
+    Grower grower = {.predictor = predictor, .random = fold->index};
+    SWT_TAKE(&scratch, grower.columns, features * inputs);
+    SWT_TAKE(&scratch, grower.projected, inputs * SWT_LANES);
+    SWT_TAKE(&scratch, grower.signs, predictor->width * SWT_LANES);
+    for (size_t cell = 0; !scratch.failed && cell < features * inputs; cell++)
+        grower.columns[cell] = predictor->points[cell % inputs * predictor->depth + cell / inputs];
+    for (size_t tree = 0; !scratch.failed && tree < SWT_TREES_PER_FOLD; tree++) {
+        size_t start = (fold->index * SWT_TREES_PER_FOLD + tree) * inputs;
+        grow(&grower, fold, predictor->nodes + start, predictor->leaves + start);
+    }
+    swt_arena_clear(&scratch.arena);
+    return !scratch.failed;
+}
+
+void swt_forest_add(const SwtPredictor *predictor, size_t fold, const float *point, float weight,
+                    float *speeds)
+{
+    for (size_t tree = 0; tree < SWT_TREES_PER_FOLD; tree++) {
+        size_t start = (fold * SWT_TREES_PER_FOLD + tree) * predictor->header->input_count;
+        const SwtNode *nodes = predictor->nodes + start, *node = nodes;
+        while (node->children)
+            node = nodes + node->children + (point[node->feature] > node->threshold);
+        for (size_t index = node->first; index < node->first + node->count; index++)
+            swt_add_scaled(speeds, predictor->speeds + predictor->leaves[start + index] * predictor->width,
+                           weight / SWT_TREES_PER_FOLD / (float)node->count, predictor->width);
+    }
+}
+
+bool swt_forest_is_sound(const SwtPredictor *predictor)
+{
+    const SwtHeader *header = predictor->header;
+    uint32_t inputs = header->input_count;
+    for (size_t start = 0; start < (size_t)header->fold_count * SWT_TREES_PER_FOLD * inputs; start += inputs)
+        for (uint32_t index = 0; index < inputs; index++) {
+            SwtNode node = predictor->nodes[start + index];
+            bool is_sound = node.children ? node.children > index && node.children < inputs - 1 &&
+                                                node.feature < header->feature_count
+                                          : (uint64_t)node.first + node.count <= inputs;
+            if (!is_sound || predictor->leaves[start + index] >= inputs)
+                return false;
+        }
+    return true;
+}

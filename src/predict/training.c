@@ -1,0 +1,267 @@
+#include "predict/training.h"
+
+#include "db/coverage.h"
+#include "predict/catalogue.h"
+#include "predict/covering.h"
+#include "predict/description.h"
+#include "predict/goal.h"
+
+#include <math.h>
+
+#define RUNNER_UP 1.001 /* a time that beats the winner's was luck, and counts as this much above it */
+
+typedef struct {
+    const SwtTrainingInput *input;
+    size_t winner;
+} Lesson;
+
+typedef struct {
+    const GArray *inputs; /* SwtTrainingInput */
+    bool has_limits;      /* the latest search had */
+    SwtCatalogue catalogue;
+    GArray *lessons, *observations, *features;
+    GPtrArray *variables; /* of the recipe: for each lesson */
+} Course;
+
+const SwtStoredTrial *swt_trials_winner(const GArray *trials, const char *defaults)
+{
+    if (defaults && !swt_trials_find(trials, defaults))
+        return NULL;
+    const SwtStoredTrial *winner = NULL;
+    size_t weight = 0;
+    for (guint index = 0; index < trials->len; index++) {
+        const SwtStoredTrial *stored = &g_array_index(trials, SwtStoredTrial, index);
+        weight += stored->stage == SWT_STAGE_MEASURE ? 1 : 2;
+        if (stored->trial.metrics[SWT_METRIC_TIME] > 0 && swt_stored_trial_beats(stored, winner))
+            winner = stored;
+    }
+    return weight > 1 ? winner : NULL;
+}
+
+const SwtStoredTrial *swt_trials_find(const GArray *trials, const char *key)
+{
+    for (guint index = 0; index < trials->len; index++)
+        if (g_str_equal(g_array_index(trials, SwtStoredTrial, index).config, key))
+            return &g_array_index(trials, SwtStoredTrial, index);
+    return NULL;
+}
+
+void swt_recipe_features(const SwtRecipe *recipe, const cJSON *object, double *features)
+{
+    for (size_t index = 0; index < swt_recipe_count(recipe, SWT_STEP_INPUT); index++) {
+        const cJSON *item = cJSON_GetObjectItemCaseSensitive(object, recipe->steps[index].name);
+        features[index] = cJSON_IsNumber(item) || cJSON_IsRaw(item) ? item->valuedouble : NAN;
+    }
+}
+
+static double cost_of(const SwtStoredTrial *stored)
+{
+    return stored->cost ?: stored->trial.metrics[SWT_METRIC_TIME];
+}
+
+static void add_input(Course *course, const SwtTrainingInput *input)
+{
+    swt_goal_judge(&input->goal, input->trials);
+    const char *limits = g_array_index(course->inputs, SwtTrainingInput, 0).goal.limits ?: "[]";
+    course->has_limits = !g_str_equal(limits, "[]");
+    bool has_latest_limits = g_strcmp0(limits, input->goal.limits) == 0;
+    SwtCatalogue *catalogue = &course->catalogue;
+    SwtRecipe *recipe = &catalogue->recipe;
+    const char *defaults = swt_recipe_is_workload(recipe) ? input->default_config : NULL;
+    const SwtStoredTrial *winner = swt_trials_winner(input->trials, defaults);
+    for (guint index = 0; index < input->trials->len; index++) {
+        const SwtStoredTrial *stored = &g_array_index(input->trials, SwtStoredTrial, index);
+        size_t plain = swt_catalogue_number(catalogue, stored->config, NULL);
+        bool has_failed = stored->trial.status != SWT_STATUS_OK;
+        swt_catalogue_at(catalogue, plain)->has_failed |= has_failed;
+        swt_catalogue_at(catalogue, plain)->keeps_limits |= has_latest_limits;
+        double time = has_failed ? INFINITY : cost_of(stored);
+        if (!winner || !(time > 0))
+            continue;
+        SwtObservation observation = {course->lessons->len,
+                                      swt_catalogue_number(catalogue, stored->config, defaults),
+                                      stored == winner ? time : MAX(time, RUNNER_UP * cost_of(winner))};
+        g_array_append_val(course->observations, observation);
+    }
+    if (!winner)
+        return;
+    guint start = course->features->len;
+    g_array_set_size(course->features, start + swt_recipe_count(recipe, SWT_STEP_INPUT));
+    double *features = (double *)course->features->data + start;
+    g_autoptr(cJSON) described = cJSON_Parse(input->features);
+    swt_recipe_features(recipe, described, features);
+    Lesson lesson = {input, swt_catalogue_number(catalogue, winner->config, NULL)};
+    g_array_append_val(course->lessons, lesson);
+    g_ptr_array_add(course->variables, swt_recipe_bind(recipe, features, &recipe->arena));
+}
+
+/* A change is fitted to each input, so its values say nothing. */
+static bool admits(void *context, size_t input, size_t number)
+{
+    const Course *course = context;
+    const SwtModelConfig *config = &swt_catalogue_at(&course->catalogue, number)->config;
+    SwtValue *variables = course->variables->pdata[input];
+    return config->defaults ||
+           (variables && swt_recipe_apply(&course->catalogue.recipe, variables, config->values, NULL));
+}
+
+/* Inputs with equal features are one group. */
+static uint32_t *group_inputs(const GArray *lessons)
+{
+    uint32_t *groups = g_new(uint32_t, lessons->len);
+    g_autoptr(GHashTable) firsts = g_hash_table_new(g_str_hash, g_str_equal);
+    for (guint input = 0; input < lessons->len; input++) {
+        char *features = g_array_index(lessons, Lesson, input).input->features;
+        if (!g_hash_table_contains(firsts, features))
+            g_hash_table_insert(firsts, features, GUINT_TO_POINTER(input));
+        groups[input] = GPOINTER_TO_UINT(g_hash_table_lookup(firsts, features));
+    }
+    return groups;
+}
+
+static SwtPredictor *train(Course *course, const char *default_config)
+{
+    SwtCatalogue *catalogue = &course->catalogue;
+    const char *defaults = swt_recipe_is_workload(&catalogue->recipe) ? default_config : NULL;
+    size_t default_number =
+        default_config ? swt_catalogue_number(catalogue, default_config, defaults) : SIZE_MAX;
+    size_t width = swt_recipe_count(&catalogue->recipe, SWT_STEP_PARAMETER), count = catalogue->entries->len;
+    g_autofree double *settings = g_new(double, (count * width) + 1);
+    g_autofree bool *is_category = g_new0(bool, width + 1), *is_barred = g_new(bool, count);
+    for (size_t number = 0; number < count; number++) {
+        const SwtCatalogueEntry *entry = swt_catalogue_at(catalogue, number);
+        const SwtCatalogueEntry *plain = swt_catalogue_at(catalogue, entry->plain);
+        is_barred[number] =
+            plain->has_failed || (course->has_limits && !plain->keeps_limits) || !entry->config.values;
+        swt_catalogue_settings(catalogue, number, settings + number * width, is_category);
+    }
+    g_autofree uint32_t *groups = group_inputs(course->lessons);
+    SwtExamples examples = {
+        .input_count = course->lessons->len,
+        .feature_count = swt_recipe_count(&course->catalogue.recipe, SWT_STEP_INPUT),
+        .config_count = count,
+        .parameter_count = width,
+        .observation_count = course->observations->len,
+        .features = (double *)course->features->data,
+        .groups = groups,
+        .settings = settings,
+        .is_category = is_category,
+        .observations = (SwtObservation *)course->observations->data,
+        .is_barred = is_barred,
+        .default_config = default_number,
+        .admits = admits,
+        .context = course,
+        .size_count = MIN(swt_recipe_size_count(&catalogue->recipe), SWT_MOST_AXES),
+    };
+    return swt_predictor_train(&examples);
+}
+
+/* An application cannot tell inputs with equal features apart. */
+static bool winner_stands(const Course *course, const Lesson *lesson)
+{
+    const SwtCatalogueEntry *winner = swt_catalogue_at(&course->catalogue, lesson->winner);
+    for (guint index = 0; winner->has_failed && index < course->inputs->len; index++) {
+        const SwtTrainingInput *other = &g_array_index(course->inputs, SwtTrainingInput, index);
+        const SwtStoredTrial *stored = g_str_equal(other->features, lesson->input->features)
+                                           ? swt_trials_find(other->trials, winner->config.key)
+                                           : NULL;
+        if (stored && stored->trial.status != SWT_STATUS_OK)
+            return false;
+    }
+    return true;
+}
+
+static void write_lists(Course *course, const SwtPredictor *predictor, GHashTable *coverage,
+                        char **configs_text, char **inputs_text)
+{
+    g_autoptr(cJSON) configs = cJSON_CreateArray(), inputs = cJSON_CreateArray();
+    for (size_t candidate = 0; candidate < swt_predictor_candidate_count(predictor); candidate++)
+        swt_catalogue_list(&course->catalogue, swt_predictor_config(predictor, candidate), configs);
+    size_t width = swt_recipe_count(&course->catalogue.recipe, SWT_STEP_INPUT);
+    for (guint index = 0; index < course->lessons->len; index++) {
+        const Lesson *lesson = &g_array_index(course->lessons, Lesson, index);
+        cJSON *row =
+            cJSON_CreateStringArray((const char *[]){lesson->input->label, lesson->input->driver}, 2);
+        cJSON_AddItemToArray(
+            row, cJSON_CreateNumber(winner_stands(course, lesson)
+                                        ? swt_catalogue_list(&course->catalogue, lesson->winner, configs)
+                                        : -1));
+        for (size_t feature = 0; feature < width; feature++) {
+            double value = g_array_index(course->features, double, index *width + feature);
+            cJSON_AddItemToArray(row, swt_describe_value((SwtValue){.kind = SWT_VALUE_REAL, .real = value}));
+        }
+        cJSON_AddItemToArray(inputs, row);
+    }
+    swt_covering_append(configs, &course->catalogue.recipe, course->inputs, coverage);
+    *configs_text = cJSON_PrintUnformatted(configs);
+    *inputs_text = cJSON_PrintUnformatted(inputs);
+}
+
+static void clear_course(Course *course)
+{
+    g_array_unref(course->lessons);
+    g_array_unref(course->observations);
+    g_array_unref(course->features);
+    g_ptr_array_unref(course->variables);
+    swt_catalogue_clear(&course->catalogue);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Course, clear_course)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(SwtPredictor, swt_predictor_free)
+
+bool swt_model_train(SwtDatabase *database, const SwtModelKey *key, bool stores, SwtModel **model,
+                     GError **error)
+{
+    g_auto(SwtTrainingSet) set = {0};
+    if (!swt_database_training_set(database, key, &set, error))
+        return false;
+    g_autoptr(GHashTable) coverage = swt_database_coverage(database, key, error);
+    if (!coverage)
+        return false;
+    g_auto(Course) course = {
+        .inputs = set.inputs,
+        .lessons = g_array_new(false, false, sizeof(Lesson)),
+        .observations = g_array_new(false, false, sizeof(SwtObservation)),
+        .features = g_array_sized_new(false, false, sizeof(double), 1),
+        .variables = g_ptr_array_new(),
+    };
+    bool has_recipe = swt_catalogue_init(&course.catalogue, set.recipe);
+    for (guint index = 0; has_recipe && index < set.inputs->len; index++)
+        add_input(&course, &g_array_index(set.inputs, SwtTrainingInput, index));
+    g_autoptr(SwtPredictor) predictor = course.lessons->len ? train(&course, set.default_config) : NULL;
+    if (course.lessons->len && !predictor)
+        return swt_fail(error, SWT_ERROR_MACHINE, "out of memory in training");
+    g_autofree char *configs = NULL, *inputs = NULL;
+    if (predictor)
+        write_lists(&course, predictor, coverage, &configs, &inputs);
+    SwtModelRow row = {.key = *key, .recipe = set.recipe, .configs = configs, .inputs = inputs};
+    if (predictor)
+        row.predictor = swt_predictor_bytes(predictor, &row.predictor_size);
+    if (stores && !swt_database_store_model(database, &set, &row, error))
+        return false;
+    if (model)
+        *model = swt_model_new(&row);
+    return true;
+}
+
+static void load(const SwtModelRow *row, void *model)
+{
+    *(SwtModel **)model = swt_model_new(row);
+}
+
+bool swt_model_obtain(SwtDatabase *database, const SwtModelKey *key, SwtModel **model, GError **error)
+{
+    *model = NULL;
+    return swt_database_visit_model(database, key, load, model, error) &&
+           (*model || swt_model_train(database, key, false, model, error));
+}
+
+bool swt_models_refresh(SwtDatabase *database, GError **error)
+{
+    g_autoptr(GArray) entries = swt_database_model_entries(database, NULL, error);
+    for (guint index = 0; entries && index < entries->len; index++) {
+        const SwtModelEntry *entry = &g_array_index(entries, SwtModelEntry, index);
+        if (!entry->is_current && !swt_model_train(database, &entry->key, true, NULL, error))
+            return false;
+    }
+    return entries;
+}

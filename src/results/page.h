@@ -1,0 +1,8 @@
+/* The HTML report: one page that holds its data, style and script, and loads nothing. */
+#pragma once
+
+#include "results/dataset.h"
+
+/* `runs` are rows of swt_database_runs, one for each subject to show. */
+GString *swt_page_write(SwtDatabase *database, const SwtFilter *filter, const GPtrArray *runs,
+                        GError **error);
