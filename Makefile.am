@@ -1,14 +1,18 @@
-# One non-recursive build. Each module's local.mk adds its library and its tests.
+# One non-recursive build. Each folder's local.mk adds its files to the engine.
 AM_CPPFLAGS = -I$(srcdir)/src -I$(srcdir)/src/api -I$(srcdir) -D_GNU_SOURCE -DCL_TARGET_OPENCL_VERSION=120 \
 	-DGLIB_VERSION_MIN_REQUIRED=GLIB_VERSION_2_72 -DGLIB_VERSION_MAX_ALLOWED=GLIB_VERSION_2_72 \
-	$(DEPENDENCIES_CFLAGS) $(OPENCL_CFLAGS)
+	-DSWT_PRIVATE_FOLDER='"$(pkglibdir)"' $(DEPENDENCIES_CFLAGS) $(OPENCL_CFLAGS)
 AM_CFLAGS = -std=gnu11 -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wformat=2 $(WERROR)
+# Square roots are vectorised only when they need not set errno, and comparisons when they need not trap.
+AM_CFLAGS += -fno-math-errno -fno-trapping-math
 AM_LDFLAGS = -Wl,--as-needed
 ARFLAGS = cr
 ACLOCAL_AMFLAGS = -I build-aux
 LIBS += $(DEPENDENCIES_LIBS)
 
-noinst_LIBRARIES =
+noinst_LIBRARIES = libengine.a
+libengine_a_SOURCES =
+EXTRA_PROGRAMS =
 check_PROGRAMS =
 BUILT_SOURCES =
 CLEANFILES = $(BUILT_SOURCES)
@@ -27,33 +31,20 @@ SUFFIXES = .cl .cl.inc
 .cl.cl.inc:
 	$(EMBED)
 
-include src/expr/local.mk
-include src/model/local.mk
-include src/predict/local.mk
-include src/io/local.mk
-include src/space/local.mk
+include src/base/local.mk
 include src/problem/local.mk
 include src/search/local.mk
-include src/table/local.mk
 include db/local.mk
-include src/report/local.mk
-include src/exchange/local.mk
-include src/device/local.mk
-include src/workload/local.mk
+include src/results/local.mk
 include kernels/local.mk
-include src/lookup/local.mk
-include src/advice/local.mk
-include src/worker/local.mk
-include src/eval/local.mk
-include src/tune/local.mk
-include src/cluster/local.mk
+include src/backend/local.mk
+include src/predict/local.mk
+include src/measure/local.mk
 include features/local.mk
-include src/application/local.mk
-include src/slops/local.mk
-include src/layer/local.mk
-include src/intercept/local.mk
+include src/tune/local.mk
+include src/capture/local.mk
 include src/cli/local.mk
-include src/mpi/local.mk
+include src/cli/mpi/local.mk
 include tests/local.mk
 
 # clang-tidy on all C. Each file gets a process, since the analyzer carries state from one file to the next.
@@ -63,4 +54,4 @@ TIDY_FILES = `cd $(srcdir) && find bench db examples features kernels src tests 
 .PHONY: tidy
 tidy: $(BUILT_SOURCES)
 	printf '$(srcdir)/%s\n' $(TIDY_FILES) | xargs -P "`nproc`" -I {} clang-tidy --quiet {} -- -std=gnu11 -I. \
-		$(AM_CPPFLAGS) $(LLVM_CPPFLAGS) $(MPI_CFLAGS) $(LAYER_CPPFLAGS) -isystem $(CUDA_HOME)/include
+		$(AM_CPPFLAGS) $(LLVM_CPPFLAGS) $(MPI_CFLAGS) -isystem $(CUDA_HOME)/include

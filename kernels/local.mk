@@ -1,7 +1,5 @@
-noinst_LIBRARIES += libkernels.a
-libkernels_a_SOURCES = kernels/builtin.c kernels/builtin.h kernels/queue.h kernels/reals.h kernels/setting.c \
+libengine_a_SOURCES += kernels/builtin.c kernels/builtin.h kernels/queue.h kernels/reals.h kernels/setting.c \
 	kernels/setting.h
-KERNEL_ARCHIVES = libkernels.a
 EXTRA_DIST += bench/runs.py
 
 include kernels/spgemm/local.mk

@@ -12,7 +12,12 @@ EXTRA_DIST += tests/support/leaks.supp
 
 # Helpers for tests that run the swarmtune program.
 check_LIBRARIES = libtestsupport.a
-libtestsupport_a_SOURCES = tests/support/command.c tests/support/command.h
+libtestsupport_a_SOURCES = tests/support/command.c tests/support/command.h tests/support/workload.c \
+	tests/support/workload.h tests/db/fixture.c tests/db/fixture.h tests/tune/sample.c tests/tune/sample.h
+LDADD = libtestsupport.a libengine.a $(OPENCL_LIBS)
+check_DATA = $(EXTRA_PROGRAMS)
+CLEANFILES += $(EXTRA_PROGRAMS)
+include tests/programs.mk
 include tests/fuzz/local.mk
 
 EXTRA_DIST += tests/install/check

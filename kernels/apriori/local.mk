@@ -1,22 +1,14 @@
-libkernels_a_SOURCES += kernels/apriori/apriori.c kernels/apriori/apriori.h kernels/apriori/baskets.c \
+libengine_a_SOURCES += kernels/apriori/apriori.c kernels/apriori/apriori.h kernels/apriori/baskets.c \
 	kernels/apriori/baskets.h kernels/apriori/candidates.c kernels/apriori/candidates.h \
 	kernels/apriori/itemsets.c kernels/apriori/itemsets.h kernels/apriori/layout.c kernels/apriori/layout.h \
 	kernels/apriori/miner.c kernels/apriori/miner.h kernels/apriori/notation.c kernels/apriori/notation.h \
 	kernels/apriori/reference.c kernels/apriori/reference.h kernels/apriori/rules.c kernels/apriori/rules.h \
 	kernels/apriori/basket_reader.c kernels/apriori/basket_reader.h kernels/apriori/basket_table.c \
 	kernels/apriori/ranking.c kernels/apriori/ranking.h kernels/apriori/task.c kernels/apriori/task.h
-libkernels_a_SOURCES += kernels/apriori/basket_check.c kernels/apriori/basket_form.c kernels/apriori/basket_form.h
+libengine_a_SOURCES += kernels/apriori/basket_check.c kernels/apriori/basket_form.c kernels/apriori/basket_form.h
 
 APRIORI_KERNELS = kernels/apriori/search.cl kernels/apriori/layout.cl kernels/apriori/jobs.cl \
 	kernels/apriori/bitmaps.cl kernels/apriori/walk.cl kernels/apriori/scan.cl kernels/apriori/intersect.cl
 BUILT_SOURCES += $(APRIORI_KERNELS:.cl=.cl.inc)
 EXTRA_DIST += $(APRIORI_KERNELS)
 EXTRA_DIST += bench/apriori.py docs/apriori.md
-
-check_PROGRAMS += tests/apriori/baskets tests/apriori/command tests/apriori/mining
-tests_apriori_baskets_SOURCES = tests/apriori/baskets.c
-tests_apriori_baskets_LDADD = libtestsupport.a $(KERNEL_ARCHIVES) libio.a
-tests_apriori_command_SOURCES = tests/apriori/command.c
-tests_apriori_command_LDADD = libtestsupport.a
-tests_apriori_mining_SOURCES = tests/apriori/mining.c tests/support/workload.c tests/support/workload.h
-tests_apriori_mining_LDADD = libtestsupport.a $(KERNEL_ARCHIVES) $(WORKLOAD_ARCHIVES)

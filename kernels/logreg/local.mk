@@ -1,8 +1,8 @@
 # The logreg workload.
-libkernels_a_SOURCES += kernels/logreg/logreg.c kernels/logreg/logreg.h kernels/logreg/model.c \
+libengine_a_SOURCES += kernels/logreg/logreg.c kernels/logreg/logreg.h kernels/logreg/model.c \
 	kernels/logreg/model.h kernels/logreg/reference.c kernels/logreg/space.c kernels/logreg/space.h \
 	kernels/logreg/table.c kernels/logreg/table.h kernels/logreg/training.c kernels/logreg/training.h
-libkernels_a_SOURCES += kernels/logreg/curvature.c kernels/logreg/curvature.h kernels/logreg/minimise.c \
+libengine_a_SOURCES += kernels/logreg/curvature.c kernels/logreg/curvature.h kernels/logreg/minimise.c \
 	kernels/logreg/minimise.h
 
 LOGREG_KERNELS = kernels/lanes.cl kernels/logreg/common.cl kernels/logreg/by_rows.cl kernels/logreg/by_features.cl \
@@ -10,9 +10,3 @@ LOGREG_KERNELS = kernels/lanes.cl kernels/logreg/common.cl kernels/logreg/by_row
 BUILT_SOURCES += $(LOGREG_KERNELS:.cl=.cl.inc)
 EXTRA_DIST += $(LOGREG_KERNELS)
 EXTRA_DIST += bench/logreg.py bench/logreg_serial.c docs/logreg.md
-
-check_PROGRAMS += tests/logreg/command tests/logreg/descent tests/logreg/table
-tests_logreg_command_LDADD = libtestsupport.a
-tests_logreg_descent_SOURCES = tests/logreg/descent.c tests/support/workload.c tests/support/workload.h
-tests_logreg_descent_LDADD = libtestsupport.a $(KERNEL_ARCHIVES) $(WORKLOAD_ARCHIVES)
-tests_logreg_table_LDADD = libtestsupport.a $(KERNEL_ARCHIVES) libio.a

@@ -1,20 +1,19 @@
-libkernels_a_SOURCES += kernels/spgemm/binned.c kernels/spgemm/dense.c kernels/spgemm/device_matrix.c \
+libengine_a_SOURCES += kernels/spgemm/binned.c kernels/spgemm/dense.c kernels/spgemm/device_matrix.c \
 	kernels/spgemm/device_matrix.h kernels/spgemm/features.c kernels/spgemm/features.h kernels/spgemm/job.c \
 	kernels/spgemm/job.h kernels/spgemm/market.h kernels/spgemm/market_read.c kernels/spgemm/market_write.c \
 	kernels/spgemm/matrix.c kernels/spgemm/matrix.h kernels/spgemm/merge.c kernels/spgemm/methods.h \
 	kernels/spgemm/reference.c kernels/spgemm/reference.h kernels/spgemm/tiles.c kernels/spgemm/tiles.h \
 	kernels/spgemm/workload.c
 
-SPGEMM_KERNELS = kernels/spgemm/binned.cl kernels/spgemm/binned_held.cl kernels/spgemm/binned_plan.cl kernels/spgemm/binned_rows.cl \
-	kernels/spgemm/binned_team.cl kernels/spgemm/binned_tree.cl kernels/spgemm/common.cl \
-	kernels/spgemm/dense.cl kernels/spgemm/merge.cl kernels/spgemm/scan.cl kernels/spgemm/tile_convert.cl \
-	kernels/spgemm/tile_format.cl kernels/spgemm/tile_structure.cl kernels/spgemm/tile_values.cl
+SPGEMM_KERNELS = kernels/spgemm/binned.cl kernels/spgemm/binned_held.cl kernels/spgemm/binned_plan.cl \
+	kernels/spgemm/binned_rows.cl kernels/spgemm/binned_team.cl kernels/spgemm/binned_tree.cl \
+	kernels/spgemm/common.cl kernels/spgemm/dense.cl kernels/spgemm/merge.cl kernels/spgemm/scan.cl \
+	kernels/spgemm/tile_convert.cl kernels/spgemm/tile_format.cl kernels/spgemm/tile_structure.cl \
+	kernels/spgemm/tile_values.cl
 BUILT_SOURCES += $(SPGEMM_KERNELS:.cl=.inc)
 EXTRA_DIST += $(SPGEMM_KERNELS)
 .cl.inc:
 	$(EMBED)
-
-SPGEMM_ARCHIVES = $(KERNEL_ARCHIVES) $(WORKLOAD_ARCHIVES)
 
 # Benchmarks, each built by name: they need their peer's headers and library.
 CUDA_HOME = /usr/local/cuda
@@ -23,20 +22,8 @@ EXTRA_DIST += $(SPGEMM_BENCH) bench/spgemm_cusparse.c bench/spgemm_graphblas.c b
 EXTRA_DIST += docs/spgemm.md
 CLEANFILES += bench/spgemm-cusparse bench/spgemm-graphblas
 SPGEMM_BENCH_LINK = $(AM_V_CCLD)$(MKDIR_P) bench && $(COMPILE) $(AM_LDFLAGS) $(LDFLAGS) -o $@ $< \
-	$(srcdir)/bench/spgemm.c $(srcdir)/bench/spgemm_generate.c $(SPGEMM_ARCHIVES) $(LIBS)
+	$(srcdir)/bench/spgemm.c $(srcdir)/bench/spgemm_generate.c libengine.a $(LIBS)
 bench/spgemm-cusparse: bench/spgemm_cusparse.c $(SPGEMM_BENCH) swarmtune$(EXEEXT)
 	$(SPGEMM_BENCH_LINK) -isystem $(CUDA_HOME)/include -L$(CUDA_HOME)/lib64 -lcusparse -lcudart
 bench/spgemm-graphblas: bench/spgemm_graphblas.c $(SPGEMM_BENCH) swarmtune$(EXEEXT)
 	$(SPGEMM_BENCH_LINK) -lgraphblas
-
-check_PROGRAMS += tests/spgemm/command tests/spgemm/known tests/spgemm/market tests/spgemm/products
-SPGEMM_FIXTURE = tests/spgemm/fixture.c tests/spgemm/fixture.h
-SPGEMM_RANDOM = tests/spgemm/random_matrix.c tests/spgemm/random_matrix.h
-tests_spgemm_known_SOURCES = tests/spgemm/known.c $(SPGEMM_FIXTURE)
-tests_spgemm_known_LDADD = $(SPGEMM_ARCHIVES)
-tests_spgemm_products_SOURCES = tests/spgemm/products.c $(SPGEMM_FIXTURE) $(SPGEMM_RANDOM)
-tests_spgemm_products_LDADD = $(SPGEMM_ARCHIVES)
-tests_spgemm_command_SOURCES = tests/spgemm/command.c
-tests_spgemm_command_LDADD = libtestsupport.a libio.a
-tests_spgemm_market_SOURCES = tests/spgemm/market.c $(SPGEMM_RANDOM)
-tests_spgemm_market_LDADD = libtestsupport.a $(KERNEL_ARCHIVES) libio.a

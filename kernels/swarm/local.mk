@@ -1,5 +1,5 @@
 # The swarm workload.
-libkernels_a_SOURCES += kernels/swarm/device.c kernels/swarm/device.h kernels/swarm/functions.c \
+libengine_a_SOURCES += kernels/swarm/device.c kernels/swarm/device.h kernels/swarm/functions.c \
 	kernels/swarm/functions.h kernels/swarm/reference.c kernels/swarm/reference.h kernels/swarm/space.c \
 	kernels/swarm/space.h kernels/swarm/swarm.c kernels/swarm/swarm.h kernels/swarm/task.c kernels/swarm/task.h
 
@@ -8,8 +8,3 @@ SWARM_KERNELS = kernels/swarm/common.cl kernels/swarm/functions.cl kernels/swarm
 BUILT_SOURCES += $(SWARM_KERNELS:.cl=.cl.inc)
 EXTRA_DIST += $(SWARM_KERNELS)
 EXTRA_DIST += bench/swarm.py bench/swarm_quality.py docs/swarm.md
-
-check_PROGRAMS += tests/swarm/command tests/swarm/search
-tests_swarm_command_LDADD = libtestsupport.a
-tests_swarm_search_SOURCES = tests/swarm/search.c tests/support/workload.c tests/support/workload.h
-tests_swarm_search_LDADD = libtestsupport.a $(KERNEL_ARCHIVES) $(WORKLOAD_ARCHIVES)

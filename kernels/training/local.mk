@@ -1,5 +1,5 @@
 # The kernels that `train --kernels` measures.
-libkernels_a_SOURCES += kernels/training/launches.c kernels/training/launches.h
+libengine_a_SOURCES += kernels/training/launches.c kernels/training/launches.h
 
 TRAINING_KERNELS = kernels/training/lines.cl kernels/training/planes.cl kernels/training/volumes.cl \
 	kernels/training/images.cl

@@ -26,14 +26,14 @@ char *swt_layer_find(GError **error)
 {
     g_autofree char *program = g_file_read_link("/proc/self/exe", NULL);
     g_autofree char *beside = g_path_get_dirname(program ?: "");
-    const char *const folders[] = {".libs", "../lib/" PACKAGE, SWT_LAYER_FOLDER};
+    const char *const folders[] = {".libs", "../lib/" PACKAGE, SWT_PRIVATE_FOLDER};
     for (size_t index = 0; index < G_N_ELEMENTS(folders); index++) {
         g_autofree char *folder = g_canonicalize_filename(folders[index], beside);
         g_autofree char *path = g_build_filename(folder, LAYER_FILE, NULL);
         if (g_file_test(path, G_FILE_TEST_IS_REGULAR) && !strchr(path, ':')) /* which separates layers */
             return g_steal_pointer(&path);
     }
-    g_set_error(error, SWT_ERROR, SWT_ERROR_MACHINE, "%s/%s is missing; run 'make install'", SWT_LAYER_FOLDER,
+    g_set_error(error, SWT_ERROR, SWT_ERROR_MACHINE, "%s/%s is missing; run 'make install'", SWT_PRIVATE_FOLDER,
                 LAYER_FILE);
     return NULL;
 }

@@ -21,6 +21,3 @@ install-data-local: man/swarmtune.1
 uninstall-local: man/swarmtune.1
 	for page in man/*.1; do rm -f '$(DESTDIR)$(mandir)/man1/'"$${page##*/}"; done
 	for page in $(srcdir)/docs/*; do rm -f '$(DESTDIR)$(docdir)/docs/'"$${page##*/}"; done
-
-check_PROGRAMS += tests/cli/help
-tests_cli_help_LDADD = libtestsupport.a

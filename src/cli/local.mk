@@ -1,9 +1,7 @@
 bin_PROGRAMS = swarmtune
 dist_swarmtune_SOURCES = src/cli/start.c
 swarmtune_SOURCES = src/cli/main.c src/cli/main.h src/cli/command.c src/cli/command.h
-swarmtune_LDADD = libslops.a libintercept.a libapplication.a libfeatures.a libcluster.a libtune.a libfeatures.a libadvice.a libmodels.a libeval.a libworker.a $(KERNEL_ARCHIVES) libworkload.a libdevice.a \
-	$(EXCHANGE_ARCHIVES) $(REPORT_ARCHIVES) $(DB_ARCHIVES) $(TABLE_ARCHIVES) $(SEARCH_ARCHIVES) \
-	$(PROBLEM_ARCHIVES) $(SPACE_ARCHIVES) libio.a libpredict.a libmodel.a $(EXPR_ARCHIVES) $(OPENCL_LIBS)
+swarmtune_LDADD = libengine.a $(OPENCL_LIBS)
 include src/cli/help.mk
 swarmtune_SOURCES += src/cli/apply.c src/cli/capture.c
 swarmtune_SOURCES += src/cli/results.c src/cli/results.h src/cli/best.c src/cli/list.c src/cli/show.c
@@ -17,7 +15,8 @@ swarmtune_SOURCES += src/cli/predict_kernels.c src/cli/predict_kernels.h src/cli
 swarmtune_SOURCES += src/cli/devices.c src/cli/measure.c src/cli/progress.c src/cli/progress.h src/cli/sessions.c \
 	src/cli/sessions.h src/cli/trials.c src/cli/trials.h src/cli/tune.c
 swarmtune_SOURCES += src/cli/campaign.c src/cli/device_groups.c src/cli/device_groups.h src/cli/tune.h
-swarmtune_SOURCES += src/cli/device_choice.c src/cli/device_choice.h src/cli/execution.c src/cli/execution.h src/cli/run.c
+swarmtune_SOURCES += src/cli/device_choice.c src/cli/device_choice.h src/cli/execution.c src/cli/execution.h \
+	src/cli/run.c
 swarmtune_SOURCES += src/cli/run_apriori.c
 swarmtune_SOURCES += src/cli/run_logreg.c src/cli/text_options.c src/cli/text_options.h
 swarmtune_SOURCES += src/cli/run_swarm.c

@@ -1,14 +1,52 @@
-noinst_LIBRARIES += libpredict.a
-libpredict_a_SOURCES = src/predict/learning/blend.c src/predict/learning/blend.h src/predict/learning/evidence.c \
-	src/predict/learning/evidence.h src/predict/learning/forest.c src/predict/learning/model.c src/predict/learning/model.h src/predict/learning/network.c \
-	src/predict/learning/numbers.c src/predict/learning/numbers.h src/predict/learning/predictor.h src/predict/learning/rank.c src/predict/learning/scaling.c \
-	src/predict/learning/process.c src/predict/learning/process.h src/predict/learning/process_fit.c src/predict/learning/train.c \
-	src/predict/learning/factor.c src/predict/learning/factor.h src/predict/learning/posterior.c src/predict/learning/posterior.h
-# Square roots are vectorised only when they need not set errno, and comparisons when they need not trap.
-libpredict_a_CFLAGS = $(AM_CFLAGS) -fno-math-errno -fno-trapping-math
+# What the look-up library shares with the engine needs only libc.
+MODEL_SOURCES = \
+	src/predict/learning/blend.c src/predict/learning/blend.h \
+	src/predict/learning/evidence.c src/predict/learning/evidence.h \
+	src/predict/learning/factor.c src/predict/learning/factor.h \
+	src/predict/learning/forest.c \
+	src/predict/learning/model.c src/predict/learning/model.h \
+	src/predict/learning/network.c \
+	src/predict/learning/numbers.c src/predict/learning/numbers.h \
+	src/predict/learning/posterior.c src/predict/learning/posterior.h \
+	src/predict/learning/predictor.h \
+	src/predict/learning/process.c src/predict/learning/process.h \
+	src/predict/learning/process_fit.c \
+	src/predict/learning/rank.c \
+	src/predict/learning/scaling.c \
+	src/predict/learning/train.c \
+	src/predict/lookup/coverage.c src/predict/lookup/coverage.h \
+	src/predict/lookup/model.c src/predict/lookup/model.h \
+	src/predict/lookup/recipe.c src/predict/lookup/recipe.h
+
+libengine_a_SOURCES += $(MODEL_SOURCES) \
+	src/predict/advice.c src/predict/advice.h \
+	src/predict/catalogue.c src/predict/catalogue.h \
+	src/predict/covering.c src/predict/covering.h \
+	src/predict/description.c src/predict/description.h \
+	src/predict/goal.c src/predict/goal.h \
+	src/predict/header.c src/predict/header.h \
+	src/predict/table_examples.c src/predict/table_examples.h \
+	src/predict/training.c src/predict/training.h \
+	src/predict/translation.c src/predict/translation.h
+
 EXTRA_DIST += bench/predict.py bench/predict_cases.py bench/predict_inputs.py tests/predict/first-format.model \
 	tests/predict/second-format.model
 
-check_PROGRAMS += tests/predict/learning tests/predict/tables
-tests_predict_learning_LDADD = libtestsupport.a libio.a libpredict.a libmodel.a $(EXPR_ARCHIVES)
-tests_predict_tables_LDADD = libtestsupport.a libio.a
+lib_LTLIBRARIES = libswarmtune.la
+libswarmtune_la_SOURCES = src/predict/lookup/answer.c src/predict/lookup/cache.c src/predict/lookup/cache.h \
+	src/predict/lookup/open.c src/predict/lookup/tuning.h db/model_rows.c src/base/samples.c $(MODEL_SOURCES) \
+	$(EXPRESSION_SOURCES)
+libswarmtune_la_CFLAGS = $(AM_CFLAGS) -fno-semantic-interposition -pthread
+libswarmtune_la_LDFLAGS = $(AM_LDFLAGS) -version-info 0:0:0 -no-undefined -export-symbols-regex \
+	'^swt_(tuning|settings)_'
+# Of all that the programs link, the library gets only these. Automake must not see the target's name here.
+LOOKUP_LIBRARY = libswarmtune.la
+$(LOOKUP_LIBRARY): LIBS = $(SQLITE_LIBS) -lm
+pkginclude_HEADERS += src/api/swarmtune/swarmtune.h
+
+pkgconfigdir = $(libdir)/pkgconfig
+pkgconfig_DATA = swarmtune.pc
+nobase_dist_doc_DATA += examples/lookup/transpose.c
+EXTRA_DIST += bench/lookup.c docs/library.md
+
+EXTRA_DIST += docs/prediction.md

@@ -3,7 +3,6 @@ EXTRA_DIST += tests/fuzz/run tests/fuzz/fuzzer.c tests/fuzz/inputs
 
 check_PROGRAMS += tests/fuzz/replay
 tests_fuzz_replay_SOURCES = tests/fuzz/replay.c $(FUZZ_READERS)
-tests_fuzz_replay_LDADD = libtestsupport.a $(swarmtune_LDADD)
 
 # Needs clang; tests/fuzz/run makes it.
 .PHONY: fuzzer

@@ -14,11 +14,8 @@ bench_swarmtune_replay_SOURCES = $(swarmtune_SOURCES) bench/replay_worker.c
 bench_swarmtune_replay_LDADD = $(swarmtune_mpi_LDADD)
 
 check_PROGRAMS += tests/tune/ranks
-tests_tune_ranks_SOURCES = tests/tune/ranks.c tests/tune/sample.c tests/tune/sample.h
-tests_tune_ranks_LDADD = libtestsupport.a
 
 check_PROGRAMS += tests/tune/binding
 tests_tune_binding_SOURCES = tests/tune/binding.c src/cli/mpi/binding.c
-tests_tune_binding_LDADD = libtestsupport.a
 endif
 EXTRA_DIST += bench/scale.py docs/clusters.md tests/tune/namespaces
