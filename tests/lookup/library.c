@@ -274,7 +274,7 @@ static void test_threads(void)
 static void test_example(void)
 {
     g_autofree char *command = g_strdup_printf(
-        COMPILER " -I'%s' '%s' -L'%s' -lswarmtune -lOpenCL -o example", test_source_path("src"),
+        COMPILER " -I'%s' '%s' -L'%s' -lswarmtune -lOpenCL -o example", test_source_path("src/api"),
         test_source_path("examples/lookup/transpose.c"), g_test_get_filename(G_TEST_BUILT, ".libs", NULL));
     g_free(shell_output(command));
     g_autofree char *start = g_strdup_printf("LD_LIBRARY_PATH='%s' ./example '%s' 512 256",
