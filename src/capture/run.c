@@ -33,8 +33,8 @@ char *swt_layer_find(GError **error)
         if (g_file_test(path, G_FILE_TEST_IS_REGULAR) && !strchr(path, ':')) /* which separates layers */
             return g_steal_pointer(&path);
     }
-    g_set_error(error, SWT_ERROR, SWT_ERROR_MACHINE, "%s/%s is missing; run 'make install'", SWT_PRIVATE_FOLDER,
-                LAYER_FILE);
+    g_set_error(error, SWT_ERROR, SWT_ERROR_MACHINE, "%s/%s is missing; run 'make install'",
+                SWT_PRIVATE_FOLDER, LAYER_FILE);
     return NULL;
 }
 
