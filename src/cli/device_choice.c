@@ -73,9 +73,9 @@ GArray *swt_devices_choose(const GArray *devices, const char *const *words, cons
     return found ? g_steal_pointer(&chosen) : NULL;
 }
 
-/* Adds what one word, or none, means on the rank whose stations are the `count` from `first` on. */
-static bool choose_on_rank(const GArray *stations, const SwtStation *first, guint count, const char *word,
-                           const SwtProblem *problem, GArray *chosen, GError **error)
+/* Adds what one word, or none, means on the rank whose devices are the `count` from `first` on. */
+static bool choose_on_rank(const GArray *ranked_devices, const SwtRankedDevice *first, guint count,
+                           const char *word, const SwtProblem *problem, GArray *chosen, GError **error)
 {
     g_autoptr(GArray) devices = g_array_new(false, false, sizeof(SwtDeviceInfo));
     for (guint index = 0; index < count; index++)
@@ -86,25 +86,25 @@ static bool choose_on_rank(const GArray *stations, const SwtStation *first, guin
     bool may_swap = !by_index && !(word && g_ascii_strcasecmp(word, "all") == 0);
     for (guint position = 0; meant && position < meant->len; position++) {
         const SwtDeviceInfo *device = &g_array_index(meant, SwtDeviceInfo, position);
-        for (const SwtStation *station = first; station < first + count; station++)
-            if (station->device.platform_index == device->platform_index &&
-                station->device.device_index == device->device_index)
-                swt_stations_assign(chosen, stations, station, may_swap);
+        for (const SwtRankedDevice *ranked = first; ranked < first + count; ranked++)
+            if (ranked->device.platform_index == device->platform_index &&
+                ranked->device.device_index == device->device_index)
+                swt_ranked_devices_assign(chosen, ranked_devices, ranked, may_swap);
     }
     return meant;
 }
 
-static bool choose_on_all_ranks(const GArray *stations, const char *word, const SwtProblem *problem,
+static bool choose_on_all_ranks(const GArray *ranked_devices, const char *word, const SwtProblem *problem,
                                 GArray *chosen, GError **error)
 {
-    const SwtStation *all = (const SwtStation *)stations->data;
+    const SwtRankedDevice *all = (const SwtRankedDevice *)ranked_devices->data;
     g_autoptr(GError) cause = NULL;
     bool found = false;
-    for (guint start = 0, end = 0; start < stations->len; start = end) {
-        while (end < stations->len && all[end].rank == all[start].rank)
+    for (guint start = 0, end = 0; start < ranked_devices->len; start = end) {
+        while (end < ranked_devices->len && all[end].rank == all[start].rank)
             end++;
-        found |=
-            choose_on_rank(stations, all + start, end - start, word, problem, chosen, cause ? NULL : &cause);
+        found |= choose_on_rank(ranked_devices, all + start, end - start, word, problem, chosen,
+                                cause ? NULL : &cause);
     }
     if (!found)
         g_propagate_error(error, g_steal_pointer(&cause));
@@ -115,23 +115,23 @@ static void prefer_accelerators(GArray *chosen)
 {
     bool has_accelerator = false;
     for (guint index = 0; index < chosen->len; index++)
-        has_accelerator |= !g_array_index(chosen, SwtStation, index).device.is_processor;
+        has_accelerator |= !g_array_index(chosen, SwtRankedDevice, index).device.is_processor;
     for (guint index = chosen->len; has_accelerator && index-- > 0;)
-        if (g_array_index(chosen, SwtStation, index).device.is_processor)
+        if (g_array_index(chosen, SwtRankedDevice, index).device.is_processor)
             g_array_remove_index(chosen, index);
 }
 
-GArray *swt_stations_choose(const GArray *stations, const char *const *words, const SwtProblem *problem,
-                            GError **error)
+GArray *swt_ranked_devices_choose(const GArray *ranked_devices, const char *const *words,
+                                  const SwtProblem *problem, GError **error)
 {
-    g_autoptr(GArray) chosen = g_array_new(false, false, sizeof(SwtStation));
-    bool found = swt_devices_exist(stations, error);
+    g_autoptr(GArray) chosen = g_array_new(false, false, sizeof(SwtRankedDevice));
+    bool found = swt_devices_exist(ranked_devices, error);
     if (found && !(words && *words)) {
-        found = choose_on_all_ranks(stations, NULL, problem, chosen, error);
+        found = choose_on_all_ranks(ranked_devices, NULL, problem, chosen, error);
         prefer_accelerators(chosen);
     }
     for (; found && words && *words; words++)
-        found = choose_on_all_ranks(stations, *words, problem, chosen, error);
+        found = choose_on_all_ranks(ranked_devices, *words, problem, chosen, error);
     return found ? g_steal_pointer(&chosen) : NULL;
 }
 

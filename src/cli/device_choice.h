@@ -10,11 +10,11 @@
 GArray *swt_devices_choose(const GArray *devices, const char *const *words, const SwtProblem *problem,
                            GError **error);
 
-/* The same for every rank, from an array of SwtStation in the order of their ranks. A word need only fit one
- * of them. Without words, processors are left out where any rank has found another device. No device is given
- * twice. */
-GArray *swt_stations_choose(const GArray *stations, const char *const *words, const SwtProblem *problem,
-                            GError **error);
+/* The same for every rank, from an array of SwtRankedDevice in the order of their ranks. A word need only fit
+ * one of them. Without words, processors are left out where any rank has found another device. No device is
+ * given twice. */
+GArray *swt_ranked_devices_choose(const GArray *ranked_devices, const char *const *words,
+                                  const SwtProblem *problem, GError **error);
 
 /* Fails, saying what to install, when there are none. */
 bool swt_devices_exist(const GArray *devices, GError **error);

@@ -8,7 +8,7 @@ static volatile sig_atomic_t is_interrupted;
 
 typedef struct {
     const SwtLanes *lanes;
-    const GArray *group, *company; /* its stations, and all that work meanwhile */
+    const GArray *group, *company; /* its devices, and all that work meanwhile */
     size_t number;
     GPtrArray *boards; /* by input; NULL unless other lanes run meanwhile */
     GPtrArray *progress_lines;
@@ -48,7 +48,7 @@ static bool run_session(Lane *lane, guint input, cJSON *json, GError **error)
         .target = g_steal_pointer(&lane->target) ?: swt_lanes_load(lanes, input, error),
         .evaluator = swt_pool_evaluator(g_steal_pointer(&lane->pool)),
         .database = lane->database,
-        .device = g_array_index(lane->group, SwtStation, 0).device,
+        .device = g_array_index(lane->group, SwtRankedDevice, 0).device,
         .device_count = lane->group->len,
         .board = lane->boards ? lane->boards->pdata[input] : NULL,
         .board_place = lane->number,
@@ -98,7 +98,7 @@ static void run_together(Lane *all, guint count)
     g_autoptr(GPtrArray) lines = g_ptr_array_new();
     g_ptr_array_set_size(lines, (gint)count);
     for (Lane *lane = all; lane < all + count; lane++) {
-        lane->company = lanes->stations;
+        lane->company = lanes->ranked_devices;
         lane->boards = boards;
         lane->progress_lines = lines;
         lane->thread = g_thread_new("lane", run_lane_apart, lane);
@@ -143,7 +143,8 @@ static bool gather(const SwtLanes *lanes, Lane *all, guint count, GError **error
 bool swt_lanes_run(SwtLanes *lanes, GError **error)
 {
     SwtSpreading spreading = lanes->words->spreading;
-    g_autoptr(GPtrArray) groups = swt_stations_group(lanes->stations, spreading != SWT_ONE_AT_A_TIME);
+    g_autoptr(GPtrArray) groups =
+        swt_ranked_devices_group(lanes->ranked_devices, spreading != SWT_ONE_AT_A_TIME);
     guint count = spreading == SWT_FIRST_KIND_AT_ONCE ? 1 : groups->len;
     g_autofree Lane *all = g_new(Lane, count);
     for (guint number = 0; number < count; number++)

@@ -15,7 +15,7 @@ typedef struct {
     guint input_count;
     SwtDatabase *database;
     SwtCluster *cluster;
-    GArray *stations; /* those that take part */
+    GArray *ranked_devices; /* those that take part */
 
     /* The first session takes these over where it can use them. */
     SwtTarget *first_target;

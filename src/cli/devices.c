@@ -3,15 +3,15 @@
 #include "cli/device_choice.h"
 #include "measure/cluster/cluster.h"
 
-static void add_json(cJSON *list, const SwtStation *station, bool has_ranks)
+static void add_json(cJSON *list, const SwtRankedDevice *ranked, bool has_ranks)
 {
-    const SwtDeviceInfo *device = &station->device;
+    const SwtDeviceInfo *device = &ranked->device;
     cJSON *item = swt_json_append_object(list);
     if (has_ranks) {
-        swt_json_add_number(item, "rank", (double)station->rank);
-        swt_json_add_text(item, "host", station->place.host);
+        swt_json_add_number(item, "rank", (double)ranked->rank);
+        swt_json_add_text(item, "host", ranked->place.host);
     }
-    swt_json_add_number(item, "index", (double)station->index);
+    swt_json_add_number(item, "index", (double)ranked->index);
     swt_json_add_text(item, "name", device->name);
     swt_json_add_text(item, "platform", device->platform);
     swt_json_add_text(item, "driver", device->driver);
@@ -22,12 +22,12 @@ static void add_json(cJSON *list, const SwtStation *station, bool has_ranks)
     swt_json_add_number(item, "global_memory_bytes", (double)device->global_memory_bytes);
 }
 
-static void add_row(SwtTextTable *table, const SwtStation *station, bool has_ranks)
+static void add_row(SwtTextTable *table, const SwtRankedDevice *ranked, bool has_ranks)
 {
-    const SwtDeviceInfo *device = &station->device;
+    const SwtDeviceInfo *device = &ranked->device;
     if (has_ranks)
-        swt_text_table_cell(table, "%zu on %s", station->rank, station->place.host);
-    swt_text_table_cell(table, "%zu", station->index);
+        swt_text_table_cell(table, "%zu on %s", ranked->rank, ranked->place.host);
+    swt_text_table_cell(table, "%zu", ranked->index);
     swt_text_table_cell(table, "%s", device->name);
     swt_text_table_cell(table, "%u", device->compute_units);
     swt_text_table_cell(table, "%zu", (size_t)device->max_group_size);
@@ -41,23 +41,23 @@ static bool run(SwtInvocation *invocation, GError **error)
 {
     bool has_ranks = invocation->cluster;
     g_autoptr(SwtCluster) local = has_ranks ? NULL : swt_cluster_new(NULL, swt_command_note);
-    const GArray *stations = swt_command_parse(invocation, NULL, error)
-                                 ? swt_cluster_survey(local ?: invocation->cluster, error)
-                                 : NULL;
+    const GArray *ranked_devices = swt_command_parse(invocation, NULL, error)
+                                       ? swt_cluster_survey(local ?: invocation->cluster, error)
+                                       : NULL;
     cJSON *list = cJSON_AddArrayToObject(invocation->json, "devices");
-    if (!stations || !swt_devices_exist(stations, error))
+    if (!ranked_devices || !swt_devices_exist(ranked_devices, error))
         return false;
     g_autoptr(SwtTextTable) table = swt_text_table_new();
     if (has_ranks)
         swt_text_table_cell(table, "rank");
     swt_text_table_row(table, "index", "name", "units", "group", "local", "global", "driver", NULL);
-    for (guint index = 0; index < stations->len; index++) {
-        const SwtStation *station = &g_array_index(stations, SwtStation, index);
-        add_json(list, station, has_ranks);
-        add_row(table, station, has_ranks);
-        if (station->index == 0 && *station->device.failed_drivers)
-            swt_command_note("not every driver starts on %s: %s", station->place.host,
-                             station->device.failed_drivers);
+    for (guint index = 0; index < ranked_devices->len; index++) {
+        const SwtRankedDevice *ranked = &g_array_index(ranked_devices, SwtRankedDevice, index);
+        add_json(list, ranked, has_ranks);
+        add_row(table, ranked, has_ranks);
+        if (ranked->index == 0 && *ranked->device.failed_drivers)
+            swt_command_note("not every driver starts on %s: %s", ranked->place.host,
+                             ranked->device.failed_drivers);
     }
     if (!invocation->wants_json)
         swt_text_table_print(table, stdout);

@@ -11,8 +11,8 @@ typedef struct {
     char *device_word, *config_text, *repeat_text;
     gboolean verifies;
 
-    SwtRunner *runner;  /* after swt_execution_run: holds the result */
-    SwtScratch scratch; /* holds the drivers' caches */
+    SwtRunner *runner;        /* after swt_execution_run: holds the result */
+    SwtScratchFolder scratch; /* holds the drivers' caches */
     SwtDevice device;
     SwtPrograms *programs;
     SwtPlan *plan;

@@ -18,13 +18,13 @@ bool swt_folder_open(SwtFolder *folder, const char *path, GError **error)
         return swt_fail(error, SWT_ERROR_INPUT,
                         "%s: captured outputs belong to one device; capture on each device in turn", path);
     folder->entries = swt_index_read(path, error);
-    return folder->entries && swt_reserve_open(&folder->reserve, error);
+    return folder->entries && swt_spares_open(&folder->spares, error);
 }
 
 void swt_folder_clear(SwtFolder *folder)
 {
     g_clear_pointer(&folder->entries, g_array_unref);
-    swt_reserve_close(&folder->reserve);
+    swt_spares_close(&folder->spares);
 }
 
 static bool visit_session(SwtSession *session, cJSON *json, const void *data, GError **error)

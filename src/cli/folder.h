@@ -23,7 +23,7 @@ typedef struct {
     SwtShapeLevel shapes;
     double least_share; /* kernels below it are left alone */
     GArray *entries;    /* SwtIndexEntry */
-    SwtReserve reserve;
+    SwtSpares spares;
 } SwtFolder;
 
 /* Reads the index of the folder at `path`, and refuses the options that do not apply to one. */

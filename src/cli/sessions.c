@@ -134,37 +134,37 @@ static bool load_inputs(SwtLanes *lanes, GError **error)
 }
 
 /* The pool that lists this process's devices is kept, since it may serve the first session. */
-static GArray *list_stations(SwtLanes *lanes, GError **error)
+static GArray *list_ranked_devices(SwtLanes *lanes, GError **error)
 {
     if (lanes->cluster == lanes->invocation->cluster) {
-        const GArray *stations = swt_cluster_survey(lanes->cluster, error);
-        return stations ? g_array_copy((GArray *)stations) : NULL;
+        const GArray *ranked_devices = swt_cluster_survey(lanes->cluster, error);
+        return ranked_devices ? g_array_copy((GArray *)ranked_devices) : NULL;
     }
     lanes->first_pool = swt_pool_new(error);
     if (!lanes->first_pool)
         return NULL;
     const GArray *devices = swt_pool_devices(lanes->first_pool);
-    SwtPlace place = swt_place_here();
-    GArray *stations = g_array_new(false, false, sizeof(SwtStation));
-    swt_stations_add(stations, 0, &place, (const SwtDeviceInfo *)devices->data, devices->len);
-    return stations;
+    SwtRankPlace place = swt_place_here();
+    GArray *ranked_devices = g_array_new(false, false, sizeof(SwtRankedDevice));
+    swt_ranked_devices_add(ranked_devices, 0, &place, (const SwtDeviceInfo *)devices->data, devices->len);
+    return ranked_devices;
 }
 
-static bool prepare(SwtLanes *lanes, SwtReserve *reserve, GError **error)
+static bool prepare(SwtLanes *lanes, SwtSpares *spares, GError **error)
 {
     const SwtSessionWords *words = lanes->words;
     if (!read_options(words, &lanes->options, error) || !load_inputs(lanes, error))
         return false;
-    if (lanes->input_count > 1 && !swt_reserve_current() && !swt_reserve_open(reserve, error))
+    if (lanes->input_count > 1 && !swt_spares_current() && !swt_spares_open(spares, error))
         return false;
     bool writes = !words->only_reads && !words->only_checks;
     lanes->database = swt_database_open(lanes->invocation->database_path,
                                         writes ? SWT_DATABASE_WRITE : SWT_DATABASE_READ, error);
-    g_autoptr(GArray) all = lanes->database ? list_stations(lanes, error) : NULL;
+    g_autoptr(GArray) all = lanes->database ? list_ranked_devices(lanes, error) : NULL;
     if (all)
-        lanes->stations = swt_stations_choose(all, (const char *const *)words->devices,
-                                              lanes->first_target->problem, error);
-    return lanes->stations;
+        lanes->ranked_devices = swt_ranked_devices_choose(all, (const char *const *)words->devices,
+                                                          lanes->first_target->problem, error);
+    return lanes->ranked_devices;
 }
 
 bool swt_sessions_run(SwtInvocation *invocation, const SwtSessionWords *words, SwtSessionTask task,
@@ -178,8 +178,8 @@ bool swt_sessions_run(SwtInvocation *invocation, const SwtSessionWords *words, S
                       .data = data,
                       .start_us = g_get_monotonic_time(),
                       .cluster = local ?: invocation->cluster};
-    g_auto(SwtReserve) reserve = {0};
-    bool done = prepare(&lanes, &reserve, error);
+    g_auto(SwtSpares) spares = {0};
+    bool done = prepare(&lanes, &spares, error);
     if (done && !words->only_checks) {
         done = swt_lanes_run(&lanes, error);
         if (!words->only_reads)
@@ -187,7 +187,7 @@ bool swt_sessions_run(SwtInvocation *invocation, const SwtSessionWords *words, S
     }
     g_clear_pointer(&lanes.first_pool, swt_pool_free);
     g_clear_pointer(&lanes.first_target, swt_target_free);
-    g_clear_pointer(&lanes.stations, g_array_unref);
+    g_clear_pointer(&lanes.ranked_devices, g_array_unref);
     swt_database_close(lanes.database);
     return done;
 }

@@ -180,8 +180,8 @@ static bool run(SwtInvocation *invocation, GError **error)
         return swt_fail(error, SWT_ERROR_INPUT,
                         "sweep chooses the sizes, so it takes --from and --to, not --size");
     sweep.options = (SwtTuneOptions){.seed = 1, .budget = (double)budget, .seconds = NAN};
-    g_auto(SwtReserve) reserve = {0};
-    return swt_reserve_open(&reserve, error) && run_sweep(invocation, &words, &sweep, from, count, error);
+    g_auto(SwtSpares) spares = {0};
+    return swt_spares_open(&spares, error) && run_sweep(invocation, &words, &sweep, from, count, error);
 }
 
 const SwtCommand swt_sweep_command = {

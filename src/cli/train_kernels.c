@@ -137,9 +137,9 @@ static bool train_devices(SwtInvocation *invocation, const SwtSessionWords *word
 
 bool swt_train_kernels(SwtInvocation *invocation, const SwtSessionWords *words, GError **error)
 {
-    SwtReserve reserve = {0};
+    SwtSpares spares = {0};
     bool trained =
-        swt_reserve_open(&reserve, error) && train_devices(invocation, words, reserve.scratch.path, error);
-    swt_reserve_close(&reserve);
+        swt_spares_open(&spares, error) && train_devices(invocation, words, spares.scratch.path, error);
+    swt_spares_close(&spares);
     return trained;
 }

@@ -46,7 +46,7 @@ bool swt_blame_kill(SwtPool *pool, SwtWorker *worker, GError **error)
 {
     if (worker->job)
         requeue(pool, worker);
-    swt_schedule_dismiss(pool, worker);
+    swt_schedule_remove(pool, worker);
     pool->worker_limit = MAX(pool->worker_limit - (pool->kills > 0), 1); /* memory may be short */
     return ++pool->kills < MAX_KILLS ||
            swt_fail(
@@ -114,7 +114,7 @@ static bool check_resources(const SwtPool *pool, const SwtTrial *failure, GError
         if (strstr(failure->reason ?: "", signs[index]) || strstr(failure->log ?: "", signs[index]))
             return swt_fail(error, SWT_ERROR_MACHINE, "%s: the driver lacks memory or disk space: %s",
                             pool->jobs.device.name, signs[index]);
-    return swt_scratch_check_room(&pool->crew.scratch, error);
+    return swt_scratch_check_room(&pool->workers.scratch, error);
 }
 
 bool swt_blame_trial(SwtPool *pool, const SwtReply *reply, GError **error)
@@ -139,6 +139,6 @@ bool swt_blame_trial(SwtPool *pool, const SwtReply *reply, GError **error)
     }
     swt_trial_clear(&trial);
     if (aftermath.is_damaged)
-        swt_schedule_dismiss(pool, worker);
+        swt_schedule_remove(pool, worker);
     return going;
 }

@@ -31,12 +31,12 @@ typedef struct {
 typedef struct {
     char *name;
     double slowness; /* its time for one configuration over that of the first to run it; 1 until known */
-} SwtSite;
+} SwtMemberDevice;
 
 typedef struct {
     size_t id;
     SwtTrial trial;
-    const SwtSite *site; /* NULL from a pool; it lasts as long as the evaluator */
+    const SwtMemberDevice *site; /* NULL from a pool; it lasts as long as the evaluator */
 } SwtEvaluation;
 
 /* An implementation starts with this. */

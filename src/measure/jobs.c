@@ -327,15 +327,15 @@ bool swt_jobs_is_ready(const SwtJobs *jobs, SwtJob *job)
 {
     SwtClass *class = job->class;
     bool goes_alone = jobs->problem->has_reference_kernel ? !jobs->has_success : !class->baseline;
-    if (goes_alone && !class->pioneer)
-        class->pioneer = nearest_of_class(jobs, job);
-    return job->code->program && job->code->program->is_built && (!goes_alone || class->pioneer == job);
+    if (goes_alone && !class->goes_first)
+        class->goes_first = nearest_of_class(jobs, job);
+    return job->code->program && job->code->program->is_built && (!goes_alone || class->goes_first == job);
 }
 
 void swt_jobs_finish(SwtJobs *jobs, SwtJob *job)
 {
-    if (job->class->pioneer == job) {
-        job->class->pioneer = NULL;
+    if (job->class->goes_first == job) {
+        job->class->goes_first = NULL;
         if (job->trial.status == SWT_STATUS_OK)
             swt_jobs_adopt_baseline(jobs, job->config);
     }
@@ -347,8 +347,8 @@ void swt_jobs_finish(SwtJobs *jobs, SwtJob *job)
 
 void swt_job_cancel(SwtJob *job)
 {
-    if (job->class->pioneer == job)
-        job->class->pioneer = NULL;
+    if (job->class->goes_first == job)
+        job->class->goes_first = NULL;
     swt_job_free(job);
 }
 

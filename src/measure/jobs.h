@@ -31,7 +31,7 @@ typedef struct {
     unsigned number;
     SwtChoice *baseline; /* NULL while none is known, and with a reference kernel */
     SwtCode *baseline_code;
-    const SwtJob *pioneer; /* the job that becomes the baseline if it runs; the others wait for it */
+    const SwtJob *goes_first; /* the job that becomes the baseline if it runs; the others wait for it */
 } SwtClass;
 
 /* What the configurations of a class have in common. */

@@ -17,7 +17,7 @@ enum {
 static bool await_first(SwtPool *pool, const char *task, GArray *records, GError **error)
 {
     g_auto(SwtReply) reply = {0};
-    while (!swt_crew_wait(&pool->crew, G_MAXINT64, -1, &reply))
+    while (!swt_workers_wait(&pool->workers, G_MAXINT64, -1, &reply))
         continue;
     if (!swt_blame_check_done(&reply, task, error))
         return false;
@@ -29,7 +29,7 @@ static bool await_first(SwtPool *pool, const char *task, GArray *records, GError
 static bool ask_first(SwtPool *pool, const SwtMessage *request, const char *task, GArray *records,
                       GError **error)
 {
-    swt_crew_request(worker_at(pool, 0), request);
+    swt_worker_request(worker_at(pool, 0), request);
     return await_first(pool, task, records, error);
 }
 
@@ -64,18 +64,18 @@ static void update_timeout(SwtPool *pool)
     double following = pool->baseline_ms > 0
                            ? MAX(MIN_TIMEOUT_SECONDS, TIMEOUT_BASELINES * 1e-3 * pool->baseline_ms)
                            : FIRST_TIMEOUT_SECONDS;
-    pool->crew.launch_timeout_s =
+    pool->workers.launch_timeout_s =
         isnan(pool->settings.launch_timeout_s) ? following : pool->settings.launch_timeout_s;
 }
 
 static void open_again(SwtPool *pool, const SwtProblem *problem)
 {
-    for (guint index = pool->crew.workers->len; index-- > 0;) {
+    for (guint index = pool->workers.all->len; index-- > 0;) {
         SwtWorker *worker = worker_at(pool, index);
         worker->request = SWT_REQUEST_DEVICES; /* so it is no longer open */
         worker->is_prepared = false;
         if (worker->job || worker->program || worker->process.socket < 0)
-            swt_schedule_dismiss(pool, worker);
+            swt_schedule_remove(pool, worker);
     }
     swt_jobs_reopen(&pool->jobs, problem, pool->settings.divides_classes);
 }
@@ -96,8 +96,8 @@ static void open_problem(SwtEvaluator *self, const SwtProblem *problem, GBytes *
     pool->has_one_runner = !device->is_processor;
     pool->may_probe = true;
     pool->pace = (SwtPace){.batch = 1, .best_ms = INFINITY};
-    pool->crew.is_processor = device->is_processor;
-    pool->crew.build_timeout_s = settings->build_timeout_s;
+    pool->workers.is_processor = device->is_processor;
+    pool->workers.build_timeout_s = settings->build_timeout_s;
     update_timeout(pool);
     swt_jobs_init(&pool->jobs, problem, &settings->worker, settings->divides_classes,
                   !settings->builds_singly);
@@ -121,7 +121,7 @@ static SwtCapacity capacity(const SwtEvaluator *self)
     return (SwtCapacity){
         .devices = 1,
         .builders = pool->has_one_runner ? MAX(pool->worker_limit - 1, 1) : pool->worker_limit,
-        .closing_s = pool->jobs.device.is_processor ? 0 : CONTEXT_CLOSING_SECONDS * pool->crew.workers->len,
+        .closing_s = pool->jobs.device.is_processor ? 0 : CONTEXT_CLOSING_SECONDS * pool->workers.all->len,
     };
 }
 
@@ -163,10 +163,10 @@ static bool work(SwtEvaluator *self, gint64 until_us, GError **error)
     SwtPool *pool = (SwtPool *)self;
     if (pool->jobs.finished.length > 0)
         return true;
-    if (pool->has_begun && !swt_crew_keeps_quiet(&pool->crew) && !swt_schedule_dispatch(pool, error))
+    if (pool->has_begun && !swt_workers_keep_quiet(&pool->workers) && !swt_schedule_dispatch(pool, error))
         return false;
     g_auto(SwtReply) reply = {0};
-    if (!swt_crew_wait(&pool->crew, until_us, pool->surroundings.wake, &reply))
+    if (!swt_workers_wait(&pool->workers, until_us, pool->surroundings.wake, &reply))
         return true;
     SwtWorker *worker = reply.worker;
     if (reply.was_killed)
@@ -175,7 +175,7 @@ static bool work(SwtEvaluator *self, gint64 until_us, GError **error)
         return swt_blame_trial(pool, &reply, error);
     if (worker->request == SWT_REQUEST_CONTROL && worker->attempts > 0 &&
         reply.answer.kind != SWT_ANSWER_DONE) {
-        swt_schedule_dismiss(pool, worker); /* one of its kernels may have damaged it */
+        swt_schedule_remove(pool, worker); /* one of its kernels may have damaged it */
         return true;
     }
     worker->is_prepared |= worker->request == SWT_REQUEST_PREPARE;
@@ -200,10 +200,10 @@ static void start_afresh(SwtEvaluator *self)
     swt_jobs_cancel_waiting(&pool->jobs);
     g_queue_clear_full(&pool->jobs.finished, (GDestroyNotify)swt_job_free);
     bool on_processor = pool->jobs.device.is_processor;
-    for (guint index = pool->crew.workers->len; index-- > 0;) {
+    for (guint index = pool->workers.all->len; index-- > 0;) {
         SwtWorker *worker = worker_at(pool, index);
         if (worker->attempts > 0 || (on_processor && (worker->is_busy || index > 0)))
-            swt_schedule_dismiss(pool, worker);
+            swt_schedule_remove(pool, worker);
     }
     if (on_processor)
         pool->worker_limit = 1;
@@ -230,8 +230,8 @@ SwtPool *swt_pool_new_among(SwtSurroundings surroundings, GError **error)
                        submit,  outstanding,  work,    take,     start_afresh,   free_pool};
     pool->devices = g_array_new(false, false, sizeof(SwtDeviceInfo));
     pool->features = g_array_new(false, false, sizeof(SwtFeature));
-    bool started = swt_crew_init(&pool->crew, surroundings.arbiter, error) &&
-                   swt_crew_hire(&pool->crew, error) &&
+    bool started = swt_workers_init(&pool->workers, surroundings.arbiter, error) &&
+                   swt_workers_add(&pool->workers, error) &&
                    ask_first(pool, &(SwtMessage){.kind = SWT_REQUEST_DEVICES}, "listing the OpenCL devices",
                              pool->devices, error);
     return started ? g_steal_pointer(&pool) : NULL;
@@ -240,8 +240,8 @@ SwtPool *swt_pool_new_among(SwtSurroundings surroundings, GError **error)
 void swt_pool_free(SwtPool *pool)
 {
     for (guint index = 0; worker_at(pool, index); index++)
-        swt_schedule_relieve(worker_at(pool, index));
-    swt_crew_clear(&pool->crew);
+        swt_schedule_take_back(worker_at(pool, index));
+    swt_workers_clear(&pool->workers);
     swt_jobs_clear(&pool->jobs);
     g_clear_pointer(&pool->packed_problem, g_bytes_unref);
     g_array_unref(pool->devices);

@@ -8,7 +8,7 @@
 struct SwtPool {
     SwtEvaluator evaluator;
     SwtSurroundings surroundings;
-    SwtCrew crew;
+    SwtWorkers workers;
     GArray *devices, *features;
     SwtEvaluatorSettings settings;
     GBytes *packed_problem;
@@ -25,7 +25,7 @@ struct SwtPool {
 
 static inline SwtWorker *worker_at(const SwtPool *pool, guint index)
 {
-    return index < pool->crew.workers->len ? pool->crew.workers->pdata[index] : NULL;
+    return index < pool->workers.all->len ? pool->workers.all->pdata[index] : NULL;
 }
 
 static inline bool is_open(const SwtWorker *worker)
@@ -37,12 +37,12 @@ size_t swt_schedule_outstanding(const SwtPool *pool);
 size_t swt_schedule_demand(const SwtPool *pool);
 void swt_schedule_open(SwtPool *pool, SwtWorker *worker);
 
-/* Gives each idle worker something to do, and hires more where they are needed. */
+/* Gives each idle worker something to do, and starts more where they are needed. */
 bool swt_schedule_dispatch(SwtPool *pool, GError **error);
 
 /* Takes back what a worker was doing. */
-void swt_schedule_relieve(SwtWorker *worker);
-void swt_schedule_dismiss(SwtPool *pool, SwtWorker *worker);
+void swt_schedule_take_back(SwtWorker *worker);
+void swt_schedule_remove(SwtPool *pool, SwtWorker *worker);
 
 /* Fails with what a worker answered to a request that no configuration can be blamed for. */
 bool swt_blame_check_done(const SwtReply *reply, const char *task, GError **error);

@@ -28,7 +28,7 @@ static void set_up_child(gpointer parent)
     setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
 }
 
-static bool spawn(SwtProcess *process, const char *folder, int socket, GError **error)
+static bool spawn(SwtWorkerProcess *process, const char *folder, int socket, GError **error)
 {
     g_autofree char *cache = g_build_filename(folder, "driver", NULL);
     g_auto(GStrv) environment = g_get_environ();
@@ -44,7 +44,7 @@ static bool spawn(SwtProcess *process, const char *folder, int socket, GError **
         &process->pid, NULL, NULL, NULL, error);
 }
 
-bool swt_process_start(SwtProcess *process, const char *folder, GError **error)
+bool swt_process_start(SwtWorkerProcess *process, const char *folder, GError **error)
 {
     g_autofree char *path = g_build_filename(folder, "output-XXXXXX", NULL);
     int sockets[2] = {-1, -1};
@@ -69,13 +69,13 @@ bool swt_process_start(SwtProcess *process, const char *folder, GError **error)
     return true;
 }
 
-void swt_process_signal(const SwtProcess *process, int number)
+void swt_process_signal(const SwtWorkerProcess *process, int number)
 {
     if (process->socket >= 0)
         kill(-process->pid, number);
 }
 
-bool swt_process_is_stopped(const SwtProcess *process)
+bool swt_process_is_stopped(const SwtWorkerProcess *process)
 {
     siginfo_t change = {0};
     return waitid(P_PID, process->pid, &change, WSTOPPED | WNOHANG | WNOWAIT) == 0 && change.si_pid != 0;
@@ -87,7 +87,7 @@ static bool is_fault(int number)
            number == SIGABRT || number == SIGTRAP || number == SIGSYS;
 }
 
-char *swt_process_end(SwtProcess *process, bool *was_killed)
+char *swt_process_end(SwtWorkerProcess *process, bool *was_killed)
 {
     int status = 0;
     swt_process_signal(process, SIGKILL);
@@ -102,7 +102,7 @@ char *swt_process_end(SwtProcess *process, bool *was_killed)
     return g_strdup_printf("exit status %d", WEXITSTATUS(status));
 }
 
-char *swt_process_take_output(const SwtProcess *process)
+char *swt_process_take_output(const SwtWorkerProcess *process)
 {
     char tail[OUTPUT_TAIL_BYTES];
     off_t size = lseek(process->output, 0, SEEK_END);

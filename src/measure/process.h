@@ -7,20 +7,20 @@ typedef struct {
     GPid pid;
     int socket; /* -1 once it has ended */
     int output; /* a file with what the worker printed */
-} SwtProcess;
+} SwtWorkerProcess;
 
 /* Call it from the thread that lives longest: the worker dies when that thread ends. */
-bool swt_process_start(SwtProcess *process, const char *folder, GError **error);
+bool swt_process_start(SwtWorkerProcess *process, const char *folder, GError **error);
 
 /* Signals the worker and the programs that its driver runs. */
-void swt_process_signal(const SwtProcess *process, int number);
+void swt_process_signal(const SwtWorkerProcess *process, int number);
 
 /* Kills the worker if it still lives, and says how it ended, as in "signal 11 (Segmentation fault)". Sets
  * `was_killed` to whether that was by a signal that comes from outside a process. */
-char *swt_process_end(SwtProcess *process, bool *was_killed);
+char *swt_process_end(SwtWorkerProcess *process, bool *was_killed);
 
 /* Whether anyone has stopped it. */
-bool swt_process_is_stopped(const SwtProcess *process);
+bool swt_process_is_stopped(const SwtWorkerProcess *process);
 
 /* The end of what the worker printed since the last call, or NULL for nothing. */
-char *swt_process_take_output(const SwtProcess *process);
+char *swt_process_take_output(const SwtWorkerProcess *process);

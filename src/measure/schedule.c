@@ -60,7 +60,7 @@ size_t swt_schedule_demand(const SwtPool *pool)
     size_t outstanding = swt_schedule_outstanding(pool), unbuilt = swt_jobs_unbuilt(&pool->jobs);
     size_t batch = pool->jobs.combining_credit > 0 ? pace.batch : 1;
     size_t wanted =
-        swt_crew_keeps_quiet(&pool->crew) ? 0 : MAX(count_idle_builders(pool) * batch, outstanding == 0);
+        swt_workers_keep_quiet(&pool->workers) ? 0 : MAX(count_idle_builders(pool) * batch, outstanding == 0);
     return outstanding < pace.window && unbuilt < wanted ? MIN(pace.window - outstanding, wanted - unbuilt)
                                                          : 0;
 }
@@ -69,7 +69,7 @@ static void request_attempt(SwtPool *pool, SwtWorker *worker, GList *link)
 {
     SwtJob *job = worker->job = link->data;
     g_queue_delete_link(&pool->jobs.waiting, link);
-    bool is_baseline = job->class->pioneer == job && !pool->jobs.problem->has_reference_kernel;
+    bool is_baseline = job->class->goes_first == job && !pool->jobs.problem->has_reference_kernel;
     const SwtCode *baseline = is_baseline ? job->code : job->class->baseline_code;
     SwtAttemptRequest request = {
         .position = job->effort == SWT_EFFORT_IN_STEP ? SWT_GATED_POSITION : job->code->position,
@@ -84,7 +84,7 @@ static void request_attempt(SwtPool *pool, SwtWorker *worker, GList *link)
     g_autoptr(GByteArray) baseline_code = swt_jobs_rows(
         &pool->jobs, is_baseline ? job->config : job->class->baseline, baseline ? baseline->program : NULL);
     worker->attempts++;
-    swt_crew_request(
+    swt_worker_request(
         worker, &(SwtMessage){
                     SWT_REQUEST_ATTEMPT,
                     {SWT_PART(request), {code->data, code->len}, {baseline_code->data, baseline_code->len}}});
@@ -93,9 +93,9 @@ static void request_attempt(SwtPool *pool, SwtWorker *worker, GList *link)
 void swt_schedule_open(SwtPool *pool, SwtWorker *worker)
 {
     SwtPart features = {pool->features->data, pool->features->len * sizeof(SwtFeature)};
-    swt_crew_request(worker, &(SwtMessage){SWT_REQUEST_OPEN,
-                                           {SWT_PART(pool->settings.worker),
-                                            swt_bytes_part(pool->packed_problem), features}});
+    swt_worker_request(worker, &(SwtMessage){SWT_REQUEST_OPEN,
+                                             {SWT_PART(pool->settings.worker),
+                                              swt_bytes_part(pool->packed_problem), features}});
 }
 
 static bool has_retry(const SwtPool *pool)
@@ -115,7 +115,7 @@ static void employ(SwtPool *pool, SwtWorker *worker, bool is_first_runner)
         return;
     }
     if (has_retry(pool) && !worker->is_controlled) {
-        swt_crew_request(worker, &(SwtMessage){.kind = SWT_REQUEST_CONTROL});
+        swt_worker_request(worker, &(SwtMessage){.kind = SWT_REQUEST_CONTROL});
         return;
     }
     /* The first runner fills its buffers while others build. */
@@ -125,14 +125,14 @@ static void employ(SwtPool *pool, SwtWorker *worker, bool is_first_runner)
         worker->program = swt_jobs_form_program(&pool->jobs, pool->pace.batch);
     if (worker->program) {
         g_autoptr(GByteArray) rows = swt_jobs_rows(&pool->jobs, NULL, worker->program);
-        swt_crew_request(worker, &(SwtMessage){SWT_REQUEST_BUILD, {{rows->data, rows->len}}});
+        swt_worker_request(worker, &(SwtMessage){SWT_REQUEST_BUILD, {{rows->data, rows->len}}});
         return;
     }
     link = link ?: next_job(pool, worker, true);
     if (link && worker->is_prepared)
         request_attempt(pool, worker, link);
     else if (link || prepares_early)
-        swt_crew_request(worker, &(SwtMessage){.kind = SWT_REQUEST_PREPARE});
+        swt_worker_request(worker, &(SwtMessage){.kind = SWT_REQUEST_PREPARE});
 }
 
 /* Gives the runners their role and returns the first: on a GPU the most ready of the workers, if there is
@@ -160,7 +160,7 @@ static bool needs_another_worker(const SwtPool *pool)
         starting += !is_open(worker);
         idle += !worker->is_busy && may_build(pool, worker);
     }
-    size_t count = pool->crew.workers->len, outstanding = swt_schedule_outstanding(pool);
+    size_t count = pool->workers.all->len, outstanding = swt_schedule_outstanding(pool);
     size_t coming = unbuilt + (pool->pace.window > outstanding ? pool->pace.window - outstanding : 0);
     const SwtJob *oldest = pool->jobs.waiting.head ? pool->jobs.waiting.head->data : NULL;
     if (count == 0 || (!pool->has_one_runner && oldest && oldest->is_retry && !has_fresh_runner(pool)))
@@ -182,24 +182,24 @@ bool swt_schedule_dispatch(SwtPool *pool, GError **error)
         }
         if (!needs_another_worker(pool))
             return true;
-        if (!swt_crew_hire(&pool->crew, error))
+        if (!swt_workers_add(&pool->workers, error))
             return false;
     }
 }
 
-void swt_schedule_relieve(SwtWorker *worker)
+void swt_schedule_take_back(SwtWorker *worker)
 {
     g_clear_pointer(&worker->job, swt_job_cancel);
     g_clear_pointer(&worker->program, swt_jobs_abandon_build);
 }
 
-void swt_schedule_dismiss(SwtPool *pool, SwtWorker *worker)
+void swt_schedule_remove(SwtPool *pool, SwtWorker *worker)
 {
     for (guint index = 0; index < pool->jobs.programs->len; index++) {
         SwtProgram *program = pool->jobs.programs->pdata[index];
         if (program->builder == worker->process.pid)
             program->builder = 0;
     }
-    swt_schedule_relieve(worker);
-    swt_crew_dismiss(&pool->crew, worker);
+    swt_schedule_take_back(worker);
+    swt_workers_remove(&pool->workers, worker);
 }

@@ -46,7 +46,7 @@ static void remove_abandoned(const char *parent, const char *prefix)
     }
 }
 
-bool swt_scratch_create(SwtScratch *scratch, GError **error)
+bool swt_scratch_create(SwtScratchFolder *scratch, GError **error)
 {
     g_autofree char *relative = g_build_filename(g_get_user_cache_dir(), "swarmtune", NULL);
     g_autofree char *parent = g_canonicalize_filename(relative, NULL);
@@ -64,11 +64,11 @@ bool swt_scratch_create(SwtScratch *scratch, GError **error)
         return swt_fail(error, SWT_ERROR_MACHINE,
                         "%s: cannot create a folder for builds: %s (XDG_CACHE_HOME moves it)", parent,
                         g_strerror(cause));
-    *scratch = (SwtScratch){g_steal_pointer(&path), lock};
+    *scratch = (SwtScratchFolder){g_steal_pointer(&path), lock};
     return true;
 }
 
-void swt_scratch_remove(SwtScratch *scratch)
+void swt_scratch_remove(SwtScratchFolder *scratch)
 {
     if (!scratch->path)
         return;
@@ -77,7 +77,7 @@ void swt_scratch_remove(SwtScratch *scratch)
     g_clear_pointer(&scratch->path, g_free);
 }
 
-bool swt_scratch_check_room(const SwtScratch *scratch, GError **error)
+bool swt_scratch_check_room(const SwtScratchFolder *scratch, GError **error)
 {
     struct statvfs disk;
     if (statvfs(scratch->path, &disk) != 0)

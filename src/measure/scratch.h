@@ -7,13 +7,13 @@
 typedef struct {
     char *path;
     int lock; /* held while the run lives */
-} SwtScratch;
+} SwtScratchFolder;
 
 /* Creates a folder under swarmtune in the XDG cache directory, and removes those that killed runs left there.
  */
-bool swt_scratch_create(SwtScratch *scratch, GError **error);
-void swt_scratch_remove(SwtScratch *scratch);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(SwtScratch, swt_scratch_remove)
+bool swt_scratch_create(SwtScratchFolder *scratch, GError **error);
+void swt_scratch_remove(SwtScratchFolder *scratch);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(SwtScratchFolder, swt_scratch_remove)
 
 /* Fails when the disk is so full that it may be why a build failed. */
-bool swt_scratch_check_room(const SwtScratch *scratch, GError **error);
+bool swt_scratch_check_room(const SwtScratchFolder *scratch, GError **error);

@@ -8,7 +8,7 @@ static void speak(SwtTurns *turns)
 {
     if (turns->socket < 0)
         return;
-    swt_message_send(turns->socket, &(SwtMessage){SWT_FIRST_OTHER_KIND, {SWT_PART(turns->stance)}});
+    swt_message_send(turns->socket, &(SwtMessage){SWT_FIRST_OTHER_KIND, {SWT_PART(turns->request)}});
     turns->spoke_us = g_get_monotonic_time();
 }
 
@@ -27,26 +27,26 @@ void swt_turns_leave(SwtTurns *turns)
 
 void swt_turns_ask(SwtTurns *turns)
 {
-    turns->stance.asking = ++turns->turns_asked;
+    turns->request.asking = ++turns->turns_asked;
     speak(turns);
 }
 
 void swt_turns_release(SwtTurns *turns)
 {
-    turns->stance.asking = 0;
+    turns->request.asking = 0;
     speak(turns);
 }
 
 bool swt_turns_is_granted(const SwtTurns *turns)
 {
-    return turns->socket < 0 || turns->ruling.granted == turns->stance.asking;
+    return turns->socket < 0 || turns->decision.granted == turns->request.asking;
 }
 
 void swt_turns_obey(SwtTurns *turns)
 {
-    if (turns->stance.hushed == turns->ruling.hush)
+    if (turns->request.paused == turns->decision.pause)
         return;
-    turns->stance.hushed = turns->ruling.hush;
+    turns->request.paused = turns->decision.pause;
     speak(turns);
 }
 
@@ -54,14 +54,14 @@ void swt_turns_listen(SwtTurns *turns)
 {
     g_auto(SwtMessage) message = {0};
     if (!swt_message_receive(turns->socket, &message) ||
-        !swt_message_record(&message, 0, &turns->ruling, sizeof turns->ruling))
+        !swt_message_record(&message, 0, &turns->decision, sizeof turns->decision))
         swt_turns_leave(turns);
 }
 
 gint64 swt_turns_beat(SwtTurns *turns)
 {
-    bool owes_obedience = turns->ruling.hush && turns->ruling.hush != turns->stance.hushed;
-    if (turns->socket < 0 || !(turns->stance.asking || owes_obedience))
+    bool owes_obedience = turns->decision.pause && turns->decision.pause != turns->request.paused;
+    if (turns->socket < 0 || !(turns->request.asking || owes_obedience))
         return G_MAXINT64;
     if (g_get_monotonic_time() >= turns->spoke_us + SWT_TURNS_BEAT_US)
         speak(turns);

@@ -9,18 +9,18 @@ enum { SWT_TURNS_BEAT_US = 1000000 }; /* a pool that others wait for speaks at l
 
 typedef struct {
     guint64 asking; /* the turn that the pool wants or has; 0 for none */
-    guint64 hushed; /* the latest hush that it has obeyed */
-} SwtStance;
+    guint64 paused; /* the latest pause that it has obeyed */
+} SwtTurnRequest;
 
 typedef struct {
     guint64 granted; /* the pool's latest turn */
-    guint64 hush;    /* not 0 while its workers must be stopped */
-} SwtRuling;
+    guint64 pause;   /* not 0 while its workers must be stopped */
+} SwtTurnDecision;
 
 typedef struct {
     int socket; /* to the arbiter; -1 for a pool that is alone, as it is once the arbiter hangs up */
-    SwtStance stance;
-    SwtRuling ruling;
+    SwtTurnRequest request;
+    SwtTurnDecision decision;
     guint64 turns_asked;
     gint64 spoke_us;
 } SwtTurns;
@@ -33,10 +33,10 @@ void swt_turns_ask(SwtTurns *turns);
 void swt_turns_release(SwtTurns *turns);
 bool swt_turns_is_granted(const SwtTurns *turns);
 
-/* Says that the workers are stopped, as the present ruling demands. */
+/* Says that the workers are stopped, as the present decision demands. */
 void swt_turns_obey(SwtTurns *turns);
 
-/* Reads a ruling from the readable socket. */
+/* Reads a decision from the readable socket. */
 void swt_turns_listen(SwtTurns *turns);
 
 /* Speaks if that is due, and returns when it will be due again. */

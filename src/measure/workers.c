@@ -14,70 +14,70 @@ enum { LOOK_US = 100000, SUSPENSION_US = 5 * LOOK_US };
 /* For what surrounds a launch: messages, and the resetting of buffers. */
 #define LAUNCH_SLACK_SECONDS 0.05
 
-bool swt_crew_init(SwtCrew *crew, int arbiter, GError **error)
+bool swt_workers_init(SwtWorkers *workers, int arbiter, GError **error)
 {
-    *crew = (SwtCrew){.workers = g_ptr_array_new(), .reserve = arbiter < 0 ? swt_reserve_current() : NULL};
-    swt_turns_join(&crew->turns, arbiter);
-    if (crew->reserve)
-        crew->scratch = crew->reserve->scratch;
-    return crew->reserve || swt_scratch_create(&crew->scratch, error);
+    *workers = (SwtWorkers){.all = g_ptr_array_new(), .spares = arbiter < 0 ? swt_spares_current() : NULL};
+    swt_turns_join(&workers->turns, arbiter);
+    if (workers->spares)
+        workers->scratch = workers->spares->scratch;
+    return workers->spares || swt_scratch_create(&workers->scratch, error);
 }
 
-static void spare_workers(SwtCrew *crew)
+static void spare_workers(SwtWorkers *workers)
 {
-    for (guint index = 0; index < crew->workers->len; index++) {
-        SwtWorker *worker = crew->workers->pdata[index];
+    for (guint index = 0; index < workers->all->len; index++) {
+        SwtWorker *worker = workers->all->pdata[index];
         bool is_sound = worker->process.socket >= 0 && !worker->stopped_us &&
                         (!worker->is_busy || worker->request <= SWT_REQUEST_OPEN);
         if (is_sound &&
-            swt_reserve_keep(crew->reserve, &(SwtSpare){worker->process, worker->is_busy, worker->attempts}))
-            g_free(g_ptr_array_steal_index(crew->workers, index--));
+            swt_spares_keep(workers->spares, &(SwtSpare){worker->process, worker->is_busy, worker->attempts}))
+            g_free(g_ptr_array_steal_index(workers->all, index--));
     }
 }
 
-void swt_crew_clear(SwtCrew *crew)
+void swt_workers_clear(SwtWorkers *workers)
 {
-    if (crew->reserve)
-        spare_workers(crew);
+    if (workers->spares)
+        spare_workers(workers);
     /* All are killed before any is waited for, so that they release the device together. */
-    for (guint index = 0; index < crew->workers->len; index++)
-        swt_process_signal(&((SwtWorker *)crew->workers->pdata[index])->process, SIGKILL);
-    while (crew->workers->len)
-        swt_crew_dismiss(crew, crew->workers->pdata[0]);
-    g_ptr_array_unref(crew->workers);
-    if (!crew->reserve)
-        swt_scratch_remove(&crew->scratch);
-    swt_turns_leave(&crew->turns);
+    for (guint index = 0; index < workers->all->len; index++)
+        swt_process_signal(&((SwtWorker *)workers->all->pdata[index])->process, SIGKILL);
+    while (workers->all->len)
+        swt_workers_remove(workers, workers->all->pdata[0]);
+    g_ptr_array_unref(workers->all);
+    if (!workers->spares)
+        swt_scratch_remove(&workers->scratch);
+    swt_turns_leave(&workers->turns);
 }
 
-SwtWorker *swt_crew_hire(SwtCrew *crew, GError **error)
+SwtWorker *swt_workers_add(SwtWorkers *workers, GError **error)
 {
     g_autofree SwtWorker *worker = g_new0(SwtWorker, 1);
     SwtSpare spare;
-    if (crew->reserve && swt_reserve_take(crew->reserve, !crew->has_hired, &spare))
+    if (workers->spares && swt_spares_take(workers->spares, !workers->has_added, &spare))
         *worker = (SwtWorker){spare.process, spare.owes_answer, .since_us = g_get_monotonic_time(),
                               .attempts = spare.attempts};
-    else if (!swt_process_start(&worker->process, crew->scratch.path, error))
+    else if (!swt_process_start(&worker->process, workers->scratch.path, error))
         return NULL;
-    crew->has_hired = true;
-    g_ptr_array_add(crew->workers, worker);
+    workers->has_added = true;
+    g_ptr_array_add(workers->all, worker);
     return g_steal_pointer(&worker);
 }
 
-bool swt_crew_keeps_quiet(const SwtCrew *crew)
+bool swt_workers_keep_quiet(const SwtWorkers *workers)
 {
-    return crew->soloist || crew->turns.ruling.hush;
+    return workers->timed || workers->turns.decision.pause;
 }
 
 /* A GPU is timed without asking, so its whole attempt counts. */
-static bool is_timing(const SwtCrew *crew)
+static bool is_timing(const SwtWorkers *workers)
 {
-    for (guint index = 0; index < crew->workers->len && !crew->is_processor; index++) {
-        const SwtWorker *worker = crew->workers->pdata[index];
+    for (guint index = 0; index < workers->all->len && !workers->is_processor; index++) {
+        const SwtWorker *worker = workers->all->pdata[index];
         if (worker->is_busy && worker->request == SWT_REQUEST_ATTEMPT)
             return true;
     }
-    return crew->has_turn;
+    return workers->has_turn;
 }
 
 static void set_stopped(SwtWorker *worker, bool is_stopped)
@@ -90,60 +90,60 @@ static void set_stopped(SwtWorker *worker, bool is_stopped)
     worker->stopped_us = is_stopped ? now_us : 0;
 }
 
-/* Stops and continues the workers as the turns demand. A soloist is stopped too while it waits for its turn,
- * which tells it that a launch under way was not alone. */
-static void keep_order(SwtCrew *crew)
+/* Stops and continues the workers as the turns demand. A timed worker is stopped too while it waits for its
+ * turn, which tells it that a launch under way was not alone. */
+static void keep_order(SwtWorkers *workers)
 {
-    bool gets_turn = crew->soloist && !crew->has_turn && swt_turns_is_granted(&crew->turns);
-    crew->has_turn |= gets_turn;
-    bool is_hushed = crew->turns.ruling.hush && !is_timing(crew);
-    for (guint index = 0; index < crew->workers->len; index++) {
-        SwtWorker *worker = crew->workers->pdata[index];
-        bool must_wait = crew->soloist ? worker != crew->soloist || !crew->has_turn : is_hushed;
+    bool gets_turn = workers->timed && !workers->has_turn && swt_turns_is_granted(&workers->turns);
+    workers->has_turn |= gets_turn;
+    bool is_paused = workers->turns.decision.pause && !is_timing(workers);
+    for (guint index = 0; index < workers->all->len; index++) {
+        SwtWorker *worker = workers->all->pdata[index];
+        bool must_wait = workers->timed ? worker != workers->timed || !workers->has_turn : is_paused;
         set_stopped(worker, worker->is_busy && must_wait);
     }
-    if (is_hushed)
-        swt_turns_obey(&crew->turns);
+    if (is_paused)
+        swt_turns_obey(&workers->turns);
     if (gets_turn) {
-        crew->soloist->since_us = g_get_monotonic_time();
-        swt_message_send(crew->soloist->process.socket, &(SwtMessage){.kind = SWT_GRANT_QUIET});
+        workers->timed->since_us = g_get_monotonic_time();
+        swt_message_send(workers->timed->process.socket, &(SwtMessage){.kind = SWT_GRANT_QUIET});
     }
 }
 
-static void begin_solo(SwtCrew *crew, SwtWorker *worker)
+static void begin_timing(SwtWorkers *workers, SwtWorker *worker)
 {
-    crew->soloist = worker;
-    crew->has_turn = false;
-    swt_turns_ask(&crew->turns);
-    keep_order(crew);
+    workers->timed = worker;
+    workers->has_turn = false;
+    swt_turns_ask(&workers->turns);
+    keep_order(workers);
 }
 
-static void end_solo(SwtCrew *crew, const SwtWorker *worker)
+static void end_timing(SwtWorkers *workers, const SwtWorker *worker)
 {
-    if (crew->soloist == worker) {
-        crew->soloist = NULL;
-        crew->has_turn = false;
-        swt_turns_release(&crew->turns);
+    if (workers->timed == worker) {
+        workers->timed = NULL;
+        workers->has_turn = false;
+        swt_turns_release(&workers->turns);
     }
-    keep_order(crew);
+    keep_order(workers);
 }
 
-static char *end_worker(SwtCrew *crew, SwtWorker *worker, bool *was_killed)
+static char *end_worker(SwtWorkers *workers, SwtWorker *worker, bool *was_killed)
 {
     char *ending = worker->process.socket >= 0 ? swt_process_end(&worker->process, was_killed) : NULL;
     worker->is_busy = false;
-    end_solo(crew, worker);
+    end_timing(workers, worker);
     return ending;
 }
 
-void swt_crew_dismiss(SwtCrew *crew, SwtWorker *worker)
+void swt_workers_remove(SwtWorkers *workers, SwtWorker *worker)
 {
-    g_free(end_worker(crew, worker, &(bool){false}));
-    g_ptr_array_remove(crew->workers, worker);
+    g_free(end_worker(workers, worker, &(bool){false}));
+    g_ptr_array_remove(workers->all, worker);
     g_free(worker);
 }
 
-void swt_crew_request(SwtWorker *worker, const SwtMessage *request)
+void swt_worker_request(SwtWorker *worker, const SwtMessage *request)
 {
     g_free(swt_process_take_output(&worker->process));
     worker->is_busy = true;
@@ -154,7 +154,7 @@ void swt_crew_request(SwtWorker *worker, const SwtMessage *request)
     swt_message_send(worker->process.socket, request);
 }
 
-static double timeout_s(const SwtCrew *crew, const SwtWorker *worker)
+static double timeout_s(const SwtWorkers *workers, const SwtWorker *worker)
 {
     if (worker->request == SWT_REQUEST_DEVICES || worker->request == SWT_REQUEST_OPEN ||
         worker->request == SWT_REQUEST_CONTROL)
@@ -164,20 +164,21 @@ static double timeout_s(const SwtCrew *crew, const SwtWorker *worker)
     if (worker->activity.kind == SWT_ACTIVITY_VERIFYING)
         return VERIFY_TIMEOUT_SECONDS;
     if (worker->activity.kind == SWT_ACTIVITY_WARMING_UP)
-        return crew->launch_timeout_s + crew->build_timeout_s / 4;
+        return workers->launch_timeout_s + workers->build_timeout_s / 4;
     if (worker->activity.kind != SWT_ACTIVITY_RUNNING)
-        return crew->build_timeout_s;
+        return workers->build_timeout_s;
     /* A reference kernel may be far slower than any configuration. */
-    return worker->activity.target == SWT_ON_BASELINE ? MAX(crew->launch_timeout_s, crew->build_timeout_s)
-                                                      : crew->launch_timeout_s;
+    return worker->activity.target == SWT_ON_BASELINE
+               ? MAX(workers->launch_timeout_s, workers->build_timeout_s)
+               : workers->launch_timeout_s;
 }
 
-static double deadline_us(const SwtCrew *crew, const SwtWorker *worker)
+static double deadline_us(const SwtWorkers *workers, const SwtWorker *worker)
 {
-    return (double)worker->since_us + 1e6 * (timeout_s(crew, worker) + LAUNCH_SLACK_SECONDS);
+    return (double)worker->since_us + 1e6 * (timeout_s(workers, worker) + LAUNCH_SLACK_SECONDS);
 }
 
-static void report_loss(SwtCrew *crew, SwtWorker *worker, bool timed_out, SwtReply *reply)
+static void report_loss(SwtWorkers *workers, SwtWorker *worker, bool timed_out, SwtReply *reply)
 {
     SwtActivityKind kind = worker->activity.kind;
     /* A kernel can crash before the notice that its first launch has finished compiling. */
@@ -186,13 +187,13 @@ static void report_loss(SwtCrew *crew, SwtWorker *worker, bool timed_out, SwtRep
                      : kind == SWT_ACTIVITY_VERIFYING ? SWT_PHASE_VERIFY
                                                       : SWT_PHASE_LAUNCH;
     g_autofree char *output = swt_process_take_output(&worker->process);
-    g_autofree char *ending = end_worker(crew, worker, &reply->was_killed);
+    g_autofree char *ending = end_worker(workers, worker, &reply->was_killed);
     reply->was_killed &= !timed_out;
     reply->worker = worker;
     reply->is_lost = true;
     reply->loss.log = output ? strdup(output) : NULL;
     if (timed_out) {
-        reply->loss.deadline_s = timeout_s(crew, worker);
+        reply->loss.deadline_s = timeout_s(workers, worker);
         swt_trial_fail(&reply->loss, SWT_STATUS_TIMED_OUT, phase, "did not finish within %.3g s",
                        reply->loss.deadline_s);
     } else {
@@ -201,27 +202,27 @@ static void report_loss(SwtCrew *crew, SwtWorker *worker, bool timed_out, SwtRep
 }
 
 /* Reads one message; true when it ends the request. */
-static bool listen_to(SwtCrew *crew, SwtWorker *worker, SwtReply *reply)
+static bool listen_to(SwtWorkers *workers, SwtWorker *worker, SwtReply *reply)
 {
     g_auto(SwtMessage) message = {0};
     gint64 now_us = g_get_monotonic_time();
     if (!swt_message_receive(worker->process.socket, &message)) {
-        report_loss(crew, worker, false, reply);
+        report_loss(workers, worker, false, reply);
         return true;
     }
     if (message.kind == SWT_NOTICE_QUIET) {
-        begin_solo(crew, worker);
+        begin_timing(workers, worker);
         return false;
     }
     if (message.kind == SWT_NOTICE_ACTIVITY) {
         swt_message_record(&message, 0, &worker->activity, sizeof worker->activity);
         worker->since_us = now_us;
         if (!swt_activity_keeps_quiet(worker->activity.kind))
-            end_solo(crew, worker);
+            end_timing(workers, worker);
         return false;
     }
     worker->is_busy = false;
-    end_solo(crew, worker);
+    end_timing(workers, worker);
     reply->worker = worker;
     reply->answer = message;
     reply->elapsed_ms = 1e-3 * (double)(now_us - worker->since_us);
@@ -235,69 +236,69 @@ static bool is_working(const SwtWorker *worker)
 }
 
 /* Fills in the workers' sockets, and returns for how many ms they may be waited for. */
-static int watch_workers(SwtCrew *crew, gint64 until_us, struct pollfd *sockets)
+static int watch_workers(SwtWorkers *workers, gint64 until_us, struct pollfd *sockets)
 {
-    double wake_us = fmin((double)until_us, (double)swt_turns_beat(&crew->turns));
-    for (guint index = 0; index < crew->workers->len; index++) {
-        const SwtWorker *worker = crew->workers->pdata[index];
+    double wake_us = fmin((double)until_us, (double)swt_turns_beat(&workers->turns));
+    for (guint index = 0; index < workers->all->len; index++) {
+        const SwtWorker *worker = workers->all->pdata[index];
         sockets[index] =
             (struct pollfd){.fd = is_working(worker) ? worker->process.socket : -1, .events = POLLIN};
         if (is_working(worker))
-            wake_us = MIN(wake_us, deadline_us(crew, worker));
+            wake_us = MIN(wake_us, deadline_us(workers, worker));
     }
     double wait_ms = ceil(1e-3 * (wake_us - (double)g_get_monotonic_time()));
     return (int)CLAMP(wait_ms, 0, 1e-3 * LOOK_US);
 }
 
 /* Time in which the whole job was suspended, or a worker alone, does not count towards a deadline. */
-static void discount_suspension(SwtCrew *crew, gint64 now_us)
+static void discount_suspension(SwtWorkers *workers, gint64 now_us)
 {
-    for (guint index = 0; index < crew->workers->len; index++) {
-        SwtWorker *worker = crew->workers->pdata[index];
-        gint64 unseen_us = now_us - MAX(crew->looked_us, worker->since_us);
+    for (guint index = 0; index < workers->all->len; index++) {
+        SwtWorker *worker = workers->all->pdata[index];
+        gint64 unseen_us = now_us - MAX(workers->looked_us, worker->since_us);
         if (is_working(worker) && (unseen_us > SUSPENSION_US || swt_process_is_stopped(&worker->process))) {
             worker->since_us += unseen_us;
             worker->was_suspended = true;
         }
     }
-    crew->looked_us = now_us;
+    workers->looked_us = now_us;
 }
 
-static bool serve_workers(SwtCrew *crew, const struct pollfd *sockets, SwtReply *reply)
+static bool serve_workers(SwtWorkers *workers, const struct pollfd *sockets, SwtReply *reply)
 {
     gint64 now_us = g_get_monotonic_time();
-    discount_suspension(crew, now_us);
-    for (guint index = 0; index < crew->workers->len; index++) {
-        SwtWorker *worker = crew->workers->pdata[index];
+    discount_suspension(workers, now_us);
+    for (guint index = 0; index < workers->all->len; index++) {
+        SwtWorker *worker = workers->all->pdata[index];
         if (sockets[index].fd < 0 || !is_working(worker))
             continue;
-        if (sockets[index].revents && listen_to(crew, worker, reply))
+        if (sockets[index].revents && listen_to(workers, worker, reply))
             return true;
-        if (!sockets[index].revents && (double)now_us >= deadline_us(crew, worker)) {
-            report_loss(crew, worker, true, reply);
+        if (!sockets[index].revents && (double)now_us >= deadline_us(workers, worker)) {
+            report_loss(workers, worker, true, reply);
             return true;
         }
     }
     return false;
 }
 
-bool swt_crew_wait(SwtCrew *crew, gint64 until_us, int wake, SwtReply *reply)
+bool swt_workers_wait(SwtWorkers *workers, gint64 until_us, int wake, SwtReply *reply)
 {
     *reply = (SwtReply){.loss = swt_trial_empty()};
-    guint count = crew->workers->len;
+    guint count = workers->all->len;
     g_autofree struct pollfd *sockets = g_new0(struct pollfd, count + 2);
     struct pollfd *arbiter = &sockets[count], *waker = &sockets[count + 1];
-    *arbiter = (struct pollfd){.fd = crew->turns.socket, .events = POLLIN};
+    *arbiter = (struct pollfd){.fd = workers->turns.socket, .events = POLLIN};
     *waker = (struct pollfd){.fd = wake, .events = POLLIN};
-    keep_order(crew);
+    keep_order(workers);
     do {
-        if (poll(sockets, count + 2, watch_workers(crew, until_us, sockets)) < 0)
+        if (poll(sockets, count + 2, watch_workers(workers, until_us, sockets)) < 0)
             return false;
         if (arbiter->revents) {
-            swt_turns_listen(&crew->turns);
-            keep_order(crew);
+            swt_turns_listen(&workers->turns);
+            keep_order(workers);
         }
-        if (serve_workers(crew, sockets, reply))
+        if (serve_workers(workers, sockets, reply))
             return true;
     } while (!arbiter->revents && !waker->revents && g_get_monotonic_time() < until_us);
     return false;

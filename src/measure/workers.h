@@ -7,7 +7,7 @@
 #include "measure/turns.h"
 
 typedef struct {
-    SwtProcess process;
+    SwtWorkerProcess process;
     bool is_busy;
     gint64 stopped_us;      /* since when it is stopped; 0 while it runs */
     SwtMessageKind request; /* the latest */
@@ -24,36 +24,36 @@ typedef struct {
 } SwtWorker;
 
 typedef struct {
-    SwtScratch scratch;  /* a copy of the reserve's, where there is one */
-    SwtReserve *reserve; /* or NULL */
-    GPtrArray *workers;
-    SwtWorker *soloist; /* the worker for which the others are stopped */
-    bool has_turn;      /* no other crew on these cores works, so the soloist may run */
+    SwtScratchFolder scratch; /* a copy of the spares', where there is one */
+    SwtSpares *spares;        /* or NULL */
+    GPtrArray *all;
+    SwtWorker *timed; /* the worker for which the others are stopped */
+    bool has_turn;    /* no other pool on these cores works, so the timed worker may run */
     SwtTurns turns;
-    bool is_processor, has_hired;
+    bool is_processor, has_added;
     gint64 looked_us; /* when the deadlines were last looked at */
     double build_timeout_s, launch_timeout_s;
-} SwtCrew;
+} SwtWorkers;
 
-/* Takes over the socket to the arbiter of turns, which is -1 for a crew that is alone. */
-bool swt_crew_init(SwtCrew *crew, int arbiter, GError **error);
+/* Takes over the socket to the arbiter of turns, which is -1 for a pool that is alone. */
+bool swt_workers_init(SwtWorkers *workers, int arbiter, GError **error);
 
-/* Ends every worker and removes the scratch folder, but for what the reserve keeps. */
-void swt_crew_clear(SwtCrew *crew);
+/* Ends every worker and removes the scratch folder, but for what the spares keep. */
+void swt_workers_clear(SwtWorkers *workers);
 
-/* Starts a worker, or takes one from the reserve. The first is idle. */
-SwtWorker *swt_crew_hire(SwtCrew *crew, GError **error);
+/* Starts a worker, or takes one from the spares. The first is idle. */
+SwtWorker *swt_workers_add(SwtWorkers *workers, GError **error);
 
 /* Ends a worker and frees it. Its job and its program must have been taken from it. */
-void swt_crew_dismiss(SwtCrew *crew, SwtWorker *worker);
+void swt_workers_remove(SwtWorkers *workers, SwtWorker *worker);
 
-/* Whether a processor is being timed, here or by another crew. Hand out no work meanwhile. */
-bool swt_crew_keeps_quiet(const SwtCrew *crew);
+/* Whether a processor is being timed, here or by another pool. Hand out no work meanwhile. */
+bool swt_workers_keep_quiet(const SwtWorkers *workers);
 
-/* A worker that turns out to be dead shows up in swt_crew_wait. */
-void swt_crew_request(SwtWorker *worker, const SwtMessage *request);
+/* A worker that turns out to be dead shows up in swt_workers_wait. */
+void swt_worker_request(SwtWorker *worker, const SwtMessage *request);
 
-/* How a request ended: with an answer, or with a worker that must be dismissed. */
+/* How a request ended: with an answer, or with a worker that must be removed. */
 typedef struct {
     SwtWorker *worker;
     bool is_lost;
@@ -67,6 +67,6 @@ void swt_reply_clear(SwtReply *reply);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(SwtReply, swt_reply_clear)
 
 /* Serves the workers' notices until a request ends. Returns false when something else comes first:
- * `until_us`, on the monotonic clock, a signal, a ruling on turns, or input on the descriptor `wake` (-1 for
- * none). */
-bool swt_crew_wait(SwtCrew *crew, gint64 until_us, int wake, SwtReply *reply);
+ * `until_us`, on the monotonic clock, a signal, a decision on turns, or input on the descriptor `wake` (-1
+ * for none). */
+bool swt_workers_wait(SwtWorkers *workers, gint64 until_us, int wake, SwtReply *reply);

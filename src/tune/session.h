@@ -29,10 +29,10 @@ typedef struct {
     SwtTrial trial;
     SwtOutcome outcome;
     SwtStage stage;
-    const SwtSite *site; /* where it was tried, if that is one of several devices */
-    bool is_race_free;   /* it has passed tune/races.h in this run */
-    bool is_suspect;     /* others have a race, and no time was left to check it */
-    gint64 stored_id;    /* of the reused trial; 0 for one measured in this run */
+    const SwtMemberDevice *site; /* where it was tried, if that is one of several devices */
+    bool is_race_free;           /* it has passed tune/races.h in this run */
+    bool is_suspect;             /* others have a race, and no time was left to check it */
+    gint64 stored_id;            /* of the reused trial; 0 for one measured in this run */
 } SwtEntry;
 
 typedef struct SwtSession SwtSession;
@@ -57,7 +57,7 @@ struct SwtSession {
     SwtEvaluatorSettings settings;
     GPtrArray *entries; /* SwtEntry, in the order of their proposal */
     SwtEntry *best, *default_entry;
-    const SwtSite *finals_site; /* where all was re-measured, if that is one of several devices */
+    const SwtMemberDevice *finals_site; /* where all was re-measured, if that is one of several devices */
     size_t measured, reused, failed;
     double expected_trials, time_limit_s; /* INFINITY when not known */
     bool stops_by_itself, is_remeasuring;

@@ -21,8 +21,8 @@ enum {
 };
 
 #define COUNTING_SECONDS 0.05
-#define HIRING_SECONDS 0.4      /* from the start of a worker to its first program */
-#define LEAST_SHARE_OF_TIME 0.3 /* that a search gets when it carries on, which the finals may need */
+#define WORKER_START_SECONDS 0.4 /* from the start of a worker to its first program */
+#define LEAST_SHARE_OF_TIME 0.3  /* that a search gets when it carries on, which the finals may need */
 
 typedef struct {
     SwtSession *session;
@@ -169,7 +169,7 @@ static SwtPace choose_pace(const Tuner *tuner, gint64 end_us)
     /* Closing a further worker takes time from all the others, about as much as closing them does. */
     double left_s = 1e-6 * (double)(end_us - g_get_monotonic_time());
     return (SwtPace){session->ending ? 0 : window, batch, best_ms,
-                     left_s < HIRING_SECONDS + capacity.closing_s};
+                     left_s < WORKER_START_SECONDS + capacity.closing_s};
 }
 
 /* On several devices, the outcomes that follow any progress were proposed without knowing of it. */

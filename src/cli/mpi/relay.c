@@ -52,7 +52,7 @@ struct SwtRelay {
     Packet *inboxes;
     MPI_Request *receives;
     GArray *sends;      /* MPI_Request */
-    GPtrArray *parcels; /* their buffers */
+    GPtrArray *buffers; /* of the requests */
     Packet outbox;
     gint64 active_us; /* when something last happened */
     bool is_dismissed;
@@ -67,10 +67,10 @@ static int rank_of_peer(const SwtRelay *relay, int peer)
 static void post(SwtRelay *relay, int rank, Header header, size_t size)
 {
     relay->outbox.header = header;
-    void *parcel = g_memdup2(&relay->outbox, sizeof header + size);
-    g_ptr_array_add(relay->parcels, parcel);
-    g_array_set_size(relay->sends, relay->parcels->len);
-    MPI_Isend(parcel, (int)(sizeof header + size), MPI_BYTE, rank, TAG, MPI_COMM_WORLD,
+    void *buffer = g_memdup2(&relay->outbox, sizeof header + size);
+    g_ptr_array_add(relay->buffers, buffer);
+    g_array_set_size(relay->sends, relay->buffers->len);
+    MPI_Isend(buffer, (int)(sizeof header + size), MPI_BYTE, rank, TAG, MPI_COMM_WORLD,
               &g_array_index(relay->sends, MPI_Request, relay->sends->len - 1));
     relay->active_us = g_get_monotonic_time();
 }
@@ -166,7 +166,7 @@ static void reap_sends(SwtRelay *relay)
         if (g_array_index(relay->sends, MPI_Request, index) != MPI_REQUEST_NULL)
             continue;
         g_array_remove_index_fast(relay->sends, index);
-        g_ptr_array_remove_index_fast(relay->parcels, index);
+        g_ptr_array_remove_index_fast(relay->buffers, index);
         relay->active_us = g_get_monotonic_time();
     }
 }
@@ -283,7 +283,7 @@ SwtRelay *swt_relay_new(GError **error)
     relay->inboxes = g_new(Packet, relay->peer_count);
     relay->receives = g_new(MPI_Request, relay->peer_count);
     relay->sends = g_array_new(false, false, sizeof(MPI_Request));
-    relay->parcels = g_ptr_array_new_with_free_func(g_free);
+    relay->buffers = g_ptr_array_new_with_free_func(g_free);
     relay->active_us = g_get_monotonic_time();
     for (int peer = 0; peer < relay->peer_count; peer++)
         await_packet(relay, peer);
@@ -297,7 +297,7 @@ void swt_relay_free(SwtRelay *relay)
         close(relay->door[1]);
     g_hash_table_unref(relay->channels);
     g_array_unref(relay->sends);
-    g_ptr_array_unref(relay->parcels);
+    g_ptr_array_unref(relay->buffers);
     g_free(relay->inboxes);
     g_free(relay->receives);
     g_free(relay);

@@ -2,18 +2,18 @@
 
 enum { SECOND_OPINION_US = 10000000, TURNAROUND_MEMORY = 16 };
 
-void swt_verdict_adopt(SwtTeam *team, SwtErrand *errand)
+void swt_acceptance_adopt(SwtTeam *team, SwtAssignment *assignment)
 {
     /* Where no baseline is needed, the first still sets the pools' deadlines. */
-    if (errand->class ? !errand->class->has_baseline : team->baselines->len == 0)
-        g_ptr_array_add(team->baselines, errand);
-    if (errand->class)
-        *errand->class = (SwtTeamClass){.has_baseline = true};
+    if (assignment->class ? !assignment->class->has_baseline : team->baselines->len == 0)
+        g_ptr_array_add(team->baselines, assignment);
+    if (assignment->class)
+        *assignment->class = (SwtTeamClass){.has_baseline = true};
 }
 
-static void note_turnaround(SwtTeam *team, const SwtErrand *errand)
+static void note_turnaround(SwtTeam *team, const SwtAssignment *assignment)
 {
-    double taken_us = (double)(g_get_monotonic_time() - errand->sent_us);
+    double taken_us = (double)(g_get_monotonic_time() - assignment->sent_us);
     team->turnaround_us +=
         (taken_us - team->turnaround_us) / (team->turnaround_us > 0 ? TURNAROUND_MEMORY : 1);
 }
@@ -25,26 +25,26 @@ static double fastest_ms(const SwtTrial *trial)
 }
 
 /* Takes over the trial. */
-static void conclude(SwtTeam *team, SwtMember *member, SwtErrand *errand, SwtTrial *trial)
+static void conclude(SwtTeam *team, SwtMember *member, SwtAssignment *assignment, SwtTrial *trial)
 {
-    errand->is_done = true;
-    errand->has_succeeded = trial->status == SWT_STATUS_OK;
-    g_queue_remove(&team->waiting, errand);
-    if (g_queue_remove(&team->running, errand) && (errand->copies == 1 || team->turnaround_us == 0))
-        note_turnaround(team, errand);
-    if (errand->class && errand->class->pioneer == errand)
-        errand->class->pioneer = NULL;
-    if (errand->has_succeeded) {
-        errand->time_ms = fastest_ms(trial);
-        swt_verdict_adopt(team, errand);
+    assignment->is_done = true;
+    assignment->has_succeeded = trial->status == SWT_STATUS_OK;
+    g_queue_remove(&team->waiting, assignment);
+    if (g_queue_remove(&team->running, assignment) && (assignment->copies == 1 || team->turnaround_us == 0))
+        note_turnaround(team, assignment);
+    if (assignment->class && assignment->class->goes_first == assignment)
+        assignment->class->goes_first = NULL;
+    if (assignment->has_succeeded) {
+        assignment->time_ms = fastest_ms(trial);
+        swt_acceptance_adopt(team, assignment);
     }
-    if (errand->has_succeeded && !team->yardstick && !team->finalist)
-        member->yardstick = team->yardstick = errand;
-    else if (!errand->has_succeeded && errand == team->yardstick)
-        team->yardstick = NULL;
-    if (!errand->is_wanted)
+    if (assignment->has_succeeded && !team->calibration && !team->finalist)
+        member->calibration = team->calibration = assignment;
+    else if (!assignment->has_succeeded && assignment == team->calibration)
+        team->calibration = NULL;
+    if (!assignment->is_wanted)
         return;
-    SwtEvaluation evaluation = {errand->id, *trial, &member->site};
+    SwtEvaluation evaluation = {assignment->id, *trial, &member->site};
     g_queue_push_tail(&team->finished, g_memdup2(&evaluation, sizeof evaluation));
     *trial = swt_trial_empty();
 }
@@ -57,11 +57,11 @@ static void drop_suspicion(SwtTeam *team)
 
 static void accept_suspicion(SwtTeam *team)
 {
-    conclude(team, team->suspicion.member, team->yardstick, &team->suspicion.trial);
+    conclude(team, team->suspicion.member, team->calibration, &team->suspicion.trial);
     drop_suspicion(team);
 }
 
-void swt_verdict_review(SwtTeam *team)
+void swt_acceptance_review(SwtTeam *team)
 {
     if (!team->suspicion.member)
         return;
@@ -76,24 +76,24 @@ static bool expel_for_failure(SwtTeam *team, SwtMember *member, const SwtTrial *
 {
     g_autofree char *reason =
         g_strdup_printf("a configuration that works elsewhere fails here: %s", trial->reason);
-    return swt_team_expel(team, member, SWT_ERROR_MACHINE, reason, error);
+    return swt_team_leave_out(team, member, SWT_ERROR_MACHINE, reason, error);
 }
 
-static bool judge_yardstick(SwtTeam *team, SwtMember *member, SwtTrial *trial, GError **error)
+static bool judge_calibration(SwtTeam *team, SwtMember *member, SwtTrial *trial, GError **error)
 {
-    SwtErrand *yardstick = team->yardstick;
+    SwtAssignment *calibration = team->calibration;
     SwtSuspicion *suspicion = &team->suspicion;
     double time_ms = fastest_ms(trial);
     if (trial->status == SWT_STATUS_OK) {
-        if (!yardstick->is_done)
-            conclude(team, member, yardstick, trial);
-        member->site.slowness = time_ms / yardstick->time_ms;
+        if (!calibration->is_done)
+            conclude(team, member, calibration, trial);
+        member->site.slowness = time_ms / calibration->time_ms;
         bool is_going =
             !suspicion->member || expel_for_failure(team, suspicion->member, &suspicion->trial, error);
         drop_suspicion(team);
         return is_going;
     }
-    if (yardstick->is_done)
+    if (calibration->is_done)
         return expel_for_failure(team, member, trial, error);
     if (suspicion->member)
         accept_suspicion(team);
@@ -102,27 +102,29 @@ static bool judge_yardstick(SwtTeam *team, SwtMember *member, SwtTrial *trial, G
     return true;
 }
 
-static bool judge(SwtTeam *team, SwtMember *member, SwtErrand *errand, SwtTrial *trial, GError **error)
+static bool judge(SwtTeam *team, SwtMember *member, SwtAssignment *assignment, SwtTrial *trial,
+                  GError **error)
 {
     bool has_succeeded = trial->status == SWT_STATUS_OK;
-    if (errand == team->yardstick)
-        return judge_yardstick(team, member, trial, error);
-    if (errand->is_done && errand->was_pioneer && has_succeeded && !errand->has_succeeded)
-        return swt_team_expel(team, member, SWT_ERROR_MACHINE,
-                              "it took a configuration that fails elsewhere as its baseline", error);
-    if (!errand->is_done && (has_succeeded || member != team->suspicion.member))
-        conclude(team, member, errand, trial);
+    if (assignment == team->calibration)
+        return judge_calibration(team, member, trial, error);
+    if (assignment->is_done && assignment->went_first && has_succeeded && !assignment->has_succeeded)
+        return swt_team_leave_out(team, member, SWT_ERROR_MACHINE,
+                                  "it took a configuration that fails elsewhere as its baseline", error);
+    if (!assignment->is_done && (has_succeeded || member != team->suspicion.member))
+        conclude(team, member, assignment, trial);
     return true;
 }
 
-bool swt_verdict_receive(SwtTeam *team, SwtMember *member, SwtErrand *errand, SwtTrial *trial, GError **error)
+bool swt_acceptance_receive(SwtTeam *team, SwtMember *member, SwtAssignment *assignment, SwtTrial *trial,
+                            GError **error)
 {
     bool is_going = true;
-    if (g_ptr_array_find(member->held, errand, NULL)) { /* else it was dropped */
+    if (g_ptr_array_find(member->held, assignment, NULL)) { /* else it was dropped */
         member->answered++;
-        is_going = judge(team, member, errand, trial, error);
+        is_going = judge(team, member, assignment, trial, error);
         if (member->socket >= 0)
-            swt_deal_take_back(team, member, errand);
+            swt_dispatch_take_back(team, member, assignment);
     }
     swt_trial_clear(trial);
     return is_going;

@@ -17,7 +17,7 @@
 
 typedef struct {
     SwtLine line;
-    SwtScratch files;
+    SwtScratchFolder files;
     GHashTable *copies; /* of the target's files; or NULL */
     SwtTarget *target;
     SwtEvaluator *pool;
@@ -41,7 +41,7 @@ static bool survey(Agent *agent, GError **error)
     g_autoptr(SwtPool) pool = swt_pool_new(error);
     if (!pool)
         return false;
-    SwtPlace place = swt_place_here();
+    SwtRankPlace place = swt_place_here();
     const GArray *devices = swt_pool_devices(pool);
     report(agent, SWT_AGENT_MESSAGE(SWT_REPORT_SURVEY, swt_text_part(PACKAGE_VERSION), SWT_PART(place),
                                     {devices->data, devices->len * sizeof(SwtDeviceInfo)}));
@@ -53,7 +53,7 @@ static bool receive_target(Agent *agent, const SwtMessage *order, bool is_worklo
 {
     if (order->parts[2].size > 0) {
         if (swt_scratch_create(&agent->files, error))
-            agent->copies = swt_parcel_fetch(agent->line.orders, order->parts[2], agent->files.path, error);
+            agent->copies = swt_transfer_fetch(agent->line.orders, order->parts[2], agent->files.path, error);
         if (!agent->copies)
             return false;
     }
@@ -64,18 +64,18 @@ static bool receive_target(Agent *agent, const SwtMessage *order, bool is_worklo
 
 static bool load(Agent *agent, const SwtMessage *order, GError **error)
 {
-    SwtBrief brief = {0};
-    swt_message_record(order, 0, &brief, sizeof brief);
-    if (!receive_target(agent, order, brief.is_workload, error))
+    SwtTargetTerms terms = {0};
+    swt_message_record(order, 0, &target_terms, sizeof terms);
+    if (!receive_target(agent, order, terms.is_workload, error))
         return false;
-    SwtSurroundings surroundings = {agent->line.turns, agent->line.orders, brief.core_sharers,
-                                    brief.memory_sharers};
+    SwtSurroundings surroundings = {agent->line.turns, agent->line.orders, terms.core_sharers,
+                                    terms.memory_sharers};
     agent->line.turns = -1;
     agent->pool = swt_pool_evaluator(swt_pool_new_among(surroundings, error));
     if (!agent->pool)
         return false;
     SwtPart features = {0};
-    if (brief.is_workload) {
+    if (terms.is_workload) {
         g_autoptr(GBytes) packed = swt_target_pack(agent->target);
         const GArray *found = agent->pool->examine(agent->pool, packed, error);
         if (!found)

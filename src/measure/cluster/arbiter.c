@@ -11,13 +11,13 @@ enum { PATIENCE_US = 5 * SWT_TURNS_BEAT_US };
 
 typedef struct {
     int socket;
-    SwtPlace place;
+    SwtRankPlace place;
     bool is_processor;
     GPtrArray *neighbours; /* the parties on its cores */
     bool is_present;       /* it has spoken, and has not fallen silent since */
     gint64 silent_since_us;
-    SwtStance stance;
-    SwtRuling ruling;
+    SwtTurnRequest request;
+    SwtTurnDecision decision;
     guint64 claim; /* the turn for which its neighbours are hushed, or 0 */
     gint64 granted_us, asked_us;
     gint64 owed_until_us; /* a GPU is not hushed before then */
@@ -65,7 +65,7 @@ static Party *neighbour_at(const Party *party, guint index)
 static void end_claim(Party *party, gint64 now_us)
 {
     Party *other = NULL;
-    for (guint index = 0; party->ruling.granted == party->claim && (other = neighbour_at(party, index));
+    for (guint index = 0; party->decision.granted == party->claim && (other = neighbour_at(party, index));
          index++)
         if (!other->is_processor)
             other->owed_until_us = now_us + (now_us - party->granted_us);
@@ -75,27 +75,27 @@ static void end_claim(Party *party, gint64 now_us)
 static bool listen_to(Party *party, gint64 now_us)
 {
     g_auto(SwtMessage) message = {0};
-    guint64 asked = party->stance.asking;
+    guint64 asked = party->request.asking;
     if (!swt_message_receive(party->socket, &message) ||
-        !swt_message_record(&message, 0, &party->stance, sizeof party->stance))
+        !swt_message_record(&message, 0, &party->request, sizeof party->request))
         return false;
     party->is_present = true;
     party->silent_since_us = now_us;
-    if (party->stance.asking != asked)
+    if (party->request.asking != asked)
         party->asked_us = now_us;
-    if (party->claim && party->claim != party->stance.asking)
+    if (party->claim && party->claim != party->request.asking)
         end_claim(party, now_us);
     return true;
 }
 
 static bool is_waiting(const Party *party)
 {
-    return party->is_present && party->stance.asking && !party->claim;
+    return party->is_present && party->request.asking && !party->claim;
 }
 
 static bool owes_obedience(const Party *party)
 {
-    return party->is_present && party->ruling.hush && party->stance.hushed != party->ruling.hush;
+    return party->is_present && party->decision.pause && party->request.paused != party->decision.pause;
 }
 
 /* When a waiting party can claim its turn, as things stand. */
@@ -114,7 +114,7 @@ static gint64 earliest_claim_us(const Party *party)
 static void announce(Party *party, gint64 now_us)
 {
     party->silent_since_us = now_us;
-    swt_message_send(party->socket, &(SwtMessage){SWT_FIRST_OTHER_KIND, {SWT_PART(party->ruling)}});
+    swt_message_send(party->socket, &(SwtMessage){SWT_FIRST_OTHER_KIND, {SWT_PART(party->decision)}});
 }
 
 static void hush_as_needed(SwtArbiter *arbiter, Party *party, gint64 now_us)
@@ -122,20 +122,20 @@ static void hush_as_needed(SwtArbiter *arbiter, Party *party, gint64 now_us)
     bool must_hush = false;
     for (guint index = 0; neighbour_at(party, index); index++)
         must_hush |= neighbour_at(party, index)->claim != 0;
-    if (!party->is_present || must_hush == (party->ruling.hush != 0))
+    if (!party->is_present || must_hush == (party->decision.pause != 0))
         return;
-    party->ruling.hush = must_hush ? ++arbiter->hushes : 0;
+    party->decision.pause = must_hush ? ++arbiter->hushes : 0;
     announce(party, now_us);
 }
 
 static void grant_if_quiet(Party *party, gint64 now_us)
 {
-    if (!party->claim || party->ruling.granted == party->claim)
+    if (!party->claim || party->decision.granted == party->claim)
         return;
     for (guint index = 0; neighbour_at(party, index); index++)
         if (owes_obedience(neighbour_at(party, index)))
             return;
-    party->ruling.granted = party->claim;
+    party->decision.granted = party->claim;
     party->granted_us = now_us;
     announce(party, now_us);
 }
@@ -160,7 +160,7 @@ static gint64 rule(SwtArbiter *arbiter, gint64 now_us)
     for (guint index = 0; index < count; index++) {
         gint64 claim_us = is_waiting(parties[index]) ? earliest_claim_us(parties[index]) : G_MAXINT64;
         if (claim_us <= now_us)
-            parties[index]->claim = parties[index]->stance.asking;
+            parties[index]->claim = parties[index]->request.asking;
         else
             next_us = MIN(next_us, claim_us);
     }
@@ -221,10 +221,10 @@ void swt_arbiter_free(SwtArbiter *arbiter)
     g_free(arbiter);
 }
 
-void swt_arbiter_admit(SwtArbiter *arbiter, const SwtStation *station, int socket)
+void swt_arbiter_admit(SwtArbiter *arbiter, const SwtRankedDevice *ranked, int socket)
 {
     Party *party = g_new(Party, 1);
-    *party = (Party){socket, station->place, station->device.is_processor, .neighbours = g_ptr_array_new()};
+    *party = (Party){socket, ranked->place, ranked->device.is_processor, .neighbours = g_ptr_array_new()};
     if (write(arbiter->door[1], &party, sizeof party) != sizeof party)
         free_party(party);
 }

@@ -13,5 +13,5 @@ SwtArbiter *swt_arbiter_new(GError **error);
 /* Hangs up on the pools that are left. */
 void swt_arbiter_free(SwtArbiter *arbiter);
 
-/* Takes over the socket of the station's pool. Any thread may call it. */
-void swt_arbiter_admit(SwtArbiter *arbiter, const SwtStation *station, int socket);
+/* Takes over the socket of the device's pool. Any thread may call it. */
+void swt_arbiter_admit(SwtArbiter *arbiter, const SwtRankedDevice *ranked, int socket);

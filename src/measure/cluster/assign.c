@@ -1,21 +1,23 @@
 #include "measure/cluster/assign.h"
 
-static SwtStation *find_taken(const GArray *chosen, const SwtStation *station)
+static SwtRankedDevice *find_taken(const GArray *chosen, const SwtRankedDevice *ranked)
 {
     for (guint index = 0; index < chosen->len; index++) {
-        SwtStation *other = &g_array_index(chosen, SwtStation, index);
-        if ((other->rank == station->rank || !station->device.is_processor) &&
-            swt_stations_coincide(other, station))
+        SwtRankedDevice *other = &g_array_index(chosen, SwtRankedDevice, index);
+        if ((other->rank == ranked->rank || !ranked->device.is_processor) &&
+            swt_ranked_devices_coincide(other, ranked))
             return other;
     }
     return NULL;
 }
 
-static const SwtStation *find_free_twin(const GArray *chosen, const GArray *all, const SwtStation *station)
+static const SwtRankedDevice *find_free_twin(const GArray *chosen, const GArray *all,
+                                             const SwtRankedDevice *ranked)
 {
     for (guint index = 0; index < all->len; index++) {
-        const SwtStation *twin = &g_array_index(all, SwtStation, index);
-        if (twin->rank == station->rank && swt_stations_are_alike(twin, station) && !find_taken(chosen, twin))
+        const SwtRankedDevice *twin = &g_array_index(all, SwtRankedDevice, index);
+        if (twin->rank == ranked->rank && swt_ranked_devices_are_alike(twin, ranked) &&
+            !find_taken(chosen, twin))
             return twin;
     }
     return NULL;
@@ -25,37 +27,38 @@ static size_t count_driven(const GArray *chosen, size_t rank)
 {
     size_t count = 0;
     for (guint index = 0; index < chosen->len; index++) {
-        const SwtStation *station = &g_array_index(chosen, SwtStation, index);
-        count += station->rank == rank && !station->device.is_processor;
+        const SwtRankedDevice *ranked = &g_array_index(chosen, SwtRankedDevice, index);
+        count += ranked->rank == rank && !ranked->device.is_processor;
     }
     return count;
 }
 
-void swt_stations_assign(GArray *chosen, const GArray *all, const SwtStation *station, bool may_swap)
+void swt_ranked_devices_assign(GArray *chosen, const GArray *all, const SwtRankedDevice *ranked,
+                               bool may_swap)
 {
-    SwtStation *taken = find_taken(chosen, station);
-    const SwtStation *added = station;
+    SwtRankedDevice *taken = find_taken(chosen, ranked);
+    const SwtRankedDevice *added = ranked;
     if (taken)
-        added = may_swap && taken->rank != station->rank ? find_free_twin(chosen, all, station) : NULL;
+        added = may_swap && taken->rank != ranked->rank ? find_free_twin(chosen, all, ranked) : NULL;
     if (added)
         g_array_append_vals(chosen, added, 1);
-    else if (taken && count_driven(chosen, taken->rank) > count_driven(chosen, station->rank) + 1)
-        *taken = *station;
+    else if (taken && count_driven(chosen, taken->rank) > count_driven(chosen, ranked->rank) + 1)
+        *taken = *ranked;
 }
 
-GPtrArray *swt_stations_group(const GArray *stations, bool joins_alike)
+GPtrArray *swt_ranked_devices_group(const GArray *ranked_devices, bool joins_alike)
 {
     GPtrArray *groups = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
-    for (guint index = 0; index < stations->len; index++) {
-        const SwtStation *station = &g_array_index(stations, SwtStation, index);
+    for (guint index = 0; index < ranked_devices->len; index++) {
+        const SwtRankedDevice *ranked = &g_array_index(ranked_devices, SwtRankedDevice, index);
         guint group = joins_alike ? 0 : groups->len;
-        while (
-            group < groups->len &&
-            !swt_stations_are_alike(&g_array_index((GArray *)groups->pdata[group], SwtStation, 0), station))
+        while (group < groups->len &&
+               !swt_ranked_devices_are_alike(
+                   &g_array_index((GArray *)groups->pdata[group], SwtRankedDevice, 0), ranked))
             group++;
         if (group == groups->len)
-            g_ptr_array_add(groups, g_array_new(false, false, sizeof(SwtStation)));
-        g_array_append_vals(groups->pdata[group], station, 1);
+            g_ptr_array_add(groups, g_array_new(false, false, sizeof(SwtRankedDevice)));
+        g_array_append_vals(groups->pdata[group], ranked, 1);
     }
     return groups;
 }

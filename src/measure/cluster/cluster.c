@@ -12,7 +12,7 @@ struct SwtCluster {
     SwtNetwork *network;
     size_t rank_count;
     SwtNote *note;
-    GArray *stations; /* NULL until the survey */
+    GArray *ranked_devices; /* NULL until the survey */
     GMutex mutex;
     SwtArbiter *arbiter; /* guarded; NULL until it is needed */
 };
@@ -29,7 +29,7 @@ void swt_cluster_free(SwtCluster *cluster)
 {
     swt_agents_await();
     g_clear_pointer(&cluster->arbiter, swt_arbiter_free);
-    g_clear_pointer(&cluster->stations, g_array_unref);
+    g_clear_pointer(&cluster->ranked_devices, g_array_unref);
     g_mutex_clear(&cluster->mutex);
     g_free(cluster);
 }
@@ -40,10 +40,10 @@ static bool dial(const SwtCluster *cluster, size_t rank, SwtLine *line, GError *
                      : cluster->network->dial(cluster->network, rank, line, error);
 }
 
-static bool read_survey(int socket, size_t rank, GArray *stations, GError **error)
+static bool read_survey(int socket, size_t rank, GArray *ranked_devices, GError **error)
 {
     g_auto(SwtMessage) report = {0};
-    SwtPlace place;
+    SwtRankPlace place;
     if (!swt_message_receive(socket, &report))
         return swt_fail(error, SWT_ERROR_MACHINE, "the connection is lost");
     if (report.kind == SWT_ANSWER_ERROR)
@@ -51,8 +51,8 @@ static bool read_survey(int socket, size_t rank, GArray *stations, GError **erro
     if (g_strcmp0(report.parts[0].data, PACKAGE_VERSION) != 0 ||
         !swt_message_record(&report, 1, &place, sizeof place))
         return swt_fail(error, SWT_ERROR_MACHINE, "it runs another version of swarmtune");
-    swt_stations_add(stations, rank, &place, report.parts[2].data,
-                     report.parts[2].size / sizeof(SwtDeviceInfo));
+    swt_ranked_devices_add(ranked_devices, rank, &place, report.parts[2].data,
+                           report.parts[2].size / sizeof(SwtDeviceInfo));
     return true;
 }
 
@@ -63,8 +63,8 @@ static void close_line(gpointer line)
 
 const GArray *swt_cluster_survey(SwtCluster *cluster, GError **error)
 {
-    if (cluster->stations)
-        return cluster->stations;
+    if (cluster->ranked_devices)
+        return cluster->ranked_devices;
     g_autoptr(GArray) lines = g_array_new(false, false, sizeof(SwtLine));
     g_array_set_clear_func(lines, close_line);
     for (SwtLine line; lines->len < cluster->rank_count; g_array_append_val(lines, line)) {
@@ -72,10 +72,10 @@ const GArray *swt_cluster_survey(SwtCluster *cluster, GError **error)
             return NULL;
         swt_message_send(line.orders, SWT_AGENT_MESSAGE(SWT_ORDER_SURVEY, {0}));
     }
-    g_autoptr(GArray) stations = g_array_new(false, false, sizeof(SwtStation));
+    g_autoptr(GArray) ranked_devices = g_array_new(false, false, sizeof(SwtRankedDevice));
     for (size_t rank = 0, failures = 0; rank < cluster->rank_count; rank++) {
         g_autoptr(GError) cause = NULL;
-        if (read_survey(g_array_index(lines, SwtLine, rank).orders, rank, stations, &cause))
+        if (read_survey(g_array_index(lines, SwtLine, rank).orders, rank, ranked_devices, &cause))
             continue;
         if (++failures == cluster->rank_count) {
             g_propagate_error(error, g_steal_pointer(&cause));
@@ -83,46 +83,46 @@ const GArray *swt_cluster_survey(SwtCluster *cluster, GError **error)
         }
         cluster->note("warning: rank %zu is left out: %s", rank, cause->message);
     }
-    return cluster->stations = g_steal_pointer(&stations);
+    return cluster->ranked_devices = g_steal_pointer(&ranked_devices);
 }
 
-static size_t count_stations(const GArray *stations, const SwtStation *station,
-                             bool (*shares)(const SwtPlace *, const SwtPlace *))
+static size_t count_ranked_devices(const GArray *ranked_devices, const SwtRankedDevice *ranked,
+                                   bool (*shares)(const SwtRankPlace *, const SwtRankPlace *))
 {
     size_t count = 0;
-    for (guint index = 0; index < stations->len; index++)
-        count += shares(&g_array_index(stations, SwtStation, index).place, &station->place);
+    for (guint index = 0; index < ranked_devices->len; index++)
+        count += shares(&g_array_index(ranked_devices, SwtRankedDevice, index).place, &ranked->place);
     return count;
 }
 
 /* Groups end at different times, so only a group divides its cores. */
-static SwtBrief brief_for(const SwtStation *station, const GArray *group, const GArray *company,
-                          const SwtTarget *target)
+static SwtTargetTerms terms_for(const SwtRankedDevice *ranked, const GArray *group, const GArray *company,
+                                const SwtTarget *target)
 {
-    return (SwtBrief){target->workload, count_stations(group, station, swt_places_share_cores),
-                      count_stations(company, station, swt_places_share_machine)};
+    return (SwtTargetTerms){target->workload, count_ranked_devices(group, ranked, swt_places_share_cores),
+                            count_ranked_devices(company, ranked, swt_places_share_machine)};
 }
 
-static bool must_take_turns(const SwtStation *station, const GArray *company)
+static bool must_take_turns(const SwtRankedDevice *ranked, const GArray *company)
 {
     bool has_processor = false;
     for (guint index = 0; index < company->len; index++) {
-        const SwtStation *other = &g_array_index(company, SwtStation, index);
-        has_processor |= other->device.is_processor && swt_places_share_cores(&other->place, &station->place);
+        const SwtRankedDevice *other = &g_array_index(company, SwtRankedDevice, index);
+        has_processor |= other->device.is_processor && swt_places_share_cores(&other->place, &ranked->place);
     }
-    return has_processor && count_stations(company, station, swt_places_share_cores) > 1;
+    return has_processor && count_ranked_devices(company, ranked, swt_places_share_cores) > 1;
 }
 
 /* Takes over the socket: it goes to the arbiter, or is closed, which tells the pool that it is alone. */
-static bool arrange_turns(SwtCluster *cluster, const SwtStation *station, const GArray *company, int socket,
-                          GError **error)
+static bool arrange_turns(SwtCluster *cluster, const SwtRankedDevice *ranked, const GArray *company,
+                          int socket, GError **error)
 {
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&cluster->mutex);
-    bool takes_turns = must_take_turns(station, company);
+    bool takes_turns = must_take_turns(ranked, company);
     if (takes_turns && !cluster->arbiter)
         cluster->arbiter = swt_arbiter_new(error);
     if (takes_turns && cluster->arbiter)
-        swt_arbiter_admit(cluster->arbiter, station, socket);
+        swt_arbiter_admit(cluster->arbiter, ranked, socket);
     else
         close(socket);
     return !takes_turns || cluster->arbiter;
@@ -131,17 +131,17 @@ static bool arrange_turns(SwtCluster *cluster, const SwtStation *station, const 
 static SwtEvaluator *start_pool(SwtCluster *cluster, const GArray *group, const GArray *company,
                                 const SwtTarget *target, GError **error)
 {
-    const SwtStation *station = &g_array_index(group, SwtStation, 0);
-    SwtBrief brief = brief_for(station, group, company, target);
-    SwtSurroundings surroundings = {-1, -1, brief.core_sharers, brief.memory_sharers};
-    if (!must_take_turns(station, company))
+    const SwtRankedDevice *ranked = &g_array_index(group, SwtRankedDevice, 0);
+    SwtTargetTerms terms = terms_for(ranked, group, company, target);
+    SwtSurroundings surroundings = {-1, -1, terms.core_sharers, terms.memory_sharers};
+    if (!must_take_turns(ranked, company))
         return swt_pool_evaluator(swt_pool_new_among(surroundings, error));
     SwtLine near, far;
     if (!swt_line_open(&near, &far, error))
         return NULL;
     close(near.orders);
     close(far.orders);
-    if (!arrange_turns(cluster, station, company, near.turns, error)) {
+    if (!arrange_turns(cluster, ranked, company, near.turns, error)) {
         close(far.turns);
         return NULL;
     }
@@ -152,18 +152,18 @@ static SwtEvaluator *start_pool(SwtCluster *cluster, const GArray *group, const 
 SwtEvaluator *swt_cluster_evaluator(SwtCluster *cluster, const GArray *group, const GArray *company,
                                     const SwtTarget *target, GError **error)
 {
-    if (group->len == 1 && g_array_index(group, SwtStation, 0).rank == 0)
+    if (group->len == 1 && g_array_index(group, SwtRankedDevice, 0).rank == 0)
         return start_pool(cluster, group, company, target, error);
     SwtTeam *team = swt_team_new(target, cluster->note);
     g_autoptr(SwtEvaluator) evaluator = swt_team_evaluator(team);
     for (guint index = 0; index < group->len; index++) {
-        const SwtStation *station = &g_array_index(group, SwtStation, index);
+        const SwtRankedDevice *ranked = &g_array_index(group, SwtRankedDevice, index);
         SwtLine line;
-        if (!dial(cluster, station->rank, &line, error))
+        if (!dial(cluster, ranked->rank, &line, error))
             return NULL;
-        swt_team_enlist(team, station, swt_station_name(station, cluster->rank_count > 1), line.orders,
-                        brief_for(station, group, company, target));
-        if (!arrange_turns(cluster, station, company, line.turns, error))
+        swt_team_add(team, ranked, swt_ranked_device_name(ranked, cluster->rank_count > 1), line.orders,
+                     terms_for(ranked, group, company, target));
+        if (!arrange_turns(cluster, ranked, company, line.turns, error))
             return NULL;
     }
     return g_steal_pointer(&evaluator);

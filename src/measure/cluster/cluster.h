@@ -19,11 +19,11 @@ SwtCluster *swt_cluster_new(SwtNetwork *network, SwtNote *note);
 void swt_cluster_free(SwtCluster *cluster);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(SwtCluster, swt_cluster_free)
 
-/* Every rank's devices, in order: an array of SwtStation that the cluster owns. The ranks are asked once. One
- * that fails is left out with a note, unless all do. */
+/* Every rank's devices, in order: an array of SwtRankedDevice that the cluster owns. The ranks are asked
+ * once. One that fails is left out with a note, unless all do. */
 const GArray *swt_cluster_survey(SwtCluster *cluster, GError **error);
 
-/* The evaluator of the identical stations `group`, for a target that is not yet open. `company` has all the
- * stations that work meanwhile, the group's included. Several threads may call it. */
+/* The evaluator of the identical devices `group`, for a target that is not yet open. `company` has all the
+ * devices that work meanwhile, the group's included. Several threads may call it. */
 SwtEvaluator *swt_cluster_evaluator(SwtCluster *cluster, const GArray *group, const GArray *company,
                                     const SwtTarget *target, GError **error);

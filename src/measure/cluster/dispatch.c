@@ -1,10 +1,10 @@
 #include "measure/cluster/team_state.h"
 #include "problem/space/config.h"
 
-/* An errand is given to one more member each time that it has taken this many typical turnarounds. */
+/* An assignment is given to one more member each time that it has taken this many typical turnarounds. */
 enum { OVERDUE_TURNAROUNDS = 2, LEAST_PATIENCE_US = 200000 };
 
-size_t swt_deal_credit(const SwtTeam *team, const SwtMember *member)
+size_t swt_dispatch_credit(const SwtTeam *team, const SwtMember *member)
 {
     if (!is_at_work(member) || member == team->suspicion.member)
         return 0;
@@ -19,57 +19,59 @@ static void add_task(const SwtTeam *team, SwtMember *member, SwtTask task, const
     g_array_append_vals(member->configs, config, swt_config_width(team->problem->space));
 }
 
-static void hand_over(SwtTeam *team, SwtMember *member, SwtErrand *errand)
+static void hand_over(SwtTeam *team, SwtMember *member, SwtAssignment *assignment)
 {
     for (; member->baselines_known < team->baselines->len; member->baselines_known++) {
-        const SwtErrand *baseline = team->baselines->pdata[member->baselines_known];
+        const SwtAssignment *baseline = team->baselines->pdata[member->baselines_known];
         add_task(team, member, (SwtTask){SWT_TASK_ADOPT, .time_ms = baseline->time_ms}, baseline->config);
     }
-    if (g_queue_remove(&team->waiting, errand)) {
-        g_queue_push_tail(&team->running, errand);
-        errand->sent_us = g_get_monotonic_time();
+    if (g_queue_remove(&team->waiting, assignment)) {
+        g_queue_push_tail(&team->running, assignment);
+        assignment->sent_us = g_get_monotonic_time();
     }
-    if (errand->class && !errand->class->has_baseline) {
-        errand->class->pioneer = errand;
-        errand->was_pioneer = true;
+    if (assignment->class && !assignment->class->has_baseline) {
+        assignment->class->goes_first = assignment;
+        assignment->went_first = true;
     }
-    if (errand == team->yardstick)
-        member->yardstick = errand;
-    errand->holders++;
-    errand->copies++;
+    if (assignment == team->calibration)
+        member->calibration = assignment;
+    assignment->holders++;
+    assignment->copies++;
     member->sent++;
-    g_ptr_array_add(member->held, errand);
-    add_task(team, member, (SwtTask){SWT_TASK_TRY, errand->effort, .ticket = errand->ticket}, errand->config);
+    g_ptr_array_add(member->held, assignment);
+    add_task(team, member, (SwtTask){SWT_TASK_TRY, assignment->effort, .ticket = assignment->ticket},
+             assignment->config);
 }
 
-void swt_deal_take_back(SwtTeam *team, SwtMember *member, SwtErrand *errand)
+void swt_dispatch_take_back(SwtTeam *team, SwtMember *member, SwtAssignment *assignment)
 {
-    g_ptr_array_remove(member->held, errand);
-    if (--errand->holders == 0 && !errand->is_done && g_queue_remove(&team->running, errand))
-        g_queue_push_head(&team->waiting, errand);
+    g_ptr_array_remove(member->held, assignment);
+    if (--assignment->holders == 0 && !assignment->is_done && g_queue_remove(&team->running, assignment))
+        g_queue_push_head(&team->waiting, assignment);
 }
 
-static SwtErrand *next_waiting(const SwtTeam *team)
+static SwtAssignment *next_waiting(const SwtTeam *team)
 {
     for (const GList *link = team->waiting.head; link; link = link->next) {
-        SwtErrand *errand = link->data;
-        const SwtTeamClass *class = errand->class;
-        if (errand != team->yardstick && (!class || !class->pioneer || class->pioneer == errand))
-            return errand;
+        SwtAssignment *assignment = link->data;
+        const SwtTeamClass *class = assignment->class;
+        if (assignment != team->calibration &&
+            (!class || !class->goes_first || class->goes_first == assignment))
+            return assignment;
     }
     return NULL;
 }
 
-static SwtErrand *next_overdue(const SwtTeam *team, const SwtMember *member)
+static SwtAssignment *next_overdue(const SwtTeam *team, const SwtMember *member)
 {
     double patience_us = MAX(OVERDUE_TURNAROUNDS * team->turnaround_us, LEAST_PATIENCE_US);
     double now_us = (double)g_get_monotonic_time();
     for (const GList *link = team->running.head; link && team->turnaround_us > 0; link = link->next) {
-        SwtErrand *errand = link->data;
-        if (errand != team->yardstick &&
-            now_us - (double)errand->sent_us > (double)errand->copies * patience_us &&
-            !g_ptr_array_find(member->held, errand, NULL))
-            return errand;
+        SwtAssignment *assignment = link->data;
+        if (assignment != team->calibration &&
+            now_us - (double)assignment->sent_us > (double)assignment->copies * patience_us &&
+            !g_ptr_array_find(member->held, assignment, NULL))
+            return assignment;
     }
     return NULL;
 }
@@ -84,28 +86,28 @@ static SwtMember *hungriest(const SwtTeam *team)
 {
     SwtMember *chosen = NULL, *member = NULL;
     for (guint index = 0; (member = member_at(team, index)); index++)
-        if (swt_deal_credit(team, member) > 0 && (!chosen || load_of(member) < load_of(chosen)))
+        if (swt_dispatch_credit(team, member) > 0 && (!chosen || load_of(member) < load_of(chosen)))
             chosen = member;
     return chosen;
 }
 
-static void deal_waiting(SwtTeam *team)
+static void send_waiting(SwtTeam *team)
 {
     for (SwtMember *member = NULL; next_waiting(team) && (member = hungriest(team));) {
-        SwtErrand *errand = NULL;
-        for (size_t count = MIN(swt_deal_credit(team, member), MAX(team->pace.batch, 1));
-             count > 0 && (errand = next_waiting(team)); count--)
-            hand_over(team, member, errand);
+        SwtAssignment *assignment = NULL;
+        for (size_t count = MIN(swt_dispatch_credit(team, member), MAX(team->pace.batch, 1));
+             count > 0 && (assignment = next_waiting(team)); count--)
+            hand_over(team, member, assignment);
     }
 }
 
 /* While the search goes on, only a member that has nothing else to do helps another. */
-static void deal_overdue(SwtTeam *team, SwtMember *member)
+static void send_overdue(SwtTeam *team, SwtMember *member)
 {
-    SwtErrand *errand = NULL;
-    while (swt_deal_credit(team, member) > 0 && (team->pace.window == 0 || member->held->len == 0) &&
-           (errand = next_overdue(team, member)))
-        hand_over(team, member, errand);
+    SwtAssignment *assignment = NULL;
+    while (swt_dispatch_credit(team, member) > 0 && (team->pace.window == 0 || member->held->len == 0) &&
+           (assignment = next_overdue(team, member)))
+        hand_over(team, member, assignment);
 }
 
 static void send_tasks(SwtTeam *team, SwtMember *member, size_t builders)
@@ -121,16 +123,16 @@ static void send_tasks(SwtTeam *team, SwtMember *member, size_t builders)
     g_array_set_size(member->configs, 0);
 }
 
-void swt_deal(SwtTeam *team)
+void swt_dispatch(SwtTeam *team)
 {
     SwtMember *member = NULL;
-    for (guint index = 0; team->yardstick && (member = member_at(team, index)); index++)
-        if (is_at_work(member) && member->yardstick != team->yardstick)
-            hand_over(team, member, team->yardstick);
-    deal_waiting(team);
+    for (guint index = 0; team->calibration && (member = member_at(team, index)); index++)
+        if (is_at_work(member) && member->calibration != team->calibration)
+            hand_over(team, member, team->calibration);
+    send_waiting(team);
     size_t builders = team->evaluator.capacity(&team->evaluator).builders;
     for (guint index = 0; (member = member_at(team, index)); index++) {
-        deal_overdue(team, member);
+        send_overdue(team, member);
         if (member->tasks->len > 0)
             send_tasks(team, member, builders);
     }

@@ -4,13 +4,13 @@
 #include <fcntl.h>
 #include <glib/gstdio.h>
 
-GBytes *swt_parcel_list(const char *const *paths)
+GBytes *swt_transfer_list(const char *const *paths)
 {
     g_autoptr(GVariant) list = g_variant_ref_sink(g_variant_new_bytestring_array(paths, -1));
     return g_variant_get_data_as_bytes(list);
 }
 
-bool swt_parcel_send_piece(int socket, const char *const *paths, const SwtMessage *request, GError **error)
+bool swt_transfer_send_piece(int socket, const char *const *paths, const SwtMessage *request, GError **error)
 {
     SwtPieceRequest wanted;
     if (!swt_message_record(request, 0, &wanted, sizeof wanted) ||
@@ -58,7 +58,7 @@ static bool fetch_file(int socket, size_t index, const char *path, GError **erro
            swt_fail(error, SWT_ERROR_MACHINE, "%s: %s (XDG_CACHE_HOME moves it)", path, g_strerror(cause));
 }
 
-GHashTable *swt_parcel_fetch(int socket, SwtPart list, const char *folder, GError **error)
+GHashTable *swt_transfer_fetch(int socket, SwtPart list, const char *folder, GError **error)
 {
     g_autoptr(GVariant) variant = g_variant_ref_sink(
         g_variant_new_from_data(G_VARIANT_TYPE_BYTESTRING_ARRAY, list.data, list.size, false, NULL, NULL));

@@ -11,9 +11,9 @@ typedef struct {
 
 typedef enum {
     SWT_ORDER_SURVEY = SWT_FIRST_OTHER_KIND, /* none; the line's only order */
-    SWT_REPORT_SURVEY,                       /* the program's version, SwtPlace, an array of SwtDeviceInfo */
+    SWT_REPORT_SURVEY, /* the program's version, SwtRankPlace, an array of SwtDeviceInfo */
 
-    SWT_ORDER_TARGET,       /* SwtBrief, the packed target, the paths of the files that must travel */
+    SWT_ORDER_TARGET,       /* SwtTargetTerms, the packed target, the paths of the files that must travel */
     SWT_REPORT_WANTS_PIECE, /* SwtPieceRequest */
     SWT_ORDER_PIECE,        /* its bytes; fewer than SWT_PIECE_BYTES end the file */
     SWT_REPORT_LOADED,      /* a workload's features */
@@ -30,7 +30,7 @@ typedef enum {
 typedef struct {
     bool is_workload;
     size_t core_sharers, memory_sharers;
-} SwtBrief;
+} SwtTargetTerms;
 
 enum { SWT_PIECE_BYTES = 4 << 20 };
 

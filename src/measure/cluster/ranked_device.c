@@ -1,8 +1,8 @@
 #include "measure/cluster/ranked_device.h"
 
-SwtPlace swt_place_here(void)
+SwtRankPlace swt_place_here(void)
 {
-    SwtPlace place = {0};
+    SwtRankPlace place = {0};
     g_autofree char *boot = NULL;
     g_file_get_contents("/proc/sys/kernel/random/boot_id", &boot, NULL, NULL);
     g_strlcpy(place.machine, boot ?: g_get_host_name(), sizeof place.machine);
@@ -12,12 +12,12 @@ SwtPlace swt_place_here(void)
     return place;
 }
 
-bool swt_places_share_machine(const SwtPlace *left, const SwtPlace *right)
+bool swt_places_share_machine(const SwtRankPlace *left, const SwtRankPlace *right)
 {
     return g_str_equal(left->machine, right->machine);
 }
 
-bool swt_places_share_cores(const SwtPlace *left, const SwtPlace *right)
+bool swt_places_share_cores(const SwtRankPlace *left, const SwtRankPlace *right)
 {
     if (!swt_places_share_machine(left, right))
         return false;
@@ -26,16 +26,16 @@ bool swt_places_share_cores(const SwtPlace *left, const SwtPlace *right)
     return CPU_COUNT(&both) > 0;
 }
 
-void swt_stations_add(GArray *stations, size_t rank, const SwtPlace *place, const SwtDeviceInfo *devices,
-                      size_t count)
+void swt_ranked_devices_add(GArray *ranked_devices, size_t rank, const SwtRankPlace *place,
+                            const SwtDeviceInfo *devices, size_t count)
 {
     for (size_t index = 0; index < count; index++) {
-        SwtStation station = {rank, index, *place, devices[index]};
-        g_array_append_val(stations, station);
+        SwtRankedDevice ranked = {rank, index, *place, devices[index]};
+        g_array_append_val(ranked_devices, ranked);
     }
 }
 
-bool swt_stations_are_alike(const SwtStation *left, const SwtStation *right)
+bool swt_ranked_devices_are_alike(const SwtRankedDevice *left, const SwtRankedDevice *right)
 {
     const SwtDeviceInfo *one = &left->device, *other = &right->device;
     return g_str_equal(one->name, other->name) && g_str_equal(one->vendor, other->vendor) &&
@@ -45,7 +45,7 @@ bool swt_stations_are_alike(const SwtStation *left, const SwtStation *right)
            one->local_memory_bytes == other->local_memory_bytes;
 }
 
-bool swt_stations_coincide(const SwtStation *left, const SwtStation *right)
+bool swt_ranked_devices_coincide(const SwtRankedDevice *left, const SwtRankedDevice *right)
 {
     static const uint8_t unknown[sizeof left->device.serial];
     const SwtDeviceInfo *one = &left->device, *other = &right->device;
@@ -56,9 +56,9 @@ bool swt_stations_coincide(const SwtStation *left, const SwtStation *right)
            (memcmp(one->serial, unknown, sizeof unknown) != 0 || one->device_index == other->device_index);
 }
 
-char *swt_station_name(const SwtStation *station, bool has_ranks)
+char *swt_ranked_device_name(const SwtRankedDevice *ranked, bool has_ranks)
 {
     if (!has_ranks)
-        return g_strdup_printf("device %zu", station->index);
-    return g_strdup_printf("rank %zu on %s, device %zu", station->rank, station->place.host, station->index);
+        return g_strdup_printf("device %zu", ranked->index);
+    return g_strdup_printf("rank %zu on %s, device %zu", ranked->rank, ranked->place.host, ranked->index);
 }

@@ -24,10 +24,11 @@ void swt_team_release(SwtTeam *team, SwtMember *member)
         close(member->socket);
     member->socket = -1;
     while (member->held->len > 0)
-        swt_deal_take_back(team, member, member->held->pdata[member->held->len - 1]);
+        swt_dispatch_take_back(team, member, member->held->pdata[member->held->len - 1]);
 }
 
-bool swt_team_expel(SwtTeam *team, SwtMember *member, SwtErrorCode code, const char *reason, GError **error)
+bool swt_team_leave_out(SwtTeam *team, SwtMember *member, SwtErrorCode code, const char *reason,
+                        GError **error)
 {
     swt_team_release(team, member);
     if (code == SWT_ERROR_INPUT || count_members(team) == 0)
@@ -65,13 +66,13 @@ static bool listen_to(SwtTeam *team, SwtMember *member, GError **error)
 {
     g_auto(SwtMessage) report = {0};
     if (!swt_message_receive(member->socket, &report))
-        return swt_team_expel(team, member, SWT_ERROR_MACHINE, "the connection is lost", error);
+        return swt_team_leave_out(team, member, SWT_ERROR_MACHINE, "the connection is lost", error);
     g_autoptr(GError) cause = NULL;
     size_t ticket = 0;
     SwtTrial trial;
     switch ((int)report.kind) {
     case SWT_REPORT_WANTS_PIECE:
-        return swt_parcel_send_piece(member->socket, (const char *const *)team->files, &report, error);
+        return swt_transfer_send_piece(member->socket, (const char *const *)team->files, &report, error);
     case SWT_REPORT_LOADED:
         note_loaded(team, member, report.parts[0]);
         return true;
@@ -81,10 +82,10 @@ static bool listen_to(SwtTeam *team, SwtMember *member, GError **error)
         member->state = SWT_MEMBER_OPEN;
         return true;
     case SWT_REPORT_TRIAL:
-        if (!swt_message_record(&report, 0, &ticket, sizeof ticket) || ticket >= team->errands->len ||
+        if (!swt_message_record(&report, 0, &ticket, sizeof ticket) || ticket >= team->assignments->len ||
             !swt_message_trial(&report, &trial))
             break;
-        return swt_verdict_receive(team, member, team->errands->pdata[ticket], &trial, error);
+        return swt_acceptance_receive(team, member, team->assignments->pdata[ticket], &trial, error);
     case SWT_ANSWER_DONE:
         if (!team->records)
             break;
@@ -92,11 +93,11 @@ static bool listen_to(SwtTeam *team, SwtMember *member, GError **error)
         return true;
     case SWT_ANSWER_ERROR:
         swt_message_read_error(&report, &cause);
-        return swt_team_expel(team, member, (SwtErrorCode)cause->code, cause->message, error);
+        return swt_team_leave_out(team, member, (SwtErrorCode)cause->code, cause->message, error);
     default:
         break;
     }
-    return swt_team_expel(team, member, SWT_ERROR_MACHINE, "its message is damaged", error);
+    return swt_team_leave_out(team, member, SWT_ERROR_MACHINE, "its message is damaged", error);
 }
 
 /* Waits until a member speaks, and hears each that has. */
@@ -124,7 +125,7 @@ static const GArray *examine(SwtEvaluator *self, G_GNUC_UNUSED GBytes *packed, G
     return team->features;
 }
 
-/* One member goes on alone. Its errands keep their classes, but those lose their baselines. */
+/* One member goes on alone. Its assignments keep their classes, but those lose their baselines. */
 static void open_again(SwtTeam *team, GBytes *packed)
 {
     bool owes_fresh_start = team->owes_fresh_start;
@@ -199,17 +200,17 @@ static SwtTeamClass *class_of(SwtTeam *team, const SwtChoice *config)
     return class;
 }
 
-/* The first is the yardstick, unless it fails. */
-static SwtErrand *add_errand(SwtTeam *team, const SwtChoice *config)
+/* The first is the calibration, unless it fails. */
+static SwtAssignment *add_assignment(SwtTeam *team, const SwtChoice *config)
 {
-    SwtErrand *errand = g_new(SwtErrand, 1);
-    *errand = (SwtErrand){.ticket = team->errands->len,
-                          .config = swt_config_copy(team->problem->space, config),
-                          .class = class_of(team, config)};
-    g_ptr_array_add(team->errands, errand);
-    if (errand->ticket == 0 && !team->finalist && team->members->len > 1)
-        team->yardstick = errand;
-    return errand;
+    SwtAssignment *assignment = g_new(SwtAssignment, 1);
+    *assignment = (SwtAssignment){.ticket = team->assignments->len,
+                                  .config = swt_config_copy(team->problem->space, config),
+                                  .class = class_of(team, config)};
+    g_ptr_array_add(team->assignments, assignment);
+    if (assignment->ticket == 0 && !team->finalist && team->members->len > 1)
+        team->calibration = assignment;
+    return assignment;
 }
 
 static bool has_baseline(SwtEvaluator *self, const SwtChoice *config)
@@ -223,9 +224,9 @@ static void adopt_baseline(SwtEvaluator *self, const SwtChoice *config, double t
     SwtTeam *team = (SwtTeam *)self;
     if (team->baselines->len > 0 && has_baseline(self, config))
         return;
-    SwtErrand *errand = add_errand(team, config);
-    errand->time_ms = time_ms;
-    swt_verdict_adopt(team, errand);
+    SwtAssignment *assignment = add_assignment(team, config);
+    assignment->time_ms = time_ms;
+    swt_acceptance_adopt(team, assignment);
 }
 
 static size_t demand(SwtEvaluator *self, SwtPace pace)
@@ -234,7 +235,7 @@ static size_t demand(SwtEvaluator *self, SwtPace pace)
     team->pace = pace;
     size_t credit = 0;
     for (guint index = 0; member_at(team, index); index++)
-        credit += swt_deal_credit(team, member_at(team, index));
+        credit += swt_dispatch_credit(team, member_at(team, index));
     size_t wanted = credit > team->waiting.length ? credit - team->waiting.length : team->outstanding == 0;
     return team->outstanding < pace.window ? MIN(pace.window - team->outstanding, wanted) : 0;
 }
@@ -242,14 +243,14 @@ static size_t demand(SwtEvaluator *self, SwtPace pace)
 static void submit(SwtEvaluator *self, size_t id, const SwtChoice *config, SwtEffort effort)
 {
     SwtTeam *team = (SwtTeam *)self;
-    SwtErrand *errand = add_errand(team, config);
-    errand->id = id;
-    errand->is_wanted = true;
-    errand->effort = effort;
-    const SwtErrand *first = g_queue_peek_head(&team->waiting);
-    bool may_be_baseline = errand->class && !errand->class->has_baseline && first &&
+    SwtAssignment *assignment = add_assignment(team, config);
+    assignment->id = id;
+    assignment->is_wanted = true;
+    assignment->effort = effort;
+    const SwtAssignment *first = g_queue_peek_head(&team->waiting);
+    bool may_be_baseline = assignment->class && !assignment->class->has_baseline && first &&
                            swt_compare_nearness(team->problem, config, first->config) < 0;
-    g_queue_push_nth(&team->waiting, errand, may_be_baseline ? 0 : -1);
+    g_queue_push_nth(&team->waiting, assignment, may_be_baseline ? 0 : -1);
     team->outstanding++;
 }
 
@@ -263,8 +264,8 @@ static bool work(SwtEvaluator *self, gint64 until_us, GError **error)
     SwtTeam *team = (SwtTeam *)self;
     if (count_members(team) == 0)
         return swt_fail(error, SWT_ERROR_MACHINE, "no device is left");
-    swt_verdict_review(team);
-    swt_deal(team);
+    swt_acceptance_review(team);
+    swt_dispatch(team);
     return team->finished.length > 0 || listen_to_all(team, until_us, error);
 }
 
@@ -286,7 +287,8 @@ static double fitness_for_finals(const SwtTeam *team, const SwtMember *member)
         return -INFINITY;
     if (member == team->suspicion.member)
         return -1;
-    return (double)member->answered + (is_at_work(member) && member->held->len == 0 ? team->errands->len : 0);
+    return (double)member->answered +
+           (is_at_work(member) && member->held->len == 0 ? team->assignments->len : 0);
 }
 
 static void drop_all(SwtTeam *team)
@@ -295,15 +297,15 @@ static void drop_all(SwtTeam *team)
         swt_trial_clear(&done.trial);
     g_queue_clear(&team->waiting);
     g_queue_clear(&team->running);
-    for (guint index = 0; index < team->errands->len; index++) {
-        const SwtErrand *errand = team->errands->pdata[index];
-        if (errand->class)
-            errand->class->pioneer = NULL;
+    for (guint index = 0; index < team->assignments->len; index++) {
+        const SwtAssignment *assignment = team->assignments->pdata[index];
+        if (assignment->class)
+            assignment->class->goes_first = NULL;
     }
     for (guint index = 0; member_at(team, index); index++)
         g_ptr_array_set_size(member_at(team, index)->held, 0);
     team->outstanding = 0;
-    team->yardstick = NULL;
+    team->calibration = NULL;
     team->suspicion.member = NULL;
     swt_trial_clear(&team->suspicion.trial);
 }
@@ -322,9 +324,9 @@ static void start_afresh(SwtEvaluator *self)
     team->owes_fresh_start = true;
 }
 
-static void free_errand(gpointer data)
+static void free_assignment(gpointer data)
 {
-    g_free(((SwtErrand *)data)->config);
+    g_free(((SwtAssignment *)data)->config);
     g_free(data);
 }
 
@@ -346,7 +348,7 @@ static void free_team(SwtEvaluator *self)
     drop_all(team);
     g_ptr_array_unref(team->members);
     g_ptr_array_unref(team->baselines);
-    g_ptr_array_unref(team->errands);
+    g_ptr_array_unref(team->assignments);
     g_hash_table_unref(team->classes);
     g_clear_pointer(&team->features, g_array_unref);
     g_strfreev(team->files);
@@ -366,7 +368,7 @@ SwtTeam *swt_team_new(const SwtTarget *target, SwtNote *note)
         .files = swt_target_files(target),
         .members = g_ptr_array_new_with_free_func(free_member),
         .pace = {.batch = 1, .best_ms = INFINITY},
-        .errands = g_ptr_array_new_with_free_func(free_errand),
+        .assignments = g_ptr_array_new_with_free_func(free_assignment),
         .classes = g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref, g_free),
         .baselines = g_ptr_array_new(),
     };
@@ -378,11 +380,12 @@ SwtEvaluator *swt_team_evaluator(SwtTeam *team)
     return &team->evaluator;
 }
 
-void swt_team_enlist(SwtTeam *team, const SwtStation *station, char *name, int socket, SwtBrief brief)
+void swt_team_add(SwtTeam *team, const SwtRankedDevice *ranked, char *name, int socket,
+                  SwtTargetTerms target_terms)
 {
     SwtMember *member = g_new(SwtMember, 1);
     *member = (SwtMember){.site = {name, 1},
-                          .device = station->device,
+                          .device = ranked->device,
                           .socket = socket,
                           .demand.capacity.builders = 1,
                           .held = g_ptr_array_new(),
@@ -390,7 +393,7 @@ void swt_team_enlist(SwtTeam *team, const SwtStation *station, char *name, int s
                           .configs = g_array_new(false, false, sizeof(SwtChoice))};
     g_ptr_array_add(team->members, member);
     const char *const none[] = {NULL};
-    g_autoptr(GBytes) list = swt_parcel_list(station->rank > 0 ? (const char *const *)team->files : none);
-    swt_message_send(socket, SWT_AGENT_MESSAGE(SWT_ORDER_TARGET, SWT_PART(brief),
+    g_autoptr(GBytes) list = swt_transfer_list(ranked->rank > 0 ? (const char *const *)team->files : none);
+    swt_message_send(socket, SWT_AGENT_MESSAGE(SWT_ORDER_TARGET, SWT_PART(target_terms),
                                                swt_bytes_part(team->packed), swt_bytes_part(list)));
 }

@@ -1,7 +1,7 @@
 /* The evaluator of several identical devices, each behind an agent, here or on another rank.
  *
  * Agents ask for work, so each gets as much as it can do, and what one holds for too long is given to another
- * as well. All verify against the same baselines. Each also runs one common configuration, the yardstick,
+ * as well. All verify against the same baselines. Each also runs one common configuration, the calibration,
  * which shows how fast it is and that it works. A device that fails is left out while others remain. */
 #pragma once
 
@@ -20,4 +20,5 @@ SwtEvaluator *swt_team_evaluator(SwtTeam *team);
 
 /* Before the team is used: takes over `name` and the socket for an agent's orders, and sends it the target.
  */
-void swt_team_enlist(SwtTeam *team, const SwtStation *station, char *name, int socket, SwtBrief brief);
+void swt_team_add(SwtTeam *team, const SwtRankedDevice *ranked, char *name, int socket,
+                  SwtTargetTerms target_terms);
