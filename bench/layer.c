@@ -69,7 +69,7 @@ static GArray *plan_launches(const char *flags)
 static void share_plan(cl_device_id device)
 {
     static char hash[SWT_HASH_SIZE], name[SWT_NAME_SIZE], driver[SWT_NAME_SIZE];
-    static SwtRun run;
+    static SwtApplication run;
     swt_source_hash(&(SwtSource){(char *)source, "", NULL}, hash);
     clGetDeviceInfo(device, CL_DEVICE_NAME, sizeof name, name, NULL);
     clGetDeviceInfo(device, CL_DRIVER_VERSION, sizeof driver, driver, NULL);
@@ -88,8 +88,8 @@ static void share_plan(cl_device_id device)
         g_ptr_array_add(plan, g_memdup2(&kernel, sizeof kernel));
     }
     g_autoptr(GBytes) packed = swt_orders_pack(plan, 0);
-    g_assert_true(swt_run_open(&run, NULL) && swt_orders_share(&run, packed, NULL));
-    g_autofree char *address = swt_run_address(&run);
+    g_assert_true(swt_application_open(&run, NULL) && swt_orders_share(&run, packed, NULL));
+    g_autofree char *address = swt_application_address(&run);
     g_setenv(SWT_SHARED_VARIABLE, address, true);
 }
 

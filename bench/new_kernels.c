@@ -10,7 +10,7 @@ static void print_verdicts(const GPtrArray *launches, const SwtValidationOptions
     static const char *const kinds[] = {"both", "static", "dynamic"};
     g_autoptr(GArray) verdicts = swt_forecasts_validate(launches, options);
     for (guint index = 0; index < verdicts->len; index++) {
-        const SwtVerdict *verdict = &g_array_index(verdicts, SwtVerdict, index);
+        const SwtHeldOutLaunch *verdict = &g_array_index(verdicts, SwtHeldOutLaunch, index);
         g_autofree char *program = swt_launch_program(verdict->launch), *name = g_path_get_basename(program);
         printf("%s,%s,%s,%s,%s,%.4f", kinds[options->kind], options->only_training ? "training" : "all", name,
                verdict->launch->kernel, verdict->launch->path + strlen(program) + 1, verdict->confidence);
@@ -33,7 +33,7 @@ int main(int count, char **words)
     g_autoptr(GPtrArray) launches = g_ptr_array_new();
     for (char **path = words + 4; *path; path++) {
         g_autoptr(SwtDatabase) database = swt_database_open(*path, SWT_DATABASE_READ, &error);
-        GPtrArray *read = database ? swt_forecast_evidence(database, words[1], &error) : NULL;
+        GPtrArray *read = database ? swt_forecast_launches(database, words[1], &error) : NULL;
         if (!read) {
             fprintf(stderr, "%s\n", error->message);
             return 1;

@@ -1,9 +1,20 @@
-/* The features of an open session's problem or workload, on its input and device. */
+/* The features of a problem or workload, on its input and device. */
 #pragma once
 
 #include "base/feature_list.h"
+#include "db/database.h"
+#include "measure/target.h"
 #include "problem/launch.h"
-#include "tune/session.h"
+
+/* An evaluator that is open for the target, and where the target's features are stored. */
+typedef struct {
+    const SwtTarget *target;
+    SwtEvaluator *evaluator;
+    SwtDatabase *database;
+    const SwtSubject *subject;
+    bool (*work)(void *data, GError **error); /* lets the evaluator work for a moment */
+    void *data;
+} SwtProber;
 
 /* What a configuration builds: a problem's one program, or those of a workload that it uses. */
 typedef struct {
@@ -26,19 +37,19 @@ void swt_extract_static(const cJSON *kernels, SwtFeatures *features);
 void swt_extract_device(const SwtDeviceInfo *device, SwtFeatures *features);
 
 /* Asks the driver, then verifies and times `config` and its nearest smaller and larger work-groups; the
- * static features, where known, give the rate of arithmetic. It must be the session's first work, and stores
- * no trial. Fails with SWT_ERROR_NO_ANSWER when `config` does not work. */
-bool swt_extract_dynamic(SwtSession *session, const SwtChoice *config, const GArray *programs,
+ * static features, where known, give the rate of arithmetic. It must be the evaluator's first work, and
+ * stores no trial. Fails with SWT_ERROR_NO_ANSWER when `config` does not work. */
+bool swt_extract_dynamic(const SwtProber *prober, const SwtChoice *config, const GArray *programs,
                          SwtFeatures *features, GError **error);
 
 /* Verifies and times `config` alone, and stores no trial. Fails as swt_extract_dynamic does. */
-bool swt_extract_time(SwtSession *session, const SwtChoice *config, double *time_ms, GError **error);
+bool swt_extract_time(const SwtProber *prober, const SwtChoice *config, double *time_ms, GError **error);
 
-/* For a T1 problem, as the session's first work: all features of its default configuration that need no
+/* For a T1 problem, as the evaluator's first work: all features of its default configuration that need no
  * launch. Those that the database lacks are extracted and stored. The static ones are analysed afresh, so
  * that no verdict of an older analyser lasts; where that fails, the stored ones stand or they stay unknown.
  */
-bool swt_extract_remember(SwtSession *session, SwtFeatures *features, GError **error);
+bool swt_extract_remember(const SwtProber *prober, SwtFeatures *features, GError **error);
 
 /* The same for the static ones alone, which need no build. */
-bool swt_extract_remember_static(SwtSession *session, SwtFeatures *features, GError **error);
+bool swt_extract_remember_static(const SwtProber *prober, SwtFeatures *features, GError **error);

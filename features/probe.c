@@ -25,33 +25,33 @@ static double product(const size_t *sizes, unsigned count)
 }
 
 /* NAN for a configuration that the device cannot launch. A workload's is known only up to a factor. */
-static double group_size(const SwtSession *session, const SwtChoice *config)
+static double group_size(const SwtProber *prober, const SwtChoice *config)
 {
-    const SwtSpace *space = session->problem->space;
+    const SwtSpace *space = prober->target->problem->space;
     double items = 1;
-    if (session->target->workload) {
+    if (prober->target->workload) {
         for (size_t index = 0; index < swt_space_parameter_count(space); index++) {
             const SwtParameter *parameter = &swt_space_parameters(space)[index];
             items *= parameter->sets_group_size ? swt_value_number(parameter->values[config[index]]) : 1;
         }
         return items;
     }
-    g_autoptr(SwtLaunch) launch = swt_launch_new(session->problem, config, NULL);
+    g_autoptr(SwtLaunch) launch = swt_launch_new(prober->target->problem, config, NULL);
     items = launch ? product(launch->local, launch->dimensions) : NAN;
-    return items <= (double)session->device.max_group_size ? items : NAN;
+    return items <= (double)prober->subject->device->max_group_size ? items : NAN;
 }
 
 /* Of the valid configurations that differ in one parameter of the work-group. */
-static void choose_probes(const SwtSession *session, Probe probes[PROBE_COUNT])
+static void choose_probes(const SwtProber *prober, Probe probes[PROBE_COUNT])
 {
-    SwtSpace *space = session->problem->space;
-    double own_size = group_size(session, probes[OWN].config), misses[PROBE_COUNT] = {0, INFINITY, INFINITY};
+    SwtSpace *space = prober->target->problem->space;
+    double own_size = group_size(prober, probes[OWN].config), misses[PROBE_COUNT] = {0, INFINITY, INFINITY};
     for (size_t index = 0; index < swt_space_parameter_count(space); index++) {
         const SwtParameter *parameter = &swt_space_parameters(space)[index];
         g_autofree SwtChoice *config = swt_config_copy(space, probes[OWN].config);
         for (SwtChoice choice = 0; parameter->sets_group_size && choice < parameter->value_count; choice++) {
             config[index] = choice;
-            double ratio = swt_space_valid(space, config) ? group_size(session, config) / own_size : NAN;
+            double ratio = swt_space_valid(space, config) ? group_size(prober, config) / own_size : NAN;
             int side = ratio < 1 ? SMALLER : ratio > 1 ? LARGER : OWN;
             double miss = fabs(fabs(log(ratio)) - log(PROBE_FACTOR));
             if (!(miss < misses[side]))
@@ -63,7 +63,7 @@ static void choose_probes(const SwtSession *session, Probe probes[PROBE_COUNT])
     }
 }
 
-static bool inspect(SwtSession *session, const GArray *programs, SwtFeatures *features, GError **error)
+static bool inspect(const SwtProber *prober, const GArray *programs, SwtFeatures *features, GError **error)
 {
     for (guint index = 0; index < programs->len; index++) {
         const SwtProgramText *program = &g_array_index(programs, SwtProgramText, index);
@@ -72,7 +72,7 @@ static bool inspect(SwtSession *session, const GArray *programs, SwtFeatures *fe
                                swt_text_part(program->options),
                                swt_text_part(program->launch ? program->launch->kernel_name : NULL)}};
         g_autoptr(GArray) answer = g_array_new(false, false, sizeof(SwtFeatures));
-        if (!session->evaluator->consult(session->evaluator, &request, answer, error))
+        if (!prober->evaluator->consult(prober->evaluator, &request, answer, error))
             return false;
         if (answer->len == 1)
             *features = g_array_index(answer, SwtFeatures, 0);
@@ -80,15 +80,15 @@ static bool inspect(SwtSession *session, const GArray *programs, SwtFeatures *fe
     return true;
 }
 
-static bool launch_probes(SwtSession *session, Probe probes[PROBE_COUNT], SwtTrial *own, GError **error)
+static bool launch_probes(const SwtProber *prober, Probe probes[PROBE_COUNT], SwtTrial *own, GError **error)
 {
-    SwtEvaluator *evaluator = session->evaluator;
+    SwtEvaluator *evaluator = prober->evaluator;
     evaluator->start_afresh(evaluator);
     for (size_t side = 0; side < PROBE_COUNT && own->status == SWT_STATUS_OK; side++) {
         if (probes[side].config)
             evaluator->submit(evaluator, side, probes[side].config, false);
         while (evaluator->outstanding(evaluator) > 0) {
-            if (!swt_session_work(session, G_MAXINT64, error))
+            if (!prober->work(prober->data, error))
                 return false;
             for (SwtEvaluation done; evaluator->take(evaluator, &done); swt_trial_clear(&done.trial)) {
                 probes[done.id].time_ms = done.trial.metrics[SWT_METRIC_TIME];
@@ -99,9 +99,9 @@ static bool launch_probes(SwtSession *session, Probe probes[PROBE_COUNT], SwtTri
     }
     if (own->status == SWT_STATUS_OK)
         return true;
-    g_autofree char *config = swt_config_text(session->problem->space, probes[OWN].config);
+    g_autofree char *config = swt_config_text(prober->target->problem->space, probes[OWN].config);
     return swt_fail(error, SWT_ERROR_NO_ANSWER, "%s: the configuration '%s' cannot be probed: %s: %s",
-                    session->problem->path, config, swt_status_names[own->status], own->reason);
+                    prober->target->problem->path, config, swt_status_names[own->status], own->reason);
 }
 
 static void describe_response(const Probe probes[PROBE_COUNT], double *values)
@@ -138,20 +138,21 @@ static void describe_launch(const SwtProblem *problem, const SwtLaunch *launch, 
         values[SWT_FEATURE_executed_flops] * values[SWT_FEATURE_work_items] / nanoseconds;
 }
 
-bool swt_extract_dynamic(SwtSession *session, const SwtChoice *config, const GArray *programs,
+bool swt_extract_dynamic(const SwtProber *prober, const SwtChoice *config, const GArray *programs,
                          SwtFeatures *features, GError **error)
 {
-    Probe probes[PROBE_COUNT] = {
-        {swt_config_copy(session->problem->space, config), 1, NAN}, {.time_ms = NAN}, {.time_ms = NAN}};
-    choose_probes(session, probes);
+    Probe probes[PROBE_COUNT] = {{swt_config_copy(prober->target->problem->space, config), 1, NAN},
+                                 {.time_ms = NAN},
+                                 {.time_ms = NAN}};
+    choose_probes(prober, probes);
     SwtTrial own = swt_trial_empty();
-    bool probed = inspect(session, programs, features, error) && launch_probes(session, probes, &own, error);
+    bool probed = inspect(prober, programs, features, error) && launch_probes(prober, probes, &own, error);
     if (probed) {
         double *local_bytes = &features->values[SWT_FEATURE_local_memory_bytes];
         *local_bytes = fmax(*local_bytes, own.metrics[SWT_METRIC_LOCAL_MEMORY]); /* with local arguments */
         describe_response(probes, features->values);
-        if (!session->target->workload)
-            describe_launch(session->problem, g_array_index(programs, SwtProgramText, 0).launch,
+        if (!prober->target->workload)
+            describe_launch(prober->target->problem, g_array_index(programs, SwtProgramText, 0).launch,
                             features->values);
     }
     swt_trial_clear(&own);
@@ -160,52 +161,52 @@ bool swt_extract_dynamic(SwtSession *session, const SwtChoice *config, const GAr
     return probed;
 }
 
-bool swt_extract_time(SwtSession *session, const SwtChoice *config, double *time_ms, GError **error)
+bool swt_extract_time(const SwtProber *prober, const SwtChoice *config, double *time_ms, GError **error)
 {
-    g_autofree SwtChoice *copy = swt_config_copy(session->problem->space, config);
+    g_autofree SwtChoice *copy = swt_config_copy(prober->target->problem->space, config);
     Probe probes[PROBE_COUNT] = {{copy, 1, NAN}};
     SwtTrial own = swt_trial_empty();
-    bool probed = launch_probes(session, probes, &own, error);
+    bool probed = launch_probes(prober, probes, &own, error);
     *time_ms = probes[OWN].time_ms;
     swt_trial_clear(&own);
     return probed;
 }
 
-bool swt_extract_remember_static(SwtSession *session, SwtFeatures *features, GError **error)
+bool swt_extract_remember_static(const SwtProber *prober, SwtFeatures *features, GError **error)
 {
-    const SwtProblem *problem = session->problem;
+    const SwtProblem *problem = prober->target->problem;
     g_autofree char *key = swt_config_key(problem->space, problem->start);
-    SwtFeatureOwner owner = {session->subject, key, false};
+    SwtFeatureOwner owner = {*prober->subject, key, false};
     *features = swt_features_unknown();
-    if (!swt_database_get_features(session->database, &owner, SWT_KIND_STATIC, features, error))
+    if (!swt_database_get_features(prober->database, &owner, SWT_KIND_STATIC, features, error))
         return false;
     g_autoptr(GArray) programs =
-        swt_analyser_check(NULL) ? swt_extract_programs(session->target, problem->start, NULL) : NULL;
-    g_autoptr(cJSON) kernels = programs ? swt_extract_kernels(session->target, programs, NULL) : NULL;
+        swt_analyser_check(NULL) ? swt_extract_programs(prober->target, problem->start, NULL) : NULL;
+    g_autoptr(cJSON) kernels = programs ? swt_extract_kernels(prober->target, programs, NULL) : NULL;
     if (!kernels)
         return true;
     SwtFeatures stored = *features;
     *features = swt_features_unknown();
     swt_extract_static(kernels, features);
     return swt_features_agree(&stored, features, SWT_KIND_STATIC) ||
-           swt_database_put_features(session->database, &owner, features, error);
+           swt_database_put_features(prober->database, &owner, features, error);
 }
 
-bool swt_extract_remember(SwtSession *session, SwtFeatures *features, GError **error)
+bool swt_extract_remember(const SwtProber *prober, SwtFeatures *features, GError **error)
 {
-    const SwtProblem *problem = session->problem;
+    const SwtProblem *problem = prober->target->problem;
     g_autofree char *key = swt_config_key(problem->space, problem->start);
-    SwtFeatureOwner owner = {session->subject, key, false};
-    if (!swt_extract_remember_static(session, features, error) ||
-        !swt_database_get_features(session->database, &owner, SWT_KIND_DYNAMIC, features, error))
+    SwtFeatureOwner owner = {*prober->subject, key, false};
+    if (!swt_extract_remember_static(prober, features, error) ||
+        !swt_database_get_features(prober->database, &owner, SWT_KIND_DYNAMIC, features, error))
         return false;
     if (!isnan(features->values[SWT_FEATURE_buffer_bytes]))
         return true;
-    g_autoptr(GArray) programs = swt_extract_programs(session->target, problem->start, NULL);
+    g_autoptr(GArray) programs = swt_extract_programs(prober->target, problem->start, NULL);
     if (!programs)
         return true;
-    if (!inspect(session, programs, features, error))
+    if (!inspect(prober, programs, features, error))
         return false;
     describe_launch(problem, g_array_index(programs, SwtProgramText, 0).launch, features->values);
-    return swt_database_put_features(session->database, &owner, features, error);
+    return swt_database_put_features(prober->database, &owner, features, error);
 }

@@ -1,10 +1,10 @@
 libengine_a_SOURCES += \
 	src/capture/arguments.c src/capture/arguments.h \
 	src/capture/budget.c src/capture/budget.h \
-	src/capture/evidence.c src/capture/evidence.h \
 	src/capture/explain.c src/capture/explain.h \
 	src/capture/folder.c src/capture/folder.h \
 	src/capture/groups.c src/capture/groups.h \
+	src/capture/guidance.c src/capture/guidance.h \
 	src/capture/index.c src/capture/index.h \
 	src/capture/kept_orders.c src/capture/kept_orders.h \
 	src/capture/narrow.c src/capture/narrow.h \
@@ -13,6 +13,7 @@ libengine_a_SOURCES += \
 	src/capture/problem.c src/capture/problem.h \
 	src/capture/run.c src/capture/run.h \
 	src/capture/sample.c src/capture/sample.h \
+	src/capture/stored_launches.c src/capture/stored_launches.h \
 	src/capture/verdict.c src/capture/verdict.h \
 	src/capture/forecast/choices.c src/capture/forecast/choices.h \
 	src/capture/forecast/examples.c src/capture/forecast/examples.h \

@@ -1,5 +1,6 @@
 #include "capture/narrow.h"
 
+#include "capture/guidance.h"
 #include "capture/verdict.h"
 #include "features/extract.h"
 
@@ -16,21 +17,23 @@ static void forbid_restrict(SwtSpace *space)
     swt_space_add_condition(space, condition, "the analysis", NULL); /* it is well formed */
 }
 
-bool swt_captured_narrow(SwtSession *session, SwtShapeLevel shapes, SwtLeeway *leeway, GError **error)
+bool swt_captured_narrow(SwtSession *session, SwtShapeLevel shapes, SwtFreedom *freedom, GError **error)
 {
     SwtProblem *problem = session->target->problem;
+    SwtProber prober = swt_session_prober(session);
     SwtFeatures features;
-    if (!swt_extract_remember_static(session, &features, error) ||
-        !swt_captured_judge(session, &features, &leeway->reason, error))
+    session->guide = &swt_captured_guide;
+    if (!swt_extract_remember_static(&prober, &features, error) ||
+        !swt_captured_judge(session, &features, &freedom->reason, error))
         return false;
-    leeway->shape_is_free = !leeway->reason;
-    if (!leeway->shape_is_free && problem->captured.is_loosened)
+    freedom->shape_is_free = !freedom->reason;
+    if (!freedom->shape_is_free && problem->captured.is_loosened)
         forbid_restrict(problem->space);
     double fitting = STACK_BYTES / features.values[SWT_FEATURE_private_array_bytes];
-    if (!leeway->shape_is_free && shapes == SWT_SHAPES_PROVEN)
+    if (!freedom->shape_is_free && shapes == SWT_SHAPES_PROVEN)
         swt_problem_limit_group(problem, 0);
     else if (session->device.is_processor && fitting < (double)session->device.max_group_size)
         swt_problem_limit_group(problem, (size_t)fitting);
-    leeway->choices = swt_space_count(problem->space, COUNTING_SECONDS).valid;
-    return leeway->choices <= 1 || swt_extract_remember(session, &features, error);
+    freedom->choices = swt_space_count(problem->space, COUNTING_SECONDS).valid;
+    return freedom->choices <= 1 || swt_extract_remember(&prober, &features, error);
 }

@@ -8,9 +8,9 @@ typedef struct {
     bool shape_is_free;
     const char *reason; /* why it is not; a constant */
     double choices;     /* the configurations that are left, the application's own included */
-} SwtLeeway;
+} SwtFreedom;
 
 /* An open session's first work. Analyses the kernel, stores its features and its proof, and holds the
  * work-group to the application's unless `shapes` lets it change; on a processor, also to sizes whose private
  * arrays fit a stack. */
-bool swt_captured_narrow(SwtSession *session, SwtShapeLevel shapes, SwtLeeway *leeway, GError **error);
+bool swt_captured_narrow(SwtSession *session, SwtShapeLevel shapes, SwtFreedom *freedom, GError **error);

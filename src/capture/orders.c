@@ -71,11 +71,11 @@ GBytes *swt_orders_pack(const GPtrArray *plan, unsigned unjudged)
     return g_bytes_new_take(orders, bytes);
 }
 
-SwtOrders *swt_orders_share(SwtRun *run, GBytes *packed, GError **error)
+SwtOrders *swt_orders_share(SwtApplication *run, GBytes *packed, GError **error)
 {
     size_t bytes = 0;
     const SwtShared *given = g_bytes_get_data(packed, &bytes);
-    if (!swt_run_share(run, SWT_LAYER_APPLY, bytes, error))
+    if (!swt_application_share(run, SWT_LAYER_APPLY, bytes, error))
         return NULL;
     memcpy(run->shared + 1, given + 1, bytes - sizeof *given);
     return (SwtOrders *)run->shared;

@@ -9,4 +9,4 @@
 GBytes *swt_orders_pack(const GPtrArray *plan, unsigned unjudged);
 
 /* Makes them the shared memory of an open run. */
-SwtOrders *swt_orders_share(SwtRun *run, GBytes *packed, GError **error);
+SwtOrders *swt_orders_share(SwtApplication *run, GBytes *packed, GError **error);

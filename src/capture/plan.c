@@ -1,6 +1,6 @@
 #include "capture/plan.h"
 
-#include "capture/evidence.h"
+#include "capture/stored_launches.h"
 
 /* The least speed-ups that count: of a time that was measured beside the other, and of one from the search,
  * which may be luck. */
@@ -14,7 +14,7 @@
 typedef struct {
     SwtShapeLevel shapes;
     SwtFlagLevel flags;
-    GPtrArray *launches; /* SwtEvidence of one kernel, all compared in the same way */
+    GPtrArray *launches; /* SwtStoredLaunch of one kernel, all compared in the same way */
     GHashTable *failed;  /* setting_key of what went wrong on any of them */
     bool shape_is_free;
 } Judge;
@@ -37,7 +37,7 @@ static char *setting_key(const SwtTried *tried)
                            tried->options);
 }
 
-static bool keeps_shape(const SwtEvidence *launch, const SwtTried *tried)
+static bool keeps_shape(const SwtStoredLaunch *launch, const SwtTried *tried)
 {
     return memcmp(tried->local, launch->original->local, sizeof tried->local) == 0;
 }
@@ -48,7 +48,7 @@ static bool gather_failures(Judge *judge)
 {
     judge->shape_is_free = true;
     for (guint index = 0; index < judge->launches->len; index++) {
-        const SwtEvidence *launch = judge->launches->pdata[index];
+        const SwtStoredLaunch *launch = judge->launches->pdata[index];
         if (launch->original->status != SWT_STATUS_OK)
             return false;
         judge->shape_is_free &= launch->is_proven;
@@ -67,7 +67,7 @@ static bool gather_failures(Judge *judge)
     return true;
 }
 
-static bool is_allowed(const Judge *judge, const SwtEvidence *launch, const SwtTried *tried)
+static bool is_allowed(const Judge *judge, const SwtStoredLaunch *launch, const SwtTried *tried)
 {
     g_autofree char *key = g_hash_table_size(judge->failed) > 0 ? setting_key(tried) : NULL;
     bool is_free = judge->shape_is_free && !launch->has_aliases;
@@ -108,7 +108,7 @@ static bool flags_pay(const GPtrArray *allowed, const SwtTried *tried)
     return true;
 }
 
-static GArray *rank_settings(const Judge *judge, const SwtEvidence *launch)
+static GArray *rank_settings(const Judge *judge, const SwtStoredLaunch *launch)
 {
     g_autoptr(GPtrArray) allowed = g_ptr_array_new();
     for (guint index = 0; index < launch->tried->len; index++)
@@ -139,7 +139,7 @@ static void clear_launch(gpointer data)
 }
 
 /* Of launches that differ only in their data, the longest decides. */
-static void add_launch(const Judge *judge, const SwtEvidence *evidence, GArray *launches)
+static void add_launch(const Judge *judge, const SwtStoredLaunch *evidence, GArray *launches)
 {
     SwtPlannedLaunch launch = {.dimensions = evidence->dimensions,
                                .time_ms = evidence->original->time_ms,
@@ -179,7 +179,7 @@ static GArray *gather_proofs(const GPtrArray *launches)
     g_autoptr(GHashTable) seen =
         g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref, NULL);
     for (guint index = 0; index < launches->len; index++) {
-        const SwtEvidence *launch = launches->pdata[index];
+        const SwtStoredLaunch *launch = launches->pdata[index];
         guint start = proofs->len;
         g_array_append_val(proofs, launch->environment);
         g_array_append_vals(proofs, launch->premises->data, launch->premises->len);
@@ -197,7 +197,7 @@ static SwtPlannedKernel *plan_kernel(Judge judge, const GPtrArray *evidence, boo
     g_autoptr(GHashTable) failed = judge.failed =
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (guint index = 0; index < evidence->len; index++)
-        if (((SwtEvidence *)evidence->pdata[index])->is_loosened == is_loosened)
+        if (((SwtStoredLaunch *)evidence->pdata[index])->is_loosened == is_loosened)
             g_ptr_array_add(chosen, evidence->pdata[index]);
     if (!gather_failures(&judge))
         return NULL;
@@ -210,7 +210,7 @@ static SwtPlannedKernel *plan_kernel(Judge judge, const GPtrArray *evidence, boo
         has_gain |= g_array_index(launches, SwtPlannedLaunch, index).settings->len > 0;
     if (!has_gain)
         return NULL;
-    const SwtEvidence *first = chosen->pdata[0];
+    const SwtStoredLaunch *first = chosen->pdata[0];
     SwtPlannedKernel kernel = {g_strdup(first->program),
                                g_strdup(first->kernel),
                                g_strdup(first->device),
@@ -223,13 +223,13 @@ static SwtPlannedKernel *plan_kernel(Judge judge, const GPtrArray *evidence, boo
 GPtrArray *swt_application_plan(SwtDatabase *database, SwtShapeLevel shapes, SwtFlagLevel flags,
                                 unsigned *unjudged, GError **error)
 {
-    g_autoptr(GPtrArray) evidence = swt_evidence_read(database, false, error);
+    g_autoptr(GPtrArray) evidence = swt_stored_launches_read(database, false, error);
     if (!evidence)
         return NULL;
     g_autoptr(GPtrArray) groups = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
     g_autoptr(GHashTable) by_identity = g_hash_table_new(g_str_hash, g_str_equal);
     for (guint index = 0; index < evidence->len; index++) {
-        SwtEvidence *launch = evidence->pdata[index];
+        SwtStoredLaunch *launch = evidence->pdata[index];
         *unjudged += launch->awaits_proof;
         if (!g_hash_table_contains(by_identity, launch->identity)) {
             g_ptr_array_add(groups, g_ptr_array_new());

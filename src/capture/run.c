@@ -16,11 +16,12 @@
 
 enum { STACK_BYTES = 1 << 16 };
 
-const char swt_run_not_loaded[] = "the application never loaded swarmtune's layer. Either it used no OpenCL, "
-                                  "or it cleared its environment, or its "
-                                  "libOpenCL.so.1 knows no layers, as some of CUDA's do not: check with ldd, "
-                                  "and put the folder of ocl-icd 2.3 or "
-                                  "later first in LD_LIBRARY_PATH";
+const char swt_application_not_loaded[] =
+    "the application never loaded swarmtune's layer. Either it used no OpenCL, "
+    "or it cleared its environment, or its "
+    "libOpenCL.so.1 knows no layers, as some of CUDA's do not: check with ldd, "
+    "and put the folder of ocl-icd 2.3 or "
+    "later first in LD_LIBRARY_PATH";
 
 char *swt_layer_find(GError **error)
 {
@@ -51,7 +52,7 @@ static bool fail_to_share(GError **error)
                     g_strerror(errno));
 }
 
-bool swt_run_open(SwtRun *run, GError **error)
+bool swt_application_open(SwtApplication *run, GError **error)
 {
     run->descriptor = memfd_create(PACKAGE, MFD_CLOEXEC);
     run->token = g_uuid_string_random();
@@ -63,7 +64,7 @@ bool swt_run_open(SwtRun *run, GError **error)
            fail_to_share(error);
 }
 
-bool swt_run_share(SwtRun *run, SwtLayerMode mode, size_t bytes, GError **error)
+bool swt_application_share(SwtApplication *run, SwtLayerMode mode, size_t bytes, GError **error)
 {
     void *memory = ftruncate(run->descriptor, (off_t)bytes) != 0
                        ? MAP_FAILED
@@ -76,18 +77,18 @@ bool swt_run_share(SwtRun *run, SwtLayerMode mode, size_t bytes, GError **error)
     return true;
 }
 
-char *swt_run_address(const SwtRun *run)
+char *swt_application_address(const SwtApplication *run)
 {
     return g_strdup_printf("%s:/proc/%d/fd/%d", run->token, getpid(), run->descriptor);
 }
 
 /* The layer comes first, since ocl-icd leaves only the first to the children of a process that has loaded
  * them. OpenCV gets a cache of its own, in which the layer knows the source of every binary. */
-static GStrv make_environment(const SwtRun *run, const char *layer)
+static GStrv make_environment(const SwtApplication *run, const char *layer)
 {
     const char *others = g_getenv("OPENCL_LAYERS") ?: "";
     g_autofree char *layers = g_strconcat(layer, *others ? ":" : "", others, NULL);
-    g_autofree char *shared = swt_run_address(run);
+    g_autofree char *shared = swt_application_address(run);
     g_autofree char *opencv = binaries_folder("opencv");
     GStrv environment = g_environ_setenv(g_get_environ(), "OPENCL_LAYERS", layers, true);
     environment = g_environ_setenv(environment, SWT_SHARED_VARIABLE, shared, true);
@@ -106,7 +107,7 @@ static sigset_t block_signals(sigset_t *earlier)
 }
 
 typedef struct {
-    const SwtRun *run;
+    const SwtApplication *run;
     char *const *words, *const *environment;
     bool yields_output;
     int cause; /* why it could not be run */
@@ -127,7 +128,8 @@ static int become(void *data)
 
 /* As posix_spawn does it, which cannot tie the child's life to this process. For a script, execvpe copies the
  * list of words to the stack. */
-bool swt_run_start(SwtRun *run, const char *layer, char *const *words, bool yields_output, GError **error)
+bool swt_application_start(SwtApplication *run, const char *layer, char *const *words, bool yields_output,
+                           GError **error)
 {
     g_auto(GStrv) environment = make_environment(run, layer);
     Birth birth = {run, words, environment, yields_output, 0};
@@ -146,7 +148,7 @@ bool swt_run_start(SwtRun *run, const char *layer, char *const *words, bool yiel
     return swt_fail(error, SWT_ERROR_INPUT, "cannot run '%s': %s", words[0], g_strerror(cause));
 }
 
-void swt_run_finish(SwtRun *run)
+void swt_application_finish(SwtApplication *run)
 {
     flock(run->descriptor, LOCK_UN);
     sigset_t blocked = block_signals(NULL);
@@ -162,17 +164,17 @@ void swt_run_finish(SwtRun *run)
     sigprocmask(SIG_SETMASK, &run->earlier_mask, NULL);
 }
 
-bool swt_run_has_stragglers(const SwtRun *run)
+bool swt_application_has_other_processes(const SwtApplication *run)
 {
     bool is_held = flock(run->descriptor, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK;
     flock(run->descriptor, LOCK_UN);
     return is_held;
 }
 
-void swt_run_await_stragglers(const SwtRun *run)
+void swt_application_await_other_processes(const SwtApplication *run)
 {
     sigset_t earlier, blocked = block_signals(&earlier);
-    while (swt_run_has_stragglers(run) &&
+    while (swt_application_has_other_processes(run) &&
            sigtimedwait(&blocked, NULL, &(struct timespec){.tv_nsec = 20000000}) < 0)
         continue;
     sigprocmask(SIG_SETMASK, &earlier, NULL);
@@ -193,7 +195,7 @@ int swt_imitate_status(int status)
     return swt_shell_status(status);
 }
 
-void swt_run_clear(SwtRun *run)
+void swt_application_clear(SwtApplication *run)
 {
     if (run->shared)
         munmap(run->shared, run->bytes);

@@ -14,36 +14,37 @@ typedef struct {
     pid_t child;
     sigset_t earlier_mask;
     int status; /* as waitpid gives it */
-} SwtRun;
+} SwtApplication;
 
 /* The path of the layer that belongs to this program, built or installed. */
 char *swt_layer_find(GError **error);
 
-bool swt_run_open(SwtRun *run, GError **error);
+bool swt_application_open(SwtApplication *run, GError **error);
 
 /* Extends the memory that is shared with the layer to `bytes`, with zeros, before the application is started
  * or after. */
-bool swt_run_share(SwtRun *run, SwtLayerMode mode, size_t bytes, GError **error);
+bool swt_application_share(SwtApplication *run, SwtLayerMode mode, size_t bytes, GError **error);
 
 /* The value of SWT_SHARED_VARIABLE that leads the layer to the memory. */
-char *swt_run_address(const SwtRun *run);
+char *swt_application_address(const SwtApplication *run);
 
-/* Starts the command, whose layer waits for swt_run_finish. With `yields_output`, its standard output goes to
- * standard error. */
-bool swt_run_start(SwtRun *run, const char *layer, char *const *words, bool yields_output, GError **error);
+/* Starts the command, whose layer waits for swt_application_finish. With `yields_output`, its standard output
+ * goes to standard error. */
+bool swt_application_start(SwtApplication *run, const char *layer, char *const *words, bool yields_output,
+                           GError **error);
 
 /* Hands over the memory and waits for the command to end, passing on the signals that this process is sent.
  */
-void swt_run_finish(SwtRun *run);
+void swt_application_finish(SwtApplication *run);
 
 /* Whether a process that loaded the layer outlives the command. */
-bool swt_run_has_stragglers(const SwtRun *run);
+bool swt_application_has_other_processes(const SwtApplication *run);
 
 /* Waits for those, or for a signal. */
-void swt_run_await_stragglers(const SwtRun *run);
+void swt_application_await_other_processes(const SwtApplication *run);
 
 /* What to tell a user whose application never loaded the layer. */
-extern const char swt_run_not_loaded[];
+extern const char swt_application_not_loaded[];
 
 /* The number that a shell gives for a status of waitpid. */
 int swt_shell_status(int status);
@@ -51,5 +52,5 @@ int swt_shell_status(int status);
 /* Lets the signal that ended a child end this process too. Otherwise returns the number to exit with. */
 int swt_imitate_status(int status);
 
-void swt_run_clear(SwtRun *run);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(SwtRun, swt_run_clear)
+void swt_application_clear(SwtApplication *run);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(SwtApplication, swt_application_clear)

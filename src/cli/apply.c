@@ -64,9 +64,9 @@ static bool apply(SwtInvocation *invocation, const Wishes *wishes, const char *l
         swt_command_note("there is no database %s, so the application runs as it is", path);
     g_autoptr(SwtDatabase) database =
         packed ? NULL : swt_database_open(invocation->database_path, SWT_DATABASE_READ, error);
-    g_auto(SwtRun) run = {0};
-    if (!(packed || database) || !swt_run_open(&run, error) ||
-        !swt_run_start(&run, layer, invocation->operands, invocation->wants_json, error))
+    g_auto(SwtApplication) run = {0};
+    if (!(packed || database) || !swt_application_open(&run, error) ||
+        !swt_application_start(&run, layer, invocation->operands, invocation->wants_json, error))
         return false;
     packed = packed ?: make_orders(database, wishes, &kept, error);
     g_clear_pointer(&database, swt_database_close);
@@ -75,7 +75,7 @@ static bool apply(SwtInvocation *invocation, const Wishes *wishes, const char *l
         orders->shapes_are_checked = wishes->shapes == SWT_SHAPES_CHECKED;
         orders->always_builds = wishes->always_builds;
     }
-    swt_run_finish(&run);
+    swt_application_finish(&run);
     invocation->child_status = run.status;
     swt_json_add_number(invocation->json, "exit_status", swt_shell_status(run.status));
     if (!orders)
@@ -87,7 +87,7 @@ static bool apply(SwtInvocation *invocation, const Wishes *wishes, const char *l
                          "tune FOLDER' adds it, and reuses their results",
                          orders->unjudged);
     if (run.shared->process_count == 0)
-        swt_command_note("nothing was changed: %s", swt_run_not_loaded);
+        swt_command_note("nothing was changed: %s", swt_application_not_loaded);
     else if (wishes->explains)
         print_explanation(invocation->json);
     return true;

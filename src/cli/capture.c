@@ -30,19 +30,19 @@ static void print_ranking(const cJSON *kernels, const char *folder)
                          quoted);
 }
 
-static bool record(SwtInvocation *invocation, SwtRun *run, const char *folder, GError **error)
+static bool record(SwtInvocation *invocation, SwtApplication *run, const char *folder, GError **error)
 {
     SwtLedger *ledger = (SwtLedger *)run->shared;
-    if (swt_run_has_stragglers(run)) {
+    if (swt_application_has_other_processes(run)) {
         swt_command_note(
             "waiting for the application's other processes; Ctrl-C keeps what is captured so far");
-        swt_run_await_stragglers(run);
+        swt_application_await_other_processes(run);
     }
     if (ledger->kernel_count == 0) {
         swt_capture_discard(ledger);
         return swt_fail(error, SWT_ERROR_NO_ANSWER, "nothing was captured: %s",
                         run->shared->process_count ? "the application launched no kernel"
-                                                   : swt_run_not_loaded);
+                                                   : swt_application_not_loaded);
     }
     if (!swt_capture_write(ledger, invocation->operands, invocation->json, error))
         return false;
@@ -73,21 +73,21 @@ static bool run_capture(SwtInvocation *invocation, GError **error)
     if (!folder)
         return swt_fail(error, SWT_ERROR_INPUT,
                         "capture needs --output FOLDER; see 'swarmtune capture --help'");
-    g_auto(SwtRun) run = {0};
+    g_auto(SwtApplication) run = {0};
     g_autofree char *layer = swt_layer_find(error);
-    if (!layer || !swt_run_open(&run, error) ||
-        !swt_run_share(&run, SWT_LAYER_CAPTURE, sizeof(SwtLedger), error))
+    if (!layer || !swt_application_open(&run, error) ||
+        !swt_application_share(&run, SWT_LAYER_CAPTURE, sizeof(SwtLedger), error))
         return false;
     SwtLedger *ledger = (SwtLedger *)run.shared;
     ledger->byte_limit = mebibytes << 20;
     ledger->samples_per_kernel = launch_count;
     if (!swt_capture_open(ledger, folder, error))
         return false;
-    if (!swt_run_start(&run, layer, invocation->operands, invocation->wants_json, error)) {
+    if (!swt_application_start(&run, layer, invocation->operands, invocation->wants_json, error)) {
         swt_capture_discard(ledger);
         return false;
     }
-    swt_run_finish(&run);
+    swt_application_finish(&run);
     invocation->child_status = run.status;
     bool is_recorded = record(invocation, &run, folder, error);
     swt_json_add_number(invocation->json, "exit_status", swt_shell_status(run.status));

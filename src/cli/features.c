@@ -169,7 +169,8 @@ static bool probe(SwtSession *session, const SwtChoice *config, const GArray *pr
 {
     g_autoptr(GError) cause = NULL;
     SwtFeatures probed = findings->features;
-    if (swt_extract_dynamic(session, config, programs, &probed, &cause))
+    SwtProber prober = swt_session_prober(session);
+    if (swt_extract_dynamic(&prober, config, programs, &probed, &cause))
         findings->features = probed;
     swt_progress_end();
     if (g_error_matches(cause, SWT_ERROR, SWT_ERROR_NO_ANSWER))

@@ -31,10 +31,10 @@ static bool visit_session(SwtSession *session, cJSON *json, const void *data, GE
 {
     const Visit *visit = data;
     SwtFolderItem item = {.entry = visit->entry};
-    if (!swt_captured_narrow(session, visit->folder->shapes, &item.leeway, error))
+    if (!swt_captured_narrow(session, visit->folder->shapes, &item.freedom, error))
         return false;
-    cJSON_AddBoolToObject(json, "shape_is_free", item.leeway.shape_is_free);
-    swt_json_add_text(json, "shape_reason", item.leeway.reason);
+    cJSON_AddBoolToObject(json, "shape_is_free", item.freedom.shape_is_free);
+    swt_json_add_text(json, "shape_reason", item.freedom.reason);
     return visit->task(session, &item, json, visit->data, error);
 }
 

@@ -10,7 +10,7 @@
 
 typedef struct {
     const SwtIndexEntry *entry;
-    SwtLeeway leeway; /* set when the task is called */
+    SwtFreedom freedom; /* set when the task is called */
 } SwtFolderItem;
 
 /* Works in a narrowed session, and reports into `json`. */

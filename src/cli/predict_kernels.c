@@ -45,7 +45,7 @@ bool swt_path_is_captured(const char *path)
     return cJSON_IsObject(cJSON_GetObjectItemCaseSensitive(kernel, "Captured"));
 }
 
-static void add_json(const SwtSession *session, const SwtPrediction *prediction, cJSON *json)
+static void add_json(const SwtSession *session, const SwtKernelPrediction *prediction, cJSON *json)
 {
     const SwtSpace *space = session->problem->space;
     cJSON_AddItemToObject(json, "config", swt_config_json(space, prediction->config));
@@ -68,8 +68,8 @@ static void add_number_cell(SwtTextTable *table, double number)
         swt_text_table_cell(table, "%s", "");
 }
 
-static void add_row(SwtTextTable *table, const SwtProblem *problem, const SwtLeeway *leeway,
-                    const SwtPrediction *prediction)
+static void add_row(SwtTextTable *table, const SwtProblem *problem, const SwtFreedom *freedom,
+                    const SwtKernelPrediction *prediction)
 {
     const char *remark = outcomes[prediction->outcome].remark;
     const SwtChoice *shown = remark ? prediction->predicted : prediction->config;
@@ -81,7 +81,7 @@ static void add_row(SwtTextTable *table, const SwtProblem *problem, const SwtLee
     add_number_cell(table, prediction->own_ms / prediction->time_ms);
     swt_text_table_cell(
         table, "%s%s", remark ?: "",
-        prediction->outcome == SWT_PREDICTION_NO_CHOICE ? leeway->reason ?: "has one work-group" : config);
+        prediction->outcome == SWT_PREDICTION_NO_CHOICE ? freedom->reason ?: "has one work-group" : config);
     swt_text_table_end_row(table);
 }
 
@@ -89,14 +89,14 @@ static bool predict_item(SwtSession *session, const SwtFolderItem *item, cJSON *
                          GError **error)
 {
     Predictions *predictions = data;
-    g_auto(SwtPrediction) prediction = {0};
-    bool finished = swt_predict_captured(session, &item->leeway, &predictions->cache, &prediction, error);
+    g_auto(SwtKernelPrediction) prediction = {0};
+    bool finished = swt_predict_captured(session, &item->freedom, &predictions->cache, &prediction, error);
     swt_progress_end();
     if (!finished)
         return false;
     if (json)
         add_json(session, &prediction, json);
-    add_row(predictions->table, session->problem, &item->leeway, &prediction);
+    add_row(predictions->table, session->problem, &item->freedom, &prediction);
     predictions->stored += prediction.outcome == SWT_PREDICTION_STORED;
     predictions->untrained += prediction.outcome == SWT_PREDICTION_UNTRAINED;
     if (item->entry && prediction.time_ms < prediction.own_ms)
@@ -108,7 +108,7 @@ static bool predict_problem(SwtSession *session, cJSON *json, const void *data, 
 {
     Predictions *predictions = (Predictions *)data;
     SwtFolderItem item = {0};
-    return swt_captured_narrow(session, predictions->shapes, &item.leeway, error) &&
+    return swt_captured_narrow(session, predictions->shapes, &item.freedom, error) &&
            predict_item(session, &item, json, predictions, error);
 }
 

@@ -24,7 +24,7 @@ typedef struct {
 static bool measure_session(SwtSession *session, cJSON *json, const void *course, GError **error)
 {
     ((Course *)course)->flags = session->settings.worker.flags;
-    bool finished = swt_curriculum_measure(session, error);
+    bool finished = swt_training_launch_measure(session, error);
     swt_progress_end();
     swt_json_add_number(json, "measured", (double)session->measured);
     swt_json_add_number(json, "failed", (double)session->failed);
@@ -39,7 +39,7 @@ static bool measure_launch(Course *course, const SwtTrainingLaunch *launch, cJSO
         (strstr(launch->buffers, "image") && !device->has_images))
         return true;
     cJSON *json = swt_json_append_object(launches);
-    g_autofree char *path = swt_curriculum_write(launch, device, course->folder, error);
+    g_autofree char *path = swt_training_launch_write(launch, device, course->folder, error);
     swt_json_add_text(json, "kernel", launch->kernel);
     return path && swt_sessions_run_step(course->invocation, path, json, &course->words, measure_session,
                                          course, error);
@@ -61,7 +61,7 @@ static double mean_share(const GArray *verdicts, size_t way)
 {
     double sum = 0;
     for (guint index = 0; index < verdicts->len; index++) {
-        const double *times_ms = g_array_index(verdicts, SwtVerdict, index).times_ms;
+        const double *times_ms = g_array_index(verdicts, SwtHeldOutLaunch, index).times_ms;
         sum += times_ms[SWT_WAY_BEST] / times_ms[way];
     }
     return sum / verdicts->len;
@@ -82,7 +82,7 @@ static bool report_quality(const Course *course, cJSON *json, GError **error)
     g_autoptr(SwtDatabase) database =
         swt_database_open(course->invocation->database_path, SWT_DATABASE_READ, error);
     g_autoptr(GPtrArray) launches =
-        database ? swt_forecast_evidence(database, course->device->name, error) : NULL;
+        database ? swt_forecast_launches(database, course->device->name, error) : NULL;
     if (!launches)
         return false;
     g_autoptr(GArray) verdicts =

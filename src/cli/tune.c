@@ -176,11 +176,11 @@ typedef struct {
 static bool tune_problem(SwtSession *session, cJSON *json, const void *data, GError **error)
 {
     const Request *request = data;
-    SwtLeeway leeway = {0};
-    if (session->problem->captured.program && !swt_captured_narrow(session, request->shapes, &leeway, error))
+    SwtFreedom freedom = {0};
+    if (session->problem->captured.program && !swt_captured_narrow(session, request->shapes, &freedom, error))
         return false;
-    if (leeway.reason && request->shapes == SWT_SHAPES_PROVEN)
-        swt_command_note("the work-group stays as it is, since the kernel %s; see --shapes", leeway.reason);
+    if (freedom.reason && request->shapes == SWT_SHAPES_PROVEN)
+        swt_command_note("the work-group stays as it is, since the kernel %s; see --shapes", freedom.reason);
     return tune_session(session, json, request->options, error);
 }
 

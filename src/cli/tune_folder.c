@@ -39,7 +39,7 @@ static double seconds_left(const Walk *walk)
 static bool note_capacity(G_GNUC_UNUSED SwtSession *session, const SwtFolderItem *item,
                           G_GNUC_UNUSED cJSON *json, void *claim, G_GNUC_UNUSED GError **error)
 {
-    ((SwtClaim *)claim)->capacity = item->leeway.choices > 1 ? item->leeway.choices : 0;
+    ((SwtClaim *)claim)->capacity = item->freedom.choices > 1 ? item->freedom.choices : 0;
     return true;
 }
 
@@ -124,11 +124,11 @@ static bool tune_item(SwtSession *session, const SwtFolderItem *item, cJSON *jso
 {
     Walk *walk = data;
     begin_row(walk, session->problem->input_label);
-    if (item->leeway.choices <= 1) {
-        end_row(walk, "nothing to choose: it ", item->leeway.reason ?: "has one work-group");
+    if (item->freedom.choices <= 1) {
+        end_row(walk, "nothing to choose: it ", item->freedom.reason ?: "has one work-group");
         return true;
     }
-    SwtTuneOptions options = allot(walk, item->leeway.choices);
+    SwtTuneOptions options = allot(walk, item->freedom.choices);
     bool finished = walk->tuning->tune(session, json, &options, error);
     walk->tuned++;
     walk->measured += (double)session->measured;

@@ -47,3 +47,10 @@ GStrv swt_target_files(const SwtTarget *target);
 /* A target that was packed before it was opened. `copies` maps its files to those that stand for them here.
  */
 SwtTarget *swt_target_unpack(GBytes *packed, bool is_workload, GHashTable *copies, GError **error);
+
+/* Whether its launches are another program's, a workload's or a captured application's. They have no other
+ * sizes, and their races are that program's own. */
+static inline bool swt_target_launches_are_given(const SwtTarget *target)
+{
+    return target->workload || target->problem->captured.program;
+}

@@ -3,7 +3,6 @@ libengine_a_SOURCES += \
 	src/tune/campaign.c src/tune/campaign.h \
 	src/tune/disagreement.c src/tune/disagreement.h \
 	src/tune/finals.c src/tune/finals.h \
-	src/tune/guidance.c src/tune/guidance.h \
 	src/tune/measure.c src/tune/measure.h \
 	src/tune/other_sizes.c src/tune/other_sizes.h \
 	src/tune/priors.c src/tune/priors.h \

@@ -33,7 +33,7 @@ typedef struct {
 /* Returns the number of axes; 0 where there are no other sizes. */
 static size_t read_size(const SwtSession *session, double *size)
 {
-    if (session->target->workload || session->problem->captured.program)
+    if (swt_target_launches_are_given(session->target))
         return 0;
     g_autoptr(cJSON) features = swt_describe_features(session->problem, NULL);
     size_t axes = 0;

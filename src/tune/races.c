@@ -78,12 +78,11 @@ static bool may_interact(const cJSON *kernel)
            cJSON_GetNumberValue(cJSON_GetObjectItem(cJSON_GetObjectItem(kernel, "static"), "atomics")) != 0;
 }
 
-/* A captured kernel's races are its application's own: the analysis only keeps its work-group as it is. */
 static bool judge(SwtSession *session, const SwtChoice *config, SwtTrial *verdict, GError **error)
 {
     const SwtProblem *problem = session->problem;
     g_autoptr(SwtLaunch) launch =
-        session->target->workload || problem->captured.program ? NULL : swt_launch_new(problem, config, NULL);
+        swt_target_launches_are_given(session->target) ? NULL : swt_launch_new(problem, config, NULL);
     g_autoptr(cJSON) kernel = analyse(problem, launch);
     find_proven_race(problem, kernel, verdict);
     if (verdict->status != SWT_STATUS_OK)

@@ -198,6 +198,17 @@ bool swt_session_work(SwtSession *session, gint64 until_us, GError **error)
                                     MIN(until_us, g_get_monotonic_time() + PROGRESS_INTERVAL_US), error);
 }
 
+static bool work_for_prober(void *session, GError **error)
+{
+    return swt_session_work(session, G_MAXINT64, error);
+}
+
+SwtProber swt_session_prober(SwtSession *session)
+{
+    return (SwtProber){session->target,   session->evaluator, session->database,
+                       &session->subject, work_for_prober,    session};
+}
+
 SwtCapacity swt_session_capacity(const SwtSession *session)
 {
     return session->evaluator->capacity(session->evaluator);

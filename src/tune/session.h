@@ -4,6 +4,7 @@
 #pragma once
 
 #include "db/database.h"
+#include "features/extract.h"
 #include "measure/target.h"
 #include "predict/goal.h"
 #include "tune/recorder.h"
@@ -37,6 +38,19 @@ typedef struct {
 
 typedef struct SwtSession SwtSession;
 
+typedef enum {
+    SWT_GUIDANCE_NONE,
+    SWT_GUIDANCE_CLAIMED,  /* `config` is to be tried, and the search has been told */
+    SWT_GUIDANCE_FINISHED, /* nothing is left that could work */
+} SwtGuidance;
+
+/* What is known of a kind of target, for a search to follow. */
+typedef struct {
+    /* Asked before each of the search's own proposals. */
+    SwtGuidance (*propose)(const SwtSession *session, SwtSearch *search, double budget, SwtChoice *config);
+    bool needs_default; /* nothing can be verified where the default configuration fails */
+} SwtGuide;
+
 struct SwtSession {
     /* Set by the caller before swt_session_open. The session owns the target and the evaluator. */
     SwtTarget *target;
@@ -52,6 +66,7 @@ struct SwtSession {
     void *progress_data;
 
     const SwtProblem *problem; /* the target's */
+    const SwtGuide *guide;     /* may be set before a search */
     SwtGoal *goal;
     SwtSubject subject;
     SwtEvaluatorSettings settings;
@@ -109,6 +124,7 @@ bool swt_session_reuse(SwtSession *session, SwtEntry *entry, const SwtStoredTria
 /* Lets the workers work for a moment, at most until `until_us`. Fails when the user interrupts. */
 bool swt_session_work(SwtSession *session, gint64 until_us, GError **error);
 
+SwtProber swt_session_prober(SwtSession *session);
 SwtCapacity swt_session_capacity(const SwtSession *session);
 double swt_session_elapsed_s(const SwtSession *session);
 

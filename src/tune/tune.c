@@ -4,7 +4,6 @@
 #include "problem/space/config.h"
 #include "tune/baselines.h"
 #include "tune/finals.h"
-#include "tune/guidance.h"
 #include "tune/other_sizes.h"
 #include "tune/priors.h"
 
@@ -189,8 +188,9 @@ static const char *reason_to_stop(Tuner *tuner)
     if (!has_budget(tuner))
         return "budget";
     const SwtEntry *standard = session->default_entry;
-    if (session->problem->captured.program && standard && standard->trial.status != SWT_STATUS_OK)
-        return "failed"; /* the captured outputs cannot be repeated */
+    if (session->guide && session->guide->needs_default && standard &&
+        standard->trial.status != SWT_STATUS_OK)
+        return "failed";
     bool is_hopeless = session->failed >= HOPELESS_FAILURES && session->failed == outcomes(session);
     return session->stops_by_itself && (is_hopeless || has_settled(tuner)) ? "settled" : NULL;
 }
@@ -218,7 +218,9 @@ static bool propose(Tuner *tuner, gint64 end_us, GError **error)
         session->ending = reason_to_stop(tuner);
         if (session->ending)
             continue;
-        SwtGuidance guidance = swt_guidance_next(session, tuner->search, tuner->budget, tuner->config);
+        SwtGuidance guidance =
+            session->guide ? session->guide->propose(session, tuner->search, tuner->budget, tuner->config)
+                           : SWT_GUIDANCE_NONE;
         if (guidance == SWT_GUIDANCE_FINISHED)
             session->ending = "settled";
         else if (guidance == SWT_GUIDANCE_NONE && !borrow(tuner) &&

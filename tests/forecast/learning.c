@@ -22,7 +22,7 @@ static double time_of(const Kernel *kernel, const SwtTried *tried)
     return (kernel->is_flat ? 1 : 1 + 16 / run) * flag;
 }
 
-static void add_results(SwtEvidence *launch, const Kernel *kernel)
+static void add_results(SwtStoredLaunch *launch, const Kernel *kernel)
 {
     static const char *const flags[] = {"", GOOD_FLAG, "-cl-nv-maxrregcount=32"};
     for (size_t width = 1; width <= 128; width++)
@@ -39,16 +39,16 @@ static void add_results(SwtEvidence *launch, const Kernel *kernel)
         launch->original++;
 }
 
-static SwtEvidence *launch_new(const Kernel *kernel, unsigned program)
+static SwtStoredLaunch *launch_new(const Kernel *kernel, unsigned program)
 {
-    SwtEvidence *launch = g_new(SwtEvidence, 1);
-    *launch = (SwtEvidence){.program = "ab",
-                            .is_proven = true,
-                            .dimensions = 2,
-                            .global = {kernel->global[0], kernel->global[1]},
-                            .tried = swt_tried_array_new(),
-                            .path = g_strdup_printf("/captures/%u/01-kernel/1.json", program),
-                            .features = g_new0(SwtFeatures, 1)};
+    SwtStoredLaunch *launch = g_new(SwtStoredLaunch, 1);
+    *launch = (SwtStoredLaunch){.program = "ab",
+                                .is_proven = true,
+                                .dimensions = 2,
+                                .global = {kernel->global[0], kernel->global[1]},
+                                .tried = swt_tried_array_new(),
+                                .path = g_strdup_printf("/captures/%u/01-kernel/1.json", program),
+                                .features = g_new0(SwtFeatures, 1)};
     double *values = launch->features->values;
     values[SWT_FEATURE_executed_global_loads] = 1;
     values[SWT_FEATURE_executed_x_step_bytes] = kernel->is_contiguous_along_y ? 64 : 4;
@@ -61,7 +61,7 @@ static SwtEvidence *launch_new(const Kernel *kernel, unsigned program)
 
 static void launch_free(gpointer data)
 {
-    SwtEvidence *launch = data;
+    SwtStoredLaunch *launch = data;
     g_array_unref(launch->tried);
     g_free(launch->path);
     g_free(launch->features);
@@ -105,7 +105,7 @@ static void test_learns_the_rule(void)
     g_autoptr(SwtForecaster) forecaster = swt_forecaster_new(launches, SWT_TRAITS_BOTH);
     for (unsigned kind = 0; kind < 8; kind++) {
         Kernel kernel = {kind & 1, kind & 2, kind & 4, {360, 200}};
-        SwtEvidence *launch = launch_new(&kernel, 0);
+        SwtStoredLaunch *launch = launch_new(&kernel, 0);
         SwtForecast forecast = swt_forecast(forecaster, launch, launch->tried);
         g_assert_cmpstr(forecast.choice->options, ==, kernel.gains_by_flag ? GOOD_FLAG : "");
         if (!kernel.is_flat)
@@ -118,7 +118,7 @@ static void test_learns_the_rule(void)
 static void test_keeps_its_own_without_a_gain(void)
 {
     g_autoptr(GPtrArray) launches = launches_new(), known = g_ptr_array_new();
-    const SwtEvidence *launch = launches->pdata[0];
+    const SwtStoredLaunch *launch = launches->pdata[0];
     for (guint count = 0; count < 3; count++) {
         g_autoptr(SwtForecaster) forecaster = swt_forecaster_new(known, SWT_TRAITS_BOTH);
         SwtForecast forecast = swt_forecast(forecaster, launch, launch->tried);
@@ -132,7 +132,7 @@ static void test_groups_fit_the_registers(void)
 {
     g_autoptr(GPtrArray) launches = launches_new();
     g_autoptr(SwtForecaster) forecaster = swt_forecaster_new(launches, SWT_TRAITS_STATIC);
-    const SwtEvidence *launch = launches->pdata[0];
+    const SwtStoredLaunch *launch = launches->pdata[0];
     g_assert_cmpuint(swt_shape_items(swt_forecast(forecaster, launch, launch->tried).choice->local), >, 32);
     launch->features->values[SWT_FEATURE_registers] = 2041; /* a warp takes them all */
     const SwtTried *choice = swt_forecast(forecaster, launch, launch->tried).choice;
@@ -149,8 +149,8 @@ static void test_validation_holds_programs_out(void)
         swt_forecasts_validate(launches, &(SwtValidationOptions){.folds = 5, .flags = SWT_FLAGS_SAFE});
     g_assert_cmpuint(verdicts->len, ==, LAUNCHES);
     double shares[SWT_WAY_COUNT] = {0};
-    for (const SwtVerdict *each = (SwtVerdict *)verdicts->data;
-         each < (SwtVerdict *)verdicts->data + LAUNCHES; each++)
+    for (const SwtHeldOutLaunch *each = (SwtHeldOutLaunch *)verdicts->data;
+         each < (SwtHeldOutLaunch *)verdicts->data + LAUNCHES; each++)
         for (size_t way = 0; way < SWT_WAY_COUNT; way++)
             shares[way] += each->times_ms[SWT_WAY_BEST] / each->times_ms[way] / LAUNCHES;
     g_assert_cmpfloat(shares[SWT_WAY_PREDICTION], >, 0.95);
@@ -158,7 +158,7 @@ static void test_validation_holds_programs_out(void)
 
     g_ptr_array_set_size(launches, 2); /* one program, which leaves nothing to learn from */
     g_autoptr(GArray) alone = swt_forecasts_validate(launches, &(SwtValidationOptions){.folds = SIZE_MAX});
-    const double *times_ms = g_array_index(alone, SwtVerdict, 1).times_ms;
+    const double *times_ms = g_array_index(alone, SwtHeldOutLaunch, 1).times_ms;
     g_assert_cmpfloat(times_ms[SWT_WAY_PREDICTION], ==, times_ms[SWT_WAY_OWN]);
 }
 

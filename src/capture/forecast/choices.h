@@ -1,7 +1,7 @@
 /* A captured problem's configurations, as the settings that they stand for. */
 #pragma once
 
-#include "capture/evidence.h"
+#include "capture/stored_launches.h"
 #include "problem/space/space.h"
 
 typedef struct {

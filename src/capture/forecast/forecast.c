@@ -37,11 +37,11 @@ typedef struct {
     double speed, confidence;
 } Expectation;
 
-GPtrArray *swt_forecast_evidence(SwtDatabase *database, const char *device, GError **error)
+GPtrArray *swt_forecast_launches(SwtDatabase *database, const char *device, GError **error)
 {
-    GPtrArray *launches = swt_evidence_read(database, true, error);
+    GPtrArray *launches = swt_stored_launches_read(database, true, error);
     for (guint index = launches ? launches->len : 0; index-- > 0;)
-        if (!g_str_equal(((SwtEvidence *)launches->pdata[index])->device, device))
+        if (!g_str_equal(((SwtStoredLaunch *)launches->pdata[index])->device, device))
             g_ptr_array_remove_index(launches, index);
     return launches;
 }
@@ -50,15 +50,16 @@ SwtForecaster *swt_forecaster_new(const GPtrArray *launches, SwtTraitsKind kind)
 {
     size_t first = kind == SWT_TRAITS_DYNAMIC ? SWT_STATIC_TRAITS : 0;
     size_t count = (kind == SWT_TRAITS_STATIC ? SWT_STATIC_TRAITS : SWT_TRAIT_COUNT) - first;
-    g_auto(SwtLessons) shapes = swt_lessons_new(first, count), flags = swt_lessons_new(first, count);
+    g_auto(SwtLaunchExamples) shapes = swt_launch_examples_new(first, count),
+                              flags = swt_launch_examples_new(first, count);
     GPtrArray *options = g_ptr_array_new_with_free_func(g_free);
     g_ptr_array_add(options, g_strdup(""));
     for (guint index = 0; index < launches->len; index++) {
-        swt_lessons_add_shapes(&shapes, launches->pdata[index]);
-        swt_lessons_add_flags(&flags, launches->pdata[index], options);
+        swt_launch_examples_add_shapes(&shapes, launches->pdata[index]);
+        swt_launch_examples_add_flags(&flags, launches->pdata[index], options);
     }
-    SwtForecaster forecaster = {swt_lessons_learn_shapes(&shapes),
-                                swt_lessons_learn_flags(&flags, options->len), options, first,
+    SwtForecaster forecaster = {swt_launch_examples_learn_shapes(&shapes),
+                                swt_launch_examples_learn_flags(&flags, options->len), options, first,
                                 MAX(shapes.groups->len, flags.groups->len)};
     swt_forecaster_choose_experts(&forecaster, EXPERTS);
     return g_memdup2(&forecaster, sizeof forecaster);
@@ -138,7 +139,7 @@ static double expect_of_flags(const SwtForecaster *forecaster, const Outlook *ou
 
 /* NVIDIA's driver understates a kernel's largest group, but its compiler tells the registers, which set it. A
  * cap lets the compiler take that many. */
-static bool can_launch(const SwtEvidence *launch, const SwtTried *choice)
+static bool can_launch(const SwtStoredLaunch *launch, const SwtTried *choice)
 {
     const double *values = launch->features->values;
     double items = (double)swt_shape_items(choice->local), registers = values[SWT_FEATURE_registers];
@@ -150,7 +151,8 @@ static bool can_launch(const SwtEvidence *launch, const SwtTried *choice)
            GROUP_REGISTERS;
 }
 
-SwtForecast swt_forecast(const SwtForecaster *forecaster, const SwtEvidence *launch, const GArray *choices)
+SwtForecast swt_forecast(const SwtForecaster *forecaster, const SwtStoredLaunch *launch,
+                         const GArray *choices)
 {
     double traits[SWT_TRAIT_COUNT];
     swt_traits_of(launch, traits);

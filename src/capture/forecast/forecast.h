@@ -1,17 +1,17 @@
 /* Chooses the work-group and the flags of a launch that was never tuned, from launches that were. */
 #pragma once
 
-#include "capture/evidence.h"
+#include "capture/stored_launches.h"
 #include "predict/learning/predictor.h"
 
 typedef enum { SWT_TRAITS_BOTH, SWT_TRAITS_STATIC, SWT_TRAITS_DYNAMIC, SWT_TRAITS_KIND_COUNT } SwtTraitsKind;
 
-/* The device's launches, training kernels included, as swt_evidence_read gives them for learning. */
-GPtrArray *swt_forecast_evidence(SwtDatabase *database, const char *device, GError **error);
+/* The device's launches, training kernels included, as swt_stored_launches_read gives them for learning. */
+GPtrArray *swt_forecast_launches(SwtDatabase *database, const char *device, GError **error);
 
 typedef struct SwtForecaster SwtForecaster;
 
-/* Learns from an array of SwtEvidence of one device, which it does not keep. */
+/* Learns from an array of SwtStoredLaunch of one device, which it does not keep. */
 SwtForecaster *swt_forecaster_new(const GPtrArray *launches, SwtTraitsKind kind);
 void swt_forecaster_free(SwtForecaster *forecaster);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(SwtForecaster, swt_forecaster_free)
@@ -30,4 +30,5 @@ typedef struct {
 
 /* Reads the launch's sizes, features and `original`, and chooses among `choices`, an array of SwtTried whose
  * results are not read. */
-SwtForecast swt_forecast(const SwtForecaster *forecaster, const SwtEvidence *launch, const GArray *choices);
+SwtForecast swt_forecast(const SwtForecaster *forecaster, const SwtStoredLaunch *launch,
+                         const GArray *choices);

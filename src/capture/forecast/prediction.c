@@ -16,7 +16,7 @@ void swt_forecaster_cache_clear(SwtForecasterCache *cache)
     g_clear_pointer(&cache->device, g_free);
 }
 
-void swt_prediction_clear(SwtPrediction *prediction)
+void swt_kernel_prediction_clear(SwtKernelPrediction *prediction)
 {
     g_free(prediction->config);
     g_free(prediction->predicted);
@@ -28,7 +28,7 @@ static const SwtForecaster *obtain_forecaster(const SwtSession *session, SwtFore
     if (g_strcmp0(cache->device, session->device.name) == 0)
         return cache->forecaster;
     swt_forecaster_cache_clear(cache);
-    g_autoptr(GPtrArray) launches = swt_forecast_evidence(session->database, session->device.name, error);
+    g_autoptr(GPtrArray) launches = swt_forecast_launches(session->database, session->device.name, error);
     if (launches)
         *cache = (SwtForecasterCache){swt_forecaster_new(launches, SWT_TRAITS_BOTH),
                                       g_strdup(session->device.name)};
@@ -43,17 +43,18 @@ static double known_time(const SwtSession *session, const SwtChoice *config)
 }
 
 /* Sets `predicted` and the confidence. */
-static bool choose(SwtSession *session, const SwtForecaster *forecaster, SwtPrediction *prediction,
+static bool choose(SwtSession *session, const SwtForecaster *forecaster, SwtKernelPrediction *prediction,
                    GError **error)
 {
     const SwtProblem *problem = session->problem;
+    SwtProber prober = swt_session_prober(session);
     SwtFeatures features;
     g_autoptr(SwtLaunch) own_launch = swt_launch_new(problem, problem->start, error);
-    if (!own_launch || !swt_extract_remember(session, &features, error) ||
-        (isnan(prediction->own_ms) && !swt_extract_time(session, problem->start, &prediction->own_ms, error)))
+    if (!own_launch || !swt_extract_remember(&prober, &features, error) ||
+        (isnan(prediction->own_ms) && !swt_extract_time(&prober, problem->start, &prediction->own_ms, error)))
         return false;
     SwtTried own = {.options = "", .time_ms = prediction->own_ms};
-    SwtEvidence launch = {.dimensions = own_launch->dimensions, .original = &own, .features = &features};
+    SwtStoredLaunch launch = {.dimensions = own_launch->dimensions, .original = &own, .features = &features};
     memcpy(own.local, own_launch->local, launch.dimensions * sizeof(size_t));
     memcpy(launch.global, own_launch->global, launch.dimensions * sizeof(size_t));
 
@@ -78,7 +79,7 @@ static SwtChoice *without_flags(const SwtProblem *problem, const SwtChoice *pred
 }
 
 /* Judges by what is stored, as `apply` will. */
-static bool check(SwtSession *session, SwtPrediction *prediction, GError **error)
+static bool check(SwtSession *session, SwtKernelPrediction *prediction, GError **error)
 {
     const SwtChoice *own = session->problem->start;
     g_autoptr(GPtrArray) configs = g_ptr_array_new();
@@ -110,8 +111,8 @@ static bool check(SwtSession *session, SwtPrediction *prediction, GError **error
     return true;
 }
 
-bool swt_predict_captured(SwtSession *session, const SwtLeeway *leeway, SwtForecasterCache *cache,
-                          SwtPrediction *prediction, GError **error)
+bool swt_predict_captured(SwtSession *session, const SwtFreedom *freedom, SwtForecasterCache *cache,
+                          SwtKernelPrediction *prediction, GError **error)
 {
     const SwtProblem *problem = session->problem;
     prediction->config = swt_config_copy(problem->space, problem->start);
@@ -126,8 +127,8 @@ bool swt_predict_captured(SwtSession *session, const SwtLeeway *leeway, SwtForec
         prediction->time_ms = champion->trial.metrics[SWT_METRIC_TIME];
         return true;
     }
-    prediction->confidence = leeway->choices <= 1;
-    if (leeway->choices <= 1)
+    prediction->confidence = freedom->choices <= 1;
+    if (freedom->choices <= 1)
         return true;
     prediction->outcome = SWT_PREDICTION_UNTRAINED;
     const SwtForecaster *forecaster = obtain_forecaster(session, cache, error);

@@ -29,12 +29,12 @@ typedef struct {
     SwtChoice *predicted; /* the other settings that were checked, or NULL */
     double confidence;
     double own_ms, time_ms; /* NAN where not known */
-} SwtPrediction;
+} SwtKernelPrediction;
 
 /* In a narrowed session, fills a zeroed record. Settings other than the application's are verified and timed
  * beside those, and the trials are stored. Fails with SWT_ERROR_NO_ANSWER when its own do not work here. */
-bool swt_predict_captured(SwtSession *session, const SwtLeeway *leeway, SwtForecasterCache *cache,
-                          SwtPrediction *prediction, GError **error);
+bool swt_predict_captured(SwtSession *session, const SwtFreedom *freedom, SwtForecasterCache *cache,
+                          SwtKernelPrediction *prediction, GError **error);
 
-void swt_prediction_clear(SwtPrediction *prediction);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(SwtPrediction, swt_prediction_clear)
+void swt_kernel_prediction_clear(SwtKernelPrediction *prediction);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(SwtKernelPrediction, swt_kernel_prediction_clear)

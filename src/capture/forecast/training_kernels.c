@@ -91,8 +91,8 @@ static char *problem_text(const SwtTrainingLaunch *launch, const SwtDeviceInfo *
     return cJSON_Print(problem);
 }
 
-char *swt_curriculum_write(const SwtTrainingLaunch *launch, const SwtDeviceInfo *device, const char *folder,
-                           GError **error)
+char *swt_training_launch_write(const SwtTrainingLaunch *launch, const SwtDeviceInfo *device,
+                                const char *folder, GError **error)
 {
     g_autofree char *source = swt_training_source(launch), *problem = problem_text(launch, device);
     g_autofree char *source_path = g_strdup_printf("%s/%s.cl", folder, launch->kernel);
@@ -142,15 +142,16 @@ static void add_flags(const SwtSpace *space, const SwtChoice *usual, GPtrArray *
     }
 }
 
-bool swt_curriculum_measure(SwtSession *session, GError **error)
+bool swt_training_launch_measure(SwtSession *session, GError **error)
 {
     const SwtProblem *problem = session->problem;
     g_autoptr(GPtrArray) configs = g_ptr_array_new_with_free_func(g_free);
     add_shapes(session, configs);
     add_flags(problem->space, configs->pdata[0], configs);
     g_ptr_array_insert(configs, 0, swt_config_copy(problem->space, problem->start));
+    SwtProber prober = swt_session_prober(session);
     SwtFeatures features;
-    if (!swt_extract_remember(session, &features, error) || !swt_session_recall(session, NULL, error))
+    if (!swt_extract_remember(&prober, &features, error) || !swt_session_recall(session, NULL, error))
         return false;
     for (guint index = 0; index < configs->len; index++)
         if (!swt_session_known(session, configs->pdata[index]))

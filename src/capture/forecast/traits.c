@@ -13,7 +13,7 @@ static double linear(double share)
     return exp(share);
 }
 
-static void static_traits(const SwtEvidence *launch, double *traits)
+static void static_traits(const SwtStoredLaunch *launch, double *traits)
 {
     double instructions = 1 + EXECUTED(instructions);
     double accesses = 1e-3 + EXECUTED(global_loads) + EXECUTED(global_stores);
@@ -49,7 +49,7 @@ static void static_traits(const SwtEvidence *launch, double *traits)
     memcpy(traits, values, sizeof values);
 }
 
-static void dynamic_traits(const SwtEvidence *launch, double *traits)
+static void dynamic_traits(const SwtStoredLaunch *launch, double *traits)
 {
     double items = (double)swt_shape_items(launch->global), time_ms = launch->original->time_ms;
     const double values[] = {
@@ -65,7 +65,7 @@ static void dynamic_traits(const SwtEvidence *launch, double *traits)
     memcpy(traits, values, sizeof values);
 }
 
-void swt_traits_of(const SwtEvidence *launch, double traits[SWT_TRAIT_COUNT])
+void swt_traits_of(const SwtStoredLaunch *launch, double traits[SWT_TRAIT_COUNT])
 {
     static_traits(launch, traits);
     dynamic_traits(launch, traits + SWT_STATIC_TRAITS);

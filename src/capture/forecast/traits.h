@@ -2,7 +2,7 @@
  */
 #pragma once
 
-#include "capture/evidence.h"
+#include "capture/stored_launches.h"
 
 enum {
     SWT_STATIC_TRAITS = 24,
@@ -11,4 +11,4 @@ enum {
 };
 
 /* The static ones come first. Those that are not known are NAN. */
-void swt_traits_of(const SwtEvidence *launch, double traits[SWT_TRAIT_COUNT]);
+void swt_traits_of(const SwtStoredLaunch *launch, double traits[SWT_TRAIT_COUNT]);

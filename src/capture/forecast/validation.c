@@ -14,7 +14,7 @@ const char *swt_way_name(size_t way)
     return way < SWT_EXPERT_COUNT ? swt_expert_names[way] : others[way - SWT_EXPERT_COUNT];
 }
 
-static bool is_training(const SwtEvidence *launch)
+static bool is_training(const SwtStoredLaunch *launch)
 {
     return g_str_equal(launch->program, SWT_TRAINING_PROGRAM);
 }
@@ -38,7 +38,7 @@ static guint *deal_folds(const GPtrArray *launches, const SwtValidationOptions *
 }
 
 /* They borrow the launch's texts. */
-static GArray *allowed_choices(const SwtEvidence *launch, const SwtValidationOptions *options)
+static GArray *allowed_choices(const SwtStoredLaunch *launch, const SwtValidationOptions *options)
 {
     GArray *choices = g_array_new(false, false, sizeof(SwtTried));
     bool may_reshape = options->shapes == SWT_SHAPES_CHECKED || (launch->is_proven && !launch->has_aliases);
@@ -51,14 +51,14 @@ static GArray *allowed_choices(const SwtEvidence *launch, const SwtValidationOpt
     return choices;
 }
 
-static double time_of(const SwtEvidence *launch, const SwtTried *choice)
+static double time_of(const SwtStoredLaunch *launch, const SwtTried *choice)
 {
     return (choice->status == SWT_STATUS_OK ? choice : launch->original)->time_ms;
 }
 
 /* Fills in one way of choosing. */
 static void judge(const SwtForecaster *forecaster, const SwtValidationOptions *options, size_t way,
-                  SwtVerdict *verdict)
+                  SwtHeldOutLaunch *verdict)
 {
     g_autoptr(GArray) choices = allowed_choices(verdict->launch, options);
     SwtForecast forecast = swt_forecast(forecaster, verdict->launch, choices);
@@ -67,14 +67,14 @@ static void judge(const SwtForecaster *forecaster, const SwtValidationOptions *o
         verdict->confidence = forecast.confidence;
 }
 
-static void add_verdict(const SwtEvidence *launch, const SwtValidationOptions *options, GArray *verdicts)
+static void add_verdict(const SwtStoredLaunch *launch, const SwtValidationOptions *options, GArray *verdicts)
 {
     g_autoptr(GArray) choices = allowed_choices(launch, options);
     bool is_of_another_mode =
         !is_training(launch) && launch->is_loosened != (options->flags == SWT_FLAGS_FAST);
     if (is_of_another_mode || choices->len < LEAST_CHOICES || launch->original->status != SWT_STATUS_OK)
         return;
-    SwtVerdict verdict = {.launch = launch};
+    SwtHeldOutLaunch verdict = {.launch = launch};
     verdict.times_ms[SWT_WAY_OWN] = verdict.times_ms[SWT_WAY_BEST] = launch->original->time_ms;
     for (guint index = 0; index < choices->len; index++)
         verdict.times_ms[SWT_WAY_BEST] =
@@ -84,7 +84,7 @@ static void add_verdict(const SwtEvidence *launch, const SwtValidationOptions *o
 
 GArray *swt_forecasts_validate(const GPtrArray *launches, const SwtValidationOptions *options)
 {
-    GArray *verdicts = g_array_new(false, false, sizeof(SwtVerdict));
+    GArray *verdicts = g_array_new(false, false, sizeof(SwtHeldOutLaunch));
     guint fold_count = 0;
     g_autofree guint *folds = deal_folds(launches, options, &fold_count);
     for (guint fold = 0; fold < fold_count; fold++) {
@@ -103,7 +103,7 @@ GArray *swt_forecasts_validate(const GPtrArray *launches, const SwtValidationOpt
             if (way < SWT_WAY_PREDICTION)
                 swt_forecaster_choose_experts(forecaster, 1U << way);
             for (guint index = first; index < verdicts->len; index++)
-                judge(forecaster, options, way, &g_array_index(verdicts, SwtVerdict, index));
+                judge(forecaster, options, way, &g_array_index(verdicts, SwtHeldOutLaunch, index));
         }
     }
     return verdicts;

@@ -9,10 +9,10 @@ enum { SWT_WAY_PREDICTION = SWT_EXPERT_COUNT, SWT_WAY_OWN, SWT_WAY_BEST, SWT_WAY
 const char *swt_way_name(size_t way);
 
 typedef struct {
-    const SwtEvidence *launch;
+    const SwtStoredLaunch *launch;
     double times_ms[SWT_WAY_COUNT]; /* a choice that fails has the time of the application's own */
     double confidence;
-} SwtVerdict;
+} SwtHeldOutLaunch;
 
 typedef struct {
     SwtTraitsKind kind;
@@ -23,5 +23,6 @@ typedef struct {
     SwtFlagLevel flags;
 } SwtValidationOptions;
 
-/* An array with an SwtVerdict for each launch that had a choice, among the settings that it has tried. */
+/* An array with an SwtHeldOutLaunch for each launch that had a choice, among the settings that it has tried.
+ */
 GArray *swt_forecasts_validate(const GPtrArray *launches, const SwtValidationOptions *options);

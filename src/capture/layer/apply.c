@@ -203,10 +203,10 @@ static SwtOrderedSetting *adapt(SwtLayerKernel *kernel, Match *match, SwtRequest
     SwtOrderedSetting *setting = choose(match, NULL);
     if (setting && *setting->flags) {
         SwtOrderedSetting *plain = choose(match, setting);
-        cl_kernel twin =
-            swt_kernel_twin(kernel, match->routine, setting->flags, saving_ms(match, setting, plain));
-        request->kernel = twin ?: request->kernel;
-        setting = twin ? setting : plain;
+        cl_kernel rebuilt =
+            swt_kernel_rebuilt(kernel, match->routine, setting->flags, saving_ms(match, setting, plain));
+        request->kernel = rebuilt ?: request->kernel;
+        setting = rebuilt ? setting : plain;
         *restraint = SWT_RESTRAINT_BUILD_COST;
     }
     if (setting && !setting->keeps_shape)

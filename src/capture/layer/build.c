@@ -43,10 +43,10 @@ void swt_build_release(SwtBuild *build)
 {
     if (!build || --build->references > 0)
         return;
-    for (SwtTwin *twin = build->spares, *next; twin; twin = next) {
-        next = twin->next;
-        swt_driver.clReleaseKernel(twin->kernel);
-        free(twin);
+    for (SwtRebuiltKernel *rebuilt = build->spares, *next; rebuilt; rebuilt = next) {
+        next = rebuilt->next;
+        swt_driver.clReleaseKernel(rebuilt->kernel);
+        free(rebuilt);
     }
     for (SwtRoutine *routine = build->routines, *next; routine; routine = next) {
         next = routine->next;

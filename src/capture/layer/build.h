@@ -28,13 +28,13 @@ typedef struct SwtVariant {
 } SwtVariant;
 
 /* A kernel of a variant, which stands in for one of the application's. */
-typedef struct SwtTwin {
-    struct SwtTwin *next;
+typedef struct SwtRebuiltKernel {
+    struct SwtRebuiltKernel *next;
     const SwtRoutine *routine;
     const SwtVariant *variant;
     cl_kernel kernel;
     uint64_t version; /* of the arguments that it has */
-} SwtTwin;
+} SwtRebuiltKernel;
 
 typedef struct {
     atomic_uint references;
@@ -48,7 +48,7 @@ typedef struct {
     pthread_mutex_t lock; /* guards the lists */
     SwtRoutine *routines;
     SwtVariant *variants;
-    SwtTwin *spares; /* of kernels that were released */
+    SwtRebuiltKernel *spares; /* of kernels that were released */
 } SwtBuild;
 
 /* Takes the contents of `source`, which may be NULL with an obstacle. NULL without memory. */

@@ -13,11 +13,11 @@ static void free_kernel(void *record)
 {
     SwtLayerKernel *kernel = record;
     freed_count++;
-    for (SwtTwin *twin = kernel->twins, *next; twin; twin = next) {
-        next = twin->next;
+    for (SwtRebuiltKernel *rebuilt = kernel->rebuilt_kernels, *next; rebuilt; rebuilt = next) {
+        next = rebuilt->next;
         pthread_mutex_lock(&kernel->build->lock);
-        twin->next = kernel->build->spares;
-        kernel->build->spares = twin;
+        rebuilt->next = kernel->build->spares;
+        kernel->build->spares = rebuilt;
         pthread_mutex_unlock(&kernel->build->lock);
     }
     for (cl_uint index = 0; index < kernel->argument_count; index++)

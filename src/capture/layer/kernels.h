@@ -25,7 +25,7 @@ typedef struct {
 
 /* OpenCL lets several threads launch a kernel at once, but only one use it while arguments are set. */
 typedef struct {
-    SwtRecord record;
+    SwtTrackedObject record;
     cl_program program;
     SwtBuild *build;
     char *name;
@@ -33,11 +33,11 @@ typedef struct {
     uint64_t version;        /* counts the arguments set */
     SwtRoutine *_Atomic routine;
 
-    pthread_mutex_t lock; /* guards what launches change: the review and the twins */
+    pthread_mutex_t lock; /* guards what launches change: the review and the rebuilt kernels */
     _Atomic uint64_t reviewed_version;
     SwtObstacle obstacle; /* of the arguments */
     bool is_aliased;      /* two of them overlap in memory that kernels may write */
-    SwtTwin *twins;
+    SwtRebuiltKernel *rebuilt_kernels;
 
     cl_uint argument_count;
     SwtHeld arguments[];

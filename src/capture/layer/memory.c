@@ -117,7 +117,7 @@ static cl_mem create_image_3d(cl_context context, cl_mem_flags flags, const cl_i
 
 static cl_sampler note_sampler(cl_sampler sampler)
 {
-    swt_registry_put(&samplers, sampler, malloc(sizeof(SwtRecord)));
+    swt_registry_put(&samplers, sampler, malloc(sizeof(SwtTrackedObject)));
     return sampler;
 }
 

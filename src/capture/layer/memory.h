@@ -5,7 +5,7 @@
 #include "capture/layer/registry.h"
 
 typedef struct {
-    SwtRecord record;
+    SwtTrackedObject record;
     cl_mem root;    /* the object that owns the storage */
     size_t offset;  /* within it */
     size_t bytes;   /* for an image, as many as it may reach */

@@ -8,7 +8,7 @@
 typedef void(CL_CALLBACK *Notify)(cl_program program, void *data);
 
 typedef struct {
-    SwtRecord record;
+    SwtTrackedObject record;
     bool has_source;
     SwtBuild *build; /* guarded by `builds_lock` */
 } Program;

@@ -9,7 +9,7 @@ enum { MAX_PROPERTIES = 64 };
 
 /* Events outlast their queue, so a record stays until its handle is used again. */
 typedef struct {
-    SwtRecord record;
+    SwtTrackedObject record;
     size_t count; /* of the properties that the application listed, with the final 0 */
     cl_queue_properties properties[MAX_PROPERTIES];
 } Disguise;

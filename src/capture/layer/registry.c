@@ -6,18 +6,18 @@
 
 static int compare_handles(const void *left, const void *right)
 {
-    uintptr_t a = (uintptr_t)((const SwtRecord *)left)->handle,
-              b = (uintptr_t)((const SwtRecord *)right)->handle;
+    uintptr_t a = (uintptr_t)((const SwtTrackedObject *)left)->handle,
+              b = (uintptr_t)((const SwtTrackedObject *)right)->handle;
     return (a > b) - (a < b);
 }
 
 /* Locks the handle's stripe, and returns its number. */
-static unsigned lock_and_find(SwtRegistry *registry, const void *handle, SwtRecord **record)
+static unsigned lock_and_find(SwtRegistry *registry, const void *handle, SwtTrackedObject **record)
 {
     unsigned stripe = ((uintptr_t)handle * UINT64_C(0x9e3779b97f4a7c15)) >> (64 - SWT_REGISTRY_STRIPE_BITS);
     pthread_mutex_lock(&registry->stripes[stripe].lock);
-    SwtRecord **node =
-        tfind(&(SwtRecord){.handle = (void *)handle}, &registry->stripes[stripe].tree, compare_handles);
+    SwtTrackedObject **node = tfind(&(SwtTrackedObject){.handle = (void *)handle},
+                                    &registry->stripes[stripe].tree, compare_handles);
     *record = node ? *node : NULL;
     return stripe;
 }
@@ -25,8 +25,8 @@ static unsigned lock_and_find(SwtRegistry *registry, const void *handle, SwtReco
 bool swt_registry_put(SwtRegistry *registry, void *handle, void *record)
 {
     if (record)
-        *(SwtRecord *)record = (SwtRecord){handle, 1};
-    SwtRecord *earlier;
+        *(SwtTrackedObject *)record = (SwtTrackedObject){handle, 1};
+    SwtTrackedObject *earlier;
     unsigned stripe = lock_and_find(registry, handle, &earlier);
     if (earlier)
         tdelete(earlier, &registry->stripes[stripe].tree, compare_handles);
@@ -41,14 +41,14 @@ bool swt_registry_put(SwtRegistry *registry, void *handle, void *record)
 
 void *swt_registry_find(SwtRegistry *registry, const void *handle)
 {
-    SwtRecord *record;
+    SwtTrackedObject *record;
     pthread_mutex_unlock(&registry->stripes[lock_and_find(registry, handle, &record)].lock);
     return record;
 }
 
 bool swt_registry_copy(SwtRegistry *registry, const void *handle, void *copy, size_t size)
 {
-    SwtRecord *record;
+    SwtTrackedObject *record;
     unsigned stripe = lock_and_find(registry, handle, &record);
     if (record)
         memcpy(copy, record, size);
@@ -58,14 +58,14 @@ bool swt_registry_copy(SwtRegistry *registry, const void *handle, void *copy, si
 
 void swt_registry_retain(SwtRegistry *registry, const void *handle)
 {
-    SwtRecord *record = swt_registry_find(registry, handle);
+    SwtTrackedObject *record = swt_registry_find(registry, handle);
     if (record)
         record->references++;
 }
 
 void swt_registry_release(SwtRegistry *registry, void *handle)
 {
-    SwtRecord *record = swt_registry_find(registry, handle);
+    SwtTrackedObject *record = swt_registry_find(registry, handle);
     if (record && --record->references == 0)
         swt_registry_put(registry, handle, NULL);
 }

@@ -12,7 +12,7 @@ enum { SWT_REGISTRY_STRIPE_BITS = 6 };
 typedef struct {
     void *handle;
     atomic_uint references;
-} SwtRecord;
+} SwtTrackedObject;
 
 /* All zeros make it empty. */
 typedef struct {

@@ -74,61 +74,63 @@ static const SwtVariant *built_variant(const SwtLayerKernel *kernel, cl_device_i
     return variant && variant->program ? variant : NULL;
 }
 
-/* The link in the list that leads to such a twin, or to its end. */
-static SwtTwin **find_twin(SwtTwin **link, const SwtRoutine *routine, const char *flags)
+/* The link in the list that leads to such a kernel, or to its end. */
+static SwtRebuiltKernel **find_rebuilt(SwtRebuiltKernel **link, const SwtRoutine *routine, const char *flags)
 {
     while (*link && ((*link)->routine != routine || strcmp((*link)->variant->flags, flags) != 0))
         link = &(*link)->next;
     return link;
 }
 
-static SwtTwin *make_twin(const SwtLayerKernel *kernel, const SwtRoutine *routine, const SwtVariant *variant)
+static SwtRebuiltKernel *make_rebuilt(const SwtLayerKernel *kernel, const SwtRoutine *routine,
+                                      const SwtVariant *variant)
 {
-    SwtTwin *twin = variant ? malloc(sizeof *twin) : NULL;
-    cl_kernel handle = twin ? swt_driver.clCreateKernel(variant->program, kernel->name, NULL) : NULL;
+    SwtRebuiltKernel *rebuilt = variant ? malloc(sizeof *rebuilt) : NULL;
+    cl_kernel handle = rebuilt ? swt_driver.clCreateKernel(variant->program, kernel->name, NULL) : NULL;
     if (!handle) {
-        free(twin);
+        free(rebuilt);
         return NULL;
     }
-    *twin = (SwtTwin){.routine = routine, .variant = variant, .kernel = handle};
-    return twin;
+    *rebuilt = (SwtRebuiltKernel){.routine = routine, .variant = variant, .kernel = handle};
+    return rebuilt;
 }
 
-static SwtTwin *add_twin(SwtLayerKernel *kernel, const SwtRoutine *routine, const char *flags,
-                         double saving_ms)
+static SwtRebuiltKernel *add_rebuilt(SwtLayerKernel *kernel, const SwtRoutine *routine, const char *flags,
+                                     double saving_ms)
 {
     pthread_mutex_lock(&kernel->build->lock);
-    SwtTwin **spare = find_twin(&kernel->build->spares, routine, flags), *twin = *spare;
-    if (twin)
-        *spare = twin->next;
+    SwtRebuiltKernel **spare = find_rebuilt(&kernel->build->spares, routine, flags), *rebuilt = *spare;
+    if (rebuilt)
+        *spare = rebuilt->next;
     else
-        twin = make_twin(kernel, routine, built_variant(kernel, routine->device, flags, saving_ms));
+        rebuilt = make_rebuilt(kernel, routine, built_variant(kernel, routine->device, flags, saving_ms));
     pthread_mutex_unlock(&kernel->build->lock);
-    if (!twin)
+    if (!rebuilt)
         return NULL;
-    twin->version = 0;
-    twin->next = kernel->twins;
-    return kernel->twins = twin;
+    rebuilt->version = 0;
+    rebuilt->next = kernel->rebuilt_kernels;
+    return kernel->rebuilt_kernels = rebuilt;
 }
 
-static bool copy_arguments(const SwtLayerKernel *kernel, SwtTwin *twin)
+static bool copy_arguments(const SwtLayerKernel *kernel, SwtRebuiltKernel *rebuilt)
 {
     for (cl_uint index = 0; index < kernel->argument_count; index++) {
         const SwtHeld *held = &kernel->arguments[index];
-        if (held->version > twin->version &&
-            swt_driver.clSetKernelArg(twin->kernel, index, held->bytes, swt_held_value(held)) != CL_SUCCESS)
+        if (held->version > rebuilt->version && swt_driver.clSetKernelArg(rebuilt->kernel, index, held->bytes,
+                                                                          swt_held_value(held)) != CL_SUCCESS)
             return false;
     }
-    twin->version = kernel->version;
+    rebuilt->version = kernel->version;
     return true;
 }
 
-cl_kernel swt_kernel_twin(SwtLayerKernel *kernel, const SwtRoutine *routine, const char *flags,
-                          double saving_ms)
+cl_kernel swt_kernel_rebuilt(SwtLayerKernel *kernel, const SwtRoutine *routine, const char *flags,
+                             double saving_ms)
 {
     pthread_mutex_lock(&kernel->lock);
-    SwtTwin *twin = *find_twin(&kernel->twins, routine, flags) ?: add_twin(kernel, routine, flags, saving_ms);
-    cl_kernel handle = twin && copy_arguments(kernel, twin) ? twin->kernel : NULL;
+    SwtRebuiltKernel *rebuilt = *find_rebuilt(&kernel->rebuilt_kernels, routine, flags)
+                                    ?: add_rebuilt(kernel, routine, flags, saving_ms);
+    cl_kernel handle = rebuilt && copy_arguments(kernel, rebuilt) ? rebuilt->kernel : NULL;
     pthread_mutex_unlock(&kernel->lock);
     return handle;
 }

@@ -1,4 +1,4 @@
-#include "tune/guidance.h"
+#include "capture/guidance.h"
 
 #include "problem/space/config.h"
 
@@ -64,10 +64,10 @@ static bool other_groups_fail(const Guide *guide, const SwtSession *session)
     return failures >= HOPELESS_GROUPS;
 }
 
-SwtGuidance swt_guidance_next(const SwtSession *session, SwtSearch *search, double budget, SwtChoice *config)
+static SwtGuidance propose(const SwtSession *session, SwtSearch *search, double budget, SwtChoice *config)
 {
     const SwtProblem *problem = session->problem;
-    if (!problem->captured.program || !swt_search_adapts(search))
+    if (!swt_search_adapts(search))
         return SWT_GUIDANCE_NONE;
     Guide guide = {problem->space, search, swt_space_parameters(problem->space),
                    swt_space_parameter_count(problem->space), config};
@@ -82,3 +82,5 @@ SwtGuidance swt_guidance_next(const SwtSession *session, SwtSearch *search, doub
         return SWT_GUIDANCE_NONE;
     return claim_flag(&guide, problem->start, NULL, SIZE_MAX) ? SWT_GUIDANCE_CLAIMED : SWT_GUIDANCE_FINISHED;
 }
+
+const SwtGuide swt_captured_guide = {propose, .needs_default = true};

@@ -1,4 +1,4 @@
-#include "capture/evidence.h"
+#include "capture/stored_launches.h"
 
 #include "base/premises.h"
 #include "db/captured.h"
@@ -7,7 +7,7 @@
 #include "problem/problem.h"
 
 typedef struct {
-    SwtEvidence *evidence;
+    SwtStoredLaunch *evidence;
     const cJSON *row;
     const char *default_config;
     int original; /* its place among those tried, or -1 */
@@ -20,7 +20,7 @@ static void clear_tried(gpointer data)
 
 static void free_evidence(gpointer data)
 {
-    SwtEvidence *evidence = data;
+    SwtStoredLaunch *evidence = data;
     char *texts[] = {evidence->program, evidence->kernel,   evidence->device,
                      evidence->driver,  evidence->identity, evidence->path};
     for (size_t index = 0; index < G_N_ELEMENTS(texts); index++)
@@ -84,12 +84,12 @@ static void add_result(const SwtResult *result, void *context)
     tried->time_ms = result->trial.metrics[SWT_METRIC_TIME];
 }
 
-static SwtEvidence *evidence_new(const cJSON *row)
+static SwtStoredLaunch *evidence_new(const cJSON *row)
 {
     const char *method = swt_row_text(row, "method");
     const char *program = strstr(method, SWT_PROGRAM_MARK) + strlen(SWT_PROGRAM_MARK);
-    SwtEvidence *evidence = g_new(SwtEvidence, 1);
-    *evidence = (SwtEvidence){
+    SwtStoredLaunch *evidence = g_new(SwtStoredLaunch, 1);
+    *evidence = (SwtStoredLaunch){
         .program = g_strndup(program, strcspn(program, " ")),
         .kernel = g_strdup(swt_row_text(row, "kernel")),
         .device = g_strdup(swt_row_text(row, "device")),
@@ -122,7 +122,7 @@ static GArray *parse_premises(const char *text)
 }
 
 /* The static features speak of one launch on no device, which is enough to learn from but not to apply. */
-static bool read_proof(SwtDatabase *database, const SwtSubject *subject, SwtEvidence *evidence,
+static bool read_proof(SwtDatabase *database, const SwtSubject *subject, SwtStoredLaunch *evidence,
                        GError **error)
 {
     g_auto(SwtProof) proof = {0};
@@ -137,8 +137,8 @@ static bool read_proof(SwtDatabase *database, const SwtSubject *subject, SwtEvid
     return true;
 }
 
-static bool read_analysis(SwtDatabase *database, const cJSON *row, bool for_learning, SwtEvidence *evidence,
-                          GError **error)
+static bool read_analysis(SwtDatabase *database, const cJSON *row, bool for_learning,
+                          SwtStoredLaunch *evidence, GError **error)
 {
     SwtDeviceInfo device = {0};
     g_strlcpy(device.name, evidence->device, sizeof device.name);
@@ -155,7 +155,7 @@ static bool read_analysis(SwtDatabase *database, const cJSON *row, bool for_lear
            swt_database_get_features(database, &owner, SWT_KIND_DYNAMIC, evidence->features, error);
 }
 
-GPtrArray *swt_evidence_read(SwtDatabase *database, bool for_learning, GError **error)
+GPtrArray *swt_stored_launches_read(SwtDatabase *database, bool for_learning, GError **error)
 {
     g_autoptr(cJSON) rows = swt_database_captured(database, SWT_PROGRAM_MARK, for_learning, error);
     if (!rows)
@@ -173,7 +173,7 @@ GPtrArray *swt_evidence_read(SwtDatabase *database, bool for_learning, GError **
     bool is_read = swt_database_visit_subjects(database, subjects, count, add_result, error);
     g_autoptr(GPtrArray) all = g_ptr_array_new_with_free_func(free_evidence);
     for (const Reading *reading = readings; reading < readings + count; reading++) {
-        SwtEvidence *evidence = reading->evidence;
+        SwtStoredLaunch *evidence = reading->evidence;
         if (reading->original < 0) {
             free_evidence(evidence);
             continue;

@@ -39,9 +39,10 @@ typedef struct {
     const SwtTried *original; /* the one with the application's own settings */
     char *path;               /* of the problem's file */
     SwtFeatures *features;    /* of `original`; NULL unless it was read for learning */
-} SwtEvidence;
+} SwtStoredLaunch;
 
-/* An array of SwtEvidence that frees them, the newest first, for the launches whose own settings were tried.
- * For learning, they come with their features, and the training kernels and imported results are among them.
+/* An array of SwtStoredLaunch that frees them, the newest first, for the launches whose own settings were
+ * tried. For learning, they come with their features, and the training kernels and imported results are among
+ * them.
  */
-GPtrArray *swt_evidence_read(SwtDatabase *database, bool for_learning, GError **error);
+GPtrArray *swt_stored_launches_read(SwtDatabase *database, bool for_learning, GError **error);
