@@ -24,7 +24,7 @@ static struct {
     double span_ms;
 } options = {.device = -1, .span_ms = 100};
 
-static SwtMatrix *operand_a, *operand_b;
+static SwtSparseMatrix *operand_a, *operand_b;
 static SwtHost plain_host;
 
 G_GNUC_NORETURN static void stop(const char *place, const char *cause)
@@ -95,8 +95,8 @@ static bool agrees(SwtRunner *runner, const PeerResult *peer)
     SwtSpgemm *job = swt_runner_state(runner);
     if (swt_spgemm_entries(job) != peer->entries || !peer->product)
         return swt_spgemm_entries(job) == peer->entries;
-    g_autoptr(SwtMatrix) ours = swt_spgemm_download(swt_runner_host(runner), job);
-    const SwtMatrix *theirs = peer->product;
+    g_autoptr(SwtSparseMatrix) ours = swt_spgemm_download(swt_runner_host(runner), job);
+    const SwtSparseMatrix *theirs = peer->product;
     if (!ours || memcmp(ours->offsets, theirs->offsets, (ours->rows + 1) * sizeof(uint32_t)) != 0 ||
         memcmp(ours->columns, theirs->columns, peer->entries * sizeof(uint32_t)) != 0)
         return false;
@@ -150,7 +150,7 @@ static void read_operands(const char *name)
 static double time_reading(void *path)
 {
     double start_ms = now_ms();
-    g_autoptr(SwtMatrix) matrix = swt_market_read(path, NULL);
+    g_autoptr(SwtSparseMatrix) matrix = swt_market_read(path, NULL);
     return matrix ? now_ms() - start_ms : INFINITY;
 }
 

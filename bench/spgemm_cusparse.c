@@ -68,7 +68,7 @@ static void describe(Matrix *matrix, int64_t rows, int64_t width, int64_t entrie
                             CUSPARSE_INDEX_32I, CUSPARSE_INDEX_32I, CUSPARSE_INDEX_BASE_ZERO, CUDA_R_64F));
 }
 
-static Matrix upload(const SwtMatrix *source)
+static Matrix upload(const SwtSparseMatrix *source)
 {
     size_t entries = swt_matrix_entries(source);
     Matrix matrix = {upload_array(source->offsets, (source->rows + 1) * sizeof(int)),
@@ -139,9 +139,9 @@ static double multiply(void *data)
     return ms;
 }
 
-static SwtMatrix *download(const Matrix *matrix, uint32_t rows, uint32_t width, size_t entries)
+static SwtSparseMatrix *download(const Matrix *matrix, uint32_t rows, uint32_t width, size_t entries)
 {
-    SwtMatrix *result = swt_matrix_new(rows, width, entries);
+    SwtSparseMatrix *result = swt_matrix_new(rows, width, entries);
     CHECK(cudaMemcpy(result->offsets, matrix->offsets.memory, (rows + 1) * sizeof(int),
                      cudaMemcpyDeviceToHost));
     CHECK(cudaMemcpy(result->columns, matrix->columns.memory, entries * sizeof(int), cudaMemcpyDeviceToHost));
@@ -150,7 +150,7 @@ static SwtMatrix *download(const Matrix *matrix, uint32_t rows, uint32_t width, 
     return result;
 }
 
-PeerResult peer_multiply(const SwtMatrix *a, const SwtMatrix *b, bool wants_product)
+PeerResult peer_multiply(const SwtSparseMatrix *a, const SwtSparseMatrix *b, bool wants_product)
 {
     const cusparseSpGEMMAlg_t algorithms[] = {CUSPARSE_SPGEMM_ALG1, CUSPARSE_SPGEMM_ALG2,
                                               CUSPARSE_SPGEMM_ALG3};

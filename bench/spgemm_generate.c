@@ -2,10 +2,10 @@
 
 #include <stdlib.h>
 
-static SwtMatrix *stencil(GRand *random, int side, int reach, int unknowns)
+static SwtSparseMatrix *stencil(GRand *random, int side, int reach, int unknowns)
 {
     uint32_t rows = side * side * side * unknowns, entry = 0;
-    SwtMatrix *matrix = swt_matrix_new(rows, rows, (size_t)rows * 27 * unknowns);
+    SwtSparseMatrix *matrix = swt_matrix_new(rows, rows, (size_t)rows * 27 * unknowns);
     for (uint32_t row = 0; matrix && row < rows; row++) {
         int point = (int)row / unknowns;
         for (int step = 0; step < 27; step++) {
@@ -23,7 +23,7 @@ static SwtMatrix *stencil(GRand *random, int side, int reach, int unknowns)
     return matrix;
 }
 
-static SwtMatrix *rmat(GRand *random, unsigned scale, unsigned degree, double first)
+static SwtSparseMatrix *rmat(GRand *random, unsigned scale, unsigned degree, double first)
 {
     uint32_t rows = 1u << scale;
     size_t count = (size_t)rows * degree;
@@ -48,7 +48,7 @@ static SwtMatrix *rmat(GRand *random, unsigned scale, unsigned degree, double fi
     return swt_matrix_from_entries(rows, rows, &(SwtEntryList){entries, count}, 1, 0);
 }
 
-SwtMatrix *generate_matrix(const char *name)
+SwtSparseMatrix *generate_matrix(const char *name)
 {
     g_autoptr(GRand) random = g_rand_new_with_seed(1);
     g_auto(GStrv) parts = g_strsplit(name, ":", -1);

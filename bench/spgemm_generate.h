@@ -8,4 +8,4 @@
  *   fem:N                     the 27-point stencil, with three unknowns at each point
  *   rmat:SCALE:DEGREE:SKEW    a power-law graph of 2^SCALE shuffled vertices; SKEW% of the edges fall in the
  * first quadrant, which is 57 in Graph500 */
-SwtMatrix *generate_matrix(const char *name);
+SwtSparseMatrix *generate_matrix(const char *name);

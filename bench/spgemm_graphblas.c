@@ -28,7 +28,7 @@ static GrB_Index *widen(const uint32_t *numbers, size_t count)
     return wide;
 }
 
-static GrB_Matrix import(const SwtMatrix *matrix)
+static GrB_Matrix import(const SwtSparseMatrix *matrix)
 {
     size_t entries = swt_matrix_entries(matrix);
     g_autofree GrB_Index *offsets = widen(matrix->offsets, matrix->rows + 1);
@@ -51,10 +51,10 @@ static double multiply(void *state)
     return now_ms() - start_ms;
 }
 
-static SwtMatrix *export(GrB_Matrix matrix, uint32_t rows, uint32_t width, GrB_Index count)
+static SwtSparseMatrix *export(GrB_Matrix matrix, uint32_t rows, uint32_t width, GrB_Index count)
 {
     g_autofree GrB_Index *row_list = g_new(GrB_Index, count + 1), *columns = g_new(GrB_Index, count + 1);
-    SwtMatrix *result = swt_matrix_new(rows, width, count);
+    SwtSparseMatrix *result = swt_matrix_new(rows, width, count);
     CHECK(GrB_Matrix_extractTuples_FP64(row_list, columns, result->values, &count, matrix));
     for (size_t entry = 0; entry < count; entry++) {
         result->offsets[row_list[entry] + 1]++;
@@ -65,7 +65,7 @@ static SwtMatrix *export(GrB_Matrix matrix, uint32_t rows, uint32_t width, GrB_I
     return result;
 }
 
-PeerResult peer_multiply(const SwtMatrix *a, const SwtMatrix *b, bool wants_product)
+PeerResult peer_multiply(const SwtSparseMatrix *a, const SwtSparseMatrix *b, bool wants_product)
 {
     static const struct {
         const char *name;

@@ -8,7 +8,7 @@ typedef struct {
     char algorithm[32];
     size_t peak_bytes; /* of that algorithm, operands included; 0 if unknown */
     size_t entries;
-    SwtMatrix *product; /* if it was asked for */
+    SwtSparseMatrix *product; /* if it was asked for */
 } PeerResult;
 
 /* Its name and version. */
@@ -16,7 +16,7 @@ const char *peer_start(void);
 
 /* Times C = A B, with sorted columns, from operands that are already in the peer's memory. As on our side,
  * memory is kept from the first, untimed run. */
-PeerResult peer_multiply(const SwtMatrix *a, const SwtMatrix *b, bool wants_product);
+PeerResult peer_multiply(const SwtSparseMatrix *a, const SwtSparseMatrix *b, bool wants_product);
 
 /* For both sides: the median of the times that `run` returns, after one to warm up. */
 double median_ms(double (*run)(void *state), void *state);

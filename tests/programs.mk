@@ -30,7 +30,7 @@ tests_features_shape_SOURCES = tests/features/shape.c $(FEATURE_TEST_SUPPORT)
 
 check_PROGRAMS += tests/forecast/commands tests/forecast/learning
 
-check_PROGRAMS += tests/io/decimal tests/io/large tests/io/printing
+check_PROGRAMS += tests/io/large tests/io/printing
 
 check_PROGRAMS += tests/layer/apply tests/layer/capture tests/layer/loaders tests/layer/promise \
 	tests/layer/source
@@ -79,10 +79,9 @@ tests_space_huge_SOURCES = tests/space/huge.c $(SPACE_TEST_SUPPORT)
 tests_space_properties_SOURCES = tests/space/properties.c $(SPACE_TEST_SUPPORT) \
 	tests/expr/random_expression.c tests/expr/random_expression.h
 
-check_PROGRAMS += tests/spgemm/command tests/spgemm/known tests/spgemm/market tests/spgemm/products
+check_PROGRAMS += tests/spgemm/command tests/spgemm/market tests/spgemm/products
 SPGEMM_FIXTURE = tests/spgemm/fixture.c tests/spgemm/fixture.h
 SPGEMM_RANDOM = tests/spgemm/random_matrix.c tests/spgemm/random_matrix.h
-tests_spgemm_known_SOURCES = tests/spgemm/known.c $(SPGEMM_FIXTURE)
 tests_spgemm_products_SOURCES = tests/spgemm/products.c $(SPGEMM_FIXTURE) $(SPGEMM_RANDOM)
 tests_spgemm_market_SOURCES = tests/spgemm/market.c $(SPGEMM_RANDOM)
 

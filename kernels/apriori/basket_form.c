@@ -25,7 +25,7 @@ bool swt_basket_is_comment(const char *line)
     return rest > line + (*line == '/') && (rest > line + 1 || (unsigned char)*rest <= ' ');
 }
 
-const char *swt_basket_row_read(SwtRecord *record, const char *text, GError **error)
+const char *swt_basket_row_read(SwtCsvRecord *record, const char *text, GError **error)
 {
     const char *next = swt_next_line(text);
     if (record->separator != ' ')
@@ -44,8 +44,8 @@ const char *swt_basket_row_read(SwtRecord *record, const char *text, GError **er
 int swt_basket_flag(const char *cell)
 {
     char *end = NULL;
-    double number = cell[0] && !cell[1] && g_ascii_isdigit(*cell) ? *cell - '0' : g_ascii_strtod(cell, &end);
-    if (g_ascii_isdigit(*cell) && (!end || !*end))
+    double number = g_ascii_strtod(cell, &end);
+    if (g_ascii_isdigit(*cell) && !*end)
         return number == 0 ? 0 : number == 1 ? 1 : -1;
     return swt_csv_is_missing(cell) ? 0 : g_ascii_strcasecmp(cell, "x") == 0 ? 1 : swt_csv_truth(cell);
 }
@@ -93,7 +93,7 @@ static bool find_separator(SwtLines text, char *separator, GError **error)
 
 static void take_sample(Sample *sample, SwtLines text, char separator)
 {
-    g_auto(SwtRecord) record = {.separator = separator, .max_cells = SIZE_MAX, .line = text.lines_before};
+    g_auto(SwtCsvRecord) record = {.separator = separator, .max_cells = SIZE_MAX, .line = text.lines_before};
     for (const char *line = text.start;
          *line && sample->count < SAMPLE_ROWS && (line - text.start < SAMPLE_BYTES || sample->count < 10);
          line = swt_next_line(line)) {

@@ -20,7 +20,7 @@ bool swt_basket_form_find(SwtBasketForm *form, SwtText *text, const SwtBasketFor
 bool swt_basket_is_comment(const char *line);
 
 /* Reads the line at `text` as swt_record_read does. Runs of white space are one separator, if that is ' '. */
-const char *swt_basket_row_read(SwtRecord *record, const char *text, GError **error);
+const char *swt_basket_row_read(SwtCsvRecord *record, const char *text, GError **error);
 
 /* 1 or 0 for a cell of a one-hot table, and -1 for any other. */
 int swt_basket_flag(const char *cell);

@@ -73,7 +73,7 @@ static void read_words(SwtBasketReader *reader, SwtLines lines, bool has_comment
     }
 }
 
-static void take_flags(SwtBasketReader *reader, const SwtRecord *record, const SwtBasketForm *form)
+static void take_flags(SwtBasketReader *reader, const SwtCsvRecord *record, const SwtBasketForm *form)
 {
     bool is_empty = !form->first_cell || !record->count || swt_csv_is_missing(record->cells[0]);
     char **name = form->columns + form->first_cell;
@@ -101,7 +101,7 @@ static void take_flags(SwtBasketReader *reader, const SwtRecord *record, const S
 static void read_cells(SwtBasketReader *reader, SwtLines lines, const File *file)
 {
     const SwtBasketForm *form = &file->form;
-    g_auto(SwtRecord) record = {.separator = form->separator, .max_cells = SIZE_MAX};
+    g_auto(SwtCsvRecord) record = {.separator = form->separator, .max_cells = SIZE_MAX};
     for (const char *text = lines.start; text < lines.end && !reader->error; text = swt_next_line(text)) {
         reader->line++;
         if ((file->has_comments && swt_basket_is_comment(text)) ||

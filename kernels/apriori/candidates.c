@@ -66,7 +66,7 @@ static bool join_siblings(SwtJoin *join, const SwtItemset *left, const SwtItemse
         uint32_t support;
         if (!survives(join, right, &support))
             continue;
-        batch->candidates[batch->count++] = (SwtCandidate){join->left, right->item, support};
+        batch->candidates[batch->count++] = (SwtItemsetCandidate){join->left, right->item, support};
         if (support)
             continue;
         if (!job || job[SWT_JOB_COUNT] == batch->extensions)

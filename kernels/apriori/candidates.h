@@ -6,7 +6,7 @@
 typedef struct {
     uint32_t parent, item;
     uint32_t support; /* 0 where the device must count it */
-} SwtCandidate;
+} SwtItemsetCandidate;
 
 /* A job is up to `extensions` candidates with one parent. Its words are: the position of its first count
  * among the batch's, the number of its candidates, the parent's items, and each candidate's last item. */
@@ -15,7 +15,7 @@ enum { SWT_JOB_FIRST, SWT_JOB_COUNT, SWT_JOB_ITEMS };
 typedef struct {
     size_t capacity, word_capacity;
     unsigned extensions;
-    SwtCandidate *candidates;
+    SwtItemsetCandidate *candidates;
     uint32_t *jobs;
 
     size_t count, unknown_count, job_count, job_words;

@@ -34,7 +34,7 @@ static void start_batches(Miner *miner)
     miner->batch = (SwtBatch){.capacity = capacity,
                               .word_capacity = words,
                               .extensions = host->integer(host, "EXTENSIONS"),
-                              .candidates = g_new(SwtCandidate, capacity),
+                              .candidates = g_new(SwtItemsetCandidate, capacity),
                               .jobs = g_new(uint32_t, words)};
     miner->counts = g_new(cl_uint, capacity);
     miner->device_jobs = host->acquire(host, words * sizeof(cl_uint));
@@ -134,7 +134,8 @@ static void grow(Miner *miner, unsigned size)
         if (batch->job_count)
             count_batch(miner, size);
         const cl_uint *count = miner->counts;
-        for (const SwtCandidate *next = batch->candidates, *end = next + batch->count; next < end; next++) {
+        for (const SwtItemsetCandidate *next = batch->candidates, *end = next + batch->count; next < end;
+             next++) {
             uint32_t support = next->support ?: *count++;
             if (support >= task->min_support)
                 swt_itemsets_add(itemsets, size + 1, next->parent, next->item, support);

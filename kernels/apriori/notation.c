@@ -113,7 +113,7 @@ void swt_notation_write_itemsets(const SwtNotation *notation, const SwtItemsets 
                            &(Level){notation, itemsets, size});
 }
 
-void swt_notation_append_rule(const SwtNotation *notation, const SwtRule *rule, GString *text)
+void swt_notation_append_rule(const SwtNotation *notation, const SwtAssociationRule *rule, GString *text)
 {
     swt_notation_append(notation, rule->items, rule->size, ~rule->consequent, text);
     g_string_append_c(text, ',');

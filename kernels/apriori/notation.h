@@ -22,4 +22,4 @@ void swt_notation_append(const SwtNotation *notation, const uint16_t *items, uns
 /* CSV: the itemsets with a header, the header of rules, and one rule. */
 void swt_notation_write_itemsets(const SwtNotation *notation, const SwtItemsets *itemsets, FILE *stream);
 #define SWT_RULES_HEADER "antecedent,consequent,support,confidence,lift\n"
-void swt_notation_append_rule(const SwtNotation *notation, const SwtRule *rule, GString *text);
+void swt_notation_append_rule(const SwtNotation *notation, const SwtAssociationRule *rule, GString *text);

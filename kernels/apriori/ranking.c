@@ -5,14 +5,14 @@
 /* An itemset of n items has up to 2^n rules. */
 enum { SLICE_RULES = 1 << 16 };
 
-static bool would_enter(const SwtRanking *ranking, size_t place, double score, uint64_t order)
+static bool would_enter(const SwtAprioriRanking *ranking, size_t place, double score, uint64_t order)
 {
     const SwtRanked *other = &ranking->entries[place];
     return place >= ranking->length || score > other->score ||
            (score == other->score && order < other->order);
 }
 
-static void offer(SwtRanking *ranking, const SwtRule *rule, double score, uint64_t order)
+static void offer(SwtAprioriRanking *ranking, const SwtAssociationRule *rule, double score, uint64_t order)
 {
     size_t place = SWT_RANKING_LENGTH - 1;
     if (!would_enter(ranking, place, score, order))
@@ -23,16 +23,16 @@ static void offer(SwtRanking *ranking, const SwtRule *rule, double score, uint64
     ranking->length = MIN(ranking->length + 1, SWT_RANKING_LENGTH);
 }
 
-SwtRanking swt_rank_itemsets(const SwtItemsets *itemsets)
+SwtAprioriRanking swt_rank_itemsets(const SwtItemsets *itemsets)
 {
-    SwtRanking ranking = {0};
+    SwtAprioriRanking ranking = {0};
     for (unsigned size = 1; size < SWT_ITEMSET_LEVELS; size++) {
         const SwtItemsetLevel *level = &itemsets->levels[size];
         for (size_t index = 0; index < level->count; index++, ranking.total++) {
             const SwtItemset *set = &level->sets[index];
             if (!would_enter(&ranking, SWT_RANKING_LENGTH - 1, set->support, ranking.total))
                 continue;
-            SwtRule rule = {.size = size, .support = set->support};
+            SwtAssociationRule rule = {.size = size, .support = set->support};
             swt_itemsets_items(itemsets, size, set, rule.items);
             offer(&ranking, &rule, set->support, ranking.total);
         }
@@ -48,7 +48,7 @@ typedef struct {
     unsigned size;
     size_t earlier_itemsets; /* of lower sizes */
     GMutex lock;
-    SwtRanking ranking;
+    SwtAprioriRanking ranking;
 } Rules;
 
 typedef struct {
@@ -56,10 +56,10 @@ typedef struct {
     size_t room;
     uint64_t first_order;
     GString *text;
-    SwtRanking ranking;
+    SwtAprioriRanking ranking;
 } Share;
 
-static bool take_rule(const SwtRule *rule, void *state)
+static bool take_rule(const SwtAssociationRule *rule, void *state)
 {
     Share *share = state;
     offer(&share->ranking, rule, rule->lift, share->first_order + share->ranking.total++);
@@ -88,8 +88,8 @@ static void search_slice(SwtSlice slice, GString *text, void *data)
     rules->ranking.total += share.ranking.total;
 }
 
-SwtRanking swt_rank_rules(const SwtItemsets *itemsets, SwtRuleBounds bounds, size_t limit,
-                          const SwtNotation *notation, FILE *stream)
+SwtAprioriRanking swt_rank_rules(const SwtItemsets *itemsets, SwtRuleBounds bounds, size_t limit,
+                                 const SwtNotation *notation, FILE *stream)
 {
     Rules rules = {itemsets, bounds, limit, .notation = stream ? notation : NULL};
     g_mutex_init(&rules.lock);

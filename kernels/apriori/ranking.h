@@ -6,7 +6,7 @@
 enum { SWT_RANKING_LENGTH = 15 };
 
 typedef struct {
-    SwtRule rule; /* an itemset is a rule without a consequent */
+    SwtAssociationRule rule; /* an itemset is a rule without a consequent */
     double score;
     uint64_t order; /* of equals, the lower comes first */
 } SwtRanked;
@@ -14,11 +14,11 @@ typedef struct {
 typedef struct {
     SwtRanked entries[SWT_RANKING_LENGTH]; /* the best first */
     size_t length, total;
-} SwtRanking;
+} SwtAprioriRanking;
 
-SwtRanking swt_rank_itemsets(const SwtItemsets *itemsets);
+SwtAprioriRanking swt_rank_itemsets(const SwtItemsets *itemsets);
 
 /* Finds all rules within the bounds, and writes them to `stream` unless that is NULL.
  * It stops soon after their total passes `limit`. */
-SwtRanking swt_rank_rules(const SwtItemsets *itemsets, SwtRuleBounds bounds, size_t limit,
-                          const SwtNotation *notation, FILE *stream);
+SwtAprioriRanking swt_rank_rules(const SwtItemsets *itemsets, SwtRuleBounds bounds, size_t limit,
+                                 const SwtNotation *notation, FILE *stream);

@@ -3,7 +3,7 @@
 #include "kernels/apriori/task.h"
 
 /* The support of those of the rule's items that `positions` picks. */
-static uint32_t support_of(const SwtItemsets *itemsets, const SwtRule *rule, uint32_t positions)
+static uint32_t support_of(const SwtItemsets *itemsets, const SwtAssociationRule *rule, uint32_t positions)
 {
     const SwtItemset *set = itemsets->levels[0].sets;
     for (unsigned position = 0, size = 0; set && position < rule->size; position++)
@@ -15,8 +15,8 @@ static uint32_t support_of(const SwtItemsets *itemsets, const SwtRule *rule, uin
 
 /* Moves each item from `first` on into the consequent, which has `count`. That can only lower the confidence,
  * so a rule that fails is not widened. */
-static bool widen(const SwtItemsets *itemsets, const SwtRuleSearch *search, SwtRule *rule, unsigned first,
-                  unsigned count)
+static bool widen(const SwtItemsets *itemsets, const SwtRuleSearch *search, SwtAssociationRule *rule,
+                  unsigned first, unsigned count)
 {
     if (count + 1 >= rule->size || count == search->bounds.max_consequent)
         return true;
@@ -38,7 +38,7 @@ static bool widen(const SwtItemsets *itemsets, const SwtRuleSearch *search, SwtR
 void swt_rules_search(const SwtItemsets *itemsets, unsigned size, const SwtItemset *set,
                       const SwtRuleSearch *search)
 {
-    SwtRule rule = {.size = size, .support = set->support};
+    SwtAssociationRule rule = {.size = size, .support = set->support};
     swt_itemsets_items(itemsets, size, set, rule.items);
     widen(itemsets, search, &rule, 0, 0);
 }

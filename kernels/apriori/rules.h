@@ -9,7 +9,7 @@ typedef struct {
     uint32_t consequent; /* a bit for each position in `items` */
     uint32_t support;
     double confidence, lift;
-} SwtRule;
+} SwtAssociationRule;
 
 typedef struct {
     double min_confidence;
@@ -18,7 +18,7 @@ typedef struct {
 
 typedef struct {
     SwtRuleBounds bounds;
-    bool (*visit)(const SwtRule *rule, void *state); /* false stops the search */
+    bool (*visit)(const SwtAssociationRule *rule, void *state); /* false stops the search */
     void *state;
 } SwtRuleSearch;
 

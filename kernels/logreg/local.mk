@@ -3,7 +3,8 @@ libengine_a_SOURCES += kernels/logreg/logreg.c kernels/logreg/logreg.h kernels/l
 	kernels/logreg/model.h kernels/logreg/reference.c kernels/logreg/space.c kernels/logreg/space.h \
 	kernels/logreg/table.c kernels/logreg/table.h kernels/logreg/training.c kernels/logreg/training.h
 libengine_a_SOURCES += kernels/logreg/curvature.c kernels/logreg/curvature.h kernels/logreg/minimise.c \
-	kernels/logreg/minimise.h
+	kernels/logreg/minimise.h kernels/logreg/report.c kernels/logreg/report.h kernels/logreg/scoring.c \
+	kernels/logreg/scoring.h
 
 LOGREG_KERNELS = kernels/lanes.cl kernels/logreg/common.cl kernels/logreg/by_rows.cl kernels/logreg/by_features.cl \
 	kernels/logreg/descend.cl kernels/logreg/logistic.cl

@@ -121,9 +121,6 @@ static bool read_row(const SwtCsvRow *row, void *data, GError **error)
     bool is_new = reader->wanted->features, is_whole = true;
     double *values = table->values + place * table->features;
     for (size_t feature = 0; feature < table->features; feature++) {
-        values[feature] = row->numbers[columns[feature]];
-        if (!isnan(values[feature]))
-            continue;
         if (!read_value(part, row, columns[feature], &values[feature], error))
             return false;
         is_whole &= !isnan(values[feature]);

@@ -40,7 +40,7 @@ void swt_device_matrix_release(SwtHost *host, SwtDeviceMatrix *matrix)
     *matrix = (SwtDeviceMatrix){0};
 }
 
-SwtDeviceMatrix swt_device_matrix_upload(SwtHost *host, const SwtMatrix *matrix)
+SwtDeviceMatrix swt_device_matrix_upload(SwtHost *host, const SwtSparseMatrix *matrix)
 {
     size_t offset_count = (size_t)matrix->rows + 1, value_bytes = swt_spgemm_value_bytes(host);
     SwtDeviceMatrix result = {matrix->rows, matrix->width, .offsets = swt_spgemm_words(host, offset_count)};
@@ -54,9 +54,9 @@ SwtDeviceMatrix swt_device_matrix_upload(SwtHost *host, const SwtMatrix *matrix)
     return result;
 }
 
-SwtMatrix *swt_device_matrix_download(SwtHost *host, const SwtDeviceMatrix *matrix)
+SwtSparseMatrix *swt_device_matrix_download(SwtHost *host, const SwtDeviceMatrix *matrix)
 {
-    g_autoptr(SwtMatrix) result = swt_matrix_new(matrix->rows, matrix->width, matrix->entries);
+    g_autoptr(SwtSparseMatrix) result = swt_matrix_new(matrix->rows, matrix->width, matrix->entries);
     if (!result) {
         host->fail(host, SWT_FAULT_INPUT, "the product's %u entries do not fit in memory", matrix->entries);
         return NULL;

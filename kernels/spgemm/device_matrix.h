@@ -4,15 +4,15 @@
 #include "kernels/spgemm/matrix.h"
 #include "swarmtune/workload.h"
 
-/* As SwtMatrix. A pattern has no values. */
+/* As SwtSparseMatrix. A pattern has no values. */
 typedef struct {
     cl_uint rows, width, entries;
     cl_mem offsets, columns, values;
 } SwtDeviceMatrix;
 
-SwtDeviceMatrix swt_device_matrix_upload(SwtHost *host, const SwtMatrix *matrix);
+SwtDeviceMatrix swt_device_matrix_upload(SwtHost *host, const SwtSparseMatrix *matrix);
 /* NULL after a failure. */
-SwtMatrix *swt_device_matrix_download(SwtHost *host, const SwtDeviceMatrix *matrix);
+SwtSparseMatrix *swt_device_matrix_download(SwtHost *host, const SwtDeviceMatrix *matrix);
 void swt_device_matrix_release(SwtHost *host, SwtDeviceMatrix *matrix);
 
 /* Gives a matrix with offsets its `entries`, and room for them. Fails if they are too many. */

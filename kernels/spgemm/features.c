@@ -25,7 +25,7 @@ static double variation(const Spread *spread)
     return sqrt(MAX(ratio(spread->squares * spread->count, spread->sum * spread->sum) - 1, 0));
 }
 
-static Spread row_lengths(const SwtMatrix *matrix)
+static Spread row_lengths(const SwtSparseMatrix *matrix)
 {
     Spread lengths = {0};
     for (uint32_t row = 0; row < matrix->rows; row++)
@@ -33,7 +33,7 @@ static Spread row_lengths(const SwtMatrix *matrix)
     return lengths;
 }
 
-static double row_products(const SwtMatrix *a, const SwtMatrix *b, uint32_t row)
+static double row_products(const SwtSparseMatrix *a, const SwtSparseMatrix *b, uint32_t row)
 {
     uint64_t products = 0;
     for (uint32_t entry = a->offsets[row]; entry < a->offsets[row + 1]; entry++)
@@ -41,7 +41,7 @@ static double row_products(const SwtMatrix *a, const SwtMatrix *b, uint32_t row)
     return (double)products;
 }
 
-static double count_tiles(const SwtMatrix *matrix)
+static double count_tiles(const SwtSparseMatrix *matrix)
 {
     g_autofree uint32_t *last_rows = g_new0(uint32_t, matrix->width / TILE_WIDTH + 1);
     size_t count = 0;
@@ -56,7 +56,7 @@ static double count_tiles(const SwtMatrix *matrix)
 }
 
 /* The products for each entry of C, and the columns that a row of C spans, from evenly spaced rows. */
-static void declare_sampled(SwtHost *host, const SwtMatrix *a, const SwtMatrix *b)
+static void declare_sampled(SwtHost *host, const SwtSparseMatrix *a, const SwtSparseMatrix *b)
 {
     g_autofree uint8_t *last_samples = g_malloc0((size_t)b->width + 1);
     uint32_t samples = MIN(a->rows, SAMPLED_ROWS);
@@ -80,7 +80,7 @@ static void declare_sampled(SwtHost *host, const SwtMatrix *a, const SwtMatrix *
     host->feature(host, "mean_row_span", ratio(span, samples));
 }
 
-static bool is_finite(const SwtMatrix *matrix)
+static bool is_finite(const SwtSparseMatrix *matrix)
 {
     for (uint32_t entry = 0; entry < swt_matrix_entries(matrix); entry++)
         if (!isfinite(matrix->values[entry]))
@@ -88,7 +88,7 @@ static bool is_finite(const SwtMatrix *matrix)
     return true;
 }
 
-void swt_spgemm_declare_features(SwtHost *host, const SwtMatrix *a, const SwtMatrix *b)
+void swt_spgemm_declare_features(SwtHost *host, const SwtSparseMatrix *a, const SwtSparseMatrix *b)
 {
     Spread a_lengths = row_lengths(a), b_lengths = row_lengths(b), products = {0};
     for (uint32_t row = 0; row < a->rows; row++)

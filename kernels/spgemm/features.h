@@ -5,4 +5,4 @@
 #include "swarmtune/workload.h"
 
 /* Takes time in proportion to the operands, not to their product. */
-void swt_spgemm_declare_features(SwtHost *host, const SwtMatrix *a, const SwtMatrix *b);
+void swt_spgemm_declare_features(SwtHost *host, const SwtSparseMatrix *a, const SwtSparseMatrix *b);

@@ -6,7 +6,7 @@
 
 #include <math.h>
 
-static void round_to_single(SwtHost *host, SwtMatrix *matrix)
+static void round_to_single(SwtHost *host, SwtSparseMatrix *matrix)
 {
     for (uint32_t entry = 0; entry < swt_matrix_entries(matrix); entry++) {
         double value = matrix->values[entry];
@@ -17,7 +17,7 @@ static void round_to_single(SwtHost *host, SwtMatrix *matrix)
     }
 }
 
-SwtSpgemm *swt_spgemm_new(SwtHost *host, SwtMatrix *a, SwtMatrix *b)
+SwtSpgemm *swt_spgemm_new(SwtHost *host, SwtSparseMatrix *a, SwtSparseMatrix *b)
 {
     SwtSpgemm *job = g_new(SwtSpgemm, 1);
     *job = (SwtSpgemm){a, b, !swt_setting_is_double(host, true),
@@ -32,10 +32,10 @@ SwtSpgemm *swt_spgemm_new(SwtHost *host, SwtMatrix *a, SwtMatrix *b)
     return job;
 }
 
-static SwtMatrix *read_matrix(SwtHost *host, const char *path)
+static SwtSparseMatrix *read_matrix(SwtHost *host, const char *path)
 {
     g_autoptr(GError) error = NULL;
-    SwtMatrix *matrix = host->failed ? NULL : swt_market_read(path, &error);
+    SwtSparseMatrix *matrix = host->failed ? NULL : swt_market_read(path, &error);
     if (error)
         host->fail(host, SWT_FAULT_INPUT, "%s", error->message);
     return matrix;
@@ -48,11 +48,11 @@ void *swt_spgemm_load(SwtHost *host, const char *const *inputs)
         return NULL;
     }
     bool transposes = swt_setting_flag(host, "transpose", false);
-    g_autoptr(SwtMatrix) a = read_matrix(host, inputs[0]);
-    g_autoptr(SwtMatrix) second = inputs[1] ? read_matrix(host, inputs[1]) : NULL;
+    g_autoptr(SwtSparseMatrix) a = read_matrix(host, inputs[0]);
+    g_autoptr(SwtSparseMatrix) second = inputs[1] ? read_matrix(host, inputs[1]) : NULL;
     if (host->failed)
         return NULL;
-    const SwtMatrix *given = second ?: a;
+    const SwtSparseMatrix *given = second ?: a;
     const char *name = inputs[1] ?: inputs[0];
     if (a->width != (transposes ? given->width : given->rows)) {
         bool other_way_fits = a->width == (transposes ? given->rows : given->width);
@@ -63,7 +63,7 @@ void *swt_spgemm_load(SwtHost *host, const char *const *inputs)
                                    : "; it fits with --transpose");
         return NULL;
     }
-    SwtMatrix *b = transposes ? swt_matrix_transpose(given) : second ? g_steal_pointer(&second) : a;
+    SwtSparseMatrix *b = transposes ? swt_matrix_transpose(given) : second ? g_steal_pointer(&second) : a;
     if (!b) {
         host->fail(host, SWT_FAULT_INPUT, "%s: the transpose does not fit in memory", name);
         return NULL;
@@ -143,7 +143,7 @@ uint32_t swt_spgemm_entries(const SwtSpgemm *job)
     return job->tiled_c.values ? job->tiled_c.entries : job->c.entries;
 }
 
-SwtMatrix *swt_spgemm_download(SwtHost *host, SwtSpgemm *job)
+SwtSparseMatrix *swt_spgemm_download(SwtHost *host, SwtSpgemm *job)
 {
     if (!job->c.offsets)
         job->c = swt_tiles_to_rows(host, &job->tiled_c);
@@ -161,7 +161,7 @@ double swt_spgemm_verify(SwtHost *host, void *state)
     uint32_t entries = swt_spgemm_entries(job), expected = swt_matrix_entries(job->reference.product);
     if (entries != expected)
         host->fail(host, SWT_FAULT_RESULT, "the product has %u entries, not %u", entries, expected);
-    g_autoptr(SwtMatrix) c = host->failed ? NULL : swt_spgemm_download(host, job);
+    g_autoptr(SwtSparseMatrix) c = host->failed ? NULL : swt_spgemm_download(host, job);
     double error = 0;
     g_autofree char *complaint =
         c ? swt_reference_compare(&job->reference, job->a, c, job->is_single, &error) : NULL;

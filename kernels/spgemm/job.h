@@ -8,7 +8,7 @@
 extern const SwtWorkload swt_spgemm_workload;
 
 typedef struct {
-    SwtMatrix *a, *b; /* one matrix, if they are equal */
+    SwtSparseMatrix *a, *b; /* one matrix, if they are equal */
     bool is_single;
     bool is_prepared; /* conversions to the method's own format and back are not timed */
     SwtReferenceProduct reference;
@@ -21,13 +21,13 @@ typedef struct {
 } SwtSpgemm;
 
 /* In place of `load`, for operands that are already in memory. It takes them over; `b` may be `a`. */
-SwtSpgemm *swt_spgemm_new(SwtHost *host, SwtMatrix *a, SwtMatrix *b);
+SwtSpgemm *swt_spgemm_new(SwtHost *host, SwtSparseMatrix *a, SwtSparseMatrix *b);
 
 /* The number of entries in the last run's product. */
 uint32_t swt_spgemm_entries(const SwtSpgemm *job);
 
 /* The last run's product, or NULL after a failure. */
-SwtMatrix *swt_spgemm_download(SwtHost *host, SwtSpgemm *job);
+SwtSparseMatrix *swt_spgemm_download(SwtHost *host, SwtSpgemm *job);
 
 void *swt_spgemm_load(SwtHost *host, const char *const *inputs);
 void swt_spgemm_upload(SwtHost *host, void *state);

@@ -8,7 +8,7 @@
 
 /* Reads a coordinate file, plain or compressed: real, integer or pattern; general, symmetric or
  * skew-symmetric. An error names the line. */
-SwtMatrix *swt_market_read(const char *path, GError **error);
+SwtSparseMatrix *swt_market_read(const char *path, GError **error);
 
 /* Writes a real, general file whose values read back exactly, as doubles or, with `is_single`, as floats. */
-void swt_market_write(const SwtMatrix *matrix, bool is_single, FILE *stream);
+void swt_market_write(const SwtSparseMatrix *matrix, bool is_single, FILE *stream);

@@ -1,7 +1,6 @@
 #include "kernels/spgemm/market.h"
 
 #include "base/array.h"
-#include "base/decimal.h"
 #include "base/file.h"
 #include "base/lines.h"
 #include "base/parallel.h"
@@ -82,25 +81,25 @@ static inline bool ends_line(const char *place)
 static inline bool read_count(const char **place, uint64_t *count)
 {
     const char *start = skip_blanks(*place);
-    *count = 0;
-    *place = swt_decimal_add_digits(start, count);
-    if (*place - start > 19)
-        *count = UINT64_MAX;
-    return *place > start && ends_word(**place);
+    if (!g_ascii_isdigit(*start))
+        return false;
+    *count = g_ascii_strtoull(start, (char **)place, 10);
+    return ends_word(**place);
 }
 
 /* Each returns a complaint, or NULL. */
-static const char *read_any_value(const char **place, double *value)
+static const char *read_value(const char **place, double *value)
 {
-    size_t length = 0;
-    while (!ends_word((*place)[length]))
-        length++;
-    g_autofree char *word = g_strndup(*place, length);
-    *place += length;
-    char *end = NULL;
-    *value = g_ascii_strtod(g_strdelimit(word, "dD", 'e'), &end); /* Fortran writes 1.0D+00 */
-    if (length == 0)
+    const char *start = skip_blanks(*place);
+    for (*place = start; !ends_word(**place);)
+        ++*place;
+    if (*place == start)
         return "the value is missing";
+    g_autofree char *word = g_strndup(start, *place - start);
+    for (char *letter = word; (letter = strpbrk(letter, "dD"));) /* Fortran writes 1.0D+00 */
+        *letter = 'e';
+    char *end = NULL;
+    *value = g_ascii_strtod(word, &end);
     if (*end || strpbrk(word, "xX"))
         return *end == ',' ? "the value has a comma; write decimals with a point"
                            : "the value is not a number";
@@ -117,16 +116,9 @@ static inline const char *read_entry(const Header *header, const char **place, S
     if (row > header->rows || column > header->width)
         return "the entry lies outside the size that the file declares";
     *entry = (SwtMatrixEntry){row - 1, column - 1, 1};
-    if (!header->is_pattern) {
-        *place = skip_blanks(*place);
-        const char *end = swt_decimal_read(*place, '.', &entry->value), *complaint = NULL;
-        if (end && ends_word(*end))
-            *place = end;
-        else
-            complaint = read_any_value(place, &entry->value);
-        if (complaint)
-            return complaint;
-    }
+    const char *complaint = header->is_pattern ? NULL : read_value(place, &entry->value);
+    if (complaint)
+        return complaint;
     if (header->mirror < 0 && row == column && entry->value != 0)
         return "a skew-symmetric matrix has only zeros on its diagonal";
     if (ends_line(*place))
@@ -236,7 +228,7 @@ static bool check_mirroring(const Header *header, const SwtEntryList *lists, siz
 {
     if (!header->mirror || !has_both_halves(lists, count))
         return true;
-    g_autoptr(SwtMatrix) stored = swt_matrix_from_entries(header->rows, header->width, lists, count, 0);
+    g_autoptr(SwtSparseMatrix) stored = swt_matrix_from_entries(header->rows, header->width, lists, count, 0);
     if (!stored)
         return fail_at(header, header->size_line, NO_MEMORY, error);
     for (size_t list = 0, before = 0; list < count; before += lists[list++].count) {
@@ -254,7 +246,7 @@ static bool check_mirroring(const Header *header, const SwtEntryList *lists, siz
     return true;
 }
 
-static SwtMatrix *read_body(const Header *header, GError **error)
+static SwtSparseMatrix *read_body(const Header *header, GError **error)
 {
     g_autoptr(GArray) runs = swt_lines_cut(swt_next_line(header->size_line), header->end, PIECE_BYTES);
     g_autofree Piece *pieces = g_new0(Piece, runs->len);
@@ -268,7 +260,7 @@ static SwtMatrix *read_body(const Header *header, GError **error)
         swt_parallel(body.count, 1, read_piece, &body);
     if (entries && (!check_pieces(&body, error) || !check_mirroring(header, lists, body.count, error)))
         return NULL;
-    SwtMatrix *matrix =
+    SwtSparseMatrix *matrix =
         entries ? swt_matrix_from_entries(header->rows, header->width, lists, body.count, header->mirror)
                 : NULL;
     if (!matrix)
@@ -276,7 +268,7 @@ static SwtMatrix *read_body(const Header *header, GError **error)
     return matrix;
 }
 
-SwtMatrix *swt_market_read(const char *path, GError **error)
+SwtSparseMatrix *swt_market_read(const char *path, GError **error)
 {
     g_autoptr(GBytes) file = swt_file_view(path, MAX_FILE_BYTES, error);
     if (!file)

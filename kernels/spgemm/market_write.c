@@ -7,11 +7,11 @@
 enum { SLICE_ENTRIES = 1 << 12, LINE_BYTES = 64 };
 
 typedef struct {
-    const SwtMatrix *matrix;
+    const SwtSparseMatrix *matrix;
     int digits;
 } Writer;
 
-static uint32_t row_of_entry(const SwtMatrix *matrix, size_t entry)
+static uint32_t row_of_entry(const SwtSparseMatrix *matrix, size_t entry)
 {
     uint32_t row = 0;
     for (uint32_t count = matrix->rows; count > 1; count -= count / 2)
@@ -22,7 +22,7 @@ static uint32_t row_of_entry(const SwtMatrix *matrix, size_t entry)
 static void format_entries(SwtSlice slice, GString *text, void *data)
 {
     const Writer *writer = data;
-    const SwtMatrix *matrix = writer->matrix;
+    const SwtSparseMatrix *matrix = writer->matrix;
     uint32_t row = row_of_entry(matrix, slice.begin);
     for (size_t entry = slice.begin; entry < slice.end; entry++) {
         while (matrix->offsets[row + 1] <= entry)
@@ -34,7 +34,7 @@ static void format_entries(SwtSlice slice, GString *text, void *data)
     }
 }
 
-void swt_market_write(const SwtMatrix *matrix, bool is_single, FILE *stream)
+void swt_market_write(const SwtSparseMatrix *matrix, bool is_single, FILE *stream)
 {
     fprintf(stream, "%%%%MatrixMarket matrix coordinate real general\n%u %u %u\n", matrix->rows,
             matrix->width, swt_matrix_entries(matrix));

@@ -2,16 +2,16 @@
 
 #include "base/array.h"
 
-SwtMatrix *swt_matrix_new(uint32_t rows, uint32_t width, size_t entries)
+SwtSparseMatrix *swt_matrix_new(uint32_t rows, uint32_t width, size_t entries)
 {
-    g_autoptr(SwtMatrix) matrix = g_new(SwtMatrix, 1);
-    *matrix = (SwtMatrix){rows, width, g_try_new0(uint32_t, (size_t)rows + 2),
-                          swt_resize_array(NULL, entries + 1, sizeof(uint32_t)),
-                          swt_resize_array(NULL, entries + 1, sizeof(double))};
+    g_autoptr(SwtSparseMatrix) matrix = g_new(SwtSparseMatrix, 1);
+    *matrix = (SwtSparseMatrix){rows, width, g_try_new0(uint32_t, (size_t)rows + 2),
+                                swt_resize_array(NULL, entries + 1, sizeof(uint32_t)),
+                                swt_resize_array(NULL, entries + 1, sizeof(double))};
     return matrix->offsets && matrix->columns && matrix->values ? g_steal_pointer(&matrix) : NULL;
 }
 
-void swt_matrix_free(SwtMatrix *matrix)
+void swt_matrix_free(SwtSparseMatrix *matrix)
 {
     g_free(matrix->offsets);
     g_free(matrix->columns);
@@ -21,22 +21,22 @@ void swt_matrix_free(SwtMatrix *matrix)
 
 /* A matrix is filled by a counting sort. Row r is counted in offsets[r + 2]; this makes offsets[r + 1] its
  * start, which `append` moves on to its end. */
-static void start_rows(SwtMatrix *matrix)
+static void start_rows(SwtSparseMatrix *matrix)
 {
     for (uint32_t row = 0; row < matrix->rows; row++)
         matrix->offsets[row + 2] += matrix->offsets[row + 1];
 }
 
-static inline void append(SwtMatrix *matrix, uint32_t row, uint32_t column, double value)
+static inline void append(SwtSparseMatrix *matrix, uint32_t row, uint32_t column, double value)
 {
     uint32_t place = matrix->offsets[row + 1]++;
     matrix->columns[place] = column;
     matrix->values[place] = value;
 }
 
-SwtMatrix *swt_matrix_transpose(const SwtMatrix *matrix)
+SwtSparseMatrix *swt_matrix_transpose(const SwtSparseMatrix *matrix)
 {
-    SwtMatrix *result = swt_matrix_new(matrix->width, matrix->rows, swt_matrix_entries(matrix));
+    SwtSparseMatrix *result = swt_matrix_new(matrix->width, matrix->rows, swt_matrix_entries(matrix));
     if (!result)
         return NULL;
     for (uint32_t entry = 0; entry < swt_matrix_entries(matrix); entry++)
@@ -48,7 +48,7 @@ SwtMatrix *swt_matrix_transpose(const SwtMatrix *matrix)
     return result;
 }
 
-static bool rows_ascend(const SwtMatrix *matrix)
+static bool rows_ascend(const SwtSparseMatrix *matrix)
 {
     for (uint32_t row = 0; row < matrix->rows; row++)
         for (uint32_t entry = matrix->offsets[row] + 1; entry < matrix->offsets[row + 1]; entry++)
@@ -57,7 +57,7 @@ static bool rows_ascend(const SwtMatrix *matrix)
     return true;
 }
 
-static void add_repeats(SwtMatrix *matrix)
+static void add_repeats(SwtSparseMatrix *matrix)
 {
     uint32_t kept = 0, entry = 0;
     for (uint32_t row = 0; row < matrix->rows; row++) {
@@ -73,7 +73,7 @@ static void add_repeats(SwtMatrix *matrix)
     }
 }
 
-static void count_list(SwtMatrix *matrix, SwtEntryList list, int mirror)
+static void count_list(SwtSparseMatrix *matrix, SwtEntryList list, int mirror)
 {
     for (size_t index = 0; index < list.count; index++) {
         SwtMatrixEntry entry = list.entries[index];
@@ -83,7 +83,7 @@ static void count_list(SwtMatrix *matrix, SwtEntryList list, int mirror)
     }
 }
 
-static void append_list(SwtMatrix *matrix, SwtEntryList list, int mirror)
+static void append_list(SwtSparseMatrix *matrix, SwtEntryList list, int mirror)
 {
     for (size_t index = 0; index < list.count; index++) {
         SwtMatrixEntry entry = list.entries[index];
@@ -93,13 +93,13 @@ static void append_list(SwtMatrix *matrix, SwtEntryList list, int mirror)
     }
 }
 
-SwtMatrix *swt_matrix_from_entries(uint32_t rows, uint32_t width, const SwtEntryList *lists,
-                                   size_t list_count, int mirror)
+SwtSparseMatrix *swt_matrix_from_entries(uint32_t rows, uint32_t width, const SwtEntryList *lists,
+                                         size_t list_count, int mirror)
 {
     size_t count = 0;
     for (size_t list = 0; list < list_count; list++)
         count += lists[list].count;
-    SwtMatrix *matrix = swt_matrix_new(rows, width, mirror ? 2 * count : count);
+    SwtSparseMatrix *matrix = swt_matrix_new(rows, width, mirror ? 2 * count : count);
     if (!matrix)
         return NULL;
     for (size_t list = 0; list < list_count; list++)
@@ -110,7 +110,7 @@ SwtMatrix *swt_matrix_from_entries(uint32_t rows, uint32_t width, const SwtEntry
     if (rows_ascend(matrix))
         return matrix;
     /* Transposing sorts. */
-    g_autoptr(SwtMatrix) transposed = swt_matrix_transpose(matrix);
+    g_autoptr(SwtSparseMatrix) transposed = swt_matrix_transpose(matrix);
     swt_matrix_free(matrix);
     if (!transposed)
         return NULL;

@@ -9,7 +9,7 @@ typedef struct {
 } Column;
 
 /* Adds up one row in `columns`, and lists those that it reaches. */
-static uint32_t add_row(const SwtMatrix *a, const SwtMatrix *b, uint32_t row, Column *columns,
+static uint32_t add_row(const SwtSparseMatrix *a, const SwtSparseMatrix *b, uint32_t row, Column *columns,
                         uint32_t *reached)
 {
     uint32_t count = 0;
@@ -28,7 +28,7 @@ static uint32_t add_row(const SwtMatrix *a, const SwtMatrix *b, uint32_t row, Co
     return count;
 }
 
-static size_t count_entries(const SwtMatrix *a, const SwtMatrix *b)
+static size_t count_entries(const SwtSparseMatrix *a, const SwtSparseMatrix *b)
 {
     g_autofree Column *columns = g_try_new0(Column, (size_t)b->width + 1);
     g_autofree uint32_t *reached = g_try_new(uint32_t, (size_t)b->width + 1);
@@ -38,14 +38,15 @@ static size_t count_entries(const SwtMatrix *a, const SwtMatrix *b)
     return count;
 }
 
-bool swt_reference_multiply(SwtReferenceProduct *reference, const SwtMatrix *a, const SwtMatrix *b)
+bool swt_reference_multiply(SwtReferenceProduct *reference, const SwtSparseMatrix *a,
+                            const SwtSparseMatrix *b)
 {
     size_t entries = count_entries(a, b);
     *reference = (SwtReferenceProduct){0};
     if (entries > SWT_MATRIX_MAX_ENTRIES)
         return false;
     g_autofree Column *columns = g_try_new0(Column, (size_t)b->width + 1);
-    SwtMatrix *c = reference->product = swt_matrix_new(a->rows, b->width, entries);
+    SwtSparseMatrix *c = reference->product = swt_matrix_new(a->rows, b->width, entries);
     reference->magnitudes = g_try_new(double, entries + 1);
     if (!columns || !c || !reference->magnitudes)
         return false;
@@ -67,10 +68,10 @@ void swt_reference_clear(SwtReferenceProduct *reference)
     g_clear_pointer(&reference->magnitudes, g_free);
 }
 
-char *swt_reference_compare(const SwtReferenceProduct *reference, const SwtMatrix *a, const SwtMatrix *c,
-                            bool is_single, double *error)
+char *swt_reference_compare(const SwtReferenceProduct *reference, const SwtSparseMatrix *a,
+                            const SwtSparseMatrix *c, bool is_single, double *error)
 {
-    const SwtMatrix *expected = reference->product;
+    const SwtSparseMatrix *expected = reference->product;
     double epsilon = is_single ? FLT_EPSILON : DBL_EPSILON, least = is_single ? FLT_MIN : DBL_MIN;
     double most = is_single ? FLT_MAX : DBL_MAX;
     *error = 0;

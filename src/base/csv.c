@@ -6,15 +6,14 @@
 #include "base/parallel.h"
 #include "base/record.h"
 
-#include <math.h>
 #include <stdatomic.h>
 
 enum { HEADER_SEARCH_BYTES = 1 << 20, LISTED_NAMES = 30, ENOUGH_PROOFS = 256 };
 
 struct SwtCsv {
     char *path;
-    SwtText text;     /* below the header; its runs are the parts */
-    SwtRecord header; /* with its unnamed columns, up to the last name */
+    SwtText text;        /* below the header; its runs are the parts */
+    SwtCsvRecord header; /* with its unnamed columns, up to the last name */
     GPtrArray *names;
     char decimal_mark; /* 0 when no number tells */
 
@@ -41,7 +40,7 @@ static gboolean names_match(gconstpointer left, gconstpointer right)
 }
 
 /* The number of cells up to the last one that is not empty. */
-static size_t filled_width(const SwtRecord *record)
+static size_t filled_width(const SwtCsvRecord *record)
 {
     size_t width = record->count;
     while (width > 0 && !*record->cells[width - 1])
@@ -49,7 +48,7 @@ static size_t filled_width(const SwtRecord *record)
     return width;
 }
 
-static bool is_header(const SwtRecord *record, const char *key)
+static bool is_header(const SwtCsvRecord *record, const char *key)
 {
     size_t width = filled_width(record);
     for (size_t column = 0; column < width; column++) {
@@ -69,7 +68,7 @@ static bool fail_in_line(const SwtCsv *csv, size_t line, GError **error)
 }
 
 /* Returns where the rows start, or NULL. */
-static const char *seek_header(SwtRecord *record, SwtLines text, const char *key)
+static const char *seek_header(SwtCsvRecord *record, SwtLines text, const char *key)
 {
     for (const char *next = text.start; next && next < text.end && next - text.start < HEADER_SEARCH_BYTES;) {
         next = swt_record_read(record, next, text.end, NULL);
@@ -85,7 +84,7 @@ static const char *seek_any_header(SwtCsv *csv, const char *key, bool *is_too_wi
     const char *rest = NULL;
     for (const char *separator = ",;\t|"; *separator && !rest; separator++) {
         swt_record_clear(&csv->header);
-        csv->header = (SwtRecord){.separator = *separator, .max_cells = SWT_CSV_MAX_COLUMNS};
+        csv->header = (SwtCsvRecord){.separator = *separator, .max_cells = SWT_CSV_MAX_COLUMNS};
         rest = seek_header(&csv->header, swt_text_join(&csv->text, 0, csv->text.runs->len), key);
         *is_too_wide |= csv->header.count == SWT_CSV_MAX_COLUMNS;
     }
@@ -137,7 +136,7 @@ static bool take_names(SwtCsv *csv, GError **error)
     return true;
 }
 
-static bool repeats_header(const SwtRecord *record, const SwtRecord *header)
+static bool repeats_header(const SwtCsvRecord *record, const SwtCsvRecord *header)
 {
     for (size_t column = 0; column < header->count; column++)
         if (column == record->count || !swt_csv_same_name(record->cells[column], header->cells[column]))
@@ -146,16 +145,15 @@ static bool repeats_header(const SwtRecord *record, const SwtRecord *header)
 }
 
 /* Leaves the named columns. R and pandas write row labels under an empty first name. */
-static bool fit_to_header(const SwtCsv *csv, SwtRecord *record, GError **error)
+static bool fit_to_header(const SwtCsv *csv, SwtCsvRecord *record, GError **error)
 {
-    const SwtRecord *header = &csv->header;
+    const SwtCsvRecord *header = &csv->header;
     if (record->count < header->count || filled_width(record) > header->count)
         return swt_fail(error, SWT_ERROR_INPUT, "the header has %zu cells, but this row has %zu",
                         header->count, record->count);
     for (size_t column = 0, kept = 0; csv->names->len < header->count && column < header->count; column++) {
         if (*header->cells[column]) {
-            record->cells[kept] = record->cells[column];
-            record->numbers[kept++] = record->numbers[column];
+            record->cells[kept++] = record->cells[column];
         } else if (column > 0 && *record->cells[column]) {
             return swt_fail(error, SWT_ERROR_INPUT, "column %zu has a value but no name", column + 1);
         }
@@ -166,18 +164,15 @@ static bool fit_to_header(const SwtCsv *csv, SwtRecord *record, GError **error)
 bool swt_csv_visit(const SwtCsv *csv, size_t part, SwtCsvVisitor *visit, void *data, GError **error)
 {
     const SwtLines *run = swt_text_run(&csv->text, part);
-    g_auto(SwtRecord) record = {.separator = csv->header.separator,
-                                .decimal_mark = csv->decimal_mark ?: '.',
-                                .max_cells = SWT_CSV_MAX_COLUMNS,
-                                .line = run->lines_before};
+    g_auto(SwtCsvRecord) record = {
+        .separator = csv->header.separator, .max_cells = SWT_CSV_MAX_COLUMNS, .line = run->lines_before};
     for (const char *next = run->start; next < run->end;) {
         next = swt_record_read(&record, next, run->end, error);
         if (next && (filled_width(&record) == 0 || repeats_header(&record, &csv->header)))
             continue;
         if (!next || !fit_to_header(csv, &record, error))
             return fail_in_line(csv, record.line, error);
-        if (!visit(&(SwtCsvRow){csv, record.line, (const char *const *)record.cells, record.numbers}, data,
-                   error))
+        if (!visit(&(SwtCsvRow){csv, record.line, (const char *const *)record.cells}, data, error))
             return false;
     }
     return true;
@@ -384,8 +379,7 @@ bool swt_csv_number(const SwtCsv *csv, size_t row, size_t column, double *number
 
 bool swt_csv_row_number(const SwtCsvRow *row, size_t column, double *number, GError **error)
 {
-    *number = row->numbers[column];
-    return !isnan(*number) || swt_number_read(row->cells[column], row->csv->decimal_mark, number, error) ||
+    return swt_number_read(row->cells[column], row->csv->decimal_mark, number, error) ||
            locate(row->csv, row->line, column, error);
 }
 

@@ -57,7 +57,6 @@ typedef struct {
     const SwtCsv *csv;
     size_t line;
     const char *const *cells;
-    const double *numbers; /* NaN where only swt_csv_row_number can tell */
 } SwtCsvRow;
 
 /* Visits a part's rows in order, until one is bad or the visitor fails. */

@@ -1,7 +1,5 @@
 #include "base/csv_number.h"
 
-#include "base/decimal.h"
-
 #include <math.h>
 
 enum { NUMBER_SIZE = 128 };
@@ -35,7 +33,7 @@ static bool normalise_number(const char *cell, char decimal_mark, char plain[NUM
         if (*next == decimal_mark) {
             plain[length++] = '.';
             in_fraction = true;
-        } else if (strchr("0123456789+-eE", *next)) {
+        } else if (g_ascii_isdigit(*next) || strchr("+-eE", *next)) {
             plain[length++] = *next;
         } else if (in_fraction || length == 0 || !g_ascii_isdigit(plain[length - 1]) || plain[0] == '0' ||
                    !(strchr(".,'", *next) || g_unichar_isspace(g_utf8_get_char(next))) ||
@@ -49,9 +47,6 @@ static bool normalise_number(const char *cell, char decimal_mark, char plain[NUM
 
 bool swt_number_read(const char *cell, char decimal_mark, double *number, GError **error)
 {
-    const char *rest = swt_decimal_read(cell, decimal_mark ?: '.', number);
-    if (rest && !*rest)
-        return true;
     char plain[NUMBER_SIZE];
     char *end = NULL;
     bool is_readable = normalise_number(cell, decimal_mark ?: '.', plain);

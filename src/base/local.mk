@@ -19,7 +19,6 @@ libengine_a_SOURCES += $(EXPRESSION_SOURCES) \
 	src/base/csv.c src/base/csv.h \
 	src/base/csv_number.c src/base/csv_number.h \
 	src/base/csv_text.c src/base/csv_text.h \
-	src/base/decimal.h \
 	src/base/device.h \
 	src/base/environment.h \
 	src/base/error.c src/base/error.h \

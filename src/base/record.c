@@ -1,10 +1,8 @@
 #include "base/record.h"
 
-#include "base/decimal.h"
 #include "base/lines.h"
 
 #include <csv.h>
-#include <math.h>
 
 static bool is_space(const char *letter)
 {
@@ -27,56 +25,6 @@ static inline char *trim(char *start, char *end)
     return start;
 }
 
-static bool grow(SwtRecord *record)
-{
-    if (record->capacity == record->max_cells)
-        return false;
-    record->capacity = MIN(2 * record->capacity + 64, record->max_cells);
-    record->cells = g_renew(char *, record->cells, record->capacity);
-    record->numbers = g_renew(double, record->numbers, record->capacity);
-    return true;
-}
-
-/* Cuts off the cell at `*cell`, moves that to its text, and returns the place of the separator or the line's
- * `end`. NULL for a cell whose quotes do more than enclose it. */
-static inline char *cut_cell(char **cell, char *end, char separator)
-{
-    bool is_quoted = **cell == '"';
-    char *last = *cell += is_quoted, stop = is_quoted ? '"' : separator;
-    while (*last != stop && *last != '"' && last < end)
-        last++;
-    char *next = last + is_quoted;
-    if (next > end || (next < end && *next != separator))
-        return NULL;
-    *cell = trim(*cell, last);
-    return next;
-}
-
-/* Most lines are cut up here, with their numbers read on the way, which is ten times as quick as libcsv. */
-static bool split_line(SwtRecord *record)
-{
-    char separator = record->separator,
-         mark = record->decimal_mark == separator ? '\n' : record->decimal_mark;
-    char *end = record->text->str + record->text->len;
-    size_t count = 0;
-    for (char *next = record->text->str; next <= end; next++, count++) {
-        if (count == record->capacity && !grow(record))
-            return false;
-        record->cells[count] = next;
-        next = mark ? (char *)swt_decimal_read(next, mark, &record->numbers[count]) : NULL;
-        if (next && (*next == separator || next == end)) {
-            *next = '\0';
-            continue;
-        }
-        record->numbers[count] = NAN;
-        next = cut_cell(&record->cells[count], end, separator);
-        if (!next)
-            return false;
-    }
-    record->count = count;
-    return true;
-}
-
 typedef struct {
     GString *text;
     bool has_ended;
@@ -94,12 +42,12 @@ static void end_row(int terminator, void *parsed)
 }
 
 /* Leaves the cells in the record's text, each with a NUL. */
-static const char *parse_row(SwtRecord *record, const char *start, const char *end, GError **error)
+static const char *parse_row(SwtCsvRecord *record, const char *start, const char *end, GError **error)
 {
     Parsed parsed = {g_string_truncate(record->text, 0), false};
     size_t first_line = record->line + 1;
     struct csv_parser parser;
-    csv_init(&parser, 0);
+    csv_init(&parser, CSV_REPALL_NL);
     csv_set_delim(&parser, record->separator);
     for (const char *next = NULL; start < end && !parsed.has_ended; start = next, record->line++) {
         next = swt_next_line(start);
@@ -117,38 +65,36 @@ static const char *parse_row(SwtRecord *record, const char *start, const char *e
     return NULL;
 }
 
-static bool list_cells(SwtRecord *record, GError **error)
+/* An empty line has one empty cell. */
+static bool list_cells(SwtCsvRecord *record, GError **error)
 {
+    char *cell = record->text->str, *end = cell + record->text->len;
     record->count = 0;
-    for (char *cell = record->text->str, *end = NULL; cell < record->text->str + record->text->len;
-         cell = end + 1) {
-        if (record->count == record->capacity && !grow(record))
+    do {
+        if (record->count == record->max_cells)
             return swt_fail(error, SWT_ERROR_INPUT, "more than %zu columns", record->max_cells);
-        end = cell + strlen(cell);
-        record->numbers[record->count] = NAN;
-        record->cells[record->count++] = trim(cell, end);
-    }
+        if (record->count == record->capacity) {
+            record->capacity = 2 * record->capacity + 64;
+            record->cells = g_renew(char *, record->cells, record->capacity);
+        }
+        size_t length = strlen(cell);
+        record->cells[record->count++] = trim(cell, cell + length);
+        cell += length + 1;
+    } while (cell < end);
     return true;
 }
 
-const char *swt_record_read(SwtRecord *record, const char *start, const char *end, GError **error)
+const char *swt_record_read(SwtCsvRecord *record, const char *start, const char *end, GError **error)
 {
-    const char *line_end = swt_line_end(start);
     if (!record->text)
         record->text = g_string_new(NULL);
-    g_string_append_len(g_string_truncate(record->text, 0), start, line_end - start);
-    if (split_line(record)) {
-        record->line++;
-        return swt_next_line(line_end);
-    }
     const char *next = parse_row(record, start, end, error);
     return next && list_cells(record, error) ? next : NULL;
 }
 
-void swt_record_clear(SwtRecord *record)
+void swt_record_clear(SwtCsvRecord *record)
 {
     g_free(record->cells);
-    g_free(record->numbers);
     if (record->text)
         g_string_free(record->text, true);
 }

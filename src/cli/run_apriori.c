@@ -1,8 +1,5 @@
-#include "base/output.h"
-#include "base/text_table.h"
 #include "cli/text_options.h"
-#include "kernels/apriori/apriori.h"
-#include "kernels/apriori/ranking.h"
+#include "kernels/apriori/report.h"
 #include "kernels/setting.h"
 
 /* The first options are the workload's settings of the same names. */
@@ -37,70 +34,6 @@ static bool parse_rule_bounds(char *const *texts, SwtRuleBounds *bounds, GError 
     return is_valid;
 }
 
-static void add_json(cJSON *json, const SwtApriori *apriori)
-{
-    const SwtItemsets *itemsets = &apriori->mined.itemsets;
-    cJSON *counts = cJSON_AddArrayToObject(json, "by_size"),
-          *sums = cJSON_AddArrayToObject(json, "support_sum_by_size");
-    for (unsigned size = 1; size <= swt_itemsets_max_size(itemsets); size++) {
-        const SwtItemsetLevel *level = &itemsets->levels[size];
-        uint64_t sum = 0;
-        for (size_t index = 0; index < level->count; index++)
-            sum += level->sets[index].support;
-        cJSON_AddItemToArray(counts, swt_json_number((double)level->count));
-        cJSON_AddItemToArray(sums, swt_json_number((double)sum));
-    }
-    swt_json_add_number(json, "itemsets", (double)itemsets->count);
-    swt_json_add_number(json, "transactions", apriori->task.transaction_count);
-    swt_json_add_number(json, "min_support", apriori->task.min_support);
-    swt_json_add_number(json, "prepare_ms", apriori->task.prepare_ms);
-    cJSON *intersections = cJSON_AddObjectToObject(json, "intersections");
-    swt_json_add_number(intersections, "count", (double)apriori->mined.intersections.count);
-    swt_json_add_number(intersections, "bytes", apriori->mined.intersections.bytes);
-    swt_json_add_number(intersections, "time_ms", apriori->mined.intersections.ms);
-}
-
-static void print_ranking(const SwtRanking *ranking, const SwtApriori *apriori, const char *heading,
-                          FILE *stream)
-{
-    if (!ranking->length)
-        return;
-    bool are_rules = ranking->entries->rule.consequent;
-    g_autoptr(SwtNotation) notation = swt_notation_new(apriori->task.names, false);
-    g_autoptr(SwtTextTable) table = swt_text_table_new();
-    if (are_rules)
-        swt_text_table_row(table, "Support", "Confidence", "Lift", heading, NULL);
-    else
-        swt_text_table_row(table, "Support", heading, NULL);
-    for (size_t place = 0; place < ranking->length; place++) {
-        const SwtRule *rule = &ranking->entries[place].rule;
-        g_autoptr(GString) text = g_string_new(NULL);
-        swt_notation_append(notation, rule->items, rule->size, ~rule->consequent, text);
-        swt_text_table_cell(table, "%u", rule->support);
-        if (are_rules) {
-            swt_text_table_cell(table, "%.3f", rule->confidence);
-            swt_text_table_cell(table, "%.3f", rule->lift);
-            swt_notation_append(notation, rule->items, rule->size, rule->consequent,
-                                g_string_append(text, " => "));
-        }
-        swt_text_table_cell(table, "%s", text->str);
-        swt_text_table_end_row(table);
-    }
-    fputc('\n', stream);
-    swt_text_table_print(table, stream);
-}
-
-static void print_itemsets(const SwtApriori *apriori, FILE *stream)
-{
-    const SwtItemsets *itemsets = &apriori->mined.itemsets;
-    fprintf(stream, "Transactions: %u\nMin. support: %u\nItemsets:     %zu\n",
-            apriori->task.transaction_count, apriori->task.min_support, itemsets->count);
-    for (unsigned size = 1; size <= swt_itemsets_max_size(itemsets); size++)
-        fprintf(stream, "  of size %-3u %zu\n", size, itemsets->levels[size].count);
-    SwtRanking ranking = swt_rank_itemsets(itemsets);
-    print_ranking(&ranking, apriori, "Most frequent itemsets", stream);
-}
-
 static bool run_apriori(SwtInvocation *invocation, GError **error)
 {
     g_auto(SwtExecution) execution = {0};
@@ -112,43 +45,22 @@ static bool run_apriori(SwtInvocation *invocation, GError **error)
         return false;
     const char *const *inputs = (const char *const *)invocation->operands;
     g_auto(GStrv) settings = swt_text_options_settings(OPTIONS, texts, SETTING_COUNT);
-    g_auto(SwtOutput) itemset_file = {0}, rule_file = {0};
-    if (!swt_execution_run(&execution, &swt_apriori_workload, inputs, (const char *const *)settings, error) ||
-        (texts[OUTPUT] && !swt_output_open(&itemset_file, texts[OUTPUT], inputs, error)) ||
-        (texts[RULES] && !swt_output_open(&rule_file, texts[RULES], inputs, error)))
+    if (!swt_execution_run(&execution, &swt_apriori_workload, inputs, (const char *const *)settings, error))
         return false;
-    if (rule_file.target && g_strcmp0(rule_file.target, itemset_file.target) == 0)
-        return swt_fail(error, SWT_ERROR_INPUT, "%s: --output and --rules need a file each", rule_file.path);
-
-    const SwtApriori *apriori = swt_runner_state(execution.runner);
-    g_autoptr(SwtNotation) notation = swt_notation_new(apriori->task.names, true);
-    bool wants_rules = texts[RULES] || texts[MIN_CONFIDENCE] || texts[MAX_CONSEQUENT];
-    SwtRanking rules = {0};
-    if (wants_rules)
-        rules =
-            swt_rank_rules(&apriori->mined.itemsets, bounds, apriori->task.limit, notation, rule_file.stream);
-    if (rules.total > apriori->task.limit)
-        return swt_fail(error, SWT_ERROR_INPUT,
-                        "%s: there are more than %zu rules; raise --min-confidence or --min-support, lower "
-                        "--max-consequent or raise --limit",
-                        apriori->task.path, apriori->task.limit);
-    if (itemset_file.stream)
-        swt_notation_write_itemsets(notation, &apriori->mined.itemsets, itemset_file.stream);
-    if (!swt_output_commit(&itemset_file, error) || !swt_output_commit(&rule_file, error))
+    SwtAprioriReport report = {
+        .apriori = swt_runner_state(execution.runner),
+        .itemset_path = texts[OUTPUT],
+        .rule_path = texts[RULES],
+        .bounds = texts[RULES] || texts[MIN_CONFIDENCE] || texts[MAX_CONSEQUENT] ? &bounds : NULL,
+    };
+    if (!swt_apriori_report_make(&report, inputs, error))
         return false;
-
-    add_json(invocation->json, apriori);
-    if (wants_rules)
-        swt_json_add_number(invocation->json, "rules", (double)rules.total);
-    if (invocation->wants_json)
-        return true;
-    FILE *stream = swt_output_is_piped(&itemset_file) || swt_output_is_piped(&rule_file) ? stderr : stdout;
-    print_itemsets(apriori, stream);
-    if (wants_rules)
-        fprintf(stream, "\nRules:        %zu\n", rules.total);
-    print_ranking(&rules, apriori, "Rules of the highest lift", stream);
-    fputc('\n', stream);
-    swt_execution_print(&execution, stream);
+    swt_apriori_report_add_json(&report, invocation->json);
+    if (!invocation->wants_json) {
+        FILE *stream = report.is_piped ? stderr : stdout;
+        swt_apriori_report_print(&report, stream);
+        swt_execution_print(&execution, stream);
+    }
     return true;
 }
 

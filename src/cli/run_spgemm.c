@@ -25,7 +25,7 @@ static GStrv list_settings(const Options *options)
 static bool write_product(SwtRunner *runner, SwtOutput *output, GError **error)
 {
     SwtSpgemm *job = swt_runner_state(runner);
-    g_autoptr(SwtMatrix) product = swt_spgemm_download(swt_runner_host(runner), job);
+    g_autoptr(SwtSparseMatrix) product = swt_spgemm_download(swt_runner_host(runner), job);
     if (!swt_runner_check(runner, error))
         return false;
     swt_market_write(product, job->is_single, output->stream);

@@ -1,11 +1,6 @@
-#include "base/text_table.h"
 #include "cli/text_options.h"
-#include "kernels/swarm/reference.h"
+#include "kernels/swarm/report.h"
 #include "kernels/swarm/swarm.h"
-
-#include <math.h>
-
-enum { SHOWN_VARIABLES = 100 };
 
 /* The options are the workload's settings of the same names. */
 enum { METHOD };
@@ -22,54 +17,12 @@ static const SwtTextOption OPTIONS[] = {
 };
 enum { OPTION_COUNT = G_N_ELEMENTS(OPTIONS) };
 
-static bool report(SwtInvocation *invocation, const SwtSwarmTask *task, const SwtSwarmResult *result,
-                   GError **error)
-{
-    if (!isfinite(result->value))
-        return swt_fail(error, SWT_ERROR_NO_ANSWER,
-                        "%s: the function has no finite value at any point tried%s", invocation->operands[0],
-                        task->is_double ? "" : "; if it overflows, try --precision fp64");
-    swt_json_add_number(invocation->json, "value", result->value);
-    cJSON *position = cJSON_AddArrayToObject(invocation->json, "position");
-    for (size_t i = 0; i < task->dimensions; i++)
-        cJSON_AddItemToArray(position, swt_json_number(result->position[i]));
-    swt_json_add_number(invocation->json, "evaluations", result->evaluations);
-    if (invocation->wants_json)
-        return true;
-    int digits = task->is_double ? 15 : 7;
-    printf("value %.*g after %" G_GUINT64_FORMAT " evaluations, at\n", digits, result->value,
-           result->evaluations);
-    for (size_t i = 0; i < MIN(task->dimensions, SHOWN_VARIABLES); i++)
-        printf("  x[%zu] = %-*.*g in %g..%g\n", i, digits + 7, digits, result->position[i], task->lower[i],
-               task->upper[i]);
-    if (task->dimensions > SHOWN_VARIABLES)
-        printf("  and %zu more, which --json gives\n", task->dimensions - SHOWN_VARIABLES);
-    return true;
-}
-
 static bool run_serially(SwtInvocation *invocation, const char *const *settings, GError **error)
 {
     g_autoptr(SwtRunner) runner =
         swt_runner_new(&swt_swarm_workload, (const char *const *)invocation->operands, settings, error);
-    if (!runner)
-        return false;
-    const SwtSwarmTask *task = swt_swarm_task(swt_runner_state(runner));
-    if (!task->function)
-        return swt_fail(
-            error, SWT_ERROR_INPUT,
-            "sso and --serial run on the host, which takes no .cl file; use psso or gsoa on a device");
-    g_autofree double *position = g_new(double, task->dimensions);
-    SwtSwarmResult result = {.position = position};
-    gint64 start = g_get_monotonic_time();
-    if (!swt_swarm_minimise(&(SwtSwarmReference){.task = task}, &result))
-        return swt_fail(error, SWT_ERROR_MACHINE, "out of memory");
-    double ms = (g_get_monotonic_time() - start) / 1e3;
-    swt_json_add_number(invocation->json, "time_ms", ms);
-    if (!report(invocation, task, &result, error))
-        return false;
-    if (!invocation->wants_json)
-        printf("%s ms on the host\n", swt_time_text(ms).text);
-    return true;
+    return runner && swt_swarm_run_on_host(swt_swarm_task(swt_runner_state(runner)), invocation->operands[0],
+                                           invocation->json, invocation->wants_json ? NULL : stdout, error);
 }
 
 static bool run_on_device(SwtExecution *execution, const char *const *settings, GError **error)
@@ -81,7 +34,8 @@ static bool run_on_device(SwtExecution *execution, const char *const *settings, 
     void *state = swt_runner_state(execution->runner);
     const SwtSwarmResult *result = swt_swarm_fetch(state);
     if (!swt_runner_check(execution->runner, error) ||
-        !report(invocation, swt_swarm_task(state), result, error))
+        !swt_swarm_report(swt_swarm_task(state), result, invocation->operands[0], invocation->json,
+                          invocation->wants_json ? NULL : stdout, error))
         return false;
     if (!invocation->wants_json)
         swt_execution_print(execution, stdout);

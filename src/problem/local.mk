@@ -34,7 +34,6 @@ libengine_a_SOURCES += \
 	src/problem/space/diagram_build.c \
 	src/problem/space/group.c src/problem/space/group.h \
 	src/problem/space/rules.c src/problem/space/rules.h \
-	src/problem/space/sieve.c src/problem/space/sieve.h \
 	src/problem/space/space.c src/problem/space/space.h \
 	src/problem/space/walk.c src/problem/space/walk.h
 

@@ -154,7 +154,7 @@ static bool read_baskets(GError **error)
 
 static bool read_matrix(GError **error)
 {
-    g_autoptr(SwtMatrix) matrix = swt_market_read("matrix.mtx", error);
+    g_autoptr(SwtSparseMatrix) matrix = swt_market_read("matrix.mtx", error);
     for (uint32_t entry = 0; matrix && entry < swt_matrix_entries(matrix); entry++)
         g_assert_cmpuint(matrix->columns[entry], <, matrix->width);
     return matrix != NULL;

@@ -34,7 +34,6 @@ static const Shape shapes[] = {
     {"groups", DIGITS, "a == b == c; d + e + f == 3; g * h * i == 7; j + 8 < k; l < 3", 60, true, 55},
     {"wide-sum", FOUR("range(1000)"), "a + b + c + d == 1998", 666667000, false, 990},
     {"dense-hash", DIGITS, HASH " % 1000003 % 3 == 1", 1e12 / 3, false, DRAWS},
-    {"sparse-hash", DIGITS, HASH " % 1000003 == 77", 0, false, 950},
     {"sparse-mixed-hash", DIGITS, "(" HASH " ^ 123456789) % 1000003 == 77", 0, false, 3},
 };
 

@@ -194,7 +194,7 @@ static void check_space(SwtSpace *space, GArray *valid, GRand *random)
 }
 
 /* Small spaces always get a diagram, so the search for tangled ones is given the same conditions directly. */
-static void check_hunt(SwtSpace *space, const char *conditions, GArray *valid, GRand *random)
+static void check_backtracker(SwtSpace *space, const char *conditions, GArray *valid, GRand *random)
 {
     SwtRules *rules =
         swt_rules_new(swt_space_parameters(space), PARAMETERS, &(SwtConstant){"N", {.integer = 24}}, 1);
@@ -206,22 +206,22 @@ static void check_hunt(SwtSpace *space, const char *conditions, GArray *valid, G
     g_autoptr(GArray) rising =
         g_array_append_vals(g_array_new(false, false, sizeof(guint)), (guint[]){0, 1, 2, 3, 4}, PARAMETERS);
     SwtWalk *quick = swt_walk_new(rules, rules->rules, mixed);
-    SwtHunt *hunt = swt_hunt_new(quick, swt_walk_new(rules, rules->rules, rising));
+    SwtBacktracker *backtracker = swt_backtracker_new(quick, swt_walk_new(rules, rules->rules, rising));
     if (!quick->is_refuted)
-        g_assert_cmpint(swt_hunt_start(hunt), ==, valid->len ? SWT_FOUND : SWT_NONE_EXISTS);
+        g_assert_cmpint(swt_backtracker_start(backtracker), ==, valid->len ? SWT_FOUND : SWT_NONE_EXISTS);
     for (int round = 0; valid->len && round < 5; round++) {
         Config config = random_config(space, random);
-        swt_hunt_repair(hunt, random, config.choices);
+        swt_backtracker_repair(backtracker, random, config.choices);
         position_of(valid, &config);
-        swt_hunt_sample(hunt, random, config.choices);
+        swt_backtracker_sample(backtracker, random, config.choices);
         guint position = position_of(valid, &config);
         size_t parameter = PARAMETERS;
-        while (parameter-- > 0 &&
-               !swt_hunt_complete(hunt, config.choices, parameter, config.choices[parameter] + 1))
+        while (parameter-- > 0 && !swt_backtracker_complete(backtracker, config.choices, parameter,
+                                                            config.choices[parameter] + 1))
             continue;
         g_assert_cmpuint(position_of(valid, &config), ==, MIN(position + 1, valid->len - 1));
     }
-    swt_hunt_free(hunt);
+    swt_backtracker_free(backtracker);
     swt_rules_free(rules);
 }
 
@@ -235,7 +235,7 @@ static bool check_all(const char *values, const char *conditions, GRand *random)
         g_test_message("%s where %s", values, conditions);
     g_autoptr(GArray) valid = enumerate(space);
     check_space(space, valid, random);
-    check_hunt(space, conditions, valid, random);
+    check_backtracker(space, conditions, valid, random);
 
     g_autoptr(GArray) reversed = g_array_new(false, false, sizeof(Config));
     for (guint position = valid->len; position-- > 0;)
@@ -258,31 +258,9 @@ static void test_random_spaces(void)
     g_assert_cmpint(inhabited, >, SPACES / 4);
 }
 
-/* Equalities of sums, on spaces that are large enough to be sieved. */
-static void test_random_sums(void)
-{
-    static const char *const sums[] = {"(@ + @)",      "(@ - @)",         "(@ * 31 + @)",
-                                       "(@ - -7 * @)", "((@ + @) % 202)", NULL};
-    static const char *const parts[] = {"a", "b", "c", "d", "e", "a * a", "N * e", "b // 2", "(c > 3)", NULL};
-    static const char *const equalities[] = {"@ + a - b + c + d - e == @",
-                                             "(@ + a + b + c + d + e) % 101 == 7",
-                                             "b == (a * 5 + c - d + @ - e) % 202", NULL};
-    g_autoptr(GRand) random = g_rand_new_with_seed(2);
-    int inhabited = 0;
-    for (int number = 0; number < SPACES / 10; number++) {
-        g_autofree char *sum = test_random_expression(random, sums, parts, 1 + number % 3);
-        g_autofree char *condition =
-            test_random_expression(random, equalities, (const char *const[]){sum, sum, "N", NULL}, 1);
-        inhabited +=
-            check_all("range(-3, 4); range(5); [9, 2, 40, 7]; range(20, 0, -3); range(6)", condition, random);
-    }
-    g_assert_cmpint(inhabited, >, SPACES / 20);
-}
-
 int main(int count, char **words)
 {
     test_init(&count, &words);
     g_test_add_func("/space/agrees-with-enumeration", test_random_spaces);
-    g_test_add_func("/space/sums-agree-with-enumeration", test_random_sums);
     return g_test_run();
 }

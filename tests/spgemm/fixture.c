@@ -4,7 +4,7 @@
 
 SwtDevice device;
 static SwtPrograms *programs;
-static SwtMatrix *next_a, *next_b;
+static SwtSparseMatrix *next_a, *next_b;
 bool is_simulated;
 
 void clear_product(Product *product)
@@ -19,7 +19,7 @@ static void *load_next(SwtHost *host, G_GNUC_UNUSED const char *const *inputs)
     return swt_spgemm_new(host, next_a, next_b);
 }
 
-void open_product(Product *product, SwtMatrix *a, SwtMatrix *b, const char *const *settings)
+void open_product(Product *product, SwtSparseMatrix *a, SwtSparseMatrix *b, const char *const *settings)
 {
     g_autoptr(GError) error = NULL;
     next_a = a;

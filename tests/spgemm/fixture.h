@@ -24,7 +24,7 @@ typedef struct {
 } Product;
 
 /* Takes over the matrices, and starts from the default configuration. */
-void open_product(Product *product, SwtMatrix *a, SwtMatrix *b, const char *const *settings);
+void open_product(Product *product, SwtSparseMatrix *a, SwtSparseMatrix *b, const char *const *settings);
 void clear_product(Product *product);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Product, clear_product)
 

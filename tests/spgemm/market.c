@@ -9,7 +9,7 @@
 #define BANNER "%%MatrixMarket matrix coordinate "
 #define GENERAL BANNER "real general\n"
 
-static SwtMatrix *read_text(const char *text, GError **error)
+static SwtSparseMatrix *read_text(const char *text, GError **error)
 {
     test_write("a.mtx", "%s", text);
     return swt_market_read("a.mtx", error);
@@ -18,7 +18,7 @@ static SwtMatrix *read_text(const char *text, GError **error)
 static void check_text(const char *text, const char *expected)
 {
     g_autoptr(GError) error = NULL;
-    g_autoptr(SwtMatrix) matrix = read_text(text, &error);
+    g_autoptr(SwtSparseMatrix) matrix = read_text(text, &error);
     g_assert_no_error(error);
     g_autoptr(GString) shown = g_string_new(NULL);
     g_string_printf(shown, "%ux%u", matrix->rows, matrix->width);
@@ -107,7 +107,7 @@ static void test_numbers(void)
                                index % 2 ? midway : value);
         expected[index] = g_ascii_strtod(text->str + start, NULL);
     }
-    g_autoptr(SwtMatrix) matrix = read_text(text->str, NULL);
+    g_autoptr(SwtSparseMatrix) matrix = read_text(text->str, NULL);
     g_assert_cmpmem(matrix->values, swt_matrix_entries(matrix) * sizeof(double), expected,
                     COUNT * sizeof(double));
 
@@ -120,7 +120,7 @@ static void test_round_trip(void)
 {
     g_autoptr(GRand) random = g_rand_new_with_seed(2);
     for (uint32_t side = 1; side < 600; side += 37) {
-        g_autoptr(SwtMatrix) matrix = random_matrix(random, side, 600 - side, 50);
+        g_autoptr(SwtSparseMatrix) matrix = random_matrix(random, side, 600 - side, 50);
         g_autofree char *text = NULL;
         size_t length, entries = swt_matrix_entries(matrix);
         FILE *stream = open_memstream(&text, &length);
@@ -129,7 +129,7 @@ static void test_round_trip(void)
         gzFile file = gzopen("a.mtx.gz", "w1");
         gzwrite(file, text, length);
         gzclose(file);
-        g_autoptr(SwtMatrix) copy = swt_market_read("a.mtx.gz", NULL);
+        g_autoptr(SwtSparseMatrix) copy = swt_market_read("a.mtx.gz", NULL);
         g_assert_cmpuint(copy->width, ==, matrix->width);
         g_assert_cmpmem(copy->offsets, (copy->rows + 1) * sizeof(uint32_t), matrix->offsets,
                         (side + 1) * sizeof(uint32_t));
@@ -150,7 +150,7 @@ static void test_many_short_lines(void)
         test_write("short.mtx", "%%%%MatrixMarket matrix coordinate pattern general\n1 1 %d\n%s", declared,
                    lines->str);
         g_autoptr(GError) error = NULL;
-        g_autoptr(SwtMatrix) matrix = swt_market_read("short.mtx", &error);
+        g_autoptr(SwtSparseMatrix) matrix = swt_market_read("short.mtx", &error);
         if (declared == COUNT)
             g_assert_cmpfloat(matrix->values[0], ==, COUNT);
         else

@@ -48,9 +48,9 @@ static void check_random_product(const char *method, guint32 build_seed, guint32
     uint32_t most = is_simulated ? 40 : 500, rows = draw_side(random, most);
     uint32_t inner = is_square ? rows : draw_side(random, most),
              width = draw_side(random, is_simulated ? 300000 : 2000000);
-    SwtMatrix *a =
+    SwtSparseMatrix *a =
         random_matrix(random, rows, inner, is_merged ? 2 + build_seed % 2 * 2 : draw_side(random, most));
-    SwtMatrix *b = is_square ? a : random_matrix(random, inner, width, draw_side(random, 6 * most));
+    SwtSparseMatrix *b = is_square ? a : random_matrix(random, inner, width, draw_side(random, 6 * most));
     const char *settings[] = {build_seed % 3 == 2 ? "precision=single" : "precision=double",
                               g_rand_boolean(random) ? "prepared=yes" : "prepared=no", NULL};
     g_auto(Product) product = {0};
@@ -72,7 +72,7 @@ static void test_random(gconstpointer method)
             check_random_product(method, build, 1000 * build + index);
 }
 
-static void check_product(const char *config, SwtMatrix *a, SwtMatrix *b, uint32_t entries)
+static void check_product(const char *config, SwtSparseMatrix *a, SwtSparseMatrix *b, uint32_t entries)
 {
     g_auto(Product) product = {0};
     g_autoptr(GError) error = NULL;
@@ -83,9 +83,9 @@ static void check_product(const char *config, SwtMatrix *a, SwtMatrix *b, uint32
     g_assert_cmpuint(swt_spgemm_entries(swt_runner_state(product.runner)), ==, entries);
 }
 
-static SwtMatrix *full_matrix(uint32_t rows, uint32_t width, uint32_t step)
+static SwtSparseMatrix *full_matrix(uint32_t rows, uint32_t width, uint32_t step)
 {
-    SwtMatrix *matrix = swt_matrix_new(rows, width * step, (size_t)rows * width);
+    SwtSparseMatrix *matrix = swt_matrix_new(rows, width * step, (size_t)rows * width);
     for (uint32_t entry = 0; entry < rows * width; entry++) {
         matrix->offsets[entry / width + 1] = entry + 1;
         matrix->columns[entry] = entry % width * step;
@@ -107,7 +107,7 @@ static void test_corners(gconstpointer method)
     check_product(config, full_matrix(2, 4, 1), full_matrix(4, 203, 1), 2 * 203);
 
     /* An infinity reaches only the entries whose sums hold it. */
-    SwtMatrix *a = full_matrix(3, 4, 1), *b = full_matrix(4, 3, 2);
+    SwtSparseMatrix *a = full_matrix(3, 4, 1), *b = full_matrix(4, 3, 2);
     a->values[0] = INFINITY;
     b->values[5] = NAN;
     check_product(config, a, b, 9);
@@ -135,7 +135,7 @@ static void test_wide_rows(gconstpointer config)
     check_product(config, full_matrix(5, 2, 1), full_matrix(2, 7, 100003), 35);
 
     /* Windows of which the first overflow, and most others are empty. */
-    SwtMatrix *crowded = full_matrix(1, 200, 33);
+    SwtSparseMatrix *crowded = full_matrix(1, 200, 33);
     crowded->width = 1 << 22;
     crowded->columns[199] = crowded->width - 1;
     check_product(config, full_matrix(1, 1, 1), crowded, 200);
@@ -146,7 +146,7 @@ static void test_wide_rows(gconstpointer config)
 static void test_straddled_blocks(void)
 {
     for (uint32_t pairs = 16; pairs <= 32; pairs++) {
-        SwtMatrix *b = full_matrix(8, 2 * pairs, 16 * 1237);
+        SwtSparseMatrix *b = full_matrix(8, 2 * pairs, 16 * 1237);
         for (uint32_t entry = 0; entry < swt_matrix_entries(b); entry++)
             b->columns[entry] = entry / 2 % pairs * 32 * 1237 + 31 + entry % 2;
         check_product(LITTLE_MEMORY ",window_length=1024", full_matrix(1, 8, 1), b, 2 * pairs);
@@ -171,7 +171,7 @@ static void test_dense_ranks(void)
 static void test_deep_trees(void)
 {
     enum { ROWS = 7 };
-    SwtMatrix *a = swt_matrix_new(ROWS, ROWS, ROWS), *b = full_matrix(ROWS, 3, 1);
+    SwtSparseMatrix *a = swt_matrix_new(ROWS, ROWS, ROWS), *b = full_matrix(ROWS, 3, 1);
     b->width = 1 << 26;
     for (uint32_t row = 0; row < ROWS; row++) {
         a->offsets[row + 1] = row + 1;
@@ -186,7 +186,7 @@ static void test_deep_trees(void)
 static void test_guesses(void)
 {
     check_product("method=binned,guesses_size=1", full_matrix(5, 3, 1), full_matrix(3, 9, 1), 45);
-    SwtMatrix *a = full_matrix(5, 1, 8), *b = swt_matrix_new(8, 9, 9);
+    SwtSparseMatrix *a = full_matrix(5, 1, 8), *b = swt_matrix_new(8, 9, 9);
     for (uint32_t index = 0; index < 9; index++) {
         b->offsets[index] = index ? 9 : 0;
         b->columns[index] = index;

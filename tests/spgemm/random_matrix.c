@@ -5,7 +5,7 @@ static uint32_t below(GRand *random, uint32_t limit)
     return g_rand_int_range(random, 0, (gint32)limit);
 }
 
-SwtMatrix *random_matrix(GRand *random, uint32_t rows, uint32_t width, uint32_t longest_row)
+SwtSparseMatrix *random_matrix(GRand *random, uint32_t rows, uint32_t width, uint32_t longest_row)
 {
     g_autoptr(GArray) entries = g_array_new(false, false, sizeof(SwtMatrixEntry));
     uint32_t usual = 1 + below(random, MIN(longest_row, 24)), run = 1 + below(random, 2) * below(random, 12);

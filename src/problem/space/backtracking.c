@@ -18,7 +18,7 @@ enum {
         256, /* an estimate counts the last levels in full, while they have this few combinations */
 };
 
-struct SwtHunt {
+struct SwtBacktracker {
     SwtWalk *quick, *ordered;
     bool started, draws_blindly;
     SwtFinding finding;
@@ -58,58 +58,59 @@ static bool descend(Search *search, size_t level, SwtChoice from)
                                           .data = search});
 }
 
-SwtHunt *swt_hunt_new(SwtWalk *quick, SwtWalk *ordered)
+SwtBacktracker *swt_backtracker_new(SwtWalk *quick, SwtWalk *ordered)
 {
-    SwtHunt *hunt = g_new(SwtHunt, 1);
-    *hunt = (SwtHunt){.quick = quick,
-                      .ordered = ordered,
-                      .path = g_new0(SwtChoice, quick->rules->parameter_count),
-                      .remembered = g_new(SwtChoice, MOST_REMEMBERED * quick->depth)};
-    return hunt;
+    SwtBacktracker *backtracker = g_new(SwtBacktracker, 1);
+    *backtracker = (SwtBacktracker){.quick = quick,
+                                    .ordered = ordered,
+                                    .path = g_new0(SwtChoice, quick->rules->parameter_count),
+                                    .remembered = g_new(SwtChoice, MOST_REMEMBERED * quick->depth)};
+    return backtracker;
 }
 
-void swt_hunt_free(SwtHunt *hunt)
+void swt_backtracker_free(SwtBacktracker *backtracker)
 {
-    swt_walk_free(hunt->quick);
-    swt_walk_free(hunt->ordered);
-    g_free(hunt->path);
-    g_free(hunt->remembered);
-    g_free(hunt);
+    swt_walk_free(backtracker->quick);
+    swt_walk_free(backtracker->ordered);
+    g_free(backtracker->path);
+    g_free(backtracker->remembered);
+    g_free(backtracker);
 }
 
-static void remember_path(SwtHunt *hunt)
+static void remember_path(SwtBacktracker *backtracker)
 {
-    const SwtWalk *walk = hunt->quick;
-    SwtChoice *setting = hunt->remembered + hunt->found_count++ % MOST_REMEMBERED * walk->depth;
+    const SwtWalk *walk = backtracker->quick;
+    SwtChoice *setting = backtracker->remembered + backtracker->found_count++ % MOST_REMEMBERED * walk->depth;
     for (size_t level = 0; level < walk->depth; level++)
-        setting[level] = hunt->path[walk->order[level]];
+        setting[level] = backtracker->path[walk->order[level]];
 }
 
-static const SwtChoice *recall(const SwtHunt *hunt, GRand *random)
+static const SwtChoice *recall(const SwtBacktracker *backtracker, GRand *random)
 {
-    return hunt->remembered +
-           g_rand_int_range(random, 0, (gint32)MIN(hunt->found_count, MOST_REMEMBERED)) * hunt->quick->depth;
+    return backtracker->remembered +
+           g_rand_int_range(random, 0, (gint32)MIN(backtracker->found_count, MOST_REMEMBERED)) *
+               backtracker->quick->depth;
 }
 
-static void write_setting(const SwtHunt *hunt, const SwtChoice *setting, SwtChoice *config)
+static void write_setting(const SwtBacktracker *backtracker, const SwtChoice *setting, SwtChoice *config)
 {
-    for (size_t level = 0; level < hunt->quick->depth; level++)
-        config[hunt->quick->order[level]] = setting[level];
+    for (size_t level = 0; level < backtracker->quick->depth; level++)
+        config[backtracker->quick->order[level]] = setting[level];
 }
 
-static void write_path(const SwtHunt *hunt, size_t first_parameter, SwtChoice *config)
+static void write_path(const SwtBacktracker *backtracker, size_t first_parameter, SwtChoice *config)
 {
-    for (const guint *parameter = hunt->quick->order; parameter < hunt->quick->order + hunt->quick->depth;
-         parameter++)
+    for (const guint *parameter = backtracker->quick->order;
+         parameter < backtracker->quick->order + backtracker->quick->depth; parameter++)
         if (*parameter >= first_parameter)
-            config[*parameter] = hunt->path[*parameter];
+            config[*parameter] = backtracker->path[*parameter];
 }
 
-static bool draw_blindly(SwtHunt *hunt, GRand *random)
+static bool draw_blindly(SwtBacktracker *backtracker, GRand *random)
 {
-    SwtWalk *walk = hunt->quick;
+    SwtWalk *walk = backtracker->quick;
     for (size_t level = 0; level < walk->depth; level++) {
-        SwtChoice choice = hunt->path[walk->order[level]] =
+        SwtChoice choice = backtracker->path[walk->order[level]] =
             swt_random_choice(swt_walk_parameter(walk, level), random);
         if (!swt_walk_assign(walk, level, choice))
             return false;
@@ -118,32 +119,33 @@ static bool draw_blindly(SwtHunt *hunt, GRand *random)
 }
 
 /* Random descents, each allowed twice the effort of the last, so that no barren branch takes it all. */
-static SwtFinding explore(SwtHunt *hunt, GRand *random, int64_t effort)
+static SwtFinding explore(SwtBacktracker *backtracker, GRand *random, int64_t effort)
 {
-    Search search = {.walk = hunt->quick, .path = hunt->path, .random = random};
+    Search search = {.walk = backtracker->quick, .path = backtracker->path, .random = random};
     for (int64_t allowed = FIRST_DESCENT_EFFORT; effort > 0 && !search.found; allowed *= 2) {
-        hunt->quick->effort = allowed;
+        backtracker->quick->effort = allowed;
         if (descend(&search, 0, 0))
             return SWT_NONE_EXISTS;
-        effort -= allowed - hunt->quick->effort;
+        effort -= allowed - backtracker->quick->effort;
     }
     if (search.found)
-        remember_path(hunt);
+        remember_path(backtracker);
     return search.found ? SWT_FOUND : SWT_NONE_FOUND;
 }
 
-SwtFinding swt_hunt_start(SwtHunt *hunt)
+SwtFinding swt_backtracker_start(SwtBacktracker *backtracker)
 {
-    if (hunt->started)
-        return hunt->finding;
-    hunt->started = true;
+    if (backtracker->started)
+        return backtracker->finding;
+    backtracker->started = true;
     g_autoptr(GRand) random = g_rand_new_with_seed(0);
-    hunt->quick->effort = EARLY_EFFORT;
-    for (int draw = 0; draw < PILOT_DRAWS && hunt->quick->effort > 0; draw++)
-        if (draw_blindly(hunt, random))
-            remember_path(hunt);
-    hunt->draws_blindly = hunt->found_count >= FEWEST_PILOT_HITS;
-    return hunt->finding = hunt->found_count ? SWT_FOUND : explore(hunt, random, MOST_EFFORT / 2);
+    backtracker->quick->effort = EARLY_EFFORT;
+    for (int draw = 0; draw < PILOT_DRAWS && backtracker->quick->effort > 0; draw++)
+        if (draw_blindly(backtracker, random))
+            remember_path(backtracker);
+    backtracker->draws_blindly = backtracker->found_count >= FEWEST_PILOT_HITS;
+    return backtracker->finding =
+               backtracker->found_count ? SWT_FOUND : explore(backtracker, random, MOST_EFFORT / 2);
 }
 
 /* Assigns the levels whose parameters come before `parameter`. Returns how many, or -1 if a rule fails. */
@@ -156,20 +158,21 @@ static gssize assign_before(SwtWalk *walk, const SwtChoice *config, size_t param
     return (gssize)level;
 }
 
-bool swt_hunt_contains(SwtHunt *hunt, const SwtChoice *config)
+bool swt_backtracker_contains(SwtBacktracker *backtracker, const SwtChoice *config)
 {
-    return assign_before(hunt->quick, config, SIZE_MAX) >= 0;
+    return assign_before(backtracker->quick, config, SIZE_MAX) >= 0;
 }
 
-void swt_hunt_sample(SwtHunt *hunt, GRand *random, SwtChoice *config)
+void swt_backtracker_sample(SwtBacktracker *backtracker, GRand *random, SwtChoice *config)
 {
     bool found = false;
-    for (int draw = 0; hunt->draws_blindly && !found && draw < PILOT_DRAWS; draw++)
-        found = draw_blindly(hunt, random);
-    if (found || explore(hunt, random, SAMPLE_EFFORT + EARLY_EFFORT / ++hunt->sample_count) == SWT_FOUND)
-        write_path(hunt, 0, config);
+    for (int draw = 0; backtracker->draws_blindly && !found && draw < PILOT_DRAWS; draw++)
+        found = draw_blindly(backtracker, random);
+    if (found ||
+        explore(backtracker, random, SAMPLE_EFFORT + EARLY_EFFORT / ++backtracker->sample_count) == SWT_FOUND)
+        write_path(backtracker, 0, config);
     else
-        write_setting(hunt, recall(hunt, random), config);
+        write_setting(backtracker, recall(backtracker, random), config);
 }
 
 /* How many parameters differ, and then by how much. */
@@ -183,41 +186,42 @@ static double distance(const SwtWalk *walk, const SwtChoice *setting, const SwtC
     return sum;
 }
 
-void swt_hunt_repair(SwtHunt *hunt, GRand *random, SwtChoice *config)
+void swt_backtracker_repair(SwtBacktracker *backtracker, GRand *random, SwtChoice *config)
 {
-    Search search = {.walk = hunt->quick, .path = hunt->path, .near = config};
-    hunt->quick->effort = REPAIR_EFFORT;
+    Search search = {.walk = backtracker->quick, .path = backtracker->path, .near = config};
+    backtracker->quick->effort = REPAIR_EFFORT;
     descend(&search, 0, 0);
     if (search.found) {
-        write_path(hunt, 0, config);
+        write_path(backtracker, 0, config);
         return;
     }
     /* Keeps the remembered settings growing for a caller that only repairs. */
-    explore(hunt, random, REPAIR_EFFORT);
+    explore(backtracker, random, REPAIR_EFFORT);
     const SwtChoice *nearest = NULL;
     double least = INFINITY;
-    for (size_t candidate = 0; !nearest || candidate < MIN(hunt->found_count, REPAIR_CANDIDATES);
+    for (size_t candidate = 0; !nearest || candidate < MIN(backtracker->found_count, REPAIR_CANDIDATES);
          candidate++) {
-        const SwtChoice *setting = recall(hunt, random);
-        double gap = distance(hunt->quick, setting, config);
+        const SwtChoice *setting = recall(backtracker, random);
+        double gap = distance(backtracker->quick, setting, config);
         if (gap < least) {
             least = gap;
             nearest = setting;
         }
     }
-    write_setting(hunt, nearest, config);
+    write_setting(backtracker, nearest, config);
 }
 
-bool swt_hunt_complete(SwtHunt *hunt, SwtChoice *config, size_t parameter, SwtChoice from)
+bool swt_backtracker_complete(SwtBacktracker *backtracker, SwtChoice *config, size_t parameter,
+                              SwtChoice from)
 {
-    Search search = {.walk = hunt->ordered, .path = hunt->path};
-    gssize level = assign_before(hunt->ordered, config, parameter);
+    Search search = {.walk = backtracker->ordered, .path = backtracker->path};
+    gssize level = assign_before(backtracker->ordered, config, parameter);
     if (level < 0)
         return false;
-    hunt->ordered->effort = MOST_EFFORT;
+    backtracker->ordered->effort = MOST_EFFORT;
     descend(&search, level, from);
     if (search.found)
-        write_path(hunt, parameter, config);
+        write_path(backtracker, parameter, config);
     return search.found;
 }
 
@@ -254,7 +258,7 @@ static double estimate_once(SwtWalk *walk, size_t tail, GRand *random)
     return product;
 }
 
-double swt_hunt_estimate(SwtWalk *walk, gint64 deadline)
+double swt_backtracker_estimate(SwtWalk *walk, gint64 deadline)
 {
     size_t tail = walk->depth - 1, combinations = swt_walk_parameter(walk, tail)->value_count;
     while (tail > 0 && (combinations *= swt_walk_parameter(walk, tail - 1)->value_count) <= COUNTED_TAIL)

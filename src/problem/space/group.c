@@ -16,7 +16,7 @@ static void free_group(gpointer data)
 {
     SwtGroup *group = data;
     g_clear_pointer(&group->diagram, swt_diagram_free);
-    g_clear_pointer(&group->hunt, swt_hunt_free);
+    g_clear_pointer(&group->backtracker, swt_backtracker_free);
     g_ptr_array_unref(group->rules);
     g_array_unref(group->parameters);
     g_free(group);
@@ -126,8 +126,8 @@ static int64_t solve(SwtGroup *group, SwtRules *rules, int64_t effort)
     if (!group->diagram && differ)
         spent += try_diagram(group, rules, other, effort / 2);
     if (!group->diagram)
-        group->hunt = swt_hunt_new(swt_walk_new(rules, group->rules, order),
-                                   swt_walk_new(rules, group->rules, group->parameters));
+        group->backtracker = swt_backtracker_new(swt_walk_new(rules, group->rules, order),
+                                                 swt_walk_new(rules, group->rules, group->parameters));
     return spent;
 }
 
@@ -162,7 +162,7 @@ static SwtFinding find_setting(SwtGroup *group)
 {
     if (swt_group_is_shown_empty(group))
         return SWT_NONE_EXISTS;
-    SwtFinding finding = group->hunt ? swt_hunt_start(group->hunt) : SWT_FOUND;
+    SwtFinding finding = group->backtracker ? swt_backtracker_start(group->backtracker) : SWT_FOUND;
     if (finding == SWT_NONE_EXISTS)
         group->count = (SwtSpaceCount){0, true};
     return finding;
@@ -179,17 +179,17 @@ void swt_group_count(SwtGroup *group, SwtRules *rules, gint64 deadline)
         group->count = (SwtSpaceCount){paths, true};
         return;
     }
-    double estimate = round(swt_hunt_estimate(walk, deadline));
+    double estimate = round(swt_backtracker_estimate(walk, deadline));
     group->count.valid = estimate > 0 ? estimate : find_setting(group) == SWT_FOUND;
 }
 
 SwtGroup *swt_groups_find_empty(const GPtrArray *groups)
 {
     /* Diagrams are asked first, since they answer at once. */
-    for (int hunts = 0; hunts <= 1; hunts++)
+    for (int backtracks = 0; backtracks <= 1; backtracks++)
         for (guint index = 0; index < groups->len; index++) {
             SwtGroup *group = groups->pdata[index];
-            if ((group->diagram || hunts) && find_setting(group) != SWT_FOUND)
+            if ((group->diagram || backtracks) && find_setting(group) != SWT_FOUND)
                 return group;
         }
     return NULL;
@@ -202,6 +202,6 @@ void swt_groups_sample(const GPtrArray *groups, GRand *random, SwtChoice *config
         if (group->diagram)
             swt_diagram_sample(group->diagram, random, config);
         else
-            swt_hunt_sample(group->hunt, random, config);
+            swt_backtracker_sample(group->backtracker, random, config);
     }
 }

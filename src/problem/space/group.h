@@ -9,8 +9,8 @@ typedef struct {
     GArray *parameters; /* guint, rising */
     /* One of these two is set. */
     SwtDiagram *diagram;
-    SwtHunt *hunt;
-    SwtSpaceCount count; /* with a hunt, exact only once it has been counted */
+    SwtBacktracker *backtracker;
+    SwtSpaceCount count; /* with a backtracker, exact only once it has been counted */
 } SwtGroup;
 
 /* Divides `chosen` into groups, smallest first, and solves them with about `effort` evaluations in all. */

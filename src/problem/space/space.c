@@ -80,7 +80,7 @@ const SwtParameter *swt_space_parameters(const SwtSpace *space)
 static bool group_contains(const SwtGroup *group, const SwtChoice *config)
 {
     return group->diagram ? swt_diagram_contains(group->diagram, config)
-                          : swt_hunt_contains(group->hunt, config);
+                          : swt_backtracker_contains(group->backtracker, config);
 }
 
 bool swt_space_valid(SwtSpace *space, const SwtChoice *config)
@@ -142,7 +142,7 @@ static SwtGroup *empty_group(SwtSpace *space)
 static bool group_complete(const SwtGroup *group, SwtChoice *config, size_t parameter, SwtChoice from)
 {
     return group->diagram ? swt_diagram_complete(group->diagram, config, parameter, from)
-                          : swt_hunt_complete(group->hunt, config, parameter, from);
+                          : swt_backtracker_complete(group->backtracker, config, parameter, from);
 }
 
 /* Keeps the choices before `parameter`, gives it `from` or more, and makes all from it on as low as is valid.
@@ -209,7 +209,7 @@ bool swt_space_repair(SwtSpace *space, GRand *random, SwtChoice *config)
         if (group->diagram)
             swt_diagram_repair(group->diagram, space->rules->parameters, random, config);
         else
-            swt_hunt_repair(group->hunt, random, config);
+            swt_backtracker_repair(group->backtracker, random, config);
     }
     return true;
 }

@@ -22,7 +22,7 @@ typedef struct {
     guint slot;
 } Task;
 
-struct SwtStage {
+struct SwtWalkStage {
     GArray *tasks;
     GArray *live;       /* guint: the variables that are set by now and that later stages read */
     GPtrArray *watched; /* the nodes of the unfinished rules whose bounds this stage narrows */
@@ -97,7 +97,7 @@ static SwtNode *plan(Planner *planner, const SwtNode *node, guint stage)
     return keep(planner->walk, &variable, sizeof variable);
 }
 
-static void watch(SwtStage *stage, const SwtRule *rule)
+static void watch(SwtWalkStage *stage, const SwtRule *rule)
 {
     if (!stage->watched->len || stage->watched->pdata[stage->watched->len - 1] != rule->node)
         g_ptr_array_add(stage->watched, (gpointer)rule->node);
@@ -105,7 +105,7 @@ static void watch(SwtStage *stage, const SwtRule *rule)
 
 static void plan_rule(Planner *planner, SwtRule *rule)
 {
-    SwtStage *stages = planner->walk->stages;
+    SwtWalkStage *stages = planner->walk->stages;
     guint last = stage_of(planner, rule->node);
     add_task(planner, last, (Task){.node = plan(planner, rule->node, last), .rule = rule});
     for (guint index = 0; index < rule->parameters->len && !rule->must_raise; index++) {
@@ -117,7 +117,7 @@ static void plan_rule(Planner *planner, SwtRule *rule)
     }
 }
 
-static inline bool run_stage(SwtWalk *walk, SwtStage *stage)
+static inline bool run_stage(SwtWalk *walk, SwtWalkStage *stage)
 {
     SwtExpressionError cause;
     SwtFrame frame;
@@ -147,15 +147,15 @@ SwtWalk *swt_walk_new(SwtRules *rules, const GPtrArray *chosen, const GArray *or
     *walk = (SwtWalk){.rules = rules, .depth = order->len, .memory = g_ptr_array_new_with_free_func(g_free)};
     walk->order = keep(walk, order->data, order->len * sizeof(guint));
     walk->bounds = keep(walk, rules->bounds, rules->name_count * sizeof *rules->bounds);
-    walk->stages = g_new(SwtStage, walk->depth + 1);
+    walk->stages = g_new(SwtWalkStage, walk->depth + 1);
     g_autoptr(GArray) lifetimes =
         g_array_set_size(g_array_new(false, true, sizeof(Lifetime)), rules->name_count);
     Planner planner = {walk, lifetimes};
     for (size_t stage = 0; stage <= walk->depth; stage++) {
-        walk->stages[stage] = (SwtStage){.tasks = g_array_new(false, false, sizeof(Task)),
-                                         .live = g_array_new(false, false, sizeof(guint)),
-                                         .watched = g_ptr_array_new(),
-                                         .credit = CREDIT_EARNED};
+        walk->stages[stage] = (SwtWalkStage){.tasks = g_array_new(false, false, sizeof(Task)),
+                                             .live = g_array_new(false, false, sizeof(guint)),
+                                             .watched = g_ptr_array_new(),
+                                             .credit = CREDIT_EARNED};
         if (stage)
             lifetime(&planner, walk->order[stage - 1])->set = stage;
     }
@@ -169,11 +169,6 @@ SwtWalk *swt_walk_new(SwtRules *rules, const GPtrArray *chosen, const GArray *or
         if (slot < rules->name_count)
             walk->variables[slot] = rules->variables[slot];
     }
-    for (guint rule = 0; rule < chosen->len && walk->sieve_count < SWT_MOST_SIEVES; rule++) {
-        SwtSieve *sieve = swt_sieve_new(rules, chosen->pdata[rule], walk->order, walk->depth);
-        if (sieve)
-            walk->sieves[walk->sieve_count++] = sieve;
-    }
     walk->is_refuted = !run_stage(walk, &walk->stages[0]);
     return walk;
 }
@@ -186,8 +181,6 @@ void swt_walk_free(SwtWalk *walk)
         g_ptr_array_unref(walk->stages[stage].watched);
         swt_arena_clear(&walk->stages[stage].arena);
     }
-    for (size_t sieve = 0; sieve < walk->sieve_count; sieve++)
-        swt_sieve_free(walk->sieves[sieve]);
     g_ptr_array_unref(walk->memory);
     g_free(walk->stages);
     g_free(walk->variables);
@@ -197,9 +190,6 @@ void swt_walk_free(SwtWalk *walk)
 bool swt_walk_assign(SwtWalk *walk, size_t level, SwtChoice choice)
 {
     walk->effort--;
-    for (size_t sieve = 0; sieve < walk->sieve_count; sieve++)
-        if (!swt_sieve_passes(walk->sieves[sieve], level, choice))
-            return false;
     walk->variables[walk->order[level]] = swt_walk_parameter(walk, level)->values[choice];
     return run_stage(walk, &walk->stages[level + 1]);
 }
@@ -237,7 +227,7 @@ XXH128_hash_t swt_walk_state(SwtWalk *walk, size_t level)
 /* Whether bounds show that no choice from `low` to `high` can lead to a valid configuration. */
 static bool refuted(SwtWalk *walk, size_t level, SwtChoice low, SwtChoice high)
 {
-    SwtStage *stage = &walk->stages[level + 1];
+    SwtWalkStage *stage = &walk->stages[level + 1];
     if (--stage->credit < 0 && stage->credit > -IDLE_SCANS)
         return false;
     stage->credit = MAX(stage->credit, 0);

@@ -2,13 +2,11 @@
  * Each part of a rule is worked out once, at the level of its last parameter. */
 #pragma once
 
-#include "problem/space/sieve.h"
+#include "problem/space/rules.h"
 
 #include <xxhash.h>
 
-typedef struct SwtStage SwtStage;
-
-enum { SWT_MOST_SIEVES = 2 }; /* each takes megabytes */
+typedef struct SwtWalkStage SwtWalkStage;
 
 typedef struct {
     SwtRules *rules;
@@ -17,11 +15,9 @@ typedef struct {
     bool is_refuted; /* a rule that reads none of them is false */
     int64_t effort;  /* how many more evaluations the walk may make; the caller sets it */
 
-    SwtStage *stages;    /* the first comes before any parameter has a value, then one for each level */
-    SwtValue *variables; /* the space's names, then the parts that are worked out */
+    SwtWalkStage *stages; /* the first comes before any parameter has a value, then one for each level */
+    SwtValue *variables;  /* the space's names, then the parts that are worked out */
     SwtBounds *bounds;
-    SwtSieve *sieves[SWT_MOST_SIEVES];
-    size_t sieve_count;
     GPtrArray *memory;
 } SwtWalk;
 
