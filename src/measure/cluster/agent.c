@@ -65,7 +65,7 @@ static bool receive_target(Agent *agent, const SwtMessage *order, bool is_worklo
 static bool load(Agent *agent, const SwtMessage *order, GError **error)
 {
     SwtTargetTerms terms = {0};
-    swt_message_record(order, 0, &target_terms, sizeof terms);
+    swt_message_record(order, 0, &terms, sizeof terms);
     if (!receive_target(agent, order, terms.is_workload, error))
         return false;
     SwtSurroundings surroundings = {agent->line.turns, agent->line.orders, terms.core_sharers,
