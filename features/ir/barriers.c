@@ -181,7 +181,8 @@ bool swt_study_lacks_barrier(const SwtStudy *study)
     gint64 count = g_hash_table_size(accesses) ? MIN(local[0] * local[1] * local[2], MAX_ITEMS) : 0;
     for (gint64 index = 0; index < count; index++) {
         g_autoptr(GHashTable) numbers = g_hash_table_new_full(NULL, NULL, NULL, g_free);
-        SwtPlace place = {.id = {index % local[0], index / local[0] % local[1], index / local[0] / local[1]}};
+        SwtItemPosition place = {
+            .id = {index % local[0], index / local[0] % local[1], index / local[0] / local[1]}};
         Run run = {accesses,
                    cells,
                    {study->flow, study->scenario, place, .numbers = numbers},

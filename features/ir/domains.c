@@ -4,7 +4,7 @@
 
 enum { MAX_NESTING = 6 }; /* of `and` and `or` in a condition */
 
-static isl_set *compare(SwtSite site, LLVMValueRef comparison, bool outcome)
+static isl_set *compare(SwtValueSite site, LLVMValueRef comparison, bool outcome)
 {
     LLVMIntPredicate predicate = LLVMGetICmpPredicate(comparison);
     LLVMValueRef first = LLVMGetOperand(comparison, 0), second = LLVMGetOperand(comparison, 1);
@@ -39,7 +39,7 @@ static bool is_comparison(LLVMValueRef condition)
            (swt_root_of(first) && swt_root_of(first) == swt_root_of(LLVMGetOperand(condition, 1)));
 }
 
-static isl_set *find_outcome(SwtSite site, LLVMValueRef condition, bool outcome, int nesting)
+static isl_set *find_outcome(SwtValueSite site, LLVMValueRef condition, bool outcome, int nesting)
 {
     if (LLVMIsAConstantInt(condition) && LLVMIsNull(condition) == outcome)
         return isl_set_complement(swt_model_everything(site.model));
@@ -64,14 +64,14 @@ static isl_set *find_outcome(SwtSite site, LLVMValueRef condition, bool outcome,
     return isl_set_coalesce(isl_set_union(sides[0], sides[1]));
 }
 
-isl_set *swt_domain_of_outcome(SwtSite site, LLVMValueRef condition, bool outcome)
+isl_set *swt_domain_of_outcome(SwtValueSite site, LLVMValueRef condition, bool outcome)
 {
     site.lane = 0;
     return find_outcome(site, condition, outcome, 0);
 }
 
 /* Where a switch takes its successor at `position`, of which the first is the default. */
-static isl_set *find_case(SwtSite site, LLVMValueRef choice, unsigned position)
+static isl_set *find_case(SwtValueSite site, LLVMValueRef choice, unsigned position)
 {
     if (position == 0)
         return swt_model_everything(site.model);
@@ -79,14 +79,14 @@ static isl_set *find_case(SwtSite site, LLVMValueRef choice, unsigned position)
                              swt_formula_exact(site, LLVMGetOperand(choice, 2 * position), true));
 }
 
-isl_set *swt_domain_of_edge(SwtModel *model, const SwtBlock *block, const SwtBlock *target)
+isl_set *swt_domain_of_edge(SwtKernelModel *model, const SwtBlock *block, const SwtBlock *target)
 {
     isl_set *domain = swt_domain_of(model, block);
     LLVMValueRef condition = swt_block_condition(block),
                  terminator = LLVMGetBasicBlockTerminator(block->code);
     if (!condition)
         return domain;
-    SwtSite site = {.model = model, .block = block};
+    SwtValueSite site = {.model = model, .block = block};
     isl_set *taken = isl_set_complement(swt_model_everything(model));
     for (unsigned position = 0; position < swt_block_successor_count(block); position++)
         if (swt_block_successor(model->flow, block, position) == target)
@@ -107,7 +107,7 @@ static bool runs_each_round(const SwtLoop *loop, const SwtBlock *block)
 }
 
 /* No iteration follows the first in which a test is sure to end the loop. */
-static isl_set *bound_loop(SwtModel *model, const SwtLoop *loop, isl_set *entry)
+static isl_set *bound_loop(SwtKernelModel *model, const SwtLoop *loop, isl_set *entry)
 {
     g_autoptr(isl_pw_aff) counter = swt_model_counter(model, loop);
     isl_set *domain = isl_set_intersect(entry, isl_pw_aff_nonneg_set(isl_pw_aff_copy(counter)));
@@ -115,7 +115,7 @@ static isl_set *bound_loop(SwtModel *model, const SwtLoop *loop, isl_set *entry)
         const SwtExitTest *test = &g_array_index(loop->tests, SwtExitTest, index);
         if (!is_comparison(test->condition) || !runs_each_round(loop, test->block))
             continue;
-        SwtSite site = {.model = model, .block = test->block, .trial = loop};
+        SwtValueSite site = {.model = model, .block = test->block, .trial = loop};
         isl_set *ends =
             isl_set_intersect(compare(site, test->condition, test->leaves_if), isl_set_copy(domain));
         ends = isl_set_intersect_params(isl_set_from_pw_aff(isl_pw_aff_copy(counter)), ends);
@@ -139,7 +139,7 @@ static bool is_chosen(const SwtBlock *block)
     return true;
 }
 
-static isl_set *find_launch(const SwtModel *model)
+static isl_set *find_launch(const SwtKernelModel *model)
 {
     isl_set *launch = swt_model_everything(model);
     for (unsigned axis = 0; axis < model->scope->dimensions; axis++) {
@@ -159,7 +159,7 @@ static isl_set *find_launch(const SwtModel *model)
     return launch;
 }
 
-static isl_set *find_entry(SwtModel *model, const SwtBlock *block)
+static isl_set *find_entry(SwtKernelModel *model, const SwtBlock *block)
 {
     if (!block->dominator || model->depth > SWT_MODEL_DEPTH)
         return find_launch(model);
@@ -180,7 +180,7 @@ static isl_set *find_entry(SwtModel *model, const SwtBlock *block)
     return swt_domain_of(model, dominator);
 }
 
-isl_set *swt_domain_of(SwtModel *model, const SwtBlock *block)
+isl_set *swt_domain_of(SwtKernelModel *model, const SwtBlock *block)
 {
     if (!g_hash_table_contains(model->domains, block)) {
         model->depth++;

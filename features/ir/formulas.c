@@ -15,29 +15,29 @@ static unsigned width_of(LLVMValueRef value)
     return LLVMGetTypeKind(type) == LLVMIntegerTypeKind ? LLVMGetIntTypeWidth(type) : 64;
 }
 
-static isl_val *power_of_two(SwtSite site, unsigned exponent)
+static isl_val *power_of_two(SwtValueSite site, unsigned exponent)
 {
     return isl_val_2exp(isl_val_int_from_ui(site.model->context, exponent));
 }
 
-static isl_val *least_of(SwtSite site, unsigned width, bool is_signed)
+static isl_val *least_of(SwtValueSite site, unsigned width, bool is_signed)
 {
     return is_signed ? isl_val_neg(power_of_two(site, width - 1)) : isl_val_zero(site.model->context);
 }
 
-static isl_set *where_it_fits(SwtSite site, isl_pw_aff *formula, unsigned width, bool is_signed)
+static isl_set *where_it_fits(SwtValueSite site, isl_pw_aff *formula, unsigned width, bool is_signed)
 {
     return swt_formula_within(isl_pw_aff_copy(formula), least_of(site, width, is_signed),
                               power_of_two(site, width - is_signed));
 }
 
-static isl_pw_aff *undefined(SwtSite site)
+static isl_pw_aff *undefined(SwtValueSite site)
 {
     return isl_pw_aff_intersect_params(swt_model_constant(site.model, 0),
                                        isl_set_complement(swt_model_everything(site.model)));
 }
 
-static isl_pw_aff *unknown(SwtSite site, LLVMValueRef value, bool is_shared)
+static isl_pw_aff *unknown(SwtValueSite site, LLVMValueRef value, bool is_shared)
 {
     if (site.trial)
         return undefined(site);
@@ -46,7 +46,7 @@ static isl_pw_aff *unknown(SwtSite site, LLVMValueRef value, bool is_shared)
 }
 
 /* The number of that width with the same lowest bits. */
-static isl_pw_aff *wrap(SwtSite site, isl_pw_aff *formula, unsigned width, bool is_signed)
+static isl_pw_aff *wrap(SwtValueSite site, isl_pw_aff *formula, unsigned width, bool is_signed)
 {
     gint64 term = 0;
     g_autoptr(isl_set) fitting = where_it_fits(site, formula, width, is_signed);
@@ -65,18 +65,18 @@ static isl_pw_aff *wrap(SwtSite site, isl_pw_aff *formula, unsigned width, bool 
                                        least_of(site, width, is_signed));
 }
 
-isl_pw_aff *swt_formula_exact(SwtSite site, LLVMValueRef value, bool is_signed)
+isl_pw_aff *swt_formula_exact(SwtValueSite site, LLVMValueRef value, bool is_signed)
 {
     return wrap(site, swt_formula_of(site, value), width_of(value), is_signed);
 }
 
-static isl_pw_aff *operand(SwtSite site, LLVMValueRef user, unsigned index)
+static isl_pw_aff *operand(SwtValueSite site, LLVMValueRef user, unsigned index)
 {
     return swt_formula_of(site, LLVMGetOperand(user, index));
 }
 
 /* A function of its first two operands that is not linear. */
-static isl_pw_aff *opaque(SwtSite site, LLVMValueRef user)
+static isl_pw_aff *opaque(SwtValueSite site, LLVMValueRef user)
 {
     g_autoptr(isl_pw_aff) left = operand(site, user, 0), right = operand(site, user, 1);
     bool is_shared = swt_formula_is_shared(left) && swt_formula_is_shared(right);
@@ -86,14 +86,14 @@ static isl_pw_aff *opaque(SwtSite site, LLVMValueRef user)
 }
 
 /* Of two numbers that all items share, the stride is the one that is a stride elsewhere. */
-static isl_pw_aff *strided(SwtSite site, LLVMValueRef user, isl_pw_aff *left, isl_pw_aff *right)
+static isl_pw_aff *strided(SwtValueSite site, LLVMValueRef user, isl_pw_aff *left, isl_pw_aff *right)
 {
     bool is_left = !swt_formula_is_shared(right) || swt_model_note_use(site.model, left, SWT_USE_LINEAR) >
                                                         swt_model_note_use(site.model, right, SWT_USE_LINEAR);
     return swt_product_of(site, is_left ? left : right, is_left ? right : left) ?: opaque(site, user);
 }
 
-static isl_pw_aff *product(SwtSite site, LLVMValueRef user)
+static isl_pw_aff *product(SwtValueSite site, LLVMValueRef user)
 {
     g_autoptr(isl_pw_aff) left = operand(site, user, 0), right = operand(site, user, 1);
     if (isl_pw_aff_is_cst(left) != isl_bool_true && isl_pw_aff_is_cst(right) != isl_bool_true)
@@ -102,7 +102,7 @@ static isl_pw_aff *product(SwtSite site, LLVMValueRef user)
 }
 
 /* Each run of ones in the mask keeps the difference of two remainders. */
-static isl_pw_aff *masked(SwtSite site, isl_pw_aff *formula, gint64 mask)
+static isl_pw_aff *masked(SwtValueSite site, isl_pw_aff *formula, gint64 mask)
 {
     isl_pw_aff *kept = swt_formula_times(isl_pw_aff_copy(formula), mask < 0);
     for (unsigned bit = 1; bit < 64; bit++) {
@@ -114,7 +114,7 @@ static isl_pw_aff *masked(SwtSite site, isl_pw_aff *formula, gint64 mask)
     return kept;
 }
 
-static isl_pw_aff *bitwise(SwtSite site, LLVMValueRef user, isl_pw_aff *formula, gint64 mask)
+static isl_pw_aff *bitwise(SwtValueSite site, LLVMValueRef user, isl_pw_aff *formula, gint64 mask)
 {
     if (__builtin_popcountll((guint64)(mask ^ mask >> 1)) > MAX_MASK_EDGES)
         return opaque(site, user);
@@ -126,7 +126,7 @@ static isl_pw_aff *bitwise(SwtSite site, LLVMValueRef user, isl_pw_aff *formula,
 }
 
 /* `|` and `^` add where one operand has only bits below all of the other's. */
-static isl_pw_aff *combined(SwtSite site, LLVMValueRef user)
+static isl_pw_aff *combined(SwtValueSite site, LLVMValueRef user)
 {
     for (unsigned side = 0; side < 2 && !site.trial && swt_ir_opcode(user) != LLVMAnd; side++) {
         g_autoptr(isl_pw_aff) low = swt_formula_exact(site, LLVMGetOperand(user, side), false),
@@ -143,7 +143,7 @@ static isl_pw_aff *combined(SwtSite site, LLVMValueRef user)
     return opaque(site, user);
 }
 
-static isl_pw_aff *divided(SwtSite site, LLVMValueRef user, gint64 divisor)
+static isl_pw_aff *divided(SwtValueSite site, LLVMValueRef user, gint64 divisor)
 {
     LLVMOpcode opcode = swt_ir_opcode(user);
     isl_pw_aff *number =
@@ -153,7 +153,7 @@ static isl_pw_aff *divided(SwtSite site, LLVMValueRef user, gint64 divisor)
     return site.trial ? result : isl_pw_aff_gist_params(result, swt_domain_of(site.model, site.block));
 }
 
-static isl_pw_aff *shifted(SwtSite site, LLVMValueRef user, unsigned bits)
+static isl_pw_aff *shifted(SwtValueSite site, LLVMValueRef user, unsigned bits)
 {
     if (swt_ir_opcode(user) == LLVMShl)
         return isl_pw_aff_scale_val(operand(site, user, 0), power_of_two(site, bits));
@@ -162,7 +162,7 @@ static isl_pw_aff *shifted(SwtSite site, LLVMValueRef user, unsigned bits)
 }
 
 /* A piece for each of a few amounts, as in a loop over the stages of an FFT. */
-static isl_pw_aff *shifted_by_any(SwtSite site, LLVMValueRef user)
+static isl_pw_aff *shifted_by_any(SwtValueSite site, LLVMValueRef user)
 {
     if (site.trial)
         return undefined(site);
@@ -182,7 +182,7 @@ static isl_pw_aff *shifted_by_any(SwtSite site, LLVMValueRef user)
 }
 
 /* A division, a shift or a bitwise operation, which is linear in pieces if one operand is constant. */
-static isl_pw_aff *with_constant(SwtSite site, LLVMValueRef user, LLVMOpcode opcode)
+static isl_pw_aff *with_constant(SwtValueSite site, LLVMValueRef user, LLVMOpcode opcode)
 {
     g_autoptr(isl_pw_aff) left = operand(site, user, 0), right = operand(site, user, 1);
     gint64 first = 0, second = 0;
@@ -204,7 +204,7 @@ static isl_pw_aff *with_constant(SwtSite site, LLVMValueRef user, LLVMOpcode opc
     return second > 0 ? divided(site, user, second) : opaque(site, user);
 }
 
-static isl_pw_aff *address(SwtSite site, LLVMValueRef user)
+static isl_pw_aff *address(SwtValueSite site, LLVMValueRef user)
 {
     isl_pw_aff *sum = operand(site, user, 0);
     LLVMTypeRef type = LLVMGetGEPSourceElementType(user);
@@ -220,7 +220,7 @@ static isl_pw_aff *address(SwtSite site, LLVMValueRef user)
     return sum;
 }
 
-static isl_pw_aff *geometry(SwtSite site, LLVMValueRef call, const char *name)
+static isl_pw_aff *geometry(SwtValueSite site, LLVMValueRef call, const char *name)
 {
     g_autoptr(isl_pw_aff) given =
         LLVMGetNumArgOperands(call) == 1 ? operand(site, call, 0) : swt_model_constant(site.model, 0);
@@ -238,7 +238,7 @@ static isl_pw_aff *geometry(SwtSite site, LLVMValueRef call, const char *name)
 }
 
 /* min, max and clamp, of scalars. The last letter of a mangled name is the type of the last operand. */
-static isl_pw_aff *extreme(SwtSite site, LLVMValueRef call, const char *name)
+static isl_pw_aff *extreme(SwtValueSite site, LLVMValueRef call, const char *name)
 {
     const char *symbol = swt_ir_name(LLVMGetCalledValue(call));
     bool is_signed = *symbol == '_' ? strchr("casil", symbol[strlen(symbol) - 1]) != NULL : *name == 's';
@@ -249,7 +249,7 @@ static isl_pw_aff *extreme(SwtSite site, LLVMValueRef call, const char *name)
     return result;
 }
 
-static isl_pw_aff *call_result(SwtSite site, LLVMValueRef call)
+static isl_pw_aff *call_result(SwtValueSite site, LLVMValueRef call)
 {
     static const char *const extremes[] = {"min", "smin", "umin", "max", "smax", "umax", "clamp", NULL};
     SwtCallee callee = swt_callee_of(call);
@@ -266,7 +266,7 @@ static isl_pw_aff *call_result(SwtSite site, LLVMValueRef call)
 }
 
 /* All items read the same from one place of memory that the kernel does not write. */
-static isl_pw_aff *loaded(SwtSite site, LLVMValueRef load)
+static isl_pw_aff *loaded(SwtValueSite site, LLVMValueRef load)
 {
     LLVMValueRef root = swt_root_of(LLVMGetOperand(load, 0));
     if (!root || g_hash_table_contains(site.model->written, root) ||
@@ -278,7 +278,7 @@ static isl_pw_aff *loaded(SwtSite site, LLVMValueRef load)
 }
 
 /* A variable of a loop that moves by a constant step. */
-static isl_pw_aff *induction(SwtSite site, LLVMValueRef phi, const SwtLoop *loop)
+static isl_pw_aff *induction(SwtValueSite site, LLVMValueRef phi, const SwtLoop *loop)
 {
     if (site.stepped)
         return site.stepped == phi ? swt_model_counter(site.model, loop) : undefined(site);
@@ -286,7 +286,7 @@ static isl_pw_aff *induction(SwtSite site, LLVMValueRef phi, const SwtLoop *loop
     if (LLVMCountIncoming(phi) != 2 || loop->header->predecessors->len != 2 || !source)
         return unknown(site, phi, false);
     unsigned entry = source->index >= loop->header->index;
-    SwtSite trial = {site.model, site.block, site.lane, loop, phi};
+    SwtValueSite trial = {site.model, site.block, site.lane, loop, phi};
     g_autoptr(isl_pw_aff) step =
         isl_pw_aff_sub(operand(trial, phi, !entry), swt_model_counter(site.model, loop));
     gint64 amount = 0;
@@ -299,7 +299,7 @@ static isl_pw_aff *induction(SwtSite site, LLVMValueRef phi, const SwtLoop *loop
                           swt_formula_times(swt_model_counter(site.model, loop), amount));
 }
 
-static isl_pw_aff *joined(SwtSite site, LLVMValueRef phi)
+static isl_pw_aff *joined(SwtValueSite site, LLVMValueRef phi)
 {
     const SwtLoop *loop = site.block->loop;
     if (loop && loop->header == site.block && (!site.trial || site.trial == loop))
@@ -318,14 +318,14 @@ static isl_pw_aff *joined(SwtSite site, LLVMValueRef phi)
     return result;
 }
 
-static isl_pw_aff *chosen(SwtSite site, LLVMValueRef condition, isl_pw_aff *first, isl_pw_aff *second)
+static isl_pw_aff *chosen(SwtValueSite site, LLVMValueRef condition, isl_pw_aff *first, isl_pw_aff *second)
 {
     return swt_formula_either(
         site.model, isl_pw_aff_intersect_params(first, swt_domain_of_outcome(site, condition, true)),
         isl_pw_aff_intersect_params(second, swt_domain_of_outcome(site, condition, false)));
 }
 
-static isl_pw_aff *moved_lane(SwtSite site, LLVMValueRef user, LLVMOpcode opcode)
+static isl_pw_aff *moved_lane(SwtValueSite site, LLVMValueRef user, LLVMOpcode opcode)
 {
     if (opcode == LLVMShuffleVector) {
         int lane = LLVMGetMaskValue(user, site.lane),
@@ -343,7 +343,7 @@ static isl_pw_aff *moved_lane(SwtSite site, LLVMValueRef user, LLVMOpcode opcode
     return operand(site, user, 0);
 }
 
-static isl_pw_aff *operation(SwtSite site, LLVMValueRef user, LLVMOpcode opcode)
+static isl_pw_aff *operation(SwtValueSite site, LLVMValueRef user, LLVMOpcode opcode)
 {
     if (width_of(user) == 1)
         return site.trial
@@ -387,7 +387,7 @@ static isl_pw_aff *operation(SwtSite site, LLVMValueRef user, LLVMOpcode opcode)
     }
 }
 
-static isl_pw_aff *find_formula(SwtSite site, LLVMValueRef value)
+static isl_pw_aff *find_formula(SwtValueSite site, LLVMValueRef value)
 {
     if (site.model->depth > SWT_MODEL_DEPTH || width_of(value) > 64)
         return unknown(site, value, false);
@@ -406,7 +406,7 @@ static isl_pw_aff *find_formula(SwtSite site, LLVMValueRef value)
 }
 
 /* A constant sheds the conditions under which it came about. */
-static isl_pw_aff *simplify(SwtSite site, LLVMValueRef value, isl_pw_aff *found)
+static isl_pw_aff *simplify(SwtValueSite site, LLVMValueRef value, isl_pw_aff *found)
 {
     g_autoptr(isl_pw_aff) formula = found;
     gint64 term = 0;
@@ -415,16 +415,16 @@ static isl_pw_aff *simplify(SwtSite site, LLVMValueRef value, isl_pw_aff *found)
     return !swt_formula_is_small(formula) ? unknown(site, value, false) : g_steal_pointer(&formula);
 }
 
-isl_pw_aff *swt_formula_of(SwtSite site, LLVMValueRef value)
+isl_pw_aff *swt_formula_of(SwtValueSite site, LLVMValueRef value)
 {
-    SwtModel *model = site.model;
+    SwtKernelModel *model = site.model;
     site.lane = swt_ir_kind(value) == LLVMVectorTypeKind ? site.lane : 0;
     if (site.lane >= SWT_MODEL_LANES || isl_ctx_last_error(model->context) != isl_error_none)
         return unknown(site, value, false);
     site.block = LLVMIsAInstruction(value) ? swt_flow_block(model->flow, LLVMGetInstructionParent(value))
                                            : model->flow->blocks->pdata[0];
     if (site.trial && !swt_loop_holds(site.trial, site.block))
-        site = (SwtSite){.model = model, .block = site.block, .lane = site.lane};
+        site = (SwtValueSite){.model = model, .block = site.block, .lane = site.lane};
     GHashTable *known = model->formulas[site.lane];
     if (!site.trial && g_hash_table_contains(known, value))
         return isl_pw_aff_copy(g_hash_table_lookup(known, value));

@@ -29,7 +29,7 @@ typedef struct {
     gint64 id[3];
     double phase;    /* how far its loops have come, from 0 to 1 */
     bool steps_once; /* innermost loops are one iteration further */
-} SwtPlace;
+} SwtItemPosition;
 
 typedef struct {
     double frequency;
@@ -47,7 +47,7 @@ typedef struct {
 typedef struct {
     const SwtFlow *flow;
     const SwtScenario *scenario;
-    SwtPlace place;
+    SwtItemPosition place;
     SwtVisit *visits; /* by block */
     SwtTrip *trips;   /* by loop */
 
@@ -58,7 +58,7 @@ typedef struct {
 } SwtItem;
 
 /* walk.c */
-SwtItem *swt_item_new(const SwtFlow *flow, const SwtScenario *scenario, SwtPlace place);
+SwtItem *swt_item_new(const SwtFlow *flow, const SwtScenario *scenario, SwtItemPosition place);
 void swt_item_free(SwtItem *item);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(SwtItem, swt_item_free)
 

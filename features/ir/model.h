@@ -31,10 +31,10 @@ typedef struct {
     GHashTable *formulas[SWT_MODEL_LANES]; /* by value */
     GHashTable *domains;                   /* by block */
     unsigned symbol_count, depth;
-    SwtScope *scope;
+    SwtProofScope *scope;
     bool owns_scope;
     GPtrArray *products; /* SwtProduct, in the order of their making */
-} SwtModel;
+} SwtKernelModel;
 
 typedef struct {
     const SwtBlock *block;
@@ -48,7 +48,7 @@ typedef struct {
 
 /* Where a value is read. */
 typedef struct {
-    SwtModel *model;
+    SwtKernelModel *model;
     const SwtBlock *block;
     unsigned lane;
 
@@ -56,40 +56,40 @@ typedef struct {
      * formula is undefined where they would. */
     const SwtLoop *trial;
     LLVMValueRef stepped; /* in a trial: the one variable that is known, as the loop's counter */
-} SwtSite;
+} SwtValueSite;
 
 /* symbols.c. Here as in isl, a function takes over the formulas and sets that it is given, but for tests. */
-SwtModel *swt_model_new(const SwtFlow *flow, const SwtScenario *scenario, GHashTable *written);
+SwtKernelModel *swt_model_new(const SwtFlow *flow, const SwtScenario *scenario, GHashTable *written);
 
 /* The same for all launches of a scope, which it borrows. */
-SwtModel *swt_model_new_in(SwtScope *scope, const SwtFlow *flow, const SwtScenario *scenario,
-                           GHashTable *written);
-void swt_model_free(SwtModel *model);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(SwtModel, swt_model_free)
+SwtKernelModel *swt_model_new_in(SwtProofScope *scope, const SwtFlow *flow, const SwtScenario *scenario,
+                                 GHashTable *written);
+void swt_model_free(SwtKernelModel *model);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(SwtKernelModel, swt_model_free)
 
-isl_set *swt_model_everything(const SwtModel *model);
-isl_pw_aff *swt_model_constant(const SwtModel *model, gint64 value);
-isl_pw_aff *swt_model_id(const SwtModel *model, unsigned axis);
-isl_pw_aff *swt_model_counter(const SwtModel *model, const SwtLoop *loop);
+isl_set *swt_model_everything(const SwtKernelModel *model);
+isl_pw_aff *swt_model_constant(const SwtKernelModel *model, gint64 value);
+isl_pw_aff *swt_model_id(const SwtKernelModel *model, unsigned axis);
+isl_pw_aff *swt_model_counter(const SwtKernelModel *model, const SwtLoop *loop);
 
 /* A size, an offset or an argument: a constant, or a shared symbol where the scope lets it range. */
-isl_pw_aff *swt_model_variable(const SwtModel *model, unsigned variable);
+isl_pw_aff *swt_model_variable(const SwtKernelModel *model, unsigned variable);
 
 /* The variable that a symbol's name stands for, or -1. */
 int swt_symbol_variable(const char *name);
 
 /* Raises the use of the variables in a formula that all items share, and returns the strongest before. */
-SwtUse swt_model_note_use(const SwtModel *model, isl_pw_aff *formula, SwtUse use);
+SwtUse swt_model_note_use(const SwtKernelModel *model, isl_pw_aff *formula, SwtUse use);
 
 /* A new symbol; a shared one has the same value for all items. */
-isl_pw_aff *swt_model_symbol(SwtModel *model, bool is_shared);
+isl_pw_aff *swt_model_symbol(SwtKernelModel *model, bool is_shared);
 
 /* Where `least` <= formula < `end`. */
 isl_set *swt_formula_within(isl_pw_aff *formula, isl_val *least, isl_val *end);
 isl_pw_aff *swt_formula_times(isl_pw_aff *formula, gint64 factor);
 
 /* Either of two formulas, each where it is defined. */
-isl_pw_aff *swt_formula_either(SwtModel *model, isl_pw_aff *first, isl_pw_aff *second);
+isl_pw_aff *swt_formula_either(SwtKernelModel *model, isl_pw_aff *first, isl_pw_aff *second);
 
 /* Modulo 2^64; -1 for what is not finite. */
 gint64 swt_value_take(isl_val *value);
@@ -103,24 +103,25 @@ bool swt_formula_is_shared(isl_pw_aff *formula);
 isl_set *swt_set_hide_own_symbols(isl_set *set);
 
 /* formulas.c: an integer modulo 2 to the power of its width, or the bytes from a pointer's root to it. */
-isl_pw_aff *swt_formula_of(SwtSite site, LLVMValueRef value);
+isl_pw_aff *swt_formula_of(SwtValueSite site, LLVMValueRef value);
 
 /* The same as a signed or unsigned number. */
-isl_pw_aff *swt_formula_exact(SwtSite site, LLVMValueRef value, bool is_signed);
+isl_pw_aff *swt_formula_exact(SwtValueSite site, LLVMValueRef value, bool is_signed);
 
 /* products.c. A symbol for the product of two formulas, which it borrows; NULL unless the first is a stride.
  */
-isl_pw_aff *swt_product_of(SwtSite site, isl_pw_aff *stride, isl_pw_aff *count);
+isl_pw_aff *swt_product_of(SwtValueSite site, isl_pw_aff *stride, isl_pw_aff *count);
 void swt_product_free(gpointer data);
 
 /* An address in a block, with further coordinates for the products that it follows from. */
-isl_set *swt_place_of(const SwtModel *model, const SwtBlock *block, isl_pw_aff *address, SwtProducts *used);
+isl_set *swt_place_of(const SwtKernelModel *model, const SwtBlock *block, isl_pw_aff *address,
+                      SwtProducts *used);
 
 /* How far the second address of pairs of such places may lie from the first. */
 isl_set *swt_places_distances(isl_map *pairs, const SwtProducts *first, const SwtProducts *second);
 
 /* domains.c: where a block may run, where it may go on to `target`, and where a condition may have an
  * outcome. */
-isl_set *swt_domain_of(SwtModel *model, const SwtBlock *block);
-isl_set *swt_domain_of_edge(SwtModel *model, const SwtBlock *block, const SwtBlock *target);
-isl_set *swt_domain_of_outcome(SwtSite site, LLVMValueRef condition, bool outcome);
+isl_set *swt_domain_of(SwtKernelModel *model, const SwtBlock *block);
+isl_set *swt_domain_of_edge(SwtKernelModel *model, const SwtBlock *block, const SwtBlock *target);
+isl_set *swt_domain_of_outcome(SwtValueSite site, LLVMValueRef condition, bool outcome);

@@ -19,7 +19,7 @@ void swt_product_free(gpointer data)
 }
 
 /* False where it is not a number of 32 bits. */
-static bool find_range(SwtSite site, isl_pw_aff *formula, gint64 range[2])
+static bool find_range(SwtValueSite site, isl_pw_aff *formula, gint64 range[2])
 {
     g_autoptr(isl_pw_aff) here =
         isl_pw_aff_intersect_params(isl_pw_aff_copy(formula), swt_domain_of(site.model, site.block));
@@ -33,9 +33,9 @@ static bool find_range(SwtSite site, isl_pw_aff *formula, gint64 range[2])
     return fits;
 }
 
-isl_pw_aff *swt_product_of(SwtSite site, isl_pw_aff *stride, isl_pw_aff *count)
+isl_pw_aff *swt_product_of(SwtValueSite site, isl_pw_aff *stride, isl_pw_aff *count)
 {
-    SwtModel *model = site.model;
+    SwtKernelModel *model = site.model;
     gint64 strides[2], counts[2];
     if (!model->scope->has_strides || site.trial || !swt_formula_is_shared(stride) ||
         !find_range(site, stride, strides) || strides[0] < 0 || !find_range(site, count, counts))
@@ -61,7 +61,8 @@ static bool involves(isl_pw_aff *formula, const SwtProduct *product)
 }
 
 /* Only a product that the item is sure to have made, and in this iteration, has its count. */
-isl_set *swt_place_of(const SwtModel *model, const SwtBlock *block, isl_pw_aff *address, SwtProducts *used)
+isl_set *swt_place_of(const SwtKernelModel *model, const SwtBlock *block, isl_pw_aff *address,
+                      SwtProducts *used)
 {
     isl_set *place = isl_set_from_pw_aff(isl_pw_aff_copy(address));
     used->count = 0;

@@ -77,7 +77,7 @@ static GHashTable *find_written(const GArray *touches)
 }
 
 /* An image counts as an array of pixels. A read through a sampler may be of any. */
-static isl_pw_aff *pixel_of(SwtSite site, const SwtAccess *touch)
+static isl_pw_aff *pixel_of(SwtValueSite site, const SwtAccess *touch)
 {
     bool is_vector = swt_ir_kind(touch->index) == LLVMVectorTypeKind;
     if (!is_vector && swt_ir_kind(touch->index) != LLVMIntegerTypeKind)
@@ -89,9 +89,9 @@ static isl_pw_aff *pixel_of(SwtSite site, const SwtAccess *touch)
     return pixel;
 }
 
-static isl_pw_aff *address_of(SwtModel *model, const SwtAccess *touch)
+static isl_pw_aff *address_of(SwtKernelModel *model, const SwtAccess *touch)
 {
-    SwtSite site = {.model = model, .block = touch->block};
+    SwtValueSite site = {.model = model, .block = touch->block};
     SwtCallKind kind =
         LLVMIsACallInst(touch->instruction) ? swt_callee_of(touch->instruction).kind : SWT_CALL_OTHER;
     if (kind == SWT_CALL_IMAGE_READ || kind == SWT_CALL_IMAGE_WRITE)
@@ -103,7 +103,8 @@ static isl_pw_aff *address_of(SwtModel *model, const SwtAccess *touch)
     return address;
 }
 
-static isl_map *places_of(SwtModel *model, const SwtBlock *block, isl_pw_aff *address, SwtProducts *products)
+static isl_map *places_of(SwtKernelModel *model, const SwtBlock *block, isl_pw_aff *address,
+                          SwtProducts *products)
 {
     isl_set *item = isl_set_from_pw_aff(swt_model_id(model, 0));
     for (unsigned axis = 1; axis < model->scope->dimensions; axis++)
@@ -122,7 +123,8 @@ static LLVMValueRef constant_of(const SwtAccess *touch)
     return LLVMIsAConstantInt(value) || LLVMIsAConstantFP(value) ? value : NULL;
 }
 
-static void add_footprint(GArray *footprints, SwtModel *model, const SwtAccess *touch, LLVMValueRef root)
+static void add_footprint(GArray *footprints, SwtKernelModel *model, const SwtAccess *touch,
+                          LLVMValueRef root)
 {
     isl_pw_aff *address = address_of(model, touch);
     gint64 offset = 0;
@@ -171,7 +173,7 @@ static void merge_spans(GArray *spans)
 }
 
 /* Of the accesses to memory that items share and the kernel writes. NULL where one's root is not known. */
-static GArray *find_footprints(SwtModel *model, const GArray *touches)
+static GArray *find_footprints(SwtKernelModel *model, const GArray *touches)
 {
     g_autoptr(GArray) footprints = g_array_new(false, false, sizeof(Footprint));
     g_array_set_clear_func(footprints, clear_footprint);
@@ -197,7 +199,7 @@ static GArray *find_footprints(SwtModel *model, const GArray *touches)
 
 /* Whether a distance may lie in one of the ascending spans at the scenario's launch; other launches at which
  * it may become hazards. Most often none lies in their whole range. */
-static bool may_hit(SwtScope *scope, isl_set *distances, const Span *spans, guint count)
+static bool may_hit(SwtProofScope *scope, isl_set *distances, const Span *spans, guint count)
 {
     if (!distances)
         return true;
@@ -212,7 +214,7 @@ static bool may_hit(SwtScope *scope, isl_set *distances, const Span *spans, guin
                             may_hit(scope, near, spans + count / 2, count - count / 2);
 }
 
-static bool may_meet(SwtScope *scope, const Footprint *first, const Footprint *second)
+static bool may_meet(SwtProofScope *scope, const Footprint *first, const Footprint *second)
 {
     if (!first->places || (guint64)first->spans->len * second->spans->len > MAX_PAIRS)
         return true;
@@ -236,14 +238,14 @@ static bool may_meet(SwtScope *scope, const Footprint *first, const Footprint *s
     return may_hit(scope, distances, (const Span *)overlaps->data, overlaps->len);
 }
 
-static bool prove(SwtScope *scope, const void *data)
+static bool prove(SwtProofScope *scope, const void *data)
 {
     const SwtStudy *study = data;
     g_autoptr(GArray) touches = study->flow->is_reducible ? find_touches(study) : NULL;
     if (!touches)
         return false;
     g_autoptr(GHashTable) written = find_written(touches);
-    g_autoptr(SwtModel) model = swt_model_new_in(scope, study->flow, study->scenario, written);
+    g_autoptr(SwtKernelModel) model = swt_model_new_in(scope, study->flow, study->scenario, written);
     g_autoptr(GArray) footprints = find_footprints(model, touches);
     for (guint index = 0; footprints && index < footprints->len; index++) {
         const Footprint *first = &g_array_index(footprints, Footprint, index);
@@ -257,6 +259,6 @@ static bool prove(SwtScope *scope, const void *data)
 
 bool swt_study_may_race(const SwtStudy *study, char **premises)
 {
-    g_autoptr(SwtScope) scope = swt_scope_new(study->flow->function, study->scenario);
+    g_autoptr(SwtProofScope) scope = swt_scope_new(study->flow->function, study->scenario);
     return !prove(scope, study) || (premises && !(*premises = swt_scope_widen(scope, prove, study)));
 }

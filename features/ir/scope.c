@@ -17,12 +17,12 @@ static const struct {
     {IMAGE, false, SWT_USE_SHARED}, {VOLUME, false, SWT_USE_SHARED},
 };
 
-SwtScope *swt_scope_new(LLVMValueRef kernel, const SwtScenario *scenario)
+SwtProofScope *swt_scope_new(LLVMValueRef kernel, const SwtScenario *scenario)
 {
-    SwtScope *scope = g_new(SwtScope, 1);
+    SwtProofScope *scope = g_new(SwtProofScope, 1);
     unsigned count = SWT_VARIABLE_ARGUMENT + LLVMCountParams(kernel);
-    *scope = (SwtScope){scenario->dimensions, count, g_new(SwtVariable, count),
-                        .inequalities = g_array_new(false, true, sizeof(gint64))};
+    *scope = (SwtProofScope){scenario->dimensions, count, g_new(SwtVariable, count),
+                             .inequalities = g_array_new(false, true, sizeof(gint64))};
     for (unsigned index = 0; index < count; index++) {
         gint64 value = index < SWT_VARIABLE_OFFSET     ? scenario->global[index]
                        : index < SWT_VARIABLE_ARGUMENT ? scenario->offset[index - SWT_VARIABLE_OFFSET]
@@ -32,7 +32,7 @@ SwtScope *swt_scope_new(LLVMValueRef kernel, const SwtScenario *scenario)
     return scope;
 }
 
-void swt_scope_free(SwtScope *scope)
+void swt_scope_free(SwtProofScope *scope)
 {
     g_array_unref(scope->inequalities);
     g_free(scope->variables);
@@ -40,7 +40,7 @@ void swt_scope_free(SwtScope *scope)
 }
 
 typedef struct {
-    SwtScope *scope;
+    SwtProofScope *scope;
     guint start; /* of the hazard's inequalities */
     bool holds_scenario;
 } Hazard;
@@ -57,7 +57,7 @@ static bool take_number(isl_val *value, gint64 limit, gint64 *number)
 /* One whose numbers are too large is left out, which makes the hazard larger. */
 static void add_inequality(Hazard *hazard, isl_constraint *constraint, gint64 sign)
 {
-    const SwtScope *scope = hazard->scope;
+    const SwtProofScope *scope = hazard->scope;
     g_autofree gint64 *row = g_new0(gint64, 2 + scope->count);
     bool fits = take_number(isl_constraint_get_constant_val(constraint), G_MAXINT64, &row[1]);
     __int128 sum = row[1] *= sign;
@@ -94,13 +94,13 @@ static isl_stat add_hazard(isl_basic_set *races, void *scope)
         if (swt_symbol_variable(isl_basic_set_get_dim_name(races, isl_dim_param, position)) < 0)
             races = isl_basic_set_project_out(races, isl_dim_param, position, 1);
     races = isl_basic_set_remove_redundancies(isl_basic_set_remove_divs(races));
-    Hazard hazard = {scope, ((SwtScope *)scope)->inequalities->len, true};
+    Hazard hazard = {scope, ((SwtProofScope *)scope)->inequalities->len, true};
     isl_stat outcome = isl_basic_set_foreach_constraint(races, add_constraint, &hazard);
     isl_basic_set_free(races);
     return hazard.holds_scenario ? isl_stat_error : outcome;
 }
 
-bool swt_scope_exclude(SwtScope *scope, isl_set *races)
+bool swt_scope_exclude(SwtProofScope *scope, isl_set *races)
 {
     return scope->is_wide && isl_set_foreach_basic_set(races, add_hazard, scope) == isl_stat_ok;
 }
@@ -110,7 +110,7 @@ static bool is_bound(const SwtVariable *variable)
     return variable->is_read || variable->least < variable->most;
 }
 
-static char *premises_of(const SwtScope *scope)
+static char *premises_of(const SwtProofScope *scope)
 {
     const SwtVariable *variables = scope->variables;
     const gint64 *rows = (const gint64 *)scope->inequalities->data;
@@ -141,7 +141,8 @@ static void widen(SwtVariable *variable, unsigned index, gint64 bound)
     variable->least = variable->value < 0 ? -variable->most : index < SWT_VARIABLE_OFFSET;
 }
 
-char *swt_scope_widen(SwtScope *scope, bool (*prove)(SwtScope *scope, const void *data), const void *data)
+char *swt_scope_widen(SwtProofScope *scope, bool (*prove)(SwtProofScope *scope, const void *data),
+                      const void *data)
 {
     g_autofree SwtVariable *narrow = g_memdup2(scope->variables, scope->count * sizeof *narrow);
     g_autofree char *own = premises_of(scope);

@@ -27,17 +27,18 @@ typedef struct {
     bool is_wide;           /* some variable ranges */
     bool has_strides;       /* the model relates products with a stride to each other */
     GArray *inequalities;   /* gint64, as in premises but with a coefficient for each variable */
-} SwtScope;
+} SwtProofScope;
 
 /* Of the scenario alone. */
-SwtScope *swt_scope_new(LLVMValueRef kernel, const SwtScenario *scenario);
-void swt_scope_free(SwtScope *scope);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(SwtScope, swt_scope_free)
+SwtProofScope *swt_scope_new(LLVMValueRef kernel, const SwtScenario *scenario);
+void swt_scope_free(SwtProofScope *scope);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(SwtProofScope, swt_scope_free)
 
 /* Adds the launches at which a set is not empty, or more, to the hazards. False if the scenario is then among
  * them. */
-bool swt_scope_exclude(SwtScope *scope, isl_set *races);
+bool swt_scope_exclude(SwtProofScope *scope, isl_set *races);
 
 /* After `prove` has succeeded for the scenario: tries it on wider scopes, and returns the premises of the
  * first that it succeeds for, or else the scenario's, as decimal numbers. NULL if they are too many. */
-char *swt_scope_widen(SwtScope *scope, bool (*prove)(SwtScope *scope, const void *data), const void *data);
+char *swt_scope_widen(SwtProofScope *scope, bool (*prove)(SwtProofScope *scope, const void *data),
+                      const void *data);

@@ -33,9 +33,10 @@ static double *find_reaches(const SwtStudy *study)
                          items = g_ptr_array_new();
     for (int corner = 0; corner < 4; corner++) {
         gint64 is_last = corner % 2;
-        SwtPlace place = {{is_last * (global[0] - 1), is_last * (global[1] - 1), is_last * (global[2] - 1)},
-                          corner >= 2,
-                          false};
+        SwtItemPosition place = {
+            {is_last * (global[0] - 1), is_last * (global[1] - 1), is_last * (global[2] - 1)},
+            corner >= 2,
+            false};
         g_ptr_array_add(corners, swt_item_new(study->flow, study->scenario, place));
     }
     g_ptr_array_extend(items, corners, NULL, NULL);

@@ -60,9 +60,9 @@ static double coordinate(unsigned member, unsigned axis)
     return ((member * multipliers[axis] + 3 * axis) % SWT_SAMPLE_SIZE + 0.5) / SWT_SAMPLE_SIZE;
 }
 
-static SwtPlace sample_place(const SwtScenario *scenario, unsigned member)
+static SwtItemPosition sample_place(const SwtScenario *scenario, unsigned member)
 {
-    SwtPlace place = {.phase = coordinate(member, 6)};
+    SwtItemPosition place = {.phase = coordinate(member, 6)};
     for (unsigned axis = 0; axis < 3; axis++) {
         gint64 local = scenario->local[axis], groups = scenario->global[axis] / local;
         place.id[axis] = (gint64)(coordinate(member, 2 * axis) * (double)groups) * local +
@@ -81,14 +81,14 @@ SwtStudy *swt_study_new(LLVMValueRef kernel, const SwtScenario *scenario)
         study->sample[member] = swt_item_new(flow, scenario, sample_place(scenario, member));
 
     /* Away from the borders of the range and of a group, and off its diagonal. */
-    SwtPlace typical = {0};
+    SwtItemPosition typical = {0};
     for (unsigned axis = 0; axis < 3; axis++) {
         gint64 local = scenario->local[axis], groups = scenario->global[axis] / local;
         typical.id[axis] = groups * (7 - axis) / 16 * local + (local > 2);
     }
     study->typical = swt_item_new(flow, scenario, typical);
     for (unsigned axis = 0; axis < 3; axis++) {
-        SwtPlace neighbour = typical;
+        SwtItemPosition neighbour = typical;
         neighbour.id[axis]++;
         study->neighbours[axis] = swt_item_new(flow, scenario, neighbour);
     }

@@ -40,18 +40,18 @@ static void free_formula(gpointer formula)
     isl_pw_aff_free(formula);
 }
 
-SwtModel *swt_model_new_in(SwtScope *scope, const SwtFlow *flow, const SwtScenario *scenario,
-                           GHashTable *written)
+SwtKernelModel *swt_model_new_in(SwtProofScope *scope, const SwtFlow *flow, const SwtScenario *scenario,
+                                 GHashTable *written)
 {
     int share = scope->is_wide ? WIDE_SHARE : 1;
-    SwtModel *model = g_new(SwtModel, 1);
-    *model = (SwtModel){flow,
-                        scenario,
-                        written,
-                        isl_ctx_alloc(),
-                        .domains = g_hash_table_new_full(NULL, NULL, NULL, free_set),
-                        .scope = scope,
-                        .products = g_ptr_array_new_with_free_func(swt_product_free)};
+    SwtKernelModel *model = g_new(SwtKernelModel, 1);
+    *model = (SwtKernelModel){flow,
+                              scenario,
+                              written,
+                              isl_ctx_alloc(),
+                              .domains = g_hash_table_new_full(NULL, NULL, NULL, free_set),
+                              .scope = scope,
+                              .products = g_ptr_array_new_with_free_func(swt_product_free)};
     for (unsigned lane = 0; lane < SWT_MODEL_LANES; lane++)
         model->formulas[lane] = g_hash_table_new_full(NULL, NULL, NULL, free_formula);
     isl_options_set_on_error(model->context, ISL_ON_ERROR_CONTINUE);
@@ -60,14 +60,15 @@ SwtModel *swt_model_new_in(SwtScope *scope, const SwtFlow *flow, const SwtScenar
     return model;
 }
 
-SwtModel *swt_model_new(const SwtFlow *flow, const SwtScenario *scenario, GHashTable *written)
+SwtKernelModel *swt_model_new(const SwtFlow *flow, const SwtScenario *scenario, GHashTable *written)
 {
-    SwtModel *model = swt_model_new_in(swt_scope_new(flow->function, scenario), flow, scenario, written);
+    SwtKernelModel *model =
+        swt_model_new_in(swt_scope_new(flow->function, scenario), flow, scenario, written);
     model->owns_scope = true;
     return model;
 }
 
-void swt_model_free(SwtModel *model)
+void swt_model_free(SwtKernelModel *model)
 {
     time_work(NULL, 0);
     for (unsigned lane = 0; lane < SWT_MODEL_LANES; lane++)
@@ -80,36 +81,36 @@ void swt_model_free(SwtModel *model)
     g_free(model);
 }
 
-isl_set *swt_model_everything(const SwtModel *model)
+isl_set *swt_model_everything(const SwtKernelModel *model)
 {
     return isl_set_universe(isl_space_params_alloc(model->context, 0));
 }
 
-isl_pw_aff *swt_model_constant(const SwtModel *model, gint64 value)
+isl_pw_aff *swt_model_constant(const SwtKernelModel *model, gint64 value)
 {
     return isl_pw_aff_val_on_domain(swt_model_everything(model), isl_val_int_from_si(model->context, value));
 }
 
-static isl_pw_aff *symbol(const SwtModel *model, char kind, unsigned number)
+static isl_pw_aff *symbol(const SwtKernelModel *model, char kind, unsigned number)
 {
     g_autofree char *name = g_strdup_printf("%c%u", kind, number);
     return isl_pw_aff_param_on_domain_id(swt_model_everything(model),
                                          isl_id_alloc(model->context, name, NULL));
 }
 
-isl_pw_aff *swt_model_id(const SwtModel *model, unsigned axis)
+isl_pw_aff *swt_model_id(const SwtKernelModel *model, unsigned axis)
 {
     return axis < 3 && model->scope->variables[SWT_VARIABLE_SIZE + axis].most > 1
                ? symbol(model, ID, axis)
                : swt_model_constant(model, 0);
 }
 
-isl_pw_aff *swt_model_counter(const SwtModel *model, const SwtLoop *loop)
+isl_pw_aff *swt_model_counter(const SwtKernelModel *model, const SwtLoop *loop)
 {
     return symbol(model, COUNTER, loop->index);
 }
 
-isl_pw_aff *swt_model_variable(const SwtModel *model, unsigned variable)
+isl_pw_aff *swt_model_variable(const SwtKernelModel *model, unsigned variable)
 {
     SwtVariable *known = &model->scope->variables[variable];
     known->is_read = true;
@@ -122,7 +123,7 @@ int swt_symbol_variable(const char *name)
     return name && *name == VARIABLE ? (int)strtol(name + 1, NULL, 10) : -1;
 }
 
-SwtUse swt_model_note_use(const SwtModel *model, isl_pw_aff *formula, SwtUse use)
+SwtUse swt_model_note_use(const SwtKernelModel *model, isl_pw_aff *formula, SwtUse use)
 {
     SwtUse strongest = SWT_USE_LINEAR;
     int count = swt_formula_is_shared(formula) ? isl_pw_aff_dim(formula, isl_dim_param) : 0;
@@ -137,7 +138,7 @@ SwtUse swt_model_note_use(const SwtModel *model, isl_pw_aff *formula, SwtUse use
     return strongest;
 }
 
-isl_pw_aff *swt_model_symbol(SwtModel *model, bool is_shared)
+isl_pw_aff *swt_model_symbol(SwtKernelModel *model, bool is_shared)
 {
     return symbol(model, is_shared ? SHARED : OWN, model->symbol_count++);
 }
@@ -159,7 +160,7 @@ isl_pw_aff *swt_formula_times(isl_pw_aff *formula, gint64 factor)
                    : NULL;
 }
 
-isl_pw_aff *swt_formula_either(SwtModel *model, isl_pw_aff *first, isl_pw_aff *second)
+isl_pw_aff *swt_formula_either(SwtKernelModel *model, isl_pw_aff *first, isl_pw_aff *second)
 {
     g_autoptr(isl_set) both = isl_set_intersect(isl_pw_aff_domain(isl_pw_aff_copy(first)),
                                                 isl_pw_aff_domain(isl_pw_aff_copy(second)));

@@ -86,7 +86,7 @@ static bool must_reach(SwtItem *item, const SwtBlock *target, GHashTable *exact)
 
 static void add_item(GPtrArray *items, const SwtStudy *study, unsigned axis, gint64 id)
 {
-    SwtPlace place = {0};
+    SwtItemPosition place = {0};
     place.id[axis] = id;
     if (id < study->scenario->global[axis])
         g_ptr_array_add(items, swt_item_new(study->flow, study->scenario, place));

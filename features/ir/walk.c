@@ -77,7 +77,7 @@ static void pass_on(SwtItem *item, const SwtBlock *block)
     }
 }
 
-SwtItem *swt_item_new(const SwtFlow *flow, const SwtScenario *scenario, SwtPlace place)
+SwtItem *swt_item_new(const SwtFlow *flow, const SwtScenario *scenario, SwtItemPosition place)
 {
     SwtItem *item = g_new(SwtItem, 1);
     *item = (SwtItem){
