@@ -7,9 +7,8 @@
 static void clear_program(gpointer data)
 {
     SwtProgramText *program = data;
-    g_free(program->source);
-    g_free(program->options);
-    g_clear_pointer(&program->launch, swt_launch_free);
+    swt_launch_free((SwtLaunch *)program->launch);
+    swt_program_text_clear(program);
 }
 
 GArray *swt_extract_programs(const SwtTarget *target, const SwtChoice *config, GError **error)
@@ -28,9 +27,7 @@ GArray *swt_extract_programs(const SwtTarget *target, const SwtChoice *config, G
     SwtLaunch *launch = swt_launch_new(target->problem, config, error);
     if (!launch)
         return NULL;
-    /* With the option that workers add, so that they reuse the build. */
-    SwtProgramText program = {swt_program_source(target->problem, (const SwtLaunch *const[]){launch}, 1),
-                              g_strconcat(launch->options, " -cl-kernel-arg-info", NULL), launch};
+    SwtProgramText program = swt_program_text(target->problem, (const SwtLaunch *const[]){launch}, 1);
     g_array_append_val(programs, program);
     return g_steal_pointer(&programs);
 }

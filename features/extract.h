@@ -4,7 +4,7 @@
 #include "base/feature_list.h"
 #include "db/database.h"
 #include "measure/target.h"
-#include "problem/launch.h"
+#include "problem/program.h"
 
 /* An evaluator that is open for the target, and where the target's features are stored. */
 typedef struct {
@@ -16,13 +16,8 @@ typedef struct {
     void *data;
 } SwtProber;
 
-/* What a configuration builds: a problem's one program, or those of a workload that it uses. */
-typedef struct {
-    char *source, *options;
-    SwtLaunch *launch; /* NULL for a workload */
-} SwtProgramText;
-
-/* An array of SwtProgramText that frees them. Fails where a problem's launch cannot be planned. */
+/* What a configuration builds: a problem's one program, or those of a workload that it uses. An array of
+ * SwtProgramText that frees them and their launches. Fails where a problem's launch cannot be planned. */
 GArray *swt_extract_programs(const SwtTarget *target, const SwtChoice *config, GError **error);
 
 /* The configuration that features describe: the default one, or a valid one near it. Free it with g_free. */

@@ -60,6 +60,18 @@ char *swt_program_source(const SwtProblem *problem, const SwtLaunch *const *laun
     return restricted;
 }
 
+SwtProgramText swt_program_text(const SwtProblem *problem, const SwtLaunch *const *launches, size_t count)
+{
+    return (SwtProgramText){swt_program_source(problem, launches, count),
+                            g_strconcat(launches[0]->options, " -cl-kernel-arg-info", NULL), launches[0]};
+}
+
+void swt_program_text_clear(SwtProgramText *program)
+{
+    g_free(program->source);
+    g_free(program->options);
+}
+
 char *swt_program_kernel_name(const SwtLaunch *launch, size_t position)
 {
     return name_in_copy(launch->kernel_name, position);
