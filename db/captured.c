@@ -1,6 +1,7 @@
 #include "db/captured.h"
 
 #include "base/feature_list.h"
+#include "db/record.h"
 #include "db/rows.h"
 
 cJSON *swt_database_captured(SwtDatabase *database, const char *mark, bool takes_imported, GError **error)
@@ -9,7 +10,7 @@ cJSON *swt_database_captured(SwtDatabase *database, const char *mark, bool takes
     sqlite3_stmt *rows = swt_sql_query(
         database,
         "SELECT s.id AS subject, r.kernel, d.name AS device, d.driver, r.input, s.method_key AS method,"
-        " s.problem_key, s.input_key, r.path, r.default_config, max(r.id) AS run,"
+        " s.problem_key, s.input_key, r.path, r.default_config, max(r.id) AS run, r.problem_id,"
         " (SELECT max(json_extract(f.features, '$.depends_on_group_shape')) FROM features f"
         "  WHERE (f.problem_key, f.input_key, f.kind, f.version) = (s.problem_key, s.input_key, 'static', "
         "?2))"
@@ -22,18 +23,18 @@ cJSON *swt_database_captured(SwtDatabase *database, const char *mark, bool takes
     return swt_sql_rows(database, rows, error);
 }
 
-bool swt_database_visit_subjects(SwtDatabase *database, const SwtSubjectVisit *subjects, size_t count,
-                                 SwtResultVisitor visit, GError **error)
+GArray *swt_database_captured_trials(SwtDatabase *database, const cJSON *launch, SwtStoredGoal *goal,
+                                     GError **error)
 {
     swt_sql_begin_read(database);
-    for (size_t index = 0; index < count; index++) {
-        sqlite3_stmt *row =
-            swt_sql_query(database, "SELECT " SWT_RESULT_COLUMNS " FROM current_trials WHERE subject_id = ?",
-                          "i", subjects[index].subject);
-        while (swt_sql_next(database, row)) {
-            SwtResult result = swt_sql_result(database, row, 0);
-            visit(&result, subjects[index].context);
-        }
-    }
-    return swt_sql_finish(database, error);
+    gint64 subject = (gint64)swt_row_number(launch, "subject");
+    *goal = swt_recall_goal(database, (gint64)swt_row_number(launch, "problem_id"), subject,
+                            swt_row_text(launch, "problem_key"), swt_row_text(launch, "device"),
+                            swt_row_text(launch, "input_key"));
+    g_autoptr(GArray) trials =
+        swt_recall_rows(database, swt_sql_query(database,
+                                                "SELECT id, 0, " SWT_RESULT_COLUMNS
+                                                " FROM current_trials WHERE subject_id = ?",
+                                                "i", subject));
+    return swt_sql_finish(database, error) ? g_steal_pointer(&trials) : NULL;
 }

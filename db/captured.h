@@ -5,16 +5,12 @@
 
 /* A row for each subject whose method has the word that starts with `mark`, and for each
  * default configuration that it was run with, the newest first: `subject`, `kernel`, `device`, `driver`,
- * `input`, `method`, `problem_key`, `input_key`, `path`, `default_config`, and `depends_on_group_shape`,
- * which is null where that is not known.
+ * `input`, `method`, `problem_id`, `problem_key`, `input_key`, `path`, `default_config`, and
+ * `depends_on_group_shape`, which is null where that is not known.
  */
 cJSON *swt_database_captured(SwtDatabase *database, const char *mark, bool takes_imported, GError **error);
 
-typedef struct {
-    gint64 subject;
-    void *context; /* for its visitor */
-} SwtSubjectVisit;
-
-/* Visits the current results of many subjects, as of one moment, and in no order within each. */
-bool swt_database_visit_subjects(SwtDatabase *database, const SwtSubjectVisit *subjects, size_t count,
-                                 SwtResultVisitor visit, GError **error);
+/* The current results of such a row, as SwtStoredTrial in no order, and its goal as swt_database_goal has it.
+ */
+GArray *swt_database_captured_trials(SwtDatabase *database, const cJSON *launch, SwtStoredGoal *goal,
+                                     GError **error);

@@ -26,11 +26,20 @@ static void clear_stored_trial(void *element)
     swt_trial_clear(&stored->trial);
 }
 
-GArray *swt_recall_trials(SwtDatabase *database, gint64 problem, gint64 subject, const SwtIdentity *own,
-                          const char *search_key)
+GArray *swt_recall_rows(SwtDatabase *database, sqlite3_stmt *row)
 {
     GArray *known = g_array_new(false, false, sizeof(SwtStoredTrial));
     g_array_set_clear_func(known, clear_stored_trial);
+    while (swt_sql_next(database, row)) {
+        SwtStoredTrial stored = read_stored_trial(database, row);
+        g_array_append_val(known, stored);
+    }
+    return known;
+}
+
+GArray *swt_recall_trials(SwtDatabase *database, gint64 problem, gint64 subject, const SwtIdentity *own,
+                          const char *search_key)
+{
     sqlite3_stmt *row = swt_sql_query(
         database,
         "SELECT id, config IN ("
@@ -44,11 +53,7 @@ GArray *swt_recall_trials(SwtDatabase *database, gint64 problem, gint64 subject,
         " GROUP BY config_hash, config" SWT_BY_FIRST_TRIAL,
         "ititt", subject, search_key, problem, own ? own->first_config : NULL,
         own && own->backend ? own->backend : SWT_USUAL_BACKEND);
-    while (swt_sql_next(database, row)) {
-        SwtStoredTrial stored = read_stored_trial(database, row);
-        g_array_append_val(known, stored);
-    }
-    return known;
+    return swt_recall_rows(database, row);
 }
 
 GArray *swt_database_known(SwtDatabase *database, const SwtSubject *subject, const char *search_key,

@@ -18,6 +18,9 @@ extern const char *const swt_stage_names[SWT_STAGE_COUNT];
 /* The id of the subject as measured here, or 0. */
 gint64 swt_record_find_subject(SwtDatabase *database, const SwtSubject *subject);
 
+/* The SwtStoredTrial of rows with an id, `in_search` and SWT_RESULT_COLUMNS. */
+GArray *swt_recall_rows(SwtDatabase *database, sqlite3_stmt *row);
+
 /* swt_database_known and swt_database_goal, by ids. `own` may be NULL, for no trials of other problems. */
 GArray *swt_recall_trials(SwtDatabase *database, gint64 problem, gint64 subject, const SwtIdentity *own,
                           const char *search_key);

@@ -72,27 +72,34 @@ static bool is_allowed(const Judge *judge, const SwtStoredLaunch *launch, const 
     g_autofree char *key = g_hash_table_size(judge->failed) > 0 ? setting_key(tried) : NULL;
     bool is_free = judge->shape_is_free && !launch->has_aliases;
     bool may_reshape = is_free || judge->shapes == SWT_SHAPES_CHECKED;
-    return tried->status == SWT_STATUS_OK && tried->flags <= judge->flags &&
+    return tried->meets_goal && tried->flags <= judge->flags &&
            (is_free || !strstr(tried->options, SWT_RESTRICT_OPTION)) &&
            (may_reshape || keeps_shape(launch, tried)) &&
            !(key && g_hash_table_contains(judge->failed, key)) &&
            !g_hash_table_contains(judge->failed, tried->options);
 }
 
-/* The winner, then the others that were measured again, then those of the search; each by time. */
+/* The winner, then the others that were measured again, then those of the search; each by the objective. */
 static int compare_tried(gconstpointer left_pointer, gconstpointer right_pointer)
 {
     static const int standing[] = {
         [SWT_STAGE_WINNER] = 0, [SWT_STAGE_FINALIST] = 1, [SWT_STAGE_MEASURE] = 1, [SWT_STAGE_SEARCH] = 2};
     const SwtTried *left = *(const SwtTried *const *)left_pointer,
                    *right = *(const SwtTried *const *)right_pointer;
-    return standing[left->stage] - standing[right->stage]
+    return standing[left->stage] - standing[right->stage] ?: (left->cost > right->cost) - (left->cost < right->cost)
                ?: (left->time_ms > right->time_ms) - (left->time_ms < right->time_ms);
 }
 
 static void clear_setting(gpointer data)
 {
     g_free(((SwtPlannedSetting *)data)->options);
+}
+
+/* By the objective and then, where that is equal or is the time, by a clear gain in time. */
+static bool beats(const SwtTried *tried, const SwtTried *other)
+{
+    return !other->meets_goal || (tried->cost == other->cost ? swt_time_gains(tried->time_ms, other->time_ms)
+                                                             : tried->cost < other->cost);
 }
 
 /* Flags cost a second build, and perhaps exactness, so they must beat each setting without any that was
@@ -102,7 +109,7 @@ static bool flags_pay(const GPtrArray *allowed, const SwtTried *tried)
     for (guint index = 0; index < allowed->len && *tried->options; index++) {
         const SwtTried *plain = allowed->pdata[index];
         if (!*plain->options && (plain->stage != SWT_STAGE_SEARCH || tried->stage == SWT_STAGE_SEARCH) &&
-            !swt_time_gains(tried->time_ms, plain->time_ms))
+            !beats(tried, plain))
             return false;
     }
     return true;
@@ -120,8 +127,9 @@ static GArray *rank_settings(const Judge *judge, const SwtStoredLaunch *launch)
     for (guint index = 0; index < allowed->len; index++) {
         const SwtTried *tried = allowed->pdata[index];
         SwtPlannedSetting setting = {.speedup = launch->original->time_ms / tried->time_ms};
-        bool gains = swt_time_gains(tried->time_ms, launch->original->time_ms) &&
-                     (tried->stage != SWT_STAGE_SEARCH || setting.speedup >= SEARCHED_GAIN);
+        bool may_be_luck = tried->stage == SWT_STAGE_SEARCH && launch->original->meets_goal &&
+                           tried->cost == launch->original->cost && setting.speedup < SEARCHED_GAIN;
+        bool gains = beats(tried, launch->original) && !may_be_luck;
         if (!gains && tried->stage == SWT_STAGE_WINNER)
             break; /* it has beaten all the others */
         if (gains && flags_pay(allowed, tried)) {

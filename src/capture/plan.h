@@ -29,7 +29,7 @@ typedef struct {
     size_t global[3], local[3]; /* the application's */
     double time_ms;             /* with those */
     bool has_aliases;           /* its arguments overlapped */
-    GArray *settings;           /* SwtPlannedSetting, the best first; only clear gains, so it may be empty */
+    GArray *settings;           /* SwtPlannedSetting, the best first; only gains, so it may be empty */
 } SwtPlannedLaunch;
 
 typedef struct {
@@ -42,8 +42,9 @@ typedef struct {
     GArray *launches; /* SwtPlannedLaunch */
 } SwtPlannedKernel;
 
-/* An array of SwtPlannedKernel that frees them, with each kernel that has a gain. A setting that failed on
- * any of a kernel's captured launches is left out of all. So is a kernel whose own settings do not repeat its
- * captured outputs. `unjudged` counts the launches that only lack a proof for their device. */
+/* An array of SwtPlannedKernel that frees them, with each kernel that has a gain under the objectives and
+ * limits that it was tuned for; where its own settings break a limit, all that keep them gain. A setting that
+ * failed on any of a kernel's captured launches is left out of all. So is a kernel whose own settings do not
+ * repeat its captured outputs. `unjudged` counts the launches that only lack a proof for their device. */
 GPtrArray *swt_application_plan(SwtDatabase *database, SwtShapeLevel shapes, SwtFlagLevel flags,
                                 unsigned *unjudged, GError **error);

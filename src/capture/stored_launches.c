@@ -4,31 +4,25 @@
 #include "db/captured.h"
 #include "db/features.h"
 #include "db/proofs.h"
+#include "predict/goal.h"
 #include "problem/problem.h"
-
-typedef struct {
-    SwtStoredLaunch *evidence;
-    const cJSON *row;
-    const char *default_config;
-    int original; /* its place among those tried, or -1 */
-} Reading;
 
 static void clear_tried(gpointer data)
 {
     g_free(((SwtTried *)data)->options);
 }
 
-static void free_evidence(gpointer data)
+static void free_launch(gpointer data)
 {
-    SwtStoredLaunch *evidence = data;
-    char *texts[] = {evidence->program, evidence->kernel,   evidence->device,
-                     evidence->driver,  evidence->identity, evidence->path};
+    SwtStoredLaunch *launch = data;
+    char *texts[] = {launch->program, launch->kernel,   launch->device,
+                     launch->driver,  launch->identity, launch->path};
     for (size_t index = 0; index < G_N_ELEMENTS(texts); index++)
         g_free(texts[index]);
-    g_array_unref(evidence->tried);
-    g_clear_pointer(&evidence->premises, g_array_unref);
-    g_free(evidence->features);
-    g_free(evidence);
+    g_array_unref(launch->tried);
+    g_clear_pointer(&launch->premises, g_array_unref);
+    g_free(launch->features);
+    g_free(launch);
 }
 
 static bool read_config(const char *text, SwtTried *tried, GString *options)
@@ -70,26 +64,46 @@ SwtTried *swt_tried_append(GArray *array, const char *config)
     return &g_array_index(array, SwtTried, array->len - 1);
 }
 
-static void add_result(const SwtResult *result, void *context)
+/* Leaves `original` NULL if it was never tried. */
+static bool read_trials(SwtDatabase *database, const cJSON *row, SwtStoredLaunch *launch, GError **error)
 {
-    Reading *reading = context;
-    SwtTried *tried = swt_tried_append(reading->evidence->tried, result->config);
-    if (!tried)
-        return;
-    if (g_str_equal(result->config, reading->default_config))
-        reading->original = (int)reading->evidence->tried->len - 1;
-    tried->status = result->trial.status;
-    tried->stage = result->stage;
-    tried->low_ms = result->trial.low_ms;
-    tried->time_ms = result->trial.metrics[SWT_METRIC_TIME];
+    g_auto(SwtStoredGoal) goal = {0};
+    g_autoptr(GArray) trials = swt_database_captured_trials(database, row, &goal, error);
+    if (!trials)
+        return false;
+    gint64 original = -1;
+    for (guint index = 0; index < trials->len; index++) {
+        SwtStoredTrial *stored = &g_array_index(trials, SwtStoredTrial, index);
+        SwtTried *tried = swt_tried_append(launch->tried, stored->config);
+        stored->id = tried ? (gint64)launch->tried->len - 1 : -1; /* to find it again once it is judged */
+        if (!tried)
+            continue;
+        if (g_str_equal(stored->config, swt_row_text(row, "default_config")))
+            original = stored->id;
+        tried->status = stored->trial.status;
+        tried->low_ms = stored->trial.low_ms;
+        tried->time_ms = stored->trial.metrics[SWT_METRIC_TIME];
+    }
+    launch->original = original < 0 ? NULL : &g_array_index(launch->tried, SwtTried, original);
+    swt_goal_judge(&goal, trials);
+    for (guint index = 0; index < trials->len; index++) {
+        const SwtStoredTrial *judged = &g_array_index(trials, SwtStoredTrial, index);
+        if (judged->id < 0)
+            continue;
+        SwtTried *tried = &g_array_index(launch->tried, SwtTried, judged->id);
+        tried->stage = judged->stage;
+        tried->cost = judged->cost;
+        tried->meets_goal = judged->trial.status == SWT_STATUS_OK;
+    }
+    return true;
 }
 
-static SwtStoredLaunch *evidence_new(const cJSON *row)
+static SwtStoredLaunch *launch_new(const cJSON *row)
 {
     const char *method = swt_row_text(row, "method");
     const char *program = strstr(method, SWT_PROGRAM_MARK) + strlen(SWT_PROGRAM_MARK);
-    SwtStoredLaunch *evidence = g_new(SwtStoredLaunch, 1);
-    *evidence = (SwtStoredLaunch){
+    SwtStoredLaunch *launch = g_new(SwtStoredLaunch, 1);
+    *launch = (SwtStoredLaunch){
         .program = g_strndup(program, strcspn(program, " ")),
         .kernel = g_strdup(swt_row_text(row, "kernel")),
         .device = g_strdup(swt_row_text(row, "device")),
@@ -100,12 +114,11 @@ static SwtStoredLaunch *evidence_new(const cJSON *row)
         .tried = swt_tried_array_new(),
         .path = g_strdup(swt_row_text(row, "path")),
     };
-    evidence->identity =
-        g_strjoin("\n", evidence->program, evidence->kernel, evidence->device, evidence->driver, NULL);
+    launch->identity = g_strjoin("\n", launch->program, launch->kernel, launch->device, launch->driver, NULL);
     g_auto(GStrv) sizes = g_strsplit(swt_row_text(row, "input"), "x", 3);
-    for (; sizes[evidence->dimensions]; evidence->dimensions++)
-        evidence->global[evidence->dimensions] = g_ascii_strtoull(sizes[evidence->dimensions], NULL, 10);
-    return evidence;
+    for (; sizes[launch->dimensions]; launch->dimensions++)
+        launch->global[launch->dimensions] = g_ascii_strtoull(sizes[launch->dimensions], NULL, 10);
+    return launch;
 }
 
 static GArray *parse_premises(const char *text)
@@ -122,37 +135,37 @@ static GArray *parse_premises(const char *text)
 }
 
 /* The static features speak of one launch on no device, which is enough to learn from but not to apply. */
-static bool read_proof(SwtDatabase *database, const SwtSubject *subject, SwtStoredLaunch *evidence,
+static bool read_proof(SwtDatabase *database, const SwtSubject *subject, SwtStoredLaunch *launch,
                        GError **error)
 {
     g_auto(SwtProof) proof = {0};
     if (!swt_database_get_proof(database, subject, &proof, error))
         return false;
-    evidence->awaits_proof = evidence->is_proven && !proof.is_stored;
-    if (proof.premises && (!proof.rounds_freely || evidence->is_loosened)) {
-        evidence->premises = parse_premises(proof.premises);
-        evidence->environment = g_ascii_strtoull(proof.environment, NULL, 10);
+    launch->awaits_proof = launch->is_proven && !proof.is_stored;
+    if (proof.premises && (!proof.rounds_freely || launch->is_loosened)) {
+        launch->premises = parse_premises(proof.premises);
+        launch->environment = g_ascii_strtoull(proof.environment, NULL, 10);
     }
-    evidence->is_proven = evidence->premises;
+    launch->is_proven = launch->premises;
     return true;
 }
 
-static bool read_analysis(SwtDatabase *database, const cJSON *row, bool for_learning,
-                          SwtStoredLaunch *evidence, GError **error)
+static bool read_analysis(SwtDatabase *database, const cJSON *row, bool for_learning, SwtStoredLaunch *launch,
+                          GError **error)
 {
     SwtDeviceInfo device = {0};
-    g_strlcpy(device.name, evidence->device, sizeof device.name);
-    g_strlcpy(device.driver, evidence->driver, sizeof device.driver);
+    g_strlcpy(device.name, launch->device, sizeof device.name);
+    g_strlcpy(device.driver, launch->driver, sizeof device.driver);
     SwtFeatureOwner owner = {.subject = {.problem_key = swt_row_text(row, "problem_key"),
                                          .input_key = swt_row_text(row, "input_key"),
                                          .device = &device},
                              .config = swt_row_text(row, "default_config")};
     if (!for_learning)
-        return read_proof(database, &owner.subject, evidence, error);
-    evidence->features = g_new(SwtFeatures, 1);
-    *evidence->features = swt_features_unknown();
-    return swt_database_get_features(database, &owner, SWT_KIND_STATIC, evidence->features, error) &&
-           swt_database_get_features(database, &owner, SWT_KIND_DYNAMIC, evidence->features, error);
+        return read_proof(database, &owner.subject, launch, error);
+    launch->features = g_new(SwtFeatures, 1);
+    *launch->features = swt_features_unknown();
+    return swt_database_get_features(database, &owner, SWT_KIND_STATIC, launch->features, error) &&
+           swt_database_get_features(database, &owner, SWT_KIND_DYNAMIC, launch->features, error);
 }
 
 GPtrArray *swt_stored_launches_read(SwtDatabase *database, bool for_learning, GError **error)
@@ -160,27 +173,18 @@ GPtrArray *swt_stored_launches_read(SwtDatabase *database, bool for_learning, GE
     g_autoptr(cJSON) rows = swt_database_captured(database, SWT_PROGRAM_MARK, for_learning, error);
     if (!rows)
         return NULL;
-    size_t count = 0;
-    g_autofree Reading *readings = g_new(Reading, cJSON_GetArraySize(rows));
-    g_autofree SwtSubjectVisit *subjects = g_new(SwtSubjectVisit, cJSON_GetArraySize(rows));
+    g_autoptr(GPtrArray) all = g_ptr_array_new_with_free_func(free_launch);
     for (const cJSON *row = rows->child; row; row = row->next) {
         if (!for_learning && strstr(swt_row_text(row, "method"), SWT_PROGRAM_MARK SWT_TRAINING_PROGRAM))
             continue;
-        readings[count] = (Reading){evidence_new(row), row, swt_row_text(row, "default_config"), -1};
-        subjects[count] = (SwtSubjectVisit){(gint64)swt_row_number(row, "subject"), &readings[count]};
-        count++;
+        SwtStoredLaunch *launch = launch_new(row);
+        g_ptr_array_add(all, launch);
+        if (!read_trials(database, row, launch, error))
+            return NULL;
+        if (!launch->original)
+            g_ptr_array_set_size(all, (int)all->len - 1);
+        else if (!read_analysis(database, row, for_learning, launch, error))
+            return NULL;
     }
-    bool is_read = swt_database_visit_subjects(database, subjects, count, add_result, error);
-    g_autoptr(GPtrArray) all = g_ptr_array_new_with_free_func(free_evidence);
-    for (const Reading *reading = readings; reading < readings + count; reading++) {
-        SwtStoredLaunch *evidence = reading->evidence;
-        if (reading->original < 0) {
-            free_evidence(evidence);
-            continue;
-        }
-        evidence->original = &g_array_index(evidence->tried, SwtTried, reading->original);
-        g_ptr_array_add(all, evidence);
-        is_read = is_read && read_analysis(database, reading->row, for_learning, evidence, error);
-    }
-    return is_read ? g_steal_pointer(&all) : NULL;
+    return g_steal_pointer(&all);
 }

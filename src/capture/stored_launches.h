@@ -14,6 +14,9 @@ typedef struct {
     SwtStage stage;
     double time_ms;
     double low_ms; /* the lower end of its confidence interval, or NAN */
+    /* By the search that tuned the launch: */
+    bool meets_goal; /* it works, keeps the limits, and has what the objectives need */
+    double cost;     /* as SwtStoredTrial has it; 0 where the objective is time */
 } SwtTried;
 
 /* An array of SwtTried that frees them. */

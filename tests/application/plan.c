@@ -21,6 +21,8 @@ typedef struct {
     double depends_on_shape; /* NAN: never analysed */
     Trial trials[MAX_TRIALS];
     bool lacks_proof, rounds_freely;
+    const char *objectives, *limits; /* of the search, as JSON */
+    int chosen;                      /* its answer's work-group, where it had either */
 } Launch;
 
 static char *config_of(const Trial *trial)
@@ -39,6 +41,8 @@ static void store(SwtDatabase *database, Launch launch)
     SwtSubject subject = {"k", "k", "problem", launch.size, launch.size, method, .device = &fixture_device};
     SwtRunStart start = fixture_start;
     start.default_config = own;
+    start.objectives = launch.objectives ?: "[\"time\"]";
+    start.limits = launch.limits ?: "[]";
     gint64 run = swt_database_start_run(database, &subject, &start, NULL);
     for (const Trial *each = launch.trials; each < launch.trials + MAX_TRIALS && each->group; each++) {
         SwtTrial trial = swt_trial_empty();
@@ -51,6 +55,9 @@ static void store(SwtDatabase *database, Launch launch)
         g_assert_true(swt_database_add_steps(database, run, &step, 1, NULL));
         swt_trial_clear(&trial);
     }
+    g_autofree char *chosen = config_of(&(Trial){.group = launch.chosen});
+    SwtRunEnd end = {.ending = "budget", .best_config = chosen};
+    g_assert_true(!launch.chosen || swt_database_end_run(database, run, &end, NULL));
     SwtFeatures features = swt_features_unknown();
     features.values[SWT_FEATURE_depends_on_group_shape] = launch.depends_on_shape;
     g_assert_true(
@@ -103,6 +110,30 @@ static void test_only_clear_gains(void)
     Trial brief = {.group = OWN_GROUP, .time_ms = 0.005, .stage = SWT_STAGE_FINALIST};
     store(database, (Launch){"64", "", 0, .trials = {brief, WINNER(16, 0.0042)}});
     assert_plan(database, SWT_SHAPES_PROVEN, SWT_FLAGS_SAFE, "free 64:; 1024: 16 8; 512:");
+}
+
+static void test_goals_hold(void)
+{
+    const struct {
+        const char *objectives, *limits;
+        int chosen;
+        const char *plan;
+    } searches[] = {
+        {NULL, "[\"SWT_GROUP_X >= 16\"]", 16, "free 1024: 16"},
+        {NULL, "[\"SWT_GROUP_X >= 64\"]", OWN_GROUP, ""},
+        {NULL, "[\"SWT_GROUP_X > 64\"]", 128, "free 1024: 128"}, /* slower, but its own break the limit */
+        {"[\"max:SWT_GROUP_X\"]", NULL, 128, "free 1024: 128"},
+        {"[\"abs(SWT_GROUP_X - 64)\"]", NULL, OWN_GROUP, ""},
+        {NULL, NULL, 8, "free 1024: 8 16"},
+    };
+    g_autoptr(SwtDatabase) database = fixture_open();
+    for (size_t index = 0; index < G_N_ELEMENTS(searches); index++) {
+        store(database,
+              (Launch){"1024", "", 0, .trials = {OWN, WINNER(8, 2), SEARCHED(16, 5), SEARCHED(128, 12)},
+                       .objectives = searches[index].objectives, .limits = searches[index].limits,
+                       .chosen = searches[index].chosen});
+        assert_plan(database, SWT_SHAPES_PROVEN, SWT_FLAGS_SAFE, searches[index].plan);
+    }
 }
 
 static void test_shapes_need_proof(void)
@@ -198,6 +229,7 @@ int main(int count, char **words)
 {
     test_init(&count, &words);
     test_add("/plan/only-clear-gains", test_only_clear_gains);
+    test_add("/plan/goals-hold", test_goals_hold);
     test_add("/plan/shapes-need-proof", test_shapes_need_proof);
     test_add("/plan/failures-spread", test_failures_spread);
     test_add("/plan/fast-flags-are-opted-into", test_fast_flags_are_opted_into);
