@@ -10,3 +10,13 @@ void swt_blank_controls(char *text)
     for (; *text; text++)
         *text = g_ascii_iscntrl(*text) ? ' ' : *text;
 }
+
+void swt_note(SwtNotes notes, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *text = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    if (notes.show)
+        notes.show(text, notes.data);
+}

@@ -20,3 +20,11 @@ typedef enum {
 /* Turns control characters into spaces, so that a message that quotes a file is one line and cannot drive the
  * terminal. */
 void swt_blank_controls(char *text);
+
+/* Where warnings and remarks go. Without `show` they are dropped. */
+typedef struct {
+    void (*show)(const char *text, void *data);
+    void *data;
+} SwtNotes;
+
+void swt_note(SwtNotes notes, const char *format, ...) G_GNUC_PRINTF(2, 3);

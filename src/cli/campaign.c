@@ -95,7 +95,7 @@ static bool run(SwtInvocation *invocation, GError **error)
         swt_campaign_read(invocation->operands[0], (GOptionEntry *)options->data, error);
     if (!lines)
         return false;
-    g_autoptr(SwtCluster) local = invocation->cluster ? NULL : swt_cluster_new(NULL, swt_command_note);
+    g_autoptr(SwtCluster) local = invocation->cluster ? NULL : swt_cluster_new(NULL, swt_command_notes);
     Campaign campaign = {invocation, devices, invocation->cluster ?: local, lines};
     for (guint position = 0; position < lines->len; position++)
         if (!tune_line(&campaign, position, SWT_TUNE_CHECK_ONLY, NULL, error))

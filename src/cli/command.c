@@ -115,3 +115,10 @@ void swt_command_note(const char *format, ...)
     va_end(arguments);
     fprintf(stderr, "swarmtune: %s\n", text);
 }
+
+static void show_note(const char *text, G_GNUC_UNUSED void *data)
+{
+    swt_command_note("%s", text);
+}
+
+const SwtNotes swt_command_notes = {.show = show_note};

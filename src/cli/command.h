@@ -61,3 +61,4 @@ bool swt_option_positive(const char *option, const char *text, double *result, G
 
 /* Prints "swarmtune: ..." to standard error. */
 void swt_command_note(const char *format, ...) G_GNUC_PRINTF(1, 2);
+extern const SwtNotes swt_command_notes; /* the same, for the engine */

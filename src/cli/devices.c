@@ -40,7 +40,7 @@ static void add_row(SwtTextTable *table, const SwtRankedDevice *ranked, bool has
 static bool run(SwtInvocation *invocation, GError **error)
 {
     bool has_ranks = invocation->cluster;
-    g_autoptr(SwtCluster) local = has_ranks ? NULL : swt_cluster_new(NULL, swt_command_note);
+    g_autoptr(SwtCluster) local = has_ranks ? NULL : swt_cluster_new(NULL, swt_command_notes);
     const GArray *ranked_devices = swt_command_parse(invocation, NULL, error)
                                        ? swt_cluster_survey(local ?: invocation->cluster, error)
                                        : NULL;

@@ -171,7 +171,7 @@ bool swt_sessions_run(SwtInvocation *invocation, const SwtSessionWords *words, S
                       const void *data, GError **error)
 {
     bool is_local = !invocation->cluster || words->spreading == SWT_ONE_AT_A_TIME;
-    g_autoptr(SwtCluster) local = is_local ? swt_cluster_new(NULL, swt_command_note) : NULL;
+    g_autoptr(SwtCluster) local = is_local ? swt_cluster_new(NULL, swt_command_notes) : NULL;
     SwtLanes lanes = {invocation,
                       words,
                       .task = task,

@@ -20,7 +20,7 @@ typedef struct {
 static gpointer run_command(gpointer data)
 {
     Command *command = data;
-    SwtCluster *cluster = swt_cluster_new(swt_relay_network(command->relay), swt_command_note);
+    SwtCluster *cluster = swt_cluster_new(swt_relay_network(command->relay), swt_command_notes);
     command->status = swt_main(command->count, command->words, cluster);
     swt_cluster_free(cluster);
     swt_relay_dismiss(command->relay);

@@ -11,16 +11,16 @@
 struct SwtCluster {
     SwtNetwork *network;
     size_t rank_count;
-    SwtNote *note;
+    SwtNotes notes;
     GArray *ranked_devices; /* NULL until the survey */
     GMutex mutex;
     SwtArbiter *arbiter; /* guarded; NULL until it is needed */
 };
 
-SwtCluster *swt_cluster_new(SwtNetwork *network, SwtNote *note)
+SwtCluster *swt_cluster_new(SwtNetwork *network, SwtNotes notes)
 {
     SwtCluster *cluster = g_new(SwtCluster, 1);
-    *cluster = (SwtCluster){network, network ? network->rank_count : 1, .note = note};
+    *cluster = (SwtCluster){network, network ? network->rank_count : 1, .notes = notes};
     g_mutex_init(&cluster->mutex);
     return cluster;
 }
@@ -81,7 +81,7 @@ const GArray *swt_cluster_survey(SwtCluster *cluster, GError **error)
             g_propagate_error(error, g_steal_pointer(&cause));
             return NULL;
         }
-        cluster->note("warning: rank %zu is left out: %s", rank, cause->message);
+        swt_note(cluster->notes, "warning: rank %zu is left out: %s", rank, cause->message);
     }
     return cluster->ranked_devices = g_steal_pointer(&ranked_devices);
 }
@@ -154,7 +154,7 @@ SwtEvaluator *swt_cluster_evaluator(SwtCluster *cluster, const GArray *group, co
 {
     if (group->len == 1 && g_array_index(group, SwtRankedDevice, 0).rank == 0)
         return start_pool(cluster, group, company, target, error);
-    SwtTeam *team = swt_team_new(target, cluster->note);
+    SwtTeam *team = swt_team_new(target, cluster->notes);
     g_autoptr(SwtEvaluator) evaluator = swt_team_evaluator(team);
     for (guint index = 0; index < group->len; index++) {
         const SwtRankedDevice *ranked = &g_array_index(group, SwtRankedDevice, index);

@@ -15,7 +15,7 @@ struct SwtNetwork {
 typedef struct SwtCluster SwtCluster;
 
 /* `network` is NULL for this process alone. */
-SwtCluster *swt_cluster_new(SwtNetwork *network, SwtNote *note);
+SwtCluster *swt_cluster_new(SwtNetwork *network, SwtNotes notes);
 void swt_cluster_free(SwtCluster *cluster);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(SwtCluster, swt_cluster_free)
 

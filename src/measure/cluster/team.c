@@ -33,7 +33,7 @@ bool swt_team_leave_out(SwtTeam *team, SwtMember *member, SwtErrorCode code, con
     swt_team_release(team, member);
     if (code == SWT_ERROR_INPUT || count_members(team) == 0)
         return swt_fail(error, code, "%s (%s)", reason, member->site.name);
-    team->note("warning: %s is left out: %s", member->site.name, reason);
+    swt_note(team->notes, "warning: %s is left out: %s", member->site.name, reason);
     return true;
 }
 
@@ -357,13 +357,13 @@ static void free_team(SwtEvaluator *self)
     g_free(team);
 }
 
-SwtTeam *swt_team_new(const SwtTarget *target, SwtNote *note)
+SwtTeam *swt_team_new(const SwtTarget *target, SwtNotes notes)
 {
     SwtTeam *team = g_new(SwtTeam, 1);
     *team = (SwtTeam){
         .evaluator = {examine, open_problem, consult, capacity, adopt_baseline, has_baseline, demand, submit,
                       outstanding, work, take, start_afresh, free_team},
-        .note = note,
+        .notes = notes,
         .packed = swt_target_pack(target),
         .files = swt_target_files(target),
         .members = g_ptr_array_new_with_free_func(free_member),

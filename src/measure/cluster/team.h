@@ -11,11 +11,8 @@
 
 typedef struct SwtTeam SwtTeam;
 
-/* Tells the user something that does not end the run. */
-typedef void SwtNote(const char *format, ...) G_GNUC_PRINTF(1, 2);
-
 /* For a target that is not yet open. */
-SwtTeam *swt_team_new(const SwtTarget *target, SwtNote *note);
+SwtTeam *swt_team_new(const SwtTarget *target, SwtNotes notes);
 SwtEvaluator *swt_team_evaluator(SwtTeam *team);
 
 /* Before the team is used: takes over `name` and the socket for an agent's orders, and sends it the target.

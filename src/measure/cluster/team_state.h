@@ -49,7 +49,7 @@ typedef struct {
 
 struct SwtTeam {
     SwtEvaluator evaluator;
-    SwtNote *note;
+    SwtNotes notes;
     GBytes *packed;
     GBytes *resized; /* the problem, once it was opened again; else NULL */
     GStrv files;
