@@ -4,8 +4,6 @@
 #include "kernels/apriori/basket_form.h"
 #include "kernels/apriori/basket_reader.h"
 
-enum { QUICK_DIGITS = 6, QUICK_NUMBERS = 1000000 };
-
 /* A file with a basket on each line. */
 typedef struct {
     SwtBasketSource source; /* first, so that its functions find the file */
@@ -30,26 +28,16 @@ static uint32_t find_word(SwtBasketReader *reader, const char *start, const char
     return swt_basket_find_item(reader, name);
 }
 
-/* Takes the word at `text`, and returns its end. `by_number` has the items, plus 1, whose names are small
- * numbers. */
-static inline const char *take_word(SwtBasketReader *reader, uint32_t *by_number, const char *text)
+/* Takes the word at `text`, and returns its end. */
+static const char *take_word(SwtBasketReader *reader, const char *text)
 {
-    const char *end = text;
-    uint32_t number = 0;
-    for (; (unsigned char)(*end - '0') < 10; end++)
-        number = 10 * number + (*end - '0');
-    if ((unsigned char)*end <= ' ' && end - text <= QUICK_DIGITS && (*text != '0' || end - text == 1)) {
-        if (!by_number[number])
-            by_number[number] = find_word(reader, text, end);
-        swt_basket_add_item(reader, by_number[number]);
-        return end;
-    }
     const char *closing = *text == '"' ? text + 1 + strcspn(text + 1, "\"\r\n") : text;
     if (*closing == '"') {
         if (closing > text + 1)
             swt_basket_add_item(reader, find_word(reader, text + 1, closing));
         return closing + 1;
     }
+    const char *end = text;
     while ((unsigned char)*end > ' ')
         end++;
     swt_basket_add_item(reader, find_word(reader, text, end));
@@ -58,14 +46,13 @@ static inline const char *take_word(SwtBasketReader *reader, uint32_t *by_number
 
 static void read_words(SwtBasketReader *reader, SwtLines lines, bool has_comments)
 {
-    g_autofree uint32_t *by_number = g_new0(uint32_t, QUICK_NUMBERS);
     for (const char *text = lines.start; text < lines.end && !reader->error; text = swt_next_line(text)) {
         reader->line++;
         if (has_comments && *text < '0' && swt_basket_is_comment(text))
             continue;
         while (*text && *text != '\n' && *text != '\r') {
             if ((unsigned char)*text > ' ')
-                text = take_word(reader, by_number, text);
+                text = take_word(reader, text);
             else
                 text++;
         }

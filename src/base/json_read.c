@@ -12,17 +12,20 @@ enum { FEW_KEYS = 16 };
 
 typedef struct {
     const char *name;
+    size_t first_line; /* of a part; 0 for a whole text */
     const char *start, *next, *end;
     GError **error;
 } Reader;
 
 static bool fail_at(const Reader *reader, const char *place, const char *cause)
 {
-    size_t line = 1, column = 1;
+    size_t line = MAX(reader->first_line, 1), column = 1;
     for (const char *c = reader->start; c < place; c++) {
         line += *c == '\n';
         column = *c == '\n' ? 1 : column + ((*c & 0xc0) != 0x80);
     }
+    if (reader->first_line)
+        return swt_fail(reader->error, SWT_ERROR_INPUT, "%s: line %zu: %s", reader->name, line, cause);
     return swt_fail(reader->error, SWT_ERROR_INPUT, "%s: line %zu, column %zu: %s", reader->name, line,
                     column, cause);
 }
@@ -84,15 +87,19 @@ static bool check_number(Reader *reader, cJSON *item)
     size_t digits = take_digits(reader);
     const char *integer_end = reader->next;
     if (digits == 0 || (zero_first && digits > 1) || (take(reader, '.', '.') && take_digits(reader) == 0))
-        return fail_at(reader, first, "not a valid JSON number");
+        return fail_at(reader, first,
+                       reader->first_line ? "not valid JSON: not a valid number" : "not a valid JSON number");
     if (take(reader, 'e', 'E')) {
         take(reader, '+', '-');
         take_digits(reader);
     }
     double value = item->valuedouble;
-    if (!isfinite(value))
+    if (reader->first_line)
+        item->type = cJSON_Raw;
+    else if (!isfinite(value))
         return fail_at(reader, first, "the number is too large");
-    if (value == floor(value) && (reader->next != integer_end || fabs(value) >= EXACT_LIMIT)) {
+    if (reader->first_line ||
+        (value == floor(value) && (reader->next != integer_end || fabs(value) >= EXACT_LIMIT))) {
         size_t length = reader->next - first;
         item->valuestring = cJSON_malloc(length + 1);
         if (!item->valuestring)
@@ -108,8 +115,8 @@ static bool check_key(Reader *reader, const cJSON *object, const cJSON *member, 
     const char *before = reader->next;
     if (!check_string(reader))
         return false;
-    if (keys ? g_hash_table_add(keys, member->string)
-             : cJSON_GetObjectItemCaseSensitive(object, member->string) == member)
+    if (reader->first_line || (keys ? g_hash_table_add(keys, member->string)
+                                    : cJSON_GetObjectItemCaseSensitive(object, member->string) == member))
         return true;
     g_autofree char *cause = g_strdup_printf("the key '%s' is given twice", member->string);
     return fail_at(reader, memchr(before, '"', reader->end - before), cause);
@@ -117,11 +124,15 @@ static bool check_key(Reader *reader, const cJSON *object, const cJSON *member, 
 
 static bool check_item(Reader *reader, cJSON *item)
 {
-    if (cJSON_IsString(item))
-        return check_string(reader);
-    if (cJSON_IsNumber(item))
-        return check_number(reader, item);
+    if ((cJSON_IsString(item) && !check_string(reader)) ||
+        (cJSON_IsNumber(item) && !check_number(reader, item)))
+        return false;
     bool is_object = cJSON_IsObject(item);
+    if (is_object || cJSON_IsArray(item))
+        reader->next =
+            (const char *)memchr(reader->next, is_object ? '{' : '[', reader->end - reader->next) + 1;
+    if (reader->first_line)
+        item->valueint = (int)(reader->next - reader->start);
     g_autoptr(GHashTable) keys =
         is_object && cJSON_GetArraySize(item) > FEW_KEYS ? g_hash_table_new(g_str_hash, g_str_equal) : NULL;
     for (cJSON *child = item->child; child; child = child->next)
@@ -216,11 +227,9 @@ static bool explain_fault(Reader *reader, const char *stop)
                        : "not valid JSON: the text ends too early, or in the wrong bracket");
 }
 
-cJSON *swt_json_parse(const char *text, size_t length, const char *name, GError **error)
+static cJSON *parse(Reader reader)
 {
-    const char *start = length >= 3 && memcmp(text, "\xef\xbb\xbf", 3) == 0 ? text + 3 : text;
-    Reader reader = {name, start, start, text + length, error};
-    const char *stop = start;
+    const char *start = reader.start, *stop = start;
     if (!g_utf8_validate_len(start, reader.end - start, &stop)) {
         fail_at(&reader, stop, "not text in UTF-8");
         return NULL;
@@ -236,6 +245,17 @@ cJSON *swt_json_parse(const char *text, size_t length, const char *name, GError 
         return NULL;
     }
     return check_item(&reader, root) ? g_steal_pointer(&root) : NULL;
+}
+
+cJSON *swt_json_parse(const char *text, size_t length, const char *name, GError **error)
+{
+    const char *start = length >= 3 && memcmp(text, "\xef\xbb\xbf", 3) == 0 ? text + 3 : text;
+    return parse((Reader){name, 0, start, start, text + length, error});
+}
+
+cJSON *swt_json_parse_part(const char *text, const char *name, size_t first_line, GError **error)
+{
+    return parse((Reader){name, first_line, text, text, text + strlen(text), error});
 }
 
 cJSON *swt_json_read_file(const char *path, size_t limit, GError **error)

@@ -33,6 +33,21 @@ cJSON *swt_json_append_object(cJSON *array)
     return object;
 }
 
+void swt_json_append(GString *text, const cJSON *item)
+{
+    char *printed = cJSON_PrintUnformatted(item);
+    g_string_append(text, printed);
+    cJSON_free(printed);
+}
+
+void swt_json_append_plain(GString *text, const cJSON *item)
+{
+    if (cJSON_IsString(item) || cJSON_IsRaw(item))
+        g_string_append(text, item->valuestring);
+    else
+        swt_json_append(text, item);
+}
+
 void swt_json_print(const cJSON *item)
 {
     char *text = cJSON_PrintUnformatted(item);

@@ -22,9 +22,9 @@ void swt_catalogue_clear(SwtCatalogue *catalogue)
 }
 
 /* NULL when it is none. */
-static const SwtValue *read_scalar(SwtCatalogue *catalogue, SwtSlice slice)
+static const SwtValue *read_scalar(SwtCatalogue *catalogue, const cJSON *item)
 {
-    g_autofree char *text = g_strndup(slice.text, slice.length);
+    g_autofree char *text = cJSON_PrintUnformatted(item);
     const SwtValue *scalar = g_hash_table_lookup(catalogue->scalars, text);
     if (scalar)
         return scalar;
@@ -37,12 +37,6 @@ static const SwtValue *read_scalar(SwtCatalogue *catalogue, SwtSlice slice)
     return list.list.items;
 }
 
-static bool is_named(const SwtStep *parameter, SwtSlice quoted)
-{
-    return strncmp(parameter->name, quoted.text + 1, quoted.length - 2) == 0 &&
-           !parameter->name[quoted.length - 2];
-}
-
 /* NULL when the key lacks a parameter that it needs, or has one that the recipe does not. */
 static const SwtValue *read_values(SwtCatalogue *catalogue, const char *key)
 {
@@ -51,11 +45,12 @@ static const SwtValue *read_values(SwtCatalogue *catalogue, const char *key)
     SwtValue *values = swt_arena_allocate(&catalogue->recipe.arena, (count + 1) * sizeof *values);
     for (size_t index = 0; values && index < count; index++)
         values[index] = parameters[index].argument;
-    for (SwtSlice name, text; values && swt_key_next(&key, &name, &text);) {
+    g_autoptr(cJSON) config = values ? swt_key_parse(key) : NULL;
+    SWT_JSON_FOR_EACH(member, config) {
         size_t index = 0;
-        while (index < count && !is_named(&parameters[index], name))
+        while (index < count && !g_str_equal(parameters[index].name, member->string))
             index++;
-        const SwtValue *value = index < count ? read_scalar(catalogue, text) : NULL;
+        const SwtValue *value = index < count ? read_scalar(catalogue, member) : NULL;
         if (!value)
             return NULL;
         values[index] = *value;

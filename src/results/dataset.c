@@ -13,7 +13,7 @@ typedef struct {
 
 typedef struct {
     SwtDataset *dataset;
-    GHashTable *by_name; /* as keys write it */
+    GHashTable *by_name;
     GString *scratch;
     bool with_details;
 } Loader;
@@ -39,9 +39,8 @@ void swt_dataset_free(SwtDataset *dataset)
 
 static char *plain_text(const char *json)
 {
-    g_autoptr(GString) text = g_string_new(NULL);
-    swt_slice_append_plain(text, (SwtSlice){json, strlen(json)});
-    return g_utf8_make_valid(text->str, -1);
+    g_autoptr(cJSON) text = *json == '"' ? cJSON_Parse(json) : NULL;
+    return g_utf8_make_valid(text ? text->valuestring : json, -1);
 }
 
 static void append_choice(Column *column, const char *value)
@@ -63,24 +62,19 @@ static void fill_absent(Column *column, guint row_count)
         append_choice(column, ABSENT);
 }
 
-static Column *column_named(Loader *loader, const char *json_name)
+static Column *column_named(Loader *loader, const char *name)
 {
-    Column *column = g_hash_table_lookup(loader->by_name, json_name);
+    Column *column = g_hash_table_lookup(loader->by_name, name);
     if (column)
         return column;
     column = g_new(Column, 1);
-    *column = (Column){{plain_text(json_name), g_ptr_array_new_with_free_func(g_free),
+    *column = (Column){{g_strdup(name), g_ptr_array_new_with_free_func(g_free),
                         g_ptr_array_new_with_free_func(g_free), g_array_new(false, false, sizeof(guint))},
                        g_hash_table_new(g_str_hash, g_str_equal),
                        0};
-    g_hash_table_insert(loader->by_name, g_strdup(json_name), column);
+    g_hash_table_insert(loader->by_name, g_strdup(name), column);
     g_ptr_array_add(loader->dataset->columns, column);
     return column;
-}
-
-static const char *terminated(GString *scratch, SwtSlice slice)
-{
-    return g_string_append_len(g_string_truncate(scratch, 0), slice.text, slice.length)->str;
 }
 
 static char *keep(SwtDataset *dataset, const char *text)
@@ -92,12 +86,13 @@ static void add_result(const SwtResult *result, void *context)
 {
     Loader *loader = context;
     SwtDataset *dataset = loader->dataset;
-    const char *cursor = result->config;
-    for (SwtSlice name, value; swt_key_next(&cursor, &name, &value);) {
-        Column *column = column_named(loader, terminated(loader->scratch, name));
+    g_autoptr(cJSON) config = swt_key_parse(result->config);
+    SWT_JSON_FOR_EACH(member, config) {
+        Column *column = column_named(loader, member->string);
         fill_absent(column, dataset->results->len);
+        swt_json_append(g_string_truncate(loader->scratch, 0), member);
         if (column->public.choices->len == dataset->results->len)
-            append_choice(column, terminated(loader->scratch, value));
+            append_choice(column, loader->scratch->str);
     }
     SwtResult copy = *result;
     copy.config = keep(dataset, result->config);

@@ -26,51 +26,51 @@ typedef struct {
     bool is_second_pass, has_read_entries, was_cut, has_stopped;
 } Walk;
 
-static void set_label(char **label, const SwtNode *node)
+static void set_label(char **label, const cJSON *item)
 {
-    if (!node)
+    if (!item)
         return;
     g_free(*label);
-    *label = swt_node_text(node);
+    *label = swt_item_text(item);
 }
 
-static void read_size(SwtDocument *document, const SwtNode *size)
+static void read_size(SwtDocument *document, const cJSON *size)
 {
-    if (!swt_node_is_array(size)) {
+    if (!cJSON_IsArray(size)) {
         set_label(&document->labels.input, size);
         return;
     }
     GString *label = g_string_new(NULL);
-    SWT_NODE_FOR_EACH(extent, size) {
+    SWT_JSON_FOR_EACH(extent, size) {
         if (label->len)
             g_string_append_c(label, 'x');
-        if (swt_node_is_finite(extent))
-            g_string_append_printf(label, "%.16g", swt_node_number(extent)); /* 64.0 is 64 */
+        if (cJSON_IsRaw(extent))
+            g_string_append_printf(label, "%.16g", swt_item_number(extent)); /* 64.0 is 64 */
         else
-            swt_slice_append_plain(label, extent->value);
+            swt_json_append_plain(label, extent);
     }
     g_free(document->labels.input);
     document->labels.input = g_string_free(label, label->len == 0);
 }
 
-static void read_parameter_names(SwtDocument *document, const SwtNode *names)
+static void read_parameter_names(SwtDocument *document, const cJSON *names)
 {
-    if (!swt_node_is_array(names) || names->span > SWT_IMPORT_MAX_PARAMETERS + 1 ||
+    if (!cJSON_IsArray(names) || cJSON_GetArraySize(names) > SWT_IMPORT_MAX_PARAMETERS ||
         document->parameter_names) {
         swt_stream_fail(document->stream, names, "tune_params_keys must be one array of at most %d names",
                         SWT_IMPORT_MAX_PARAMETERS);
         return;
     }
     document->parameter_names = g_ptr_array_new_with_free_func(g_free);
-    SWT_NODE_FOR_EACH(name, names) {
-        g_ptr_array_add(document->parameter_names, swt_node_text(name));
-        if (!swt_node_is_text(name) || swt_node_equals(name, ""))
+    SWT_JSON_FOR_EACH(name, names) {
+        g_ptr_array_add(document->parameter_names, swt_item_text(name));
+        if (!cJSON_IsString(name) || swt_item_equals(name, ""))
             swt_stream_fail(document->stream, name, "tune_params_keys must hold names");
     }
 }
 
 /* T4 writes the keys in small letters, KTT with capitals. */
-static void read_metadata(SwtDocument *document, const SwtNode *metadata)
+static void read_metadata(SwtDocument *document, const cJSON *metadata)
 {
     SwtLabels *labels = &document->labels;
     const struct {
@@ -82,20 +82,20 @@ static void read_metadata(SwtDocument *document, const SwtNode *metadata)
                 {"platform", &labels->platform}, {"Platform", &labels->platform},
                 {"compute_api", &labels->api},   {"ComputeApi", &labels->api}};
     for (size_t index = 0; index < G_N_ELEMENTS(keys); index++)
-        set_label(keys[index].label, swt_node_member(metadata, keys[index].key));
+        set_label(keys[index].label, swt_item_member(metadata, keys[index].key));
 
-    const SwtNode *unit = swt_node_member(metadata, "timeunit");
-    unit = unit ? unit : swt_node_member(metadata, "TimeUnit");
-    g_autofree char *unit_name = swt_node_text(unit);
+    const cJSON *unit = swt_item_member(metadata, "timeunit");
+    unit = unit ? unit : swt_item_member(metadata, "TimeUnit");
+    g_autofree char *unit_name = swt_item_text(unit);
     if (unit_name && isnan(document->unit_ms) && isnan(document->unit_ms = swt_unit_in_ms(unit_name)))
         swt_stream_fail(document->stream, unit, "unknown unit of time '%s'; give --time-unit", unit_name);
 
-    const SwtNode *standard = swt_node_member(metadata, "default_configuration");
-    if (swt_node_is_object(standard) && !labels->default_config && swt_read_configuration(document, standard))
+    const cJSON *standard = swt_item_member(metadata, "default_configuration");
+    if (cJSON_IsObject(standard) && !labels->default_config && swt_read_configuration(document, standard))
         labels->default_config = g_strdup(swt_importer_take_key(document->importer));
 }
 
-static void read_header_member(SwtDocument *document, const char *key, const SwtNode *value)
+static void read_header_member(SwtDocument *document, const char *key, const cJSON *value)
 {
     if (g_str_equal(key, "device_name"))
         set_label(&document->labels.device, value);
@@ -111,12 +111,12 @@ static void read_header_member(SwtDocument *document, const char *key, const Swt
         read_metadata(document, value);
 }
 
-static void store_entry(Walk *walk, const SwtNode *entry)
+static void store_entry(Walk *walk, const cJSON *entry)
 {
     SwtDocument *document = &walk->document;
     SwtResult result = {.trial = swt_trial_empty(), .measured_at = NAN};
     g_string_truncate(document->extra, 0);
-    if (!swt_node_is_object(entry))
+    if (!cJSON_IsObject(entry))
         swt_stream_fail(document->stream, entry, "an entry of '%s' must be an object",
                         walk->format->list_key);
     else if (walk->format->read_entry(document, entry, &result)) {
@@ -128,7 +128,7 @@ static void store_entry(Walk *walk, const SwtNode *entry)
 static void walk_items(Walk *walk, GString *key)
 {
     SwtStream *stream = walk->document.stream;
-    for (const SwtNode *entry;
+    for (const cJSON *entry;
          !walk->has_stopped && swt_stream_next(stream, key) && (entry = swt_stream_value(stream));)
         if (walk->has_read_entries)
             store_entry(walk, entry);
@@ -155,8 +155,8 @@ static void walk_member(Walk *walk, const char *key)
             return;
         }
     }
-    const SwtNode *value = swt_stream_value(walk->document.stream);
-    walk->has_columns |= g_str_equal(key, "time") && swt_node_is_object(value);
+    const cJSON *value = swt_stream_value(walk->document.stream);
+    walk->has_columns |= g_str_equal(key, "time") && cJSON_IsObject(value);
     if (value && !walk->is_second_pass)
         read_header_member(&walk->document, key, value);
 }
@@ -170,46 +170,42 @@ static void walk_result_list(Walk *walk)
     bool is_pair = swt_stream_peek(stream) == '[' && swt_stream_enter(stream, '[');
     walk->has_read_entries = walk->is_second_pass || !is_pair;
     walk_items(walk, NULL);
-    const SwtNode *environment =
+    const cJSON *environment =
         is_pair && !walk->has_stopped && swt_stream_next(stream, NULL) ? swt_stream_value(stream) : NULL;
     if (!environment)
         return;
     static const char *const keys[] = {"device_name", "kernel_name", "problem_size"};
     for (size_t index = 0; index < G_N_ELEMENTS(keys); index++)
-        read_header_member(&walk->document, keys[index], swt_node_member(environment, keys[index]));
+        read_header_member(&walk->document, keys[index], swt_item_member(environment, keys[index]));
     if (swt_stream_next(stream, NULL))
         swt_stream_fail(stream, NULL, "expected only the results and their environment");
 }
 
-/* pandas' to_json() gives {COLUMN: {ROW: VALUE}}. Each row becomes an entry of copies of its cells. */
+/* pandas' to_json() gives {COLUMN: {ROW: VALUE}}. Each row becomes an entry that refers to its cells. */
 static void walk_columns(Walk *walk)
 {
     SwtStream *stream = walk->document.stream;
-    const SwtNode *table = swt_stream_value(stream), *times = swt_node_member(table, "time");
-    if (!swt_node_is_object(times))
+    const cJSON *table = swt_stream_value(stream), *times = swt_item_member(table, "time");
+    if (!cJSON_IsObject(times))
         return;
     walk->format = &result_list;
     g_autoptr(GPtrArray) cells = g_ptr_array_new(); /* each column's next */
-    SWT_NODE_FOR_EACH(column, table)
-        g_ptr_array_add(cells, (SwtNode *)column + 1);
-    g_autoptr(GArray) entry = g_array_new(false, false, sizeof(SwtNode));
-    SWT_NODE_FOR_EACH(time, times) {
-        g_array_append_vals(g_array_set_size(entry, 0), table, 1);
+    SWT_JSON_FOR_EACH(column, table)
+        g_ptr_array_add(cells, column->child);
+    SWT_JSON_FOR_EACH(time, times) {
+        g_autoptr(cJSON) entry = cJSON_CreateObject();
         void **next = cells->pdata;
-        SWT_NODE_FOR_EACH(column, table) {
-            SwtNode *cell = *next;
-            if (cell == column + column->span || cell->name.length != time->name.length ||
-                memcmp(cell->name.text, time->name.text, time->name.length) != 0) {
+        SWT_JSON_FOR_EACH(column, table) {
+            cJSON *cell = *next;
+            if (!cell || g_strcmp0(cell->string, time->string) != 0) {
                 swt_stream_fail(stream, column, "the column has other rows than 'time'");
                 return;
             }
-            g_array_append_vals(entry, cell, cell->span);
-            g_array_index(entry, SwtNode, entry->len - cell->span).name = column->name;
-            *next++ = cell + cell->span;
+            cJSON_AddItemReferenceToObject(entry, column->string, cell);
+            *next++ = cell->next;
         }
-        g_array_index(entry, SwtNode, 0).span = entry->len;
         if (!walk->has_stopped)
-            store_entry(walk, (SwtNode *)entry->data);
+            store_entry(walk, entry);
     }
 }
 
@@ -250,14 +246,13 @@ static bool walk_all(Walk *walk, const char *path, GError **error)
 bool swt_read_json(SwtImporter *importer, const char *path, const SwtImportOptions *options, double unit_ms,
                    SwtImportOutcome *outcome, GError **error)
 {
-    g_autoptr(GString) name = g_string_new(NULL);
     g_autoptr(GString) spelling = g_string_new(NULL);
     g_autoptr(GString) samples = g_string_new(NULL);
     g_autoptr(GString) extra = g_string_new(NULL);
     Walk walk = {.document = {.importer = importer,
                               .unit_ms = unit_ms,
                               .ranks_by_time = options->ranks_by_time,
-                              .name = name,
+
                               .spelling = spelling,
                               .samples = samples,
                               .extra = extra}};

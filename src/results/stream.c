@@ -4,90 +4,65 @@
 #include <math.h>
 
 enum { CHUNK_BYTES = 1 << 17, MAX_VALUE_MB = 16, MAX_DEPTH = 100 };
+#define BLANKS " \t\r\n"
+#define MARKS BLANKS ",:[]{}\""
 
 struct SwtStream {
     char *path;
     SwtFile *file;
     GString *buffer;
     const char *next;
-    size_t line; /* of the buffer's start */
+    size_t line; /* of `next` */
     bool is_drained, is_first, in_member, ends_early;
-    SwtNode *nodes;
-    size_t node_count, node_capacity;
-    const char *cause; /* why a scan stopped at `next` */
+    GString *text; /* of the last value */
+    size_t text_line;
+    cJSON *value;
     GError *failure;
 };
 
-bool swt_node_is_object(const SwtNode *node)
+bool swt_item_equals(const cJSON *item, const char *text)
 {
-    return node && node->value.text[0] == '{';
+    return cJSON_IsString(item) && g_str_equal(item->valuestring, text);
 }
 
-bool swt_node_is_array(const SwtNode *node)
+const cJSON *swt_item_member(const cJSON *object, const char *name)
 {
-    return node && node->value.text[0] == '[';
+    return cJSON_GetObjectItemCaseSensitive(object, name);
 }
 
-bool swt_node_is_text(const SwtNode *node)
+double swt_item_number(const cJSON *item)
 {
-    return node && node->value.text[0] == '"';
-}
-
-bool swt_node_is_finite(const SwtNode *node)
-{
-    return node && g_ascii_isdigit(node->value.text[node->value.length - 1]);
-}
-
-static bool quotes(SwtSlice slice, const char *text, size_t length)
-{
-    return slice.length == length + 2 && memcmp(slice.text + 1, text, length) == 0;
-}
-
-bool swt_node_equals(const SwtNode *node, const char *text)
-{
-    return swt_node_is_text(node) && quotes(node->value, text, strlen(text));
-}
-
-const SwtNode *swt_node_member(const SwtNode *object, const char *name)
-{
-    if (!swt_node_is_object(object))
-        return NULL;
-    size_t length = strlen(name);
-    SWT_NODE_FOR_EACH(member, object)
-        if (quotes(member->name, name, length))
-            return member;
-    return NULL;
-}
-
-double swt_node_number(const SwtNode *node)
-{
-    if (!node)
-        return NAN;
-    bool is_text = swt_node_is_text(node);
-    const char *start = node->value.text + is_text;
+    if (!cJSON_IsString(item))
+        return cJSON_IsRaw(item) ? item->valuedouble : NAN;
     char *end = NULL;
-    double number = g_ascii_strtod(start, &end);
-    return end > start && end == node->value.text + node->value.length - is_text ? number : NAN;
+    double number = g_ascii_strtod(item->valuestring, &end);
+    return end > item->valuestring && !*end ? number : NAN;
 }
 
-char *swt_node_text(const SwtNode *node)
+char *swt_item_text(const cJSON *item)
 {
-    if (!node || node->value.text[0] == 'n')
+    if (!item || cJSON_IsNull(item))
         return NULL;
     GString *text = g_string_new(NULL);
-    swt_slice_append_plain(text, node->value);
+    swt_json_append_plain(text, item);
     return g_string_free(text, text->len == 0);
 }
 
-static size_t line_at(const SwtStream *stream, const char *place)
+static size_t count_lines(const char *start, size_t length)
 {
-    size_t line = stream->line;
-    for (const char *at = stream->buffer->str; (at = memchr(at, '\n', place - at)); at++)
-        line++;
-    return line;
+    size_t count = 0;
+    for (const char *at = start; (at = memchr(at, '\n', start + length - at)); at++)
+        count++;
+    return count;
 }
 
-bool swt_stream_fail(SwtStream *stream, const SwtNode *node, const char *format, ...)
+static void move_to(SwtStream *stream, const char *place)
+{
+    stream->line += count_lines(stream->next, place - stream->next);
+    stream->next = place;
+}
+
+bool swt_stream_fail(SwtStream *stream, const cJSON *item, const char *format, ...)
 {
     if (stream->failure)
         return false;
@@ -96,7 +71,8 @@ bool swt_stream_fail(SwtStream *stream, const SwtNode *node, const char *format,
     g_autofree char *cause = g_strdup_vprintf(format, arguments);
     va_end(arguments);
     return swt_fail(&stream->failure, SWT_ERROR_INPUT, "%s: line %zu: %s", stream->path,
-                    line_at(stream, node ? node->value.text : stream->next), cause);
+                    item ? stream->text_line + count_lines(stream->text->str, item->valueint) : stream->line,
+                    cause);
 }
 
 /* Drops the text before `next` and reads on. False when there is no more. */
@@ -105,7 +81,6 @@ static bool refill(SwtStream *stream)
     if (stream->is_drained || stream->failure)
         return false;
     GString *buffer = stream->buffer;
-    stream->line = line_at(stream, stream->next);
     size_t kept = g_string_erase(buffer, 0, stream->next - buffer->str)->len;
     stream->next = buffer->str;
     if (kept >= MAX_VALUE_MB << 20)
@@ -124,12 +99,17 @@ SwtStream *swt_stream_open(const char *path, GError **error)
     if (!file)
         return NULL;
     SwtStream *stream = g_new(SwtStream, 1);
-    *stream = (SwtStream){.path = g_strdup(path), .file = file, .buffer = g_string_new(NULL), .line = 1};
+    *stream = (SwtStream){.path = g_strdup(path),
+                          .file = file,
+                          .buffer = g_string_new(NULL),
+                          .line = 1,
+                          .text = g_string_new(NULL)};
     stream->next = stream->buffer->str;
     refill(stream);
-    if (strlen(stream->next) < stream->buffer->len)
-        swt_stream_fail(stream, &(SwtNode){.value.text = strchr(stream->next, '\0')},
-                        "holds NUL bytes; save it as text in UTF-8");
+    if (strlen(stream->next) < stream->buffer->len) {
+        move_to(stream, strchr(stream->next, '\0'));
+        swt_stream_fail(stream, NULL, "holds NUL bytes; save it as text in UTF-8");
+    }
     stream->next += g_str_has_prefix(stream->next, "\xef\xbb\xbf") ? 3 : 0;
     return stream;
 }
@@ -141,124 +121,11 @@ bool swt_stream_close(SwtStream *stream, GError **error)
         g_propagate_error(error, stream->failure);
     swt_file_close(stream->file);
     g_string_free(stream->buffer, true);
-    g_free(stream->nodes);
+    g_string_free(stream->text, true);
+    cJSON_Delete(stream->value);
     g_free(stream->path);
     g_free(stream);
     return is_sound;
-}
-
-/* The scanners return the place after what they read, or NULL with `next` and `cause` set. The NUL that ends
- * the buffer stops them all. */
-static const char *stop(SwtStream *stream, const char *place, const char *cause)
-{
-    stream->next = place;
-    stream->cause = cause;
-    return NULL;
-}
-
-static const char *skip_space(const char *at)
-{
-    while (*at == ' ' || *at == '\n' || *at == '\r' || *at == '\t')
-        at++;
-    return at;
-}
-
-static const char *scan_text(SwtStream *stream, const char *at)
-{
-    for (at++; *at != '"'; at++) {
-        unsigned char byte = *at;
-        if (byte < ' ')
-            return stop(stream, at, "a text is not closed on its line");
-        if (byte >= 0x80 && (gint32)g_utf8_get_char_validated(at, -1) < 0)
-            return stop(stream, at + strnlen(at, 3), "not text in UTF-8");
-        if (byte >= 0x80)
-            at = g_utf8_next_char(at) - 1;
-        if (byte != '\\')
-            continue;
-        size_t digits = *++at == 'u' ? strspn(at + 1, "0123456789abcdefABCDEF") : 0;
-        if (*at == 'u' ? digits < 4 || g_str_has_prefix(at, "u0000") : !*at || !strchr("\"\\/bfnrt", *at))
-            return stop(stream, *at == 'u' ? at + 1 + MIN(digits, 4) : at, "not a valid escape");
-    }
-    return at + 1;
-}
-
-static const char *scan_digits(SwtStream *stream, const char *at)
-{
-    const char *start = at;
-    while (*at >= '0' && *at <= '9')
-        at++;
-    return at > start ? at : stop(stream, at, "not a valid number");
-}
-
-static const char *scan_number(SwtStream *stream, const char *at)
-{
-    at += *at == '-';
-    at = *at == '0' ? at + 1 : scan_digits(stream, at);
-    if (at && *at == '.')
-        at = scan_digits(stream, at + 1);
-    if (at && (*at == 'e' || *at == 'E'))
-        at = scan_digits(stream, at + 1 + (at[1] == '+' || at[1] == '-'));
-    return at && !*at ? stop(stream, at, "not a valid number") : at;
-}
-
-static const char *scan_word(SwtStream *stream, const char *at)
-{
-    static const char *const words[] = {"true", "false", "null", "NaN", "Infinity", "-Infinity"};
-    size_t left = strnlen(at, sizeof "-Infinity");
-    for (size_t index = 0; index < G_N_ELEMENTS(words); index++) {
-        size_t length = strlen(words[index]);
-        if (strncmp(at, words[index], MIN(left, length)) == 0)
-            return left >= length ? at + length : stop(stream, at + left, "expected a value");
-    }
-    return stop(stream, at, "expected a value");
-}
-
-/* Reads "NAME": and the space around it. */
-static const char *scan_name(SwtStream *stream, const char *at, SwtSlice *name)
-{
-    const char *end =
-        *at == '"' ? scan_text(stream, at) : stop(stream, at, "expected a name in double quotes");
-    if (!end)
-        return NULL;
-    *name = (SwtSlice){at, end - at};
-    end = skip_space(end);
-    return *end == ':' ? skip_space(end + 1) : stop(stream, end, "expected ':'");
-}
-
-static const char *scan_value(SwtStream *stream, const char *at, SwtSlice name, int depth);
-
-static const char *scan_children(SwtStream *stream, const char *at, int depth)
-{
-    if (depth == MAX_DEPTH)
-        return stop(stream, at, "nested more than 100 deep");
-    char closing = *at == '{' ? '}' : ']';
-    at = skip_space(at + 1);
-    for (bool is_done = *at == closing; !is_done;) {
-        SwtSlice name = {0};
-        if ((closing == '}' && !(at = scan_name(stream, at, &name))) ||
-            !(at = scan_value(stream, at, name, depth + 1)))
-            return NULL;
-        at = skip_space(at);
-        is_done = *at == closing;
-        if (!is_done && *at != ',')
-            return stop(stream, at, "expected ',' or a closing bracket");
-        at = is_done ? at : skip_space(at + 1);
-    }
-    return at + 1;
-}
-
-static const char *scan_value(SwtStream *stream, const char *at, SwtSlice name, int depth)
-{
-    size_t index = stream->node_count++;
-    if (index == stream->node_capacity)
-        stream->nodes = g_renew(SwtNode, stream->nodes, stream->node_capacity = 2 * index + 64);
-    const char *end = *at == '{' || *at == '[' ? scan_children(stream, at, depth)
-                      : *at == '"'             ? scan_text(stream, at)
-                      : g_ascii_isdigit(*at) || (*at == '-' && at[1] != 'I') ? scan_number(stream, at)
-                                                                             : scan_word(stream, at);
-    if (end)
-        stream->nodes[index] = (SwtNode){name, {at, end - at}, stream->node_count - index};
-    return end;
 }
 
 static bool at_buffer_end(const SwtStream *stream)
@@ -275,19 +142,82 @@ static bool fail_syntax(SwtStream *stream, const char *cause)
                            stream->ends_early ? "the file ends too early" : cause);
 }
 
-/* After a scan from `start` stopped: whether more text has come, for another try. */
-static bool can_retry(SwtStream *stream, const char *start)
+/* The end of a text, a word or a single mark. A text that is left open ends with its line. */
+static const char *token_end(const char *at)
 {
-    if (!at_buffer_end(stream) || stream->is_drained)
-        return fail_syntax(stream, stream->cause);
-    stream->next = start;
-    return refill(stream);
+    if (*at != '"')
+        return at + (strchr(MARKS, *at) ? 1 : strcspn(at, MARKS));
+    for (at++; *at && *at != '"' && *at != '\n'; at++)
+        at += *at == '\\' && at[1];
+    return at + (*at == '"');
+}
+
+static bool is_not_finite(const char *word)
+{
+    return *word == 'N' ? g_str_has_prefix(word, "NaN")
+                        : word[*word == '-'] == 'I' && g_str_has_prefix(word + (*word == '-'), "Infinity");
+}
+
+/* Copies the value at `next` to `text`, as far as its brackets reach, and returns its end: NULL if that is
+ * past the buffer's. Sets where its last token starts in `text`. */
+static const char *cut_value(SwtStream *stream, size_t *last_token)
+{
+    GString *text = g_string_truncate(stream->text, 0);
+    const char *at = stream->next, *copied = at;
+    long depth = 0;
+    while (*at) {
+        const char *token = at;
+        at = token_end(token);
+        if (!g_ascii_isspace(*token))
+            *last_token = text->len + (token - copied);
+        if (is_not_finite(token) && *at) {
+            g_string_append_printf(text, "%.*s\"%.*s\"", (int)(token - copied), copied, (int)(at - token),
+                                   token);
+            copied = at;
+        }
+        depth += (*token == '[' || *token == '{') - (*token == ']' || *token == '}');
+        if (depth > MAX_DEPTH)
+            fail_syntax(stream, "nested more than 100 deep");
+        if (depth <= 0 || depth > MAX_DEPTH || (*token == '"' && *at == '\n' && at[-1] != '"'))
+            break;
+    }
+    g_string_append_len(text, copied, at - copied);
+    bool is_closed = depth == 0 && text->len && strchr("]}", text->str[text->len - 1]) && *text->str != '"';
+    return is_closed || at < stream->buffer->str + stream->buffer->len ? at : NULL;
+}
+
+/* Whether nothing is wrong with the text before its last token. */
+static bool is_only_cut_short(const GString *text, size_t last_token)
+{
+    const char *stop = text->str;
+    cJSON_Delete(cJSON_ParseWithLengthOpts(text->str, text->len + 1, &stop, false));
+    return stop >= text->str + last_token;
+}
+
+static const cJSON *read_value(SwtStream *stream)
+{
+    const char *end = NULL;
+    size_t last_token = 0;
+    while (!(end = cut_value(stream, &last_token)) && refill(stream))
+        ;
+    if (!end && is_only_cut_short(stream->text, last_token)) {
+        move_to(stream, stream->buffer->str + stream->buffer->len);
+        fail_syntax(stream, "the file ends too early");
+    }
+    if (stream->failure)
+        return NULL;
+    cJSON_Delete(stream->value);
+    stream->text_line = stream->line;
+    stream->value = swt_json_parse_part(stream->text->str, stream->path, stream->line, &stream->failure);
+    if (end)
+        move_to(stream, end);
+    return stream->value;
 }
 
 char swt_stream_peek(SwtStream *stream)
 {
     do
-        stream->next = skip_space(stream->next);
+        move_to(stream, stream->next + strspn(stream->next, BLANKS));
     while (at_buffer_end(stream) && refill(stream));
     return stream->failure ? '\0' : *stream->next;
 }
@@ -306,13 +236,14 @@ bool swt_stream_enter(SwtStream *stream, char bracket)
 
 static bool read_name(SwtStream *stream, GString *name)
 {
-    SwtSlice slice = {0};
-    const char *start, *end;
-    while (!(end = scan_name(stream, start = stream->next, &slice)))
-        if (!can_retry(stream, start))
-            return false;
-    swt_slice_append_plain(g_string_truncate(name, 0), slice);
-    stream->next = end;
+    if (*stream->next != '"')
+        return fail_syntax(stream, "expected a name in double quotes");
+    if (!read_value(stream))
+        return false;
+    g_string_assign(name, stream->value->valuestring);
+    if (swt_stream_peek(stream) != ':')
+        return fail_syntax(stream, "expected ':'");
+    stream->next++;
     return true;
 }
 
@@ -334,20 +265,14 @@ bool swt_stream_next(SwtStream *stream, GString *name)
     return !name || read_name(stream, name);
 }
 
-const SwtNode *swt_stream_value(SwtStream *stream)
+const cJSON *swt_stream_value(SwtStream *stream)
 {
-    swt_stream_peek(stream);
-    while (!stream->failure) {
-        stream->node_count = 0;
-        const char *start = stream->next, *end = scan_value(stream, start, (SwtSlice){0}, 0);
-        if (end) {
-            stream->next = end;
-            stream->in_member = false;
-            return stream->nodes;
-        }
-        can_retry(stream, start);
-    }
-    return NULL;
+    if (!swt_stream_peek(stream))
+        fail_syntax(stream, "a NUL character");
+    if (stream->failure || !read_value(stream))
+        return NULL;
+    stream->in_member = false;
+    return stream->value;
 }
 
 void swt_stream_expect_end(SwtStream *stream)

@@ -1,33 +1,19 @@
-/* Reads JSON of any length one member at a time, as Python writes it: NaN and Infinity are numbers, and the
- * file may stop anywhere. The first failure sticks, and makes later calls return false or NULL. */
+/* Cuts JSON of any length into members, for cJSON to parse one at a time. It takes what Python writes: NaN
+ * and Infinity become texts, and the file may stop anywhere. The first failure sticks, and makes later calls
+ * return false or NULL. */
 #pragma once
 
-#include "base/error.h"
-#include "db/key.h"
+#include "base/json.h"
 
-/* A value. Its members or items follow it in memory. */
-typedef struct {
-    SwtSlice name; /* in an object */
-    SwtSlice value;
-    size_t span; /* itself and all that it holds */
-} SwtNode;
-
-#define SWT_NODE_FOR_EACH(child, parent) \
-    for (const SwtNode *(child) = (parent) + 1; (child) < (parent) + (parent)->span; (child) += (child)->span)
-
-/* All of these take NULL for a value that is absent. */
-bool swt_node_is_object(const SwtNode *node);
-bool swt_node_is_array(const SwtNode *node);
-bool swt_node_is_text(const SwtNode *node);
-bool swt_node_is_finite(const SwtNode *node);
-bool swt_node_equals(const SwtNode *node, const char *text);
-const SwtNode *swt_node_member(const SwtNode *object, const char *name);
+/* These take an item of swt_json_parse_part, where a number is raw, or NULL for one that is absent. */
+bool swt_item_equals(const cJSON *item, const char *text);
+const cJSON *swt_item_member(const cJSON *object, const char *name);
 
 /* The value of a number, or of a text that holds one; else NAN. */
-double swt_node_number(const SwtNode *node);
+double swt_item_number(const cJSON *item);
 
 /* A scalar as plain text, to be freed; NULL when it is absent, null or empty. */
-char *swt_node_text(const SwtNode *node);
+char *swt_item_text(const cJSON *item);
 
 typedef struct SwtStream SwtStream;
 
@@ -47,13 +33,13 @@ bool swt_stream_enter(SwtStream *stream, char bracket);
 bool swt_stream_next(SwtStream *stream, GString *name);
 
 /* Reads the next value. It lasts until the next call on the stream. */
-const SwtNode *swt_stream_value(SwtStream *stream);
+const cJSON *swt_stream_value(SwtStream *stream);
 
 /* Fails unless only white space is left. */
 void swt_stream_expect_end(SwtStream *stream);
 
-/* Records "FILE: line N: ..." for the place of `node`, or the current one, and returns false. */
-bool swt_stream_fail(SwtStream *stream, const SwtNode *node, const char *format, ...) G_GNUC_PRINTF(3, 4);
+/* Records "FILE: line N: ..." for the place of `item`, or the current one, and returns false. */
+bool swt_stream_fail(SwtStream *stream, const cJSON *item, const char *format, ...) G_GNUC_PRINTF(3, 4);
 
 /* If the failure is that the file ends too early, withdraws it. Returns whether that cut a member short. */
 bool swt_stream_forgive_ending(SwtStream *stream);
