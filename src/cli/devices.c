@@ -1,7 +1,7 @@
 #include "base/text_table.h"
 #include "cli/command.h"
-#include "cli/device_choice.h"
 #include "measure/cluster/cluster.h"
+#include "tune/device_choice.h"
 
 static void add_json(cJSON *list, const SwtRankedDevice *ranked, bool has_ranks)
 {

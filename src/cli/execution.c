@@ -4,11 +4,11 @@
 #include "backend/workload/equal_jobs.h"
 #include "base/flags.h"
 #include "base/text_table.h"
-#include "cli/device_choice.h"
 #include "db/database.h"
 #include "measure/worker/cores.h"
 #include "predict/advice.h"
 #include "problem/space/config.h"
+#include "tune/device_choice.h"
 
 enum { MAX_REPEATS = 100000, TRUSTED_INPUTS = 3 };
 

@@ -7,6 +7,7 @@
 #include "predict/description.h"
 #include "problem/snapshot.h"
 #include "problem/space/config.h"
+#include "tune/tasks.h"
 
 #include <math.h>
 
@@ -161,7 +162,7 @@ static bool describe_source(const SwtInvocation *invocation, const Request *requ
 
 static SwtChoice *choose_config(const SwtProblem *problem, const char *text, GError **error)
 {
-    return text ? swt_config_option(problem, text, error) : swt_extract_config(problem, error);
+    return text ? swt_config_given(problem, text, error) : swt_extract_config(problem, error);
 }
 
 static bool probe(SwtSession *session, const SwtChoice *config, const GArray *programs, Findings *findings,
@@ -220,7 +221,7 @@ static void request_clear(Request *request)
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Request, request_clear)
 
-static bool run(SwtInvocation *invocation, GError **error)
+static bool run_features(SwtInvocation *invocation, GError **error)
 {
     g_auto(Request) request = {0};
     const GOptionEntry entries[] = {
@@ -234,13 +235,13 @@ static bool run(SwtInvocation *invocation, GError **error)
          "Of a problem: launch nothing, and give no dynamic features", NULL},
         G_OPTION_ENTRY_NULL,
     };
-    g_auto(SwtSessionWords) words = {0};
-    if (!swt_sessions_parse(invocation, entries, &words, error))
+    g_auto(SwtCommandRun) run = {0};
+    if (!swt_sessions_parse(invocation, entries, &run, error))
         return false;
     const char *operand = invocation->operands[0];
     bool is_source =
         g_regex_match_simple("\\.(o?cl|clc|opencl)$", operand, G_REGEX_CASELESS | G_REGEX_RAW, 0);
-    if (is_source && (request.config || words.sizes || words.inputs || words.settings))
+    if (is_source && (request.config || run.setup.sizes || run.setup.inputs || run.setup.target.settings))
         return swt_fail(
             error, SWT_ERROR_INPUT,
             "%s is a bare kernel, so it takes --kernel and --options; 'swarmtune init' makes a problem of it",
@@ -249,7 +250,7 @@ static bool run(SwtInvocation *invocation, GError **error)
         return swt_fail(error, SWT_ERROR_INPUT, "--kernel and --options are for a .cl file, which %s is not",
                         operand);
     return is_source ? describe_source(invocation, &request, error)
-                     : swt_sessions_run(invocation, &words, describe_session, &request, error);
+                     : swt_sessions_run(&run.setup, describe_session, &request, run.json, error);
 }
 
 const SwtCommand swt_features_command = {
@@ -259,5 +260,5 @@ const SwtCommand swt_features_command = {
     .example = "swarmtune features matmul.json --size 1024x1024",
     .min_operands = 1,
     .max_operands = 1,
-    .run = run,
+    .run = run_features,
 };

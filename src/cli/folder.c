@@ -9,12 +9,12 @@ typedef struct {
 
 bool swt_folder_open(SwtFolder *folder, const char *path, GError **error)
 {
-    const SwtSessionWords *words = folder->words;
-    if (words->sizes || words->inputs || words->settings)
+    const SwtRunSetup *setup = folder->setup;
+    if (setup->sizes || setup->inputs || setup->target.settings)
         return swt_fail(
             error, SWT_ERROR_INPUT,
             "%s: captured launches have their own data, so --size, --input and --set do not apply", path);
-    if (words->devices && (words->devices[1] || g_ascii_strcasecmp(words->devices[0], "all") == 0))
+    if (setup->devices && (setup->devices[1] || g_ascii_strcasecmp(setup->devices[0], "all") == 0))
         return swt_fail(error, SWT_ERROR_INPUT,
                         "%s: captured outputs belong to one device; capture on each device in turn", path);
     folder->entries = swt_index_read(path, error);
@@ -45,8 +45,9 @@ bool swt_folder_visit(const SwtFolder *folder, const SwtIndexEntry *entry, SwtFo
     swt_json_add_text(json, "kernel", entry->kernel);
     swt_json_add_number(json, "share", entry->share);
     g_autoptr(GError) cause = NULL;
-    if (swt_sessions_run_step(folder->invocation, entry->path, json, folder->words, visit_session,
-                              &(Visit){folder, entry, task, data}, &cause))
+    SwtRunSetup setup = *folder->setup;
+    setup.target.name = entry->path;
+    if (swt_sessions_run(&setup, visit_session, &(Visit){folder, entry, task, data}, json, &cause))
         return true;
     swt_json_add_text(json, "error", cause->message);
     if (g_error_matches(cause, SWT_ERROR, SWT_ERROR_NO_ANSWER))

@@ -19,7 +19,7 @@ typedef bool (*SwtFolderTask)(SwtSession *session, const SwtFolderItem *item, cJ
 
 typedef struct {
     SwtInvocation *invocation;
-    const SwtSessionWords *words;
+    const SwtRunSetup *setup;
     SwtShapeLevel shapes;
     double least_share; /* kernels below it are left alone */
     GArray *entries;    /* SwtIndexEntry */

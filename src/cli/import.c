@@ -1,6 +1,6 @@
 #include "results/import.h"
-#include "cli/prediction.h"
 #include "cli/results.h"
+#include "tune/run.h"
 
 static void announce(SwtInvocation *invocation, cJSON *files, const char *path,
                      const SwtImportOutcome *outcome)
@@ -69,7 +69,7 @@ static bool run_import(SwtInvocation *invocation, GError **error)
     g_autoptr(SwtDatabase) database =
         has_merged ? swt_database_open(invocation->database_path, SWT_DATABASE_WRITE, NULL) : NULL;
     if (database)
-        swt_retrain(database);
+        swt_retrain(database, swt_command_notes);
     return true;
 }
 

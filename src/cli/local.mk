@@ -14,8 +14,8 @@ swarmtune_SOURCES += src/cli/space.c
 swarmtune_SOURCES += src/cli/predict_kernels.c src/cli/predict_kernels.h src/cli/train_kernels.c src/cli/train_kernels.h
 swarmtune_SOURCES += src/cli/devices.c src/cli/measure.c src/cli/progress.c src/cli/progress.h src/cli/sessions.c \
 	src/cli/sessions.h src/cli/trials.c src/cli/trials.h src/cli/tune.c
-swarmtune_SOURCES += src/cli/campaign.c src/cli/device_groups.c src/cli/device_groups.h src/cli/tune.h
-swarmtune_SOURCES += src/cli/device_choice.c src/cli/device_choice.h src/cli/execution.c src/cli/execution.h \
+swarmtune_SOURCES += src/cli/campaign.c src/cli/tune.h
+swarmtune_SOURCES += src/cli/execution.c src/cli/execution.h \
 	src/cli/run.c
 swarmtune_SOURCES += src/cli/run_apriori.c
 swarmtune_SOURCES += src/cli/run_logreg.c src/cli/text_options.c src/cli/text_options.h

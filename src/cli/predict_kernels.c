@@ -4,7 +4,6 @@
 #include "capture/forecast/prediction.h"
 #include "cli/folder.h"
 #include "cli/prediction.h"
-#include "cli/progress.h"
 #include "cli/trials.h"
 #include "predict/lookup/model.h"
 #include "problem/space/config.h"
@@ -91,7 +90,6 @@ static bool predict_item(SwtSession *session, const SwtFolderItem *item, cJSON *
     Predictions *predictions = data;
     g_auto(SwtKernelPrediction) prediction = {0};
     bool finished = swt_predict_captured(session, &item->freedom, &predictions->cache, &prediction, error);
-    swt_progress_end();
     if (!finished)
         return false;
     if (json)
@@ -112,11 +110,11 @@ static bool predict_problem(SwtSession *session, cJSON *json, const void *data, 
            predict_item(session, &item, json, predictions, error);
 }
 
-static bool predict_folder(SwtInvocation *invocation, const SwtSessionWords *words, Predictions *predictions,
+static bool predict_folder(SwtInvocation *invocation, const SwtRunSetup *setup, Predictions *predictions,
                            GError **error)
 {
     g_auto(SwtFolder)
-        folder = {invocation, words, predictions->shapes, .least_share = predictions->least_percent / 100};
+        folder = {invocation, setup, predictions->shapes, .least_share = predictions->least_percent / 100};
     if (!swt_folder_open(&folder, invocation->operands[0], error) ||
         !swt_folder_walk(&folder, NULL, predict_item, predictions, error))
         return false;
@@ -129,7 +127,7 @@ static bool predict_folder(SwtInvocation *invocation, const SwtSessionWords *wor
     return true;
 }
 
-bool swt_predict_kernels(SwtInvocation *invocation, const SwtSessionWords *words, const char *shapes,
+bool swt_predict_kernels(SwtInvocation *invocation, const SwtRunSetup *setup, const char *shapes,
                          const char *least_share, GError **error)
 {
     g_autoptr(SwtTextTable) table = swt_text_table_new();
@@ -138,8 +136,9 @@ bool swt_predict_kernels(SwtInvocation *invocation, const SwtSessionWords *words
     bool is_folder = swt_target_is_folder(invocation->operands[0]);
     bool finished = swt_shapes_parse(shapes, &predictions.shapes, error) &&
                     swt_option_positive("--min-share", least_share, &predictions.least_percent, error) &&
-                    (is_folder ? predict_folder(invocation, words, &predictions, error)
-                               : swt_sessions_run(invocation, words, predict_problem, &predictions, error));
+                    (is_folder ? predict_folder(invocation, setup, &predictions, error)
+                               : swt_sessions_run(setup, predict_problem, &predictions,
+                                                  invocation->wants_json ? invocation->json : NULL, error));
     swt_forecaster_cache_clear(&predictions.cache);
     if (finished && !invocation->wants_json) {
         swt_text_table_print(table, stdout);

@@ -7,5 +7,5 @@
 bool swt_path_is_captured(const char *path);
 
 /* `shapes` and `least_share` are the texts of --shapes and --min-share, or NULL. */
-bool swt_predict_kernels(SwtInvocation *invocation, const SwtSessionWords *words, const char *shapes,
+bool swt_predict_kernels(SwtInvocation *invocation, const SwtRunSetup *setup, const char *shapes,
                          const char *least_share, GError **error);

@@ -9,18 +9,6 @@
 
 enum { ALTERNATIVES = 2 };
 
-void swt_retrain(SwtDatabase *database)
-{
-    g_autoptr(GError) cause = NULL;
-    if (!swt_models_refresh(database, &cause))
-        swt_command_note("warning: the models are out of date until 'swarmtune train': %s", cause->message);
-}
-
-void swt_json_add_share(cJSON *json, const char *key, double share)
-{
-    swt_json_add_number(json, key, round(share * 1e4) / 1e4);
-}
-
 cJSON *swt_quality_json(const SwtQuality *quality)
 {
     cJSON *json = cJSON_CreateObject();

@@ -9,13 +9,28 @@
 #define LOG_INTERVAL_SECONDS 10.0
 #define CLEAR_LINE "\r\033[K"
 
+typedef struct {
+    char text[160];
+    double shown_s;       /* when the last line was shown */
+    double first_trial_s; /* when the first trial was seen, which is where the pace is counted from */
+    size_t first_trials;
+} Progress;
+
+static GArray *all; /* by the sessions' places */
+
+static Progress *progress_of(const SwtSession *session)
+{
+    all = all ?: g_array_new(false, true, sizeof(Progress));
+    g_array_set_size(all, MAX(all->len, session->place + 1));
+    return &g_array_index(all, Progress, session->place);
+}
+
 static bool on_terminal(void)
 {
     return isatty(STDERR_FILENO) && g_strcmp0(g_getenv("TERM"), "dumb") != 0;
 }
 
-static void append_time_left(GString *line, const SwtSession *session, const SwtProgress *progress,
-                             double now_s)
+static void append_time_left(GString *line, const SwtSession *session, const Progress *progress, double now_s)
 {
     double left_s = session->time_limit_s - now_s;
     if (session->measured > progress->first_trials) {
@@ -31,26 +46,21 @@ static void append_time_left(GString *line, const SwtSession *session, const Swt
                            seconds / 60, seconds % 60);
 }
 
-static void draw(const SwtProgress *progress, const char *text)
+static void draw(void)
 {
-    GPtrArray *lines = progress->lines;
-    g_autoptr(GString) whole = g_string_new(lines ? NULL : text);
-    if (lines) {
-        g_free(lines->pdata[progress->line]);
-        lines->pdata[progress->line] = g_strdup(text);
-    }
-    for (guint index = 0; lines && index < lines->len; index++)
-        if (lines->pdata[index])
-            g_string_append_printf(whole, "%s%s", whole->len ? " | " : "", (char *)lines->pdata[index]);
+    g_autoptr(GString) whole = g_string_new(NULL);
+    for (const Progress *each = (Progress *)all->data; each < (Progress *)all->data + all->len; each++)
+        if (*each->text)
+            g_string_append_printf(whole, "%s%s", whole->len ? " | " : "", each->text);
     struct winsize window = {0};
     ioctl(STDERR_FILENO, TIOCGWINSZ, &window);
     dprintf(STDERR_FILENO, CLEAR_LINE);
     fprintf(stderr, "%.*s", window.ws_col ? window.ws_col - 1 : (int)whole->len, whole->str);
 }
 
-void swt_progress_show(const SwtSession *session, void *data)
+void swt_progress_show(const SwtSession *session)
 {
-    SwtProgress *progress = data;
+    Progress *progress = progress_of(session);
     double now_s = swt_session_elapsed_s(session);
     if (progress->first_trials == 0) {
         progress->first_trials = session->measured;
@@ -74,21 +84,19 @@ void swt_progress_show(const SwtSession *session, void *data)
     else
         append_time_left(line, session, progress, now_s);
 
-    flockfile(stdout);
+    g_strlcpy(progress->text, line->str, sizeof progress->text);
     if (on_terminal())
-        draw(progress, line->str);
+        draw();
+    else if (session->shared_best)
+        fprintf(stderr, "%s: %s\n", session->device.name, line->str);
     else
-        fprintf(stderr, "%s%s%s\n", progress->lines ? session->device.name : "", progress->lines ? ": " : "",
-                line->str);
-    funlockfile(stdout);
+        fprintf(stderr, "%s\n", line->str);
 }
 
-void swt_progress_clear(SwtProgress *progress)
+void swt_progress_forget(const SwtSession *session)
 {
-    flockfile(stdout);
-    if (progress->lines)
-        g_clear_pointer(&progress->lines->pdata[progress->line], g_free);
-    funlockfile(stdout);
+    *progress_of(session) = (Progress){0};
+    swt_progress_end();
 }
 
 void swt_progress_end(void)

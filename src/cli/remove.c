@@ -1,5 +1,5 @@
-#include "cli/prediction.h"
 #include "cli/results.h"
+#include "tune/run.h"
 
 static cJSON *named_runs(const SwtQuestion *question, char **names, GError **error)
 {
@@ -61,7 +61,7 @@ static bool run_remove(SwtInvocation *invocation, GError **error)
     g_autoptr(SwtDatabase) database = swt_database_open(invocation->database_path, SWT_DATABASE_WRITE, error);
     if (!database || !swt_database_remove(database, runs, error))
         return false;
-    swt_retrain(database);
+    swt_retrain(database, swt_command_notes);
     int count = cJSON_GetArraySize(runs);
     swt_json_add_number(invocation->json, "removed", count);
     if (!invocation->wants_json)

@@ -59,19 +59,19 @@ static bool train_database(SwtInvocation *invocation, GError **error)
                     swt_database_path(reader), name ?: "tuning");
 }
 
-static bool run(SwtInvocation *invocation, GError **error)
+static bool run_train(SwtInvocation *invocation, GError **error)
 {
-    g_autofree char *times = NULL, *features = NULL;
+    g_autofree char *times = NULL, *features = NULL, *flags = NULL, *workers = NULL;
     gboolean trains_kernels = false;
-    g_auto(SwtSessionWords) words = {0};
+    g_auto(SwtCommandRun) run = {.setup = swt_run_setup(NULL)};
     const GOptionEntry entries[] = {
         {"kernels", 0, 0, G_OPTION_ARG_NONE, &trains_kernels,
          "Measure the training kernels, to predict for captured kernels that were never tuned", NULL},
-        {"device", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &words.devices,
+        {"device", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &run.setup.devices,
          "With --kernels: an index, part of a name, or all (default: the first GPU)", "DEVICE"},
-        {"flags", 0, 0, G_OPTION_ARG_FILENAME, &words.flags,
+        {"flags", 0, 0, G_OPTION_ARG_FILENAME, &flags,
          "With --kernels: the build flags to learn: none, safe (the default) or fast", "LEVEL"},
-        {"workers", 0, 0, G_OPTION_ARG_FILENAME, &words.workers,
+        {"workers", 0, 0, G_OPTION_ARG_FILENAME, &workers,
          "With --kernels: the most worker processes (default: one a core)", "N"},
         {"times", 0, 0, G_OPTION_ARG_FILENAME, &times, "Only report the quality on this table of times",
          "TABLE"},
@@ -80,13 +80,13 @@ static bool run(SwtInvocation *invocation, GError **error)
     };
     if (!swt_command_parse(invocation, entries, error))
         return false;
-    if (trains_kernels ? times || features || invocation->operands[0]
-                       : words.devices || words.flags || words.workers)
+    if (trains_kernels ? times || features || invocation->operands[0] : run.setup.devices || flags || workers)
         return swt_fail(
             error, SWT_ERROR_INPUT,
             "--device, --flags and --workers go with --kernels, and that without a PROBLEM or tables");
     if (trains_kernels)
-        return swt_train_kernels(invocation, &words, error);
+        return swt_sessions_set_up(invocation, flags, workers, &run, error) &&
+               swt_train_kernels(invocation, &run.setup, error);
     return times || features ? swt_learn_from_tables(invocation, times, features, false, error)
                              : train_database(invocation, error);
 }
@@ -97,5 +97,5 @@ const SwtCommand swt_train_command = {
     .summary = "Fit the predictors to the database, and report their quality on held-out inputs",
     .example = "swarmtune train matmul",
     .max_operands = 1,
-    .run = run,
+    .run = run_train,
 };

@@ -2,11 +2,10 @@
 
 #include "capture/forecast/training_kernels.h"
 #include "capture/forecast/validation.h"
-#include "cli/device_choice.h"
 #include "cli/prediction.h"
-#include "cli/progress.h"
 #include "measure/pool.h"
 #include "measure/spare_workers.h"
+#include "tune/device_choice.h"
 
 enum { PASSES = 4 }; /* over the list, so that a run that is cut short has seen every kind of kernel */
 
@@ -14,7 +13,7 @@ enum { FOLDS = 5 };
 
 typedef struct {
     const SwtInvocation *invocation;
-    SwtSessionWords words; /* with one device */
+    SwtRunSetup setup; /* with one device */
     const SwtDeviceInfo *device;
     const char *folder;
     size_t done, count;
@@ -25,7 +24,6 @@ static bool measure_session(SwtSession *session, cJSON *json, const void *course
 {
     ((Course *)course)->flags = session->settings.worker.flags;
     bool finished = swt_training_launch_measure(session, error);
-    swt_progress_end();
     swt_json_add_number(json, "measured", (double)session->measured);
     swt_json_add_number(json, "failed", (double)session->failed);
     return finished;
@@ -41,8 +39,8 @@ static bool measure_launch(Course *course, const SwtTrainingLaunch *launch, cJSO
     cJSON *json = swt_json_append_object(launches);
     g_autofree char *path = swt_training_launch_write(launch, device, course->folder, error);
     swt_json_add_text(json, "kernel", launch->kernel);
-    return path && swt_sessions_run_step(course->invocation, path, json, &course->words, measure_session,
-                                         course, error);
+    course->setup.target.name = path;
+    return path && swt_sessions_run(&course->setup, measure_session, course, json, error);
 }
 
 static bool measure_all(Course *course, cJSON *json, GError **error)
@@ -116,17 +114,16 @@ static GArray *list_devices(GError **error)
     return pool ? g_array_copy((GArray *)swt_pool_devices(pool)) : NULL;
 }
 
-static bool train_devices(SwtInvocation *invocation, const SwtSessionWords *words, const char *folder,
+static bool train_devices(SwtInvocation *invocation, const SwtRunSetup *setup, const char *folder,
                           GError **error)
 {
     g_autoptr(GArray) all = list_devices(error);
-    g_autoptr(GArray) devices =
-        all ? swt_devices_choose(all, (const char *const *)words->devices, NULL, error) : NULL;
+    g_autoptr(GArray) devices = all ? swt_devices_choose(all, setup->devices, NULL, error) : NULL;
     cJSON *reports = cJSON_AddArrayToObject(invocation->json, "devices");
     for (guint index = 0; devices && index < devices->len; index++) {
-        Course course = {invocation, *words, &g_array_index(devices, SwtDeviceInfo, index), .folder = folder};
+        Course course = {invocation, *setup, &g_array_index(devices, SwtDeviceInfo, index), .folder = folder};
         g_autofree char *place = g_strdup_printf("%u", place_of(all, course.device));
-        course.words.devices = (char *[]){place, NULL};
+        course.setup.devices = (const char *[]){place, NULL};
         cJSON *json = swt_json_append_object(reports);
         swt_json_add_text(json, "device", course.device->name);
         if (!measure_all(&course, json, error) || !report_quality(&course, json, error))
@@ -135,11 +132,11 @@ static bool train_devices(SwtInvocation *invocation, const SwtSessionWords *word
     return devices;
 }
 
-bool swt_train_kernels(SwtInvocation *invocation, const SwtSessionWords *words, GError **error)
+bool swt_train_kernels(SwtInvocation *invocation, const SwtRunSetup *setup, GError **error)
 {
     SwtSpares spares = {0};
     bool trained =
-        swt_spares_open(&spares, error) && train_devices(invocation, words, spares.scratch.path, error);
+        swt_spares_open(&spares, error) && train_devices(invocation, setup, spares.scratch.path, error);
     swt_spares_close(&spares);
     return trained;
 }

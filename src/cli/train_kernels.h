@@ -3,5 +3,5 @@
 
 #include "cli/sessions.h"
 
-/* Measures the training kernels on each device of `words`, and reports how well new kernels are predicted. */
-bool swt_train_kernels(SwtInvocation *invocation, const SwtSessionWords *words, GError **error);
+/* Measures the training kernels on each device of `setup`, and reports how well new kernels are predicted. */
+bool swt_train_kernels(SwtInvocation *invocation, const SwtRunSetup *setup, GError **error);

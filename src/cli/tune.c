@@ -1,57 +1,13 @@
-#include "tune/tune.h"
+#include "cli/tune.h"
+
 #include "base/text_table.h"
-#include "cli/progress.h"
 #include "cli/sessions.h"
 #include "cli/trials.h"
-#include "cli/tune.h"
 #include "cli/tune_folder.h"
 #include "problem/space/config.h"
-#include "tune/baselines.h"
-#include "tune/disagreement.h"
-
-#include <math.h>
+#include "tune/tasks.h"
 
 enum { TABLE_ROWS = 5, FRONT_ROWS = 20, MAX_BUDGET = 100000000 };
-
-static double default_time_ms(const SwtSession *session)
-{
-    return session->default_entry ? session->default_entry->trial.metrics[SWT_METRIC_TIME] : NAN;
-}
-
-static double speed_up(const SwtSession *session)
-{
-    return default_time_ms(session) / session->best->trial.metrics[SWT_METRIC_TIME];
-}
-
-static cJSON *best_json(const SwtSession *session)
-{
-    if (!session->best)
-        return cJSON_CreateNull();
-    cJSON *json = swt_entry_json(session, session->best);
-    swt_json_add_number(json, "speedup", speed_up(session));
-    cJSON_AddBoolToObject(json, "verified", swt_session_is_verified(session, session->best->config));
-    swt_launch_add_json(session, session->best->config, json);
-    return json;
-}
-
-static void add_json(const SwtSession *session, const GPtrArray *warnings, cJSON *json)
-{
-    cJSON_AddItemToObject(json, "best", best_json(session));
-    swt_json_add_number(json, "default_time_ms", default_time_ms(session));
-    swt_json_add_number(json, "measured", (double)session->measured);
-    swt_json_add_number(json, "reused", (double)session->reused);
-    swt_json_add_text(json, "ending", session->ending);
-    cJSON *texts = cJSON_AddArrayToObject(json, "warnings");
-    for (guint index = 0; index < warnings->len; index++)
-        cJSON_AddItemToArray(texts, cJSON_CreateString(warnings->pdata[index]));
-    if (swt_goal_objective_count(session->goal) > 1) {
-        g_autoptr(GPtrArray) front = swt_session_front(session);
-        cJSON *points = cJSON_AddArrayToObject(json, "front");
-        for (guint index = 0; index < front->len; index++)
-            cJSON_AddItemToArray(points, swt_entry_json(session, front->pdata[index]));
-    }
-    swt_session_add_json(session, json);
-}
 
 static void print_table(const SwtSession *session)
 {
@@ -69,6 +25,8 @@ static void print_table(const SwtSession *session)
 
 static void print_answer(const SwtSession *session)
 {
+    if (!session->best)
+        return;
     const SwtProblem *problem = session->problem;
     const SwtTrial *trial = &session->best->trial;
     g_autofree char *failures = swt_session_failures(session);
@@ -85,87 +43,12 @@ static void print_answer(const SwtSession *session)
         printf(" (%s - %s)", swt_time_text(trial->low_ms).text, swt_time_text(trial->high_ms).text);
     else
         printf(" (not re-measured)");
-    if (isfinite(speed_up(session)))
-        printf(", %.2fx the speed of the default (%s ms)", speed_up(session),
-               swt_time_text(default_time_ms(session)).text);
+    double default_ms = swt_session_default_ms(session),
+           speed_up = default_ms / trial->metrics[SWT_METRIC_TIME];
+    if (isfinite(speed_up))
+        printf(", %.2fx the speed of the default (%s ms)", speed_up, swt_time_text(default_ms).text);
     printf("\n");
     swt_launch_print(session, session->best->config);
-}
-
-static GPtrArray *gather_warnings(const SwtSession *session)
-{
-    const SwtProblem *problem = session->problem;
-    GPtrArray *warnings = g_ptr_array_new_with_free_func(g_free);
-    const SwtEntry *standard = session->default_entry;
-    if (session->best && problem->has_default && !standard)
-        g_ptr_array_add(warnings,
-                        g_strdup_printf("the default configuration breaks the condition '%s'",
-                                        swt_space_broken_condition(problem->space, problem->start)));
-    if (session->best && standard && standard->trial.status != SWT_STATUS_OK)
-        g_ptr_array_add(warnings,
-                        g_strdup_printf("the default configuration fails: %s", standard->trial.reason));
-    if (session->best && standard && !standard->is_done)
-        g_ptr_array_add(
-            warnings,
-            g_strdup("the run ended before the default configuration was measured, which may be faster"));
-    if (session->best && session->best != standard &&
-        !swt_session_is_verified(session, session->best->config))
-        g_ptr_array_add(
-            warnings,
-            g_strdup(
-                "the best is not verified: it was compared with no reference, and not with the default"));
-    size_t suspects = 0;
-    for (guint index = 0; index < session->entries->len; index++)
-        suspects += ((SwtEntry *)session->entries->pdata[index])->is_suspect;
-    if (suspects)
-        g_ptr_array_add(
-            warnings,
-            g_strdup_printf(
-                "the time ran out before %zu configurations were checked for the races that others have",
-                suspects));
-    char *dissent = swt_dissent_describe(session);
-    if (dissent)
-        g_ptr_array_add(warnings, dissent);
-    return warnings;
-}
-
-static bool fail_for_no_answer(const SwtSession *session, GError **error)
-{
-    size_t tried = session->measured + session->reused;
-    const char *path = session->problem->path;
-    if (tried == 0)
-        return swt_fail(error, SWT_ERROR_NO_ANSWER, "%s: the time ran out before any configuration was tried",
-                        path);
-    if (session->failed < tried && *swt_goal_limits(session->goal))
-        return swt_fail(error, SWT_ERROR_NO_ANSWER,
-                        "%s: none of the %zu configurations that ran keeps the limits", path,
-                        tried - session->failed);
-    g_autofree char *failures = swt_session_failures(session);
-    return swt_fail(error, SWT_ERROR_NO_ANSWER, "%s: none of the %zu configurations tried works:%s%s%s", path,
-                    tried, failures, session->failure_log ? "\n" : "", session->failure_log ?: "");
-}
-
-static void report(const SwtSession *session, cJSON *json)
-{
-    g_autoptr(GPtrArray) warnings = gather_warnings(session);
-    if (json)
-        add_json(session, warnings, json);
-    else if (session->best)
-        print_answer(session);
-    fflush(stdout);
-    for (guint index = 0; index < warnings->len; index++)
-        swt_command_note("warning: %s", (char *)warnings->pdata[index]);
-}
-
-static bool tune_session(SwtSession *session, cJSON *json, const void *options, GError **error)
-{
-    bool finished = swt_tune(session, options, error);
-    flockfile(stdout);
-    swt_progress_end();
-    if (session->run)
-        report(session, json);
-    funlockfile(stdout);
-    return finished && (session->best || fail_for_no_answer(session, error));
 }
 
 typedef struct {
@@ -181,7 +64,7 @@ static bool tune_problem(SwtSession *session, cJSON *json, const void *data, GEr
         return false;
     if (freedom.reason && request->shapes == SWT_SHAPES_PROVEN)
         swt_command_note("the work-group stays as it is, since the kernel %s; see --shapes", freedom.reason);
-    return tune_session(session, json, request->options, error);
+    return swt_tune_task(session, json, request->options, error);
 }
 
 bool swt_tune_run(SwtInvocation *invocation, SwtTuneMode mode, GError **error)
@@ -210,12 +93,12 @@ bool swt_tune_run(SwtInvocation *invocation, SwtTuneMode mode, GError **error)
          "Leave a folder's kernels below this share of the time alone (default: 0.1)", "PERCENT"},
         G_OPTION_ENTRY_NULL,
     };
-    g_auto(SwtSessionWords) words = {0};
-    SwtTuneOptions options = {.seed = 1, .seconds = NAN};
+    g_auto(SwtCommandRun) run = {0};
+    SwtTuneOptions options = SWT_TUNE_DEFAULTS;
     guint64 count = 0, kernel_count = 0;
     double least_percent = SWT_LEAST_PERCENT;
     Request request = {&options, SWT_SHAPES_PROVEN};
-    if (!swt_sessions_parse(invocation, entries, &words, error) ||
+    if (!swt_sessions_parse(invocation, entries, &run, error) ||
         !swt_option_integer("--budget", budget, 1, MAX_BUDGET, &count, error) ||
         !swt_option_integer("--seed", seed, 0, G_MAXUINT64, &options.seed, error) ||
         !swt_option_integer("--kernel-budget", kernel_budget, 2, MAX_BUDGET, &kernel_count, error) ||
@@ -228,18 +111,19 @@ bool swt_tune_run(SwtInvocation *invocation, SwtTuneMode mode, GError **error)
     options.prior_tables = (const char *const *)priors;
     const char *path = invocation->operands[0];
     bool is_folder = swt_target_is_folder(path);
-    words.spreading = is_folder ? SWT_FIRST_KIND_AT_ONCE : SWT_ALL_AT_ONCE;
-    words.only_checks = mode == SWT_TUNE_CHECK_ONLY;
+    run.print = is_folder ? NULL : print_answer;
+    run.setup.spreading = is_folder ? SWT_FIRST_KIND_AT_ONCE : SWT_ALL_AT_ONCE;
+    run.setup.only_checks = mode == SWT_TUNE_CHECK_ONLY;
     options.counts_earlier_runs = mode == SWT_TUNE_IN_CAMPAIGN && !is_folder;
     if (!is_folder)
-        return swt_sessions_run(invocation, &words, tune_problem, &request, error);
-    g_auto(SwtFolder) folder = {invocation, &words, request.shapes, .least_share = least_percent / 100};
-    SwtFolderTuning tuning = {options, kernel_budget ? (double)kernel_count : NAN, tune_session};
+        return swt_sessions_run(&run.setup, tune_problem, &request, run.json, error);
+    g_auto(SwtFolder) folder = {invocation, &run.setup, request.shapes, .least_share = least_percent / 100};
+    SwtFolderTuning tuning = {options, kernel_budget ? (double)kernel_count : NAN, swt_tune_task};
     return swt_folder_open(&folder, path, error) &&
-           (words.only_checks || swt_folder_tune(&folder, &tuning, error));
+           (run.setup.only_checks || swt_folder_tune(&folder, &tuning, error));
 }
 
-static bool run(SwtInvocation *invocation, GError **error)
+static bool run_tune(SwtInvocation *invocation, GError **error)
 {
     return swt_tune_run(invocation, SWT_TUNE_AS_TYPED, error);
 }
@@ -251,5 +135,5 @@ const SwtCommand swt_tune_command = {
     .example = "swarmtune tune matmul.json --size 4096x4096 --budget 100",
     .min_operands = 1,
     .max_operands = 1,
-    .run = run,
+    .run = run_tune,
 };

@@ -81,7 +81,7 @@ static char *list_values(const GPtrArray *entries, const SwtParameter *parameter
     return g_string_free(list, false);
 }
 
-char *swt_dissent_describe(const SwtSession *session)
+char *swt_disagreement_describe(const SwtSession *session)
 {
     for (guint index = 0; index < session->entries->len; index++) {
         const char *reason = ((SwtEntry *)session->entries->pdata[index])->trial.reason;

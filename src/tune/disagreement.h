@@ -5,4 +5,4 @@
 
 /* Where many wrong configurations agree with each other: a paragraph that says so, and names the parameter
  * that divides them from the right ones. Otherwise NULL. */
-char *swt_dissent_describe(const SwtSession *session);
+char *swt_disagreement_describe(const SwtSession *session);

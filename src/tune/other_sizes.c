@@ -145,7 +145,7 @@ static void check_leader(Check *check, const SwtEntry *leader)
     if (covers(check, g_hash_table_lookup(check->known, key), check->size))
         return;
     char *coverage = find_coverage(check, leader);
-    if (!*session->is_interrupted)
+    if (!swt_session_is_cancelled(session))
         swt_json_add_text(check->found, key, coverage);
     g_hash_table_insert(check->known, g_steal_pointer(&key), coverage);
 }
@@ -221,6 +221,6 @@ bool swt_other_sizes_check(SwtSession *session, GError **error)
     g_autofree char *text = cJSON_PrintUnformatted(found);
     if (found->child && !swt_database_store_coverage(session->database, session->run, text, error))
         return false;
-    return !*session->is_interrupted ||
+    return !swt_session_is_cancelled(session) ||
            swt_fail(error, SWT_ERROR_INTERRUPTED, "interrupted; what was measured is kept");
 }

@@ -84,6 +84,7 @@ bool swt_session_open(SwtSession *session, const SwtSessionOptions *options, GEr
     if (!swt_target_open(session->target, session->evaluator, &session->device, options->flags, error))
         return false;
     session->entries = g_ptr_array_new_with_free_func(free_entry);
+    session->warnings = g_ptr_array_new_with_free_func(g_free);
     session->expected_trials = session->time_limit_s = INFINITY;
     bool *divides = g_new0(bool, swt_space_parameter_count(problem->space));
     session->settings.divides_classes = divides;
@@ -130,6 +131,8 @@ void swt_session_clear(SwtSession *session)
     g_clear_pointer(&session->known, g_hash_table_unref);
     g_clear_pointer(&session->stored, g_array_unref);
     g_clear_pointer(&session->entries, g_ptr_array_unref);
+    g_clear_pointer(&session->warnings, g_ptr_array_unref);
+    swt_advice_clear(&session->advice);
     g_clear_pointer(&session->goal, swt_goal_free);
     g_clear_pointer(&session->target, swt_target_free);
     g_free((char *)session->subject.method_key);
@@ -191,9 +194,9 @@ bool swt_session_reuse(SwtSession *session, SwtEntry *entry, const SwtStoredTria
 
 bool swt_session_work(SwtSession *session, gint64 until_us, GError **error)
 {
-    if (*session->is_interrupted)
+    if (swt_session_is_cancelled(session))
         return swt_fail(error, SWT_ERROR_INTERRUPTED, "interrupted; what was measured is kept");
-    session->on_progress(session, session->progress_data);
+    swt_session_tell(session, SWT_EVENT_PROGRESS);
     return session->evaluator->work(session->evaluator,
                                     MIN(until_us, g_get_monotonic_time() + PROGRESS_INTERVAL_US), error);
 }
@@ -207,6 +210,17 @@ SwtProber swt_session_prober(SwtSession *session)
 {
     return (SwtProber){session->target,   session->evaluator, session->database,
                        &session->subject, work_for_prober,    session};
+}
+
+void swt_session_tell(const SwtSession *session, SwtSessionEvent event)
+{
+    if (session->observer->on_event)
+        session->observer->on_event(session, event, session->observer->data);
+}
+
+bool swt_session_is_cancelled(const SwtSession *session)
+{
+    return session->observer->is_cancelled && *session->observer->is_cancelled;
 }
 
 SwtCapacity swt_session_capacity(const SwtSession *session)

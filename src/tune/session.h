@@ -6,11 +6,13 @@
 #include "db/database.h"
 #include "features/extract.h"
 #include "measure/target.h"
+#include "predict/advice.h"
 #include "predict/goal.h"
+#include "search/search.h"
 #include "tune/recorder.h"
 #include "tune/shared_best.h"
 
-#include <signal.h>
+#include <stdatomic.h>
 
 typedef struct {
     SwtFlagLevel flags;
@@ -39,6 +41,21 @@ typedef struct {
 typedef struct SwtSession SwtSession;
 
 typedef enum {
+    SWT_EVENT_START,    /* the session is open */
+    SWT_EVENT_PROGRESS, /* comes often */
+    SWT_EVENT_RESULT,   /* what the task has found is complete */
+    SWT_EVENT_END,
+} SwtSessionEvent;
+
+/* How a caller follows and stops sessions. Each member may be left out. */
+typedef struct {
+    SwtNotes notes;
+    void (*on_event)(const SwtSession *session, SwtSessionEvent event, void *data);
+    void *data;
+    const atomic_bool *is_cancelled; /* any thread or a signal handler may set it; results so far are kept */
+} SwtObserver;
+
+typedef enum {
     SWT_GUIDANCE_NONE,
     SWT_GUIDANCE_CLAIMED,  /* `config` is to be tried, and the search has been told */
     SWT_GUIDANCE_FINISHED, /* nothing is left that could work */
@@ -53,17 +70,16 @@ typedef struct {
 
 struct SwtSession {
     /* Set by the caller before swt_session_open. The session owns the target and the evaluator. */
+    SwtTargetWords target_words; /* what it was loaded from */
     SwtTarget *target;
     SwtEvaluator *evaluator;
     SwtDatabase *database;
     SwtDeviceInfo device;
-    size_t device_count; /* of identical ones */
-    SwtBoard *board;     /* shared with the sessions on unlike devices that run meanwhile, or NULL */
-    size_t board_place;
+    size_t device_count;        /* of identical ones */
+    SwtSharedBest *shared_best; /* shared with the sessions on unlike devices that run meanwhile, or NULL */
+    size_t place;               /* among those */
     gint64 start_us;
-    const volatile sig_atomic_t *is_interrupted;
-    void (*on_progress)(const SwtSession *session, void *data); /* called often */
-    void *progress_data;
+    const SwtObserver *observer;
 
     const SwtProblem *problem; /* the target's */
     const SwtGuide *guide;     /* may be set before a search */
@@ -78,6 +94,9 @@ struct SwtSession {
     bool stops_by_itself, is_remeasuring;
     const char *ending; /* as SwtRunEnd has it */
     char *failure_log;  /* of the first failure that had one */
+
+    SwtAdvice advice;    /* what is predicted, where a task has asked */
+    GPtrArray *warnings; /* about the result */
 
     GArray *stored;
     GHashTable *known; /* the stored trials that can be reused, by their configurations' bytes */
@@ -121,10 +140,12 @@ bool swt_session_settle(SwtSession *session, SwtEntry *entry, SwtTrial *trial, S
                         GError **error);
 bool swt_session_reuse(SwtSession *session, SwtEntry *entry, const SwtStoredTrial *stored, GError **error);
 
-/* Lets the workers work for a moment, at most until `until_us`. Fails when the user interrupts. */
+/* Lets the workers work for a moment, at most until `until_us`. Fails when the run is cancelled. */
 bool swt_session_work(SwtSession *session, gint64 until_us, GError **error);
 
 SwtProber swt_session_prober(SwtSession *session);
+void swt_session_tell(const SwtSession *session, SwtSessionEvent event);
+bool swt_session_is_cancelled(const SwtSession *session);
 SwtCapacity swt_session_capacity(const SwtSession *session);
 double swt_session_elapsed_s(const SwtSession *session);
 

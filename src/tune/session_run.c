@@ -72,6 +72,6 @@ static bool record_end(SwtSession *session, GError **error)
 bool swt_session_end_run(SwtSession *session, bool finished, GError **error)
 {
     if (!finished)
-        session->ending = *session->is_interrupted ? "interrupted" : "failed";
+        session->ending = swt_session_is_cancelled(session) ? "interrupted" : "failed";
     return record_end(session, finished ? error : NULL) && finished;
 }

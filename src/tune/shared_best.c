@@ -1,41 +1,41 @@
 #include "tune/shared_best.h"
 
-struct SwtBoard {
+struct SwtSharedBest {
     GMutex mutex;
     GPtrArray *keys; /* by search; NULL until it posts */
 };
 
-SwtBoard *swt_board_new(size_t search_count)
+SwtSharedBest *swt_shared_best_new(size_t search_count)
 {
-    SwtBoard *board = g_new(SwtBoard, 1);
-    g_mutex_init(&board->mutex);
-    board->keys = g_ptr_array_new_with_free_func(g_free);
-    g_ptr_array_set_size(board->keys, (gint)search_count);
-    return board;
+    SwtSharedBest *shared = g_new(SwtSharedBest, 1);
+    g_mutex_init(&shared->mutex);
+    shared->keys = g_ptr_array_new_with_free_func(g_free);
+    g_ptr_array_set_size(shared->keys, (gint)search_count);
+    return shared;
 }
 
-void swt_board_free(SwtBoard *board)
+void swt_shared_best_free(SwtSharedBest *shared)
 {
-    g_ptr_array_unref(board->keys);
-    g_mutex_clear(&board->mutex);
-    g_free(board);
+    g_ptr_array_unref(shared->keys);
+    g_mutex_clear(&shared->mutex);
+    g_free(shared);
 }
 
-void swt_board_post(SwtBoard *board, size_t search, char *key)
+void swt_shared_best_post(SwtSharedBest *shared, size_t search, char *key)
 {
-    g_mutex_lock(&board->mutex);
-    g_free(board->keys->pdata[search]);
-    board->keys->pdata[search] = key;
-    g_mutex_unlock(&board->mutex);
+    g_mutex_lock(&shared->mutex);
+    g_free(shared->keys->pdata[search]);
+    shared->keys->pdata[search] = key;
+    g_mutex_unlock(&shared->mutex);
 }
 
-GStrv swt_board_read(SwtBoard *board, size_t search)
+GStrv swt_shared_best_read(SwtSharedBest *shared, size_t search)
 {
     g_autoptr(GStrvBuilder) keys = g_strv_builder_new();
-    g_mutex_lock(&board->mutex);
-    for (guint index = 0; index < board->keys->len; index++)
-        if (index != search && board->keys->pdata[index])
-            g_strv_builder_add(keys, board->keys->pdata[index]);
-    g_mutex_unlock(&board->mutex);
+    g_mutex_lock(&shared->mutex);
+    for (guint index = 0; index < shared->keys->len; index++)
+        if (index != search && shared->keys->pdata[index])
+            g_strv_builder_add(keys, shared->keys->pdata[index]);
+    g_mutex_unlock(&shared->mutex);
     return g_strv_builder_end(keys);
 }

@@ -4,13 +4,13 @@
 
 #include <glib.h>
 
-typedef struct SwtBoard SwtBoard;
+typedef struct SwtSharedBest SwtSharedBest;
 
-SwtBoard *swt_board_new(size_t search_count);
-void swt_board_free(SwtBoard *board);
+SwtSharedBest *swt_shared_best_new(size_t search_count);
+void swt_shared_best_free(SwtSharedBest *shared);
 
 /* Takes over a configuration's key, which replaces that search's earlier one. */
-void swt_board_post(SwtBoard *board, size_t search, char *key);
+void swt_shared_best_post(SwtSharedBest *shared, size_t search, char *key);
 
 /* Copies of the other searches' keys. */
-GStrv swt_board_read(SwtBoard *board, size_t search);
+GStrv swt_shared_best_read(SwtSharedBest *shared, size_t search);

@@ -53,7 +53,9 @@ static double bytes_of(const SwtProblem *problem)
 static SwtTarget *load(const SwtSession *session, const char *size)
 {
     const SwtProblem *tuned = session->problem;
-    g_autoptr(SwtTarget) target = swt_target_load(&(SwtTargetWords){tuned->path, .size = size}, NULL);
+    SwtTargetWords words = session->target_words;
+    words.size = size;
+    g_autoptr(SwtTarget) target = swt_target_load(&words, NULL);
     bool is_usable =
         target &&
         swt_target_open(target, session->evaluator, &session->device, session->settings.worker.flags, NULL) &&
@@ -217,7 +219,7 @@ static SwtSizeVerdict compare(const SwtSizeTrials *trials, const SwtChoice *conf
 SwtSizeVerdict swt_size_trials_verify(SwtSizeTrials *trials, const SwtChoice *config, const char *size)
 {
     SwtSession *session = trials->session;
-    g_autoptr(SwtTarget) target = *session->is_interrupted ? NULL : load(session, size);
+    g_autoptr(SwtTarget) target = swt_session_is_cancelled(session) ? NULL : load(session, size);
     g_autofree SwtChoice *carried = target ? carry_over(session->problem, config, target->problem) : NULL;
     if (!carried)
         return SWT_SIZE_UNKNOWN;

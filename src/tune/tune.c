@@ -1,6 +1,5 @@
 #include "tune/tune.h"
 
-#include "predict/advice.h"
 #include "problem/space/config.h"
 #include "tune/baselines.h"
 #include "tune/finals.h"
@@ -15,7 +14,7 @@ enum {
     PREDICTED_STARTS = 3,
     FIRST_WINDOW = 4, /* for each device */
     LEAST_GENERATIONS = 4,
-    BOARD_PERIOD = 4,        /* one proposal in so many may be the best of an unlike device */
+    BORROWING_PERIOD = 4,    /* one proposal in so many may be the best of an unlike device */
     HOPELESS_FAILURES = 100, /* without a budget, a search gives up after this many and no success */
 };
 
@@ -40,9 +39,9 @@ static size_t outcomes(const SwtSession *session)
 
 static void post_best(const SwtSession *session)
 {
-    if (session->board && session->best)
-        swt_board_post(session->board, session->board_place,
-                       swt_config_key(session->problem->space, session->best->config));
+    if (session->shared_best && session->best)
+        swt_shared_best_post(session->shared_best, session->place,
+                             swt_config_key(session->problem->space, session->best->config));
 }
 
 static void learn(Tuner *tuner, SwtEntry *entry)
@@ -200,9 +199,10 @@ static bool borrow(Tuner *tuner)
 {
     const SwtSession *session = tuner->session;
     SwtSpace *space = session->problem->space;
-    if (!session->board || !swt_search_adapts(tuner->search) || session->entries->len % BOARD_PERIOD != 1)
+    if (!session->shared_best || !swt_search_adapts(tuner->search) ||
+        session->entries->len % BORROWING_PERIOD != 1)
         return false;
-    g_auto(GStrv) keys = swt_board_read(session->board, session->board_place);
+    g_auto(GStrv) keys = swt_shared_best_read(session->shared_best, session->place);
     for (char **key = keys; *key; key++)
         if (swt_config_from_key(space, *key, false, tuner->config) && swt_space_valid(space, tuner->config) &&
             swt_search_claim(tuner->search, tuner->config))
@@ -214,7 +214,7 @@ static bool propose(Tuner *tuner, gint64 end_us, GError **error)
 {
     SwtSession *session = tuner->session;
     while (session->evaluator->demand(session->evaluator, choose_pace(tuner, end_us)) > 0 &&
-           g_get_monotonic_time() < end_us && !*session->is_interrupted) {
+           g_get_monotonic_time() < end_us && !swt_session_is_cancelled(session)) {
         session->ending = reason_to_stop(tuner);
         if (session->ending)
             continue;

@@ -3,6 +3,8 @@
 
 #include "tune/session.h"
 
+#include <math.h>
+
 /* Where neither `budget` nor `seconds` is given, the problem's Budget holds; without one, the search stops
  * when it has settled. */
 typedef struct {
@@ -12,6 +14,8 @@ typedef struct {
     bool counts_earlier_runs;        /* a time limit is for all runs of the search together */
     const char *const *prior_tables; /* NULL-terminated paths, or NULL */
 } SwtTuneOptions;
+
+#define SWT_TUNE_DEFAULTS ((SwtTuneOptions){.seed = 1, .budget = NAN, .seconds = NAN})
 
 /* Searches, re-measures the finalists and stores all. The session keeps the trials, also on failure; its best
  * is NULL when no configuration succeeded within the limits. */

@@ -1,4 +1,4 @@
-#include "cli/device_choice.h"
+#include "tune/device_choice.h"
 
 #include "measure/cluster/assign.h"
 
