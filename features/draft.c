@@ -1,5 +1,6 @@
 /* Writes the problem, a list's members a line each. */
 #include "features/draft.h"
+#include "base/output.h"
 #include "problem/source/options.h"
 
 #include <math.h>
@@ -396,7 +397,7 @@ static char *write_problem(const SwtDraft *draft)
     return g_string_free(g_string_append_c(text, '\n'), false);
 }
 
-char *swt_draft_problem(const SwtDraftRequest *request, GPtrArray *notes, GError **error)
+static char *draft_problem(const SwtDraftRequest *request, GPtrArray *notes, GError **error)
 {
     g_autofree char *source = swt_source_read(request->path, request->options, error);
     if (!source)
@@ -415,4 +416,40 @@ char *swt_draft_problem(const SwtDraftRequest *request, GPtrArray *notes, GError
     cJSON_Delete(draft.kernel);
     g_free(draft.powers);
     return text;
+}
+
+/* A problem's paths start from its own folder, so one that leaves that folder is written in full. */
+static char *path_from(const char *output, const char *path)
+{
+    g_autofree char *whole = g_canonicalize_filename(path, NULL),
+                    *problem = g_canonicalize_filename(output, NULL);
+    size_t folder = strrchr(problem, '/') + 1 - problem;
+    return g_strdup(strncmp(whole, problem, folder) == 0 ? whole + folder : whole);
+}
+
+static char *with_absolute_folders(const char *given)
+{
+    GString *options = g_string_new("");
+    g_auto(GStrv) words = swt_options_split(given);
+    for (char **word = words; *word; word++) {
+        g_autofree char *folder = swt_option_folder(*word);
+        g_autofree char *whole = folder ? g_canonicalize_filename(folder, NULL) : NULL;
+        g_autofree char *quoted = folder ? g_shell_quote(whole) : NULL;
+        g_autofree char *option = folder ? g_strconcat("-I", quoted, NULL) : g_strdup(*word);
+        swt_options_append(options, option);
+    }
+    return g_string_free(options, false);
+}
+
+bool swt_draft_write(const char *path, const char *kernel, const char *options, const char *output,
+                     GPtrArray *notes, GError **error)
+{
+    g_autofree char *absolute = with_absolute_folders(options), *written_path = path_from(output, path);
+    g_autofree char *text =
+        draft_problem(&(SwtDraftRequest){path, kernel, absolute, written_path}, notes, error);
+    g_auto(SwtOutput) file = {0};
+    if (!text || !swt_output_open(&file, output, (const char *const[]){path, NULL}, error))
+        return false;
+    fputs(text, file.stream);
+    return swt_output_commit(&file, error);
 }

@@ -4,15 +4,16 @@
 #include "features/analyser.h"
 #include "features/macros.h"
 
+/* Writes a T1 file for the source at `path`. Appends to `notes` what its user should check or could add. */
+bool swt_draft_write(const char *path, const char *kernel, const char *options, const char *output,
+                     GPtrArray *notes, GError **error);
+
 typedef struct {
     const char *path;         /* of the source */
     const char *kernel;       /* NULL for the first */
     const char *options;      /* with absolute -I folders */
     const char *written_path; /* the source's, as the problem is to name it */
 } SwtDraftRequest;
-
-/* The text of a T1 file. Appends to `notes` what its user should check or could add. */
-char *swt_draft_problem(const SwtDraftRequest *request, GPtrArray *notes, GError **error);
 
 /* What is learnt of the kernel before the text is written. */
 typedef struct {

@@ -74,18 +74,3 @@ void swt_extract_static(const cJSON *kernels, SwtFeatures *features)
         swt_features_add_kernel(features, &own);
     }
 }
-
-void swt_extract_device(const SwtDeviceInfo *device, SwtFeatures *features)
-{
-    double *values = features->values;
-    values[SWT_FEATURE_is_processor] = device->is_processor;
-    values[SWT_FEATURE_is_nvidia] = device->has_nvidia_options;
-    values[SWT_FEATURE_nvidia_major] = device->nvidia_major;
-    values[SWT_FEATURE_has_double] = device->has_double;
-    values[SWT_FEATURE_compute_units] = device->compute_units;
-    values[SWT_FEATURE_max_group_size] = (double)device->max_group_size;
-    values[SWT_FEATURE_max_local_memory_bytes] = (double)device->local_memory_bytes;
-    values[SWT_FEATURE_global_memory_bytes] = (double)device->global_memory_bytes;
-    values[SWT_FEATURE_max_buffer_bytes] = (double)device->max_buffer_bytes;
-    values[SWT_FEATURE_cache_bytes] = (double)device->cache_bytes;
-}

@@ -29,8 +29,6 @@ cJSON *swt_extract_kernels(const SwtTarget *target, const GArray *programs, GErr
 /* Sets the static features to the total of such kernels. */
 void swt_extract_static(const cJSON *kernels, SwtFeatures *features);
 
-void swt_extract_device(const SwtDeviceInfo *device, SwtFeatures *features);
-
 /* Asks the driver, then verifies and times `config` and its nearest smaller and larger work-groups; the
  * static features, where known, give the rate of arithmetic. It must be the evaluator's first work, and
  * stores no trial. Fails with SWT_ERROR_NO_ANSWER when `config` does not work. */

@@ -44,7 +44,8 @@ static bool make_folder(const char *path, GError **error)
            swt_fail(error, SWT_ERROR_INPUT, "%s: cannot make a private folder: %s", path, g_strerror(errno));
 }
 
-bool swt_capture_open(SwtLedger *ledger, const char *folder, GError **error)
+/* Makes the folder, or takes an empty one, and readies the ledger for the layer. */
+static bool open_folder(SwtLedger *ledger, const char *folder, GError **error)
 {
     g_autoptr(GDir) existing = g_dir_open(folder, 0, NULL);
     if (existing && g_dir_read_name(existing))
@@ -89,7 +90,7 @@ static void sweep(const SwtLedger *ledger)
     }
 }
 
-void swt_capture_discard(const SwtLedger *ledger)
+static void discard(const SwtLedger *ledger)
 {
     sweep(ledger);
     if (ledger->folder_is_new)
@@ -232,12 +233,51 @@ static bool write_folder(SwtLedger *ledger, char *const *command, cJSON *index, 
     return write_json(ledger, SWT_INDEX_FILE, index, error);
 }
 
-bool swt_capture_write(SwtLedger *ledger, char *const *command, cJSON *index, GError **error)
+static bool finish_folder(SwtApplication *run, const SwtApplicationCommand *command, cJSON *json,
+                          GError **error)
 {
+    SwtLedger *ledger = (SwtLedger *)run->shared;
+    if (swt_application_has_other_processes(run)) {
+        swt_note(command->notes,
+                 "waiting for the application's other processes; Ctrl-C keeps what is captured so far");
+        swt_application_await_other_processes(run);
+    }
+    if (ledger->kernel_count == 0) {
+        discard(ledger);
+        return swt_fail(error, SWT_ERROR_NO_ANSWER, "nothing was captured: %s",
+                        run->shared->process_count ? "the application launched no kernel"
+                                                   : swt_application_not_loaded);
+    }
     swt_ledger_lock(ledger);
     ledger->is_closed = true;
-    bool is_written = write_folder(ledger, command, index, error);
+    bool is_written = write_folder(ledger, command->words, json, error);
     sweep(ledger);
     pthread_mutex_unlock(&ledger->lock);
+    if (is_written && ledger->unlisted_launches > 0)
+        swt_note(command->notes,
+                 "%" G_GUINT64_FORMAT " launches are left out, of kernels beyond the first %d",
+                 ledger->unlisted_launches, SWT_LEDGER_KERNELS);
+    return is_written;
+}
+
+bool swt_capture(const SwtCaptureRequest *request, int *status, cJSON *json, GError **error)
+{
+    g_auto(SwtApplication) run = {0};
+    if (!swt_application_open(&run, error) ||
+        !swt_application_share(&run, SWT_LAYER_CAPTURE, sizeof(SwtLedger), error))
+        return false;
+    SwtLedger *ledger = (SwtLedger *)run.shared;
+    ledger->byte_limit = request->byte_limit;
+    ledger->samples_per_kernel = request->launches_per_kernel;
+    if (!open_folder(ledger, request->folder, error))
+        return false;
+    if (!swt_application_start(&run, &request->command, error)) {
+        discard(ledger);
+        return false;
+    }
+    swt_application_finish(&run);
+    *status = run.status;
+    bool is_written = finish_folder(&run, &request->command, json, error);
+    swt_json_add_number(json, "exit_status", swt_shell_status(run.status));
     return is_written;
 }

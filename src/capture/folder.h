@@ -1,14 +1,16 @@
-/* The folder of a capture, which only the user can read. */
+/* Captures an application's launches into a folder, which only the user can read. */
 #pragma once
 
 #include "base/json.h"
-#include "capture/layer/ledger.h"
+#include "capture/run.h"
 
-/* Makes the folder, or takes an empty one, and readies the ledger for the layer. */
-bool swt_capture_open(SwtLedger *ledger, const char *folder, GError **error);
+typedef struct {
+    SwtApplicationCommand command;
+    const char *folder; /* new or empty */
+    guint64 byte_limit;
+    unsigned launches_per_kernel;
+} SwtCaptureRequest;
 
-/* Turns what the layer recorded into problems, and adds the members of capture.json to `index`. */
-bool swt_capture_write(SwtLedger *ledger, char *const *command, cJSON *index, GError **error);
-
-/* For a capture that recorded nothing: removes what swt_capture_open made. */
-void swt_capture_discard(const SwtLedger *ledger);
+/* Runs the application. Sets `status` as waitpid does, and adds its `exit_status` and the members of
+ * capture.json to `json`. */
+bool swt_capture(const SwtCaptureRequest *request, int *status, cJSON *json, GError **error);

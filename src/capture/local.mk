@@ -1,4 +1,5 @@
 libengine_a_SOURCES += \
+	src/capture/apply.c src/capture/apply.h \
 	src/capture/arguments.c src/capture/arguments.h \
 	src/capture/budget.c src/capture/budget.h \
 	src/capture/explain.c src/capture/explain.h \
@@ -6,7 +7,6 @@ libengine_a_SOURCES += \
 	src/capture/groups.c src/capture/groups.h \
 	src/capture/guidance.c src/capture/guidance.h \
 	src/capture/index.c src/capture/index.h \
-	src/capture/kept_orders.c src/capture/kept_orders.h \
 	src/capture/narrow.c src/capture/narrow.h \
 	src/capture/orders.c src/capture/orders.h \
 	src/capture/plan.c src/capture/plan.h \

@@ -111,35 +111,38 @@ typedef struct {
     char *const *words, *const *environment;
     bool yields_output;
     int cause; /* why it could not be run */
-} Birth;
+} Child;
 
 /* In the child, which a kill of this process is to end too. */
-static int become(void *data)
+static int execute(void *data)
 {
-    Birth *birth = data;
+    Child *child = data;
     prctl(PR_SET_PDEATHSIG, SIGKILL);
-    sigprocmask(SIG_SETMASK, &birth->run->earlier_mask, NULL);
-    if (birth->yields_output)
+    sigprocmask(SIG_SETMASK, &child->run->earlier_mask, NULL);
+    if (child->yields_output)
         dup2(STDERR_FILENO, STDOUT_FILENO);
-    execvpe(birth->words[0], birth->words, birth->environment);
-    birth->cause = errno;
+    execvpe(child->words[0], child->words, child->environment);
+    child->cause = errno;
     return EXIT_FAILURE;
 }
 
 /* As posix_spawn does it, which cannot tie the child's life to this process. For a script, execvpe copies the
  * list of words to the stack. */
-bool swt_application_start(SwtApplication *run, const char *layer, char *const *words, bool yields_output,
-                           GError **error)
+bool swt_application_start(SwtApplication *run, const SwtApplicationCommand *command, GError **error)
 {
+    g_autofree char *layer = command->layer ? g_strdup(command->layer) : swt_layer_find(error);
+    if (!layer)
+        return false;
+    char *const *words = command->words;
     g_auto(GStrv) environment = make_environment(run, layer);
-    Birth birth = {run, words, environment, yields_output, 0};
+    Child child = {run, words, environment, command->yields_output, 0};
     size_t stack_bytes = STACK_BYTES + 2 * sizeof *words * g_strv_length((char **)words);
     g_autofree char *stack = g_malloc(stack_bytes);
     flock(run->descriptor, LOCK_EX);
     block_signals(&run->earlier_mask);
     signal(SIGCHLD, SIG_DFL);
-    run->child = clone(become, stack + stack_bytes, CLONE_VM | CLONE_VFORK | SIGCHLD, &birth);
-    int cause = run->child < 0 ? errno : birth.cause;
+    run->child = clone(execute, stack + stack_bytes, CLONE_VM | CLONE_VFORK | SIGCHLD, &child);
+    int cause = run->child < 0 ? errno : child.cause;
     if (!cause)
         return true;
     if (run->child > 0)

@@ -28,10 +28,15 @@ bool swt_application_share(SwtApplication *run, SwtLayerMode mode, size_t bytes,
 /* The value of SWT_SHARED_VARIABLE that leads the layer to the memory. */
 char *swt_application_address(const SwtApplication *run);
 
-/* Starts the command, whose layer waits for swt_application_finish. With `yields_output`, its standard output
- * goes to standard error. */
-bool swt_application_start(SwtApplication *run, const char *layer, char *const *words, bool yields_output,
-                           GError **error);
+typedef struct {
+    char *const *words;
+    bool yields_output; /* its standard output goes to standard error */
+    SwtNotes notes;
+    const char *layer; /* NULL for the one that belongs to this program */
+} SwtApplicationCommand;
+
+/* Starts the command, whose layer waits for swt_application_finish. */
+bool swt_application_start(SwtApplication *run, const SwtApplicationCommand *command, GError **error);
 
 /* Hands over the memory and waits for the command to end, passing on the signals that this process is sent.
  */

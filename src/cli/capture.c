@@ -1,5 +1,4 @@
 #include "capture/folder.h"
-#include "capture/run.h"
 #include "cli/command.h"
 #include "results/listing.h"
 
@@ -30,30 +29,6 @@ static void print_ranking(const cJSON *kernels, const char *folder)
                          quoted);
 }
 
-static bool record(SwtInvocation *invocation, SwtApplication *run, const char *folder, GError **error)
-{
-    SwtLedger *ledger = (SwtLedger *)run->shared;
-    if (swt_application_has_other_processes(run)) {
-        swt_command_note(
-            "waiting for the application's other processes; Ctrl-C keeps what is captured so far");
-        swt_application_await_other_processes(run);
-    }
-    if (ledger->kernel_count == 0) {
-        swt_capture_discard(ledger);
-        return swt_fail(error, SWT_ERROR_NO_ANSWER, "nothing was captured: %s",
-                        run->shared->process_count ? "the application launched no kernel"
-                                                   : swt_application_not_loaded);
-    }
-    if (!swt_capture_write(ledger, invocation->operands, invocation->json, error))
-        return false;
-    if (ledger->unlisted_launches > 0)
-        swt_command_note("%" G_GUINT64_FORMAT " launches are left out, of kernels beyond the first %d",
-                         ledger->unlisted_launches, SWT_LEDGER_KERNELS);
-    if (!invocation->wants_json)
-        print_ranking(cJSON_GetObjectItem(invocation->json, "kernels"), folder);
-    return true;
-}
-
 static bool run_capture(SwtInvocation *invocation, GError **error)
 {
     g_autofree char *folder = NULL, *disk = NULL, *launches = NULL;
@@ -73,25 +48,15 @@ static bool run_capture(SwtInvocation *invocation, GError **error)
     if (!folder)
         return swt_fail(error, SWT_ERROR_INPUT,
                         "capture needs --output FOLDER; see 'swarmtune capture --help'");
-    g_auto(SwtApplication) run = {0};
-    g_autofree char *layer = swt_layer_find(error);
-    if (!layer || !swt_application_open(&run, error) ||
-        !swt_application_share(&run, SWT_LAYER_CAPTURE, sizeof(SwtLedger), error))
+    SwtCaptureRequest request = {{invocation->operands, invocation->wants_json, .notes = swt_command_notes},
+                                 folder,
+                                 mebibytes << 20,
+                                 launch_count};
+    if (!swt_capture(&request, &invocation->child_status, invocation->json, error))
         return false;
-    SwtLedger *ledger = (SwtLedger *)run.shared;
-    ledger->byte_limit = mebibytes << 20;
-    ledger->samples_per_kernel = launch_count;
-    if (!swt_capture_open(ledger, folder, error))
-        return false;
-    if (!swt_application_start(&run, layer, invocation->operands, invocation->wants_json, error)) {
-        swt_capture_discard(ledger);
-        return false;
-    }
-    swt_application_finish(&run);
-    invocation->child_status = run.status;
-    bool is_recorded = record(invocation, &run, folder, error);
-    swt_json_add_number(invocation->json, "exit_status", swt_shell_status(run.status));
-    return is_recorded;
+    if (!invocation->wants_json)
+        print_ranking(cJSON_GetObjectItem(invocation->json, "kernels"), folder);
+    return true;
 }
 
 const SwtCommand swt_capture_command = {

@@ -1,45 +1,11 @@
-#include "base/output.h"
 #include "cli/command.h"
 #include "features/draft.h"
-#include "problem/source/options.h"
 
 static char *default_output(const char *path)
 {
     const char *dot = strrchr(path, '.');
     return g_strdup_printf("%.*s.json", (int)(dot && !strchr(dot, '/') ? (size_t)(dot - path) : strlen(path)),
                            path);
-}
-
-/* A problem's paths start from its own folder, so one that leaves that folder is written in full. */
-static char *path_from(const char *output, const char *path)
-{
-    g_autofree char *whole = g_canonicalize_filename(path, NULL),
-                    *problem = g_canonicalize_filename(output, NULL);
-    size_t folder = strrchr(problem, '/') + 1 - problem;
-    return g_strdup(strncmp(whole, problem, folder) == 0 ? whole + folder : whole);
-}
-
-static char *with_absolute_folders(const char *given)
-{
-    GString *options = g_string_new("");
-    g_auto(GStrv) words = swt_options_split(given);
-    for (char **word = words; *word; word++) {
-        g_autofree char *folder = swt_option_folder(*word);
-        g_autofree char *whole = folder ? g_canonicalize_filename(folder, NULL) : NULL;
-        g_autofree char *quoted = folder ? g_shell_quote(whole) : NULL;
-        g_autofree char *option = folder ? g_strconcat("-I", quoted, NULL) : g_strdup(*word);
-        swt_options_append(options, option);
-    }
-    return g_string_free(options, false);
-}
-
-static bool write_text(const char *path, const char *source, const char *text, GError **error)
-{
-    g_auto(SwtOutput) output = {0};
-    if (!swt_output_open(&output, path, (const char *const[]){source, NULL}, error))
-        return false;
-    fputs(text, output.stream);
-    return swt_output_commit(&output, error);
 }
 
 static void report(const SwtInvocation *invocation, const char *output, const GPtrArray *notes)
@@ -76,12 +42,8 @@ static bool run(SwtInvocation *invocation, GError **error)
     if (!overwrites && g_file_test(output, G_FILE_TEST_IS_REGULAR))
         return swt_fail(error, SWT_ERROR_INPUT,
                         "%s exists; --output names another file, and --force replaces it", output);
-    g_autofree char *options = with_absolute_folders(given_options ?: ""),
-                    *written_path = path_from(output, path);
     g_autoptr(GPtrArray) notes = g_ptr_array_new_with_free_func(g_free);
-    g_autofree char *text =
-        swt_draft_problem(&(SwtDraftRequest){path, kernel, options, written_path}, notes, error);
-    if (!text || !write_text(output, path, text, error))
+    if (!swt_draft_write(path, kernel, given_options ?: "", output, notes, error))
         return false;
     report(invocation, output, notes);
     return true;

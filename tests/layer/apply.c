@@ -85,7 +85,8 @@ static void assert_applied(const Plan *plan, const char *arguments, const char *
     orders->always_builds = plan->always_builds;
     g_autofree char *line = g_strdup_printf("%s %s >output", layer_application(), arguments), *output = NULL;
     const char *layer = g_test_get_filename(G_TEST_BUILT, ".libs/swarmtune-layer.so", NULL);
-    g_assert_true(swt_application_start(&run, layer, (char *[]){"sh", "-c", line, NULL}, false, NULL));
+    g_assert_true(swt_application_start(
+        &run, &(SwtApplicationCommand){(char *[]){"sh", "-c", line, NULL}, .layer = layer}, NULL));
     swt_application_finish(&run);
     g_assert_cmpint(run.status, ==, 0);
     g_assert_true(g_file_get_contents("output", &output, NULL, NULL));
