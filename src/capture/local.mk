@@ -14,13 +14,16 @@ libengine_a_SOURCES += \
 	src/capture/run.c src/capture/run.h \
 	src/capture/sample.c src/capture/sample.h \
 	src/capture/stored_launches.c src/capture/stored_launches.h \
+	src/capture/tune.c src/capture/tune.h \
 	src/capture/verdict.c src/capture/verdict.h \
+	src/capture/walk.c src/capture/walk.h \
 	src/capture/forecast/choices.c src/capture/forecast/choices.h \
 	src/capture/forecast/examples.c src/capture/forecast/examples.h \
 	src/capture/forecast/forecast.c src/capture/forecast/forecast.h \
+	src/capture/forecast/predict.c src/capture/forecast/predict.h \
 	src/capture/forecast/prediction.c src/capture/forecast/prediction.h \
 	src/capture/forecast/shape.c src/capture/forecast/shape.h \
-	src/capture/forecast/training_kernels.c src/capture/forecast/training_kernels.h \
+	src/capture/forecast/training.c src/capture/forecast/training.h \
 	src/capture/forecast/traits.c src/capture/forecast/traits.h \
 	src/capture/forecast/validation.c src/capture/forecast/validation.h
 

@@ -9,9 +9,7 @@ swarmtune_SOURCES += src/cli/compare.c src/cli/sql.c src/cli/remove.c
 swarmtune_SOURCES += src/cli/report.c src/cli/import.c src/cli/export.c
 swarmtune_SOURCES += src/cli/replay.c
 swarmtune_SOURCES += src/cli/predict.c src/cli/prediction.c src/cli/prediction.h src/cli/sweep.c src/cli/train.c
-swarmtune_SOURCES += src/cli/folder.c src/cli/folder.h src/cli/tune_folder.c src/cli/tune_folder.h
 swarmtune_SOURCES += src/cli/space.c
-swarmtune_SOURCES += src/cli/predict_kernels.c src/cli/predict_kernels.h src/cli/train_kernels.c src/cli/train_kernels.h
 swarmtune_SOURCES += src/cli/devices.c src/cli/measure.c src/cli/progress.c src/cli/progress.h src/cli/sessions.c \
 	src/cli/sessions.h src/cli/trials.c src/cli/trials.h src/cli/tune.c
 swarmtune_SOURCES += src/cli/campaign.c src/cli/tune.h

@@ -1,8 +1,9 @@
+#include "capture/forecast/predict.h"
 #include "base/text_table.h"
-#include "cli/predict_kernels.h"
 #include "cli/prediction.h"
 #include "cli/sessions.h"
 #include "cli/trials.h"
+#include "db/query.h"
 #include "problem/space/config.h"
 #include "tune/tasks.h"
 
@@ -48,6 +49,27 @@ static void print_advice(const SwtSession *session)
     printf("%s%s", failures, *failures ? "\n" : "");
 }
 
+static bool predict_kernels(const SwtInvocation *invocation, const SwtRunSetup *setup, const char *shapes,
+                            const char *least_share, GError **error)
+{
+    g_autoptr(SwtTextTable) table = swt_text_table_new();
+    g_auto(SwtFolder) folder = {setup, .json = invocation->json, .table = table};
+    double least_percent = SWT_LEAST_PERCENT;
+    unsigned stored = 0;
+    if (!swt_shapes_parse(shapes, &folder.shapes, error) ||
+        !swt_option_positive("--min-share", least_share, &least_percent, error))
+        return false;
+    folder.least_share = least_percent / 100;
+    if (!swt_predict_kernels(&folder, &stored, error) || invocation->wants_json)
+        return !*error;
+    swt_text_table_print(table, stdout);
+    if (folder.entries)
+        printf("\n%u predicted and verified. With these settings the kernels together should be %.2fx as "
+               "fast.\n",
+               stored, swt_row_number(folder.json, "speedup"));
+    return true;
+}
+
 static bool run_predict(SwtInvocation *invocation, GError **error)
 {
     g_autofree char *times = NULL, *features = NULL, *check_text = NULL, *shapes = NULL, *least_share = NULL;
@@ -79,7 +101,7 @@ static bool run_predict(SwtInvocation *invocation, GError **error)
         return checked_count
                    ? swt_fail(error, SWT_ERROR_INPUT,
                               "a captured kernel's prediction is always checked, and takes no --check")
-                   : swt_predict_kernels(invocation, &run.setup, shapes, least_share, error);
+                   : predict_kernels(invocation, &run.setup, shapes, least_share, error);
     run.setup.options.recalls_goal = true;
     run.setup.only_reads = checked_count == 0;
     return swt_sessions_run(&run.setup, swt_predict_task, &(size_t){checked_count}, run.json, error);

@@ -1,6 +1,8 @@
+#include "capture/forecast/training.h"
 #include "cli/prediction.h"
 #include "cli/results.h"
-#include "cli/train_kernels.h"
+#include "cli/sessions.h"
+#include "db/query.h"
 #include "predict/training.h"
 
 static void report(SwtInvocation *invocation, cJSON *models, const SwtModelEntry *entry,
@@ -59,6 +61,28 @@ static bool train_database(SwtInvocation *invocation, GError **error)
                     swt_database_path(reader), name ?: "tuning");
 }
 
+static void show_launch(const char *text, G_GNUC_UNUSED void *data)
+{
+    fprintf(stderr, "%s\n", text);
+}
+
+static bool train_kernels(const SwtInvocation *invocation, const SwtRunSetup *setup, GError **error)
+{
+    static const char *const titles[] = {"prediction", "kNN alone", "softmax alone", "the best fixed choice",
+                                         "the application's or the driver's choice"};
+    if (!swt_train_kernels(setup, (SwtNotes){.show = show_launch}, invocation->json, error) ||
+        invocation->wants_json)
+        return !*error;
+    for (const cJSON *row = cJSON_GetObjectItem(invocation->json, "devices")->child; row; row = row->next) {
+        printf("%s: share of the best speed on %.0f launches, each predicted without its program\n",
+               swt_row_text(row, "device"), swt_row_number(row, "held_out"));
+        const cJSON *quality = cJSON_GetObjectItem(row, "quality"), *share = quality->child;
+        for (size_t way = 0; share && way < G_N_ELEMENTS(titles); way++, share = share->next)
+            printf("  %.3f  %s\n", swt_row_number(quality, share->string), titles[way]);
+    }
+    return true;
+}
+
 static bool run_train(SwtInvocation *invocation, GError **error)
 {
     g_autofree char *times = NULL, *features = NULL, *flags = NULL, *workers = NULL;
@@ -86,7 +110,7 @@ static bool run_train(SwtInvocation *invocation, GError **error)
             "--device, --flags and --workers go with --kernels, and that without a PROBLEM or tables");
     if (trains_kernels)
         return swt_sessions_set_up(invocation, flags, workers, &run, error) &&
-               swt_train_kernels(invocation, &run.setup, error);
+               train_kernels(invocation, &run.setup, error);
     return times || features ? swt_learn_from_tables(invocation, times, features, false, error)
                              : train_database(invocation, error);
 }

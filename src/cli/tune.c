@@ -1,9 +1,10 @@
 #include "cli/tune.h"
 
 #include "base/text_table.h"
+#include "capture/tune.h"
 #include "cli/sessions.h"
 #include "cli/trials.h"
-#include "cli/tune_folder.h"
+#include "db/query.h"
 #include "problem/space/config.h"
 #include "tune/tasks.h"
 
@@ -51,20 +52,22 @@ static void print_answer(const SwtSession *session)
     swt_launch_print(session, session->best->config);
 }
 
-typedef struct {
-    const SwtTuneOptions *options;
-    SwtShapeLevel shapes;
-} Request;
-
-static bool tune_problem(SwtSession *session, cJSON *json, const void *data, GError **error)
+static bool tune_folder(const SwtInvocation *invocation, const SwtRunSetup *setup,
+                        const SwtCapturedTuning *tuning, double least_share, GError **error)
 {
-    const Request *request = data;
-    SwtFreedom freedom = {0};
-    if (session->problem->captured.program && !swt_captured_narrow(session, request->shapes, &freedom, error))
-        return false;
-    if (freedom.reason && request->shapes == SWT_SHAPES_PROVEN)
-        swt_command_note("the work-group stays as it is, since the kernel %s; see --shapes", freedom.reason);
-    return swt_tune_task(session, json, request->options, error);
+    g_autoptr(SwtTextTable) table = swt_text_table_new();
+    g_auto(SwtFolder) folder = {setup, tuning->shapes, least_share, invocation->json, .table = table};
+    if (!swt_folder_open(&folder, error) || setup->only_checks)
+        return !*error;
+    bool finished = swt_folder_tune(&folder, tuning, error);
+    double measured = swt_row_number(folder.json, "measured"), reused = swt_row_number(folder.json, "reused");
+    if (!invocation->wants_json && (finished || measured + reused > 0)) {
+        swt_text_table_print(table, stdout);
+        printf("\n%.0f measured and %.0f reused. With these settings the kernels together should be %.2fx as "
+               "fast.\n",
+               measured, reused, swt_row_number(folder.json, "speedup"));
+    }
+    return finished;
 }
 
 bool swt_tune_run(SwtInvocation *invocation, SwtTuneMode mode, GError **error)
@@ -97,13 +100,13 @@ bool swt_tune_run(SwtInvocation *invocation, SwtTuneMode mode, GError **error)
     SwtTuneOptions options = SWT_TUNE_DEFAULTS;
     guint64 count = 0, kernel_count = 0;
     double least_percent = SWT_LEAST_PERCENT;
-    Request request = {&options, SWT_SHAPES_PROVEN};
+    SwtShapeLevel shape_level = SWT_SHAPES_PROVEN;
     if (!swt_sessions_parse(invocation, entries, &run, error) ||
         !swt_option_integer("--budget", budget, 1, MAX_BUDGET, &count, error) ||
         !swt_option_integer("--seed", seed, 0, G_MAXUINT64, &options.seed, error) ||
         !swt_option_integer("--kernel-budget", kernel_budget, 2, MAX_BUDGET, &kernel_count, error) ||
         !swt_option_positive("--min-share", least_share, &least_percent, error) ||
-        !swt_shapes_parse(shapes, &request.shapes, error) ||
+        !swt_shapes_parse(shapes, &shape_level, error) ||
         !swt_option_positive("--time", seconds, &options.seconds, error))
         return false;
     options.budget = budget ? (double)count : NAN;
@@ -115,12 +118,9 @@ bool swt_tune_run(SwtInvocation *invocation, SwtTuneMode mode, GError **error)
     run.setup.spreading = is_folder ? SWT_FIRST_KIND_AT_ONCE : SWT_ALL_AT_ONCE;
     run.setup.only_checks = mode == SWT_TUNE_CHECK_ONLY;
     options.counts_earlier_runs = mode == SWT_TUNE_IN_CAMPAIGN && !is_folder;
-    if (!is_folder)
-        return swt_sessions_run(&run.setup, tune_problem, &request, run.json, error);
-    g_auto(SwtFolder) folder = {invocation, &run.setup, request.shapes, .least_share = least_percent / 100};
-    SwtFolderTuning tuning = {options, kernel_budget ? (double)kernel_count : NAN, swt_tune_task};
-    return swt_folder_open(&folder, path, error) &&
-           (run.setup.only_checks || swt_folder_tune(&folder, &tuning, error));
+    SwtCapturedTuning tuning = {options, kernel_budget ? (double)kernel_count : NAN, shape_level};
+    return is_folder ? tune_folder(invocation, &run.setup, &tuning, least_percent / 100, error)
+                     : swt_sessions_run(&run.setup, swt_narrow_and_tune_task, &tuning, run.json, error);
 }
 
 static bool run_tune(SwtInvocation *invocation, GError **error)

@@ -1,4 +1,4 @@
-/* What tuned launches teach, in the form that a predictor learns from. */
+/* Tuned launches, in the form that a predictor learns from. */
 #pragma once
 
 #include "capture/forecast/shape.h"

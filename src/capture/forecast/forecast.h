@@ -16,7 +16,7 @@ SwtForecaster *swt_forecaster_new(const GPtrArray *launches, SwtTraitsKind kind)
 void swt_forecaster_free(SwtForecaster *forecaster);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(SwtForecaster, swt_forecaster_free)
 
-/* How many of the launches taught it anything. */
+/* How many of the launches it learnt from. */
 size_t swt_forecaster_launch_count(const SwtForecaster *forecaster);
 
 /* As swt_predictor_choose_experts. */

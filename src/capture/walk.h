@@ -1,10 +1,11 @@
-/* A command's work on each problem of a captured folder. */
+/* Work on each problem of a captured folder. */
 #pragma once
 
+#include "base/text_table.h"
 #include "capture/index.h"
 #include "capture/narrow.h"
-#include "cli/sessions.h"
 #include "measure/spare_workers.h"
+#include "tune/run.h"
 
 #define SWT_LEAST_PERCENT 0.1 /* the default of --min-share */
 
@@ -18,16 +19,17 @@ typedef bool (*SwtFolderTask)(SwtSession *session, const SwtFolderItem *item, cJ
                               GError **error);
 
 typedef struct {
-    SwtInvocation *invocation;
-    const SwtRunSetup *setup;
+    const SwtRunSetup *setup; /* its target is the folder */
     SwtShapeLevel shapes;
-    double least_share; /* kernels below it are left alone */
-    GArray *entries;    /* SwtIndexEntry */
+    double least_share;  /* kernels below it are left alone */
+    cJSON *json;         /* for the results */
+    SwtTextTable *table; /* gets a heading, and a row for each launch */
+    GArray *entries;     /* SwtIndexEntry */
     SwtSpares spares;
 } SwtFolder;
 
-/* Reads the index of the folder at `path`, and refuses the options that do not apply to one. */
-bool swt_folder_open(SwtFolder *folder, const char *path, GError **error);
+/* Reads the index, and refuses the options that do not apply to one. */
+bool swt_folder_open(SwtFolder *folder, GError **error);
 void swt_folder_clear(SwtFolder *folder);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(SwtFolder, swt_folder_clear)
 
@@ -37,9 +39,9 @@ bool swt_folder_visit(const SwtFolder *folder, const SwtIndexEntry *entry, SwtFo
                       cJSON *json, GError **error);
 
 /* Why a problem is not to be visited, or NULL. */
-typedef const char *(*SwtFolderExcuse)(const SwtIndexEntry *entry, void *data);
+typedef const char *(*SwtFolderFilter)(const SwtIndexEntry *entry, void *data);
 
-/* Visits the problems in order, as the command's `runs`, but for those that it lists as `skipped`: the ones
- * of kernels below the least share, and those that `excuse`, if it is given, has a reason for. */
-bool swt_folder_walk(const SwtFolder *folder, SwtFolderExcuse excuse, SwtFolderTask task, void *data,
+/* Visits the problems in order, as the JSON's `runs`, but for those that it lists as `skipped`: the ones
+ * of kernels below the least share, and those that `filter`, if it is given, has a reason for. */
+bool swt_folder_walk(const SwtFolder *folder, SwtFolderFilter filter, SwtFolderTask task, void *data,
                      GError **error);

@@ -1,12 +1,17 @@
-#include "capture/forecast/training_kernels.h"
+#include "capture/forecast/training.h"
 
 #include "capture/forecast/choices.h"
 #include "capture/forecast/shape.h"
+#include "capture/forecast/validation.h"
 #include "capture/groups.h"
 #include "capture/problem.h"
-#include "features/extract.h"
+#include "kernels/training/launches.h"
+#include "measure/pool.h"
+#include "measure/spare_workers.h"
 #include "problem/space/config.h"
+#include "tune/device_choice.h"
 #include "tune/measure.h"
+#include "tune/result.h"
 
 #include <math.h>
 
@@ -91,8 +96,8 @@ static char *problem_text(const SwtTrainingLaunch *launch, const SwtDeviceInfo *
     return cJSON_Print(problem);
 }
 
-char *swt_training_launch_write(const SwtTrainingLaunch *launch, const SwtDeviceInfo *device,
-                                const char *folder, GError **error)
+static char *write_problem(const SwtTrainingLaunch *launch, const SwtDeviceInfo *device, const char *folder,
+                           GError **error)
 {
     g_autofree char *source = swt_training_source(launch), *problem = problem_text(launch, device);
     g_autofree char *source_path = g_strdup_printf("%s/%s.cl", folder, launch->kernel);
@@ -142,7 +147,8 @@ static void add_flags(const SwtSpace *space, const SwtChoice *usual, GPtrArray *
     }
 }
 
-bool swt_training_launch_measure(SwtSession *session, GError **error)
+/* Stores the features, and the times of a spread of shapes and of each flag. */
+static bool measure(SwtSession *session, GError **error)
 {
     const SwtProblem *problem = session->problem;
     g_autoptr(GPtrArray) configs = g_ptr_array_new_with_free_func(g_free);
@@ -157,4 +163,123 @@ bool swt_training_launch_measure(SwtSession *session, GError **error)
         if (!swt_session_known(session, configs->pdata[index]))
             return swt_measure(session, configs, ROUNDS, error);
     return true;
+}
+
+enum { PASSES = 4 }; /* over the list, so that a run that is cut short has seen every kind of kernel */
+
+enum { FOLDS = 5 };
+
+typedef struct {
+    SwtNotes progress;
+    SwtRunSetup setup; /* with one device */
+    const SwtDeviceInfo *device;
+    const char *folder;
+    size_t done, count;
+} Training;
+
+static bool measure_session(SwtSession *session, cJSON *json, G_GNUC_UNUSED const void *data, GError **error)
+{
+    bool finished = measure(session, error);
+    swt_json_add_number(json, "measured", (double)session->measured);
+    swt_json_add_number(json, "failed", (double)session->failed);
+    return finished;
+}
+
+static bool measure_launch(Training *training, const SwtTrainingLaunch *launch, cJSON *launches,
+                           GError **error)
+{
+    const SwtDeviceInfo *device = training->device;
+    swt_note(training->progress, "launch %zu of %zu: %s", ++training->done, training->count, launch->kernel);
+    if ((strstr(launch->buffers, "double") && !device->has_double) ||
+        (strstr(launch->buffers, "image") && !device->has_images))
+        return true;
+    cJSON *json = swt_json_append_object(launches);
+    g_autofree char *path = write_problem(launch, device, training->folder, error);
+    swt_json_add_text(json, "kernel", launch->kernel);
+    training->setup.target.name = path;
+    return path && swt_sessions_run(&training->setup, measure_session, NULL, json, error);
+}
+
+static bool measure_all(Training *training, cJSON *json, GError **error)
+{
+    cJSON *launches = cJSON_AddArrayToObject(json, "launches");
+    while (swt_training_launches[training->count].kernel)
+        training->count++;
+    for (size_t pass = 0; pass < PASSES; pass++)
+        for (size_t index = pass; index < training->count; index += PASSES)
+            if (!measure_launch(training, &swt_training_launches[index], launches, error))
+                return false;
+    return true;
+}
+
+static double mean_share(const GArray *held_out, size_t way)
+{
+    double sum = 0;
+    for (guint index = 0; index < held_out->len; index++) {
+        const double *times_ms = g_array_index(held_out, SwtHeldOutLaunch, index).times_ms;
+        sum += times_ms[SWT_WAY_BEST] / times_ms[way];
+    }
+    return sum / held_out->len;
+}
+
+static bool report_quality(const Training *training, cJSON *json, GError **error)
+{
+    static const size_t ways[] = {SWT_WAY_PREDICTION, SWT_EXPERT_NEAREST_5, SWT_EXPERT_SOFTMAX,
+                                  SWT_EXPERT_FIXED, SWT_WAY_OWN};
+    g_autoptr(SwtDatabase) database =
+        swt_database_open(training->setup.database_path, SWT_DATABASE_READ, error);
+    g_autoptr(GPtrArray) launches =
+        database ? swt_forecast_launches(database, training->device->name, error) : NULL;
+    if (!launches)
+        return false;
+    g_autoptr(GArray) held_out = swt_forecasts_validate(
+        launches, &(SwtValidationOptions){.folds = FOLDS, .flags = training->setup.options.flags});
+    swt_json_add_number(json, "held_out", held_out->len);
+    cJSON *quality = cJSON_AddObjectToObject(json, "quality");
+    for (size_t row = 0; row < G_N_ELEMENTS(ways) && held_out->len; row++)
+        swt_json_add_share(quality, swt_way_name(ways[row]), mean_share(held_out, ways[row]));
+    return true;
+}
+
+/* The place that --device knows the device by. */
+static guint place_of(const GArray *devices, const SwtDeviceInfo *device)
+{
+    guint place = 0;
+    while (g_array_index(devices, SwtDeviceInfo, place).platform_index != device->platform_index)
+        place++;
+    return place + device->device_index;
+}
+
+static GArray *list_devices(GError **error)
+{
+    g_autoptr(SwtPool) pool = swt_pool_new(error);
+    return pool ? g_array_copy((GArray *)swt_pool_devices(pool)) : NULL;
+}
+
+static bool train_devices(const SwtRunSetup *setup, SwtNotes progress, const char *folder, cJSON *results,
+                          GError **error)
+{
+    g_autoptr(GArray) all = list_devices(error);
+    g_autoptr(GArray) devices = all ? swt_devices_choose(all, setup->devices, NULL, error) : NULL;
+    cJSON *reports = cJSON_AddArrayToObject(results, "devices");
+    for (guint index = 0; devices && index < devices->len; index++) {
+        Training training = {progress, *setup, &g_array_index(devices, SwtDeviceInfo, index),
+                             .folder = folder};
+        g_autofree char *place = g_strdup_printf("%u", place_of(all, training.device));
+        training.setup.devices = (const char *[]){place, NULL};
+        cJSON *json = swt_json_append_object(reports);
+        swt_json_add_text(json, "device", training.device->name);
+        if (!measure_all(&training, json, error) || !report_quality(&training, json, error))
+            return false;
+    }
+    return devices;
+}
+
+bool swt_train_kernels(const SwtRunSetup *setup, SwtNotes progress, cJSON *json, GError **error)
+{
+    SwtSpares spares = {0};
+    bool trained =
+        swt_spares_open(&spares, error) && train_devices(setup, progress, spares.scratch.path, json, error);
+    swt_spares_close(&spares);
+    return trained;
 }

@@ -1,4 +1,4 @@
-#include "cli/folder.h"
+#include "capture/walk.h"
 
 typedef struct {
     const SwtFolder *folder;
@@ -7,9 +7,10 @@ typedef struct {
     void *data;
 } Visit;
 
-bool swt_folder_open(SwtFolder *folder, const char *path, GError **error)
+bool swt_folder_open(SwtFolder *folder, GError **error)
 {
     const SwtRunSetup *setup = folder->setup;
+    const char *path = setup->target.name;
     if (setup->sizes || setup->inputs || setup->target.settings)
         return swt_fail(
             error, SWT_ERROR_INPUT,
@@ -56,17 +57,17 @@ bool swt_folder_visit(const SwtFolder *folder, const SwtIndexEntry *entry, SwtFo
     return false;
 }
 
-bool swt_folder_walk(const SwtFolder *folder, SwtFolderExcuse excuse, SwtFolderTask task, void *data,
+bool swt_folder_walk(const SwtFolder *folder, SwtFolderFilter filter, SwtFolderTask task, void *data,
                      GError **error)
 {
-    cJSON *runs = cJSON_AddArrayToObject(folder->invocation->json, "runs");
-    cJSON *skipped = cJSON_AddArrayToObject(folder->invocation->json, "skipped");
+    cJSON *runs = cJSON_AddArrayToObject(folder->json, "runs");
+    cJSON *skipped = cJSON_AddArrayToObject(folder->json, "skipped");
     unsigned minor_count = 0;
     for (guint index = 0; index < folder->entries->len; index++) {
         const SwtIndexEntry *entry = &g_array_index(folder->entries, SwtIndexEntry, index);
         bool is_minor = entry->kernel_share < folder->least_share;
         const char *reason = is_minor ? "its share is below --min-share"
-                             : excuse ? excuse(entry, data)
+                             : filter ? filter(entry, data)
                                       : NULL;
         minor_count += is_minor;
         if (reason) {
@@ -78,7 +79,7 @@ bool swt_folder_walk(const SwtFolder *folder, SwtFolderExcuse excuse, SwtFolderT
         }
     }
     if (minor_count > 0)
-        swt_command_note("left alone: %u launch%s of kernels below --min-share", minor_count,
-                         minor_count == 1 ? "" : "es");
+        swt_note(folder->setup->observer.notes, "left alone: %u launch%s of kernels below --min-share",
+                 minor_count, minor_count == 1 ? "" : "es");
     return true;
 }

@@ -1,8 +1,8 @@
-#include "cli/tune_folder.h"
+#include "capture/tune.h"
 
-#include "base/text_table.h"
 #include "capture/budget.h"
 #include "problem/space/config.h"
+#include "tune/tasks.h"
 
 #include <math.h>
 
@@ -10,14 +10,13 @@ enum { KERNEL_BUDGET = 30, LEAST_BUDGET = 8, LEAST_SECONDS = 3 };
 
 typedef struct {
     const SwtFolder *folder;
-    const SwtFolderTuning *tuning;
+    const SwtCapturedTuning *tuning;
     SwtClaim *claims; /* one an entry */
     guint position;
     gint64 start_us;
     double budget_left; /* of the folder, or of the present kernel; NAN without a limit */
     double measured, reused, saved_share;
     unsigned tuned, answered;
-    SwtTextTable *table;
     bool has_row; /* the present entry's is begun */
 } Walk;
 
@@ -44,7 +43,7 @@ static bool note_capacity(G_GNUC_UNUSED SwtSession *session, const SwtFolderItem
 }
 
 /* A budget for the whole folder must not go to launches that leave no choice, so it looks at each first. */
-static bool stake_claims(Walk *walk, GError **error)
+static bool find_claims(Walk *walk, GError **error)
 {
     for (guint position = 0; position < walk->folder->entries->len; position++) {
         const SwtIndexEntry *entry = entry_at(walk, position);
@@ -59,7 +58,7 @@ static bool stake_claims(Walk *walk, GError **error)
 }
 
 /* The entries from the present one on that draw on the same budget. */
-static guint count_rivals(const Walk *walk)
+static guint count_sharers(const Walk *walk)
 {
     guint end = walk->position;
     while (
@@ -72,7 +71,7 @@ static guint count_rivals(const Walk *walk)
 static SwtTuneOptions allot(const Walk *walk, double choices)
 {
     SwtTuneOptions options = walk->tuning->search;
-    guint count = count_rivals(walk);
+    guint count = count_sharers(walk);
     g_autofree SwtClaim *claims = g_memdup2(walk->claims + walk->position, count * sizeof(SwtClaim));
     claims->capacity = choices;
     options.budget = isnan(walk->budget_left)
@@ -88,9 +87,9 @@ static SwtTuneOptions allot(const Walk *walk, double choices)
 static void begin_row(Walk *walk, const char *size)
 {
     const SwtIndexEntry *entry = entry_at(walk, walk->position);
-    swt_text_table_cell(walk->table, "%s", entry->kernel);
-    swt_text_table_cell(walk->table, "%s", size);
-    swt_text_table_cell(walk->table, "%.1f", 100 * entry->share);
+    swt_text_table_cell(walk->folder->table, "%s", entry->kernel);
+    swt_text_table_cell(walk->folder->table, "%s", size);
+    swt_text_table_cell(walk->folder->table, "%.1f", 100 * entry->share);
     walk->has_row = true;
 }
 
@@ -99,23 +98,28 @@ static void end_row(Walk *walk, const char *remark, const char *detail)
     if (!walk->has_row)
         begin_row(walk, "");
     for (int column = 0; column < 4; column++)
-        swt_text_table_cell(walk->table, "%s", "");
-    swt_text_table_cell(walk->table, "%s%s", remark, detail);
-    swt_text_table_end_row(walk->table);
+        swt_text_table_cell(walk->folder->table, "%s", "");
+    swt_text_table_cell(walk->folder->table, "%s%s", remark, detail);
+    swt_text_table_end_row(walk->folder->table);
 }
 
 static void add_answer(Walk *walk, const SwtSession *session)
 {
     double own_ms = session->default_entry->trial.metrics[SWT_METRIC_TIME];
-    bool gains = swt_time_gains(session->best->trial.metrics[SWT_METRIC_TIME], own_ms); /* as `apply` asks */
+    /* As `apply` decides. */
+    bool has_other_reason =
+        !swt_entry_is_feasible(session->default_entry) ||
+        (swt_goal_time_objective(session->goal) != 0 &&
+         session->best->outcome.objectives[0] < session->default_entry->outcome.objectives[0]);
+    bool gains = has_other_reason || swt_time_gains(session->best->trial.metrics[SWT_METRIC_TIME], own_ms);
     double best_ms = gains ? session->best->trial.metrics[SWT_METRIC_TIME] : own_ms;
     g_autofree char *config = swt_config_text(session->problem->space, session->best->config);
-    swt_text_table_cell(walk->table, "%zu", session->measured + session->reused);
-    swt_text_table_cell(walk->table, "%s", swt_time_text(own_ms).text);
-    swt_text_table_cell(walk->table, "%s", swt_time_text(best_ms).text);
-    swt_text_table_cell(walk->table, "%.2f", own_ms / best_ms);
-    swt_text_table_cell(walk->table, "%s", gains ? config : "the application's own");
-    swt_text_table_end_row(walk->table);
+    swt_text_table_cell(walk->folder->table, "%zu", session->measured + session->reused);
+    swt_text_table_cell(walk->folder->table, "%s", swt_time_text(own_ms).text);
+    swt_text_table_cell(walk->folder->table, "%s", swt_time_text(best_ms).text);
+    swt_text_table_cell(walk->folder->table, "%.2f", own_ms / best_ms);
+    swt_text_table_cell(walk->folder->table, "%s", gains ? config : "the application's own");
+    swt_text_table_end_row(walk->folder->table);
     walk->saved_share += entry_at(walk, walk->position)->share * (1 - best_ms / own_ms);
     walk->answered++;
 }
@@ -129,7 +133,7 @@ static bool tune_item(SwtSession *session, const SwtFolderItem *item, cJSON *jso
         return true;
     }
     SwtTuneOptions options = allot(walk, item->freedom.choices);
-    bool finished = walk->tuning->tune(session, json, &options, error);
+    bool finished = swt_tune_task(session, json, &options, error);
     walk->tuned++;
     walk->measured += (double)session->measured;
     walk->reused += (double)session->reused;
@@ -148,7 +152,7 @@ static bool tune_item(SwtSession *session, const SwtFolderItem *item, cJSON *jso
 static const char *enter(const SwtIndexEntry *entry, void *data)
 {
     Walk *walk = data;
-    const SwtFolderTuning *tuning = walk->tuning;
+    const SwtCapturedTuning *tuning = walk->tuning;
     bool tries_all = g_strcmp0(tuning->search.strategy, "exhaustive") == 0;
     walk->position = entry - entry_at(walk, 0);
     walk->has_row = false;
@@ -162,31 +166,30 @@ static const char *enter(const SwtIndexEntry *entry, void *data)
     return reason;
 }
 
-bool swt_folder_tune(const SwtFolder *folder, const SwtFolderTuning *tuning, GError **error)
+bool swt_folder_tune(const SwtFolder *folder, const SwtCapturedTuning *tuning, GError **error)
 {
     g_autofree SwtClaim *claims = g_new0(SwtClaim, folder->entries->len + 1);
-    g_autoptr(SwtTextTable) table = swt_text_table_new();
-    swt_text_table_row(table, "kernel", "size", "share %", "tried", "own ms", "best ms", "speed-up",
+    swt_text_table_row(folder->table, "kernel", "size", "share %", "tried", "own ms", "best ms", "speed-up",
                        "settings", NULL);
-    Walk walk = {folder,
-                 tuning,
-                 claims,
-                 .start_us = g_get_monotonic_time(),
-                 .budget_left = tuning->search.budget,
-                 .table = table};
-    cJSON *json = folder->invocation->json;
-    bool finished = stake_claims(&walk, error) && swt_folder_walk(folder, enter, tune_item, &walk, error);
-    double speedup = 1 / (1 - walk.saved_share);
-    swt_json_add_number(json, "measured", walk.measured);
-    swt_json_add_number(json, "reused", walk.reused);
-    swt_json_add_number(json, "speedup", speedup);
-    if (!folder->invocation->wants_json && (finished || walk.tuned)) {
-        swt_text_table_print(table, stdout);
-        printf("\n%.0f measured and %.0f reused. With these settings the kernels together should be %.2fx as "
-               "fast.\n",
-               walk.measured, walk.reused, speedup);
-    }
+    Walk walk = {folder, tuning, claims, .start_us = g_get_monotonic_time(),
+                 .budget_left = tuning->search.budget};
+    bool finished = find_claims(&walk, error) && swt_folder_walk(folder, enter, tune_item, &walk, error);
+    swt_json_add_number(folder->json, "measured", walk.measured);
+    swt_json_add_number(folder->json, "reused", walk.reused);
+    swt_json_add_number(folder->json, "speedup", 1 / (1 - walk.saved_share));
     return finished && (walk.answered || !walk.tuned ||
                         swt_fail(error, SWT_ERROR_NO_ANSWER,
                                  "none of the %u launches that were tried has an answer", walk.tuned));
+}
+
+bool swt_narrow_and_tune_task(SwtSession *session, cJSON *json, const void *data, GError **error)
+{
+    const SwtCapturedTuning *tuning = data;
+    SwtFreedom freedom = {0};
+    if (session->problem->captured.program && !swt_captured_narrow(session, tuning->shapes, &freedom, error))
+        return false;
+    if (freedom.reason && tuning->shapes == SWT_SHAPES_PROVEN)
+        swt_note(session->observer->notes, "the work-group stays as it is, since the kernel %s; see --shapes",
+                 freedom.reason);
+    return swt_tune_task(session, json, &tuning->search, error);
 }

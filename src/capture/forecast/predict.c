@@ -1,22 +1,17 @@
-#include "cli/predict_kernels.h"
+#include "capture/forecast/predict.h"
 
-#include "base/text_table.h"
 #include "capture/forecast/prediction.h"
-#include "cli/folder.h"
-#include "cli/prediction.h"
-#include "cli/trials.h"
 #include "predict/lookup/model.h"
 #include "problem/space/config.h"
+#include "tune/result.h"
 
 #include <math.h>
 
 enum { MOST_PROBLEM_BYTES = 16 << 20 };
 
 typedef struct {
-    SwtShapeLevel shapes;
-    double least_percent;
+    const SwtFolder *folder;
     SwtForecasterCache cache;
-    SwtTextTable *table;
     unsigned stored, untrained;
     double saved_share;
 } Predictions;
@@ -89,12 +84,10 @@ static bool predict_item(SwtSession *session, const SwtFolderItem *item, cJSON *
 {
     Predictions *predictions = data;
     g_auto(SwtKernelPrediction) prediction = {0};
-    bool finished = swt_predict_captured(session, &item->freedom, &predictions->cache, &prediction, error);
-    if (!finished)
+    if (!swt_predict_captured(session, &item->freedom, &predictions->cache, &prediction, error))
         return false;
-    if (json)
-        add_json(session, &prediction, json);
-    add_row(predictions->table, session->problem, &item->freedom, &prediction);
+    add_json(session, &prediction, json);
+    add_row(predictions->folder->table, session->problem, &item->freedom, &prediction);
     predictions->stored += prediction.outcome == SWT_PREDICTION_STORED;
     predictions->untrained += prediction.outcome == SWT_PREDICTION_UNTRAINED;
     if (item->entry && prediction.time_ms < prediction.own_ms)
@@ -106,50 +99,35 @@ static bool predict_problem(SwtSession *session, cJSON *json, const void *data, 
 {
     Predictions *predictions = (Predictions *)data;
     SwtFolderItem item = {0};
-    return swt_captured_narrow(session, predictions->shapes, &item.freedom, error) &&
+    return swt_captured_narrow(session, predictions->folder->shapes, &item.freedom, error) &&
            predict_item(session, &item, json, predictions, error);
 }
 
-static bool predict_folder(SwtInvocation *invocation, const SwtRunSetup *setup, Predictions *predictions,
-                           GError **error)
+static bool predict_folder(SwtFolder *folder, Predictions *predictions, GError **error)
 {
-    g_auto(SwtFolder)
-        folder = {invocation, setup, predictions->shapes, .least_share = predictions->least_percent / 100};
-    if (!swt_folder_open(&folder, invocation->operands[0], error) ||
-        !swt_folder_walk(&folder, NULL, predict_item, predictions, error))
+    if (!swt_folder_open(folder, error) || !swt_folder_walk(folder, NULL, predict_item, predictions, error))
         return false;
-    for (const cJSON *run = cJSON_GetObjectItem(invocation->json, "runs")->child; run; run = run->next) {
+    for (const cJSON *run = cJSON_GetObjectItem(folder->json, "runs")->child; run; run = run->next) {
         const char *cause = cJSON_GetStringValue(cJSON_GetObjectItemCaseSensitive(run, "error"));
         if (cause)
-            swt_command_note("left alone: %s", cause);
+            swt_note(folder->setup->observer.notes, "left alone: %s", cause);
     }
-    swt_json_add_number(invocation->json, "speedup", 1 / (1 - predictions->saved_share));
+    swt_json_add_number(folder->json, "speedup", 1 / (1 - predictions->saved_share));
     return true;
 }
 
-bool swt_predict_kernels(SwtInvocation *invocation, const SwtRunSetup *setup, const char *shapes,
-                         const char *least_share, GError **error)
+bool swt_predict_kernels(SwtFolder *folder, unsigned *stored, GError **error)
 {
-    g_autoptr(SwtTextTable) table = swt_text_table_new();
-    swt_text_table_row(table, "kernel", "size", "source", "confidence", "speed-up", "settings", NULL);
-    Predictions predictions = {.least_percent = SWT_LEAST_PERCENT, .table = table};
-    bool is_folder = swt_target_is_folder(invocation->operands[0]);
-    bool finished = swt_shapes_parse(shapes, &predictions.shapes, error) &&
-                    swt_option_positive("--min-share", least_share, &predictions.least_percent, error) &&
-                    (is_folder ? predict_folder(invocation, setup, &predictions, error)
-                               : swt_sessions_run(setup, predict_problem, &predictions,
-                                                  invocation->wants_json ? invocation->json : NULL, error));
+    const SwtRunSetup *setup = folder->setup;
+    swt_text_table_row(folder->table, "kernel", "size", "source", "confidence", "speed-up", "settings", NULL);
+    Predictions predictions = {.folder = folder};
+    bool finished = swt_target_is_folder(setup->target.name)
+                        ? predict_folder(folder, &predictions, error)
+                        : swt_sessions_run(setup, predict_problem, &predictions, folder->json, error);
     swt_forecaster_cache_clear(&predictions.cache);
-    if (finished && !invocation->wants_json) {
-        swt_text_table_print(table, stdout);
-        if (is_folder)
-            printf("\n%u predicted and verified. With these settings the kernels together should be %.2fx as "
-                   "fast.\n",
-                   predictions.stored, 1 / (1 - predictions.saved_share));
-        fflush(stdout);
-    }
+    *stored = predictions.stored;
     if (predictions.untrained)
-        swt_command_note(
-            "there is nothing to predict from: run 'swarmtune train --kernels' once for this device");
+        swt_note(setup->observer.notes,
+                 "there is nothing to predict from: run 'swarmtune train --kernels' once for this device");
     return finished;
 }
