@@ -30,50 +30,25 @@ static GStrv tune_words(const Campaign *campaign, char **line)
     return g_strv_builder_end(words);
 }
 
-static bool tune_line(const Campaign *campaign, guint position, SwtTuneMode mode, cJSON *json, GError **error)
+static bool tune_line(guint position, cJSON *json, void *data, GError **error)
 {
+    const Campaign *campaign = data;
     const SwtInvocation *whole = campaign->invocation;
     g_auto(GStrv) words = tune_words(campaign, campaign->lines->pdata[position]);
+    if (json)
+        swt_json_add_text(json, "file", words[1]);
+    if (json && !whole->wants_json)
+        printf("%s== %u of %u: %s\n", position ? "\n" : "", position + 1, campaign->lines->len, words[1]);
+    fflush(stdout);
     SwtInvocation step = {&swt_tune_command,
                           words,
                           .database_path = whole->database_path,
                           .wants_json = whole->wants_json,
                           .json = json,
                           .cluster = campaign->cluster};
-    bool done = swt_tune_run(&step, mode, error);
+    bool done = swt_tune_run(&step, json ? SWT_TUNE_IN_CAMPAIGN : SWT_TUNE_CHECK_ONLY, error);
     g_strfreev(step.operands);
-    if (!done && !g_error_matches(*error, SWT_ERROR, SWT_ERROR_INTERRUPTED))
-        g_prefix_error(error, "%s: problems[%u]: ", whole->operands[0], position);
     return done;
-}
-
-/* A problem that fails does not stop the others, unless the machine is at fault or the user interrupts. */
-static bool tune_all(const Campaign *campaign, GError **error)
-{
-    cJSON *problems = cJSON_AddArrayToObject(campaign->invocation->json, "problems");
-    guint count = campaign->lines->len, failed = 0;
-    SwtErrorCode code = SWT_ERROR_NO_ANSWER;
-    for (guint position = 0; position < count; position++) {
-        const char *name = *(char **)campaign->lines->pdata[position];
-        cJSON *json = swt_json_append_object(problems);
-        swt_json_add_text(json, "file", name);
-        if (!campaign->invocation->wants_json)
-            printf("%s== %u of %u: %s\n", position ? "\n" : "", position + 1, count, name);
-        fflush(stdout);
-        g_autoptr(GError) cause = NULL;
-        if (tune_line(campaign, position, SWT_TUNE_IN_CAMPAIGN, json, &cause))
-            continue;
-        if (g_error_matches(cause, SWT_ERROR, SWT_ERROR_INPUT)) {
-            code = SWT_ERROR_INPUT;
-        } else if (!g_error_matches(cause, SWT_ERROR, SWT_ERROR_NO_ANSWER)) {
-            g_propagate_error(error, g_steal_pointer(&cause));
-            return false;
-        }
-        swt_json_add_text(json, "error", cause->message);
-        swt_command_note("%s", cause->message);
-        failed++;
-    }
-    return !failed || swt_fail(error, code, "%u of %u problems have no answer", failed, count);
 }
 
 static bool run(SwtInvocation *invocation, GError **error)
@@ -97,10 +72,9 @@ static bool run(SwtInvocation *invocation, GError **error)
         return false;
     g_autoptr(SwtCluster) local = invocation->cluster ? NULL : swt_cluster_new(NULL, swt_command_notes);
     Campaign campaign = {invocation, devices, invocation->cluster ?: local, lines};
-    for (guint position = 0; position < lines->len; position++)
-        if (!tune_line(&campaign, position, SWT_TUNE_CHECK_ONLY, NULL, error))
-            return false;
-    return only_checks || tune_all(&campaign, error);
+    return swt_campaign_run(
+        &(SwtCampaign){invocation->operands[0], lines->len, tune_line, &campaign, swt_command_notes},
+        only_checks, invocation->json, error);
 }
 
 const SwtCommand swt_campaign_command = {

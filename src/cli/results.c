@@ -170,14 +170,6 @@ static bool read_problem(SwtQuestion *question, const char *name, const char *si
     return true;
 }
 
-gint64 swt_problem_id(SwtDatabase *database, const SwtProblem *problem)
-{
-    g_auto(SwtIdentity) identity = swt_identity_of(problem);
-    return swt_database_find_problem(database, &(SwtSubject){.problem_name = problem->name,
-                                                             .problem_key = problem->problem_key,
-                                                             .identity = identity});
-}
-
 static void read_file_keys(const char *path, const char *label, SwtFileKeys *keys)
 {
     if (!g_file_test(path, G_FILE_TEST_IS_REGULAR))

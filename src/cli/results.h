@@ -56,9 +56,6 @@ static inline char *swt_size_label(char *size)
     return g_strdelimit(size, "X,", 'x');
 }
 
-/* The id of the problem whose results stand for this file's, or 0. */
-gint64 swt_problem_id(SwtDatabase *database, const SwtProblem *problem);
-
 /* Fails with SWT_ERROR_NO_ANSWER: the database has no `things`, or none that pass the filters. */
 bool swt_question_fail_empty(const SwtQuestion *question, const char *things, GError **error);
 

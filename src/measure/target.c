@@ -1,5 +1,6 @@
 #include "measure/target.h"
 
+#include "db/identity.h"
 #include "kernels/builtin.h"
 #include "problem/space/config.h"
 
@@ -82,6 +83,14 @@ void swt_identity_clear(SwtIdentity *identity)
     g_free((char *)identity->path);
     g_free((char *)identity->parameters);
     g_free((char *)identity->first_config);
+}
+
+gint64 swt_problem_id(SwtDatabase *database, const SwtProblem *problem)
+{
+    g_auto(SwtIdentity) identity = swt_identity_of(problem);
+    return swt_database_find_problem(database, &(SwtSubject){.problem_name = problem->name,
+                                                             .problem_key = problem->problem_key,
+                                                             .identity = identity});
 }
 
 void swt_target_free(SwtTarget *target)

@@ -38,6 +38,9 @@ SwtIdentity swt_identity_of(const SwtProblem *problem);
 void swt_identity_clear(SwtIdentity *identity);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(SwtIdentity, swt_identity_clear)
 
+/* The id of the problem whose results stand for this file's, or 0. */
+gint64 swt_problem_id(SwtDatabase *database, const SwtProblem *problem);
+
 /* The target as workers get it. */
 GBytes *swt_target_pack(const SwtTarget *target);
 

@@ -2,7 +2,6 @@
 
 #include "backend/workload/job.h"
 #include "base/expression/suggest.h"
-#include "base/json.h"
 #include "kernels/builtin.h"
 
 enum { MAX_BYTES = 16 << 20 };
@@ -219,4 +218,41 @@ GPtrArray *swt_campaign_read(const char *path, const GOptionEntry *options, GErr
         g_ptr_array_add(lines, line);
     }
     return g_steal_pointer(&lines);
+}
+
+static bool tune_problem(const SwtCampaign *campaign, guint position, cJSON *json, GError **error)
+{
+    GError *cause = NULL;
+    if (campaign->tune(position, json, campaign->data, &cause))
+        return true;
+    if (!g_error_matches(cause, SWT_ERROR, SWT_ERROR_INTERRUPTED))
+        g_prefix_error(&cause, "%s: problems[%u]: ", campaign->name, position);
+    g_propagate_error(error, cause);
+    return false;
+}
+
+bool swt_campaign_run(const SwtCampaign *campaign, bool only_checks, cJSON *json, GError **error)
+{
+    for (guint position = 0; position < campaign->count; position++)
+        if (!tune_problem(campaign, position, NULL, error))
+            return false;
+    cJSON *problems = only_checks ? NULL : cJSON_AddArrayToObject(json, "problems");
+    guint failed = 0;
+    SwtErrorCode code = SWT_ERROR_NO_ANSWER;
+    for (guint position = 0; problems && position < campaign->count; position++) {
+        cJSON *item = swt_json_append_object(problems);
+        g_autoptr(GError) cause = NULL;
+        if (tune_problem(campaign, position, item, &cause))
+            continue;
+        if (g_error_matches(cause, SWT_ERROR, SWT_ERROR_INPUT)) {
+            code = SWT_ERROR_INPUT;
+        } else if (!g_error_matches(cause, SWT_ERROR, SWT_ERROR_NO_ANSWER)) {
+            g_propagate_error(error, g_steal_pointer(&cause));
+            return false;
+        }
+        swt_json_add_text(item, "error", cause->message);
+        swt_note(campaign->notes, "%s", cause->message);
+        failed++;
+    }
+    return !failed || swt_fail(error, code, "%u of %u problems have no answer", failed, campaign->count);
 }

@@ -21,4 +21,5 @@ libengine_a_SOURCES += \
 	src/tune/size_trial.c src/tune/size_trial.h \
 	src/tune/sweep.c src/tune/sweep.h \
 	src/tune/tasks.c src/tune/tasks.h \
+	src/tune/training.c src/tune/training.h \
 	src/tune/tune.c src/tune/tune.h

@@ -155,7 +155,7 @@ static void test_allowed_nan(void)
           "ok wrong_result ok");
 }
 
-static void test_dissent_and_own_baselines(void)
+static void test_disagreement_and_own_baselines(void)
 {
     const TestResult *result =
         check((Sample){.body = "out[i] = (LAYOUT ? 2 : 9) + (LAYOUT && V == 3);",
@@ -197,7 +197,7 @@ int main(int count, char **words)
     test_add("/verification/reference-kernel", test_reference_kernel);
     test_add("/verification/unusable-default", test_an_unusable_default_is_no_baseline);
     test_add("/verification/allowed-nan", test_allowed_nan);
-    test_add("/verification/dissent", test_dissent_and_own_baselines);
+    test_add("/verification/disagreement", test_disagreement_and_own_baselines);
     test_add("/verification/unprobeable-baseline", test_a_baseline_that_cannot_be_probed);
     return g_test_run();
 }
