@@ -1,19 +1,16 @@
 # What the look-up library shares with the engine needs only libc.
 MODEL_SOURCES = \
-	src/predict/learning/blend.c src/predict/learning/blend.h \
-	src/predict/learning/evidence.c src/predict/learning/evidence.h \
-	src/predict/learning/factor.c src/predict/learning/factor.h \
 	src/predict/learning/forest.c \
 	src/predict/learning/model.c src/predict/learning/model.h \
-	src/predict/learning/network.c \
 	src/predict/learning/numbers.c src/predict/learning/numbers.h \
-	src/predict/learning/posterior.c src/predict/learning/posterior.h \
 	src/predict/learning/predictor.h \
 	src/predict/learning/process.c src/predict/learning/process.h \
-	src/predict/learning/process_fit.c \
 	src/predict/learning/rank.c \
 	src/predict/learning/scaling.c \
+	src/predict/learning/softmax.c \
+	src/predict/learning/speed_table.c src/predict/learning/speed_table.h \
 	src/predict/learning/train.c \
+	src/predict/learning/validation.c src/predict/learning/validation.h \
 	src/predict/lookup/coverage.c src/predict/lookup/coverage.h \
 	src/predict/lookup/model.c src/predict/lookup/model.h \
 	src/predict/lookup/recipe.c src/predict/lookup/recipe.h
@@ -29,13 +26,12 @@ libengine_a_SOURCES += $(MODEL_SOURCES) \
 	src/predict/training.c src/predict/training.h \
 	src/predict/translation.c src/predict/translation.h
 
-EXTRA_DIST += bench/predict.py bench/predict_cases.py bench/predict_inputs.py tests/predict/first-format.model \
-	tests/predict/second-format.model
+EXTRA_DIST += bench/predict.py bench/predict_cases.py bench/predict_inputs.py
 
 lib_LTLIBRARIES = libswarmtune.la
 libswarmtune_la_SOURCES = src/predict/lookup/answer.c src/predict/lookup/cache.c src/predict/lookup/cache.h \
-	src/predict/lookup/open.c src/predict/lookup/tuning.h db/model_rows.c src/base/samples.c $(MODEL_SOURCES) \
-	$(EXPRESSION_SOURCES)
+	src/predict/lookup/open.c src/predict/lookup/tuning.h db/model_rows.c src/base/gaussian.c src/base/samples.c \
+	$(MODEL_SOURCES) $(EXPRESSION_SOURCES)
 libswarmtune_la_CFLAGS = $(AM_CFLAGS) -fno-semantic-interposition -pthread
 libswarmtune_la_LDFLAGS = $(AM_LDFLAGS) -version-info 0:0:0 -no-undefined -export-symbols-regex \
 	'^swt_(tuning|settings)_'

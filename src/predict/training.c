@@ -13,15 +13,15 @@
 typedef struct {
     const SwtTrainingInput *input;
     size_t winner;
-} Lesson;
+} Example;
 
 typedef struct {
     const GArray *inputs; /* SwtTrainingInput */
     bool has_limits;      /* the latest search had */
     SwtCatalogue catalogue;
-    GArray *lessons, *observations, *features;
-    GPtrArray *variables; /* of the recipe: for each lesson */
-} Course;
+    GArray *examples, *observations, *features;
+    GPtrArray *variables; /* of the recipe: for each example */
+} Training;
 
 const SwtStoredTrial *swt_trials_winner(const GArray *trials, const char *defaults)
 {
@@ -59,13 +59,13 @@ static double cost_of(const SwtStoredTrial *stored)
     return stored->cost ?: stored->trial.metrics[SWT_METRIC_TIME];
 }
 
-static void add_input(Course *course, const SwtTrainingInput *input)
+static void add_input(Training *training, const SwtTrainingInput *input)
 {
     swt_goal_judge(&input->goal, input->trials);
-    const char *limits = g_array_index(course->inputs, SwtTrainingInput, 0).goal.limits ?: "[]";
-    course->has_limits = !g_str_equal(limits, "[]");
+    const char *limits = g_array_index(training->inputs, SwtTrainingInput, 0).goal.limits ?: "[]";
+    training->has_limits = !g_str_equal(limits, "[]");
     bool has_latest_limits = g_strcmp0(limits, input->goal.limits) == 0;
-    SwtCatalogue *catalogue = &course->catalogue;
+    SwtCatalogue *catalogue = &training->catalogue;
     SwtRecipe *recipe = &catalogue->recipe;
     const char *defaults = swt_recipe_is_workload(recipe) ? input->default_config : NULL;
     const SwtStoredTrial *winner = swt_trials_winner(input->trials, defaults);
@@ -78,40 +78,40 @@ static void add_input(Course *course, const SwtTrainingInput *input)
         double time = has_failed ? INFINITY : cost_of(stored);
         if (!winner || !(time > 0))
             continue;
-        SwtObservation observation = {course->lessons->len,
+        SwtObservation observation = {training->examples->len,
                                       swt_catalogue_number(catalogue, stored->config, defaults),
                                       stored == winner ? time : MAX(time, RUNNER_UP * cost_of(winner))};
-        g_array_append_val(course->observations, observation);
+        g_array_append_val(training->observations, observation);
     }
     if (!winner)
         return;
-    guint start = course->features->len;
-    g_array_set_size(course->features, start + swt_recipe_count(recipe, SWT_STEP_INPUT));
-    double *features = (double *)course->features->data + start;
+    guint start = training->features->len;
+    g_array_set_size(training->features, start + swt_recipe_count(recipe, SWT_STEP_INPUT));
+    double *features = (double *)training->features->data + start;
     g_autoptr(cJSON) described = cJSON_Parse(input->features);
     swt_recipe_features(recipe, described, features);
-    Lesson lesson = {input, swt_catalogue_number(catalogue, winner->config, NULL)};
-    g_array_append_val(course->lessons, lesson);
-    g_ptr_array_add(course->variables, swt_recipe_bind(recipe, features, &recipe->arena));
+    Example example = {input, swt_catalogue_number(catalogue, winner->config, NULL)};
+    g_array_append_val(training->examples, example);
+    g_ptr_array_add(training->variables, swt_recipe_bind(recipe, features, &recipe->arena));
 }
 
 /* A change is fitted to each input, so its values say nothing. */
 static bool admits(void *context, size_t input, size_t number)
 {
-    const Course *course = context;
-    const SwtModelConfig *config = &swt_catalogue_at(&course->catalogue, number)->config;
-    SwtValue *variables = course->variables->pdata[input];
+    const Training *training = context;
+    const SwtModelConfig *config = &swt_catalogue_at(&training->catalogue, number)->config;
+    SwtValue *variables = training->variables->pdata[input];
     return config->defaults ||
-           (variables && swt_recipe_apply(&course->catalogue.recipe, variables, config->values, NULL));
+           (variables && swt_recipe_apply(&training->catalogue.recipe, variables, config->values, NULL));
 }
 
 /* Inputs with equal features are one group. */
-static uint32_t *group_inputs(const GArray *lessons)
+static uint32_t *group_inputs(const GArray *examples)
 {
-    uint32_t *groups = g_new(uint32_t, lessons->len);
+    uint32_t *groups = g_new(uint32_t, examples->len);
     g_autoptr(GHashTable) firsts = g_hash_table_new(g_str_hash, g_str_equal);
-    for (guint input = 0; input < lessons->len; input++) {
-        char *features = g_array_index(lessons, Lesson, input).input->features;
+    for (guint input = 0; input < examples->len; input++) {
+        char *features = g_array_index(examples, Example, input).input->features;
         if (!g_hash_table_contains(firsts, features))
             g_hash_table_insert(firsts, features, GUINT_TO_POINTER(input));
         groups[input] = GPOINTER_TO_UINT(g_hash_table_lookup(firsts, features));
@@ -119,9 +119,9 @@ static uint32_t *group_inputs(const GArray *lessons)
     return groups;
 }
 
-static SwtPredictor *train(Course *course, const char *default_config)
+static SwtPredictor *train(Training *training, const char *default_config)
 {
-    SwtCatalogue *catalogue = &course->catalogue;
+    SwtCatalogue *catalogue = &training->catalogue;
     const char *defaults = swt_recipe_is_workload(&catalogue->recipe) ? default_config : NULL;
     size_t default_number =
         default_config ? swt_catalogue_number(catalogue, default_config, defaults) : SIZE_MAX;
@@ -132,37 +132,37 @@ static SwtPredictor *train(Course *course, const char *default_config)
         const SwtCatalogueEntry *entry = swt_catalogue_at(catalogue, number);
         const SwtCatalogueEntry *plain = swt_catalogue_at(catalogue, entry->plain);
         is_barred[number] =
-            plain->has_failed || (course->has_limits && !plain->keeps_limits) || !entry->config.values;
+            plain->has_failed || (training->has_limits && !plain->keeps_limits) || !entry->config.values;
         swt_catalogue_settings(catalogue, number, settings + number * width, is_category);
     }
-    g_autofree uint32_t *groups = group_inputs(course->lessons);
+    g_autofree uint32_t *groups = group_inputs(training->examples);
     SwtExamples examples = {
-        .input_count = course->lessons->len,
-        .feature_count = swt_recipe_count(&course->catalogue.recipe, SWT_STEP_INPUT),
+        .input_count = training->examples->len,
+        .feature_count = swt_recipe_count(&training->catalogue.recipe, SWT_STEP_INPUT),
         .config_count = count,
         .parameter_count = width,
-        .observation_count = course->observations->len,
-        .features = (double *)course->features->data,
+        .observation_count = training->observations->len,
+        .features = (double *)training->features->data,
         .groups = groups,
         .settings = settings,
         .is_category = is_category,
-        .observations = (SwtObservation *)course->observations->data,
+        .observations = (SwtObservation *)training->observations->data,
         .is_barred = is_barred,
         .default_config = default_number,
         .admits = admits,
-        .context = course,
+        .context = training,
         .size_count = MIN(swt_recipe_size_count(&catalogue->recipe), SWT_MOST_AXES),
     };
     return swt_predictor_train(&examples);
 }
 
 /* An application cannot tell inputs with equal features apart. */
-static bool winner_stands(const Course *course, const Lesson *lesson)
+static bool winner_stands(const Training *training, const Example *example)
 {
-    const SwtCatalogueEntry *winner = swt_catalogue_at(&course->catalogue, lesson->winner);
-    for (guint index = 0; winner->has_failed && index < course->inputs->len; index++) {
-        const SwtTrainingInput *other = &g_array_index(course->inputs, SwtTrainingInput, index);
-        const SwtStoredTrial *stored = g_str_equal(other->features, lesson->input->features)
+    const SwtCatalogueEntry *winner = swt_catalogue_at(&training->catalogue, example->winner);
+    for (guint index = 0; winner->has_failed && index < training->inputs->len; index++) {
+        const SwtTrainingInput *other = &g_array_index(training->inputs, SwtTrainingInput, index);
+        const SwtStoredTrial *stored = g_str_equal(other->features, example->input->features)
                                            ? swt_trials_find(other->trials, winner->config.key)
                                            : NULL;
         if (stored && stored->trial.status != SWT_STATUS_OK)
@@ -171,41 +171,41 @@ static bool winner_stands(const Course *course, const Lesson *lesson)
     return true;
 }
 
-static void write_lists(Course *course, const SwtPredictor *predictor, GHashTable *coverage,
+static void write_lists(Training *training, const SwtPredictor *predictor, GHashTable *coverage,
                         char **configs_text, char **inputs_text)
 {
     g_autoptr(cJSON) configs = cJSON_CreateArray(), inputs = cJSON_CreateArray();
     for (size_t candidate = 0; candidate < swt_predictor_candidate_count(predictor); candidate++)
-        swt_catalogue_list(&course->catalogue, swt_predictor_config(predictor, candidate), configs);
-    size_t width = swt_recipe_count(&course->catalogue.recipe, SWT_STEP_INPUT);
-    for (guint index = 0; index < course->lessons->len; index++) {
-        const Lesson *lesson = &g_array_index(course->lessons, Lesson, index);
+        swt_catalogue_list(&training->catalogue, swt_predictor_config(predictor, candidate), configs);
+    size_t width = swt_recipe_count(&training->catalogue.recipe, SWT_STEP_INPUT);
+    for (guint index = 0; index < training->examples->len; index++) {
+        const Example *example = &g_array_index(training->examples, Example, index);
         cJSON *row =
-            cJSON_CreateStringArray((const char *[]){lesson->input->label, lesson->input->driver}, 2);
+            cJSON_CreateStringArray((const char *[]){example->input->label, example->input->driver}, 2);
         cJSON_AddItemToArray(
-            row, cJSON_CreateNumber(winner_stands(course, lesson)
-                                        ? swt_catalogue_list(&course->catalogue, lesson->winner, configs)
+            row, cJSON_CreateNumber(winner_stands(training, example)
+                                        ? swt_catalogue_list(&training->catalogue, example->winner, configs)
                                         : -1));
         for (size_t feature = 0; feature < width; feature++) {
-            double value = g_array_index(course->features, double, index *width + feature);
+            double value = g_array_index(training->features, double, index *width + feature);
             cJSON_AddItemToArray(row, swt_describe_value((SwtValue){.kind = SWT_VALUE_REAL, .real = value}));
         }
         cJSON_AddItemToArray(inputs, row);
     }
-    swt_covering_append(configs, &course->catalogue.recipe, course->inputs, coverage);
+    swt_covering_append(configs, &training->catalogue.recipe, training->inputs, coverage);
     *configs_text = cJSON_PrintUnformatted(configs);
     *inputs_text = cJSON_PrintUnformatted(inputs);
 }
 
-static void clear_course(Course *course)
+static void clear_training(Training *training)
 {
-    g_array_unref(course->lessons);
-    g_array_unref(course->observations);
-    g_array_unref(course->features);
-    g_ptr_array_unref(course->variables);
-    swt_catalogue_clear(&course->catalogue);
+    g_array_unref(training->examples);
+    g_array_unref(training->observations);
+    g_array_unref(training->features);
+    g_ptr_array_unref(training->variables);
+    swt_catalogue_clear(&training->catalogue);
 }
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Course, clear_course)
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Training, clear_training)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(SwtPredictor, swt_predictor_free)
 
 bool swt_model_train(SwtDatabase *database, const SwtModelKey *key, bool stores, SwtModel **model,
@@ -217,22 +217,22 @@ bool swt_model_train(SwtDatabase *database, const SwtModelKey *key, bool stores,
     g_autoptr(GHashTable) coverage = swt_database_coverage(database, key, error);
     if (!coverage)
         return false;
-    g_auto(Course) course = {
+    g_auto(Training) training = {
         .inputs = set.inputs,
-        .lessons = g_array_new(false, false, sizeof(Lesson)),
+        .examples = g_array_new(false, false, sizeof(Example)),
         .observations = g_array_new(false, false, sizeof(SwtObservation)),
         .features = g_array_sized_new(false, false, sizeof(double), 1),
         .variables = g_ptr_array_new(),
     };
-    bool has_recipe = swt_catalogue_init(&course.catalogue, set.recipe);
+    bool has_recipe = swt_catalogue_init(&training.catalogue, set.recipe);
     for (guint index = 0; has_recipe && index < set.inputs->len; index++)
-        add_input(&course, &g_array_index(set.inputs, SwtTrainingInput, index));
-    g_autoptr(SwtPredictor) predictor = course.lessons->len ? train(&course, set.default_config) : NULL;
-    if (course.lessons->len && !predictor)
+        add_input(&training, &g_array_index(set.inputs, SwtTrainingInput, index));
+    g_autoptr(SwtPredictor) predictor = training.examples->len ? train(&training, set.default_config) : NULL;
+    if (training.examples->len && !predictor)
         return swt_fail(error, SWT_ERROR_MACHINE, "out of memory in training");
     g_autofree char *configs = NULL, *inputs = NULL;
     if (predictor)
-        write_lists(&course, predictor, coverage, &configs, &inputs);
+        write_lists(&training, predictor, coverage, &configs, &inputs);
     SwtModelRow row = {.key = *key, .recipe = set.recipe, .configs = configs, .inputs = inputs};
     if (predictor)
         row.predictor = swt_predictor_bytes(predictor, &row.predictor_size);

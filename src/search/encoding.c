@@ -34,7 +34,7 @@ typedef enum {
     WHOLE_COUNT,
 } WholeFeature;
 
-static const SwtFeature whole_features[WHOLE_COUNT] = {
+static const SwtPointFeature whole_features[WHOLE_COUNT] = {
     [GROUP_SIZE] = {.weight = 0.3F},
     [WORK] = {.weight = 0.7F},
     [PARTIAL_WARP] = {.weight = 0.05F},
@@ -74,7 +74,7 @@ static bool is_power_of_two(double number)
     return number == 0 || frexp(number, &exponent) == 0.5;
 }
 
-static float *add_column(SwtEncoding *encoding, size_t parameter, size_t value_count, SwtFeature feature)
+static float *add_column(SwtEncoding *encoding, size_t parameter, size_t value_count, SwtPointFeature feature)
 {
     Column column = {parameter, g_new0(float, value_count)};
     g_array_append_val(encoding->columns, column);
@@ -90,7 +90,7 @@ static void add_categories(SwtEncoding *encoding, size_t index, const SwtParamet
     size_t first = count == 2 || flag;
     float weight = flag ? DEVICE_FLAG_WEIGHT : first ? CATEGORY_WEIGHT : CATEGORY_WEIGHT / 2;
     for (size_t category = first; category < MIN(count, MAX_CATEGORIES); category++) {
-        float *column = add_column(encoding, index, count, (SwtFeature){.weight = weight});
+        float *column = add_column(encoding, index, count, (SwtPointFeature){.weight = weight});
         for (size_t choice = category; choice < count; choice += MAX_CATEGORIES)
             column[choice] = 1;
     }
@@ -111,12 +111,13 @@ static void add_numbers(SwtEncoding *encoding, size_t index, const SwtParameter 
     double low = magnitude(lowest, lowest), range = magnitude(highest, lowest) - low;
     bool is_size = lowest >= 1, is_work = is_size && !parameter->sets_group_size;
     float *sizes = add_column(encoding, index, count,
-                              (SwtFeature){.weight = count == 2 ? CATEGORY_WEIGHT : SIZE_WEIGHT});
+                              (SwtPointFeature){.weight = count == 2 ? CATEGORY_WEIGHT : SIZE_WEIGHT});
     float *trend =
-        add_column(encoding, index, count, (SwtFeature){.trend = true, .weight = SIZE_TREND_WEIGHT});
-    float *regular = count > 2 && powers > 0 && powers < count
-                         ? add_column(encoding, index, count, (SwtFeature){.weight = POWER_OF_TWO_WEIGHT})
-                         : NULL;
+        add_column(encoding, index, count, (SwtPointFeature){.trend = true, .weight = SIZE_TREND_WEIGHT});
+    float *regular =
+        count > 2 && powers > 0 && powers < count
+            ? add_column(encoding, index, count, (SwtPointFeature){.weight = POWER_OF_TWO_WEIGHT})
+            : NULL;
     for (size_t choice = 0; choice < count; choice++) {
         double number = swt_value_number(parameter->values[choice]);
         sizes[choice] = (magnitude(number, lowest) - low) / range;
@@ -151,7 +152,7 @@ static void add_parameter(SwtEncoding *encoding, size_t index, const SwtParamete
 
 static void limit_weights(GArray *array)
 {
-    SwtFeature *features = (SwtFeature *)array->data;
+    SwtPointFeature *features = (SwtPointFeature *)array->data;
     float total = 0;
     for (guint f = 0; f < array->len; f++)
         total += features[f].trend ? 0 : features[f].weight;
@@ -165,7 +166,7 @@ SwtEncoding *swt_encoding_new(const SwtSpace *space, bool on_processor)
     const SwtParameter *parameters = swt_space_parameters(space);
     SwtEncoding *encoding = g_new0(SwtEncoding, 1);
     encoding->width = swt_space_parameter_count(space);
-    encoding->features = g_array_new(false, false, sizeof(SwtFeature));
+    encoding->features = g_array_new(false, false, sizeof(SwtPointFeature));
     encoding->columns = g_array_new(false, false, sizeof(Column));
     encoding->shares = g_new0(Share *, encoding->width);
     encoding->first_side = SIZE_MAX;
@@ -177,7 +178,7 @@ SwtEncoding *swt_encoding_new(const SwtSpace *space, bool on_processor)
             encoding->first_side = i;
     }
     for (WholeFeature f = 0; f < WHOLE_COUNT; f++) {
-        SwtFeature feature = whole_features[f];
+        SwtPointFeature feature = whole_features[f];
         if (on_processor && f >= UNUSUAL_GROUP)
             feature.slope = 0;
         g_array_append_val(encoding->features, feature);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "problem/space/space.h"
-#include "search/gaussian.h"
+#include "search/regression.h"
 
 typedef struct SwtEncoding SwtEncoding;
 
@@ -10,7 +10,7 @@ typedef struct SwtEncoding SwtEncoding;
 SwtEncoding *swt_encoding_new(const SwtSpace *space, bool on_processor);
 void swt_encoding_free(SwtEncoding *encoding);
 
-/* An array of SwtFeature. The slopes are those of a score that rises with the run time. */
+/* An array of SwtPointFeature. The slopes are those of a score that rises with the run time. */
 const GArray *swt_encoding_features(const SwtEncoding *encoding);
 
 void swt_encoding_apply(const SwtEncoding *encoding, const SwtChoice *config, float *features);

@@ -32,7 +32,7 @@ void swt_history_free(SwtHistory *history)
 
 void swt_history_add(SwtHistory *history, const SwtChoice *config, size_t owner)
 {
-    SwtEntry *entry = g_malloc0(sizeof(SwtEntry) + history->width * sizeof(SwtChoice));
+    SwtHistoryEntry *entry = g_malloc0(sizeof(SwtHistoryEntry) + history->width * sizeof(SwtChoice));
     entry->owner = owner;
     swt_history_copy(history, entry->config, config);
     g_ptr_array_add(history->entries, entry);
@@ -40,9 +40,10 @@ void swt_history_add(SwtHistory *history, const SwtChoice *config, size_t owner)
     swt_config_map_add(history->by_config, entry->config, entry);
 }
 
-const SwtEntry *swt_history_record(SwtHistory *history, const SwtChoice *config, const SwtOutcome *outcome)
+const SwtHistoryEntry *swt_history_record(SwtHistory *history, const SwtChoice *config,
+                                          const SwtOutcome *outcome)
 {
-    SwtEntry *entry = swt_config_map_find(history->by_config, config);
+    SwtHistoryEntry *entry = swt_config_map_find(history->by_config, config);
     bool awaited = g_ptr_array_remove(history->pending, entry);
     g_assert(entry && awaited);
     entry->outcome = *outcome;

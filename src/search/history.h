@@ -8,7 +8,7 @@ typedef struct {
     SwtOutcome outcome; /* once it is told */
     size_t owner;       /* the particle that went there, or any number for a claimed configuration */
     SwtChoice config[];
-} SwtEntry;
+} SwtHistoryEntry;
 
 typedef struct {
     SwtSpace *space;
@@ -27,7 +27,8 @@ SwtHistory *swt_history_new(SwtSpace *space, size_t objective_count, guint64 see
 void swt_history_free(SwtHistory *history);
 
 void swt_history_add(SwtHistory *history, const SwtChoice *config, size_t owner);
-const SwtEntry *swt_history_record(SwtHistory *history, const SwtChoice *config, const SwtOutcome *outcome);
+const SwtHistoryEntry *swt_history_record(SwtHistory *history, const SwtChoice *config,
+                                          const SwtOutcome *outcome);
 
 static inline bool swt_history_has(const SwtHistory *history, const SwtChoice *config)
 {

@@ -75,14 +75,14 @@ void swt_improvement_attain(SwtImprovement *improvement, const float *scores)
 }
 
 /* How far an objective is expected to fall short of `level`. */
-static double shortfall(const SwtPrediction *prediction, size_t objective, float level)
+static double shortfall(const SwtEstimate *prediction, size_t objective, float level)
 {
     double deviation = DOUBT * prediction->deviation;
     double bound = (level - prediction->means[objective]) / deviation;
     return deviation * (bound * erfc(-bound / G_SQRT2) / 2 + exp(-bound * bound / 2) / sqrt(2 * G_PI));
 }
 
-double swt_improvement_expect(const SwtImprovement *improvement, const SwtPrediction *prediction)
+double swt_improvement_expect(const SwtImprovement *improvement, const SwtEstimate *prediction)
 {
     double shortfalls[MAX_LEVELS][SWT_MAX_OBJECTIVES];
     for (size_t i = 0; i < improvement->objective_count; i++) {

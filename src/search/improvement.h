@@ -2,7 +2,7 @@
  * improvement. */
 #pragma once
 
-#include "search/gaussian.h"
+#include "search/regression.h"
 
 typedef struct SwtImprovement SwtImprovement;
 
@@ -14,4 +14,4 @@ void swt_improvement_free(SwtImprovement *improvement);
  * intricate, further points are ignored, so give the important ones first. */
 void swt_improvement_attain(SwtImprovement *improvement, const float *scores);
 
-double swt_improvement_expect(const SwtImprovement *improvement, const SwtPrediction *prediction);
+double swt_improvement_expect(const SwtImprovement *improvement, const SwtEstimate *prediction);

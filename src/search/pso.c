@@ -6,12 +6,12 @@ enum { PARTICLES = 16 };
 
 static void *start(SwtHistory *history, G_GNUC_UNUSED const SwtSearchOptions *options)
 {
-    return swt_flock_new(history, PARTICLES);
+    return swt_population_new(history, PARTICLES);
 }
 
-static bool propose(void *flock, G_GNUC_UNUSED SwtHistory *history, SwtChoice *config, size_t *owner)
+static bool propose(void *population, G_GNUC_UNUSED SwtHistory *history, SwtChoice *config, size_t *owner)
 {
-    return swt_flock_take_turn(flock, swt_flock_fly, config, owner);
+    return swt_population_take_turn(population, swt_population_accelerate, config, owner);
 }
 
-const SwtStrategy swt_pso_strategy = {"pso", 10, start, swt_flock_free, propose, swt_flock_learn};
+const SwtStrategy swt_pso_strategy = {"pso", 10, start, swt_population_free, propose, swt_population_learn};

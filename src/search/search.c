@@ -99,7 +99,7 @@ static void note_progress(SwtSearch *search, const SwtOutcome *outcome)
 
 void swt_search_tell(SwtSearch *search, const SwtChoice *config, const SwtOutcome *outcome)
 {
-    const SwtEntry *entry = swt_history_record(search->history, config, outcome);
+    const SwtHistoryEntry *entry = swt_history_record(search->history, config, outcome);
     search->told++;
     note_progress(search, &entry->outcome);
     if (search->strategy->learn)

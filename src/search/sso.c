@@ -11,13 +11,13 @@ enum { PARTICLES = 12 };
 
 static void *start(SwtHistory *history, G_GNUC_UNUSED const SwtSearchOptions *options)
 {
-    return swt_flock_new(history, PARTICLES);
+    return swt_population_new(history, PARTICLES);
 }
 
-static void mix(SwtFlock *flock, const SwtParticle *particle, SwtChoice *config)
+static void mix(SwtPopulation *population, const SwtParticle *particle, SwtChoice *config)
 {
-    SwtHistory *history = flock->history;
-    const SwtChoice *leader = swt_flock_leader(flock);
+    SwtHistory *history = population->history;
+    const SwtChoice *leader = swt_population_leader(population);
     for (size_t i = 0; i < history->width; i++) {
         double draw = g_rand_double(history->random);
         if (swt_history_pick(history, history->width) == 0)
@@ -31,9 +31,9 @@ static void mix(SwtFlock *flock, const SwtParticle *particle, SwtChoice *config)
     }
 }
 
-static bool propose(void *flock, G_GNUC_UNUSED SwtHistory *history, SwtChoice *config, size_t *owner)
+static bool propose(void *population, G_GNUC_UNUSED SwtHistory *history, SwtChoice *config, size_t *owner)
 {
-    return swt_flock_take_turn(flock, mix, config, owner);
+    return swt_population_take_turn(population, mix, config, owner);
 }
 
-const SwtStrategy swt_sso_strategy = {"sso", 10, start, swt_flock_free, propose, swt_flock_learn};
+const SwtStrategy swt_sso_strategy = {"sso", 10, start, swt_population_free, propose, swt_population_learn};

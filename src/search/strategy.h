@@ -15,5 +15,5 @@ typedef struct {
      * proposes a random one. */
     bool (*propose)(void *state, SwtHistory *history, SwtChoice *config, size_t *owner);
     /* NULL when outcomes make no difference. */
-    void (*learn)(void *state, const SwtEntry *entry);
+    void (*learn)(void *state, const SwtHistoryEntry *entry);
 } SwtStrategy;

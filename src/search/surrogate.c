@@ -10,7 +10,7 @@
 enum {
     MAX_REMEMBERED = 192,
     KEPT_BEST = 64, /* when there are more, these stay, with two thirds of the others */
-    MAX_PENDING = SWT_GAUSSIAN_MAX_POINTS - MAX_REMEMBERED,
+    MAX_PENDING = SWT_REGRESSION_MAX_POINTS - MAX_REMEMBERED,
     MIN_FIT_STEPS = 3,
     MAX_FIT_STEPS = 24,
 };
@@ -31,7 +31,7 @@ struct SwtSurrogate {
     SwtEncoding *encoding;
     SwtTransfer *transfer;
     size_t feature_count; /* the encoding's, then two for each source of the transfer */
-    SwtGaussian *gaussian;
+    SwtRegression *regression;
     GPtrArray *remembered;                 /* the entries that the model is built on */
     GHashTable *points;                    /* their features and those of pending entries, by entry */
     size_t unfitted;                       /* outcomes since the weights were fitted */
@@ -56,12 +56,12 @@ SwtSurrogate *swt_surrogate_new(SwtHistory *history, const SwtSearchOptions *opt
     g_autoptr(GArray) features = g_array_copy((GArray *)swt_encoding_features(surrogate->encoding));
     size_t sources = swt_transfer_source_count(surrogate->transfer);
     for (size_t i = 0; i < sources; i++) {
-        const SwtFeature pair[] = {{.weight = SOURCE_DISTANCE_WEIGHT / sources},
-                                   {true, SOURCE_TREND_WEIGHT / sources, SOURCE_SLOPE / sources}};
+        const SwtPointFeature pair[] = {{.weight = SOURCE_DISTANCE_WEIGHT / sources},
+                                        {true, SOURCE_TREND_WEIGHT / sources, SOURCE_SLOPE / sources}};
         g_array_append_vals(features, pair, G_N_ELEMENTS(pair));
     }
     surrogate->feature_count = features->len;
-    surrogate->gaussian = swt_gaussian_new((const SwtFeature *)features->data, features->len);
+    surrogate->regression = swt_regression_new((const SwtPointFeature *)features->data, features->len);
     return surrogate;
 }
 
@@ -70,7 +70,7 @@ void swt_surrogate_free(SwtSurrogate *surrogate)
     swt_improvement_free(surrogate->improvement);
     g_hash_table_unref(surrogate->points);
     g_ptr_array_unref(surrogate->remembered);
-    swt_gaussian_free(surrogate->gaussian);
+    swt_regression_free(surrogate->regression);
     swt_transfer_free(surrogate->transfer);
     swt_encoding_free(surrogate->encoding);
     g_free(surrogate);
@@ -99,11 +99,11 @@ static void forget_some(SwtSurrogate *surrogate)
         continue;
 }
 
-void swt_surrogate_learn(SwtSurrogate *surrogate, const SwtEntry *entry)
+void swt_surrogate_learn(SwtSurrogate *surrogate, const SwtHistoryEntry *entry)
 {
     if (surrogate->remembered->len == MAX_REMEMBERED)
         forget_some(surrogate);
-    g_ptr_array_add(surrogate->remembered, (SwtEntry *)entry);
+    g_ptr_array_add(surrogate->remembered, (SwtHistoryEntry *)entry);
     surrogate->unfitted++;
     surrogate->limited |= !entry->outcome.failed && entry->outcome.violation > 0;
 }
@@ -125,12 +125,12 @@ static float *encode(const SwtSurrogate *surrogate, const SwtChoice *configs, si
     return points;
 }
 
-static void copy_point(SwtSurrogate *surrogate, const SwtEntry *entry, float *row)
+static void copy_point(SwtSurrogate *surrogate, const SwtHistoryEntry *entry, float *row)
 {
     float *point = g_hash_table_lookup(surrogate->points, entry);
     if (!point) {
         point = encode(surrogate, entry->config, 1);
-        g_hash_table_insert(surrogate->points, (SwtEntry *)entry, point);
+        g_hash_table_insert(surrogate->points, (SwtHistoryEntry *)entry, point);
     }
     memcpy(row, point, surrogate->feature_count * sizeof(float));
 }
@@ -194,7 +194,7 @@ static float limit_score(const SwtSurrogate *surrogate, const float *scores)
     return isnan(inside) ? outside : (inside + outside) / 2;
 }
 
-static double chance_within_limits(const SwtSurrogate *surrogate, const SwtPrediction *prediction)
+static double chance_within_limits(const SwtSurrogate *surrogate, const SwtEstimate *prediction)
 {
     if (!surrogate->limited)
         return 1;
@@ -218,11 +218,11 @@ static void draw_front(SwtSurrogate *surrogate, const GPtrArray *archive, const 
             scores[objective] = samples->targets[objective][i];
         swt_improvement_attain(surrogate->improvement, scores);
     }
-    SwtPrediction predictions[MAX_PENDING];
+    SwtEstimate predictions[MAX_PENDING];
     size_t pending = samples->count - samples->measured_count;
-    swt_gaussian_predict(surrogate->gaussian,
-                         samples->points + samples->measured_count * surrogate->feature_count, pending, true,
-                         predictions);
+    swt_regression_predict(surrogate->regression,
+                           samples->points + samples->measured_count * surrogate->feature_count, pending,
+                           true, predictions);
     for (size_t i = 0; i < pending; i++)
         if (chance_within_limits(surrogate, &predictions[i]) > 0.5)
             swt_improvement_attain(surrogate->improvement, predictions[i].means);
@@ -263,7 +263,7 @@ void swt_surrogate_update(SwtSurrogate *surrogate, const GPtrArray *archive)
     }
     if (surrogate->limited)
         surrogate->feasible_below = limit_score(surrogate, targets[samples.output_count - 1]);
-    swt_gaussian_fit(surrogate->gaussian, &samples, fit_steps(surrogate));
+    swt_regression_fit(surrogate->regression, &samples, fit_steps(surrogate));
     draw_front(surrogate, archive, &samples);
 }
 
@@ -271,8 +271,8 @@ void swt_surrogate_rate(const SwtSurrogate *surrogate, const SwtChoice *configs,
                         double *ratings)
 {
     g_autofree float *points = encode(surrogate, configs, count);
-    g_autofree SwtPrediction *predictions = g_new(SwtPrediction, count);
-    swt_gaussian_predict(surrogate->gaussian, points, count, true, predictions);
+    g_autofree SwtEstimate *predictions = g_new(SwtEstimate, count);
+    swt_regression_predict(surrogate->regression, points, count, true, predictions);
     for (size_t i = 0; i < count; i++)
         ratings[i] = swt_improvement_expect(surrogate->improvement, &predictions[i]) *
                      chance_within_limits(surrogate, &predictions[i]);

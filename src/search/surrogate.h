@@ -13,7 +13,7 @@ void swt_surrogate_free(SwtSurrogate *surrogate);
 const GPtrArray *swt_surrogate_favourites(const SwtSurrogate *surrogate);
 
 /* Notes an outcome, for the next update. */
-void swt_surrogate_learn(SwtSurrogate *surrogate, const SwtEntry *entry);
+void swt_surrogate_learn(SwtSurrogate *surrogate, const SwtHistoryEntry *entry);
 
 /* Catches up with the history. `archive` holds the entries to improve on. */
 void swt_surrogate_update(SwtSurrogate *surrogate, const GPtrArray *archive);

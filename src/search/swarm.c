@@ -26,7 +26,7 @@ enum {
 
 typedef struct {
     SwtHistory *history;
-    SwtFlock *flock;
+    SwtPopulation *population;
     SwtSurrogate *surrogate;
     /* The moves that are drafted for one proposal. */
     SwtChoice *drafts;
@@ -40,7 +40,7 @@ static void *start(SwtHistory *history, const SwtSearchOptions *options)
 {
     Swarm *swarm = g_new0(Swarm, 1);
     swarm->history = history;
-    swarm->flock = swt_flock_new(history, PARTICLES);
+    swarm->population = swt_population_new(history, PARTICLES);
     swarm->surrogate = swt_surrogate_new(history, options);
     swarm->drafts = g_new(SwtChoice, (MAX_DRAFTS + 1) * history->width + 1);
     return swarm;
@@ -49,16 +49,16 @@ static void *start(SwtHistory *history, const SwtSearchOptions *options)
 static void stop(void *state)
 {
     Swarm *swarm = state;
-    swt_flock_free(swarm->flock);
+    swt_population_free(swarm->population);
     swt_surrogate_free(swarm->surrogate);
     g_free(swarm->drafts);
     g_free(swarm);
 }
 
-static void learn(void *state, const SwtEntry *entry)
+static void learn(void *state, const SwtHistoryEntry *entry)
 {
     Swarm *swarm = state;
-    swt_flock_learn(swarm->flock, entry);
+    swt_population_learn(swarm->population, entry);
     swt_surrogate_learn(swarm->surrogate, entry);
 }
 
@@ -91,7 +91,7 @@ static void draft_mutations(Swarm *swarm, const SwtChoice *origin, size_t owner,
     for (size_t i = 0; i < count; i++) {
         swt_history_copy(swarm->history, blank(swarm), origin);
         do
-            swt_flock_mutate(swarm->flock, false, blank(swarm));
+            swt_population_mutate(swarm->population, false, blank(swarm));
         while (swt_history_pick(swarm->history, 5) < 2);
         keep(swarm, owner);
     }
@@ -125,15 +125,15 @@ static void draft_favourites(Swarm *swarm)
 static void draft_flights(Swarm *swarm)
 {
     for (size_t owner = 0; owner < PARTICLES; owner++) {
-        const SwtParticle *particle = &swarm->flock->particles[owner];
-        if (!swt_flock_airborne(swarm->flock, particle))
+        const SwtParticle *particle = &swarm->population->particles[owner];
+        if (!swt_population_can_move(swarm->population, particle))
             continue;
         for (int i = 0; i < FLIGHTS; i++) {
-            swt_flock_fly(swarm->flock, particle, blank(swarm));
+            swt_population_accelerate(swarm->population, particle, blank(swarm));
             keep(swarm, owner);
         }
         draft_mutations(swarm, particle->best->config, owner, OWN_MUTATIONS);
-        draft_mutations(swarm, swt_flock_leader(swarm->flock), owner, LEADER_MUTATIONS);
+        draft_mutations(swarm, swt_population_leader(swarm->population), owner, LEADER_MUTATIONS);
     }
 }
 
@@ -141,7 +141,7 @@ static void draft_flights(Swarm *swarm)
 static void draft_flags(Swarm *swarm)
 {
     SwtHistory *history = swarm->history;
-    const SwtChoice *leader = swt_flock_leader(swarm->flock);
+    const SwtChoice *leader = swt_population_leader(swarm->population);
     for (size_t i = 0; i < history->width; i++) {
         if (history->parameters[i].role != SWT_PARAMETER_DEVICE_FLAG)
             continue;
@@ -174,7 +174,7 @@ static void draft_moves(Swarm *swarm)
 {
     SwtHistory *history = swarm->history;
     size_t proposed = history->entries->len, told = proposed - history->pending->len;
-    if (told >= FLAG_DELAY && proposed % FLAG_PERIOD == 0 && swarm->flock->archive->len > 0)
+    if (told >= FLAG_DELAY && proposed % FLAG_PERIOD == 0 && swarm->population->archive->len > 0)
         draft_flags(swarm);
     if (swarm->count > 0)
         return;
@@ -191,14 +191,14 @@ static bool propose(void *state, SwtHistory *history, SwtChoice *config, size_t 
     g_autoptr(SwtConfigMap) drafted = swt_config_map_new(history->width);
     swarm->drafted = drafted;
     swarm->count = swarm->rated = swarm->repairs = 0;
-    swt_surrogate_update(swarm->surrogate, swarm->flock->archive);
+    swt_surrogate_update(swarm->surrogate, swarm->population->archive);
     draft_moves(swarm);
     if (swarm->count == 0)
         return false;
     g_autofree size_t *order = rank_drafts(swarm);
     swt_history_copy(history, config, draft_at(swarm, order[0]));
     *owner = swarm->owners[order[0]];
-    swt_flock_place(swarm->flock, *owner, config);
+    swt_population_place(swarm->population, *owner, config);
     return true;
 }
 

@@ -20,7 +20,7 @@ typedef struct {
 typedef struct {
     GPtrArray *records;
     SwtConfigMap *by_config;
-    SwtGaussian *model; /* of (loss - mean) / deviation */
+    SwtRegression *model; /* of (loss - mean) / deviation */
     double mean, deviation;
 } Source;
 
@@ -89,9 +89,9 @@ static void fit_model(Source *source, const SwtEncoding *encoding)
     source->deviation = sqrt(MAX(squares - source->mean * source->mean, 1e-6));
     for (size_t i = 0; i < count; i++)
         targets[i] = (targets[i] - source->mean) / source->deviation;
-    source->model = swt_gaussian_new((const SwtFeature *)features->data, features->len);
+    source->model = swt_regression_new((const SwtPointFeature *)features->data, features->len);
     SwtSamples samples = {points, count, count, .targets = {targets}, .output_count = 1};
-    swt_gaussian_fit(source->model, &samples, FIT_STEPS);
+    swt_regression_fit(source->model, &samples, FIT_STEPS);
 }
 
 SwtTransfer *swt_transfer_new(SwtSpace *space, const SwtEncoding *encoding, const SwtPrior *priors,
@@ -128,7 +128,7 @@ SwtTransfer *swt_transfer_new(SwtSpace *space, const SwtEncoding *encoding, cons
 void swt_transfer_free(SwtTransfer *transfer)
 {
     for (Source *source = transfer->sources; source < transfer->sources + transfer->source_count; source++) {
-        swt_gaussian_free(source->model);
+        swt_regression_free(source->model);
         swt_config_map_free(source->by_config);
         g_ptr_array_unref(source->records);
     }
@@ -151,7 +151,7 @@ void swt_transfer_losses(const SwtTransfer *transfer, const SwtChoice *configs, 
     size_t feature_count = swt_encoding_features(transfer->encoding)->len;
     g_autofree float *points = g_new(float, count *feature_count);
     g_autofree size_t *unmeasured = g_new(size_t, count);
-    g_autofree SwtPrediction *predictions = g_new(SwtPrediction, count);
+    g_autofree SwtEstimate *predictions = g_new(SwtEstimate, count);
     for (size_t index = 0; index < transfer->source_count; index++, losses += count) {
         const Source *source = &transfer->sources[index];
         size_t missing = 0;
@@ -165,7 +165,7 @@ void swt_transfer_losses(const SwtTransfer *transfer, const SwtChoice *configs, 
             swt_encoding_apply(transfer->encoding, config, points + missing * feature_count);
             unmeasured[missing++] = i;
         }
-        swt_gaussian_predict(source->model, points, missing, false, predictions);
+        swt_regression_predict(source->model, points, missing, false, predictions);
         for (size_t i = 0; i < missing; i++)
             losses[unmeasured[i]] = source->mean + source->deviation * predictions[i].means[0];
     }

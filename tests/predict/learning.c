@@ -1,5 +1,4 @@
 /* The predictor on made-up inputs whose best configuration is known. */
-#include "predict/learning/factor.h"
 #include "predict/learning/predictor.h"
 #include "tests/support/command.h"
 
@@ -115,30 +114,6 @@ static void test_groups_stay_together(void)
     }
 }
 
-/* The matrix is exp(-|row - column| / 8), and the solution is 1 in row 20 and 0 elsewhere. */
-static void test_solving(void)
-{
-    enum { HEIGHT = 3 * SWT_LANES, ROW = 20 };
-    SwtLanes cells[3 * HEIGHT], panel[HEIGHT], explained = {0};
-    SwtPanels matrix = {cells, HEIGHT};
-    float vector[HEIGHT];
-    for (int row = 0; row < HEIGHT; row++) {
-        for (int column = 0; column < HEIGHT; column++)
-            swt_panel(matrix, column)[row][column % SWT_LANES] = swt_decay((float)abs(row - column) / 8);
-        vector[row] = expf((float)abs(row - ROW) / -8);
-    }
-    memcpy(panel, swt_panel(matrix, SWT_LANES), sizeof panel);
-    swt_factor_decompose(matrix);
-    swt_factor_forward(matrix, vector);
-    swt_factor_backward(matrix, vector);
-    for (int row = 0; row < HEIGHT; row++)
-        g_assert_cmpfloat_with_epsilon(vector[row], row == ROW, 1e-4);
-    swt_factor_whiten(matrix, panel, 0);
-    swt_panel_add_squares(explained, panel, HEIGHT, 1);
-    for (int lane = 0; lane < SWT_LANES; lane++)
-        g_assert_cmpfloat_with_epsilon(explained[lane], 1, 1e-4);
-}
-
 /* Each input tried its own few configurations, and timed them badly. */
 static void test_few_noisy_inputs(void)
 {
@@ -204,7 +179,7 @@ static void test_odd_examples(void)
         bool is_barred[CONFIGS] = {[7] = true};
         world->examples.is_barred = is_barred;
         world->examples.feature_count = round % (FEATURES + 1);
-        world->examples.size_count = swt_least(world->examples.feature_count, round % (SWT_MOST_AXES + 1));
+        world->examples.size_count = MIN(world->examples.feature_count, round % (SWT_MOST_AXES + 1));
         world->features[0][round % FEATURES] = extremes[round % G_N_ELEMENTS(extremes)];
         for (size_t index = 0; index < world->examples.observation_count; index++)
             if (world->observations[index].config == 8)
@@ -246,44 +221,14 @@ static void test_storing(void)
     }
 }
 
-/* Each file holds two inputs, of the sizes 10 and 1000, with the times 1, 2, 1.25 and 4, 2, 2.5. */
-static void assert_format(const char *path, const float scores[3], bool has_process)
-{
-    g_autofree char *bytes = NULL;
-    size_t size = 0;
-    g_assert_true(g_file_get_contents(test_source_path(path), &bytes, &size, NULL));
-    g_assert_null(swt_predictor_load(bytes, size - 1, 2, 1));
-    g_autoptr(SwtPredictor) predictor = swt_predictor_load(bytes, size, 2, 1);
-    SwtRanking ranking;
-    g_assert_true(predictor && swt_predictor_rank(predictor, (double[]){700}, &ranking) &&
-                  ranking.count == 3);
-    for (size_t place = 0; place < ranking.count; place++) {
-        g_assert_cmpuint(ranking.guesses[place].candidate, ==, (place + 1) % 3);
-        g_assert_cmpfloat_with_epsilon(ranking.guesses[place].score, scores[place], 1e-5);
-    }
-    g_assert_cmpfloat(swt_predictor_quality(predictor)->blend, ==, 0.5);
-    g_assert_cmpfloat(ranking.guesses[0].confidence, >, ranking.guesses[1].confidence);
-    g_assert_true(!isnan(swt_predictor_quality(predictor)->experts[SWT_EXPERT_PROCESS]) == has_process);
-}
-
-static void test_older_formats(void)
-{
-    if (G_BYTE_ORDER != G_LITTLE_ENDIAN)
-        return g_test_skip("the files are little-endian");
-    assert_format("tests/predict/first-format.model", (float[]){0.961063F, 0.8F, 0.538937F}, false);
-    assert_format("tests/predict/second-format.model", (float[]){0.920904F, 0.691724F, 0.411466F}, true);
-}
-
 int main(int count, char **words)
 {
     test_init(&count, &words);
     g_test_add_func("/learning/quality", test_quality);
     g_test_add_func("/learning/groups-stay-together", test_groups_stay_together);
-    g_test_add_func("/learning/solving", test_solving);
     g_test_add_func("/learning/few-noisy-inputs", test_few_noisy_inputs);
     g_test_add_func("/learning/volume-and-alignment", test_volume_and_alignment);
     g_test_add_func("/learning/odd-examples", test_odd_examples);
     g_test_add_func("/learning/storing", test_storing);
-    g_test_add_func("/learning/older-formats", test_older_formats);
     return g_test_run();
 }

@@ -77,7 +77,7 @@ static void certain_improvement_is_the_gain_in_hypervolume(void)
         SwtImprovement *improvement = swt_improvement_new(3, 5);
         bool covered[125] = {false};
         for (int i = 0; i < 6; i++) {
-            SwtPrediction prediction = {.deviation = 1e-5F};
+            SwtEstimate prediction = {.deviation = 1e-5F};
             for (int j = 0; j < 3; j++)
                 prediction.means[j] = g_rand_int_range(random, 0, 5);
             int gain = 0;
@@ -109,15 +109,15 @@ static void gaussian_learns_a_function(void)
             points[i][f] = g_rand_double(random);
     for (size_t i = 0; i < MEASURED; i++)
         targets[i] = wave(points[i]);
-    const SwtFeature features[FEATURES] = {
+    const SwtPointFeature features[FEATURES] = {
         {.weight = 0.5F}, {.weight = 0.5F}, {.trend = true, .weight = 0.5F}};
-    SwtGaussian *gaussian = swt_gaussian_new(features, FEATURES);
+    SwtRegression *regression = swt_regression_new(features, FEATURES);
     SwtSamples samples = {points[0], MEASURED, MEASURED, .targets = {targets}, .output_count = 1};
-    SwtPrediction before[MEASURED], after[MEASURED];
+    SwtEstimate before[MEASURED], after[MEASURED];
     double squares[2] = {0};
     for (int fitted = 0; fitted < 2; fitted++) {
-        swt_gaussian_fit(gaussian, &samples, 30 * fitted);
-        swt_gaussian_predict(gaussian, points[MEASURED], MEASURED, true, before);
+        swt_regression_fit(regression, &samples, 30 * fitted);
+        swt_regression_predict(regression, points[MEASURED], MEASURED, true, before);
         for (size_t i = 0; i < MEASURED; i++)
             squares[fitted] += pow(before[i].means[0] - wave(points[MEASURED + i]), 2) / MEASURED;
     }
@@ -125,13 +125,13 @@ static void gaussian_learns_a_function(void)
     g_assert_cmpfloat(sqrt(squares[1]), <, 0.1);
 
     samples.count += PENDING;
-    swt_gaussian_fit(gaussian, &samples, 0);
-    swt_gaussian_predict(gaussian, points[MEASURED], MEASURED, true, after);
+    swt_regression_fit(regression, &samples, 0);
+    swt_regression_predict(regression, points[MEASURED], MEASURED, true, after);
     for (size_t i = 0; i < MEASURED; i++)
         g_assert_cmpfloat_with_epsilon(after[i].means[0], before[i].means[0], 1e-3);
     for (size_t i = 0; i < PENDING; i++)
         g_assert_cmpfloat(after[i].deviation, <, before[i].deviation);
-    swt_gaussian_free(gaussian);
+    swt_regression_free(regression);
 }
 
 int main(int count, char **words)
@@ -142,6 +142,6 @@ int main(int count, char **words)
     g_test_add_func("/scores/keep-order-and-ties", scores_keep_order_and_ties);
     g_test_add_func("/improvement/is-the-gain-in-hypervolume",
                     certain_improvement_is_the_gain_in_hypervolume);
-    g_test_add_func("/gaussian/learns-a-function", gaussian_learns_a_function);
+    g_test_add_func("/regression/learns-a-function", gaussian_learns_a_function);
     return g_test_run();
 }

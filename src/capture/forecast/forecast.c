@@ -14,9 +14,7 @@
 #define RESTRICT_GAIN 1.05
 
 /* Kernels are too few and too unlike for held-out ones to choose a better blend. */
-#define EXPERTS                                                                         \
-    (1U << SWT_EXPERT_NEAREST_5 | 1U << SWT_EXPERT_SOFTMAX | 1U << SWT_EXPERT_NETWORK | \
-     1U << SWT_EXPERT_FOREST)
+#define EXPERTS (1U << SWT_EXPERT_NEAREST_5 | 1U << SWT_EXPERT_SOFTMAX | 1U << SWT_EXPERT_FOREST)
 
 #define REGISTER_CAP "-cl-nv-maxrregcount="
 

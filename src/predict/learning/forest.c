@@ -24,7 +24,7 @@ typedef struct {
 SWT_VECTORISED static Split try_split(Grower *grower, const uint32_t *inputs, size_t count,
                                       const float *total)
 {
-    const SwtHeader *header = grower->predictor->header;
+    const SwtPredictorHeader *header = grower->predictor->header;
     Split split = {.feature = swt_draw(&grower->random) % header->feature_count, .gain = -1};
     const float *column = grower->columns + (size_t)split.feature * header->input_count;
     float low = INFINITY, high = -INFINITY;
@@ -84,34 +84,42 @@ static uint32_t partition(const Grower *grower, Split split, uint32_t *inputs, s
     return left;
 }
 
-static void grow(Grower *grower, const SwtFold *fold, SwtNode *nodes, uint32_t *leaves)
+SWT_VECTORISED static void project(Grower *grower, size_t input)
 {
-    const SwtPredictor *predictor = grower->predictor;
-    size_t inputs = predictor->header->input_count, width = predictor->width;
-    for (size_t index = 0; index < width * SWT_LANES; index++)
+    const float *speeds = grower->predictor->speeds + input * grower->predictor->width;
+    SwtLanes sums = {0};
+    for (size_t candidate = 0; candidate < grower->predictor->header->candidate_count; candidate++)
+        SWT_EACH_LANE(lane)
+            sums[lane] += speeds[candidate] * grower->signs[candidate * SWT_LANES + lane];
+    memcpy(grower->projected + input * SWT_LANES, sums, sizeof sums);
+}
+
+static void grow(Grower *grower, const SwtFold *fold, SwtTreeNode *nodes, uint32_t *leaves)
+{
+    for (size_t index = 0; index < grower->predictor->width * SWT_LANES; index++)
         grower->signs[index] = swt_draw(&grower->random) & 1 ? 1 : -1;
-    memset(grower->projected, 0, inputs * SWT_LANES * sizeof(float));
-    swt_add_product(grower->projected, &(SwtMatrix){predictor->speeds, inputs, width, width, 1},
-                    grower->signs, SWT_LANES);
+    for (const uint32_t *input = fold->inputs; input < fold->inputs + fold->count; input++)
+        project(grower, *input);
 
     memcpy(leaves, fold->inputs, fold->count * sizeof *leaves);
-    nodes[0] = (SwtNode){.first = 0, .count = fold->count};
+    nodes[0] = (SwtTreeNode){.first = 0, .count = fold->count};
     for (uint32_t index = 0, count = 1; index < count; index++) {
-        SwtNode leaf = nodes[index];
+        SwtTreeNode leaf = nodes[index];
         Split split = choose_split(grower, leaves + leaf.first, leaf.count);
         if (split.gain < 0)
             continue;
         uint32_t left = partition(grower, split, leaves + leaf.first, leaf.count);
-        nodes[index] = (SwtNode){.children = count, .feature = split.feature, .threshold = split.threshold};
-        nodes[count++] = (SwtNode){.first = leaf.first, .count = left};
-        nodes[count++] = (SwtNode){.first = leaf.first + left, .count = leaf.count - left};
+        nodes[index] =
+            (SwtTreeNode){.children = count, .feature = split.feature, .threshold = split.threshold};
+        nodes[count++] = (SwtTreeNode){.first = leaf.first, .count = left};
+        nodes[count++] = (SwtTreeNode){.first = leaf.first + left, .count = leaf.count - left};
     }
 }
 
 bool swt_forest_train(SwtPredictor *predictor, const SwtFold *fold)
 {
     size_t inputs = predictor->header->input_count, features = predictor->header->feature_count;
-    SwtScratch scratch = {0};
+    SwtScratchMemory scratch = {0};
     Grower grower = {.predictor = predictor, .random = fold->index};
     SWT_TAKE(&scratch, grower.columns, features * inputs);
     SWT_TAKE(&scratch, grower.projected, inputs * SWT_LANES);
@@ -131,7 +139,7 @@ void swt_forest_add(const SwtPredictor *predictor, size_t fold, const float *poi
 {
     for (size_t tree = 0; tree < SWT_TREES_PER_FOLD; tree++) {
         size_t start = (fold * SWT_TREES_PER_FOLD + tree) * predictor->header->input_count;
-        const SwtNode *nodes = predictor->nodes + start, *node = nodes;
+        const SwtTreeNode *nodes = predictor->nodes + start, *node = nodes;
         while (node->children)
             node = nodes + node->children + (point[node->feature] > node->threshold);
         for (size_t index = node->first; index < node->first + node->count; index++)
@@ -142,11 +150,11 @@ void swt_forest_add(const SwtPredictor *predictor, size_t fold, const float *poi
 
 bool swt_forest_is_sound(const SwtPredictor *predictor)
 {
-    const SwtHeader *header = predictor->header;
+    const SwtPredictorHeader *header = predictor->header;
     uint32_t inputs = header->input_count;
     for (size_t start = 0; start < (size_t)header->fold_count * SWT_TREES_PER_FOLD * inputs; start += inputs)
         for (uint32_t index = 0; index < inputs; index++) {
-            SwtNode node = predictor->nodes[start + index];
+            SwtTreeNode node = predictor->nodes[start + index];
             bool is_sound = node.children ? node.children > index && node.children < inputs - 1 &&
                                                 node.feature < header->feature_count
                                           : (uint64_t)node.first + node.count <= inputs;

@@ -4,13 +4,12 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { FIRST_FORMAT = 0x53575001, SECOND_FORMAT, FORMAT, MOST_CELLS = 1 << 30 };
+enum { FIRST_FORMAT = 0x53575001, FORMAT = FIRST_FORMAT + 3, MOST_CELLS = 1 << 30 };
 
 #define UNMEASURED_SHARE 1e-3F
 
-const char *const swt_expert_names[SWT_EXPERT_COUNT] = {"fixed",   "nearest", "knn_2",   "knn_3",
-                                                        "knn_5",   "knn_8",   "softmax", "firm_softmax",
-                                                        "network", "forest",  "gaussian"};
+const char *const swt_expert_names[SWT_EXPERT_COUNT] = {"fixed",   "nearest", "knn_5",
+                                                        "softmax", "forest",  "gaussian"};
 
 static void *place(SwtPredictor *predictor, char *block, size_t count, size_t size)
 {
@@ -22,9 +21,9 @@ static void *place(SwtPredictor *predictor, char *block, size_t count, size_t si
 /* Without a block it only finds the size. */
 static void lay_out(SwtPredictor *predictor, char *block)
 {
-    const SwtHeader *header = predictor->header;
+    const SwtPredictorHeader *header = predictor->header;
     size_t inputs = header->input_count, folds = header->fold_count;
-    size_t trees = header->is_rich ? folds * SWT_TREES_PER_FOLD : 0;
+    size_t trees = header->has_forest ? folds * SWT_TREES_PER_FOLD : 0;
     predictor->depth = swt_padded(swt_coordinate_place(header, swt_coordinate_count(header)));
     predictor->width = swt_padded(header->candidate_count);
     predictor->size = sizeof *header;
@@ -33,12 +32,8 @@ static void lay_out(SwtPredictor *predictor, char *block)
     predictor->points = place(predictor, block, inputs * predictor->depth, sizeof(float));
     predictor->speeds = place(predictor, block, inputs * predictor->width, sizeof(float));
     predictor->mean_speeds = place(predictor, block, predictor->width, sizeof(float));
-    for (SwtExpert expert = SWT_EXPERT_SOFTMAX; expert <= SWT_EXPERT_NETWORK; expert++)
-        predictor->networks[expert - SWT_EXPERT_SOFTMAX] =
-            place(predictor, block,
-                  swt_expert_exists(predictor, expert) ? folds * swt_network_size(predictor, expert) : 0,
-                  sizeof(float));
-    predictor->nodes = place(predictor, block, trees * inputs, sizeof(SwtNode));
+    predictor->softmax_weights = place(predictor, block, folds * swt_softmax_size(predictor), sizeof(float));
+    predictor->nodes = place(predictor, block, trees * inputs, sizeof(SwtTreeNode));
     predictor->leaves = place(predictor, block, trees * inputs, sizeof(uint32_t));
     predictor->unmeasured = place(predictor, block, inputs, SWT_MOST_CANDIDATES / 8);
     size_t process_float = header->has_process ? sizeof(float) : 0;
@@ -47,14 +42,14 @@ static void lay_out(SwtPredictor *predictor, char *block)
     predictor->effects = place(predictor, block, inputs * predictor->width, process_float);
 }
 
-static size_t size_for(SwtHeader header)
+static size_t size_for(SwtPredictorHeader header)
 {
     SwtPredictor predictor = {.header = &header};
     lay_out(&predictor, NULL);
     return predictor.size;
 }
 
-SwtPredictor *swt_predictor_new(const SwtHeader *header)
+SwtPredictor *swt_predictor_new(const SwtPredictorHeader *header)
 {
     SwtPredictor *predictor = calloc(1, sizeof *predictor + size_for(*header));
     if (!predictor)
@@ -76,48 +71,31 @@ const void *swt_predictor_bytes(const SwtPredictor *predictor, size_t *size)
     return predictor->header;
 }
 
-/* The first format lacks the process's three fields, and the second `size_count`. Returns how many bytes were
- * read. */
-static size_t read_header(const char *bytes, SwtHeader *header)
+size_t swt_predictor_earlier_candidate_count(const void *bytes, size_t size)
 {
-    static const size_t gaps[] = {offsetof(SwtHeader, quality.experts[SWT_EXPERT_PROCESS]),
-                                  offsetof(SwtHeader, quality.weights[SWT_EXPERT_PROCESS]),
-                                  offsetof(SwtHeader, has_process)};
-    *header = (SwtHeader){.quality.experts[SWT_EXPERT_PROCESS] = NAN};
-    memcpy(&header->format, bytes, sizeof header->format);
-    if (header->format != FIRST_FORMAT) {
-        size_t size = header->format == SECOND_FORMAT ? offsetof(SwtHeader, size_count) : sizeof *header;
-        memcpy(header, bytes, size);
-        return size;
-    }
-    size_t read = 0;
-    for (size_t gap = 0, start = 0; gap < sizeof gaps / sizeof *gaps; start = gaps[gap++] + sizeof(float)) {
-        memcpy((char *)header + start, bytes + read, gaps[gap] - start);
-        read += gaps[gap] - start;
-    }
-    return read;
+    SwtPredictorHeader header = {0};
+    if (size >= sizeof header)
+        memcpy(&header, bytes, sizeof header);
+    return header.format >= FIRST_FORMAT && header.format < FORMAT ? header.candidate_count : 0;
 }
 
 SwtPredictor *swt_predictor_load(const void *bytes, size_t size, size_t input_count, size_t feature_count)
 {
-    SwtHeader header;
+    SwtPredictorHeader header;
     if (size < sizeof header)
         return NULL;
-    size_t start = read_header(bytes, &header);
-    /* The first format's body ends before `unmeasured`. */
-    size_t lacking =
-        sizeof header - start + (header.format == FIRST_FORMAT ? input_count * SWT_MOST_CANDIDATES / 8 : 0);
-    if (header.format < FIRST_FORMAT || header.format > FORMAT || header.feature_count != feature_count ||
+    memcpy(&header, bytes, sizeof header);
+    if (header.format != FORMAT || header.feature_count != feature_count ||
         header.input_count != input_count || input_count == 0 ||
         (uint64_t)header.input_count * (feature_count + 1) > MOST_CELLS ||
         header.size_count > swt_least(feature_count, SWT_MOST_AXES) ||
         header.candidate_count > SWT_MOST_CANDIDATES || header.fold_count > SWT_MOST_FOLDS ||
-        size + lacking != size_for(header))
+        size != size_for(header))
         return NULL;
     SwtPredictor *predictor = swt_predictor_new(&header);
     if (predictor)
-        memcpy(predictor->header + 1, (const char *)bytes + start, size - start);
-    if (predictor && (!header.is_rich || swt_forest_is_sound(predictor)))
+        memcpy(predictor->header, bytes, size);
+    if (predictor && (!header.has_forest || swt_forest_is_sound(predictor)))
         return predictor;
     free(predictor);
     return NULL;

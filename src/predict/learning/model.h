@@ -1,35 +1,36 @@
 /* Private to predict/learning: what a predictor holds. It is one block of 4-byte fields, stored as it is.
  *
- * Softmax models, networks and trees are trained once for each fold of the validation, and then all answer
+ * Softmax models and trees are trained once for each fold of the validation, and then all answer
  * together. So what was validated is what predicts. */
 #pragma once
 
 #include "predict/learning/numbers.h"
 #include "predict/learning/predictor.h"
 
-enum { SWT_TREES_PER_FOLD = 20, SWT_NETWORK_KINDS = 3, SWT_MOST_FOLDS = 8 };
+enum { SWT_TREES_PER_FOLD = 20, SWT_MOST_FOLDS = 8 };
 enum { SWT_FEW_INPUTS = 64 };               /* the most for the process */
-enum { SWT_INPUTS_FOR_PROCESS_ALONE = 12 }; /* up to so many, no network and no forest are trained */
+enum { SWT_INPUTS_FOR_PROCESS_ALONE = 12 }; /* up to so many, no forest is trained */
 
 typedef struct {
-    uint32_t format, input_count, feature_count, candidate_count, fold_count;
-    uint32_t is_rich; /* there were enough inputs for the network and the forest */
+    uint32_t format, input_count, feature_count, candidate_count,
+        fold_count; /* the first four lead every format */
+    uint32_t has_forest;
     SwtQuality quality;
     float usual_distance;                         /* few held-out inputs lay further from their nearest */
     float mean_promise, mean_speed, slope, trust; /* turn a guess's promise into its confidence */
     uint32_t has_process, size_count;
-} SwtHeader;
+} SwtPredictorHeader;
 
 /* The process sees more of an input than its features. After them come a size's volume, which tells how far
  * it fills the device, and the greatest power of two in each extent, which tells how its rows meet in caches.
  */
-static inline size_t swt_coordinate_count(const SwtHeader *header)
+static inline size_t swt_coordinate_count(const SwtPredictorHeader *header)
 {
     return header->feature_count + (header->size_count ? 1 + (size_t)header->size_count : 0);
 }
 
 /* Its place in a point, where the features are padded on their own. */
-static inline size_t swt_coordinate_place(const SwtHeader *header, size_t coordinate)
+static inline size_t swt_coordinate_place(const SwtPredictorHeader *header, size_t coordinate)
 {
     return coordinate < header->feature_count
                ? coordinate
@@ -53,10 +54,10 @@ typedef struct {
             uint32_t first, count;
         };
     };
-} SwtNode;
+} SwtTreeNode;
 
 struct SwtPredictor {
-    SwtHeader *header;
+    SwtPredictorHeader *header;
     size_t size;
     size_t depth, width; /* the padded lengths of a point and of a row of speeds */
     SwtScale *scales;    /* by coordinate */
@@ -64,12 +65,12 @@ struct SwtPredictor {
     float *points; /* the inputs' scaled coordinates */
     float *speeds; /* by input and candidate: measured or estimated; 0 for a failure */
     float *mean_speeds;
-    float *networks[SWT_NETWORK_KINDS]; /* by expert from SWT_EXPERT_SOFTMAX on, and by fold */
-    SwtNode *nodes;                     /* by tree, room for `input_count` */
-    uint32_t *leaves;                   /* the same */
-    uint32_t *unmeasured;               /* by input: a bit for each candidate */
-    float *feature_weights;             /* the process's, by coordinate; see posterior.c */
-    float *shared_speeds, *effects;     /* by candidate; by input and candidate */
+    float *softmax_weights;         /* by fold */
+    SwtTreeNode *nodes;             /* by tree, room for `input_count` */
+    uint32_t *leaves;               /* the same */
+    uint32_t *unmeasured;           /* by input: a bit for each candidate */
+    float *feature_weights;         /* the process's, by coordinate; see process.c */
+    float *shared_speeds, *effects; /* by candidate; by input and candidate */
 };
 
 static inline uint32_t *swt_unmeasured_word(const SwtPredictor *predictor, size_t input, size_t candidate)
@@ -78,14 +79,15 @@ static inline uint32_t *swt_unmeasured_word(const SwtPredictor *predictor, size_
 }
 
 /* A zeroed predictor with the counts of `header`. */
-SwtPredictor *swt_predictor_new(const SwtHeader *header);
+SwtPredictor *swt_predictor_new(const SwtPredictorHeader *header);
 
 static inline bool swt_expert_exists(const SwtPredictor *predictor, SwtExpert expert)
 {
     if (expert == SWT_EXPERT_PROCESS)
         return predictor->header->has_process;
-    return expert < SWT_EXPERT_SOFTMAX ||
-           (expert < SWT_EXPERT_NETWORK ? predictor->header->fold_count > 0 : predictor->header->is_rich);
+    if (expert == SWT_EXPERT_FOREST)
+        return predictor->header->has_forest;
+    return expert != SWT_EXPERT_SOFTMAX || predictor->header->fold_count > 0;
 }
 
 /* The inputs that a fold learns from. */
@@ -101,11 +103,15 @@ bool swt_scaling_fit(SwtPredictor *predictor, const double *features);
  * features, one counts for less. */
 float swt_scaling_apply(const SwtPredictor *predictor, const double *features, float *point);
 
-/* network.c; `speeds` gets the fold's estimates, times `weight`, added. */
-size_t swt_network_size(const SwtPredictor *predictor, SwtExpert expert);
-bool swt_network_train(SwtPredictor *predictor, SwtExpert expert, const SwtFold *fold);
-void swt_network_add(const SwtPredictor *predictor, SwtExpert expert, size_t fold, const float *point,
-                     float weight, float *speeds);
+/* softmax.c; `speeds` gets the fold's estimates, times `weight`, added. */
+bool swt_softmax_train(SwtPredictor *predictor, const SwtFold *fold);
+void swt_softmax_add(const SwtPredictor *predictor, size_t fold, const float *point, float weight,
+                     float *speeds);
+
+static inline size_t swt_softmax_size(const SwtPredictor *predictor)
+{
+    return (predictor->header->feature_count + (size_t)1) * predictor->width;
+}
 
 /* forest.c */
 bool swt_forest_train(SwtPredictor *predictor, const SwtFold *fold);
@@ -114,7 +120,7 @@ void swt_forest_add(const SwtPredictor *predictor, size_t fold, const float *poi
 bool swt_forest_is_sound(const SwtPredictor *predictor);
 
 /* rank.c */
-enum { SWT_NEIGHBOURS = 8 };
+enum { SWT_NEIGHBOURS = 5 };
 
 typedef struct {
     size_t count;
@@ -123,8 +129,7 @@ typedef struct {
 } SwtNeighbours;
 
 /* Of a point and an input: from 0 to 1. */
-float swt_input_likeness(const SwtPredictor *predictor, const float *weights, const float *point,
-                         size_t input);
+float swt_input_likeness(const SwtPredictor *predictor, const float *point, size_t input);
 
 /* Without a `fold`, these use all inputs and all folds' models. */
 SwtNeighbours swt_neighbours_find(const SwtPredictor *predictor, const SwtFold *fold, const float *point);
@@ -132,7 +137,7 @@ void swt_expert_add(const SwtPredictor *predictor, SwtExpert expert, const SwtFo
                     const SwtNeighbours *neighbours, float weight, float *speeds);
 
 /* What the blend and the neighbours together expect of a candidate, before calibration. */
-static inline float swt_promise(float blended_speed, float speed_on_three_neighbours)
+static inline float swt_promise(float blended_speed, float speed_on_neighbours)
 {
-    return (blended_speed + speed_on_three_neighbours) / 2;
+    return (blended_speed + speed_on_neighbours) / 2;
 }

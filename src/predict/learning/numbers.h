@@ -36,15 +36,6 @@ static inline float swt_clamp(float value, float low, float high)
     return value > high ? high : value > low ? value : low;
 }
 
-/* A matrix whose cell (row, column) lies at row * row_step + column * column_step. */
-typedef struct {
-    const float *cells;
-    size_t rows, columns, row_step, column_step;
-} SwtMatrix;
-
-/* Adds `left` times `right` to `sums`. The last two have rows of the padded `width`. */
-void swt_add_product(float *sums, const SwtMatrix *left, const float *right, size_t width);
-
 void swt_add_scaled(float *sums, const float *row, float factor, size_t width);
 float swt_squared_distance(const float *left, const float *right, size_t width);
 
@@ -54,14 +45,6 @@ static inline float swt_lanes_sum(const SwtLanes lanes)
     for (size_t lane = 0; lane < 4; lane++)
         sums[lane] = (lanes[lane] + lanes[lane + 4]) + (lanes[lane + 8] + lanes[lane + 12]);
     return (sums[0] + sums[1]) + (sums[2] + sums[3]);
-}
-
-static inline float swt_dot(const SwtLanes left, const SwtLanes right)
-{
-    SwtLanes products;
-    SWT_EACH_LANE(lane)
-        products[lane] = left[lane] * right[lane];
-    return swt_lanes_sum(products);
 }
 
 /* expf(-distance) for a distance from 0 on, but at least 1e-13, so that no product becomes a slow subnormal.
@@ -99,7 +82,7 @@ void swt_shuffle(uint32_t *items, size_t count, uint64_t *state);
 typedef struct {
     SwtArena arena;
     bool failed;
-} SwtScratch;
+} SwtScratchMemory;
 
-void *swt_scratch_take(SwtScratch *scratch, size_t count, size_t size);
+void *swt_scratch_take(SwtScratchMemory *scratch, size_t count, size_t size);
 #define SWT_TAKE(scratch, pointer, count) ((pointer) = swt_scratch_take(scratch, count, sizeof *(pointer)))

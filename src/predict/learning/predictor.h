@@ -28,19 +28,14 @@ typedef struct {
     size_t size_count; /* the first features, at most SWT_MOST_AXES, are the extents of one size */
 } SwtExamples;
 
-/* The models that a predictor blends. */
+/* Two baselines to compare with, and the four models that a predictor blends. */
 typedef enum {
-    SWT_EXPERT_FIXED, /* one configuration for all inputs */
-    SWT_EXPERT_NEAREST,
-    SWT_EXPERT_NEAREST_2,
-    SWT_EXPERT_NEAREST_3,
+    SWT_EXPERT_FIXED,   /* one configuration for all inputs */
+    SWT_EXPERT_NEAREST, /* what was measured on the nearest input */
     SWT_EXPERT_NEAREST_5,
-    SWT_EXPERT_NEAREST_8,
     SWT_EXPERT_SOFTMAX,
-    SWT_EXPERT_FIRM_SOFTMAX, /* with a stronger penalty on its weights */
-    SWT_EXPERT_NETWORK,      /* softmax regression on two hidden layers */
-    SWT_EXPERT_FOREST,       /* extremely randomised trees */
-    SWT_EXPERT_PROCESS,      /* a Gaussian process over configurations and inputs together */
+    SWT_EXPERT_FOREST,  /* extremely randomised trees */
+    SWT_EXPERT_PROCESS, /* a Gaussian process over configurations and inputs together */
     SWT_EXPERT_COUNT,
 } SwtExpert;
 
@@ -64,6 +59,9 @@ void swt_predictor_free(SwtPredictor *predictor);
  * that are damaged, of another release or byte order, or made for other counts. */
 const void *swt_predictor_bytes(const SwtPredictor *predictor, size_t *size);
 SwtPredictor *swt_predictor_load(const void *bytes, size_t size, size_t input_count, size_t feature_count);
+
+/* How many candidates the predictor in these bytes had, if an earlier release made it; else 0. */
+size_t swt_predictor_earlier_candidate_count(const void *bytes, size_t size);
 
 const SwtQuality *swt_predictor_quality(const SwtPredictor *predictor);
 

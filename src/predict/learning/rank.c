@@ -32,25 +32,25 @@ SwtNeighbours swt_neighbours_find(const SwtPredictor *predictor, const SwtFold *
     return found;
 }
 
-static void add_neighbours(const SwtPredictor *predictor, const SwtNeighbours *neighbours, size_t count,
-                           float weight, float *speeds)
+static void add_neighbours(const SwtPredictor *predictor, const SwtNeighbours *neighbours, float weight,
+                           float *speeds)
 {
     float shares[SWT_NEIGHBOURS], sum = 0;
-    for (size_t index = 0; index < count; index++)
+    for (size_t index = 0; index < neighbours->count; index++)
         sum += shares[index] = 1 / (neighbours->distances[index] + 1e-3F);
-    for (size_t index = 0; index < count; index++)
+    for (size_t index = 0; index < neighbours->count; index++)
         swt_add_scaled(speeds, predictor->speeds + neighbours->inputs[index] * predictor->width,
                        weight * shares[index] / sum, predictor->width);
 }
 
-float swt_input_likeness(const SwtPredictor *predictor, const float *weights, const float *point,
-                         size_t input)
+float swt_input_likeness(const SwtPredictor *predictor, const float *point, size_t input)
 {
     const float *other = predictor->points + input * predictor->depth;
     float distance = 0;
     for (size_t coordinate = 0; coordinate < swt_coordinate_count(predictor->header); coordinate++) {
         size_t place = swt_coordinate_place(predictor->header, coordinate);
-        distance += weights[coordinate] * (point[place] - other[place]) * (point[place] - other[place]);
+        distance += predictor->feature_weights[coordinate] * (point[place] - other[place]) *
+                    (point[place] - other[place]);
     }
     return expf(-distance);
 }
@@ -60,14 +60,12 @@ static void add_process(const SwtPredictor *predictor, const float *point, float
     swt_add_scaled(speeds, predictor->shared_speeds, weight, predictor->width);
     for (size_t input = 0; input < predictor->header->input_count; input++)
         swt_add_scaled(speeds, predictor->effects + input * predictor->width,
-                       weight * swt_input_likeness(predictor, predictor->feature_weights, point, input),
-                       predictor->width);
+                       weight * swt_input_likeness(predictor, point, input), predictor->width);
 }
 
 void swt_expert_add(const SwtPredictor *predictor, SwtExpert expert, const SwtFold *fold, const float *point,
                     const SwtNeighbours *neighbours, float weight, float *speeds)
 {
-    static const size_t counts[SWT_EXPERT_SOFTMAX] = {0, 1, 2, 3, 5, SWT_NEIGHBOURS};
     size_t first = fold ? fold->index : 0, folds = fold ? 1 : predictor->header->fold_count;
     if (expert == SWT_EXPERT_FIXED)
         swt_add_scaled(speeds, predictor->mean_speeds, weight, predictor->width);
@@ -76,14 +74,14 @@ void swt_expert_add(const SwtPredictor *predictor, SwtExpert expert, const SwtFo
             speeds[candidate] += weight * swt_predictor_speed(predictor, neighbours->inputs[0], candidate);
     else if (expert == SWT_EXPERT_PROCESS)
         add_process(predictor, point, weight, speeds);
-    else if (expert < SWT_EXPERT_SOFTMAX)
-        add_neighbours(predictor, neighbours, swt_least(counts[expert], neighbours->count), weight, speeds);
+    else if (expert == SWT_EXPERT_NEAREST_5)
+        add_neighbours(predictor, neighbours, weight, speeds);
     else if (expert == SWT_EXPERT_FOREST)
         for (size_t index = first; index < first + folds; index++)
             swt_forest_add(predictor, index, point, weight / (float)folds, speeds);
     else
         for (size_t index = first; index < first + folds; index++)
-            swt_network_add(predictor, expert, index, point, weight / (float)folds, speeds);
+            swt_softmax_add(predictor, index, point, weight / (float)folds, speeds);
 }
 
 static void insert_guess(SwtRanking *ranking, SwtGuess guess)
@@ -101,7 +99,7 @@ static void insert_guess(SwtRanking *ranking, SwtGuess guess)
 
 bool swt_predictor_rank(const SwtPredictor *predictor, const double *features, SwtRanking *ranking)
 {
-    const SwtHeader *header = predictor->header;
+    const SwtPredictorHeader *header = predictor->header;
     float *point = malloc((predictor->depth + 1) * sizeof *point);
     if (!point)
         return false;
@@ -112,7 +110,7 @@ bool swt_predictor_rank(const SwtPredictor *predictor, const double *features, S
         if (header->quality.weights[expert] > 0 && swt_expert_exists(predictor, expert))
             swt_expert_add(predictor, expert, NULL, point, &neighbours, header->quality.weights[expert],
                            blended);
-    swt_expert_add(predictor, SWT_EXPERT_NEAREST_3, NULL, point, &neighbours, 1, nearby);
+    swt_expert_add(predictor, SWT_EXPERT_NEAREST_5, NULL, point, &neighbours, 1, nearby);
     free(point);
 
     float remoteness =

@@ -45,7 +45,7 @@ static SwtScale fit_column(const double *column, size_t count, double *sizes)
     return scale;
 }
 
-static double coordinate_of(const SwtHeader *header, const double *features, size_t coordinate)
+static double coordinate_of(const SwtPredictorHeader *header, const double *features, size_t coordinate)
 {
     if (coordinate < header->feature_count)
         return features[coordinate];
@@ -61,7 +61,7 @@ static double coordinate_of(const SwtHeader *header, const double *features, siz
 
 bool swt_scaling_fit(SwtPredictor *predictor, const double *features)
 {
-    const SwtHeader *header = predictor->header;
+    const SwtPredictorHeader *header = predictor->header;
     size_t inputs = header->input_count, count = header->feature_count;
     double *column = malloc(2 * inputs * sizeof *column);
     if (!column)
@@ -79,7 +79,7 @@ bool swt_scaling_fit(SwtPredictor *predictor, const double *features)
 
 float swt_scaling_apply(const SwtPredictor *predictor, const double *features, float *point)
 {
-    const SwtHeader *header = predictor->header;
+    const SwtPredictorHeader *header = predictor->header;
     float excess = 0;
     memset(point, 0, predictor->depth * sizeof *point);
     for (size_t coordinate = 0; coordinate < swt_coordinate_count(header); coordinate++) {

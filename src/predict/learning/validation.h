@@ -1,18 +1,17 @@
-/* Private to predict/learning: chooses the blend from the experts' held-out answers, and judges it. */
+/* Private to predict/learning: judges the experts and their blend by their answers for held-out inputs. */
 #pragma once
 
-#include "predict/learning/evidence.h"
+#include "predict/learning/speed_table.h"
 
 #define SWT_RULED_OUT (-1.0F)
 
 typedef struct {
     SwtPredictor *predictor;
-    const SwtEvidence *evidence;
+    const SwtSpeedTable *table;
     uint32_t *folds;   /* by input: the one that held it out */
     float *answers;    /* by input, expert and candidate; SWT_RULED_OUT for one that could not be predicted */
     double *distances; /* by input: to its nearest in that fold */
     float *truths;     /* by input and candidate: the speed as measured, else as all results make likeliest */
-    float *speeds;     /* room for one an input */
 } SwtValidation;
 
 static inline float *swt_validation_answer(const SwtValidation *validation, size_t input, SwtExpert expert)
@@ -20,5 +19,5 @@ static inline float *swt_validation_answer(const SwtValidation *validation, size
     return validation->answers + (input * SWT_EXPERT_COUNT + expert) * validation->predictor->width;
 }
 
-/* Sets the predictor's weights, quality and calibration. */
-void swt_blend_choose(SwtValidation *validation);
+/* Sets the predictor's quality and calibration. */
+void swt_validation_judge(SwtValidation *validation);

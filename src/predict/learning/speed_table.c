@@ -1,4 +1,4 @@
-#include "predict/learning/evidence.h"
+#include "predict/learning/speed_table.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -54,36 +54,36 @@ static size_t merge_repeats(SwtObservation *results, size_t count, SwtObservatio
 }
 
 /* `ends` is zeroed, and has room for one more than the inputs. */
-static void sort_results(SwtEvidence *evidence, size_t *ends)
+static void sort_results(SwtSpeedTable *table, size_t *ends)
 {
-    const SwtExamples *examples = evidence->examples;
+    const SwtExamples *examples = table->examples;
     for (size_t index = 0; index < examples->observation_count; index++)
         ends[examples->observations[index].input + 1]++;
     for (size_t input = 0; input < examples->input_count; input++)
         ends[input + 1] += ends[input];
     for (size_t index = 0; index < examples->observation_count; index++)
-        evidence->results[ends[examples->observations[index].input]++] = examples->observations[index];
+        table->results[ends[examples->observations[index].input]++] = examples->observations[index];
     for (size_t input = 0, first = 0; input < examples->input_count; first = ends[input++])
-        evidence->starts[input + 1] =
-            evidence->starts[input] + merge_repeats(evidence->results + first, ends[input] - first,
-                                                    evidence->results + evidence->starts[input]);
+        table->starts[input + 1] =
+            table->starts[input] +
+            merge_repeats(table->results + first, ends[input] - first, table->results + table->starts[input]);
 }
 
 /* Every input's winner, then every runner-up, and so on. */
-static void choose_candidates(SwtEvidence *evidence, Standing *standings)
+static void choose_candidates(SwtSpeedTable *table, Standing *standings)
 {
-    const SwtExamples *examples = evidence->examples;
+    const SwtExamples *examples = table->examples;
     for (uint32_t config = 0; config < examples->config_count; config++)
         standings[config] = (Standing){config, SIZE_MAX, 0};
-    for (size_t index = 0; index < evidence->starts[examples->input_count]; index++) {
-        const SwtObservation *result = &evidence->results[index];
+    for (size_t index = 0; index < table->starts[examples->input_count]; index++) {
+        const SwtObservation *result = &table->results[index];
         if (isinf(result->time) || (examples->is_barred && examples->is_barred[result->config]))
             continue;
         Standing *standing = &standings[result->config];
         size_t place =
-            result->config == examples->default_config ? 0 : 1 + index - evidence->starts[result->input];
+            result->config == examples->default_config ? 0 : 1 + index - table->starts[result->input];
         standing->best_place = swt_least(standing->best_place, place);
-        standing->total_speed += swt_result_speed(evidence, result);
+        standing->total_speed += swt_result_speed(table, result);
     }
     qsort(standings, examples->config_count, sizeof *standings, compare_standings);
     size_t count = 0;
@@ -92,81 +92,80 @@ static void choose_candidates(SwtEvidence *evidence, Standing *standings)
         count++;
     qsort(standings, count, sizeof *standings, compare_configs);
     for (size_t candidate = 0; candidate < count; candidate++)
-        evidence->configs[candidate] = standings[candidate].config;
-    evidence->candidate_count = count;
+        table->configs[candidate] = standings[candidate].config;
+    table->candidate_count = count;
 }
 
 /* One imagined result of half the speed keeps a lone winner from vouching for everything. */
-static void summarise(SwtEvidence *evidence, size_t input)
+static void summarise(SwtSpeedTable *table, size_t input)
 {
     float sum = 0.5F, squares = 0.25F, count = 1;
-    for (size_t index = evidence->starts[input]; index < evidence->starts[input + 1]; index++, count++) {
-        float speed = swt_result_speed(evidence, &evidence->results[index]);
+    for (size_t index = table->starts[input]; index < table->starts[input + 1]; index++, count++) {
+        float speed = swt_result_speed(table, &table->results[index]);
         sum += speed;
         squares += speed * speed;
     }
-    evidence->means[input] = sum / count;
-    evidence->deviations[input] = sqrtf(fmaxf((squares - sum * sum / count) / count, LEAST_VARIANCE));
+    table->means[input] = sum / count;
+    table->deviations[input] = sqrtf(fmaxf((squares - sum * sum / count) / count, LEAST_VARIANCE));
 }
 
 /* `candidates` is zeroed, and has room for each configuration. */
-static void enter_results(SwtEvidence *evidence, uint32_t *candidates)
+static void enter_results(SwtSpeedTable *table, uint32_t *candidates)
 {
-    size_t width = evidence->candidate_count;
+    size_t width = table->candidate_count;
     for (size_t candidate = 0; candidate < width; candidate++)
         candidates[evidence->configs[candidate]] = candidate + 1;
-    for (size_t input = 0; input < evidence->examples->input_count; input++) {
-        summarise(evidence, input);
+    for (size_t input = 0; input < table->examples->input_count; input++) {
+        summarise(table, input);
         for (size_t candidate = 0; candidate < width; candidate++)
-            evidence->doubts[input * width + candidate] = 1;
-        for (size_t index = evidence->starts[input]; index < evidence->starts[input + 1]; index++) {
+            table->doubts[input * width + candidate] = 1;
+        for (size_t index = table->starts[input]; index < table->starts[input + 1]; index++) {
             uint32_t candidate = candidates[evidence->results[index].config];
             if (candidate-- == 0)
                 continue;
-            evidence->speeds[input * width + candidate] =
-                swt_result_speed(evidence, &evidence->results[index]);
-            evidence->doubts[input * width + candidate] = 0;
+            table->speeds[input * width + candidate] = swt_result_speed(table, &table->results[index]);
+            table->doubts[input * width + candidate] = 0;
         }
     }
 }
 
-bool swt_evidence_gather(SwtEvidence *evidence, const SwtExamples *examples, SwtScratch *scratch)
+bool swt_speed_table_gather(SwtSpeedTable *table, const SwtExamples *examples, SwtScratchMemory *scratch)
 {
     size_t inputs = examples->input_count;
-    *evidence = (SwtEvidence){.examples = examples};
-    SWT_TAKE(scratch, evidence->results, examples->observation_count);
-    SWT_TAKE(scratch, evidence->starts, inputs + 1);
-    SWT_TAKE(scratch, evidence->speeds, inputs * swt_least(examples->config_count, SWT_MOST_CANDIDATES));
-    SWT_TAKE(scratch, evidence->doubts, inputs * swt_least(examples->config_count, SWT_MOST_CANDIDATES));
-    SWT_TAKE(scratch, evidence->means, inputs);
-    SWT_TAKE(scratch, evidence->deviations, inputs);
+    *table = (SwtSpeedTable){.examples = examples};
+    SWT_TAKE(scratch, table->results, examples->observation_count);
+    SWT_TAKE(scratch, table->starts, inputs + 1);
+    SWT_TAKE(scratch, table->speeds, inputs * swt_least(examples->config_count, SWT_MOST_CANDIDATES));
+    SWT_TAKE(scratch, table->doubts, inputs * swt_least(examples->config_count, SWT_MOST_CANDIDATES));
+    SWT_TAKE(scratch, table->means, inputs);
+    SWT_TAKE(scratch, table->deviations, inputs);
     size_t *ends = swt_scratch_take(scratch, inputs + 1, sizeof *ends);
     Standing *standings = swt_scratch_take(scratch, examples->config_count, sizeof *standings);
     uint32_t *candidates = swt_scratch_take(scratch, examples->config_count, sizeof *candidates);
     if (scratch->failed)
         return false;
-    sort_results(evidence, ends);
-    choose_candidates(evidence, standings);
-    enter_results(evidence, candidates);
+    sort_results(table, ends);
+    choose_candidates(table, standings);
+    enter_results(table, candidates);
     return true;
 }
 
-void swt_evidence_pool(const SwtEvidence *evidence, const SwtFold *fold, SwtPredictor *predictor)
+void swt_speed_table_pool(const SwtSpeedTable *table, const SwtFold *fold, SwtPredictor *predictor)
 {
-    size_t width = evidence->candidate_count;
+    size_t width = table->candidate_count;
     float advantages[SWT_MOST_CANDIDATES] = {0}, weights[SWT_MOST_CANDIDATES] = {0};
     for (const uint32_t *input = fold->inputs; input < fold->inputs + fold->count; input++)
         for (size_t candidate = 0, cell = *input * width; candidate < width; candidate++, cell++) {
-            advantages[candidate] += evidence->speeds[cell] - evidence->means[*input];
-            weights[candidate] += 1 - evidence->doubts[cell];
+            advantages[candidate] += table->speeds[cell] - table->means[*input];
+            weights[candidate] += 1 - table->doubts[cell];
         }
     memset(predictor->mean_speeds, 0, predictor->width * sizeof(float));
     for (const uint32_t *input = fold->inputs; input < fold->inputs + fold->count; input++) {
         float *speeds = predictor->speeds + *input * predictor->width;
         for (size_t candidate = 0, cell = *input * width; candidate < width; candidate++, cell++) {
-            float doubt = evidence->doubts[cell], own = evidence->speeds[cell];
+            float doubt = table->doubts[cell], own = table->speeds[cell];
             float lent = doubt * advantages[candidate] / (weights[candidate] + 1);
-            float caution = CAUTION * sqrtf(doubt) * evidence->deviations[*input];
+            float caution = CAUTION * sqrtf(doubt) * table->deviations[*input];
             speeds[candidate] =
                 doubt > 0 ? swt_clamp(own + lent - caution, SWT_LEAST_SPEED, MOST_ESTIMATE) : own;
             *swt_unmeasured_word(predictor, *input, candidate) |= (uint32_t)(doubt > 0) << candidate % 32;

@@ -15,18 +15,18 @@ typedef struct {
     float *speeds;
     float *doubts;             /* 0 where measured, up to 1 where its results say nothing */
     float *means, *deviations; /* by input */
-} SwtEvidence;
+} SwtSpeedTable;
 
-/* Leaves the unmeasured speeds to swt_process_estimate. All memory is the scratch's. */
-bool swt_evidence_gather(SwtEvidence *evidence, const SwtExamples *examples, SwtScratch *scratch);
+/* Leaves the unmeasured speeds to swt_speed_process_estimate. All memory is the scratch's. */
+bool swt_speed_table_gather(SwtSpeedTable *table, const SwtExamples *examples, SwtScratchMemory *scratch);
 
 /* Writes the predictor's speeds for the fold's inputs, which lend each other what they know. */
-void swt_evidence_pool(const SwtEvidence *evidence, const SwtFold *fold, SwtPredictor *predictor);
+void swt_speed_table_pool(const SwtSpeedTable *table, const SwtFold *fold, SwtPredictor *predictor);
 
 #define SWT_LEAST_SPEED 1e-6F /* of a success */
 
-static inline float swt_result_speed(const SwtEvidence *evidence, const SwtObservation *result)
+static inline float swt_result_speed(const SwtSpeedTable *table, const SwtObservation *result)
 {
-    double speed = evidence->results[evidence->starts[result->input]].time / result->time;
+    double speed = table->results[evidence->starts[result->input]].time / result->time;
     return result->time < __builtin_inf() ? swt_clamp((float)speed, SWT_LEAST_SPEED, 1) : 0;
 }

@@ -1,4 +1,4 @@
-/* Gaussian process regression for a few hundred points, with several outputs that share one covariance:
+/* The search's regression: a Gaussian process on rows of features, with this covariance function:
  *
  *     k(x, y) = signal * (1 + sum of weight[f] * distance(x[f], y[f]) / 4)^-4
  *               + 1 + sum of weight[f] * x[f] * y[f] + noise
@@ -7,17 +7,18 @@
  * of the absolute and the squared difference: kernels' times have both steps and smooth slopes. */
 #pragma once
 
+#include "base/gaussian.h"
+
 #include <glib.h>
 #include <stdbool.h>
 
-#define SWT_GAUSSIAN_MAX_POINTS 256
-#define SWT_GAUSSIAN_MAX_OUTPUTS 8
+#define SWT_REGRESSION_MAX_POINTS 256
 
 typedef struct {
     bool trend;   /* false: a distance feature */
     float weight; /* the likeliest weight before any data */
     float slope;  /* of a trend feature: its expected effect on the output `sloped_output` */
-} SwtFeature;
+} SwtPointFeature;
 
 typedef struct {
     const float *points; /* rows of features: the measured points, then those that await their targets */
@@ -31,17 +32,17 @@ typedef struct {
 typedef struct {
     float means[SWT_GAUSSIAN_MAX_OUTPUTS];
     float deviation;
-} SwtPrediction;
+} SwtEstimate;
 
-typedef struct SwtGaussian SwtGaussian;
+typedef struct SwtRegression SwtRegression;
 
-SwtGaussian *swt_gaussian_new(const SwtFeature *features, size_t feature_count);
-void swt_gaussian_free(SwtGaussian *gaussian);
+SwtRegression *swt_regression_new(const SwtPointFeature *features, size_t feature_count);
+void swt_regression_free(SwtRegression *regression);
 
 /* Takes `steps` steps from the present weights towards the likeliest ones, then conditions on the samples.
  * Points without targets lower the deviation around them and leave the means alone. */
-void swt_gaussian_fit(SwtGaussian *gaussian, const SwtSamples *samples, int steps);
+void swt_regression_fit(SwtRegression *regression, const SwtSamples *samples, int steps);
 
 /* `deviations` costs several times what the means do; without it they are 0. */
-void swt_gaussian_predict(const SwtGaussian *gaussian, const float *points, size_t count, bool deviations,
-                          SwtPrediction *predictions);
+void swt_regression_predict(SwtRegression *regression, const float *points, size_t count, bool deviations,
+                            SwtEstimate *predictions);
