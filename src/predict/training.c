@@ -136,7 +136,7 @@ static SwtPredictor *train(Training *training, const char *default_config)
         swt_catalogue_settings(catalogue, number, settings + number * width, is_category);
     }
     g_autofree uint32_t *groups = group_inputs(training->examples);
-    SwtExamples examples = {
+    SwtExamples all = {
         .input_count = training->examples->len,
         .feature_count = swt_recipe_count(&training->catalogue.recipe, SWT_STEP_INPUT),
         .config_count = count,
@@ -153,7 +153,7 @@ static SwtPredictor *train(Training *training, const char *default_config)
         .context = training,
         .size_count = MIN(swt_recipe_size_count(&catalogue->recipe), SWT_MOST_AXES),
     };
-    return swt_predictor_train(&examples);
+    return swt_predictor_train(&all);
 }
 
 /* An application cannot tell inputs with equal features apart. */
@@ -245,7 +245,8 @@ bool swt_model_train(SwtDatabase *database, const SwtModelKey *key, bool stores,
 
 static void load(const SwtModelRow *row, void *model)
 {
-    *(SwtModel **)model = swt_model_new(row);
+    if (swt_predictor_earlier_candidate_count(row->predictor, row->predictor_size) == 0)
+        *(SwtModel **)model = swt_model_new(row);
 }
 
 bool swt_model_obtain(SwtDatabase *database, const SwtModelKey *key, SwtModel **model, GError **error)

@@ -75,6 +75,29 @@ static void test_sources_of_answers(void)
     ask(tuning, SIZE_MAX, SIZE_MAX, SWT_DEFAULT);
 }
 
+static void test_model_of_earlier_release(void)
+{
+    tune_all();
+    sqlite3 *connection = NULL;
+    g_assert_cmpint(sqlite3_open(g_getenv("SWARMTUNE_DB"), &connection), ==, SQLITE_OK);
+    g_assert_cmpint(sqlite3_exec(connection,
+                                 "UPDATE models SET predictor = CAST(x'03505753' || substr(predictor, 5, 12) "
+                                 "|| zeroblob(500) AS BLOB)",
+                                 NULL, NULL, NULL),
+                    ==, SQLITE_OK);
+    sqlite3_close(connection);
+    SwtTuning *tuning = open_with(NULL, (SwtTunedKernel){0});
+    for (size_t index = 0; index < G_N_ELEMENTS(WIDTHS); index++) {
+        SwtSettings settings = ask(tuning, WIDTHS[index], 64, SWT_MEASURED);
+        g_assert_cmpfloat(swt_settings_number(&settings, "TILE", 0), ==, stored_best_tile(WIDTHS[index]));
+    }
+    SwtSettings near = ask(tuning, 1104, 64, SWT_PREDICTED);
+    g_assert_cmpfloat(swt_settings_number(&near, "TILE", 0), ==, stored_best_tile(1024));
+    g_assert_true(near.is_outdated);
+    test_run(0, "train");
+    g_assert_false(ask(open_with(NULL, (SwtTunedKernel){0}), 1104, 64, SWT_PREDICTED).is_outdated);
+}
+
 static void test_workload_changes_follow_defaults(void)
 {
     for (unsigned rows = 100; rows < 1000; rows *= 3)
@@ -296,6 +319,7 @@ int main(int count, char **words)
     test_add("/library/edited-kernel", test_edited_kernel);
     test_add("/library/bad-databases", test_bad_databases);
     test_add("/library/newer-results", test_newer_results);
+    test_add("/library/model-of-earlier-release", test_model_of_earlier_release);
     test_add("/library/threads", test_threads);
     test_add("/library/example", test_example);
     test_add("/library/workload-changes-follow-defaults", test_workload_changes_follow_defaults);

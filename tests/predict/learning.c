@@ -179,7 +179,7 @@ static void test_odd_examples(void)
         bool is_barred[CONFIGS] = {[7] = true};
         world->examples.is_barred = is_barred;
         world->examples.feature_count = round % (FEATURES + 1);
-        world->examples.size_count = MIN(world->examples.feature_count, round % (SWT_MOST_AXES + 1));
+        world->examples.size_count = MIN(world->examples.feature_count, (size_t)round % (SWT_MOST_AXES + 1));
         world->features[0][round % FEATURES] = extremes[round % G_N_ELEMENTS(extremes)];
         for (size_t index = 0; index < world->examples.observation_count; index++)
             if (world->observations[index].config == 8)

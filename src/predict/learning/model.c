@@ -76,7 +76,10 @@ size_t swt_predictor_earlier_candidate_count(const void *bytes, size_t size)
     SwtPredictorHeader header = {0};
     if (size >= sizeof header)
         memcpy(&header, bytes, sizeof header);
-    return header.format >= FIRST_FORMAT && header.format < FORMAT ? header.candidate_count : 0;
+    return header.format >= FIRST_FORMAT && header.format < FORMAT &&
+                   header.candidate_count <= SWT_MOST_CANDIDATES
+               ? header.candidate_count
+               : 0;
 }
 
 SwtPredictor *swt_predictor_load(const void *bytes, size_t size, size_t input_count, size_t feature_count)

@@ -114,13 +114,13 @@ static void enter_results(SwtSpeedTable *table, uint32_t *candidates)
 {
     size_t width = table->candidate_count;
     for (size_t candidate = 0; candidate < width; candidate++)
-        candidates[evidence->configs[candidate]] = candidate + 1;
+        candidates[table->configs[candidate]] = candidate + 1;
     for (size_t input = 0; input < table->examples->input_count; input++) {
         summarise(table, input);
         for (size_t candidate = 0; candidate < width; candidate++)
             table->doubts[input * width + candidate] = 1;
         for (size_t index = table->starts[input]; index < table->starts[input + 1]; index++) {
-            uint32_t candidate = candidates[evidence->results[index].config];
+            uint32_t candidate = candidates[table->results[index].config];
             if (candidate-- == 0)
                 continue;
             table->speeds[input * width + candidate] = swt_result_speed(table, &table->results[index]);

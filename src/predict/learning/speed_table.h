@@ -27,6 +27,6 @@ void swt_speed_table_pool(const SwtSpeedTable *table, const SwtFold *fold, SwtPr
 
 static inline float swt_result_speed(const SwtSpeedTable *table, const SwtObservation *result)
 {
-    double speed = table->results[evidence->starts[result->input]].time / result->time;
+    double speed = table->results[table->starts[result->input]].time / result->time;
     return result->time < __builtin_inf() ? swt_clamp((float)speed, SWT_LEAST_SPEED, 1) : 0;
 }

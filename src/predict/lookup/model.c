@@ -1,11 +1,15 @@
 #include "predict/lookup/model.h"
 
+#include "predict/learning/numbers.h"
+
 #include <stdlib.h>
 #include <string.h>
 
 /* The best of many changes flatters itself, a winner's score has a bonus, and a bad change costs more than a
  * good one gains. */
 #define CLEAR_GAIN 0.07F
+
+#define LOSER_TIME 1.5 /* assumed, as a multiple of the winner's */
 
 const char *const swt_origin_names[] = {"default", "predicted", "measured"};
 
@@ -95,6 +99,43 @@ static bool cover_winners(SwtModel *model)
     return is_covered;
 }
 
+/* All that is known is that each input's winner beat the other candidates there. A workload's winners are no
+ * candidates, so its defaults take their place. */
+static SwtPredictor *train_on_winners(const SwtModel *model, size_t candidate_count)
+{
+    if (candidate_count == 0 || candidate_count > model->config_count || model->input_count == 0)
+        return NULL;
+    SwtScratchMemory scratch = {0};
+    size_t inputs = model->input_count, width = model->feature_count;
+    double *features = swt_scratch_take(&scratch, inputs * width, sizeof *features);
+    uint32_t *groups = swt_scratch_take(&scratch, inputs, sizeof *groups);
+    SwtObservation *observations = swt_scratch_take(&scratch, inputs * candidate_count, sizeof *observations);
+    for (uint32_t input = 0; !scratch.failed && input < inputs; input++) {
+        memcpy(features + input * width, model->inputs[input].features, width * sizeof *features);
+        groups[input] = input;
+        for (uint32_t candidate = 0; candidate < candidate_count; candidate++) {
+            const SwtModelConfig *config = &model->configs[candidate];
+            bool has_won = config == model->inputs[input].winner || swt_config_is_own_defaults(config);
+            observations[input * candidate_count + candidate] =
+                (SwtObservation){input, candidate, has_won ? 1 : LOSER_TIME};
+        }
+    }
+    SwtExamples examples = {
+        .input_count = inputs,
+        .feature_count = width,
+        .config_count = candidate_count,
+        .observation_count = inputs * candidate_count,
+        .features = features,
+        .groups = groups,
+        .observations = observations,
+        .default_config = SIZE_MAX,
+        .size_count = swt_least(model->size_count, SWT_MOST_AXES),
+    };
+    SwtPredictor *predictor = scratch.failed ? NULL : swt_predictor_train(&examples);
+    swt_arena_clear(&scratch.arena);
+    return predictor;
+}
+
 static bool read_row(SwtModel *model, const SwtModelRow *row)
 {
     if (!swt_recipe_parse(&model->recipe, row->recipe))
@@ -105,6 +146,10 @@ static bool read_row(SwtModel *model, const SwtModelRow *row)
         return false;
     model->predictor =
         swt_predictor_load(row->predictor, row->predictor_size, model->input_count, model->feature_count);
+    model->knows_only_winners = !model->predictor;
+    if (model->knows_only_winners)
+        model->predictor = train_on_winners(
+            model, swt_predictor_earlier_candidate_count(row->predictor, row->predictor_size));
     return model->predictor && swt_predictor_candidate_count(model->predictor) <= model->config_count;
 }
 

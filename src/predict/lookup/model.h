@@ -30,10 +30,12 @@ typedef struct {
     SwtModelConfig *configs; /* the predictor's candidates, then winners that are none */
     SwtModelInput *inputs;   /* the predictor's, the newest first */
     size_t config_count, input_count, feature_count;
-    size_t size_count; /* the first features are the ProblemSize */
+    size_t size_count;       /* the first features are the ProblemSize */
+    bool knows_only_winners; /* an earlier release made the row, so the predictor was trained from its winners
+                              */
 } SwtModel;
 
-/* Keeps nothing of `row`. NULL when it is damaged or of another release, or memory runs out. */
+/* Keeps nothing of `row`. NULL when it is damaged or of a later release, or memory runs out. */
 SwtModel *swt_model_new(const SwtModelRow *row);
 void swt_model_free(SwtModel *model);
 

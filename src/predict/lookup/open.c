@@ -104,7 +104,7 @@ static const char *adopt_model(SwtTuning *tuning, sqlite3_stmt *statement, const
     if (!model)
         return fault ?: DAMAGED;
 
-    tuning->is_outdated = !row.is_current;
+    tuning->is_outdated = !row.is_current || model->knows_only_winners;
     tuning->driver = kernel->driver ? strdup(kernel->driver) : NULL;
     tuning->has_failed = calloc(model->config_count + 1, sizeof *tuning->has_failed);
     if ((kernel->driver && !tuning->driver) || !tuning->has_failed || !describe_values(tuning))
