@@ -3,9 +3,9 @@
 #include "base/cache.h"
 #include "base/premises.h"
 #include "features/conditions.h"
-#include "problem/source/include.h"
-#include "problem/source/lexeme.h"
+#include "problem/source/join.h"
 #include "problem/source/options.h"
+#include "problem/source/words.h"
 
 #include <glib/gstdio.h>
 #include <math.h>

@@ -1,9 +1,8 @@
 #include "features/branches.h"
 
-#include "problem/source/lexeme.h"
+#include "problem/source/words.h"
 
-#define OPENINGS "if ifdef ifndef"
-#define BRANCHES OPENINGS " elif elifdef elifndef else"
+#define BRANCHES SWT_IFS " " SWT_ELSES
 
 static void append_line(GString *text, const SwtLexeme *line)
 {
@@ -47,19 +46,19 @@ static bool hides_macros(const char *text, const char *question)
 
 char *swt_branches_resolve(const char *source, SwtHasKernel has_kernel, void *data)
 {
-    g_autofree char *text = swt_lexemes_clean(source);
-    g_autofree SwtLexeme *tokens = swt_lexemes_new(text);
+    g_auto(SwtLexedSource) lexed = swt_source_lex(source, "");
+    const SwtLexeme *tokens = lexed.tokens;
     g_autoptr(GString) question = g_string_new(NULL);
     if (write_question(tokens, question) == 0)
         return g_strdup(source);
-    if (hides_macros(text, question->str) || !has_kernel(question->str, "swarmtune_branch_0", data))
+    if (hides_macros(lexed.text, question->str) || !has_kernel(question->str, "swarmtune_branch_0", data))
         return NULL;
     GString *resolved = g_string_new(NULL);
     unsigned branch = 0, depth = 0, taken_depth = 0; /* the outer so many open branches are taken */
     SWT_EACH_LINE(line, tokens) {
         if (swt_lexeme_is_directive(line, BRANCHES)) {
             g_autofree char *kernel = g_strdup_printf("swarmtune_branch_%u", ++branch);
-            depth += swt_lexeme_is_directive(line, OPENINGS);
+            depth += swt_lexeme_is_directive(line, SWT_IFS);
             if (taken_depth + 1 >= depth)
                 taken_depth = depth - !has_kernel(question->str, kernel, data);
         } else if (swt_lexeme_is_directive(line, "endif")) {

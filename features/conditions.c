@@ -1,7 +1,7 @@
 #include "features/conditions.h"
 
-#include "problem/source/lexeme.h"
 #include "problem/source/options.h"
+#include "problem/source/words.h"
 
 /* Names that drivers may predefine, and those of them that could be read outside a conditional. */
 static const char *const reserved[] = {"_",    "cl_",   "CL_",    "CLK_", "FP_FAST_",
@@ -34,18 +34,13 @@ static bool starts_with_one(const SwtLexeme *token, const char *const *prefixes)
     return *prefixes && token->kind == SWT_LEXEME_NAME;
 }
 
-static char *text_of(const SwtLexeme *token)
-{
-    return g_strndup(token->text, token->length);
-}
-
 /* For each name, the tokens that spell it. */
 static GHashTable *index_names(const SwtLexeme *tokens)
 {
     GHashTable *uses =
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_ptr_array_unref);
     for (const SwtLexeme *token = tokens; token->length > 0; token++) {
-        g_autofree char *name = token->kind == SWT_LEXEME_NAME ? text_of(token) : NULL;
+        g_autofree char *name = token->kind == SWT_LEXEME_NAME ? swt_lexeme_copy(token) : NULL;
         if (name && !g_hash_table_contains(uses, name))
             g_hash_table_insert(uses, g_strdup(name), g_ptr_array_new());
         if (name)
@@ -58,8 +53,8 @@ static bool has_alternative(const SwtLexeme *conditional)
 {
     int depth = 0;
     SWT_EACH_LINE(line, conditional) {
-        depth += swt_lexeme_is_directive(line, "if ifdef ifndef") - swt_lexeme_is_directive(line, "endif");
-        if (depth == 0 || (depth == 1 && swt_lexeme_is_directive(line, "else elif elifdef elifndef")))
+        depth += swt_line_nesting(line);
+        if (depth == 0 || (depth == 1 && swt_lexeme_is_directive(line, SWT_ELSES)))
             break;
     }
     return depth > 0;
@@ -73,7 +68,7 @@ static bool is_header_guard(const SwtLexeme *line, GHashTable *uses)
         return false;
     while (next->length > 0 && next->kind == SWT_LEXEME_END)
         next++;
-    g_autofree char *name = text_of(line + 2);
+    g_autofree char *name = swt_lexeme_copy(line + 2);
     const GPtrArray *mentions = g_hash_table_lookup(uses, name);
     return next->length > 0 && swt_lexeme_is_directive(next, "define") && mentions->len == 2 &&
            mentions->pdata[1] == next + 2 && !has_alternative(line);
@@ -96,7 +91,7 @@ static bool tests_device(const SwtLexeme *line, const SwtLexeme *tokens, GHashTa
             if (token->kind != SWT_LEXEME_NAME || swt_words_have(cleared, token))
                 continue;
             swt_words_add(cleared, token);
-            g_autofree char *name = text_of(token);
+            g_autofree char *name = swt_lexeme_copy(token);
             const GPtrArray *mentions = g_hash_table_lookup(uses, name);
             for (guint index = 0; index < mentions->len; index++) {
                 const SwtLexeme *mention = mentions->pdata[index];
@@ -119,15 +114,7 @@ static bool line_describes_device(const SwtLexeme *line)
     for (const SwtLexeme *token = line; token->kind != SWT_LEXEME_END; token++)
         if (starts_with_one(token, descriptive))
             return true;
-    return swt_lexeme_is_directive(line, "include include_next import");
-}
-
-static char *whole_text(const char *source, const char *options)
-{
-    g_autoptr(GString) directives = g_string_new(NULL);
-    swt_options_append_directives(directives, options);
-    g_autofree char *clean = swt_lexemes_clean(source);
-    return swt_lexemes_clean(g_string_append(directives, clean)->str);
+    return swt_lexeme_is_directive(line, SWT_INCLUDES);
 }
 
 /* Any other option may define a macro or read a file in a way that clang is not told of. */
@@ -151,14 +138,14 @@ static bool has_other_spellings(const SwtLexeme *tokens)
 
 bool swt_source_follows_device(const char *source, const char *options)
 {
-    g_autofree char *text = whole_text(source, options);
-    g_autofree SwtLexeme *tokens = swt_lexemes_new(text);
+    g_auto(SwtLexedSource) lexed = swt_source_lex(source, options);
+    const SwtLexeme *tokens = lexed.tokens;
     if (!are_plain(options) || has_other_spellings(tokens))
         return true;
     g_autoptr(GHashTable) uses = index_names(tokens), cleared = swt_words_new();
     int depth = 0, device_depth = 0; /* of the outermost open conditional that follows the device, or 0 */
     SWT_EACH_LINE(line, tokens) {
-        depth += swt_lexeme_is_directive(line, "if ifdef ifndef");
+        depth += swt_lexeme_is_directive(line, SWT_IFS);
         if (swt_lexeme_is_directive(line, "if ifdef ifndef elif elifdef elifndef")) {
             if (!device_depth && !is_header_guard(line, uses) && tests_device(line, tokens, uses, cleared))
                 device_depth = depth;
@@ -176,15 +163,4 @@ bool swt_source_relaxes_reals(const char *source, const char *options)
     return g_regex_match_simple("-cl-(fast-relaxed|unsafe-math|finite-math|no-signed-zeros|mad-enable)",
                                 options, G_REGEX_RAW, 0) ||
            g_regex_match_simple("\\b(clang\\s+fp|float_control)\\b", source, G_REGEX_RAW, 0);
-}
-
-bool swt_source_stands_alone(const char *source, const char *options)
-{
-    g_autofree char *text = whole_text(source, options);
-    g_autofree SwtLexeme *tokens = swt_lexemes_new(text);
-    const SwtLexeme *token = tokens;
-    while (token->length > 0 && !swt_lexeme_in(token, "include include_next import embed __has_include "
-                                                      "__has_include_next __DATE__ __TIME__ __TIMESTAMP__"))
-        token++;
-    return token->length == 0;
 }

@@ -10,6 +10,3 @@ bool swt_source_follows_device(const char *source, const char *options);
 
 /* Whether an option or a pragma lets the compiler choose how reals are rounded. */
 bool swt_source_relaxes_reals(const char *source, const char *options);
-
-/* Whether it reads neither files nor the clock. */
-bool swt_source_stands_alone(const char *source, const char *options);

@@ -108,7 +108,7 @@ static void add_defined(GArray *macros, const SwtLexeme *line, const Mentions *m
     gint64 value = 0;
     if (!read_definition(line, &value))
         return;
-    g_autofree char *name = g_strndup(line[2].text, line[2].length);
+    g_autofree char *name = swt_lexeme_copy(line + 2);
     bool is_switch = g_hash_table_contains(mentions->switches, name);
     if (find_macro(macros, name) || !(is_switch || g_hash_table_contains(mentions->used, name)))
         return;
@@ -122,7 +122,7 @@ static void add_defined(GArray *macros, const SwtLexeme *line, const Mentions *m
 /* A name that #if reads and nothing defines gets the values that the conditions tell apart. */
 static void add_switch(GArray *macros, const SwtLexeme *token, const Mentions *mentions)
 {
-    g_autofree char *name = g_strndup(token->text, token->length);
+    g_autofree char *name = swt_lexeme_copy(token);
     if (token->kind != SWT_LEXEME_NAME || is_existence_test(token) ||
         g_hash_table_contains(mentions->defined, name) ||
         swt_name_matches(name, "^(_|cl_|clk_|defined$|true$|false$|kernel_tuner$)"))

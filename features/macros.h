@@ -1,7 +1,7 @@
 /* The macros of a source that could be tuned, or that it needs from outside. */
 #pragma once
 
-#include "problem/source/lexeme.h"
+#include "problem/source/words.h"
 
 typedef enum {
     SWT_MACRO_FIXED,   /* the source always defines it as an integer */

@@ -1,31 +1,10 @@
 #include "features/outline.h"
 
 #include "features/macros.h"
-#include "problem/source/options.h"
 
 #include <math.h>
 
 enum { MAX_ALIASES = 8 };
-
-typedef struct {
-    char *text;
-    SwtLexeme *tokens;
-} Text;
-
-static Text text_of(const SwtAnalysis *analysis)
-{
-    g_autoptr(GString) whole = g_string_new(";;;\n"); /* tokens to look back at */
-    swt_options_append_directives(whole, analysis->options);
-    char *text = swt_lexemes_clean(g_string_append(whole, analysis->source)->str);
-    return (Text){text, swt_lexemes_new(text)};
-}
-
-static void text_clear(Text *text)
-{
-    g_free(text->text);
-    g_free(text->tokens);
-}
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Text, text_clear)
 
 static bool are_equal(const SwtLexeme *left, const SwtLexeme *right)
 {
@@ -77,7 +56,7 @@ static void add_parameter(cJSON *parameters, const SwtLexeme *tokens, const SwtL
     }
     if (!name || swt_lexeme_is(name, "void"))
         return;
-    g_autofree char *own = g_strndup(name->text, name->length);
+    g_autofree char *own = swt_lexeme_copy(name);
     g_autofree char *written = g_strdup_printf("%s%.*s", is_unsigned ? "u" : "", type ? (int)type->length : 3,
                                                type ? type->text : "int");
     cJSON *parameter = swt_json_append_object(parameters);
@@ -112,7 +91,7 @@ static void add_kernel(const SwtAnalysis *analysis, const SwtLexeme *tokens, con
     const SwtLexeme *end = skip_brackets(name + 1), *body = end;
     while (body->length > 0 && !swt_lexeme_in(body, "{ ;"))
         body++;
-    g_autofree char *own = g_strndup(name->text, name->length);
+    g_autofree char *own = swt_lexeme_copy(name);
     if (!swt_lexeme_is(body, "{") || (analysis->kernel && !g_str_equal(own, analysis->kernel)))
         return;
     cJSON *kernel = swt_json_append_object(kernels),
@@ -130,7 +109,7 @@ static void add_kernel(const SwtAnalysis *analysis, const SwtLexeme *tokens, con
 
 cJSON *swt_outline(const SwtAnalysis *analysis, GError **error)
 {
-    g_auto(Text) text = text_of(analysis);
+    g_auto(SwtLexedSource) text = swt_source_lex(analysis->source, analysis->options);
     g_autoptr(cJSON) kernels = cJSON_CreateArray();
     bool is_kernel = false;
     for (const SwtLexeme *token = text.tokens; token->length > 0; token++) {
@@ -166,7 +145,8 @@ static const char *complaint_about(const SwtLexeme *name)
 
 char *swt_outline_complaints(const SwtAnalysis *analysis)
 {
-    g_auto(Text) text = text_of(analysis);
+    g_autofree char *source = g_strconcat(";;;\n", analysis->source, NULL); /* tokens to look back at */
+    g_auto(SwtLexedSource) text = swt_source_lex(source, analysis->options);
     g_autoptr(GHashTable) mentioned = swt_words_new();
     g_autoptr(GRegex) macro_like =
         g_regex_new("^(?!CLK?_|M_|FLT_|DBL_|U?(INT|LONG|CHAR|SHRT)_|NAN$|INFINITY$|MAXFLOAT$|HUGE_|NULL$)"
@@ -181,7 +161,7 @@ char *swt_outline_complaints(const SwtAnalysis *analysis)
             if (token->kind != SWT_LEXEME_NAME || swt_words_have(mentioned, token))
                 continue;
             swt_words_add(mentioned, token);
-            g_autofree char *name = g_strndup(token->text, token->length);
+            g_autofree char *name = swt_lexeme_copy(token);
             const char *complaint = g_regex_match(macro_like, name, 0, NULL) ? complaint_about(token) : NULL;
             if (complaint)
                 g_string_append_printf(complaints, "%s '%s'\n", complaint, name);

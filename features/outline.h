@@ -2,7 +2,7 @@
 #pragma once
 
 #include "features/analyser.h"
-#include "problem/source/lexeme.h"
+#include "problem/source/words.h"
 
 /* Answers as swt_analyse does with a signature, but with only the static features that `init` reads, and a
  * guess at each buffer's reach. It follows no conditional, and only typedefs and macros of one word. */

@@ -73,7 +73,7 @@ static bool is_allowed(const Judge *judge, const SwtStoredLaunch *launch, const 
     bool is_free = judge->shape_is_free && !launch->has_aliases;
     bool may_reshape = is_free || judge->shapes == SWT_SHAPES_CHECKED;
     return tried->meets_goal && tried->flags <= judge->flags &&
-           (is_free || !strstr(tried->options, SWT_RESTRICT_OPTION)) &&
+           (is_free || !swt_options_ask_restrict(tried->options)) &&
            (may_reshape || keeps_shape(launch, tried)) &&
            !(key && g_hash_table_contains(judge->failed, key)) &&
            !g_hash_table_contains(judge->failed, tried->options);

@@ -1,6 +1,6 @@
 /* Arguments: types, roles, sizes and contents. */
 #include "problem/reader.h"
-#include "problem/source/lexeme.h"
+#include "problem/source/words.h"
 
 #include <math.h>
 

@@ -23,10 +23,11 @@ libengine_a_SOURCES += \
 	src/problem/type.c src/problem/type.h \
 	src/problem/source/combine.c src/problem/source/combine.h \
 	src/problem/source/include.c src/problem/source/include.h \
+	src/problem/source/join.c src/problem/source/join.h \
 	src/problem/source/lexeme.c src/problem/source/lexeme.h \
 	src/problem/source/options.c src/problem/source/options.h \
 	src/problem/source/restrict.c src/problem/source/restrict.h \
-	src/problem/source/scan.c src/problem/source/scan.h \
+	src/problem/source/words.c src/problem/source/words.h \
 	src/problem/space/backtracking.c src/problem/space/backtracking.h \
 	src/problem/space/blame.c src/problem/space/blame.h \
 	src/problem/space/config.c src/problem/space/config.h \

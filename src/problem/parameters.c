@@ -1,7 +1,7 @@
 /* TuningParameters: names, values and defaults. */
 #include "problem/reader.h"
-#include "problem/source/lexeme.h"
 #include "problem/source/options.h"
+#include "problem/source/words.h"
 
 #include <math.h>
 

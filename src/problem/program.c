@@ -51,7 +51,7 @@ char *swt_program_source(const SwtProblem *problem, const SwtLaunch *const *laun
         else
             append_copy(source, swt_definition_of(problem), launches[position], position);
     }
-    if (!problem->captured.program || !strstr(launches[0]->options, SWT_RESTRICT_OPTION))
+    if (!launches[0]->is_restricted)
         return g_string_free(source, false);
     g_autofree char *plain = g_string_free(source, false);
     char *restricted = swt_source_restrict(plain);

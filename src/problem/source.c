@@ -1,8 +1,8 @@
 /* A kernel's options and files, and the macros that its code can read. */
 #include "problem/reader.h"
-#include "problem/source/include.h"
-#include "problem/source/lexeme.h"
+#include "problem/source/join.h"
 #include "problem/source/options.h"
+#include "problem/source/words.h"
 
 static const SwtMacro KERNEL_TUNER_MACROS[] = {
     {"grid_size_x", SWT_MACRO_GROUP_COUNT, 0}, {"grid_size_y", SWT_MACRO_GROUP_COUNT, 1},
@@ -114,9 +114,9 @@ static bool check_overrides(const SwtReader *reader, const cJSON *files, const S
     g_autoptr(GHashTable) read = swt_words_new();
     int depth = 0;
     SWT_EACH_LINE(line, tokens) {
-        depth += swt_lexeme_is_directive(line, "if ifdef ifndef") - swt_lexeme_is_directive(line, "endif");
+        depth += swt_line_nesting(line);
         if (depth == 0 && swt_lexeme_is_directive(line, "define") && !swt_words_have(read, line + 2)) {
-            g_autofree char *name = g_strndup(line[2].text, line[2].length);
+            g_autofree char *name = swt_lexeme_copy(line + 2);
             size_t index = swt_scope_find(&reader->definition->scope, name);
             if (index < reader->definition->scope.parameter_count &&
                 swt_definition_parameter(reader->definition, index)->value_count > 1)

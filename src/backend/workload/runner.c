@@ -1,6 +1,7 @@
 #include "backend/workload/runner.h"
 
 #include "backend/workload/buffer_pool.h"
+#include "problem/source/words.h"
 #include "problem/space/config.h"
 
 #include <math.h>
@@ -130,7 +131,7 @@ static cl_program build_text(SwtHost *host, const char *source, const char *opti
                              size_t log_size)
 {
     SwtRunner *runner = (SwtRunner *)host;
-    bool is_kept = !g_regex_match_simple("#\\s*include", source, G_REGEX_RAW, 0);
+    bool is_kept = swt_source_stands_alone(source, options ?: "");
     SwtPrograms *programs = is_kept ? runner->programs : swt_programs_new(runner->device, NULL);
     g_autofree char *messages = NULL;
     g_autoptr(GError) cause = NULL;

@@ -110,10 +110,10 @@ static SwtBuild *read_build(cl_program program, const char *options, cl_uint hea
                             const cl_program *header_programs, const char **names)
 {
     char *text = source_of(program);
-    SwtHeader *headers = calloc(header_count + 1, sizeof *headers);
+    SwtGivenHeader *headers = calloc(header_count + 1, sizeof *headers);
     bool is_read = text && headers && (header_count == 0 || (header_programs && names));
     for (cl_uint index = 0; index < header_count && is_read; index++) {
-        headers[index] = (SwtHeader){names[index], source_of(header_programs[index])};
+        headers[index] = (SwtGivenHeader){names[index], source_of(header_programs[index])};
         is_read = headers[index].name && headers[index].text;
     }
     SwtSource source = {0};

@@ -42,7 +42,7 @@ static cl_program build_variant(const SwtLayerKernel *kernel, const SwtVariant *
         asprintf(&options, "%s %s", source->options, variant->flags) < 0)
         return NULL;
     swt_driver.clGetKernelInfo(kernel->record.handle, CL_KERNEL_CONTEXT, sizeof context, &context, NULL);
-    char *restricted = strstr(variant->flags, SWT_RESTRICT_OPTION) ? swt_source_restrict(source->text) : NULL;
+    char *restricted = swt_options_ask_restrict(variant->flags) ? swt_source_restrict(source->text) : NULL;
     const char *text = restricted ?: source->text;
     cl_program program = swt_driver.clCreateProgramWithSource(context, 1, &text, NULL, NULL);
     free(restricted);

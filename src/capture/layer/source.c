@@ -1,187 +1,128 @@
 #include "capture/layer/source.h"
 
 #include "capture/layer/files.h"
-#include "problem/source/scan.h"
 
 #include <ctype.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { MAX_DEPTH = 200, MAX_REENTRIES = 1 };
-
-typedef struct File {
-    struct File *next;
-    unsigned number, open_count;
-    char *path; /* the real one, or the name of a header that the application gave */
-    char *text;
-} File;
-
 typedef struct {
-    const SwtHeader *headers;
+    SwtFollower follower;
+    const SwtGivenHeader *headers;
     size_t header_count;
     char *folders; /* of the -I options, each with its NUL */
     size_t folders_size;
-    File *files;
-    FILE *text, *macros;
-    unsigned depth;
+    FILE *macros;
     SwtObstacle obstacle;
 } Flattener;
 
-/* One reading of a file. */
-typedef struct {
-    File *file;         /* NULL for the program's own text */
-    const char *folder; /* in which it was found, or NULL */
-    const char *copied; /* the text before this has been dealt with */
-} Reading;
-
-static void flatten(Flattener *flattener, Reading *reading);
-
-static const char *skip_line(Flattener *flattener, const char *c)
+/* `name` is a real path, whose file is read once, or that of a header which the application gave as `text`.
+ */
+static SwtSourceFile *add_file(Flattener *flattener, const char *name, const char *text)
 {
-    for (c = swt_scan_blanks(c); !swt_scan_ends_line(c); c = swt_scan_blanks(c)) {
-        char word[SWT_WORD_SIZE];
-        c = swt_scan_token(c, word);
-        if (strncmp(word, "__has_include", strlen("__has_include")) == 0)
-            flattener->obstacle = SWT_OBSTACLE_HEADER_UNKNOWN;
-    }
-    return c;
-}
-
-/* Without a `text` the file is read, once. */
-static File *add_file(Flattener *flattener, const char *path, const char *text)
-{
-    for (File *file = flattener->files; file; file = file->next)
-        if (strcmp(file->path, path) == 0)
-            return file;
-    File *file = malloc(sizeof *file);
-    size_t length = text ? strlen(text) : 0;
-    char *copy = text ? strdup(text) : swt_read_whole(path, SWT_SOURCE_LIMIT, &length), *name = strdup(path);
-    if (!file || !copy || !name || strlen(copy) != length) {
-        flattener->obstacle = SWT_OBSTACLE_HEADER_UNKNOWN;
-        free(file);
-        free(copy);
-        free(name);
-        return NULL;
-    }
-    *file = (File){flattener->files, flattener->files ? flattener->files->number + 1 : 0, 0, name, copy};
-    return flattener->files = file;
-}
-
-static File *look_in(Flattener *flattener, const char *folder, const char *name, char path[PATH_MAX])
-{
-    char real[PATH_MAX];
-    if (snprintf(path, PATH_MAX, "%s/%s", *name == '/' ? "" : folder, name) >= PATH_MAX ||
-        !realpath(path, real))
-        return NULL;
-    return add_file(flattener, real, NULL);
-}
-
-/* Sets `path` for a header that is a file. Drivers differ on whether the working directory comes first. */
-static File *find_header(Flattener *flattener, const char *beside, const char *name, char path[PATH_MAX])
-{
-    File *file = beside ? look_in(flattener, beside, name, path) : NULL;
+    SwtSourceFile *file = swt_follower_file(&flattener->follower, name);
     if (file)
         return file;
-    *path = '\0';
+    size_t length = 0;
+    char *read = text ? NULL : swt_read_whole(name, SWT_SOURCE_LIMIT, &length);
+    if (text || (read && strlen(read) == length))
+        file = swt_follower_add(&flattener->follower, name, swt_after_bom(text ?: read));
+    free(read);
+    if (!file)
+        flattener->obstacle = SWT_OBSTACLE_HEADER_UNKNOWN;
+    else if (strstr(file->text, "once"))
+        snprintf(file->once, sizeof file->once, "SWARMTUNE_READ_%u", file->number);
+    return file;
+}
+
+/* The folder is the first `length` bytes of `folder`. */
+static SwtFileReading look_in(Flattener *flattener, const char *folder, size_t length, const char *name)
+{
+    char real[PATH_MAX], *path = NULL;
+    if (asprintf(&path, "%.*s/%s", *name == '/' ? 0 : (int)length, folder, name) < 0) {
+        flattener->obstacle = SWT_OBSTACLE_MEMORY;
+        return (SwtFileReading){0};
+    }
+    SwtSourceFile *file = realpath(path, real) ? add_file(flattener, real, NULL) : NULL;
+    if (!file)
+        free(path);
+    return (SwtFileReading){file, .path = file ? path : NULL};
+}
+
+/* Looks first in the folder of the path `beside`. Drivers differ on whether the working directory comes
+ * before the -I folders. */
+static SwtFileReading find_header(Flattener *flattener, const char *beside, const char *name)
+{
+    SwtFileReading found = {0};
+    if (beside)
+        found = look_in(flattener, beside, strrchr(beside, '/') - beside, name);
+    if (found.file)
+        return found;
     for (size_t index = 0; index < flattener->header_count; index++)
         if (strcmp(flattener->headers[index].name, name) == 0)
-            return add_file(flattener, name, flattener->headers[index].text);
+            return (SwtFileReading){.file = add_file(flattener, name, flattener->headers[index].text)};
     const char *end = flattener->folders + flattener->folders_size;
-    for (const char *folder = flattener->folders; folder < end && !file; folder += strlen(folder) + 1)
-        file = look_in(flattener, folder, name, path);
-    char other_path[PATH_MAX];
-    File *here = look_in(flattener, ".", name, file ? other_path : path);
-    if (file && here && strcmp(file->text, here->text) != 0)
+    for (const char *folder = flattener->folders; folder < end && !found.file; folder += strlen(folder) + 1)
+        found = look_in(flattener, folder, strlen(folder), name);
+    SwtFileReading here = look_in(flattener, ".", 1, name);
+    if (!found.file)
+        return here;
+    if (here.file && strcmp(found.file->text, here.file->text) != 0)
         flattener->obstacle = SWT_OBSTACLE_HEADER_AMBIGUOUS;
-    return file ?: here;
+    free(here.path);
+    return found;
 }
 
-static void replace(Flattener *flattener, Reading *reading, const char *start, const char *end)
+static bool find_included(SwtFollower *follower, SwtFileReading *reading, const SwtLexeme *line,
+                          SwtFileReading *found)
 {
-    fwrite(reading->copied, 1, start - reading->copied, flattener->text);
-    reading->copied = end;
-}
-
-static void insert_file(Flattener *flattener, File *file, const char *folder)
-{
-    if (file->open_count > MAX_REENTRIES) { /* a guard keeps the compiler from getting here */
-        fputs("#error a header includes itself again and again\n", flattener->text);
-        return;
-    }
-    if (flattener->depth == MAX_DEPTH || ftell(flattener->text) > SWT_SOURCE_LIMIT) {
-        flattener->obstacle = SWT_OBSTACLE_SOURCE_SIZE;
-        return;
-    }
-    bool may_be_once = strstr(file->text, "once");
-    if (may_be_once)
-        fprintf(flattener->text, "#ifndef SWARMTUNE_READ_%u\n", file->number);
-    file->open_count++;
-    flattener->depth++;
-    flatten(flattener, &(Reading){file, folder, file->text});
-    flattener->depth--;
-    file->open_count--;
-    fputs(may_be_once ? "\n\n#endif\n" : "\n\n", flattener->text);
-}
-
-/* `line` is the directive's start, and `c` its operand. Returns the place after that. */
-static const char *follow_include(Flattener *flattener, Reading *reading, const char *line, const char *c)
-{
-    size_t length = *c == '"' ? strcspn(c + 1, "\"\n") : *c == '<' ? strcspn(c + 1, ">\n") : 0;
-    char *name = length > 0 && !swt_scan_ends_line(c + 1 + length) ? strndup(c + 1, length) : NULL;
-    char *path = malloc(PATH_MAX);
-    if (!name || !path || strchr(name, '\\'))
+    Flattener *flattener = (Flattener *)follower;
+    size_t length = swt_lexeme_is(line + 1, "include") ? swt_header_length(line + 2) : 0;
+    char *name = length > 2 ? strndup(line[2].text + 1, length - 2) : NULL;
+    if (name && !strchr(name, '\\'))
+        *found = find_header(flattener, *line[2].text == '"' ? reading->path : NULL, name);
+    else
         flattener->obstacle = SWT_OBSTACLE_HEADER_UNKNOWN;
-    else {
-        File *file = find_header(flattener, *c == '"' ? reading->folder : NULL, name, path);
-        c += length + 2;
-        char *slash = strrchr(path, '/');
-        if (slash)
-            *slash = '\0';
-        if (file) {
-            replace(flattener, reading, line, c);
-            insert_file(flattener, file, slash ? path : NULL);
-        }
-    }
     free(name);
-    free(path);
-    return c;
+    return !flattener->obstacle;
 }
 
-/* `c` is the place after the directive's mark. Returns how far it has read. */
-static const char *follow_directive(Flattener *flattener, Reading *reading, const char *line, const char *c)
+static void note_macro(FILE *macros, const SwtLexeme *name)
 {
-    char directive[SWT_WORD_SIZE], operand[SWT_WORD_SIZE];
-    c = swt_scan_blanks(swt_scan_word(swt_scan_blanks(c), directive));
-    const char *end = swt_scan_word(c, operand);
-    if (strcmp(directive, "include") == 0)
-        return follow_include(flattener, reading, line, c);
-    if (strcmp(directive, "include_next") == 0 || strcmp(directive, "import") == 0)
-        flattener->obstacle = SWT_OBSTACLE_HEADER_UNKNOWN;
-    if (strcmp(directive, "define") == 0 || strcmp(directive, "undef") == 0)
-        fprintf(flattener->macros, "%s\n", operand);
-    if (strcmp(directive, "pragma") == 0 && strcmp(operand, "once") == 0 && reading->file) {
-        replace(flattener, reading, line, end);
-        fprintf(flattener->text, "#define SWARMTUNE_READ_%u", reading->file->number);
-        fprintf(flattener->macros, "SWARMTUNE_READ_%u\n", reading->file->number);
+    for (const char *c = name->text; name->kind == SWT_LEXEME_NAME && c < name->text + name->length;) {
+        if (!swt_splice_length(c))
+            fputc(*c, macros);
+        c += swt_splice_length(c) ?: 1;
     }
-    return c;
+    fputc('\n', macros);
 }
 
-static void flatten(Flattener *flattener, Reading *reading)
+static bool read_lines(SwtFollower *follower, SwtFileReading *reading)
 {
-    static const char *const marks[] = {"#", "%:", "?\?="};
-    if (strncmp(reading->copied, "\xef\xbb\xbf", 3) == 0)
-        reading->copied += 3;
-    for (const char *c = reading->copied; *c && !flattener->obstacle;
-         c = swt_scan_step(skip_line(flattener, c))) {
-        const char *line = c = swt_scan_blanks(c);
-        for (size_t index = 0; index < sizeof marks / sizeof *marks; index++)
-            if (strncmp(line, marks[index], strlen(marks[index])) == 0)
-                c = follow_directive(flattener, reading, line,
-                                     swt_scan_step(line + strlen(marks[index]) - 1));
+    Flattener *flattener = (Flattener *)follower;
+    SWT_EACH_LINE(line, reading->file->tokens) {
+        for (const SwtLexeme *token = line; token->kind != SWT_LEXEME_END; token++)
+            if (swt_lexeme_in(token, "__has_include __has_include_next __has_include__"))
+                flattener->obstacle = SWT_OBSTACLE_HEADER_UNKNOWN;
+        if (swt_lexeme_is_directive(line, "define undef"))
+            note_macro(flattener->macros, line + 2);
+        if (swt_is_pragma_once(line) && *reading->file->once)
+            fprintf(flattener->macros, "%s\n", reading->file->once);
+        if (flattener->obstacle || !swt_follow_line(follower, reading, line))
+            return false;
     }
-    fputs(reading->copied, flattener->text);
+    swt_follow_copy(follower, reading, NULL);
+    if (follower->depth > 1)
+        fputs("\n\n", follower->text);
+    return true;
+}
+
+static void report_limit(SwtFollower *follower, const char *path, bool is_too_deep)
+{
+    (void)path;
+    (void)is_too_deep;
+    ((Flattener *)follower)->obstacle = SWT_OBSTACLE_SOURCE_SIZE;
 }
 
 /* The length of the option that starts at `c`. Blanks between quotes are part of it. */
@@ -227,28 +168,29 @@ static SwtObstacle close_text(FILE *stream, SwtObstacle obstacle)
     return has_failed ? SWT_OBSTACLE_MEMORY : is_long ? SWT_OBSTACLE_SOURCE_SIZE : obstacle;
 }
 
-SwtObstacle swt_source_flatten(const char *text, const char *options, const SwtHeader *headers,
+SwtObstacle swt_source_flatten(const char *text, const char *options, const SwtGivenHeader *headers,
                                size_t header_count, SwtSource *source)
 {
-    Flattener flattener = {.headers = headers, .header_count = header_count};
+    static const SwtFollowRules rules = {find_included, read_lines, report_limit, .reentries = 1,
+                                         .endless = "#error a header includes itself again and again\n"};
+    Flattener flattener = {{.rules = &rules}, .headers = headers, .header_count = header_count};
     size_t sizes[3];
     FILE *kept = open_memstream(&source->options, &sizes[0]);
     FILE *folders = open_memstream(&flattener.folders, &flattener.folders_size);
     if (kept && folders)
         flattener.obstacle = split_options(options, kept, folders);
     flattener.obstacle = close_text(kept, close_text(folders, flattener.obstacle));
-    flattener.text = open_memstream(&source->text, &sizes[1]);
+    flattener.follower.text = open_memstream(&source->text, &sizes[1]);
     flattener.macros = open_memstream(&source->macros, &sizes[2]);
-    if (flattener.text && flattener.macros)
-        flatten(&flattener, &(Reading){.copied = text});
-    for (File *file = flattener.files, *next; file; file = next) {
-        next = file->next;
-        free(file->path);
-        free(file->text);
-        free(file);
-    }
+    SwtSourceFile own = {.text = (char *)swt_after_bom(text), .tokens = swt_lexemes_new(swt_after_bom(text))};
+    if (!own.tokens)
+        flattener.obstacle = SWT_OBSTACLE_MEMORY;
+    else if (flattener.follower.text && flattener.macros)
+        swt_follow_file(&flattener.follower, &(SwtFileReading){.file = &own});
+    free(own.tokens);
+    swt_follower_free_files(&flattener.follower);
     free(flattener.folders);
-    return close_text(flattener.text, close_text(flattener.macros, flattener.obstacle));
+    return close_text(flattener.follower.text, close_text(flattener.macros, flattener.obstacle));
 }
 
 static void write_pragmas(FILE *text, const char *pragma, const char *macros)

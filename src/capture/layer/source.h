@@ -2,12 +2,11 @@
 #pragma once
 
 #include "capture/layer/shared.h"
-
-enum { SWT_SOURCE_LIMIT = 16 << 20 };
+#include "problem/source/include.h"
 
 typedef struct {
     const char *name, *text;
-} SwtHeader;
+} SwtGivenHeader;
 
 typedef struct {
     char *text;    /* with the headers in place of their #include lines */
@@ -18,7 +17,7 @@ typedef struct {
 /* Reads headers as the driver is about to: from `headers`, beside the including file, in the working
  * directory and in the -I folders. Conditions are left to the compiler, and so is an #include whose file is
  * not found. `source` must be cleared whatever the outcome. */
-SwtObstacle swt_source_flatten(const char *text, const char *options, const SwtHeader *headers,
+SwtObstacle swt_source_flatten(const char *text, const char *options, const SwtGivenHeader *headers,
                                size_t header_count, SwtSource *source);
 
 /* Makes one text of separately compiled units, in which none sees the macros of another. */

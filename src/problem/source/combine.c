@@ -3,7 +3,7 @@
  */
 #include "problem/source/combine.h"
 
-#include "problem/source/lexeme.h"
+#include "problem/source/words.h"
 
 /* Words whose meaning depends on a function's name or on what the program held before. */
 #define UNSAFE_WORDS                                                                         \
@@ -42,14 +42,9 @@ typedef struct {
     const SwtLexeme *previous[2]; /* the two tokens of code before the current one, nearest first */
 } Survey;
 
-static bool is_directive(const SwtLexeme *token)
-{
-    return swt_lexeme_is(token, "#");
-}
-
 static const SwtLexeme *next_code(const SwtLexeme *token)
 {
-    for (token++; token->length > 0 && (token->kind == SWT_LEXEME_END || is_directive(token));)
+    for (token++; token->length > 0 && (token->kind == SWT_LEXEME_END || swt_lexeme_is_hash(token));)
         token = swt_lexeme_line_end(token) + 1;
     return token;
 }
@@ -88,7 +83,7 @@ static bool survey_definition(Survey *survey, const SwtLexeme *name)
     if (name->kind != SWT_LEXEME_NAME)
         return false;
     swt_words_add(survey->macros, name);
-    g_autofree char *macro = g_strndup(name->text, name->length);
+    g_autofree char *macro = swt_lexeme_copy(name);
     add_uses(survey, macro, name + 1, innermost(survey));
     int braces = 0;
     for (const SwtLexeme *token = name + 1; token->kind != SWT_LEXEME_END && braces >= 0; token++) {
@@ -119,7 +114,7 @@ static bool survey_conditional(Survey *survey, const SwtLexeme *line)
     Conditional *open = innermost(survey);
     for (const SwtLexeme *token = line + 2; token->kind != SWT_LEXEME_END; token++)
         swt_words_add(survey->tested, token);
-    if (swt_lexeme_in(line + 1, "if ifdef ifndef")) {
+    if (swt_lexeme_in(line + 1, SWT_IFS)) {
         Conditional opened = {.before = survey->nesting,
                               .node = g_strdup_printf("#%u", g_hash_table_size(survey->uses))};
         add_uses(survey, opened.node, line + 2, open);
@@ -147,7 +142,7 @@ static bool survey_directive(Survey *survey, const SwtLexeme *line)
         return survey_definition(survey, line + 2);
     if (swt_lexeme_is(line + 1, "pragma"))
         return survey_pragma(survey, line + 2);
-    if (swt_lexeme_in(line + 1, "if ifdef ifndef elif elifdef elifndef else endif"))
+    if (swt_lexeme_in(line + 1, SWT_IFS " " SWT_ELSES " endif"))
         return survey_conditional(survey, line);
     return true;
 }
@@ -319,7 +314,7 @@ bool swt_copy_plan_make(const char *definitions, const char *code, GHashTable *v
         g_autofree char *whole = g_strndup(line->text, swt_lexeme_line_end(line)->text - line->text);
         if (!swt_lexeme_is_directive(line, "pragma") || !swt_lexeme_is(line + 2, "OPENCL"))
             swt_words_add_text(words, whole);
-        if (!(is_directive(line) ? survey_directive(&survey, line) : survey_code(&survey, line)))
+        if (!(swt_lexeme_is_hash(line) ? survey_directive(&survey, line) : survey_code(&survey, line)))
             return false;
     }
     /* Digraphs and trigraphs could hide a directive or a brace. */

@@ -1,127 +1,173 @@
 #include "problem/source/lexeme.h"
 
+#include <stdlib.h>
 #include <string.h>
 
-enum { LONGEST_SPELLED_NAME = 256 };
-
-static size_t line_end_length(const char *c)
+size_t swt_line_end_length(const char *c)
 {
     return c[0] == '\r' ? 1 + (c[1] == '\n') : c[0] == '\n';
 }
 
-/* The length of the backslash and line end at `c`, or 0. Compilers allow blanks between the two. */
-static size_t splice_length(const char *c)
+/* Compilers allow blanks between the backslash and the line's end. */
+size_t swt_splice_length(const char *c)
 {
     if (*c != '\\')
         return 0;
     size_t before = 1 + strspn(c + 1, " \t");
-    size_t end = line_end_length(c + before);
+    size_t end = swt_line_end_length(c + before);
     return end ? before + end : 0;
 }
 
-char *swt_lexemes_clean(const char *text)
+const char *swt_after_bom(const char *text)
 {
-    GString *clean = g_string_sized_new(strlen(text) + 2);
-    size_t owed_lines = 0;
-    for (const char *c = g_str_has_prefix(text, "\xef\xbb\xbf") ? text + 3 : text; *c;) {
-        size_t splice = splice_length(c), end = line_end_length(c);
-        c += splice + end;
-        if (end) {
-            for (owed_lines++; owed_lines > 0; owed_lines--)
-                g_string_append_c(clean, '\n');
-        } else if (!splice) {
-            g_string_append_c(clean, *c++);
-        } else if (*c == ' ' || *c == '\t' || (clean->len && strchr(" \t", clean->str[clean->len - 1]))) {
-            g_string_append(clean, "\\\n");
-        } else {
-            owed_lines++;
-        }
-    }
-    while (!g_str_has_suffix(clean->str, "\n") || g_str_has_suffix(clean->str, "\\\n"))
-        g_string_append_c(clean, '\n');
-    return g_string_free(clean, false);
+    return strncmp(text, "\xef\xbb\xbf", 3) == 0 ? text + 3 : text;
+}
+
+static const char *skip_splices(const char *c)
+{
+    while (swt_splice_length(c))
+        c += swt_splice_length(c);
+    return c;
+}
+
+/* The next character that the compiler sees. It never passes the NUL. */
+static const char *step(const char *c)
+{
+    return *c ? skip_splices(c + 1) : c;
+}
+
+static bool ends_line(char c)
+{
+    return !c || c == '\n' || c == '\r';
+}
+
+static bool is_digit(char c)
+{
+    return c >= '0' && c <= '9';
 }
 
 static bool is_name_character(char c)
 {
-    return g_ascii_isalnum(c) || c == '_' || c == '$' || (c & 0x80);
+    return is_digit(c) || ((c | ' ') >= 'a' && (c | ' ') <= 'z') || c == '_' || c == '$' || (c & 0x80);
+}
+
+/* The place after the comment that opens at `c`, or NULL. */
+static const char *comment_end(const char *c)
+{
+    for (c = step(step(c)); *c; c = step(c))
+        if (*c == '*' && *step(c) == '/')
+            return step(step(c));
+    return NULL;
 }
 
 /* Stops at a comment only when it never ends. */
 static const char *skip_blanks_and_comments(const char *c)
 {
-    for (const char *close = NULL;;) {
-        if (c[0] && strchr(" \t\f\v", c[0])) {
-            c++;
-        } else if (c[0] == '\\' && c[1] == '\n') {
-            c += 2;
-        } else if (c[0] == '/' && c[1] == '/') {
-            while (*c && (*c != '\n' || c[-1] == '\\'))
-                c++;
-        } else if (c[0] == '/' && c[1] == '*' && (close = strstr(c + 2, "*/")) != NULL) {
-            c = close + 2;
+    for (c = skip_splices(c);;) {
+        const char *end = *c == '/' && *step(c) == '*' ? comment_end(c) : NULL;
+        if (end) {
+            c = end;
+        } else if (*c == '/' && *step(c) == '/') {
+            while (!ends_line(*c))
+                c = step(c);
+        } else if (*c && strchr(" \t\f\v", *c)) {
+            c = step(c);
         } else {
             return c;
         }
     }
 }
 
-static const char *number_end(const char *c)
+static const char *name_last(const char *c)
 {
-    while (is_name_character(*c) || *c == '.' || ((*c == '+' || *c == '-') && strchr("eEpP", c[-1])))
-        c++;
+    while (is_name_character(*step(c)))
+        c = step(c);
     return c;
 }
 
-/* A quote without a partner, as in text under `#if 0`, takes the rest of its line. */
-static const char *literal_end(const char *c)
+/* C++ may put an apostrophe between digits. */
+static const char *number_last(const char *c)
 {
-    char quote = *c++;
-    while (*c && *c != quote && *c != '\n')
-        c += c[0] == '\\' && c[1] ? 2 : 1;
-    return c + (*c == quote);
+    for (const char *next = step(c);; c = next, next = step(c)) {
+        bool is_sign = (*next == '+' || *next == '-') && strchr("eEpP", *c);
+        bool is_separator = *next == '\'' && is_name_character(*step(next));
+        if (!is_name_character(*next) && *next != '.' && !is_sign && !is_separator)
+            return c;
+    }
 }
 
-static SwtLexeme next_token(const char *c)
+/* A quote without a partner, as in text under `#if 0`, takes the rest of its line. */
+static const char *literal_last(const char *c)
 {
-    c = skip_blanks_and_comments(c);
-    if (*c == '\0' || *c == '\n')
-        return (SwtLexeme){c, *c == '\n', SWT_LEXEME_END};
-    if (g_ascii_isdigit(c[0]) || (c[0] == '.' && g_ascii_isdigit(c[1])))
-        return (SwtLexeme){c, number_end(c) - c, SWT_LEXEME_NUMBER};
+    char quote = *c;
+    for (bool is_escaped = false; !ends_line(*step(c)); is_escaped = !is_escaped && *c == '\\') {
+        c = step(c);
+        if (*c == quote && !is_escaped)
+            break;
+    }
+    return c;
+}
+
+static const char *mark_last(const char *c)
+{
+    if ((*c == '#' && *step(c) == '#') || (*c == '%' && *step(c) == ':'))
+        return step(c);
+    return strncmp(c, "?\?=", 3) == 0 ? c + 2 : c;
+}
+
+static SwtLexeme span(const char *first, const char *last, SwtLexemeKind kind)
+{
+    return (SwtLexeme){first, last + 1 - first, kind};
+}
+
+SwtLexeme swt_lexeme_first(const char *text)
+{
+    const char *c = skip_blanks_and_comments(text);
+    if (ends_line(*c))
+        return (SwtLexeme){c, swt_line_end_length(c), SWT_LEXEME_END};
+    if (is_digit(*c) || (*c == '.' && is_digit(*step(c))))
+        return span(c, number_last(c), SWT_LEXEME_NUMBER);
+    if (is_name_character(*c))
+        return span(c, name_last(c), SWT_LEXEME_NAME);
     if (*c == '"' || *c == '\'')
-        return (SwtLexeme){c, literal_end(c) - c, SWT_LEXEME_LITERAL};
-    if (c[0] == '/' && c[1] == '*')
-        return (SwtLexeme){c, strlen(c) - g_str_has_suffix(c, "\n"), SWT_LEXEME_OPEN_COMMENT};
-    unsigned length = 0;
-    while (is_name_character(c[length]))
-        length++;
-    return length ? (SwtLexeme){c, length, SWT_LEXEME_NAME}
-                  : (SwtLexeme){c, 1 + (c[0] == '#' && c[1] == '#'), SWT_LEXEME_MARK};
+        return span(c, literal_last(c), SWT_LEXEME_LITERAL);
+    if (*c != '/' || *step(c) != '*')
+        return span(c, mark_last(c), SWT_LEXEME_MARK);
+    size_t rest = strlen(c);
+    return (SwtLexeme){c, rest - (c[rest - 1] == '\n'), SWT_LEXEME_OPEN_COMMENT};
 }
 
 SwtLexeme *swt_lexemes_new(const char *text)
 {
-    GArray *tokens = g_array_new(false, false, sizeof(SwtLexeme));
-    SwtLexeme token = {.text = text};
-    do {
-        token = next_token(token.text + token.length);
-        g_array_append_val(tokens, token);
-    } while (token.length > 0);
-    g_array_append_val(tokens, token); /* for a last line without a line feed */
-    return (SwtLexeme *)g_array_free(tokens, false);
+    size_t count = 2; /* the end comes twice, for a last line without a line end */
+    for (SwtLexeme token = swt_lexeme_first(text); token.length > 0; count++)
+        token = swt_lexeme_first(token.text + token.length);
+    SwtLexeme *tokens = calloc(count, sizeof *tokens);
+    for (size_t index = 0; tokens && index < count; index++) {
+        tokens[index] = swt_lexeme_first(text);
+        text = tokens[index].text + tokens[index].length;
+    }
+    return tokens;
+}
+
+static bool spells(const SwtLexeme *token, const char *word, size_t length)
+{
+    const char *c = token->text, *end = c + token->length;
+    for (; length > 0 && c < end && *c == *word; length--, word++)
+        c = c + 1 < end ? step(c) : end;
+    return length == 0 && c >= end;
 }
 
 bool swt_lexeme_is(const SwtLexeme *token, const char *text)
 {
-    return strncmp(token->text, text, token->length) == 0 && text[token->length] == '\0';
+    return spells(token, text, strlen(text));
 }
 
 bool swt_lexeme_in(const SwtLexeme *token, const char *words)
 {
     while (*words) {
         size_t length = strcspn(words, " ");
-        if (length == token->length && memcmp(words, token->text, length) == 0)
+        if (spells(token, words, length))
             return true;
         words += length + (words[length] == ' ');
     }
@@ -135,57 +181,17 @@ const SwtLexeme *swt_lexeme_line_end(const SwtLexeme *token)
     return token;
 }
 
+bool swt_lexeme_is_hash(const SwtLexeme *token)
+{
+    return token->kind == SWT_LEXEME_MARK && swt_lexeme_in(token, "# %: ?\?=");
+}
+
 bool swt_lexeme_is_directive(const SwtLexeme *line, const char *names)
 {
-    return swt_lexeme_is(line, "#") && swt_lexeme_in(line + 1, names);
+    return swt_lexeme_is_hash(line) && swt_lexeme_in(line + 1, names);
 }
 
-GHashTable *swt_words_new(void)
+int swt_line_nesting(const SwtLexeme *line)
 {
-    return g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-}
-
-void swt_words_add(GHashTable *words, const SwtLexeme *token)
-{
-    g_hash_table_add(words, g_strndup(token->text, token->length));
-}
-
-bool swt_words_have(GHashTable *words, const SwtLexeme *token)
-{
-    g_autofree char *word = g_strndup(token->text, token->length);
-    return g_hash_table_contains(words, word);
-}
-
-void swt_words_add_text(GHashTable *words, const char *text)
-{
-    bool reads_strings = strstr(text, "_Pragma") || g_hash_table_contains(words, "_Pragma");
-    for (SwtLexeme token = next_token(text); token.length > 0;
-         token = next_token(token.text + token.length)) {
-        if (token.kind == SWT_LEXEME_NAME || token.kind == SWT_LEXEME_NUMBER || swt_lexeme_is(&token, "##")) {
-            swt_words_add(words, &token);
-        } else if (token.kind == SWT_LEXEME_LITERAL && reads_strings) {
-            g_autofree char *inside = g_strndup(token.text + 1, token.length - 1);
-            swt_words_add_text(words, g_strdelimit(inside, "\"'", ' '));
-        }
-    }
-}
-
-bool swt_words_spell(GHashTable *words, const char *name, size_t length)
-{
-    if (length > LONGEST_SPELLED_NAME)
-        return true;
-    bool spelled[LONGEST_SPELLED_NAME + 1] = {true}; /* the prefix of each length */
-    for (size_t end = 1; end <= length; end++) {
-        spelled[end] = spelled[end - 1] && g_ascii_isdigit(name[end - 1]);
-        for (size_t start = 0; start < end && !spelled[end]; start++)
-            spelled[end] = spelled[start] &&
-                           swt_words_have(words, &(SwtLexeme){name + start, end - start, SWT_LEXEME_NAME});
-    }
-    return spelled[length];
-}
-
-bool swt_is_identifier(const char *text)
-{
-    SwtLexeme token = next_token(text);
-    return token.kind == SWT_LEXEME_NAME && token.length == strlen(text);
+    return swt_lexeme_is_directive(line, SWT_IFS) - swt_lexeme_is_directive(line, "endif");
 }

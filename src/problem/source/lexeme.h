@@ -1,29 +1,40 @@
-/* OpenCL C as preprocessing tokens. */
+/* C as preprocessing tokens. The layer uses this too, so it needs only libc. */
 #pragma once
 
-#include <glib.h>
 #include <stdbool.h>
+#include <stddef.h>
 
 typedef enum {
     SWT_LEXEME_NAME,
     SWT_LEXEME_NUMBER,
     SWT_LEXEME_LITERAL,      /* a string or a character, with its quotes */
-    SWT_LEXEME_MARK,         /* "##", or one other character */
+    SWT_LEXEME_MARK,         /* "##", "%:", "??=" or one other character */
     SWT_LEXEME_OPEN_COMMENT, /* a comment that never ends */
-    SWT_LEXEME_END,          /* of a logical line, with its line feed; empty at the end of the text */
+    SWT_LEXEME_END,          /* of a logical line, with its line end; empty at the end of the text */
 } SwtLexemeKind;
 
+/* A splice, which is a backslash that joins two lines, may lie inside a token. */
 typedef struct {
     const char *text;
     unsigned length;
     SwtLexemeKind kind;
 } SwtLexeme;
 
-/* A copy of the text without a BOM, with line feeds for line ends, and with no token split over two lines.
- * Logical lines keep their numbers, and the last one is complete. */
-char *swt_lexemes_clean(const char *text);
+/* Directives, for swt_lexeme_is_directive. */
+#define SWT_IFS "if ifdef ifndef"
+#define SWT_ELSES "else elif elifdef elifndef"
+#define SWT_INCLUDES "include include_next import"
 
-/* The tokens of clean text, which they borrow. The array ends with an empty SWT_LEXEME_END. */
+/* The length of what starts at `c`, or 0 where something else does. */
+size_t swt_line_end_length(const char *c);
+size_t swt_splice_length(const char *c);
+
+const char *swt_after_bom(const char *text);
+
+SwtLexeme swt_lexeme_first(const char *text);
+
+/* All tokens of the text, which they borrow, to free(). The array ends with an empty SWT_LEXEME_END. NULL
+ * without memory. */
 SwtLexeme *swt_lexemes_new(const char *text);
 
 bool swt_lexeme_is(const SwtLexeme *token, const char *text);
@@ -34,21 +45,14 @@ bool swt_lexeme_in(const SwtLexeme *token, const char *words);
 /* The SWT_LEXEME_END of the token's line. */
 const SwtLexeme *swt_lexeme_line_end(const SwtLexeme *token);
 
+/* Whether the token is "#" in any spelling. */
+bool swt_lexeme_is_hash(const SwtLexeme *token);
+
 /* Whether the line that starts at `line` is one of these space-separated directives. */
 bool swt_lexeme_is_directive(const SwtLexeme *line, const char *names);
 
+/* 1 for a line that opens a conditional, -1 for #endif, else 0. */
+int swt_line_nesting(const SwtLexeme *line);
+
 #define SWT_EACH_LINE(line, tokens) \
     for (const SwtLexeme *(line) = (tokens); (line)->length > 0; (line) = swt_lexeme_line_end(line) + 1)
-
-/* Sets of words, which own their texts. */
-GHashTable *swt_words_new(void);
-void swt_words_add(GHashTable *words, const SwtLexeme *token);
-bool swt_words_have(GHashTable *words, const SwtLexeme *token);
-
-/* Adds the names, numbers and "##" of `text`; those in its strings too, once _Pragma has been seen. */
-void swt_words_add_text(GHashTable *words, const char *text);
-
-/* Whether "##" can make `name` from the words and from numbers. */
-bool swt_words_spell(GHashTable *words, const char *name, size_t length);
-
-bool swt_is_identifier(const char *text);

@@ -1,10 +1,16 @@
 #include "problem/source/restrict.h"
 
-#include "problem/source/scan.h"
+#include "problem/source/lexeme.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+
+bool swt_options_ask_restrict(const char *options)
+{
+    return swt_lexeme_in(&(SwtLexeme){SWT_RESTRICT_OPTION, strlen(SWT_RESTRICT_OPTION), SWT_LEXEME_NAME},
+                         options);
+}
 
 /* What lies between the word `kernel` and its body. */
 typedef struct {
@@ -13,37 +19,42 @@ typedef struct {
 } Heading;
 
 /* Returns whether the token is the star of a parameter. */
-static bool follow(Heading *heading, const char *token, const char *word)
+static bool follow(Heading *heading, const SwtLexeme *token)
 {
-    if (strcmp(word, "kernel") == 0 || strcmp(word, "__kernel") == 0)
+    if (swt_lexeme_in(token, "kernel __kernel"))
         *heading = (Heading){.is_open = true};
-    heading->is_open &= *token != '{' && *token != ';';
-    heading->depth += (*token == '(' || *token == '[') - (*token == ')' || *token == ']');
-    return heading->is_open && heading->depth == 1 && *token == '*';
+    heading->is_open &= !swt_lexeme_in(token, "{ ;");
+    heading->depth += swt_lexeme_in(token, "( [") - swt_lexeme_in(token, ") ]");
+    return heading->is_open && heading->depth == 1 && swt_lexeme_is(token, "*");
+}
+
+static void write_restricted(FILE *stream, const char *copied, const SwtLexeme *tokens)
+{
+    Heading in_code = {0};
+    SWT_EACH_LINE(line, tokens) {
+        Heading in_directive = {0}, *heading = swt_lexeme_is_hash(line) ? &in_directive : &in_code;
+        for (const SwtLexeme *token = line; token->kind != SWT_LEXEME_END; token++) {
+            if (!follow(heading, token))
+                continue;
+            fprintf(stream, "%.*s restrict ", (int)(token->text + 1 - copied), copied);
+            copied = token->text + 1;
+        }
+    }
+    fputs(copied, stream);
 }
 
 char *swt_source_restrict(const char *source)
 {
-    char *text = NULL, word[SWT_WORD_SIZE];
+    char *text = NULL;
     size_t size = 0;
     FILE *stream = open_memstream(&text, &size);
     if (!stream)
         return NULL;
-    const char *copied = source;
-    Heading in_code = {0};
-    for (const char *c = swt_scan_blanks(source); *c; c = swt_scan_blanks(swt_scan_step(c))) {
-        Heading in_directive = {0}, *heading = *c == '#' ? &in_directive : &in_code;
-        while (!swt_scan_ends_line(c)) {
-            const char *token = c;
-            c = swt_scan_blanks(swt_scan_token(token, word));
-            if (!follow(heading, token, word))
-                continue;
-            fprintf(stream, "%.*s restrict ", (int)(token + 1 - copied), copied);
-            copied = token + 1;
-        }
-    }
-    fputs(copied, stream);
-    bool has_failed = ferror(stream);
+    SwtLexeme *tokens = swt_lexemes_new(source);
+    if (tokens)
+        write_restricted(stream, source, tokens);
+    bool has_failed = !tokens || ferror(stream);
+    free(tokens);
     if (fclose(stream) == 0 && !has_failed)
         return text;
     free(text);
