@@ -44,7 +44,7 @@ bool swt_read_named_scalars(SwtReader *reader)
     const cJSON *arguments = swt_member(reader->specification, "Arguments");
     if (swt_item_count(arguments) > ARGUMENT_LIMIT)
         return swt_reader_fail(reader, arguments, "more than %d arguments", ARGUMENT_LIMIT);
-    SwtScope *scope = &reader->definition->scope;
+    SwtFormulaScope *scope = &reader->definition->scope;
     SwtReader quiet = *reader;
     quiet.error = NULL;
     SWT_EACH_ITEM(json, arguments) {

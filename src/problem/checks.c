@@ -118,7 +118,7 @@ static bool read_reference(const SwtReader *reader, const cJSON *json, const cJS
 static bool read_baselines(const SwtReader *reader, const cJSON *list)
 {
     SwtDefinition *definition = reader->definition;
-    const SwtScope *scope = &definition->scope;
+    const SwtFormulaScope *scope = &definition->scope;
     const char **names = swt_definition_keep(definition, g_new0(const char *, swt_item_count(list) + 1));
     definition->problem.baseline_per = names;
     SWT_EACH_ITEM(item, list) {

@@ -41,7 +41,7 @@ typedef struct {
     bool space_only;
     SwtSnapshot *snapshot;
 
-    SwtScope scope;
+    SwtFormulaScope scope;
     GArray *parameters; /* SwtParameter: the file's, then the added flags */
     GArray *start;      /* SwtChoice */
     bool *default_given;

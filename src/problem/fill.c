@@ -58,7 +58,7 @@ bool swt_fill_generate(const SwtFormula *generator, SwtValue *variables, const S
 
 typedef struct {
     const SwtFill *fill;
-    const SwtScope *scope;
+    const SwtFormulaScope *scope;
     SwtType type;
     char *memory;
 } Filling;
@@ -118,8 +118,8 @@ static void draw_elements(SwtSlice elements, void *data)
                     elements.end * lanes, filling->memory);
 }
 
-bool swt_fill_write(const SwtFill *fill, const SwtScope *scope, SwtType type, void *memory, size_t bytes,
-                    GError **error)
+bool swt_fill_write(const SwtFill *fill, const SwtFormulaScope *scope, SwtType type, void *memory,
+                    size_t bytes, GError **error)
 {
     swt_advise_huge_pages(memory, bytes);
     if (fill->kind == SWT_FILL_FILE)

@@ -27,5 +27,5 @@ bool swt_lane_store(const SwtScalarType *scalar, long double number, void *lane,
 bool swt_fill_generate(const SwtFormula *generator, SwtValue *variables, const SwtScalarType *scalar,
                        size_t index, void *lane, GError **error);
 
-bool swt_fill_write(const SwtFill *fill, const SwtScope *scope, SwtType type, void *memory, size_t bytes,
-                    GError **error);
+bool swt_fill_write(const SwtFill *fill, const SwtFormulaScope *scope, SwtType type, void *memory,
+                    size_t bytes, GError **error);

@@ -2,24 +2,24 @@
 
 #include <math.h>
 
-void swt_scope_add(SwtScope *scope, const char *name, SwtValue value)
+void swt_scope_add(SwtFormulaScope *scope, const char *name, SwtValue value)
 {
     g_ptr_array_add(scope->names, (void *)name);
     g_array_append_val(scope->values, value);
 }
 
-int swt_scope_find(const SwtScope *scope, const char *name)
+int swt_scope_find(const SwtFormulaScope *scope, const char *name)
 {
     unsigned position = 0;
     return g_ptr_array_find_with_equal_func(scope->names, name, g_str_equal, &position) ? (int)position : -1;
 }
 
-SwtValue swt_scope_value(const SwtScope *scope, size_t position)
+SwtValue swt_scope_value(const SwtFormulaScope *scope, size_t position)
 {
     return g_array_index(scope->values, SwtValue, position);
 }
 
-SwtValue *swt_scope_bind(const SwtScope *scope, const SwtChoice *config)
+SwtValue *swt_scope_bind(const SwtFormulaScope *scope, const SwtChoice *config)
 {
     SwtValue *variables = g_new0(SwtValue, scope->values->len + 1);
     for (size_t i = 0; i < scope->values->len; i++) {
@@ -34,7 +34,7 @@ static bool report(const char *place, const SwtExpressionError *cause, GError **
     return swt_fail(error, SWT_ERROR_INPUT, "%s: column %zu: %s", place, cause->column, cause->message);
 }
 
-SwtFormula *swt_formula_new(const SwtScope *scope, const char *text, const char *place,
+SwtFormula *swt_formula_new(const SwtFormulaScope *scope, const char *text, const char *place,
                             const char *extra_name, GError **error)
 {
     size_t count = scope->names->len;

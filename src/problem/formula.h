@@ -10,7 +10,7 @@ typedef struct {
     GPtrArray *names;
     GArray *values;
     size_t parameter_count;
-} SwtScope;
+} SwtFormulaScope;
 
 typedef struct {
     char *text, *place;
@@ -19,18 +19,18 @@ typedef struct {
 } SwtFormula;
 
 /* Borrows the name and the value. */
-void swt_scope_add(SwtScope *scope, const char *name, SwtValue value);
+void swt_scope_add(SwtFormulaScope *scope, const char *name, SwtValue value);
 
 /* The position of a name, or -1. */
-int swt_scope_find(const SwtScope *scope, const char *name);
+int swt_scope_find(const SwtFormulaScope *scope, const char *name);
 
-SwtValue swt_scope_value(const SwtScope *scope, size_t position);
+SwtValue swt_scope_value(const SwtFormulaScope *scope, size_t position);
 
 /* The scope's values, with room for one more. With a `config`, each parameter has its current value. */
-SwtValue *swt_scope_bind(const SwtScope *scope, const SwtChoice *config);
+SwtValue *swt_scope_bind(const SwtFormulaScope *scope, const SwtChoice *config);
 
 /* `extra_name`, unless NULL, follows the scope's names and hides its namesake. */
-SwtFormula *swt_formula_new(const SwtScope *scope, const char *text, const char *place,
+SwtFormula *swt_formula_new(const SwtFormulaScope *scope, const char *text, const char *place,
                             const char *extra_name, GError **error);
 void swt_formula_free(SwtFormula *formula);
 

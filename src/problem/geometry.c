@@ -82,7 +82,7 @@ bool swt_read_offset(const SwtReader *reader)
 /* The parameter that is Kernel Tuner's work-group size along the axis, or NULL. */
 static const char *block_parameter(const SwtReader *reader, size_t axis)
 {
-    const SwtScope *scope = &reader->definition->scope;
+    const SwtFormulaScope *scope = &reader->definition->scope;
     for (size_t i = 0; i < scope->parameter_count; i++)
         if (g_ascii_strcasecmp(scope->names->pdata[i], BLOCK_NAMES[axis]) == 0)
             return scope->names->pdata[i];
@@ -108,7 +108,7 @@ static bool read_direct_rule(const SwtReader *reader, const cJSON *kernel, SwtGe
     bool has_local = kernel == reader->specification || geometry->extent_kind == SWT_EXTENT_GROUPS ||
                      swt_member(kernel, "LocalSize");
     for (size_t i = 0; i < 3; i++) {
-        SwtAxis *axis = &geometry->axes[i];
+        SwtLaunchAxis *axis = &geometry->axes[i];
         axis->extent = read_size(reader, kernel, "GlobalSize", i);
         if (axis->extent && has_local)
             axis->local = read_size(reader, kernel, "LocalSize", i);
@@ -123,14 +123,14 @@ static bool read_direct_rule(const SwtReader *reader, const cJSON *kernel, SwtGe
 /* Whether LocalSize names the parameter, or gives its only value. */
 static bool repeats_parameter(const SwtReader *reader, const cJSON *local, const char *name)
 {
-    const SwtScope *scope = &reader->definition->scope;
+    const SwtFormulaScope *scope = &reader->definition->scope;
     SwtValue values = swt_scope_value(scope, swt_scope_find(scope, name));
     double number = cJSON_IsString(local) ? g_ascii_strtod(local->valuestring, NULL) : local->valuedouble;
     return g_strcmp0(local->valuestring, name) == 0 ||
            (values.list.count == 1 && swt_value_number(values.list.items[0]) == number);
 }
 
-static bool read_divided_axis(const SwtReader *reader, size_t index, SwtAxis *axis)
+static bool read_divided_axis(const SwtReader *reader, size_t index, SwtLaunchAxis *axis)
 {
     const cJSON *kernel = reader->specification, *divisors = swt_member(kernel, DIVISOR_KEYS[index]);
     const cJSON *local = swt_member(swt_member(kernel, "LocalSize"), AXIS_KEYS[index]);
@@ -223,7 +223,7 @@ bool swt_read_geometry(SwtReader *reader, const cJSON *kernel, SwtGeometry *geom
         return false;
     geometry->dimensions = 1;
     for (unsigned i = 0; i < 3; i++) {
-        const SwtAxis *axis = &geometry->axes[i];
+        const SwtLaunchAxis *axis = &geometry->axes[i];
         bool is_listed = geometry->extent_kind == SWT_EXTENT_PROBLEM && reader->extents[i];
         bool is_moved = reader->definition->problem.global_offset[i] > 0;
         if (is_listed || is_moved || !g_str_equal(axis->extent->text, "1") ||
@@ -259,7 +259,7 @@ static bool driver_chooses(const SwtGeometry *geometry, const SwtValue *variable
 }
 
 /* Sets `local`, and turns the extent in `global` into work-items. */
-static bool group_axis(const SwtGeometry *geometry, const SwtAxis *axis, const SwtValue *variables,
+static bool group_axis(const SwtGeometry *geometry, const SwtLaunchAxis *axis, const SwtValue *variables,
                        size_t *global, size_t *local, GError **error)
 {
     if (!swt_formula_count(axis->local, variables, local, error))

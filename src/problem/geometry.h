@@ -8,10 +8,10 @@ typedef struct {
     const SwtFormula *extent;    /* GlobalSize or ProblemSize */
     const SwtFormula *local;     /* NULL: the driver chooses */
     const SwtFormula **divisors; /* NULL-terminated, under Kernel Tuner's rule */
-} SwtAxis;
+} SwtLaunchAxis;
 
 typedef struct {
-    SwtAxis axes[3];
+    SwtLaunchAxis axes[3];
     enum { SWT_EXTENT_ITEMS, SWT_EXTENT_GROUPS, SWT_EXTENT_PROBLEM } extent_kind;
     bool rounds_up;
     bool has_size_macros;      /* block_size_x, grid_size_x and their like */

@@ -44,7 +44,7 @@ static void put_formula(GString *record, const SwtFormula *formula)
     put_text(record, formula ? formula->text : "");
 }
 
-static void put_fill(GString *record, const SwtFill *fill, const SwtScope *scope, SwtType type)
+static void put_fill(GString *record, const SwtFill *fill, const SwtFormulaScope *scope, SwtType type)
 {
     put_count(record, fill->kind);
     if (fill->kind == SWT_FILL_CONSTANT && fill->element) {
@@ -73,7 +73,7 @@ static void put_kernel(GString *record, const SwtKernel *kernel)
     put_count(record, geometry->rounds_up);
     put_count(record, geometry->has_size_macros);
     put_count(record, geometry->dimensions);
-    for (const SwtAxis *axis = geometry->axes; axis < geometry->axes + 3; axis++) {
+    for (const SwtLaunchAxis *axis = geometry->axes; axis < geometry->axes + 3; axis++) {
         put_formula(record, geometry->extent_kind == SWT_EXTENT_PROBLEM ? NULL : axis->extent);
         put_formula(record, axis->local);
         for (const SwtFormula **divisor = axis->divisors; divisor && *divisor; divisor++)
@@ -112,7 +112,7 @@ static void put_object(GString *record, const SwtArgument *argument)
 
 static void put_input(GString *record, const SwtDefinition *definition)
 {
-    const SwtScope *scope = &definition->scope;
+    const SwtFormulaScope *scope = &definition->scope;
     put_text(record, definition->problem.input_label);
     for (size_t i = scope->parameter_count; i < scope->names->len; i++) {
         put_text(record, scope->names->pdata[i]);

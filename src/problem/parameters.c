@@ -9,7 +9,7 @@ enum { PARAMETER_LIMIT = 1000, VALUE_LIMIT = 4000000 };
 
 bool swt_read_parameter_names(SwtReader *reader, const cJSON *parameters)
 {
-    SwtScope *scope = &reader->definition->scope;
+    SwtFormulaScope *scope = &reader->definition->scope;
     if (swt_item_count(parameters) > PARAMETER_LIMIT)
         return swt_reader_fail(reader, parameters, "more than %d parameters", PARAMETER_LIMIT);
     SWT_EACH_ITEM(json, parameters) {
@@ -212,7 +212,7 @@ void swt_warn_of_idle_parameters(const SwtReader *reader, const cJSON *parameter
 bool swt_read_parameter_values(SwtReader *reader, const cJSON *parameters)
 {
     SwtDefinition *definition = reader->definition;
-    SwtScope *scope = &definition->scope;
+    SwtFormulaScope *scope = &definition->scope;
     g_array_set_size(definition->parameters, scope->parameter_count);
     g_array_set_size(definition->start, scope->parameter_count);
     definition->default_given = swt_definition_keep(definition, g_new0(bool, scope->parameter_count));

@@ -10,7 +10,7 @@
 
 static bool make_space(SwtDefinition *definition, GError **error)
 {
-    const SwtScope *scope = &definition->scope;
+    const SwtFormulaScope *scope = &definition->scope;
     size_t count = scope->names->len - scope->parameter_count;
     g_autofree SwtConstant *constants = g_new(SwtConstant, count + 1);
     for (size_t i = 0, position = scope->parameter_count; i < count; i++, position++)
@@ -145,7 +145,7 @@ static SwtDefinition *definition_new(const char *path, const char *folder, const
     definition->formulas = g_ptr_array_new_with_free_func((GDestroyNotify)swt_formula_free);
     definition->parameters = g_array_new(true, true, sizeof(SwtParameter));
     definition->start = g_array_new(true, true, sizeof(SwtChoice));
-    definition->scope = (SwtScope){g_ptr_array_new(), g_array_new(true, true, sizeof(SwtValue)), 0};
+    definition->scope = (SwtFormulaScope){g_ptr_array_new(), g_array_new(true, true, sizeof(SwtValue)), 0};
     definition->problem.path = swt_definition_keep(definition, g_strdup(path));
     definition->problem.baseline_per = NO_NAMES;
     definition->folder = swt_definition_keep(definition, g_strdup(folder));

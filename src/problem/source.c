@@ -89,7 +89,7 @@ static bool is_readable(GHashTable *words, const char *name)
 
 static void find_macros(SwtDefinition *definition, SwtKernel *kernel, GHashTable *words)
 {
-    const SwtScope *scope = &definition->scope;
+    const SwtFormulaScope *scope = &definition->scope;
     SwtMacro *macros = swt_definition_keep(
         definition, g_new(SwtMacro, G_N_ELEMENTS(KERNEL_TUNER_MACROS) + scope->parameter_count));
     kernel->macros = macros;
