@@ -1,10 +1,8 @@
-/* Takes the place of src/measure/worker in swarmtune-replay, which is otherwise swarmtune-mpi. Each rank has
+/* The worker beside bench/swarmtune-replay, which is a copy of swarmtune-mpi. Each rank has
  * one GPU of its own, which sleeps through recorded build and run times. $SWARMTUNE_REPLAY names the record,
  * and the record's name is the GPU's. Its lines are "A=1,B=2 TIME_MS BUILD_MS RUN_MS", with a time of nan for
  * a failure. */
-#include "measure/worker/worker.h"
-
-#include "measure/worker/message.h"
+#include "measure/worker/supervisor.h"
 #include "problem/problem.h"
 #include "problem/space/config.h"
 
@@ -45,12 +43,11 @@ static void answer(SwtPart part)
     swt_message_send(SWT_WORKER_SOCKET, &(SwtMessage){SWT_ANSWER_DONE, {part}});
 }
 
-static void list_device(void)
+static void list_device(pid_t rank)
 {
     SwtDeviceInfo device = {.max_group_size = 1024, .max_group_extent = {1024, 1024, 64}};
     g_autofree char *name = g_path_get_basename(record_path());
     g_strlcpy(device.name, name, sizeof device.name);
-    pid_t rank = getppid();
     memcpy(device.serial, &rank, sizeof rank);
     answer(SWT_PART(device));
 }
@@ -98,12 +95,14 @@ static void attempt(const Replay *replay, const SwtMessage *request)
            terms.effort == SWT_EFFORT_SEARCH ? row.run_ms : fmin(row.run_ms, REPEAT_LAUNCHES * row.time_ms));
 }
 
-void swt_worker_serve(G_GNUC_UNUSED const char *folder)
+int main(int count, char **words)
 {
+    pid_t rank = getppid();
+    swt_supervise(count, words);
     Replay replay = {0};
     for (SwtMessage request; swt_message_receive(SWT_WORKER_SOCKET, &request); swt_message_clear(&request)) {
         if (request.kind == SWT_REQUEST_DEVICES)
-            list_device();
+            list_device(rank);
         else if (request.kind == SWT_REQUEST_OPEN)
             open_record(&replay, request.parts[1]);
         else if (request.kind == SWT_REQUEST_BUILD && replay.problem)

@@ -1,5 +1,6 @@
 #include "config.h"
 
+#include "base/installation.h"
 #include "features/compilation.h"
 #include "features/protocol.h"
 #include "problem/source/options.h"
@@ -8,7 +9,6 @@
 #include <glib-unix.h>
 #include <glib/gstdio.h>
 #include <sys/mman.h>
-#include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
@@ -35,9 +35,8 @@ struct SwtCompilation {
 
 static char *analyser_path(void)
 {
-    g_autofree char *program = g_file_read_link("/proc/self/exe", NULL);
-    g_autofree char *folder = g_path_get_dirname(program ?: "");
-    return g_build_filename(folder, "swarmtune-analyse", NULL);
+    return swt_private_file("swarmtune-analyse", NULL)
+               ?: g_build_filename(swt_private_folder, "swarmtune-analyse", NULL);
 }
 
 bool swt_analyser_check(GError **error)
@@ -103,7 +102,6 @@ char *swt_compilation_key(const char *source, const char *options)
 
 static void limit_child(G_GNUC_UNUSED gpointer data)
 {
-    prctl(PR_SET_PDEATHSIG, SIGKILL);
     setrlimit(RLIMIT_CPU, &(struct rlimit){CPU_SECONDS, CPU_SECONDS});
     setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
 }
@@ -204,7 +202,10 @@ static cJSON *explain_silence(SwtCompilation *compilation, GError **error)
 {
     close_descriptors(compilation, COMPILER_LOG);
     int compiled = await(&compilation->compiler), analysed = await(&compilation->analyser);
-    bool is_clang = compiled != 0 && WIFEXITED(analysed) && WEXITSTATUS(analysed) == EXIT_FAILURE;
+    /* Both are 0 in a program that ignores SIGCHLD. Then the logs tell. */
+    bool is_clang = compiled || analysed
+                        ? compiled != 0 && WIFEXITED(analysed) && WEXITSTATUS(analysed) == EXIT_FAILURE
+                        : lseek(compilation->descriptors[COMPILER_LOG], 0, SEEK_END) > 0;
     g_autofree char *log = read_log(compilation->descriptors[is_clang ? COMPILER_LOG : ANALYSER_LOG]);
     if (is_clang && WIFEXITED(compiled) && g_regex_match_simple(":\\d+:\\d+: (fatal )?error: ", log, 0, 0)) {
         cJSON *answer = cJSON_CreateObject();

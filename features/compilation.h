@@ -1,4 +1,4 @@
-/* A source as clang compiles it and swarmtune-analyse, which lies beside the running program, holds it. */
+/* A source as clang compiles it and swarmtune-analyse holds it. */
 #pragma once
 
 #include "base/json.h"

@@ -14,7 +14,7 @@ libengine_a_SOURCES += \
 
 # swarmtune finds it in its own folder, built or installed.
 if HAVE_LLVM
-analyserexecdir = $(bindir)
+analyserexecdir = $(pkglibdir)
 analyserexec_PROGRAMS = swarmtune-analyse
 endif
 swarmtune_analyse_SOURCES = features/ir/builtins.c features/ir/builtins.h features/ir/count.c \

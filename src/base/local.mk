@@ -29,6 +29,7 @@ libengine_a_SOURCES += $(EXPRESSION_SOURCES) \
 	src/base/json.h \
 	src/base/json_read.c \
 	src/base/json_write.c \
+	src/base/installation.c src/base/installation.h \
 	src/base/lines.c src/base/lines.h \
 	src/base/output.c src/base/output.h \
 	src/base/parallel.c src/base/parallel.h \

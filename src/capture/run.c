@@ -3,6 +3,7 @@
 #include "capture/run.h"
 
 #include "base/cache.h"
+#include "base/installation.h"
 
 #include <errno.h>
 #include <sched.h>
@@ -25,17 +26,10 @@ const char swt_application_not_loaded[] =
 
 char *swt_layer_find(GError **error)
 {
-    g_autofree char *program = g_file_read_link("/proc/self/exe", NULL);
-    g_autofree char *beside = g_path_get_dirname(program ?: "");
-    const char *const folders[] = {".libs", "../lib/" PACKAGE, SWT_PRIVATE_FOLDER};
-    for (size_t index = 0; index < G_N_ELEMENTS(folders); index++) {
-        g_autofree char *folder = g_canonicalize_filename(folders[index], beside);
-        g_autofree char *path = g_build_filename(folder, LAYER_FILE, NULL);
-        if (g_file_test(path, G_FILE_TEST_IS_REGULAR) && !strchr(path, ':')) /* which separates layers */
-            return g_steal_pointer(&path);
-    }
-    g_set_error(error, SWT_ERROR, SWT_ERROR_MACHINE, "%s/%s is missing; run 'make install'",
-                SWT_PRIVATE_FOLDER, LAYER_FILE);
+    g_autofree char *path = swt_private_file(LAYER_FILE, error);
+    if (!path || !strchr(path, ':'))
+        return g_steal_pointer(&path);
+    g_set_error(error, SWT_ERROR, SWT_ERROR_MACHINE, "%s: a layer's path must have no colon", path);
     return NULL;
 }
 

@@ -6,8 +6,6 @@
 #include "cli/completion.h"
 #include "cli/main.h"
 #include "cli/manual.h"
-#include "measure/worker/message.h"
-#include "measure/worker/worker.h"
 
 #include <errno.h>
 #include <locale.h>
@@ -157,8 +155,6 @@ int swt_main(int count, char **words, struct SwtCluster *cluster)
         print_usage(stdout);
         return EXIT_SUCCESS;
     }
-    if (count == 3 && g_str_equal(name, SWT_WORKER_COMMAND))
-        swt_worker_serve(words[2]);
     if (g_str_equal(name, "--version")) {
         puts(PACKAGE_STRING);
         return EXIT_SUCCESS;

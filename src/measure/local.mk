@@ -36,6 +36,7 @@ libengine_a_SOURCES += \
 	src/measure/worker/objects.c src/measure/worker/objects.h \
 	src/measure/worker/resources.c src/measure/worker/resources.h \
 	src/measure/worker/stopwatch.c src/measure/worker/stopwatch.h \
+	src/measure/worker/supervisor.c src/measure/worker/supervisor.h \
 	src/measure/worker/timing.c src/measure/worker/timing.h \
 	src/measure/worker/tolerance.h \
 	src/measure/worker/variation.c src/measure/worker/variation.h \
@@ -48,3 +49,10 @@ BUILT_SOURCES += src/measure/worker/checker.cl.inc
 EXTRA_DIST += src/measure/worker/checker.cl
 src/measure/worker/checker.cl.inc: src/measure/worker/checker.cl
 	$(EMBED)
+
+workerexecdir = $(pkglibdir)
+workerexec_PROGRAMS = swarmtune-worker
+swarmtune_worker_SOURCES = src/measure/worker/main.c
+swarmtune_worker_LDADD = libengine.a $(OPENCL_LIBS)
+EXTRA_swarmtune_DEPENDENCIES = swarmtune-worker$(EXEEXT)
+check_PROGRAMS += tests/tune/embedding

@@ -230,7 +230,8 @@ SwtPool *swt_pool_new_among(SwtSurroundings surroundings, GError **error)
                        submit,  outstanding,  work,    take,     start_afresh,   free_pool};
     pool->devices = g_array_new(false, false, sizeof(SwtDeviceInfo));
     pool->features = g_array_new(false, false, sizeof(SwtFeature));
-    bool started = swt_workers_init(&pool->workers, surroundings.arbiter, error) &&
+    bool started = swt_workers_init(&pool->workers, surroundings.arbiter,
+                                    surroundings.arbiter < 0 && surroundings.memory_sharers == 1, error) &&
                    swt_workers_add(&pool->workers, error) &&
                    ask_first(pool, &(SwtMessage){.kind = SWT_REQUEST_DEVICES}, "listing the OpenCL devices",
                              pool->devices, error);

@@ -1,34 +1,29 @@
 #include "measure/process.h"
 
 #include "backend/opencl/caches.h"
+#include "base/installation.h"
+#include "measure/worker/supervisor.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <glib/gstdio.h>
 #include <signal.h>
-#include <sys/prctl.h>
-#include <sys/resource.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 
 enum { OUTPUT_TAIL_BYTES = 4096, STALLED_MESSAGE_SECONDS = 30 };
 
-static void set_up_child(gpointer parent)
+/* Ctrl-C reaches the coordinator alone. */
+static void set_up_child(G_GNUC_UNUSED gpointer data)
 {
-    setpgid(0, 0); /* Ctrl-C reaches the coordinator alone */
-    /* A batch system sends SIGTERM to every process of a job, and no configuration must be blamed for that.
-     */
+    setpgid(0, 0);
     sigset_t blocked;
-    sigemptyset(&blocked);
-    sigaddset(&blocked, SIGTERM);
-    sigprocmask(SIG_BLOCK, &blocked, NULL);
-    prctl(PR_SET_PDEATHSIG, SIGKILL);
-    if (getppid() != GPOINTER_TO_INT(parent))
-        _exit(EXIT_FAILURE);
-    setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
+    sigfillset(&blocked);
+    sigprocmask(SIG_SETMASK, &blocked, NULL);
 }
 
-static bool spawn(SwtWorkerProcess *process, const char *folder, int socket, GError **error)
+static bool spawn(SwtWorkerProcess *process, const char *program, const char *folder, const int *sockets,
+                  GError **error)
 {
     g_autofree char *cache = g_build_filename(folder, "driver", NULL);
     g_auto(GStrv) environment = g_get_environ();
@@ -36,32 +31,74 @@ static bool spawn(SwtWorkerProcess *process, const char *folder, int socket, GEr
         environment = g_environ_setenv(environment, *variable, cache, true);
     environment = g_environ_setenv(environment, "POCL_KERNEL_CACHE", "1", true);
     environment = g_environ_unsetenv(environment, "CUDA_CACHE_DISABLE");
-    const char *words[] = {"/proc/self/exe", "swarmtune", SWT_WORKER_COMMAND, folder, NULL};
-    const int target = SWT_WORKER_SOCKET;
+    g_autofree char *coordinator = g_strdup_printf("%d", getpid());
     return g_spawn_async_with_pipes_and_fds(
-        NULL, words, (const char *const *)environment, G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_FILE_AND_ARGV_ZERO,
-        set_up_child, GINT_TO_POINTER(getpid()), -1, process->output, process->output, &socket, &target, 1,
-        &process->pid, NULL, NULL, NULL, error);
+        NULL, (const char *[]){program, folder, coordinator, NULL}, (const char *const *)environment,
+        G_SPAWN_DO_NOT_REAP_CHILD, set_up_child, NULL, -1, process->output, process->output, sockets,
+        (int[]){SWT_WORKER_SOCKET, SWT_SUPERVISOR_SOCKET}, 2, &process->supervisor, NULL, NULL, NULL, error);
+}
+
+static bool open_sockets(int *near, int *far)
+{
+    int ends[2];
+    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
+        return false;
+    *near = ends[0];
+    *far = ends[1];
+    return true;
+}
+
+static bool hear_supervisor(const SwtWorkerProcess *process, void *record, size_t size)
+{
+    return TEMP_FAILURE_RETRY(recv(process->supervisor_socket, record, size, MSG_WAITALL)) == (ssize_t)size;
+}
+
+static bool check_greeting(SwtWorkerProcess *process, const char *program, GError **error)
+{
+    SwtGreeting greeting;
+    if (!hear_supervisor(process, &greeting, sizeof greeting)) {
+        g_autofree char *output = swt_process_take_output(process);
+        return swt_fail(error, SWT_ERROR_MACHINE, "%s", output ?: "it ended at once");
+    }
+    process->pid = greeting.worker;
+    return strncmp(greeting.version, SWT_WORKER_VERSION, sizeof greeting.version) == 0 ||
+           swt_fail(error, SWT_ERROR_MACHINE, "%s is version %.*s, not %s; install swarmtune again", program,
+                    (int)sizeof greeting.version, greeting.version, SWT_WORKER_VERSION);
+}
+
+static void release(SwtWorkerProcess *process)
+{
+    shutdown(process->supervisor_socket, SHUT_RDWR); /* a forked process may hold it too */
+    close(process->supervisor_socket);
+    close(process->socket);
+    close(process->output);
+    process->socket = -1;
+    if (process->supervisor)
+        TEMP_FAILURE_RETRY(waitpid(process->supervisor, NULL, 0));
 }
 
 bool swt_process_start(SwtWorkerProcess *process, const char *folder, GError **error)
 {
-    g_autofree char *path = g_build_filename(folder, "output-XXXXXX", NULL);
-    int sockets[2] = {-1, -1};
-    process->output = g_mkstemp_full(path, O_RDWR | O_APPEND | O_CLOEXEC, 0600);
-    g_autoptr(GError) cause = NULL;
-    bool started = process->output >= 0 && socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, sockets) == 0 &&
-                   spawn(process, folder, sockets[1], &cause);
-    if (!started)
-        g_set_error(error, SWT_ERROR, SWT_ERROR_MACHINE, "cannot start a worker: %s",
-                    cause ? cause->message : g_strerror(errno));
-    g_unlink(path);
-    close(sockets[1]);
-    process->socket = sockets[0];
-    if (!started) {
-        close(process->socket);
-        close(process->output);
+    g_autofree char *program = swt_private_file(SWT_WORKER_PROGRAM, error);
+    if (!program)
         return false;
+    g_autofree char *path = g_build_filename(folder, "output-XXXXXX", NULL);
+    *process = (SwtWorkerProcess){.socket = -1, .supervisor_socket = -1};
+    process->output = g_mkstemp_full(path, O_RDWR | O_APPEND | O_CLOEXEC, 0600);
+    int far[2] = {-1, -1};
+    g_autoptr(GError) cause = NULL;
+    bool started = process->output >= 0 && open_sockets(&process->socket, &far[0]) &&
+                   open_sockets(&process->supervisor_socket, &far[1]) &&
+                   spawn(process, program, folder, far, &cause);
+    int number = errno;
+    g_unlink(path);
+    close(far[0]);
+    close(far[1]);
+    if (!started || !check_greeting(process, program, &cause)) {
+        swt_process_signal(process, SIGKILL);
+        release(process);
+        return swt_fail(error, SWT_ERROR_MACHINE, "cannot start a worker: %s",
+                        cause ? cause->message : g_strerror(number));
     }
     struct timeval patience = {.tv_sec = STALLED_MESSAGE_SECONDS};
     setsockopt(process->socket, SOL_SOCKET, SO_RCVTIMEO, &patience, sizeof patience);
@@ -71,14 +108,14 @@ bool swt_process_start(SwtWorkerProcess *process, const char *folder, GError **e
 
 void swt_process_signal(const SwtWorkerProcess *process, int number)
 {
-    if (process->socket >= 0)
+    if (process->socket >= 0 && process->pid > 1)
         kill(-process->pid, number);
 }
 
 bool swt_process_is_stopped(const SwtWorkerProcess *process)
 {
-    siginfo_t change = {0};
-    return waitid(P_PID, process->pid, &change, WSTOPPED | WNOHANG | WNOWAIT) == 0 && change.si_pid != 0;
+    g_autofree char *path = g_strdup_printf("/proc/%d/stat", process->pid), *status = NULL;
+    return g_file_get_contents(path, &status, NULL, NULL) && strstr(status, ") T ");
 }
 
 static bool is_fault(int number)
@@ -91,11 +128,9 @@ char *swt_process_end(SwtWorkerProcess *process, bool *was_killed)
 {
     int status = 0;
     swt_process_signal(process, SIGKILL);
-    while (waitpid(process->pid, &status, 0) < 0 && errno == EINTR)
-        continue;
-    close(process->socket);
-    close(process->output);
-    process->socket = -1;
+    if (!hear_supervisor(process, &status, sizeof status))
+        status = SIGKILL; /* as a worker gets when its supervisor is killed */
+    release(process);
     *was_killed = WIFSIGNALED(status) && !is_fault(WTERMSIG(status));
     if (WIFSIGNALED(status))
         return g_strdup_printf("signal %d (%s)", WTERMSIG(status), g_strsignal(WTERMSIG(status)));

@@ -1,15 +1,17 @@
-/* A worker as a process: this program again, in a process group of its own, which dies with its parent. */
+/* A worker as a process, in a process group of its own. It dies with this process, whichever thread started
+ * it. */
 #pragma once
 
 #include "measure/worker/message.h"
 
 typedef struct {
-    GPid pid;
+    GPid pid, supervisor; /* see measure/worker/supervisor.h */
+    int supervisor_socket;
     int socket; /* -1 once it has ended */
     int output; /* a file with what the worker printed */
 } SwtWorkerProcess;
 
-/* Call it from the thread that lives longest: the worker dies when that thread ends. */
+/* Fails when swarmtune-worker is missing, or of another version. */
 bool swt_process_start(SwtWorkerProcess *process, const char *folder, GError **error);
 
 /* Signals the worker and the programs that its driver runs. */

@@ -2,55 +2,67 @@
 
 #include <signal.h>
 
-static _Thread_local SwtSpares *current;
+static GMutex mutex; /* for these three */
+static size_t holders;
+static SwtScratchFolder folder;
+static GArray *kept;
 
-static SwtSpare *spare_at(const SwtSpares *spares, guint index)
+static SwtSpare *spare_at(guint index)
 {
-    return &g_array_index(spares->kept, SwtSpare, index);
+    return &g_array_index(kept, SwtSpare, index);
+}
+
+static bool hold(SwtSpares *spares, bool may_begin, GError **error)
+{
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&mutex);
+    if (holders == 0 && !(may_begin && swt_scratch_create(&folder, error)))
+        return false;
+    if (holders++ == 0)
+        kept = g_array_new(false, false, sizeof(SwtSpare));
+    spares->scratch = folder;
+    return true;
 }
 
 bool swt_spares_open(SwtSpares *spares, GError **error)
 {
-    if (!swt_scratch_create(&spares->scratch, error))
-        return false;
-    spares->kept = g_array_new(false, false, sizeof(SwtSpare));
-    current = spares;
-    return true;
+    return hold(spares, true, error);
+}
+
+bool swt_spares_join(SwtSpares *spares)
+{
+    return hold(spares, false, NULL);
 }
 
 void swt_spares_close(SwtSpares *spares)
 {
-    if (!spares->kept)
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&mutex);
+    if (!g_steal_pointer(&spares->scratch.path) || --holders > 0)
         return;
-    for (guint index = 0; index < spares->kept->len; index++)
-        swt_process_signal(&spare_at(spares, index)->process, SIGKILL);
-    for (guint index = 0; index < spares->kept->len; index++)
-        g_free(swt_process_end(&spare_at(spares, index)->process, &(bool){false}));
-    g_clear_pointer(&spares->kept, g_array_unref);
-    swt_scratch_remove(&spares->scratch);
-    current = NULL;
-}
-
-SwtSpares *swt_spares_current(void)
-{
-    return current;
+    for (guint index = 0; index < kept->len; index++)
+        swt_process_signal(&spare_at(index)->process, SIGKILL);
+    for (guint index = 0; index < kept->len; index++)
+        g_free(swt_process_end(&spare_at(index)->process, &(bool){false}));
+    g_clear_pointer(&kept, g_array_unref);
+    swt_scratch_remove(&folder);
 }
 
 /* The one that has run kernels stands first. */
-bool swt_spares_keep(SwtSpares *spares, const SwtSpare *spare)
+bool swt_spares_keep(const SwtSpare *spare)
 {
-    if (spare->attempts > 0 && spares->kept->len > 0 && spare_at(spares, 0)->attempts > 0)
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&mutex);
+    if (spare->attempts > 0 && kept->len > 0 && spare_at(0)->attempts > 0)
         return false;
-    g_array_insert_vals(spares->kept, spare->attempts > 0 ? 0 : spares->kept->len, spare, 1);
+    g_array_insert_vals(kept, spare->attempts > 0 ? 0 : kept->len, spare, 1);
     return true;
 }
 
-bool swt_spares_take(SwtSpares *spares, bool is_first, SwtSpare *spare)
+bool swt_spares_take(bool is_first, SwtSpare *spare)
 {
-    for (guint index = 0; index < spares->kept->len; index++) {
-        *spare = *spare_at(spares, index);
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&mutex);
+    for (guint index = 0; index < kept->len; index++) {
+        *spare = *spare_at(index);
         if (is_first ? !spare->owes_answer : spare->attempts == 0) {
-            g_array_remove_index(spares->kept, index);
+            g_array_remove_index(kept, index);
             return true;
         }
     }

@@ -1,4 +1,4 @@
-/* Workers and builds that outlast their pool, for a thread that tunes several inputs or problems in a row.
+/* Workers and builds that outlast their pool, for a program that tunes several inputs or problems in a row.
  * Opening a GPU takes longer than a short search, and one program would be built again and again. */
 #pragma once
 
@@ -11,22 +11,22 @@ typedef struct {
     size_t attempts;  /* in all its life */
 } SwtSpare;
 
+/* A hold on the process's spare workers, which any thread may take and give up. */
 typedef struct {
-    SwtScratchFolder scratch;
-    GArray *kept;
+    SwtScratchFolder scratch; /* theirs; its path is NULL without a hold */
 } SwtSpares;
 
-/* Until it is closed, this thread's pools use its folder, and take their workers from it and leave them
- * there. */
+/* Until the last hold is closed, pools that work alone share one folder, and take their workers from the
+ * spares and leave them there. */
 bool swt_spares_open(SwtSpares *spares, GError **error);
 void swt_spares_close(SwtSpares *spares);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(SwtSpares, swt_spares_close)
 
-/* This thread's, or NULL. */
-SwtSpares *swt_spares_current(void);
+/* Takes a hold only if there is one already. What follows needs a hold. */
+bool swt_spares_join(SwtSpares *spares);
 
 /* Takes over a worker, or returns false: only one that has run kernels is kept. */
-bool swt_spares_keep(SwtSpares *spares, const SwtSpare *spare);
+bool swt_spares_keep(const SwtSpare *spare);
 
 /* A pool's first worker is idle, and has run kernels if there is such a one. No later one has. */
-bool swt_spares_take(SwtSpares *spares, bool is_first, SwtSpare *spare);
+bool swt_spares_take(bool is_first, SwtSpare *spare);

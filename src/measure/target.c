@@ -60,13 +60,14 @@ bool swt_target_is_folder(const char *name)
 SwtTarget *swt_target_load(const SwtTargetWords *words, GError **error)
 {
     g_autoptr(SwtTarget) target = g_new0(SwtTarget, 1);
-    if (swt_target_is_workload(words->name))
+    if (!words->memory && swt_target_is_workload(words->name))
         load_workload(target, words, error);
     else if (words->input || words->settings)
         g_set_error(error, SWT_ERROR, SWT_ERROR_INPUT,
                     "%s is no workload, so it takes --size, not --input or --set", words->name);
     else
-        target->problem = swt_problem_load(words->name, &(SwtProblemOptions){.size = words->size}, error);
+        target->problem = swt_problem_load(
+            words->name, &(SwtProblemOptions){.size = words->size, .memory = words->memory}, error);
     return target->problem ? g_steal_pointer(&target) : NULL;
 }
 

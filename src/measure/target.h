@@ -18,6 +18,7 @@ typedef struct {
 typedef struct {
     const char *name, *size, *input;
     const char *const *settings;
+    SwtMemoryFiles *memory; /* holds the T1 file `name` and its files, in place of the disk; or NULL */
 } SwtTargetWords;
 
 bool swt_target_is_workload(const char *name);

@@ -3,7 +3,6 @@
 #include <math.h>
 #include <poll.h>
 #include <signal.h>
-#include <sys/wait.h>
 
 /* Opening a device; computing a workload's reference; filling gigabytes from a generator. */
 enum { OPEN_TIMEOUT_SECONDS = 120, VERIFY_TIMEOUT_SECONDS = 600, PREPARE_TIMEOUT_SECONDS = 3600 };
@@ -14,13 +13,13 @@ enum { LOOK_US = 100000, SUSPENSION_US = 5 * LOOK_US };
 /* For what surrounds a launch: messages, and the resetting of buffers. */
 #define LAUNCH_SLACK_SECONDS 0.05
 
-bool swt_workers_init(SwtWorkers *workers, int arbiter, GError **error)
+bool swt_workers_init(SwtWorkers *workers, int arbiter, bool is_alone, GError **error)
 {
-    *workers = (SwtWorkers){.all = g_ptr_array_new(), .spares = arbiter < 0 ? swt_spares_current() : NULL};
+    *workers = (SwtWorkers){.all = g_ptr_array_new()};
     swt_turns_join(&workers->turns, arbiter);
-    if (workers->spares)
-        workers->scratch = workers->spares->scratch;
-    return workers->spares || swt_scratch_create(&workers->scratch, error);
+    if (is_alone && swt_spares_join(&workers->spares))
+        workers->scratch = workers->spares.scratch;
+    return workers->scratch.path || swt_scratch_create(&workers->scratch, error);
 }
 
 static void spare_workers(SwtWorkers *workers)
@@ -29,15 +28,14 @@ static void spare_workers(SwtWorkers *workers)
         SwtWorker *worker = workers->all->pdata[index];
         bool is_sound = worker->process.socket >= 0 && !worker->stopped_us &&
                         (!worker->is_busy || worker->request <= SWT_REQUEST_OPEN);
-        if (is_sound &&
-            swt_spares_keep(workers->spares, &(SwtSpare){worker->process, worker->is_busy, worker->attempts}))
+        if (is_sound && swt_spares_keep(&(SwtSpare){worker->process, worker->is_busy, worker->attempts}))
             g_free(g_ptr_array_steal_index(workers->all, index--));
     }
 }
 
 void swt_workers_clear(SwtWorkers *workers)
 {
-    if (workers->spares)
+    if (workers->spares.scratch.path)
         spare_workers(workers);
     /* All are killed before any is waited for, so that they release the device together. */
     for (guint index = 0; index < workers->all->len; index++)
@@ -45,8 +43,9 @@ void swt_workers_clear(SwtWorkers *workers)
     while (workers->all->len)
         swt_workers_remove(workers, workers->all->pdata[0]);
     g_ptr_array_unref(workers->all);
-    if (!workers->spares)
+    if (!workers->spares.scratch.path)
         swt_scratch_remove(&workers->scratch);
+    swt_spares_close(&workers->spares);
     swt_turns_leave(&workers->turns);
 }
 
@@ -54,7 +53,7 @@ SwtWorker *swt_workers_add(SwtWorkers *workers, GError **error)
 {
     g_autofree SwtWorker *worker = g_new0(SwtWorker, 1);
     SwtSpare spare;
-    if (workers->spares && swt_spares_take(workers->spares, !workers->has_added, &spare))
+    if (workers->spares.scratch.path && swt_spares_take(!workers->has_added, &spare))
         *worker = (SwtWorker){spare.process, spare.owes_answer, .since_us = g_get_monotonic_time(),
                               .attempts = spare.attempts};
     else if (!swt_process_start(&worker->process, workers->scratch.path, error))
@@ -250,13 +249,19 @@ static int watch_workers(SwtWorkers *workers, gint64 until_us, struct pollfd *so
     return (int)CLAMP(wait_ms, 0, 1e-3 * LOOK_US);
 }
 
+/* Asking reads a file, which the many short activities are spared. */
+static bool is_stopped_from_outside(const SwtWorker *worker, gint64 now_us)
+{
+    return now_us - worker->since_us > LOOK_US / 2 && swt_process_is_stopped(&worker->process);
+}
+
 /* Time in which the whole job was suspended, or a worker alone, does not count towards a deadline. */
 static void discount_suspension(SwtWorkers *workers, gint64 now_us)
 {
     for (guint index = 0; index < workers->all->len; index++) {
         SwtWorker *worker = workers->all->pdata[index];
         gint64 unseen_us = now_us - MAX(workers->looked_us, worker->since_us);
-        if (is_working(worker) && (unseen_us > SUSPENSION_US || swt_process_is_stopped(&worker->process))) {
+        if (is_working(worker) && (unseen_us > SUSPENSION_US || is_stopped_from_outside(worker, now_us))) {
             worker->since_us += unseen_us;
             worker->was_suspended = true;
         }

@@ -25,7 +25,7 @@ typedef struct {
 
 typedef struct {
     SwtScratchFolder scratch; /* a copy of the spares', where there is one */
-    SwtSpares *spares;        /* or NULL */
+    SwtSpares spares;
     GPtrArray *all;
     SwtWorker *timed; /* the worker for which the others are stopped */
     bool has_turn;    /* no other pool on these cores works, so the timed worker may run */
@@ -35,8 +35,8 @@ typedef struct {
     double build_timeout_s, launch_timeout_s;
 } SwtWorkers;
 
-/* Takes over the socket to the arbiter of turns, which is -1 for a pool that is alone. */
-bool swt_workers_init(SwtWorkers *workers, int arbiter, GError **error);
+/* Takes over the socket to the arbiter of turns, or -1. Only a pool that `is_alone` uses spare workers. */
+bool swt_workers_init(SwtWorkers *workers, int arbiter, bool is_alone, GError **error);
 
 /* Ends every worker and removes the scratch folder, but for what the spares keep. */
 void swt_workers_clear(SwtWorkers *workers);

@@ -160,10 +160,16 @@ static bool convert(const Array *array, SwtType type, void *memory, GError **err
                            array->bytes / array->scalar->bytes, memory, error);
 }
 
+typedef struct {
+    const char *location;
+    SwtType type;
+} Question;
+
 static GVariant *ask_size_and_hash(const char *path, const void *context, GError **error)
 {
-    SwtType type = *(const SwtType *)context;
-    g_autoptr(GBytes) contents = file_contents(path, error);
+    const Question *question = context;
+    SwtType type = question->type;
+    g_autoptr(GBytes) contents = file_contents(question->location, error);
     Array array = {.path = path};
     if (!contents || !read_array(contents, type, &array, error))
         return NULL;
@@ -182,12 +188,13 @@ static GVariant *ask_size_and_hash(const char *path, const void *context, GError
 bool swt_data_file_examine(SwtDataFile *file, SwtType type, SwtSnapshot *snapshot, GError **error)
 {
     g_autofree char *topic = g_strdup_printf("%s %zu", type.scalar->name, type.lanes);
-    GVariant *answer = swt_snapshot_ask(snapshot, topic, file->path, ask_size_and_hash, &type, error);
-    if (!answer)
-        return false;
-    g_variant_get(answer, "(tt)", &file->bytes, &file->hash);
-    file->path = swt_snapshot_data(snapshot, file->path, error);
-    return file->path != NULL;
+    file->location = swt_snapshot_data(snapshot, file->path, error);
+    GVariant *answer = file->location ? swt_snapshot_ask(snapshot, topic, file->path, ask_size_and_hash,
+                                                         &(Question){file->location, type}, error)
+                                      : NULL;
+    if (answer)
+        g_variant_get(answer, "(tt)", &file->bytes, &file->hash);
+    return answer;
 }
 
 typedef struct {
@@ -203,7 +210,7 @@ static void copy_slice(SwtSlice slice, void *data)
 
 bool swt_data_file_read(const SwtDataFile *file, SwtType type, void *memory, GError **error)
 {
-    g_autoptr(GBytes) contents = file_contents(file->path, error);
+    g_autoptr(GBytes) contents = file_contents(file->location, error);
     if (!contents)
         return false;
     if (hash_of(contents) != file->hash)

@@ -8,9 +8,10 @@
 #include <stdint.h>
 
 typedef struct {
-    const char *path; /* absolute; the snapshot owns it */
-    uint64_t bytes;   /* that it fills */
-    uint64_t hash;    /* of the file */
+    const char *path;     /* absolute; the snapshot owns it */
+    const char *location; /* where it is read from */
+    uint64_t bytes;       /* that it fills */
+    uint64_t hash;        /* of the file */
 } SwtDataFile;
 
 /* Checks that the file at `file->path` holds whole elements whose values fit `type`, and completes `file`. */

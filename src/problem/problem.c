@@ -180,8 +180,28 @@ static SwtProblem *load(const char *path, const char *folder, const char *json, 
     return g_steal_pointer(&problem);
 }
 
+static SwtProblem *load_from_memory(const char *name, const SwtProblemOptions *options, GError **error)
+{
+    g_autofree char *path = g_canonicalize_filename(name, SWT_MEMORY_FOLDER),
+                    *folder = g_path_get_dirname(path);
+    if (!swt_memory_files_locate(options->memory, path)) {
+        g_set_error(error, SWT_ERROR, SWT_ERROR_INPUT, "%s: no file in memory has this name", name);
+        return NULL;
+    }
+    size_t length = 0;
+    g_autofree char *json =
+        swt_file_read_all(swt_memory_files_locate(options->memory, path), SWT_TEXT_LIMIT, &length, error);
+    if (!json)
+        return NULL;
+    SwtSnapshot *snapshot = swt_snapshot_new(NULL);
+    swt_snapshot_use_memory(snapshot, options->memory);
+    return load(path, folder, json, length, options, snapshot, error);
+}
+
 SwtProblem *swt_problem_load(const char *path, const SwtProblemOptions *options, GError **error)
 {
+    if (options && options->memory)
+        return load_from_memory(path, options, error);
     if (g_str_has_suffix(path, ".cl")) {
         g_set_error(error, SWT_ERROR, SWT_ERROR_INPUT,
                     "%s: a kernel is no problem file; `swarmtune init` drafts one for it", path);
@@ -306,11 +326,6 @@ GStrv swt_problem_data_files(const SwtProblem *problem)
     return swt_snapshot_data_paths(swt_definition_of(problem)->snapshot);
 }
 
-static void move_data(void *path, void *copy, void *snapshot)
-{
-    swt_snapshot_move_data(snapshot, path, copy);
-}
-
 SwtProblem *swt_problem_unpack(GBytes *packed, GError **error)
 {
     return swt_problem_unpack_moved(packed, NULL, error);
@@ -328,9 +343,9 @@ SwtProblem *swt_problem_unpack_moved(GBytes *packed, GHashTable *copies, GError 
                   &space_only, &is_loosened, &snapshot, &flags);
     SwtSnapshot *files = swt_snapshot_new(snapshot);
     if (copies)
-        g_hash_table_foreach(copies, move_data, files);
+        swt_snapshot_move_data(files, copies);
     SwtProblem *problem =
-        load(path, folder, json, strlen(json), &(SwtProblemOptions){size, space_only}, files, error);
+        load(path, folder, json, strlen(json), &(SwtProblemOptions){size, space_only, NULL}, files, error);
     if (problem && is_loosened)
         swt_problem_loosen(problem);
     SwtDeviceFlag flag;

@@ -1,6 +1,7 @@
 /* A T1 file, in either dialect, as one checked and immutable problem. */
 #pragma once
 
+#include "problem/memory_files.h"
 #include "problem/space/space.h"
 #include "problem/type.h"
 
@@ -117,6 +118,7 @@ typedef struct {
 typedef struct {
     const char *size; /* "4096x4096", to replace ProblemSize; or NULL */
     bool space_only;  /* read no kernel or data, and take any Language; arguments and keys are not set */
+    SwtMemoryFiles *memory; /* holds `path` and the files that it names, in place of the disk; or NULL */
 } SwtProblemOptions;
 
 SwtProblem *swt_problem_load(const char *path, const SwtProblemOptions *options, GError **error);

@@ -2,7 +2,7 @@
  * process, whatever has happened to the files since. */
 #pragma once
 
-#include "base/error.h"
+#include "problem/memory_files.h"
 
 typedef struct SwtSnapshot SwtSnapshot;
 
@@ -11,6 +11,9 @@ typedef struct SwtSnapshot SwtSnapshot;
 /* `packed` is NULL for a snapshot that looks at the file system. */
 SwtSnapshot *swt_snapshot_new(GVariant *packed);
 void swt_snapshot_free(SwtSnapshot *snapshot);
+
+/* Has it look among these files first. */
+void swt_snapshot_use_memory(SwtSnapshot *snapshot, SwtMemoryFiles *files);
 
 /* A floating value. */
 GVariant *swt_snapshot_pack(const SwtSnapshot *snapshot);
@@ -30,10 +33,11 @@ enum { SWT_TEXT_LIMIT = 16 << 20 };
 /* The contents of a text file of at most SWT_TEXT_LIMIT bytes. */
 const char *swt_snapshot_text(SwtSnapshot *snapshot, const char *path, GError **error);
 
-/* Where the data file `path` is read from: there, unless it was moved. NULL when a packed snapshot lacks it.
+/* Where the data file `path` is read from: there, unless it is in memory or was moved. NULL when a packed
+ * snapshot lacks it.
  */
 const char *swt_snapshot_data(SwtSnapshot *snapshot, const char *path, GError **error);
-void swt_snapshot_move_data(SwtSnapshot *snapshot, const char *path, const char *copy);
+void swt_snapshot_move_data(SwtSnapshot *snapshot, GHashTable *copies);
 
-/* The paths that swt_snapshot_data was asked for. */
+/* What swt_snapshot_data has answered, which `copies` maps to other paths. */
 GStrv swt_snapshot_data_paths(const SwtSnapshot *snapshot);

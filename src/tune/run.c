@@ -1,6 +1,5 @@
 #include "tune/run.h"
 
-#include "measure/cluster/agent.h"
 #include "measure/cluster/assign.h"
 #include "measure/pool.h"
 #include "measure/spare_workers.h"
@@ -191,7 +190,7 @@ static bool run_groups(Run *run, Group *first, GError **error)
         run_together(run, all, count);
     else
         run_in_turn(all, count);
-    swt_agents_await();
+    swt_cluster_await(run->cluster);
     return gather(run, all, count, error);
 }
 
@@ -233,7 +232,7 @@ static bool prepare(Run *run, Group *first, SwtSpares *spares, GError **error)
 {
     const SwtRunSetup *setup = run->setup;
     first->target = load_inputs(run, error);
-    if (!first->target || (run->input_count > 1 && !swt_spares_current() && !swt_spares_open(spares, error)))
+    if (!first->target || (run->input_count > 1 && !swt_spares_open(spares, error)))
         return false;
     bool writes = !setup->only_reads && !setup->only_checks;
     first->database =

@@ -1,5 +1,7 @@
 #include "tests/support/command.h"
 
+#include "base/installation.h"
+
 #include <ftw.h>
 #include <glib/gstdio.h>
 #include <sys/wait.h>
@@ -7,6 +9,7 @@
 void test_init(int *count, char ***words)
 {
     g_test_init(count, words, NULL);
+    swt_private_folder = g_test_get_dir(G_TEST_BUILT);
 }
 
 static int remove_entry(const char *path, G_GNUC_UNUSED const struct stat *status, G_GNUC_UNUSED int kind,

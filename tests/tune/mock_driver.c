@@ -50,10 +50,21 @@ static bool is_first_time(const char *event)
     return mkdir(event, 0700) == 0;
 }
 
+static pid_t grandparent(void)
+{
+    char text[256];
+    snprintf(text, sizeof text, "/proc/%d/stat", getppid());
+    FILE *status = fopen(text, "re");
+    if (!status || !fgets(text, sizeof text, status))
+        abort();
+    fclose(status);
+    return (pid_t)strtol(strrchr(text, ')') + strlen(") S "), NULL, 10);
+}
+
 /* For 2 s, as a batch system or a debugger would. */
 static void suspend(bool with_coordinator)
 {
-    pid_t worker = getpid(), coordinator = with_coordinator ? getppid() : worker;
+    pid_t worker = getpid(), coordinator = with_coordinator ? grandparent() : worker;
     if (_Fork() == 0) {
         kill(coordinator, SIGSTOP);
         kill(worker, SIGSTOP);

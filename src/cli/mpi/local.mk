@@ -9,8 +9,11 @@ swarmtune_mpi_SOURCES = $(swarmtune_SOURCES)
 swarmtune_mpi_LDADD = libranks.a $(swarmtune_LDADD) $(MPI_LIBS)
 
 # The same with devices that replay a record, for bench/scale.py and the tests.
-EXTRA_PROGRAMS += bench/swarmtune-replay
-bench_swarmtune_replay_SOURCES = $(swarmtune_SOURCES) bench/replay_worker.c
+EXTRA_PROGRAMS += bench/swarmtune-replay bench/swarmtune-worker
+bench_swarmtune_replay_SOURCES = $(swarmtune_SOURCES)
+bench_swarmtune_worker_SOURCES = bench/replay_worker.c
+bench_swarmtune_worker_LDADD = libengine.a
+EXTRA_bench_swarmtune_replay_DEPENDENCIES = bench/swarmtune-worker$(EXEEXT)
 bench_swarmtune_replay_LDADD = $(swarmtune_mpi_LDADD)
 
 check_PROGRAMS += tests/tune/ranks

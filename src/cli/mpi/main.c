@@ -3,7 +3,6 @@
 #include "cli/command.h"
 #include "cli/mpi/binding.h"
 #include "cli/mpi/relay.h"
-#include "measure/cluster/agent.h"
 
 #include <mpi.h>
 #include <sys/resource.h>
@@ -56,7 +55,7 @@ static int follow(SwtRelay *relay)
     sigaction(SIGINT, &action, NULL);
     sigaction(SIGTERM, &action, NULL);
     bool has_parted = swt_relay_run(relay, &termination);
-    swt_agents_await();
+    swt_relay_await(relay);
     if (!has_parted && termination)
         raise(termination);
     if (!has_parted)
@@ -64,12 +63,12 @@ static int follow(SwtRelay *relay)
     return EXIT_SUCCESS;
 }
 
-/* Workers and texts of help need no MPI. */
+/* Texts of help need no MPI. */
 static bool stands_alone(int count, char **words)
 {
     const char *const *all = (const char *const *)words;
-    return count < 2 || words[1][0] == '-' || g_str_equal(words[1], SWT_WORKER_COMMAND) ||
-           g_str_equal(words[1], "help") || g_strv_contains(all, "--help") || g_strv_contains(all, "-h");
+    return count < 2 || words[1][0] == '-' || g_str_equal(words[1], "help") ||
+           g_strv_contains(all, "--help") || g_strv_contains(all, "-h");
 }
 
 int main(int count, char **words)

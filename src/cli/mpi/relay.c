@@ -46,6 +46,7 @@ struct SwtRelay {
     int rank;
     int door[2];          /* a pipe that brings calls from other threads; closing it dismisses the ranks */
     GHashTable *channels; /* by number */
+    GAsyncQueue *agents;
     guint32 next_number;
     /* Rank 0's peers are the ranks from 1 on, and theirs is rank 0. One receive is posted for each. */
     int peer_count;
@@ -102,7 +103,7 @@ static void add_channels(SwtRelay *relay, int rank, guint32 number, SwtLine line
 static void answer_call(SwtRelay *relay, guint32 number)
 {
     SwtLine line;
-    if (swt_agent_start(&line, NULL)) {
+    if (swt_agent_start(relay->agents, &line, NULL)) {
         add_channels(relay, 0, number, line);
         return;
     }
@@ -277,6 +278,7 @@ SwtRelay *swt_relay_new(GError **error)
     int size = 0;
     MPI_Comm_size(MPI_COMM_WORLD, &size);
     MPI_Comm_rank(MPI_COMM_WORLD, &relay->rank);
+    relay->agents = g_async_queue_new();
     relay->network = (SwtNetwork){size, dial};
     relay->channels = g_hash_table_new_full(NULL, NULL, NULL, free_channel);
     relay->peer_count = relay->rank == 0 ? size - 1 : 1;
@@ -290,8 +292,14 @@ SwtRelay *swt_relay_new(GError **error)
     return g_steal_pointer(&relay);
 }
 
+void swt_relay_await(SwtRelay *relay)
+{
+    swt_agents_await(relay->agents);
+}
+
 void swt_relay_free(SwtRelay *relay)
 {
+    g_async_queue_unref(relay->agents);
     close(relay->door[0]);
     if (relay->door[1] >= 0)
         close(relay->door[1]);

@@ -23,3 +23,6 @@ bool swt_relay_run(SwtRelay *relay, const volatile sig_atomic_t *is_terminated);
 
 /* From any thread of rank 0, once nothing more is dialled. */
 void swt_relay_dismiss(SwtRelay *relay);
+
+/* Waits until this rank's agents have removed their folders. */
+void swt_relay_await(SwtRelay *relay);

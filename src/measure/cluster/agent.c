@@ -1,5 +1,3 @@
-#include "config.h"
-
 #include "measure/cluster/agent.h"
 
 #include "measure/cluster/file_transfer.h"
@@ -7,6 +5,7 @@
 #include "measure/pool.h"
 #include "measure/scratch.h"
 #include "measure/target.h"
+#include "measure/worker/supervisor.h"
 #include "problem/space/config.h"
 
 #include <errno.h>
@@ -27,10 +26,6 @@ typedef struct {
     bool is_dismissed;
 } Agent;
 
-static GMutex census;
-static GCond census_changed;
-static size_t living; /* guarded by `census` */
-
 static void report(const Agent *agent, const SwtMessage *message)
 {
     swt_message_send(agent->line.orders, message);
@@ -43,7 +38,7 @@ static bool survey(Agent *agent, GError **error)
         return false;
     SwtRankPlace place = swt_place_here();
     const GArray *devices = swt_pool_devices(pool);
-    report(agent, SWT_AGENT_MESSAGE(SWT_REPORT_SURVEY, swt_text_part(PACKAGE_VERSION), SWT_PART(place),
+    report(agent, SWT_AGENT_MESSAGE(SWT_REPORT_SURVEY, swt_text_part(SWT_WORKER_VERSION), SWT_PART(place),
                                     {devices->data, devices->len * sizeof(SwtDeviceInfo)}));
     agent->is_dismissed = true;
     return true;
@@ -195,11 +190,6 @@ static gpointer live(gpointer data)
     g_clear_pointer(&agent->copies, g_hash_table_unref);
     swt_scratch_remove(&agent->files);
     swt_line_close(agent->line);
-
-    g_mutex_lock(&census);
-    living--;
-    g_cond_broadcast(&census_changed);
-    g_mutex_unlock(&census);
     return NULL;
 }
 
@@ -226,23 +216,18 @@ void swt_line_close(SwtLine line)
         close(line.turns);
 }
 
-bool swt_agent_start(SwtLine *line, GError **error)
+bool swt_agent_start(GAsyncQueue *agents, SwtLine *line, GError **error)
 {
     g_autofree Agent *agent = g_new0(Agent, 1);
     if (!swt_line_open(line, &agent->line, error))
         return false;
     agent->pace = (SwtPace){.window = 1, .batch = 1, .best_ms = INFINITY};
-    g_mutex_lock(&census);
-    living++;
-    g_mutex_unlock(&census);
-    g_thread_unref(g_thread_new("agent", live, g_steal_pointer(&agent)));
+    g_async_queue_push(agents, g_thread_new("agent", live, g_steal_pointer(&agent)));
     return true;
 }
 
-void swt_agents_await(void)
+void swt_agents_await(GAsyncQueue *agents)
 {
-    g_mutex_lock(&census);
-    while (living > 0)
-        g_cond_wait(&census_changed, &census);
-    g_mutex_unlock(&census);
+    for (GThread *agent = NULL; (agent = g_async_queue_try_pop(agents));)
+        g_thread_join(agent);
 }

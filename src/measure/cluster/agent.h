@@ -8,8 +8,9 @@
 bool swt_line_open(SwtLine *near, SwtLine *far, GError **error);
 void swt_line_close(SwtLine line);
 
-/* Starts an agent, and gives the coordinator's end of its line. The agent ends when `orders` is closed. */
-bool swt_agent_start(SwtLine *line, GError **error);
+/* Starts an agent, adds its thread to `agents`, and gives the coordinator's end of its line. The agent ends
+ * when `orders` is closed. */
+bool swt_agent_start(GAsyncQueue *agents, SwtLine *line, GError **error);
 
-/* Waits until this process's agents have ended their workers and removed their folders. */
-void swt_agents_await(void);
+/* Waits until these agents have ended their workers and removed their folders. */
+void swt_agents_await(GAsyncQueue *agents);

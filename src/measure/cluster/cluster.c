@@ -1,10 +1,9 @@
-#include "config.h"
-
 #include "measure/cluster/cluster.h"
 
 #include "measure/cluster/agent.h"
 #include "measure/cluster/arbiter.h"
 #include "measure/pool.h"
+#include "measure/worker/supervisor.h"
 
 #include <unistd.h>
 
@@ -13,6 +12,7 @@ struct SwtCluster {
     size_t rank_count;
     SwtNotes notes;
     GArray *ranked_devices; /* NULL until the survey */
+    GAsyncQueue *agents;    /* those of this process */
     GMutex mutex;
     SwtArbiter *arbiter; /* guarded; NULL until it is needed */
 };
@@ -21,13 +21,20 @@ SwtCluster *swt_cluster_new(SwtNetwork *network, SwtNotes notes)
 {
     SwtCluster *cluster = g_new(SwtCluster, 1);
     *cluster = (SwtCluster){network, network ? network->rank_count : 1, .notes = notes};
+    cluster->agents = g_async_queue_new();
     g_mutex_init(&cluster->mutex);
     return cluster;
 }
 
+void swt_cluster_await(SwtCluster *cluster)
+{
+    swt_agents_await(cluster->agents);
+}
+
 void swt_cluster_free(SwtCluster *cluster)
 {
-    swt_agents_await();
+    swt_cluster_await(cluster);
+    g_async_queue_unref(cluster->agents);
     g_clear_pointer(&cluster->arbiter, swt_arbiter_free);
     g_clear_pointer(&cluster->ranked_devices, g_array_unref);
     g_mutex_clear(&cluster->mutex);
@@ -36,7 +43,7 @@ void swt_cluster_free(SwtCluster *cluster)
 
 static bool dial(const SwtCluster *cluster, size_t rank, SwtLine *line, GError **error)
 {
-    return rank == 0 ? swt_agent_start(line, error)
+    return rank == 0 ? swt_agent_start(cluster->agents, line, error)
                      : cluster->network->dial(cluster->network, rank, line, error);
 }
 
@@ -48,7 +55,7 @@ static bool read_survey(int socket, size_t rank, GArray *ranked_devices, GError 
         return swt_fail(error, SWT_ERROR_MACHINE, "the connection is lost");
     if (report.kind == SWT_ANSWER_ERROR)
         return swt_message_read_error(&report, error);
-    if (g_strcmp0(report.parts[0].data, PACKAGE_VERSION) != 0 ||
+    if (g_strcmp0(report.parts[0].data, SWT_WORKER_VERSION) != 0 ||
         !swt_message_record(&report, 1, &place, sizeof place))
         return swt_fail(error, SWT_ERROR_MACHINE, "it runs another version of swarmtune");
     swt_ranked_devices_add(ranked_devices, rank, &place, report.parts[2].data,

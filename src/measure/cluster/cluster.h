@@ -19,6 +19,9 @@ SwtCluster *swt_cluster_new(SwtNetwork *network, SwtNotes notes);
 void swt_cluster_free(SwtCluster *cluster);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(SwtCluster, swt_cluster_free)
 
+/* Once its evaluators are freed: waits until their workers in this process have ended. */
+void swt_cluster_await(SwtCluster *cluster);
+
 /* Every rank's devices, in order: an array of SwtRankedDevice that the cluster owns. The ranks are asked
  * once. One that fails is left out with a note, unless all do. */
 const GArray *swt_cluster_survey(SwtCluster *cluster, GError **error);

@@ -1,5 +1,5 @@
 /* What the coordinator and a worker say to each other, over a socket of their own because kernels and
- * compilers print. Both are the same program, so plain records travel as their bytes. */
+ * compilers print. Plain records travel as their bytes, so both must be of one version. */
 #pragma once
 
 #include "base/error.h"
@@ -7,7 +7,7 @@
 #include "base/parameter.h"
 #include "base/trial.h"
 
-#define SWT_WORKER_COMMAND "worker"
+#define SWT_MESSAGE_FORMAT 1 /* raise it when a message, or a record in one, changes */
 #define SWT_WORKER_SOCKET 3
 
 typedef enum {

@@ -7,7 +7,6 @@
 #include "measure/worker/workload_attempt.h"
 #include "problem/space/config.h"
 
-#include <sys/prctl.h>
 #include <unistd.h>
 
 typedef struct {
@@ -223,7 +222,6 @@ static bool serve(Worker *worker, const SwtMessage *request, GError **error)
 
 void swt_worker_serve(const char *folder)
 {
-    prctl(PR_SET_NAME, "swarmtune-work");
     Worker worker = {.folder = folder};
     for (;;) {
         g_auto(SwtMessage) request = {0};
