@@ -4,18 +4,17 @@ libengine_a_SOURCES += \
 	src/capture/budget.c src/capture/budget.h \
 	src/capture/explain.c src/capture/explain.h \
 	src/capture/folder.c src/capture/folder.h \
-	src/capture/groups.c src/capture/groups.h \
 	src/capture/guidance.c src/capture/guidance.h \
 	src/capture/index.c src/capture/index.h \
 	src/capture/narrow.c src/capture/narrow.h \
 	src/capture/orders.c src/capture/orders.h \
 	src/capture/plan.c src/capture/plan.h \
 	src/capture/problem.c src/capture/problem.h \
+	src/capture/proof.c src/capture/proof.h \
 	src/capture/run.c src/capture/run.h \
 	src/capture/sample.c src/capture/sample.h \
 	src/capture/stored_launches.c src/capture/stored_launches.h \
 	src/capture/tune.c src/capture/tune.h \
-	src/capture/verdict.c src/capture/verdict.h \
 	src/capture/walk.c src/capture/walk.h \
 	src/capture/forecast/choices.c src/capture/forecast/choices.h \
 	src/capture/forecast/examples.c src/capture/forecast/examples.h \

@@ -1,7 +1,7 @@
 #include "capture/narrow.h"
 
 #include "capture/guidance.h"
-#include "capture/verdict.h"
+#include "capture/proof.h"
 #include "features/extract.h"
 
 #define COUNTING_SECONDS 0.05
@@ -26,11 +26,10 @@ bool swt_captured_narrow(SwtSession *session, SwtShapeLevel shapes, SwtFreedom *
     if (!swt_extract_remember_static(&prober, &features, error) ||
         !swt_captured_judge(session, &features, &freedom->reason, error))
         return false;
-    freedom->shape_is_free = !freedom->reason;
-    if (!freedom->shape_is_free && problem->captured.is_loosened)
+    if (freedom->reason && problem->captured.is_loosened)
         forbid_restrict(problem->space);
     double fitting = STACK_BYTES / features.values[SWT_FEATURE_private_array_bytes];
-    if (!freedom->shape_is_free && shapes == SWT_SHAPES_PROVEN)
+    if (freedom->reason && shapes == SWT_SHAPES_PROVEN)
         swt_problem_limit_group(problem, 0);
     else if (session->device.is_processor && fitting < (double)session->device.max_group_size)
         swt_problem_limit_group(problem, (size_t)fitting);

@@ -5,8 +5,7 @@
 #include "tune/session.h"
 
 typedef struct {
-    bool shape_is_free;
-    const char *reason; /* why it is not; a constant */
+    const char *reason; /* why results may depend on the work-group, or NULL; a constant */
     double choices;     /* the configurations that are left, the application's own included */
 } SwtFreedom;
 

@@ -7,5 +7,7 @@
 cJSON *swt_captured_problem(const SwtLedgerKernel *kernel, const SwtSampledLaunch *launch,
                             const GArray *parameters);
 
-/* Gives a KernelSpecification the launch's sizes, with the work-group as parameters. */
-void swt_captured_add_range(cJSON *specification, const SwtNDRange *range);
+/* Fills an empty problem with the kernel, its sizes and the work-groups to tune over. Returns its
+ * KernelSpecification. */
+cJSON *swt_launch_problem(cJSON *problem, const SwtLedgerKernel *kernel, const SwtNDRange *range,
+                          const char *file);

@@ -34,7 +34,7 @@ static bool visit_session(SwtSession *session, cJSON *json, const void *data, GE
     SwtFolderItem item = {.entry = visit->entry};
     if (!swt_captured_narrow(session, visit->folder->shapes, &item.freedom, error))
         return false;
-    cJSON_AddBoolToObject(json, "shape_is_free", item.freedom.shape_is_free);
+    cJSON_AddBoolToObject(json, "shape_is_free", !item.freedom.reason);
     swt_json_add_text(json, "shape_reason", item.freedom.reason);
     return visit->task(session, &item, json, visit->data, error);
 }

@@ -11,7 +11,6 @@ typedef struct {
 } SwtForecasterCache;
 
 void swt_forecaster_cache_clear(SwtForecasterCache *cache);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(SwtForecasterCache, swt_forecaster_cache_clear)
 
 typedef enum {
     SWT_PREDICTION_NO_CHOICE,

@@ -3,7 +3,6 @@
 #include "capture/forecast/choices.h"
 #include "capture/forecast/shape.h"
 #include "capture/forecast/validation.h"
-#include "capture/groups.h"
 #include "capture/problem.h"
 #include "kernels/training/launches.h"
 #include "measure/pool.h"
@@ -74,7 +73,8 @@ static void add_arguments(cJSON *arguments, const SwtTrainingLaunch *launch, con
 static char *problem_text(const SwtTrainingLaunch *launch, const SwtDeviceInfo *device)
 {
     const SwtTrainingSizes *sizes = device->is_processor ? &launch->on_processor : &launch->on_gpu;
-    SwtLedgerKernel record = {.is_processor = device->is_processor, .limits.size = device->max_group_size};
+    SwtLedgerKernel record = {SWT_TRAINING_PROGRAM, .is_processor = device->is_processor,
+                              .limits.size = device->max_group_size};
     SwtNDRange range = {0};
     for (size_t axis = 0; axis < 3; axis++) {
         record.limits.extents[axis] = device->max_group_extent[axis];
@@ -82,16 +82,9 @@ static char *problem_text(const SwtTrainingLaunch *launch, const SwtDeviceInfo *
         range.dimensions += sizes->global[axis] > 0;
     }
     g_autoptr(cJSON) problem = cJSON_CreateObject();
-    g_autofree char *name = g_strconcat("train_", launch->kernel, NULL);
+    g_snprintf(record.name, sizeof record.name, "train_%s", launch->kernel);
     g_autofree char *file = g_strconcat(launch->kernel, ".cl", NULL);
-    swt_json_add_text(cJSON_AddObjectToObject(problem, "General"), "BenchmarkName", name);
-    cJSON_AddItemToObject(problem, "ConfigurationSpace", swt_group_space(&record, &range));
-    cJSON *kernel = cJSON_AddObjectToObject(problem, "KernelSpecification");
-    swt_json_add_text(kernel, "Language", "OpenCL");
-    swt_json_add_text(kernel, "KernelName", name);
-    swt_json_add_text(kernel, "KernelFile", file);
-    swt_captured_add_range(kernel, &range);
-    swt_json_add_text(cJSON_AddObjectToObject(kernel, "Captured"), "Program", SWT_TRAINING_PROGRAM);
+    cJSON *kernel = swt_launch_problem(problem, &record, &range, file);
     add_arguments(cJSON_AddArrayToObject(kernel, "Arguments"), launch, sizes);
     return cJSON_Print(problem);
 }

@@ -58,53 +58,53 @@ static double time_of(const SwtStoredLaunch *launch, const SwtTried *choice)
 
 /* Fills in one way of choosing. */
 static void judge(const SwtForecaster *forecaster, const SwtValidationOptions *options, size_t way,
-                  SwtHeldOutLaunch *verdict)
+                  SwtHeldOutLaunch *result)
 {
-    g_autoptr(GArray) choices = allowed_choices(verdict->launch, options);
-    SwtForecast forecast = swt_forecast(forecaster, verdict->launch, choices);
-    verdict->times_ms[way] = time_of(verdict->launch, forecast.choice);
+    g_autoptr(GArray) choices = allowed_choices(result->launch, options);
+    SwtForecast forecast = swt_forecast(forecaster, result->launch, choices);
+    result->times_ms[way] = time_of(result->launch, forecast.choice);
     if (way == SWT_WAY_PREDICTION)
-        verdict->confidence = forecast.confidence;
+        result->confidence = forecast.confidence;
 }
 
-static void add_verdict(const SwtStoredLaunch *launch, const SwtValidationOptions *options, GArray *verdicts)
+static void add_held_out(const SwtStoredLaunch *launch, const SwtValidationOptions *options, GArray *results)
 {
     g_autoptr(GArray) choices = allowed_choices(launch, options);
     bool is_of_another_mode =
         !is_training(launch) && launch->is_loosened != (options->flags == SWT_FLAGS_FAST);
     if (is_of_another_mode || choices->len < LEAST_CHOICES || launch->original->status != SWT_STATUS_OK)
         return;
-    SwtHeldOutLaunch verdict = {.launch = launch};
-    verdict.times_ms[SWT_WAY_OWN] = verdict.times_ms[SWT_WAY_BEST] = launch->original->time_ms;
+    SwtHeldOutLaunch result = {.launch = launch};
+    result.times_ms[SWT_WAY_OWN] = result.times_ms[SWT_WAY_BEST] = launch->original->time_ms;
     for (guint index = 0; index < choices->len; index++)
-        verdict.times_ms[SWT_WAY_BEST] =
-            fmin(verdict.times_ms[SWT_WAY_BEST], time_of(launch, &g_array_index(choices, SwtTried, index)));
-    g_array_append_val(verdicts, verdict);
+        result.times_ms[SWT_WAY_BEST] =
+            fmin(result.times_ms[SWT_WAY_BEST], time_of(launch, &g_array_index(choices, SwtTried, index)));
+    g_array_append_val(results, result);
 }
 
 GArray *swt_forecasts_validate(const GPtrArray *launches, const SwtValidationOptions *options)
 {
-    GArray *verdicts = g_array_new(false, false, sizeof(SwtHeldOutLaunch));
+    GArray *results = g_array_new(false, false, sizeof(SwtHeldOutLaunch));
     guint fold_count = 0;
     g_autofree guint *folds = deal_folds(launches, options, &fold_count);
     for (guint fold = 0; fold < fold_count; fold++) {
         g_autoptr(GPtrArray) known = g_ptr_array_new();
-        guint first = verdicts->len;
+        guint first = results->len;
         for (guint index = 0; index < launches->len; index++) {
             if (folds[index] == fold)
-                add_verdict(launches->pdata[index], options, verdicts);
+                add_held_out(launches->pdata[index], options, results);
             else if (!options->only_training || is_training(launches->pdata[index]))
                 g_ptr_array_add(known, launches->pdata[index]);
         }
-        if (first == verdicts->len)
+        if (first == results->len)
             continue;
         g_autoptr(SwtForecaster) forecaster = swt_forecaster_new(known, options->kind);
         for (size_t way = SWT_WAY_PREDICTION + 1; way-- > 0;) {
             if (way < SWT_WAY_PREDICTION)
                 swt_forecaster_choose_experts(forecaster, 1U << way);
-            for (guint index = first; index < verdicts->len; index++)
-                judge(forecaster, options, way, &g_array_index(verdicts, SwtHeldOutLaunch, index));
+            for (guint index = first; index < results->len; index++)
+                judge(forecaster, options, way, &g_array_index(results, SwtHeldOutLaunch, index));
         }
     }
-    return verdicts;
+    return results;
 }

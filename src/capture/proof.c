@@ -1,4 +1,4 @@
-#include "capture/verdict.h"
+#include "capture/proof.h"
 
 #include "base/environment.h"
 #include "db/proofs.h"
