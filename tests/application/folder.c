@@ -1,6 +1,7 @@
 /* `tune` on a folder of captured problems. */
 #include "config.h"
 
+#include "capture/plan.h"
 #include "tests/tune/sample.h"
 
 #include <sqlite3.h>
@@ -102,6 +103,25 @@ static void test_verdicts_are_renewed(void)
     g_assert_cmpfloat(test_number(json, "rows.0.n"), ==, 1);
 }
 
+static void test_limits_reach_apply(void)
+{
+    write_folder();
+    const cJSON *json = test_run(0, "tune work --shapes checked --flags none --min-share 20 --limit "
+                                    "SWT_GROUP_X>16 --workers 1 --db limited.db --json")
+                            ->json;
+    g_assert_cmpfloat(test_number(json, "runs.1.best.config.SWT_GROUP_X"), ==, 32);
+    g_autoptr(SwtDatabase) database = swt_database_open("limited.db", SWT_DATABASE_READ, NULL);
+    g_autoptr(GPtrArray) plan =
+        swt_application_plan(database, SWT_SHAPES_CHECKED, SWT_FLAGS_NONE, &(unsigned){0}, NULL);
+    g_assert_cmpuint(plan->len, ==, 2);
+    for (guint index = 0; index < plan->len; index++) {
+        const GArray *launches = ((SwtPlannedKernel *)plan->pdata[index])->launches;
+        const GArray *settings = g_array_index(launches, SwtPlannedLaunch, 0).settings;
+        g_assert_cmpuint(settings->len, ==, 1);
+        g_assert_cmpuint(g_array_index(settings, SwtPlannedSetting, 0).local[0], ==, 32);
+    }
+}
+
 static void test_opting_in(void)
 {
     write_folder();
@@ -201,6 +221,7 @@ int main(int count, char **words)
     test_init(&count, &words);
     test_add("/folder/budget-goes-where-it-can-be-used", test_budget_goes_where_it_can_be_used);
     test_add("/folder/verdicts-are-renewed", test_verdicts_are_renewed);
+    test_add("/folder/limits-reach-apply", test_limits_reach_apply);
     test_add("/folder/opting-in", test_opting_in);
     test_add("/folder/private-arrays-limit-the-group", test_private_arrays_limit_the_group);
     test_add("/folder/workers-carry-over", test_workers_carry_over);
