@@ -180,7 +180,7 @@ static void race(const char *name, const SwtDevice *device, SwtPrograms *program
 static void open_device(SwtDevice *device)
 {
     g_autoptr(GError) error = NULL;
-    g_autoptr(GArray) devices = swt_device_list();
+    g_autoptr(GArray) devices = swt_device_survey(NULL);
     guint index = MAX(options.device, 0);
     while (options.device < 0 && index + 1 < devices->len &&
            g_array_index(devices, SwtDeviceInfo, index).is_processor)

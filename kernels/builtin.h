@@ -1,7 +1,7 @@
 /* The workloads that swarmtune ships. */
 #pragma once
 
-#include "swarmtune/workload.h"
+#include "swarmtune/workload_declaration.h"
 
 /* X(name) stands for swt_name_workload, and for the command swt_run_name_command. */
 // clang-format off

@@ -1,4 +1,4 @@
-/* What is known of an OpenCL device, as a plain record that can be copied and sent. */
+/* What is known of a device, as a plain record that can be copied and sent. */
 #pragma once
 
 #include <stdbool.h>
@@ -13,6 +13,7 @@ typedef struct {
     char environment[1024]; /* sorted NAME=VALUE words of the variables that change the driver's behaviour */
     uint32_t compute_units;
 
+    char language[16]; /* of its back end, as problem files name it */
     uint32_t platform_index;
     uint32_t device_index; /* within its platform */
     uint8_t serial[16];    /* its UUID or PCI address, which tells it from its like; zeros where unknown */

@@ -1,6 +1,6 @@
 #include "cli/execution.h"
 
-#include "backend/opencl/caches.h"
+#include "backend/caches.h"
 #include "backend/workload/equal_jobs.h"
 #include "base/flags.h"
 #include "base/text_table.h"

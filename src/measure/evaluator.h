@@ -43,7 +43,7 @@ typedef struct {
 typedef struct SwtEvaluator SwtEvaluator;
 
 struct SwtEvaluator {
-    /* Before opening: reads a packed workload's input. Returns an array of SwtFeature that it owns. */
+    /* Before opening: reads a packed workload's input. Returns an array of SwtInputFeature that it owns. */
     const GArray *(*examine)(SwtEvaluator *self, GBytes *packed, GError **error);
 
     /* Sets the problem; `packed` is what workers get of it. `problem` and `divides_classes` must last while

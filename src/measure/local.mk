@@ -26,15 +26,12 @@ libengine_a_SOURCES += \
 	src/measure/worker/baseline.c src/measure/worker/baseline.h \
 	src/measure/worker/buffers.c src/measure/worker/buffers.h \
 	src/measure/worker/candidate.c src/measure/worker/candidate.h \
-	src/measure/worker/checker.c src/measure/worker/checker.h \
 	src/measure/worker/control.c src/measure/worker/control.h \
 	src/measure/worker/cores.c src/measure/worker/cores.h \
 	src/measure/worker/data_set.c src/measure/worker/data_set.h \
 	src/measure/worker/form.c src/measure/worker/form.h \
 	src/measure/worker/gate.c src/measure/worker/gate.h \
 	src/measure/worker/message.c src/measure/worker/message.h \
-	src/measure/worker/objects.c src/measure/worker/objects.h \
-	src/measure/worker/resources.c src/measure/worker/resources.h \
 	src/measure/worker/stopwatch.c src/measure/worker/stopwatch.h \
 	src/measure/worker/supervisor.c src/measure/worker/supervisor.h \
 	src/measure/worker/timing.c src/measure/worker/timing.h \
@@ -44,11 +41,6 @@ libengine_a_SOURCES += \
 	src/measure/worker/verify.c src/measure/worker/verify.h \
 	src/measure/worker/worker.c src/measure/worker/worker.h \
 	src/measure/worker/workload_attempt.c src/measure/worker/workload_attempt.h
-
-BUILT_SOURCES += src/measure/worker/checker.cl.inc
-EXTRA_DIST += src/measure/worker/checker.cl
-src/measure/worker/checker.cl.inc: src/measure/worker/checker.cl
-	$(EMBED)
 
 workerexecdir = $(pkglibdir)
 workerexec_PROGRAMS = swarmtune-worker

@@ -229,7 +229,7 @@ SwtPool *swt_pool_new_among(SwtSurroundings surroundings, GError **error)
         (SwtEvaluator){examine, open_problem, consult, capacity, adopt_baseline, has_baseline, demand,
                        submit,  outstanding,  work,    take,     start_afresh,   free_pool};
     pool->devices = g_array_new(false, false, sizeof(SwtDeviceInfo));
-    pool->features = g_array_new(false, false, sizeof(SwtFeature));
+    pool->features = g_array_new(false, false, sizeof(SwtInputFeature));
     bool started = swt_workers_init(&pool->workers, surroundings.arbiter,
                                     surroundings.arbiter < 0 && surroundings.memory_sharers == 1, error) &&
                    swt_workers_add(&pool->workers, error) &&

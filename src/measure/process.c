@@ -1,6 +1,6 @@
 #include "measure/process.h"
 
-#include "backend/opencl/caches.h"
+#include "backend/caches.h"
 #include "base/installation.h"
 #include "measure/worker/supervisor.h"
 

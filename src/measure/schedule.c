@@ -92,7 +92,7 @@ static void request_attempt(SwtPool *pool, SwtWorker *worker, GList *link)
 
 void swt_schedule_open(SwtPool *pool, SwtWorker *worker)
 {
-    SwtPart features = {pool->features->data, pool->features->len * sizeof(SwtFeature)};
+    SwtPart features = {pool->features->data, pool->features->len * sizeof(SwtInputFeature)};
     swt_worker_request(worker, &(SwtMessage){SWT_REQUEST_OPEN,
                                              {SWT_PART(pool->settings.worker),
                                               swt_bytes_part(pool->packed_problem), features}});

@@ -69,6 +69,11 @@ typedef struct {
     SwtView view;
 } SwtArgument;
 
+static inline bool swt_argument_is_result(const SwtArgument *argument)
+{
+    return argument->role == SWT_ARGUMENT_OUTPUT || argument->role == SWT_ARGUMENT_IN_PLACE;
+}
+
 /* A launch that was recorded in an application. */
 typedef struct {
     const char *program; /* the loader layer's name for it; NULL for any other problem */

@@ -68,8 +68,8 @@ SwtProgramText swt_program_text(const SwtProblem *problem, const SwtLaunch *cons
 
 void swt_program_text_clear(SwtProgramText *program)
 {
-    g_free(program->source);
-    g_free(program->options);
+    g_free((char *)program->source);
+    g_free((char *)program->options);
 }
 
 char *swt_program_kernel_name(const SwtLaunch *launch, size_t position)

@@ -5,7 +5,7 @@
 
 /* What is built. Every rewrite of the source has been made, so a back end hands both texts on as they are. */
 typedef struct {
-    char *source, *options;
+    const char *source, *options;
     const SwtLaunch *launch; /* borrowed; of the first copy, and NULL for a workload */
 } SwtProgramText;
 

@@ -1,5 +1,6 @@
 /* The features and init commands, and what the database does with features. */
-#include "measure/worker/resources.h"
+#include "backend/log.h"
+#include "backend/programs.h"
 #include "tests/features/support.h"
 
 #include <math.h>
@@ -165,9 +166,9 @@ static void test_nvidia_log(void)
         "ptxas         .     0 bytes stack frame, 0 bytes spill stores, 0 bytes spill loads\n"
         "ptxas info    : Used 64 registers, used 1 barriers, 388 bytes smem\n";
     SwtFeatures one = swt_features_unknown(), all = one, none = one;
-    swt_resources_read_log(log, "sum", &one);
-    swt_resources_read_log(log, NULL, &all);
-    swt_resources_read_log("", NULL, &none);
+    swt_log_read_resources(log, "sum", &one);
+    swt_log_read_resources(log, NULL, &all);
+    swt_log_read_resources("", NULL, &none);
     g_assert_cmpfloat(one.values[SWT_FEATURE_registers], ==, 64);
     g_assert_cmpfloat(one.values[SWT_FEATURE_spill_bytes], ==, 0);
     g_assert_cmpfloat(all.values[SWT_FEATURE_spill_bytes], ==, 20);
@@ -271,14 +272,14 @@ static void test_init_sizes(void)
 static void test_logs_are_shared(void)
 {
     static const char source[] = "#warning remarkable\nkernel void k(global int *out) { *out = 1; }";
-    g_autoptr(GArray) devices = swt_device_list();
+    g_autoptr(GArray) devices = swt_device_survey(NULL);
     static SwtDevice device;
     g_assert_true(swt_device_open(&device, &g_array_index(devices, SwtDeviceInfo, 0), NULL));
     device.info.is_processor = false;
     for (int worker = 0; worker < 2; worker++) {
         SwtPrograms *programs = swt_programs_new(&device, ".");
-        g_assert_nonnull(swt_programs_obtain(programs, source, "", NULL, NULL));
-        g_autofree char *log = swt_programs_log(programs, source, "");
+        g_assert_nonnull(swt_programs_obtain(programs, (SwtProgramText){source, "", NULL}, NULL, NULL));
+        g_autofree char *log = swt_programs_log(programs, (SwtProgramText){source, "", NULL});
         test_assert_contains(log, "remarkable");
         swt_programs_free(programs);
     }

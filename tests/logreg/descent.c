@@ -173,7 +173,7 @@ static void test_defaults(void)
 {
     g_autoptr(GRand) random = g_rand_new_with_seed(3);
     for (int round = 0; round < 1000; round++) {
-        SwtFeature items[] = {
+        SwtInputFeature items[] = {
             {"features",
              floor(pow(SWT_LOGREG_MAX_FEATURES + 1, round % 50 ? g_rand_double(random) : 0.99999))},
             {"batch_rows", floor(pow(1e7, g_rand_double(random)))},

@@ -114,8 +114,8 @@ const StoredWorkload *stored_workload(const SwtDeviceInfo *device, unsigned rows
         {0}};
     static const SwtWorkloadProgram programs[] = {{0}};
     static const SwtWorkload declared = {.name = "sum", .parameters = parameters, .programs = programs};
-    g_autoptr(GArray) features = g_array_new(false, false, sizeof(SwtFeature));
-    g_array_append_vals(features, &(SwtFeature){"rows", rows}, 1);
+    g_autoptr(GArray) features = g_array_new(false, false, sizeof(SwtInputFeature));
+    g_array_append_vals(features, &(SwtInputFeature){"rows", rows}, 1);
     SwtPlan *plan = swt_plan_new(&declared, features, device, NULL, NULL);
     char *label = g_strdup_printf("%u", rows);
     StoredWorkload *workload = g_new(StoredWorkload, 1);

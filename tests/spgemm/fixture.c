@@ -61,7 +61,7 @@ bool suits_device(const char *method)
 
 void open_device(void)
 {
-    g_autoptr(GArray) devices = swt_device_list();
+    g_autoptr(GArray) devices = swt_device_survey(NULL);
     g_assert_cmpuint(devices->len, >, 0);
     SwtDeviceInfo *info = &g_array_index(devices, SwtDeviceInfo, 0);
     for (guint index = 1; index < devices->len && info->is_processor; index++)

@@ -10,7 +10,7 @@ TestJob test_job_open(const SwtWorkload *workload, const char *input, const char
     g_test_message("%s %s", input, settings);
     g_autoptr(GError) error = NULL;
     if (!programs) {
-        g_autoptr(GArray) devices = swt_device_list();
+        g_autoptr(GArray) devices = swt_device_survey(NULL);
         g_assert_cmpuint(devices->len, >, 0);
         g_assert_true(swt_device_open(&device, &g_array_index(devices, SwtDeviceInfo, 0), NULL));
         programs = swt_programs_new(&device, NULL);
@@ -64,8 +64,8 @@ void test_defaults_are_valid(const SwtWorkload *workload, const GArray *features
         const char *broken =
             plan ? swt_space_broken_condition(swt_plan_space(plan), swt_plan_default(plan)) : error->message;
         for (guint feature = 0; broken && feature < features->len; feature++)
-            g_printerr("device %zu, %s %g\n", index, g_array_index(features, SwtFeature, feature).name,
-                       g_array_index(features, SwtFeature, feature).value);
+            g_printerr("device %zu, %s %g\n", index, g_array_index(features, SwtInputFeature, feature).name,
+                       g_array_index(features, SwtInputFeature, feature).value);
         g_assert_cmpstr(broken, ==, NULL);
     }
 }

@@ -148,7 +148,7 @@ static void test_defaults(void)
 {
     g_autoptr(GRand) random = g_rand_new_with_seed(3);
     for (int round = 0; round < 1000; round++) {
-        SwtFeature items[] = {
+        SwtInputFeature items[] = {
             {"particles", floor(pow(1e7, g_rand_double(random)))},
             {"dimension_count", floor(pow(1e6, g_rand_double(random)))},
             {"value_bytes", g_rand_boolean(random) ? 4 : 8},

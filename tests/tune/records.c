@@ -1,5 +1,5 @@
 /* The small calculations that tuning rests on. */
-#include "backend/opencl/log.h"
+#include "backend/log.h"
 #include "base/samples.h"
 
 #include <glib.h>

@@ -1,11 +1,13 @@
-#include "backend/opencl/device.h"
-
-#include "backend/opencl/drivers.h"
+/* Finding and opening devices. */
+#include "backend/opencl/opencl.h"
 #include "base/array.h"
 
 #include <CL/cl_ext.h>
 
 enum { MAX_PLATFORMS = 32, MAX_DEVICES = 256, MAX_DIMENSIONS = 16 };
+
+/* From the extension cl_nv_device_attribute_query. */
+enum { NVIDIA_PCI_BUS = 0x4008, NVIDIA_PCI_SLOT = 0x4009, NVIDIA_PCI_DOMAIN = 0x400A };
 
 static cl_uint list_platforms(cl_platform_id platforms[MAX_PLATFORMS])
 {
@@ -56,6 +58,7 @@ static void describe_environment(char *target, size_t size)
 static SwtDeviceInfo describe(cl_platform_id platform, cl_device_id device)
 {
     SwtDeviceInfo info = {0};
+    g_strlcpy(info.language, swt_opencl_backend.language, sizeof info.language);
     copy_device_text(device, CL_DEVICE_NAME, info.name, sizeof info.name);
     copy_device_text(device, CL_DEVICE_VENDOR, info.vendor, sizeof info.vendor);
     copy_device_text(device, CL_DRIVER_VERSION, info.driver, sizeof info.driver);
@@ -97,24 +100,6 @@ static SwtDeviceInfo describe(cl_platform_id platform, cl_device_id device)
     return info;
 }
 
-GArray *swt_device_list(void)
-{
-    GArray *list = g_array_new(false, false, sizeof(SwtDeviceInfo));
-    cl_platform_id platforms[MAX_PLATFORMS];
-    cl_uint platform_count = list_platforms(platforms);
-    for (cl_uint platform = 0; platform < platform_count; platform++) {
-        cl_device_id devices[MAX_DEVICES];
-        cl_uint device_count = list_devices(platforms[platform], devices);
-        for (cl_uint device = 0; device < device_count; device++) {
-            SwtDeviceInfo info = describe(platforms[platform], devices[device]);
-            info.platform_index = platform;
-            info.device_index = device;
-            g_array_append_val(list, info);
-        }
-    }
-    return list;
-}
-
 static char *describe_failed_drivers(void)
 {
     g_autoptr(GPtrArray) failures = g_ptr_array_new_with_free_func(g_free);
@@ -133,83 +118,54 @@ static char *describe_failed_drivers(void)
     return g_utf8_make_valid(text, -1);
 }
 
-GArray *swt_device_survey(GError **error)
+bool swt_opencl_list(GArray *list, GError **error)
 {
-    g_autoptr(GArray) list = swt_device_list();
     g_autofree char *failures = describe_failed_drivers();
-    if (list->len == 0 && *failures) {
-        g_set_error(error, SWT_ERROR, SWT_ERROR_MACHINE, "no OpenCL driver starts: %s", failures);
-        return NULL;
+    guint known = list->len;
+    cl_platform_id platforms[MAX_PLATFORMS];
+    cl_uint platform_count = list_platforms(platforms);
+    for (cl_uint platform = 0; platform < platform_count; platform++) {
+        cl_device_id devices[MAX_DEVICES];
+        cl_uint device_count = list_devices(platforms[platform], devices);
+        for (cl_uint device = 0; device < device_count; device++) {
+            SwtDeviceInfo info = describe(platforms[platform], devices[device]);
+            info.platform_index = platform;
+            info.device_index = device;
+            g_strlcpy(info.failed_drivers, failures, sizeof info.failed_drivers);
+            g_array_append_val(list, info);
+        }
     }
-    for (guint index = 0; index < list->len; index++) {
-        SwtDeviceInfo *info = &g_array_index(list, SwtDeviceInfo, index);
-        g_strlcpy(info->failed_drivers, failures, sizeof info->failed_drivers);
-    }
-    return g_steal_pointer(&list);
+    return list->len > known || !*failures ||
+           swt_fail(error, SWT_ERROR_MACHINE, "no OpenCL driver starts: %s", failures);
 }
 
-bool swt_device_open(SwtDevice *device, const SwtDeviceInfo *info, GError **error)
+static void find_pci_address(SwtDevice *device)
 {
+    cl_uint domain = 0, bus = 0, slot = 0;
+    clGetDeviceInfo(device->id, NVIDIA_PCI_DOMAIN, sizeof domain, &domain, NULL);
+    clGetDeviceInfo(device->id, NVIDIA_PCI_BUS, sizeof bus, &bus, NULL);
+    clGetDeviceInfo(device->id, NVIDIA_PCI_SLOT, sizeof slot, &slot, NULL);
+    g_snprintf(device->pci_address, sizeof device->pci_address, "%08x:%02x:%02x.0", domain, bus, slot);
+}
+
+bool swt_opencl_open(SwtDevice *device, GError **error)
+{
+    const SwtDeviceInfo *info = &device->info;
     cl_platform_id platforms[MAX_PLATFORMS];
     cl_device_id devices[MAX_DEVICES];
     if (info->platform_index >= list_platforms(platforms) ||
         info->device_index >= list_devices(platforms[info->platform_index], devices))
         return swt_fail(error, SWT_ERROR_MACHINE, "the driver of %s failed to start again", info->name);
-    device->info = *info;
-    device->id = devices[info->device_index];
+    cl_device_id id = device->id = devices[info->device_index];
+    if (info->has_nvidia_options)
+        find_pci_address(device);
 
     cl_int status = CL_SUCCESS;
     cl_context_properties properties[] = {CL_CONTEXT_PLATFORM,
                                           (cl_context_properties)platforms[info->platform_index], 0};
-    device->context = clCreateContext(properties, 1, &device->id, NULL, NULL, &status);
+    device->context = clCreateContext(properties, 1, &id, NULL, NULL, &status);
     if (!swt_opencl_succeeded(status, "clCreateContext", error))
         return false;
     device->queue = clCreateCommandQueue(device->context, device->id, CL_QUEUE_PROFILING_ENABLE, &status);
     return swt_opencl_succeeded(status, "clCreateCommandQueue", error);
-}
-
-cl_mem swt_device_buffer(const SwtDevice *device, size_t bytes, GError **error)
-{
-    cl_int status = CL_SUCCESS;
-    cl_mem buffer = clCreateBuffer(device->context, CL_MEM_READ_WRITE, bytes, NULL, &status);
-    return swt_opencl_succeeded(status, "clCreateBuffer", error) ? buffer : NULL;
-}
-
-cl_mem swt_buffer_region(cl_mem buffer, size_t offset, size_t bytes, GError **error)
-{
-    cl_int status = CL_SUCCESS;
-    cl_buffer_region range = {offset, bytes};
-    cl_mem region = clCreateSubBuffer(buffer, 0, CL_BUFFER_CREATE_TYPE_REGION, &range, &status);
-    return swt_opencl_succeeded(status, "clCreateSubBuffer", error) ? region : NULL;
-}
-
-size_t swt_buffer_bytes(cl_mem buffer)
-{
-    size_t bytes = 0;
-    clGetMemObjectInfo(buffer, CL_MEM_SIZE, sizeof bytes, &bytes, NULL);
-    return bytes;
-}
-
-bool swt_device_fill(const SwtDevice *device, cl_mem buffer, size_t offset, size_t bytes, cl_uchar byte,
-                     GError **error)
-{
-    /* Drivers fill faster with a wider pattern, whose size must divide the range's start and length. */
-    cl_uchar pattern[sizeof(cl_uint)];
-    memset(pattern, byte, sizeof pattern);
-    size_t width = (offset | bytes) % sizeof pattern == 0 ? sizeof pattern : 1;
-    return SWT_OPENCL(error, clEnqueueFillBuffer, device->queue, buffer, pattern, width, offset, bytes, 0,
-                      NULL, NULL);
-}
-
-bool swt_device_read(const SwtDevice *device, cl_mem buffer, size_t offset, size_t bytes, void *target,
-                     GError **error)
-{
-    return SWT_OPENCL(error, clEnqueueReadBuffer, device->queue, buffer, CL_TRUE, offset, bytes, target, 0,
-                      NULL, NULL);
-}
-
-bool swt_device_copy(const SwtDevice *device, cl_mem source, cl_mem target, GError **error)
-{
-    return SWT_OPENCL(error, clEnqueueCopyBuffer, device->queue, source, target, 0, 0,
-                      swt_buffer_bytes(source), 0, NULL, NULL);
 }

@@ -1,4 +1,4 @@
-#include "backend/opencl/drivers.h"
+#include "backend/opencl/opencl.h"
 
 #include <CL/cl_ext.h>
 #include <dlfcn.h>

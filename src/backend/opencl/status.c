@@ -1,4 +1,4 @@
-#include "backend/opencl/status.h"
+#include "backend/opencl/opencl.h"
 
 #define NAMED(status) [-(status)] = #status
 
@@ -35,9 +35,15 @@ static const char *const status_names[] = {
     NAMED(CL_INVALID_GLOBAL_WORK_SIZE),
 };
 
-GQuark swt_opencl_error_quark(void)
+static SwtDeviceErrorCode code_of(cl_int status, const char *call)
 {
-    return g_quark_from_static_string("swarmtune-opencl");
+    if (g_str_equal(call, "clEnqueueNDRangeKernel") &&
+        (status == CL_INVALID_WORK_GROUP_SIZE || status == CL_INVALID_WORK_ITEM_SIZE ||
+         status == CL_OUT_OF_RESOURCES))
+        return SWT_DEVICE_ERROR_LIMIT;
+    if (status == CL_MEM_OBJECT_ALLOCATION_FAILURE)
+        return SWT_DEVICE_ERROR_MEMORY;
+    return status == CL_OUT_OF_HOST_MEMORY ? SWT_DEVICE_ERROR_HOST_MEMORY : SWT_DEVICE_ERROR_FAILED;
 }
 
 bool swt_opencl_succeeded(cl_int status, const char *call, GError **error)
@@ -46,13 +52,7 @@ bool swt_opencl_succeeded(cl_int status, const char *call, GError **error)
         return true;
     size_t index = -(gint64)status;
     const char *name = index < G_N_ELEMENTS(status_names) ? status_names[index] : NULL;
-    g_set_error(error, SWT_OPENCL_ERROR, status, "%s: %s (%d)", call, name ? name : "error", status);
+    g_set_error(error, SWT_DEVICE_ERROR, code_of(status, call), "%s: %s (%d)", call, name ? name : "error",
+                status);
     return false;
-}
-
-bool swt_opencl_refused_launch(const GError *error)
-{
-    return error->domain == SWT_OPENCL_ERROR && g_str_has_prefix(error->message, "clEnqueueNDRangeKernel") &&
-           (error->code == CL_INVALID_WORK_GROUP_SIZE || error->code == CL_INVALID_WORK_ITEM_SIZE ||
-            error->code == CL_OUT_OF_RESOURCES);
 }

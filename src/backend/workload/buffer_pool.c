@@ -70,12 +70,12 @@ static Slot *find_idle(const SwtBufferPool *pool, size_t bytes)
 static cl_mem create_buffer(const SwtDevice *device, size_t bytes, GError **error)
 {
     if (!device->info.is_processor || bytes < LEAST_ADVISED_BYTES)
-        return swt_device_buffer(device, bytes, error);
+        return device->backend->allocate(device, bytes, error);
     cl_mem buffer =
         clCreateBuffer(device->context, CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR, bytes, NULL, NULL);
     if (!buffer) {
-        g_set_error(error, SWT_OPENCL_ERROR, CL_MEM_OBJECT_ALLOCATION_FAILURE,
-                    "out of memory for a buffer of %zu MiB", bytes >> 20);
+        g_set_error(error, SWT_DEVICE_ERROR, SWT_DEVICE_ERROR_MEMORY, "out of memory for a buffer of %zu MiB",
+                    bytes >> 20);
         return NULL;
     }
     void *memory = clEnqueueMapBuffer(device->queue, buffer, CL_FALSE, CL_MAP_WRITE_INVALIDATE_REGION, 0,
@@ -94,10 +94,12 @@ static bool create(const SwtBufferPool *pool, Slot *slot, GError **error)
         return slot->memory;
     }
     slot->whole = create_buffer(pool->device, slot->bytes + 2 * GUARD_BYTES, error);
-    slot->memory = slot->whole ? swt_buffer_region(slot->whole, GUARD_BYTES, slot->bytes, error) : NULL;
-    return slot->memory && swt_device_fill(pool->device, slot->whole, 0, GUARD_BYTES, GUARD_PATTERN, error) &&
-           swt_device_fill(pool->device, slot->whole, GUARD_BYTES + slot->bytes, GUARD_BYTES, GUARD_PATTERN,
-                           error);
+    slot->memory = slot->whole ? swt_opencl_region(slot->whole, GUARD_BYTES, slot->bytes, error) : NULL;
+    return slot->memory &&
+           swt_opencl_backend.fill(pool->device, slot->whole, 0, GUARD_BYTES, &(guint8){GUARD_PATTERN}, 1,
+                                   error) &&
+           swt_opencl_backend.fill(pool->device, slot->whole, GUARD_BYTES + slot->bytes, GUARD_BYTES,
+                                   &(guint8){GUARD_PATTERN}, 1, error);
 }
 
 cl_mem swt_buffer_pool_acquire(SwtBufferPool *pool, size_t bytes, GError **error)
@@ -107,7 +109,7 @@ cl_mem swt_buffer_pool_acquire(SwtBufferPool *pool, size_t bytes, GError **error
     Slot *slot = find_idle(pool, bytes);
     if (!slot) {
         if (bytes > info->max_buffer_bytes || pool->used_bytes + bytes > info->global_memory_bytes) {
-            g_set_error(error, SWT_OPENCL_ERROR, CL_MEM_OBJECT_ALLOCATION_FAILURE,
+            g_set_error(error, SWT_DEVICE_ERROR, SWT_DEVICE_ERROR_MEMORY,
                         "needs a buffer of %zu MiB beside %zu MiB in use; %s allows %zu MiB in one and %zu "
                         "MiB in all",
                         bytes >> 20, pool->used_bytes >> 20, info->name, (size_t)info->max_buffer_bytes >> 20,
@@ -168,9 +170,9 @@ bool swt_buffer_pool_check(const SwtBufferPool *pool, size_t *overrun_bytes, GEr
         const Slot *slot = &g_array_index(pool->slots, Slot, index);
         if (!slot->is_in_use && !slot->is_recent)
             continue;
-        if (!swt_device_read(pool->device, slot->whole, 0, GUARD_BYTES, guards[0], error) ||
-            !swt_device_read(pool->device, slot->whole, GUARD_BYTES + slot->bytes, GUARD_BYTES, guards[1],
-                             error))
+        if (!swt_opencl_backend.read(pool->device, slot->whole, 0, GUARD_BYTES, guards[0], error) ||
+            !swt_opencl_backend.read(pool->device, slot->whole, GUARD_BYTES + slot->bytes, GUARD_BYTES,
+                                     guards[1], error))
             return false;
         if (memcmp(guards[0], pattern, GUARD_BYTES) != 0 || memcmp(guards[1], pattern, GUARD_BYTES) != 0)
             *overrun_bytes = slot->bytes;

@@ -1,7 +1,7 @@
 /* Device buffers that are kept for reuse, since creating one costs as much as ten launches. */
 #pragma once
 
-#include "backend/opencl/device.h"
+#include "backend/opencl/opencl.h"
 
 typedef struct SwtBufferPool SwtBufferPool;
 

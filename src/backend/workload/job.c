@@ -117,7 +117,7 @@ SwtWorkloadJob *swt_workload_job_new(const SwtWorkload *workload, const char *li
 void swt_workload_job_identify(SwtWorkloadJob *job, const GArray *features)
 {
     for (guint index = 0; index < features->len; index++) {
-        const char *name = g_array_index(features, SwtFeature, index).name;
+        const char *name = g_array_index(features, SwtInputFeature, index).name;
         if (*name != SWT_IDENTITY_MARK)
             continue;
         XXH3_state_t *state = start_digest();

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/error.h"
-#include "swarmtune/workload.h"
+#include "swarmtune/workload_declaration.h"
 
 /* The way of verifying is the workload's own, so it is one for all. */
 #define SWT_WORKLOAD_METHOD "workload"

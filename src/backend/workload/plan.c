@@ -208,9 +208,9 @@ SwtPlan *swt_plan_new(const SwtWorkload *workload, const GArray *features, const
     add_constant(plan, "device_max_group_size", (double)device->max_group_size);
     add_constant(plan, "device_local_memory_bytes", (double)device->local_memory_bytes);
     for (guint index = 0; index < features->len; index++)
-        if (*g_array_index(features, SwtFeature, index).name != SWT_IDENTITY_MARK)
-            add_constant(plan, g_array_index(features, SwtFeature, index).name,
-                         g_array_index(features, SwtFeature, index).value);
+        if (*g_array_index(features, SwtInputFeature, index).name != SWT_IDENTITY_MARK)
+            add_constant(plan, g_array_index(features, SwtInputFeature, index).name,
+                         g_array_index(features, SwtInputFeature, index).value);
 
     for (const SwtWorkloadParameter *parameter = workload->parameters; parameter->name; parameter++)
         if (!add_parameter(plan, parameter, error))

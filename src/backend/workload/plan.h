@@ -3,22 +3,22 @@
 
 #include "base/device.h"
 #include "problem/space/space.h"
-#include "swarmtune/workload.h"
+#include "swarmtune/workload_declaration.h"
 
 #define SWT_FEATURE_NAME_SIZE 64
 
 typedef struct {
     char name[SWT_FEATURE_NAME_SIZE];
     double value;
-} SwtFeature;
+} SwtInputFeature;
 
 /* A workload's identity travels with its features, as a name of this mark and a digest. It is no constant. */
 #define SWT_IDENTITY_MARK '='
 
 typedef struct SwtPlan SwtPlan;
 
-/* `features` is an array of SwtFeature. Each of `flags`, a NULL-terminated list or NULL, becomes a parameter
- * PROGRAM_FLAG for each program. */
+/* `features` is an array of SwtInputFeature. Each of `flags`, a NULL-terminated list or NULL, becomes a
+ * parameter PROGRAM_FLAG for each program. */
 SwtPlan *swt_plan_new(const SwtWorkload *workload, const GArray *features, const SwtDeviceInfo *device,
                       const SwtDeviceFlag *const *flags, GError **error);
 void swt_plan_free(SwtPlan *plan);

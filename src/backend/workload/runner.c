@@ -3,6 +3,7 @@
 #include "backend/workload/buffer_pool.h"
 #include "problem/source/words.h"
 #include "problem/space/config.h"
+#include "swarmtune/workload.h"
 
 #include <math.h>
 #include <time.h>
@@ -60,8 +61,8 @@ static bool conclude(SwtHost *host)
 {
     GError *error = *error_of(host);
     host->failed = error;
-    if (error && error->domain == SWT_OPENCL_ERROR) {
-        bool is_limit = error->code == CL_MEM_OBJECT_ALLOCATION_FAILURE || swt_opencl_refused_launch(error);
+    if (error && error->domain == SWT_DEVICE_ERROR) {
+        bool is_limit = error->code == SWT_DEVICE_ERROR_MEMORY || error->code == SWT_DEVICE_ERROR_LIMIT;
         error->domain = SWT_TRIAL_ERROR;
         error->code = is_limit ? SWT_STATUS_OVER_LIMIT : SWT_STATUS_LAUNCH_FAILED;
     }
@@ -70,7 +71,7 @@ static bool conclude(SwtHost *host)
 
 static void feature(SwtHost *host, const char *name, double value)
 {
-    SwtFeature item = {.value = value};
+    SwtInputFeature item = {.value = value};
     g_strlcpy(item.name, name, sizeof item.name);
     g_array_append_val(((SwtRunner *)host)->features, item);
 }
@@ -120,7 +121,7 @@ static cl_program build(const SwtPlan *plan, SwtPrograms *programs, const SwtCho
     g_autofree char *source = swt_plan_source(plan, config, index),
                     *options = swt_plan_options(plan, config, index);
     g_autoptr(GError) cause = NULL;
-    cl_program program = swt_programs_obtain(programs, source, options, log, &cause);
+    cl_program program = swt_programs_obtain(programs, (SwtProgramText){source, options, NULL}, log, &cause);
     if (!program)
         g_set_error_literal(error, SWT_TRIAL_ERROR, swt_programs_failure(cause), cause->message);
     return program;
@@ -136,7 +137,9 @@ static cl_program build_text(SwtHost *host, const char *source, const char *opti
     g_autofree char *messages = NULL;
     g_autoptr(GError) cause = NULL;
     cl_program program =
-        host->failed ? NULL : swt_programs_obtain(programs, source, options ?: "", &messages, &cause);
+        host->failed
+            ? NULL
+            : swt_programs_obtain(programs, (SwtProgramText){source, options ?: "", NULL}, &messages, &cause);
     if (program)
         clRetainProgram(program);
     g_strlcpy(log, messages ?: cause ? cause->message : "", log_size);
@@ -226,15 +229,14 @@ static void release(SwtHost *host, cl_mem buffer)
 static void write_buffer(SwtHost *host, cl_mem buffer, size_t offset, size_t bytes, const void *source)
 {
     if (!host->failed && bytes)
-        SWT_OPENCL(error_of(host), clEnqueueWriteBuffer, host->queue, buffer, CL_TRUE, offset, bytes, source,
-                   0, NULL, NULL);
+        swt_opencl_backend.write(((SwtRunner *)host)->device, buffer, offset, bytes, source, error_of(host));
     conclude(host);
 }
 
 static void read_buffer(SwtHost *host, cl_mem buffer, size_t offset, size_t bytes, void *target)
 {
     if (!host->failed && bytes)
-        swt_device_read(((SwtRunner *)host)->device, buffer, offset, bytes, target, error_of(host));
+        swt_opencl_backend.read(((SwtRunner *)host)->device, buffer, offset, bytes, target, error_of(host));
     if (!conclude(host) && bytes)
         memset(target, 0, bytes);
 }
@@ -242,7 +244,7 @@ static void read_buffer(SwtHost *host, cl_mem buffer, size_t offset, size_t byte
 static void fill_buffer(SwtHost *host, cl_mem buffer, size_t offset, size_t bytes, unsigned char byte)
 {
     if (!host->failed && bytes)
-        swt_device_fill(((SwtRunner *)host)->device, buffer, offset, bytes, byte, error_of(host));
+        swt_opencl_backend.fill(((SwtRunner *)host)->device, buffer, offset, bytes, &byte, 1, error_of(host));
     conclude(host);
 }
 
@@ -293,7 +295,7 @@ SwtRunner *swt_runner_new(const SwtWorkload *workload, const char *const *inputs
                  .identify = identify,
                  .build = build_text},
         .workload = workload,
-        .features = g_array_new(false, false, sizeof(SwtFeature)),
+        .features = g_array_new(false, false, sizeof(SwtInputFeature)),
     };
     if (!take_settings(runner, settings, error))
         return NULL;
@@ -327,11 +329,6 @@ void swt_runner_free(SwtRunner *runner)
     g_free(runner);
 }
 
-static void release_kernel(gpointer data)
-{
-    clReleaseKernel(data);
-}
-
 void swt_runner_guard_buffers(SwtRunner *runner)
 {
     runner->guards_buffers = true;
@@ -348,7 +345,7 @@ bool swt_runner_attach(SwtRunner *runner, const SwtDevice *device, SwtPrograms *
     runner->loaded = g_new0(Loaded, swt_plan_program_count(plan));
     for (size_t index = 0; index < swt_plan_program_count(plan); index++)
         runner->loaded[index].kernels =
-            g_hash_table_new_full(g_str_hash, g_str_equal, g_free, release_kernel);
+            g_hash_table_new_full(g_str_hash, g_str_equal, g_free, swt_opencl_backend.release_kernel);
     SwtHost *host = &runner->host;
     host->device = device->id;
     host->context = device->context;

@@ -1,9 +1,8 @@
 /* Runs a workload in this process: the host that serves it. Workers, `swarmtune run` and tests use it. */
 #pragma once
 
-#include "backend/opencl/programs.h"
+#include "backend/programs.h"
 #include "backend/workload/plan.h"
-#include "base/trial.h"
 
 /* The domain of a configuration's own failures. An error's code is the SwtStatus. */
 #define SWT_TRIAL_ERROR (swt_trial_error_quark())
@@ -18,7 +17,7 @@ SwtRunner *swt_runner_new(const SwtWorkload *workload, const char *const *inputs
 void swt_runner_free(SwtRunner *runner);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(SwtRunner, swt_runner_free)
 
-/* An array of SwtFeature, with the identity if the workload gave one. */
+/* An array of SwtInputFeature, with the identity if the workload gave one. */
 const GArray *swt_runner_features(const SwtRunner *runner);
 
 /* Before attaching: puts guard zones around all buffers, which swt_runner_verify then checks. */

@@ -75,7 +75,7 @@ static bool load(Agent *agent, const SwtMessage *order, GError **error)
         const GArray *found = agent->pool->examine(agent->pool, packed, error);
         if (!found)
             return false;
-        features = (SwtPart){found->data, found->len * sizeof(SwtFeature)};
+        features = (SwtPart){found->data, found->len * sizeof(SwtInputFeature)};
     }
     report(agent, SWT_AGENT_MESSAGE(SWT_REPORT_LOADED, features));
     return true;

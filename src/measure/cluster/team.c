@@ -55,7 +55,7 @@ static void open_member(const SwtTeam *team, SwtMember *member)
 static void note_loaded(SwtTeam *team, SwtMember *member, SwtPart features)
 {
     if (!team->features) {
-        team->features = g_array_new(false, false, sizeof(SwtFeature));
+        team->features = g_array_new(false, false, sizeof(SwtInputFeature));
         swt_part_append(features, team->features);
     }
     member->state = SWT_MEMBER_LOADED;

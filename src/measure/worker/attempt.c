@@ -6,7 +6,7 @@ typedef struct {
     SwtTiming timing; /* first, so that its calls find the rest */
     SwtRig *rig;
     SwtBaseline *baseline;
-    SwtCandidate candidate;
+    SwtLoadedKernel candidate;
 } Attempt;
 
 static bool launch(SwtTiming *timing, bool is_first, SwtLap *lap, GError **error)
@@ -18,9 +18,10 @@ static bool launch(SwtTiming *timing, bool is_first, SwtLap *lap, GError **error
 static bool enqueue(SwtTiming *timing, GError **error)
 {
     const Attempt *attempt = (Attempt *)timing;
+    const SwtLoadedKernel *candidate = &attempt->candidate;
     return swt_data_set_reset(attempt->baseline->declared, true, error) &&
-           swt_enqueue_launch(attempt->rig->buffers.device, attempt->candidate.kernel,
-                              attempt->candidate.launch, NULL, error);
+           candidate->device->backend->launch(candidate->device, candidate->kernel, candidate->launch,
+                                              candidate->values, NULL, error);
 }
 
 static bool judge(SwtTiming *timing, GError **error)
@@ -30,19 +31,12 @@ static bool judge(SwtTiming *timing, GError **error)
                               timing->trial, timing->aftermath, error);
 }
 
-static bool load(const Attempt *attempt, SwtCandidate *candidate, SwtPart code, size_t position)
+static bool load(const Attempt *attempt, SwtLoadedKernel *candidate, SwtPart code, size_t position)
 {
     SwtRig *rig = attempt->rig;
     swt_stopwatch_announce(&rig->bench->stopwatch, SWT_ACTIVITY_BUILDING);
-    if (!swt_candidate_load(candidate, &rig->buffers, rig->bench->programs, code, position,
-                            attempt->timing.trial, attempt->timing.aftermath))
-        return false;
-    g_autoptr(GError) error = NULL;
-    if (swt_buffers_check_types(&rig->buffers, candidate->kernel, &error))
-        return true;
-    attempt->timing.aftermath->is_misdeclared = true;
-    swt_trial_fail(attempt->timing.trial, SWT_STATUS_LAUNCH_FAILED, SWT_PHASE_LAUNCH, "%s", error->message);
-    return false;
+    return swt_candidate_load(candidate, &rig->buffers, rig->bench->programs, code, position,
+                              attempt->timing.trial, attempt->timing.aftermath);
 }
 
 static bool measure(Attempt *attempt, SwtPart code, GError **error)
@@ -61,7 +55,7 @@ static bool run(Attempt *attempt, const SwtMessage *message, GError **error)
     gpointer class = GUINT_TO_POINTER(request->baseline_class);
     attempt->baseline = request->is_baseline ? NULL : g_hash_table_lookup(rig->baselines, class);
     if (!attempt->baseline) {
-        g_auto(SwtCandidate) kernel = {0};
+        g_auto(SwtLoadedKernel) kernel = {0};
         rig->bench->stopwatch.target = request->is_baseline ? SWT_ON_CANDIDATE : SWT_ON_BASELINE;
         if (!load(attempt, &kernel, message->parts[2], request->baseline_position))
             return true;
@@ -97,12 +91,12 @@ bool swt_attempt(SwtRig *rig, SwtTiming timing, const SwtMessage *message, GErro
         return true;
     if (g_error_matches(cause, SWT_ERROR, SWT_ERROR_INPUT))
         return swt_fail(error, SWT_ERROR_INPUT, "%s", cause->message);
-    if (cause->domain != SWT_OPENCL_ERROR || cause->code == CL_MEM_OBJECT_ALLOCATION_FAILURE ||
-        cause->code == CL_OUT_OF_HOST_MEMORY)
+    if (cause->domain != SWT_DEVICE_ERROR || cause->code == SWT_DEVICE_ERROR_MEMORY ||
+        cause->code == SWT_DEVICE_ERROR_HOST_MEMORY)
         return swt_fail(error, SWT_ERROR_MACHINE, "%s", cause->message);
 
-    if (swt_opencl_refused_launch(cause) && swt_buffers_restore(&rig->buffers, NULL) &&
-        clFinish(rig->buffers.device->queue) == CL_SUCCESS) {
+    if (cause->code == SWT_DEVICE_ERROR_LIMIT && swt_buffers_restore(&rig->buffers, NULL) &&
+        swt_device_finish(rig->buffers.device, NULL)) {
         swt_trial_fail(trial, SWT_STATUS_OVER_LIMIT, SWT_PHASE_LAUNCH,
                        "the device cannot run this kernel with this work-group (%s)", cause->message);
     } else {

@@ -45,12 +45,13 @@ static bool record(SwtBaseline *baseline, bool may_probe, SwtTrial *trial, SwtAf
     return true;
 }
 
-bool swt_baseline_establish(SwtRig *rig, SwtCandidate *candidate, bool may_probe, SwtBaseline **established,
-                            SwtTrial *trial, SwtAftermath *aftermath, GError **error)
+bool swt_baseline_establish(SwtRig *rig, SwtLoadedKernel *candidate, bool may_probe,
+                            SwtBaseline **established, SwtTrial *trial, SwtAftermath *aftermath,
+                            GError **error)
 {
     SwtBaseline *baseline = g_new0(SwtBaseline, 1);
     baseline->candidate = *candidate;
-    *candidate = (SwtCandidate){0};
+    *candidate = (SwtLoadedKernel){0};
     baseline->declared = swt_data_set_new(rig, &baseline->candidate, true);
     baseline->passed =
         g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref, NULL);
@@ -87,7 +88,7 @@ static bool check_repeats(SwtBaseline *baseline, bool may_probe, GError **error)
     return done;
 }
 
-static bool try_varied(SwtBaseline *baseline, SwtCandidate *candidate, GBytes *config, bool may_probe,
+static bool try_varied(SwtBaseline *baseline, SwtLoadedKernel *candidate, GBytes *config, bool may_probe,
                        SwtTrial *trial, SwtAftermath *aftermath, GError **error)
 {
     SwtTrial varied = swt_trial_empty();
@@ -103,7 +104,7 @@ static bool try_varied(SwtBaseline *baseline, SwtCandidate *candidate, GBytes *c
     return done;
 }
 
-bool swt_baseline_conclude(SwtBaseline *baseline, SwtCandidate *candidate, GBytes *config,
+bool swt_baseline_conclude(SwtBaseline *baseline, SwtLoadedKernel *candidate, GBytes *config,
                            const SwtAttemptRequest *request, SwtTrial *trial, SwtAftermath *aftermath,
                            GError **error)
 {

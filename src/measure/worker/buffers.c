@@ -1,7 +1,6 @@
 #include "measure/worker/buffers.h"
 
 #include "measure/worker/form.h"
-#include "measure/worker/objects.h"
 #include "measure/worker/tolerance.h"
 
 bool swt_buffer_is_writable(const SwtBuffer *buffer)
@@ -11,7 +10,7 @@ bool swt_buffer_is_writable(const SwtBuffer *buffer)
 
 static size_t whole_bytes(const SwtArgument *argument)
 {
-    return (argument->bytes + sizeof(cl_uint4) - 1) / sizeof(cl_uint4) * sizeof(cl_uint4) +
+    return (argument->bytes + SWT_CHECKER_GRAIN - 1) / SWT_CHECKER_GRAIN * SWT_CHECKER_GRAIN +
            2 * SWT_GUARD_BYTES;
 }
 
@@ -25,18 +24,18 @@ bool swt_buffer_seal(const SwtBuffers *buffers, const SwtBuffer *buffer, SwtSeal
 SwtSealed swt_sealed_share(SwtSealed sealed)
 {
     if (sealed.memory)
-        clRetainMemObject(sealed.memory);
+        g_rc_box_acquire(sealed.memory);
     return sealed;
 }
 
 void swt_sealed_clear(SwtSealed *sealed)
 {
-    g_clear_pointer(&sealed->memory, clReleaseMemObject);
+    g_clear_pointer(&sealed->memory, swt_device_memory_unref);
 }
 
 bool swt_sealed_check(const SwtBuffers *buffers, const SwtSealed *sealed, bool *intact, GError **error)
 {
-    cl_uint checksum = sealed->checksum;
+    uint32_t checksum = sealed->checksum;
     bool done = !sealed->memory || swt_checker_checksum(buffers->checker, sealed->memory, &checksum, error);
     *intact &= checksum == sealed->checksum;
     return done;
@@ -88,8 +87,7 @@ static bool load(const SwtBuffers *buffers, size_t index, typeof(fill_initial) f
     write_guard(memory, 0, SWT_GUARD_BYTES, index);
     write_guard(memory, SWT_GUARD_BYTES + buffer->argument->bytes, bytes, index);
     return fill(buffers, index, memory + SWT_GUARD_BYTES, error) &&
-           SWT_OPENCL(error, clEnqueueWriteBuffer, buffers->device->queue, buffer->whole, CL_TRUE, 0, bytes,
-                      memory, 0, NULL, NULL) &&
+           swt_device_write(buffers->device, buffer->whole, 0, bytes, memory, error) &&
            swt_buffer_seal(buffers, buffer, sealed, error);
 }
 
@@ -98,11 +96,11 @@ static bool check_fits(const SwtBuffers *buffers, const SwtArgument *argument, G
     const SwtDeviceInfo *info = &buffers->device->info;
     const SwtScalarType *scalar = argument->type.scalar;
     const char *path = buffers->problem->path;
-    size_t limit = MIN(info->max_buffer_bytes - 2 * SWT_GUARD_BYTES, (CL_UINT_MAX - 1) * scalar->bytes);
+    size_t limit = MIN(info->max_buffer_bytes - 2 * SWT_GUARD_BYTES, (UINT32_MAX - 1) * scalar->bytes);
     if (argument->bytes > limit)
         return swt_fail(error, SWT_ERROR_INPUT, "%s: '%s' needs %zu bytes, and the limit on %s is %zu", path,
                         argument->name, argument->bytes, info->name, limit);
-    if (scalar->kind == SWT_NUMBER_REAL && scalar->bytes == sizeof(cl_double) && !info->has_double)
+    if (scalar->kind == SWT_NUMBER_REAL && scalar->bytes == sizeof(double) && !info->has_double)
         return swt_fail(error, SWT_ERROR_INPUT, "%s: '%s' holds doubles, which %s lacks", path,
                         argument->name, info->name);
     return true;
@@ -115,19 +113,32 @@ static bool create(SwtBuffers *buffers, size_t index, GError **error)
     const SwtType *type = &argument->type;
     buffer->span = (SwtSpan){
         .offset = SWT_GUARD_BYTES,
-        .count = (cl_uint)(argument->bytes / type->scalar->bytes),
+        .count = (uint32_t)(argument->bytes / type->scalar->bytes),
         .kind = type->scalar->kind,
-        .bytes = (cl_uint)type->scalar->bytes,
+        .bytes = (uint32_t)type->scalar->bytes,
         .has_padding = type->lanes != type->stored_lanes,
     };
-    buffer->whole = swt_device_buffer(buffers->device, whole_bytes(argument), error);
-    if (buffer->whole)
-        buffer->data = argument->image.type
-                           ? swt_image_create(buffers, argument, error)
-                           : swt_buffer_region(buffer->whole, SWT_GUARD_BYTES, argument->bytes, error);
-    return buffer->data &&
+    buffer->whole = swt_device_allocate(buffers->device, whole_bytes(argument), error);
+    return buffer->whole &&
            (!argument->has_reference || load(buffers, index, fill_reference, &buffer->reference, error)) &&
            load(buffers, index, fill_initial, &buffer->initial, error);
+}
+
+static bool create_object(const SwtBuffers *buffers, SwtBuffer *buffer, GError **error)
+{
+    const SwtArgument *argument = buffer->argument;
+    bool is_view = argument->role == SWT_ARGUMENT_VIEW;
+    SwtView range = is_view ? argument->view : (SwtView){.bytes = argument->bytes};
+    if (!range.bytes && argument->role != SWT_ARGUMENT_SAMPLER)
+        return true;
+    const SwtDeviceMemory *memory = is_view ? buffers->buffers[range.argument].whole : buffer->whole;
+    g_autoptr(GError) cause = NULL;
+    buffer->object =
+        buffers->device->backend->create_object(buffers->device, argument, memory ? memory->handle : NULL,
+                                                SWT_GUARD_BYTES + range.offset, range.bytes, &cause);
+    return buffer->object ||
+           swt_fail(error, SWT_ERROR_INPUT, "%s: %s cannot make '%s': %s", buffers->problem->path,
+                    buffers->device->info.name, argument->name, cause->message);
 }
 
 bool swt_buffers_create(SwtBuffers *buffers, const SwtDevice *device, const SwtProblem *problem,
@@ -141,60 +152,36 @@ bool swt_buffers_create(SwtBuffers *buffers, const SwtDevice *device, const SwtP
         if (argument->bytes && !(check_fits(buffers, argument, error) && create(buffers, index, error)))
             return false;
     }
-    return swt_objects_create(buffers, error);
+    for (size_t index = 0; index < buffers->count; index++)
+        if (!create_object(buffers, &buffers->buffers[index], error))
+            return false;
+    return true;
+}
+
+bool swt_buffers_synchronise(const SwtBuffers *buffers, bool is_after_launch, GError **error)
+{
+    for (const SwtBuffer *buffer = buffers->buffers; buffer < buffers->buffers + buffers->count; buffer++)
+        if (buffer->whole && !buffers->device->backend->synchronise(buffers->device, buffer->argument,
+                                                                    buffer->object, buffer->whole->handle,
+                                                                    SWT_GUARD_BYTES, is_after_launch, error))
+            return false;
+    return true;
 }
 
 void swt_buffers_clear(SwtBuffers *buffers)
 {
     if (buffers->count)
-        clFinish(buffers->device->queue);
+        swt_device_finish(buffers->device, NULL);
     for (size_t index = 0; index < buffers->count; index++) {
         SwtBuffer *buffer = &buffers->buffers[index];
-        cl_mem *memories[] = {&buffer->data, &buffer->whole, &buffer->initial.memory,
-                              &buffer->reference.memory};
-        for (size_t memory = 0; memory < G_N_ELEMENTS(memories); memory++)
-            g_clear_pointer(memories[memory], clReleaseMemObject);
-        g_clear_pointer(&buffer->sampler, clReleaseSampler);
+        if (buffer->object)
+            buffers->device->backend->release_object(buffer->argument, buffer->object);
+        g_clear_pointer(&buffer->whole, swt_device_memory_unref);
+        swt_sealed_clear(&buffer->initial);
+        swt_sealed_clear(&buffer->reference);
     }
     g_free(buffers->buffers);
     *buffers = (SwtBuffers){0};
-}
-
-/* What the kernel's pointer leads to; NULL for bytes, a name of the source's own, or a driver that does not
- * say. Atomic updates of reals go through volatile integers, which therefore say nothing either. */
-static const SwtScalarType *pointed_type(cl_kernel kernel, cl_uint index)
-{
-    char name[64] = "";
-    cl_kernel_arg_type_qualifier qualifier = 0;
-    clGetKernelArgInfo(kernel, index, CL_KERNEL_ARG_TYPE_NAME, sizeof name, name, NULL);
-    clGetKernelArgInfo(kernel, index, CL_KERNEL_ARG_TYPE_QUALIFIER, sizeof qualifier, &qualifier, NULL);
-    if (!g_regex_match_simple("^(u?(short|int|long)|half|float|double)\\d*\\*$", name, 0, 0))
-        return NULL;
-    name[strcspn(name, "0123456789*")] = '\0';
-    SwtType type;
-    return swt_type_parse(name, &type) &&
-                   (type.scalar->kind == SWT_NUMBER_REAL || !(qualifier & CL_KERNEL_ARG_TYPE_VOLATILE))
-               ? type.scalar
-               : NULL;
-}
-
-bool swt_buffers_check_types(const SwtBuffers *buffers, cl_kernel kernel, GError **error)
-{
-    for (cl_uint index = 0; index < buffers->problem->passed_count; index++) {
-        const SwtArgument *argument = buffers->buffers[index].argument;
-        const SwtScalarType *given = argument->type.scalar;
-        bool is_real = given->kind == SWT_NUMBER_REAL;
-        /* A file's bytes are right under any name, and so is comparing them as integers. */
-        if (!argument->bytes || argument->is_custom || argument->role == SWT_ARGUMENT_SCRATCH ||
-            (argument->is_from_file && !(is_real && swt_argument_is_result(argument))))
-            continue;
-        const SwtScalarType *taken = pointed_type(kernel, index);
-        if (taken && (taken->bytes != given->bytes || (taken->kind == SWT_NUMBER_REAL) != is_real))
-            return swt_fail(error, SWT_ERROR_INPUT,
-                            "Arguments[%u]: the Type of '%s' is %s, but the kernel takes a buffer of %s",
-                            index, argument->name, given->name, taken->name);
-    }
-    return true;
 }
 
 void *swt_buffer_read(const SwtBuffers *buffers, const SwtBuffer *buffer, GError **error)
@@ -208,8 +195,8 @@ void *swt_buffer_read(const SwtBuffers *buffers, const SwtBuffer *buffer, GError
 
 bool swt_buffer_write(const SwtBuffers *buffers, const SwtBuffer *buffer, const void *data, GError **error)
 {
-    return SWT_OPENCL(error, clEnqueueWriteBuffer, buffers->device->queue, buffer->whole, CL_TRUE,
-                      SWT_GUARD_BYTES, buffer->argument->bytes, data, 0, NULL, NULL);
+    return swt_device_write(buffers->device, buffer->whole, SWT_GUARD_BYTES, buffer->argument->bytes, data,
+                            error);
 }
 
 bool swt_buffers_take_form(const SwtBuffers *buffers, GError **error)
@@ -235,13 +222,13 @@ bool swt_buffers_restore(const SwtBuffers *buffers, GError **error)
 
 bool swt_buffer_fill(const SwtBuffers *buffers, const SwtBuffer *buffer, double number, GError **error)
 {
-    cl_ulong scalar = 0;
+    uint64_t scalar = 0;
     swt_scalar_store(buffer->argument->type.scalar, number, &scalar);
-    return SWT_OPENCL(error, clEnqueueFillBuffer, buffers->device->queue, buffer->whole, &scalar,
-                      buffer->span.bytes, SWT_GUARD_BYTES, buffer->argument->bytes, 0, NULL, NULL);
+    return swt_device_fill(buffers->device, buffer->whole, SWT_GUARD_BYTES, buffer->argument->bytes, &scalar,
+                           buffer->span.bytes, error);
 }
 
-static cl_uchar poison_byte(const SwtBuffer *buffer)
+static uint8_t poison_byte(const SwtBuffer *buffer)
 {
     return buffer->span.kind == SWT_NUMBER_REAL ? 0xFF : 0xA5;
 }
@@ -249,12 +236,12 @@ static cl_uchar poison_byte(const SwtBuffer *buffer)
 bool swt_buffer_poison(const SwtBuffers *buffers, const SwtBuffer *buffer, GError **error)
 {
     return swt_device_fill(buffers->device, buffer->whole, SWT_GUARD_BYTES, buffer->argument->bytes,
-                           poison_byte(buffer), error);
+                           &(uint8_t){poison_byte(buffer)}, 1, error);
 }
 
 bool swt_buffer_is_poison(const SwtBuffer *buffer, const void *scalar)
 {
-    cl_uchar poison[sizeof(cl_ulong)];
+    uint8_t poison[sizeof(uint64_t)];
     memset(poison, poison_byte(buffer), sizeof poison);
     return memcmp(scalar, poison, buffer->span.bytes) == 0;
 }

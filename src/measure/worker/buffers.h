@@ -1,27 +1,26 @@
 /* A problem's buffers on the device, each between two guard zones. */
 #pragma once
 
-#include "measure/worker/checker.h"
+#include "backend/checker.h"
 
 #define SWT_GUARD_BYTES ((size_t)64 << 10)
 
 /* Contents that must never change, with their guard zones. The checksum tells if a wild write reached them.
  */
 typedef struct {
-    cl_mem memory;
-    cl_uint checksum;
+    SwtDeviceMemory *memory;
+    uint32_t checksum;
 } SwtSealed;
 
 typedef struct {
     const SwtArgument *argument;
-    SwtSpan span; /* of the data */
-    cl_mem whole; /* guard, data, guard; NULL for an argument without contents of its own */
-    cl_mem data;  /* what kernels get: a sub-buffer, or an image that `whole` mirrors */
-    cl_sampler sampler;
-    bool is_constant;    /* it starts with several elements, all equal */
-    bool is_zero;        /* it starts with no bit set */
-    SwtSealed initial;   /* what `whole` holds before a launch */
-    SwtSealed reference; /* the problem's reference data, if it has any */
+    SwtSpan span;           /* of the data */
+    SwtDeviceMemory *whole; /* guard, data, guard; NULL for an argument without contents of its own */
+    void *object;           /* what kernels get; NULL for a view of another's whole object */
+    bool is_constant;       /* it starts with several elements, all equal */
+    bool is_zero;           /* it starts with no bit set */
+    SwtSealed initial;      /* what `whole` holds before a launch */
+    SwtSealed reference;    /* the problem's reference data, if it has any */
 } SwtBuffer;
 
 /* A worker's means of running the problem. */
@@ -41,8 +40,8 @@ void swt_buffers_clear(SwtBuffers *buffers);
 
 bool swt_buffer_is_writable(const SwtBuffer *buffer);
 
-/* Fails with SWT_ERROR_INPUT where the kernel takes a buffer as numbers of another type. */
-bool swt_buffers_check_types(const SwtBuffers *buffers, cl_kernel kernel, GError **error);
+/* Queues copying the data to the objects that keep their own, before a launch; or back, after it. */
+bool swt_buffers_synchronise(const SwtBuffers *buffers, bool is_after_launch, GError **error);
 
 /* A copy of the data, to free with g_free; and putting it back. */
 void *swt_buffer_read(const SwtBuffers *buffers, const SwtBuffer *buffer, GError **error);

@@ -1,6 +1,5 @@
 #include "measure/worker/data_set.h"
 
-#include "measure/worker/objects.h"
 #include "measure/worker/tolerance.h"
 
 /* With fewer, some element among millions responds too little by chance and rejects a reordered sum. */
@@ -12,7 +11,7 @@ static bool can_judge_change(const SwtBuffer *buffer, const SwtExpectation *expe
            buffer->span.kind == SWT_NUMBER_REAL && expectation->tolerance.comparison == SWT_COMPARE_SCALED;
 }
 
-SwtDataSet *swt_data_set_new(SwtRig *rig, SwtCandidate *baseline, bool has_references)
+SwtDataSet *swt_data_set_new(SwtRig *rig, SwtLoadedKernel *baseline, bool has_references)
 {
     const SwtBuffers *buffers = &rig->buffers;
     SwtDataSet *set = g_new(SwtDataSet, 1);
@@ -37,8 +36,8 @@ void swt_data_set_free(SwtDataSet *set)
          expectation++) {
         swt_sealed_clear(&expectation->start);
         swt_sealed_clear(&expectation->contents);
-        g_clear_pointer(&expectation->value_scales, clReleaseMemObject);
-        g_clear_pointer(&expectation->change_scales, clReleaseMemObject);
+        g_clear_pointer(&expectation->value_scales, swt_device_memory_unref);
+        g_clear_pointer(&expectation->change_scales, swt_device_memory_unref);
     }
     g_free(set->expectations);
     g_free(set);
@@ -57,7 +56,7 @@ bool swt_data_set_load(const SwtDataSet *set, GError **error)
 {
     const SwtBuffers *buffers = &set->rig->buffers;
     for (size_t index = 0; index < set->count; index++) {
-        cl_mem start = set->expectations[index].start.memory;
+        SwtDeviceMemory *start = set->expectations[index].start.memory;
         if (start && !swt_device_copy(buffers->device, start, buffers->buffers[index].whole, error))
             return false;
     }
@@ -78,41 +77,42 @@ bool swt_data_set_reset(const SwtDataSet *set, bool after_own_launch, GError **e
         if (!queued)
             return false;
     }
-    return swt_images_load(buffers, error);
+    return swt_buffers_synchronise(buffers, false, error);
 }
 
-static bool bind_scalars(const SwtBuffers *buffers, const SwtCandidate *candidate, double factor,
-                         GError **error)
+/* The candidate's arguments, with the set's real scalars, which `scalars` keeps. */
+static SwtLaunchValue *vary_scalars(const SwtDataSet *set, const SwtLoadedKernel *candidate,
+                                    GPtrArray *scalars)
 {
-    for (cl_uint index = 0; index < buffers->problem->passed_count; index++) {
-        const SwtLaunchValue *value = &candidate->launch->values[index];
-        const SwtScalarType *scalar = buffers->buffers[index].argument->type.scalar;
-        if (!value->data || scalar->kind != SWT_NUMBER_REAL)
+    const SwtProblem *problem = set->rig->buffers.problem;
+    SwtLaunchValue *values = g_memdup2(candidate->values, (problem->passed_count + 1) * sizeof *values);
+    for (size_t index = 0; set->scalar_factor != 0 && index < problem->passed_count; index++) {
+        const SwtScalarType *scalar = problem->arguments[index].type.scalar;
+        if (!candidate->launch->values[index].data || scalar->kind != SWT_NUMBER_REAL)
             continue;
-        g_autofree char *data = g_memdup2(value->data, value->bytes);
-        for (char *lane = data; factor != 0 && lane < data + value->bytes; lane += scalar->bytes) {
+        char *data = values[index].data = g_memdup2(values[index].data, values[index].bytes);
+        g_ptr_array_add(scalars, data);
+        for (char *lane = data; lane < data + values[index].bytes; lane += scalar->bytes) {
             double number = swt_scalar_load(scalar, lane);
-            swt_scalar_store(scalar, factor * (number == 0 ? 1 : number), lane);
+            swt_scalar_store(scalar, set->scalar_factor * (number == 0 ? 1 : number), lane);
         }
-        if (!SWT_OPENCL(error, clSetKernelArg, candidate->kernel, index, value->bytes, data))
-            return false;
     }
-    return true;
+    return values;
 }
 
-static bool launch(const SwtDataSet *set, SwtCandidate *candidate, SwtLap *lap, GError **error)
+static bool launch(const SwtDataSet *set, SwtLoadedKernel *candidate, SwtLap *lap, GError **error)
 {
-    const SwtBuffers *buffers = &set->rig->buffers;
-    bool is_first = !candidate->was_launched, keeps_scalars = set->scalar_factor == 0;
+    bool is_first = !candidate->was_launched;
     candidate->was_launched = true;
-    return (keeps_scalars || bind_scalars(buffers, candidate, set->scalar_factor, error)) &&
-           swt_stopwatch_launch(&set->rig->bench->stopwatch, candidate->kernel, candidate->launch, is_first,
-                                lap, error) &&
-           (keeps_scalars || bind_scalars(buffers, candidate, 0, error)) && swt_images_save(buffers, error);
+    g_autoptr(GPtrArray) scalars = g_ptr_array_new_with_free_func(g_free);
+    g_autofree SwtLaunchValue *values = vary_scalars(set, candidate, scalars);
+    return swt_stopwatch_launch(&set->rig->bench->stopwatch, candidate->kernel, candidate->launch, values,
+                                is_first, lap, error) &&
+           swt_buffers_synchronise(&set->rig->buffers, true, error);
 }
 
-bool swt_data_set_launch(const SwtDataSet *set, SwtCandidate *candidate, bool after_own_launch, SwtLap *lap,
-                         GError **error)
+bool swt_data_set_launch(const SwtDataSet *set, SwtLoadedKernel *candidate, bool after_own_launch,
+                         SwtLap *lap, GError **error)
 {
     const SwtRig *rig = set->rig;
     return swt_data_set_reset(set, after_own_launch, error) &&
@@ -124,20 +124,20 @@ bool swt_data_set_launch_as_is(const SwtDataSet *set, GError **error)
 {
     const SwtBuffers *buffers = &set->rig->buffers;
     SwtLap lap;
-    if (!swt_images_load(buffers, error) || !SWT_OPENCL(error, clFinish, buffers->device->queue) ||
+    if (!swt_buffers_synchronise(buffers, false, error) || !swt_device_finish(buffers->device, error) ||
         !launch(set, set->baseline, &lap, error))
         return false;
     swt_stopwatch_announce(&set->rig->bench->stopwatch, SWT_ACTIVITY_BUILDING);
     return swt_buffers_take_form(buffers, error);
 }
 
-static cl_uint seed_of(cl_uint round, size_t index)
+static uint32_t seed_of(uint32_t round, size_t index)
 {
-    return round ? round + PROBES * (cl_uint)index : 0;
+    return round ? round + PROBES * (uint32_t)index : 0;
 }
 
 /* Nothing here is timed, so the other workers may go on, as they do while this one builds. */
-static bool launch_perturbed(const SwtDataSet *set, cl_uint round, GError **error)
+static bool launch_perturbed(const SwtDataSet *set, uint32_t round, GError **error)
 {
     const SwtBuffers *buffers = &set->rig->buffers;
     swt_stopwatch_announce(&set->rig->bench->stopwatch, SWT_ACTIVITY_BUILDING);
@@ -154,7 +154,8 @@ static bool launch_perturbed(const SwtDataSet *set, cl_uint round, GError **erro
     return swt_data_set_launch_as_is(set, error);
 }
 
-static bool respond(const SwtDataSet *set, size_t index, cl_mem centre, cl_uint round, GError **error)
+static bool respond(const SwtDataSet *set, size_t index, SwtDeviceMemory *centre, uint32_t round,
+                    GError **error)
 {
     const SwtBuffers *buffers = &set->rig->buffers;
     const SwtBuffer *buffer = &buffers->buffers[index];
@@ -172,7 +173,7 @@ static bool probe(const SwtDataSet *set, GError **error)
     const SwtBuffers *buffers = &set->rig->buffers;
     g_autofree SwtSealed *centres = g_new0(SwtSealed, set->count);
     bool done = true;
-    for (cl_uint round = 0; done && round <= PROBES; round++) {
+    for (uint32_t round = 0; done && round <= PROBES; round++) {
         done = launch_perturbed(set, round, error);
         for (size_t index = 0; done && index < set->count; index++)
             if (set->expectations[index].value_scales)
@@ -196,7 +197,7 @@ static bool create_scales(SwtChecker *checker, SwtSpan span, SwtExpectation *exp
 
 static bool fill_scales(SwtChecker *checker, SwtSpan span, const SwtExpectation *expectation, GError **error)
 {
-    cl_mem contents = expectation->contents.memory;
+    SwtDeviceMemory *contents = expectation->contents.memory;
     return (!expectation->value_scales ||
             swt_checker_fill_scales(checker, expectation->value_scales, contents, NULL, span, error)) &&
            (!expectation->change_scales ||
@@ -219,28 +220,28 @@ static bool find_scales(SwtDataSet *set, bool may_probe, GError **error)
     for (size_t index = 0; index < set->count; index++)
         if (!fill_scales(buffers->checker, buffers->buffers[index].span, &set->expectations[index], error))
             return false;
-    return swt_data_set_load(set, error) && SWT_OPENCL(error, clFinish, buffers->device->queue);
+    return swt_data_set_load(set, error) && swt_device_finish(buffers->device, error);
 }
 
-bool swt_data_set_judge(SwtDataSet *set, SwtCandidate *candidate, bool may_probe, SwtTrial *trial,
+bool swt_data_set_judge(SwtDataSet *set, SwtLoadedKernel *candidate, bool may_probe, SwtTrial *trial,
                         SwtAftermath *aftermath, GError **error)
 {
     SwtBench *bench = set->rig->bench;
     for (;;) {
-        SwtVerdict verdict = SWT_VERDICT_WRONG;
+        SwtVerification verdict = SWT_VERIFICATION_WRONG;
         SwtLap lap;
         swt_stopwatch_announce(&bench->stopwatch, SWT_ACTIVITY_VERIFYING);
         if (!swt_verify(&set->rig->buffers, set->expectations, bench->settings.measures_error, &verdict,
                         trial, aftermath, error))
             return false;
-        if (verdict != SWT_VERDICT_NEEDS_SCALES)
+        if (verdict != SWT_VERIFICATION_NEEDS_SCALES)
             return true;
         if (!find_scales(set, may_probe, error) || !swt_data_set_launch(set, candidate, false, &lap, error))
             return false;
     }
 }
 
-bool swt_data_set_try(SwtDataSet *set, SwtCandidate *candidate, bool may_probe, SwtTrial *trial,
+bool swt_data_set_try(SwtDataSet *set, SwtLoadedKernel *candidate, bool may_probe, SwtTrial *trial,
                       SwtAftermath *aftermath, GError **error)
 {
     SwtLap lap;

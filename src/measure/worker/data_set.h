@@ -15,14 +15,14 @@ typedef struct {
 
 typedef struct {
     SwtRig *rig;
-    SwtCandidate *baseline;
+    SwtLoadedKernel *baseline;
     SwtExpectation *expectations; /* one an argument */
     size_t count;
     double scalar_factor; /* multiplies real scalars, of which 0 counts as 1; 0 leaves them as declared */
 } SwtDataSet;
 
 /* The declared inputs, with the problem's reference data if `has_references`. */
-SwtDataSet *swt_data_set_new(SwtRig *rig, SwtCandidate *baseline, bool has_references);
+SwtDataSet *swt_data_set_new(SwtRig *rig, SwtLoadedKernel *baseline, bool has_references);
 void swt_data_set_free(SwtDataSet *set);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(SwtDataSet, swt_data_set_free)
 
@@ -36,8 +36,8 @@ bool swt_data_set_load(const SwtDataSet *set, GError **error);
 bool swt_data_set_reset(const SwtDataSet *set, bool after_own_launch, GError **error);
 
 /* Resets, flushes the caches if the settings ask for it, and launches. The set must be loaded. */
-bool swt_data_set_launch(const SwtDataSet *set, SwtCandidate *candidate, bool after_own_launch, SwtLap *lap,
-                         GError **error);
+bool swt_data_set_launch(const SwtDataSet *set, SwtLoadedKernel *candidate, bool after_own_launch,
+                         SwtLap *lap, GError **error);
 
 /* Launches the baseline on what the buffers hold now. */
 bool swt_data_set_launch_as_is(const SwtDataSet *set, GError **error);
@@ -45,11 +45,11 @@ bool swt_data_set_launch_as_is(const SwtDataSet *set, GError **error);
 /* Verifies what the candidate's last launch left. The first time that reals differ by more than their size
  * explains, it finds each element's scale, by running the baseline on perturbed inputs if `may_probe`, and
  * launches the candidate again. */
-bool swt_data_set_judge(SwtDataSet *set, SwtCandidate *candidate, bool may_probe, SwtTrial *trial,
+bool swt_data_set_judge(SwtDataSet *set, SwtLoadedKernel *candidate, bool may_probe, SwtTrial *trial,
                         SwtAftermath *aftermath, GError **error);
 
 /* Loads the set, launches, judges, and restores the declared data. */
-bool swt_data_set_try(SwtDataSet *set, SwtCandidate *candidate, bool may_probe, SwtTrial *trial,
+bool swt_data_set_try(SwtDataSet *set, SwtLoadedKernel *candidate, bool may_probe, SwtTrial *trial,
                       SwtAftermath *aftermath, GError **error);
 
 /* Runs the baseline on the loaded set and keeps the outputs that have no reference data. It fails the trial

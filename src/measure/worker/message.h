@@ -14,7 +14,7 @@ typedef enum {
     /* Requests, in the order of a worker's life. One that has served a target can begin again with another.
      * Each gets one answer; the comments give the parts. */
     SWT_REQUEST_DEVICES, /* none; answered by SWT_ANSWER_DONE with an array of SwtDeviceInfo */
-    SWT_REQUEST_EXAMINE, /* a packed workload; answered by SWT_ANSWER_DONE with an array of SwtFeature */
+    SWT_REQUEST_EXAMINE, /* a packed workload; answered by SWT_ANSWER_DONE with an array of SwtInputFeature */
     SWT_REQUEST_OPEN,    /* SwtWorkerSettings, the packed target, any features; answered by SWT_ANSWER_DONE */
     SWT_REQUEST_INSPECT, /* SwtFeatures, a source, its options, a kernel or none; SWT_ANSWER_DONE with more */
     SWT_REQUEST_PREPARE, /* none: fill the buffers; answered by SWT_ANSWER_DONE */

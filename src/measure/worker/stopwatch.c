@@ -1,6 +1,5 @@
 #include "measure/worker/stopwatch.h"
 
-#include "base/clock.h"
 #include "measure/worker/cores.h"
 
 #include <signal.h>
@@ -12,6 +11,7 @@ static atomic_uint continuations;
 
 /* The moment when a first launch began to run, from the driver's thread. */
 typedef struct {
+    SwtLaunchTimer timer; /* first, so that its call finds the rest */
     SwtStopwatch *stopwatch;
     GMutex mutex;
     GCond signal;
@@ -72,9 +72,9 @@ void swt_stopwatch_begin_alone(SwtStopwatch *stopwatch)
 }
 
 /* A callback must not block, so the kernel starts while the coordinator is still stopping the others. */
-static void CL_CALLBACK note_beginning(G_GNUC_UNUSED cl_event event, G_GNUC_UNUSED cl_int status, void *data)
+static void note_beginning(SwtLaunchTimer *timer)
 {
-    Beginning *beginning = data;
+    Beginning *beginning = (Beginning *)timer;
     g_mutex_lock(&beginning->mutex);
     beginning->continuations = continuations;
     beginning->time_us = g_get_monotonic_time();
@@ -85,46 +85,19 @@ static void CL_CALLBACK note_beginning(G_GNUC_UNUSED cl_event event, G_GNUC_UNUS
     g_mutex_unlock(&beginning->mutex);
 }
 
-/* Waits for a launch that compiles first. Gives the ms for which it is known to have run alone. */
-static bool await_compiling_launch(SwtStopwatch *stopwatch, cl_event event, double *alone_ms, GError **error)
+/* The ms for which a launch that compiled first is known to have run alone. */
+static double time_alone(Beginning *beginning, gint64 end_us)
 {
-    static Beginning beginning; /* outlives a failed wait, after which the callback may still come */
-    beginning.stopwatch = stopwatch;
-    beginning.has_begun = false;
-    if (!SWT_OPENCL(error, clSetEventCallback, event, CL_RUNNING, note_beginning, &beginning) ||
-        !SWT_OPENCL(error, clWaitForEvents, 1, &event))
-        return false;
-    gint64 end_us = g_get_monotonic_time();
-    g_mutex_lock(&beginning.mutex);
-    while (!beginning.has_begun) /* a driver may call back late */
-        g_cond_wait(&beginning.signal, &beginning.mutex);
-    g_mutex_unlock(&beginning.mutex);
-    await_quiet(stopwatch);
-    *alone_ms = beginning.continuations == continuations ? 1e-3 * (double)(end_us - beginning.time_us) : 0;
-    return true;
+    g_mutex_lock(&beginning->mutex);
+    while (!beginning->has_begun) /* a driver may call back late */
+        g_cond_wait(&beginning->signal, &beginning->mutex);
+    g_mutex_unlock(&beginning->mutex);
+    await_quiet(beginning->stopwatch);
+    return beginning->continuations == continuations ? 1e-3 * (double)(end_us - beginning->time_us) : 0;
 }
 
-bool swt_enqueue_launch(const SwtDevice *device, cl_kernel kernel, const SwtLaunch *launch, cl_event *event,
-                        GError **error)
-{
-    return SWT_OPENCL(error, clEnqueueNDRangeKernel, device->queue, kernel, launch->dimensions,
-                      launch->offset, launch->global, launch->local[0] ? launch->local : NULL, 0, NULL,
-                      event);
-}
-
-static bool read_time(cl_event event, double *ms, GError **error)
-{
-    cl_ulong start = 0, end = 0;
-    if (!SWT_OPENCL(error, clGetEventProfilingInfo, event, CL_PROFILING_COMMAND_START, sizeof start, &start,
-                    NULL) ||
-        !SWT_OPENCL(error, clGetEventProfilingInfo, event, CL_PROFILING_COMMAND_END, sizeof end, &end, NULL))
-        return false;
-    *ms = swt_event_ms(start, end);
-    return true;
-}
-
-bool swt_stopwatch_launch(SwtStopwatch *stopwatch, cl_kernel kernel, const SwtLaunch *launch, bool is_first,
-                          SwtLap *lap, GError **error)
+bool swt_stopwatch_launch(SwtStopwatch *stopwatch, void *kernel, const SwtLaunch *launch,
+                          const SwtLaunchValue *values, bool is_first, SwtLap *lap, GError **error)
 {
     bool compiles = is_first && stopwatch->device->info.is_processor;
     if (compiles)
@@ -132,20 +105,20 @@ bool swt_stopwatch_launch(SwtStopwatch *stopwatch, cl_kernel kernel, const SwtLa
     else
         swt_stopwatch_begin_alone(stopwatch);
 
-    cl_event event = NULL;
+    static Beginning beginning; /* outlives a failed launch, after which the call may still come */
+    beginning.timer.on_start = note_beginning;
+    beginning.stopwatch = stopwatch;
+    beginning.has_begun = false;
+    SwtLaunchTimer *timer = compiles ? &beginning.timer : &(SwtLaunchTimer){0};
     gint64 start_us = g_get_monotonic_time();
-    if (!swt_enqueue_launch(stopwatch->device, kernel, launch, &event, error))
+    if (!stopwatch->device->backend->launch(stopwatch->device, kernel, launch, values, timer, error))
         return false;
-    double alone_ms = 0;
-    bool finished = compiles ? await_compiling_launch(stopwatch, event, &alone_ms, error)
-                             : SWT_OPENCL(error, clWaitForEvents, 1, &event);
-    double wall_ms = 1e-3 * (double)(g_get_monotonic_time() + 1 - start_us);
-    double event_ms = 0;
-    finished = finished && read_time(event, &event_ms, error);
-    clReleaseEvent(event);
+    gint64 end_us = g_get_monotonic_time();
+    double alone_ms = compiles ? time_alone(&beginning, end_us) : 0;
+    double wall_ms = 1e-3 * (double)(end_us + 1 - start_us);
     /* The host's time is an upper bound, so a launch that the device's clock missed cannot win by it. For a
      * first launch it may include compiling. */
-    lap->ms = event_ms > 0 ? MIN(event_ms, wall_ms) : wall_ms;
-    lap->is_undisturbed = finished && (event_ms > 0 || !is_first) && (!compiles || lap->ms <= alone_ms + 0.5);
-    return finished;
+    lap->ms = timer->ms > 0 ? MIN(timer->ms, wall_ms) : wall_ms;
+    lap->is_undisturbed = (timer->ms > 0 || !is_first) && (!compiles || lap->ms <= alone_ms + 0.5);
+    return true;
 }

@@ -1,9 +1,8 @@
 /* Timed launches, and the notices that give them a deadline and, on a processor, the cores to themselves. */
 #pragma once
 
-#include "backend/opencl/device.h"
+#include "backend/backend.h"
 #include "measure/worker/message.h"
-#include "problem/launch.h"
 
 typedef struct {
     const SwtDevice *device;
@@ -29,12 +28,8 @@ typedef struct {
 
 /* Launches, waits, and reads the device's own time, or the host's where that cannot be right. `is_first` says
  * that the driver may still have to compile this kernel, which then counts as building. */
-bool swt_stopwatch_launch(SwtStopwatch *stopwatch, cl_kernel kernel, const SwtLaunch *launch, bool is_first,
-                          SwtLap *lap, GError **error);
-
-/* Only queues a launch. */
-bool swt_enqueue_launch(const SwtDevice *device, cl_kernel kernel, const SwtLaunch *launch, cl_event *event,
-                        GError **error);
+bool swt_stopwatch_launch(SwtStopwatch *stopwatch, void *kernel, const SwtLaunch *launch,
+                          const SwtLaunchValue *values, bool is_first, SwtLap *lap, GError **error);
 
 /* How much longer than the others a first launch may take, in ms. */
 double swt_stopwatch_start_up_ms(const SwtStopwatch *stopwatch);

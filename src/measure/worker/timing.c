@@ -52,7 +52,7 @@ static bool queue_launches(SwtTiming *timing, size_t count, GError **error)
     for (size_t launch = 0; launch < count; launch++)
         if (!timing->enqueue(timing, error))
             return false;
-    return SWT_OPENCL(error, clFlush, device->queue);
+    return device->backend->flush(device, error);
 }
 
 /* The mean power between two steps of the counter, while the kernel runs back to back, times the kernel's
@@ -70,7 +70,7 @@ static bool measure_energy(SwtTiming *timing, GError **error)
             !swt_energy_meter_read(bench->energy_meter, &joules, error))
             return false;
         double now_s = 1e-6 * (double)g_get_monotonic_time();
-        if (!SWT_OPENCL(error, clFinish, bench->stopwatch.device->queue))
+        if (!swt_device_finish(bench->stopwatch.device, error))
             return false;
         if (joules > last_joules) {
             changed_s = now_s;

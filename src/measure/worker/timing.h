@@ -1,8 +1,8 @@
 /* How often a configuration is launched and verified, whatever a launch is. */
 #pragma once
 
-#include "backend/opencl/energy.h"
-#include "backend/opencl/programs.h"
+#include "backend/energy.h"
+#include "backend/programs.h"
 #include "measure/worker/stopwatch.h"
 
 /* What a worker has for every kind of problem. */

@@ -5,11 +5,6 @@
 
 #include <math.h>
 
-static inline bool swt_argument_is_result(const SwtArgument *argument)
-{
-    return argument->role == SWT_ARGUMENT_OUTPUT || argument->role == SWT_ARGUMENT_IN_PLACE;
-}
-
 /* Fills in the defaults. `requested`, unless NAN, replaces the factor of a scaled comparison. */
 static inline SwtTolerance swt_tolerance_for(const SwtArgument *argument, double requested)
 {

@@ -22,12 +22,12 @@ char *swt_element_name(const SwtBuffer *buffer, size_t index)
 }
 
 /* The first byte of a range that is not as it was before the launch, or SIZE_MAX. */
-static bool find_change(const SwtBuffers *buffers, const SwtBuffer *buffer, cl_mem before, size_t start,
-                        size_t end, size_t *offset, GError **error)
+static bool find_change(const SwtBuffers *buffers, const SwtBuffer *buffer, SwtDeviceMemory *before,
+                        size_t start, size_t end, size_t *offset, GError **error)
 {
     SwtComparisonResult result = {.passes = true};
     for (; start < end && result.passes; start += G_MAXINT32) {
-        SwtSpan bytes = {start, (cl_uint)MIN(end - start, G_MAXINT32), SWT_NUMBER_UNSIGNED, 1, false};
+        SwtSpan bytes = {start, (uint32_t)MIN(end - start, G_MAXINT32), SWT_NUMBER_UNSIGNED, 1, false};
         if (!swt_checker_compare(buffers->checker, buffer->whole, bytes,
                                  (SwtPattern){.contents = before, .tolerance = exact}, &result, error))
             return false;
@@ -41,8 +41,7 @@ static bool check_guards(const SwtBuffers *buffers, const SwtBuffer *buffer, Swt
 {
     size_t end = SWT_GUARD_BYTES + buffer->argument->bytes, before = SIZE_MAX, after = SIZE_MAX;
     if (!find_change(buffers, buffer, buffer->initial.memory, 0, SWT_GUARD_BYTES, &before, error) ||
-        !find_change(buffers, buffer, buffer->initial.memory, end, swt_buffer_bytes(buffer->whole), &after,
-                     error))
+        !find_change(buffers, buffer, buffer->initial.memory, end, buffer->whole->bytes, &after, error))
         return false;
     if (before == SIZE_MAX && after == SIZE_MAX)
         return true;
@@ -58,7 +57,7 @@ static bool check_guards(const SwtBuffers *buffers, const SwtBuffer *buffer, Swt
     return true;
 }
 
-static bool report_changed_input(const SwtBuffers *buffers, const SwtBuffer *buffer, cl_mem before,
+static bool report_changed_input(const SwtBuffers *buffers, const SwtBuffer *buffer, SwtDeviceMemory *before,
                                  SwtTrial *trial, GError **error)
 {
     size_t offset = SIZE_MAX;
@@ -84,14 +83,14 @@ static bool report_mismatch(const SwtBuffers *buffers, const SwtBuffer *buffer,
     const SwtScalarType *scalar = buffer->argument->type.scalar;
     size_t offset = SWT_GUARD_BYTES + result->first_mismatch * scalar->bytes;
     size_t count = MIN(CHECKSUM_SCALARS, buffer->span.count - result->first_mismatch);
-    cl_ulong actual[CHECKSUM_SCALARS], expected = 0;
+    uint64_t actual[CHECKSUM_SCALARS], expected = 0;
     if (!swt_device_read(buffers->device, buffer->whole, offset, count * scalar->bytes, actual, error) ||
         !swt_device_read(buffers->device, expectation->contents.memory, offset, scalar->bytes, &expected,
                          error))
         return false;
 
     g_autofree char *element = swt_element_name(buffer, result->first_mismatch);
-    int digits = scalar->kind != SWT_NUMBER_REAL ? 20 : scalar->bytes == sizeof(cl_double) ? 17 : 9;
+    int digits = scalar->kind != SWT_NUMBER_REAL ? 20 : scalar->bytes == sizeof(double) ? 17 : 9;
     if (expectation->is_poisoned && swt_buffer_is_poison(buffer, actual)) {
         swt_trial_fail(trial, SWT_STATUS_WRONG_RESULT, SWT_PHASE_VERIFY,
                        "%s is left unwritten, or is read although it is WriteOnly", element);
@@ -156,7 +155,7 @@ static bool check_buffer(const SwtBuffers *buffers, const SwtBuffer *buffer,
                          SwtAftermath *aftermath, GError **error)
 {
     bool is_input = !swt_buffer_is_writable(buffer), identical = false;
-    cl_mem expected = is_input ? expectation->start.memory : expectation->contents.memory;
+    SwtDeviceMemory *expected = is_input ? expectation->start.memory : expectation->contents.memory;
     if (expected && !swt_checker_identical(buffers->checker, buffer->whole, expected, &identical, error))
         return false;
     if (identical)
@@ -186,7 +185,7 @@ static bool recover(const SwtBuffers *buffers, const SwtExpectation *expectation
 }
 
 bool swt_verify(const SwtBuffers *buffers, const SwtExpectation *expectations, bool measures_error,
-                SwtVerdict *verdict, SwtTrial *trial, SwtAftermath *aftermath, GError **error)
+                SwtVerification *verdict, SwtTrial *trial, SwtAftermath *aftermath, GError **error)
 {
     Tally tally = {.measures_error = measures_error};
     if (!swt_buffers_take_form(buffers, error))
@@ -203,10 +202,10 @@ bool swt_verify(const SwtBuffers *buffers, const SwtExpectation *expectations, b
             return false;
     }
     if (trial->status != SWT_STATUS_OK) {
-        *verdict = SWT_VERDICT_WRONG;
+        *verdict = SWT_VERIFICATION_WRONG;
         return recover(buffers, expectations, aftermath, error);
     }
-    *verdict = tally.needs_scales ? SWT_VERDICT_NEEDS_SCALES : SWT_VERDICT_RIGHT;
+    *verdict = tally.needs_scales ? SWT_VERIFICATION_NEEDS_SCALES : SWT_VERIFICATION_RIGHT;
     trial->metrics[SWT_METRIC_ERROR] = tally.error;
     return true;
 }

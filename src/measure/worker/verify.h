@@ -9,22 +9,23 @@ typedef struct {
     SwtSealed start;
     SwtSealed contents; /* none: the buffer is not compared */
     SwtTolerance tolerance;
-    cl_mem value_scales, change_scales; /* of the elements; NULL until they are needed */
-    bool is_reference;                  /* `contents` do not come from the baseline */
-    bool judges_change;                 /* a small step from `start` is held to its own size */
+    SwtDeviceMemory *value_scales, *change_scales; /* of the elements; NULL until they are needed */
+    bool is_reference;                             /* `contents` do not come from the baseline */
+    bool judges_change;                            /* a small step from `start` is held to its own size */
     bool is_poisoned; /* every element gets written, so launches start from poison and need no restoring */
 } SwtExpectation;
 
 typedef enum {
-    SWT_VERDICT_RIGHT,
-    SWT_VERDICT_WRONG,
-    SWT_VERDICT_NEEDS_SCALES, /* reals differ by more than their own size explains, and no scales are known */
-} SwtVerdict;
+    SWT_VERIFICATION_RIGHT,
+    SWT_VERIFICATION_WRONG,
+    SWT_VERIFICATION_NEEDS_SCALES, /* reals differ by more than their own size explains, and no scales are
+                                      known */
+} SwtVerification;
 
 /* Checks the guard zones, the inputs, and the results against `expectations`, one an argument. A wrong result
  * fails the trial and restores the declared data; a right one sets its error, where that is known. */
 bool swt_verify(const SwtBuffers *buffers, const SwtExpectation *expectations, bool measures_error,
-                SwtVerdict *verdict, SwtTrial *trial, SwtAftermath *aftermath, GError **error);
+                SwtVerification *verdict, SwtTrial *trial, SwtAftermath *aftermath, GError **error);
 
 /* Whether one buffer's data meets its expectation. */
 bool swt_verify_data(const SwtBuffers *buffers, const SwtBuffer *buffer, const SwtExpectation *expectation,

@@ -3,7 +3,6 @@
 #include "kernels/builtin.h"
 #include "measure/worker/attempt.h"
 #include "measure/worker/control.h"
-#include "measure/worker/resources.h"
 #include "measure/worker/workload_attempt.h"
 #include "problem/space/config.h"
 
@@ -58,7 +57,7 @@ static bool examine(Worker *worker, const SwtMessage *request, GError **error)
     if (!take_workload(worker, request->parts[0], error) || !swt_workload_rig_load(&worker->workload, error))
         return false;
     const GArray *features = swt_runner_features(worker->workload.runner);
-    answer_done((SwtPart){features->data, features->len * sizeof(SwtFeature)});
+    answer_done((SwtPart){features->data, features->len * sizeof(SwtInputFeature)});
     return true;
 }
 
@@ -71,7 +70,7 @@ static bool take_target(Worker *worker, const SwtMessage *request, GError **erro
         worker->problem = swt_problem_unpack(packed, error);
         return worker->problem;
     }
-    g_autoptr(GArray) features = g_array_new(false, false, sizeof(SwtFeature));
+    g_autoptr(GArray) features = g_array_new(false, false, sizeof(SwtInputFeature));
     swt_part_append(request->parts[2], features);
     SwtFlagList flags = swt_flags_offered(&settings->device, settings->flags);
     if (take_workload(worker, request->parts[1], error))
@@ -87,8 +86,8 @@ static bool open_device(Worker *worker, const SwtMessage *request, GError **erro
     if (!take_target(worker, request, error))
         return false;
     const SwtDeviceInfo *wanted = &bench->settings.device, *open = &worker->device.info;
-    if (!bench->programs || wanted->platform_index != open->platform_index ||
-        wanted->device_index != open->device_index) {
+    if (!bench->programs || !g_str_equal(wanted->language, open->language) ||
+        wanted->platform_index != open->platform_index || wanted->device_index != open->device_index) {
         if (!swt_device_open(&worker->device, wanted, error))
             return false;
         swt_stopwatch_init(&bench->stopwatch, &worker->device, SWT_WORKER_SOCKET);
@@ -104,8 +103,9 @@ static void inspect(const Worker *worker, const SwtMessage *request)
 {
     SwtFeatures features = {0};
     swt_message_record(request, 0, &features, sizeof features);
-    swt_resources_inspect(&worker->device, worker->bench.programs, request->parts[1].data,
-                          request->parts[2].data, request->parts[3].data, &features);
+    worker->device.backend->inspect(&worker->device, worker->bench.programs,
+                                    (SwtProgramText){request->parts[1].data, request->parts[2].data, NULL},
+                                    request->parts[3].data, &features);
     answer_done(SWT_PART(features));
 }
 
@@ -153,7 +153,7 @@ static bool check_compiler(const Worker *worker, const SwtTrial *trial, GError *
 {
     return trial->status != SWT_STATUS_BUILD_FAILED ||
            g_regex_match_simple(":\\d+:\\d+: |line \\d+", trial->log ?: "", 0, 0) ||
-           swt_control_build(worker->bench.programs, error);
+           swt_control_build(&worker->device, worker->bench.programs, error);
 }
 
 static bool build(const Worker *worker, const SwtMessage *request, GError **error)

@@ -1,4 +1,4 @@
-/* The process in which all OpenCL work happens. */
+/* The process in which all work with a driver happens. */
 #pragma once
 
 #include <glib.h>

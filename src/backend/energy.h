@@ -1,7 +1,7 @@
 /* A device's energy counter: NVML for NVIDIA's GPUs, loaded at run time, and RAPL for processors. */
 #pragma once
 
-#include "backend/opencl/device.h"
+#include "backend/backend.h"
 
 typedef struct SwtEnergyMeter SwtEnergyMeter;
 

@@ -1,4 +1,4 @@
-#include "backend/opencl/caches.h"
+#include "backend/caches.h"
 
 #include "base/cache.h"
 

@@ -2,10 +2,7 @@
  * processes of one run share. */
 #pragma once
 
-#include "backend/opencl/device.h"
-#include "base/trial.h"
-
-typedef struct SwtPrograms SwtPrograms;
+#include "backend/backend.h"
 
 /* Without a `folder`, only the driver's own cache outlasts the process. */
 SwtPrograms *swt_programs_new(const SwtDevice *device, const char *folder);
@@ -19,11 +16,10 @@ void swt_programs_free(SwtPrograms *programs);
 
 /* The program, built only if no process has done so. The cache owns it; a kernel made from it keeps it alive.
  * When the compiler refuses it, the error gives the first complaint, and `log` (if not NULL) all of them. */
-cl_program swt_programs_obtain(SwtPrograms *programs, const char *source, const char *options, char **log,
-                               GError **error);
+void *swt_programs_obtain(SwtPrograms *programs, SwtProgramText text, char **log, GError **error);
 
 /* What a GPU's compiler said when any process of the run built the program, as UTF-8. It needs a `folder`. */
-char *swt_programs_log(const SwtPrograms *programs, const char *source, const char *options);
+char *swt_programs_log(const SwtPrograms *programs, SwtProgramText text);
 
-/* What such an error means for a trial: NVIDIA checks local memory when it builds. */
+/* What such an error means for a trial. */
 SwtStatus swt_programs_failure(const GError *error);

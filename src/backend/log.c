@@ -1,6 +1,7 @@
-#include "backend/opencl/log.h"
+#include "backend/log.h"
 
 #include <glib.h>
+#include <math.h>
 
 static gboolean relocate(const GMatchInfo *match, GString *result, gpointer data)
 {
@@ -28,4 +29,24 @@ char *swt_log_relocate(const char *log, const char *source)
     g_autoptr(GRegex) place = g_regex_new("<kernel>:(\\d+):", G_REGEX_RAW, 0, NULL);
     g_auto(GStrv) lines = g_strsplit(source, "\n", -1);
     return g_regex_replace_eval(place, log, -1, 0, 0, relocate, lines, NULL);
+}
+
+static void read_figure(const char *report, const char *pattern, SwtFeatures *features, SwtFeatureId id)
+{
+    g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_RAW, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+    g_autofree char *digits = g_regex_match(regex, report, 0, &match) ? g_match_info_fetch(match, 1) : NULL;
+    features->values[id] = fmax(features->values[id], digits ? g_ascii_strtod(digits, NULL) : NAN);
+}
+
+void swt_log_read_resources(const char *log, const char *kernel, SwtFeatures *features)
+{
+    g_auto(GStrv) reports = g_strsplit(log, "Compiling entry function '", -1);
+    g_autofree char *start = g_strconcat(kernel ?: "", kernel ? "'" : "", NULL);
+    for (char **report = reports + (*reports != NULL); *report; report++) {
+        if (!g_str_has_prefix(*report, start))
+            continue;
+        read_figure(*report, "Used (\\d+) registers", features, SWT_FEATURE_registers);
+        read_figure(*report, "(\\d+) bytes spill stores", features, SWT_FEATURE_spill_bytes);
+    }
 }

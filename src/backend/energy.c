@@ -1,9 +1,6 @@
-#include "backend/opencl/energy.h"
+#include "backend/energy.h"
 
 #include <gmodule.h>
-
-/* From the extension cl_nv_device_attribute_query. */
-enum { NVIDIA_PCI_BUS = 0x4008, NVIDIA_PCI_SLOT = 0x4009, NVIDIA_PCI_DOMAIN = 0x400A };
 
 typedef struct {
     char *folder;
@@ -28,13 +25,9 @@ static bool open_nvml(SwtEnergyMeter *meter, const SwtDevice *device, GError **e
                          (gpointer *)&meter->read_millijoules))
         return swt_fail(error, SWT_ERROR_INPUT, "energy needs NVML: %s", g_module_error());
 
-    cl_uint domain = 0, bus = 0, slot = 0;
-    clGetDeviceInfo(device->id, NVIDIA_PCI_DOMAIN, sizeof domain, &domain, NULL);
-    clGetDeviceInfo(device->id, NVIDIA_PCI_BUS, sizeof bus, &bus, NULL);
-    clGetDeviceInfo(device->id, NVIDIA_PCI_SLOT, sizeof slot, &slot, NULL);
-    g_autofree char *address = g_strdup_printf("%08x:%02x:%02x.0", domain, bus, slot);
-    if (initialise() != 0 || find_card(address, &meter->card) != 0)
-        return swt_fail(error, SWT_ERROR_INPUT, "energy needs NVML, which finds no GPU at %s", address);
+    if (initialise() != 0 || find_card(device->pci_address, &meter->card) != 0)
+        return swt_fail(error, SWT_ERROR_INPUT, "energy needs NVML, which finds no GPU at %s",
+                        device->pci_address);
     return true;
 }
 

@@ -2,33 +2,34 @@
  */
 #pragma once
 
-#include "backend/opencl/programs.h"
-#include "problem/problem.h"
+#include "backend/programs.h"
 
 typedef struct SwtChecker SwtChecker;
 
 /* Scalars in a buffer, from `offset` bytes on. */
 typedef struct {
-    cl_ulong offset;
-    cl_uint count, kind, bytes, has_padding;
+    uint64_t offset;
+    uint32_t count, kind, bytes, has_padding;
 } SwtSpan;
 
 SwtChecker *swt_checker_new(const SwtDevice *device, SwtPrograms *programs, GError **error);
 
 /* A buffer for verification's own use, or NULL. Lack of room is the machine's trouble. */
-cl_mem swt_checker_buffer(const SwtChecker *checker, size_t bytes, GError **error);
+SwtDeviceMemory *swt_checker_buffer(const SwtChecker *checker, size_t bytes, GError **error);
 
-/* These read whole buffers, whose size is a multiple of 16 bytes. */
-bool swt_checker_identical(SwtChecker *checker, cl_mem left, cl_mem right, bool *identical, GError **error);
-bool swt_checker_checksum(SwtChecker *checker, cl_mem buffer, cl_uint *checksum, GError **error);
+/* These read whole buffers, whose size is a multiple of so many bytes. */
+#define SWT_CHECKER_GRAIN ((size_t)16)
+bool swt_checker_identical(SwtChecker *checker, SwtDeviceMemory *left, SwtDeviceMemory *right,
+                           bool *identical, GError **error);
+bool swt_checker_checksum(SwtChecker *checker, SwtDeviceMemory *buffer, uint32_t *checksum, GError **error);
 
 /* What a buffer is compared with. All but `contents` and `tolerance` may be left out. */
 typedef struct {
-    cl_mem contents;
+    SwtDeviceMemory *contents;
     SwtTolerance tolerance; /* `relative` must be a number */
-    cl_mem start;           /* what the buffer held before the launch */
+    SwtDeviceMemory *start; /* what the buffer held before the launch */
     bool judges_change;     /* a small step from `start` is held to its own size */
-    cl_mem value_scales, change_scales;
+    SwtDeviceMemory *value_scales, *change_scales;
 } SwtPattern;
 
 typedef struct {
@@ -39,18 +40,20 @@ typedef struct {
     double sum;            /* of |difference|, for SWT_COMPARE_SUMMED */
 } SwtComparisonResult;
 
-bool swt_checker_compare(SwtChecker *checker, cl_mem actual, SwtSpan span, SwtPattern pattern,
+bool swt_checker_compare(SwtChecker *checker, SwtDeviceMemory *actual, SwtSpan span, SwtPattern pattern,
                          SwtComparisonResult *result, GError **error);
 
 /* The scale of each expected element is found in three steps: make a buffer of zeros; respond to each output
  * of a run on perturbed inputs, where `centre` is the output for the seed 0; fill in the elements that never
  * responded. With a `start`, the scales are those of the change from it. */
-cl_mem swt_checker_scales(SwtChecker *checker, SwtSpan span, GError **error);
-bool swt_checker_perturb(SwtChecker *checker, cl_mem buffer, SwtSpan span, cl_uint seed, GError **error);
-bool swt_checker_respond(SwtChecker *checker, cl_mem scales, cl_mem actual, cl_mem centre, cl_mem start,
-                         SwtSpan span, cl_uint seed, GError **error);
-bool swt_checker_fill_scales(SwtChecker *checker, cl_mem scales, cl_mem expected, cl_mem start, SwtSpan span,
-                             GError **error);
+SwtDeviceMemory *swt_checker_scales(SwtChecker *checker, SwtSpan span, GError **error);
+bool swt_checker_perturb(SwtChecker *checker, SwtDeviceMemory *buffer, SwtSpan span, uint32_t seed,
+                         GError **error);
+bool swt_checker_respond(SwtChecker *checker, SwtDeviceMemory *scales, SwtDeviceMemory *actual,
+                         SwtDeviceMemory *centre, SwtDeviceMemory *start, SwtSpan span, uint32_t seed,
+                         GError **error);
+bool swt_checker_fill_scales(SwtChecker *checker, SwtDeviceMemory *scales, SwtDeviceMemory *expected,
+                             SwtDeviceMemory *start, SwtSpan span, GError **error);
 
 /* Reads enough other memory to push the problem's data out of the device's caches. */
 bool swt_checker_flush_caches(SwtChecker *checker, GError **error);
