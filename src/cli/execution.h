@@ -1,33 +1,21 @@
-/* What the `run` commands share: a workload in this process, on a device, with its stored or default
- * settings. */
+/* What the `run` commands share: their common options and output. */
 #pragma once
 
-#include "backend/workload/runner.h"
 #include "cli/command.h"
-#include "measure/scratch.h"
+#include "tune/workload_run.h"
 
 typedef struct {
     SwtInvocation *invocation;
     char *device_word, *config_text, *repeat_text;
     gboolean verifies;
-
-    SwtRunner *runner;        /* after swt_execution_run: holds the result */
-    SwtScratchFolder scratch; /* holds the drivers' caches */
-    SwtDevice device;
-    SwtPrograms *programs;
-    SwtPlan *plan;
-    SwtChoice *config;
-    const char *source; /* of the configuration: "given", "measured", "predicted" or "default" */
-    double time_ms;
+    SwtWorkloadRun run; /* after swt_execution_run */
 } SwtExecution;
 
 /* Parses the command's `own` options together with --device, --config, --repeat and --verify. */
 bool swt_execution_parse(SwtExecution *execution, SwtInvocation *invocation, const GOptionEntry *own,
                          GError **error);
 
-/* Loads the inputs and runs. It adds `time_ms`, `device`, `config`, `source` and `peak_bytes` to the JSON.
- * After --repeat N, `time_ms` is the median of N more runs, which leaves out a driver's work at a first
- * launch. */
+/* Loads the inputs and runs. It adds `time_ms`, `device`, `config`, `source` and `peak_bytes` to the JSON. */
 bool swt_execution_run(SwtExecution *execution, const SwtWorkload *workload, const char *const *inputs,
                        const char *const *settings, GError **error);
 

@@ -48,7 +48,7 @@ static bool run_apriori(SwtInvocation *invocation, GError **error)
     if (!swt_execution_run(&execution, &swt_apriori_workload, inputs, (const char *const *)settings, error))
         return false;
     SwtAprioriReport report = {
-        .apriori = swt_runner_state(execution.runner),
+        .apriori = swt_runner_state(execution.run.runner),
         .itemset_path = texts[OUTPUT],
         .rule_path = texts[RULES],
         .bounds = texts[RULES] || texts[MIN_CONFIDENCE] || texts[MAX_CONSEQUENT] ? &bounds : NULL,

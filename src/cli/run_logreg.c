@@ -38,9 +38,9 @@ static bool train(SwtExecution *execution, char *const *texts, bool keeps_order,
                            (const char *const *)settings, error))
         return false;
     const SwtLogregProgress *history = NULL;
-    const SwtLogregTraining *training =
-        swt_logreg_fetch(swt_runner_host(execution->runner), swt_runner_state(execution->runner), &history);
-    if (!swt_runner_check(execution->runner, error))
+    const SwtLogregTraining *training = swt_logreg_fetch(swt_runner_host(execution->run.runner),
+                                                         swt_runner_state(execution->run.runner), &history);
+    if (!swt_runner_check(execution->run.runner, error))
         return false;
     FILE *stream = execution->invocation->wants_json ? NULL : stdout;
     g_auto(GStrv) notes = swt_logreg_report_training(training, history, execution->invocation->json, stream);

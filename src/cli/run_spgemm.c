@@ -52,10 +52,10 @@ static bool run_spgemm(SwtInvocation *invocation, GError **error)
     g_auto(SwtOutput) output = {0};
     if (!swt_execution_run(&execution, &swt_spgemm_workload, inputs, (const char *const *)settings, error) ||
         (options.output_path && (!swt_output_open(&output, options.output_path, inputs, error) ||
-                                 !write_product(execution.runner, &output, error))))
+                                 !write_product(execution.run.runner, &output, error))))
         return false;
 
-    const SwtSpgemm *job = swt_runner_state(execution.runner);
+    const SwtSpgemm *job = swt_runner_state(execution.run.runner);
     swt_json_add_number(invocation->json, "rows", job->a->rows);
     swt_json_add_number(invocation->json, "columns", job->b->width);
     swt_json_add_number(invocation->json, "nnz", swt_spgemm_entries(job));

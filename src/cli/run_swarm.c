@@ -31,9 +31,9 @@ static bool run_on_device(SwtExecution *execution, const char *const *settings, 
     if (!swt_execution_run(execution, &swt_swarm_workload, (const char *const *)invocation->operands,
                            settings, error))
         return false;
-    void *state = swt_runner_state(execution->runner);
+    void *state = swt_runner_state(execution->run.runner);
     const SwtSwarmResult *result = swt_swarm_fetch(state);
-    if (!swt_runner_check(execution->runner, error) ||
+    if (!swt_runner_check(execution->run.runner, error) ||
         !swt_swarm_report(swt_swarm_task(state), result, invocation->operands[0], invocation->json,
                           invocation->wants_json ? NULL : stdout, error))
         return false;

@@ -22,4 +22,5 @@ libengine_a_SOURCES += \
 	src/tune/sweep.c src/tune/sweep.h \
 	src/tune/tasks.c src/tune/tasks.h \
 	src/tune/training.c src/tune/training.h \
-	src/tune/tune.c src/tune/tune.h
+	src/tune/tune.c src/tune/tune.h \
+	src/tune/workload_run.c src/tune/workload_run.h

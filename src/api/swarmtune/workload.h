@@ -11,7 +11,6 @@
 #define CL_TARGET_OPENCL_VERSION 120
 #endif
 #include <CL/cl.h>
-#include <stddef.h>
 
 /* A kernel's argument. A list of them ends with a size of 0. */
 typedef struct {

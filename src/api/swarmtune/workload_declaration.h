@@ -3,6 +3,7 @@
 #define SWARMTUNE_WORKLOAD_DECLARATION_H
 
 #include <stdbool.h>
+#include <stddef.h>
 
 #define SWT_WORKLOAD_VERSION 1
 
