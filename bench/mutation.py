@@ -11,7 +11,10 @@ files     the ordinary data
 constant  the constants
 drafted   the fills and scalars that `swarmtune init` writes, with the sizes and the launch put right
 
-swarmtune has its default checks. Kernel Tuner has the original's outputs as `answer`, and the least `atol`, from its
+swarmtune has its default checks. It spends some on the fastest variant alone, so each variant that it accepts is tuned
+again beside an original that is slowed down; bugs that are caught only then are counted apart too.
+
+Kernel Tuner has the original's outputs as `answer`, and the least `atol`, from its
 default up in steps of ten, that passes the right variants. Its random fills have the same distributions.
 """
 
@@ -44,6 +47,7 @@ MARGIN = 4096  # elements before and after a buffer, to show stray writes
 RACES = ("atomics", "barriers")
 RACE_LAUNCHES = 200  # at most, since a race may show rarely
 UNSAFE_SECONDS = 20
+DELAY = "#if VARIANT == 0\nvolatile int idle;\nfor (int turn = 0; turn < 8000; turn++) idle = turn;\n#endif\n"
 
 Json = dict[str, Any]
 Place = tuple[int, int]  # of a platform, and of a device in it
@@ -84,6 +88,7 @@ class Outcome:
     status: str  # swarmtune's, or "refused"
     wins: bool
     peer_rejects: bool
+    needs_lead: bool  # it is rejected only where it is the fastest
 
 
 def plant(path: Path, with_unsafe: bool) -> tuple[str, list[Variant]]:
@@ -332,6 +337,21 @@ def run_swarmtune(data: str, options: argparse.Namespace) -> tuple[dict[int, str
     return statuses, answer["best"]["config"]["VARIANT"]
 
 
+def status_in_lead(kernel: Kernel, variant: Variant, data: str, options: argparse.Namespace) -> str:
+    """The variant's status where it is faster than the original."""
+    Path("lead.cl").write_text(
+        re.sub(r"(?s)kernel void.*?\n{\n", lambda head: head[0] + DELAY, kernel.source)
+    )
+    problem = json.loads(Path(f"{data}.json").read_text())
+    problem["KernelSpecification"]["KernelFile"] = "lead.cl"
+    problem["ConfigurationSpace"]["TuningParameters"][0]["Values"] = [0, variant.number]
+    Path("lead.json").write_text(json.dumps(problem))
+    statuses, winner = run_swarmtune("lead", options)
+    if statuses.get(variant.number) == "ok" and winner != variant.number:
+        print(f"did not lead: {Path.cwd().name}, {data}, VARIANT={variant.number}")
+    return statuses.get(variant.number, "refused")
+
+
 def run_kernel(kernel: Kernel, place: Place, options: argparse.Namespace) -> list[Outcome]:
     """Works in the current folder, and prints each of swarmtune's mistakes."""
     Path("kernel.cl").write_text(kernel.source)
@@ -349,6 +369,12 @@ def run_kernel(kernel: Kernel, place: Place, options: argparse.Namespace) -> lis
             status = statuses[variant.number] if statuses else "refused"
             if status == "build_failed" or (change and variant.kind == "right"):
                 raise SystemExit(f"the benchmark is at fault: {title}")
+            is_accepted = status == "ok"
+            if is_accepted and (change or variant.kind in ("right", *RACES)):
+                status = status_in_lead(kernel, variant, data, options)
+            needs_lead = is_accepted and status != "ok"
+            if needs_lead:
+                print(f"rejected only in the lead: {title}", flush=True)
             if change and status == "ok":
                 print(f"missed: {title}", flush=True)
             elif variant.kind in RACES and status == "ok":
@@ -357,7 +383,9 @@ def run_kernel(kernel: Kernel, place: Place, options: argparse.Namespace) -> lis
                 )
             if variant.kind == "right" and status not in ("ok", "refused"):
                 print(f"rejected as {status}: {title}", flush=True)
-            outcomes.append(Outcome(data, variant.kind, change, status, variant.number == winner, rejects))
+            outcomes.append(
+                Outcome(data, variant.kind, change, status, variant.number == winner, rejects, needs_lead)
+            )
     return outcomes
 
 
@@ -390,7 +418,8 @@ def print_table(outcomes: list[Outcome]) -> None:
     }.items():
         for data in dict.fromkeys(each.data for each in outcomes):
             print_row(f"| {title} | {data}", [each for each in chosen if each.data == data])
-    print(f"\nProblems won by a bug that changes the output: {sum(each.wins for each in changing)}.")
+    print(f"\nBugs that are rejected only where they lead: {sum(each.needs_lead for each in changing)}.")
+    print(f"Problems won by a bug that changes the output: {sum(each.wins for each in changing)}.")
     print(f"Problems won by a bug that did not show: {sum(each.wins for each in hidden)}.")
 
 

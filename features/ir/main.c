@@ -83,6 +83,7 @@ static void describe(const cJSON *request, LLVMValueRef kernel, SwtFeatures surv
     cJSON_AddItemToObject(answer, "static", swt_features_json(features, SWT_KIND_STATIC));
     if (!wants_signature)
         return;
+    cJSON_AddItemToObject(answer, "data_use", swt_study_data_use(study));
     cJSON_AddBoolToObject(answer, "lacks_barrier", swt_study_lacks_barrier(study));
     cJSON_AddItemToObject(answer, "updates", swt_study_updates(study));
     cJSON_AddItemToObject(answer, "parameters", swt_study_signature(study));

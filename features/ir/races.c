@@ -262,3 +262,146 @@ bool swt_study_may_race(const SwtStudy *study, char **premises)
     g_autoptr(SwtProofScope) scope = swt_scope_new(study->flow->function, study->scenario);
     return !prove(scope, study) || (premises && !(*premises = swt_scope_widen(scope, prove, study)));
 }
+
+static bool is_call_of(LLVMValueRef value, SwtCallKind kind)
+{
+    return LLVMIsACallInst(value) && swt_callee_of(value).kind == kind;
+}
+
+static bool is_id(LLVMValueRef value)
+{
+    return is_call_of(value, SWT_CALL_GLOBAL_GEOMETRY) || is_call_of(value, SWT_CALL_GROUP_GEOMETRY);
+}
+
+/* A load, or a call that is given memory. */
+static bool is_datum(LLVMValueRef value)
+{
+    for (unsigned index = 0; LLVMIsACallInst(value) && index < LLVMGetNumArgOperands(value); index++)
+        if (swt_ir_space(LLVMGetOperand(value, index)) >= 0)
+            return true;
+    return LLVMIsALoadInst(value);
+}
+
+static bool is_real(LLVMValueRef value)
+{
+    LLVMTypeRef type = LLVMTypeOf(value);
+    LLVMTypeKind kind =
+        LLVMGetTypeKind(swt_ir_kind(value) == LLVMVectorTypeKind ? LLVMGetElementType(type) : type);
+    return kind == LLVMHalfTypeKind || kind == LLVMFloatTypeKind || kind == LLVMDoubleTypeKind;
+}
+
+/* What comes back from memory that the kernel writes may have been a real, and atomics may count reals. */
+static bool may_follow_reals(LLVMValueRef value)
+{
+    return is_datum(value) &&
+           (is_real(value) || is_call_of(value, SWT_CALL_ATOMIC) ||
+            (LLVMIsALoadInst(value) && swt_ir_space(LLVMGetOperand(value, 0)) != SWT_SPACE_GLOBAL &&
+             swt_ir_space(LLVMGetOperand(value, 0)) != SWT_SPACE_CONSTANT));
+}
+
+/* The sources, and all that is computed from them. A choice is only one of its two values. */
+static GHashTable *find_followers(const SwtFlow *flow, bool (*is_source)(LLVMValueRef value))
+{
+    g_autoptr(GPtrArray) due = g_ptr_array_new();
+    for (guint index = 0; index < flow->blocks->len; index++)
+        SWT_EACH_INSTRUCTION(instruction, ((SwtBlock *)flow->blocks->pdata[index])->code)
+            if (is_source(instruction))
+                g_ptr_array_add(due, instruction);
+    GHashTable *followers = g_hash_table_new(NULL, NULL);
+    while (due->len > 0) {
+        LLVMValueRef value = g_ptr_array_steal_index(due, due->len - 1);
+        if (!g_hash_table_add(followers, value))
+            continue;
+        for (LLVMUseRef use = LLVMGetFirstUse(value); use; use = LLVMGetNextUse(use)) {
+            LLVMValueRef user = LLVMGetUser(use);
+            bool only_chooses = LLVMIsASelectInst(user) && LLVMGetOperand(user, 0) == value &&
+                                LLVMTypeOf(user) != LLVMTypeOf(value);
+            if (!is_datum(user) && !only_chooses)
+                g_ptr_array_add(due, user);
+        }
+    }
+    return followers;
+}
+
+static bool can_reach(const SwtFlow *flow, const SwtBlock *from, const SwtBlock *target)
+{
+    g_autoptr(GPtrArray) met = g_ptr_array_new();
+    g_ptr_array_add(met, (void *)from);
+    for (guint index = 0; index < met->len; index++)
+        for (unsigned position = 0; position < swt_block_successor_count(met->pdata[index]); position++) {
+            const SwtBlock *next = swt_block_successor(flow, met->pdata[index], position);
+            if (!g_ptr_array_find(met, next, NULL))
+                g_ptr_array_add(met, (void *)next);
+        }
+    return g_ptr_array_find(met, target, NULL);
+}
+
+static bool may_end_loop(const SwtFlow *flow, const SwtBlock *block)
+{
+    unsigned returns = 0, count = swt_block_successor_count(block);
+    for (unsigned position = 0; position < count; position++) {
+        const SwtBlock *next = swt_block_successor(flow, block, position);
+        if (next->index <= block->index)
+            return true;
+        returns += can_reach(flow, next, block);
+    }
+    return returns > 0 && returns < count;
+}
+
+/* Whether such data may give an address or a place in an image, or end a loop. */
+static bool may_steer(const SwtStudy *study, bool (*is_source)(LLVMValueRef value))
+{
+    g_autoptr(GHashTable) followers = find_followers(study->flow, is_source);
+    g_autoptr(GArray) touches = study->flow->is_reducible ? find_touches(study) : NULL;
+    for (guint index = 0; touches && index < touches->len; index++)
+        if (g_hash_table_contains(followers, g_array_index(touches, SwtAccess, index).index))
+            return true;
+    for (guint index = 0; touches && index < study->flow->blocks->len; index++) {
+        const SwtBlock *block = study->flow->blocks->pdata[index];
+        SWT_EACH_INSTRUCTION(instruction, block->code)
+            if (g_hash_table_contains(followers, instruction) &&
+                (swt_ir_space(instruction) >= 0 ||
+                 (LLVMIsATerminatorInst(instruction) && may_end_loop(study->flow, block))))
+                return true;
+    }
+    return !touches;
+}
+
+static bool adds_in_place(LLVMValueRef store)
+{
+    LLVMValueRef sum = LLVMGetOperand(store, 0);
+    bool is_sum = swt_ir_opcode(sum) == LLVMAdd || swt_ir_opcode(sum) == LLVMFAdd;
+    for (unsigned index = 0; is_sum && index < 2; index++)
+        if (LLVMIsALoadInst(LLVMGetOperand(sum, index)) &&
+            LLVMGetOperand(LLVMGetOperand(sum, index), 0) == LLVMGetOperand(store, 1))
+            return true;
+    return false;
+}
+
+/* Whether neighbouring items add to local memory where data alone say, and no data decide which items do. */
+static bool adds_where_data_say(const SwtStudy *study)
+{
+    g_autoptr(GHashTable) data = find_followers(study->flow, is_datum),
+                          ids = find_followers(study->flow, is_id);
+    for (guint index = 0; index < study->flow->blocks->len; index++)
+        if (g_hash_table_contains(data, swt_block_condition(study->flow->blocks->pdata[index])))
+            return false;
+    for (guint index = 0; study->scenario->local[0] > 1 && index < study->accesses->len; index++) {
+        const SwtAccess *access = &g_array_index(study->accesses, SwtAccess, index);
+        if (LLVMIsAStoreInst(access->instruction) && swt_access_space(study, access) == SWT_SPACE_LOCAL &&
+            adds_in_place(access->instruction) && g_hash_table_contains(data, access->pointer) &&
+            !g_hash_table_contains(ids, access->pointer) && swt_access_happens(access, study->typical) &&
+            swt_access_happens(access, study->neighbours[0]))
+            return true;
+    }
+    return false;
+}
+
+cJSON *swt_study_data_use(const SwtStudy *study)
+{
+    cJSON *json = cJSON_CreateObject();
+    cJSON_AddBoolToObject(json, "reals_steer", may_steer(study, may_follow_reals));
+    cJSON_AddBoolToObject(json, "data_steer", may_steer(study, is_datum));
+    cJSON_AddBoolToObject(json, "scatters_sums", adds_where_data_say(study));
+    return json;
+}

@@ -52,6 +52,11 @@ void swt_study_count(const SwtStudy *study, SwtFeatures *features);
  * It then sets `premises`, unless that is NULL, to the launches for which this holds. */
 bool swt_study_may_race(const SwtStudy *study, char **premises);
 
+/* races.c: {"data_steer": whether loaded numbers may give an address or end a loop, "reals_steer": the same
+ * of reals, "scatters_sums": whether items add without atomics to local memory at places that data choose}.
+ */
+cJSON *swt_study_data_use(const SwtStudy *study);
+
 /* barriers.c: true only if an item certainly reads local memory that another writes with no barrier between.
  */
 bool swt_study_lacks_barrier(const SwtStudy *study);

@@ -46,17 +46,21 @@ static cJSON *analyse(const SwtProblem *problem, const SwtLaunch *launch)
     return is_sure ? cJSON_DetachItemFromArray(kernels, 0) : NULL;
 }
 
-/* A kernel may rightly read what it does not need, or rely on its device. If so, the default does too. */
-static bool lacks_barrier(const SwtProblem *problem, const cJSON *kernel)
+static const cJSON *finding(const cJSON *kernel, const char *group, const char *name)
 {
-    if (!cJSON_IsTrue(cJSON_GetObjectItem(kernel, "lacks_barrier")))
-        return false;
-    g_autoptr(SwtLaunch) launch = swt_launch_new(problem, problem->start, NULL);
-    g_autoptr(cJSON) standard = analyse(problem, launch);
-    return !cJSON_IsTrue(cJSON_GetObjectItem(standard, "lacks_barrier"));
+    return cJSON_GetObjectItem(group ? cJSON_GetObjectItem(kernel, group) : kernel, name);
 }
 
-static void find_proven_race(const SwtProblem *problem, const cJSON *kernel, SwtTrial *verdict)
+/* A kernel may rightly read what it does not need, or rely on its device or data. If so, the default does
+ * too.
+ */
+static bool is_new_fault(const cJSON *kernel, const cJSON *standard, const char *group, const char *name)
+{
+    return cJSON_IsTrue(finding(kernel, group, name)) && !cJSON_IsTrue(finding(standard, group, name));
+}
+
+static void find_proven_race(const SwtProblem *problem, const cJSON *kernel, const cJSON *standard,
+                             SwtTrial *verdict)
 {
     const cJSON *lost = cJSON_GetObjectItem(cJSON_GetObjectItem(kernel, "updates"), "lost"), *position = NULL;
     cJSON_ArrayForEach(position, lost)
@@ -65,7 +69,12 @@ static void find_proven_race(const SwtProblem *problem, const cJSON *kernel, Swt
             swt_trial_fail(verdict, SWT_STATUS_WRONG_RESULT, SWT_PHASE_VERIFY,
                            "has a race: several work-items update one element of '%s' without atomics",
                            problem->arguments[position->valueint].name);
-    if (lacks_barrier(problem, kernel))
+    if (is_new_fault(kernel, standard, "data_use", "scatters_sums") &&
+        cJSON_GetNumberValue(finding(standard, "static", "atomics")) > 0)
+        swt_trial_fail(
+            verdict, SWT_STATUS_WRONG_RESULT, SWT_PHASE_VERIFY,
+            "has a race: work-items add to local memory without atomics, at places that data choose");
+    if (is_new_fault(kernel, standard, NULL, "lacks_barrier"))
         swt_trial_fail(
             verdict, SWT_STATUS_WRONG_RESULT, SWT_PHASE_VERIFY,
             "has a race: a work-item reads local memory that another writes, with no barrier between");
@@ -78,13 +87,28 @@ static bool may_interact(const cJSON *kernel)
            cJSON_GetNumberValue(cJSON_GetObjectItem(cJSON_GetObjectItem(kernel, "static"), "atomics")) != 0;
 }
 
+static bool neither(const cJSON *kernel, const cJSON *standard, const char *use)
+{
+    return cJSON_IsFalse(finding(kernel, "data_use", use)) &&
+           cJSON_IsFalse(finding(standard, "data_use", use));
+}
+
 static bool judge(SwtSession *session, const SwtChoice *config, SwtTrial *verdict, GError **error)
 {
     const SwtProblem *problem = session->problem;
     g_autoptr(SwtLaunch) launch =
         swt_target_launches_are_given(session->target) ? NULL : swt_launch_new(problem, config, NULL);
     g_autoptr(cJSON) kernel = analyse(problem, launch);
-    find_proven_race(problem, kernel, verdict);
+    g_autoptr(SwtLaunch) start = kernel ? swt_launch_new(problem, problem->start, NULL) : NULL;
+    g_autoptr(cJSON) standard = analyse(problem, start);
+    find_proven_race(problem, kernel, standard, verdict);
+    /* Numbers that steer nothing are safe at any size and sign. */
+    if (verdict->status == SWT_STATUS_OK && neither(kernel, standard, "reals_steer") &&
+        !launch_with(session, config,
+                     neither(kernel, standard, "data_steer") ? SWT_EFFORT_STRETCH_ALL
+                                                             : SWT_EFFORT_STRETCH_REALS,
+                     verdict, error))
+        return false;
     if (verdict->status != SWT_STATUS_OK)
         return true;
     if (launch && may_interact(kernel) && has_several_groups(launch) && session->device.is_processor &&

@@ -108,6 +108,11 @@ bool swt_baseline_conclude(SwtBaseline *baseline, SwtLoadedKernel *candidate, GB
                            const SwtAttemptRequest *request, SwtTrial *trial, SwtAftermath *aftermath,
                            GError **error)
 {
+    bool with_integers = request->effort == SWT_EFFORT_STRETCH_ALL;
+    if (trial->status == SWT_STATUS_OK && request->may_probe &&
+        (with_integers || request->effort == SWT_EFFORT_STRETCH_REALS))
+        return swt_variation_stretch(&baseline->variation, baseline->declared, candidate, with_integers,
+                                     trial, aftermath, error);
     if (trial->status == SWT_STATUS_OK)
         return !baseline->variation.set || request->is_baseline ||
                g_hash_table_contains(baseline->passed, config) ||

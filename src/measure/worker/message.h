@@ -47,10 +47,12 @@ typedef struct {
 
 /* How a configuration is launched. */
 typedef enum {
-    SWT_EFFORT_SEARCH,  /* as often as its time deserves, checked after the first launch and the last */
-    SWT_EFFORT_REPEAT,  /* a round of re-measurement: a few launches, checked once */
-    SWT_EFFORT_CHECK,   /* once, for the verdict alone */
-    SWT_EFFORT_CONTEND, /* many times, each checked */
+    SWT_EFFORT_SEARCH,        /* as often as its time deserves, checked after the first launch and the last */
+    SWT_EFFORT_REPEAT,        /* a round of re-measurement: a few launches, checked once */
+    SWT_EFFORT_CHECK,         /* once, for the verdict alone */
+    SWT_EFFORT_STRETCH_REALS, /* the same, then on reals of other sizes and signs */
+    SWT_EFFORT_STRETCH_ALL,   /* and on such integers */
+    SWT_EFFORT_CONTEND,       /* many times, each checked */
     SWT_EFFORT_IN_STEP, /* the same behind measure/worker/gate.h; only `wrong_result` says anything of the
                            kernel */
 } SwtEffort;

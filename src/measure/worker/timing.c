@@ -130,7 +130,7 @@ bool swt_timing_measure(SwtTiming *timing, GError **error)
     if (timing->request.effort >= SWT_EFFORT_CHECK) {
         swt_trial_add_sample(trial, lap.ms);
         return timing->judge(timing, error) &&
-               (timing->request.effort == SWT_EFFORT_CHECK || contend(timing, error));
+               (timing->request.effort < SWT_EFFORT_CONTEND || contend(timing, error));
     }
     if (first_launch_counts(timing, lap))
         swt_trial_add_sample(trial, lap.ms);

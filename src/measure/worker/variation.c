@@ -7,7 +7,8 @@
 #include <math.h>
 
 enum { CHUNK_SCALARS = 4096, MOST_CHUNKS = 64, MOST_WIDE_INTEGER = 256, SIGNED_SPREAD = 3, LEAST_RANGE = 5 };
-#define GOLDEN_SHARE 0.618034 /* a place that lines up with no power of two */
+#define STRETCHED_INTEGER 0x1p17 /* beyond 16 bits, yet sums of many fit in 32 */
+#define GOLDEN_SHARE 0.618034    /* a place that lines up with no power of two */
 #define SEEDS UINT64_C(0x5eed0da7a0000000)
 
 /* One way to change the inputs. Constant ones become random; the others keep their order and structure. */
@@ -33,7 +34,7 @@ typedef struct {
     unsigned score; /* the sum of their varieties */
     const SwtBuffer *alike, *infinite,
         *subnormal; /* an output that tells too little; others, by their fault */
-    bool writes;
+    bool writes, has_not_finite;
 } Survey;
 
 typedef struct {
@@ -44,6 +45,8 @@ typedef struct {
     SwtTrial *trial;
     SwtAftermath *aftermath;
     GHashTable *tried; /* what the recipes so far came to */
+    double stretch;    /* for finalists, the factor for made-up reals; else 0 */
+    bool stretches_integers;
 } Search;
 
 /* Samples chunks that are spread over the buffer. */
@@ -86,6 +89,7 @@ static bool survey_set(const Search *search, const SwtDataSet *set, Survey *surv
             continue;
         SwtVariety variety = swt_census_variety(&census, buffer->argument->type);
         survey->score += variety;
+        survey->has_not_finite |= census.not_finite > 0;
         if (variety != SWT_VARIETY_VALUES)
             survey->alike = buffer;
         if (census.changed > 0 && census.not_finite == census.changed && !buffer->argument->has_reference)
@@ -194,13 +198,42 @@ static double wide_bound_for(const Search *search, const SwtBuffer *buffer, doub
     return buffer->is_constant && bound <= fabs(value) ? 0 : bound;
 }
 
+/* Whether the declared data leave the range open. Ones in bytes are a mask, and narrow random integers are
+ * meant so. */
+static bool is_stretched(const SwtBuffer *buffer, const char *data, const Search *search)
+{
+    if (search->stretch == 0 || is_real(buffer))
+        return search->stretch != 0;
+    double greatest = 0;
+    for (size_t index = 0; index < MIN(buffer->span.count, CHUNK_SCALARS); index++)
+        greatest =
+            fmax(greatest, swt_scalar_load(buffer->argument->type.scalar, data + index * buffer->span.bytes));
+    return search->stretches_integers && buffer->span.count >= LEAST_RANGE &&
+           (buffer->is_constant ? buffer->span.bytes > 1 || greatest != 1 : greatest > G_MAXUINT16);
+}
+
+static double stretch(const Search *search, const SwtBuffer *buffer, double value, double share,
+                      size_t position, const Recipe *recipe)
+{
+    bool is_signed = recipe->is_signed && buffer->span.kind != SWT_NUMBER_UNSIGNED;
+    double sign = is_signed && share < 0.5 ? -1 : 1, part = fabs(2 * share - 1);
+    if (is_real(buffer))
+        return sign * search->stretch *
+               (buffer->is_constant ? fmax(fabs(value), 1) * (0.125 + 0.875 * part) : value);
+    double size = exp2(8.0 * buffer->span.bytes - (buffer->span.kind == SWT_NUMBER_SIGNED)) - 1;
+    return (position == buffer->span.count - 1 ? 1 : sign) *
+           vary_integer(fmin(size, STRETCHED_INTEGER), part, 0, position, buffer->span.count);
+}
+
 static bool vary_buffer(const Search *search, size_t index, const Recipe *recipe, GError **error)
 {
     const SwtBuffer *buffer = &search->buffers->buffers[index];
     const SwtScalarType *scalar = buffer->argument->type.scalar;
     g_autofree char *data = swt_buffer_read(search->buffers, buffer, error);
     double wide_bound = data ? wide_bound_for(search, buffer, swt_scalar_load(scalar, data), recipe) : 0;
-    for (size_t first = 0; data && first < buffer->span.count; first += CHUNK_SCALARS) {
+    bool stretches = data && is_stretched(buffer, data, search);
+    bool is_kept = search->stretch != 0 && !stretches && !buffer->is_constant;
+    for (size_t first = 0; data && !is_kept && first < buffer->span.count; first += CHUNK_SCALARS) {
         double numbers[CHUNK_SCALARS], shares[CHUNK_SCALARS];
         size_t count = MIN(CHUNK_SCALARS, buffer->span.count - first);
         char *chunk = data + first * scalar->bytes;
@@ -209,7 +242,8 @@ static bool vary_buffer(const Search *search, size_t index, const Recipe *recipe
         swt_scalars_load(scalar, chunk, count, numbers);
         for (size_t i = 0; i < count; i++)
             numbers[i] =
-                is_real(buffer)
+                stretches ? stretch(search, buffer, numbers[i], shares[i], first + i, recipe)
+                : is_real(buffer)
                     ? vary_real(numbers[i], shares[i], buffer->is_constant || buffer->is_zero, recipe)
                     : vary_integer(recipe->integers == SMALL_INTEGERS ? ceil(numbers[i] / 2) : numbers[i],
                                    shares[i], wide_bound, first + i, buffer->span.count);
@@ -225,6 +259,8 @@ static bool changes(const Search *search, size_t index, const Recipe *recipe)
     const SwtBuffer *buffer = &search->buffers->buffers[index];
     if (!is_input(search, index, recipe->varies_accumulators) || is_opaque(buffer))
         return false;
+    if (search->stretch != 0)
+        return buffer->is_constant || buffer->argument->is_random;
     if (is_real(buffer))
         return buffer->is_constant || recipe->buffer_factor != 0;
     return buffer->is_constant ? recipe->integers != KEEP_INTEGERS
@@ -284,6 +320,15 @@ static bool try_recipe(const Search *search, const Recipe *recipe, SwtDataSet **
     return run_baseline(search, set, true, error);
 }
 
+static bool varies_accumulator(const Search *search, const SwtDataSet *set, const Recipe *recipe)
+{
+    for (size_t index = 0; index < set->count; index++)
+        if (set->expectations[index].start.memory != search->buffers->buffers[index].initial.memory &&
+            !changes(search, index, recipe))
+            return true;
+    return false;
+}
+
 static bool tells(const Survey *survey)
 {
     return survey->writes && !survey->alike;
@@ -308,12 +353,10 @@ static bool try_recipes(const Search *search, SwtVariation *variation, Survey *b
         if (!try_recipe(search, recipe, &set, error) || (set && !survey_set(search, set, &survey, error)))
             return false;
         /* A supposed input that has turned out to be an accumulator: the recipe is tried again without it. */
-        for (size_t index = 0; set && index < set->count; index++)
-            if (set->expectations[index].start.memory != search->buffers->buffers[index].initial.memory &&
-                !changes(search, index, recipe)) {
-                g_clear_pointer(&set, swt_data_set_free);
-                g_hash_table_remove_all(search->tried);
-            }
+        if (set && varies_accumulator(search, set, recipe)) {
+            g_clear_pointer(&set, swt_data_set_free);
+            g_hash_table_remove_all(search->tried);
+        }
         variation->writes |= survey.writes;
         if (!set || !(is_set_due || survey.score > best->score))
             continue;
@@ -441,10 +484,11 @@ bool swt_variation_find(SwtVariation *variation, const SwtDataSet *declared, boo
                         SwtAftermath *aftermath, GError **error)
 {
     SwtRig *rig = declared->rig;
-    g_autofree bool *is_written = g_new0(bool, declared->count + 1),
-                    *is_read = g_new0(bool, declared->count + 1);
+    variation->is_written = g_new0(bool, declared->count + 1);
+    variation->is_read = g_new0(bool, declared->count + 1);
     g_autoptr(GHashTable) tried = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    Search search = {declared, &rig->buffers, is_written, is_read, trial, aftermath, tried};
+    Search search = {declared, &rig->buffers, variation->is_written, variation->is_read,
+                     trial,    aftermath,     .tried = tried};
     Survey first;
     if (!survey_set(&search, declared, &first, error))
         return false;
@@ -463,8 +507,57 @@ bool swt_variation_find(SwtVariation *variation, const SwtDataSet *declared, boo
            check_can_tell(&search, variation, first.score > best.score ? &first : &best, may_probe, error);
 }
 
+bool swt_variation_stretch(const SwtVariation *variation, const SwtDataSet *declared, SwtCandidate *candidate,
+                           bool with_integers, SwtTrial *trial, SwtAftermath *aftermath, GError **error)
+{
+    static const struct {
+        bool is_signed;
+        double factor;
+    } kinds[] = {{true, 4}, {true, 1}, {false, 4}};
+    SwtStopwatch *stopwatch = &declared->rig->bench->stopwatch;
+    Search search = {declared,
+                     &declared->rig->buffers,
+                     variation->is_written,
+                     variation->is_read,
+                     trial,
+                     aftermath,
+                     .stretches_integers = with_integers};
+    for (size_t kind = 0; kind < G_N_ELEMENTS(kinds) && trial->status == SWT_STATUS_OK; kind++) {
+        const Recipe recipe = {NARROW_INTEGERS, kinds[kind].is_signed, false, 0, 0};
+        search.stretch = kinds[kind].factor;
+        bool is_other = false;
+        for (size_t index = 0; index < declared->count; index++)
+            is_other |= changes(&search, index, &recipe);
+        if (!is_other || declared->baseline->launch->is_reference)
+            break;
+        g_autoptr(SwtDataSet) set = NULL;
+        Survey survey = {0};
+        stopwatch->target = SWT_ON_PROBE;
+        if (!try_recipe(&search, &recipe, &set, error) ||
+            (set && !survey_set(&search, set, &survey, error)) ||
+            (set && !run_baseline(&search, &set, false, error)))
+            return false;
+        if (!set || survey.has_not_finite || varies_accumulator(&search, set, &recipe))
+            continue;
+        stopwatch->target = SWT_ON_CANDIDATE;
+        if (!swt_data_set_try(set, candidate, true, trial, aftermath, error))
+            return false;
+        g_autofree char *reason = g_strdup(trial->reason);
+        if (trial->status != SWT_STATUS_OK)
+            swt_trial_fail(trial, trial->status, trial->phase,
+                           "%s (on larger or negative numbers than the declared fills; data from files are "
+                           "never changed)",
+                           reason);
+    }
+    if (trial->status == SWT_STATUS_OK)
+        stopwatch->target = SWT_ON_CANDIDATE;
+    return swt_buffers_restore(search.buffers, error);
+}
+
 void swt_variation_clear(SwtVariation *variation)
 {
+    g_clear_pointer(&variation->is_written, g_free);
+    g_clear_pointer(&variation->is_read, g_free);
     g_clear_pointer(&variation->set, swt_data_set_free);
     g_clear_pointer(&variation->cause, g_free);
 }
