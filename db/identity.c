@@ -75,10 +75,24 @@ static bool add_present_files(SwtDatabase *database, SwtFileReader read)
     return has_any;
 }
 
-/* A stored view sees no temporary table, so the views that follow present_files get temporary copies. */
+/* The runs of an edit that was undone: their file disagrees with them, and agrees with another search. */
+static const char find_undone_runs[] =
+    "CREATE TEMP TABLE undone_runs AS WITH judged AS MATERIALIZED ("
+    "  SELECT r.run, r.path, r.input, r.device, r.is_search,"
+    "    r.problem_key = f.problem_key AND r.input_key = f.input_key"
+    "    AND instr(r.method_key, f.reference_key) = 1 AND NOT EXISTS ("
+    "      SELECT 1 FROM json_each(f.parameters) a JOIN json_each(r.parameters) b USING (key)"
+    "      WHERE a.value <> b.value) AS agrees"
+    "  FROM present_files f CROSS JOIN run_list r"
+    "  WHERE r.path = f.path AND r.input = f.input AND NOT r.imported)"
+    " SELECT run FROM judged WHERE NOT agrees"
+    " AND (path, input, device) IN (SELECT path, input, device FROM judged WHERE agrees AND is_search)";
+
+/* A stored view sees no temporary table, so the views that follow undone_runs get temporary copies. */
 static void copy_views(SwtDatabase *database)
 {
-    g_autoptr(GString) views = g_string_new(strstr(swt_migrations[1], "CREATE VIEW undone_runs"));
+    swt_sql_script(database, find_undone_runs);
+    g_autoptr(GString) views = g_string_new(strstr(swt_migrations[1], "CREATE VIEW deciding_runs"));
     g_string_replace(views, "CREATE VIEW", "CREATE TEMP VIEW", 0);
     swt_sql_script(database, views->str);
 }

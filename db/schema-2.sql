@@ -80,31 +80,20 @@ SELECT r.run, p.position, r.problem, r.device, r.input, r.driver, r.imported, t.
        t.reason, p.reused, p.elapsed_s, datetime(t.measured_at, 'unixepoch') AS measured_at, t.id AS trial
 FROM run_list r JOIN steps p ON p.run_id = r.run JOIN trials t ON t.id = p.trial_id;
 
--- What problems' files hold now. A database cannot know, so the commands put a temporary table in its place.
-CREATE VIEW present_files AS
-SELECT NULL AS path, NULL AS input, NULL AS problem_key, NULL AS input_key, NULL AS reference_key,
-       NULL AS parameters WHERE 0;
-
--- The runs of an edit that was undone: their file disagrees with them, and agrees with another search.
-CREATE VIEW undone_runs AS
-WITH judged AS MATERIALIZED (
-    SELECT r.run, r.path, r.input, r.device, r.is_search,
-           r.problem_key = f.problem_key AND r.input_key = f.input_key
-           AND instr(r.method_key, f.reference_key) = 1 AND NOT EXISTS (
-               SELECT 1 FROM json_each(f.parameters) a JOIN json_each(r.parameters) b USING (key)
-               WHERE a.value <> b.value) AS agrees
-    FROM present_files f CROSS JOIN run_list r WHERE r.path = f.path AND r.input = f.input AND NOT r.imported)
-SELECT run FROM judged
-WHERE NOT agrees AND (path, input, device) IN (SELECT path, input, device FROM judged WHERE agrees AND is_search);
+-- What problems' files hold now, and the runs of edits that were undone. A database cannot know, so the commands
+-- put temporary tables in their place (db/identity.c).
+CREATE VIEW present_files AS SELECT NULL AS path, NULL AS problem_key WHERE 0;
+CREATE VIEW undone_runs AS SELECT NULL AS run WHERE 0;
 
 -- For each problem and subject, the run whose value lists, objectives and limits hold: the latest search
 -- with a success.
 CREATE VIEW deciding_runs AS
-SELECT subject_id, problem_id, (
+SELECT subject_id, problem_id, iif(
+    NOT EXISTS (SELECT 1 FROM runs WHERE subject_id = f.subject_id AND problem_id = f.problem_id AND id > f.id), id, (
     SELECT id FROM runs WHERE subject_id = f.subject_id AND problem_id = f.problem_id
     ORDER BY command = 'measure', NOT EXISTS (
         SELECT 1 FROM steps p JOIN trials t ON t.id = p.trial_id WHERE p.run_id = runs.id AND t.time_ms > 0),
-        id IN undone_runs, id DESC LIMIT 1) AS run
+        id IN undone_runs, id DESC LIMIT 1)) AS run
 FROM runs f WHERE id = (SELECT min(id) FROM runs WHERE subject_id = f.subject_id AND problem_id = f.problem_id);
 
 -- For each run, current_trials among those that the runs of its problem made or reused. A query that names one
@@ -136,7 +125,8 @@ WHERE t.run = r.run AND t.time_ms > 0 AND t.time_ms <> 1e-6
   AND (NOT (r.has_goal AND r.is_search) OR t.config = r.best_config);
 
 -- Why a run's results are out of date, if they are. What had a success goes first, then what agrees with its
--- file now, then the latest. Beside max(), SQLite gives the other columns of that row.
+-- file now, then the latest. Beside max(), SQLite gives the other columns of that row. It expands a WITH table
+-- anew at each mention while it prepares a query, so they are mentioned as seldom as can be.
 CREATE VIEW run_states AS
 WITH aged AS MATERIALIZED (
     SELECT run, subject_id, problem_id, problem, path, problem_key, backend, device, platform, driver, input,
@@ -151,7 +141,7 @@ WITH aged AS MATERIALIZED (
     FROM run_list r),
 kernels AS (SELECT imported, problem, path, backend, problem_key, max(has_success || has_present_kernel || age)
             FROM aged GROUP BY imported, problem, path, backend),
-drivers AS (SELECT backend, device, platform, driver, max(age) FROM aged WHERE NOT imported
+drivers AS (SELECT backend, device, platform, driver, max(run) FROM run_list WHERE NOT imported
             GROUP BY backend, device, platform),
 dated AS MATERIALIZED (
     SELECT a.*, a.problem_key <> k.problem_key AS old_kernel,
@@ -160,21 +150,22 @@ dated AS MATERIALIZED (
     FROM aged a
     JOIN kernels k ON (k.imported, k.problem, k.path, k.backend) IS (a.imported, a.problem, a.path, a.backend)
     LEFT JOIN drivers d ON (d.backend, d.device, d.platform) = (a.backend, a.device, a.platform)),
-by_label AS (SELECT problem_id, subject_id, max(rank) FROM dated
+by_label AS (SELECT problem_id << 32 | subject_id AS pair, max(rank) FROM dated
              GROUP BY problem_id, input, problem_key, device, platform, older_driver),
-by_data AS (SELECT problem_id, subject_id, max(rank) FROM dated
+by_data AS (SELECT problem_id << 32 | subject_id AS pair, max(rank) FROM dated
             GROUP BY problem_id, input_key, problem_key, device, platform, older_driver),
 -- Other tuners' files name neither the platform nor the problem's file.
-replaced AS (SELECT run FROM dated WHERE command = 'import' AND (problem, backend, device, input) IN (
-                 SELECT problem, backend, device, input FROM dated
-                 WHERE standing = '11' AND has_success AND NOT old_kernel))
-SELECT run, subject_id, old_kernel, older_driver NOT NULL AS old_driver,
-       run IN replaced OR (problem_id, subject_id) NOT IN (SELECT problem_id, subject_id FROM by_label)
-           AS superseded,
-       run IN replaced OR (problem_id, subject_id) NOT IN (SELECT problem_id, subject_id FROM by_data)
-           AS superseded_on_same_data,
+judged AS MATERIALIZED (
+    SELECT run, subject_id, problem_id, old_kernel, older_driver NOT NULL AS old_driver,
+           command = 'import' AND (problem, backend, device, input) IN (
+               SELECT problem, backend, device, input FROM dated
+               WHERE standing = '11' AND has_success AND NOT old_kernel) IS TRUE AS is_replaced
+    FROM dated)
+SELECT run, subject_id, old_kernel, old_driver,
+       is_replaced OR (problem_id << 32 | subject_id) NOT IN (SELECT pair FROM by_label) AS superseded,
+       is_replaced OR (problem_id << 32 | subject_id) NOT IN (SELECT pair FROM by_data) AS superseded_on_same_data,
        problem_id
-FROM dated;
+FROM judged;
 
 CREATE VIEW results AS
 SELECT *, iif(time_ms > 0, default_time_ms / time_ms, NULL) AS speedup FROM (
