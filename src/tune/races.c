@@ -87,6 +87,12 @@ static bool may_interact(const cJSON *kernel)
            cJSON_GetNumberValue(cJSON_GetObjectItem(cJSON_GetObjectItem(kernel, "static"), "atomics")) != 0;
 }
 
+static bool has_one_baseline(const SwtSession *session)
+{
+    return !memchr(session->settings.divides_classes, true,
+                   swt_space_parameter_count(session->problem->space));
+}
+
 static bool neither(const cJSON *kernel, const cJSON *standard, const char *use)
 {
     return cJSON_IsFalse(finding(kernel, "data_use", use)) &&
@@ -102,8 +108,9 @@ static bool judge(SwtSession *session, const SwtChoice *config, SwtTrial *verdic
     g_autoptr(SwtLaunch) start = kernel ? swt_launch_new(problem, problem->start, NULL) : NULL;
     g_autoptr(cJSON) standard = analyse(problem, start);
     find_proven_race(problem, kernel, standard, verdict);
-    /* Numbers that steer nothing are safe at any size and sign. */
-    if (verdict->status == SWT_STATUS_OK && neither(kernel, standard, "reals_steer") &&
+    /* Numbers that steer nothing are safe at any size and sign. Other baselines are not analysed. */
+    if (verdict->status == SWT_STATUS_OK && has_one_baseline(session) &&
+        neither(kernel, standard, "reals_steer") &&
         !launch_with(session, config,
                      neither(kernel, standard, "data_steer") ? SWT_EFFORT_STRETCH_ALL
                                                              : SWT_EFFORT_STRETCH_REALS,

@@ -320,11 +320,15 @@ static bool try_recipe(const Search *search, const Recipe *recipe, SwtDataSet **
     return run_baseline(search, set, true, error);
 }
 
+static bool is_replaced(const Search *search, const SwtDataSet *set, size_t index)
+{
+    return set->expectations[index].start.memory != search->buffers->buffers[index].initial.memory;
+}
+
 static bool varies_accumulator(const Search *search, const SwtDataSet *set, const Recipe *recipe)
 {
     for (size_t index = 0; index < set->count; index++)
-        if (set->expectations[index].start.memory != search->buffers->buffers[index].initial.memory &&
-            !changes(search, index, recipe))
+        if (is_replaced(search, set, index) && !changes(search, index, recipe))
             return true;
     return false;
 }
@@ -375,7 +379,7 @@ static bool may_be_state(const Search *search, const SwtDataSet *set, size_t ind
 {
     const SwtBuffer *buffer = &search->buffers->buffers[index];
     return buffer->is_constant && !is_opaque(buffer) && buffer->argument->form == SWT_FORM_ELEMENTS &&
-           is_input(search, index, true) && set->expectations[index].start.memory == buffer->initial.memory &&
+           is_input(search, index, true) && !is_replaced(search, set, index) &&
            !is_input(search, index, false);
 }
 
@@ -503,8 +507,12 @@ bool swt_variation_find(SwtVariation *variation, const SwtDataSet *declared, boo
     rig->bench->stopwatch.target = target;
     variation->cause = describe_lack(&search, &first);
     /* An application's data cannot be changed, and `apply` does not rest on them alone. */
-    return rig->buffers.problem->captured.program ||
-           check_can_tell(&search, variation, first.score > best.score ? &first : &best, may_probe, error);
+    bool can_tell =
+        rig->buffers.problem->captured.program ||
+        check_can_tell(&search, variation, first.score > best.score ? &first : &best, may_probe, error);
+    for (size_t index = 0; variation->set && index < declared->count; index++)
+        variation->is_read[index] |= is_replaced(&search, variation->set, index);
+    return can_tell;
 }
 
 bool swt_variation_stretch(const SwtVariation *variation, const SwtDataSet *declared, SwtCandidate *candidate,
