@@ -11,8 +11,8 @@ files     the ordinary data
 constant  the constants
 drafted   the fills and scalars that `swarmtune init` writes, with the sizes and the launch put right
 
-swarmtune has its default checks. It spends some on the fastest variant alone, so each variant that it accepts is tuned
-again beside an original that is slowed down; bugs that are caught only then are counted apart too.
+swarmtune has its default checks. `tune` spends some on its leader alone, so the variants that it accepts go through
+`measure`, which spends them on all; bugs that are caught only then are also counted apart.
 
 Kernel Tuner has the original's outputs as `answer`, and the least `atol`, from its
 default up in steps of ten, that passes the right variants. Its random fills have the same distributions.
@@ -47,7 +47,6 @@ MARGIN = 4096  # elements before and after a buffer, to show stray writes
 RACES = ("atomics", "barriers")
 RACE_LAUNCHES = 200  # at most, since a race may show rarely
 UNSAFE_SECONDS = 20
-DELAY = "#if VARIANT == 0\nvolatile int idle;\nfor (int turn = 0; turn < 8000; turn++) idle = turn;\n#endif\n"
 
 Json = dict[str, Any]
 Place = tuple[int, int]  # of a platform, and of a device in it
@@ -337,19 +336,21 @@ def run_swarmtune(data: str, options: argparse.Namespace) -> tuple[dict[int, str
     return statuses, answer["best"]["config"]["VARIANT"]
 
 
-def status_in_lead(kernel: Kernel, variant: Variant, data: str, options: argparse.Namespace) -> str:
-    """The variant's status where it is faster than the original."""
-    Path("lead.cl").write_text(
-        re.sub(r"(?s)kernel void.*?\n{\n", lambda head: head[0] + DELAY, kernel.source)
-    )
-    problem = json.loads(Path(f"{data}.json").read_text())
-    problem["KernelSpecification"]["KernelFile"] = "lead.cl"
-    problem["ConfigurationSpace"]["TuningParameters"][0]["Values"] = [0, variant.number]
-    Path("lead.json").write_text(json.dumps(problem))
-    statuses, winner = run_swarmtune("lead", options)
-    if statuses.get(variant.number) == "ok" and winner != variant.number:
-        print(f"did not lead: {Path.cwd().name}, {data}, VARIANT={variant.number}")
-    return statuses.get(variant.number, "refused")
+def check_as_winners(numbers: list[int], data: str, options: argparse.Namespace) -> dict[int, str]:
+    """The variants' statuses after the checks that `tune` spends on its leader, and `measure` on all."""
+    command = [
+        options.program,
+        "measure",
+        f"{data}.json",
+        "--db",
+        f"{data}.db",
+        "--device",
+        str(options.device),
+    ]
+    command += ["--rounds", "1", "--workers", str(options.workers), "--json"]
+    command += [f"--config=VARIANT={number}" for number in numbers]
+    done = subprocess.run(command, capture_output=True, text=True, check=False)
+    return {trial["config"]["VARIANT"]: trial["status"] for trial in json.loads(done.stdout)["trials"]}
 
 
 def run_kernel(kernel: Kernel, place: Place, options: argparse.Namespace) -> list[Outcome]:
@@ -364,15 +365,15 @@ def run_kernel(kernel: Kernel, place: Place, options: argparse.Namespace) -> lis
         if is_raised:
             print(f"Kernel Tuner needs more than its default atol: {Path.cwd().name}, {data}")
         statuses, winner = run_swarmtune(data, options)
+        accepted = [number for number, status in statuses.items() if status == "ok"]
+        as_winners = check_as_winners(accepted, data, options) if accepted else {}
         for variant, change, rejects in zip(kernel.variants, changes, peer, strict=True):
             title = f"{Path.cwd().name}, {data}, VARIANT={variant.number} ({variant.kind}: {variant.text})"
             status = statuses[variant.number] if statuses else "refused"
             if status == "build_failed" or (change and variant.kind == "right"):
                 raise SystemExit(f"the benchmark is at fault: {title}")
-            is_accepted = status == "ok"
-            if is_accepted and (change or variant.kind in ("right", *RACES)):
-                status = status_in_lead(kernel, variant, data, options)
-            needs_lead = is_accepted and status != "ok"
+            needs_lead = status == "ok" and as_winners[variant.number] != "ok"
+            status = as_winners.get(variant.number, status)
             if needs_lead:
                 print(f"rejected only in the lead: {title}", flush=True)
             if change and status == "ok":

@@ -117,9 +117,9 @@ CREATE VIEW problem_trials AS SELECT * FROM trials_beside_runs WHERE is_first_ru
 -- Those that may be a run's answer: successes, and under limits or another objective only its choice.
 -- Version 1 took the nanosecond that a driver without a clock reports for a time.
 CREATE VIEW eligible_trials AS
-SELECT t.*, r.command = 'import' OR NOT r.is_search OR NOT EXISTS (
+SELECT t.*, iif(r.command = 'import' OR NOT r.is_search, 1, NOT EXISTS (
     SELECT 1 FROM json_each(t.config) v JOIN json_each(r.parameters) l ON l.key = v.key
-    WHERE v.value NOT IN (SELECT value FROM json_each(l.value))) AS is_listed
+    WHERE v.value NOT IN (SELECT value FROM json_each(l.value)))) AS is_listed
 FROM run_list r CROSS JOIN trials_beside_runs t
 WHERE t.run = r.run AND t.time_ms > 0 AND t.time_ms <> 1e-6
   AND (NOT (r.has_goal AND r.is_search) OR t.config = r.best_config);

@@ -153,6 +153,47 @@ static void test_missing_barriers(void)
     test_assert_contains(result->output, "with no barrier between");
 }
 
+static void check_measured(Sample sample, const char *statuses, const char *reason)
+{
+    sample.input = "'FillType': 'Random', 'FillValue': 8";
+    sample.values = "[0, 1, 2]";
+    sample_write(sample);
+    const TestResult *result =
+        test_run(0, "measure p.json --json --rounds 1 --config V=0 --config V=1 --config V=2");
+    sample_assert_statuses(result, statuses);
+    test_assert_contains(result->output, reason);
+}
+
+/* The declared numbers are all positive. Where one gives an index, they must stay so. */
+static void test_stretched_numbers(void)
+{
+    if (!has_analyser()) {
+        g_test_skip("needs LLVM");
+        return;
+    }
+    check_measured((Sample){.body = "out[i] = V == 1 ? x : V == 2 ? fmax(x, -x) : fabs(x);"},
+                   "ok wrong_result ok", "larger or negative numbers");
+    check_measured((Sample){.body = "out[i] = (V == 1 ? x : fabs(x)) + in[(int)x];"}, "ok ok ok", "");
+}
+
+/* A processor runs a group's items in turn, so V = 1 loses no count there. */
+static void test_scattered_sums(void)
+{
+    if (!has_analyser()) {
+        g_test_skip("needs LLVM");
+        return;
+    }
+    check_measured((Sample){.body = "__local int counts[16]; int l = get_local_id(0), bin = (int)x & 15;\n"
+                                    "counts[l] = 0; barrier(CLK_LOCAL_MEM_FENCE);\n"
+                                    "if (V == 0) atomic_inc(counts + bin);\n"
+                                    "if (V == 1) counts[bin]++;\n"
+                                    "for (int k = 0; V == 2 && k < 16; k++) {\n"
+                                    "    if (l == k) counts[bin]++;\n"
+                                    "    barrier(CLK_LOCAL_MEM_FENCE);\n}\n"
+                                    "barrier(CLK_LOCAL_MEM_FENCE); out[i] = counts[l] + x;"},
+                   "ok wrong_result ok", "at places that data choose");
+}
+
 /* The data choose the element, so only contention can tell. */
 static void test_contention(void)
 {
@@ -216,6 +257,8 @@ int main(int count, char **words)
     test_add("/winners/stored-result", test_a_stored_result_is_no_baseline);
     test_add("/winners/proven-races", test_proven_races);
     test_add("/winners/missing-barriers", test_missing_barriers);
+    test_add("/winners/stretched-numbers", test_stretched_numbers);
+    test_add("/winners/scattered-sums", test_scattered_sums);
     test_add("/winners/contention", test_contention);
     test_add("/winners/many-races", test_many_races);
     test_add("/winners/reused", test_a_reused_winner_is_verified_again);
