@@ -515,8 +515,9 @@ bool swt_variation_find(SwtVariation *variation, const SwtDataSet *declared, boo
     return can_tell;
 }
 
-bool swt_variation_stretch(const SwtVariation *variation, const SwtDataSet *declared, SwtCandidate *candidate,
-                           bool with_integers, SwtTrial *trial, SwtAftermath *aftermath, GError **error)
+bool swt_variation_stretch(const SwtVariation *variation, const SwtDataSet *declared,
+                           SwtLoadedKernel *candidate, bool with_integers, SwtTrial *trial,
+                           SwtAftermath *aftermath, GError **error)
 {
     static const struct {
         bool is_signed;

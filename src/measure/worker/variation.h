@@ -19,7 +19,8 @@ bool swt_variation_find(SwtVariation *variation, const SwtDataSet *declared, boo
 /* Judges a finalist on a few sets in which constant and random inputs have other sizes and signs. The caller
  * knows that no real, nor with `with_integers` any integer, gives an address or ends a loop. A set is dropped
  * unless the baseline repeats a finite output on it. A reference kernel is never run so. */
-bool swt_variation_stretch(const SwtVariation *variation, const SwtDataSet *declared, SwtCandidate *candidate,
-                           bool with_integers, SwtTrial *trial, SwtAftermath *aftermath, GError **error);
+bool swt_variation_stretch(const SwtVariation *variation, const SwtDataSet *declared,
+                           SwtLoadedKernel *candidate, bool with_integers, SwtTrial *trial,
+                           SwtAftermath *aftermath, GError **error);
 
 void swt_variation_clear(SwtVariation *variation);
