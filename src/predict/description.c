@@ -62,7 +62,7 @@ static const char *origin_of(const SwtDefinition *definition, const char *name)
 }
 
 /* The ProblemSize as a list; empty where there is none, or it follows the parameters. */
-static SwtValue sizes_of(const SwtScope *scope)
+static SwtValue sizes_of(const SwtFormulaScope *scope)
 {
     int position = swt_scope_find(scope, "ProblemSize");
     const SwtValue *size = position < 0 ? NULL : &g_array_index(scope->values, SwtValue, position);
@@ -86,7 +86,7 @@ cJSON *swt_describe_features(const SwtProblem *problem, const SwtPlan *plan)
     if (plan)
         return features;
     const SwtDefinition *definition = swt_definition_of(problem);
-    const SwtScope *scope = &definition->scope;
+    const SwtFormulaScope *scope = &definition->scope;
     SwtValue sizes = sizes_of(scope);
     for (size_t axis = 0; axis < sizes.list.count; axis++) {
         g_autofree char *feature = g_strdup_printf(SWT_SIZE_FEATURE "%zu", axis);
@@ -132,7 +132,7 @@ static void add_workload(cJSON *steps, const SwtPlan *plan)
 
 static void add_constants(cJSON *steps, const SwtDefinition *definition, const cJSON *features)
 {
-    const SwtScope *scope = &definition->scope;
+    const SwtFormulaScope *scope = &definition->scope;
     for (size_t position = scope->parameter_count; position < scope->names->len; position++) {
         const char *name = scope->names->pdata[position], *origin = origin_of(definition, name);
         SwtValue value = swt_scope_value(scope, position);
