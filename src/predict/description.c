@@ -162,7 +162,7 @@ static void add_count(cJSON *steps, SwtStepKind kind, const char *what, unsigned
 static char *add_axis(cJSON *steps, const SwtDefinition *definition, unsigned axis)
 {
     const SwtGeometry *geometry = &definition->kernel.geometry;
-    const SwtAxis *rule = &geometry->axes[axis];
+    const SwtLaunchAxis *rule = &geometry->axes[axis];
     g_autofree char *size = g_strdup_printf(SWT_SIZE_FEATURE "%u", axis);
     bool is_size =
         geometry->extent_kind == SWT_EXTENT_PROBLEM && axis < sizes_of(&definition->scope).list.count;
