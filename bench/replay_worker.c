@@ -45,7 +45,8 @@ static void answer(SwtPart part)
 
 static void list_device(pid_t rank)
 {
-    SwtDeviceInfo device = {.max_group_size = 1024, .max_group_extent = {1024, 1024, 64}};
+    SwtDeviceInfo device = {
+        .language = "OpenCL", .max_group_size = 1024, .max_group_extent = {1024, 1024, 64}};
     g_autofree char *name = g_path_get_basename(record_path());
     g_strlcpy(device.name, name, sizeof device.name);
     memcpy(device.serial, &rank, sizeof rank);

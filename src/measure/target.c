@@ -15,6 +15,7 @@ static SwtProblem *describe_workload(const SwtWorkloadJob *job)
         .path = job->library ?: job->workload->name,
         .kernel_name = job->workload->name,
         .input_label = job->input_label,
+        .language = "OpenCL",
         .has_default = true,
         .has_reference_kernel = true, /* it verifies itself, and so needs no baseline */
         .problem_key = job->problem_key,

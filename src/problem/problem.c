@@ -75,6 +75,7 @@ static bool read_kernels(SwtReader *reader, const cJSON *parameters)
                                swt_member_text(tuned, "Language", ""));
     if (swt_item_count(swt_member(tuned, "KernelTypeNames")) > 0)
         return swt_reader_fail(reader, swt_member(tuned, "KernelTypeNames"), "OpenCL C has no templates");
+    definition->problem.language = "OpenCL";
     definition->problem.has_reference_kernel = reference != NULL;
     definition->problem.has_launch_sizes = true;
     bool is_read = read_captured(reader, swt_member(tuned, "Captured")) && swt_read_offset(reader) &&

@@ -90,6 +90,7 @@ typedef struct {
     const char *name; /* General.BenchmarkName, else the file's name without its ending */
     const char *path;
     const char *kernel_name;
+    const char *language;      /* which selects the back end */
     const char *input_label;   /* "4096x4096", or "default" without a ProblemSize */
     bool divides_problem_size; /* launch sizes follow Kernel Tuner's rule, not GlobalSize */
     bool has_launch_sizes;     /* a file that is loaded for its space only may lack usable ones */

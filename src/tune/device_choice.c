@@ -61,13 +61,18 @@ static bool choose_for_problem(const GArray *devices, const SwtProblem *problem,
     return true;
 }
 
-GArray *swt_devices_choose(const GArray *devices, const char *const *words, const SwtProblem *problem,
+GArray *swt_devices_choose(const GArray *all, const char *const *words, const SwtProblem *problem,
                            GError **error)
 {
-    static const SwtProblem no_wishes = {.platform_index = -1, .device_index = -1};
+    static const SwtProblem no_wishes = {.language = "OpenCL", .platform_index = -1, .device_index = -1};
+    problem = problem ?: &no_wishes;
+    g_autoptr(GArray) devices = g_array_new(false, false, sizeof(SwtDeviceInfo));
+    for (guint index = 0; index < all->len; index++)
+        if (g_str_equal(g_array_index(all, SwtDeviceInfo, index).language, problem->language))
+            g_array_append_val(devices, g_array_index(all, SwtDeviceInfo, index));
     g_autoptr(GArray) chosen = g_array_new(false, false, sizeof(SwtDeviceInfo));
     bool found = swt_devices_exist(devices, error) &&
-                 ((words && *words) || choose_for_problem(devices, problem ?: &no_wishes, chosen, error));
+                 ((words && *words) || choose_for_problem(devices, problem, chosen, error));
     for (; found && words && *words; words++)
         found = choose_named(devices, *words, chosen, error);
     return found ? g_steal_pointer(&chosen) : NULL;
@@ -87,7 +92,8 @@ static bool choose_on_rank(const GArray *ranked_devices, const SwtRankedDevice *
     for (guint position = 0; meant && position < meant->len; position++) {
         const SwtDeviceInfo *device = &g_array_index(meant, SwtDeviceInfo, position);
         for (const SwtRankedDevice *ranked = first; ranked < first + count; ranked++)
-            if (ranked->device.platform_index == device->platform_index &&
+            if (g_str_equal(ranked->device.language, device->language) &&
+                ranked->device.platform_index == device->platform_index &&
                 ranked->device.device_index == device->device_index)
                 swt_ranked_devices_assign(chosen, ranked_devices, ranked, may_swap);
     }

@@ -4,9 +4,9 @@
 #include "measure/cluster/ranked_device.h"
 #include "problem/problem.h"
 
-/* From an array of SwtDeviceInfo, those that `words` name: an index, "all", or part of a name, which means
- * the first that has it. Without words, the problem's Device, if there is one; else the first GPU, else the
- * first. */
+/* From an array of SwtDeviceInfo, those of the problem's language (OpenCL without one) that `words` name: an
+ * index, "all", or part of a name, which means the first that has it. Without words, the problem's Device, if
+ * there is one; else the first GPU, else the first. */
 GArray *swt_devices_choose(const GArray *devices, const char *const *words, const SwtProblem *problem,
                            GError **error);
 

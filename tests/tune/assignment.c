@@ -1,5 +1,6 @@
 /* Which rank drives which device. */
 #include "measure/cluster/assign.h"
+#include "tune/device_choice.h"
 
 /* Adds a rank of the machine that sees the GPUs with these serials, or a processor for a 'p'. */
 static void add_rank(GArray *all, const char *machine, const char *serials)
@@ -57,10 +58,22 @@ static void test_ranks_that_see_their_own(void)
     g_assert_cmpuint(by_driver->len, ==, 3);
 }
 
+static void test_language(void)
+{
+    SwtDeviceInfo both[] = {{.name = "first", .language = "OpenCL"}, {.name = "second", .language = "other"}};
+    g_autoptr(GArray) devices = g_array_append_vals(g_array_new(false, false, sizeof *both), both, 2);
+    SwtProblem problem = {.language = "other"};
+    g_autoptr(GArray) chosen =
+        swt_devices_choose(devices, (const char *const[]){"all", NULL}, &problem, NULL);
+    g_assert_cmpuint(chosen->len, ==, 1);
+    g_assert_cmpstr(g_array_index(chosen, SwtDeviceInfo, 0).name, ==, "second");
+}
+
 int main(int count, char **words)
 {
     g_test_init(&count, &words, NULL);
     g_test_add_func("/assignment/one-machine", test_ranks_of_one_machine);
     g_test_add_func("/assignment/own-devices", test_ranks_that_see_their_own);
+    g_test_add_func("/assignment/language", test_language);
     return g_test_run();
 }
