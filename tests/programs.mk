@@ -91,7 +91,7 @@ check_PROGRAMS += tests/table/reading tests/table/replay
 
 check_PROGRAMS += tests/tune/answers tests/tune/assignment tests/tune/campaigns tests/tune/data \
 	tests/tune/devices tests/tune/faults tests/tune/records tests/tune/reuse tests/tune/verification \
-	tests/tune/winners
+	tests/tune/winners tests/tune/engine
 EXTRA_PROGRAMS += tests/tune/faulty.so tests/tune/mock_driver.so tests/tune/normalise.so
 tests_tune_faulty_so_SOURCES = tests/tune/faulty_workload.c
 tests_tune_faulty_so_CFLAGS = $(AM_CFLAGS) -fPIC
