@@ -63,7 +63,7 @@ static bool screen(SwtSession *session, GError **error)
     return is_going;
 }
 
-static bool time_survivors(SwtSession *session, size_t wanted_rounds, bool is_strict, GError **error)
+static bool time_survivors(SwtSession *session, size_t wanted_rounds, bool checks_races, GError **error)
 {
     g_auto(SwtRounds) rounds = {0};
     swt_rounds_start_afresh(session);
@@ -79,7 +79,7 @@ static bool time_survivors(SwtSession *session, size_t wanted_rounds, bool is_st
             return false;
     for (guint index = 0; index < rounds.contenders->len; index++) {
         SwtContender *contender = rounds.contenders->pdata[index];
-        if (is_strict && contender->trial.status == SWT_STATUS_OK &&
+        if (checks_races && contender->trial.status == SWT_STATUS_OK &&
             !swt_races_check(session, contender->entry, &contender->trial, error))
             return false;
         if (!swt_rounds_settle(&rounds, contender, SWT_STAGE_MEASURE, error))
@@ -88,8 +88,8 @@ static bool time_survivors(SwtSession *session, size_t wanted_rounds, bool is_st
     return true;
 }
 
-static bool measure(SwtSession *session, const GPtrArray *configs, size_t rounds, bool is_strict,
-                    GError **error)
+bool swt_measure(SwtSession *session, const GPtrArray *configs, size_t rounds, bool checks_races,
+                 GError **error)
 {
     if (!swt_session_recall(session, NULL, error) ||
         !swt_session_start_run(session, (SwtRunStart){.command = "measure"}, error))
@@ -97,16 +97,6 @@ static bool measure(SwtSession *session, const GPtrArray *configs, size_t rounds
     for (guint index = 0; index < configs->len; index++)
         swt_session_add(session, configs->pdata[index]);
     session->ending = "measured";
-    bool finished = screen(session, error) && time_survivors(session, rounds, is_strict, error);
+    bool finished = screen(session, error) && time_survivors(session, rounds, checks_races, error);
     return swt_session_end_run(session, finished, error) && swt_session_recall(session, NULL, error);
-}
-
-bool swt_measure(SwtSession *session, const GPtrArray *configs, size_t rounds, GError **error)
-{
-    return measure(session, configs, rounds, false, error);
-}
-
-bool swt_measure_strictly(SwtSession *session, const GPtrArray *configs, size_t rounds, GError **error)
-{
-    return measure(session, configs, rounds, true, error);
 }

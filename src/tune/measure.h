@@ -4,8 +4,7 @@
 #include "tune/session.h"
 
 /* Gives the session an entry for each of `configs`, an array of valid configurations, in their order; all are
- * measured afresh, interleaved. With `rounds` 0, there are as many as a few seconds allow. */
-bool swt_measure(SwtSession *session, const GPtrArray *configs, size_t rounds, GError **error);
-
-/* The same for results that a user will rely on: each is also checked for races. */
-bool swt_measure_strictly(SwtSession *session, const GPtrArray *configs, size_t rounds, GError **error);
+ * measured afresh, interleaved. With `rounds` 0, there are as many as a few seconds allow. Results that a
+ * user will rely on should be checked for races. */
+bool swt_measure(SwtSession *session, const GPtrArray *configs, size_t rounds, bool checks_races,
+                 GError **error);

@@ -127,7 +127,7 @@ bool swt_measure_task(SwtSession *session, cJSON *json, const void *options, GEr
             return false;
         g_ptr_array_add(configs, config);
     }
-    if (!swt_measure_strictly(session, configs, wishes->rounds, error))
+    if (!swt_measure(session, configs, wishes->rounds, true, error))
         return false;
     if (json)
         swt_session_add_json(session, json);
@@ -167,7 +167,7 @@ static bool check(SwtSession *session, SwtAdvice *advice, GError **error)
     g_autoptr(GPtrArray) configs = g_ptr_array_new();
     for (guint place = 0; place < advice->suggestions->len; place++)
         g_ptr_array_add(configs, swt_advice_at(advice, place)->config);
-    bool finished = swt_measure_strictly(session, configs, 0, error);
+    bool finished = swt_measure(session, configs, 0, true, error);
     g_autoptr(GPtrArray) ranking = swt_session_ranking(session);
     double confidence = 0;
     for (guint place = 0; finished && place < configs->len; place++)

@@ -90,7 +90,7 @@ static bool check(SwtSession *session, SwtKernelPrediction *prediction, GError *
         g_ptr_array_add(configs, plain);
     size_t rounds = prediction->own_ms > SLOW_LAUNCH_MS ? SLOW_CHECK_ROUNDS : CHECK_ROUNDS;
     if ((!swt_session_known(session, own) || !swt_session_known(session, prediction->predicted)) &&
-        (!swt_measure(session, configs, rounds, error) || !swt_session_recall(session, NULL, error)))
+        (!swt_measure(session, configs, rounds, false, error) || !swt_session_recall(session, NULL, error)))
         return false;
     double time_ms = known_time(session, prediction->predicted);
     double plain_ms = plain ? known_time(session, plain) : NAN;

@@ -154,7 +154,7 @@ static bool measure(SwtSession *session, GError **error)
         return false;
     for (guint index = 0; index < configs->len; index++)
         if (!swt_session_known(session, configs->pdata[index]))
-            return swt_measure(session, configs, ROUNDS, error);
+            return swt_measure(session, configs, ROUNDS, false, error);
     return true;
 }
 
