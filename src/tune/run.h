@@ -33,7 +33,8 @@ SwtRunSetup swt_run_setup(const char *problem);
 typedef bool (*SwtSessionTask)(SwtSession *session, cJSON *json, const void *data, GError **error);
 
 /* Carries out a run, and retrains on what it stored. `json` may be NULL; that of several sessions goes into
- * its "runs". A session that has no answer does not stop the others. */
+ * its "runs". It is for printing: numbers and trials are raw text in it. A session that has no answer does
+ * not stop the others. */
 bool swt_sessions_run(const SwtRunSetup *setup, SwtSessionTask task, const void *data, cJSON *json,
                       GError **error);
 

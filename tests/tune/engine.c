@@ -57,6 +57,14 @@ static Caller *new_caller(const char *problem)
     return caller;
 }
 
+static const cJSON *printed(const Caller *caller)
+{
+    g_autofree char *text = cJSON_PrintUnformatted(caller->json);
+    cJSON *json = cJSON_Parse(text);
+    g_test_queue_destroy((GDestroyNotify)cJSON_Delete, json);
+    return json;
+}
+
 static gpointer tune(gpointer data)
 {
     Caller *caller = data;
@@ -82,8 +90,8 @@ static void test_tunes_from_memory(void)
     tune(caller);
     g_assert_no_error(caller->error);
     g_assert_cmpstr(caller->events->str, ==, "SRE");
-    g_assert_cmpfloat(test_number(caller->json, "best.config.V"), ==, 0);
-    g_assert_cmpstr(test_text(caller->json, "trials.1.status"), ==, "wrong_result");
+    g_assert_cmpfloat(test_number(printed(caller), "best.config.V"), ==, 0);
+    g_assert_cmpstr(test_text(printed(caller), "trials.1.status"), ==, "wrong_result");
     g_assert_true(signal(SIGTERM, SIG_DFL) == SIG_DFL);
 }
 
@@ -97,16 +105,16 @@ static void test_cancels_one_of_two_threads(void)
     g_thread_join(threads[0]);
     g_thread_join(threads[1]);
     g_assert_no_error(whole->error);
-    g_assert_cmpstr(test_text(whole->json, "input"), ==, "256");
-    g_assert_cmpfloat(test_number(whole->json, "measured"), ==, 2);
+    g_assert_cmpstr(test_text(printed(whole), "input"), ==, "256");
+    g_assert_cmpfloat(test_number(printed(whole), "measured"), ==, 2);
     g_assert_error(cancelled->error, SWT_ERROR, SWT_ERROR_INTERRUPTED);
-    g_assert_cmpstr(test_text(cancelled->json, "ending"), ==, "interrupted");
+    g_assert_cmpstr(test_text(printed(cancelled), "ending"), ==, "interrupted");
 
     Caller *later = new_caller("p.json");
     later->setup.target.size = "512";
     tune(later);
     g_assert_no_error(later->error);
-    g_assert_cmpfloat(test_number(later->json, "reused"), ==, 2);
+    g_assert_cmpfloat(test_number(printed(later), "reused"), ==, 2);
 }
 
 static void test_notes_an_input_without_answer(void)
@@ -120,7 +128,7 @@ static void test_notes_an_input_without_answer(void)
     g_assert_error(caller->error, SWT_ERROR, SWT_ERROR_NO_ANSWER);
     g_assert_cmpstr(caller->events->str, ==, "SRESRE");
     test_assert_contains(caller->notes->str, "no configuration given works");
-    g_assert_cmpstr(test_text(caller->json, "runs.1.trials.0.status"), ==, "ok");
+    g_assert_cmpstr(test_text(printed(caller), "runs.1.trials.0.status"), ==, "ok");
 }
 
 static void test_sweeps_trains_and_predicts(void)
@@ -130,12 +138,12 @@ static void test_sweeps_trains_and_predicts(void)
     caller->setup.observer = (SwtObserver){0};
     SwtSweep sweep = {{128}, {512}, .axes = 1, .count = 2, .tuning = caller->tuning};
     g_assert_true(swt_sweep_run(&caller->setup, &sweep, caller->json, NULL));
-    g_assert_cmpstr(test_text(caller->json, "runs.1.input"), ==, "512");
+    g_assert_cmpstr(test_text(printed(caller), "runs.1.input"), ==, "512");
     g_assert_true(swt_train_stored(NULL, NULL, NULL, &(SwtTrainingReport){.json = caller->json}, NULL));
-    g_assert_cmpfloat(test_number(caller->json, "models.0.inputs"), ==, 2);
+    g_assert_cmpfloat(test_number(printed(caller), "models.0.inputs"), ==, 2);
     g_assert_true(swt_sessions_run(&caller->setup, swt_predict_task, &(size_t){2}, caller->json, NULL));
-    g_assert_cmpstr(test_text(caller->json, "input"), ==, "256");
-    g_assert_true(cJSON_IsTrue(test_item(caller->json, "verified")));
+    g_assert_cmpstr(test_text(printed(caller), "input"), ==, "256");
+    g_assert_true(cJSON_IsTrue(test_item(printed(caller), "verified")));
 }
 
 static bool fail_first(guint position, cJSON *json, void *data, GError **error)
@@ -150,7 +158,7 @@ static void test_campaign_checks_first_and_carries_on(void)
     SwtCampaign campaign = {"all", 2, fail_first, caller, caller->setup.observer.notes};
     g_assert_false(swt_campaign_run(&campaign, false, caller->json, NULL));
     g_assert_cmpstr(caller->events->str, ==, "check0 check1 tune0 tune1 ");
-    g_assert_cmpstr(test_text(caller->json, "problems.0.error"), ==, "all: problems[0]: nothing works");
+    g_assert_cmpstr(test_text(printed(caller), "problems.0.error"), ==, "all: problems[0]: nothing works");
 }
 
 int main(int count, char **words)
