@@ -1,6 +1,7 @@
 #include "features/analyser.h"
 
 #include "base/cache.h"
+#include "base/hash.h"
 #include "base/premises.h"
 #include "features/conditions.h"
 #include "problem/source/join.h"
@@ -78,8 +79,8 @@ static cJSON *ask(const SwtAnalysis *analysis, const char *key, const char *requ
 static char *answer_path(const char *key, const char *request)
 {
     g_autofree char *question = g_strconcat(key, request, NULL);
-    g_autofree char *digest = g_compute_checksum_for_string(G_CHECKSUM_SHA256, question, -1);
-    g_autofree char *name = g_strdup_printf("%.2s/%s.json", digest, digest + 2);
+    SwtHash hash = swt_hash_text(question);
+    g_autofree char *name = g_strdup_printf("%.2s/%s.json", hash.text, hash.text + 2);
     return swt_cache_path("analyses", name);
 }
 

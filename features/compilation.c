@@ -1,5 +1,6 @@
 #include "config.h"
 
+#include "base/hash.h"
 #include "base/installation.h"
 #include "features/compilation.h"
 #include "features/protocol.h"
@@ -74,30 +75,24 @@ static GStrv compiler_words(const char *options)
     return g_strv_builder_end(words);
 }
 
-static void add_text(GChecksum *digest, const char *text)
-{
-    g_checksum_update(digest, (const guchar *)text, (gssize)strlen(text) + 1);
-}
-
-static void add_version(GChecksum *digest, const char *program)
+static void append_version(GString *identity, const char *program)
 {
     GStatBuf status = {0};
     g_stat(program, &status);
-    gint64 version[] = {status.st_size, status.st_mtim.tv_sec, status.st_mtim.tv_nsec};
-    g_checksum_update(digest, (const guchar *)version, sizeof version);
+    g_string_append_printf(identity, "%jd %jd %ld\n", (intmax_t)status.st_size,
+                           (intmax_t)status.st_mtim.tv_sec, status.st_mtim.tv_nsec);
 }
 
 char *swt_compilation_key(const char *source, const char *options)
 {
-    g_autoptr(GChecksum) digest = g_checksum_new(G_CHECKSUM_SHA256);
+    g_autoptr(GString) identity = g_string_new(swt_hash_text(source).text);
     g_autofree char *analyser = analyser_path();
     g_auto(GStrv) words = compiler_words(options);
-    add_version(digest, SWT_CLANG);
-    add_version(digest, analyser);
-    add_text(digest, source);
+    append_version(identity, SWT_CLANG);
+    append_version(identity, analyser);
     for (char **word = words; *word; word++)
-        add_text(digest, *word);
-    return g_strdup(g_checksum_get_string(digest));
+        g_string_append_printf(identity, "\n%zu %s", strlen(*word), *word);
+    return g_strdup(swt_hash_text(identity->str).text);
 }
 
 static void limit_child(G_GNUC_UNUSED gpointer data)

@@ -2,6 +2,7 @@
 
 #include "backend/log.h"
 #include "base/cache.h"
+#include "base/hash.h"
 
 #include <glib/gstdio.h>
 #include <utime.h>
@@ -35,7 +36,7 @@ SwtPrograms *swt_programs_new_lasting(const SwtDevice *device)
     const SwtDeviceInfo *info = &device->info;
     g_autofree char *identity =
         g_strjoin("\n", info->name, info->platform, info->driver, info->environment, NULL);
-    g_autofree char *key = g_compute_checksum_for_string(G_CHECKSUM_SHA1, identity, -1);
+    g_autofree char *key = g_strdup(swt_hash_text(identity).text);
     programs->folder = swt_cache_path("programs", key);
     programs->is_lasting = true;
     return programs;
@@ -114,7 +115,7 @@ static void explain_failure(GError *error, const char *messages, const char *sou
 static char *key_of(const SwtPrograms *programs, SwtProgramText text)
 {
     g_autofree char *identity = g_strjoin("\n", programs->device->info.name, text.options, text.source, NULL);
-    return g_compute_checksum_for_string(G_CHECKSUM_SHA1, identity, -1);
+    return g_strdup(swt_hash_text(identity).text);
 }
 
 static char *log_path(const SwtPrograms *programs, const char *key)

@@ -26,6 +26,7 @@ libengine_a_SOURCES += $(EXPRESSION_SOURCES) \
 	src/base/file.c src/base/file.h \
 	src/base/flags.c src/base/flags.h \
 	src/base/gaussian.c src/base/gaussian.h \
+	src/base/hash.c src/base/hash.h \
 	src/base/json.h \
 	src/base/json_read.c \
 	src/base/json_write.c \

@@ -45,7 +45,7 @@ swarmtune_layer_la_SOURCES = src/capture/layer/apply.c src/capture/layer/build.c
 	src/capture/layer/shared.h src/capture/layer/snapshot.c src/capture/layer/snapshot.h \
 	src/capture/layer/source.c src/capture/layer/source.h src/capture/layer/tally.c src/capture/layer/tally.h \
 	src/capture/layer/second_build.c src/capture/layer/second_build.h src/problem/source/restrict.c \
-	src/problem/source/include.c src/problem/source/lexeme.c
+	src/base/hash.c src/problem/source/include.c src/problem/source/lexeme.c
 swarmtune_layer_la_CFLAGS = $(AM_CFLAGS) -fvisibility=hidden -pthread
 swarmtune_layer_la_LDFLAGS = $(AM_LDFLAGS) -module -avoid-version -no-undefined -Wl,-z,nodelete
 # It links libc alone. Automake must not see the target's name here.

@@ -1,5 +1,6 @@
 #include "measure/jobs.h"
 
+#include "base/hash.h"
 #include "problem/program.h"
 #include "problem/space/config.h"
 
@@ -108,7 +109,7 @@ static SwtClass *class_of(SwtJobs *jobs, const SwtChoice *config)
 static char *code_key(const char *options, const char *defines)
 {
     g_autofree char *identity = g_strconcat(options, "\n", defines, NULL);
-    return g_compute_checksum_for_string(G_CHECKSUM_SHA1, identity, -1);
+    return g_strdup(swt_hash_text(identity).text);
 }
 
 /* At another size, a configuration may mean other code, or nothing. */

@@ -1,9 +1,8 @@
 /* The hashes under which results are stored. What goes into them, and in which form, must never change
  * without need: stored results would no longer be found. */
+#include "base/hash.h"
 #include "problem/definition.h"
 #include "problem/launch.h"
-
-#include <xxhash.h>
 
 static void put_bytes(GString *record, const void *bytes, size_t length)
 {
@@ -198,11 +197,10 @@ static bool put_reference(GString *record, const SwtDefinition *definition, GErr
 
 static const char *take_key(SwtDefinition *definition, GString *record)
 {
-    XXH128_hash_t hash = XXH3_128bits(record->str, record->len);
+    char hash[SWT_HASH_SIZE];
+    swt_hash(record->str, record->len, hash);
     g_string_truncate(record, 0);
-    return swt_definition_keep(
-        definition,
-        g_strdup_printf("%016" G_GINT64_MODIFIER "x%016" G_GINT64_MODIFIER "x", hash.high64, hash.low64));
+    return swt_definition_keep(definition, g_strdup(hash));
 }
 
 bool swt_definition_make_keys(SwtDefinition *definition, GError **error)

@@ -1,21 +1,11 @@
 #include "capture/layer/files.h"
 
 #include <fcntl.h>
-#include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
-
-#define XXH_INLINE_ALL
-#include <xxhash.h>
-
-void swt_hash(const void *data, size_t bytes, char hash[SWT_HASH_SIZE])
-{
-    XXH128_hash_t value = XXH3_128bits(data, bytes);
-    snprintf(hash, SWT_HASH_SIZE, "%016" PRIx64 "%016" PRIx64, value.high64, value.low64);
-}
 
 char *swt_read_whole(const char *path, size_t limit, size_t *length)
 {

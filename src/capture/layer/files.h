@@ -1,10 +1,7 @@
-/* Hashes and private files. */
+/* Private files. */
 #pragma once
 
 #include "capture/layer/shared.h"
-
-/* 128 bits in hexadecimal. */
-void swt_hash(const void *data, size_t bytes, char hash[SWT_HASH_SIZE]);
 
 /* A regular file's contents and a NUL, to be freed; NULL if it cannot be read or is longer than `limit`. */
 char *swt_read_whole(const char *path, size_t limit, size_t *length);

@@ -2,6 +2,8 @@
  * with an SwtShared, which is the first member of an SwtLedger or of an SwtOrders. */
 #pragma once
 
+#include "base/hash.h"
+
 #include <limits.h>
 #include <stdatomic.h>
 #include <stdbool.h>
@@ -11,7 +13,7 @@
 /* Holds "TOKEN:PATH". The token tells the memory from whatever else the path may name in a later process. */
 #define SWT_SHARED_VARIABLE "SWARMTUNE_SHARED"
 
-enum { SWT_HASH_SIZE = 33, SWT_NAME_SIZE = 256, SWT_TOKEN_SIZE = 40 };
+enum { SWT_NAME_SIZE = 256, SWT_TOKEN_SIZE = 40 };
 
 typedef enum { SWT_LAYER_CAPTURE, SWT_LAYER_APPLY } SwtLayerMode;
 
