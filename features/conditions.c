@@ -34,19 +34,38 @@ static bool starts_with_one(const SwtLexeme *token, const char *const *prefixes)
     return *prefixes && token->kind == SWT_LEXEME_NAME;
 }
 
-/* For each name, the tokens that spell it. */
-static GHashTable *index_names(const SwtLexeme *tokens)
+/* The words that may differ between compilers, and the macros that are defined by way of one. */
+static GHashTable *find_device_words(const SwtLexeme *tokens)
 {
-    GHashTable *uses =
-        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_ptr_array_unref);
-    for (const SwtLexeme *token = tokens; token->length > 0; token++) {
-        g_autofree char *name = token->kind == SWT_LEXEME_NAME ? swt_lexeme_copy(token) : NULL;
-        if (name && !g_hash_table_contains(uses, name))
-            g_hash_table_insert(uses, g_strdup(name), g_ptr_array_new());
-        if (name)
-            g_ptr_array_add(g_hash_table_lookup(uses, name), (gpointer)token);
+    g_autoptr(GHashTable) users = swt_links_new();
+    GHashTable *words = swt_words_new();
+    SWT_EACH_LINE(line, tokens) {
+        for (const SwtLexeme *token = line; token->kind != SWT_LEXEME_END; token++) {
+            if (swt_lexeme_is(token, "##") ||
+                (starts_with_one(token, reserved) && !swt_lexeme_is(token, "__cplusplus")))
+                swt_words_add(words, token);
+            if (token > line + 2 && swt_lexeme_is_directive(line, "define")) {
+                g_autofree char *used = swt_lexeme_copy(token);
+                swt_words_add(swt_links_from(users, used), line + 2);
+            }
+        }
     }
-    return uses;
+    swt_words_follow_links(words, users);
+    return words;
+}
+
+/* The names with a leading underscore that stand more than twice. */
+static GHashTable *find_repeated_names(const SwtLexeme *tokens)
+{
+    g_autoptr(GHashTable) once = swt_words_new(), twice = swt_words_new();
+    GHashTable *repeated = swt_words_new();
+    for (const SwtLexeme *token = tokens; token->length > 0; token++)
+        if (*token->text == '_')
+            swt_words_add(swt_words_have(twice, token)  ? repeated
+                          : swt_words_have(once, token) ? twice
+                                                        : once,
+                          token);
+    return repeated;
 }
 
 static bool has_alternative(const SwtLexeme *conditional)
@@ -61,7 +80,7 @@ static bool has_alternative(const SwtLexeme *conditional)
 }
 
 /* #ifndef X, #define X, no #else, and no other mention of X. */
-static bool is_header_guard(const SwtLexeme *line, GHashTable *uses)
+static bool is_header_guard(const SwtLexeme *line, GHashTable *repeated)
 {
     const SwtLexeme *next = swt_lexeme_line_end(line);
     if (!swt_lexeme_is_directive(line, "ifndef") || line[2].kind != SWT_LEXEME_NAME || line[2].text[0] != '_')
@@ -69,38 +88,15 @@ static bool is_header_guard(const SwtLexeme *line, GHashTable *uses)
     while (next->length > 0 && next->kind == SWT_LEXEME_END)
         next++;
     g_autofree char *name = swt_lexeme_copy(line + 2);
-    const GPtrArray *mentions = g_hash_table_lookup(uses, name);
-    return next->length > 0 && swt_lexeme_is_directive(next, "define") && mentions->len == 2 &&
-           mentions->pdata[1] == next + 2 && !has_alternative(line);
+    return next->length > 0 && swt_lexeme_is_directive(next, "define") && swt_lexeme_is(next + 2, name) &&
+           !swt_words_have(repeated, line + 2) && !has_alternative(line);
 }
 
-/* Follows the condition through the definitions of its macros. `cleared` holds the names already followed. */
-static bool tests_device(const SwtLexeme *line, const SwtLexeme *tokens, GHashTable *uses,
-                         GHashTable *cleared)
+static bool mentions_one(const SwtLexeme *token, GHashTable *words)
 {
-    g_autoptr(GPtrArray) pending = g_ptr_array_new();
-    g_ptr_array_add(pending, (gpointer)(line + 2));
-    while (pending->len > 0) {
-        for (const SwtLexeme *token = g_ptr_array_steal_index(pending, pending->len - 1);
-             token->kind != SWT_LEXEME_END; token++) {
-            if (swt_lexeme_is(token, "##") ||
-                (starts_with_one(token, reserved) && !swt_lexeme_is(token, "__cplusplus"))) {
-                g_hash_table_remove_all(cleared);
-                return true;
-            }
-            if (token->kind != SWT_LEXEME_NAME || swt_words_have(cleared, token))
-                continue;
-            swt_words_add(cleared, token);
-            g_autofree char *name = swt_lexeme_copy(token);
-            const GPtrArray *mentions = g_hash_table_lookup(uses, name);
-            for (guint index = 0; index < mentions->len; index++) {
-                const SwtLexeme *mention = mentions->pdata[index];
-                if (mention - tokens >= 2 && swt_lexeme_is_directive(mention - 2, "define"))
-                    g_ptr_array_add(pending, (gpointer)(mention + 1));
-            }
-        }
-    }
-    return false;
+    while (token->kind != SWT_LEXEME_END && !swt_words_have(words, token))
+        token++;
+    return token->kind != SWT_LEXEME_END;
 }
 
 static bool is_inert(const SwtLexeme *line)
@@ -142,12 +138,12 @@ bool swt_source_follows_device(const char *source, const char *options)
     const SwtLexeme *tokens = lexed.tokens;
     if (!are_plain(options) || has_other_spellings(tokens))
         return true;
-    g_autoptr(GHashTable) uses = index_names(tokens), cleared = swt_words_new();
+    g_autoptr(GHashTable) device_words = find_device_words(tokens), repeated = find_repeated_names(tokens);
     int depth = 0, device_depth = 0; /* of the outermost open conditional that follows the device, or 0 */
     SWT_EACH_LINE(line, tokens) {
         depth += swt_lexeme_is_directive(line, SWT_IFS);
         if (swt_lexeme_is_directive(line, "if ifdef ifndef elif elifdef elifndef")) {
-            if (!device_depth && !is_header_guard(line, uses) && tests_device(line, tokens, uses, cleared))
+            if (!device_depth && !is_header_guard(line, repeated) && mentions_one(line + 2, device_words))
                 device_depth = depth;
         } else if (!is_inert(line) && (device_depth || line_describes_device(line))) {
             return true;

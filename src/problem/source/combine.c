@@ -69,9 +69,7 @@ static Conditional *innermost(const Survey *survey)
 /* Records that `name` depends on the rest of the line from `token`, and on the condition `outer`. */
 static void add_uses(Survey *survey, const char *name, const SwtLexeme *token, const Conditional *outer)
 {
-    GHashTable *used = g_hash_table_lookup(survey->uses, name);
-    if (!used)
-        g_hash_table_insert(survey->uses, g_strdup(name), used = swt_words_new());
+    GHashTable *used = swt_links_from(survey->uses, name);
     for (; token->kind != SWT_LEXEME_END; token++)
         swt_words_add(used, token);
     if (outer)
@@ -212,23 +210,6 @@ static bool survey_code(Survey *survey, const SwtLexeme *token)
     return true;
 }
 
-/* Adds to `words` everything that they depend on. */
-static void close_over_uses(const Survey *survey, GHashTable *words)
-{
-    GList *pending = g_hash_table_get_keys(words);
-    while (pending) {
-        GHashTable *used = g_hash_table_lookup(survey->uses, pending->data);
-        pending = g_list_delete_link(pending, pending);
-        g_autoptr(GList) found = used ? g_hash_table_get_keys(used) : NULL;
-        for (GList *word = found; word; word = word->next) {
-            if (!g_hash_table_contains(words, word->data)) {
-                g_hash_table_add(words, g_strdup(word->data));
-                pending = g_list_prepend(pending, word->data);
-            }
-        }
-    }
-}
-
 static gboolean is_listed(void *word, G_GNUC_UNUSED void *value, void *list)
 {
     return swt_lexeme_in(&(SwtLexeme){word, strlen(word), SWT_LEXEME_NAME}, list);
@@ -269,8 +250,8 @@ static gboolean is_pasted_from_name(void *key, G_GNUC_UNUSED void *value, void *
 
 static bool findings_are_safe(Survey *survey, GHashTable *varying)
 {
-    close_over_uses(survey, survey->file_scope_words);
-    close_over_uses(survey, survey->extension_conditions);
+    swt_words_follow_links(survey->file_scope_words, survey->uses);
+    swt_words_follow_links(survey->extension_conditions, survey->uses);
     return survey->nesting.braces == 0 && survey->nesting.brackets == 0 &&
            !has_any(survey->words, UNSAFE_WORDS) &&
            !(has_any(survey->words, "_Pragma") && has_any(survey->words, LASTING_PRAGMA_WORDS)) &&
@@ -301,8 +282,7 @@ bool swt_copy_plan_make(const char *definitions, const char *code, GHashTable *v
     g_autoptr(GHashTable) words = swt_words_new(), macros = swt_words_new(), names = swt_words_new();
     g_autoptr(GHashTable) tested = swt_words_new(), file_scope = swt_words_new(),
                           extensions = swt_words_new();
-    g_autoptr(GHashTable) uses =
-        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_hash_table_unref);
+    g_autoptr(GHashTable) uses = swt_links_new();
     g_autoptr(GArray) conditionals = g_array_new(false, false, sizeof(Conditional));
     g_array_set_clear_func(conditionals, conditional_clear);
     static const SwtLexeme nothing = {";", 1, SWT_LEXEME_MARK};

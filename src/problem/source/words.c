@@ -100,6 +100,34 @@ bool swt_words_spell(GHashTable *words, const char *name, size_t length)
     return spelled[length];
 }
 
+GHashTable *swt_links_new(void)
+{
+    return g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_hash_table_unref);
+}
+
+GHashTable *swt_links_from(GHashTable *links, const char *word)
+{
+    if (!g_hash_table_contains(links, word))
+        g_hash_table_insert(links, g_strdup(word), swt_words_new());
+    return g_hash_table_lookup(links, word);
+}
+
+void swt_words_follow_links(GHashTable *words, GHashTable *links)
+{
+    GList *pending = g_hash_table_get_keys(words);
+    while (pending) {
+        GHashTable *linked = g_hash_table_lookup(links, pending->data);
+        pending = g_list_delete_link(pending, pending);
+        g_autoptr(GList) found = linked ? g_hash_table_get_keys(linked) : NULL;
+        for (GList *word = found; word; word = word->next) {
+            if (!g_hash_table_contains(words, word->data)) {
+                g_hash_table_add(words, g_strdup(word->data));
+                pending = g_list_prepend(pending, word->data);
+            }
+        }
+    }
+}
+
 bool swt_is_identifier(const char *text)
 {
     SwtLexeme token = swt_lexeme_first(text);

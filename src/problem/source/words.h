@@ -35,4 +35,13 @@ void swt_words_add_text(GHashTable *words, const char *text);
 /* Whether "##" can make `name` from the words and from numbers. */
 bool swt_words_spell(GHashTable *words, const char *name, size_t length);
 
+/* Links lead from a word to a set of words, as from a macro to those of its definitions. */
+GHashTable *swt_links_new(void);
+
+/* That set, to add to. */
+GHashTable *swt_links_from(GHashTable *links, const char *word);
+
+/* Adds every word that links lead to from `words`, in any number of steps. */
+void swt_words_follow_links(GHashTable *words, GHashTable *links);
+
 bool swt_is_identifier(const char *text);
