@@ -111,6 +111,35 @@ static void test_restrict(void)
     }
 }
 
+/* Stored keys follow from these very bytes. */
+static void test_stored_spelling(void)
+{
+    test_write("a.h", "#pragma once // a\r\n#define A\\\nB 1\r\n#include <a.h>");
+    SwtSource source = {0};
+    g_assert_cmpint(swt_source_flatten(" #include \"a.h\" // k\nK", "-I. -D X", NULL, 0, &source), ==,
+                    SWT_OBSTACLE_NONE);
+#define START "#ifndef SWARMTUNE_READ_0\n#define SWARMTUNE_READ_0 // a\r\n#define A\\\nB 1\r\n"
+    g_assert_cmpstr(source.text, ==,
+                    " " START START
+                    "#error a header includes itself again and again\n\n\n#endif\n\n\n#endif\n // k\nK");
+    g_assert_cmpstr(source.macros, ==, "SWARMTUNE_READ_0\nAB\nSWARMTUNE_READ_0\nAB\n");
+    g_assert_cmpstr(source.options, ==, "-D X");
+    swt_source_clear(&source);
+}
+
+static void test_tokens(void)
+{
+    static const char *const expected[] = {"%:", "if", "1'000", "+", "1e-3", "'\\''", "##", "\"/*\"", "\r\n"};
+    g_autofree SwtLexeme *tokens =
+        swt_lexemes_new("%:i\\ \r\nf 1'000+1e-3/\\\n* */'\\''##\"/*\"// \\\nx\r\n");
+    for (size_t index = 0; index < G_N_ELEMENTS(expected); index++)
+        g_assert_true(swt_lexeme_is(&tokens[index], expected[index]));
+    g_assert_cmpuint(tokens[G_N_ELEMENTS(expected)].length, ==, 0);
+    g_assert_cmpint(swt_line_nesting(tokens), ==, 1);
+    g_assert_true(swt_options_ask_restrict("-w " SWT_RESTRICT_OPTION));
+    g_assert_false(swt_options_ask_restrict(SWT_RESTRICT_OPTION "ED"));
+}
+
 int main(int count, char **words)
 {
     test_init(&count, &words);
@@ -119,5 +148,7 @@ int main(int count, char **words)
     test_add("/source/doubts", test_doubts);
     test_add("/source/random-texts", test_random_texts);
     test_add("/source/restrict", test_restrict);
+    test_add("/source/stored-spelling", test_stored_spelling);
+    test_add("/source/tokens", test_tokens);
     return g_test_run();
 }
