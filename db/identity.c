@@ -1,6 +1,7 @@
 #include "db/identity.h"
 
 #include "db/record.h"
+#include "problem/space/config.h"
 
 /* Conditions on a problem `p`, with the values that query_problems binds. */
 #define SAME_BACKEND "(p.language, p.backend) = (?1, ?2)"
@@ -107,4 +108,27 @@ bool swt_database_read_files(SwtDatabase *database, SwtFileReader read, GError *
         copy_views(database);
     swt_sql_script(database, "PRAGMA query_only = ON");
     return swt_sql_finish(database, error);
+}
+
+SwtIdentity swt_identity_of(const SwtProblem *problem)
+{
+    g_autoptr(cJSON) parameters = swt_space_json(problem->space);
+    return (SwtIdentity){.path = g_canonicalize_filename(problem->path, NULL),
+                         .parameters = cJSON_PrintUnformatted(parameters),
+                         .first_config = swt_config_key(problem->space, problem->start)};
+}
+
+void swt_identity_clear(SwtIdentity *identity)
+{
+    g_free((char *)identity->path);
+    g_free((char *)identity->parameters);
+    g_free((char *)identity->first_config);
+}
+
+gint64 swt_problem_id(SwtDatabase *database, const SwtProblem *problem)
+{
+    g_auto(SwtIdentity) identity = swt_identity_of(problem);
+    return swt_database_find_problem(database, &(SwtSubject){.problem_name = problem->name,
+                                                             .problem_key = problem->problem_key,
+                                                             .identity = identity});
 }

@@ -6,6 +6,7 @@
 #pragma once
 
 #include "db/database.h"
+#include "problem/problem.h"
 
 /* The id of the problem whose results stand for the subject's, or 0. Of `subject`, only the name, the problem
  * key and the identity are read. A failure is reported by the next call that has an `error`. */
@@ -28,3 +29,11 @@ typedef void (*SwtFileReader)(const char *path, const char *input_label, SwtFile
 /* Reads the files that were tuned in several versions. From then on, the version that is there now is the
  * current one, and not the one that was tuned last. Call it once, on a database that is open for reading. */
 bool swt_database_read_files(SwtDatabase *database, SwtFileReader read, GError **error);
+
+/* What tells the problem of a T1 file from others. The texts are the caller's to clear. */
+SwtIdentity swt_identity_of(const SwtProblem *problem);
+void swt_identity_clear(SwtIdentity *identity);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(SwtIdentity, swt_identity_clear)
+
+/* The id of the problem whose results stand for this file's, or 0. */
+gint64 swt_problem_id(SwtDatabase *database, const SwtProblem *problem);

@@ -1,20 +1,5 @@
 #include "cli/results.h"
 
-const SwtColumn swt_run_columns[] = {
-    {"run", "run", SWT_SHOW_PLAIN},
-    {"started", "started_at", SWT_SHOW_DATE},
-    {"problem", "problem", SWT_SHOW_PLAIN},
-    {"device", "device", SWT_SHOW_PLAIN},
-    {"input", "input", SWT_SHOW_PLAIN},
-    {"trials", "trials", SWT_SHOW_PLAIN},
-    {"reused", "reused", SWT_SHOW_PLAIN},
-    {"best (ms)", "time_ms", SWT_SHOW_NUMBER},
-    {"ending", "ending", SWT_SHOW_PLAIN},
-    {"out of date", "outdated", SWT_SHOW_PLAIN},
-    {"imported from", "source", SWT_SHOW_PLAIN},
-    {0},
-};
-
 static bool run_list(SwtInvocation *invocation, GError **error)
 {
     g_auto(SwtQuestion) question = {0};

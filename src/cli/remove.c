@@ -1,39 +1,6 @@
 #include "cli/results.h"
 #include "tune/run.h"
 
-static cJSON *named_runs(const SwtQuestion *question, char **names, GError **error)
-{
-    g_autoptr(cJSON) runs = cJSON_CreateArray();
-    g_autoptr(GHashTable) named = g_hash_table_new(g_str_hash, g_str_equal);
-    for (; *names; names++) {
-        g_autoptr(cJSON) run = swt_question_run(question, *names, error);
-        if (!run)
-            return NULL;
-        if (g_hash_table_contains(named, swt_row_text(run, "run")))
-            continue;
-        g_hash_table_add(named, (char *)swt_row_text(run, "run"));
-        cJSON_AddItemToArray(runs, g_steal_pointer(&run));
-    }
-    return g_steal_pointer(&runs);
-}
-
-static cJSON *filtered_runs(const SwtQuestion *question, bool only_outdated, GError **error)
-{
-    g_autoptr(cJSON) runs = swt_database_runs(question->database, &question->filter, error);
-    if (!runs)
-        return NULL;
-    for (cJSON *run = runs->child, *next; run; run = next) {
-        next = run->next;
-        if (only_outdated && !swt_row_text(run, "outdated"))
-            cJSON_Delete(cJSON_DetachItemViaPointer(runs, run));
-    }
-    if (!runs->child) {
-        swt_question_fail_empty(question, only_outdated ? "out-of-date runs" : "runs", error);
-        return NULL;
-    }
-    return g_steal_pointer(&runs);
-}
-
 static bool run_remove(SwtInvocation *invocation, GError **error)
 {
     gboolean only_outdated = false, is_confirmed = false;
@@ -50,8 +17,8 @@ static bool run_remove(SwtInvocation *invocation, GError **error)
     bool by_number = invocation->operands[0] != NULL;
     if (by_number == (question.is_filtered || only_outdated))
         return swt_fail(error, SWT_ERROR_INPUT, "give either runs or filters; see 'swarmtune remove --help'");
-    cJSON *runs = by_number ? named_runs(&question, invocation->operands, error)
-                            : filtered_runs(&question, only_outdated, error);
+    cJSON *runs = by_number ? swt_question_named_runs(&question, invocation->operands, error)
+                            : swt_question_runs(&question, only_outdated, error);
     if (!runs)
         return false;
     swt_question_answer(&question, invocation, "runs", runs, swt_run_columns);

@@ -72,29 +72,6 @@ SwtTarget *swt_target_load(const SwtTargetWords *words, GError **error)
     return target->problem ? g_steal_pointer(&target) : NULL;
 }
 
-SwtIdentity swt_identity_of(const SwtProblem *problem)
-{
-    g_autoptr(cJSON) parameters = swt_space_json(problem->space);
-    return (SwtIdentity){.path = g_canonicalize_filename(problem->path, NULL),
-                         .parameters = cJSON_PrintUnformatted(parameters),
-                         .first_config = swt_config_key(problem->space, problem->start)};
-}
-
-void swt_identity_clear(SwtIdentity *identity)
-{
-    g_free((char *)identity->path);
-    g_free((char *)identity->parameters);
-    g_free((char *)identity->first_config);
-}
-
-gint64 swt_problem_id(SwtDatabase *database, const SwtProblem *problem)
-{
-    g_auto(SwtIdentity) identity = swt_identity_of(problem);
-    return swt_database_find_problem(database, &(SwtSubject){.problem_name = problem->name,
-                                                             .problem_key = problem->problem_key,
-                                                             .identity = identity});
-}
-
 void swt_target_free(SwtTarget *target)
 {
     swt_identity_clear(&target->identity);

@@ -4,6 +4,7 @@
 #include "backend/workload/job.h"
 #include "backend/workload/plan.h"
 #include "db/database.h"
+#include "db/identity.h"
 #include "measure/evaluator.h"
 
 typedef struct {
@@ -33,14 +34,6 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(SwtTarget, swt_target_free)
 /* Completes the space with the device's flags; for a workload, a worker reads the input first. */
 bool swt_target_open(SwtTarget *target, SwtEvaluator *evaluator, const SwtDeviceInfo *device,
                      SwtFlagLevel flags, GError **error);
-
-/* What tells the problem of a T1 file from others. The texts are the caller's to clear. */
-SwtIdentity swt_identity_of(const SwtProblem *problem);
-void swt_identity_clear(SwtIdentity *identity);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(SwtIdentity, swt_identity_clear)
-
-/* The id of the problem whose results stand for this file's, or 0. */
-gint64 swt_problem_id(SwtDatabase *database, const SwtProblem *problem);
 
 /* The target as workers get it. */
 GBytes *swt_target_pack(const SwtTarget *target);

@@ -4,14 +4,17 @@ libengine_a_SOURCES += \
 	src/results/document.h \
 	src/results/effects.c src/results/effects.h \
 	src/results/export.c src/results/export.h \
+	src/results/export_choice.c src/results/export_choice.h \
 	src/results/import.c src/results/import.h \
 	src/results/importer.c src/results/importer.h \
 	src/results/listing.c src/results/listing.h \
 	src/results/page.c src/results/page.h \
+	src/results/question.c src/results/question.h \
 	src/results/read_entry.c \
 	src/results/read_json.c \
 	src/results/read_table.c \
 	src/results/stream.c src/results/stream.h \
+	src/results/summary.c src/results/summary.h \
 	src/results/vocabulary.c src/results/vocabulary.h
 
 BUILT_SOURCES += src/results/page.css.inc src/results/charts.js.inc src/results/page.js.inc
