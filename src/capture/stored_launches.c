@@ -84,13 +84,15 @@ static bool read_trials(SwtDatabase *database, const cJSON *row, SwtStoredLaunch
         tried->low_ms = stored->trial.low_ms;
         tried->time_ms = stored->trial.metrics[SWT_METRIC_TIME];
     }
-    launch->original = original < 0 ? NULL : &g_array_index(launch->tried, SwtTried, original);
+    if (original < 0)
+        return true;
+    launch->original = &g_array_index(launch->tried, SwtTried, original);
     swt_goal_judge(&goal, trials);
     for (guint index = 0; index < trials->len; index++) {
         const SwtStoredTrial *judged = &g_array_index(trials, SwtStoredTrial, index);
-        if (judged->id < 0)
+        SwtTried *tried = judged->id < 0 ? NULL : &g_array_index(launch->tried, SwtTried, judged->id);
+        if (!tried)
             continue;
-        SwtTried *tried = &g_array_index(launch->tried, SwtTried, judged->id);
         tried->stage = judged->stage;
         tried->cost = judged->cost;
         tried->meets_goal = judged->trial.status == SWT_STATUS_OK;
