@@ -220,6 +220,9 @@ static void test_failure_leaves_no_trace(void)
         {",\n\"2\": {\"b\": 02}}}", "line 8: not valid JSON"},
         {",\n\"2\": {\"b\": \"\xff    \"}}}", "UTF-8"},
         {",\n\"2\": 5}}", "must be an object"},
+        {",\n\"2\": {\"b\": [2,\n\"A\": 1, \"time\": 1}",
+         "line 9: not valid JSON"}, /* not merely cut short */
+        {",\n\"2\": {\"b\": 2, \"A\": 1, \"x\": NaN,\n\"time\": [1]}}}", "line 9: the time must be a number"},
         {"}} and more", "text after the end"},
     };
     for (size_t index = 0; index < G_N_ELEMENTS(cases); index++)

@@ -186,10 +186,10 @@ void swt_group_count(SwtGroup *group, SwtRules *rules, gint64 deadline)
 SwtGroup *swt_groups_find_empty(const GPtrArray *groups)
 {
     /* Diagrams are asked first, since they answer at once. */
-    for (int backtracks = 0; backtracks <= 1; backtracks++)
+    for (int may_search = 0; may_search <= 1; may_search++)
         for (guint index = 0; index < groups->len; index++) {
             SwtGroup *group = groups->pdata[index];
-            if ((group->diagram || backtracks) && find_setting(group) != SWT_FOUND)
+            if ((group->diagram || may_search) && find_setting(group) != SWT_FOUND)
                 return group;
         }
     return NULL;
