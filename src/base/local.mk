@@ -24,7 +24,6 @@ libengine_a_SOURCES += $(EXPRESSION_SOURCES) \
 	src/base/error.c src/base/error.h \
 	src/base/feature_list.c src/base/feature_list.h \
 	src/base/file.c src/base/file.h \
-	src/base/flags.c src/base/flags.h \
 	src/base/gaussian.c src/base/gaussian.h \
 	src/base/hash.c src/base/hash.h \
 	src/base/json.h \

@@ -1,8 +1,8 @@
 /* What `apply` may change in applications: the stored settings of captured kernels that a mode allows. */
 #pragma once
 
-#include "base/flags.h"
 #include "db/database.h"
+#include "problem/flags.h"
 
 /* A captured problem's parameters for the work-group, with X, Y or Z appended. All others are build flags. */
 #define SWT_GROUP_PARAMETER "SWT_GROUP_"

@@ -5,6 +5,7 @@ libengine_a_SOURCES += \
 	src/problem/definition.h \
 	src/problem/fill.c src/problem/fill.h \
 	src/problem/fill_read.c \
+	src/problem/flags.c src/problem/flags.h \
 	src/problem/formula.c src/problem/formula.h \
 	src/problem/geometry.c src/problem/geometry.h \
 	src/problem/keys.c \

@@ -2,10 +2,10 @@
 
 #include "backend/caches.h"
 #include "backend/workload/equal_jobs.h"
-#include "base/flags.h"
 #include "db/database.h"
 #include "measure/worker/cores.h"
 #include "predict/advice.h"
+#include "problem/flags.h"
 #include "problem/space/config.h"
 #include "tune/device_choice.h"
 

@@ -3,9 +3,9 @@
 #pragma once
 
 #include "base/error.h"
-#include "base/flags.h"
 #include "base/parameter.h"
 #include "base/trial.h"
+#include "problem/flags.h"
 
 #define SWT_MESSAGE_FORMAT 1 /* raise it when a message, or a record in one, changes */
 #define SWT_WORKER_SOCKET 3

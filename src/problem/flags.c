@@ -1,4 +1,4 @@
-#include "base/flags.h"
+#include "problem/flags.h"
 
 #include <string.h>
 
