@@ -27,6 +27,8 @@ static bool read_type(const SwtReader *reader, const cJSON *json, SwtType *type)
     }
     if (!swt_type_parse(name->valuestring, type))
         return swt_reader_unknown(reader, name, "type", COMMON, G_N_ELEMENTS(COMMON));
+    if (swt_problem_is_cuda(&reader->definition->problem))
+        type->stored_lanes = type->lanes;
     return bytes == 0 || bytes == swt_type_bytes(*type) ||
            swt_reader_fail(reader, size, "the size of '%s' is %zu", name->valuestring, swt_type_bytes(*type));
 }
@@ -137,8 +139,11 @@ static bool read_buffer(const SwtReader *reader, const cJSON *json, size_t index
 {
     SwtFill *fill = &reader->definition->contents[index].initial;
     const cJSON *size = swt_member(json, "Size");
+    if (!size && swt_member_is(json, "MemoryType", "Symbol"))
+        argument->bytes = swt_type_bytes(argument->type);
     if (!read_access(reader, json, argument) ||
-        (!swt_member_is(json, "FillType", "BinaryRaw") && !swt_reader_require(reader, json, "Size")) ||
+        (!argument->bytes && !swt_member_is(json, "FillType", "BinaryRaw") &&
+         !swt_reader_require(reader, json, "Size")) ||
         (size && !read_buffer_size(reader, size, argument)) || !swt_read_fill(reader, json, index, fill))
         return false;
     if (fill->kind != SWT_FILL_FILE)
@@ -153,6 +158,16 @@ static bool read_buffer(const SwtReader *reader, const cJSON *json, size_t index
                         found);
     argument->bytes = fill->file.bytes;
     return true;
+}
+
+static bool read_symbol(const SwtReader *reader, const cJSON *json, size_t index, SwtArgument *argument)
+{
+    if (!swt_reader_require(reader, json, "Name") || !read_buffer(reader, json, index, argument))
+        return false;
+    argument->is_symbol = true;
+    argument->role = SWT_ARGUMENT_INPUT;
+    return !(swt_member_truth(json, "Output", false) || swt_member_is(json, "AccessType", "WriteOnly")) ||
+           swt_reader_fail(reader, json, "a symbol cannot be an output");
 }
 
 static bool read_image(const SwtReader *reader, const cJSON *json, size_t index, SwtArgument *argument)
@@ -181,6 +196,12 @@ static bool read_argument(const SwtReader *reader, const cJSON *json, size_t ind
     const cJSON *memory = swt_reader_require(reader, json, "MemoryType");
     if (!memory)
         return false;
+    bool is_cuda = swt_problem_is_cuda(&reader->definition->problem);
+    if (is_cuda && swt_member_is(json, "MemoryType", "Local"))
+        return swt_reader_fail(reader, memory, "CUDA passes no local memory; give its bytes as SharedMemory");
+    if (is_cuda &&
+        (swt_member_is(json, "MemoryType", "Image") || swt_member_is(json, "MemoryType", "Sampler")))
+        return swt_reader_fail(reader, memory, "CUDA's textures are not supported");
     argument->type = byte_type();
     if (swt_member_is(json, "MemoryType", "Sampler"))
         return swt_read_sampler(reader, json, argument);
@@ -197,6 +218,9 @@ static bool read_argument(const SwtReader *reader, const cJSON *json, size_t ind
         return read_image(reader, json, index, argument);
     if (swt_member_is(json, "MemoryType", "Scalar"))
         return read_scalar(reader, json, index);
+    if (is_cuda &&
+        (swt_member_is(json, "MemoryType", "Symbol") || swt_member_is(json, "MemType", "Constant")))
+        return read_symbol(reader, json, index, argument);
     if (swt_member_is(json, "MemoryType", "Vector"))
         return read_buffer(reader, json, index, argument);
     if (swt_member_is(json, "MemoryType", "Local"))
@@ -218,6 +242,23 @@ static bool read_some_arguments(const SwtReader *reader, const cJSON *list, bool
     return true;
 }
 
+static bool is_passed(const cJSON *json)
+{
+    return swt_member_truth(json, "Passed", true) && !swt_member_is(json, "MemoryType", "Symbol");
+}
+
+/* Symbols may stand anywhere in the file, but the kernel takes the first arguments. */
+static void move_symbols_last(cJSON *list)
+{
+    cJSON *next = cJSON_IsArray(list) ? list->child : NULL;
+    for (int left = next ? cJSON_GetArraySize(list) : 0; left > 0; left--) {
+        cJSON *json = next;
+        next = json->next;
+        if (swt_member_is(json, "MemoryType", "Symbol"))
+            cJSON_AddItemToArray(list, cJSON_DetachItemViaPointer(list, json));
+    }
+}
+
 /* Follows the views, which may name later arguments, and counts the arguments that the kernel takes. */
 static bool link_arguments(const SwtReader *reader, const cJSON *list, SwtArgument *arguments)
 {
@@ -227,7 +268,7 @@ static bool link_arguments(const SwtReader *reader, const cJSON *list, SwtArgume
         SwtArgument *argument = &arguments[index++];
         if (argument->role == SWT_ARGUMENT_VIEW && !swt_read_view(reader, swt_member(json, "View"), argument))
             return false;
-        if (!swt_member_truth(json, "Passed", true))
+        if (!is_passed(json))
             hidden++;
         else if (hidden)
             return swt_reader_fail(reader, json, "must come before the arguments that are not Passed");
@@ -245,14 +286,20 @@ bool swt_read_arguments(SwtReader *reader)
     SwtArgument *arguments = swt_definition_keep(definition, g_new0(SwtArgument, swt_item_count(list) + 1));
     definition->contents = swt_definition_keep(definition, g_new0(SwtContents, swt_item_count(list) + 1));
     definition->problem.arguments = arguments;
+    move_symbols_last((cJSON *)list);
     /* A faulty scalar comes first, or the Size that reads it would be blamed for an unknown name. */
     if (!read_some_arguments(reader, list, false, arguments) ||
         !read_some_arguments(reader, list, true, arguments))
         return false;
     size_t count = swt_item_count(list);
     const cJSON *shared = swt_member(reader->specification, "SharedMemory");
-    if (shared &&
-        (cJSON_IsString(shared) ? !g_str_equal(shared->valuestring, "0") : shared->valuedouble != 0)) {
+    bool has_shared = shared && (cJSON_IsString(shared) ? !g_str_equal(shared->valuestring, "0")
+                                                        : shared->valuedouble != 0);
+    if (has_shared && swt_problem_is_cuda(&definition->problem)) {
+        definition->shared_bytes = swt_reader_formula(reader, shared);
+        if (!definition->shared_bytes)
+            return false;
+    } else if (has_shared) {
         arguments[count] = (SwtArgument){.name = "SharedMemory", .type = byte_type()};
         if (!read_local(reader, shared, count, &arguments[count]))
             return false;

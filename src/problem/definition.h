@@ -14,6 +14,7 @@ typedef struct {
 
 typedef struct {
     const char *name;
+    GStrv name_parts; /* its words and what lies between them; a parameter's name stands for its value */
     const char *written_options;
     const char *options;      /* without include paths */
     const char *text;         /* the source with its includes and #line marks */
@@ -49,8 +50,9 @@ typedef struct {
     GPtrArray *conditions; /* a text and its place, in turn */
 
     SwtKernel kernel, reference;
-    SwtContents *contents; /* one an argument */
-    SwtCopyPlan copies;    /* empty when the kernel cannot be combined */
+    const SwtFormula *shared_bytes; /* CUDA's dynamic shared memory, or NULL */
+    SwtContents *contents;          /* one an argument */
+    SwtCopyPlan copies;             /* empty when the kernel cannot be combined */
 
     GPtrArray *warnings, *formulas, *blocks;
     SwtArena arena;

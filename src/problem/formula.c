@@ -97,3 +97,13 @@ bool swt_formula_count(const SwtFormula *formula, const SwtValue *variables, siz
     *count = (size_t)number;
     return true;
 }
+
+bool swt_formula_is_zero(const SwtFormula *formula, const SwtValue *variables)
+{
+    SwtArena arena = {0};
+    SwtValue value;
+    bool gives_zero =
+        swt_formula_evaluate(formula, variables, &arena, &value, NULL) && swt_value_number(value) == 0;
+    swt_arena_clear(&arena);
+    return gives_zero;
+}

@@ -44,3 +44,5 @@ bool swt_formula_evaluate(const SwtFormula *formula, const SwtValue *variables, 
 
 /* Evaluates to a whole number from 1 to SWT_COUNT_LIMIT. */
 bool swt_formula_count(const SwtFormula *formula, const SwtValue *variables, size_t *count, GError **error);
+
+bool swt_formula_is_zero(const SwtFormula *formula, const SwtValue *variables);

@@ -102,11 +102,13 @@ static const SwtFormula *read_size(const SwtReader *reader, const cJSON *kernel,
 
 static bool read_direct_rule(const SwtReader *reader, const cJSON *kernel, SwtGeometry *geometry)
 {
-    if (swt_member_is(kernel, "GlobalSizeType", "CUDA") || swt_member_is(kernel, "GlobalSizeType", "Vulkan"))
+    bool is_cuda = swt_problem_is_cuda(&reader->definition->problem);
+    geometry->needs_group = is_cuda;
+    if (swt_member(kernel, "GlobalSizeType") ? !swt_member_is(kernel, "GlobalSizeType", "OpenCL") : is_cuda)
         geometry->extent_kind = SWT_EXTENT_GROUPS;
     geometry->rounds_up = swt_member_truth(kernel, "RoundGlobalSize", false);
     bool has_local = kernel == reader->specification || geometry->extent_kind == SWT_EXTENT_GROUPS ||
-                     swt_member(kernel, "LocalSize");
+                     is_cuda || swt_member(kernel, "LocalSize");
     for (size_t i = 0; i < 3; i++) {
         SwtLaunchAxis *axis = &geometry->axes[i];
         axis->extent = read_size(reader, kernel, "GlobalSize", i);
@@ -240,22 +242,12 @@ static size_t divide_up(size_t count, size_t divisor)
     return (count + divisor - 1) / divisor;
 }
 
-static bool is_zero(const SwtFormula *formula, const SwtValue *variables)
-{
-    SwtArena arena = {0};
-    SwtValue value;
-    bool gives_zero =
-        swt_formula_evaluate(formula, variables, &arena, &value, NULL) && swt_value_number(value) == 0;
-    swt_arena_clear(&arena);
-    return gives_zero;
-}
-
 static bool driver_chooses(const SwtGeometry *geometry, const SwtValue *variables)
 {
     for (unsigned i = 0; i < geometry->given_dimensions; i++)
-        if (geometry->axes[i].local && !is_zero(geometry->axes[i].local, variables))
+        if (geometry->axes[i].local && !swt_formula_is_zero(geometry->axes[i].local, variables))
             return false;
-    return geometry->extent_kind == SWT_EXTENT_ITEMS;
+    return geometry->extent_kind == SWT_EXTENT_ITEMS && !geometry->needs_group;
 }
 
 /* Sets `local`, and turns the extent in `global` into work-items. */

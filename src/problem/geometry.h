@@ -14,6 +14,7 @@ typedef struct {
     SwtLaunchAxis axes[3];
     enum { SWT_EXTENT_ITEMS, SWT_EXTENT_GROUPS, SWT_EXTENT_PROBLEM } extent_kind;
     bool rounds_up;
+    bool needs_group;          /* the driver cannot choose one */
     bool has_size_macros;      /* block_size_x, grid_size_x and their like */
     unsigned dimensions;       /* without the last ones that are always 1 */
     unsigned given_dimensions; /* as many as the file lists */

@@ -90,6 +90,12 @@ static void put_problem(GString *record, const SwtDefinition *definition)
         put_text(record, argument->type.scalar->name);
         put_count(record, argument->type.lanes);
         put_formula(record, definition->contents[i].formula);
+        if (argument->is_symbol)
+            g_string_append_printf(record, "symbol %s;", argument->name);
+    }
+    if (swt_problem_is_cuda(&definition->problem)) {
+        put_text(record, definition->problem.language);
+        put_formula(record, definition->shared_bytes);
     }
 }
 

@@ -11,7 +11,7 @@ static const char *parameter_text(const SwtDefinition *definition, const SwtChoi
 }
 
 static GString *options_with_flags(const SwtDefinition *definition, const char *fixed,
-                                   const SwtChoice *config)
+                                   const SwtChoice *config, const SwtLaunch *sizes)
 {
     GString *options = g_string_new(fixed);
     for (size_t i = 0; i < definition->parameters->len; i++) {
@@ -19,6 +19,9 @@ static GString *options_with_flags(const SwtDefinition *definition, const char *
         if (parameter->role != SWT_PARAMETER_MACRO)
             swt_options_append(options, parameter->values[config[i]].text);
     }
+    char threads[SWT_NUMBER_TEXT_SIZE];
+    g_snprintf(threads, sizeof threads, "%zu", sizes->local[0] * sizes->local[1] * sizes->local[2]);
+    g_string_replace(options, SWT_THREADS_MARK, threads, 0);
     return options;
 }
 
@@ -60,21 +63,32 @@ static bool plan_value(const SwtArgument *argument, const SwtContents *contents,
     return stored;
 }
 
+static char *kernel_name(const SwtDefinition *definition, const SwtKernel *kernel, const SwtChoice *config)
+{
+    GString *name = g_string_new("");
+    for (char **part = kernel->name_parts; *part; part++) {
+        char buffer[SWT_NUMBER_TEXT_SIZE];
+        size_t index = swt_scope_find(&definition->scope, *part);
+        g_string_append(name, index < definition->scope.parameter_count
+                                  ? parameter_text(definition, config, index, buffer)
+                                  : *part);
+    }
+    return g_strdelimit(g_string_free(name, false), "\r\n", ' ');
+}
+
 static void plan_code(const SwtDefinition *definition, const SwtKernel *kernel, const SwtChoice *config,
                       SwtLaunch *launch)
 {
-    char buffer[SWT_NUMBER_TEXT_SIZE];
-    size_t naming = swt_scope_find(&definition->scope, kernel->name);
-    launch->kernel_name = g_strdup(naming < definition->scope.parameter_count
-                                       ? parameter_text(definition, config, naming, buffer)
-                                       : kernel->name);
-    launch->options = g_string_free(options_with_flags(definition, kernel->options, config), false);
+    launch->kernel_name = kernel_name(definition, kernel, config);
+    launch->options = g_string_free(options_with_flags(definition, kernel->options, config, launch), false);
     launch->is_restricted = definition->problem.captured.program && swt_options_ask_restrict(launch->options);
     GString *defines = g_string_new("");
     for (size_t i = 0; i < kernel->macro_count; i++) {
         g_autofree char *text = macro_text(definition, &kernel->macros[i], config, launch);
         g_string_append_printf(defines, "#define %s %s\n", kernel->macros[i].name, text);
     }
+    if (swt_problem_is_cuda(&definition->problem)) /* the name decides which template is compiled */
+        g_string_append_printf(defines, "// Builds %s.\n", launch->kernel_name);
     launch->defines = g_string_free(defines, false);
 }
 
@@ -97,6 +111,10 @@ SwtLaunch *swt_launch_new(const SwtProblem *problem, const SwtChoice *config, GE
         if (!plan_value(&problem->arguments[i], &definition->contents[i], variables, &launch->values[i],
                         error))
             return NULL;
+    const SwtFormula *shared = definition->shared_bytes;
+    if (shared && !swt_formula_is_zero(shared, variables) &&
+        !swt_formula_count(shared, variables, &launch->shared_bytes, error))
+        return NULL;
     plan_code(definition, kernel, config, launch);
     return g_steal_pointer(&launch);
 }
@@ -129,7 +147,7 @@ char *swt_launch_user_options(const SwtProblem *problem, const SwtChoice *config
     const SwtKernel *kernel = &definition->kernel;
     SwtLaunch sizes = {0};
     swt_launch_plan_sizes(problem, config, &sizes, NULL);
-    GString *options = options_with_flags(definition, kernel->written_options, config);
+    GString *options = options_with_flags(definition, kernel->written_options, config, &sizes);
     for (size_t i = 0; i < kernel->macro_count; i++) {
         g_autofree char *text = macro_text(definition, &kernel->macros[i], config, &sizes);
         const char *quote = strpbrk(text, " \t") && text[0] != '"' ? "\"" : "";

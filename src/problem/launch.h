@@ -3,21 +3,25 @@
 
 #include "problem/problem.h"
 
+/* In a build option, stands for the size of the work-group. */
+#define SWT_THREADS_MARK "{threads}"
+
 typedef struct {
     size_t bytes; /* of a scalar or of local memory; 0 for others */
     void *data;   /* a scalar's value, else NULL */
 } SwtLaunchValue;
 
 typedef struct {
-    char *kernel_name;
-    char *options; /* CompilerOptions and flag parameters, without include paths */
-    char *defines; /* "#define" lines for just the macros that the source can read, in a fixed order */
+    char *kernel_name; /* in CUDA a C++ name, such as "blas::scale<float, 4>" */
+    char *options;     /* CompilerOptions and flag parameters, without include paths */
+    char *defines;     /* "#define" lines for just the macros that the source can read, in a fixed order */
     bool is_reference;
     bool is_restricted; /* the kernel's pointers are made `restrict`; follows from `options` */
     unsigned dimensions;
     size_t global[3]; /* work-items */
     size_t local[3];  /* all 0: the driver chooses */
     size_t offset[3];
+    size_t shared_bytes;    /* CUDA's dynamic shared memory */
     SwtLaunchValue *values; /* one an argument */
     size_t value_count;
 } SwtLaunch;

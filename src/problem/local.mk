@@ -24,6 +24,7 @@ libengine_a_SOURCES += \
 	src/problem/source.c \
 	src/problem/type.c src/problem/type.h \
 	src/problem/source/combine.c src/problem/source/combine.h \
+	src/problem/source/host_headers.c src/problem/source/host_headers.h \
 	src/problem/source/include.c src/problem/source/include.h \
 	src/problem/source/join.c src/problem/source/join.h \
 	src/problem/source/lexeme.c src/problem/source/lexeme.h \

@@ -188,7 +188,8 @@ static bool has_effect(const SwtDefinition *definition, size_t index)
 {
     const SwtKernel *kernel = &definition->kernel;
     const SwtParameter *parameter = swt_definition_parameter(definition, index);
-    bool is_read = parameter->role != SWT_PARAMETER_MACRO || g_str_equal(parameter->name, kernel->name);
+    bool is_read = parameter->role != SWT_PARAMETER_MACRO ||
+                   g_strv_contains((const char *const *)kernel->name_parts, parameter->name);
     for (size_t i = 0; i < kernel->macro_count && !is_read; i++)
         is_read = kernel->macros[i].kind == SWT_MACRO_PARAMETER && kernel->macros[i].index == index;
     for (guint i = 0; i < definition->formulas->len && !is_read; i++)

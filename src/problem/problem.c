@@ -43,9 +43,29 @@ static bool read_conditions(const SwtReader *reader, const cJSON *conditions)
     return make_space(reader->definition, reader->error);
 }
 
-static bool is_opencl(const cJSON *specification)
+/* NULL for one that cannot be tuned. */
+static const char *language_of(const cJSON *specification)
 {
-    return !swt_member(specification, "Language") || swt_member_is(specification, "Language", "OpenCL");
+    if (!swt_member(specification, "Language"))
+        return g_str_has_suffix(swt_member_text(specification, "KernelFile", "") ?: "", ".cu") ? "CUDA"
+                                                                                               : "OpenCL";
+    return swt_member_is(specification, "Language", "CUDA")     ? "CUDA"
+           : swt_member_is(specification, "Language", "OpenCL") ? "OpenCL"
+                                                                : NULL;
+}
+
+static bool check_language(const SwtReader *reader)
+{
+    const cJSON *tuned = reader->specification;
+    if (!reader->definition->problem.language)
+        return swt_reader_fail(reader, swt_member(tuned, "Language"),
+                               "only OpenCL and CUDA kernels can be tuned, not %s",
+                               swt_member_text(tuned, "Language", ""));
+    if (!swt_problem_is_cuda(&reader->definition->problem))
+        return swt_item_count(swt_member(tuned, "KernelTypeNames")) == 0 ||
+               swt_reader_fail(reader, swt_member(tuned, "KernelTypeNames"), "OpenCL C has no templates");
+    const cJSON *foreign = swt_member(tuned, "GlobalOffset") ?: swt_member(tuned, "Captured");
+    return !foreign || swt_reader_fail(reader, foreign, "only an OpenCL kernel can have this");
 }
 
 static bool read_captured(const SwtReader *reader, const cJSON *json)
@@ -69,17 +89,10 @@ static bool read_kernels(SwtReader *reader, const cJSON *parameters)
 {
     SwtDefinition *definition = reader->definition;
     const cJSON *tuned = reader->specification, *reference = swt_member(tuned, "ReferenceKernel");
-    if (!is_opencl(tuned))
-        return swt_reader_fail(reader, swt_member(tuned, "Language"),
-                               "only OpenCL kernels can be tuned, not %s",
-                               swt_member_text(tuned, "Language", ""));
-    if (swt_item_count(swt_member(tuned, "KernelTypeNames")) > 0)
-        return swt_reader_fail(reader, swt_member(tuned, "KernelTypeNames"), "OpenCL C has no templates");
-    definition->problem.language = "OpenCL";
     definition->problem.has_reference_kernel = reference != NULL;
     definition->problem.has_launch_sizes = true;
-    bool is_read = read_captured(reader, swt_member(tuned, "Captured")) && swt_read_offset(reader) &&
-                   swt_read_arguments(reader) && swt_read_checks(reader) &&
+    bool is_read = check_language(reader) && read_captured(reader, swt_member(tuned, "Captured")) &&
+                   swt_read_offset(reader) && swt_read_arguments(reader) && swt_read_checks(reader) &&
                    swt_read_geometry(reader, tuned, &definition->kernel.geometry) &&
                    (!reference || swt_read_geometry(reader, reference, &definition->reference.geometry)) &&
                    swt_read_source(reader, tuned, &definition->kernel) &&
@@ -89,13 +102,13 @@ static bool read_kernels(SwtReader *reader, const cJSON *parameters)
     return is_read;
 }
 
-/* Without files, the arguments of an OpenCL problem are still checked. Launch sizes are often placeholders in
- * files that only describe a space, so their faults are warnings. */
+/* Without files, the arguments of a problem that can be tuned are still checked. Launch sizes are often
+ * placeholders in files that only describe a space, so their faults are warnings. */
 static bool check_kernel(SwtReader *reader)
 {
     SwtDefinition *definition = reader->definition;
     const cJSON *tuned = reader->specification;
-    if (is_opencl(tuned) && swt_member(tuned, "Arguments") &&
+    if (definition->problem.language && swt_member(tuned, "Arguments") &&
         !(swt_read_arguments(reader) && swt_read_checks(reader)))
         return false;
     definition->problem.arguments = NULL;
@@ -107,7 +120,7 @@ static bool check_kernel(SwtReader *reader)
         !swt_member(tuned, "ProblemSize"))
         return true;
     if (swt_read_geometry(&lenient, tuned, &definition->kernel.geometry))
-        definition->problem.has_launch_sizes = is_opencl(tuned);
+        definition->problem.has_launch_sizes = definition->problem.language != NULL;
     else
         g_ptr_array_add(definition->warnings,
                         g_strconcat(definition->problem.path, ": ", fault->message, NULL));
@@ -122,6 +135,7 @@ static bool read_document(SwtReader *reader, cJSON *root)
     const cJSON *space = swt_reader_require(reader, root, "ConfigurationSpace");
     const cJSON *parameters = space ? swt_reader_require(reader, space, "TuningParameters") : NULL;
     reader->specification = swt_member(root, "KernelSpecification");
+    definition->problem.language = language_of(reader->specification);
     definition->problem.kernel_name =
         swt_reader_keep_text(reader, swt_member_text(reader->specification, "KernelName", ""));
     return parameters &&
@@ -203,7 +217,7 @@ SwtProblem *swt_problem_load(const char *path, const SwtProblemOptions *options,
 {
     if (options && options->memory)
         return load_from_memory(path, options, error);
-    if (g_str_has_suffix(path, ".cl")) {
+    if (g_str_has_suffix(path, ".cl") || g_str_has_suffix(path, ".cu")) {
         g_set_error(error, SWT_ERROR, SWT_ERROR_INPUT,
                     "%s: a kernel is no problem file; `swarmtune init` drafts one for it", path);
         return NULL;
@@ -232,6 +246,8 @@ void swt_problem_free(SwtProblem *problem)
     g_ptr_array_unref(definition->warnings);
     g_ptr_array_unref(definition->formulas);
     g_ptr_array_unref(definition->blocks);
+    g_strfreev(definition->kernel.name_parts);
+    g_strfreev(definition->reference.name_parts);
     g_strfreev(definition->copies.names);
     g_strfreev(definition->copies.macros);
     swt_arena_clear(&definition->arena);

@@ -62,6 +62,7 @@ typedef struct {
     bool has_reference; /* ReferenceArguments gives its expected contents */
     bool is_custom;     /* its type says nothing of what its bytes mean */
     bool is_from_file, is_random;
+    bool is_symbol; /* an input that is copied to the CUDA variable of its name, whether Passed or not */
     SwtForm form;
     SwtTolerance tolerance;
     SwtImage image; /* has the role and the bytes of a buffer that holds its packed rows */
@@ -90,7 +91,7 @@ typedef struct {
     const char *name; /* General.BenchmarkName, else the file's name without its ending */
     const char *path;
     const char *kernel_name;
-    const char *language;      /* which selects the back end */
+    const char *language;      /* "OpenCL" or "CUDA", which selects the back end */
     const char *input_label;   /* "4096x4096", or "default" without a ProblemSize */
     bool divides_problem_size; /* launch sizes follow Kernel Tuner's rule, not GlobalSize */
     bool has_launch_sizes;     /* a file that is loaded for its space only may lack usable ones */
@@ -101,7 +102,7 @@ typedef struct {
 
     const SwtArgument *arguments;
     size_t argument_count;
-    size_t passed_count; /* the kernel takes the first so many; the others are reached through views */
+    size_t passed_count; /* the kernel takes the first so many; the others are symbols or reached by views */
     size_t global_offset[3];
     SwtCaptured captured;
     bool has_reference_kernel;
@@ -120,6 +121,11 @@ typedef struct {
 
     const char *const *warnings; /* NULL-terminated; each names the file and the place */
 } SwtProblem;
+
+static inline bool swt_problem_is_cuda(const SwtProblem *problem)
+{
+    return g_strcmp0(problem->language, "CUDA") == 0;
+}
 
 typedef struct {
     const char *size; /* "4096x4096", to replace ProblemSize; or NULL */

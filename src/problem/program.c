@@ -62,8 +62,9 @@ char *swt_program_source(const SwtProblem *problem, const SwtLaunch *const *laun
 
 SwtProgramText swt_program_text(const SwtProblem *problem, const SwtLaunch *const *launches, size_t count)
 {
+    const char *own = swt_problem_is_cuda(problem) ? "" : " -cl-kernel-arg-info";
     return (SwtProgramText){swt_program_source(problem, launches, count),
-                            g_strconcat(launches[0]->options, " -cl-kernel-arg-info", NULL), launches[0]};
+                            g_strconcat(launches[0]->options, own, NULL), launches[0]};
 }
 
 void swt_program_text_clear(SwtProgramText *program)

@@ -74,7 +74,7 @@ static const Key ARGUMENT[] = {
     NESTED("Sampler", 0, SAMPLER),
     NESTED("View", 0, VIEW),
     KEY("Passed", SWITCH),
-    KEY("MemType", IGNORED),
+    KEY("MemType", TEXT),
     {0},
 };
 

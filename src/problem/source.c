@@ -169,6 +169,24 @@ static const char *with_folders(const SwtReader *reader, const SwtKernel *kernel
     return swt_reader_keep_text(reader, options->str);
 }
 
+static bool read_name(const SwtReader *reader, const cJSON *json, const cJSON *name, SwtKernel *kernel)
+{
+    static const char CXX_NAME[] = "^(::)?[A-Za-z_]\\w*(::[A-Za-z_]\\w*)*( ?<[-+*/%\\w\\s:,<>()&]*>)?$";
+    g_autoptr(GString) text = g_string_new(name->valuestring);
+    const cJSON *types = swt_member(json, "KernelTypeNames");
+    SWT_EACH_ITEM(type, types)
+        g_string_append_printf(text, "%s%s", text->len > strlen(name->valuestring) ? ", " : "<",
+                               type->valuestring);
+    g_string_append(text, swt_item_count(types) > 0 ? ">" : "");
+    if (swt_problem_is_cuda(&reader->definition->problem)
+            ? !g_regex_match_simple(CXX_NAME, text->str, G_REGEX_RAW | G_REGEX_DOLLAR_ENDONLY, 0)
+            : !swt_is_identifier(text->str))
+        return swt_reader_fail(reader, name, "'%s' cannot name a kernel", text->str);
+    kernel->name = swt_reader_keep_text(reader, text->str);
+    kernel->name_parts = g_regex_split_simple("(\\W+)", text->str, G_REGEX_RAW, 0);
+    return true;
+}
+
 bool swt_read_source(SwtReader *reader, const cJSON *json, SwtKernel *kernel)
 {
     SwtDefinition *definition = reader->definition;
@@ -177,17 +195,15 @@ bool swt_read_source(SwtReader *reader, const cJSON *json, SwtKernel *kernel)
     g_autoptr(GPtrArray) folders = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(g_free);
     if (!name || !read_options(reader, own_or_inherited(reader, json, "CompilerOptions"), kernel, folders) ||
-        !find_files(reader, files, paths))
+        !find_files(reader, files, paths) || !read_name(reader, json, name, kernel))
         return false;
-    if (!swt_is_identifier(name->valuestring))
-        return swt_reader_fail(reader, name, "'%s' cannot name a kernel", name->valuestring);
-    kernel->name = swt_reader_keep_text(reader, name->valuestring);
+    bool is_cuda = swt_problem_is_cuda(&definition->problem);
 
     g_autofree char *named = outside_definitions(definition, kernel, true);
     g_autoptr(GHashTable) outside_words = swt_words_new();
     swt_words_add_text(outside_words, named);
     SwtIncludeContext context = {definition->snapshot, definition->folder,
-                                 (const char *const *)folders->pdata, outside_words};
+                                 (const char *const *)folders->pdata, outside_words, is_cuda};
     SwtJoinedSource joined;
     if (!swt_include_join(&context, (const char *const *)paths->pdata, &joined, reader->error))
         return false;
@@ -206,6 +222,7 @@ bool swt_read_source(SwtReader *reader, const cJSON *json, SwtKernel *kernel)
         kernel->geometry.dimensions = MAX(kernel->geometry.dimensions, kernel->geometry.given_dimensions);
     if (kernel != &definition->kernel)
         return true;
-    plan_copies(definition, named);
+    if (!is_cuda)
+        plan_copies(definition, named);
     return check_overrides(reader, files, kernel);
 }

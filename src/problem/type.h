@@ -16,7 +16,7 @@ typedef struct {
 typedef struct {
     const SwtScalarType *scalar;
     size_t lanes;        /* that hold data */
-    size_t stored_lanes; /* 4 where `lanes` is 3, else equal to it */
+    size_t stored_lanes; /* equal to `lanes`, but OpenCL stores 3 as 4 */
 } SwtType;
 
 /* Reads the scalar at `memory`. */

@@ -32,7 +32,7 @@ static void test_keys_and_words(void)
     REFUSED("KernelFile: cannot find 'absent.cl'", .files = "'absent.cl'");
     REFUSED("Conditions[1]: column 1: unknown name 'm'",
             .conditions = "{'Expression':'V'},{'Expression':'m % V'}");
-    REFUSED("only OpenCL kernels", .kernel = "'Language':'CUDA'");
+    REFUSED("only OpenCL and CUDA kernels", .kernel = "'Language':'HIP'");
     sample_warned(LOAD(.top = "'Author':'x'"), "p.json: Author: unknown key");
     g_assert_null(
         LOAD(.kernel = "'Stream':null,'Comment':'x','SharedMemory':0,'Profiling':false")->warnings[0]);

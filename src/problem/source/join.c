@@ -2,6 +2,7 @@
  * the number of ways to reach it. */
 #include "problem/source/join.h"
 
+#include "problem/source/host_headers.h"
 #include "problem/source/include.h"
 #include "problem/source/words.h"
 
@@ -216,6 +217,14 @@ static bool find_included(SwtFollower *follower, SwtFileReading *reading, const 
     found->path = find_header(joiner, reading, header);
     if (found->path)
         return start_reading(joiner, found);
+    if (joiner->context->is_cuda) {
+        g_autofree char *name = g_strndup(header + 1, strlen(header) - 2);
+        if (swt_host_header(name))
+            fputs(swt_host_header(name), follower->text);
+        else
+            fprintf(follower->text, "#include %s\n", header);
+        return true;
+    }
     g_autofree char *cause = g_strdup_printf("cannot find the included file %s", header);
     return refuse_include(joiner, reading, line, cause);
 }
@@ -230,6 +239,8 @@ static void answer_has_include(Joiner *joiner, SwtFileReading *reading, const Sw
             continue;
         g_autofree char *header = g_strndup(token[2].text, length);
         g_autofree char *path = find_header(joiner, reading, header);
+        if (!path && joiner->context->is_cuda)
+            continue;
         swt_follow_copy(&joiner->follower, reading, token->text);
         fprintf(joiner->follower.text, "(%d", path != NULL);
         reading->copied = token[2].text + length;

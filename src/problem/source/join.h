@@ -8,6 +8,7 @@ typedef struct {
     const char *folder;          /* of the T1 file; other paths are absolute or relative to it */
     const char *const *searched; /* NULL-terminated folders of -I options */
     GHashTable *outside_words;   /* names that options or parameters may define */
+    bool is_cuda;                /* a header that is not found is the host's, or is left to the compiler */
 } SwtIncludeContext;
 
 typedef struct {
