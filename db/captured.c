@@ -38,3 +38,19 @@ GArray *swt_database_captured_trials(SwtDatabase *database, const cJSON *launch,
                                                 "i", subject));
     return swt_sql_finish(database, error) ? g_steal_pointer(&trials) : NULL;
 }
+
+GArray *swt_database_captured_checks(SwtDatabase *database, const cJSON *launch, GError **error)
+{
+    swt_sql_begin_read(database);
+    g_autoptr(GArray) trials = swt_recall_rows(
+        database,
+        swt_sql_query(database,
+                      "SELECT run_id, 0, " SWT_RESULT_COLUMNS " FROM trials t JOIN steps"
+                      " ON run_id IN (SELECT id FROM runs WHERE subject_id = ?1) AND trial_id = t.id"
+                      " WHERE subject_id = ?1 AND stage = 'measure' AND NOT reused AND NOT EXISTS ("
+                      "  SELECT 1 FROM trials o WHERE o.subject_id = ?1 AND o.id >= t.id"
+                      "  AND (o.config_hash, o.config) = (t.config_hash, t.config)"
+                      "  AND (o.stage <> 'measure' OR o.status <> 'ok')) ORDER BY t.id",
+                      "i", (gint64)swt_row_number(launch, "subject")));
+    return swt_sql_finish(database, error) ? g_steal_pointer(&trials) : NULL;
+}

@@ -14,3 +14,7 @@ cJSON *swt_database_captured(SwtDatabase *database, const char *mark, bool takes
  */
 GArray *swt_database_captured_trials(SwtDatabase *database, const cJSON *launch, SwtStoredGoal *goal,
                                      GError **error);
+
+/* The successful trials of `measure` that came after their configuration's current result, as SwtStoredTrial
+ * from the oldest on. Each has the id of its run in place of its own. */
+GArray *swt_database_captured_checks(SwtDatabase *database, const cJSON *launch, GError **error);

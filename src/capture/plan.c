@@ -2,6 +2,8 @@
 
 #include "capture/stored_launches.h"
 
+#include <math.h>
+
 /* The least speed-ups that count: of a time that was measured beside the other, and of one from the search,
  * which may be luck. */
 #define PAIRED_GAIN 1.03
@@ -29,6 +31,11 @@ bool swt_shapes_parse(const char *text, SwtShapeLevel *level, GError **error)
 bool swt_time_gains(double time_ms, double other_ms)
 {
     return other_ms >= PAIRED_GAIN * time_ms && other_ms - time_ms >= LEAST_SAVING_MS;
+}
+
+bool swt_gain_may_be_noise(double time_ms, double high_ms, double own_ms, double own_low_ms)
+{
+    return fmax(time_ms, high_ms) >= fmin(own_ms, own_low_ms);
 }
 
 static char *setting_key(const SwtTried *tried)
@@ -127,8 +134,10 @@ static GArray *rank_settings(const Judge *judge, const SwtStoredLaunch *launch)
     for (guint index = 0; index < allowed->len; index++) {
         const SwtTried *tried = allowed->pdata[index];
         SwtPlannedSetting setting = {.speedup = launch->original->time_ms / tried->time_ms};
-        bool may_be_luck = tried->stage == SWT_STAGE_SEARCH && launch->original->meets_goal &&
-                           tried->cost == launch->original->cost && setting.speedup < SEARCHED_GAIN;
+        const SwtTried *own = launch->original;
+        double high_ms = tried->stage == SWT_STAGE_SEARCH ? SEARCHED_GAIN * tried->time_ms : tried->high_ms;
+        bool may_be_luck = own->meets_goal && tried->cost == own->cost &&
+                           swt_gain_may_be_noise(tried->time_ms, high_ms, own->time_ms, own->low_ms);
         bool gains = beats(tried, launch->original) && !may_be_luck;
         if (!gains && tried->stage == SWT_STAGE_WINNER)
             break; /* it has beaten all the others */

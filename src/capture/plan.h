@@ -10,6 +10,10 @@
 /* Whether a time is clearly below another that was measured beside it. False with a NAN. */
 bool swt_time_gains(double time_ms, double other_ms);
 
+/* Whether a gain over the application's own time may be noise: the confidence interval of the faster time
+ * reaches that of the other. An end that is NAN counts as its time. */
+bool swt_gain_may_be_noise(double time_ms, double high_ms, double own_ms, double own_low_ms);
+
 typedef enum {
     SWT_SHAPES_PROVEN,  /* a work-group changes only where static analysis shows that it cannot matter */
     SWT_SHAPES_CHECKED, /* also where the captured outputs were right */

@@ -13,7 +13,7 @@ typedef struct {
     SwtStatus status;
     SwtStage stage;
     double time_ms;
-    double low_ms; /* the lower end of its confidence interval, or NAN */
+    double low_ms, high_ms; /* its confidence interval, or NAN */
     /* By the search that tuned the launch: */
     bool meets_goal; /* it works, keeps the limits, and has what the objectives need */
     double cost;     /* as SwtStoredTrial has it; 0 where the objective is time */
@@ -46,6 +46,6 @@ typedef struct {
 
 /* An array of SwtStoredLaunch that frees them, the newest first, for the launches whose own settings were
  * tried. For learning, they come with their features, and the training kernels and imported results are among
- * them.
+ * them. Otherwise a later `measure` has corrected their times.
  */
 GPtrArray *swt_stored_launches_read(SwtDatabase *database, bool for_learning, GError **error);

@@ -111,14 +111,21 @@ static void add_answer(Walk *walk, const SwtSession *session)
         !swt_entry_is_feasible(session->default_entry) ||
         (swt_goal_time_objective(session->goal) != 0 &&
          session->best->outcome.objectives[0] < session->default_entry->outcome.objectives[0]);
-    bool gains = has_other_reason || swt_time_gains(session->best->trial.metrics[SWT_METRIC_TIME], own_ms);
-    double best_ms = gains ? session->best->trial.metrics[SWT_METRIC_TIME] : own_ms;
+    double best_ms = session->best->trial.metrics[SWT_METRIC_TIME];
+    bool is_faster = swt_time_gains(best_ms, own_ms);
+    bool gains = has_other_reason ||
+                 (is_faster && !swt_gain_may_be_noise(best_ms, session->best->trial.high_ms, own_ms,
+                                                      session->default_entry->trial.low_ms));
+    best_ms = gains ? best_ms : own_ms;
     g_autofree char *config = swt_config_text(session->problem->space, session->best->config);
     swt_text_table_cell(walk->folder->table, "%zu", session->measured + session->reused);
     swt_text_table_cell(walk->folder->table, "%s", swt_time_text(own_ms).text);
     swt_text_table_cell(walk->folder->table, "%s", swt_time_text(best_ms).text);
     swt_text_table_cell(walk->folder->table, "%.2f", own_ms / best_ms);
-    swt_text_table_cell(walk->folder->table, "%s", gains ? config : "the application's own");
+    swt_text_table_cell(walk->folder->table, "%s",
+                        gains       ? config
+                        : is_faster ? "the application's own: the gain may be noise"
+                                    : "the application's own");
     swt_text_table_end_row(walk->folder->table);
     walk->saved_share += entry_at(walk, walk->position)->share * (1 - best_ms / own_ms);
     walk->answered++;

@@ -14,6 +14,7 @@ typedef struct {
     SwtStage stage;
     SwtStatus status;
     const char *flag;
+    double spread; /* the factor to either end of its interval; 0 for none */
 } Trial;
 
 typedef struct {
@@ -50,6 +51,10 @@ static void store(SwtDatabase *database, Launch launch)
             swt_trial_add_sample(&trial, each->time_ms);
         else
             swt_trial_fail(&trial, each->status, SWT_PHASE_VERIFY, "fails");
+        if (each->spread > 0) {
+            trial.low_ms = each->time_ms / each->spread;
+            trial.high_ms = each->time_ms * each->spread;
+        }
         g_autofree char *config = config_of(each);
         SwtRunStep step = {.config = config, .stage = each->stage, .trial = &trial};
         g_assert_true(swt_database_add_steps(database, run, &step, 1, NULL));
@@ -97,6 +102,7 @@ static void assert_plan(SwtDatabase *database, SwtShapeLevel shapes, SwtFlagLeve
 #define SEARCHED(size, ms) {.group = (size), .time_ms = (ms)}
 #define WRONG(size) {.group = (size), .status = SWT_STATUS_WRONG_RESULT}
 #define FLAGGED(size, ms, option) {.group = (size), .time_ms = (ms), .flag = (option)}
+#define TIMED(size, ms, factor, step) {.group = (size), .time_ms = (ms), .stage = SWT_STAGE_##step, .spread = (factor)}
 // clang-format on
 
 static void test_only_clear_gains(void)
@@ -110,6 +116,39 @@ static void test_only_clear_gains(void)
     Trial brief = {.group = OWN_GROUP, .time_ms = 0.005, .stage = SWT_STAGE_FINALIST};
     store(database, (Launch){"64", "", 0, .trials = {brief, WINNER(16, 0.0042)}});
     assert_plan(database, SWT_SHAPES_PROVEN, SWT_FLAGS_SAFE, "free 64:; 1024: 16 8; 512:");
+}
+
+static void test_noise_is_no_gain(void)
+{
+    g_autoptr(SwtDatabase) database = fixture_open();
+    Trial own = TIMED(OWN_GROUP, 10, 2, FINALIST);
+    store(database, (Launch){"512", "", 0, .trials = {own, TIMED(16, 3, 2, WINNER), SEARCHED(8, 4)}});
+    assert_plan(database, SWT_SHAPES_PROVEN, SWT_FLAGS_SAFE, "");
+    store(database,
+          (Launch){"512", "", 0, .trials = {own, TIMED(16, 3, 1.5, WINNER), SEARCHED(8, 4), SEARCHED(4, 6)}});
+    assert_plan(database, SWT_SHAPES_PROVEN, SWT_FLAGS_SAFE, "free 512: 16 8");
+}
+
+static void test_measure_corrects(void)
+{
+    static const struct {
+        Launch run;
+        const char *plan;
+    } steps[] = {
+        {{.trials = {OWN, WINNER(16, 3), TIMED(8, 4, 1.01, FINALIST)}}, "free 512: 16 8"},
+        {{.trials = {TIMED(OWN_GROUP, 3.04, 1.01, MEASURE), TIMED(16, 3, 1.01, MEASURE)}}, ""},
+        /* On a slower day: the ratio counts. */
+        {{.trials = {TIMED(OWN_GROUP, 30, 1.01, MEASURE), TIMED(16, 20, 1.01, MEASURE)}}, "free 512: 16"},
+        {{.trials = {TIMED(OWN_GROUP, 4, 1.01, MEASURE), TIMED(8, 1, 1.01, MEASURE)}}, "free 512: 8 16"},
+        {{.trials = {OWN, WINNER(16, 3), TIMED(8, 4, 1.01, FINALIST)}}, "free 512: 16 8"},
+    };
+    g_autoptr(SwtDatabase) database = fixture_open();
+    for (size_t index = 0; index < G_N_ELEMENTS(steps); index++) {
+        Launch run = steps[index].run;
+        run.size = "512";
+        store(database, run);
+        assert_plan(database, SWT_SHAPES_PROVEN, SWT_FLAGS_SAFE, steps[index].plan);
+    }
 }
 
 static void test_goals_hold(void)
@@ -229,6 +268,8 @@ int main(int count, char **words)
 {
     test_init(&count, &words);
     test_add("/plan/only-clear-gains", test_only_clear_gains);
+    test_add("/plan/noise-is-no-gain", test_noise_is_no_gain);
+    test_add("/plan/measure-corrects", test_measure_corrects);
     test_add("/plan/goals-hold", test_goals_hold);
     test_add("/plan/shapes-need-proof", test_shapes_need_proof);
     test_add("/plan/failures-spread", test_failures_spread);
