@@ -6,8 +6,8 @@ static const char checker_source[] = {
 #include "src/backend/checker.cl.inc"
 };
 
-enum { DIFFER, COMPARE, PERTURB, RESPOND, FILL_SCALES, KERNEL_COUNT };
-static const char *const kernel_names[] = {"differ", "compare", "perturb", "respond", "fill_scales"};
+enum { DIFFER, COMPARE, PERTURB, VARY, RESPOND, FILL_SCALES, KERNEL_COUNT };
+static const char *const kernel_names[] = {"differ", "compare", "perturb", "vary", "respond", "fill_scales"};
 
 /* NVIDIA reports the sum of its first-level caches, which is far below the size of its second level. */
 #define MIN_FLUSH_BYTES ((size_t)256 << 20)
@@ -204,6 +204,13 @@ bool swt_checker_perturb(SwtChecker *checker, SwtDeviceMemory *buffer, SwtSpan s
 {
     return RUN(checker, PERTURB, span.count, &(Finding){0}, error, BY_HANDLE(buffer), BY_VALUE(span),
                BY_VALUE(seed));
+}
+
+bool swt_checker_vary(SwtChecker *checker, SwtDeviceMemory *buffer, SwtSpan span, SwtRealChange change,
+                      GError **error)
+{
+    return RUN(checker, VARY, span.count, &(Finding){0}, error, BY_HANDLE(buffer), BY_VALUE(span),
+               BY_VALUE(change));
 }
 
 bool swt_checker_respond(SwtChecker *checker, SwtDeviceMemory *scales, SwtDeviceMemory *actual,

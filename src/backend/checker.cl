@@ -65,6 +65,24 @@ inline real load_real(__global const uchar *buffer, Span span, ulong index)
     return vload_half(index, (__global const half *)start);
 }
 
+inline void store_real(__global uchar *buffer, Span span, ulong index, real value)
+{
+    __global uchar *start = buffer + span.offset;
+    if (span.bytes == 4)
+        ((__global float *)start)[index] = (float)value;
+    else if (span.bytes == 8)
+        ((__global real *)start)[index] = value;
+    else
+        vstore_half((float)value, index, (__global half *)start);
+}
+
+inline uint random_bits(ulong index, uint seed)
+{
+    uint hash = ((uint)index ^ (seed * 0x9E3779B9U)) * 0x85EBCA6BU;
+    hash = (hash ^ (hash >> 15) ^ seed) * 0xC2B2AE35U;
+    return (hash ^ (hash >> 13)) * 0x27D4EB2FU;
+}
+
 inline bool is_padding(Span span, ulong index)
 {
     return span.has_padding && index % 4 == 3;
@@ -191,25 +209,43 @@ inline real perturbed(real value, ulong index, uint seed)
 {
     if (value == trunc(value) && fabs(value) < 0x1p24f)
         return value;
-    uint hash = ((uint)index ^ (seed * 0x9E3779B9U)) * 0x85EBCA6BU;
-    hash = (hash ^ (hash >> 15) ^ seed) * 0xC2B2AE35U;
-    hash = (hash ^ (hash >> 13)) * 0x27D4EB2FU;
-    return value * (1 - PERTURBATION * 0x1p-32f * (real)(seed ? hash : 1U << 31));
+    return value * (1 - PERTURBATION * 0x1p-32f * (real)(seed ? random_bits(index, seed) : 1U << 31));
 }
 
 __kernel void perturb(__global Finding *finding, __global uchar *buffer, Span span, uint seed)
 {
-    __global uchar *start = buffer + span.offset;
+    uint seen = 0;
+    FOR_EACH(index, span.count)
+        store_real(buffer, span, index, perturbed(load_real(buffer, span, index), index, seed));
+    add_count(&finding->seen, seen);
+}
+
+typedef struct {
+    uint seed, is_constant, is_signed, stretches;
+    float factor;
+} RealChange;
+
+#define SIGNED_SPREAD 3
+
+/* Unless it stretches, a constant beyond 1 gives numbers no larger than itself, and scaling up spares whole numbers,
+ * since any of them may be an index. A number that would overflow stays. */
+__kernel void vary(__global Finding *finding, __global uchar *buffer, Span span, RealChange change)
+{
     uint seen = 0;
     FOR_EACH(index, span.count)
     {
-        real value = perturbed(load_real(buffer, span, index), index, seed);
-        if (span.bytes == 4)
-            ((__global float *)start)[index] = (float)value;
-        else if (span.bytes == 8)
-            ((__global real *)start)[index] = value;
-        else
-            vstore_half((float)value, index, (__global half *)start);
+        real value = load_real(buffer, span, index), draw = 0x1p-31f * (real)random_bits(index, change.seed) - 1;
+        bool is_signed = change.is_signed && (change.stretches || (change.is_constant && fabs(value) <= 1));
+        if (change.is_constant && change.stretches)
+            value = fmax(fabs(value), (real)1);
+        else if (change.is_constant)
+            value = (value == 0 ? 1 : value) * (is_signed ? SIGNED_SPREAD : 1);
+        if (change.is_constant)
+            value *= 0.125f + 0.875f * fabs(draw);
+        if (change.stretches || value != trunc(value) || (change.factor > 0 && change.factor < 1))
+            value *= change.factor;
+        if (span.bytes == 8 ? isfinite(value) : fabs(value) <= (span.bytes == 2 ? 65504 : FLT_MAX))
+            store_real(buffer, span, index, is_signed && draw < 0 ? -value : value);
     }
     add_count(&finding->seen, seen);
 }

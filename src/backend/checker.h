@@ -55,5 +55,17 @@ bool swt_checker_respond(SwtChecker *checker, SwtDeviceMemory *scales, SwtDevice
 bool swt_checker_fill_scales(SwtChecker *checker, SwtDeviceMemory *scales, SwtDeviceMemory *expected,
                              SwtDeviceMemory *start, SwtSpan span, GError **error);
 
+typedef struct {
+    uint32_t seed;
+    uint32_t is_constant; /* the numbers become random, in the range of the constant */
+    uint32_t is_signed;
+    uint32_t stretches; /* no number is an index, so any may grow and change its sign */
+    float factor;
+} SwtRealChange;
+
+/* Turns a buffer's reals into other data to verify on. */
+bool swt_checker_vary(SwtChecker *checker, SwtDeviceMemory *buffer, SwtSpan span, SwtRealChange change,
+                      GError **error);
+
 /* Reads enough other memory to push the problem's data out of the device's caches. */
 bool swt_checker_flush_caches(SwtChecker *checker, GError **error);

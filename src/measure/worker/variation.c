@@ -6,7 +6,7 @@
 
 #include <math.h>
 
-enum { CHUNK_SCALARS = 4096, MOST_CHUNKS = 64, MOST_WIDE_INTEGER = 256, SIGNED_SPREAD = 3, LEAST_RANGE = 5 };
+enum { CHUNK_SCALARS = 4096, MOST_CHUNKS = 64, MOST_WIDE_INTEGER = 256, LEAST_RANGE = 5 };
 #define STRETCHED_INTEGER 0x1p17 /* beyond 16 bits, yet sums of many fit in 32 */
 #define GOLDEN_SHARE 0.618034    /* a place that lines up with no power of two */
 #define SEEDS UINT64_C(0x5eed0da7a0000000)
@@ -159,22 +159,8 @@ static double integer_bound(const SwtBuffers *buffers, double index)
     return (double)bound;
 }
 
-/* `share` is uniform from 0 to 1. A constant beyond 1 gives numbers no larger than itself, and scaling up
- * spares whole numbers, since any of them may be an index. */
-static double vary_real(double value, double share, bool is_constant, const Recipe *recipe)
-{
-    double factor = recipe->buffer_factor == 0 ? 1 : recipe->buffer_factor;
-    if (is_constant) {
-        bool is_signed = recipe->is_signed && fabs(value) <= 1;
-        double draw = is_signed ? 2 * share - 1 : share;
-        value = (value == 0 ? 1 : value) * (is_signed ? SIGNED_SPREAD : 1) *
-                (copysign(0.125, draw) + 0.875 * draw);
-    }
-    return value == trunc(value) && !(factor > 0 && factor < 1) ? value : value * factor;
-}
-
-/* Where there is room, the least and the greatest occur once each, so that a search for them cannot skip
- * work. */
+/* `share` is uniform from 0 to 1. Where there is room, the least and the greatest occur once each, so that a
+ * search for them cannot skip work. */
 static double vary_integer(double value, double share, double wide_bound, size_t position, size_t count)
 {
     double size = fabs(value);
@@ -202,8 +188,8 @@ static double wide_bound_for(const Search *search, const SwtBuffer *buffer, doub
  * meant so. */
 static bool is_stretched(const SwtBuffer *buffer, const char *data, const Search *search)
 {
-    if (search->stretch == 0 || is_real(buffer))
-        return search->stretch != 0;
+    if (search->stretch == 0)
+        return false;
     double greatest = 0;
     for (size_t index = 0; index < MIN(buffer->span.count, CHUNK_SCALARS); index++)
         greatest =
@@ -212,20 +198,16 @@ static bool is_stretched(const SwtBuffer *buffer, const char *data, const Search
            (buffer->is_constant ? buffer->span.bytes > 1 || greatest != 1 : greatest > G_MAXUINT16);
 }
 
-static double stretch(const Search *search, const SwtBuffer *buffer, double value, double share,
-                      size_t position, const Recipe *recipe)
+static double stretch_integer(const SwtBuffer *buffer, double share, size_t position, const Recipe *recipe)
 {
     bool is_signed = recipe->is_signed && buffer->span.kind != SWT_NUMBER_UNSIGNED;
     double sign = is_signed && share < 0.5 ? -1 : 1, part = fabs(2 * share - 1);
-    if (is_real(buffer))
-        return sign * search->stretch *
-               (buffer->is_constant ? fmax(fabs(value), 1) * (0.125 + 0.875 * part) : value);
     double size = exp2(8.0 * buffer->span.bytes - (buffer->span.kind == SWT_NUMBER_SIGNED)) - 1;
     return (position == buffer->span.count - 1 ? 1 : sign) *
            vary_integer(fmin(size, STRETCHED_INTEGER), part, 0, position, buffer->span.count);
 }
 
-static bool vary_buffer(const Search *search, size_t index, const Recipe *recipe, GError **error)
+static bool vary_integers(const Search *search, size_t index, const Recipe *recipe, GError **error)
 {
     const SwtBuffer *buffer = &search->buffers->buffers[index];
     const SwtScalarType *scalar = buffer->argument->type.scalar;
@@ -241,17 +223,27 @@ static bool vary_buffer(const Search *search, size_t index, const Recipe *recipe
                         count, shares);
         swt_scalars_load(scalar, chunk, count, numbers);
         for (size_t i = 0; i < count; i++)
-            numbers[i] =
-                stretches ? stretch(search, buffer, numbers[i], shares[i], first + i, recipe)
-                : is_real(buffer)
-                    ? vary_real(numbers[i], shares[i], buffer->is_constant || buffer->is_zero, recipe)
-                    : vary_integer(recipe->integers == SMALL_INTEGERS ? ceil(numbers[i] / 2) : numbers[i],
-                                   shares[i], wide_bound, first + i, buffer->span.count);
+            numbers[i] = stretches ? stretch_integer(buffer, shares[i], first + i, recipe)
+                                   : vary_integer(recipe->integers == SMALL_INTEGERS ? ceil(numbers[i] / 2)
+                                                                                     : numbers[i],
+                                                  shares[i], wide_bound, first + i, buffer->span.count);
         if (!swt_scalars_store(scalar, numbers, count, false, chunk)) /* some do not fit the type, and stay */
             for (size_t i = 0; i < count; i++)
                 swt_scalars_store(scalar, &numbers[i], 1, false, chunk + i * scalar->bytes);
     }
     return data && swt_buffer_write(search->buffers, buffer, data, error);
+}
+
+static bool vary_buffer(const Search *search, size_t index, const Recipe *recipe, GError **error)
+{
+    const SwtBuffer *buffer = &search->buffers->buffers[index];
+    if (!is_real(buffer))
+        return vary_integers(search, index, recipe, error);
+    bool stretches = search->stretch != 0;
+    double factor = stretches ? search->stretch : recipe->buffer_factor;
+    SwtRealChange change = {(uint32_t)(SEEDS >> 32) + (uint32_t)index, buffer->is_constant || buffer->is_zero,
+                            recipe->is_signed, stretches, factor == 0 ? 1 : (float)factor};
+    return swt_checker_vary(search->buffers->checker, buffer->whole, buffer->span, change, error);
 }
 
 static bool changes(const Search *search, size_t index, const Recipe *recipe)
