@@ -6,8 +6,22 @@
 
 #include <math.h>
 
+/* Whether the parameter has an effect in any of the entries. */
+static bool counts(const SwtSpace *space, const GPtrArray *entries, size_t index)
+{
+    const SwtParameter *parameter = &swt_space_parameters(space)[index];
+    for (guint place = 0; parameter->value_count > 1 && place < entries->len; place++) {
+        const SwtChoice *config = ((const SwtEntry *)entries->pdata[place])->config;
+        if (parameter->role == SWT_PARAMETER_DEVICE_FLAG ? config[index] > 0
+                                                         : swt_space_is_active(space, config, index))
+            return true;
+    }
+    return false;
+}
+
 /* The heading, where `entry` is NULL. */
-static void add_row(SwtTextTable *table, const SwtSession *session, const SwtEntry *entry)
+static void add_row(SwtTextTable *table, const SwtSession *session, const GPtrArray *entries,
+                    const SwtEntry *entry)
 {
     const SwtSpace *space = session->problem->space;
     const SwtTrial *trial = entry ? &entry->trial : NULL;
@@ -34,7 +48,11 @@ static void add_row(SwtTextTable *table, const SwtSession *session, const SwtEnt
     for (size_t index = 0; index < swt_space_parameter_count(space); index++) {
         const SwtParameter *parameter = &swt_space_parameters(space)[index];
         char buffer[SWT_NUMBER_TEXT_SIZE];
-        if (parameter->value_count > 1)
+        if (!counts(space, entries, index))
+            continue;
+        if (entry && !swt_space_is_active(space, entry->config, index))
+            swt_text_table_cell(table, "-");
+        else
             swt_text_table_cell(table, "%s",
                                 entry ? swt_value_text(parameter->values[entry->config[index]], buffer)
                                       : parameter->name);
@@ -45,9 +63,9 @@ static void add_row(SwtTextTable *table, const SwtSession *session, const SwtEnt
 void swt_entries_print(const SwtSession *session, const GPtrArray *entries)
 {
     g_autoptr(SwtTextTable) table = swt_text_table_new();
-    add_row(table, session, NULL);
+    add_row(table, session, entries, NULL);
     for (guint index = 0; index < entries->len; index++)
-        add_row(table, session, entries->pdata[index]);
+        add_row(table, session, entries, entries->pdata[index]);
     swt_text_table_print(table, stdout);
 }
 

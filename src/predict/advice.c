@@ -75,7 +75,7 @@ static bool adopt(const Adviser *adviser, SwtModelConfig config)
             adviser->config[index] = nearest_choice(parameter, value, standard);
         }
     }
-    swt_plan_settle(request->plan, adviser->config);
+    swt_space_settle(space, adviser->config);
     return true;
 }
 

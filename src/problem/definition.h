@@ -46,8 +46,9 @@ typedef struct {
     GArray *parameters; /* SwtParameter: the file's, then the added flags */
     GArray *start;      /* SwtChoice */
     bool *default_given;
-    GHashTable *origins;   /* the SwtFormula of a named scalar or of a parameter's values, by name */
-    GPtrArray *conditions; /* a text and its place, in turn */
+    const char **activities; /* by parameter of the file: its Active and that one's place, or NULL twice */
+    GHashTable *origins;     /* the SwtFormula of a named scalar or of a parameter's values, by name */
+    GPtrArray *conditions;   /* a text and its place, in turn */
 
     SwtKernel kernel, reference;
     const SwtFormula *shared_bytes; /* CUDA's dynamic shared memory, or NULL */

@@ -217,6 +217,8 @@ bool swt_read_parameter_values(SwtReader *reader, const cJSON *parameters)
     g_array_set_size(definition->parameters, scope->parameter_count);
     g_array_set_size(definition->start, scope->parameter_count);
     definition->default_given = swt_definition_keep(definition, g_new0(bool, scope->parameter_count));
+    definition->activities =
+        swt_definition_keep(definition, g_new0(const char *, 2 * scope->parameter_count));
     bool all_honoured = true;
     size_t value_count = 0;
     SWT_EACH_ITEM(json, parameters) {
@@ -235,6 +237,10 @@ bool swt_read_parameter_values(SwtReader *reader, const cJSON *parameters)
             (SwtValue){.kind = SWT_VALUE_LIST, .list = {parameter->values, parameter->value_count}};
         g_array_index(definition->start, SwtChoice, index) = MAX(choice, 0);
         definition->default_given[index] = choice >= 0;
+        const cJSON *active = swt_member(json, "Active");
+        definition->activities[2 * index] = active ? swt_reader_keep_text(reader, active->valuestring) : NULL;
+        definition->activities[2 * index + 1] =
+            active ? swt_reader_keep_text(reader, swt_reader_place(reader, active)) : NULL;
         all_honoured &= choice >= 0 || !swt_member(json, "Default");
     }
     definition->problem.has_default = all_honoured;

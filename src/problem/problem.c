@@ -20,6 +20,11 @@ static bool make_space(SwtDefinition *definition, GError **error)
     problem->space =
         swt_space_new(swt_definition_parameter(definition, 0), definition->parameters->len, constants, count);
     problem->start = (const SwtChoice *)definition->start->data;
+    const char **activity = definition->activities;
+    for (size_t i = 0; i < scope->parameter_count; i++, activity += 2)
+        if (activity[0] &&
+            !swt_space_add_activity(problem->space, i, activity[0], problem->start[i], activity[1], error))
+            return false;
     char **condition = (char **)definition->conditions->pdata;
     for (size_t i = 0; i < definition->conditions->len; i += 2)
         if (!swt_space_add_condition(problem->space, condition[i], condition[i + 1], error))

@@ -122,6 +122,7 @@ static const Key PARAMETER[] = {
     WORD("Type", "int uint float double bool string flag"),
     KEY("Values", SCALAR | LIST),
     KEY("Default", SCALAR | LIST),
+    KEY("Active", TEXT),
     {0},
 };
 

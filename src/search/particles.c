@@ -128,7 +128,8 @@ void swt_population_mutate(SwtPopulation *population, bool flags, SwtChoice *con
     for (size_t attempt = 0; attempt < 4 * history->width; attempt++) {
         size_t i = swt_history_pick(history, history->width);
         size_t count = history->parameters[i].value_count;
-        if (count < 2 || (!flags && history->parameters[i].role == SWT_PARAMETER_DEVICE_FLAG))
+        if (count < 2 || (!flags && history->parameters[i].role == SWT_PARAMETER_DEVICE_FLAG) ||
+            !swt_space_is_active(history->space, config, i))
             continue;
         const SwtValueOrder *axis = &population->axes[i];
         size_t step = axis->steps[config[i]];

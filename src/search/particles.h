@@ -42,7 +42,8 @@ typedef void SwtMoveRule(SwtPopulation *population, const SwtParticle *particle,
 /* The rule of PSO: inertia, and random pulls towards the personal best and the leader. */
 SwtMoveRule swt_population_accelerate;
 
-/* Changes one random parameter, to a value close by or to any other. Never a device flag unless `flags`. */
+/* Changes one random active parameter, to a value close by or to any other. Never a device flag unless
+ * `flags`. */
 void swt_population_mutate(SwtPopulation *population, bool flags, SwtChoice *config);
 
 /* Whether the particle has what a move rule needs. */

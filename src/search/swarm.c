@@ -78,6 +78,7 @@ static void keep(Swarm *swarm, size_t owner)
 {
     SwtHistory *history = swarm->history;
     SwtChoice *draft = blank(swarm);
+    swt_space_settle(history->space, draft);
     if (!swt_space_valid(history->space, draft) &&
         (swarm->repairs++ >= MAX_REPAIRS || !swt_space_repair(history->space, history->random, draft)))
         return;

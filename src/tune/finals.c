@@ -1,6 +1,7 @@
 #include "tune/finals.h"
 
 #include "base/samples.h"
+#include "problem/space/config.h"
 #include "tune/races.h"
 #include "tune/rounds.h"
 
@@ -8,8 +9,9 @@
 
 enum { FIRST_FINALISTS = 8, MAX_FINALISTS = 24, LEAST_ROUNDS = 3, DECIDING_ROUNDS = 5, MAX_ROUNDS = 41 };
 
-#define TIME_FOR_RACES 1.5 /* of the time limit, by when a run that meets races falls back on the default */
-#define SHARE_OF_TIME 0.3
+#define SHARE_OF_TIME 0.3    /* for the rounds */
+#define SHARE_FOR_RACES 0.05 /* should the leader have one */
+#define MOST_RESERVED_SHARE 0.5
 #define CLEARLY_SLOWER 1.2
 #define SLOW_LAUNCH_MS 200.0
 
@@ -28,13 +30,24 @@ typedef struct {
     SwtContender *leader;
 } Finals;
 
+/* What the check of one configuration for races takes. */
+static double check_s(const SwtSession *session)
+{
+    double launch_s = 1e-3 * session->best->trial.metrics[SWT_METRIC_TIME];
+    return MIN((session->device.is_processor ? 0.3 : 0.1) + 3 * launch_s,
+               MOST_RESERVED_SHARE / 3 * session->time_limit_s);
+}
+
 double swt_finals_reserve_s(const SwtSession *session)
 {
-    if (!session->best)
+    if (!isfinite(session->time_limit_s) || !session->best || session->best->is_race_free)
         return 0;
-    double start_s = session->device.is_processor ? 1.1 : 0.25;
+    double limit_s = session->time_limit_s, start_s = session->device.is_processor ? 1.1 : 0.1;
     double turn_s = 1e-3 * (1 + 3 * session->best->trial.metrics[SWT_METRIC_TIME]);
-    return MIN(start_s + FIRST_FINALISTS * DECIDING_ROUNDS * turn_s, SHARE_OF_TIME * session->time_limit_s);
+    double turns = DECIDING_ROUNDS * MIN(session->entries->len, FIRST_FINALISTS);
+    return MIN(MIN(start_s + turns * turn_s, SHARE_OF_TIME * limit_s) + check_s(session) +
+                   SHARE_FOR_RACES * limit_s,
+               MOST_RESERVED_SHARE * limit_s);
 }
 
 static double time_of(const SwtTrial *trial)
@@ -173,17 +186,21 @@ static bool plan_round(Finals *finals)
 static bool run_rounds(Finals *finals, GError **error)
 {
     SwtSession *session = finals->rounds.session;
-    double start_s = swt_session_elapsed_s(session), limit_s = session->time_limit_s;
-    double soft_end_s =
-        MIN(start_s + MAX(2, SHARE_OF_TIME * start_s), limit_s - swt_session_capacity(session).closing_s);
-    gint64 hard_end_us =
-        isfinite(limit_s) ? session->start_us + (gint64)(1e6 * (1.05 * limit_s + 0.5)) : G_MAXINT64;
+    double start_s = swt_session_elapsed_s(session), round_s = 0;
+    double end_s = swt_session_end_s(session) - check_s(session);
+    double soft_end_s = MIN(start_s + MAX(2, SHARE_OF_TIME * start_s),
+                            isfinite(end_s) ? end_s - SHARE_FOR_RACES * session->time_limit_s : end_s);
     enter_finalists(finals);
-    while (plan_round(finals) && finals->rounds.round < MAX_ROUNDS && g_get_monotonic_time() < hard_end_us &&
-           (!finals->leader || finals->rounds.round < LEAST_ROUNDS ||
-            swt_session_elapsed_s(session) < soft_end_s))
-        if (!swt_rounds_run(&finals->rounds, hard_end_us, error))
+    while (plan_round(finals) && finals->rounds.round < MAX_ROUNDS) {
+        double now_s = swt_session_elapsed_s(session);
+        bool may_stop = finals->leader && finals->rounds.round >= LEAST_ROUNDS;
+        if (now_s + round_s >= (may_stop ? soft_end_s : end_s)) /* to cut a round short costs a worker */
+            break;
+        if (!swt_rounds_run(&finals->rounds, swt_session_clock_us(session, end_s), error))
             return false;
+        round_s =
+            finals->rounds.round > 1 ? swt_session_elapsed_s(session) - now_s : 0; /* the first builds */
+    }
     return true;
 }
 
@@ -207,6 +224,9 @@ static bool is_covered(const SwtSession *session)
     if (session->measured > 0 || session->best->stage == SWT_STAGE_SEARCH ||
         session->best->stage == SWT_STAGE_MEASURE)
         return false;
+    g_autofree char *key = swt_config_key(session->problem->space, session->best->config);
+    if (!g_str_equal(swt_session_known(session, session->best->config)->config, key))
+        return false; /* it is stored with other values of its inactive parameters */
     for (guint index = 0; index < session->entries->len; index++) {
         const SwtEntry *entry = session->entries->pdata[index];
         if (swt_entry_is_feasible(entry) && entry->stage != SWT_STAGE_FINALIST &&
@@ -259,18 +279,19 @@ static bool check(SwtSession *session, SwtEntry *entry, GError **error)
            (entry->is_race_free || swt_session_settle(session, entry, &verdict, SWT_STAGE_FINALIST, error));
 }
 
-/* One race seldom comes alone, so the ranking is checked from the top, without finals, until one passes. */
+/* One race seldom comes alone, so the ranking is checked from the top, without finals, until one passes. Once
+ * the time is up, only the default and those that have passed are left. */
 static bool remove_races(SwtSession *session, GError **error)
 {
     g_autoptr(GPtrArray) ranking = swt_session_ranking(session);
+    bool has_passed = false;
     for (guint index = 0; index < ranking->len; index++) {
         SwtEntry *entry = ranking->pdata[index];
         entry->is_suspect = entry != session->default_entry && !entry->is_race_free &&
-                            swt_session_elapsed_s(session) > TIME_FOR_RACES * session->time_limit_s;
-        if (!entry->is_suspect && !check(session, entry, error))
+                            swt_session_elapsed_s(session) > swt_session_end_s(session);
+        if (!entry->is_suspect && !has_passed && !check(session, entry, error))
             return false;
-        if (entry->is_race_free)
-            break;
+        has_passed |= entry->is_race_free;
     }
     return true;
 }

@@ -232,3 +232,13 @@ double swt_session_elapsed_s(const SwtSession *session)
 {
     return 1e-6 * (double)(g_get_monotonic_time() - session->start_us);
 }
+
+double swt_session_end_s(const SwtSession *session)
+{
+    return session->time_limit_s - swt_session_capacity(session).closing_s;
+}
+
+gint64 swt_session_clock_us(const SwtSession *session, double elapsed_s)
+{
+    return isfinite(elapsed_s) ? session->start_us + (gint64)(1e6 * elapsed_s) : G_MAXINT64;
+}

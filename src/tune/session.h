@@ -149,6 +149,12 @@ bool swt_session_is_cancelled(const SwtSession *session);
 SwtCapacity swt_session_capacity(const SwtSession *session);
 double swt_session_elapsed_s(const SwtSession *session);
 
+/* The elapsed time at which the workers must be done, to keep the time limit; or INFINITY. */
+double swt_session_end_s(const SwtSession *session);
+
+/* The monotonic clock at an elapsed time, which may be INFINITY. */
+gint64 swt_session_clock_us(const SwtSession *session, double elapsed_s);
+
 /* The entries that succeeded within the limits, best first: by each objective in turn, then by time. */
 GPtrArray *swt_session_ranking(const SwtSession *session);
 

@@ -20,7 +20,9 @@ enum {
 
 #define COUNTING_SECONDS 0.05
 #define WORKER_START_SECONDS 0.4 /* from the start of a worker to its first program */
-#define LEAST_SHARE_OF_TIME 0.3  /* that a search gets when it carries on, which the finals may need */
+#define GPU_TRIAL_SECONDS 0.1
+#define ANSWER_SECONDS 5.0 /* so long a run waits for its first verified answer, whatever its time limit */
+#define LEAST_SHARE_OF_TIME 0.3 /* that a search gets when it carries on, which the finals may need */
 
 typedef struct {
     SwtSession *session;
@@ -138,6 +140,18 @@ static bool try_predicted(Tuner *tuner, const SwtAdvice *advice, GError **error)
     return true;
 }
 
+static bool try_methods(Tuner *tuner, GError **error)
+{
+    const SwtProblem *problem = tuner->session->problem;
+    if (!swt_search_adapts(tuner->search) || tuner->session->ending)
+        return true;
+    g_autoptr(GPtrArray) methods = swt_config_methods(problem->space, problem->start);
+    for (guint index = 0; index < methods->len; index++)
+        if (!try_if_new(tuner, methods->pdata[index], error))
+            return false;
+    return true;
+}
+
 /* Many devices need many configurations under way, but a search that spends its budget at once learns
  * nothing. */
 static size_t first_window(const Tuner *tuner)
@@ -146,8 +160,14 @@ static size_t first_window(const Tuner *tuner)
     return (size_t)CLAMP(tuner->budget / LEAST_GENERATIONS, devices, FIRST_WINDOW * devices);
 }
 
+/* For the search. */
+static double time_left_s(const SwtSession *session)
+{
+    return swt_session_end_s(session) - swt_finals_reserve_s(session) - swt_session_elapsed_s(session);
+}
+
 /* A search that learns gets few configurations under way at first, when each outcome teaches the most. */
-static SwtPace choose_pace(const Tuner *tuner, gint64 end_us)
+static SwtPace choose_pace(const Tuner *tuner)
 {
     const SwtSession *session = tuner->session;
     SwtCapacity capacity = swt_session_capacity(session);
@@ -165,9 +185,8 @@ static SwtPace choose_pace(const Tuner *tuner, gint64 end_us)
     double best_ms =
         tuner->drops_slow && session->best ? session->best->trial.metrics[SWT_METRIC_TIME] : INFINITY;
     /* Closing a further worker takes time from all the others, about as much as closing them does. */
-    double left_s = 1e-6 * (double)(end_us - g_get_monotonic_time());
     return (SwtPace){session->ending ? 0 : window, batch, best_ms,
-                     left_s < WORKER_START_SECONDS + capacity.closing_s};
+                     time_left_s(session) < WORKER_START_SECONDS + capacity.closing_s};
 }
 
 /* On several devices, the outcomes that follow any progress were proposed without knowing of it. */
@@ -213,7 +232,7 @@ static bool borrow(Tuner *tuner)
 static bool propose(Tuner *tuner, gint64 end_us, GError **error)
 {
     SwtSession *session = tuner->session;
-    while (session->evaluator->demand(session->evaluator, choose_pace(tuner, end_us)) > 0 &&
+    while (session->evaluator->demand(session->evaluator, choose_pace(tuner)) > 0 &&
            g_get_monotonic_time() < end_us && !swt_session_is_cancelled(session)) {
         session->ending = reason_to_stop(tuner);
         if (session->ending)
@@ -232,20 +251,31 @@ static bool propose(Tuner *tuner, gint64 end_us, GError **error)
     return true;
 }
 
+static bool has_answer(const SwtSession *session)
+{
+    return session->best && (!session->default_entry || session->default_entry->is_done) &&
+           swt_session_is_verified(session, session->best->config);
+}
+
+static gint64 choose_end_us(const SwtSession *session)
+{
+    double now_s = swt_session_elapsed_s(session), left_s = time_left_s(session);
+    bool waits = left_s <= 0 && now_s < ANSWER_SECONDS && !has_answer(session);
+    return swt_session_clock_us(session, waits ? ANSWER_SECONDS : now_s + left_s);
+}
+
 static bool search(Tuner *tuner, GError **error)
 {
     SwtSession *session = tuner->session;
-    double limit_s = session->time_limit_s;
     for (;;) {
-        double search_s = limit_s - swt_finals_reserve_s(session) - swt_session_capacity(session).closing_s;
-        gint64 end_us = isfinite(limit_s) ? session->start_us + (gint64)(1e6 * search_s) : G_MAXINT64;
+        gint64 end_us = choose_end_us(session);
         if (!session->ending && !has_budget(tuner))
             session->ending = "budget";
         if (!propose(tuner, end_us, error))
             return false;
         if (session->ending && session->evaluator->outstanding(session->evaluator) == 0)
             return true;
-        if (g_get_monotonic_time() >= end_us) {
+        if (g_get_monotonic_time() >= choose_end_us(session)) {
             session->ending = "time";
             return true;
         }
@@ -261,6 +291,46 @@ static bool search(Tuner *tuner, GError **error)
                 return false;
         }
     }
+}
+
+/* Takes the search up again where the finals have left time for a trial, with what they dropped. */
+static bool resume(SwtSession *session)
+{
+    if (!session->best || session->measured == 0 || !g_str_equal(session->ending, "time") ||
+        time_left_s(session) < (session->device.is_processor ? WORKER_START_SECONDS : GPU_TRIAL_SECONDS))
+        return false;
+    if (session->evaluator->outstanding(session->evaluator) > 0) /* of a round that was cut short */
+        session->evaluator->start_afresh(session->evaluator);
+    session->ending = NULL;
+    session->is_remeasuring = false;
+    for (guint index = 0; index < session->entries->len; index++) {
+        const SwtEntry *entry = session->entries->pdata[index];
+        if (!entry->is_done)
+            session->evaluator->submit(session->evaluator, index, entry->config, SWT_EFFORT_SEARCH);
+    }
+    return true;
+}
+
+static bool check_space(const SwtProblem *problem, GError **error)
+{
+    bool is_sound = swt_space_check(problem->space, error);
+    if (!is_sound)
+        g_prefix_error(error, "%s: ", problem->path);
+    return is_sound;
+}
+
+static bool find_winner(Tuner *tuner, GError **error)
+{
+    SwtSession *session = tuner->session;
+    do {
+        if (!search(tuner, error) || !check_space(session->problem, error))
+            return false;
+        if (session->best && session->best->is_race_free) /* the last finals' winner still leads */
+            return true;
+        if (!swt_finals_run(session, error))
+            return false;
+    } while (resume(session));
+    return true;
 }
 
 static double choose_seconds(const SwtProblem *problem, const SwtTuneOptions *options)
@@ -336,14 +406,6 @@ static SwtSearch *start_search(SwtSession *session, const SwtRunStart *start, co
     return swt_search_new(session->problem->space, &search_options, error);
 }
 
-static bool check_space(const SwtProblem *problem, GError **error)
-{
-    bool is_sound = swt_space_check(problem->space, error);
-    if (!is_sound)
-        g_prefix_error(error, "%s: ", problem->path);
-    return is_sound;
-}
-
 bool swt_tune(SwtSession *session, const SwtTuneOptions *options, GError **error)
 {
     const SwtProblem *problem = session->problem;
@@ -375,7 +437,7 @@ bool swt_tune(SwtSession *session, const SwtTuneOptions *options, GError **error
     if (!carry_on(session, options, search_key, error) || !swt_session_start_run(session, start, error))
         return false;
     bool finished = try_first(&tuner, first, error) && try_predicted(&tuner, &advice, error) &&
-                    search(&tuner, error) && check_space(problem, error) && swt_finals_run(session, error);
+                    try_methods(&tuner, error) && find_winner(&tuner, error);
     post_best(session);
     return swt_session_end_run(session, finished, error) && swt_other_sizes_check(session, error);
 }

@@ -77,6 +77,38 @@ static void test_mistakes(void)
     }
 }
 
+/* b counts under the first value of a, and c under that and b's second. */
+static SwtSpace *space_with_methods(void)
+{
+    SwtSpace *space = test_space("['x', 'y', 'z']; [1, 2, 4]; [\"it's\", 'a\\\\b']; [0.1, 2.0]", "", NULL);
+    g_assert_true(swt_space_add_activity(space, 2, "b == 2", 0, "c", NULL));
+    g_assert_true(swt_space_add_activity(space, 1, "a == 'x'", 0, "b", NULL));
+    g_assert_true(swt_space_add_activity(space, 3, "a == 'z'", 1, "d", NULL));
+    return space;
+}
+
+static void test_inactive_parameters(void)
+{
+    g_autoptr(SwtSpace) space = space_with_methods();
+    g_assert_cmpfloat(swt_space_count(space, 1).valid, ==, 4 + 1 + 2);
+    SwtChoice config[4], settled[] = {1, 0, 0, 1};
+    g_assert_true(
+        swt_config_from_key(space, "{\"a\":\"y\",\"b\":2,\"c\":\"a\\\\b\",\"d\":0.1}", true, config));
+    g_assert_cmpmem(config, sizeof config, settled, sizeof settled);
+    g_autofree char *text = swt_config_text(space, (SwtChoice[]){0, 2, 0, 1});
+    g_assert_cmpstr(text, ==, "a=x,b=4");
+}
+
+static void test_methods(void)
+{
+    g_autoptr(SwtSpace) space = space_with_methods();
+    g_autoptr(GPtrArray) methods = swt_config_methods(space, (SwtChoice[]){0, 0, 0, 1});
+    static const SwtChoice expected[][4] = {{1, 0, 0, 1}, {2, 0, 0, 1}, {0, 1, 0, 1}};
+    g_assert_cmpuint(methods->len, ==, G_N_ELEMENTS(expected));
+    for (guint index = 0; index < methods->len; index++)
+        g_assert_cmpmem(methods->pdata[index], sizeof *expected, expected[index], sizeof *expected);
+}
+
 int main(int count, char **words)
 {
     test_init(&count, &words);
@@ -84,5 +116,7 @@ int main(int count, char **words)
     g_test_add_func("/config/keys", test_keys);
     g_test_add_func("/config/typed-forms", test_typed_forms);
     g_test_add_func("/config/mistakes", test_mistakes);
+    g_test_add_func("/config/inactive-parameters", test_inactive_parameters);
+    g_test_add_func("/config/methods", test_methods);
     return g_test_run();
 }

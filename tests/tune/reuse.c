@@ -187,6 +187,31 @@ static void test_inputs_share_their_workers(void)
     test_assert_contains(test_run(2, "%s --input few.dat --input empty.dat", command)->messages, "empty.dat");
 }
 
+#define TILE "{'Name': 'T', 'Type': 'int', 'Values': '[1, 2]'"
+
+static void test_declaring_activity_keeps_results(void)
+{
+    Sample sample = {.body = "out[i] = V ? x + 0 * T : x;", .values = "[0, 1]", .parameter = TILE "}"};
+    sample_write(sample);
+    test_run(0, "measure p.json --config V=0,T=2 --config V=1,T=2 --rounds 1 --workers 1");
+    sample.parameter = TILE ", 'Active': 'V == 1'}";
+    sample_write(sample);
+    const TestResult *result = sample_tune("--workers 1");
+    sample_assert_statuses(result, "ok ok ok");
+    g_assert_cmpint(test_number(result->json, "reused"), ==, 2);
+    sample.parameter = TILE ", 'Active': 'W == 1'}";
+    sample_write(sample);
+    test_assert_contains(test_run(2, "space p.json")->messages, "TuningParameters[1].Active: column 1");
+}
+
+static void test_a_short_time_gives_a_verified_answer(void)
+{
+    sample_write((Sample){0});
+    const TestResult *result = sample_tune("--time 0.01 --workers 1");
+    g_assert_cmpint(test_number(result->json, "measured"), >=, 2);
+    g_assert_true(cJSON_IsTrue(cJSON_GetObjectItem(cJSON_GetObjectItem(result->json, "best"), "verified")));
+}
+
 int main(int count, char **words)
 {
     test_init(&count, &words);
@@ -201,5 +226,7 @@ int main(int count, char **words)
     test_add("/reuse/interruption", test_interruption);
     test_add("/reuse/kill", test_kill);
     test_add("/reuse/builds", test_no_code_is_built_twice);
+    test_add("/reuse/activity", test_declaring_activity_keeps_results);
+    test_add("/reuse/short-time", test_a_short_time_gives_a_verified_answer);
     return g_test_run();
 }

@@ -148,13 +148,12 @@ static bool add_program(SwtPlan *plan, const SwtWorkloadProgram *declared, const
     return program.when;
 }
 
-/* Holds a parameter at its default where it has no effect. */
-static bool add_idle_condition(SwtPlan *plan, const char *when, const char *name, const char *standard,
-                               GError **error)
+static bool add_activity(SwtPlan *plan, const char *when, const char *name, GError **error)
 {
-    g_autofree char *condition = g_strdup_printf("(%s) or %s == (%s)", when, name, standard);
+    size_t parameter = GPOINTER_TO_SIZE(g_hash_table_lookup(plan->index, name)) - 1 - plan->constants->len;
     g_autofree char *place = g_strdup_printf("%s: %s", plan->workload->name, name);
-    return swt_space_add_condition(plan->space, condition, place, error);
+    return swt_space_add_activity(plan->space, parameter, when, swt_plan_default(plan)[parameter], place,
+                                  error);
 }
 
 static bool make_space(SwtPlan *plan, const SwtDeviceFlag *const *flags, GError **error)
@@ -168,13 +167,12 @@ static bool make_space(SwtPlan *plan, const SwtDeviceFlag *const *flags, GError 
                                 plan->constants->len);
 
     for (const SwtWorkloadParameter *parameter = workload->parameters; parameter->name; parameter++)
-        if (parameter->when &&
-            !add_idle_condition(plan, parameter->when, parameter->name, parameter->default_value, error))
+        if (parameter->when && !add_activity(plan, parameter->when, parameter->name, error))
             return false;
     for (const SwtWorkloadProgram *program = workload->programs; program->name; program++) {
         for (const SwtDeviceFlag *const *flag = flags; program->when && flag && *flag; flag++) {
             g_autofree char *name = g_strdup_printf("%s_%s", program->name, (*flag)->name);
-            if (!add_idle_condition(plan, program->when, name, "''", error))
+            if (!add_activity(plan, program->when, name, error))
                 return false;
         }
     }
@@ -285,17 +283,6 @@ const char *swt_plan_constant_name(const SwtPlan *plan, size_t index)
 const SwtWorkload *swt_plan_workload(const SwtPlan *plan)
 {
     return plan->workload;
-}
-
-void swt_plan_settle(const SwtPlan *plan, SwtChoice *config)
-{
-    for (size_t index = 0; plan->workload->parameters[index].name; index++) {
-        SwtExpression *when =
-            parse(plan, plan->workload->parameters[index].when ?: "True", plan->names->len, "", NULL);
-        if (when && !holds(plan, config, when))
-            config[index] = swt_plan_default(plan)[index];
-        g_clear_pointer(&when, swt_expression_free);
-    }
 }
 
 static bool is_flag(const SwtPlan *plan, size_t position)

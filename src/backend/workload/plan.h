@@ -34,9 +34,6 @@ const SwtValue *swt_plan_value(const SwtPlan *plan, const SwtChoice *config, con
 const char *swt_plan_constant_name(const SwtPlan *plan, size_t index);
 const SwtWorkload *swt_plan_workload(const SwtPlan *plan);
 
-/* Gives the parameters that have no effect in `config` their defaults, as the space demands. */
-void swt_plan_settle(const SwtPlan *plan, SwtChoice *config);
-
 size_t swt_plan_program_count(const SwtPlan *plan);
 bool swt_plan_uses_program(const SwtPlan *plan, const SwtChoice *config, size_t program);
 

@@ -27,6 +27,38 @@ void swt_config_drop_flags(const SwtSpace *space, SwtChoice *config)
             config[index] = 0;
 }
 
+/* A letter for each parameter, which tells whether it is active. */
+static char *activity_text(const SwtSpace *space, const SwtChoice *config)
+{
+    char *text = g_strnfill(swt_space_parameter_count(space), 'n');
+    for (size_t index = 0; text[index]; index++)
+        text[index] = swt_space_is_active(space, config, index) ? 'y' : 'n';
+    return text;
+}
+
+GPtrArray *swt_config_methods(SwtSpace *space, const SwtChoice *start)
+{
+    enum { MOST_VALUES = 32, MOST_METHODS = 16 };
+    GPtrArray *methods = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GRand) random = g_rand_new_with_seed(1);
+    g_hash_table_add(seen, activity_text(space, start));
+    for (size_t index = 0; index < swt_space_parameter_count(space); index++) {
+        size_t count = MIN(swt_space_parameters(space)[index].value_count, MOST_VALUES);
+        for (SwtChoice choice = 0; choice < count && methods->len < MOST_METHODS; choice++) {
+            g_autofree SwtChoice *config = swt_config_copy(space, start);
+            config[index] = choice;
+            g_autofree char *activity = activity_text(space, config);
+            if (g_hash_table_contains(seen, activity) || !swt_space_repair(space, random, config) ||
+                config[index] != choice)
+                continue;
+            g_hash_table_add(seen, g_steal_pointer(&activity));
+            g_ptr_array_add(methods, g_steal_pointer(&config));
+        }
+    }
+    return methods;
+}
+
 GBytes *swt_config_bytes(const SwtSpace *space, const SwtChoice *config)
 {
     return g_bytes_new(config, config_size(space));
@@ -139,6 +171,7 @@ bool swt_config_from_key(const SwtSpace *space, const char *key, bool exact, Swt
             return false;
     }
     g_autofree char *own_key = exact ? swt_config_key(space, config) : NULL;
+    swt_space_settle(space, config);
     return !exact || g_str_equal(own_key, key);
 }
 
@@ -153,7 +186,7 @@ char *swt_config_text(const SwtSpace *space, const SwtChoice *config)
     GString *text = g_string_new(NULL);
     for (size_t index = 0; index < swt_space_parameter_count(space); index++) {
         const SwtParameter *parameter = &swt_space_parameters(space)[index];
-        if (is_left_out(parameter, config[index]))
+        if (is_left_out(parameter, config[index]) || !swt_space_is_active(space, config, index))
             continue;
         char buffer[SWT_NUMBER_TEXT_SIZE];
         g_autoptr(GString) value = g_string_new(swt_value_text(parameter->values[config[index]], buffer));

@@ -13,6 +13,10 @@ SwtChoice *swt_config_copy(const SwtSpace *space, const SwtChoice *config);
 /* Sets each device flag to its first value, which is no flag. */
 void swt_config_drop_flags(const SwtSpace *space, SwtChoice *config);
 
+/* Each other method at its own defaults: the valid configurations nearest to `start` in which one changed
+ * choice makes another set of parameters active. The array frees them. */
+GPtrArray *swt_config_methods(SwtSpace *space, const SwtChoice *start);
+
 /* The choices as a key for g_bytes_hash and g_bytes_equal. */
 GBytes *swt_config_bytes(const SwtSpace *space, const SwtChoice *config);
 
@@ -21,7 +25,7 @@ char *swt_config_key(const SwtSpace *space, const SwtChoice *config);
 
 /* Reads a key. Returns false when it lacks a parameter that has several values, or has a value that the space
  * lacks. A name that the space lacks is ignored unless `exact` is set; with `exact`, the key of the result
- * equals `key`. The result need not be valid. */
+ * equals `key` but for inactive parameters. The result is settled, and need not be valid. */
 bool swt_config_from_key(const SwtSpace *space, const char *key, bool exact, SwtChoice *config);
 
 /* An object in the parameters' order, numbers as numbers. */
@@ -30,7 +34,7 @@ cJSON *swt_config_json(const SwtSpace *space, const SwtChoice *config);
 /* An object with each parameter's list of values, in their order. */
 cJSON *swt_space_json(const SwtSpace *space);
 
-/* "A=1,B=2", as swt_config_parse reads it. */
+/* "A=1,B=2", as swt_config_parse reads it, without the inactive parameters. */
 char *swt_config_text(const SwtSpace *space, const SwtChoice *config);
 
 /* Sets the parameters that "A=1,B=2" names and leaves the others. Fails on an unknown name or value. */

@@ -176,12 +176,21 @@ static void split(SwtRules *rules, const SwtCondition *condition, const SwtNode 
     g_ptr_array_add(rules->rules, rule);
 }
 
-bool swt_rules_add(SwtRules *rules, const char *text, const char *place, GError **error)
+SwtExpression *swt_rules_parse(const SwtRules *rules, const char *text, const char *place, GError **error)
 {
     SwtExpressionError cause;
     SwtExpression *expression = swt_expression_parse(text, rules->names, rules->name_count, &cause);
     if (!expression)
-        return swt_fail(error, SWT_ERROR_INPUT, "%s: column %zu: %s", place, cause.column, cause.message);
+        g_set_error(error, SWT_ERROR, SWT_ERROR_INPUT, "%s: column %zu: %s", place, cause.column,
+                    cause.message);
+    return expression;
+}
+
+bool swt_rules_add(SwtRules *rules, const char *text, const char *place, GError **error)
+{
+    SwtExpression *expression = swt_rules_parse(rules, text, place, error);
+    if (!expression)
+        return false;
     SwtCondition *condition = g_new(SwtCondition, 1);
     *condition = (SwtCondition){g_strdup(text), g_strdup(place), expression};
     g_ptr_array_add(rules->conditions, condition);
@@ -202,6 +211,13 @@ void swt_rules_set(SwtRules *rules, const SwtChoice *config)
 {
     for (size_t index = 0; index < rules->parameter_count; index++)
         rules->variables[index] = rules->parameters[index].values[config[index]];
+}
+
+bool swt_rules_test(SwtRules *rules, const SwtExpression *expression, const SwtChoice *config)
+{
+    SwtExpressionError cause;
+    swt_rules_set(rules, config);
+    return evaluate(expression->root, rules->variables, &cause).holds;
 }
 
 const SwtCondition *swt_rules_broken(SwtRules *rules, const SwtChoice *config)

@@ -53,6 +53,11 @@ bool swt_rules_add(SwtRules *rules, const char *text, const char *place, GError 
 /* Gives the parameters' variables the values of `config`. */
 void swt_rules_set(SwtRules *rules, const SwtChoice *config);
 
+SwtExpression *swt_rules_parse(const SwtRules *rules, const char *text, const char *place, GError **error);
+
+/* False also where the expression gives an error. */
+bool swt_rules_test(SwtRules *rules, const SwtExpression *expression, const SwtChoice *config);
+
 /* The first condition that `config` breaks, or NULL. */
 const SwtCondition *swt_rules_broken(SwtRules *rules, const SwtChoice *config);
 

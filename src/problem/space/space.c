@@ -8,11 +8,17 @@
 
 enum { DIAGRAM_EFFORT = 1 << 23 }; /* evaluations; this also bounds the diagrams' memory */
 
+typedef struct {
+    SwtExpression *when; /* NULL: always */
+    SwtChoice idle;
+} Activity;
+
 struct SwtSpace {
     SwtRules *rules;
-    GPtrArray *groups;   /* NULL until a query needs them */
-    SwtGroup **group_of; /* by parameter; NULL for a free one */
-    SwtChoice *scratch;  /* a configuration */
+    GPtrArray *groups;    /* NULL until a query needs them */
+    SwtGroup **group_of;  /* by parameter; NULL for a free one */
+    SwtChoice *scratch;   /* a configuration */
+    Activity *activities; /* by parameter */
 };
 
 SwtSpace *swt_space_new(const SwtParameter *parameters, size_t parameter_count, const SwtConstant *constants,
@@ -22,6 +28,7 @@ SwtSpace *swt_space_new(const SwtParameter *parameters, size_t parameter_count, 
     space->rules = swt_rules_new(parameters, parameter_count, constants, constant_count);
     space->group_of = g_new0(SwtGroup *, parameter_count + 1);
     space->scratch = g_new0(SwtChoice, parameter_count + 1);
+    space->activities = g_new0(Activity, parameter_count + 1);
     return space;
 }
 
@@ -55,6 +62,9 @@ void swt_space_free(SwtSpace *space)
     if (!space)
         return;
     g_clear_pointer(&space->groups, g_ptr_array_unref);
+    for (size_t index = 0; index < space->rules->parameter_count; index++)
+        g_clear_pointer(&space->activities[index].when, swt_expression_free);
+    g_free(space->activities);
     swt_rules_free(space->rules);
     g_free(space->group_of);
     g_free(space->scratch);
@@ -65,6 +75,42 @@ bool swt_space_add_condition(SwtSpace *space, const char *expression, const char
 {
     g_assert(!space->groups);
     return swt_rules_add(space->rules, expression, place, error) && swt_blame_raising(space->rules, error);
+}
+
+bool swt_space_add_activity(SwtSpace *space, size_t parameter, const char *when, SwtChoice idle,
+                            const char *place, GError **error)
+{
+    space->activities[parameter] = (Activity){swt_rules_parse(space->rules, when, place, error), idle};
+    if (!space->activities[parameter].when)
+        return false;
+    const SwtParameter *held = &space->rules->parameters[parameter];
+    char buffer[SWT_NUMBER_TEXT_SIZE];
+    g_autoptr(GString) value = g_string_new(swt_value_text(held->values[idle], buffer));
+    g_string_replace(value, "\\", "\\\\", 0);
+    g_string_replace(value, "'", "\\'", 0);
+    const char *quote = held->values[idle].kind == SWT_VALUE_TEXT ? "'" : "";
+    g_autofree char *condition =
+        g_strdup_printf("(%s) or %s == %s%s%s", when, held->name, quote, value->str, quote);
+    return swt_space_add_condition(space, condition, place, error);
+}
+
+bool swt_space_is_active(const SwtSpace *space, const SwtChoice *config, size_t parameter)
+{
+    const SwtExpression *when = space->activities[parameter].when;
+    return !when || swt_rules_test(space->rules, when, config);
+}
+
+void swt_space_settle(const SwtSpace *space, SwtChoice *config)
+{
+    for (bool has_changed = true; has_changed;) { /* one that is reset may make others inactive */
+        has_changed = false;
+        for (size_t index = 0; index < space->rules->parameter_count; index++) {
+            if (config[index] == space->activities[index].idle || swt_space_is_active(space, config, index))
+                continue;
+            config[index] = space->activities[index].idle;
+            has_changed = true;
+        }
+    }
 }
 
 size_t swt_space_parameter_count(const SwtSpace *space)
@@ -202,6 +248,7 @@ bool swt_space_repair(SwtSpace *space, GRand *random, SwtChoice *config)
 {
     if (empty_group(space))
         return false;
+    swt_space_settle(space, config);
     for (guint index = 0; index < space->groups->len; index++) {
         const SwtGroup *group = space->groups->pdata[index];
         if (group_contains(group, config))

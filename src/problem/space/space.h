@@ -36,6 +36,17 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(SwtSpace, swt_space_free)
  * that come up later. A configuration for which it divides by zero is not valid. */
 bool swt_space_add_condition(SwtSpace *space, const char *expression, const char *place, GError **error);
 
+/* Declares, once, that a parameter has an effect only where the expression `when` holds. Elsewhere it is
+ * inactive, and a condition holds it at the choice `idle`. Is called, and fails, like
+ * swt_space_add_condition. */
+bool swt_space_add_activity(SwtSpace *space, size_t parameter, const char *when, SwtChoice idle,
+                            const char *place, GError **error);
+
+bool swt_space_is_active(const SwtSpace *space, const SwtChoice *config, size_t parameter);
+
+/* Gives the inactive parameters their idle choices, which changes nothing that runs. */
+void swt_space_settle(const SwtSpace *space, SwtChoice *config);
+
 size_t swt_space_parameter_count(const SwtSpace *space);
 const SwtParameter *swt_space_parameters(const SwtSpace *space);
 
@@ -64,8 +75,8 @@ bool swt_space_next(SwtSpace *space, SwtChoice *config);
  * on `random` and on earlier draws, never on a clock. Returns false when the space has none. */
 bool swt_space_sample(SwtSpace *space, GRand *random, SwtChoice *config);
 
-/* Makes `config` valid by changing few parameters, by few places in their lists. Returns false when the space
- * has none. */
+/* Settles `config`, and makes it valid by changing few parameters, by few places in their lists. Returns
+ * false when the space has none. */
 bool swt_space_repair(SwtSpace *space, GRand *random, SwtChoice *config);
 
 /* Whether there is anything to tune. Fails with SWT_ERROR_INPUT when a condition has raised an error other
