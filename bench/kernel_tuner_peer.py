@@ -1,4 +1,4 @@
-"""Tunes one of the example problems with Kernel Tuner, whose own T1 reader cannot run OpenCL.
+"""Tunes a T1 file with Kernel Tuner, whose own reader takes neither OpenCL nor KTT's dialect.
 
 Reads a JSON request on standard input and prints a JSON answer. The time counts from the start of the search, so
 it leaves out Python, the imports, the data, the reference run and the construction of the space. Give only T1 files
@@ -45,7 +45,7 @@ class TimedSearch:
             rows = [[config[name] for name in space.param_names] for config in self.request["configs"]]
             return runner.run(rows, options)
         results = []
-        options.budget = DistinctBudget(options.cache, self.request["budget"])
+        options.budget = DistinctBudget(options.cache, min(self.request["budget"], space.size))
         while not options.budget.is_done():  # a strategy that stops early starts again
             results += interface.strategy_map[self.request["strategy"]].tune(space, runner, options)
         return results
@@ -57,25 +57,61 @@ class TimedSearch:
         return results
 
 
-def make_argument(argument: dict[str, Any], size: list[int]) -> Any:
-    count = int(eval(str(argument["Size"]), {"ProblemSize": size}))
-    if argument["FillType"] == "Random":
-        return numpy.random.default_rng(argument["RandomSeed"]).standard_normal(count, dtype=numpy.float32)
-    return numpy.full(count, argument["FillValue"], dtype=numpy.float32)
+def make_argument(argument: dict[str, Any], names: dict[str, Any]) -> Any:
+    kind = numpy.dtype({"float": "float32"}.get(argument["Type"], argument["Type"]))
+    if argument["MemoryType"] == "Scalar":
+        return kind.type(argument["FillValue"])
+    count = int(eval(str(argument["Size"]), names))
+    if argument["FillType"] == "Generator":
+        return numpy.array([eval(argument["DataSource"], names | {"i": i}) for i in range(count)], kind)
+    if argument["FillType"] == "Constant":
+        return numpy.full(count, argument["FillValue"], kind)
+    numbers, bound = numpy.random.default_rng(argument.get("RandomSeed", 0)), argument.get("FillValue")
+    return (numbers.uniform(0, bound, count) if bound else numbers.standard_normal(count)).astype(kind)
+
+
+def describe_launch(kernel: dict[str, Any], size: list[int] | None) -> tuple[Any, dict[str, Any]]:
+    """The problem size and the options that go with it. KTT's GlobalSize becomes a function that gives the grid."""
+    if size:
+        return tuple(size), {
+            f"grid_div_{axis.lower()}": kernel.get(f"GridDiv{axis}") or None for axis in "XYZ"
+        }
+    sides = [kernel["LocalSize"].get(axis, "1") for axis in "XYZ"]
+    counts_items = kernel.get("GlobalSizeType", kernel["Language"]) == "OpenCL"
+
+    def grid(config: dict[str, Any]) -> list[int]:
+        return [
+            eval(kernel["GlobalSize"].get(axis, "1"), dict(config))
+            // (eval(side, dict(config)) if counts_items else 1)
+            for axis, side in zip("XYZ", sides, strict=True)
+        ]
+
+    names = [side for side in sides if side != "1"]
+    return grid, {"block_size_names": names} | {f"grid_div_{axis}": ["1"] for axis in "xyz"}
 
 
 def tune(request: dict[str, Any]) -> dict[str, Any]:
     path = Path(request["problem"])
     problem = json.loads(path.read_text())
     kernel, space = problem["KernelSpecification"], problem["ConfigurationSpace"]
-    size = [int(extent) for extent in request["size"].split("x")]
-    arguments = [make_argument(argument, size) for argument in kernel["Arguments"]]
-    job = (kernel["KernelName"], (path.parent / kernel["KernelFile"]).read_text(), tuple(size), arguments)
-    options = {
-        "grid_div_x": kernel["GridDivX"],
-        "grid_div_y": kernel["GridDivY"],
-        "compiler_options": kernel["CompilerOptions"],
-        "lang": "OpenCL",
+    values = {parameter["Name"]: eval(parameter["Values"]) for parameter in space["TuningParameters"]}
+    size = (
+        [int(extent) for extent in request["size"].split("x")]
+        if request["size"]
+        else kernel.get("ProblemSize")
+    )
+    arguments = [make_argument(argument, values | {"ProblemSize": size}) for argument in kernel["Arguments"]]
+    problem_size, options = describe_launch(kernel, size)
+    job = (kernel["KernelName"], (path.parent / kernel["KernelFile"]).read_text(), problem_size, arguments)
+    symbols = {
+        argument["Name"]: data
+        for argument, data in zip(kernel["Arguments"], arguments, strict=True)
+        if argument.get("MemType") == "Constant"
+    }
+    options |= {
+        "compiler_options": [option for option in kernel["CompilerOptions"] if option],
+        "cmem_args": symbols or None,
+        "lang": "nvcuda" if kernel["Language"] == "CUDA" else "OpenCL",
         "quiet": True,
     }
     if request.get("verify"):
@@ -88,11 +124,12 @@ def tune(request: dict[str, Any]) -> dict[str, Any]:
 
     random.seed(request.get("seed"))
     numpy.random.seed(request.get("seed"))
-    values = {parameter["Name"]: eval(parameter["Values"]) for parameter in space["TuningParameters"]}
     conditions = [
         re.sub(r"ProblemSize\[(\d)\]", lambda match: str(size[int(match[1])]), condition["Expression"])
         for condition in space["Conditions"]
     ]
+    if not size:  # Kernel Tuner's shortcuts for comparisons fail on some of KTT's conditions
+        conditions = [f"({condition}) or False" for condition in conditions]
     search = TimedSearch(request)
     results, environment = interface.tune_kernel(
         *job, values, restrictions=conditions, strategy=search, **options
