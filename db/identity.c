@@ -113,7 +113,10 @@ bool swt_database_read_files(SwtDatabase *database, SwtFileReader read, GError *
 SwtIdentity swt_identity_of(const SwtProblem *problem)
 {
     g_autoptr(cJSON) parameters = swt_space_json(problem->space);
-    return (SwtIdentity){.path = g_canonicalize_filename(problem->path, NULL),
+    const char *backend = swt_problem_is_cuda(problem) ? "cuda" : NULL;
+    return (SwtIdentity){.language = backend,
+                         .backend = backend,
+                         .path = g_canonicalize_filename(problem->path, NULL),
                          .parameters = cJSON_PrintUnformatted(parameters),
                          .first_config = swt_config_key(problem->space, problem->start)};
 }

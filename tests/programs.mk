@@ -8,6 +8,13 @@ check_PROGRAMS += tests/apriori/baskets tests/apriori/command tests/apriori/mini
 
 check_PROGRAMS += tests/cli/help
 
+check_PROGRAMS += tests/cuda/backend
+EXTRA_PROGRAMS += tests/cuda/libcuda.so.1
+tests_cuda_libcuda_so_1_SOURCES = tests/cuda/driver.c
+tests_cuda_libcuda_so_1_CFLAGS = $(AM_CFLAGS) -fPIC
+tests_cuda_libcuda_so_1_LDFLAGS = $(AM_LDFLAGS) -XCClinker -shared
+tests_cuda_libcuda_so_1_LDADD =
+
 check_PROGRAMS += tests/db/commands tests/db/durability tests/db/identity tests/db/tuning
 tests_db_identity_LDADD = libswarmtune.la $(LDADD)
 EXTRA_DIST += tests/db/format-1

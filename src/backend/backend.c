@@ -1,20 +1,32 @@
 #include "backend/backend.h"
 
-extern const SwtBackend swt_opencl_backend;
-static const SwtBackend *const backends[] = {&swt_opencl_backend, NULL};
+extern const SwtBackend swt_opencl_backend, swt_cuda_backend;
+static const SwtBackend *const backends[] = {&swt_opencl_backend, &swt_cuda_backend, NULL};
 
 G_DEFINE_QUARK(swarmtune_device, swt_device_error)
 
-GArray *swt_device_survey(GError **error)
+bool swt_argument_type_matters(const SwtArgument *argument)
+{
+    return argument->bytes && !argument->is_custom && argument->role != SWT_ARGUMENT_SCRATCH &&
+           (!argument->is_from_file ||
+            (argument->type.scalar->kind == SWT_NUMBER_REAL && swt_argument_is_result(argument)));
+}
+
+GArray *swt_device_survey_of(const char *language, GError **error)
 {
     g_autoptr(GArray) devices = g_array_new(false, false, sizeof(SwtDeviceInfo));
     g_autoptr(GError) cause = NULL;
     for (const SwtBackend *const *backend = backends; *backend; backend++)
-        (*backend)->list(devices, cause ? NULL : &cause);
-    if (devices->len > 0 || !cause)
-        return g_steal_pointer(&devices);
-    g_propagate_error(error, g_steal_pointer(&cause));
-    return NULL;
+        if (!language || g_str_equal(language, (*backend)->language))
+            (*backend)->list(devices, cause ? NULL : &cause);
+    if (cause && devices->len == 0) {
+        g_propagate_error(error, g_steal_pointer(&cause));
+        return NULL;
+    }
+    SwtDeviceInfo *first = (SwtDeviceInfo *)devices->data;
+    if (cause && !*first->failed_drivers)
+        g_strlcpy(first->failed_drivers, cause->message, sizeof first->failed_drivers);
+    return g_steal_pointer(&devices);
 }
 
 bool swt_device_open(SwtDevice *device, const SwtDeviceInfo *info, GError **error)

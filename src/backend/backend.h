@@ -25,7 +25,6 @@ typedef struct {
     SwtDeviceInfo info;
     const SwtBackend *backend;
     void *id, *context, *queue; /* the queue keeps its order */
-    char pci_address[32];       /* of an NVIDIA GPU, as NVML takes it */
 } SwtDevice;
 
 typedef struct SwtLaunchTimer SwtLaunchTimer;
@@ -39,6 +38,7 @@ struct SwtBackend {
     const char *language; /* as problem files name it */
     /* A kernel `control` that stores the macro VALUE through its one argument. */
     const char *control_source;
+    const char *checker_prelude; /* makes checker.cl a source of this language; NULL for OpenCL */
 
     /* Appends SwtDeviceInfo records. It fails, saying why, if there are drivers but no device. */
     bool (*list)(GArray *devices, GError **error);
@@ -71,7 +71,8 @@ struct SwtBackend {
 
     /* An object is what a kernel gets for an argument whose contents, if it has any, lie in a range of
      * `memory`. One that keeps contents apart, such as an image, is synchronised with that range before and
-     * after each launch, so that all arguments are restored and verified alike. */
+     * after each launch, so that all arguments are restored and verified alike. The last two are NULL where
+     * objects are mere addresses. */
     void *(*create_object)(const SwtDevice *device, const SwtArgument *argument, void *memory, size_t offset,
                            size_t bytes, GError **error);
     void (*release_object)(const SwtArgument *argument, void *object);
@@ -82,6 +83,7 @@ struct SwtBackend {
     void *(*create_kernel)(const SwtDevice *device, void *program, const char *name, GError **error);
     void (*release_kernel)(void *kernel);
     /* `values` are the arguments, up to one of 0 bytes: a scalar, a handle, or local memory without data.
+     * Those that are not passed follow that end.
      * This fails with SWT_ERROR_INPUT where the problem's arguments do not fit the kernel. Otherwise it notes
      * the kernel's local memory in the trial, and fails that if the device cannot take the launch. */
     bool (*admit)(const SwtDevice *device, void *kernel, const SwtProblem *problem, const SwtLaunch *launch,
@@ -94,8 +96,16 @@ struct SwtBackend {
     bool (*finish)(const SwtDevice *device, GError **error);
 };
 
-/* Every back end's devices, as an array of SwtDeviceInfo. It fails if there are drivers but no device. */
-GArray *swt_device_survey(GError **error);
+/* Whether a buffer's Type must be what the kernel's pointer leads to. A file's bytes are right under any
+ * name, and so is comparing them as integers. */
+bool swt_argument_type_matters(const SwtArgument *argument);
+
+/* The devices of a language's back end, or of all for NULL, as an array of SwtDeviceInfo. No other driver is
+ * started. It fails if there are drivers but no device. */
+GArray *swt_device_survey_of(const char *language, GError **error);
+
+/* Those that run workloads. */
+#define swt_device_survey(error) swt_device_survey_of("OpenCL", error)
 
 /* Opens a device that a survey gave in any process, with the back end of its language. */
 bool swt_device_open(SwtDevice *device, const SwtDeviceInfo *info, GError **error);

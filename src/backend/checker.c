@@ -76,8 +76,8 @@ SwtChecker *swt_checker_new(const SwtDevice *device, SwtPrograms *programs, GErr
     const SwtDeviceInfo *info = &device->info;
     g_autofree char *options =
         g_strconcat("-w", info->is_processor ? " -DCONTIGUOUS" : "", info->has_double ? " -DWIDE" : "", NULL);
-    void *program =
-        swt_programs_obtain(programs, (SwtProgramText){checker_source, options, NULL}, NULL, error);
+    g_autofree char *source = g_strconcat(device->backend->checker_prelude ?: "", checker_source, NULL);
+    void *program = swt_programs_obtain(programs, (SwtProgramText){source, options, NULL}, NULL, error);
     if (!program)
         return NULL;
     g_autofree SwtChecker *checker = g_new0(SwtChecker, 1);

@@ -1,5 +1,6 @@
 /* Verification on the device. One program serves every type, because building costs more than branching.
- * checker.c defines CONTIGUOUS on processors and WIDE where there are doubles, and mirrors the records. */
+ * checker.c defines CONTIGUOUS on processors and WIDE where there are doubles, and mirrors the records. It is built
+ * as CUDA too, so it keeps to what cuda/checker_prelude.cuh has. */
 #ifdef WIDE
 #pragma OPENCL EXTENSION cl_khr_fp64 : enable
 typedef double real;
@@ -103,7 +104,7 @@ inline void lower(__global uint *least, uint index)
 /* Whether two buffers differ in any bit, and a checksum of the second. */
 __kernel void differ(__global Finding *finding, __global const uint4 *left, __global const uint4 *right, ulong count)
 {
-    uint4 difference = 0, sum = 0;
+    uint4 difference = {0, 0, 0, 0}, sum = {0, 0, 0, 0};
     uint seen = 0;
     FOR_EACH(index, count)
     {

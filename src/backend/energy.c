@@ -25,9 +25,9 @@ static bool open_nvml(SwtEnergyMeter *meter, const SwtDevice *device, GError **e
                          (gpointer *)&meter->read_millijoules))
         return swt_fail(error, SWT_ERROR_INPUT, "energy needs NVML: %s", g_module_error());
 
-    if (initialise() != 0 || find_card(device->pci_address, &meter->card) != 0)
+    if (initialise() != 0 || find_card(device->info.pci_address, &meter->card) != 0)
         return swt_fail(error, SWT_ERROR_INPUT, "energy needs NVML, which finds no GPU at %s",
-                        device->pci_address);
+                        device->info.pci_address);
     return true;
 }
 

@@ -5,6 +5,12 @@ libengine_a_SOURCES += \
 	src/backend/energy.c src/backend/energy.h \
 	src/backend/log.c src/backend/log.h \
 	src/backend/programs.c src/backend/programs.h \
+	src/backend/cuda/compiler.c \
+	src/backend/cuda/cuda.c src/backend/cuda/cuda.h \
+	src/backend/cuda/device.c \
+	src/backend/cuda/kernels.c \
+	src/backend/cuda/libraries.c src/backend/cuda/libraries.h \
+	src/backend/cuda/signature.c \
 	src/backend/opencl/admission.c \
 	src/backend/opencl/device.c \
 	src/backend/opencl/drivers.c \
@@ -20,5 +26,7 @@ libengine_a_SOURCES += \
 
 pkginclude_HEADERS = src/api/swarmtune/workload.h src/api/swarmtune/workload_declaration.h
 
-BUILT_SOURCES += src/backend/checker.cl.inc
-EXTRA_DIST += src/backend/checker.cl
+BUILT_SOURCES += src/backend/checker.cl.inc src/backend/cuda/checker_prelude.cuh.inc
+EXTRA_DIST += src/backend/checker.cl src/backend/cuda/checker_prelude.cuh
+src/backend/cuda/checker_prelude.cuh.inc: src/backend/cuda/checker_prelude.cuh
+	$(EMBED)

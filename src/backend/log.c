@@ -48,5 +48,7 @@ void swt_log_read_resources(const char *log, const char *kernel, SwtFeatures *fe
             continue;
         read_figure(*report, "Used (\\d+) registers", features, SWT_FEATURE_registers);
         read_figure(*report, "(\\d+) bytes spill stores", features, SWT_FEATURE_spill_bytes);
+        read_figure(*report, "(\\d+) bytes stack frame", features, SWT_FEATURE_private_memory_bytes);
+        read_figure(*report, "(\\d+) bytes smem|$", features, SWT_FEATURE_local_memory_bytes);
     }
 }

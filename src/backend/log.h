@@ -7,5 +7,6 @@
  * instead. */
 char *swt_log_relocate(const char *log, const char *source);
 
-/* Raises the registers and spills to those that ptxas reports for `kernel`, or for any kernel for NULL. */
+/* Raises the registers, spills, stack and shared memory to those that ptxas reports for `kernel`, or for any
+ * kernel for NULL. */
 void swt_log_read_resources(const char *log, const char *kernel, SwtFeatures *features);

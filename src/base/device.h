@@ -21,7 +21,10 @@ typedef struct {
     bool has_double;
     bool has_images;
     bool has_nvidia_options;
-    uint32_t nvidia_major; /* of the compute capability; 0 for other vendors */
+    bool builds_without_driver; /* so a worker that only builds starts and ends at once */
+    uint32_t nvidia_major;      /* of the compute capability; 0 for other vendors */
+    uint32_t nvidia_minor;      /* known to CUDA only */
+    char pci_address[32];       /* of an NVIDIA GPU, as NVML takes it */
     uint64_t max_group_size;
     uint64_t max_group_extent[3];
     uint64_t local_memory_bytes;

@@ -11,6 +11,7 @@ static void add_json(cJSON *list, const SwtRankedDevice *ranked, bool has_ranks)
         swt_json_add_number(item, "rank", (double)ranked->rank);
         swt_json_add_text(item, "host", ranked->place.host);
     }
+    swt_json_add_text(item, "language", device->language);
     swt_json_add_number(item, "index", (double)ranked->index);
     swt_json_add_text(item, "name", device->name);
     swt_json_add_text(item, "platform", device->platform);
@@ -28,6 +29,7 @@ static void add_row(SwtTextTable *table, const SwtRankedDevice *ranked, bool has
     if (has_ranks)
         swt_text_table_cell(table, "%zu on %s", ranked->rank, ranked->place.host);
     swt_text_table_cell(table, "%zu", ranked->index);
+    swt_text_table_cell(table, "%s", device->language);
     swt_text_table_cell(table, "%s", device->name);
     swt_text_table_cell(table, "%u", device->compute_units);
     swt_text_table_cell(table, "%zu", (size_t)device->max_group_size);
@@ -45,12 +47,13 @@ static bool run(SwtInvocation *invocation, GError **error)
                                        ? swt_cluster_survey(local ?: invocation->cluster, error)
                                        : NULL;
     cJSON *list = cJSON_AddArrayToObject(invocation->json, "devices");
-    if (!ranked_devices || !swt_devices_exist(ranked_devices, error))
+    if (!ranked_devices || !swt_devices_exist(ranked_devices, NULL, error))
         return false;
     g_autoptr(SwtTextTable) table = swt_text_table_new();
     if (has_ranks)
         swt_text_table_cell(table, "rank");
-    swt_text_table_row(table, "index", "name", "units", "group", "local", "global", "driver", NULL);
+    swt_text_table_row(table, "index", "language", "name", "units", "group", "local", "global", "driver",
+                       NULL);
     for (guint index = 0; index < ranked_devices->len; index++) {
         const SwtRankedDevice *ranked = &g_array_index(ranked_devices, SwtRankedDevice, index);
         add_json(list, ranked, has_ranks);
@@ -66,7 +69,7 @@ static bool run(SwtInvocation *invocation, GError **error)
 
 const SwtCommand swt_devices_command = {
     .name = "devices",
-    .summary = "List the OpenCL devices",
+    .summary = "List the devices; each language numbers its own",
     .example = "swarmtune devices",
     .run = run,
 };

@@ -54,7 +54,8 @@ static size_t choose_worker_limit(SwtSurroundings surroundings, const SwtProblem
         bytes += (problem->arguments[index].role == SWT_ARGUMENT_INPUT ? 3.0 : 5.0) *
                  problem->arguments[index].bytes;
     double memory = (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE);
-    limit = MIN(ceil(limit / (double)surroundings.core_sharers),
+    /* The worker that launches needs little of a core. */
+    limit = MIN(ceil(limit / (double)surroundings.core_sharers) + device->builds_without_driver,
                 memory / 2 / (double)surroundings.memory_sharers / bytes);
     return (size_t)CLAMP(limit, 1, MAX_WORKERS);
 }
@@ -118,10 +119,11 @@ static bool consult(SwtEvaluator *self, const SwtMessage *request, GArray *recor
 static SwtCapacity capacity(const SwtEvaluator *self)
 {
     const SwtPool *pool = (const SwtPool *)self;
+    size_t contexts = pool->jobs.device.builds_without_driver ? 1 : pool->workers.all->len;
     return (SwtCapacity){
         .devices = 1,
         .builders = pool->has_one_runner ? MAX(pool->worker_limit - 1, 1) : pool->worker_limit,
-        .closing_s = pool->jobs.device.is_processor ? 0 : CONTEXT_CLOSING_SECONDS * pool->workers.all->len,
+        .closing_s = pool->jobs.device.is_processor ? 0 : CONTEXT_CLOSING_SECONDS * contexts,
     };
 }
 
@@ -218,7 +220,7 @@ static void free_pool(SwtEvaluator *self)
 
 SwtPool *swt_pool_new(GError **error)
 {
-    return swt_pool_new_among((SwtSurroundings){-1, -1, 1, 1}, error);
+    return swt_pool_new_among((SwtSurroundings){-1, -1, 1, 1, NULL}, error);
 }
 
 SwtPool *swt_pool_new_among(SwtSurroundings surroundings, GError **error)
@@ -233,8 +235,8 @@ SwtPool *swt_pool_new_among(SwtSurroundings surroundings, GError **error)
     bool started = swt_workers_init(&pool->workers, surroundings.arbiter,
                                     surroundings.arbiter < 0 && surroundings.memory_sharers == 1, error) &&
                    swt_workers_add(&pool->workers, error) &&
-                   ask_first(pool, &(SwtMessage){.kind = SWT_REQUEST_DEVICES}, "listing the OpenCL devices",
-                             pool->devices, error);
+                   ask_first(pool, &(SwtMessage){SWT_REQUEST_DEVICES, {swt_text_part(surroundings.language)}},
+                             "listing the devices", pool->devices, error);
     return started ? g_steal_pointer(&pool) : NULL;
 }
 

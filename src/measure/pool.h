@@ -11,7 +11,8 @@ typedef struct {
     int arbiter; /* a socket, which the pool takes over, for taking turns; or -1 */
     int wake;    /* a descriptor on which input ends `work`; or -1 */
     size_t core_sharers,
-        memory_sharers; /* among how many pools its cores and the machine's memory are divided */
+        memory_sharers;   /* among how many pools its cores and the machine's memory are divided */
+    const char *language; /* whose devices it lists; NULL for all */
 } SwtSurroundings;
 
 /* Start the first worker and have it list the devices. */

@@ -165,7 +165,8 @@ static bool needs_another_worker(const SwtPool *pool)
     const SwtJob *oldest = pool->jobs.waiting.head ? pool->jobs.waiting.head->data : NULL;
     if (count == 0 || (!pool->has_one_runner && oldest && oldest->is_retry && !has_fresh_runner(pool)))
         return count < pool->worker_limit;
-    bool is_staged = pool->has_one_runner && starting >= STARTING_AT_ONCE;
+    bool is_staged =
+        pool->has_one_runner && !pool->jobs.device.builds_without_driver && starting >= STARTING_AT_ONCE;
     bool is_too_late = pool->pace.is_ending && count > pool->has_one_runner;
     return count < pool->worker_limit && !is_staged && !is_too_late && idle == 0 &&
            coming >= MAX(starting, 1);

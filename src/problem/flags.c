@@ -1,5 +1,7 @@
 #include "problem/flags.h"
 
+#include "problem/launch.h"
+
 #include <string.h>
 
 static const SwtDeviceFlag nvidia_registers = {
@@ -20,16 +22,45 @@ static const SwtDeviceFlag denormals = {"cl_denormals",
 
 const SwtDeviceFlag swt_restrict_flag = {"cl_restrict", (const char *const[]){"", SWT_RESTRICT_OPTION, NULL}};
 
+/* Launch bounds, with the blocks that a multiprocessor must hold, or a cap; ptxas takes only one of the two.
+ */
+#define BOUNDS "-Xptxas=--maxntid=" SWT_THREADS_MARK
+static const SwtDeviceFlag cuda_registers = {
+    "cuda_registers",
+    (const char *const[]){"", BOUNDS, BOUNDS ",--minnctapersm=1", BOUNDS ",--minnctapersm=2",
+                          BOUNDS ",--minnctapersm=4", "--maxrregcount=32", "--maxrregcount=64",
+                          "--maxrregcount=128", NULL},
+};
+
+static const SwtDeviceFlag cuda_ptxas = {
+    "cuda_ptxas",
+    (const char *const[]){"", "-Xptxas=--register-usage-level=0", "-Xptxas=--register-usage-level=10",
+                          "-Xptxas=--def-load-cache=cg", NULL},
+};
+
+static const SwtDeviceFlag cuda_math = {
+    "cuda_math", (const char *const[]){"", "--prec-div=false --prec-sqrt=false", "--use_fast_math", NULL}};
+
+/* Flags, with the least level that offers each. */
+static const struct {
+    const SwtDeviceFlag *flag;
+    SwtFlagLevel level;
+    const char *language;
+    bool needs_nvidia;
+} offered[] = {
+    {&nvidia_registers, SWT_FLAGS_SAFE, "OpenCL", true}, {&math, SWT_FLAGS_FAST, "OpenCL", false},
+    {&denormals, SWT_FLAGS_FAST, "OpenCL", false},       {&cuda_registers, SWT_FLAGS_SAFE, "CUDA", true},
+    {&cuda_ptxas, SWT_FLAGS_SAFE, "CUDA", true},         {&cuda_math, SWT_FLAGS_FAST, "CUDA", true},
+};
+
 SwtFlagList swt_flags_offered(const SwtDeviceInfo *device, SwtFlagLevel level)
 {
     SwtFlagList list = {0};
     size_t count = 0;
-    if (level >= SWT_FLAGS_SAFE && device->has_nvidia_options)
-        list.items[count++] = &nvidia_registers;
-    if (level >= SWT_FLAGS_FAST) {
-        list.items[count++] = &math;
-        list.items[count++] = &denormals;
-    }
+    for (size_t index = 0; index < G_N_ELEMENTS(offered); index++)
+        if (level >= offered[index].level && g_str_equal(device->language, offered[index].language) &&
+            (device->has_nvidia_options || !offered[index].needs_nvidia))
+            list.items[count++] = offered[index].flag;
     return list;
 }
 
@@ -43,8 +74,8 @@ static bool offers(const SwtDeviceFlag *flag, const char *name, const char *valu
 
 SwtFlagLevel swt_flag_level(const char *name, const char *value)
 {
-    if (offers(&math, name, value) || offers(&denormals, name, value) ||
-        offers(&swt_restrict_flag, name, value))
-        return SWT_FLAGS_FAST;
-    return offers(&nvidia_registers, name, value) ? SWT_FLAGS_SAFE : SWT_FLAGS_NONE;
+    for (size_t index = 0; index < G_N_ELEMENTS(offered); index++)
+        if (offers(offered[index].flag, name, value))
+            return offered[index].level;
+    return offers(&swt_restrict_flag, name, value) ? SWT_FLAGS_FAST : SWT_FLAGS_NONE;
 }

@@ -71,7 +71,7 @@ GArray *swt_devices_choose(const GArray *all, const char *const *words, const Sw
         if (g_str_equal(g_array_index(all, SwtDeviceInfo, index).language, problem->language))
             g_array_append_val(devices, g_array_index(all, SwtDeviceInfo, index));
     g_autoptr(GArray) chosen = g_array_new(false, false, sizeof(SwtDeviceInfo));
-    bool found = swt_devices_exist(devices, error) &&
+    bool found = swt_devices_exist(devices, problem, error) &&
                  ((words && *words) || choose_for_problem(devices, problem, chosen, error));
     for (; found && words && *words; words++)
         found = choose_named(devices, *words, chosen, error);
@@ -131,7 +131,7 @@ GArray *swt_ranked_devices_choose(const GArray *ranked_devices, const char *cons
                                   const SwtProblem *problem, GError **error)
 {
     g_autoptr(GArray) chosen = g_array_new(false, false, sizeof(SwtRankedDevice));
-    bool found = swt_devices_exist(ranked_devices, error);
+    bool found = swt_devices_exist(ranked_devices, problem, error);
     if (found && !(words && *words)) {
         found = choose_on_all_ranks(ranked_devices, NULL, problem, chosen, error);
         prefer_accelerators(chosen);
@@ -141,8 +141,11 @@ GArray *swt_ranked_devices_choose(const GArray *ranked_devices, const char *cons
     return found ? g_steal_pointer(&chosen) : NULL;
 }
 
-bool swt_devices_exist(const GArray *devices, GError **error)
+bool swt_devices_exist(const GArray *devices, const SwtProblem *problem, GError **error)
 {
+    if (devices->len == 0 && problem && swt_problem_is_cuda(problem))
+        return swt_fail(error, SWT_ERROR_MACHINE, "%s needs a CUDA device and driver, and there is none here",
+                        problem->path);
     return devices->len > 0 ||
            swt_fail(error, SWT_ERROR_MACHINE,
                     "there is no OpenCL device; install your GPU's OpenCL driver, or PoCL for the processor "

@@ -5,8 +5,8 @@
 #include "problem/problem.h"
 
 /* From an array of SwtDeviceInfo, those of the problem's language (OpenCL without one) that `words` name: an
- * index, "all", or part of a name, which means the first that has it. Without words, the problem's Device, if
- * there is one; else the first GPU, else the first. */
+ * index among them, "all", or part of a name, which means the first that has it. Without words, the problem's
+ * Device, if there is one; else the first GPU, else the first. */
 GArray *swt_devices_choose(const GArray *devices, const char *const *words, const SwtProblem *problem,
                            GError **error);
 
@@ -16,5 +16,5 @@ GArray *swt_devices_choose(const GArray *devices, const char *const *words, cons
 GArray *swt_ranked_devices_choose(const GArray *ranked_devices, const char *const *words,
                                   const SwtProblem *problem, GError **error);
 
-/* Fails, saying what to install, when there are none. */
-bool swt_devices_exist(const GArray *devices, GError **error);
+/* Fails, saying what to install, when there are none for the problem, which may be NULL. */
+bool swt_devices_exist(const GArray *devices, const SwtProblem *problem, GError **error);

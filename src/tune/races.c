@@ -29,7 +29,7 @@ static bool has_several_groups(const SwtLaunch *launch)
 /* What the analyser says of a launch; NULL where it is missing, or may see other code than the driver. */
 static cJSON *analyse(const SwtProblem *problem, const SwtLaunch *launch)
 {
-    if (!launch || !launch->local[0])
+    if (!launch || !launch->local[0] || swt_problem_is_cuda(problem))
         return NULL;
     g_autofree char *source = swt_program_source(problem, &launch, 1);
     SwtAnalysis analysis = {.name = problem->path,

@@ -63,9 +63,7 @@ static bool check_buffer_types(const SwtProblem *problem, cl_kernel kernel, GErr
         const SwtArgument *argument = &problem->arguments[index];
         const SwtScalarType *given = argument->type.scalar;
         bool is_real = given->kind == SWT_NUMBER_REAL;
-        /* A file's bytes are right under any name, and so is comparing them as integers. */
-        if (!argument->bytes || argument->is_custom || argument->role == SWT_ARGUMENT_SCRATCH ||
-            (argument->is_from_file && !(is_real && swt_argument_is_result(argument))))
+        if (!swt_argument_type_matters(argument))
             continue;
         const SwtScalarType *taken = pointed_type(kernel, index);
         if (taken && (taken->bytes != given->bytes || (taken->kind == SWT_NUMBER_REAL) != is_real))

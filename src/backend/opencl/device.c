@@ -55,6 +55,15 @@ static void describe_environment(char *target, size_t size)
     }
 }
 
+static void find_pci_address(cl_device_id device, SwtDeviceInfo *info)
+{
+    cl_uint domain = 0, bus = 0, slot = 0;
+    clGetDeviceInfo(device, NVIDIA_PCI_DOMAIN, sizeof domain, &domain, NULL);
+    clGetDeviceInfo(device, NVIDIA_PCI_BUS, sizeof bus, &bus, NULL);
+    clGetDeviceInfo(device, NVIDIA_PCI_SLOT, sizeof slot, &slot, NULL);
+    g_snprintf(info->pci_address, sizeof info->pci_address, "%08x:%02x:%02x.0", domain, bus, slot);
+}
+
 static SwtDeviceInfo describe(cl_platform_id platform, cl_device_id device)
 {
     SwtDeviceInfo info = {0};
@@ -88,9 +97,11 @@ static SwtDeviceInfo describe(cl_platform_id platform, cl_device_id device)
         QUERY(CL_DEVICE_PCI_BUS_INFO_KHR, info.serial);
 #undef QUERY
     info.has_nvidia_options = strstr(extensions, "cl_nv_compiler_options");
-    if (info.has_nvidia_options)
+    if (info.has_nvidia_options) {
+        find_pci_address(device, &info);
         clGetDeviceInfo(device, CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV, sizeof info.nvidia_major,
                         &info.nvidia_major, NULL);
+    }
     info.is_processor = type & CL_DEVICE_TYPE_CPU;
     info.has_double = doubles;
     info.has_images = images;
@@ -139,15 +150,6 @@ bool swt_opencl_list(GArray *list, GError **error)
            swt_fail(error, SWT_ERROR_MACHINE, "no OpenCL driver starts: %s", failures);
 }
 
-static void find_pci_address(SwtDevice *device)
-{
-    cl_uint domain = 0, bus = 0, slot = 0;
-    clGetDeviceInfo(device->id, NVIDIA_PCI_DOMAIN, sizeof domain, &domain, NULL);
-    clGetDeviceInfo(device->id, NVIDIA_PCI_BUS, sizeof bus, &bus, NULL);
-    clGetDeviceInfo(device->id, NVIDIA_PCI_SLOT, sizeof slot, &slot, NULL);
-    g_snprintf(device->pci_address, sizeof device->pci_address, "%08x:%02x:%02x.0", domain, bus, slot);
-}
-
 bool swt_opencl_open(SwtDevice *device, GError **error)
 {
     const SwtDeviceInfo *info = &device->info;
@@ -157,8 +159,6 @@ bool swt_opencl_open(SwtDevice *device, GError **error)
         info->device_index >= list_devices(platforms[info->platform_index], devices))
         return swt_fail(error, SWT_ERROR_MACHINE, "the driver of %s failed to start again", info->name);
     cl_device_id id = device->id = devices[info->device_index];
-    if (info->has_nvidia_options)
-        find_pci_address(device);
 
     cl_int status = CL_SUCCESS;
     cl_context_properties properties[] = {CL_CONTEXT_PLATFORM,

@@ -64,7 +64,7 @@ static bool load(Agent *agent, const SwtMessage *order, GError **error)
     if (!receive_target(agent, order, terms.is_workload, error))
         return false;
     SwtSurroundings surroundings = {agent->line.turns, agent->line.orders, terms.core_sharers,
-                                    terms.memory_sharers};
+                                    terms.memory_sharers, agent->target->problem->language};
     agent->line.turns = -1;
     agent->pool = swt_pool_evaluator(swt_pool_new_among(surroundings, error));
     if (!agent->pool)

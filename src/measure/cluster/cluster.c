@@ -140,7 +140,8 @@ static SwtEvaluator *start_pool(SwtCluster *cluster, const GArray *group, const 
 {
     const SwtRankedDevice *ranked = &g_array_index(group, SwtRankedDevice, 0);
     SwtTargetTerms terms = terms_for(ranked, group, company, target);
-    SwtSurroundings surroundings = {-1, -1, terms.core_sharers, terms.memory_sharers};
+    SwtSurroundings surroundings = {-1, -1, terms.core_sharers, terms.memory_sharers,
+                                    target->problem->language};
     if (!must_take_turns(ranked, company))
         return swt_pool_evaluator(swt_pool_new_among(surroundings, error));
     SwtLine near, far;

@@ -29,8 +29,10 @@ bool swt_places_share_cores(const SwtRankPlace *left, const SwtRankPlace *right)
 void swt_ranked_devices_add(GArray *ranked_devices, size_t rank, const SwtRankPlace *place,
                             const SwtDeviceInfo *devices, size_t count)
 {
-    for (size_t index = 0; index < count; index++) {
-        SwtRankedDevice ranked = {rank, index, *place, devices[index]};
+    for (size_t index = 0, first = 0; index < count; index++) {
+        if (!g_str_equal(devices[index].language, devices[first].language))
+            first = index;
+        SwtRankedDevice ranked = {rank, index - first, *place, devices[index]};
         g_array_append_val(ranked_devices, ranked);
     }
 }
@@ -50,7 +52,7 @@ bool swt_ranked_devices_coincide(const SwtRankedDevice *left, const SwtRankedDev
     static const uint8_t unknown[sizeof left->device.serial];
     const SwtDeviceInfo *one = &left->device, *other = &right->device;
     if (left->rank == right->rank)
-        return left->index == right->index;
+        return left->index == right->index && g_str_equal(one->language, other->language);
     return swt_places_share_machine(&left->place, &right->place) && g_str_equal(one->name, other->name) &&
            memcmp(one->serial, other->serial, sizeof unknown) == 0 &&
            (memcmp(one->serial, unknown, sizeof unknown) != 0 || one->device_index == other->device_index);

@@ -160,6 +160,8 @@ bool swt_buffers_create(SwtBuffers *buffers, const SwtDevice *device, const SwtP
 
 bool swt_buffers_synchronise(const SwtBuffers *buffers, bool is_after_launch, GError **error)
 {
+    if (!buffers->device->backend->synchronise)
+        return true;
     for (const SwtBuffer *buffer = buffers->buffers; buffer < buffers->buffers + buffers->count; buffer++)
         if (buffer->whole && !buffers->device->backend->synchronise(buffers->device, buffer->argument,
                                                                     buffer->object, buffer->whole->handle,
@@ -174,7 +176,7 @@ void swt_buffers_clear(SwtBuffers *buffers)
         swt_device_finish(buffers->device, NULL);
     for (size_t index = 0; index < buffers->count; index++) {
         SwtBuffer *buffer = &buffers->buffers[index];
-        if (buffer->object)
+        if (buffer->object && buffers->device->backend->release_object)
             buffers->device->backend->release_object(buffer->argument, buffer->object);
         g_clear_pointer(&buffer->whole, swt_device_memory_unref);
         swt_sealed_clear(&buffer->initial);

@@ -32,14 +32,14 @@ void *swt_candidate_build(const SwtProblem *problem, SwtPrograms *programs, cons
 
 static SwtLaunchValue *make_values(const SwtBuffers *buffers, const SwtLaunch *launch)
 {
-    SwtLaunchValue *values = g_new0(SwtLaunchValue, buffers->problem->passed_count + 1);
-    for (size_t index = 0; index < buffers->problem->passed_count; index++) {
+    SwtLaunchValue *values = g_new0(SwtLaunchValue, buffers->count + 1);
+    for (size_t index = 0; index < buffers->count; index++) {
         SwtBuffer *buffer = &buffers->buffers[index];
         if (buffer->argument->role == SWT_ARGUMENT_VIEW && !buffer->object)
             buffer = &buffers->buffers[buffer->argument->view.argument];
-        values[index] = launch->values[index].bytes
-                            ? launch->values[index]
-                            : (SwtLaunchValue){sizeof buffer->object, &buffer->object};
+        values[index + (index >= buffers->problem->passed_count)] =
+            launch->values[index].bytes ? launch->values[index]
+                                        : (SwtLaunchValue){sizeof buffer->object, &buffer->object};
     }
     return values;
 }

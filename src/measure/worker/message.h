@@ -7,7 +7,7 @@
 #include "base/trial.h"
 #include "problem/flags.h"
 
-#define SWT_MESSAGE_FORMAT 1 /* raise it when a message, or a record in one, changes */
+#define SWT_MESSAGE_FORMAT 2 /* raise it when a message, or a record in one, changes */
 #define SWT_WORKER_SOCKET 3
 
 typedef enum {

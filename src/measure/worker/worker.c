@@ -23,9 +23,9 @@ static void answer_done(SwtPart part)
     swt_message_send(SWT_WORKER_SOCKET, &(SwtMessage){SWT_ANSWER_DONE, {part}});
 }
 
-static bool list_devices(GError **error)
+static bool list_devices(const SwtMessage *request, GError **error)
 {
-    g_autoptr(GArray) devices = swt_device_survey(error);
+    g_autoptr(GArray) devices = swt_device_survey_of(request->parts[0].data, error);
     if (devices)
         answer_done((SwtPart){devices->data, devices->len * sizeof(SwtDeviceInfo)});
     return devices;
@@ -152,7 +152,7 @@ static bool control(const Worker *worker, GError **error)
 static bool check_compiler(const Worker *worker, const SwtTrial *trial, GError **error)
 {
     return trial->status != SWT_STATUS_BUILD_FAILED ||
-           g_regex_match_simple(":\\d+:\\d+: |line \\d+", trial->log ?: "", 0, 0) ||
+           g_regex_match_simple(":\\d+:\\d+: |\\(\\d+\\): |line \\d+", trial->log ?: "", 0, 0) ||
            swt_control_build(&worker->device, worker->bench.programs, error);
 }
 
@@ -199,7 +199,7 @@ static bool serve(Worker *worker, const SwtMessage *request, GError **error)
 {
     switch (request->kind) {
     case SWT_REQUEST_DEVICES:
-        return list_devices(error);
+        return list_devices(request, error);
     case SWT_REQUEST_EXAMINE:
         return examine(worker, request, error);
     case SWT_REQUEST_OPEN:

@@ -1,0 +1,254 @@
+/* Builds use the real NVRTC, and failures a stand-in driver. The tests under /gpu need a real device. */
+#include "tests/support/command.h"
+
+#define OUT \
+    "{'Name': 'out', 'Type': 'float', 'MemoryType': 'Vector', 'AccessType': 'WriteOnly', 'Size': 4096}"
+#define IN                                                                                             \
+    "{'Name': 'in', 'Type': 'float', 'MemoryType': 'Vector', 'AccessType': 'ReadOnly', 'Size': 4096, " \
+    "'FillType': 'Random'}"
+#define KERNEL "__global__ void k(float *out, const float *in) { int i = blockIdx.x * BLOCK + threadIdx.x; "
+#define COPY KERNEL "out[i] = in[i]; }"
+
+/* The first of `blocks` is the default. `more` goes into the KernelSpecification. */
+static void write_problem(const char *blocks, const char *more, const char *arguments, const char *source)
+{
+    g_autofree char *text = g_strdup_printf(
+        "{'ConfigurationSpace': {'TuningParameters': [{'Name': 'BLOCK', 'Type': 'int', 'Values': '[%s]', "
+        "'Default': %d}]}, 'KernelSpecification': {'Language': 'CUDA', 'KernelFile': 'k.cu', %s %s "
+        "'GlobalSizeType': 'CUDA', 'GlobalSize': {'X': '4096 // BLOCK'}, 'LocalSize': {'X': 'BLOCK'}, "
+        "'Arguments': [%s]}}",
+        blocks, (int)g_ascii_strtoll(blocks, NULL, 10),
+        strstr(more, "KernelName") ? "" : "'KernelName': 'k',", more, arguments);
+    test_write("k.json", "%s", g_strdelimit(text, "'", '"'));
+    test_write("k.cu", "%s\n", source);
+}
+
+static bool has_cuda_device(void)
+{
+    bool found = strstr(test_run(0, "devices --json")->output, "\"CUDA\"");
+    if (!found)
+        g_test_skip("there is no CUDA device, or no NVRTC");
+    return found;
+}
+
+static void choose_driver(bool is_stand_in, const char *fault)
+{
+    static char *own_path;
+    own_path = own_path ?: g_strdup(g_getenv("LD_LIBRARY_PATH") ?: "");
+    g_autofree char *path = g_strconcat(g_test_get_dir(G_TEST_BUILT), "/tests/cuda:", own_path, NULL);
+    g_setenv("LD_LIBRARY_PATH", is_stand_in ? path : own_path, true);
+    g_setenv("CUDA_FAULT", fault, true);
+}
+
+static bool has_driver(bool is_stand_in)
+{
+    choose_driver(is_stand_in, "");
+    return has_cuda_device();
+}
+
+static const TestResult *tune(int status, const char *options)
+{
+    static int runs;
+    g_autofree char *database = g_strdup_printf("%d.db", runs++);
+    g_setenv("SWARMTUNE_DB", database, true);
+    return test_run(status, "tune k.json --workers 1 %s", options);
+}
+
+static void assert_trial(int block, const char *status, const char *reason)
+{
+    const cJSON *trial = NULL;
+    cJSON_ArrayForEach(trial, test_item(test_run(0, "trials k.json --json")->json, "trials"))
+        if (test_number(trial, "config.BLOCK") == block)
+            break;
+    g_assert_nonnull(trial);
+    if (reason)
+        test_assert_contains(test_text(trial, "reason"), reason);
+    g_assert_cmpstr(test_text(trial, "status"), ==, status);
+}
+
+static void test_no_device(void)
+{
+    write_problem("32", "", OUT "," IN, COPY);
+    static const char *const faults[] = {"cuInit 100", "cuInit 803"};
+    for (size_t index = 0; index < G_N_ELEMENTS(faults); index++) {
+        choose_driver(true, faults[index]);
+        test_assert_contains(tune(1, "")->messages, "needs a CUDA device and driver");
+        g_assert_cmpstr(test_text(test_run(0, "devices --json")->json, "devices.0.language"), ==, "OpenCL");
+    }
+    choose_driver(false, "");
+    g_setenv("CUDA_VISIBLE_DEVICES", "", true);
+    test_assert_contains(tune(1, "")->messages, "needs a CUDA device and driver");
+    g_unsetenv("CUDA_VISIBLE_DEVICES");
+}
+
+static void test_numbering(void)
+{
+    if (!has_driver(true))
+        return;
+    const cJSON *devices = test_item(test_run(0, "devices --json")->json, "devices");
+    const cJSON *last = cJSON_GetArrayItem(devices, cJSON_GetArraySize(devices) - 1);
+    g_assert_cmpstr(test_text(devices, "0.language"), ==, "OpenCL");
+    g_assert_cmpfloat(test_number(last, "index"), ==, 1);
+    write_problem("32", "", OUT "," IN, COPY);
+    test_assert_contains(tune(0, "--device 1 --json")->output, test_text(last, "name"));
+    test_assert_contains(tune(2, "--device 2")->messages, "there is no device '2'");
+}
+
+static void test_builds(void)
+{
+    if (!has_driver(true))
+        return;
+    write_problem("32, 64, 128, 256, 1024",
+                  "'KernelName': 'space::k<float, BLOCK>', 'SharedMemory': '(BLOCK == 256) * 200000', "
+                  "'CompilerOptions': ['-O3', '-arch=compute_35', '-std=c++11'],",
+                  OUT "," IN,
+                  "#include <cuda_fp16.h>\n#include <float.h>\n"
+                  "#if BLOCK == 64\n#error not that one\n#endif\n"
+                  "namespace space { template <class T, int N> __global__ void k(T *out, const T *in) {\n"
+                  "  __shared__ T tile[N == 128 ? 65536 : N]; tile[threadIdx.x] = *in; __syncthreads();\n"
+                  "  *out = __half2float(__float2half(tile[(int)*in])) + FLT_MIN; } }");
+    tune(0, "");
+    assert_trial(32, "ok", NULL);
+    assert_trial(64, "build_failed", "k.cu(4)");
+    assert_trial(128, "over_limit", "too much shared data");
+    assert_trial(256, "over_limit", "200000 bytes of shared memory");
+    assert_trial(1024, "over_limit", "allow 512");
+}
+
+static void test_signatures(void)
+{
+    static const char *const cases[][2] = {
+        {"k(float *out, const float *in)", "takes 2 arguments, but the file gives 3"},
+        {"k(float *out, const int *in, int n)", "Arguments[1]: the Type of 'in' is float"},
+        {"k(float *out, long in, int n)", "Arguments[1]: it is a buffer"},
+        {"k(float *out, float4 *in, float n)", "takes a 4-byte real"},
+        {"k(float *out, void *in, size_t n)", "takes a 8-byte integer"},
+        {"k(float *__restrict__ out, float *in, int *n)", "Arguments[2]: it is a scalar"},
+    };
+    if (!has_driver(true))
+        return;
+    for (size_t index = 0; index < G_N_ELEMENTS(cases); index++) {
+        g_autofree char *source = g_strdup_printf("extern \"C\" __global__ void %s {}", cases[index][0]);
+        write_problem("32", "", OUT "," IN ", {'Type': 'int32', 'MemoryType': 'Scalar', 'FillValue': 1}",
+                      source);
+        test_assert_contains(tune(2, "")->messages, cases[index][1]);
+    }
+}
+
+static void test_symbols(void)
+{
+    if (!has_driver(true))
+        return;
+    write_problem("32", "",
+                  OUT "," IN ", {'Name': 'w', 'Type': 'float', 'MemoryType': 'Symbol', 'Size': 999}", COPY);
+    test_assert_contains(tune(2, "")->messages,
+                         "'w' has 3996 bytes, but the source's variable has only 1024");
+    choose_driver(true, "cuModuleGetGlobal 500");
+    test_assert_contains(tune(2, "")->messages, "no __constant__ or __device__ variable 'w'");
+}
+
+static void test_faults(void)
+{
+    if (!has_driver(true))
+        return;
+    write_problem("32, 64, 128", "", OUT "," IN, COPY);
+    choose_driver(true, "cuLaunchKernel 700");
+    tune(0, "");
+    assert_trial(64, "launch_failed", "(700)");
+    assert_trial(128, "ok", NULL);
+    choose_driver(true, "cuLaunchKernel 701");
+    tune(0, "");
+    assert_trial(64, "over_limit", "(701)");
+    choose_driver(true, "cuDevicePrimaryCtxRetain 46");
+    test_assert_contains(tune(1, "")->messages, "Stand-in A does not start");
+    choose_driver(true, "cuMemAlloc 2");
+    test_assert_contains(tune(1, "")->messages, "has no room");
+}
+
+static void test_flags(void)
+{
+    if (!has_driver(true))
+        return;
+    write_problem("32", "", OUT "," IN, COPY);
+    const cJSON *json = tune(0, "--flags fast --strategy random --budget 16 --json")->json;
+    g_autofree char *text = cJSON_PrintUnformatted(json);
+    test_assert_contains(text, "\"failed\":0");
+    test_assert_contains(test_run(0, "trials k.json --json")->output, "--maxntid");
+}
+
+static void test_features(void)
+{
+    if (!has_driver(true))
+        return;
+    write_problem("32", "", OUT "," IN,
+                  KERNEL "__shared__ float s[96]; s[i] = in[i]; __syncthreads(); out[i] = s[i / 2]; }");
+    const cJSON *json = test_run(0, "features k.json --json")->json;
+    g_autofree char *text = cJSON_PrintUnformatted(json);
+    g_assert_true(g_regex_match_simple("\"registers\":[1-9]", text, 0, 0));
+    test_assert_contains(text, "\"local_memory_bytes\":384");
+}
+
+static void test_example(void)
+{
+    if (!has_driver(false))
+        return;
+    const TestResult *result = test_run(0, "tune %s --size 100000 --strategy random --budget 60 --json",
+                                        test_source_path("examples/cuda/smooth.json"));
+    g_autofree char *text = cJSON_PrintUnformatted(result->json);
+    test_assert_contains(text, "\"failed\":0");
+}
+
+/* The write past the end stays within the guard zone. */
+static void test_verification(void)
+{
+    if (!has_driver(false))
+        return;
+    write_problem("32, 64, 128, 256, 512, 1024", "'SharedMemory': '(BLOCK == 1024) * 60000',",
+                  OUT "," IN ", {'Name': 'w', 'Type': 'float', 'MemoryType': 'Symbol', 'Size': 1, "
+                      "'FillType': 'Constant', 'FillValue': 3}",
+                  "__constant__ float w;\n" KERNEL "out[i] = in[i] * (BLOCK == 512 ? 3 : w);\n"
+                  "  if (BLOCK == 64 && i == 77) out[i] += 1;\n"
+                  "  if (BLOCK == 128 && i == 0) out[4096] = 1;\n"
+                  "  if (BLOCK == 256 && i == 0) *(float *)in = 7; }");
+    tune(0, "");
+    assert_trial(32, "ok", NULL);
+    assert_trial(64, "wrong_result", "77");
+    assert_trial(128, "wrong_result", "out");
+    assert_trial(256, "wrong_result", "in");
+    assert_trial(1024, "ok", NULL);
+}
+
+static void test_types(void)
+{
+    static const char *const types[][2] = {{"half", "__half"}, {"double", "double"}, {"int16", "short"}};
+    if (!has_driver(false))
+        return;
+    for (size_t index = 0; index < G_N_ELEMENTS(types); index++) {
+        g_autoptr(GString) arguments = g_string_new(OUT "," IN),
+                           source = g_string_new("#include <cuda_fp16.h>\n" KERNEL
+                                                 "out[i] = in[i] + (float)(BLOCK == 64 && i == 5); }");
+        g_string_replace(arguments, "float", types[index][0], 0);
+        g_string_replace(source, "float", types[index][1], 0);
+        write_problem("32, 64, 128", "", arguments->str, source->str);
+        tune(0, "");
+        assert_trial(64, "wrong_result", "5");
+        assert_trial(128, "ok", NULL);
+    }
+}
+
+int main(int count, char **words)
+{
+    test_init(&count, &words);
+    test_add("/cuda/no-device", test_no_device);
+    test_add("/cuda/numbering", test_numbering);
+    test_add("/cuda/builds", test_builds);
+    test_add("/cuda/signatures", test_signatures);
+    test_add("/cuda/symbols", test_symbols);
+    test_add("/cuda/faults", test_faults);
+    test_add("/cuda/flags", test_flags);
+    test_add("/cuda/features", test_features);
+    test_add("/gpu/example", test_example);
+    test_add("/gpu/verification", test_verification);
+    test_add("/gpu/types", test_types);
+    return g_test_run();
+}
