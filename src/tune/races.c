@@ -46,6 +46,13 @@ static cJSON *analyse(const SwtProblem *problem, const SwtLaunch *launch)
     return is_sure ? cJSON_DetachItemFromArray(kernels, 0) : NULL;
 }
 
+static gpointer analyse_default(gpointer data)
+{
+    const SwtSession *session = data;
+    g_autoptr(SwtLaunch) launch = swt_launch_new(session->problem, session->problem->start, NULL);
+    return analyse(session->problem, launch);
+}
+
 static const cJSON *finding(const cJSON *kernel, const char *group, const char *name)
 {
     return cJSON_GetObjectItem(group ? cJSON_GetObjectItem(kernel, group) : kernel, name);
@@ -104,9 +111,9 @@ static bool judge(SwtSession *session, const SwtChoice *config, SwtTrial *verdic
     const SwtProblem *problem = session->problem;
     g_autoptr(SwtLaunch) launch =
         swt_target_launches_are_given(session->target) ? NULL : swt_launch_new(problem, config, NULL);
+    GThread *other = launch ? g_thread_new("analysis", analyse_default, session) : NULL;
     g_autoptr(cJSON) kernel = analyse(problem, launch);
-    g_autoptr(SwtLaunch) start = kernel ? swt_launch_new(problem, problem->start, NULL) : NULL;
-    g_autoptr(cJSON) standard = analyse(problem, start);
+    g_autoptr(cJSON) standard = other ? g_thread_join(other) : NULL;
     find_proven_race(problem, kernel, standard, verdict);
     /* Numbers that steer nothing are safe at any size and sign. Other baselines are not analysed. */
     if (verdict->status == SWT_STATUS_OK && has_one_baseline(session) &&
