@@ -2,6 +2,7 @@
 
 #include <glib/gstdio.h>
 #include <sys/wait.h>
+#include <unistd.h>
 
 bool need_analyser(void)
 {
@@ -32,6 +33,9 @@ char *run_without_analyser(int expected_status, const char *arguments, cJSON **j
     g_assert_true(g_file_get_contents(words[0], &program, &size, NULL));
     g_assert_true(
         g_file_set_contents_full("swarmtune", program, (gssize)size, G_FILE_SET_CONTENTS_NONE, 0700, NULL));
+    if (!g_file_test("swarmtune-worker", G_FILE_TEST_EXISTS))
+        g_assert_no_errno(
+            symlink(g_test_get_filename(G_TEST_BUILT, "swarmtune-worker", NULL), "swarmtune-worker"));
     g_free(words[0]);
     words[0] = g_strdup("./swarmtune");
     char *messages = NULL;
