@@ -3,6 +3,11 @@
 
     bench/logreg.py build/swarmtune 10000 30000 50000 --peers serial,numpy
     bench/logreg.py build/swarmtune 10000 100000 4000000 --peers torch
+    bench/logreg.py build/swarmtune 100000 1000000 --peers sklearn --classes 5 --l2 1 --balanced
+
+With `sklearn` both sides go for the least loss instead. Each of scikit-learn's solvers is timed for the fewest
+iterations that bring it within 1e-4 of swarmtune's loss, and its best loss must agree to that. swarmtune is timed
+until it has confirmed the minimum.
 
 The data is random, in single precision. Descent is timed with the rows scaled and in the memory that it runs
 from. swarmtune also computes each iteration's loss and MSE, which the peers are spared. Needs NumPy; `serial` needs cc, and
@@ -17,7 +22,9 @@ import subprocess
 import sys
 import tempfile
 import time
+import warnings
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -26,20 +33,25 @@ from numpy.typing import NDArray
 
 ITERATIONS = 150
 RATE = 0.03
+LOSS_GAP = 1e-4
 Floats = NDArray[np.float32]
 Descent = Callable[[], Any]  # gives the weights, then the bias, as anything with tolist()
 
 
-def write_table(path: Path, rows: int, features: int) -> tuple[Floats, Floats]:
+def write_table(path: Path, rows: int, features: int, classes: int = 2) -> tuple[Floats, Floats]:
     """Writes numbers such as 3.14 and a noisy label, and gives the numbers and the labels."""
     random = np.random.default_rng(1)
     hundredths = random.integers(1000, size=(rows, features), dtype=np.int16)
     x = hundredths.astype(np.float32)
     y = (x - 500) @ random.standard_normal(features, dtype=np.float32) / 500 > random.logistic(size=rows)
+    if classes > 2:
+        scores = (x - 500) @ random.standard_normal((features, classes), dtype=np.float32) / 500
+        y = (scores + random.gumbel(size=scores.shape)).argmax(axis=1)
+    labels = np.array([b"%2d\n" % label for label in range(classes)])[y.astype(int)]
     cells = np.array([b"%.2f," % (number / 100) for number in range(1000)])[hundredths].view(np.uint8)
     with path.open("wb") as stream:
         stream.write("".join(f"x{column}," for column in range(features)).encode() + b"label\n")
-        np.hstack([cells, np.where(y, b"1\n", b"0\n")[:, None].view(np.uint8)]).tofile(stream)
+        np.hstack([cells, labels[:, None].view(np.uint8)]).tofile(stream)
     return x, y.astype(np.float32)
 
 
@@ -133,14 +145,14 @@ def copy_bandwidth() -> float:
 
 
 def run_ours(program: str, path: Path, *options: str) -> dict[str, Any]:
-    command = [program, "run", "logreg", str(path), "--label", "label", "--batch", "all", "--json"]
-    command += ["--rate", str(RATE), "--iterations", str(ITERATIONS), *options]
+    command = [program, "run", "logreg", str(path), "--label", "label", "--json", *options]
     result: dict[str, Any] = json.loads(subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout)
     return result
 
 
 def compare(options: argparse.Namespace, path: Path, x: Floats, y: Floats, bandwidth: float | None) -> None:
     extra = ["--config", options.config] if options.config else []
+    extra += ["--batch", "all", "--rate", str(RATE), "--iterations", str(ITERATIONS)]
     ours = run_ours(options.program, path, "--repeat", str(options.repeats), *extra)
     time.sleep(0.2)
     print(f"{len(y)} x {x.shape[1]} on {ours['device']}: swarmtune {ours['time_ms']:.3f} ms", end="")
@@ -156,12 +168,51 @@ def compare(options: argparse.Namespace, path: Path, x: Floats, y: Floats, bandw
     print(flush=True)
 
 
+def compare_least_loss(options: argparse.Namespace, path: Path, x: Floats, y: Floats) -> None:
+    from sklearn.exceptions import ConvergenceWarning
+    from sklearn.linear_model import LogisticRegression
+    from sklearn.metrics import log_loss
+    from sklearn.utils.class_weight import compute_sample_weight
+
+    warnings.simplefilter("ignore", ConvergenceWarning)
+    extra = ["--l2", str(options.l2), *(["--config", options.config] if options.config else [])]
+    extra += ["--class-weights", "balanced"] if options.balanced else []
+    ours = run_ours(options.program, path, "--repeat", str(options.repeats), *extra)
+    print(f"{len(y)} x {x.shape[1]} on {ours['device']}: swarmtune {ours['time_ms']:.1f} ms", end="")
+    x = (x - x.mean(axis=0)) / 100  # the file's units; centring changes only the bias, and helps the peer
+    balance = "balanced" if options.balanced else None
+
+    def fit(solver: str, iterations: int) -> Any:
+        strength = 1 / options.l2 if options.l2 else np.inf
+        model = LogisticRegression(
+            C=strength, class_weight=balance, solver=solver, tol=1e-7, max_iter=iterations
+        )
+        return model.fit(x, y)
+
+    def gap(model: Any) -> float:
+        loss = log_loss(
+            y, model.predict_proba(x).astype(float), sample_weight=compute_sample_weight(balance, y)
+        )
+        return float(loss + options.l2 * (model.coef_**2).sum() / 2 / len(y) - ours["loss"])
+
+    for solver in ("lbfgs", "newton-cholesky"):
+        if abs(least := gap(fit(solver, 1000))) > LOSS_GAP:
+            sys.exit(f"\n{solver} ends {least:+.2g} from swarmtune's loss")
+        fewest = next(count for count in range(1, 1001) if gap(fit(solver, count)) <= LOSS_GAP)
+        ms = median_ms(partial(fit, solver, fewest), options.repeats)
+        print(f"; {solver} {ms:.1f} ms ({ms / ours['time_ms']:.1f}x), ends {least:+.0e}", end="", flush=True)
+    print()
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("program")
     parser.add_argument("rows", type=int, nargs="+")
     parser.add_argument("--features", type=int, default=21)
-    parser.add_argument("--peers", default="serial,numpy", help=", ".join(PEERS))
+    parser.add_argument("--peers", default="serial,numpy", help=", ".join(PEERS) + "; or sklearn alone")
+    parser.add_argument("--classes", type=int, default=2, help="with sklearn")
+    parser.add_argument("--l2", type=float, default=0, help="with sklearn")
+    parser.add_argument("--balanced", action="store_true", help="with sklearn")
     parser.add_argument("--config", help="swarmtune's parameters, instead of the stored or default ones")
     parser.add_argument("--repeats", type=int, default=9)
     options = parser.parse_args()
@@ -169,7 +220,10 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         for rows in options.rows:
             path = Path(folder, "table.csv")
-            compare(options, path, *write_table(path, rows, options.features), bandwidth)
+            if options.peers == "sklearn":
+                compare_least_loss(options, path, *write_table(path, rows, options.features, options.classes))
+            else:
+                compare(options, path, *write_table(path, rows, options.features), bandwidth)
 
 
 if __name__ == "__main__":

@@ -1,5 +1,6 @@
 libengine_a_SOURCES += kernels/builtin.c kernels/builtin.h kernels/queue.h kernels/reals.h kernels/setting.c \
 	kernels/setting.h
+libengine_a_SOURCES += kernels/lbfgs.c kernels/lbfgs.h
 EXTRA_DIST += bench/runs.py
 
 include kernels/spgemm/local.mk

@@ -26,26 +26,45 @@ typedef struct {
     const SwtLogregCurvature *curvature;
     const SwtLogregTraining *training;
     size_t rows;
-    double *shares;   /* of each row in the curvature */
-    double *matrices; /* by slice */
+    const double *shares; /* of each row in the curvature */
+    double *matrices;     /* by slice */
 } Sample;
+
+static size_t row_of(const Sample *sample, size_t index)
+{
+    return sample->training->order[index * sample->training->rows / sample->rows];
+}
 
 static const double *values_of(const Sample *sample, size_t index)
 {
-    const SwtLogregTraining *training = sample->training;
-    return training->table.values +
-           training->order[index * training->rows / sample->rows] * training->table.features;
+    const SwtLogregTable *table = &sample->training->table;
+    return table->values + row_of(sample, index) * table->features;
 }
 
-static void take_centres(SwtLogregCurvature *curvature, const Sample *sample, const double *weights)
+/* For each output, then for each row of the sample. */
+static double *find_shares(const Sample *sample, const double *weights)
 {
-    enum { MOST_LOG_ODDS = 40 }; /* so that no share is 0 */
+    const double least_variance = 4e-18; /* so that no share is 0 */
+    const SwtLogregTraining *training = sample->training;
+    size_t outputs = swt_logreg_outputs(training->table.classes), rows = sample->rows;
+    double *shares = g_new(double, outputs *rows), probabilities[SWT_LOGREG_MAX_CLASSES];
+    for (size_t index = 0; index < rows; index++) {
+        swt_logreg_predict(weights, &training->table, values_of(sample, index), 0, probabilities);
+        double weight = training->class_weights[training->table.labels[row_of(sample, index)]] / rows;
+        for (size_t output = 0; output < outputs; output++)
+            shares[output * rows + index] =
+                weight * fmax(probabilities[output] * (1 - probabilities[output]), least_variance);
+    }
+    return shares;
+}
+
+static void take_centres(SwtLogregCurvature *curvature, const Sample *sample)
+{
     size_t features = curvature->features;
     const double *origin = values_of(sample, 0); /* a constant feature's centre is then exact */
     for (size_t index = 0; index < sample->rows; index++) {
         const double *values = values_of(sample, index);
-        double small = exp(-fmin(fabs(swt_logreg_log_odds(weights, values, features)), MOST_LOG_ODDS));
-        double share = sample->shares[index] = small / ((1 + small) * (1 + small) * sample->rows);
+        double share = sample->shares[index];
         curvature->bias += share;
         for (size_t feature = 0; feature < features; feature++)
             curvature->centres[feature] += share * (values[feature] - origin[feature]);
@@ -73,11 +92,13 @@ static void add_products(SwtSlice slice, void *data)
 }
 
 /* A feature that is constant in the sample counts as if one row differed. */
-static void factorise(SwtLogregCurvature *curvature, double ridge, size_t all_rows)
+static void factorise(SwtLogregCurvature *curvature, double ridge, const SwtLogregTraining *training)
 {
     for (size_t feature = 0; feature < curvature->features; feature++) {
         double *row = curvature->factor + row_start(curvature, feature);
-        double diagonal = row[feature] > 0 ? row[feature] : 0.25 / all_rows, rest = diagonal;
+        double diagonal =
+                   (row[feature] > 0 ? row[feature] : 0.25 / training->rows) + training->penalties[feature],
+               rest = diagonal;
         for (size_t column = first_column(curvature, feature); column < feature; column++) {
             const double *earlier = curvature->factor + row_start(curvature, column);
             for (size_t inner = 0; inner < column; inner++)
@@ -89,24 +110,33 @@ static void factorise(SwtLogregCurvature *curvature, double ridge, size_t all_ro
     }
 }
 
-void swt_logreg_curvature_take(SwtLogregCurvature *curvature, const SwtLogregTraining *training,
-                               const double *weights, size_t rows, double ridge)
+static void take_one(SwtLogregCurvature *curvature, Sample sample, double ridge)
 {
-    size_t features = training->table.features;
+    size_t features = sample.training->table.features;
     swt_logreg_curvature_clear(curvature);
     *curvature = (SwtLogregCurvature){features, features > MOST_CORRELATED_FEATURES,
                                       .centres = g_new0(double, features)};
-    rows = MIN(rows, training->rows);
-    size_t size = matrix_size(curvature), grain = 1 + MAX(SLICE_PRODUCTS / size, rows / MOST_SLICES),
-           slices = swt_slice_count(rows, grain);
-    g_autofree double *shares = g_new(double, rows);
-    curvature->factor = g_new0(double, slices *size);
-    Sample sample = {curvature, training, rows, shares, curvature->factor};
-    take_centres(curvature, &sample, weights);
-    swt_parallel(rows, grain, add_products, &sample);
+    size_t size = matrix_size(curvature), grain = 1 + MAX(SLICE_PRODUCTS / size, sample.rows / MOST_SLICES),
+           slices = swt_slice_count(sample.rows, grain);
+    sample.curvature = curvature;
+    sample.matrices = g_new0(double, slices *size);
+    take_centres(curvature, &sample);
+    swt_parallel(sample.rows, grain, add_products, &sample);
     for (size_t index = size; index < slices * size; index++)
-        curvature->factor[index % size] += curvature->factor[index];
-    factorise(curvature, ridge, training->rows);
+        sample.matrices[index % size] += sample.matrices[index];
+    curvature->factor = g_renew(double, sample.matrices, size);
+    factorise(curvature, ridge, sample.training);
+}
+
+void swt_logreg_curvature_take(SwtLogregCurvature *curvatures, const SwtLogregTraining *training,
+                               const double *weights, size_t rows, double ridge)
+{
+    Sample sample = {.training = training, .rows = MIN(rows, training->rows)};
+    g_autofree double *shares = find_shares(&sample, weights);
+    for (size_t output = 0; output < swt_logreg_outputs(training->table.classes); output++) {
+        sample.shares = shares + output * sample.rows;
+        take_one(&curvatures[output], sample, ridge);
+    }
 }
 
 void swt_logreg_curvature_clear(SwtLogregCurvature *curvature)

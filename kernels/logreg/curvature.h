@@ -4,7 +4,7 @@
 
 #include "kernels/logreg/training.h"
 
-/* The features are taken about their centres, which sets the bias apart. */
+/* Of one output. The features are taken about their centres, which sets the bias apart. */
 typedef struct {
     size_t features;
     bool is_diagonal; /* for many features */
@@ -13,12 +13,11 @@ typedef struct {
     double *factor; /* Cholesky's, of the features' matrix: its lower triangle, row by row, or its diagonal */
 } SwtLogregCurvature;
 
-/* Takes it at `weights` from about `rows` of the training rows. The diagonal is raised by the share `ridge`,
- * so that features that repeat others do not magnify rounding errors. */
-void swt_logreg_curvature_take(SwtLogregCurvature *curvature, const SwtLogregTraining *training,
+/* Takes one for each output at `weights` from about `rows` of the training rows. The diagonal is raised by
+ * the share `ridge`, so that features that repeat others do not magnify rounding errors. */
+void swt_logreg_curvature_take(SwtLogregCurvature *curvatures, const SwtLogregTraining *training,
                                const double *weights, size_t rows, double ridge);
 void swt_logreg_curvature_clear(SwtLogregCurvature *curvature);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(SwtLogregCurvature, swt_logreg_curvature_clear)
 
 /* Multiplies a vector of the features and the bias by the inverse. */
 void swt_logreg_curvature_solve(const SwtLogregCurvature *curvature, double *vector);

@@ -2,6 +2,7 @@
 
 #include "base/parallel.h"
 #include "kernels/logreg/minimise.h"
+#include "kernels/logreg/softmax.h"
 #include "kernels/logreg/space.h"
 #include "kernels/queue.h"
 #include "kernels/reals.h"
@@ -32,6 +33,7 @@ typedef struct {
     size_t columns, groups, group_size; /* of the present configuration */
     bool is_split, is_chained;
     cl_kernel stepping, update;
+    SwtLogregSoftmax softmax;
     cl_mem data, labels, exchange, records, counters;
     GArray *history; /* SwtLogregProgress */
     SwtLogregProgress *expected_history;
@@ -59,6 +61,7 @@ static void *load(SwtHost *host, const char *const *inputs)
         swt_logreg_training_load(training, host, inputs[0]);
     host->feature(host, "rows", training->rows);
     host->feature(host, "features", training->table.features);
+    host->feature(host, "classes", training->table.classes);
     host->feature(host, "batch_rows", training->batch_rows);
     host->feature(host, "is_full_batch", is_full_batch(training));
     host->feature(host, "iterations", training->iterations);
@@ -72,7 +75,7 @@ static void upload(SwtHost *host, void *data)
     const SwtLogregTraining *training = &state->training;
     state->value_bytes = swt_real_bytes(host, training->is_double);
     size_t count = round_up(training->rows, 16);
-    g_autofree uint8_t *labels = g_malloc0(count);
+    g_autofree uint8_t *labels = memset(g_malloc(count), training->table.classes, count);
     for (size_t index = 0; index < training->rows; index++)
         labels[index] = training->table.labels[training->order[index]];
     state->labels = host->acquire(host, count);
@@ -180,14 +183,14 @@ static void launch_steps(SwtHost *host, const State *state, Steps steps, double 
 
 /* Takes the second step of a descent whose first ended at `weights` and found no gradient. Several groups
  * leave their sums in the second half of `exchange`. A lone one applies them: at this rate, nothing else is
- * left in its model. */
-static SwtLogregProgress device_sums(void *data, const double *weights, double *gradient)
+ * left in its model. Adds the sums of the first `rows` rows, times `factor`. */
+static void add_sums(const State *state, size_t rows, double factor, const double *weights, double *gradient,
+                     SwtLogregProgress *losses)
 {
     const double rate = 0x1p70;
-    const State *state = data;
     SwtHost *host = state->host;
-    size_t rows = state->training.rows, size = state->training.table.features + 1, columns = state->columns,
-           bytes = state->value_bytes, half = (state->groups + 1) * columns;
+    size_t size = state->training.table.features + 1, columns = state->columns, bytes = state->value_bytes,
+           half = (state->groups + 1) * columns;
     g_autofree void *reals = g_malloc0(half * bytes);
     for (size_t column = 0; column < size; column++)
         swt_real_put(reals, bytes, column, weights[column]);
@@ -198,14 +201,31 @@ static SwtLogregProgress device_sums(void *data, const double *weights, double *
     host->read(host, state->exchange, is_lone ? 0 : (half + columns) * bytes, (half - columns) * bytes,
                reals);
 
-    SwtLogregProgress losses = {0};
-    memset(gradient, 0, size * sizeof *gradient);
     for (size_t start = 0; start < half - columns; start += columns) {
         for (size_t column = 0; column < size; column++)
-            gradient[column] += swt_real_get(reals, bytes, start + column) / (is_lone ? -rate : rows);
-        losses.log_loss += swt_real_get(reals, bytes, start + columns - 2) / rows;
-        losses.mse += swt_real_get(reals, bytes, start + columns - 1) / rows;
+            gradient[column] +=
+                factor * swt_real_get(reals, bytes, start + column) * (is_lone ? rows / -rate : 1);
+        losses->log_loss += factor * swt_real_get(reals, bytes, start + columns - 2);
+        losses->mse += factor * swt_real_get(reals, bytes, start + columns - 1);
     }
+}
+
+/* With two classes, all rows count with the weight of the last, and the rarer class makes up the difference.
+ */
+static SwtLogregProgress device_sums(void *data, const double *weights, double *gradient)
+{
+    const State *state = data;
+    const SwtLogregTraining *training = &state->training;
+    if (training->table.classes > 2)
+        return swt_logreg_softmax_sums(&state->softmax, state->host, training, weights, gradient);
+    size_t rows = training->rows, first = training->table.labels[training->order[0]];
+    double last_weight = training->class_weights[!first];
+    SwtLogregProgress losses = {0};
+    memset(gradient, 0, (training->table.features + 1) * sizeof *gradient);
+    add_sums(state, rows, last_weight / rows, weights, gradient, &losses);
+    if (training->is_weighted)
+        add_sums(state, training->class_rows[first], (training->class_weights[first] - last_weight) / rows,
+                 weights, gradient, &losses);
     return losses;
 }
 
@@ -236,18 +256,34 @@ static void descend(SwtHost *host, const State *state, bool is_rehearsal)
                                    SWT_ARGUMENT(state->records), SWT_ARGUMENT(steps.row_count)));
 }
 
+static Layout wanted_layout(SwtHost *host, const SwtLogregTable *table)
+{
+    size_t tile_rows = host->integer(host, "device_is_processor") ? SWT_LOGREG_PROCESSOR_TILE_ROWS
+                                                                  : SWT_LOGREG_GPU_TILE_ROWS;
+    if (table->classes > 2)
+        return (Layout){tile_rows, table->features + 1};
+    return g_str_equal(host->text(host, "SCHEME"), "rows")
+               ? (Layout){tile_rows, table->features}
+               : (Layout){1, round_up(table->features + 1, host->integer(host, "VECTOR"))};
+}
+
+/* Drivers finish compiling at the first launch, so this makes one. */
 static void reset(SwtHost *host, void *data)
 {
     State *state = data;
-    size_t features = state->training.table.features;
-    Layout layout = {1, round_up(features + 1, host->integer(host, "VECTOR"))};
-    if (g_str_equal(host->text(host, "SCHEME"), "rows"))
-        layout = (Layout){host->integer(host, "device_is_processor") ? SWT_LOGREG_PROCESSOR_TILE_ROWS
-                                                                     : SWT_LOGREG_GPU_TILE_ROWS,
-                          features};
+    const SwtLogregTable *table = &state->training.table;
+    Layout layout = wanted_layout(host, table);
     if (layout.tile_rows != state->layout.tile_rows || layout.stride != state->layout.stride)
         arrange(host, state, layout);
-    state->columns = MAX(layout.stride, features + 1) + 2;
+    state->host = host;
+    g_array_set_size(state->history, 0);
+    if (table->classes > 2) {
+        swt_logreg_softmax_reset(&state->softmax, host, state->data, state->labels);
+        g_autofree double *gradient = g_new(double, swt_logreg_weight_count(table));
+        device_sums(state, state->training.model.weights, gradient);
+        return;
+    }
+    state->columns = MAX(layout.stride, table->features + 1) + 2;
     state->groups = host->integer(host, "GROUPS");
     state->group_size = host->integer(host, "GROUP_SIZE");
     state->is_split = state->groups > 1 && g_str_equal(host->text(host, "LAUNCHES"), "split");
@@ -255,11 +291,9 @@ static void reset(SwtHost *host, void *data)
     renew(host, &state->exchange, 2 * (state->groups + 1) * state->columns * state->value_bytes);
     renew(host, &state->counters, counter_bytes(state));
     renew(host, &state->records, record_bytes(state));
-    state->host = host;
     state->stepping = host->kernel(host, "descent", "descend");
     state->update = state->is_split ? host->kernel(host, "descent", "update") : NULL;
-    g_array_set_size(state->history, 0);
-    descend(host, state, true); /* drivers finish compiling at the first launch */
+    descend(host, state, true);
     host->fill(host, state->records, 0, record_bytes(state), 0xFF);
 }
 
@@ -306,7 +340,7 @@ static double worse(double error, double other)
 /* The host has confirmed the minimum, and would make up for wrong sums, so those are checked. */
 static double error_of_sums(State *state)
 {
-    size_t size = state->training.table.features + 1;
+    size_t size = swt_logreg_weight_count(&state->training.table);
     g_autofree double *weights = g_new(double, 3 * size);
     double *found = weights + size, *expected = found + size;
     for (size_t column = 0; column < size; column++)
@@ -358,6 +392,7 @@ static double verify(SwtHost *host, void *data)
 static void unload(void *data)
 {
     State *state = data;
+    swt_logreg_softmax_clear(&state->softmax);
     swt_logreg_training_clear(&state->training);
     g_array_unref(state->history);
     g_free(state->expected_history);
@@ -369,7 +404,7 @@ const SwtWorkload swt_logreg_workload = {
     .version = SWT_WORKLOAD_VERSION,
     .name = "logreg",
     .settings = (const char *const[]){"label", "positive", "ignore", "missing", "iterations", "rate", "batch",
-                                      "shuffle", "seed", "holdout", "precision", NULL},
+                                      "shuffle", "seed", "holdout", "precision", "l2", "class-weights", NULL},
     .parameters = swt_logreg_parameters,
     .conditions = swt_logreg_conditions,
     .programs = swt_logreg_programs,

@@ -1,4 +1,4 @@
-/* Logistic regression by gradient descent, as a workload. */
+/* Logistic regression , as a workload. */
 #pragma once
 
 #include "kernels/logreg/training.h"

@@ -1,10 +1,12 @@
 #include "kernels/logreg/minimise.h"
 
+#include "kernels/lbfgs.h"
 #include "kernels/logreg/curvature.h"
+#include "kernels/logreg/objective.h"
 
 #include <math.h>
 
-enum { MOST_ITERATIONS = 5000, MOST_IDLE_ITERATIONS = 4, MOST_TRIES = 30, MEMORY = 40, FIRST_SAMPLE = 2048 };
+enum { MOST_ITERATIONS = 5000, MOST_IDLE_ITERATIONS = 4, MOST_TRIES = 30, FIRST_SAMPLE = 2048 };
 
 /* The gain that a step promises is far below the gain that is left where an outlier hides it. */
 #define LEAST_PROMISE 1e-11
@@ -28,60 +30,46 @@ typedef struct {
     void *data;
     double rounding; /* of a loss from `sums` */
 
-    SwtLogregCurvature curvature;
+    SwtLogregCurvature curvatures[SWT_LOGREG_MAX_CLASSES]; /* by output */
     size_t sample_rows;
-    size_t age;              /* steps since the curvature was taken */
-    double *steps, *changes; /* of the weights and of the gradient, in the last MEMORY of those */
+    SwtLbfgs memory; /* of the steps since the curvature was taken */
 } Search;
 
 SwtLogregProgress swt_logreg_host_sums(void *data, const double *weights, double *gradient)
 {
     const SwtLogregTraining *training = data;
-    SwtLogregScore score =
-        swt_logreg_score_and_gradient(weights, &training->table, training->order, training->rows, gradient);
+    SwtLogregScore score = swt_logreg_score_and_gradient(weights, &training->table, training->order,
+                                                         training->rows, training->class_weights, gradient);
     return (SwtLogregProgress){score.log_loss, score.mse};
 }
 
-static double dot(const Search *search, const double *left, const double *right)
+static void evaluate(const Search *search, Point *point)
 {
-    double sum = 0;
-    for (size_t index = 0; index < search->size; index++)
-        sum += left[index] * right[index];
-    return sum;
+    point->losses = search->sums(search->data, point->weights, point->gradient);
+    point->losses.log_loss += swt_logreg_penalise(search->training, point->weights, point->gradient);
 }
 
-static void add(const Search *search, double *sum, const double *left, double factor, const double *right)
+/* Adding the same to all classes changes no probability, and the penalty is least where their sum is 0. */
+static void centre_classes(const SwtLogregTable *table, double *vector)
 {
-    for (size_t index = 0; index < search->size; index++)
-        sum[index] = left[index] + factor * right[index];
-}
-
-static double *remembered(const Search *search, double *vectors, size_t age)
-{
-    return vectors + age % MEMORY * search->size;
-}
-
-/* The two loops of L-BFGS. Returns the loss's slope along the direction. */
-static double choose_direction(const Search *search)
-{
-    double *direction = search->direction, factors[MEMORY], products[MEMORY];
-    for (size_t index = 0; index < search->size; index++)
-        direction[index] = -search->point.gradient[index];
-    size_t count = MIN(search->age, MEMORY), oldest = search->age - count;
-    for (size_t pair = count; pair-- > 0;) {
-        const double *step = remembered(search, search->steps, oldest + pair),
-                     *change = remembered(search, search->changes, oldest + pair);
-        products[pair] = dot(search, step, change);
-        factors[pair] = dot(search, step, direction) / products[pair];
-        add(search, direction, direction, -factors[pair], change);
+    size_t width = table->features + 1;
+    for (size_t column = 0; column < width && table->classes > 2; column++) {
+        double mean = 0;
+        for (size_t output = 0; output < table->classes; output++)
+            mean += vector[output * width + column] / table->classes;
+        for (size_t output = 0; output < table->classes; output++)
+            vector[output * width + column] -= mean;
     }
-    swt_logreg_curvature_solve(&search->curvature, direction);
-    for (size_t pair = 0; pair < count; pair++) {
-        double part = dot(search, remembered(search, search->changes, oldest + pair), direction);
-        add(search, direction, direction, factors[pair] - part / products[pair],
-            remembered(search, search->steps, oldest + pair));
-    }
-    return dot(search, direction, search->point.gradient);
+}
+
+static void solve(const void *data, double *vector)
+{
+    const Search *search = data;
+    const SwtLogregTable *table = &search->training->table;
+    centre_classes(table, vector);
+    for (size_t output = 0; output < swt_logreg_outputs(table->classes); output++)
+        swt_logreg_curvature_solve(&search->curvatures[output], vector + output * (table->features + 1));
+    centre_classes(table, vector);
 }
 
 /* Puts `trial` where most of the slope has gone. It goes by slopes, which rounding spoils much later than
@@ -91,9 +79,9 @@ static bool search_line(Search *search, double first_slope)
     Point *trial = &search->trial;
     double low = 0, high = INFINITY, low_slope = first_slope, high_slope = 0, length = 1;
     for (int tries = 0; tries < MOST_TRIES; tries++) {
-        add(search, trial->weights, search->point.weights, length, search->direction);
-        trial->losses = search->sums(search->data, trial->weights, trial->gradient);
-        double slope = dot(search, search->direction, trial->gradient);
+        swt_vector_add(search->size, trial->weights, search->point.weights, length, search->direction);
+        evaluate(search, trial);
+        double slope = swt_vector_dot(search->size, search->direction, trial->gradient);
         if (fabs(slope) <= -0.3 * first_slope &&
             trial->losses.log_loss <= search->point.losses.log_loss + search->rounding)
             return true;
@@ -114,9 +102,9 @@ static bool search_line(Search *search, double first_slope)
 static void take_step(Search *search)
 {
     Point point = search->point;
-    add(search, remembered(search, search->steps, search->age), search->trial.weights, -1, point.weights);
-    add(search, remembered(search, search->changes, search->age++), search->trial.gradient, -1,
-        point.gradient);
+    swt_vector_add(search->size, point.weights, search->trial.weights, -1, point.weights);
+    swt_vector_add(search->size, point.gradient, search->trial.gradient, -1, point.gradient);
+    swt_lbfgs_remember(&search->memory, point.weights, point.gradient);
     search->point = search->trial;
     search->trial = point;
     g_array_append_val(search->history, search->point.losses);
@@ -131,18 +119,20 @@ static bool converge(Search *search, unsigned most_iterations)
     for (unsigned idle = 0; idle < MOST_IDLE_ITERATIONS && point->losses.log_loss > LEAST_LOSS;) {
         if (search->history->len >= most_iterations)
             return false;
-        if (is_stale || search->age >= 2 + search->size / 16 + search->history->len / 4) {
-            swt_logreg_curvature_take(&search->curvature, search->training, point->weights,
+        if (is_stale || search->memory.age >= 2 + search->size / 16 + search->history->len / 4) {
+            swt_logreg_curvature_take(search->curvatures, search->training, point->weights,
                                       search->sample_rows, search->rounding);
-            search->age = 0;
+            search->memory.age = 0;
         }
-        double slope = choose_direction(search), loss = point->losses.log_loss;
+        swt_lbfgs_direction(&search->memory, point->gradient, solve, search, search->direction);
+        double slope = swt_vector_dot(search->size, search->direction, point->gradient),
+               loss = point->losses.log_loss;
         bool is_promising = -slope > LEAST_PROMISE,
              has_whole_sample = search->sample_rows >= search->training->rows;
         is_stale = !is_promising || !search_line(search, slope);
-        if (is_stale && search->age == 0 && (!is_promising || has_whole_sample))
+        if (is_stale && search->memory.age == 0 && (!is_promising || has_whole_sample))
             break;
-        if (search->age == 0 && !has_whole_sample)
+        if (search->memory.age == 0 && !has_whole_sample)
             search->sample_rows += search->sample_rows / 2;
         if (is_stale)
             continue;
@@ -157,14 +147,14 @@ static void use_sums(Search *search, SwtLogregSums *sums, void *data, bool is_do
     search->sums = sums;
     search->data = data;
     search->rounding = is_double ? 1e-12 : 1e-6;
-    search->point.losses = sums(data, search->point.weights, search->point.gradient);
+    evaluate(search, &search->point);
 }
 
 bool swt_logreg_minimise(const SwtLogregTraining *training, SwtLogregSums *sums, void *data, double *weights,
                          GArray *history)
 {
-    size_t size = training->table.features + 1;
-    g_autofree double *vectors = g_new0(double, (5 + 2 * MEMORY) * size);
+    size_t size = swt_logreg_weight_count(&training->table);
+    g_autofree double *vectors = g_new0(double, 5 * size);
     Search search = {
         .training = training,
         .size = size,
@@ -172,9 +162,8 @@ bool swt_logreg_minimise(const SwtLogregTraining *training, SwtLogregSums *sums,
         .point = {vectors, vectors + size},
         .trial = {vectors + 2 * size, vectors + 3 * size},
         .direction = vectors + 4 * size,
-        .steps = vectors + 5 * size,
-        .changes = vectors + (5 + MEMORY) * size,
-        .sample_rows = MAX(FIRST_SAMPLE, 16 * size),
+        .memory = swt_lbfgs_new(size, SWT_LBFGS_MOST_PAIRS),
+        .sample_rows = MAX(FIRST_SAMPLE, 16 * (training->table.features + 1)),
     };
     use_sums(&search, sums, data, training->is_double);
     converge(&search, MOST_ITERATIONS / 2);
@@ -182,6 +171,8 @@ bool swt_logreg_minimise(const SwtLogregTraining *training, SwtLogregSums *sums,
     g_array_append_val(g_array_set_size(history, MAX(history->len, 1) - 1), search.point.losses);
     bool has_converged = converge(&search, MOST_ITERATIONS);
     memcpy(weights, search.point.weights, size * sizeof *weights);
-    swt_logreg_curvature_clear(&search.curvature);
+    for (size_t output = 0; output < SWT_LOGREG_MAX_CLASSES; output++)
+        swt_logreg_curvature_clear(&search.curvatures[output]);
+    swt_lbfgs_clear(&search.memory);
     return has_converged;
 }

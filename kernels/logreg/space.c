@@ -21,6 +21,10 @@ static const char descend[] = {
 #include "kernels/logreg/descend.cl.inc"
 };
 
+static const char softmax[] = {
+#include "kernels/logreg/softmax.cl.inc"
+};
+
 #define SHARE(name) "#define " #name " " G_STRINGIFY(SWT_LOGREG_##name) "\n"
 static const char constants[] =
     SHARE(UPDATE_COLUMNS) SHARE(PROCESSOR_TILE_ROWS) SHARE(GPU_TILE_ROWS) SHARE(COUNTER_PITCH);
@@ -73,7 +77,8 @@ static const char constants[] =
 const SwtWorkloadParameter swt_logreg_parameters[] = {
     {.name = "SCHEME",
      .values = "['rows', 'features'] if features <= 64 else ['features']",
-     .default_value = "'rows' if " BY_ROWS " else 'features'"},
+     .default_value = "'rows' if " BY_ROWS " else 'features'",
+     .when = "classes == 2"},
     {.name = "VECTOR",
      .values = "[1, 4, 8, 16] if device_is_processor else [1, 2, 4]",
      .default_value = "64 // value_bytes if device_is_processor else " ROWS_VECTOR " if " BY_ROWS
@@ -85,17 +90,19 @@ const SwtWorkloadParameter swt_logreg_parameters[] = {
      .sets_group_size = true},
     {.name = "TEAM_SIZE",
      .values = "[1, 4, 32] if device_is_processor else " POWERS,
-     .default_value = DEFAULT_TEAM},
+     .default_value = DEFAULT_TEAM,
+     .when = "classes == 2"},
     {.name = "GROUPS",
      .values = "[g for g in " GROUP_COUNTS " if g <= batch_rows]",
-     .default_value = "max([g for g in " GROUP_COUNTS " if g <= " WANTED_GROUPS "])"},
+     .default_value = "max([g for g in " GROUP_COUNTS " if g <= " WANTED_GROUPS "])",
+     .when = "classes == 2"},
     {.name = "LAUNCHES",
      .values =
          "['split', 'fused'] + (['chained'] if device_nvidia_major >= 7 or device_is_processor else [])",
      .default_value =
          "'split' if features > 64 and not (device_is_processor or " CHAINS_FEW ") else 'chained' if "
          "(device_nvidia_major >= 7 or device_is_processor) and not " IS_LARGE " else 'fused'",
-     .when = "GROUPS > 1"},
+     .when = "GROUPS > 1 and classes == 2"},
     {0},
 };
 
@@ -114,6 +121,26 @@ const SwtWorkloadProgram swt_logreg_programs[] = {
          (const char *const[]){constants, lanes, common, logistic, by_rows, by_features, descend, NULL},
      .options = "-w",
      .reads = "SCHEME VECTOR GROUP_SIZE TEAM_SIZE GROUPS LAUNCHES features value_bytes is_full_batch "
-              "device_is_processor device_nvidia_major"},
+              "device_is_processor device_nvidia_major",
+     .when = "classes == 2"},
     {0},
 };
+
+/* It is not declared above, since every declared program is part of the key of every stored result. */
+cl_program swt_logreg_build_softmax(SwtHost *host)
+{
+    g_autoptr(GString) source =
+        g_string_new(SHARE(SOFTMAX_TURNS) "#define SCHEME_rows 1\n#define TEAM_SIZE 1\n#define GROUPS 2\n");
+    const char *names[] = {"VECTOR",  "GROUP_SIZE",  "features",
+                           "classes", "value_bytes", "device_is_processor"},
+               *texts[] = {constants, lanes, common, logistic, softmax};
+    for (size_t index = 0; index < G_N_ELEMENTS(names); index++)
+        g_string_append_printf(source, "#define %s %ld\n", names[index], host->integer(host, names[index]));
+    for (size_t index = 0; index < G_N_ELEMENTS(texts); index++)
+        g_string_append(source, texts[index]);
+    char log[2000] = "";
+    cl_program program = host->build(host, source->str, "-w", log, sizeof log);
+    if (!program)
+        host->fail(host, SWT_FAULT_LIMIT, "the kernels for several classes do not build:\n%s", log);
+    return program;
+}

@@ -11,7 +11,7 @@
 typedef struct {
     const struct Reader *reader;
     size_t first_row, rows, dropped_rows;
-    size_t zero_line, minus_one_line; /* where each is first a label, or 0 */
+    GArray *labels; /* SwtLogregLabel; until the parts are joined, a row has its place here */
     bool lacks_label;
     GError *error;
 } Part;
@@ -27,28 +27,36 @@ typedef struct Reader {
     Part *parts;
 } Reader;
 
-static bool read_label(Part *part, const SwtCsvRow *row, uint8_t *label, GError **error)
+static bool read_label(Part *part, const SwtCsvRow *row, uint8_t *place, GError **error)
 {
     const Reader *reader = part->reader;
     const char *cell = row->cells[reader->label], *positive = reader->wanted->positive;
-    double number = NAN;
-    if (!swt_csv_row_number(row, reader->label, &number, NULL))
-        number = swt_csv_truth(cell) < 0 ? NAN : swt_csv_truth(cell);
+    for (size_t index = 0; index < part->labels->len; index++) {
+        SwtLogregLabel *known = &g_array_index(part->labels, SwtLogregLabel, index);
+        if (g_str_equal(known->text, cell)) {
+            known->rows++;
+            *place = index;
+            return true;
+        }
+    }
+    SwtLogregLabel label = {(char *)cell, .line = row->line, .rows = 1};
+    if (!swt_csv_row_number(row, reader->label, &label.number, NULL))
+        label.number = NAN;
     if (positive) {
-        *label = number == reader->positive || g_ascii_strcasecmp(cell, positive) == 0;
+        *place =
+            swt_logreg_label_value(&label) == reader->positive || g_ascii_strcasecmp(cell, positive) == 0;
         return true;
     }
-    *label = number == 1;
-    if (!part->zero_line && number == 0)
-        part->zero_line = row->line;
-    if (!part->minus_one_line && number == -1)
-        part->minus_one_line = row->line;
-    return fabs(number) == 1 || number == 0 ||
-           swt_csv_fail_at(
-               reader->csv, row->line, reader->label, error,
-               "the label '%.40s' is not 0/1, -1/1, true/false or yes/no; name the label of class 1 "
-               "with --positive",
-               cell);
+    if (part->labels->len > UINT8_MAX)
+        return swt_csv_fail_at(
+            reader->csv, row->line, reader->label, error,
+            "there are more than %d classes; name the column of labels with --label, or the "
+            "label of class 1 with --positive",
+            SWT_LOGREG_MAX_CLASSES);
+    *place = part->labels->len;
+    label.text = g_strdup(cell);
+    g_array_append_val(part->labels, label);
+    return true;
 }
 
 static bool read_value(const Part *part, const SwtCsvRow *row, size_t column, double *value, GError **error)
@@ -126,13 +134,14 @@ static bool read_row(const SwtCsvRow *row, void *data, GError **error)
         is_whole &= !isnan(values[feature]);
     }
     bool has_label = table->labels && !swt_csv_is_missing(row->cells[reader->label]);
-    if (has_label && !read_label(part, row, &table->labels[place], error))
+    bool is_kept = is_new || (has_label && (is_whole || reader->wanted->missing == SWT_MISSING_MEAN));
+    if (has_label && is_kept && !read_label(part, row, &table->labels[place], error))
         return false;
     if (!has_label && !is_new && reader->wanted->missing == SWT_MISSING_REFUSE)
         return swt_csv_fail_at(reader->csv, row->line, reader->label, error,
                                "the label is missing; --missing drop leaves such rows out");
     part->lacks_label |= is_new && !has_label;
-    if (is_new || (has_label && (is_whole || reader->wanted->missing == SWT_MISSING_MEAN)))
+    if (is_kept)
         part->rows++;
     else
         part->dropped_rows++;
@@ -147,24 +156,34 @@ static void read_part(SwtSlice slice, void *data)
     reader->parts[slice.index] = part;
 }
 
-/* Gives the first error in the file, and frees the others. */
-static bool check_parts(const Reader *reader, GError **error)
+static void clear_label(void *label)
 {
-    GError *first = NULL;
-    size_t zero_line = 0, minus_one_line = 0;
+    g_free(((SwtLogregLabel *)label)->text);
+}
+
+static void clear_part(void *data)
+{
+    Part *part = data;
+    g_array_unref(part->labels);
+    g_clear_error(&part->error);
+}
+
+/* Gives the first error in the file, or else finds the classes. */
+static bool check_parts(const Reader *reader, SwtLogregTable *table, GError **error)
+{
+    g_autoptr(GPtrArray) labels = g_ptr_array_new();
     for (Part *part = reader->parts; part < reader->parts + swt_csv_part_count(reader->csv); part++) {
-        zero_line = zero_line ?: part->zero_line;
-        minus_one_line = minus_one_line ?: part->minus_one_line;
-        if (!first && zero_line && minus_one_line)
-            swt_csv_fail_at(
-                reader->csv, MAX(zero_line, minus_one_line), reader->label, &first,
-                "both -1 and 0 are among the labels; --positive 1 sets class 1 against all others");
-        if (part->error)
-            g_propagate_error(first ? NULL : &first, part->error);
+        if (part->error) {
+            g_propagate_error(error, g_steal_pointer(&part->error));
+            return false;
+        }
+        for (size_t index = 0; index < part->labels->len; index++)
+            g_ptr_array_add(labels, &g_array_index(part->labels, SwtLogregLabel, index));
     }
-    if (first)
-        g_propagate_error(error, first);
-    return !first;
+    table->class_names =
+        reader->wanted->features ? g_strdupv(reader->wanted->class_names) : swt_logreg_name_classes(labels);
+    table->classes = table->class_names ? g_strv_length(table->class_names) : 2;
+    return swt_logreg_classify(labels, table->class_names, reader->csv, reader->label, error);
 }
 
 /* Closes the gaps that empty lines and dropped rows have left. */
@@ -177,8 +196,12 @@ static void join_parts(const Reader *reader, SwtLogregTable *table)
         if (table->rows < part->first_row)
             memmove(table->values + table->rows * width, table->values + part->first_row * width,
                     part->rows * width * sizeof *table->values);
-        if (table->labels)
-            memmove(table->labels + table->rows, table->labels + part->first_row, part->rows);
+        for (size_t row = 0; table->labels && row < part->rows; row++) {
+            uint8_t place = table->labels[part->first_row + row];
+            table->labels[table->rows + row] =
+                reader->wanted->positive ? place
+                                         : g_array_index(part->labels, SwtLogregLabel, place).class_index;
+        }
         table->rows += part->rows;
         table->dropped_rows += part->dropped_rows;
     }
@@ -187,27 +210,24 @@ static void join_parts(const Reader *reader, SwtLogregTable *table)
 static bool read_rows(Reader *reader, SwtLogregTable *table, GError **error)
 {
     size_t count = swt_csv_part_count(reader->csv), room = 0;
-    g_autofree Part *parts = reader->parts = g_new(Part, count);
-    for (size_t index = 0; index < count; room += swt_csv_most_rows(reader->csv, index++))
-        parts[index] = (Part){.reader = reader, .first_row = room};
+    g_autoptr(GArray) parts = g_array_new(false, false, sizeof(Part));
+    g_array_set_clear_func(parts, clear_part);
+    for (size_t index = 0; index < count; room += swt_csv_most_rows(reader->csv, index++)) {
+        Part part = {reader, room, .labels = g_array_new(false, false, sizeof(SwtLogregLabel))};
+        g_array_set_clear_func(part.labels, clear_label);
+        g_array_append_val(parts, part);
+    }
+    reader->parts = (Part *)parts->data;
     table->labels = table->label ? g_malloc(room + 1) : NULL;
     table->values = swt_resize_array(NULL, (room + 1) * table->features, sizeof *table->values);
     if (!table->values)
         return swt_fail(error, SWT_ERROR_MACHINE, "%s: out of memory", reader->path);
     swt_parallel(count, 1, read_part, reader);
-    if (!check_parts(reader, error))
+    if (!check_parts(reader, table, error))
         return false;
     join_parts(reader, table);
     return table->rows + table->dropped_rows > 0 ||
            swt_fail(error, SWT_ERROR_INPUT, "%s: there are no rows below the header", reader->path);
-}
-
-/* NaN for any other text. */
-static double number_of(const char *text)
-{
-    char *end = NULL;
-    double number = g_ascii_strtod(text, &end);
-    return end > text && !*end ? number : NAN;
 }
 
 bool swt_logreg_table_read(SwtLogregTable *table, const char *path, const SwtLogregColumns *columns,
@@ -219,7 +239,8 @@ bool swt_logreg_table_read(SwtLogregTable *table, const char *path, const SwtLog
         return false;
     g_autoptr(GArray) chosen = g_array_new(false, false, sizeof(size_t));
     size_t label = columns->label ? swt_csv_column(csv, columns->label) : swt_csv_column_count(csv) - 1;
-    Reader reader = {path, columns, csv, label, number_of(columns->positive ?: ""), chosen, .table = table};
+    Reader reader = {path,   columns,       csv, label, swt_logreg_number(columns->positive ?: ""),
+                     chosen, .table = table};
     if (!(columns->features ? choose_named_columns : choose_other_columns)(&reader, error))
         return false;
     table->features = chosen->len;
@@ -234,6 +255,7 @@ void swt_logreg_table_clear(SwtLogregTable *table)
 {
     g_free(table->label);
     g_strfreev(table->names);
+    g_strfreev(table->class_names);
     g_free(table->values);
     g_free(table->labels);
 }

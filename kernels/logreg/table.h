@@ -1,7 +1,8 @@
-/* Rows of numbers with labels of two classes, read from CSV. */
+/* Rows of numbers with labels, read from CSV. */
 #pragma once
 
 #include "base/error.h"
+#include "kernels/logreg/labels.h"
 
 #include <stdint.h>
 
@@ -15,19 +16,21 @@ typedef enum { SWT_MISSING_REFUSE, SWT_MISSING_DROP, SWT_MISSING_MEAN } SwtMissi
 
 typedef struct {
     const char *label;    /* NULL for the last column */
-    const char *positive; /* the label of class 1, or NULL for true/false, yes/no, 1/0 and their like */
+    const char *positive; /* the label of class 1, or NULL to find the classes */
     const char *ignored;  /* names separated by commas, or NULL */
     /* For new rows: the columns to take, in this order. Labels may then be absent, and no row is dropped. */
     const char *const *features;
+    GStrv class_names; /* for new rows: the model's */
     SwtMissing missing;
 } SwtLogregColumns;
 
 typedef struct {
-    size_t rows, features, dropped_rows;
+    size_t rows, features, classes, dropped_rows;
     char *label; /* the name of their column, if any */
     GStrv names;
-    double *values;  /* row by row; NaN where one is missing */
-    uint8_t *labels; /* 0 or 1; NULL unless every row has one */
+    GStrv class_names; /* NULL for two classes */
+    double *values;    /* row by row; NaN where one is missing */
+    uint8_t *labels;   /* the classes, from 0; NULL unless every row has one */
 } SwtLogregTable;
 
 /* Clear `table` after a failure too. */

@@ -1,6 +1,7 @@
 #include "kernels/logreg/training.h"
 
 #include "base/parallel.h"
+#include "kernels/logreg/objective.h"
 #include "kernels/setting.h"
 
 #include <math.h>
@@ -45,6 +46,8 @@ static void read_table(SwtLogregTraining *training, SwtHost *host, const char *p
         host->fail(host, SWT_FAULT_INPUT, "%s", error->message);
     training->model.label = g_strdup(training->table.label);
     training->model.positive = g_strdup(columns.positive);
+    training->model.classes = training->table.classes;
+    training->model.class_names = g_strdupv(training->table.class_names);
 }
 
 /* Holds out the same share of each class, drawn at random, and leaves both parts in the file's order. */
@@ -52,7 +55,7 @@ static void split_rows(SwtLogregTraining *training, SwtHost *host, const char *p
                        GRand *random)
 {
     const SwtLogregTable *table = &training->table;
-    size_t left[2] = {0}, wanted[2];
+    size_t left[SWT_LOGREG_MAX_CLASSES] = {0}, wanted[SWT_LOGREG_MAX_CLASSES] = {0};
     for (size_t row = 0; row < table->rows; row++)
         left[table->labels[row]]++;
     if (!left[0] || !left[1]) {
@@ -62,9 +65,11 @@ static void split_rows(SwtLogregTraining *training, SwtHost *host, const char *p
                    table->dropped_rows ? " among the rows without missing values" : "");
         return;
     }
-    for (size_t label = 0; label < 2; label++)
+    for (size_t label = 0; label < table->classes; label++) {
         wanted[label] = MIN((size_t)round(share * left[label]), left[label] - 1);
-    training->held_out_rows = wanted[0] + wanted[1];
+        training->class_rows[label] = left[label] - wanted[label];
+        training->held_out_rows += wanted[label];
+    }
     training->rows = table->rows - training->held_out_rows;
     if (share > 0 && training->held_out_rows == 0)
         host->fail(host, SWT_FAULT_INPUT, "%s: %zu rows are too few to hold out %g%%", path, table->rows,
@@ -146,6 +151,15 @@ static void shuffle(SwtLogregTraining *training, GRand *random)
     }
 }
 
+static void put_rarer_class_first(SwtLogregTraining *training)
+{
+    g_autofree uint32_t *rows = g_memdup2(training->order, training->rows * sizeof *rows);
+    size_t rarer = training->class_rows[1] < training->class_rows[0],
+           places[2] = {0, training->class_rows[rarer]};
+    for (size_t index = 0; index < training->rows; index++)
+        training->order[places[training->table.labels[rows[index]] != rarer]++] = rows[index];
+}
+
 /* A power of two that gives an iteration 128 to 256 steps. */
 static size_t default_batch(size_t rows)
 {
@@ -171,11 +185,17 @@ static void identify(const SwtLogregTraining *training, SwtHost *host, bool shuf
 {
     const SwtLogregTable *table = &training->table;
     g_autofree char *names = g_strjoinv("\n", table->names);
+    g_autoptr(GString) objective = g_string_new(NULL);
+    for (size_t label = 0; label < table->classes && (training->is_weighted || table->classes > 2); label++)
+        g_string_append_printf(objective, "\n%a", training->class_weights[label]);
+    for (size_t feature = 0; feature < table->features && training->is_penalised; feature++)
+        g_string_append_printf(objective, " %a", training->penalties[feature]);
     const uint8_t *first_positive = memchr(table->labels, 1, table->rows);
-    host->identify(host, "%zu %zu %zu %zu %a %d %d %d %u %td %s\n%s", training->rows, training->held_out_rows,
-                   training->batch_rows, training->iterations, training->rate, training->rate_fades,
-                   training->is_double, shuffles, shuffles || training->held_out_rows ? seed : 0,
-                   first_positive - table->labels, table->label ?: "", names);
+    host->identify(host, "%zu %zu %zu %zu %a %d %d %d %u %td %s\n%s%s", training->rows,
+                   training->held_out_rows, training->batch_rows, training->iterations, training->rate,
+                   training->rate_fades, training->is_double, shuffles,
+                   shuffles || training->held_out_rows ? seed : 0, first_positive - table->labels,
+                   table->label ?: "", names, objective->str);
 }
 
 void swt_logreg_training_load(SwtLogregTraining *training, SwtHost *host, const char *path)
@@ -204,8 +224,11 @@ void swt_logreg_training_load(SwtLogregTraining *training, SwtHost *host, const 
         return;
 
     training->model.names = g_strdupv(training->table.names);
-    training->model.weights = g_new0(double, features + 1);
+    training->model.weights = g_new0(double, swt_logreg_weight_count(&training->table));
     fit_scales(training);
+    swt_logreg_objective_load(training, host, path);
+    if (training->is_weighted && training->table.classes == 2)
+        put_rarer_class_first(training);
     swt_logreg_scale(&training->model, &training->table);
     training->batch_rows = MIN(batch_rows ?: default_batch(training->rows), training->rows);
     training->rate = training->minimises ? 0 : isnan(rate) ? default_rate(training) : rate;
@@ -221,4 +244,5 @@ void swt_logreg_training_clear(SwtLogregTraining *training)
     swt_logreg_table_clear(&training->table);
     swt_logreg_model_clear(&training->model);
     g_free(training->order);
+    g_free(training->penalties);
 }

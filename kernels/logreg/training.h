@@ -15,13 +15,19 @@ typedef struct {
     double rate;
     bool rate_fades; /* evenly, from one iteration to the next, towards 0 */
     bool is_double;
+
+    size_t class_rows[SWT_LOGREG_MAX_CLASSES];    /* in training */
+    double class_weights[SWT_LOGREG_MAX_CLASSES]; /* whose mean over the training rows is 1 */
+    double *penalties; /* for each feature: the loss gains half of this times its squared weight */
+    /* Where two classes have unequal weights, `order` begins with the rows of the rarer. */
+    bool is_weighted, is_penalised;
 } SwtLogregTraining;
 
 /* Reads the file and the settings. Clear `training` after a failure too. */
 void swt_logreg_training_load(SwtLogregTraining *training, SwtHost *host, const char *path);
 void swt_logreg_training_clear(SwtLogregTraining *training);
 
-/* On the training rows, after an iteration. */
+/* On the training rows, after an iteration, with the classes' weights. */
 typedef struct {
     double log_loss, mse;
 } SwtLogregProgress;

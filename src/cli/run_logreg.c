@@ -4,14 +4,30 @@
 #include "kernels/logreg/scoring.h"
 
 /* The first options are the workload's settings of the same names. */
-enum { LABEL, POSITIVE, MISSING, IGNORE, ITERATIONS, RATE, BATCH, SEED, HOLDOUT, PRECISION, SETTING_COUNT };
+enum {
+    LABEL,
+    POSITIVE,
+    MISSING,
+    IGNORE,
+    L2,
+    CLASS_WEIGHTS,
+    ITERATIONS,
+    RATE,
+    BATCH,
+    SEED,
+    HOLDOUT,
+    PRECISION,
+    SETTING_COUNT
+};
 enum { SAVE = SETTING_COUNT, MODEL, OUTPUT, OPTION_COUNT };
 
 static const SwtTextOption OPTIONS[OPTION_COUNT] = {
     {"label", "NAME", "The column of labels (default: the last)"},
-    {"positive", "VALUE", "The label of class 1 (default: 1, true or yes)"},
+    {"positive", "VALUE", "The label of class 1 against all others (default: 1, true or yes)"},
     {"missing", SWT_MISSING_WORDS, "What to do with missing values (default: refuse)"},
     {"ignore", "A,B", "Columns that are no features"},
+    {"l2", "L", "Penalise the squared weights; L is 1/C of scikit-learn (default: 0)"},
+    {"class-weights", "balanced|A:W,B:W", "What a row of each class counts in the loss (default: 1)"},
     {"iterations", "N", "Use gradient descent, with these passes over the rows (default: 150)"},
     {"rate", "R", "Use gradient descent, at this constant rate (default: one that suits the data)"},
     {"batch", "N|all", "Use gradient descent, with these rows in a step (default: 128 to 256 steps a pass)"},

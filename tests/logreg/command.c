@@ -65,6 +65,35 @@ static void test_scores_new_rows(void)
     test_assert_contains(test_run(2, "run logreg new.csv --model model.json")->messages, "a model needs");
 }
 
+/* Each size has its own shares of the classes, which the model can give exactly. */
+static void test_several_classes(void)
+{
+    test_write("kinds.csv", "size,kind\n10,ant\n10,ant\n10,bee\n10,=cat\n30,ant\n30,Bee\n30,=cat\n30,=cat\n");
+    const cJSON *trained = test_run(0, "run logreg kinds.csv --save model.json --verify --json")->json;
+    g_assert_cmpstr(test_text(trained, "classes.1"), ==, "ant");
+    g_assert_cmpfloat_with_epsilon(test_number(trained, "log_loss"), 1.5 * G_LN2, 1e-9);
+    g_assert_cmpfloat_with_epsilon(test_number(trained, "coefficients.0.0"), G_LN2 / 20, 1e-5);
+    g_assert_cmpfloat_with_epsilon(test_number(trained, "auc"), (19.0 / 30 * 2 + 0.5) / 3, 1e-12);
+    const cJSON *scored = test_run(0, "run logreg kinds.csv --model model.json --json")->json;
+    g_assert_cmpfloat(test_number(scored, "log_loss"), ==, test_number(trained, "log_loss"));
+    g_assert_cmpfloat_with_epsilon(test_number(scored, "probabilities.0.1"), 0.5, 1e-4);
+    test_write("new.csv", "size\n30\n");
+    const char *scores = test_run(0, "run logreg new.csv --model model.json")->output;
+    g_assert_true(g_str_has_prefix(scores, "probability_=cat,probability_ant,probability_bee,class\n0."));
+    g_assert_true(g_str_has_suffix(scores, ",'=cat\n"));
+    test_write("new.csv", "size,kind\n30,dog\n");
+    test_assert_contains(test_run(2, "run logreg new.csv --model model.json")->messages, "'dog' is no class");
+    test_assert_contains(test_run(2, "run logreg kinds.csv --batch 2")->messages, "3 classes need L-BFGS");
+
+    /* With balanced classes and no use of the size, each is as likely as the others. */
+    const cJSON *flat = test_run(0, "run logreg kinds.csv --class-weights balanced --l2 1e15 --json")->json;
+    g_assert_cmpfloat_with_epsilon(test_number(flat, "intercept.2"), 0, 1e-5);
+    const char *tune = "tune logreg --input kinds.csv --set l2=1 --budget 2 --json";
+    g_assert_cmpstr(test_text(test_run(0, "%s", tune)->json, "trials.1.status"), ==, "ok");
+    g_assert_cmpstr(test_text(test_run(0, "run logreg kinds.csv --l2 1.0 --json")->json, "source"), ==,
+                    "measured");
+}
+
 static void test_bad_usage(void)
 {
     write_modules();
@@ -72,6 +101,10 @@ static void test_bad_usage(void)
         {"--batch 0", "batch takes 'all' or a whole number"},
         {"--rate -1", "rate takes a number above 0"},
         {"--rate 0,5", "rate takes a number such as 0.5, not '0,5'"},
+        {"--l2 -1", "l2 takes a number from 0"},
+        {"--l2 1 --rate 1", "l2 and class-weights need L-BFGS"},
+        {"--class-weights true:0", "such as yes:5,no:1"},
+        {"--class-weights bad:2", "'bad', which is no class"},
         {"--holdout 20", "such as 20% or 0.2"},
         {"--precision half", "fp32 or fp64"},
         {"--ignore size", "no column 'size'"},
@@ -126,6 +159,7 @@ int main(int count, char **words)
     test_init(&count, &words);
     test_add("/logreg/command/trains-and-scores", test_trains_and_scores);
     test_add("/logreg/command/scores-new-rows", test_scores_new_rows);
+    test_add("/logreg/command/several-classes", test_several_classes);
     test_add("/logreg/command/bad-usage", test_bad_usage);
     test_add("/logreg/command/uses-tuned-settings", test_uses_tuned_settings);
     test_add("/logreg/command/keeps-programs", test_keeps_programs);

@@ -1,4 +1,5 @@
 /* The kernels against the reference, and the reference against steps worked out by hand. */
+#include "kernels/logreg/auc.h"
 #include "kernels/logreg/logreg.h"
 #include "tests/support/command.h"
 #include "tests/support/workload.h"
@@ -157,6 +158,81 @@ static void test_reaches_least_loss(void)
     }
 }
 
+/* At the minimum the weighted errors balance the penalty, in the file's own units. */
+static void test_balances_penalty(void)
+{
+    enum { ROWS = 2501, WIDTH = 3, MOST_CLASSES = 5 };
+    static const struct {
+        int classes;
+        bool as_gpu;
+        const char *changes;
+    } cases[] = {{2, false, ""},
+                 {2, false, "GROUPS=4"},
+                 {2, true, "GROUP_SIZE=64,GROUPS=2,LAUNCHES=split"},
+                 {3, false, ""},
+                 {MOST_CLASSES, true, "GROUP_SIZE=32,VECTOR=2"}};
+    g_autoptr(GRand) random = g_rand_new_with_seed(9);
+    for (size_t index = 0; index < G_N_ELEMENTS(cases); index++) {
+        int classes = cases[index].classes, outputs = swt_logreg_outputs(classes), labels[ROWS];
+        double x[ROWS][WIDTH], l2 = g_rand_double_range(random, 1, 50),
+                               heavy = g_rand_double_range(random, 0.1, 9);
+        g_autoptr(GString) text = g_string_new("a,b,y\n");
+        for (int row = 0; row < ROWS; row++) {
+            labels[row] = g_rand_int_range(random, 0, classes + 1) % classes;
+            x[row][0] = 10 * labels[row] + g_rand_int_range(random, 5, 40);
+            x[row][1] = (g_rand_int_range(random, -9, 9) - labels[row]) / 64.0;
+            x[row][2] = 1;
+            g_string_append_printf(text, "%g,%.9g,%d\n", x[row][0], x[row][1], labels[row]);
+        }
+        test_write("rows.csv", "%s", text->str);
+        g_autofree char *settings = g_strdup_printf("l2=%.17g class-weights=1:%.17g", l2, heavy);
+        g_auto(TestJob) job = test_job_open(&swt_logreg_workload, "rows.csv", settings, cases[index].as_gpu);
+        test_job_run(&job, cases[index].changes);
+        const SwtLogregProgress *history = NULL;
+        double weights[MOST_CLASSES][WIDTH] = {0}, slopes[MOST_CLASSES][WIDTH] = {0};
+        for (int output = 0; output < outputs; output++)
+            swt_logreg_unscale(&fetch(&job, &history)->model, output, weights[classes - outputs + output]);
+        for (int row = 0; row < ROWS; row++) {
+            double odds[MOST_CLASSES], total = 0;
+            for (int label = 0; label < classes; label++)
+                total += odds[label] = exp(swt_logreg_log_odds(weights[label], x[row], WIDTH - 1));
+            for (int label = 0; label < classes; label++)
+                for (int column = 0; column < WIDTH; column++)
+                    slopes[label][column] += (labels[row] == 1 ? heavy : 1) *
+                                             (odds[label] / total - (label == labels[row])) * x[row][column];
+        }
+        for (int label = classes - outputs; label < classes; label++)
+            for (int column = 0; column < WIDTH; column++)
+                g_assert_cmpfloat_with_epsilon(slopes[label][column],
+                                               column < 2 ? -l2 * weights[label][column] : 0,
+                                               ROWS * (column ? 2e-5 : 1e-3));
+        test_job_assert_reset_spoils(&job, &swt_logreg_workload);
+    }
+}
+
+static void test_auc_counts_pairs(void)
+{
+    enum { ROWS = 200 };
+    g_autoptr(GRand) random = g_rand_new_with_seed(4);
+    double values[ROWS], wins = 0, pairs = 0;
+    uint8_t labels[ROWS];
+    for (int row = 0; row < ROWS; row++) {
+        labels[row] = g_rand_boolean(random);
+        values[row] = (g_rand_int_range(random, -9, 9) + 3 * labels[row]) / 7.0;
+    }
+    for (int one = 0; one < ROWS; one++) {
+        for (int zero = 0; zero < ROWS; zero++) {
+            pairs += labels[one] > labels[zero];
+            wins += (labels[one] > labels[zero]) *
+                    (values[one] == values[zero] ? 0.5 : values[one] > values[zero]);
+        }
+    }
+    SwtLogregTable table = {.rows = ROWS, .features = 1, .classes = 2, .values = values, .labels = labels};
+    g_assert_cmpfloat_with_epsilon(swt_logreg_auc((double[]){900, 0}, &table, NULL, ROWS), wins / pairs,
+                                   1e-12);
+    g_assert_true(isnan(swt_logreg_auc((double[]){1, 0}, &table, NULL, 1)));
+}
+
 static void test_separable_rows_end(void)
 {
     write_rows(30, 500);
@@ -179,6 +255,7 @@ static void test_defaults(void)
             {"batch_rows", floor(pow(1e7, g_rand_double(random)))},
             {"value_bytes", g_rand_boolean(random) ? 4 : 8},
             {"is_full_batch", g_rand_boolean(random)},
+            {"classes", round % 4 ? 2 : 5},
         };
         g_autoptr(GArray) features = g_array_new(false, false, sizeof *items);
         test_defaults_are_valid(&swt_logreg_workload,
@@ -195,6 +272,8 @@ int main(int count, char **words)
     test_add("/logreg/small-steps-keep-their-digits", test_small_steps_keep_their_digits);
     test_add("/logreg/verify-notices-no-result", test_verify_notices_no_result);
     test_add("/logreg/reaches-least-loss", test_reaches_least_loss);
+    test_add("/logreg/balances-penalty", test_balances_penalty);
+    test_add("/logreg/auc-counts-pairs", test_auc_counts_pairs);
     test_add("/logreg/separable-rows-end", test_separable_rows_end);
     test_add("/logreg/defaults", test_defaults);
     return g_test_run();

@@ -39,6 +39,28 @@ static void test_spellings(void)
     }
 }
 
+static void test_several_classes(void)
+{
+    g_auto(SwtLogregTable) table = read_table("a,y\n1,T\n1,10\n1,y\n1,9\n1,t\n1,9.0\n1,y\n1,10\n?,odd\n",
+                                              (SwtLogregColumns){.missing = SWT_MISSING_DROP});
+    g_assert_cmpstrv(table.class_names, ((const char *[]){"9", "10", "T", "y", NULL}));
+    g_assert_cmpmem(table.labels, table.rows, "\2\1\3\0\2\0\3\1", 8);
+    g_auto(SwtLogregTable) two =
+        read_table("a,y\n1,yes\n1,no\n1,0\n1,yes\n1,no\n1,0\n", (SwtLogregColumns){0});
+    g_assert_cmpuint(two.classes, ==, 2);
+
+    for (int classes = SWT_LOGREG_MAX_CLASSES + 1; classes < 500; classes *= 3) {
+        g_autoptr(GString) text = g_string_new("a,y\n");
+        for (int row = 0; row < 2 * classes; row++)
+            g_string_append_printf(text, "1,%d\n", row / 2);
+        test_write("rows.csv", "%s", text->str);
+        g_auto(SwtLogregTable) refused = {0};
+        g_autoptr(GError) error = NULL;
+        g_assert_false(swt_logreg_table_read(&refused, "rows.csv", &(SwtLogregColumns){0}, &error));
+        test_assert_contains(error->message, "more than 100 classes");
+    }
+}
+
 static void test_refusals(void)
 {
     static const char *const cases[][2] = {
@@ -48,6 +70,7 @@ static void test_refusals(void)
         {"a,y\n1,-1\n2,0\n3,1\n", "line 3, column 'y': both -1 and 0"},
         {"a,y\nsmall,0\n", "line 2, column 'a': 'small' is not a number; --ignore"},
         {"a,y\n1,0\ninf,1\n", "line 3, column 'a': 'inf' is not a number"},
+        {"a,y\n1,a\n1,b\n1,c\n1,cc\n1,a\n1,b\n1,c\n", "line 5, column 'y': the label 'cc' is no class"},
         {"a,y\n", "no rows"},
         {"y\n1\n", "0 columns beside the label"},
         {"a,b\n1,0\n", "no header with a column 'y'; line 1 has 'a', 'b'"},
@@ -114,6 +137,7 @@ int main(int count, char **words)
 {
     test_init(&count, &words);
     test_add("/logreg/table/spellings", test_spellings);
+    test_add("/logreg/table/several-classes", test_several_classes);
     test_add("/logreg/table/refusals", test_refusals);
     test_add("/logreg/table/numbers-are-exact", test_numbers_are_exact);
     test_add("/logreg/table/parts-join-up", test_parts_join_up);
