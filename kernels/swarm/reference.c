@@ -32,6 +32,16 @@ double swt_swarm_value(const SwtSwarmReference *reference, const double *x)
     return isfinite(value) ? value : INFINITY;
 }
 
+size_t swt_swarm_slope(const SwtSwarmReference *reference, const double *x, double *slope)
+{
+    const SwtSwarmTask *task = reference->task;
+    if (task->function)
+        task->function->gradient(x, task->dimensions, slope);
+    else
+        reference->probe(reference, x, slope);
+    return task->has_gradient ? 1 : 2 * task->dimensions;
+}
+
 static double evaluate(const Turn *turn, const double *x)
 {
     turn->particle->evaluations++;
@@ -80,11 +90,7 @@ static void draw_shares(const Turn *turn, uint32_t draw, double shares[4])
 static void find_direction(const Turn *turn, double *downhill)
 {
     const SwtSwarmTask *task = turn->task;
-    if (task->function)
-        task->function->gradient(turn->particle->position, task->dimensions, downhill);
-    else
-        turn->reference->probe(turn->reference, turn->particle->position, downhill);
-    turn->particle->evaluations += task->has_gradient ? 1 : 2 * task->dimensions;
+    turn->particle->evaluations += swt_swarm_slope(turn->reference, turn->particle->position, downhill);
     double squares = 0;
     for (size_t i = 0; i < task->dimensions; i++) {
         downhill[i] *= task->upper[i] - task->lower[i];

@@ -24,9 +24,12 @@ struct SwtSwarmReference {
 /* Infinite where the function is undefined. */
 double swt_swarm_value(const SwtSwarmReference *reference, const double *x);
 
+/* Returns the evaluations that it counts for. */
+size_t swt_swarm_slope(const SwtSwarmReference *reference, const double *x, double *slope);
+
 /* Takes one particle through a generation. Generation 0 scatters it, and needs no `leader`. */
 void swt_swarm_advance(const SwtSwarmReference *reference, uint32_t generation, uint32_t index,
                        const double *leader, SwtSwarmParticle *particle);
 
-/* The whole task. False when memory runs out. */
+/* All generations. False when memory runs out. */
 bool swt_swarm_minimise(const SwtSwarmReference *reference, SwtSwarmResult *result);

@@ -1,7 +1,7 @@
 #include "kernels/swarm/report.h"
 
 #include "base/text_table.h"
-#include "kernels/swarm/reference.h"
+#include "kernels/swarm/refine.h"
 
 #include <math.h>
 
@@ -19,6 +19,7 @@ bool swt_swarm_report(const SwtSwarmTask *task, const SwtSwarmResult *result, co
     for (size_t i = 0; i < task->dimensions; i++)
         cJSON_AddItemToArray(position, swt_json_number(result->position[i]));
     swt_json_add_number(json, "evaluations", result->evaluations);
+    swt_json_add_number(json, "refinement_ms", result->refinement_ms);
     if (!stream)
         return true;
     int digits = task->is_double ? 15 : 7;
@@ -42,10 +43,12 @@ bool swt_swarm_run_on_host(const SwtSwarmTask *task, const char *name, cJSON *js
     g_autofree double *position = g_new(double, task->dimensions);
     SwtSwarmResult result = {.position = position};
     gint64 start = g_get_monotonic_time();
-    if (!swt_swarm_minimise(&(SwtSwarmReference){.task = task}, &result))
+    SwtSwarmReference reference = {.task = task};
+    if (!swt_swarm_minimise(&reference, &result))
         return swt_fail(error, SWT_ERROR_MACHINE, "out of memory");
     double ms = (g_get_monotonic_time() - start) / 1e3;
     swt_json_add_number(json, "time_ms", ms);
+    swt_swarm_refine(&reference, &result);
     if (!swt_swarm_report(task, &result, name, json, stream, error))
         return false;
     if (stream)

@@ -1,6 +1,7 @@
 #include "kernels/swarm/swarm.h"
 
 #include "kernels/swarm/device.h"
+#include "kernels/swarm/refine.h"
 #include "kernels/swarm/space.h"
 
 #include <float.h>
@@ -83,6 +84,15 @@ const SwtSwarmResult *swt_swarm_fetch(void *data)
     return result;
 }
 
+const SwtSwarmResult *swt_swarm_finish(void *data)
+{
+    State *state = data;
+    SwtSwarmReference reference = swt_swarm_device_reference(&state->device);
+    swt_swarm_fetch(state);
+    swt_swarm_refine(&reference, &state->result);
+    return &state->result;
+}
+
 /* The relative error of the value that a particle holds for its best point. */
 static double value_error(const SwtSwarmReference *reference, const SwtSwarmParticle *particle)
 {
@@ -162,7 +172,7 @@ const SwtWorkload swt_swarm_workload = {
     .version = SWT_WORKLOAD_VERSION,
     .name = "swarm",
     .settings = (const char *const[]){"dimensions", "method", "particles", "generations", "seed", "lower",
-                                      "upper", "probabilities", "precision", NULL},
+                                      "upper", "probabilities", "precision", "refinement", NULL},
     .parameters = swt_swarm_parameters,
     .conditions = swt_swarm_conditions,
     .programs = swt_swarm_programs,

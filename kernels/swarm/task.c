@@ -137,6 +137,8 @@ void swt_swarm_task_load(SwtSwarmTask *task, SwtHost *host, const char *input)
     task->generations = swt_setting_integer(host, "generations", 0, MAX_GENERATIONS, DEFAULT_GENERATIONS);
     task->seed = swt_setting_integer(host, "seed", 0, G_MAXUINT64, 0);
     task->method = swt_setting_choice(host, "method", "psso|gsoa|sso");
+    task->refinement = swt_setting_integer(host, "refinement", 0, MAX_GENERATIONS,
+                                           task->method == SWT_SWARM_GSOA ? task->generations : 0);
     task->is_double = swt_setting_is_double(host, false);
     read_bounds(task, host);
     read_probabilities(task, host);

@@ -21,6 +21,7 @@ typedef struct {
     bool has_gradient, is_double;
     SwtSwarmMethod method;
     size_t dimensions, particles, generations; /* the generations after the one that scatters the particles */
+    size_t refinement;                         /* the most steps of L-BFGS after them */
     uint64_t seed;
     double *lower, *upper; /* for each variable */
     /* A draw of 31 bits takes the leader's variable below the first, the particle's best below the second and
@@ -36,4 +37,5 @@ typedef struct {
     double value;
     double *position; /* the caller's, with a place for each variable */
     uint64_t evaluations;
+    double refinement_ms;
 } SwtSwarmResult;

@@ -9,6 +9,8 @@ static const SwtTextOption OPTIONS[] = {
     {"dimensions", "D", "The number of variables (default: 50, for a test function)"},
     {"particles", "N", "The size of the swarm (default: 256)"},
     {"generations", "N", "Moves of each particle (default: 1000)"},
+    {"refinement", "N",
+     "The most steps of L-BFGS from the best point (default: the generations for gsoa, else 0)"},
     {"seed", "N", "The same seed gives the same answer (default: 0)"},
     {"lower", "X[,X...]", "For all variables, or for each (default: the function's; -10 for a .cl file)"},
     {"upper", "X[,X...]", "For all variables, or for each (default: the function's; 10 for a .cl file)"},
@@ -32,7 +34,7 @@ static bool run_on_device(SwtExecution *execution, const char *const *settings, 
                            settings, error))
         return false;
     void *state = swt_runner_state(execution->run.runner);
-    const SwtSwarmResult *result = swt_swarm_fetch(state);
+    const SwtSwarmResult *result = swt_swarm_finish(state);
     if (!swt_runner_check(execution->run.runner, error) ||
         !swt_swarm_report(swt_swarm_task(state), result, invocation->operands[0], invocation->json,
                           invocation->wants_json ? NULL : stdout, error))

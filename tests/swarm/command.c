@@ -57,6 +57,31 @@ static void test_own_function(void)
         "no finite value");
 }
 
+static double refined_value(const char *function, const char *options)
+{
+    const char *small = "--method gsoa --precision fp64 --particles 8 --json";
+    return test_number(test_run(0, "run swarm %s %s %s", function, small, options)->json, "value");
+}
+
+static void test_refines_valleys(void)
+{
+    g_assert_cmpfloat(refined_value("powell", "--dimensions 48"), <, 1e-8);
+    g_assert_cmpfloat(refined_value("rosenbrock", "--dimensions 50 --serial"), <, 1e-12);
+    g_assert_cmpfloat(refined_value("rosenbrock", "--dimensions 50 --serial --refinement 0"), >, 1);
+    /* This swarm gathers in the valley of the local minimum, 3.99. */
+    g_assert_cmpfloat(refined_value("rosenbrock", "--dimensions 50 --serial --seed 35"), <, 1e-12);
+    /* The first variable ends at its bound, and the second at its square. */
+    g_assert_cmpfloat_with_epsilon(
+        refined_value("rosenbrock", "--dimensions 2 --upper 0.5 --serial --generations 3 --refinement 99"),
+        0.25, 1e-12);
+    test_write("valley.cl", "real objective(__global const real *x, int n) {\n"
+                            "    real sum = 0;\n"
+                            "    for (int i = 1; i < n; i++)\n"
+                            "        sum += pown(x[i] - i, 2) + 1e4 * pown(x[i] - x[i - 1] - 1, 2);\n"
+                            "    return sum;\n}\n");
+    g_assert_cmpfloat(refined_value("valley.cl", "--dimensions 8 --generations 200"), <, 1e-12);
+}
+
 /* PoCL says when it is given a source. */
 static void test_builds_once(void)
 {
@@ -158,6 +183,7 @@ int main(int count, char **words)
     test_init(&count, &words);
     test_add("/swarm/command/named-function", test_named_function);
     test_add("/swarm/command/own-function", test_own_function);
+    test_add("/swarm/command/refines-valleys", test_refines_valleys);
     test_add("/swarm/command/bad-input", test_bad_input);
     test_add("/swarm/command/uses-tuned-settings", test_uses_tuned_settings);
     test_add("/swarm/command/results-need-the-defaults", test_results_need_the_defaults);
