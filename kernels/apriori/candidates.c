@@ -32,7 +32,7 @@ static bool survives(const SwtJoin *join, const SwtItemset *right, uint32_t *sup
 {
     unsigned size = join->size;
     const SwtItemset *left = join->prefixes[size];
-    *support = infer(join->prefixes[size - 1], left, right);
+
     for (unsigned gap = size - 1; join->prunes && !*support && gap-- > 0;) {
         const SwtItemset *common = join->subsets[size][gap],
                          *subset = swt_itemsets_child(join->itemsets, size - 1, common, right->item);
@@ -52,43 +52,51 @@ static uint32_t *start_job(const SwtJoin *join, SwtBatch *batch)
     return job;
 }
 
-/* Joins `left` with its later siblings, which end at `end`. False when the batch filled up first. */
-static bool join_siblings(SwtJoin *join, const SwtItemset *left, const SwtItemset *end, SwtBatch *batch)
+/* For a candidate whose parents do not tell its support: tries its other subsets, and else puts it in a job.
+ * False where it is not frequent. */
+static bool look_further(SwtJoin *join, const SwtItemset *left, const SwtItemset *right, SwtBatch *batch,
+                         uint32_t *support)
 {
-    take(join, left);
-    uint32_t *job = NULL;
-    for (const SwtItemset *right = left + 1 + join->joined; right < end; right++) {
-        if (batch->count == batch->capacity ||
-            (batch->job_count + 1) * batch->job_words > batch->word_capacity) {
-            join->joined = right - left - 1;
-            return false;
-        }
-        uint32_t support;
-        if (!survives(join, right, &support))
-            continue;
-        batch->candidates[batch->count++] = (SwtItemsetCandidate){join->left, right->item, support};
-        if (support)
-            continue;
-        if (!job || job[SWT_JOB_COUNT] == batch->extensions)
-            job = start_job(join, batch);
-        job[SWT_JOB_ITEMS + join->size + job[SWT_JOB_COUNT]++] = right->item;
-        batch->unknown_count++;
+    if (join->prefixes[join->size] != left) {
+        take(join, left);
+        batch->open_job = NULL;
     }
-    join->joined = 0;
+    if (!survives(join, right, support))
+        return false;
+    if (*support)
+        return true;
+    if (!batch->open_job || batch->open_job[SWT_JOB_COUNT] == batch->extensions)
+        batch->open_job = start_job(join, batch);
+    batch->open_job[SWT_JOB_ITEMS + join->size + batch->open_job[SWT_JOB_COUNT]++] = right->item;
+    batch->unknown_count++;
     return true;
 }
 
+/* On dense data the parents tell nearly all supports, so that path touches nothing else. */
 bool swt_join_next(SwtJoin *join, SwtBatch *batch)
 {
-    const SwtItemsetLevel *levels = join->itemsets->levels, *level = &levels[join->size];
+    const SwtItemsetLevel *levels = join->itemsets->levels;
+    const SwtItemset *sets = levels[join->size].sets, *end = sets + levels[join->size].count,
+                     *parents = levels[join->size - 1].sets, *left = sets + join->left,
+                     *right = left + 1 + join->joined;
     join->prefixes[0] = levels[0].sets;
-    batch->count = batch->unknown_count = batch->job_count = 0;
+    batch->unknown_count = batch->job_count = 0;
+    batch->open_job = NULL;
     batch->job_words = SWT_JOB_ITEMS + join->size + batch->extensions;
-    for (; join->left < level->count; join->left++) {
-        const SwtItemset *left = &level->sets[join->left], *parent = &level[-1].sets[left->parent],
-                         *end = &level->sets[parent->first_child + parent->child_count];
-        if (left + 1 < end && !join_siblings(join, left, end, batch))
+    SwtItemsetCandidate *next = batch->candidates, *full = next + batch->capacity;
+    while (left + 1 < end && next < full) {
+        if (right == end || right->parent != left->parent) {
+            right = ++left + 1;
+            continue;
+        }
+        *next = (SwtItemsetCandidate){left - sets, right->item, infer(&parents[left->parent], left, right)};
+        if (!next->support && (batch->job_count + 1) * batch->job_words > batch->word_capacity)
             break;
+        next += next->support || look_further(join, left, right, batch, &next->support);
+        right++;
     }
+    join->left = left - sets;
+    join->joined = right - left - 1;
+    batch->count = next - batch->candidates;
     return batch->count > 0;
 }

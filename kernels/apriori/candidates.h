@@ -19,6 +19,7 @@ typedef struct {
     uint32_t *jobs;
 
     size_t count, unknown_count, job_count, job_words;
+    uint32_t *open_job; /* the last, while its parent is in hand */
 } SwtBatch;
 
 /* Start with `itemsets`, `size` and `prunes` set, and the rest zero. */
@@ -27,9 +28,9 @@ typedef struct {
     unsigned size; /* of the itemsets that are joined */
     bool prunes;   /* whether every subset is looked up, or only the two parents */
 
-    uint32_t left, joined; /* the itemset in hand, and how many later siblings it has been joined with */
+    uint32_t left, joined; /* the next itemset, and how many later siblings it has been joined with */
     uint32_t items[SWT_ITEMSET_LEVELS];
-    const SwtItemset *prefixes[SWT_ITEMSET_LEVELS]; /* of `left`, by size */
+    const SwtItemset *prefixes[SWT_ITEMSET_LEVELS]; /* of the itemset in hand, by size */
     /* [k][j]: the prefix of k items without its item j. */
     const SwtItemset *subsets[SWT_ITEMSET_LEVELS][SWT_ITEMSET_LEVELS];
 } SwtJoin;

@@ -1,7 +1,8 @@
 /* Frequent itemsets as a prefix tree, stored level by level in lexicographic order. */
 #pragma once
 
-#include <glib.h>
+#include "base/array.h"
+
 #include <stdbool.h>
 #include <stdint.h>
 
@@ -43,8 +44,9 @@ static inline void swt_itemsets_add(SwtItemsets *itemsets, unsigned size, uint32
 {
     SwtItemsetLevel *level = &itemsets->levels[size];
     if (level->count == level->capacity) {
-        level->capacity = 2 * level->capacity + 1024;
+        level->capacity = 2 * MAX(level->capacity, level[-1].count) + 1024; /* early, for huge pages */
         level->sets = g_renew(SwtItemset, level->sets, level->capacity);
+        swt_advise_huge_pages(level->sets, level->capacity * sizeof *level->sets);
     }
     SwtItemset *above = &itemsets->levels[size - 1].sets[parent];
     above->first_child = level->count - above->child_count++;
