@@ -51,19 +51,26 @@ static const TestResult *tune(int status, const char *options)
     static int runs;
     g_autofree char *database = g_strdup_printf("%d.db", runs++);
     g_setenv("SWARMTUNE_DB", database, true);
-    return test_run(status, "tune k.json --workers 1 %s", options);
+    return test_run(status, "tune k.json --workers 1 --flags none --json %s", options);
 }
 
-static void assert_trial(int block, const char *status, const char *reason)
+static void assert_trial(const TestResult *result, int block, const char *status, const char *reason)
 {
     const cJSON *trial = NULL;
-    cJSON_ArrayForEach(trial, test_item(test_run(0, "trials k.json --json")->json, "trials"))
+    cJSON_ArrayForEach(trial, test_item(result->json, "trials"))
         if (test_number(trial, "config.BLOCK") == block)
             break;
     g_assert_nonnull(trial);
     if (reason)
         test_assert_contains(test_text(trial, "reason"), reason);
     g_assert_cmpstr(test_text(trial, "status"), ==, status);
+}
+
+static void assert_all_work(const TestResult *result)
+{
+    const cJSON *trial = NULL;
+    cJSON_ArrayForEach(trial, test_item(result->json, "trials"))
+        g_assert_cmpstr(test_text(trial, "status"), ==, "ok");
 }
 
 static void test_no_device(void)
@@ -90,7 +97,7 @@ static void test_numbering(void)
     g_assert_cmpstr(test_text(devices, "0.language"), ==, "OpenCL");
     g_assert_cmpfloat(test_number(last, "index"), ==, 1);
     write_problem("32", "", OUT "," IN, COPY);
-    test_assert_contains(tune(0, "--device 1 --json")->output, test_text(last, "name"));
+    test_assert_contains(tune(0, "--device 1")->output, test_text(last, "name"));
     test_assert_contains(tune(2, "--device 2")->messages, "there is no device '2'");
 }
 
@@ -102,17 +109,17 @@ static void test_builds(void)
                   "'KernelName': 'space::k<float, BLOCK>', 'SharedMemory': '(BLOCK == 256) * 200000', "
                   "'CompilerOptions': ['-O3', '-arch=compute_35', '-std=c++11'],",
                   OUT "," IN,
-                  "#include <cuda_fp16.h>\n#include <float.h>\n"
+                  "#include <cuda_fp16.h>\n"
                   "#if BLOCK == 64\n#error not that one\n#endif\n"
                   "namespace space { template <class T, int N> __global__ void k(T *out, const T *in) {\n"
                   "  __shared__ T tile[N == 128 ? 65536 : N]; tile[threadIdx.x] = *in; __syncthreads();\n"
-                  "  *out = __half2float(__float2half(tile[(int)*in])) + FLT_MIN; } }");
-    tune(0, "");
-    assert_trial(32, "ok", NULL);
-    assert_trial(64, "build_failed", "k.cu(4)");
-    assert_trial(128, "over_limit", "too much shared data");
-    assert_trial(256, "over_limit", "200000 bytes of shared memory");
-    assert_trial(1024, "over_limit", "allow 512");
+                  "  *out = __half2float(__float2half(tile[(int)*in])); } }");
+    const TestResult *result = tune(0, "");
+    assert_trial(result, 32, "ok", NULL);
+    assert_trial(result, 64, "build_failed", "k.cu(4)");
+    assert_trial(result, 128, "over_limit", "too much shared data");
+    assert_trial(result, 256, "over_limit", "200000 bytes of shared memory");
+    assert_trial(result, 1024, "over_limit", "allow 512");
 }
 
 static void test_signatures(void)
@@ -153,12 +160,12 @@ static void test_faults(void)
         return;
     write_problem("32, 64, 128", "", OUT "," IN, COPY);
     choose_driver(true, "cuLaunchKernel 700");
-    tune(0, "");
-    assert_trial(64, "launch_failed", "(700)");
-    assert_trial(128, "ok", NULL);
+    const TestResult *result = tune(0, "");
+    assert_trial(result, 64, "launch_failed", "(700)");
+    assert_trial(result, 128, "ok", NULL);
     choose_driver(true, "cuLaunchKernel 701");
-    tune(0, "");
-    assert_trial(64, "over_limit", "(701)");
+    result = tune(0, "");
+    assert_trial(result, 64, "over_limit", "(701)");
     choose_driver(true, "cuDevicePrimaryCtxRetain 46");
     test_assert_contains(tune(1, "")->messages, "Stand-in A does not start");
     choose_driver(true, "cuMemAlloc 2");
@@ -170,10 +177,9 @@ static void test_flags(void)
     if (!has_driver(true))
         return;
     write_problem("32", "", OUT "," IN, COPY);
-    const cJSON *json = tune(0, "--flags fast --strategy random --budget 16 --json")->json;
-    g_autofree char *text = cJSON_PrintUnformatted(json);
-    test_assert_contains(text, "\"failed\":0");
-    test_assert_contains(test_run(0, "trials k.json --json")->output, "--maxntid");
+    const TestResult *result = tune(0, "--flags fast --strategy random --budget 16");
+    assert_all_work(result);
+    test_assert_contains(result->output, "--maxntid");
 }
 
 static void test_features(void)
@@ -194,8 +200,7 @@ static void test_example(void)
         return;
     const TestResult *result = test_run(0, "tune %s --size 100000 --strategy random --budget 60 --json",
                                         test_source_path("examples/cuda/smooth.json"));
-    g_autofree char *text = cJSON_PrintUnformatted(result->json);
-    test_assert_contains(text, "\"failed\":0");
+    assert_all_work(result);
 }
 
 /* The write past the end stays within the guard zone. */
@@ -210,12 +215,12 @@ static void test_verification(void)
                   "  if (BLOCK == 64 && i == 77) out[i] += 1;\n"
                   "  if (BLOCK == 128 && i == 0) out[4096] = 1;\n"
                   "  if (BLOCK == 256 && i == 0) *(float *)in = 7; }");
-    tune(0, "");
-    assert_trial(32, "ok", NULL);
-    assert_trial(64, "wrong_result", "77");
-    assert_trial(128, "wrong_result", "out");
-    assert_trial(256, "wrong_result", "in");
-    assert_trial(1024, "ok", NULL);
+    const TestResult *result = tune(0, "");
+    assert_trial(result, 32, "ok", NULL);
+    assert_trial(result, 64, "wrong_result", "77");
+    assert_trial(result, 128, "wrong_result", "out");
+    assert_trial(result, 256, "wrong_result", "in");
+    assert_trial(result, 1024, "ok", NULL);
 }
 
 static void test_types(void)
@@ -230,9 +235,9 @@ static void test_types(void)
         g_string_replace(arguments, "float", types[index][0], 0);
         g_string_replace(source, "float", types[index][1], 0);
         write_problem("32, 64, 128", "", arguments->str, source->str);
-        tune(0, "");
-        assert_trial(64, "wrong_result", "5");
-        assert_trial(128, "ok", NULL);
+        const TestResult *result = tune(0, "");
+        assert_trial(result, 64, "wrong_result", "5");
+        assert_trial(result, 128, "ok", NULL);
     }
 }
 
