@@ -116,7 +116,7 @@ static void test_builds(void)
                   "  *out = __half2float(__float2half(tile[(int)*in])); } }");
     const TestResult *result = tune(0, "");
     assert_trial(result, 32, "ok", NULL);
-    assert_trial(result, 64, "build_failed", "k.cu(4)");
+    assert_trial(result, 64, "build_failed", "k.cu(3)");
     assert_trial(result, 128, "over_limit", "too much shared data");
     assert_trial(result, 256, "over_limit", "200000 bytes of shared memory");
     assert_trial(result, 1024, "over_limit", "allow 512");
