@@ -74,7 +74,7 @@ static void share_plan(cl_device_id device)
     clGetDeviceInfo(device, CL_DEVICE_NAME, sizeof name, name, NULL);
     clGetDeviceInfo(device, CL_DRIVER_VERSION, sizeof driver, driver, NULL);
     /* No race unless the first size exceeds the second by over 2^14. */
-    static const int64_t proof[] = {0, 2, 2, 1, 0, 1, 1 << 28, 1, 1, 1 << 28, 1, -(1 << 14), 1, -1};
+    static const int64_t proof[] = {0, 0, 2, 2, 1, 0, 1, 1 << 28, 1, 1, 1 << 28, 1, -(1 << 14), 1, -1};
     GArray *proofs =
         g_array_append_vals(g_array_new(false, false, sizeof *proof), proof, G_N_ELEMENTS(proof));
     GPtrArray *plan = g_ptr_array_new();

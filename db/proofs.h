@@ -7,6 +7,7 @@ typedef struct {
     char *premises;     /* as base/premises.h has them, in decimal; NULL where nothing is proven */
     char *environment;  /* swt_build_environment of the process that asked the driver, in decimal */
     bool rounds_freely; /* reals may yet be rounded differently in another work-group */
+    bool reads_group;   /* the kernel must see the ids and sizes of the application's work-group */
     bool is_stored;     /* the launch has been judged */
 } SwtProof;
 

@@ -55,7 +55,10 @@ char *swt_branches_resolve(const char *source, SwtHasKernel has_kernel, void *da
         return NULL;
     GString *resolved = g_string_new(NULL);
     unsigned branch = 0, depth = 0, taken_depth = 0; /* the outer so many open branches are taken */
+    const char *counted = lexed.text;
     SWT_EACH_LINE(line, tokens) {
+        for (; counted < line->text; counted++)
+            g_string_append(resolved, *counted == '\n' ? "\n" : "");
         if (swt_lexeme_is_directive(line, BRANCHES)) {
             g_autofree char *kernel = g_strdup_printf("swarmtune_branch_%u", ++branch);
             depth += swt_lexeme_is_directive(line, SWT_IFS);
@@ -66,6 +69,7 @@ char *swt_branches_resolve(const char *source, SwtHasKernel has_kernel, void *da
             taken_depth = MIN(taken_depth, depth);
         } else if (taken_depth == depth) {
             append_line(resolved, line);
+            counted = swt_lexeme_line_end(line)->text + swt_lexeme_line_end(line)->length;
         }
     }
     return g_string_free(resolved, false);

@@ -9,6 +9,7 @@
 /* Whether the driver builds `program` with a kernel of that name. */
 typedef bool (*SwtHasKernel)(const char *program, const char *kernel, void *data);
 
-/* The source without conditionals, and without the lines that they hide from the driver. A source that has
- * none is copied and the driver not asked. NULL where the driver does not tell. */
+/* The source without conditionals, and without the lines that they hide from the driver; the others keep
+ * their numbers. A source that has none is copied and the driver not asked. NULL where the driver does not
+ * tell. */
 char *swt_branches_resolve(const char *source, SwtHasKernel has_kernel, void *data);

@@ -48,7 +48,8 @@ BUILT_SOURCES += tests/layer/application.cl.inc
 LAYER_TEST_SUPPORT = tests/layer/support.c tests/layer/support.h
 tests_layer_apply_SOURCES = tests/layer/apply.c $(LAYER_TEST_SUPPORT)
 tests_layer_capture_SOURCES = tests/layer/capture.c $(LAYER_TEST_SUPPORT)
-tests_layer_source_SOURCES = tests/layer/source.c src/capture/layer/files.c src/capture/layer/source.c
+tests_layer_source_SOURCES = tests/layer/source.c src/capture/layer/files.c src/capture/layer/source.c \
+	src/capture/layer/macros.c
 tests_layer_loaders_SOURCES = tests/layer/loaders.c $(LAYER_TEST_SUPPORT)
 tests_layer_launcher_SOURCES = tests/layer/launcher.c tests/layer/launcher.h tests/layer/host.c tests/layer/host.h
 tests_layer_launcher_LDADD = $(OPENCL_LIBS)

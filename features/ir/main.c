@@ -14,6 +14,7 @@ typedef struct {
     cJSON *names;         /* of all kernels */
     GPtrArray *kernels;   /* those that the first request asks for, optimised */
     SwtFeatures *surveys; /* theirs, from before that */
+    cJSON *places;        /* likewise */
 } Program;
 
 static const cJSON *member(const cJSON *object, const char *key)
@@ -60,7 +61,8 @@ static bool is_tied_to_group(const SwtFeatures *survey)
     return false;
 }
 
-static void describe(const cJSON *request, LLVMValueRef kernel, SwtFeatures survey, cJSON *answer)
+static void describe(const cJSON *request, LLVMValueRef kernel, SwtFeatures survey, cJSON *places,
+                     cJSON *answer)
 {
     SwtFeatures *features = &survey;
     g_autofree gint64 *arguments = g_new(gint64, LLVMCountParams(kernel));
@@ -74,6 +76,10 @@ static void describe(const cJSON *request, LLVMValueRef kernel, SwtFeatures surv
     char **wanted = cJSON_IsTrue(member(request, "premises")) ? &premises : NULL;
     features->values[SWT_FEATURE_may_race] =
         wants_signature || is_tied_to_group(features) ? NAN : swt_study_may_race(study, wanted);
+    if (wanted) {
+        cJSON_AddItemReferenceToObject(answer, "places", places);
+        cJSON_AddBoolToObject(answer, "folds_reals", swt_group_folds_reals(kernel, scenario.local));
+    }
     if (premises) {
         swt_json_add_text(answer, "premises", premises);
         cJSON_AddBoolToObject(answer, "rounds_freely",
@@ -106,7 +112,7 @@ G_NORETURN static void give_up(const char *cause)
 
 static Program prepare(const cJSON *request, LLVMModuleRef module)
 {
-    Program program = {cJSON_CreateArray(), g_ptr_array_new(), NULL};
+    Program program = {cJSON_CreateArray(), g_ptr_array_new(), NULL, cJSON_CreateArray()};
     SWT_EACH_FUNCTION(function, module) {
         if (LLVMIsDeclaration(function) || LLVMGetFunctionCallConv(function) != LLVMSPIRKERNELCallConv)
             continue;
@@ -116,7 +122,8 @@ static Program prepare(const cJSON *request, LLVMModuleRef module)
     }
     program.surveys = g_new0(SwtFeatures, program.kernels->len);
     for (guint index = 0; index < program.kernels->len; index++)
-        swt_shape_survey(program.kernels->pdata[index], &program.surveys[index]);
+        swt_shape_survey(program.kernels->pdata[index], &program.surveys[index],
+                         swt_json_append_object(program.places));
     const char *complaint = swt_ir_optimise(module, program.kernels);
     if (complaint)
         give_up(complaint);
@@ -131,7 +138,7 @@ static void answer_request(const cJSON *request, const Program *program)
     for (guint index = 0; index < program->kernels->len; index++)
         if (is_wanted(request, program->kernels->pdata[index]))
             describe(request, program->kernels->pdata[index], program->surveys[index],
-                     swt_json_append_object(descriptions));
+                     cJSON_GetArrayItem(program->places, (int)index), swt_json_append_object(descriptions));
     swt_json_print(answer);
     fflush(stdout);
 }

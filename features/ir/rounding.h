@@ -8,3 +8,7 @@
 /* Whether a kernel, with its helpers inlined, has an operation whose result is left to the compiler. With
  * `is_relaxed`, any arithmetic on reals is one. */
 bool swt_rounds_freely(LLVMValueRef kernel, bool is_relaxed);
+
+/* Whether a compiler that is told the work-group's sides might work out a real itself, and so round it in
+ * another way than the device does. */
+bool swt_group_folds_reals(LLVMValueRef kernel, const gint64 sides[3]);

@@ -7,14 +7,27 @@
 typedef struct {
     double *values;
     LLVMTargetDataRef layout;
-    GHashTable *seen;   /* functions and constants */
-    GPtrArray *pending; /* those of them not looked into yet */
+    GHashTable *seen;         /* functions and constants */
+    GPtrArray *pending;       /* those of them not looked into yet */
+    LLVMValueRef instruction; /* that is being looked at, or NULL */
+    cJSON *places;
 } Survey;
+
+static void note_reason(Survey *survey, SwtFeatureId reason)
+{
+    survey->values[reason] = 1;
+    unsigned length = 0, line = survey->instruction ? LLVMGetDebugLocLine(survey->instruction) : 0;
+    if (!line || cJSON_HasObjectItem(survey->places, swt_feature_names[reason]))
+        return;
+    const char *file = LLVMGetDebugLocFilename(survey->instruction, &length);
+    g_autofree char *place = g_strdup_printf("%.*s:%u", (int)length, file, line);
+    swt_json_add_text(survey->places, swt_feature_names[reason], place);
+}
 
 static void note_value(Survey *survey, LLVMValueRef value)
 {
     if (swt_ir_space(value) == SWT_SPACE_LOCAL)
-        survey->values[SWT_FEATURE_uses_local_memory] = 1;
+        note_reason(survey, SWT_FEATURE_uses_local_memory);
     if (LLVMIsAConstant(value) && g_hash_table_add(survey->seen, value))
         g_ptr_array_add(survey->pending, value);
 }
@@ -39,7 +52,7 @@ static void note_call(Survey *survey, LLVMValueRef call)
     SwtCallee callee = swt_callee_of(call);
     switch (callee.kind) {
     case SWT_CALL_GROUP_GEOMETRY:
-        survey->values[SWT_FEATURE_uses_group_geometry] = 1;
+        note_reason(survey, SWT_FEATURE_uses_group_geometry);
         note_dimension(survey, call, callee.name);
         break;
     case SWT_CALL_GLOBAL_GEOMETRY:
@@ -48,10 +61,10 @@ static void note_call(Survey *survey, LLVMValueRef call)
     case SWT_CALL_BARRIER:
     case SWT_CALL_COOPERATION:
     case SWT_CALL_ATOMIC:
-        survey->values[SWT_FEATURE_synchronises] = 1;
+        note_reason(survey, SWT_FEATURE_synchronises);
         break;
     case SWT_CALL_OPAQUE:
-        survey->values[SWT_FEATURE_has_opaque_code] = 1;
+        note_reason(survey, SWT_FEATURE_has_opaque_code);
         break;
     default:
         break;
@@ -80,22 +93,24 @@ static void survey_function(Survey *survey, LLVMValueRef function)
         note_value(survey, LLVMGetParam(function, index));
     SWT_EACH_BLOCK(block, function) {
         SWT_EACH_INSTRUCTION(instruction, block) {
+            survey->instruction = instruction;
             note_operands(survey, instruction);
             if (LLVMIsACallInst(instruction))
                 note_call(survey, instruction);
             else if (LLVMIsACallBrInst(instruction) || reads_own_address(instruction))
-                survey->values[SWT_FEATURE_has_opaque_code] = 1;
+                note_reason(survey, SWT_FEATURE_has_opaque_code);
             else if (communicates(instruction))
-                survey->values[SWT_FEATURE_synchronises] = 1;
+                note_reason(survey, SWT_FEATURE_synchronises);
         }
     }
+    survey->instruction = NULL;
 }
 
-void swt_shape_survey(LLVMValueRef kernel, SwtFeatures *features)
+void swt_shape_survey(LLVMValueRef kernel, SwtFeatures *features, cJSON *places)
 {
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
     g_autoptr(GPtrArray) pending = g_ptr_array_new();
-    Survey survey = {features->values, swt_ir_layout(kernel), seen, pending};
+    Survey survey = {features->values, swt_ir_layout(kernel), seen, pending, NULL, places};
     features->values[SWT_FEATURE_dimensions] = 1;
     note_value(&survey, kernel);
     while (pending->len > 0) {

@@ -5,5 +5,6 @@
 #include "features/ir/ir.h"
 
 /* Sets the reasons that the code shows, `dimensions` and `local_array_bytes`. Give it the kernel before any
- * optimisation, which may drop what another compiler keeps. It follows every call. */
-void swt_shape_survey(LLVMValueRef kernel, SwtFeatures *features);
+ * optimisation, which may drop what another compiler keeps. It follows every call. `places` gets "FILE:LINE"
+ * under the name of each reason that has one. */
+void swt_shape_survey(LLVMValueRef kernel, SwtFeatures *features, cJSON *places);

@@ -12,6 +12,10 @@
 #include <string.h>
 
 enum { SWT_PREMISES_DIMENSIONS, SWT_PREMISES_BOUNDS, SWT_PREMISES_INEQUALITIES, SWT_PREMISES_HEAD };
+/* What goes before the premises in a plan: swt_build_environment, and the swt_group_number of the work-group
+ * whose ids and sizes the kernel must see, or 0 if it reads none. */
+enum { SWT_PROOF_ENVIRONMENT, SWT_PROOF_GROUP, SWT_PROOF_HEAD };
+
 enum { SWT_MOST_BOUNDS = 64, SWT_MOST_INEQUALITIES = 512 };
 
 /* The global size along each axis, the offsets, and then the kernel's arguments as signed numbers. */

@@ -16,8 +16,7 @@ static const char *const OBSTACLES[SWT_OBSTACLE_COUNT] = {
     [SWT_OBSTACLE_BINARY] =
         "its program was made from a binary; turn off or empty the application's cache of them",
     [SWT_OBSTACLE_NO_SOURCE] = "its program was not built from OpenCL C source alone",
-    [SWT_OBSTACLE_HEADER_UNKNOWN] =
-        "its program reads a header in another way than by #include with a file's name",
+    [SWT_OBSTACLE_HEADER_UNKNOWN] = "its program reads a header in another way than by #include",
     [SWT_OBSTACLE_HEADER_AMBIGUOUS] = "a header differs between the working directory and an -I folder",
     [SWT_OBSTACLE_SOURCE_SIZE] =
         "its source has over 16 MiB or 200 nested headers, or its name over 255 bytes",

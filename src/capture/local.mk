@@ -45,6 +45,7 @@ swarmtune_layer_la_SOURCES = src/capture/layer/apply.c src/capture/layer/build.c
 	src/capture/layer/shared.h src/capture/layer/snapshot.c src/capture/layer/snapshot.h \
 	src/capture/layer/source.c src/capture/layer/source.h src/capture/layer/tally.c src/capture/layer/tally.h \
 	src/capture/layer/second_build.c src/capture/layer/second_build.h src/problem/source/restrict.c \
+	src/capture/layer/macros.c src/capture/layer/macros.h src/problem/source/own_group.c \
 	src/base/hash.c src/problem/source/include.c src/problem/source/lexeme.c
 swarmtune_layer_la_CFLAGS = $(AM_CFLAGS) -fvisibility=hidden -pthread
 swarmtune_layer_la_LDFLAGS = $(AM_LDFLAGS) -module -avoid-version -no-undefined -Wl,-z,nodelete
@@ -57,7 +58,7 @@ EXTRA_DIST += bench/layer.c
 CLEANFILES += bench/layer
 bench/layer: bench/layer.c swarmtune$(EXEEXT) $(LAYER)
 	$(AM_V_CCLD)$(MKDIR_P) bench && $(COMPILE) $(AM_LDFLAGS) $(LDFLAGS) -o $@ $< $(srcdir)/src/capture/layer/source.c \
-		$(srcdir)/src/capture/layer/files.c libengine.a $(OPENCL_LIBS) $(LIBS)
+		$(srcdir)/src/capture/layer/files.c $(srcdir)/src/capture/layer/macros.c libengine.a $(OPENCL_LIBS) $(LIBS)
 
 clean-local:
 	rm -rf tests/layer/cache

@@ -19,6 +19,8 @@ static void order_launch(const SwtPlannedLaunch *planned, SwtOrderedLaunch *laun
         SwtOrderedSetting *setting = &settings[launch->first_setting + launch->setting_count];
         copy_group(setting->local, given->local, planned->dimensions);
         setting->keeps_shape = memcmp(setting->local, launch->range.local, sizeof setting->local) == 0;
+        size_t shown[3];
+        setting->shown_group = swt_options_own_group(given->options, shown) ? swt_group_number(shown) : 0;
         setting->speedup = given->speedup;
         bool is_whole = (setting->local[0] == 0) == (setting->local[1] * setting->local[2] == 0);
         if (g_strlcpy(setting->flags, given->options, sizeof setting->flags) < sizeof setting->flags &&

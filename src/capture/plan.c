@@ -1,5 +1,6 @@
 #include "capture/plan.h"
 
+#include "base/premises.h"
 #include "capture/stored_launches.h"
 
 #include <math.h>
@@ -49,6 +50,13 @@ static bool keeps_shape(const SwtStoredLaunch *launch, const SwtTried *tried)
     return memcmp(tried->local, launch->original->local, sizeof tried->local) == 0;
 }
 
+/* Whether the kernel sees the work-group that its proof assumes. */
+static bool keeps_ids(const SwtStoredLaunch *launch, const SwtTried *tried)
+{
+    return !launch->reads_group || keeps_shape(launch, tried) ||
+           swt_options_own_group(tried->options, (size_t[3]){0});
+}
+
 /* Returns whether the application's own settings repeat all captured outputs. A wrong result overrules the
  * analysis. Where the work-group is not to blame for it, the flags are, with any work-group. */
 static bool gather_failures(Judge *judge)
@@ -62,7 +70,7 @@ static bool gather_failures(Judge *judge)
         for (guint place = 0; place < launch->tried->len; place++) {
             const SwtTried *tried = &g_array_index(launch->tried, SwtTried, place);
             bool is_wrong = tried->status == SWT_STATUS_WRONG_RESULT || tried->status == SWT_STATUS_CRASHED;
-            bool is_sound = launch->is_proven && !launch->has_aliases;
+            bool is_sound = launch->is_proven && !launch->has_aliases && keeps_ids(launch, tried);
             if (tried->status != SWT_STATUS_OK)
                 g_hash_table_add(judge->failed, setting_key(tried));
             if (is_wrong && *tried->options && (is_sound || keeps_shape(launch, tried)))
@@ -77,7 +85,7 @@ static bool gather_failures(Judge *judge)
 static bool is_allowed(const Judge *judge, const SwtStoredLaunch *launch, const SwtTried *tried)
 {
     g_autofree char *key = g_hash_table_size(judge->failed) > 0 ? setting_key(tried) : NULL;
-    bool is_free = judge->shape_is_free && !launch->has_aliases;
+    bool is_free = judge->shape_is_free && !launch->has_aliases && keeps_ids(launch, tried);
     bool may_reshape = is_free || judge->shapes == SWT_SHAPES_CHECKED;
     return tried->meets_goal && tried->flags <= judge->flags &&
            (is_free || !swt_options_ask_restrict(tried->options)) &&
@@ -198,7 +206,11 @@ static GArray *gather_proofs(const GPtrArray *launches)
     for (guint index = 0; index < launches->len; index++) {
         const SwtStoredLaunch *launch = launches->pdata[index];
         guint start = proofs->len;
-        g_array_append_val(proofs, launch->environment);
+        int64_t head[SWT_PROOF_HEAD] = {
+            [SWT_PROOF_ENVIRONMENT] = (int64_t)launch->environment,
+            [SWT_PROOF_GROUP] = launch->reads_group ? swt_group_number(launch->original->local) : 0,
+        };
+        g_array_append_vals(proofs, head, SWT_PROOF_HEAD);
         g_array_append_vals(proofs, launch->premises->data, launch->premises->len);
         if (!g_hash_table_add(seen, g_bytes_new(&g_array_index(proofs, int64_t, start),
                                                 (proofs->len - start) * sizeof(int64_t))))

@@ -38,7 +38,7 @@ typedef struct {
 
 typedef struct {
     char *program, *kernel, *device, *driver;
-    /* Unless it is NULL: int64_t, for each proof the digest of its environment and then its premises. Where
+    /* Unless it is NULL: int64_t, for each proof its head and then its premises. Where
      * one of them holds and no arguments overlap, the results cannot depend on the work-group. Elsewhere a
      * setting has another work-group than the application's only for its very launch, and if those are
      * checked. */

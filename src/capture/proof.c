@@ -8,6 +8,7 @@
 #include "features/extract.h"
 #include "measure/worker/message.h"
 #include "problem/source/options.h"
+#include "problem/source/own_group.h"
 
 #include <math.h>
 
@@ -50,14 +51,28 @@ static char *with_environment(const char *options)
     return g_string_free(all, false);
 }
 
-static const char *reason_in(const SwtFeatures *features)
+/* That the kernel reads its work-group's ids is the reason only where the code shows no other. */
+static SwtFeatureId first_obstacle(const SwtFeatures *features)
+{
+    for (SwtFeatureId feature = SWT_FEATURE_uses_local_memory; feature < SWT_FEATURE_may_race; feature++)
+        if (features->values[feature] != 0)
+            return feature;
+    return features->values[SWT_FEATURE_uses_group_geometry] != 0 ? SWT_FEATURE_uses_group_geometry
+           : features->values[SWT_FEATURE_may_race] != 0          ? SWT_FEATURE_may_race
+                                                                  : SWT_FEATURE_COUNT;
+}
+
+/* `places` may tell where in the source each feature first shows. */
+static const char *reason_in(const SwtFeatures *features, const cJSON *places)
 {
     if (isnan(features->values[SWT_FEATURE_depends_on_group_shape]))
         return swt_analyser_check(NULL) ? "cannot be compiled by clang" : "cannot be analysed without LLVM";
-    for (size_t feature = SWT_FIRST_SHAPE_REASON; feature < SWT_FEATURE_depends_on_group_shape; feature++)
-        if (features->values[feature] != 0)
-            return REASONS[feature];
-    return NULL;
+    SwtFeatureId obstacle = first_obstacle(features);
+    if (obstacle == SWT_FEATURE_COUNT)
+        return NULL;
+    const char *place = cJSON_GetStringValue(cJSON_GetObjectItem(places, swt_feature_names[obstacle]));
+    g_autofree char *reason = g_strconcat(REASONS[obstacle], place ? " at " : NULL, place, NULL);
+    return g_intern_string(reason);
 }
 
 /* Older versions of PoCL inline one body of each built-in function, so that vectors round as single numbers
@@ -66,6 +81,15 @@ static bool has_vector_functions(const SwtDeviceInfo *device)
 {
     return !g_str_equal(device->platform, "Portable Computing Language") ||
            !g_regex_match_simple("^[1-5]\\.", device->driver, 0, 0);
+}
+
+static cJSON *analyse(const SwtAnalysis *analysis, SwtFeatures *features)
+{
+    cJSON *kernels = swt_analyse(analysis, NULL);
+    *features = swt_features_unknown();
+    if (kernels)
+        swt_extract_static(kernels, features);
+    return kernels;
 }
 
 /* Returns the reason why there is no proof, or NULL. */
@@ -79,11 +103,20 @@ static const char *prove(const SwtSession *session, const SwtProgramText *progra
                             .problem = session->problem,
                             .launch = program->launch,
                             .wants_premises = true};
-    g_autoptr(cJSON) kernels = swt_analyse(&analysis, NULL);
-    SwtFeatures features = swt_features_unknown();
-    if (kernels)
-        swt_extract_static(kernels, &features);
-    const char *reason = reason_in(&features);
+    SwtFeatures features;
+    g_autoptr(cJSON) kernels = analyse(&analysis, &features);
+    /* An option might define the very names that are replaced. */
+    if (kernels && first_obstacle(&features) == SWT_FEATURE_uses_group_geometry &&
+        program->launch->local[0] && !strstr(options, "get_")) {
+        if (!cJSON_IsFalse(cJSON_GetObjectItem(kernels->child, "folds_reals")))
+            return "may compute reals from its work-group's size alone";
+        g_autofree char *regrouped = swt_source_in_group(source, program->launch->local);
+        analysis.source = regrouped ?: source;
+        cJSON_Delete(kernels);
+        kernels = analyse(&analysis, &features);
+        proof->reads_group = true;
+    }
+    const char *reason = reason_in(&features, cJSON_GetObjectItem(kernels ? kernels->child : NULL, "places"));
     if (reason || !kernels)
         return reason;
     proof->premises = g_strdup(cJSON_GetStringValue(cJSON_GetObjectItem(kernels->child, "premises")));
@@ -95,8 +128,7 @@ static const char *prove(const SwtSession *session, const SwtProgramText *progra
     return NULL;
 }
 
-static bool renew(SwtSession *session, const SwtFeatures *features, SwtProof *proof, const char **reason,
-                  GError **error)
+static bool renew(SwtSession *session, SwtProof *proof, const char **reason, GError **error)
 {
     g_autoptr(GArray) programs = swt_extract_programs(session->target, session->problem->start, NULL);
     if (!programs)
@@ -111,24 +143,24 @@ static bool renew(SwtSession *session, const SwtFeatures *features, SwtProof *pr
     }
     g_auto(SwtProof) stored = *proof;
     *proof = (SwtProof){0};
-    if (!source)
-        *reason = REASONS[SWT_FEATURE_has_device_conditions];
-    else if (!reason_in(features) || !g_str_equal(source, program->source) || swt_build_environment())
-        *reason = prove(session, program, source, options, proof);
+    *reason =
+        source ? prove(session, program, source, options, proof) : REASONS[SWT_FEATURE_has_device_conditions];
     bool is_same = stored.is_stored && g_strcmp0(stored.premises, proof->premises) == 0 &&
                    g_str_equal(stored.environment, proof->environment ?: "") &&
-                   stored.rounds_freely == proof->rounds_freely;
+                   stored.rounds_freely == proof->rounds_freely && stored.reads_group == proof->reads_group;
     return is_same || swt_database_put_proof(session->database, &session->subject, proof, error);
 }
 
-bool swt_captured_judge(SwtSession *session, const SwtFeatures *features, const char **reason, GError **error)
+bool swt_captured_judge(SwtSession *session, const SwtFeatures *features, const char **reason,
+                        bool *reads_group, GError **error)
 {
     const SwtCaptured *captured = &session->problem->captured;
     g_auto(SwtProof) proof = {0};
-    *reason = reason_in(features);
+    *reason = reason_in(features, NULL);
     if (!swt_database_get_proof(session->database, &session->subject, &proof, error) ||
-        (swt_analyser_check(NULL) && !renew(session, features, &proof, reason, error)))
+        (swt_analyser_check(NULL) && !renew(session, &proof, reason, error)))
         return false;
+    *reads_group = proof.reads_group;
     if (!proof.premises)
         *reason = *reason ?: "cannot be analysed without LLVM";
     else if (captured->has_aliases)

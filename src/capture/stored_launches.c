@@ -223,6 +223,7 @@ static bool read_proof(SwtDatabase *database, const SwtSubject *subject, SwtStor
     launch->awaits_proof = launch->is_proven && !proof.is_stored;
     if (proof.premises && (!proof.rounds_freely || launch->is_loosened)) {
         launch->premises = parse_premises(proof.premises);
+        launch->reads_group = proof.reads_group;
         launch->environment = g_ascii_strtoull(proof.environment, NULL, 10);
     }
     launch->is_proven = launch->premises;

@@ -31,6 +31,7 @@ typedef struct {
     char *identity;      /* equal for the launches of one kernel on one device */
     bool is_proven;      /* free of its work-group's shape, by static analysis */
     GArray *premises;    /* int64_t, of that proof; NULL if it was read for learning */
+    bool reads_group;    /* the proof holds only if it sees the ids and sizes of its own work-group */
     guint64 environment; /* swt_build_environment, as the proof had it */
     bool awaits_proof;   /* it was found free once, but not for this device or by a proof that names its
                             premises */

@@ -16,7 +16,7 @@ typedef struct {
     gint64 start_us;
     double budget_left; /* of the folder, or of the present kernel; NAN without a limit */
     double measured, reused, saved_share;
-    unsigned tuned, answered;
+    unsigned tuned, answered, held;
     bool has_row; /* the present entry's is begun */
 } Walk;
 
@@ -137,6 +137,7 @@ static bool tune_item(SwtSession *session, const SwtFolderItem *item, cJSON *jso
     begin_row(walk, session->problem->input_label);
     if (item->freedom.choices <= 1) {
         end_row(walk, "nothing to choose: it ", item->freedom.reason ?: "has one work-group");
+        walk->held += item->freedom.reason != NULL;
         return true;
     }
     SwtTuneOptions options = allot(walk, item->freedom.choices);
@@ -181,6 +182,11 @@ bool swt_folder_tune(const SwtFolder *folder, const SwtCapturedTuning *tuning, G
     Walk walk = {folder, tuning, claims, .start_us = g_get_monotonic_time(),
                  .budget_left = tuning->search.budget};
     bool finished = find_claims(&walk, error) && swt_folder_walk(folder, enter, tune_item, &walk, error);
+    if (walk.held > 0 && tuning->shapes == SWT_SHAPES_PROVEN)
+        swt_note(
+            folder->setup->observer.notes,
+            "for launches with nothing to choose, --shapes checked tries other work-groups on the captured "
+            "data, and --flags fast tries flags that may change reals");
     swt_json_add_number(folder->json, "measured", walk.measured);
     swt_json_add_number(folder->json, "reused", walk.reused);
     swt_json_add_number(folder->json, "speedup", 1 / (1 - walk.saved_share));

@@ -91,6 +91,8 @@ bool swt_target_open(SwtTarget *target, SwtEvaluator *evaluator, const SwtDevice
     if (!target->workload) {
         for (const SwtDeviceFlag *const *flag = flags.items; *flag; flag++)
             swt_problem_add_flag(target->problem, *flag);
+        if (level >= SWT_FLAGS_SAFE)
+            swt_problem_offer_own_group(target->problem);
         if (level == SWT_FLAGS_FAST && target->problem->captured.program)
             swt_problem_add_flag(target->problem, &swt_restrict_flag);
         if (level == SWT_FLAGS_FAST)

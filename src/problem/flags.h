@@ -3,6 +3,7 @@
 
 #include "base/device.h"
 #include "base/parameter.h"
+#include "problem/source/own_group.h"
 #include "problem/source/restrict.h"
 
 /* The parameter whose values allow ever more changes to floating-point results. */

@@ -29,6 +29,7 @@ libengine_a_SOURCES += \
 	src/problem/source/join.c src/problem/source/join.h \
 	src/problem/source/lexeme.c src/problem/source/lexeme.h \
 	src/problem/source/options.c src/problem/source/options.h \
+	src/problem/source/own_group.c src/problem/source/own_group.h \
 	src/problem/source/restrict.c src/problem/source/restrict.h \
 	src/problem/source/words.c src/problem/source/words.h \
 	src/problem/space/backtracking.c src/problem/space/backtracking.h \

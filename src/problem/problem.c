@@ -1,7 +1,9 @@
 /* Loading, packing and freeing. Unpacking loads the same document again, from a snapshot of its files. */
 #include "base/file.h"
+#include "problem/launch.h"
 #include "problem/reader.h"
 #include "problem/source/options.h"
+#include "problem/source/own_group.h"
 
 #include <math.h>
 
@@ -293,6 +295,17 @@ void swt_problem_add_flag(SwtProblem *problem, const SwtDeviceFlag *flag)
     make_space(definition, NULL); /* its conditions were accepted before */
 }
 
+void swt_problem_offer_own_group(SwtProblem *problem)
+{
+    SwtLaunch own = {0};
+    if (!problem->captured.program || !swt_source_reads_group(swt_definition_of(problem)->kernel.code) ||
+        !swt_launch_plan_sizes(problem, problem->start, &own, NULL) || !own.local[0])
+        return;
+    g_autofree char *option = g_strdup_printf(SWT_OWN_GROUP_OPTION, own.local[0], own.local[1], own.local[2]);
+    swt_problem_add_flag(problem,
+                         &(SwtDeviceFlag){SWT_OWN_GROUP_FLAG, (const char *const[]){"", option, NULL}});
+}
+
 void swt_problem_loosen(SwtProblem *problem)
 {
     if (!problem->captured.program)
@@ -305,18 +318,33 @@ void swt_problem_loosen(SwtProblem *problem)
     swt_definition_make_keys((SwtDefinition *)problem, NULL); /* they were made before */
 }
 
-void swt_problem_limit_group(SwtProblem *problem, size_t max_items)
+/* Appends " * NAME" and " and NAME == DEFAULT" for each side of the work-group. `items` may be NULL. */
+static void describe_group(const SwtProblem *problem, GString *items, GString *is_default)
 {
-    SwtDefinition *definition = (SwtDefinition *)problem;
-    g_autoptr(GString) items = g_string_new("1"), is_default = g_string_new("True");
+    const SwtDefinition *definition = swt_definition_of(problem);
     for (size_t i = 0; i < definition->scope.parameter_count; i++) {
         const SwtParameter *parameter = swt_definition_parameter(definition, i);
         SwtValue value = parameter->values[problem->start[i]];
         if (!parameter->sets_group_size || value.kind != SWT_VALUE_INTEGER)
             continue;
-        g_string_append_printf(items, " * %s", parameter->name);
+        if (items)
+            g_string_append_printf(items, " * %s", parameter->name);
         g_string_append_printf(is_default, " and %s == %" G_GINT64_FORMAT, parameter->name, value.integer);
     }
+}
+
+char *swt_problem_default_group_condition(const SwtProblem *problem)
+{
+    GString *is_default = g_string_new("True");
+    describe_group(problem, NULL, is_default);
+    return g_string_free(is_default, false);
+}
+
+void swt_problem_limit_group(SwtProblem *problem, size_t max_items)
+{
+    SwtDefinition *definition = (SwtDefinition *)problem;
+    g_autoptr(GString) items = g_string_new("1"), is_default = g_string_new("True");
+    describe_group(problem, items, is_default);
     char *condition = g_strdup_printf("1 <= %s <= %zu or (%s)", items->str, max_items, is_default->str);
     char *place = g_strdup("the limit on the work-group");
     g_ptr_array_add(definition->conditions, condition);

@@ -142,9 +142,16 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(SwtProblem, swt_problem_free)
  * space. */
 void swt_problem_add_flag(SwtProblem *problem, const SwtDeviceFlag *flag);
 
+/* Adds the flag of source/own_group.h to a captured problem whose source reads ids or sizes of the
+ * work-group, unless the application leaves that to the driver. Other problems stay as they are. */
+void swt_problem_offer_own_group(SwtProblem *problem);
+
 /* Holds a captured problem's real outputs to the usual tolerance, not to identical bits, and changes its
  * `reference_key`. Other problems stay as they are. */
 void swt_problem_loosen(SwtProblem *problem);
+
+/* The expression that holds where the work-group is the default configuration's. */
+char *swt_problem_default_group_condition(const SwtProblem *problem);
 
 /* Adds the condition that the work-group is the default configuration's, or has from 1 to `max_items` items,
  * which rules out the driver's choice. Call it before anything queries the space. */

@@ -3,6 +3,7 @@
 #include "problem/program.h"
 
 #include "problem/definition.h"
+#include "problem/source/own_group.h"
 #include "problem/source/restrict.h"
 
 bool swt_program_can_combine(const SwtProblem *problem)
@@ -41,6 +42,15 @@ static void append_copy(GString *source, const SwtDefinition *definition, const 
         g_string_append_printf(source, "#pragma pop_macro(\"%s\")\n", *macro);
 }
 
+/* Takes the text that a rewrite has made, in place of `source`. */
+static void take_rewritten(GString *source, char *text)
+{
+    if (!text)
+        g_error("failed to allocate a program's text");
+    g_string_assign(source, text);
+    free(text);
+}
+
 char *swt_program_source(const SwtProblem *problem, const SwtLaunch *const *launches, size_t count)
 {
     g_return_val_if_fail(count == 1 || swt_program_can_combine(problem), NULL);
@@ -51,13 +61,12 @@ char *swt_program_source(const SwtProblem *problem, const SwtLaunch *const *laun
         else
             append_copy(source, swt_definition_of(problem), launches[position], position);
     }
-    if (!launches[0]->is_restricted)
-        return g_string_free(source, false);
-    g_autofree char *plain = g_string_free(source, false);
-    char *restricted = swt_source_restrict(plain);
-    if (!restricted)
-        g_error("failed to allocate a program's text");
-    return restricted;
+    size_t group[3];
+    if (launches[0]->is_restricted)
+        take_rewritten(source, swt_source_restrict(source->str));
+    if (problem->captured.program && swt_options_own_group(launches[0]->options, group))
+        take_rewritten(source, swt_source_in_group(source->str, group));
+    return g_string_free(source, false);
 }
 
 SwtProgramText swt_program_text(const SwtProblem *problem, const SwtLaunch *const *launches, size_t count)

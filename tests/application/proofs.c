@@ -107,8 +107,8 @@ static void test_drivers_macros(void)
 {
     if (lacks_analyser())
         return;
-    const char *grouped = "#ifdef MAX_WORK_DIM\nout[x] = get_group_id(0);\n#else\nout[x] = 1;\n#endif";
-    test_assert_contains(judge(1, grouped, "", "").reason, "ids or sizes");
+    const char *waits = "#ifdef MAX_WORK_DIM\nbarrier(CLK_GLOBAL_MEM_FENCE);\n#else\nout[x] = 1;\n#endif";
+    test_assert_contains(judge(1, waits, "", "").reason, "barriers or atomics at k.cl:5");
     const char *nested = "#if __OPENCL_VERSION__ >= 110\n#define NEW 1\n#endif\n"
                          "#if !NEW\n#if 1\nout[0] = x;\n#else\nout[1] = x;\n#endif\n"
                          "#elif defined(__NVPTX__)\nout[2] = x;\n"
@@ -120,6 +120,19 @@ static void test_drivers_macros(void)
     test_assert_contains(judge(1, nested, "", "").reason, "ids or sizes");
     test_assert_contains(judge(1, added, "", "").reason, "ids or sizes");
     g_unsetenv("POCL_EXTRA_BUILD_FLAGS");
+}
+
+static void test_group_ids(void)
+{
+    if (lacks_analyser())
+        return;
+    const char *own = "out[get_group_id(0) * get_local_size(0) + get_local_id(0)] = get_num_groups(0);";
+    g_assert_null(judge(1, own, "", "").reason);
+    test_assert_contains(judge(1, own, "", "--flags none").reason, "ids or sizes");
+    test_assert_contains(judge(1, "out[get_local_id(0)] = x;", "", "").reason, "race");
+    test_assert_contains(judge(1, "out[x] += get_local_size(0) * 0.3f;", "", "").reason, "reals");
+    test_assert_contains(judge(1, "#define ID(of) get_##of##_id(0)\nout[x] = ID(group);", "", "").reason,
+                         "ids or sizes at k.cl:5");
 }
 
 static void test_rounding(void)
@@ -143,6 +156,7 @@ int main(int count, char **words)
     layer_test_init(&count, &words);
     test_add("/proofs/premises", test_premises);
     test_add("/proofs/drivers-macros", test_drivers_macros);
+    test_add("/proofs/group-ids", test_group_ids);
     test_add("/proofs/rounding", test_rounding);
     test_add("/proofs/missing-database", test_missing_database);
     return g_test_run();

@@ -71,7 +71,7 @@ static void assert_applied(const Plan *plan, const char *arguments, const char *
     g_autoptr(GArray) launches = plan_launches(plan);
     SwtPlannedKernel kernel = planned;
     kernel.launches = launches;
-    static const int64_t everywhere[] = {0, 1, 0, 0};
+    static const int64_t everywhere[] = {0, 0, 1, 0, 0};
     g_autoptr(GArray) proofs = g_array_new(false, false, sizeof(int64_t));
     kernel.proofs = plan->is_bound ? NULL : g_array_append_vals(proofs, everywhere, G_N_ELEMENTS(everywhere));
     kernel.driver = (char *)plan->driver ?: kernel.driver;

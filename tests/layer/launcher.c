@@ -29,7 +29,8 @@ static void run(const Host *host, cl_program program, const Launch *launch)
     SET(kernel, 3, launch->shift);
     SET(kernel, 4, launch->limit);
     SET(kernel, 5, factor);
-    size_t offset[] = {launch->offset, 0}, global[] = {launch->columns, launch->rows}, local[] = {1, 1};
+    size_t offset[] = {launch->offset, 0}, global[] = {launch->columns, launch->rows},
+           local[] = {launch->group, 1};
     CHECK(clEnqueueNDRangeKernel(host->queue, kernel, launch->dimensions, offset, global, local, 0, NULL,
                                  NULL));
     g_autofree guchar *bytes = g_malloc(BUFFER_FLOATS * sizeof(float));

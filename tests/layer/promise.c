@@ -3,6 +3,7 @@
  * compare, and must be left as it is. All accesses stay within the buffers.
  *
  * SWARMTUNE_TEST_SEED is the first round's seed, and SWARMTUNE_TEST_ROUNDS their number. */
+#include "problem/source/own_group.h"
 #include "tests/layer/launcher.h"
 #include "tests/layer/support.h"
 
@@ -24,10 +25,12 @@ typedef struct {
     Guard guard;
     Index read, write;
     bool wraps; /* x is taken modulo `limit` */
+    bool reads_group;
+    int group;
 } Kernel;
 
 typedef struct {
-    unsigned launches, racing, changed;
+    unsigned launches, racing, changed, regrouped;
 } Counts;
 
 static void append_index(GString *source, const Kernel *kernel, Index index)
@@ -94,24 +97,36 @@ static Kernel append_kernel(GString *source, GRand *random, int number)
                                              "defined(FROM_ENVIRONMENT)",
                                              "defined(MAX_WORK_DIM) || defined(__NV_CL_C_VERSION)",
                                              "defined(ATOMIC_VAR_INIT)"};
-    Kernel kernel = {PICK(random, 1, 2), PICK(random, UNGUARDED, BELOW_LIMIT, BELOW_WIDTH, FROM_SHIFT),
+    static const char *const marks[] = {"get_group_id(0)", "get_local_id(0) + 3 * get_group_id(1)",
+                                        "get_num_groups(0) + 5 * get_local_size(0) + get_local_size(2)",
+                                        "get_local_id(0) * get_num_groups(1) + get_group_id(2)",
+                                        "as_int(get_local_size(0) * 0.3f + u)"};
+    Kernel kernel = {PICK(random, 1, 2),
+                     PICK(random, UNGUARDED, BELOW_LIMIT, BELOW_WIDTH, FROM_SHIFT),
                      .write = {PICK(random, 1, 1, 2), PICK(random, 0, 1), 0},
-                     .wraps = PICK(random, 0, 0, 0, 0, 1)};
+                     .wraps = PICK(random, 0, 0, 0, 0, 1),
+                     .reads_group = number % 2,
+                     .group = number % 4 == 1 ? 2 : 1};
     kernel.read = (Index){kernel.write.step, PICK(random, 0, 1, -1), PICK(random, 0, kernel.write.step - 1)};
     g_string_append_printf(
         source,
         "kernel void k%d(global float *out, global const float *in, int width, int shift, int limit, float "
         "factor)\n"
-        "{\nint x = get_global_id(0), y = get_global_id(1);\nif (!(%s))\nreturn;\nfloat u = in[%d + x], v = ",
-        number, guards[kernel.guard], START + 1);
+        "{\nint x = %s, y = get_global_id(1);\nif (!(%s))\nreturn;\nfloat u = in[%d + x], v = ",
+        number,
+        kernel.reads_group ? "get_global_offset(0) + get_group_id(0) * get_local_size(0) + get_local_id(0)"
+                           : "get_global_id(0)",
+        guards[kernel.guard], START + 1);
     append_index(source, &kernel, kernel.read);
     g_string_append(source, ";\nfloat result = ");
     append_value(source, random, PICK(random, 0, 1, 1, 2, 2, 3), PICK(random, 0, 1, 1));
     g_string_append_printf(source, ";\n#if %s\nresult += (factor - 1) * get_group_id(0);\n#endif\n",
                            PICK_TEXT(random, conditions));
     append_index(source, &kernel, kernel.write);
-    g_string_append(
-        source, " = as_float(as_int(result) ^ ((as_int(u) + as_int(v)) & 255));\n}\n"); /* needs both reads */
+    /* It needs both reads. */
+    g_string_append_printf(source,
+                           " = as_float(as_int(result) ^ ((as_int(u) + as_int(v) + (int)(%s)) & 255));\n}\n",
+                           kernel.reads_group ? PICK_TEXT(random, marks) : "0");
     return kernel;
 }
 
@@ -151,7 +166,8 @@ static Launch harmless_launch(const Kernel *kernel, int number)
                     columns,
                     (1 << 16) / columns,
                     .width = columns * kernel->write.step,
-                    .limit = columns};
+                    .limit = columns,
+                    .group = kernel->group};
 }
 
 static Launch other_launch(GRand *random, const Kernel *kernel, int number)
@@ -165,6 +181,7 @@ static Launch other_launch(GRand *random, const Kernel *kernel, int number)
     launch.limit =
         PICK(random, launch.limit, launch.columns, launch.columns, launch.columns - 3, launch.limit / 2);
     launch.is_aliased = PICK(random, 0, 0, 0, 0, 0, 0, 0, 1);
+    launch.group = PICK(random, launch.group, launch.group, launch.group, 4);
     launch.seed = (unsigned)g_rand_int_range(random, 1, 1000);
     return launch;
 }
@@ -177,23 +194,26 @@ static char *command_for(const char *options, const char *file, const GArray *la
     return g_strdup_printf("%s kernels.cl '%s' %s", launcher, options, file);
 }
 
-static unsigned count_changed(const TestResult *result)
+/* The launches in another work-group, with `flag` among their flags. */
+static unsigned count_changed(const TestResult *result, const char *flag)
 {
     double count = 0;
     for (const cJSON *row = test_item(result->json, "changed")->child; row; row = row->next)
-        count += test_number(row, "launches");
+        if (!g_str_equal(test_text(row, "group"), test_text(row, "own_group")) &&
+            strstr(test_text(row, "flags"), flag))
+            count += test_number(row, "launches");
     return (unsigned)count;
 }
 
-/* Returns how many launches were changed. */
-static unsigned assert_same_results(const char *database, const char *command)
+static void assert_same_results(const char *database, const char *command, Counts *counts)
 {
     GStrv words = NULL;
     g_assert_true(g_shell_parse_argv(command, NULL, &words, NULL));
     const char *alone = test_run_words(0, words)->output;
     const TestResult *applied = test_run(0, "apply --db %s --always-build --json -- %s", database, command);
     test_assert_contains(applied->messages, alone);
-    return count_changed(applied);
+    counts->changed += count_changed(applied, "");
+    counts->regrouped += count_changed(applied, SWT_OWN_GROUP_PREFIX);
 }
 
 static void run_round(guint32 seed, Counts *counts)
@@ -223,11 +243,12 @@ static void run_round(guint32 seed, Counts *counts)
                     *risking = command_for(options, "racing", racing);
     test_run(0, "capture --output work%u -- %s", seed, learning);
     test_run(0, "tune work%u --db %s --kernel-budget 3 --min-share 0.000001 --workers 1", seed, database);
-    counts->changed += assert_same_results(database, comparing);
-    g_assert_cmpuint(count_changed(test_run(0, "apply --db %s --flags none --json -- %s", database, risking)),
-                     ==, 0);
+    assert_same_results(database, comparing, counts);
+    g_assert_cmpuint(
+        count_changed(test_run(0, "apply --db %s --always-build --json -- %s", database, risking), ""), ==,
+        0);
     g_setenv("POCL_EXTRA_BUILD_FLAGS", "-DFROM_ENVIRONMENT", true);
-    g_assert_cmpuint(count_changed(test_run(0, "apply --db %s --json -- %s", database, learning)), ==, 0);
+    g_assert_cmpuint(count_changed(test_run(0, "apply --db %s --json -- %s", database, learning), ""), ==, 0);
     g_unsetenv("POCL_EXTRA_BUILD_FLAGS");
     counts->launches += free_ones->len;
     counts->racing += racing->len;
@@ -248,10 +269,11 @@ static void test_random_launches(void)
     guint32 first = number_from("SWARMTUNE_TEST_SEED", 1);
     for (guint32 round = 0; round < number_from("SWARMTUNE_TEST_ROUNDS", 1); round++)
         run_round(first + round, &counts);
-    g_test_message(
-        "%u launches gave the same bits, %u of them in other settings; %u that race were left alone",
-        counts.launches, counts.changed, counts.racing);
+    g_test_message("%u launches gave the same bits, %u of them in other work-groups, which %u read; %u that "
+                   "race were left alone",
+                   counts.launches, counts.changed, counts.regrouped, counts.racing);
     g_assert_cmpuint(counts.changed, >, 0);
+    g_assert_cmpuint(counts.regrouped, >, 0);
 }
 
 int main(int count, char **words)

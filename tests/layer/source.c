@@ -58,9 +58,45 @@ static void test_search(void)
                 "S S #error a header includes itself again and again");
 }
 
+/* The C preprocessor must make of the flat text alone what it makes of the source with its headers. */
+static void test_headers_named_by_macros(void)
+{
+#define QUOTING "#define Q(x) #x\n#define S(x) Q(x)\n"
+    static const char *const cases[][3] = {
+        {"#define H \"d/a.h\"\n#include H // c", "", "A"},
+        {QUOTING "#include S(P/a.h)\n#include Q(d/b.h)", "-DP=d", "A B"},
+        {"#include S(P/a.h)", "-D Q(x)=#x -D S(x)=Q(x) -D P=d", "A"},
+        {"#ifdef X\n#define H <a.h>\n#else\n#define H <b.h>\n#endif\n#include H", "-Id -DX", "A"},
+        {"#ifdef X\n#define H <a.h>\n#else\n#define H <b.h>\n#endif\n#include H", "-Id", "B"},
+        {"#ifndef H\n#define H <a.h>\n#endif\n#include H", "-Id -DH=<b.h>", "B"},
+        {QUOTING "#define N a\n#include S(d/N.h)\n#undef N\n#define N b\n#include S(d/N.h)", "", "A B"},
+        {QUOTING "#define J(x, y) S(x ## y.h)\n#include J(d/, )\n", "", NULL},
+        {QUOTING "#define J(x, y) S(d/x ## y.h)\n#include J(ne, sted)\n", "", "B"},
+        {"#ifdef USER\n#include USER\n#endif\nK", "", "K"},
+        {"#define H H\n#include H", "", NULL},
+    };
+    test_write("d/a.h", "A");
+    test_write("d/b.h", "B");
+    test_write("d/nested.h", "#define INNER \"b.h\"\n#include INNER");
+    for (size_t index = 0; index < G_N_ELEMENTS(cases); index++) {
+        SwtSource source = {0};
+        g_assert_cmpint(swt_source_flatten(cases[index][0], cases[index][1], NULL, 0, &source), ==,
+                        SWT_OBSTACLE_NONE);
+        g_assert_null(strstr(source.text, "#include"));
+        test_write("flat.c", "%s\n", source.text);
+        g_autofree char *line = g_strdup_printf("cpp -P flat.c %s", source.options), *output = NULL;
+        g_auto(GStrv) words = g_strsplit(g_strstrip(line), " ", -1);
+        int status = 0;
+        g_assert_true(g_spawn_sync(NULL, words, NULL, G_SPAWN_SEARCH_PATH | G_SPAWN_STDERR_TO_DEV_NULL, NULL,
+                                   NULL, &output, NULL, &status, NULL));
+        g_assert_cmpstr(status ? NULL : g_strdelimit(g_strstrip(output), "\n", ' '), ==, cases[index][2]);
+        swt_source_clear(&source);
+    }
+}
+
 static void test_doubts(void)
 {
-    assert_flat("#include NAME", "", SWT_OBSTACLE_HEADER_UNKNOWN, NULL);
+    assert_flat("#pragma pop_macro(\"NAME\")\n#include NAME", "", SWT_OBSTACLE_HEADER_UNKNOWN, NULL);
     assert_flat("#include_next <a.h>", "", SWT_OBSTACLE_HEADER_UNKNOWN, NULL);
     assert_flat("#if __has_include(<a.h>)", "", SWT_OBSTACLE_HEADER_UNKNOWN, NULL);
     assert_flat("", "-DA -include a.h", SWT_OBSTACLE_HEADER_UNKNOWN, NULL);
@@ -83,7 +119,8 @@ static void test_random_texts(void)
             g_string_append(joined, pieces[g_rand_int_range(random, 0, G_N_ELEMENTS(pieces))]);
         g_autofree char *text = g_strdup(joined->str);
         SwtSource source = {0};
-        if (swt_source_flatten(text, "", NULL, 0, &source) == SWT_OBSTACLE_NONE)
+        if (swt_source_flatten(text, "", NULL, 0, &source) == SWT_OBSTACLE_NONE &&
+            !strstr(source.text, "#error"))
             g_assert_cmpstr(source.text, ==, text);
         swt_source_clear(&source);
     }
@@ -145,6 +182,7 @@ int main(int count, char **words)
     test_init(&count, &words);
     test_add("/source/spellings", test_spellings);
     test_add("/source/search", test_search);
+    test_add("/source/headers-named-by-macros", test_headers_named_by_macros);
     test_add("/source/doubts", test_doubts);
     test_add("/source/random-texts", test_random_texts);
     test_add("/source/restrict", test_restrict);

@@ -75,7 +75,7 @@ static SwtChoice *without_flags(const SwtProblem *problem, const SwtChoice *pred
     size_t bytes = swt_space_parameter_count(problem->space) * sizeof *plain;
     swt_config_drop_flags(problem->space, plain);
     bool is_new = memcmp(plain, predicted, bytes) != 0 && memcmp(plain, problem->start, bytes) != 0;
-    return is_new ? g_steal_pointer(&plain) : NULL;
+    return is_new && swt_space_valid(problem->space, plain) ? g_steal_pointer(&plain) : NULL;
 }
 
 /* Judges by what is stored, as `apply` will. */
@@ -100,9 +100,13 @@ static bool check(SwtSession *session, SwtKernelPrediction *prediction, GError *
         time_ms = plain_ms;
     }
     prediction->time_ms = prediction->own_ms = known_time(session, own);
-    prediction->outcome = isnan(time_ms + prediction->own_ms)            ? SWT_PREDICTION_FAILED
-                          : !swt_time_gains(time_ms, prediction->own_ms) ? SWT_PREDICTION_NO_FASTER
-                                                                         : SWT_PREDICTION_STORED;
+    bool gains =
+        swt_time_gains(time_ms, prediction->own_ms) &&
+        !swt_gain_may_be_noise(time_ms, swt_session_known(session, prediction->predicted)->trial.high_ms,
+                               prediction->own_ms, swt_session_known(session, own)->trial.low_ms);
+    prediction->outcome = isnan(time_ms + prediction->own_ms) ? SWT_PREDICTION_FAILED
+                          : !gains                            ? SWT_PREDICTION_NO_FASTER
+                                                              : SWT_PREDICTION_STORED;
     if (prediction->outcome != SWT_PREDICTION_STORED)
         return true;
     prediction->time_ms = time_ms;

@@ -3,6 +3,7 @@
 #include "base/premises.h"
 #include "capture/layer/orders.h"
 #include "capture/layer/second_build.h"
+#include "problem/source/own_group.h"
 
 #include <string.h>
 
@@ -19,7 +20,8 @@ typedef struct {
     const SwtLayerKernel *kernel;
     const SwtOrderedLaunch *known;
     bool is_exact;
-    bool may_reshape;
+    bool is_trusted;      /* by the user, in any work-group */
+    const int64_t *proof; /* that holds, or NULL */
 } Match;
 
 static bool is_for_program(const SwtOrderedKernel *entry, const SwtLayerKernel *kernel)
@@ -114,15 +116,17 @@ static bool read_variable(const void *data, size_t variable, int64_t *value)
 }
 
 /* No proof covers aliases. */
-static bool is_proven(const Match *match, const SwtOrderedKernel *entry)
+static const int64_t *find_proof(const Match *match, const SwtOrderedKernel *entry)
 {
     const int64_t *proof = swt_ordered_proofs(match->orders) + entry->first_proof,
                   *end = proof + entry->proofs_length;
-    for (; proof < end && !match->kernel->is_aliased; proof += 1 + swt_premises_length(proof + 1))
-        if ((uint64_t)proof[0] == match->kernel->build->environment &&
-            swt_premises_hold(proof + 1, match->range->dimensions, read_variable, match))
-            return true;
-    return false;
+    for (; proof < end && !match->kernel->is_aliased;
+         proof += SWT_PROOF_HEAD + swt_premises_length(proof + SWT_PROOF_HEAD))
+        if ((uint64_t)proof[SWT_PROOF_ENVIRONMENT] == match->kernel->build->environment &&
+            (!proof[SWT_PROOF_GROUP] || proof[SWT_PROOF_GROUP] == swt_group_number(match->range->local)) &&
+            swt_premises_hold(proof + SWT_PROOF_HEAD, match->range->dimensions, read_variable, match))
+            return proof;
+    return NULL;
 }
 
 /* The very launch if it is known, else the nearest in size. */
@@ -130,12 +134,12 @@ static bool find_known(Match *match, const SwtOrderedKernel *entry, bool is_alia
 {
     const SwtOrderedLaunch *first = swt_ordered_launches(match->orders) + entry->first_launch;
     double least = 0;
-    match->may_reshape = is_proven(match, entry);
+    match->proof = find_proof(match, entry);
     for (const SwtOrderedLaunch *known = first; known < first + entry->launch_count; known++) {
         if (known->is_aliased == is_aliased && swt_range_equal(&known->range, match->range)) {
             match->known = known;
             match->is_exact = true;
-            match->may_reshape |= match->orders->shapes_are_checked;
+            match->is_trusted = match->orders->shapes_are_checked;
             return true;
         }
         if (is_aliased || known->range.dimensions != match->range->dimensions)
@@ -153,8 +157,9 @@ static bool fits(const Match *match, const SwtOrderedSetting *setting)
 {
     if (setting->is_refused)
         return false;
-    if (!match->may_reshape) /* for a second build, the driver might choose another work-group */
-        return setting->keeps_shape && match->range->local[0] != 0;
+    bool is_proven = match->proof && match->proof[SWT_PROOF_GROUP] == setting->shown_group;
+    if (!is_proven && !match->is_trusted) /* for a second build, the driver might choose another work-group */
+        return setting->keeps_shape && !setting->shown_group && match->range->local[0] != 0;
     if (match->is_exact || setting->keeps_shape)
         return true;
     if (setting->local[0] == 0) /* the driver's choice at this size was never tried */
@@ -198,7 +203,7 @@ static SwtOrderedSetting *adapt(SwtLayerKernel *kernel, Match *match, SwtRequest
                                       : SWT_RESTRAINT_NO_SETTING;
     if (kernel->obstacle || !find_known(match, entry, kernel->is_aliased))
         return NULL;
-    if (entry->proofs_length > 0 && !match->may_reshape && !kernel->is_aliased)
+    if (entry->proofs_length > 0 && !match->proof && !match->is_trusted && !kernel->is_aliased)
         *restraint = SWT_RESTRAINT_UNPROVEN;
     SwtOrderedSetting *setting = choose(match, NULL);
     if (setting && *setting->flags) {

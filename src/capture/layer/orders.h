@@ -22,6 +22,7 @@ typedef enum {
 typedef struct {
     size_t local[3]; /* as in an SwtNDRange */
     bool keeps_shape;
+    int64_t shown_group; /* swt_group_number of the one that its flags make the kernel see, or 0 */
     char flags[SWT_FLAGS_SIZE];
     double speedup;
     atomic_bool is_refused;

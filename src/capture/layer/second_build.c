@@ -2,6 +2,7 @@
 
 #include "base/environment.h"
 #include "capture/layer/orders.h"
+#include "problem/source/own_group.h"
 #include "problem/source/restrict.h"
 
 #include <math.h>
@@ -44,7 +45,12 @@ static cl_program build_variant(const SwtLayerKernel *kernel, const SwtVariant *
     swt_driver.clGetKernelInfo(kernel->record.handle, CL_KERNEL_CONTEXT, sizeof context, &context, NULL);
     char *restricted = swt_options_ask_restrict(variant->flags) ? swt_source_restrict(source->text) : NULL;
     const char *text = restricted ?: source->text;
-    cl_program program = swt_driver.clCreateProgramWithSource(context, 1, &text, NULL, NULL);
+    size_t group[3];
+    char *regrouped = NULL;
+    if (swt_options_own_group(variant->flags, group))
+        text = regrouped = swt_source_in_group(text, group);
+    cl_program program = text ? swt_driver.clCreateProgramWithSource(context, 1, &text, NULL, NULL) : NULL;
+    free(regrouped);
     free(restricted);
     if (program &&
         swt_driver.clBuildProgram(program, 1, &variant->device, options, NULL, NULL) != CL_SUCCESS) {

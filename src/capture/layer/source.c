@@ -1,6 +1,7 @@
 #include "capture/layer/source.h"
 
 #include "capture/layer/files.h"
+#include "capture/layer/macros.h"
 
 #include <ctype.h>
 #include <stdio.h>
@@ -14,6 +15,7 @@ typedef struct {
     char *folders; /* of the -I options, each with its NUL */
     size_t folders_size;
     FILE *macros;
+    SwtHeaderMacros header_macros;
     SwtObstacle obstacle;
 } Flattener;
 
@@ -74,17 +76,52 @@ static SwtFileReading find_header(Flattener *flattener, const char *beside, cons
     return found;
 }
 
+/* `header` starts with "name" or <name>. */
+static SwtFileReading find_spelt(Flattener *flattener, const SwtFileReading *reading, const char *header)
+{
+    SwtFileReading found = {0};
+    size_t length = swt_header_length(&(SwtLexeme){.text = header});
+    char *name = length > 2 ? strndup(header + 1, length - 2) : NULL;
+    if (name && !strchr(name, '\\'))
+        found = find_header(flattener, *header == '"' ? reading->path : NULL, name);
+    else
+        flattener->obstacle = SWT_OBSTACLE_HEADER_UNKNOWN;
+    free(name);
+    return found;
+}
+
+typedef struct {
+    Flattener *flattener;
+    const SwtFileReading *reading;
+} Alternatives;
+
+static void add_alternative(void *data, const char *header, const char *condition)
+{
+    Flattener *flattener = ((Alternatives *)data)->flattener;
+    SwtFileReading found = find_spelt(flattener, ((Alternatives *)data)->reading, header);
+    if (found.file && !flattener->obstacle) {
+        fprintf(flattener->follower.text, "#elif %s\n", condition);
+        swt_follow_file(&flattener->follower, &found);
+    }
+    free(found.path);
+}
+
 static bool find_included(SwtFollower *follower, SwtFileReading *reading, const SwtLexeme *line,
                           SwtFileReading *found)
 {
     Flattener *flattener = (Flattener *)follower;
-    size_t length = swt_lexeme_is(line + 1, "include") ? swt_header_length(line + 2) : 0;
-    char *name = length > 2 ? strndup(line[2].text + 1, length - 2) : NULL;
-    if (name && !strchr(name, '\\'))
-        *found = find_header(flattener, *line[2].text == '"' ? reading->path : NULL, name);
-    else
+    if (!swt_lexeme_is(line + 1, "include")) {
         flattener->obstacle = SWT_OBSTACLE_HEADER_UNKNOWN;
-    free(name);
+    } else if (line[2].kind != SWT_LEXEME_NAME) {
+        *found = find_spelt(flattener, reading, line[2].text);
+    } else {
+        fputs("#if 0\n", follower->text);
+        swt_header_macros_expand(&flattener->header_macros, line + 2, add_alternative,
+                                 &(Alternatives){flattener, reading});
+        fputs("#else\n#error swarmtune did not find the header that a macro names here\n#endif",
+              follower->text);
+        reading->copied = swt_lexeme_line_end(line)->text;
+    }
     return !flattener->obstacle;
 }
 
@@ -105,8 +142,11 @@ static bool read_lines(SwtFollower *follower, SwtFileReading *reading)
         for (const SwtLexeme *token = line; token->kind != SWT_LEXEME_END; token++)
             if (swt_lexeme_in(token, "__has_include __has_include_next __has_include__"))
                 flattener->obstacle = SWT_OBSTACLE_HEADER_UNKNOWN;
-        if (swt_lexeme_is_directive(line, "define undef"))
+        if (swt_lexeme_is_directive(line, "define undef")) {
             note_macro(flattener->macros, line + 2);
+            swt_follow_copy(follower, reading, line->text);
+            swt_header_macros_note(&flattener->header_macros, line, follower->text, flattener->macros);
+        }
         if (swt_is_pragma_once(line) && *reading->file->once)
             fprintf(flattener->macros, "%s\n", reading->file->once);
         if (flattener->obstacle || !swt_follow_line(follower, reading, line))
@@ -168,29 +208,62 @@ static SwtObstacle close_text(FILE *stream, SwtObstacle obstacle)
     return has_failed ? SWT_OBSTACLE_MEMORY : is_long ? SWT_OBSTACLE_SOURCE_SIZE : obstacle;
 }
 
+static void note_options(Flattener *flattener, const char *options)
+{
+    for (const char *c = next_option(options); *c; c = next_option(c + option_length(c))) {
+        if (strncmp(c, "-D", 2) != 0)
+            continue;
+        c = next_option(c + 2);
+        swt_header_macros_note_option(&flattener->header_macros, c, option_length(c),
+                                      flattener->follower.text, flattener->macros);
+    }
+}
+
+/* Writes the source's text and macros anew. */
+static void write_text(Flattener *flattener, SwtSourceFile *own, SwtSource *source)
+{
+    size_t sizes[2];
+    free(source->text);
+    free(source->macros);
+    source->text = source->macros = NULL;
+    flattener->follower.text = open_memstream(&source->text, &sizes[0]);
+    flattener->follower.read_bytes = 0;
+    flattener->macros = open_memstream(&source->macros, &sizes[1]);
+    flattener->header_macros.has_grown = false;
+    if (flattener->follower.text && flattener->macros) {
+        note_options(flattener, source->options);
+        swt_follow_file(&flattener->follower, &(SwtFileReading){.file = own});
+    }
+    flattener->obstacle =
+        close_text(flattener->follower.text, close_text(flattener->macros, flattener->obstacle));
+    /* Such pragmas would change a macro and not the one that tracks it. */
+    if (!flattener->obstacle && (flattener->header_macros.has_failed ||
+                                 (flattener->header_macros.first && strstr(source->text, "pop_macro"))))
+        flattener->obstacle = SWT_OBSTACLE_HEADER_UNKNOWN;
+}
+
 SwtObstacle swt_source_flatten(const char *text, const char *options, const SwtGivenHeader *headers,
                                size_t header_count, SwtSource *source)
 {
     static const SwtFollowRules rules = {find_included, read_lines, report_limit, .reentries = 1,
                                          .endless = "#error a header includes itself again and again\n"};
     Flattener flattener = {{.rules = &rules}, .headers = headers, .header_count = header_count};
-    size_t sizes[3];
-    FILE *kept = open_memstream(&source->options, &sizes[0]);
+    size_t size;
+    FILE *kept = open_memstream(&source->options, &size);
     FILE *folders = open_memstream(&flattener.folders, &flattener.folders_size);
     if (kept && folders)
         flattener.obstacle = split_options(options, kept, folders);
     flattener.obstacle = close_text(kept, close_text(folders, flattener.obstacle));
-    flattener.follower.text = open_memstream(&source->text, &sizes[1]);
-    flattener.macros = open_memstream(&source->macros, &sizes[2]);
     SwtSourceFile own = {.text = (char *)swt_after_bom(text), .tokens = swt_lexemes_new(swt_after_bom(text))};
     if (!own.tokens)
         flattener.obstacle = SWT_OBSTACLE_MEMORY;
-    else if (flattener.follower.text && flattener.macros)
-        swt_follow_file(&flattener.follower, &(SwtFileReading){.file = &own});
+    for (bool is_due = true; is_due && !flattener.obstacle; is_due = flattener.header_macros.has_grown)
+        write_text(&flattener, &own, source);
+    swt_header_macros_clear(&flattener.header_macros);
     free(own.tokens);
     swt_follower_free_files(&flattener.follower);
     free(flattener.folders);
-    return close_text(flattener.follower.text, close_text(flattener.macros, flattener.obstacle));
+    return flattener.obstacle;
 }
 
 static void write_pragmas(FILE *text, const char *pragma, const char *macros)

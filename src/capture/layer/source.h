@@ -16,7 +16,8 @@ typedef struct {
 
 /* Reads headers as the driver is about to: from `headers`, beside the including file, in the working
  * directory and in the -I folders. Conditions are left to the compiler, and so is an #include whose file is
- * not found. `source` must be cleared whatever the outcome. */
+ * not found. One with macros becomes a conditional with each header that it may name. `source` must be
+ * cleared whatever the outcome. */
 SwtObstacle swt_source_flatten(const char *text, const char *options, const SwtGivenHeader *headers,
                                size_t header_count, SwtSource *source);
 
