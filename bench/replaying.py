@@ -9,6 +9,7 @@ import subprocess
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 
 @dataclass(frozen=True)
@@ -57,12 +58,15 @@ def argument_parser(description: str | None) -> argparse.ArgumentParser:
     return parser
 
 
+def replay_runs(arguments: argparse.Namespace, path: Path, *options: object) -> list[dict[str, Any]]:
+    command = [arguments.swarmtune, "replay", path, "--json", "--seeds", arguments.seeds, *options]
+    output = subprocess.run([str(word) for word in command], check=True, stdout=subprocess.PIPE).stdout
+    return list(json.loads(output)["runs"])
+
+
 def replay(arguments: argparse.Namespace, path: Path, *options: object) -> list[list[int]]:
     """The rows that each run measured, in order."""
-    command = [arguments.swarmtune, "replay", path, "--json", "--seeds", arguments.seeds]
-    command += ["--parallel", arguments.parallel, *options]
-    output = subprocess.run([str(word) for word in command], check=True, stdout=subprocess.PIPE).stdout
-    return [run["rows"] for run in json.loads(output)["runs"]]
+    return [run["rows"] for run in replay_runs(arguments, path, "--parallel", arguments.parallel, *options)]
 
 
 def print_markdown(headings: Sequence[str], rows: dict[str, list[float]]) -> None:

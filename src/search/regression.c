@@ -128,7 +128,7 @@ void swt_regression_fit(SwtRegression *regression, const SwtSamples *samples, in
     size_t features = regression->feature_count, measured = samples->measured_count;
     regression->samples = samples;
     regression->sloped_output = samples->sloped_output;
-    gaussian->output_count = samples->output_count;
+    gaussian->output_count = samples->output_count - samples->unfitted_count;
     for (size_t i = 0; i < samples->count; i++)
         for (size_t f = 0; f < features; f++)
             regression->points[i * features + f] = samples->points[i * features + regression->order[f]];
@@ -142,6 +142,7 @@ void swt_regression_fit(SwtRegression *regression, const SwtSamples *samples, in
         swt_gaussian_learn(gaussian, measured, measured);
         swt_gaussian_climb(gaussian);
     }
+    gaussian->output_count = samples->output_count;
     swt_gaussian_learn(gaussian, measured, samples->count);
 }
 

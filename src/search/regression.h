@@ -26,6 +26,7 @@ typedef struct {
     size_t count;
     const float *targets[SWT_GAUSSIAN_MAX_OUTPUTS]; /* by measured point; about standard normal */
     size_t output_count;
+    size_t unfitted_count; /* the last so many outputs have no say in the weights */
     size_t sloped_output;
 } SwtSamples;
 

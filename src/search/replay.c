@@ -65,6 +65,19 @@ static bool list_space(SwtReplay *replay, size_t input, GError **error)
     return true;
 }
 
+static bool read_build_times(SwtReplay *replay, GError **error)
+{
+    const double *times = replay->table->metrics[SWT_METRIC_BUILD_TIME];
+    if (!times)
+        return swt_fail(error, SWT_ERROR_INPUT, "%s: --builders and --time need a column 'build_time', in ms",
+                        replay->table->path);
+    size_t count = 0;
+    for (size_t row = 0; row < replay->table->row_count; row++)
+        if (isfinite(times[row]))
+            replay->failed_build_ms += (times[row] - replay->failed_build_ms) / (double)++count;
+    return true;
+}
+
 bool swt_replay_read(SwtReplay *replay, const char *path, const char *input, const char *objectives,
                      char **priors, GError **error)
 {
@@ -72,7 +85,8 @@ bool swt_replay_read(SwtReplay *replay, const char *path, const char *input, con
     replay->table = swt_table_read(path, error);
     guint index = 0;
     if (!replay->table || !choose_objectives(replay, objectives, error) ||
-        !choose_input(replay->table, input, &index, error) || !list_space(replay, index, error))
+        !choose_input(replay->table, input, &index, error) || !list_space(replay, index, error) ||
+        (replay->is_timed && !read_build_times(replay, error)))
         return false;
     for (char **prior = priors; prior && *prior; prior++)
         if (!swt_priors_add_table(replay->priors, *prior, replay->space, error))
@@ -98,26 +112,87 @@ static SwtOutcome row_outcome(const SwtReplay *replay, size_t row)
     return outcome;
 }
 
-GArray *swt_replay_run(const SwtReplay *replay, guint64 seed, GError **error)
+static double build_ms(const SwtReplay *replay, size_t row)
+{
+    double time = replay->is_timed ? replay->table->metrics[SWT_METRIC_BUILD_TIME][row] : 0;
+    return isfinite(time) ? MAX(time, 0) : replay->failed_build_ms;
+}
+
+typedef struct {
+    size_t row;
+    double end_ms;
+} Build;
+
+static Build take_earliest(GArray *builds)
+{
+    guint first = 0;
+    for (guint i = 1; i < builds->len; i++)
+        if (g_array_index(builds, Build, i).end_ms < g_array_index(builds, Build, first).end_ms)
+            first = i;
+    Build build = g_array_index(builds, Build, first);
+    g_array_remove_index(builds, first);
+    return build;
+}
+
+static void play(const SwtReplay *replay, SwtSearch *search, SwtReplayRun *run)
+{
+    g_autoptr(GArray) builds = g_array_new(false, false, sizeof(Build));
+    g_autofree SwtChoice *config = g_new(SwtChoice, replay->table->parameter_count);
+    double now_ms = 0;
+    for (bool asks = true; asks || builds->len > 0;) {
+        if (asks && builds->len < replay->parallel) {
+            asks = (replay->budget ? run->rows->len + builds->len < replay->budget
+                                   : replay->seconds > 0 || !swt_search_settled(search)) &&
+                   swt_search_ask(search, config);
+            if (asks) {
+                size_t row =
+                    (const size_t *)swt_config_map_find(replay->lines, config) - replay->table->lines;
+                g_array_append_vals(builds, &(Build){row, now_ms + build_ms(replay, row)}, 1);
+            }
+            continue;
+        }
+        Build build = take_earliest(builds);
+        double launch_ms = replay->table->metrics[SWT_METRIC_TIME][build.row];
+        now_ms = MAX(now_ms, build.end_ms) + swt_trial_cost_ms(0, launch_ms);
+        if (replay->seconds > 0 && now_ms > 1e3 * replay->seconds)
+            return;
+        SwtOutcome outcome = row_outcome(replay, build.row);
+        outcome.cost_ms = outcome.failed ? 0 : swt_trial_cost_ms(build_ms(replay, build.row), launch_ms);
+        swt_search_tell(search, swt_table_config(replay->table, build.row), &outcome);
+        g_array_append_val(run->rows, build.row);
+        g_array_append_vals(run->seconds, &(double){1e-3 * now_ms}, 1);
+    }
+}
+
+SwtReplayRun *swt_replay_run(const SwtReplay *replay, guint64 seed, GError **error)
 {
     SwtSearchOptions options = replay->options;
     options.seed = seed;
+    options.weighs_cost = replay->seconds > 0;
     g_autoptr(SwtSearch) search = swt_search_new(replay->space, &options, error);
     if (!search)
         return NULL;
-    GArray *rows = g_array_new(false, false, sizeof(size_t));
-    g_autofree SwtChoice *config = g_new(SwtChoice, replay->table->parameter_count);
-    while ((replay->budget ? rows->len < replay->budget : !swt_search_settled(search)) &&
-           swt_search_ask(search, config)) {
-        size_t row = (const size_t *)swt_config_map_find(replay->lines, config) - replay->table->lines;
-        g_array_append_val(rows, row);
-        if (rows->len < replay->parallel)
-            continue;
-        row = g_array_index(rows, size_t, rows->len - replay->parallel);
-        SwtOutcome outcome = row_outcome(replay, row);
-        swt_search_tell(search, swt_table_config(replay->table, row), &outcome);
-    }
-    return rows;
+    SwtReplayRun *run = g_new(SwtReplayRun, 1);
+    *run =
+        (SwtReplayRun){g_array_new(false, false, sizeof(size_t)), g_array_new(false, false, sizeof(double))};
+    play(replay, search, run);
+    return run;
+}
+
+void swt_replay_run_free(SwtReplayRun *run)
+{
+    g_array_unref(run->rows);
+    g_array_unref(run->seconds);
+    g_free(run);
+}
+
+double swt_replay_seconds_to(const SwtReplay *replay, const SwtReplayRun *run, double fraction)
+{
+    for (guint i = 0; i < run->rows->len; i++)
+        if (replay->optimum / replay->table->metrics[SWT_METRIC_TIME][g_array_index(run->rows, size_t, i)] >=
+            fraction)
+            return g_array_index(run->seconds, double, i);
+    return INFINITY;
 }
 
 double swt_replay_fraction(const SwtReplay *replay, const GArray *rows, size_t count)

@@ -25,6 +25,13 @@ struct SwtSearch {
     size_t told_at_progress;
 };
 
+double swt_trial_cost_ms(double build_ms, double launch_ms)
+{
+    enum { USUAL_LAUNCHES = 4 };
+    return (isfinite(build_ms) ? MAX(build_ms, 0) : 0) +
+           (isfinite(launch_ms) ? USUAL_LAUNCHES * launch_ms : 0);
+}
+
 static const SwtStrategy *find_strategy(const char *name, GError **error)
 {
     g_autoptr(GString) known = g_string_new(NULL);

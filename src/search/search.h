@@ -10,7 +10,11 @@ typedef struct {
     bool failed;                           /* then the rest means nothing */
     double objectives[SWT_MAX_OBJECTIVES]; /* finite, and all minimised */
     double violation;                      /* 0 within the user's limits, else how far outside */
+    double cost_ms;                        /* of building and timing it; 0 where not known */
 } SwtOutcome;
+
+/* About what a trial takes. Either time may be unknown, or infinite for a failure. */
+double swt_trial_cost_ms(double build_ms, double launch_ms);
 
 /* Times of the same kernel on another device or input, or from another search. */
 typedef struct {
@@ -25,6 +29,7 @@ typedef struct {
     size_t objective_count;
     size_t time_objective;  /* the position of run time among the objectives, or SIZE_MAX */
     bool on_processor;      /* the device is a CPU, so what holds for GPUs' work-groups does not apply */
+    bool weighs_cost;       /* time is limited, so a gain counts by the second and not by the trial */
     const SwtPrior *priors; /* copied as far as needed */
     size_t prior_count;
 } SwtSearchOptions;

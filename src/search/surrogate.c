@@ -18,6 +18,10 @@ enum {
 /* An objective's score is about standard normal, so this is worse than nearly all of them. */
 #define REFERENCE_SCORE 2.0F
 
+/* A gain is divided by this power of its expected cost. It is above 1 since the model draws the costs of
+ * unknown regions towards the mean. */
+#define COST_POWER 2.0F
+
 /* Each source's loss is a distance and a trend. The trend's wide weight lets a few outcomes overrule a
  * source. */
 #define SOURCE_DISTANCE_WEIGHT 1.0F
@@ -39,6 +43,7 @@ struct SwtSurrogate {
     size_t objective_count;
     bool limited;         /* an outcome broke the user's limits, so one more output predicts that */
     float feasible_below; /* that output's score at the limits */
+    bool weighs_cost;     /* then the last output is the logarithm of a trial's cost */
     SwtImprovement *improvement;
 };
 
@@ -47,6 +52,7 @@ SwtSurrogate *swt_surrogate_new(SwtHistory *history, const SwtSearchOptions *opt
     SwtSurrogate *surrogate = g_new0(SwtSurrogate, 1);
     surrogate->history = history;
     surrogate->time_objective = options->time_objective;
+    surrogate->weighs_cost = options->weighs_cost;
     surrogate->encoding = swt_encoding_new(history->space, options->on_processor);
     surrogate->transfer =
         swt_transfer_new(history->space, surrogate->encoding, options->priors, options->prior_count);
@@ -180,6 +186,28 @@ static void score_output(const SwtSurrogate *surrogate, size_t output, float *sc
     swt_scores(values, surrogate->remembered->len, scores);
 }
 
+/* Around their mean, which also stands for those that are not known. */
+static void score_costs(const SwtSurrogate *surrogate, float *scores)
+{
+    const GPtrArray *remembered = surrogate->remembered;
+    double sum = 0, known = 0;
+    for (guint i = 0; i < remembered->len; i++) {
+        double cost_ms = ((const SwtOutcome *)remembered->pdata[i])->cost_ms;
+        scores[i] = cost_ms > 0 ? (float)log(cost_ms) : NAN;
+        sum += cost_ms > 0 ? scores[i] : 0;
+        known += cost_ms > 0;
+    }
+    for (guint i = 0; i < remembered->len; i++)
+        scores[i] = isnan(scores[i]) ? 0 : scores[i] - (float)(sum / known);
+}
+
+static double relative_cost(const SwtSurrogate *surrogate, const SwtEstimate *prediction)
+{
+    return surrogate->weighs_cost
+               ? expf(COST_POWER * prediction->means[surrogate->objective_count + surrogate->limited])
+               : 1;
+}
+
 /* Halfway between the score of the outcomes within the limits and the lowest of the others. */
 static float limit_score(const SwtSurrogate *surrogate, const float *scores)
 {
@@ -263,6 +291,11 @@ void swt_surrogate_update(SwtSurrogate *surrogate, const GPtrArray *archive)
     }
     if (surrogate->limited)
         surrogate->feasible_below = limit_score(surrogate, targets[samples.output_count - 1]);
+    if (surrogate->weighs_cost) {
+        score_costs(surrogate, targets[samples.output_count]);
+        samples.targets[samples.output_count] = targets[samples.output_count];
+        samples.output_count += samples.unfitted_count = 1;
+    }
     swt_regression_fit(surrogate->regression, &samples, fit_steps(surrogate));
     draw_front(surrogate, archive, &samples);
 }
@@ -275,5 +308,6 @@ void swt_surrogate_rate(const SwtSurrogate *surrogate, const SwtChoice *configs,
     swt_regression_predict(surrogate->regression, points, count, true, predictions);
     for (size_t i = 0; i < count; i++)
         ratings[i] = swt_improvement_expect(surrogate->improvement, &predictions[i]) *
-                     chance_within_limits(surrogate, &predictions[i]);
+                     chance_within_limits(surrogate, &predictions[i]) /
+                     relative_cost(surrogate, &predictions[i]);
 }

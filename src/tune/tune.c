@@ -49,7 +49,11 @@ static void post_best(const SwtSession *session)
 static void learn(Tuner *tuner, SwtEntry *entry)
 {
     SwtSession *session = tuner->session;
-    swt_search_tell(tuner->search, entry->config, &entry->outcome);
+    SwtOutcome outcome = entry->outcome;
+    const double *metrics = entry->trial.metrics;
+    outcome.cost_ms =
+        outcome.failed ? 0 : swt_trial_cost_ms(metrics[SWT_METRIC_BUILD_TIME], metrics[SWT_METRIC_TIME]);
+    swt_search_tell(tuner->search, entry->config, &outcome);
     if (swt_entry_is_feasible(entry) && (!session->best || swt_entry_compare(entry, session->best) < 0)) {
         session->best = entry;
         post_best(session);
@@ -400,6 +404,7 @@ static SwtSearch *start_search(SwtSession *session, const SwtRunStart *start, co
         .objective_count = swt_goal_objective_count(session->goal),
         .time_objective = swt_goal_time_objective(session->goal),
         .on_processor = session->device.is_processor,
+        .weighs_cost = isfinite(choose_seconds(session->problem, options)),
         .priors = (SwtPrior *)priors->data,
         .prior_count = priors->len,
     };

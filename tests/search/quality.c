@@ -31,6 +31,28 @@ static void swarms_beat_random_search(void)
     g_assert_cmpfloat(mean_best(space, (SwtSearchOptions){0}, bowl, 100), <, 1.05);
 }
 
+/* The last parameter changes only what a trial costs. */
+static SwtOutcome unevenly_dear(const SwtChoice *config)
+{
+    return (SwtOutcome){.objectives = {test_bowl(config, WIDTH - 1)},
+                        .cost_ms = 100 * exp2(config[WIDTH - 1] / 2.0)};
+}
+
+static void prefers_cheap_trials(void)
+{
+    g_autoptr(SwtSpace) space = test_space(WIDTH, VALUES, 0, NULL);
+    double spent[2] = {0};
+    for (guint64 run = 0; run < 2 * (guint64)SEEDS; run++) {
+        g_autoptr(SwtSearch) search =
+            test_search(space, (SwtSearchOptions){.seed = run / 2, .weighs_cost = run % 2});
+        g_autoptr(GArray) outcomes = test_measure(search, unevenly_dear, 50);
+        for (guint i = 0; i < outcomes->len; i++)
+            spent[run % 2] += g_array_index(outcomes, SwtOutcome, i).cost_ms;
+        g_assert_cmpfloat(test_best(outcomes), <, 1.25);
+    }
+    g_assert_cmpfloat(spent[1], <, 0.6 * spent[0]);
+}
+
 static SwtOutcome mostly_failing(const SwtChoice *config)
 {
     return config[0] < 4 || config[1] > 3 ? (SwtOutcome){.failed = true} : bowl(config);
@@ -171,6 +193,7 @@ int main(int count, char **words)
 {
     g_test_init(&count, &words, NULL);
     g_test_add_func("/quality/swarms-beat-random-search", swarms_beat_random_search);
+    g_test_add_func("/quality/prefers-cheap-trials", prefers_cheap_trials);
     g_test_add_func("/quality/avoids-failures", avoids_failures);
     g_test_add_func("/quality/respects-limits", respects_limits);
     g_test_add_func("/quality/finds-the-front", finds_the_front);

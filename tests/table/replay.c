@@ -89,6 +89,22 @@ static void cap_memory(G_GNUC_UNUSED void *data)
     setrlimit(RLIMIT_AS, &(struct rlimit){64 << 20, 64 << 20});
 }
 
+static void keeps_time(void)
+{
+    test_write("timed.csv", "a,build_time,time_ms\n1,3000,104\n2,1000,500\n3,5000,100\n");
+    const char *command = "replay timed.csv --strategy exhaustive --json";
+    const TestResult *alone = test_run(0, "%s --builders 1", command);
+    g_assert_cmpfloat_with_epsilon(test_number(alone->json, "runs.0.seconds_to_95"), 3.416, 1e-9);
+    g_assert_cmpfloat_with_epsilon(test_number(alone->json, "runs.0.seconds_to_99"), 11.816, 1e-9);
+    const TestResult *together = test_run(0, "%s --builders 3", command);
+    g_assert_cmpfloat(test_number(together->json, "runs.0.rows.0"), ==, 1);
+    g_assert_cmpfloat_with_epsilon(test_number(together->json, "runs.0.seconds_to_99"), 5.4, 1e-9);
+    const TestResult *cut = test_run(0, "%s --builders 3 --time 3.1", command);
+    g_assert_cmpfloat_with_epsilon(test_number(cut->json, "runs.0.fraction"), 0.2, 1e-9);
+    test_write("untimed.csv", "a,time_ms\n1,2\n");
+    test_assert_contains(test_run(2, "replay untimed.csv --builders 2")->messages, "'build_time'");
+}
+
 static void test_out_of_memory(void)
 {
 #ifdef __SANITIZE_ADDRESS__
@@ -113,6 +129,7 @@ int main(int count, char **words)
     test_add("/replay/learns-only-what-it-asks-for", learns_only_what_it_asks_for);
     test_add("/replay/stops-by-itself", stops_by_itself);
     test_add("/replay/starts-from-a-prior", starts_from_a_prior);
+    test_add("/replay/keeps-time", keeps_time);
     test_add("/replay/reports-a-front", reports_a_front);
     test_add("/replay/refuses-bad-requests", refuses_bad_requests);
     test_add("/replay/out-of-memory", test_out_of_memory);
