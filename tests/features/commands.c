@@ -81,6 +81,10 @@ static void test_database(void)
 
 static void test_without_llvm(void)
 {
+    if (g_file_test(SWT_PRIVATE_FOLDER "/swarmtune-analyse", G_FILE_TEST_EXISTS)) {
+        g_test_skip("an installed analyser would be found");
+        return;
+    }
     test_write("saxpy.cl", "%s", saxpy);
     g_autoptr(cJSON) bare = NULL, started = NULL, problem = NULL, recalled = NULL;
     g_autofree char *refusal = run_without_analyser(1, "features saxpy.cl --json", &bare);
