@@ -96,8 +96,8 @@ static bool may_interact(const cJSON *kernel)
 
 static bool has_one_baseline(const SwtSession *session)
 {
-    return !memchr(session->settings.divides_classes, true,
-                   swt_space_parameter_count(session->problem->space));
+    size_t count = swt_space_parameter_count(session->problem->space);
+    return count == 0 || !memchr(session->settings.divides_classes, true, count);
 }
 
 static bool neither(const cJSON *kernel, const cJSON *standard, const char *use)
