@@ -113,7 +113,7 @@ bool swt_database_read_files(SwtDatabase *database, SwtFileReader read, GError *
 SwtIdentity swt_identity_of(const SwtProblem *problem)
 {
     g_autoptr(cJSON) parameters = swt_space_json(problem->space);
-    const char *backend = swt_problem_is_cuda(problem) ? "cuda" : NULL;
+    const char *backend = swt_problem_is_cuda(problem) ? "cuda" : problem->commands ? "command" : NULL;
     return (SwtIdentity){.language = backend,
                          .backend = backend,
                          .path = g_canonicalize_filename(problem->path, NULL),

@@ -15,6 +15,10 @@ tests_cuda_libcuda_so_1_CFLAGS = $(AM_CFLAGS) -fPIC
 tests_cuda_libcuda_so_1_LDFLAGS = $(AM_LDFLAGS) -XCClinker -shared
 tests_cuda_libcuda_so_1_LDADD =
 
+check_PROGRAMS += tests/command/outputs tests/command/tuning
+EXTRA_DIST += docs/commands.md
+nobase_dist_doc_DATA += examples/command/blocked.c examples/command/blocked.json
+
 check_PROGRAMS += tests/db/commands tests/db/durability tests/db/identity tests/db/tuning
 tests_db_identity_LDADD = libswarmtune.la $(LDADD)
 EXTRA_DIST += tests/db/format-1

@@ -18,6 +18,11 @@ libengine_a_SOURCES += \
 	src/backend/opencl/resources.c \
 	src/backend/opencl/status.c \
 	src/backend/opencl/opencl.c src/backend/opencl/opencl.h \
+	src/backend/command/host.c src/backend/command/host.h \
+	src/backend/command/outputs.c src/backend/command/outputs.h \
+	src/backend/command/shell.c src/backend/command/shell.h \
+	src/backend/command/trials.c src/backend/command/trials.h \
+	src/backend/command/workspace.c src/backend/command/workspace.h \
 	src/backend/workload/buffer_pool.c src/backend/workload/buffer_pool.h \
 	src/backend/workload/equal_jobs.c src/backend/workload/equal_jobs.h \
 	src/backend/workload/job.c src/backend/workload/job.h \

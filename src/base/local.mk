@@ -39,6 +39,7 @@ libengine_a_SOURCES += $(EXPRESSION_SOURCES) \
 	src/base/samples.c src/base/samples.h \
 	src/base/terminal.c src/base/terminal.h \
 	src/base/text_table.c src/base/text_table.h \
+	src/base/tree.c src/base/tree.h \
 	src/base/trial.c src/base/trial.h
 
 EXTRA_DIST += docs/expressions.md

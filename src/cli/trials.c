@@ -79,7 +79,7 @@ static void print_sizes(const char *name, const size_t *sizes, unsigned dimensio
 
 void swt_launch_print(const SwtSession *session, const SwtChoice *config)
 {
-    if (session->target->workload)
+    if (!session->problem->has_launch_sizes)
         return;
     const SwtProblem *problem = session->problem;
     g_autoptr(SwtLaunch) launch = swt_launch_new(problem, config, NULL);

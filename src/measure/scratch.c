@@ -1,25 +1,14 @@
 #include "measure/scratch.h"
 
+#include "base/tree.h"
+
 #include <errno.h>
 #include <fcntl.h>
-#include <ftw.h>
 #include <glib/gstdio.h>
 #include <sys/file.h>
 #include <sys/statvfs.h>
 
 enum { MIN_FREE_BYTES = 4 << 20, MIN_FREE_FILES = 64 };
-
-static int remove_entry(const char *path, G_GNUC_UNUSED const struct stat *status, G_GNUC_UNUSED int kind,
-                        G_GNUC_UNUSED struct FTW *walk)
-{
-    remove(path);
-    return 0;
-}
-
-static void remove_tree(const char *path)
-{
-    nftw(path, remove_entry, 16, FTW_DEPTH | FTW_PHYS | FTW_MOUNT);
-}
 
 /* A descriptor that holds the folder's lock, or -1. */
 static int lock_folder(const char *path, int mode)
@@ -41,7 +30,7 @@ static void remove_abandoned(const char *parent, const char *prefix)
         int lock = g_str_has_prefix(name, prefix) ? lock_folder(path, LOCK_EX | LOCK_NB) : -1;
         if (lock < 0)
             continue;
-        remove_tree(path);
+        swt_tree_remove(path);
         close(lock);
     }
 }
@@ -72,7 +61,7 @@ void swt_scratch_remove(SwtScratchFolder *scratch)
 {
     if (!scratch->path)
         return;
-    remove_tree(scratch->path);
+    swt_tree_remove(scratch->path);
     close(scratch->lock);
     g_clear_pointer(&scratch->path, g_free);
 }

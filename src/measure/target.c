@@ -2,6 +2,7 @@
 
 #include "db/identity.h"
 #include "kernels/builtin.h"
+#include "measure/command_pool.h"
 #include "problem/space/config.h"
 
 #include <math.h>
@@ -84,10 +85,16 @@ void swt_target_free(SwtTarget *target)
     g_free(target);
 }
 
+SwtEvaluator *swt_target_evaluator(const SwtTarget *target, SwtSurroundings surroundings, GError **error)
+{
+    return target->problem->commands ? swt_command_pool_new(surroundings, error)
+                                     : swt_pool_evaluator(swt_pool_new_among(surroundings, error));
+}
+
 bool swt_target_open(SwtTarget *target, SwtEvaluator *evaluator, const SwtDeviceInfo *device,
                      SwtFlagLevel level, GError **error)
 {
-    SwtFlagList flags = swt_flags_offered(device, level);
+    SwtFlagList flags = swt_flags_offered(device, target->problem->commands ? SWT_FLAGS_NONE : level);
     if (!target->workload) {
         for (const SwtDeviceFlag *const *flag = flags.items; *flag; flag++)
             swt_problem_add_flag(target->problem, *flag);

@@ -5,7 +5,7 @@
 #include "backend/workload/plan.h"
 #include "db/database.h"
 #include "db/identity.h"
-#include "measure/evaluator.h"
+#include "measure/pool.h"
 
 typedef struct {
     SwtProblem *problem;      /* a workload's has no arguments, and no space until it is opened */
@@ -31,6 +31,9 @@ SwtTarget *swt_target_load(const SwtTargetWords *words, GError **error);
 void swt_target_free(SwtTarget *target);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(SwtTarget, swt_target_free)
 
+/* The evaluator for it on one device of this process. */
+SwtEvaluator *swt_target_evaluator(const SwtTarget *target, SwtSurroundings surroundings, GError **error);
+
 /* Completes the space with the device's flags; for a workload, a worker reads the input first. */
 bool swt_target_open(SwtTarget *target, SwtEvaluator *evaluator, const SwtDeviceInfo *device,
                      SwtFlagLevel flags, GError **error);
@@ -49,5 +52,5 @@ SwtTarget *swt_target_unpack(GBytes *packed, bool is_workload, GHashTable *copie
  * sizes, and their races are that program's own. */
 static inline bool swt_target_launches_are_given(const SwtTarget *target)
 {
-    return target->workload || target->problem->captured.program;
+    return target->workload || target->problem->commands || target->problem->captured.program;
 }

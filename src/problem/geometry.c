@@ -279,6 +279,8 @@ static bool group_axis(const SwtGeometry *geometry, const SwtLaunchAxis *axis, c
 bool swt_geometry_evaluate(const SwtGeometry *geometry, const SwtValue *variables, size_t global[3],
                            size_t local[3], GError **error)
 {
+    if (geometry->dimensions == 0)
+        return true;
     bool has_group = !driver_chooses(geometry, variables);
     for (size_t i = 0; i < 3; i++) {
         local[i] = 0;

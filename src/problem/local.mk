@@ -1,6 +1,7 @@
 libengine_a_SOURCES += \
 	src/problem/arguments.c \
 	src/problem/checks.c \
+	src/problem/commands.c src/problem/commands.h \
 	src/problem/data_file.c src/problem/data_file.h \
 	src/problem/definition.h \
 	src/problem/fill.c src/problem/fill.h \

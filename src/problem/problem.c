@@ -145,14 +145,16 @@ static bool read_document(SwtReader *reader, cJSON *root)
     definition->problem.language = language_of(reader->specification);
     definition->problem.kernel_name =
         swt_reader_keep_text(reader, swt_member_text(reader->specification, "KernelName", ""));
-    return parameters &&
-           (definition->space_only || swt_reader_require(reader, root, "KernelSpecification")) &&
+    const cJSON *commands = definition->space_only ? NULL : swt_member(root, "CommandSpecification");
+    bool has_kernel = !definition->space_only && !commands;
+    return parameters && (!has_kernel || swt_reader_require(reader, root, "KernelSpecification")) &&
            swt_read_settings(reader, root) && swt_read_parameter_names(reader, parameters) &&
            swt_read_problem_size(reader) && swt_read_named_scalars(reader) &&
            swt_read_parameter_values(reader, parameters) &&
-           (definition->space_only ? check_kernel(reader) : read_kernels(reader, parameters)) &&
+           (has_kernel ? read_kernels(reader, parameters) : check_kernel(reader)) &&
            read_conditions(reader, swt_member(space, "Conditions")) &&
-           (definition->space_only || swt_definition_make_keys(definition, reader->error));
+           (!commands || swt_read_commands(reader, commands)) &&
+           (!has_kernel || swt_definition_make_keys(definition, reader->error));
 }
 
 static SwtDefinition *definition_new(const char *path, const char *folder, const char *json,

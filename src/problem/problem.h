@@ -1,6 +1,7 @@
 /* A T1 file, in either dialect, as one checked and immutable problem. */
 #pragma once
 
+#include "problem/commands.h"
 #include "problem/memory_files.h"
 #include "problem/space/space.h"
 #include "problem/type.h"
@@ -95,6 +96,8 @@ typedef struct {
     const char *input_label;   /* "4096x4096", or "default" without a ProblemSize */
     bool divides_problem_size; /* launch sizes follow Kernel Tuner's rule, not GlobalSize */
     bool has_launch_sizes;     /* a file that is loaded for its space only may lack usable ones */
+
+    const SwtCommands *commands; /* in place of a kernel, or NULL */
 
     SwtSpace *space;
     const SwtChoice *start; /* each parameter's Default, else its first value; need not be valid */

@@ -77,6 +77,8 @@ bool swt_read_arguments(SwtReader *reader);
 bool swt_read_checks(SwtReader *reader);
 bool swt_read_source(SwtReader *reader, const cJSON *json, SwtKernel *kernel);
 void swt_warn_of_idle_parameters(const SwtReader *reader, const cJSON *parameters);
+/* Last, in place of the steps for a kernel. It sets the keys too. */
+bool swt_read_commands(SwtReader *reader, const cJSON *json);
 
 /* Parts of the steps. */
 bool swt_read_element(const SwtReader *reader, const cJSON *value, SwtType type, SwtFill *fill);

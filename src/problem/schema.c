@@ -117,6 +117,19 @@ static const Key SPECIFICATION[] = {
     {0},
 };
 
+static const Key PRINTED_TIME[] = {KEY("Pattern", TEXT), WORD("Unit", "s ms us ns"), {0}};
+
+static const Key COMMANDS[] = {
+    KEY("Build", TEXT),
+    KEY("Run", TEXT | LIST),
+    KEY("Sources", TEXT | LIST),
+    KEY("Data", TEXT | LIST),
+    KEY("Ignore", TEXT),
+    NESTED("Time", 0, PRINTED_TIME),
+    WORD("Clock", "wall processor"),
+    {0},
+};
+
 static const Key PARAMETER[] = {
     KEY("Name", TEXT),
     WORD("Type", "int uint float double bool string flag"),
@@ -151,6 +164,7 @@ static const Key GENERAL[] = {
 static const Key ROOT[] = {
     NESTED("ConfigurationSpace", 0, SPACE),
     NESTED("KernelSpecification", 0, SPECIFICATION),
+    NESTED("CommandSpecification", 0, COMMANDS),
     NESTED("Search", 0, SEARCH),
     NESTED("Budget", LIST, BUDGET),
     NESTED("General", 0, GENERAL),

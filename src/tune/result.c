@@ -103,7 +103,7 @@ static void add_sizes(cJSON *json, const char *key, const size_t *sizes, unsigne
 
 void swt_launch_add_json(const SwtSession *session, const SwtChoice *config, cJSON *json)
 {
-    if (session->target->workload)
+    if (!session->problem->has_launch_sizes)
         return;
     g_autoptr(SwtLaunch) launch = swt_launch_new(session->problem, config, NULL);
     g_autofree char *options = swt_launch_user_options(session->problem, config);

@@ -212,13 +212,13 @@ static SwtTarget *load_inputs(const Run *run, GError **error)
 }
 
 /* The pool that lists this process's devices is kept, since it may serve the first session. */
-static GArray *list_devices(const Run *run, const char *language, SwtPool **pool, GError **error)
+static GArray *list_devices(const Run *run, const SwtProblem *problem, SwtPool **pool, GError **error)
 {
-    if (run->cluster == run->setup->cluster) {
-        const GArray *all = swt_cluster_survey(run->cluster, error);
+    if (problem->commands || run->cluster == run->setup->cluster) {
+        const GArray *all = (problem->commands ? swt_cluster_hosts : swt_cluster_survey)(run->cluster, error);
         return all ? g_array_copy((GArray *)all) : NULL;
     }
-    *pool = swt_pool_new_among((SwtSurroundings){-1, -1, 1, 1, language}, error);
+    *pool = swt_pool_new_among((SwtSurroundings){-1, -1, 1, 1, problem->language}, error);
     if (!*pool)
         return NULL;
     const GArray *devices = swt_pool_devices(*pool);
@@ -238,7 +238,7 @@ static bool prepare(Run *run, Group *first, SwtSpares *spares, GError **error)
     first->database =
         swt_database_open(setup->database_path, writes ? SWT_DATABASE_WRITE : SWT_DATABASE_READ, error);
     g_autoptr(GArray) all =
-        first->database ? list_devices(run, first->target->problem->language, &first->pool, error) : NULL;
+        first->database ? list_devices(run, first->target->problem, &first->pool, error) : NULL;
     run->devices = all ? swt_ranked_devices_choose(all, setup->devices, first->target->problem, error) : NULL;
     return run->devices;
 }

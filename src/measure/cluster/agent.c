@@ -1,5 +1,6 @@
 #include "measure/cluster/agent.h"
 
+#include "backend/command/host.h"
 #include "measure/cluster/file_transfer.h"
 #include "measure/cluster/ranked_device.h"
 #include "measure/pool.h"
@@ -31,13 +32,16 @@ static void report(const Agent *agent, const SwtMessage *message)
     swt_message_send(agent->line.orders, message);
 }
 
-static bool survey(Agent *agent, GError **error)
+static bool survey(Agent *agent, const SwtMessage *order, GError **error)
 {
-    g_autoptr(SwtPool) pool = swt_pool_new(error);
-    if (!pool)
+    bool wants_host = false;
+    swt_message_record(order, 0, &wants_host, sizeof wants_host);
+    g_autoptr(SwtPool) pool = wants_host ? NULL : swt_pool_new(error);
+    if (!pool && !wants_host)
         return false;
+    SwtDeviceInfo host = swt_host_device();
     SwtRankPlace place = swt_place_here();
-    const GArray *devices = swt_pool_devices(pool);
+    const GArray *devices = pool ? swt_pool_devices(pool) : &(GArray){(char *)&host, 1};
     report(agent, SWT_AGENT_MESSAGE(SWT_REPORT_SURVEY, swt_text_part(SWT_WORKER_VERSION), SWT_PART(place),
                                     {devices->data, devices->len * sizeof(SwtDeviceInfo)}));
     agent->is_dismissed = true;
@@ -66,7 +70,7 @@ static bool load(Agent *agent, const SwtMessage *order, GError **error)
     SwtSurroundings surroundings = {agent->line.turns, agent->line.orders, terms.core_sharers,
                                     terms.memory_sharers, agent->target->problem->language};
     agent->line.turns = -1;
-    agent->pool = swt_pool_evaluator(swt_pool_new_among(surroundings, error));
+    agent->pool = swt_target_evaluator(agent->target, surroundings, error);
     if (!agent->pool)
         return false;
     SwtPart features = {0};
@@ -138,7 +142,7 @@ static bool obey(Agent *agent, GError **error)
         return true;
     SwtAgentKind kind = (SwtAgentKind)order.kind;
     if (!agent->pool)
-        return kind == SWT_ORDER_TARGET ? load(agent, &order, error) : survey(agent, error);
+        return kind == SWT_ORDER_TARGET ? load(agent, &order, error) : survey(agent, &order, error);
     switch (kind) {
     case SWT_ORDER_OPEN:
         return open_pool(agent, &order, error);

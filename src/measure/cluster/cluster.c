@@ -12,6 +12,7 @@ struct SwtCluster {
     size_t rank_count;
     SwtNotes notes;
     GArray *ranked_devices; /* NULL until the survey */
+    GArray *hosts;          /* likewise */
     GAsyncQueue *agents;    /* those of this process */
     GMutex mutex;
     SwtArbiter *arbiter; /* guarded; NULL until it is needed */
@@ -37,6 +38,7 @@ void swt_cluster_free(SwtCluster *cluster)
     g_async_queue_unref(cluster->agents);
     g_clear_pointer(&cluster->arbiter, swt_arbiter_free);
     g_clear_pointer(&cluster->ranked_devices, g_array_unref);
+    g_clear_pointer(&cluster->hosts, g_array_unref);
     g_mutex_clear(&cluster->mutex);
     g_free(cluster);
 }
@@ -68,16 +70,14 @@ static void close_line(gpointer line)
     swt_line_close(*(SwtLine *)line);
 }
 
-const GArray *swt_cluster_survey(SwtCluster *cluster, GError **error)
+static GArray *survey(const SwtCluster *cluster, bool wants_hosts, GError **error)
 {
-    if (cluster->ranked_devices)
-        return cluster->ranked_devices;
     g_autoptr(GArray) lines = g_array_new(false, false, sizeof(SwtLine));
     g_array_set_clear_func(lines, close_line);
     for (SwtLine line; lines->len < cluster->rank_count; g_array_append_val(lines, line)) {
         if (!dial(cluster, lines->len, &line, error))
             return NULL;
-        swt_message_send(line.orders, SWT_AGENT_MESSAGE(SWT_ORDER_SURVEY, {0}));
+        swt_message_send(line.orders, SWT_AGENT_MESSAGE(SWT_ORDER_SURVEY, SWT_PART(wants_hosts)));
     }
     g_autoptr(GArray) ranked_devices = g_array_new(false, false, sizeof(SwtRankedDevice));
     for (size_t rank = 0, failures = 0; rank < cluster->rank_count; rank++) {
@@ -90,7 +90,17 @@ const GArray *swt_cluster_survey(SwtCluster *cluster, GError **error)
         }
         swt_note(cluster->notes, "warning: rank %zu is left out: %s", rank, cause->message);
     }
-    return cluster->ranked_devices = g_steal_pointer(&ranked_devices);
+    return g_steal_pointer(&ranked_devices);
+}
+
+const GArray *swt_cluster_survey(SwtCluster *cluster, GError **error)
+{
+    return cluster->ranked_devices = cluster->ranked_devices ?: survey(cluster, false, error);
+}
+
+const GArray *swt_cluster_hosts(SwtCluster *cluster, GError **error)
+{
+    return cluster->hosts = cluster->hosts ?: survey(cluster, true, error);
 }
 
 static size_t count_ranked_devices(const GArray *ranked_devices, const SwtRankedDevice *ranked,
@@ -143,7 +153,7 @@ static SwtEvaluator *start_pool(SwtCluster *cluster, const GArray *group, const 
     SwtSurroundings surroundings = {-1, -1, terms.core_sharers, terms.memory_sharers,
                                     target->problem->language};
     if (!must_take_turns(ranked, company))
-        return swt_pool_evaluator(swt_pool_new_among(surroundings, error));
+        return swt_target_evaluator(target, surroundings, error);
     SwtLine near, far;
     if (!swt_line_open(&near, &far, error))
         return NULL;
@@ -154,7 +164,7 @@ static SwtEvaluator *start_pool(SwtCluster *cluster, const GArray *group, const 
         return NULL;
     }
     surroundings.arbiter = far.turns;
-    return swt_pool_evaluator(swt_pool_new_among(surroundings, error));
+    return swt_target_evaluator(target, surroundings, error);
 }
 
 SwtEvaluator *swt_cluster_evaluator(SwtCluster *cluster, const GArray *group, const GArray *company,

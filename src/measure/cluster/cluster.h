@@ -26,6 +26,9 @@ void swt_cluster_await(SwtCluster *cluster);
  * once. One that fails is left out with a note, unless all do. */
 const GArray *swt_cluster_survey(SwtCluster *cluster, GError **error);
 
+/* The same with one device a rank: its machine, on which commands run. No driver is started. */
+const GArray *swt_cluster_hosts(SwtCluster *cluster, GError **error);
+
 /* The evaluator of the identical devices `group`, for a target that is not yet open. `company` has all the
  * devices that work meanwhile, the group's included. Several threads may call it. */
 SwtEvaluator *swt_cluster_evaluator(SwtCluster *cluster, const GArray *group, const GArray *company,

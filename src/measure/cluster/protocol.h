@@ -10,7 +10,7 @@ typedef struct {
 } SwtLine;
 
 typedef enum {
-    SWT_ORDER_SURVEY = SWT_FIRST_OTHER_KIND, /* none; the line's only order */
+    SWT_ORDER_SURVEY = SWT_FIRST_OTHER_KIND, /* a bool: for the host, not devices; the only order */
     SWT_REPORT_SURVEY, /* the program's version, SwtRankPlace, an array of SwtDeviceInfo */
 
     SWT_ORDER_TARGET,       /* SwtTargetTerms, the packed target, the paths of the files that must travel */
