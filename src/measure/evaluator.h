@@ -25,6 +25,7 @@ typedef struct {
     size_t batch;   /* the most configurations in one program */
     double best_ms; /* far slower configurations are timed by one launch; INFINITY times all fully */
     bool is_ending; /* so soon that a further worker would cost more time than it saves */
+    bool is_unordered; /* all that is submitted will be awaited, and its order teaches nothing */
 } SwtPace;
 
 /* One of several identical devices. */

@@ -261,11 +261,11 @@ size_t swt_jobs_unbuilt(const SwtJobs *jobs)
     return count;
 }
 
-SwtProgram *swt_jobs_form_program(SwtJobs *jobs, size_t limit)
+SwtProgram *swt_jobs_form_program(SwtJobs *jobs, const GList *from, size_t limit)
 {
     SwtProgram *program = NULL;
     const SwtCode *first = NULL;
-    for (const GList *link = jobs->waiting.head; link; link = link->next) {
+    for (const GList *link = from; link; link = link->next) {
         SwtCode *code = ((SwtJob *)link->data)->code;
         if (code->program || (first && (code->builds_alone || !g_str_equal(code->options, first->options))))
             continue;

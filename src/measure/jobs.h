@@ -89,8 +89,9 @@ bool swt_jobs_has_baseline(SwtJobs *jobs, const SwtChoice *config);
 /* How many waiting jobs have code that no worker has taken on. */
 size_t swt_jobs_unbuilt(const SwtJobs *jobs);
 
-/* Forms a program from the oldest code to build and up to `limit` - 1 more; NULL when there is none. */
-SwtProgram *swt_jobs_form_program(SwtJobs *jobs, size_t limit);
+/* Forms a program from the first code to build among the waiting jobs `from` a link on, and up to `limit` - 1
+ * more; NULL when there is none. */
+SwtProgram *swt_jobs_form_program(SwtJobs *jobs, const GList *from, size_t limit);
 
 /* Ends a build. The codes of a combined program that failed go back to be built alone. */
 void swt_jobs_end_build(SwtJobs *jobs, SwtProgram *program, const SwtTrial *outcome);

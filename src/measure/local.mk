@@ -1,6 +1,7 @@
 libengine_a_SOURCES += \
 	src/measure/blame.c \
 	src/measure/command_pool.c src/measure/command_pool.h \
+	src/measure/build_order.c src/measure/build_order.h \
 	src/measure/evaluator.h \
 	src/measure/jobs.c src/measure/jobs.h \
 	src/measure/pool.c src/measure/pool.h \

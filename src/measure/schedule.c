@@ -1,4 +1,5 @@
 #include "backend/workload/plan.h"
+#include "measure/build_order.h"
 #include "measure/pool_state.h"
 
 enum { STARTING_AT_ONCE = 3 }; /* NVIDIA's driver creates contexts one after another */
@@ -54,13 +55,21 @@ static size_t count_idle_builders(const SwtPool *pool)
     return count;
 }
 
+/* Only single builds have times of their own. */
+static bool orders_builds(const SwtPool *pool)
+{
+    return pool->pace.is_unordered && pool->has_one_runner && pool->jobs.combining_credit <= 0 &&
+           !pool->jobs.is_workload;
+}
+
 size_t swt_schedule_demand(const SwtPool *pool)
 {
     SwtPace pace = pool->pace;
     size_t outstanding = swt_schedule_outstanding(pool), unbuilt = swt_jobs_unbuilt(&pool->jobs);
     size_t batch = pool->jobs.combining_credit > 0 ? pace.batch : 1;
-    size_t wanted =
-        swt_workers_keep_quiet(&pool->workers) ? 0 : MAX(count_idle_builders(pool) * batch, outstanding == 0);
+    size_t wanted = swt_workers_keep_quiet(&pool->workers) ? 0
+                    : orders_builds(pool)                  ? pace.window
+                                          : MAX(count_idle_builders(pool) * batch, outstanding == 0);
     return outstanding < pace.window && unbuilt < wanted ? MIN(pace.window - outstanding, wanted - unbuilt)
                                                          : 0;
 }
@@ -122,7 +131,9 @@ static void employ(SwtPool *pool, SwtWorker *worker, bool is_first_runner)
     bool prepares_early = is_first_runner && !worker->is_prepared;
     GList *link = next_job(pool, worker, false);
     if (!link && !prepares_early && may_build(pool, worker))
-        worker->program = swt_jobs_form_program(&pool->jobs, pool->pace.batch);
+        worker->program = swt_jobs_form_program(
+            &pool->jobs, orders_builds(pool) ? swt_longest_build(&pool->jobs) : pool->jobs.waiting.head,
+            pool->pace.batch);
     if (worker->program) {
         g_autoptr(GByteArray) rows = swt_jobs_rows(&pool->jobs, NULL, worker->program);
         swt_worker_request(worker, &(SwtMessage){SWT_REQUEST_BUILD, {{rows->data, rows->len}}});

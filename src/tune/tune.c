@@ -190,7 +190,9 @@ static SwtPace choose_pace(const Tuner *tuner)
         tuner->drops_slow && session->best ? session->best->trial.metrics[SWT_METRIC_TIME] : INFINITY;
     /* Closing a further worker takes time from all the others, about as much as closing them does. */
     return (SwtPace){session->ending ? 0 : window, batch, best_ms,
-                     time_left_s(session) < WORKER_START_SECONDS + capacity.closing_s};
+                     time_left_s(session) < WORKER_START_SECONDS + capacity.closing_s,
+                     !swt_search_adapts(tuner->search) && !isfinite(session->time_limit_s) &&
+                         !session->stops_by_itself};
 }
 
 /* On several devices, the outcomes that follow any progress were proposed without knowing of it. */

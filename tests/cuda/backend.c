@@ -1,4 +1,5 @@
 /* Builds use the real NVRTC, and failures a stand-in driver. The tests under /gpu need a real device. */
+#include "measure/build_order.h"
 #include "tests/support/command.h"
 
 #define OUT \
@@ -112,7 +113,7 @@ static void test_builds(void)
                   "#include <cuda_fp16.h>\n"
                   "#if BLOCK == 64\n#error not that one\n#endif\n"
                   "namespace space { template <class T, int N> __global__ void k(T *out, const T *in) {\n"
-                  "  __shared__ T tile[N == 128 ? 65536 : N]; tile[threadIdx.x] = *in; __syncthreads();\n"
+                  "  __shared__ T tile[N == 128 ? 12600 : N]; tile[threadIdx.x] = *in; __syncthreads();\n"
                   "  *out = __half2float(__float2half(tile[(int)*in])); } }");
     const TestResult *result = tune(0, "");
     assert_trial(result, 32, "ok", NULL);
@@ -180,6 +181,24 @@ static void test_flags(void)
     const TestResult *result = tune(0, "--flags fast --strategy random --budget 16");
     assert_all_work(result);
     test_assert_contains(result->output, "--maxntid");
+}
+
+static void test_build_order(void)
+{
+    write_problem("32, 64, 128, 256", "", OUT "," IN, COPY);
+    g_autoptr(SwtProblem) problem = swt_problem_load("k.json", &(SwtProblemOptions){0}, NULL);
+    SwtWorkerSettings settings = {.device = {.max_group_size = 1024, .max_group_extent = {1024, 1, 1}}};
+    for (int grows = 0; grows < 2; grows++) {
+        SwtJobs jobs;
+        swt_jobs_init(&jobs, problem, &settings, (const bool[]){false}, false);
+        for (SwtChoice choice = 0; choice < 4; choice++)
+            swt_jobs_add(&jobs, choice, &choice, SWT_EFFORT_SEARCH);
+        g_assert_true(swt_longest_build(&jobs) == jobs.waiting.head);
+        swt_jobs_form_program(&jobs, jobs.waiting.head, 1)->build_ms = 100;
+        swt_jobs_form_program(&jobs, jobs.waiting.head, 1)->build_ms = grows ? 200 : 50;
+        g_assert_cmpuint(((SwtJob *)swt_longest_build(&jobs)->data)->id, ==, grows ? 3 : 2);
+        swt_jobs_clear(&jobs);
+    }
 }
 
 static void test_features(void)
@@ -251,6 +270,7 @@ int main(int count, char **words)
     test_add("/cuda/symbols", test_symbols);
     test_add("/cuda/faults", test_faults);
     test_add("/cuda/flags", test_flags);
+    test_add("/cuda/build-order", test_build_order);
     test_add("/cuda/features", test_features);
     test_add("/gpu/example", test_example);
     test_add("/gpu/verification", test_verification);

@@ -39,6 +39,8 @@ static char *read_log(void *compilation)
     swt_cuda.nvrtcGetProgramLogSize(compilation, &size);
     g_autofree char *raw = g_malloc0(size + 1);
     swt_cuda.nvrtcGetProgramLog(compilation, raw);
+    for (size_t index = 0; index < size; index++) /* ptxas's errors come after a null */
+        raw[index] = raw[index] ?: '\n';
     /* That is NVRTC's name for the place of the names that it is asked for. */
     g_autoptr(GRegex) names = g_regex_new("__nv_name_map\\(\\d+\\)", G_REGEX_RAW, 0, NULL);
     g_autofree char *placed = g_regex_replace_literal(names, g_strstrip(raw), -1, 0, "KernelName", 0, NULL);

@@ -17,6 +17,8 @@ enum {
 
 enum { MAPPED_FOR_DEVICE = 2 };
 
+static bool has_listed;
+
 static int start_driver(void)
 {
     /* The driver sets up eight channels a context, where one stream needs one. */
@@ -70,6 +72,7 @@ static bool list(GArray *devices, GError **error)
         return true;
     if (!swt_cuda_succeeded(status, "cuInit", error) || !SWT_CUDA(error, cuDeviceGetCount, &count))
         return false;
+    has_listed = true;
     for (int device = 0; device < count; device++) {
         SwtDeviceInfo info = describe(device);
         g_array_append_val(devices, info);
@@ -85,11 +88,20 @@ bool swt_cuda_list(GArray *devices, GError **error)
                     cause->message);
 }
 
+static gpointer make_context(gpointer index)
+{
+    swt_cuda.cuDevicePrimaryCtxRetain(&(void *){NULL}, GPOINTER_TO_INT(index));
+    return NULL;
+}
+
 bool swt_cuda_open(SwtDevice *device, GError **error)
 {
     if (!swt_cuda_load(NULL))
         return swt_fail(error, SWT_ERROR_MACHINE, "the driver of %s failed to start again",
                         device->info.name);
+    /* The worker that listed the devices is the first to launch, and builds the checker meanwhile. */
+    if (has_listed)
+        g_thread_unref(g_thread_new("context", make_context, GINT_TO_POINTER(device->info.device_index)));
     device->context = g_new0(SwtCudaContext, 1);
     return true;
 }
