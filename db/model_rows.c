@@ -64,7 +64,7 @@ static bool pragma_is(sqlite3 *connection, const char *sql, int value)
     "  AND other.id = o.last_run AND a.key = b.key AND NOT EXISTS ("                                 \
     "    SELECT value FROM json_each(a.value) INTERSECT SELECT value FROM json_each(b.value)))"
 
-sqlite3_stmt *swt_models_named(sqlite3 *connection, const char *name, const char *device)
+sqlite3_stmt *swt_models_named(sqlite3 *connection, const char *name, const char *device, bool checks_source)
 {
     if (sqlite3_exec(connection, "BEGIN", NULL, NULL, NULL) != SQLITE_OK ||
         !pragma_is(connection, "PRAGMA application_id", SWT_APPLICATION_ID) ||
@@ -76,9 +76,9 @@ sqlite3_stmt *swt_models_named(sqlite3 *connection, const char *name, const char
                  SWT_SELECT_MODELS
                  "m.rowid = (SELECT m.rowid FROM models m JOIN problems p ON p.id = m.problem_id"
                  "    WHERE (problem = ?1 OR kernel = ?1) AND trim(device) = trim(?2) AND predictor NOT NULL"
-                 "    AND backend = 'opencl' AND NOT " SWT_MISSES_GOAL " AND NOT " IS_AMBIGUOUS
+                 "    AND backend IN ('opencl', ?4) AND NOT " SWT_MISSES_GOAL " AND NOT " IS_AMBIGUOUS
                  "    ORDER BY problem <> ?1, options <> '', last_run DESC LIMIT 1 OFFSET ?3)",
-                 (const char *[]){name, device, NULL});
+                 (const char *[]){name, device, "0", checks_source ? "cuda" : NULL, NULL});
 }
 
 int swt_models_step(sqlite3_stmt *statement, int place)

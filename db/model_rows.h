@@ -53,8 +53,9 @@ typedef struct {
 SwtModelRow swt_model_row(sqlite3_stmt *statement);
 
 /* The models of a problem's or kernel's name on a device, the most fitting first. NULL when the database
- * cannot be read or is not one that this release knows. */
-sqlite3_stmt *swt_models_named(sqlite3 *connection, const char *name, const char *device);
+ * cannot be read or is not one that this release knows. A GPU has one name in OpenCL and CUDA, so CUDA's are
+ * left out unless the caller `checks_source`. */
+sqlite3_stmt *swt_models_named(sqlite3 *connection, const char *name, const char *device, bool checks_source);
 
 /* Reads the one at `place`, from 0, and no other: models are large. Returns SQLite's result. */
 int swt_models_step(sqlite3_stmt *statement, int place);

@@ -162,7 +162,7 @@ char *swt_source_read(const char *path, const char *options, GError **error)
     g_autoptr(GHashTable) outside_words = swt_words_new();
     swt_words_add_text(outside_words, options);
     SwtIncludeContext context = {swt_snapshot_new(NULL), here, (const char *const *)folders->pdata,
-                                 outside_words, false};
+                                 outside_words, swt_is_cuda_file(path)};
     SwtJoinedSource joined = {0};
     if (!swt_snapshot_find(context.snapshot, here, path))
         g_set_error(error, SWT_ERROR, SWT_ERROR_INPUT, "%s: there is no such file", path);

@@ -40,6 +40,7 @@ typedef struct {
  * compiler's messages, for a source that does not compile or lacks the kernel. */
 cJSON *swt_analyse(const SwtAnalysis *analysis, GError **error);
 
-/* The text of a .cl file with its headers, which are looked for beside it and in the -I folders of `options`.
+/* The text of a .cl or .cu file with its headers, which are looked for beside it and in the -I folders of
+ * `options`.
  */
 char *swt_source_read(const char *path, const char *options, GError **error);

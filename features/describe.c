@@ -2,6 +2,7 @@
 
 #include "db/features.h"
 #include "features/analyser.h"
+#include "features/cuda_source.h"
 #include "predict/description.h"
 #include "problem/snapshot.h"
 #include "problem/space/config.h"
@@ -96,14 +97,14 @@ bool swt_describe_source(const char *database_path, const char *path, const char
 {
     g_autoptr(GError) cause = NULL;
     g_autofree char *joined = swt_source_read(path, options, &cause);
-    if (!joined && (!is_text_file(path) || !swt_analyser_check(NULL)))
+    if (!joined && (swt_is_cuda_file(path) || !is_text_file(path) || !swt_analyser_check(NULL)))
         return swt_fail(error, SWT_ERROR_INPUT, "%s", cause->message);
     g_clear_error(&cause);
     /* clang also follows its own headers, and those that macros name. */
     g_autofree char *inclusion = g_strdup_printf("#include \"%s\"\n", path);
     SwtAnalysis analysis = {
         .name = path, .source = joined ?: inclusion, .options = options, .kernel = kernel};
-    cJSON *kernels = swt_analyse(&analysis, &cause);
+    cJSON *kernels = (swt_is_cuda_file(path) ? swt_analyse_cuda : swt_analyse)(&analysis, &cause);
     g_auto(Findings) findings = findings_of(kernels, cause);
     if (cause && (!joined || g_error_matches(cause, SWT_ERROR, SWT_ERROR_INPUT))) {
         g_propagate_error(error, g_steal_pointer(&cause));

@@ -339,6 +339,22 @@ static void add_argument(const Writer *writer, const cJSON *parameter, int power
     }
 }
 
+static void add_cuda_keys(const Writer *writer, cJSON *kernel)
+{
+    const SwtDraft *draft = writer->draft;
+    swt_json_add_text(kernel, "GlobalSizeType", "OpenCL");
+    if (swt_name_matches(draft->source, "extern\\s+(\\w+\\s+)?__shared__")) {
+        g_autofree char *items = g_strjoin(" * ", writer->sides[0], writer->sides[1], writer->sides[2], NULL);
+        add_formatted(kernel, "SharedMemory", "16 * %s", items);
+        g_ptr_array_add(draft->notes, g_strdup("SharedMemory is taken to be 16 bytes a thread."));
+    }
+    if (swt_name_matches(draft->source, "__constant__[^;=]*;"))
+        g_ptr_array_add(
+            draft->notes,
+            g_strdup(
+                "Each __constant__ variable needs an argument of its Name, with the MemoryType Symbol."));
+}
+
 static void append_value(GString *text, const cJSON *value, int depth)
 {
     if (!cJSON_IsObject(value) && !cJSON_IsArray(value)) {
@@ -369,7 +385,7 @@ static char *write_problem(const SwtDraft *draft)
     Writer writer = {draft, (int)swt_draft_feature(draft->kernel, SWT_FEATURE_dimensions),
                      .parameters = cJSON_AddArrayToObject(space, "TuningParameters")};
     writer.conditions = cJSON_AddArrayToObject(space, "Conditions");
-    swt_json_add_text(kernel, "Language", "OpenCL");
+    swt_json_add_text(kernel, "Language", draft->is_cuda ? "CUDA" : "OpenCL");
     swt_json_add_text(kernel, "KernelName", swt_draft_text(draft->kernel, "name"));
     swt_json_add_text(kernel, "KernelFile", draft->request->written_path);
     g_auto(GStrv) options = swt_options_split(draft->request->options);
@@ -380,6 +396,8 @@ static char *write_problem(const SwtDraft *draft)
     add_group(&writer);
     cJSON *global = cJSON_AddObjectToObject(kernel, "GlobalSize"),
           *local = cJSON_AddObjectToObject(kernel, "LocalSize");
+    if (draft->is_cuda)
+        add_cuda_keys(&writer, kernel);
     writer.arguments = cJSON_AddArrayToObject(kernel, "Arguments");
     const int *power = draft->powers;
     for (const cJSON *parameter = swt_draft_parameters(draft->kernel)->child; parameter;
@@ -402,14 +420,14 @@ static char *draft_problem(const SwtDraftRequest *request, GPtrArray *notes, GEr
     g_autofree char *source = swt_source_read(request->path, request->options, error);
     if (!source)
         return NULL;
-    g_autoptr(GError) lack = NULL;
-    if (!swt_analyser_check(&lack))
-        g_ptr_array_add(notes,
-                        g_strdup_printf("The buffers' sizes are guessed, not analysed: %s.", lack->message));
     g_autofree SwtLexeme *tokens = swt_lexemes_new(source);
     g_auto(SwtAnalyser) analyser = {0};
-    SwtDraft draft = {
-        .request = request, .notes = notes, .source = source, .tokens = tokens, .analyser = &analyser};
+    SwtDraft draft = {.request = request,
+                      .notes = notes,
+                      .is_cuda = swt_is_cuda_file(request->path),
+                      .source = source,
+                      .tokens = tokens,
+                      .analyser = &analyser};
     char *text = swt_draft_study(&draft, error) ? write_problem(&draft) : NULL;
     g_array_unref(draft.macros);
     cJSON_Delete(draft.arguments);

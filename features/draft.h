@@ -19,6 +19,8 @@ typedef struct {
 typedef struct {
     const SwtDraftRequest *request;
     GPtrArray *notes;
+    bool is_cuda;
+    bool is_guessed; /* from the tokens alone */
     const char *source;
     const SwtLexeme *tokens;
     SwtAnalyser *analyser;

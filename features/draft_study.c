@@ -1,4 +1,5 @@
 /* Finds the macros that a kernel lacks, and from two sizes how its buffers and its work grow. */
+#include "features/cuda_source.h"
 #include "features/draft.h"
 #include "features/outline.h"
 #include "problem/source/options.h"
@@ -71,6 +72,13 @@ gint64 swt_draft_integer(const cJSON *parameter)
     "\nFor a macro that the host would define, give --options -DNAME=VALUE or, to tune it, a default under " \
     "#ifndef."
 
+static void start_guessing(SwtDraft *draft, const char *reason)
+{
+    draft->is_guessed = true;
+    g_ptr_array_add(draft->notes,
+                    g_strdup_printf("The buffers' sizes are guessed, not analysed: %s.", reason));
+}
+
 static char *options_at(const SwtDraft *draft, gint64 size)
 {
     GString *options = g_string_new(draft->request->options);
@@ -110,20 +118,25 @@ static cJSON *analyse_at(SwtDraft *draft, gint64 size, GError **error)
                                 .arguments = draft->arguments,
                                 .size = size,
                                 .wants_signature = true};
-        if (!swt_analyser_check(NULL)) {
+        if (draft->is_guessed) {
             g_autofree char *complaints = swt_outline_complaints(&analysis);
             if (!swt_macros_add_missing(draft->macros, complaints))
                 return swt_outline(&analysis, error);
             continue;
         }
         g_autoptr(GError) cause = NULL;
-        cJSON *kernels = swt_analyse(&analysis, &cause);
-        if (kernels || !mend_macros(draft, options, cause->message)) {
-            if (!kernels)
-                g_set_error(error, cause->domain, cause->code, "%s%s", cause->message,
-                            strstr(cause->message, "undeclared") ? MACRO_ADVICE : "");
+        cJSON *kernels = (draft->is_cuda ? swt_analyse_cuda : swt_analyse)(&analysis, &cause);
+        if (kernels)
             return kernels;
+        if (mend_macros(draft, options, cause->message))
+            continue;
+        if (!draft->is_cuda) {
+            g_set_error(error, cause->domain, cause->code, "%s%s", cause->message,
+                        strstr(cause->message, "undeclared") ? MACRO_ADVICE : "");
+            return NULL;
         }
+        start_guessing(draft,
+                       "the analyser does not know all of CUDA; `swarmtune features` shows what it lacks");
     }
 }
 
@@ -209,11 +222,20 @@ static void choose_size(SwtDraft *draft, const cJSON *small, const cJSON *large)
 
 bool swt_draft_study(SwtDraft *draft, GError **error)
 {
+    g_autoptr(GError) lack = NULL;
+    if (!swt_analyser_check(&lack))
+        start_guessing(draft, lack->message);
     g_autoptr(GString) directives = g_string_new(NULL);
     swt_options_append_directives(directives, draft->request->options);
     g_autoptr(GHashTable) given = swt_words_new();
     swt_words_add_text(given, directives->str);
     draft->macros = swt_macros_find(draft->tokens, given);
+    if (draft->is_cuda && !draft->request->kernel &&
+        swt_name_matches(draft->source, "\\btemplate\\s*<[^{;]*__global__"))
+        return swt_fail(error, SWT_ERROR_INPUT,
+                        "%s: init takes no template kernel; write a problem with a KernelName such as "
+                        "'scale<float, 4>', or choose another with --kernel",
+                        draft->request->path);
     if (!choose_kernel(draft, error))
         return false;
     g_autoptr(cJSON) small = kernel_at(draft, TRIAL_SIZE, error);

@@ -1,6 +1,7 @@
 #include "features/extract.h"
 
 #include "features/analyser.h"
+#include "features/cuda_source.h"
 #include "problem/program.h"
 #include "problem/space/config.h"
 
@@ -57,7 +58,8 @@ cJSON *swt_extract_kernels(const SwtTarget *target, const GArray *programs, GErr
             .problem = target->problem,
             .launch = program->launch,
         };
-        g_autoptr(cJSON) kernels = swt_analyse(&analysis, error);
+        g_autoptr(cJSON) kernels =
+            (swt_problem_is_cuda(target->problem) ? swt_analyse_cuda : swt_analyse)(&analysis, error);
         if (!kernels)
             return NULL;
         while (kernels->child)

@@ -3,6 +3,7 @@ libengine_a_SOURCES += \
 	features/branches.c features/branches.h \
 	features/compilation.c features/compilation.h \
 	features/conditions.c features/conditions.h \
+	features/cuda_source.c features/cuda_source.h \
 	features/describe.c features/describe.h \
 	features/draft.c features/draft.h \
 	features/draft_study.c \

@@ -42,6 +42,8 @@ static void add_parameter(cJSON *parameters, const SwtLexeme *tokens, const SwtL
     for (const SwtLexeme *token = start; token < end && !swt_lexeme_is(token, "["); token++) {
         const SwtLexeme *word = resolve(tokens, token, 0);
         is_past_star |= swt_lexeme_is(word, "*");
+        if (is_past_star && g_str_equal(space, "private")) /* CUDA's pointers name no space */
+            space = "global";
         is_constant |= !is_past_star && swt_lexeme_in(word, "const constant __constant");
         is_unsigned |= swt_lexeme_is(word, "unsigned");
         if (swt_lexeme_in(word, "global __global constant __constant local __local")) {
@@ -49,7 +51,7 @@ static void add_parameter(cJSON *parameters, const SwtLexeme *tokens, const SwtL
                     : swt_lexeme_in(word, "local __local") ? "local"
                                                            : "constant";
         } else if (word->kind == SWT_LEXEME_NAME &&
-                   !swt_lexeme_in(word, "const volatile restrict __restrict unsigned signed")) {
+                   !swt_lexeme_in(word, "const volatile restrict __restrict __restrict__ unsigned signed")) {
             type = name ? resolve(tokens, name, 0) : NULL;
             name = token;
         }
@@ -61,7 +63,7 @@ static void add_parameter(cJSON *parameters, const SwtLexeme *tokens, const SwtL
                                                type ? type->text : "int");
     cJSON *parameter = swt_json_append_object(parameters);
     swt_json_add_text(parameter, "name", own);
-    swt_json_add_text(parameter, "type", written);
+    swt_json_add_text(parameter, "type", g_str_equal(written, "size_t") ? "ulong" : written);
     swt_json_add_text(parameter, "space", space);
     cJSON_AddNumberToObject(parameter, "reach_elements", elements);
     cJSON_AddBoolToObject(parameter, "is_read_only", is_constant);
@@ -74,10 +76,13 @@ static double survey_body(const SwtLexeme *body, cJSON *features)
     bool has_loop = false, has_local_memory = false;
     for (const SwtLexeme *token = body, *end = skip_brackets(body); token < end; token++) {
         has_loop |= swt_lexeme_in(token, "for while");
-        has_local_memory |= swt_lexeme_in(token, "local __local barrier");
+        has_local_memory |= swt_lexeme_in(token, "local __local barrier __shared__");
         if (swt_lexeme_in(token, "get_global_id get_local_id get_group_id") && swt_lexeme_is(token + 1, "("))
             dimensions =
                 fmax(dimensions, 1 + swt_lexeme_is(token + 2, "1") + 2 * swt_lexeme_is(token + 2, "2"));
+        if (swt_lexeme_in(token, "threadIdx blockIdx") && swt_lexeme_is(token + 1, "."))
+            dimensions =
+                fmax(dimensions, 1 + swt_lexeme_is(token + 2, "y") + 2 * swt_lexeme_is(token + 2, "z"));
     }
     cJSON_AddNumberToObject(features, "dimensions", dimensions);
     cJSON_AddNumberToObject(features, "uses_local_memory", has_local_memory);
@@ -114,11 +119,14 @@ cJSON *swt_outline(const SwtAnalysis *analysis, GError **error)
     bool is_kernel = false;
     for (const SwtLexeme *token = text.tokens; token->length > 0; token++) {
         if (is_kernel && token->kind == SWT_LEXEME_NAME && swt_lexeme_is(token + 1, "(") &&
-            !swt_lexeme_in(token, "__attribute__ reqd_work_group_size vec_type_hint work_group_size_hint")) {
+            !swt_lexeme_in(
+                token,
+                "__attribute__ reqd_work_group_size vec_type_hint work_group_size_hint __launch_bounds__")) {
             add_kernel(analysis, text.tokens, token, kernels);
             is_kernel = false;
         }
-        is_kernel |= swt_lexeme_in(token, "kernel __kernel");
+        is_kernel |=
+            swt_lexeme_in(token, swt_is_cuda_file(analysis->name) ? "__global__" : "kernel __kernel");
     }
     if (kernels->child)
         return g_steal_pointer(&kernels);

@@ -5,6 +5,9 @@
 
 /* The position of a value in its parameter's list. A configuration is an array with one choice a parameter.
  */
+/* In a build option, stands for the size of the work-group. */
+#define SWT_THREADS_MARK "{threads}"
+
 typedef uint32_t SwtChoice;
 
 typedef enum {

@@ -99,9 +99,9 @@ static bool run_features(SwtInvocation *invocation, GError **error)
 {
     g_auto(Request) request = {0};
     const GOptionEntry entries[] = {
-        {"kernel", 0, 0, G_OPTION_ARG_FILENAME, &request.kernel, "Of a .cl file: this kernel (default: all)",
+        {"kernel", 0, 0, G_OPTION_ARG_FILENAME, &request.kernel, "Of a source: this kernel (default: all)",
          "NAME"},
-        {"options", 0, 0, G_OPTION_ARG_FILENAME, &request.options, "Of a .cl file: its build options",
+        {"options", 0, 0, G_OPTION_ARG_FILENAME, &request.options, "Of a source: its build options",
          "'-DN=8 -I DIR'"},
         {"config", 0, 0, G_OPTION_ARG_FILENAME, &request.config,
          "Of a problem: the configuration, where it differs from the default", "A=1,B=2"},
@@ -113,23 +113,23 @@ static bool run_features(SwtInvocation *invocation, GError **error)
     if (!swt_sessions_parse(invocation, entries, &run, error))
         return false;
     const char *operand = invocation->operands[0];
-    bool is_source =
-        g_regex_match_simple("\\.(o?cl|clc|opencl)$", operand, G_REGEX_CASELESS | G_REGEX_RAW, 0);
+    bool is_source = swt_is_cuda_file(operand) || g_regex_match_simple("\\.(o?cl|clc|opencl)$", operand,
+                                                                       G_REGEX_CASELESS | G_REGEX_RAW, 0);
     if (is_source && (request.config || run.setup.sizes || run.setup.inputs || run.setup.target.settings))
         return swt_fail(
             error, SWT_ERROR_INPUT,
             "%s is a bare kernel, so it takes --kernel and --options; 'swarmtune init' makes a problem of it",
             operand);
     if (!is_source && (request.kernel || request.options))
-        return swt_fail(error, SWT_ERROR_INPUT, "--kernel and --options are for a .cl file, which %s is not",
-                        operand);
+        return swt_fail(error, SWT_ERROR_INPUT,
+                        "--kernel and --options are for a .cl or .cu file, which %s is not", operand);
     return is_source ? describe_source(invocation, &request, error)
                      : swt_sessions_run(&run.setup, describe_session, &request, run.json, error);
 }
 
 const SwtCommand swt_features_command = {
     .name = "features",
-    .operands = "PROBLEM|KERNEL.cl",
+    .operands = "PROBLEM|KERNEL.cl|KERNEL.cu",
     .summary = "Describe a kernel, its input and its device in numbers",
     .example = "swarmtune features matmul.json --size 1024x1024",
     .min_operands = 1,

@@ -56,6 +56,7 @@ static bool run_import(SwtInvocation *invocation, GError **error)
         options.problem = problem->name;
         options.kernel = problem->kernel_name;
         options.problem_key = problem->problem_key;
+        options.language = swt_problem_is_cuda(problem) ? problem->language : NULL;
     }
     cJSON *files = cJSON_AddArrayToObject(invocation->json, "imported");
     bool has_merged = false;

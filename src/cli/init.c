@@ -51,7 +51,7 @@ static bool run(SwtInvocation *invocation, GError **error)
 
 const SwtCommand swt_init_command = {
     .name = "init",
-    .operands = "KERNEL.cl",
+    .operands = "KERNEL.cl|KERNEL.cu",
     .summary = "Write a starting problem from a kernel's signature and macros",
     .example = "swarmtune init saxpy.cl && swarmtune tune saxpy.json",
     .min_operands = 1,

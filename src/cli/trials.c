@@ -87,6 +87,15 @@ void swt_launch_print(const SwtSession *session, const SwtChoice *config)
     g_autofree char *escaped = g_strescape(options, NULL);
     printf("\n  /* Sizes from %s. */\n  const char *options = \"%s\";\n",
            problem->divides_problem_size ? "ProblemSize and GridDiv" : "GlobalSize and LocalSize", escaped);
+    if (swt_problem_is_cuda(problem)) {
+        const size_t *global = launch->global, *block = launch->local;
+        g_autofree char *name = g_strescape(launch->kernel_name, NULL);
+        printf("  const char *name = \"%s\";\n  dim3 grid(%zu, %zu, %zu), block(%zu, %zu, %zu);\n"
+               "  size_t shared_bytes = %zu;\n",
+               name, global[0] / block[0], global[1] / block[1], global[2] / block[2], block[0], block[1],
+               block[2], launch->shared_bytes);
+        return;
+    }
     print_sizes("global", launch->global, launch->dimensions);
     if (launch->local[0])
         print_sizes("local", launch->local, launch->dimensions);

@@ -234,9 +234,12 @@ static void add_code(cJSON *steps, const SwtDefinition *definition)
             add_formula(steps, SWT_STEP_MACRO, macro->name, "_global_%zu // _local_%zu", macro->index,
                         macro->index);
     }
-    bool is_tuned =
-        (size_t)swt_scope_find(&definition->scope, kernel->name) < definition->scope.parameter_count;
-    add_formula(steps, SWT_STEP_KERNEL, "", is_tuned ? "%s" : "'%s'", kernel->name);
+    if (definition->shared_bytes)
+        add_formula(steps, SWT_STEP_SHARED, "", "%s", definition->shared_bytes->text);
+    for (char **part = kernel->name_parts; *part; part++) {
+        bool is_tuned = (size_t)swt_scope_find(&definition->scope, *part) < definition->scope.parameter_count;
+        add_formula(steps, SWT_STEP_KERNEL, "", is_tuned ? "%s" : "'%s'", *part);
+    }
     for (const char *const *path = kernel->files; *path; path++) {
         int64_t fingerprint = swt_source_fingerprint(swt_snapshot_text(definition->snapshot, *path, NULL));
         add_step(steps, SWT_STEP_FILE, *path,

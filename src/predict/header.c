@@ -15,7 +15,7 @@ static const char TYPES[] =
     "typedef enum { $_DEFAULT, $_PREDICTED, $_MEASURED } $_source;\n\n"
     "typedef struct {\n"
     "    const char *kernel_name;\n"
-    "    unsigned dimensions;\n"
+    "    unsigned dimensions, shared_bytes; /* the latter is CUDA's dynamic shared memory */\n"
     "    size_t global[3], local[3];\n"
     "    const char *const *names, *const *values; /* of the parameters; NULL-terminated */\n"
     "    char options[" OPTIONS_SIZE "];\n"
@@ -57,7 +57,7 @@ static const char CHOOSER[] =
     "}\n";
 
 static const char LOOKUP[] =
-    "\n/* `device` is CL_DEVICE_NAME, and `size` the ProblemSize. A prediction meets the problem's "
+    "\n/* `device` is the device's name, and `size` the ProblemSize. A prediction meets the problem's "
     "conditions, and was verified\n"
     " * at sizes like this one. With $_DEFAULT, the settings are empty: use the application's own. */\n"
     "static inline $_source $_lookup(const char *device, const size_t *size, $_settings *settings)\n"
@@ -125,7 +125,8 @@ static void write_apply(GString *text, const SwtTranslation *translation, guint 
         "    const double *k = configs[config].k;\n    double v[%zu];\n    int ok = 1;\n    (void)size;\n    "
         "(void)k;\n"
         "    settings->kernel_name = configs[config].kernel_name;\n    settings->dimensions = %zu;\n"
-        "    settings->names = names;\n    settings->values = configs[config].values;\n"
+        "    settings->shared_bytes = 0;\n    settings->names = names;\n    settings->values = "
+        "configs[config].values;\n"
         "    strcpy(settings->options, configs[config].options);\n%s    return ok;\n}\n",
         translation->variable_count, swt_recipe_count(&translation->model->recipe, SWT_STEP_GLOBAL),
         translation->code->str);

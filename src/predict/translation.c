@@ -184,6 +184,9 @@ static bool write_step(SwtTranslation *translation, size_t index)
         g_string_append_printf(code, "    v[%zu] = (", index);
     else if (step->kind == SWT_STEP_MACRO)
         g_string_append_printf(code, "    %s_define(settings, \"%s\", (", translation->prefix, step->name);
+    else if (step->kind == SWT_STEP_SHARED)
+        g_string_append_printf(code, "    settings->shared_bytes = (unsigned)(%s_count(1 + ",
+                               translation->prefix);
     else
         g_string_append_printf(code, "    v[%zu] = %s_count(", index, translation->prefix);
     if (!write_node(translation, step->expression->root))
@@ -191,6 +194,7 @@ static bool write_step(SwtTranslation *translation, size_t index)
     g_string_append(code, step->kind == SWT_STEP_CONDITION  ? "))\n        return 0;\n"
                           : step->kind == SWT_STEP_CONSTANT ? ");\n"
                           : step->kind == SWT_STEP_MACRO    ? "));\n"
+                          : step->kind == SWT_STEP_SHARED   ? ", &ok) - 1);\n"
                                                             : ", &ok);\n");
     if (step->kind == SWT_STEP_GLOBAL || step->kind == SWT_STEP_LOCAL)
         g_string_append_printf(code, "    settings->%s[%zu] = (size_t)v[%zu];\n",
@@ -211,10 +215,9 @@ static void take_step(SwtTranslation *translation, size_t index, size_t number)
         config->variables[index] = value;
     else if (step->kind == SWT_STEP_CONDITION)
         config->is_valid = swt_value_truth(value);
-    else if (step->kind == SWT_STEP_KERNEL)
-        config->kernel_name = value.kind == SWT_VALUE_TEXT ? value.text : "";
-    else
-        config->is_valid = swt_step_append_option(step, value, config->options);
+    else if (step->kind != SWT_STEP_SHARED)
+        config->is_valid = swt_step_append_option(&translation->model->recipe, step, config->variables, value,
+                                                  config->options);
 }
 
 /* A measured winner needs no coverage. */
@@ -243,10 +246,17 @@ static void start_configs(SwtTranslation *translation)
         SwtTranslatedConfig *config = &translation->configs[number];
         config->constants = g_array_new(false, false, sizeof(double));
         config->variables = swt_recipe_bind(recipe, features, &translation->arena);
-        config->is_valid = config->variables;
-        if (config->is_valid)
-            memcpy(config->variables + recipe->starts[SWT_STEP_PARAMETER], model->configs[number].values,
-                   swt_recipe_count(recipe, SWT_STEP_PARAMETER) * sizeof(SwtValue));
+        config->kernel_name =
+            swt_recipe_kernel_name(recipe, model->configs[number].values, &translation->arena);
+        config->is_valid = config->variables && config->kernel_name;
+        if (!config->is_valid)
+            continue;
+        memcpy(config->variables + recipe->starts[SWT_STEP_PARAMETER], model->configs[number].values,
+               swt_recipe_count(recipe, SWT_STEP_PARAMETER) * sizeof(SwtValue));
+        for (size_t index = recipe->starts[SWT_STEP_LOCAL]; index < recipe->starts[SWT_STEP_CONDITION];
+             index++)
+            config->variables[index] =
+                (SwtValue){.kind = SWT_VALUE_INTEGER}; /* stays 0 if it follows the size */
     }
 }
 
@@ -257,7 +267,7 @@ bool swt_translate(SwtTranslation *translation, const SwtModel *model, const cha
                                     .code = g_string_new(NULL),
                                     .follows_size = g_new0(bool, recipe->starts[SWT_STEP_KIND_COUNT])};
     start_configs(translation);
-    for (size_t index = 0; index < recipe->starts[SWT_STEP_FILE]; index++) {
+    for (size_t index = 0; index < recipe->starts[SWT_STEP_KERNEL]; index++) {
         const SwtStep *step = &recipe->steps[index];
         bool follows = translation->follows_size[index] =
             step->expression ? follows_size(translation, step->expression->root) : index < model->size_count;
@@ -265,7 +275,8 @@ bool swt_translate(SwtTranslation *translation, const SwtModel *model, const cha
             continue;
         for (size_t config = 0; !follows && config < model->config_count; config++)
             take_step(translation, index, config);
-        bool is_count = step->kind >= SWT_STEP_COUNT && step->kind <= SWT_STEP_LOCAL;
+        bool is_count =
+            (step->kind >= SWT_STEP_COUNT && step->kind <= SWT_STEP_LOCAL) || step->kind == SWT_STEP_SHARED;
         if ((follows || is_count) && !write_step(translation, index))
             return swt_fail(error, SWT_ERROR_INPUT,
                             "a header holds only plain arithmetic on the ProblemSize, not '%s'; libswarmtune "

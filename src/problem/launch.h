@@ -3,9 +3,6 @@
 
 #include "problem/problem.h"
 
-/* In a build option, stands for the size of the work-group. */
-#define SWT_THREADS_MARK "{threads}"
-
 typedef struct {
     size_t bytes; /* of a scalar or of local memory; 0 for others */
     void *data;   /* a scalar's value, else NULL */

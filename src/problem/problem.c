@@ -54,8 +54,7 @@ static bool read_conditions(const SwtReader *reader, const cJSON *conditions)
 static const char *language_of(const cJSON *specification)
 {
     if (!swt_member(specification, "Language"))
-        return g_str_has_suffix(swt_member_text(specification, "KernelFile", "") ?: "", ".cu") ? "CUDA"
-                                                                                               : "OpenCL";
+        return swt_is_cuda_file(swt_member_text(specification, "KernelFile", "")) ? "CUDA" : "OpenCL";
     return swt_member_is(specification, "Language", "CUDA")     ? "CUDA"
            : swt_member_is(specification, "Language", "OpenCL") ? "OpenCL"
                                                                 : NULL;
@@ -226,7 +225,7 @@ SwtProblem *swt_problem_load(const char *path, const SwtProblemOptions *options,
 {
     if (options && options->memory)
         return load_from_memory(path, options, error);
-    if (g_str_has_suffix(path, ".cl") || g_str_has_suffix(path, ".cu")) {
+    if (g_str_has_suffix(path, ".cl") || swt_is_cuda_file(path)) {
         g_set_error(error, SWT_ERROR, SWT_ERROR_INPUT,
                     "%s: a kernel is no problem file; `swarmtune init` drafts one for it", path);
         return NULL;

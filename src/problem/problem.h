@@ -125,6 +125,11 @@ typedef struct {
     const char *const *warnings; /* NULL-terminated; each names the file and the place */
 } SwtProblem;
 
+static inline bool swt_is_cuda_file(const char *path)
+{
+    return path && (g_str_has_suffix(path, ".cu") || g_str_has_suffix(path, ".cuh"));
+}
+
 static inline bool swt_problem_is_cuda(const SwtProblem *problem)
 {
     return g_strcmp0(problem->language, "CUDA") == 0;

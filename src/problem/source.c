@@ -171,7 +171,7 @@ static const char *with_folders(const SwtReader *reader, const SwtKernel *kernel
 
 static bool read_name(const SwtReader *reader, const cJSON *json, const cJSON *name, SwtKernel *kernel)
 {
-    static const char CXX_NAME[] = "^(::)?[A-Za-z_]\\w*(::[A-Za-z_]\\w*)*( ?<[-+*/%\\w\\s:,<>()&]*>)?$";
+    static const char CXX_NAME[] = "^(::)?[A-Za-z_]\\w*(::[A-Za-z_]\\w*)*( ?<[-+*/%\\w :,<>()&]*>)?$";
     g_autoptr(GString) text = g_string_new(name->valuestring);
     const cJSON *types = swt_member(json, "KernelTypeNames");
     SWT_EACH_ITEM(type, types)

@@ -5,7 +5,7 @@
 
 /* Each field that is set goes before what the file says. */
 typedef struct {
-    const char *problem, *kernel, *problem_key, *device, *input;
+    const char *problem, *kernel, *problem_key, *language, *device, *input;
     const char *time_unit; /* for a file that names none */
     bool ranks_by_time;    /* although the file was tuned for something else */
 } SwtImportOptions;

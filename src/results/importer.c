@@ -177,7 +177,8 @@ static guint add_run(const SwtImporter *importer, const SwtLabels *labels)
         .device = &device,
     };
     subject.kernel_name = first_of(options->kernel, labels->kernel, subject.problem_name);
-    g_autofree char *api = labels->api ? g_ascii_strdown(labels->api, -1) : NULL;
+    const char *language = options->language ?: labels->api;
+    g_autofree char *api = language ? g_ascii_strdown(language, -1) : NULL;
     subject.identity.language = subject.identity.backend = api;
     subject.input_key = subject.input_label;
     g_autofree char *problem_key = make_problem_key(importer, &subject);

@@ -110,6 +110,10 @@ void swt_launch_add_json(const SwtSession *session, const SwtChoice *config, cJS
     swt_json_add_text(json, "build_options", options);
     add_sizes(json, "global_size", launch->global, launch->dimensions);
     add_sizes(json, "local_size", launch->local, launch->dimensions);
+    if (!swt_problem_is_cuda(session->problem))
+        return;
+    swt_json_add_text(json, "kernel_name", launch->kernel_name);
+    swt_json_add_number(json, "shared_bytes", (double)launch->shared_bytes);
 }
 
 void swt_json_add_share(cJSON *json, const char *key, double share)

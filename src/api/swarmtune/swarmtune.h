@@ -13,10 +13,10 @@ extern "C" {
 
 typedef struct {
     const char *name;   /* of the problem or of its kernel */
-    const char *device; /* CL_DEVICE_NAME */
+    const char *device; /* CL_DEVICE_NAME, or cuDeviceGetName's */
     const char *driver; /* CL_DRIVER_VERSION: results of another count as predictions; NULL for any */
     /* The texts of the kernel's files, each terminated. Each must be one that was tuned. A tuned file that is
-     * not among them, such as a header, must lie unchanged where it lay then. */
+     * not among them, such as a header, must lie unchanged where it lay then. A CUDA kernel must give one. */
     const char *const *sources;
     size_t source_count;
 } SwtTunedKernel;
@@ -43,11 +43,12 @@ typedef struct {
     bool is_far;        /* from all inputs that were tuned */
     bool is_outdated;   /* the database has newer results, which `swarmtune train` takes in */
     const char *kernel_name;
-    unsigned dimensions; /* 0 for a workload, and for SWT_DEFAULT */
-    size_t global[3], local[3];
+    unsigned dimensions;        /* 0 for a workload, and for SWT_DEFAULT */
+    unsigned shared_bytes;      /* CUDA's dynamic shared memory */
+    size_t global[3], local[3]; /* in work-items; CUDA's grid is global / local */
     const SwtTunedValue *values;
     size_t value_count;
-    char options[SWT_OPTIONS_SIZE]; /* for clBuildProgram */
+    char options[SWT_OPTIONS_SIZE]; /* for clBuildProgram or nvrtcCompileProgram */
 } SwtSettings;
 
 typedef struct SwtTuning SwtTuning;

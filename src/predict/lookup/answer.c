@@ -26,6 +26,7 @@ static bool try_config(const SwtTuning *tuning, const SwtModelConfig *config, Sw
         return false;
     if (tuning->has_failed[index] || !swt_recipe_apply(&model->recipe, variables, config->values, settings))
         return false;
+    settings->kernel_name = tuning->kernel_names[index];
     settings->value_count = swt_recipe_count(&model->recipe, SWT_STEP_PARAMETER);
     settings->values = tuning->values + index * settings->value_count;
     return true;

@@ -86,6 +86,18 @@ static bool describe_values(SwtTuning *tuning)
     return tuning->values;
 }
 
+static bool name_kernels(SwtTuning *tuning)
+{
+    SwtModel *model = tuning->model;
+    const char **names = swt_arena_allocate(&model->recipe.arena, (model->config_count + 1) * sizeof *names);
+    for (size_t config = 0; names && config < model->config_count; config++) {
+        names[config] =
+            swt_recipe_kernel_name(&model->recipe, model->configs[config].values, &model->recipe.arena);
+        tuning->has_failed[config] = !names[config];
+    }
+    return (tuning->kernel_names = names) != NULL;
+}
+
 static void note_failure(const char *key, void *context)
 {
     SwtTuning *tuning = context;
@@ -107,7 +119,8 @@ static const char *adopt_model(SwtTuning *tuning, sqlite3_stmt *statement, const
     tuning->is_outdated = !row.is_current || model->knows_only_winners;
     tuning->driver = kernel->driver ? strdup(kernel->driver) : NULL;
     tuning->has_failed = calloc(model->config_count + 1, sizeof *tuning->has_failed);
-    if ((kernel->driver && !tuning->driver) || !tuning->has_failed || !describe_values(tuning))
+    if ((kernel->driver && !tuning->driver) || !tuning->has_failed || !describe_values(tuning) ||
+        !name_kernels(tuning))
         return OUT_OF_MEMORY;
     bool is_read = row.is_current || swt_model_failures(sqlite3_db_handle(statement), &row.key, note_failure,
                                                         tuning) == SQLITE_OK;
@@ -128,7 +141,8 @@ static const char *find_model(SwtTuning *tuning, sqlite3 *connection, const SwtT
     sqlite3_busy_timeout(connection, BUSY_TIMEOUT_MS);
     /* A model is read once, and fresh memory for a cache costs more than the reading. */
     sqlite3_exec(connection, "PRAGMA cache_size = 16; PRAGMA temp_store = MEMORY", NULL, NULL, NULL);
-    sqlite3_stmt *statement = swt_models_named(connection, kernel->name, kernel->device);
+    sqlite3_stmt *statement = swt_models_named(connection, kernel->name, kernel->device,
+                                               kernel->sources && kernel->source_count > 0);
     if (!statement)
         return "the database is busy, damaged, of a newer release or not swarmtune's";
     const char *fault =

@@ -1,5 +1,8 @@
 #include "predict/lookup/recipe.h"
 
+#include "base/parameter.h"
+
+#include <limits.h>
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
@@ -8,7 +11,7 @@
 
 const char *const swt_step_kind_names[SWT_STEP_KIND_COUNT] = {"input",  "constant", "parameter", "count",
                                                               "global", "local",    "condition", "flag",
-                                                              "macro",  "kernel",   "file"};
+                                                              "macro",  "shared",   "kernel",    "file"};
 
 bool swt_list_parse(const char *text, SwtArena *arena, SwtValue *list)
 {
@@ -128,7 +131,46 @@ bool swt_recipe_has_defaults(const SwtRecipe *recipe, const SwtValue *variables,
     return true;
 }
 
-bool swt_step_append_option(const SwtStep *step, SwtValue value, char *options)
+const char *swt_recipe_kernel_name(const SwtRecipe *recipe, const SwtValue *values, SwtArena *arena)
+{
+    const SwtStep *parts = swt_recipe_steps(recipe, SWT_STEP_KERNEL);
+    char name[SWT_OPTIONS_SIZE] = "", buffer[SWT_NUMBER_TEXT_SIZE];
+    size_t length = 0;
+    for (const SwtStep *part = parts; part < parts + swt_recipe_count(recipe, SWT_STEP_KERNEL); part++) {
+        const char *text = part->argument.text;
+        size_t index = 0, count = swt_recipe_count(recipe, SWT_STEP_PARAMETER);
+        while (index < count && strcmp(swt_recipe_steps(recipe, SWT_STEP_PARAMETER)[index].name, text) != 0)
+            index++;
+        if (index < count)
+            length +=
+                snprintf(name + length, sizeof name - length, "%s", swt_value_text(values[index], buffer));
+        else /* in quotes */
+            length += snprintf(name + length, sizeof name - length, "%.*s", (int)strlen(text) - 2, text + 1);
+        if (length >= sizeof name)
+            return NULL;
+    }
+    return swt_arena_text(arena, name, length);
+}
+
+static bool replace_threads_mark(const SwtRecipe *recipe, const SwtValue *variables, char *options)
+{
+    for (char *mark; (mark = strstr(options, SWT_THREADS_MARK));) {
+        double threads = 1;
+        for (size_t index = recipe->starts[SWT_STEP_LOCAL]; index < recipe->starts[SWT_STEP_CONDITION];
+             index++)
+            threads *= swt_value_number(variables[index]);
+        char digits[sizeof SWT_THREADS_MARK];
+        size_t length = snprintf(digits, sizeof digits, "%.0f", threads);
+        if (threads < 1 || length >= sizeof digits)
+            return false;
+        const char *rest = mark + strlen(SWT_THREADS_MARK);
+        memmove(mempcpy(mark, digits, length), rest, strlen(rest) + 1);
+    }
+    return true;
+}
+
+bool swt_step_append_option(const SwtRecipe *recipe, const SwtStep *step, const SwtValue *variables,
+                            SwtValue value, char *options)
 {
     char buffer[SWT_NUMBER_TEXT_SIZE];
     const char *text = swt_value_text(value, buffer);
@@ -141,7 +183,8 @@ bool swt_step_append_option(const SwtStep *step, SwtValue value, char *options)
                     : snprintf(options + length, room, "%s%s", gap, text);
     for (char *end = options + length; (end = strpbrk(end, "\r\n"));)
         *end = ' ';
-    return added >= 0 && (size_t)added < room;
+    return added >= 0 && (size_t)added < room &&
+           (is_macro || replace_threads_mark(recipe, variables, options + length));
 }
 
 static bool take_step(const SwtRecipe *recipe, size_t index, SwtValue *variables, SwtArena *arena,
@@ -154,13 +197,14 @@ static bool take_step(const SwtRecipe *recipe, size_t index, SwtValue *variables
         return false;
     if (step->kind == SWT_STEP_CONDITION)
         return swt_value_truth(value);
-    if (step->kind == SWT_STEP_KERNEL) { /* a literal or a parameter, so the text is not the arena's */
-        settings->kernel_name = value.text;
-        return value.kind == SWT_VALUE_TEXT && !arena->blocks;
+    double count = swt_value_number(value);
+    if (step->kind == SWT_STEP_SHARED) {
+        settings->shared_bytes = count >= 0 && count <= INT_MAX ? (unsigned)count : 0;
+        return settings->shared_bytes == count;
     }
     if (step->kind > SWT_STEP_CONDITION)
-        return value.kind != SWT_VALUE_LIST && swt_step_append_option(step, value, settings->options);
-    double count = swt_value_number(value);
+        return value.kind != SWT_VALUE_LIST &&
+               swt_step_append_option(recipe, step, variables, value, settings->options);
     if (!(count >= 1 && count <= fmin(COUNT_LIMIT, (double)SIZE_MAX) && count == floor(count)))
         return false;
     variables[index] = (SwtValue){.kind = SWT_VALUE_INTEGER, .integer = (int64_t)count};
@@ -189,7 +233,7 @@ bool swt_recipe_apply(const SwtRecipe *recipe, SwtValue *variables, const SwtVal
 {
     for (size_t index = 0; index < swt_recipe_count(recipe, SWT_STEP_PARAMETER); index++)
         variables[recipe->starts[SWT_STEP_PARAMETER] + index] = values[index];
-    size_t end = recipe->starts[settings ? SWT_STEP_FILE : SWT_STEP_FLAG];
+    size_t end = recipe->starts[settings ? SWT_STEP_KERNEL : SWT_STEP_FLAG];
     SwtSettings unwanted;
     settings = settings ?: &unwanted;
     settings->options[0] = '\0';

@@ -17,7 +17,8 @@ typedef enum {
     SWT_STEP_CONDITION,
     SWT_STEP_FLAG,   /* an expression that gives build options */
     SWT_STEP_MACRO,  /* an expression that gives the macro's value */
-    SWT_STEP_KERNEL, /* an expression that gives the kernel's name */
+    SWT_STEP_SHARED, /* an expression that gives the bytes of dynamic shared memory */
+    SWT_STEP_KERNEL, /* a literal or a parameter: the next part of the kernel's name */
     SWT_STEP_FILE,   /* a source's path, with its fingerprint */
     SWT_STEP_KIND_COUNT,
 } SwtStepKind;
@@ -73,15 +74,20 @@ void swt_recipe_clear(SwtRecipe *recipe);
 SwtValue *swt_recipe_bind(const SwtRecipe *recipe, const double *features, SwtArena *arena);
 
 /* Whether the configuration with these values, one a parameter, is valid for the bound input. If so, and
- * `settings` is not NULL, its kernel name, sizes and options are set. */
+ * `settings` is not NULL, its sizes and options are set. */
 bool swt_recipe_apply(const SwtRecipe *recipe, SwtValue *variables, const SwtValue *values,
                       SwtSettings *settings);
 
 /* Whether these values, one a parameter, are known to be a workload's defaults for the bound input. */
 bool swt_recipe_has_defaults(const SwtRecipe *recipe, const SwtValue *variables, const SwtValue *values);
 
-/* Appends a flag or a macro with this value. False when SWT_OPTIONS_SIZE has no room for it. */
-bool swt_step_append_option(const SwtStep *step, SwtValue value, char *options);
+/* The kernel's name for these values, one a parameter, in `arena`. NULL where it has none. */
+const char *swt_recipe_kernel_name(const SwtRecipe *recipe, const SwtValue *values, SwtArena *arena);
+
+/* Appends a flag or a macro with this value. False when SWT_OPTIONS_SIZE has no room for it, or when it needs
+ * the work-group's size and `variables` have 0 for that. */
+bool swt_step_append_option(const SwtRecipe *recipe, const SwtStep *step, const SwtValue *variables,
+                            SwtValue value, char *options);
 
 /* Tells an edited source. FNV-1a of the text without a BOM or carriage returns, cut to fit an integer
  * literal. */

@@ -9,8 +9,9 @@ struct SwtTuning {
     const char *reason; /* why it is NULL */
     char *driver;       /* or NULL */
     bool is_outdated;
-    bool *has_failed;      /* by configuration, since the model was trained */
-    SwtTunedValue *values; /* by configuration and parameter */
+    bool *has_failed;          /* by configuration, since the model was trained */
+    SwtTunedValue *values;     /* by configuration and parameter */
+    const char **kernel_names; /* by configuration */
 
     SwtCache cache;
 };

@@ -1,0 +1,151 @@
+#include "features/cuda_source.h"
+
+#include "problem/source/words.h"
+
+/* Stands before names that are free in CUDA, but not in OpenCL. */
+#define OWN_NAME "swarmtune_name_"
+
+static const char PRELUDE[] =
+    "#define __CUDA_ARCH__ 900\n#define warpSize 32\n#define __global__ __kernel\n#define __device__\n"
+    "#define __host__\n#define __forceinline__ inline\n#define __noinline__\n#define __launch_bounds__(...)\n"
+    "#define __align__(bytes) __attribute__((aligned(bytes)))\n#define __shared__ __local\n"
+    "#define __constant__ extern __constant\n#define __ldg(place) (*(place))\n#define assert(...)\n"
+    "#define __syncthreads() barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)\n#define __syncwarp(...)\n"
+    "#define __threadfence() mem_fence(CLK_GLOBAL_MEM_FENCE)\n"
+    "#define min(a, b) ((a) < (b) ? (a) : (b))\n#define max(a, b) ((a) > (b) ? (a) : (b))\n"
+    "#define swarmtune_atomic(place, value, ...) __atomic_fetch_add(place, value, 0)\n"
+    "template <class T> T swarmtune_shuffle(unsigned, T, int, int = 32);\n";
+
+/* Each pattern must match a whole name. */
+static const struct {
+    const char *pattern, *replacement;
+} NAMES[] = {
+    {"kernel|global|local|constant|generic|read_only|write_only|read_write|pipe|step|dot", OWN_NAME "\\0"},
+    {"(?:__)?(r?sqrt|cbrt|exp(?:2|10|m1)?|log(?:2|10|1p)?|pow|a?(?:sin|cos|tan)h?|atan2|erfc?|hypot|fabs|fm(?"
+     ":a|ax|in|od)|"
+     "floor|ceil|round|rint|trunc|copysign)f",
+     "\\1"},
+    {"size_t", "ulong"}, /* which OpenCL's kernels can take */
+    {"make_([a-z]+[234])", "(\\1)"},
+    {"atomic(Add|Sub|Min|Max|And|Or|Xor|Exch|CAS|Inc|Dec)", "swarmtune_atomic"},
+    {"__shfl(_up|_down|_xor)?_sync", "swarmtune_shuffle"},
+};
+
+static const struct {
+    const char *variable, *function;
+} INDICES[] = {{"threadIdx", "get_local_id"},
+               {"blockIdx", "get_group_id"},
+               {"blockDim", "get_local_size"},
+               {"gridDim", "get_num_groups"}};
+
+typedef struct {
+    GString *text;
+    GRegex *patterns[G_N_ELEMENTS(NAMES)];
+    bool is_in_signature; /* of a kernel */
+    bool is_dynamic;      /* in the declaration of dynamic shared memory */
+} Rewriter;
+
+static void append_name(const Rewriter *rewriter, const char *name)
+{
+    size_t index = 0;
+    while (index < G_N_ELEMENTS(NAMES) && !g_regex_match(rewriter->patterns[index], name, 0, NULL))
+        index++;
+    g_autofree char *other =
+        index < G_N_ELEMENTS(NAMES)
+            ? g_regex_replace(rewriter->patterns[index], name, -1, 0, NAMES[index].replacement, 0, NULL)
+            : NULL;
+    g_string_append(rewriter->text, other ?: name);
+}
+
+static bool starts_pointer(const SwtLexeme *token)
+{
+    while (token->length > 0 && !swt_lexeme_in(token, "( ) , * ["))
+        token++;
+    return swt_lexeme_in(token, "* [");
+}
+
+/* Returns the number of tokens that it took. */
+static size_t rewrite_token(Rewriter *rewriter, const SwtLexeme *token)
+{
+    for (size_t index = 0; index < G_N_ELEMENTS(INDICES); index++) {
+        if (swt_lexeme_is(token, INDICES[index].variable) && swt_lexeme_is(token + 1, ".") &&
+            swt_lexeme_in(token + 2, "x y z")) {
+            g_string_append_printf(rewriter->text, "((int)%s(%d))", INDICES[index].function,
+                                   *token[2].text - 'x');
+            return 3;
+        }
+    }
+    if (swt_lexeme_is(token, "std") && swt_lexeme_is(token + 1, ":") && swt_lexeme_is(token + 2, ":"))
+        return 3;
+    if (swt_lexeme_is(token, "long") && swt_lexeme_is(token + 1, "long"))
+        return 1;
+    if (swt_lexeme_is(token, "extern") && swt_lexeme_is(token + 1, "__shared__")) {
+        rewriter->is_dynamic = true;
+        return 1;
+    }
+    g_autofree char *word = swt_lexeme_copy(token);
+    append_name(rewriter, word);
+    if (rewriter->is_dynamic && swt_lexeme_is(token, "[")) {
+        g_string_append(rewriter->text, "4");
+        rewriter->is_dynamic = false;
+    }
+    if (swt_lexeme_in(token, "__global__ { ;"))
+        rewriter->is_in_signature = token->kind == SWT_LEXEME_NAME;
+    if (rewriter->is_in_signature && swt_lexeme_in(token, "( ,") && starts_pointer(token + 1))
+        g_string_append(rewriter->text, " __global ");
+    return 1;
+}
+
+static void rewrite(Rewriter *rewriter, const char *source)
+{
+    g_autofree SwtLexeme *tokens = swt_lexemes_new(source);
+    const char *copied = source;
+    SWT_EACH_LINE(line, tokens) {
+        const SwtLexeme *end = swt_lexeme_line_end(line);
+        bool is_include = swt_lexeme_is_directive(line, "include"); /* of the toolkit, which clang lacks */
+        for (const SwtLexeme *token = line; token < end;) {
+            g_string_append_len(rewriter->text, copied, token->text - copied);
+            token = is_include ? end : token + rewrite_token(rewriter, token);
+            copied = token[-1].text + token[-1].length;
+        }
+    }
+    g_string_append(rewriter->text, copied);
+}
+
+static void restore_name(cJSON *object)
+{
+    char *name = cJSON_GetStringValue(cJSON_GetObjectItemCaseSensitive(object, "name"));
+    if (name && g_str_has_prefix(name, OWN_NAME))
+        memmove(name, name + strlen(OWN_NAME), strlen(name) - strlen(OWN_NAME) + 1);
+}
+
+cJSON *swt_analyse_cuda(const SwtAnalysis *analysis, GError **error)
+{
+    g_autoptr(GString) source = g_string_new(PRELUDE), name = g_string_new(NULL);
+    Rewriter rewriter = {.text = source};
+    for (size_t index = 0; index < G_N_ELEMENTS(NAMES); index++) {
+        g_autofree char *whole = g_strdup_printf("^(?:%s)$", NAMES[index].pattern);
+        rewriter.patterns[index] = g_regex_new(whole, G_REGEX_RAW, 0, NULL);
+    }
+    rewrite(&rewriter, analysis->source);
+    rewriter.text = name;
+    append_name(&rewriter, analysis->kernel ?: "");
+    for (size_t index = 0; index < G_N_ELEMENTS(NAMES); index++)
+        g_regex_unref(rewriter.patterns[index]);
+
+    g_autofree char *options = g_strconcat(analysis->options, " -cl-std=CLC++", NULL);
+    SwtAnalysis rewritten = *analysis;
+    rewritten.source = source->str;
+    rewritten.options = options;
+    rewritten.kernel = analysis->kernel ? name->str : NULL;
+    cJSON *kernels = swt_analyse(&rewritten, error);
+    if (!kernels)
+        g_prefix_error(error, "CUDA is analysed as C++ for OpenCL, which has less: ");
+    for (cJSON *kernel = kernels ? kernels->child : NULL; kernel; kernel = kernel->next) {
+        restore_name(kernel);
+        cJSON *parameter = NULL;
+        cJSON_ArrayForEach(parameter, cJSON_GetObjectItemCaseSensitive(kernel, "parameters"))
+            restore_name(parameter);
+    }
+    return kernels;
+}
