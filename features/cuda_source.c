@@ -41,6 +41,7 @@ static const struct {
 typedef struct {
     GString *text;
     GRegex *patterns[G_N_ELEMENTS(NAMES)];
+    GStrv wanted;         /* the kernel's name, then its template arguments */
     bool is_in_signature; /* of a kernel */
     bool is_dynamic;      /* in the declaration of dynamic shared memory */
 } Rewriter;
@@ -64,9 +65,38 @@ static bool starts_pointer(const SwtLexeme *token)
     return swt_lexeme_in(token, "* [");
 }
 
+/* OpenCL's kernels are no templates, so the wanted one's parameters become declarations before it. Returns
+ * the number of tokens that it took, or 0 for any other template. */
+static size_t bind_template(const Rewriter *rewriter, const SwtLexeme *start)
+{
+    bool is_kernel = false, is_wanted = false;
+    for (const SwtLexeme *token = start; token->length > 0 && !swt_lexeme_in(token, "{ ;"); token++) {
+        is_kernel |= swt_lexeme_is(token, "__global__");
+        is_wanted |= is_kernel && rewriter->wanted[0] && swt_lexeme_is(token, rewriter->wanted[0]);
+    }
+    if (!is_wanted)
+        return 0;
+    const SwtLexeme *token = start + 1;
+    for (char **value = rewriter->wanted + 1; *value && swt_lexeme_in(token, "< ,"); value++) {
+        const SwtLexeme *first = ++token;
+        while (token->length > 0 && !swt_lexeme_in(token, "= , >"))
+            token++;
+        const SwtLexeme *type = swt_lexeme_in(first, "typename class") ? first + 1 : NULL;
+        const char *from = (type ?: first)->text;
+        g_string_append_printf(rewriter->text, "%s %.*s = %s; ", type ? "using" : "constexpr",
+                               (int)MAX(token->text - from, 0), from, *value);
+        while (token->length > 0 && !swt_lexeme_in(token, ", >"))
+            token++;
+    }
+    return token - start + (token->length > 0);
+}
+
 /* Returns the number of tokens that it took. */
 static size_t rewrite_token(Rewriter *rewriter, const SwtLexeme *token)
 {
+    size_t taken = swt_lexeme_is(token, "template") ? bind_template(rewriter, token) : 0;
+    if (taken > 0)
+        return taken;
     for (size_t index = 0; index < G_N_ELEMENTS(INDICES); index++) {
         if (swt_lexeme_is(token, INDICES[index].variable) && swt_lexeme_is(token + 1, ".") &&
             swt_lexeme_in(token + 2, "x y z")) {
@@ -122,14 +152,15 @@ static void restore_name(cJSON *object)
 cJSON *swt_analyse_cuda(const SwtAnalysis *analysis, GError **error)
 {
     g_autoptr(GString) source = g_string_new(PRELUDE), name = g_string_new(NULL);
-    Rewriter rewriter = {.text = source};
+    g_auto(GStrv) wanted = g_regex_split_simple("\\s*[<,>]\\s*", analysis->kernel ?: "", G_REGEX_RAW, 0);
+    Rewriter rewriter = {.text = source, .wanted = wanted};
     for (size_t index = 0; index < G_N_ELEMENTS(NAMES); index++) {
         g_autofree char *whole = g_strdup_printf("^(?:%s)$", NAMES[index].pattern);
         rewriter.patterns[index] = g_regex_new(whole, G_REGEX_RAW, 0, NULL);
     }
     rewrite(&rewriter, analysis->source);
     rewriter.text = name;
-    append_name(&rewriter, analysis->kernel ?: "");
+    append_name(&rewriter, wanted[0] ?: "");
     for (size_t index = 0; index < G_N_ELEMENTS(NAMES); index++)
         g_regex_unref(rewriter.patterns[index]);
 
@@ -143,6 +174,8 @@ cJSON *swt_analyse_cuda(const SwtAnalysis *analysis, GError **error)
         g_prefix_error(error, "CUDA is analysed as C++ for OpenCL, which has less: ");
     for (cJSON *kernel = kernels ? kernels->child : NULL; kernel; kernel = kernel->next) {
         restore_name(kernel);
+        if (analysis->kernel)
+            cJSON_ReplaceItemInObjectCaseSensitive(kernel, "name", cJSON_CreateString(analysis->kernel));
         cJSON *parameter = NULL;
         cJSON_ArrayForEach(parameter, cJSON_GetObjectItemCaseSensitive(kernel, "parameters"))
             restore_name(parameter);

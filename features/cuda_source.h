@@ -1,5 +1,5 @@
-/* The analyser reads OpenCL, so CUDA is rewritten as C++ for OpenCL. That covers kernels that are no
- * templates and use only common built-in functions. It serves features and drafts, and proves nothing. */
+/* The analyser reads OpenCL, so CUDA is rewritten as C++ for OpenCL. That covers kernels that use
+ * only common built-in functions. It serves features and drafts, and proves nothing. */
 #pragma once
 
 #include "features/analyser.h"

@@ -130,7 +130,7 @@ static cJSON *analyse_at(SwtDraft *draft, gint64 size, GError **error)
             return kernels;
         if (mend_macros(draft, options, cause->message))
             continue;
-        if (!draft->is_cuda) {
+        if (!draft->is_cuda || strchr(analysis.kernel ?: "", '<')) { /* an outline knows no templates */
             g_set_error(error, cause->domain, cause->code, "%s%s", cause->message,
                         strstr(cause->message, "undeclared") ? MACRO_ADVICE : "");
             return NULL;
@@ -233,8 +233,7 @@ bool swt_draft_study(SwtDraft *draft, GError **error)
     if (draft->is_cuda && !draft->request->kernel &&
         swt_name_matches(draft->source, "\\btemplate\\s*<[^{;]*__global__"))
         return swt_fail(error, SWT_ERROR_INPUT,
-                        "%s: init takes no template kernel; write a problem with a KernelName such as "
-                        "'scale<float, 4>', or choose another with --kernel",
+                        "%s: a kernel is a template; name one, as in --kernel 'scale<float, 4>'",
                         draft->request->path);
     if (!choose_kernel(draft, error))
         return false;

@@ -8,7 +8,9 @@ check_PROGRAMS += tests/apriori/baskets tests/apriori/command tests/apriori/mini
 
 check_PROGRAMS += tests/cli/help
 
-check_PROGRAMS += tests/cuda/backend
+check_PROGRAMS += tests/cuda/backend tests/cuda/files
+tests_cuda_files_SOURCES = tests/cuda/files.c $(PROBLEM_TEST_SUPPORT)
+tests_cuda_files_LDADD = libswarmtune.la $(LDADD)
 EXTRA_PROGRAMS += tests/cuda/libcuda.so.1
 tests_cuda_libcuda_so_1_SOURCES = tests/cuda/driver.c
 tests_cuda_libcuda_so_1_CFLAGS = $(AM_CFLAGS) -fPIC
