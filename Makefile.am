@@ -5,6 +5,8 @@ AM_CPPFLAGS = -I$(srcdir)/src -I$(srcdir)/src/api -I$(srcdir) -D_GNU_SOURCE -DCL
 AM_CFLAGS = -std=gnu11 -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wformat=2 $(WERROR)
 # Square roots are vectorised only when they need not set errno, and comparisons when they need not trap.
 AM_CFLAGS += -fno-math-errno -fno-trapping-math
+# The programs and libswarmtune-tuner share the engine's objects.
+AM_CFLAGS += -fPIC -fno-semantic-interposition
 AM_LDFLAGS = -Wl,--as-needed
 ARFLAGS = cr
 ACLOCAL_AMFLAGS = -I build-aux
@@ -43,6 +45,7 @@ include src/predict/local.mk
 include src/measure/local.mk
 include features/local.mk
 include src/tune/local.mk
+include src/tune/library/local.mk
 include src/capture/local.mk
 include src/cli/local.mk
 include src/cli/mpi/local.mk

@@ -28,5 +28,6 @@ AS_IF([test "$enable_sanitizers" = yes],
       [CFLAGS="$CFLAGS -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all -fno-omit-frame-pointer"])
 
 AC_CONFIG_HEADERS([config.h])
-AC_CONFIG_FILES([Makefile swarmtune.pc:src/predict/lookup/swarmtune.pc.in])
+AC_CONFIG_FILES([Makefile swarmtune.pc:src/predict/lookup/swarmtune.pc.in
+    swarmtune-tuner.pc:src/tune/library/swarmtune-tuner.pc.in])
 AC_OUTPUT

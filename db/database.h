@@ -10,6 +10,7 @@ typedef struct SwtDatabase SwtDatabase;
 typedef enum {
     SWT_DATABASE_READ,  /* never writes; a missing file reads as an empty database */
     SWT_DATABASE_WRITE, /* creates the file and its folders, and migrates an older one */
+    SWT_DATABASE_TEMPORARY, /* starts empty, whatever the path, and is lost when it is closed */
 } SwtDatabaseMode;
 
 /* `path`; when that is NULL, $SWARMTUNE_DB, else swarmtune/results.db in the XDG data directory. */
@@ -56,6 +57,7 @@ typedef struct {
     SwtTrial trial; /* without `log` and samples */
     bool in_search; /* a run with the search key that was asked for has tried or reused the configuration */
     double cost;    /* above 0: what stands for the time under another objective; see predict/goal.h */
+    char *extra; /* JSON: an object of named metrics; or NULL */
 } SwtStoredTrial;
 
 /* Whether `stored` succeeded and is a better answer than `other`, which may be NULL: a winner goes before any
@@ -120,11 +122,12 @@ gint64 swt_database_start_run(SwtDatabase *database, const SwtSubject *subject, 
 
 /* One step of a run: a new trial, or the reuse of a stored one. */
 typedef struct {
-    gint64 reused_id; /* then the other fields but `elapsed_s` are not read */
+    gint64 reused_id; /* then only `elapsed_s` and `extra` are read */
     const char *config;
     SwtStage stage;
     const SwtTrial *trial;
     double elapsed_s; /* since the run started */
+    const char *extra; /* JSON: an object of named metrics, which a reused trial gains; or NULL */
 } SwtRunStep;
 
 /* Commits the steps together, or none of them. */

@@ -48,6 +48,10 @@ static void connect_to(SwtDatabase *database, const char *file, int flags)
 
 static void connect_to_file(SwtDatabase *database, SwtDatabaseMode mode)
 {
+    if (mode == SWT_DATABASE_TEMPORARY) {
+        connect_to(database, "", 0);
+        return;
+    }
     /* A path that starts with a folder is never one of SQLite's special names. */
     g_autofree char *file =
         g_build_filename(g_path_is_absolute(database->path) ? "/" : ".", database->path, NULL);

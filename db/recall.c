@@ -16,13 +16,14 @@ static SwtStoredTrial read_stored_trial(SwtDatabase *database, sqlite3_stmt *row
                             result.stage,
                             result.trial,
                             sqlite3_column_int(row, 1),
-                            0};
+                            0, g_strdup(result.extra)};
 }
 
 static void clear_stored_trial(void *element)
 {
     SwtStoredTrial *stored = element;
     g_free(stored->config);
+    g_free(stored->extra);
     swt_trial_clear(&stored->trial);
 }
 

@@ -31,6 +31,7 @@ libengine_a_SOURCES += $(EXPRESSION_SOURCES) \
 	src/base/json_write.c \
 	src/base/installation.c src/base/installation.h \
 	src/base/lines.c src/base/lines.h \
+	src/base/option.c src/base/option.h \
 	src/base/output.c src/base/output.h \
 	src/base/parallel.c src/base/parallel.h \
 	src/base/parameter.h \

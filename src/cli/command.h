@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/json.h"
+#include "base/option.h"
 
 #include <stdio.h>
 
@@ -52,12 +53,6 @@ bool swt_command_parse(SwtInvocation *invocation, const GOptionEntry *options, G
 /* The same for two lists of options. */
 bool swt_command_parse_both(SwtInvocation *invocation, const GOptionEntry *own, const GOptionEntry *shared,
                             GError **error);
-
-/* Read an option's text, naming `option` when it is no number or is out of range. NULL leaves `result` alone.
- */
-bool swt_option_integer(const char *option, const char *text, guint64 minimum, guint64 maximum,
-                        guint64 *result, GError **error);
-bool swt_option_positive(const char *option, const char *text, double *result, GError **error);
 
 /* Prints "swarmtune: ..." to standard error. */
 void swt_command_note(const char *format, ...) G_GNUC_PRINTF(1, 2);

@@ -51,15 +51,6 @@ void swt_command_run_clear(SwtCommandRun *run)
         g_strfreev((char **)lists[index]);
 }
 
-bool swt_flags_option(const char *text, SwtFlagLevel *level, GError **error)
-{
-    static const char *const levels[] = {"none", "safe", "fast"};
-    for (*level = 0; *level < G_N_ELEMENTS(levels); ++*level)
-        if (g_str_equal(levels[*level], text ?: "safe"))
-            return true;
-    return swt_fail(error, SWT_ERROR_INPUT, "--flags takes none, safe or fast, not '%s'", text);
-}
-
 bool swt_sessions_set_up(const SwtInvocation *invocation, const char *flags, const char *workers,
                          SwtCommandRun *run, GError **error)
 {

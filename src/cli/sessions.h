@@ -20,6 +20,3 @@ bool swt_sessions_parse(SwtInvocation *invocation, const GOptionEntry *own, SwtC
 /* For a command that has parsed fewer of the common options itself: sets all but the lists. */
 bool swt_sessions_set_up(const SwtInvocation *invocation, const char *flags, const char *workers,
                          SwtCommandRun *run, GError **error);
-
-/* Reads --flags; NULL is the default. */
-bool swt_flags_option(const char *text, SwtFlagLevel *level, GError **error);

@@ -5,8 +5,17 @@
 #include "measure/worker/message.h"
 #include "problem/problem.h"
 
+/* Sees what a configuration has written: a GBytes for each argument, which is empty unless that is writable.
+ * Returns why it is wrong, to be freed, or NULL. Only for one device of this process. */
+typedef struct {
+    char *(*inspect)(const SwtChoice *config, GPtrArray *outputs, void *data);
+    void *data;
+    guint64 arguments; /* the wanted ones' swt_argument_bit; 0 for no inspection */
+} SwtInspector;
+
 typedef struct {
     SwtWorkerSettings worker;
+    SwtInspector inspector; /* where the workers show outputs */
     const bool *divides_classes; /* by parameter: whether each of its values has a baseline of its own */
     double launch_timeout_s;     /* NAN: follows the baseline's time */
     double build_timeout_s;

@@ -34,6 +34,7 @@ libengine_a_SOURCES += \
 	src/measure/worker/form.c src/measure/worker/form.h \
 	src/measure/worker/gate.c src/measure/worker/gate.h \
 	src/measure/worker/message.c src/measure/worker/message.h \
+	src/measure/worker/outputs.c src/measure/worker/outputs.h \
 	src/measure/worker/stopwatch.c src/measure/worker/stopwatch.h \
 	src/measure/worker/supervisor.c src/measure/worker/supervisor.h \
 	src/measure/worker/timing.c src/measure/worker/timing.h \

@@ -87,6 +87,7 @@ static void open_problem(SwtEvaluator *self, const SwtProblem *problem, GBytes *
     SwtPool *pool = (SwtPool *)self;
     const SwtDeviceInfo *device = &settings->worker.device;
     pool->settings = *settings;
+    pool->workers.inspector = settings->inspector;
     g_clear_pointer(&pool->packed_problem, g_bytes_unref);
     pool->packed_problem = g_bytes_ref(packed);
     if (pool->jobs.problem) {

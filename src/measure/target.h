@@ -11,6 +11,7 @@ typedef struct {
     SwtProblem *problem;      /* a workload's has no arguments, and no space until it is opened */
     SwtWorkloadJob *workload; /* or NULL */
     SwtPlan *plan;
+    bool is_callers; /* the library's caller runs it, so there is only a space */
     SwtIdentity identity; /* once it is opened */
 } SwtTarget;
 
@@ -52,5 +53,6 @@ SwtTarget *swt_target_unpack(GBytes *packed, bool is_workload, GHashTable *copie
  * sizes, and their races are that program's own. */
 static inline bool swt_target_launches_are_given(const SwtTarget *target)
 {
-    return target->workload || target->problem->commands || target->problem->captured.program;
+    return !target->problem->has_launch_sizes || target->problem->commands ||
+           target->problem->captured.program;
 }

@@ -1,5 +1,7 @@
 #include "measure/workers.h"
 
+#include "measure/worker/outputs.h"
+
 #include <math.h>
 #include <poll.h>
 #include <signal.h>
@@ -211,6 +213,12 @@ static bool listen_to(SwtWorkers *workers, SwtWorker *worker, SwtReply *reply)
     }
     if (message.kind == SWT_NOTICE_QUIET) {
         begin_timing(workers, worker);
+        return false;
+    }
+    if (message.kind == SWT_NOTICE_OUTPUTS) {
+        if (worker->job)
+            swt_outputs_inspect(&message, worker->process.socket, workers->inspector, worker->job->config);
+        worker->since_us = g_get_monotonic_time();
         return false;
     }
     if (message.kind == SWT_NOTICE_ACTIVITY) {

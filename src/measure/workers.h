@@ -33,6 +33,7 @@ typedef struct {
     bool is_processor, has_added;
     gint64 looked_us; /* when the deadlines were last looked at */
     double build_timeout_s, launch_timeout_s;
+    SwtInspector inspector;
 } SwtWorkers;
 
 /* Takes over the socket to the arbiter of turns, or -1. Only a pool that `is_alone` uses spare workers. */

@@ -25,8 +25,10 @@ static bool is_usable(const Adviser *adviser, const SwtChoice *config)
     const SwtAdviceRequest *request = adviser->request;
     if (!swt_space_valid(request->problem->space, config))
         return false;
-    g_autoptr(SwtLaunch) launch = request->plan ? NULL : swt_launch_new(request->problem, config, NULL);
-    return request->plan || (launch && (double)launch->local[0] * launch->local[1] * launch->local[2] <=
+    if (!request->problem->has_launch_sizes)
+        return true;
+    g_autoptr(SwtLaunch) launch = swt_launch_new(request->problem, config, NULL);
+    return (launch && (double)launch->local[0] * launch->local[1] * launch->local[2] <=
                                            request->subject->device->max_group_size);
 }
 

@@ -15,8 +15,8 @@ typedef struct {
 } Limit;
 
 struct SwtGoal {
-    const SwtSpace *space;  /* NULL for a stored trial's */
-    GPtrArray *names;       /* the metrics, then the parameters */
+    const SwtProblem *problem; /* NULL for a stored trial's */
+    GPtrArray *names;       /* the metrics, the named ones, then the parameters */
     GPtrArray *expressions; /* owns them all; the objectives come first */
     GStrv objective_texts, limit_texts;
     size_t objective_count;
@@ -49,14 +49,18 @@ static SwtExpression *parse(SwtGoal *goal, const char *text, const char *option,
                             GError **error)
 {
     SwtExpressionError cause;
-    SwtExpression *expression =
-        swt_expression_parse(text, (const char *const *)goal->names->pdata, goal->names->len, &cause);
+    g_autoptr(GPtrArray) names = g_ptr_array_copy(goal->names, NULL, NULL);
+    guint position = 0;
+    /* A whole text may be a name that is no identifier. */
+    if (g_ptr_array_find_with_equal_func(names, text, g_str_equal, &position))
+        text = names->pdata[position] = "__whole_text";
+    SwtExpression *expression = swt_expression_parse(text, (const char *const *)names->pdata, names->len, &cause);
     if (expression)
         g_ptr_array_add(goal->expressions, expression);
     else
         g_set_error(
             error, SWT_ERROR, SWT_ERROR_INPUT,
-            "%s '%s': %s; it can use time, error, energy, build_time, local_memory and the parameters",
+            "%s '%s': %s; it can use time, error, energy, build_time, local_memory and the parameters, or be one of the problem's Metrics",
             option, whole, cause.message);
     return expression;
 }
@@ -156,15 +160,24 @@ static SwtGoal *goal_new(GPtrArray *names, const char *const *objectives, const 
     return g_steal_pointer(&goal);
 }
 
-SwtGoal *swt_goal_new(const SwtSpace *space, const char *const *objectives, const char *const *limits,
+SwtGoal *swt_goal_new(const SwtProblem *problem, const char *const *objectives, const char *const *limits,
                       GError **error)
 {
     GPtrArray *names = metric_names();
-    for (size_t parameter = 0; parameter < swt_space_parameter_count(space); parameter++)
-        g_ptr_array_add(names, (gpointer)swt_space_parameters(space)[parameter].name);
-    SwtGoal *goal = goal_new(names, objectives, limits, error);
+    g_auto(GStrv) texts = split_objectives(objectives);
+    for (const SwtNamedMetric *metric = problem->metrics; names->len < SWT_METRIC_COUNT + problem->metric_count; metric++) {
+        g_ptr_array_add(names, (gpointer)metric->name);
+        for (char **text = texts; *text && metric->is_maximised; text++)
+            if (g_str_equal(*text, metric->name)) {
+                g_free(*text);
+                *text = g_strconcat(MAXIMISE, metric->name, NULL);
+            }
+    }
+    for (size_t parameter = 0; parameter < swt_space_parameter_count(problem->space); parameter++)
+        g_ptr_array_add(names, (gpointer)swt_space_parameters(problem->space)[parameter].name);
+    SwtGoal *goal = goal_new(names, (const char *const *)texts, limits, error);
     if (goal)
-        goal->space = space;
+        goal->problem = problem;
     return goal;
 }
 
@@ -191,11 +204,14 @@ size_t swt_goal_time_objective(const SwtGoal *goal)
     return SIZE_MAX;
 }
 
-bool swt_goal_needs(const SwtGoal *goal, SwtMetric metric)
+bool swt_goal_needs(const SwtGoal *goal, size_t metric)
 {
-    for (guint index = 0; index < goal->expressions->len; index++)
-        if (swt_expression_uses(goal->expressions->pdata[index], metric))
-            return true;
+    for (size_t name = 0; name < SWT_METRIC_COUNT + goal->problem->metric_count; name++) {
+        bool follows = name < SWT_METRIC_COUNT ? name == metric : goal->problem->metrics[name - SWT_METRIC_COUNT].sources >> metric & 1;
+        for (guint index = 0; follows && index < goal->expressions->len; index++)
+            if (swt_expression_uses(goal->expressions->pdata[index], name))
+                return true;
+    }
     return false;
 }
 
@@ -204,7 +220,7 @@ double swt_goal_error_limit(const SwtGoal *goal)
     return goal->error_limit;
 }
 
-/* `variables` has the parameters' values, after room for the metrics. */
+/* `variables` has the named metrics and the parameters, after room for the metrics. */
 static SwtOutcome outcome_of(const SwtGoal *goal, SwtValue *variables, const SwtTrial *trial)
 {
     SwtOutcome outcome = {0};
@@ -225,14 +241,17 @@ static SwtOutcome outcome_of(const SwtGoal *goal, SwtValue *variables, const Swt
     return outcome;
 }
 
-SwtOutcome swt_goal_outcome(const SwtGoal *goal, const SwtChoice *config, const SwtTrial *trial)
+SwtOutcome swt_goal_outcome(const SwtGoal *goal, const SwtChoice *config, const SwtTrial *trial, const double *named)
 {
     if (trial->status != SWT_STATUS_OK)
         return (SwtOutcome){.failed = true};
     g_autofree SwtValue *variables = g_new(SwtValue, goal->names->len);
-    for (size_t parameter = 0; parameter < swt_space_parameter_count(goal->space); parameter++)
-        variables[SWT_METRIC_COUNT + parameter] =
-            swt_space_parameters(goal->space)[parameter].values[config[parameter]];
+    const SwtSpace *space = goal->problem->space;
+    size_t count = SWT_METRIC_COUNT;
+    for (size_t index = 0; index < goal->problem->metric_count; index++)
+        variables[count++] = (SwtValue){.kind = SWT_VALUE_REAL, .real = named[index]};
+    for (size_t parameter = 0; parameter < swt_space_parameter_count(space); parameter++)
+        variables[count++] = swt_space_parameters(space)[parameter].values[config[parameter]];
     return outcome_of(goal, variables, trial);
 }
 
@@ -265,13 +284,15 @@ static SwtValue value_of(const cJSON *item)
 /* Stored configurations need not have the same parameters, so each gets a goal of its own. */
 static SwtOutcome stored_outcome(GStrv objectives, GStrv limits, const SwtStoredTrial *stored)
 {
-    g_autoptr(cJSON) config = cJSON_Parse(stored->config);
-    g_autofree SwtValue *variables = g_new(SwtValue, SWT_METRIC_COUNT + cJSON_GetArraySize(config));
+    g_autoptr(cJSON) config = cJSON_Parse(stored->config), named = cJSON_Parse(stored->extra);
+    g_autofree SwtValue *variables = g_new(SwtValue, SWT_METRIC_COUNT + cJSON_GetArraySize(named) + cJSON_GetArraySize(config));
     GPtrArray *names = metric_names();
-    for (const cJSON *item = config ? config->child : NULL; item && item->string; item = item->next) {
-        variables[names->len] = value_of(item);
-        g_ptr_array_add(names, item->string);
-    }
+    const cJSON *objects[] = {named, config};
+    for (size_t index = 0; index < G_N_ELEMENTS(objects); index++)
+        for (const cJSON *item = objects[index] ? objects[index]->child : NULL; item && item->string; item = item->next) {
+            variables[names->len] = value_of(item);
+            g_ptr_array_add(names, item->string);
+        }
     g_autoptr(SwtGoal) goal =
         goal_new(names, (const char *const *)objectives, (const char *const *)limits, NULL);
     return goal ? outcome_of(goal, variables, &stored->trial) : (SwtOutcome){.failed = true};

@@ -2,14 +2,15 @@
 #pragma once
 
 #include "db/database.h"
+#include "problem/metrics.h"
 #include "search/search.h"
 
 typedef struct SwtGoal SwtGoal;
 
-/* Each of `objectives` is a comma-separated list of expressions; "max:" before one maximises it. Each of
+/* Each of `objectives` is a comma-separated list of expressions; "max:" before one maximises it. A named metric of any spelling is one, and may say that it is maximised. Each of
  * `limits` is one comparison, as in "error < 1e-4". Both are NULL-terminated, or NULL for run time alone and
  * no limits. */
-SwtGoal *swt_goal_new(const SwtSpace *space, const char *const *objectives, const char *const *limits,
+SwtGoal *swt_goal_new(const SwtProblem *problem, const char *const *objectives, const char *const *limits,
                       GError **error);
 void swt_goal_free(SwtGoal *goal);
 
@@ -21,13 +22,14 @@ size_t swt_goal_objective_count(const SwtGoal *goal);
 /* The position of plain run time among the objectives, or SIZE_MAX. */
 size_t swt_goal_time_objective(const SwtGoal *goal);
 
-bool swt_goal_needs(const SwtGoal *goal, SwtMetric metric);
+/* `metric` is an SwtMetric, or SWT_METRIC_COUNT more than the position of a named one. */
+bool swt_goal_needs(const SwtGoal *goal, size_t metric);
 
 /* The bound of a limit of the form "error < NUMBER", or NAN. */
 double swt_goal_error_limit(const SwtGoal *goal);
 
 /* A trial for which an expression has no finite value counts as failed. */
-SwtOutcome swt_goal_outcome(const SwtGoal *goal, const SwtChoice *config, const SwtTrial *trial);
+SwtOutcome swt_goal_outcome(const SwtGoal *goal, const SwtChoice *config, const SwtTrial *trial, const double *named);
 
 /* An outcome's objective with the sign that the user wrote. */
 double swt_goal_shown_value(const SwtGoal *goal, const SwtOutcome *outcome, size_t objective);

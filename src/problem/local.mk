@@ -13,6 +13,7 @@ libengine_a_SOURCES += \
 	src/problem/launch.c src/problem/launch.h \
 	src/problem/number_writer.c src/problem/number_writer.h \
 	src/problem/memory_files.c src/problem/memory_files.h \
+	src/problem/metrics.c src/problem/metrics.h \
 	src/problem/objects.c \
 	src/problem/parameters.c \
 	src/problem/problem.c src/problem/problem.h \

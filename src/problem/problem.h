@@ -112,6 +112,9 @@ typedef struct {
     const char *const
         *baseline_per; /* NULL-terminated names of parameters whose values each get a baseline */
 
+    const struct SwtNamedMetric *metrics; /* see problem/metrics.h */
+    size_t metric_count;
+
     /* Hexadecimal hashes. Value lists, conditions, budgets and the file's place and layout change none. */
     const char *problem_key;   /* source with its includes, options, launch expressions, argument layout */
     const char *input_key;     /* sizes, scalars, and the contents of the buffers */

@@ -76,6 +76,7 @@ bool swt_read_geometry(SwtReader *reader, const cJSON *kernel, SwtGeometry *geom
 bool swt_read_arguments(SwtReader *reader);
 bool swt_read_checks(SwtReader *reader);
 bool swt_read_source(SwtReader *reader, const cJSON *json, SwtKernel *kernel);
+bool swt_read_metrics(const SwtReader *reader, const cJSON *metrics);
 void swt_warn_of_idle_parameters(const SwtReader *reader, const cJSON *parameters);
 /* Last, in place of the steps for a kernel. It sets the keys too. */
 bool swt_read_commands(SwtReader *reader, const cJSON *json);

@@ -161,6 +161,8 @@ static const Key GENERAL[] = {
     KEY("OutputFormat", IGNORED),  {0},
 };
 
+static const Key METRIC[] = {KEY("Name", TEXT), KEY("Expression", TEXT), WORD("Better", "Lower Higher"), {0}};
+
 static const Key ROOT[] = {
     NESTED("ConfigurationSpace", 0, SPACE),
     NESTED("KernelSpecification", 0, SPECIFICATION),
@@ -168,6 +170,7 @@ static const Key ROOT[] = {
     NESTED("Search", 0, SEARCH),
     NESTED("Budget", LIST, BUDGET),
     NESTED("General", 0, GENERAL),
+    NESTED("Metrics", LIST, METRIC),
     KEY("BenchmarkConfig", IGNORED),
     KEY("SearchSettings", IGNORED),
     KEY("verification", IGNORED),

@@ -15,6 +15,7 @@ static void clear_step(gpointer data)
 {
     SwtRunStep *step = data;
     g_free((char *)step->config);
+    g_free((char *)step->extra);
     if (step->trial)
         swt_trial_clear((SwtTrial *)step->trial);
     g_free((SwtTrial *)step->trial);
@@ -63,6 +64,7 @@ bool swt_recorder_add(SwtRecorder *recorder, const SwtRunStep *step, GError **er
 {
     SwtRunStep copy = *step;
     copy.config = g_strdup(step->config);
+    copy.extra = g_strdup(step->extra);
     if (step->trial) {
         SwtTrial trial = swt_trial_copy(step->trial);
         copy.trial = g_memdup2(&trial, sizeof trial);

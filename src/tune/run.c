@@ -44,6 +44,15 @@ SwtRunSetup swt_run_setup(const char *problem)
                                      .tolerance = NAN}};
 }
 
+bool swt_flags_option(const char *text, SwtFlagLevel *level, GError **error)
+{
+    static const char *const levels[] = {"none", "safe", "fast"};
+    for (*level = 0; *level < G_N_ELEMENTS(levels); ++*level)
+        if (g_str_equal(levels[*level], text ?: "safe"))
+            return true;
+    return swt_fail(error, SWT_ERROR_INPUT, "--flags takes none, safe or fast, not '%s'", text);
+}
+
 bool swt_sessions_forgive(SwtNotes notes, GError **failure)
 {
     if (!g_error_matches(*failure, SWT_ERROR, SWT_ERROR_NO_ANSWER))
@@ -235,8 +244,9 @@ static bool prepare(Run *run, Group *first, SwtSpares *spares, GError **error)
     if (!first->target || (run->input_count > 1 && !swt_spares_open(spares, error)))
         return false;
     bool writes = !setup->only_reads && !setup->only_checks;
+    SwtDatabaseMode mode = writes ? SWT_DATABASE_WRITE : SWT_DATABASE_READ;
     first->database =
-        swt_database_open(setup->database_path, writes ? SWT_DATABASE_WRITE : SWT_DATABASE_READ, error);
+        swt_database_open(setup->database_path, setup->forgets ? SWT_DATABASE_TEMPORARY : mode, error);
     g_autoptr(GArray) all =
         first->database ? list_devices(run, first->target->problem, &first->pool, error) : NULL;
     run->devices = all ? swt_ranked_devices_choose(all, setup->devices, first->target->problem, error) : NULL;
@@ -259,7 +269,7 @@ bool swt_sessions_run(const SwtRunSetup *setup, SwtSessionTask task, const void 
     bool done = prepare(&run, &first, &spares, error);
     if (done && !setup->only_checks) {
         done = run_groups(&run, &first, error);
-        if (!setup->only_reads)
+        if (!setup->only_reads && !setup->skips_training)
             swt_retrain(first.database, setup->observer.notes);
     }
     g_clear_pointer(&first.pool, swt_pool_free);

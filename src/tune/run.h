@@ -21,6 +21,8 @@ typedef struct {
     SwtSessionOptions options;
     SwtSpreading spreading;
     bool only_reads;     /* the task stores nothing */
+    bool forgets; /* the database is a temporary one */
+    bool skips_training; /* the models are trained when they are next needed */
     bool only_checks;    /* the inputs and the devices; no session is run */
     SwtCluster *cluster; /* NULL: this process's devices */
     SwtObserver observer;
@@ -28,6 +30,9 @@ typedef struct {
 
 /* The defaults for a problem, which is named as in SwtTargetWords. */
 SwtRunSetup swt_run_setup(const char *problem);
+
+/* Reads none, safe or fast; NULL is safe. */
+bool swt_flags_option(const char *text, SwtFlagLevel *level, GError **error);
 
 /* Works in an open session, and reports into `json` unless that is NULL. tune/tasks.h has the usual ones. */
 typedef bool (*SwtSessionTask)(SwtSession *session, cJSON *json, const void *data, GError **error);

@@ -12,6 +12,7 @@ static void free_entry(gpointer data)
 {
     SwtEntry *entry = data;
     g_free(entry->config);
+    g_free(entry->metrics);
     swt_trial_clear(&entry->trial);
     g_free(entry);
 }
@@ -52,6 +53,8 @@ static char *make_method_key(const SwtSession *session)
         g_string_append(key, " cold_cache");
     if (settings->builds_singly)
         g_string_append(key, " single_builds");
+    if (settings->worker.shown_outputs)
+        g_string_append(key, " inspected");
     if (isfinite(settings->worker.tolerance))
         g_string_append_printf(key, " tolerance=%.15g", settings->worker.tolerance);
     for (size_t parameter = 0; parameter < swt_space_parameter_count(space); parameter++)
@@ -63,12 +66,12 @@ static char *make_method_key(const SwtSession *session)
 static SwtGoal *choose_goal(const SwtSession *session, const SwtSessionOptions *options, GError **error)
 {
     if (!options->recalls_goal || options->objectives || options->limits)
-        return swt_goal_new(session->problem->space, options->objectives, options->limits, error);
+        return swt_goal_new(session->problem, options->objectives, options->limits, error);
     g_auto(SwtStoredGoal) stored = {0};
     if (!swt_database_goal(session->database, &session->subject, &stored, error))
         return NULL;
     g_auto(GStrv) objectives = swt_goal_texts(stored.objectives), limits = swt_goal_texts(stored.limits);
-    return swt_goal_new(session->problem->space, (const char *const *)objectives, (const char *const *)limits,
+    return swt_goal_new(session->problem, (const char *const *)objectives, (const char *const *)limits,
                         error);
 }
 
@@ -86,6 +89,8 @@ bool swt_session_open(SwtSession *session, const SwtSessionOptions *options, GEr
     session->entries = g_ptr_array_new_with_free_func(free_entry);
     session->warnings = g_ptr_array_new_with_free_func(g_free);
     session->expected_trials = session->time_limit_s = INFINITY;
+    SwtInspector inspector = session->observer->inspector;
+    session->is_fresh = options->is_fresh || inspector.arguments;
     bool *divides = g_new0(bool, swt_space_parameter_count(problem->space));
     session->settings.divides_classes = divides;
     if (!mark_dividers(problem->space, problem->baseline_per, divides, error) ||
@@ -112,7 +117,9 @@ bool swt_session_open(SwtSession *session, const SwtSessionOptions *options, GEr
                    .is_workload = session->target->workload,
                    .cold_cache = options->cold_cache,
                    .measures_error = swt_goal_needs(goal, SWT_METRIC_ERROR),
-                   .measures_energy = swt_goal_needs(goal, SWT_METRIC_ENERGY)},
+                   .measures_energy = swt_goal_needs(goal, SWT_METRIC_ENERGY),
+ .shown_outputs = inspector.arguments, .samples = options->samples},
+        .inspector = inspector,
         .divides_classes = divides,
         .launch_timeout_s = options->launch_timeout_s,
         .build_timeout_s = options->build_timeout_s,
@@ -145,6 +152,9 @@ SwtEntry *swt_session_add(SwtSession *session, const SwtChoice *config)
     SwtEntry *entry = g_new(SwtEntry, 1);
     *entry =
         (SwtEntry){.config = swt_config_copy(session->problem->space, config), .trial = swt_trial_empty()};
+    entry->metrics = g_new(double, session->problem->metric_count);
+    for (size_t index = 0; index < session->problem->metric_count; index++)
+        entry->metrics[index] = NAN;
     g_ptr_array_add(session->entries, entry);
     return entry;
 }
@@ -158,24 +168,32 @@ SwtEntry *swt_session_find(const SwtSession *session, const SwtChoice *config)
     return NULL;
 }
 
-static void complete(SwtSession *session, SwtEntry *entry, SwtTrial trial, SwtStage stage)
+/* Returns the named metrics as they are stored. */
+static char *complete(SwtSession *session, SwtEntry *entry, SwtTrial trial, SwtStage stage, bool is_new)
 {
+    const SwtObserver *observer = session->observer;
     session->failed += trial.status != SWT_STATUS_OK;
     swt_trial_clear(&entry->trial);
     entry->trial = trial;
-    entry->outcome = swt_goal_outcome(session->goal, entry->config, &trial);
     entry->stage = stage;
     entry->is_done = true;
+    if (is_new && trial.status == SWT_STATUS_OK && observer->on_timed)
+        observer->on_timed(session, entry, observer->data);
+    swt_metrics_evaluate(session->problem, entry->config, &trial, entry->metrics);
+    entry->outcome = swt_goal_outcome(session->goal, entry->config, &trial, entry->metrics);
+    if (observer->on_trial)
+        observer->on_trial(session, entry, !is_new, observer->data);
+    return trial.status == SWT_STATUS_OK ? swt_metrics_json(session->problem, entry->metrics) : NULL;
 }
 
 bool swt_session_settle(SwtSession *session, SwtEntry *entry, SwtTrial *trial, SwtStage stage, GError **error)
 {
     session->measured += !entry->is_done;
-    complete(session, entry, *trial, stage);
+    g_autofree char *extra = complete(session, entry, *trial, stage, true);
     *trial = swt_trial_empty();
     g_autofree char *key = swt_config_key(session->problem->space, entry->config);
     SwtRunStep step = {
-        .config = key, .stage = stage, .trial = &entry->trial, .elapsed_s = swt_session_elapsed_s(session)};
+        .config = key, .stage = stage, .trial = &entry->trial, .elapsed_s = swt_session_elapsed_s(session), .extra = extra};
     bool is_recorded = swt_recorder_add(session->recorder, &step, error);
     if (!session->failure_log)
         session->failure_log = g_strdup(entry->trial.log);
@@ -187,8 +205,10 @@ bool swt_session_reuse(SwtSession *session, SwtEntry *entry, const SwtStoredTria
 {
     session->reused++;
     entry->stored_id = stored->id;
-    complete(session, entry, swt_trial_copy(&stored->trial), stored->stage);
-    SwtRunStep step = {.reused_id = stored->id, .elapsed_s = swt_session_elapsed_s(session)};
+    for (size_t index = 0; index < session->problem->metric_count; index++)
+        entry->metrics[index] = swt_metric_in_json(stored->extra, session->problem->metrics[index].name);
+    g_autofree char *extra = complete(session, entry, swt_trial_copy(&stored->trial), stored->stage, false);
+    SwtRunStep step = {.reused_id = stored->id, .elapsed_s = swt_session_elapsed_s(session), .extra = extra};
     return swt_recorder_add(session->recorder, &step, error);
 }
 

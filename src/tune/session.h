@@ -21,6 +21,8 @@ typedef struct {
     double tolerance; /* NAN: the problem's */
     bool cold_cache;
     bool recalls_goal; /* without objectives and limits, take those that the problem was tuned for */
+    bool is_fresh; /* no stored trial is reused */
+    size_t samples; /* timed launches of each searched configuration; 0: as many as it deserves */
     size_t max_workers;
     const char *const *baseline_per, *const *objectives, *const *limits; /* each NULL-terminated, or NULL */
 } SwtSessionOptions;
@@ -30,6 +32,7 @@ typedef struct {
     SwtChoice *config;
     bool is_done; /* the rest is set */
     SwtTrial trial;
+    double *metrics; /* the problem's named ones; NAN where not known */
     SwtOutcome outcome;
     SwtStage stage;
     const SwtMemberDevice *site; /* where it was tried, if that is one of several devices */
@@ -53,6 +56,10 @@ typedef struct {
     void (*on_event)(const SwtSession *session, SwtSessionEvent event, void *data);
     void *data;
     const atomic_bool *is_cancelled; /* any thread or a signal handler may set it; results so far are kept */
+    /* A new trial has succeeded, and its named metrics that have no formula may be set. */
+    void (*on_timed)(const SwtSession *session, SwtEntry *entry, void *data);
+    void (*on_trial)(const SwtSession *session, const SwtEntry *entry, bool is_reused, void *data); /* it is done, or again */
+    SwtInspector inspector; /* what it thinks of stored trials is unknown, so the run is fresh */
 } SwtObserver;
 
 typedef enum {
@@ -91,7 +98,7 @@ struct SwtSession {
     const SwtMemberDevice *finals_site; /* where all was re-measured, if that is one of several devices */
     size_t measured, reused, failed;
     double expected_trials, time_limit_s; /* INFINITY when not known */
-    bool stops_by_itself, is_remeasuring;
+    bool is_fresh, only_searches, stops_by_itself, is_remeasuring;
     const char *ending; /* as SwtRunEnd has it */
     char *failure_log;  /* of the first failure that had one */
 

@@ -5,13 +5,20 @@
 
 #include <math.h>
 
-static bool can_reuse(const SwtSession *session, const SwtTrial *trial)
+static bool can_reuse(const SwtSession *session, const SwtStoredTrial *stored)
 {
+    const SwtTrial *trial = &stored->trial;
     if (trial->status == SWT_STATUS_TIMED_OUT)
         return !(trial->deadline_s < swt_pool_least_timeout_s(&session->settings, trial->phase));
     for (size_t metric = 0; metric < SWT_METRIC_COUNT && trial->status == SWT_STATUS_OK; metric++)
         if (isnan(trial->metrics[metric]) && swt_goal_needs(session->goal, metric))
             return false;
+    for (size_t index = 0; index < session->problem->metric_count && trial->status == SWT_STATUS_OK; index++) {
+        const SwtNamedMetric *metric = &session->problem->metrics[index];
+        if (!metric->formula && swt_goal_needs(session->goal, SWT_METRIC_COUNT + index) &&
+            isnan(swt_metric_in_json(stored->extra, metric->name)))
+            return false;
+    }
     return true;
 }
 
@@ -23,6 +30,8 @@ bool swt_session_recall(SwtSession *session, const char *search_key, GError **er
     session->stored = swt_database_known(session->database, &session->subject, search_key, error);
     if (!session->stored)
         return false;
+    if (session->is_fresh)
+        g_array_set_size(session->stored, 0);
     session->known = g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref, NULL);
     g_autofree SwtChoice *config = swt_config_copy(space, session->problem->start);
     SwtBaselineKnowledge knowledge = swt_baseline_recall(session);
@@ -49,7 +58,7 @@ bool swt_session_recall(SwtSession *session, const char *search_key, GError **er
                                                    stored->trial.metrics[SWT_METRIC_TIME]);
             bool is_orphan = status == SWT_STATUS_WRONG_RESULT && lost_a_baseline &&
                              !session->evaluator->has_baseline(session->evaluator, config);
-            if (!is_orphan && can_reuse(session, &stored->trial))
+            if (!is_orphan && can_reuse(session, stored))
                 g_hash_table_insert(session->known, swt_config_bytes(space, config), stored);
         }
     }

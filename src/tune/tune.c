@@ -331,7 +331,8 @@ static bool find_winner(Tuner *tuner, GError **error)
     do {
         if (!search(tuner, error) || !check_space(session->problem, error))
             return false;
-        if (session->best && session->best->is_race_free) /* the last finals' winner still leads */
+        /* The last finals' winner may still lead. */
+        if (session->only_searches || (session->best && session->best->is_race_free))
             return true;
         if (!swt_finals_run(session, error))
             return false;
@@ -354,8 +355,9 @@ static void set_budget(Tuner *tuner, const SwtTuneOptions *options)
         budget = fmin(problem->budget_count, ceil(problem->budget_fraction * size.valid));
     session->stops_by_itself = isnan(budget) && isnan(seconds);
     tuner->budget = isnan(budget) ? INFINITY : MAX(budget, 1);
-    session->time_limit_s =
-        isnan(seconds) ? INFINITY : MIN(seconds - swt_other_sizes_reserve_s(session, seconds), 1e9);
+    session->only_searches = options->only_searches;
+    if (!isnan(seconds))
+ session->time_limit_s = MIN(seconds - (options->only_searches ? 0 : swt_other_sizes_reserve_s(session, seconds)), 1e9);
     session->expected_trials = MIN(tuner->budget, size.exact ? size.valid : INFINITY);
 }
 
@@ -366,6 +368,8 @@ static bool carry_on(SwtSession *session, const SwtTuneOptions *options, const c
 {
     bool is_timed = options->counts_earlier_runs && isfinite(session->time_limit_s), is_over = false;
     double spent_s = 0;
+    if (session->is_fresh)
+        return true;
     if (session->stops_by_itself &&
         !swt_database_search_settled(session->database, &session->subject, search_key, &is_over, error))
         return false;
@@ -446,5 +450,5 @@ bool swt_tune(SwtSession *session, const SwtTuneOptions *options, GError **error
     bool finished = try_first(&tuner, first, error) && try_predicted(&tuner, &advice, error) &&
                     try_methods(&tuner, error) && find_winner(&tuner, error);
     post_best(session);
-    return swt_session_end_run(session, finished, error) && swt_other_sizes_check(session, error);
+    return swt_session_end_run(session, finished, error) && (session->only_searches || swt_other_sizes_check(session, error));
 }

@@ -1,25 +1,28 @@
 #include "measure/worker/attempt.h"
 
+#include "measure/worker/outputs.h"
 #include "problem/space/config.h"
 
 typedef struct {
     SwtTiming timing; /* first, so that its calls find the rest */
     SwtRig *rig;
     SwtBaseline *baseline;
+    SwtDataSet *set;
     SwtLoadedKernel candidate;
+    bool has_shown, is_rejected;
 } Attempt;
 
 static bool launch(SwtTiming *timing, bool is_first, SwtLap *lap, GError **error)
 {
     Attempt *attempt = (Attempt *)timing;
-    return swt_data_set_launch(attempt->baseline->declared, &attempt->candidate, !is_first, lap, error);
+    return swt_data_set_launch(attempt->set, &attempt->candidate, !is_first, lap, error);
 }
 
 static bool enqueue(SwtTiming *timing, GError **error)
 {
     const Attempt *attempt = (Attempt *)timing;
     const SwtLoadedKernel *candidate = &attempt->candidate;
-    return swt_data_set_reset(attempt->baseline->declared, true, error) &&
+    return swt_data_set_reset(attempt->set, true, error) &&
            candidate->device->backend->launch(candidate->device, candidate->kernel, candidate->launch,
                                               candidate->values, NULL, error);
 }
@@ -27,7 +30,14 @@ static bool enqueue(SwtTiming *timing, GError **error)
 static bool judge(SwtTiming *timing, GError **error)
 {
     Attempt *attempt = (Attempt *)timing;
-    return swt_data_set_judge(attempt->baseline->declared, &attempt->candidate, timing->request.may_probe,
+    if (timing->bench->settings.shown_outputs && !attempt->has_shown &&
+        (timing->request.effort == SWT_EFFORT_SEARCH || timing->request.effort == SWT_EFFORT_SHOW)) {
+        if (!swt_outputs_show(&attempt->rig->buffers, timing->bench, timing->trial, error))
+            return false;
+        attempt->has_shown = true;
+        attempt->is_rejected = timing->trial->status != SWT_STATUS_OK;
+    }
+    return swt_data_set_judge(attempt->set, &attempt->candidate, timing->request.may_probe,
                               timing->trial, timing->aftermath, error);
 }
 
@@ -43,9 +53,23 @@ static bool measure(Attempt *attempt, SwtPart code, GError **error)
 {
     SwtTiming *timing = &attempt->timing;
     g_autoptr(GBytes) config = swt_config_bytes(attempt->rig->buffers.problem->space, code.data);
+    attempt->set = attempt->baseline->declared;
     return swt_timing_measure(timing, error) &&
-           swt_baseline_conclude(attempt->baseline, &attempt->candidate, config, &timing->request,
-                                 timing->trial, timing->aftermath, error);
+           (attempt->is_rejected || swt_baseline_conclude(attempt->baseline, &attempt->candidate, config, &timing->request,
+                                 timing->trial, timing->aftermath, error));
+}
+
+static bool show(Attempt *attempt, const SwtMessage *message, GError **error)
+{
+    bool done = true;
+    attempt->rig->bench->stopwatch.target = SWT_ON_CANDIDATE;
+    if (load(attempt, &attempt->candidate, message->parts[1], attempt->timing.request.position)) {
+        attempt->set = swt_data_set_new(attempt->rig, &attempt->candidate, false);
+        done = swt_timing_measure(&attempt->timing, error);
+        g_clear_pointer(&attempt->set, swt_data_set_free);
+    }
+    swt_candidate_clear(&attempt->candidate);
+    return done;
 }
 
 static bool run(Attempt *attempt, const SwtMessage *message, GError **error)
@@ -85,7 +109,7 @@ bool swt_attempt(SwtRig *rig, SwtTiming timing, const SwtMessage *message, GErro
     timing.judge = judge;
     Attempt attempt = {.timing = timing, .rig = rig};
     g_autoptr(GError) cause = NULL;
-    bool done = run(&attempt, message, &cause);
+    bool done = (timing.request.effort == SWT_EFFORT_SHOW ? show : run)(&attempt, message, &cause);
     aftermath->target = rig->bench->stopwatch.target;
     if (done)
         return true;

@@ -30,6 +30,8 @@ static bool wants_sample(const SwtTiming *timing)
     double spent_ms = trial->metrics[SWT_METRIC_TIME] * (double)trial->sample_count;
     if (timing->request.effort == SWT_EFFORT_REPEAT)
         return trial->sample_count < REPEAT_SAMPLES && spent_ms < REPEAT_LIMIT_MS;
+    if (timing->bench->settings.samples)
+        return trial->sample_count < timing->bench->settings.samples;
     double ratio = trial->samples_ms[0] / timing->request.best_ms; /* the samples are sorted */
     size_t wanted = ratio > HOPELESS_RATIO ? 1 : ratio > CONTENDING_RATIO ? 2 : SEARCH_SAMPLES;
     if (spent_ms <
@@ -127,7 +129,7 @@ bool swt_timing_measure(SwtTiming *timing, GError **error)
     SwtLap lap;
     if (!timing->launch(timing, true, &lap, error))
         return false;
-    if (timing->request.effort >= SWT_EFFORT_CHECK) {
+    if (timing->request.effort >= SWT_EFFORT_SHOW) {
         swt_trial_add_sample(trial, lap.ms);
         return timing->judge(timing, error) &&
                (timing->request.effort < SWT_EFFORT_CONTEND || contend(timing, error));
