@@ -8,8 +8,8 @@
 typedef struct SwtDatabase SwtDatabase;
 
 typedef enum {
-    SWT_DATABASE_READ,  /* never writes; a missing file reads as an empty database */
-    SWT_DATABASE_WRITE, /* creates the file and its folders, and migrates an older one */
+    SWT_DATABASE_READ,      /* never writes; a missing file reads as an empty database */
+    SWT_DATABASE_WRITE,     /* creates the file and its folders, and migrates an older one */
     SWT_DATABASE_TEMPORARY, /* starts empty, whatever the path, and is lost when it is closed */
 } SwtDatabaseMode;
 
@@ -57,7 +57,7 @@ typedef struct {
     SwtTrial trial; /* without `log` and samples */
     bool in_search; /* a run with the search key that was asked for has tried or reused the configuration */
     double cost;    /* above 0: what stands for the time under another objective; see predict/goal.h */
-    char *extra; /* JSON: an object of named metrics; or NULL */
+    char *extra;    /* JSON: an object of named metrics; or NULL */
 } SwtStoredTrial;
 
 /* Whether `stored` succeeded and is a better answer than `other`, which may be NULL: a winner goes before any
@@ -126,7 +126,7 @@ typedef struct {
     const char *config;
     SwtStage stage;
     const SwtTrial *trial;
-    double elapsed_s; /* since the run started */
+    double elapsed_s;  /* since the run started */
     const char *extra; /* JSON: an object of named metrics, which a reused trial gains; or NULL */
 } SwtRunStep;
 

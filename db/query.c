@@ -46,7 +46,7 @@ cJSON *swt_database_best(SwtDatabase *database, const SwtFilter *filter, GError 
         "SELECT c.problem, c.kernel, b.device, c.input, b.config, b.time_ms, b.low_ms, b.high_ms, "
         "b.default_time_ms,"
         "  b.speedup, b.evidence, b.driver, c.outdated, c.run, c.subject_id, c.problem_id, b.backend,"
-        "  nullif(b.objectives, '[\"time\"]') AS objectives, nullif(b.limits, '[]') AS limits"
+        "  nullif(b.objectives, '[\"time\"]') AS objectives, nullif(b.limits, '[]') AS limits, b.metrics"
         " FROM chosen c CROSS JOIN results b ON b.subject_id = c.subject_id AND b.problem_id = c.problem_id"
         " AND b.trial = (SELECT id FROM eligible_trials WHERE run = b.run AND (?9 ISNULL OR matches(config, "
         "?9))"
@@ -117,7 +117,7 @@ static bool dominates_subject(SwtDatabase *database, gint64 run)
 
 #define TOP(from)                                                                                     \
     "SELECT t.config, t.time_ms, t.low_ms, t.high_ms, t.stage, t.error, t.energy_j, t.build_time_ms," \
-    " t.local_memory_bytes" from " AND t.time_ms > 0" MATCHING LATEST_IN_RUN                          \
+    " t.local_memory_bytes, t.extra AS metrics" from " AND t.time_ms > 0" MATCHING LATEST_IN_RUN      \
     " ORDER BY t.stage <> 'winner', t.time_ms LIMIT ?3"
 
 sqlite3_stmt *swt_sql_query_top(SwtDatabase *database, gint64 run, const char *settings, size_t limit)

@@ -16,7 +16,8 @@ static SwtStoredTrial read_stored_trial(SwtDatabase *database, sqlite3_stmt *row
                             result.stage,
                             result.trial,
                             sqlite3_column_int(row, 1),
-                            0, g_strdup(result.extra)};
+                            0,
+                            g_strdup(result.extra)};
 }
 
 static void clear_stored_trial(void *element)

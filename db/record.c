@@ -110,7 +110,7 @@ static void record_new(SwtDatabase *database, SwtRunCursor *cursor, const SwtRun
     g_autofree char *samples =
         trial->sample_count ? number_list(trial->samples_ms, trial->sample_count) : NULL;
     SwtResult result = {step->config, step->stage, *trial, (double)g_get_real_time() / G_USEC_PER_SEC,
-                        samples, step->extra};
+                        samples,      step->extra};
     gint64 uid = 0;
     sqlite3_randomness(sizeof uid, &uid);
     swt_record_step(database, cursor, swt_record_trial(database, cursor->subject, uid, &result),
@@ -127,8 +127,10 @@ static void record_reuse(SwtDatabase *database, SwtRunCursor *cursor, const SwtR
     cursor->step_count += sqlite3_changes(database->connection);
     cursor->reused_count += sqlite3_changes(database->connection);
     if (step->extra)
-        swt_sql_run(database, "UPDATE trials SET extra = json_patch(ifnull(extra, '{}'), ?1) WHERE id = ?2 AND extra IS NOT ?1",
-                    "ti", step->extra, step->reused_id);
+        swt_sql_run(
+            database,
+            "UPDATE trials SET extra = json_patch(ifnull(extra, '{}'), ?1) WHERE id = ?2 AND extra IS NOT ?1",
+            "ti", step->extra, step->reused_id);
 }
 
 void swt_record_counts(SwtDatabase *database, const SwtRunCursor *cursor)

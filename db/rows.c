@@ -32,9 +32,9 @@ cJSON *swt_row_json(const char *text)
 
 cJSON *swt_sql_item(sqlite3_stmt *statement, int column)
 {
-    static const char *const json_columns[] = {
-        "config",     "best_config", "default_config", "parameters", "objectives", "limits",
-        "samples_ms", "extra",       "properties",     "features",   NULL};
+    static const char *const json_columns[] = {"config",     "best_config", "default_config", "parameters",
+                                               "objectives", "limits",      "samples_ms",     "extra",
+                                               "properties", "features",    "metrics",        NULL};
     int type = sqlite3_column_type(statement, column);
     if (type == SQLITE_FLOAT)
         return swt_json_number(sqlite3_column_double(statement, column));

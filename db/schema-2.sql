@@ -77,7 +77,8 @@ JOIN problems p ON p.id = r.problem_id;
 CREATE VIEW measurements AS
 SELECT r.run, p.position, r.problem, r.device, r.input, r.driver, r.imported, t.config, t.stage, t.status,
        t.time_ms, t.low_ms, t.high_ms, t.error, t.energy_j, t.build_time_ms, t.local_memory_bytes, t.phase,
-       t.reason, p.reused, p.elapsed_s, datetime(t.measured_at, 'unixepoch') AS measured_at, t.id AS trial
+       t.reason, p.reused, p.elapsed_s, datetime(t.measured_at, 'unixepoch') AS measured_at, t.id AS trial,
+       t.extra AS metrics
 FROM run_list r JOIN steps p ON p.run_id = r.run JOIN trials t ON t.id = p.trial_id;
 
 -- What problems' files hold now, and the runs of edits that were undone. A database cannot know, so the commands
@@ -179,7 +180,7 @@ SELECT *, iif(time_ms > 0, default_time_ms / time_ms, NULL) AS speedup FROM (
                 WHERE subject_id = r.subject_id AND problem_id = r.problem_id AND default_config NOT NULL
                 ORDER BY id DESC LIMIT 1)
            ) AS default_time_ms,
-           r.run, k.problem_id, r.backend, r.objectives, r.limits
+           r.run, k.problem_id, r.backend, r.objectives, r.limits, t.extra AS metrics
     FROM deciding_runs k CROSS JOIN run_list r CROSS JOIN trials_beside_runs t WHERE r.run = k.run AND t.run = r.run);
 
 -- A winner goes before any other time, which one lucky launch may have given.

@@ -11,7 +11,8 @@ static const char source[] = "__kernel void scale(__global float *data) { data[g
 
 static const char problem[] =
     "{\"ConfigurationSpace\": {\"TuningParameters\": [{\"Name\": \"block_size_x\", \"Values\": [16, 64]}]},"
-    " \"KernelSpecification\": {\"KernelName\": \"scale\", \"KernelFile\": \"scale.cl\", \"ProblemSize\": [4096],"
+    " \"KernelSpecification\": {\"KernelName\": \"scale\", \"KernelFile\": \"scale.cl\", \"ProblemSize\": "
+    "[4096],"
     "   \"Arguments\": [{\"Name\": \"data\", \"Type\": \"float\", \"MemoryType\": \"Vector\", \"Size\": 4096,"
     "     \"AccessType\": \"ReadWrite\", \"FillType\": \"BinaryRaw\", \"DataSource\": \"data.bin\"}]},"
     " \"Metrics\": [{\"Name\": \"GB/s\", \"Expression\": \"8e-6 * ProblemSize[0] / time\"}]}";

@@ -44,8 +44,8 @@ int main(void)
     }
     if (swt_tuner_error(tuner))
         fprintf(stderr, "%s\n", swt_tuner_error(tuner));
-    printf("%d steps searched; %s x %s is best; the last result is %g\n", searched, swt_tuner_text(tuner, "rows"),
-           swt_tuner_text(tuner, "columns"), transposed[1][0]);
+    printf("%d steps searched; %s x %s is best; the last result is %g\n", searched,
+           swt_tuner_text(tuner, "rows"), swt_tuner_text(tuner, "columns"), transposed[1][0]);
     swt_tuner_free(tuner);
     return 0;
 }

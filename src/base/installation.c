@@ -21,9 +21,15 @@ char *swt_private_file(const char *name, GError **error)
 {
     g_autofree char *own = code_folder();
     g_autofree char *from_program = g_strconcat("..", g_strrstr(SWT_PRIVATE_FOLDER, "/lib") ?: "/lib", NULL);
+    const char *above = g_str_has_suffix(own, "/.libs") ? ".." : ""; /* libtool's folder in a build tree */
     const char *const folders[][2] = {
-        {own, from_program}, {own, PACKAGE},           {own, ""},
-        {own, ".libs"},      {swt_private_folder, ""}, {swt_private_folder, ".libs"},
+        {own, from_program},
+        {own, PACKAGE},
+        {own, ""},
+        {own, above},
+        {own, ".libs"},
+        {swt_private_folder, ""},
+        {swt_private_folder, ".libs"},
     };
     for (size_t index = 0; index < G_N_ELEMENTS(folders); index++) {
         g_autofree char *path = g_build_filename(folders[index][0], folders[index][1], name, NULL);

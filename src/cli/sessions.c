@@ -87,7 +87,8 @@ bool swt_sessions_parse(SwtInvocation *invocation, const GOptionEntry *own, SwtC
         {"flags", 0, 0, G_OPTION_ARG_FILENAME, &flags,
          "The device's build flags to search: none, safe (the default; they keep results) or fast", "LEVEL"},
         {"objective", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &options->objectives,
-         "What to minimise: time (the default), error, energy, build_time, local_memory or an expression",
+         "What to minimise: time (the default), error, energy, build_time, local_memory, one of the "
+         "problem's Metrics or an expression",
          "LIST"},
         {"limit", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &options->limits,
          "A limit to keep, as in 'error < 1e-4'", "LIMIT"},

@@ -45,6 +45,15 @@ static void add_row(SwtTextTable *table, const SwtSession *session, const GPtrAr
         else
             swt_text_table_cell(table, "%s", swt_goal_objectives(session->goal)[objective]);
     }
+    for (size_t index = 0; index < session->problem->metric_count; index++) {
+        const char *name = session->problem->metrics[index].name;
+        if (swt_goal_has_objective(session->goal, name))
+            continue;
+        if (entry)
+            swt_text_table_cell(table, isfinite(entry->metrics[index]) ? "%.6g" : "-", entry->metrics[index]);
+        else
+            swt_text_table_cell(table, "%s", name);
+    }
     for (size_t index = 0; index < swt_space_parameter_count(space); index++) {
         const SwtParameter *parameter = &swt_space_parameters(space)[index];
         char buffer[SWT_NUMBER_TEXT_SIZE];

@@ -15,7 +15,7 @@ typedef struct {
 
 typedef struct {
     SwtWorkerSettings worker;
-    SwtInspector inspector; /* where the workers show outputs */
+    SwtInspector inspector;      /* where the workers show outputs */
     const bool *divides_classes; /* by parameter: whether each of its values has a baseline of its own */
     double launch_timeout_s;     /* NAN: follows the baseline's time */
     double build_timeout_s;

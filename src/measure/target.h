@@ -11,7 +11,7 @@ typedef struct {
     SwtProblem *problem;      /* a workload's has no arguments, and no space until it is opened */
     SwtWorkloadJob *workload; /* or NULL */
     SwtPlan *plan;
-    bool is_callers; /* the library's caller runs it, so there is only a space */
+    bool is_callers;      /* the library's caller runs it, so there is only a space */
     SwtIdentity identity; /* once it is opened */
 } SwtTarget;
 

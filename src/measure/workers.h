@@ -2,6 +2,7 @@
  * processor. */
 #pragma once
 
+#include "measure/evaluator.h"
 #include "measure/jobs.h"
 #include "measure/spare_workers.h"
 #include "measure/turns.h"

@@ -29,7 +29,7 @@ static bool is_usable(const Adviser *adviser, const SwtChoice *config)
         return true;
     g_autoptr(SwtLaunch) launch = swt_launch_new(request->problem, config, NULL);
     return (launch && (double)launch->local[0] * launch->local[1] * launch->local[2] <=
-                                           request->subject->device->max_group_size);
+                          request->subject->device->max_group_size);
 }
 
 /* The value itself, else the nearest number, else `otherwise`. */

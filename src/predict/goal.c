@@ -16,8 +16,8 @@ typedef struct {
 
 struct SwtGoal {
     const SwtProblem *problem; /* NULL for a stored trial's */
-    GPtrArray *names;       /* the metrics, the named ones, then the parameters */
-    GPtrArray *expressions; /* owns them all; the objectives come first */
+    GPtrArray *names;          /* the metrics, the named ones, then the parameters */
+    GPtrArray *expressions;    /* owns them all; the objectives come first */
     GStrv objective_texts, limit_texts;
     size_t objective_count;
     GArray *limits;
@@ -54,14 +54,15 @@ static SwtExpression *parse(SwtGoal *goal, const char *text, const char *option,
     /* A whole text may be a name that is no identifier. */
     if (g_ptr_array_find_with_equal_func(names, text, g_str_equal, &position))
         text = names->pdata[position] = "__whole_text";
-    SwtExpression *expression = swt_expression_parse(text, (const char *const *)names->pdata, names->len, &cause);
+    SwtExpression *expression =
+        swt_expression_parse(text, (const char *const *)names->pdata, names->len, &cause);
     if (expression)
         g_ptr_array_add(goal->expressions, expression);
     else
-        g_set_error(
-            error, SWT_ERROR, SWT_ERROR_INPUT,
-            "%s '%s': %s; it can use time, error, energy, build_time, local_memory and the parameters, or be one of the problem's Metrics",
-            option, whole, cause.message);
+        g_set_error(error, SWT_ERROR, SWT_ERROR_INPUT,
+                    "%s '%s': %s; it can use time, error, energy, build_time, local_memory and the "
+                    "parameters, or be one of the problem's Metrics",
+                    option, whole, cause.message);
     return expression;
 }
 
@@ -165,7 +166,8 @@ SwtGoal *swt_goal_new(const SwtProblem *problem, const char *const *objectives, 
 {
     GPtrArray *names = metric_names();
     g_auto(GStrv) texts = split_objectives(objectives);
-    for (const SwtNamedMetric *metric = problem->metrics; names->len < SWT_METRIC_COUNT + problem->metric_count; metric++) {
+    for (const SwtNamedMetric *metric = problem->metrics;
+         names->len < SWT_METRIC_COUNT + problem->metric_count; metric++) {
         g_ptr_array_add(names, (gpointer)metric->name);
         for (char **text = texts; *text && metric->is_maximised; text++)
             if (g_str_equal(*text, metric->name)) {
@@ -196,6 +198,13 @@ size_t swt_goal_objective_count(const SwtGoal *goal)
     return goal->objective_count;
 }
 
+bool swt_goal_has_objective(const SwtGoal *goal, const char *text)
+{
+    g_autofree char *maximised = g_strconcat(MAXIMISE, text, NULL);
+    return g_strv_contains(swt_goal_objectives(goal), text) ||
+           g_strv_contains(swt_goal_objectives(goal), maximised);
+}
+
 size_t swt_goal_time_objective(const SwtGoal *goal)
 {
     for (size_t objective = 0; objective < goal->objective_count; objective++)
@@ -207,7 +216,9 @@ size_t swt_goal_time_objective(const SwtGoal *goal)
 bool swt_goal_needs(const SwtGoal *goal, size_t metric)
 {
     for (size_t name = 0; name < SWT_METRIC_COUNT + goal->problem->metric_count; name++) {
-        bool follows = name < SWT_METRIC_COUNT ? name == metric : goal->problem->metrics[name - SWT_METRIC_COUNT].sources >> metric & 1;
+        bool follows = name < SWT_METRIC_COUNT
+                           ? name == metric
+                           : goal->problem->metrics[name - SWT_METRIC_COUNT].sources >> metric & 1;
         for (guint index = 0; follows && index < goal->expressions->len; index++)
             if (swt_expression_uses(goal->expressions->pdata[index], name))
                 return true;
@@ -241,7 +252,8 @@ static SwtOutcome outcome_of(const SwtGoal *goal, SwtValue *variables, const Swt
     return outcome;
 }
 
-SwtOutcome swt_goal_outcome(const SwtGoal *goal, const SwtChoice *config, const SwtTrial *trial, const double *named)
+SwtOutcome swt_goal_outcome(const SwtGoal *goal, const SwtChoice *config, const SwtTrial *trial,
+                            const double *named)
 {
     if (trial->status != SWT_STATUS_OK)
         return (SwtOutcome){.failed = true};
@@ -285,11 +297,13 @@ static SwtValue value_of(const cJSON *item)
 static SwtOutcome stored_outcome(GStrv objectives, GStrv limits, const SwtStoredTrial *stored)
 {
     g_autoptr(cJSON) config = cJSON_Parse(stored->config), named = cJSON_Parse(stored->extra);
-    g_autofree SwtValue *variables = g_new(SwtValue, SWT_METRIC_COUNT + cJSON_GetArraySize(named) + cJSON_GetArraySize(config));
+    g_autofree SwtValue *variables =
+        g_new(SwtValue, SWT_METRIC_COUNT + cJSON_GetArraySize(named) + cJSON_GetArraySize(config));
     GPtrArray *names = metric_names();
     const cJSON *objects[] = {named, config};
     for (size_t index = 0; index < G_N_ELEMENTS(objects); index++)
-        for (const cJSON *item = objects[index] ? objects[index]->child : NULL; item && item->string; item = item->next) {
+        for (const cJSON *item = objects[index] ? objects[index]->child : NULL; item && item->string;
+             item = item->next) {
             variables[names->len] = value_of(item);
             g_ptr_array_add(names, item->string);
         }

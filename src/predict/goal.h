@@ -7,9 +7,9 @@
 
 typedef struct SwtGoal SwtGoal;
 
-/* Each of `objectives` is a comma-separated list of expressions; "max:" before one maximises it. A named metric of any spelling is one, and may say that it is maximised. Each of
- * `limits` is one comparison, as in "error < 1e-4". Both are NULL-terminated, or NULL for run time alone and
- * no limits. */
+/* Each of `objectives` is a comma-separated list of expressions; "max:" before one maximises it. A named
+ * metric of any spelling is one, and may say that it is maximised. Each of `limits` is one comparison, as in
+ * "error < 1e-4". Both are NULL-terminated, or NULL for run time alone and no limits. */
 SwtGoal *swt_goal_new(const SwtProblem *problem, const char *const *objectives, const char *const *limits,
                       GError **error);
 void swt_goal_free(SwtGoal *goal);
@@ -18,6 +18,9 @@ void swt_goal_free(SwtGoal *goal);
 const char *const *swt_goal_objectives(const SwtGoal *goal);
 const char *const *swt_goal_limits(const SwtGoal *goal);
 size_t swt_goal_objective_count(const SwtGoal *goal);
+
+/* Whether one of the objectives is just this, minimised or maximised. */
+bool swt_goal_has_objective(const SwtGoal *goal, const char *text);
 
 /* The position of plain run time among the objectives, or SIZE_MAX. */
 size_t swt_goal_time_objective(const SwtGoal *goal);
@@ -29,7 +32,8 @@ bool swt_goal_needs(const SwtGoal *goal, size_t metric);
 double swt_goal_error_limit(const SwtGoal *goal);
 
 /* A trial for which an expression has no finite value counts as failed. */
-SwtOutcome swt_goal_outcome(const SwtGoal *goal, const SwtChoice *config, const SwtTrial *trial, const double *named);
+SwtOutcome swt_goal_outcome(const SwtGoal *goal, const SwtChoice *config, const SwtTrial *trial,
+                            const double *named);
 
 /* An outcome's objective with the sign that the user wrote. */
 double swt_goal_shown_value(const SwtGoal *goal, const SwtOutcome *outcome, size_t objective);

@@ -24,7 +24,8 @@ libengine_a_SOURCES += $(MODEL_SOURCES) \
 	src/predict/header.c src/predict/header.h \
 	src/predict/table_examples.c src/predict/table_examples.h \
 	src/predict/training.c src/predict/training.h \
-	src/predict/translation.c src/predict/translation.h
+	src/predict/translation.c src/predict/translation.h \
+	src/predict/winners.c src/predict/winners.h
 
 EXTRA_DIST += bench/predict.py bench/predict_cases.py bench/predict_inputs.py
 

@@ -7,10 +7,36 @@
 
 enum { METRIC_LIMIT = 32 };
 
+static SwtValue *bind_scope(const SwtDefinition *definition, const SwtChoice *config)
+{
+    const SwtFormulaScope *scope = &definition->scope;
+    return g_renew(SwtValue, swt_scope_bind(scope, config),
+                   scope->names->len + SWT_METRIC_COUNT + METRIC_LIMIT);
+}
+
+/* A formula that fails for the default, where all measurements are 1, is a mistake unless it divides by 0. */
+static bool try_formula(const SwtReader *reader, const cJSON *json, const SwtFormula *formula)
+{
+    g_autofree SwtValue *variables = bind_scope(reader->definition, reader->definition->problem.start);
+    for (size_t index = reader->definition->scope.names->len; index < formula->name_count; index++)
+        variables[index] = (SwtValue){.kind = SWT_VALUE_REAL, .real = 1};
+    SwtArena arena = {0};
+    SwtValue value;
+    SwtExpressionError cause;
+    bool is_evaluated = swt_expression_evaluate(formula->expression, variables, &arena, &value, &cause);
+    swt_arena_clear(&arena);
+    if (is_evaluated)
+        return (value.kind != SWT_VALUE_LIST && value.kind != SWT_VALUE_TEXT) ||
+               swt_reader_fail(reader, json, "must give a number");
+    return cause.division_by_zero ||
+           swt_reader_fail(reader, json, "column %zu: %s", cause.column, cause.message);
+}
+
 static bool read_metric(const SwtReader *reader, const cJSON *json, SwtFormulaScope *scope, size_t index,
                         SwtNamedMetric *metrics)
 {
-    const cJSON *name = swt_reader_require(reader, json, "Name"), *expression = swt_member(json, "Expression");
+    const cJSON *name = swt_reader_require(reader, json, "Name"),
+                *expression = swt_member(json, "Expression");
     if (!name)
         return false;
     if (!*g_strstrip(name->valuestring) || strpbrk(name->valuestring, ",<>:\"\\"))
@@ -18,19 +44,23 @@ static bool read_metric(const SwtReader *reader, const cJSON *json, SwtFormulaSc
     if (swt_scope_find(scope, name->valuestring) >= 0)
         return swt_reader_fail(reader, name, "the name '%s' is taken", name->valuestring);
     SwtNamedMetric *metric = &metrics[index];
-    *metric = (SwtNamedMetric){swt_reader_keep_text(reader, name->valuestring), NULL,
-                               swt_member_is(json, "Better", "Higher"), UINT64_C(1) << (SWT_METRIC_COUNT + index)};
+    *metric =
+        (SwtNamedMetric){swt_reader_keep_text(reader, name->valuestring), NULL,
+                         swt_member_is(json, "Better", "Higher"), UINT64_C(1) << (SWT_METRIC_COUNT + index)};
     if (expression) {
-        metric->formula = swt_formula_new(scope, expression->valuestring, swt_reader_place(reader, expression), NULL,
-                                          reader->error);
+        metric->formula = swt_formula_new(scope, expression->valuestring,
+                                          swt_reader_place(reader, expression), NULL, reader->error);
         if (!metric->formula)
             return false;
         g_ptr_array_add(reader->definition->formulas, (void *)metric->formula);
+        if (!try_formula(reader, expression, metric->formula))
+            return false;
     }
     size_t first = reader->definition->scope.names->len;
     for (size_t source = 0; expression && source < SWT_METRIC_COUNT + index; source++)
         if (swt_formula_uses(metric->formula, first + source, first + source + 1))
-            metric->sources |= source < SWT_METRIC_COUNT ? UINT64_C(1) << source : metrics[source - SWT_METRIC_COUNT].sources;
+            metric->sources |= source < SWT_METRIC_COUNT ? UINT64_C(1) << source
+                                                         : metrics[source - SWT_METRIC_COUNT].sources;
     g_ptr_array_add(scope->names, (void *)metric->name);
     return true;
 }
@@ -46,7 +76,8 @@ bool swt_read_metrics(const SwtReader *reader, const cJSON *list)
     for (size_t metric = 0; metric < SWT_METRIC_COUNT; metric++)
         g_ptr_array_add(names, (void *)swt_metric_names[metric]);
     SWT_EACH_ITEM(json, list)
-        if (!read_metric(reader, json, &(SwtFormulaScope){.names = names}, definition->problem.metric_count++, metrics))
+        if (!read_metric(reader, json, &(SwtFormulaScope){.names = names}, definition->problem.metric_count++,
+                         metrics))
             return false;
     return true;
 }
@@ -56,10 +87,8 @@ void swt_metrics_evaluate(const SwtProblem *problem, const SwtChoice *config, co
 {
     if (problem->metric_count == 0)
         return;
-    const SwtFormulaScope *scope = &swt_definition_of(problem)->scope;
-    size_t count = scope->names->len;
-    g_autofree SwtValue *variables =
-        g_renew(SwtValue, swt_scope_bind(scope, config), count + SWT_METRIC_COUNT + problem->metric_count);
+    size_t count = swt_definition_of(problem)->scope.names->len;
+    g_autofree SwtValue *variables = bind_scope(swt_definition_of(problem), config);
     for (size_t metric = 0; metric < SWT_METRIC_COUNT; metric++)
         variables[count++] = (SwtValue){.kind = SWT_VALUE_REAL, .real = trial->metrics[metric]};
     for (size_t index = 0; index < problem->metric_count; index++) {
@@ -67,7 +96,9 @@ void swt_metrics_evaluate(const SwtProblem *problem, const SwtChoice *config, co
         SwtArena arena = {0};
         SwtValue value;
         if (formula)
-            values[index] = swt_formula_evaluate(formula, variables, &arena, &value, NULL) ? swt_value_number(value) : NAN;
+            values[index] = swt_formula_evaluate(formula, variables, &arena, &value, NULL)
+                                ? swt_value_number(value)
+                                : NAN;
         swt_arena_clear(&arena);
         variables[count++] = (SwtValue){.kind = SWT_VALUE_REAL, .real = values[index]};
     }

@@ -9,7 +9,8 @@ typedef struct SwtNamedMetric {
     const char *name;
     const SwtFormula *formula; /* NULL: the library's caller reports it */
     bool is_maximised;
-    guint64 sources; /* a bit for each SwtMetric, then for each named one, that it follows from; also its own */
+    guint64
+        sources; /* a bit for each SwtMetric, then for each named one, that it follows from; also its own */
 } SwtNamedMetric;
 
 /* Evaluates those of `values`, one a metric, that have a formula: NAN where that gives no number. */

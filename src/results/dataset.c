@@ -98,7 +98,7 @@ static void add_result(const SwtResult *result, void *context)
     copy.config = keep(dataset, result->config);
     copy.trial.reason = keep(dataset, result->trial.reason);
     copy.samples = loader->with_details ? keep(dataset, result->samples) : NULL;
-    copy.extra = loader->with_details ? keep(dataset, result->extra) : NULL;
+    copy.extra = keep(dataset, result->extra);
     g_array_append_val(dataset->results, copy);
 }
 

@@ -16,8 +16,7 @@ typedef struct {
     GStringChunk *texts;
 } SwtDataset;
 
-/* `run`, a row of swt_database_runs, gives the columns their order. Samples and extra measurements are kept
- * only `with_details`. */
+/* `run`, a row of swt_database_runs, gives the columns their order. Samples are kept only `with_details`. */
 SwtDataset *swt_dataset_load(SwtDatabase *database, const SwtScope *scope, const cJSON *run,
                              bool with_details, GError **error);
 void swt_dataset_free(SwtDataset *dataset);

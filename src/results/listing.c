@@ -118,11 +118,30 @@ static char *local_date(const char *text)
     return local ? g_date_time_format(local, "%F %R") : g_strdup(text);
 }
 
+static char *number_text(double number)
+{
+    return g_strdup_printf(fabs(number) >= 1e3 && fabs(number) < 1e9 ? "%.0f" : "%.4g", number);
+}
+
+static char *metrics_text(const char *json)
+{
+    g_autoptr(cJSON) metrics = cJSON_Parse(json);
+    GString *text = g_string_new(NULL);
+    SWT_JSON_FOR_EACH(metric, metrics) {
+        g_autofree char *number = number_text(metric->valuedouble);
+        if (metric->string && cJSON_IsNumber(metric))
+            g_string_append_printf(text, "%s%s %s", text->len ? ", " : "", number, metric->string);
+    }
+    return g_string_free(text, false);
+}
+
 char *swt_listing_text(const cJSON *value, SwtColumnKind kind)
 {
     if (!value || !value->valuestring)
         return g_strdup("-");
     const char *text = value->valuestring;
+    if (kind == SWT_SHOW_METRICS)
+        return metrics_text(text);
     if (!is_number(value))
         return kind == SWT_SHOW_DATE                ? local_date(text)
                : cJSON_IsRaw(value) && *text == '{' ? swt_key_text(text)
@@ -130,7 +149,7 @@ char *swt_listing_text(const cJSON *value, SwtColumnKind kind)
     double number = g_ascii_strtod(text, NULL);
     switch (kind) {
     case SWT_SHOW_NUMBER:
-        return g_strdup_printf(fabs(number) >= 1e3 && fabs(number) < 1e9 ? "%.0f" : "%.4g", number);
+        return number_text(number);
     case SWT_SHOW_FACTOR:
         return g_strdup_printf("%.2fx", number);
     case SWT_SHOW_PERCENT:

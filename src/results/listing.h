@@ -31,6 +31,7 @@ typedef enum {
     SWT_SHOW_FACTOR,  /* 1.25x */
     SWT_SHOW_PERCENT, /* of a fraction */
     SWT_SHOW_DATE,    /* in local time */
+    SWT_SHOW_METRICS, /* an object's numbers, as 12.35 GB/s, 3 waves */
 } SwtColumnKind;
 
 /* A list of columns ends with an empty one. */

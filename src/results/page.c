@@ -78,6 +78,7 @@ static cJSON *top_of(const SwtDataset *dataset)
         swt_json_add_number(entry, "row", g_array_index(ranking, guint, rank));
         swt_json_add_number(entry, "low_ms", result->trial.low_ms);
         swt_json_add_number(entry, "high_ms", result->trial.high_ms);
+        cJSON_AddItemToObject(entry, "metrics", swt_row_json(result->extra));
         cJSON_AddBoolToObject(entry, "is_remeasured", result->stage != SWT_STAGE_SEARCH);
     }
     return top;

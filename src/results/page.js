@@ -24,6 +24,8 @@ const pairsText = (pairs) =>
 const configText = (search, row) =>
   pairsText(search.parameters.map((parameter) => [parameter.name, valueAt(parameter, row)]));
 const describe = (search, row) => `${number(search.metrics.time[row])} ms: ${configText(search, row)}`;
+const namedMetrics = (entry) =>
+  new Map(Object.entries(entry?.metrics ?? {}).filter(([, value]) => typeof value === "number"));
 const nameOf = (search) =>
   [search.problem, search.input, search.device].join(" · ") +
   (search.outdated ? ` (${search.outdated})` : "");
@@ -75,6 +77,7 @@ function summary(search) {
         : figure("none", "valid configuration"),
       defaultTime(search) !== null &&
         figure(speedUp(search, best.row), `over the default, ${number(defaultTime(search))} ms`),
+      [...namedMetrics(best)].map(([name, value]) => figure(number(value), name)),
       figure(number(times.length), "configurations"),
       figure(number(search.failures.reduce((sum, failure) => sum + failure.count, 0)), "failed"),
     ),
@@ -206,7 +209,8 @@ function topSection(search) {
       valueAt(parameter, row),
     );
   const intervals = search.top.some((entry) => entry.low_ms !== null),
-    speedUps = defaultTime(search) !== null;
+    speedUps = defaultTime(search) !== null,
+    named = [...new Set(search.top.flatMap((entry) => [...namedMetrics(entry).keys()]))];
   return section(
     "top",
     "wide",
@@ -217,6 +221,7 @@ function topSection(search) {
         "time (ms)",
         intervals && "95% interval",
         speedUps && "speed-up",
+        ...named,
         "evidence",
         ...parameters.map((one) => one.name),
       ],
@@ -224,6 +229,7 @@ function topSection(search) {
         number(search.metrics.time[entry.row]),
         intervals && (entry.low_ms === null ? "–" : `${number(entry.low_ms)} to ${number(entry.high_ms)}`),
         speedUps && speedUp(search, entry.row),
+        ...named.map((name) => (namedMetrics(entry).has(name) ? number(entry.metrics[name]) : "–")),
         evidence(search, entry),
         ...parameters.map((one) => setting(one, entry.row)),
       ]),

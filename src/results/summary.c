@@ -131,9 +131,13 @@ static void print_effects(cJSON *effects, bool in_full)
 }
 
 static const SwtColumn top_columns[] = {
-    {"time (ms)", "time_ms", SWT_SHOW_NUMBER},   {"95% from", "low_ms", SWT_SHOW_NUMBER},
-    {"to", "high_ms", SWT_SHOW_NUMBER},          {"stage", "stage", SWT_SHOW_PLAIN},
-    {"configuration", "config", SWT_SHOW_PLAIN}, {0},
+    {"time (ms)", "time_ms", SWT_SHOW_NUMBER},
+    {"95% from", "low_ms", SWT_SHOW_NUMBER},
+    {"to", "high_ms", SWT_SHOW_NUMBER},
+    {"stage", "stage", SWT_SHOW_PLAIN},
+    {"metrics", "metrics", SWT_SHOW_METRICS},
+    {"configuration", "config", SWT_SHOW_PLAIN},
+    {0},
 };
 
 static cJSON *attach(cJSON *json, const char *key, cJSON *item)

@@ -58,8 +58,9 @@ static bool is_eligible(const SwtSession *session, const SwtChoice *config)
 {
     SwtTrial trial = swt_trial_empty();
     g_autoptr(SwtLaunch) launch =
-        !session->problem->has_launch_sizes ? NULL
-                                  : swt_launch_for_device(session->problem, &session->device, config, &trial);
+        !session->problem->has_launch_sizes
+            ? NULL
+            : swt_launch_for_device(session->problem, &session->device, config, &trial);
     swt_trial_clear(&trial);
     return (launch || !session->problem->has_launch_sizes) && swt_session_in_default_class(session, config);
 }

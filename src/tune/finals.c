@@ -40,7 +40,8 @@ static double check_s(const SwtSession *session)
 
 double swt_finals_reserve_s(const SwtSession *session)
 {
-    if (!isfinite(session->time_limit_s) || session->only_searches || !session->best || session->best->is_race_free)
+    if (!isfinite(session->time_limit_s) || session->only_searches || !session->best ||
+        session->best->is_race_free)
         return 0;
     double limit_s = session->time_limit_s, start_s = session->device.is_processor ? 1.1 : 0.1;
     double turn_s = 1e-3 * (1 + 3 * session->best->trial.metrics[SWT_METRIC_TIME]);

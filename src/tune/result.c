@@ -32,7 +32,8 @@ cJSON *swt_entry_json(const SwtSession *session, const SwtEntry *entry)
         cJSON_AddItemToArray(interval, swt_json_number(trial->low_ms));
         cJSON_AddItemToArray(interval, swt_json_number(trial->high_ms));
     }
-    g_autofree char *named = trial->status == SWT_STATUS_OK ? swt_metrics_json(session->problem, entry->metrics) : NULL;
+    g_autofree char *named =
+        trial->status == SWT_STATUS_OK ? swt_metrics_json(session->problem, entry->metrics) : NULL;
     if (named)
         cJSON_AddRawToObject(json, "metrics", named);
     if (!entry->outcome.failed && has_other_objectives(session)) {

@@ -21,7 +21,7 @@ typedef struct {
     SwtSessionOptions options;
     SwtSpreading spreading;
     bool only_reads;     /* the task stores nothing */
-    bool forgets; /* the database is a temporary one */
+    bool forgets;        /* the database is a temporary one */
     bool skips_training; /* the models are trained when they are next needed */
     bool only_checks;    /* the inputs and the devices; no session is run */
     SwtCluster *cluster; /* NULL: this process's devices */

@@ -118,7 +118,8 @@ bool swt_session_open(SwtSession *session, const SwtSessionOptions *options, GEr
                    .cold_cache = options->cold_cache,
                    .measures_error = swt_goal_needs(goal, SWT_METRIC_ERROR),
                    .measures_energy = swt_goal_needs(goal, SWT_METRIC_ENERGY),
- .shown_outputs = inspector.arguments, .samples = options->samples},
+                   .shown_outputs = inspector.arguments,
+                   .samples = options->samples},
         .inspector = inspector,
         .divides_classes = divides,
         .launch_timeout_s = options->launch_timeout_s,
@@ -192,8 +193,11 @@ bool swt_session_settle(SwtSession *session, SwtEntry *entry, SwtTrial *trial, S
     g_autofree char *extra = complete(session, entry, *trial, stage, true);
     *trial = swt_trial_empty();
     g_autofree char *key = swt_config_key(session->problem->space, entry->config);
-    SwtRunStep step = {
-        .config = key, .stage = stage, .trial = &entry->trial, .elapsed_s = swt_session_elapsed_s(session), .extra = extra};
+    SwtRunStep step = {.config = key,
+                       .stage = stage,
+                       .trial = &entry->trial,
+                       .elapsed_s = swt_session_elapsed_s(session),
+                       .extra = extra};
     bool is_recorded = swt_recorder_add(session->recorder, &step, error);
     if (!session->failure_log)
         session->failure_log = g_strdup(entry->trial.log);

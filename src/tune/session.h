@@ -21,8 +21,8 @@ typedef struct {
     double tolerance; /* NAN: the problem's */
     bool cold_cache;
     bool recalls_goal; /* without objectives and limits, take those that the problem was tuned for */
-    bool is_fresh; /* no stored trial is reused */
-    size_t samples; /* timed launches of each searched configuration; 0: as many as it deserves */
+    bool is_fresh;     /* no stored trial is reused */
+    size_t samples;    /* timed launches of each searched configuration; 0: as many as it deserves */
     size_t max_workers;
     const char *const *baseline_per, *const *objectives, *const *limits; /* each NULL-terminated, or NULL */
 } SwtSessionOptions;
@@ -58,8 +58,9 @@ typedef struct {
     const atomic_bool *is_cancelled; /* any thread or a signal handler may set it; results so far are kept */
     /* A new trial has succeeded, and its named metrics that have no formula may be set. */
     void (*on_timed)(const SwtSession *session, SwtEntry *entry, void *data);
-    void (*on_trial)(const SwtSession *session, const SwtEntry *entry, bool is_reused, void *data); /* it is done, or again */
-    SwtInspector inspector; /* what it thinks of stored trials is unknown, so the run is fresh */
+    void (*on_trial)(const SwtSession *session, const SwtEntry *entry, bool is_reused,
+                     void *data); /* it is done, or again */
+    SwtInspector inspector;       /* what it thinks of stored trials is unknown, so the run is fresh */
 } SwtObserver;
 
 typedef enum {

@@ -13,7 +13,8 @@ static bool can_reuse(const SwtSession *session, const SwtStoredTrial *stored)
     for (size_t metric = 0; metric < SWT_METRIC_COUNT && trial->status == SWT_STATUS_OK; metric++)
         if (isnan(trial->metrics[metric]) && swt_goal_needs(session->goal, metric))
             return false;
-    for (size_t index = 0; index < session->problem->metric_count && trial->status == SWT_STATUS_OK; index++) {
+    for (size_t index = 0; index < session->problem->metric_count && trial->status == SWT_STATUS_OK;
+         index++) {
         const SwtNamedMetric *metric = &session->problem->metrics[index];
         if (!metric->formula && swt_goal_needs(session->goal, SWT_METRIC_COUNT + index) &&
             isnan(swt_metric_in_json(stored->extra, metric->name)))

@@ -31,7 +31,9 @@ bool swt_session_start_run(SwtSession *session, SwtRunStart start, GError **erro
     g_autofree char *objectives = texts_as_json(swt_goal_objectives(session->goal));
     g_autofree char *limits = texts_as_json(swt_goal_limits(session->goal));
     g_autofree char *recipe =
-        session->target->is_callers ? NULL : print_and_delete(swt_describe_recipe(problem, session->target->plan, &session->device));
+        session->target->is_callers
+            ? NULL
+            : print_and_delete(swt_describe_recipe(problem, session->target->plan, &session->device));
     g_autofree char *features = print_and_delete(swt_describe_features(problem, session->target->plan));
     start.recipe = recipe;
     start.features = features;

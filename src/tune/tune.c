@@ -357,7 +357,8 @@ static void set_budget(Tuner *tuner, const SwtTuneOptions *options)
     tuner->budget = isnan(budget) ? INFINITY : MAX(budget, 1);
     session->only_searches = options->only_searches;
     if (!isnan(seconds))
- session->time_limit_s = MIN(seconds - (options->only_searches ? 0 : swt_other_sizes_reserve_s(session, seconds)), 1e9);
+        session->time_limit_s =
+            MIN(seconds - (options->only_searches ? 0 : swt_other_sizes_reserve_s(session, seconds)), 1e9);
     session->expected_trials = MIN(tuner->budget, size.exact ? size.valid : INFINITY);
 }
 
@@ -450,5 +451,6 @@ bool swt_tune(SwtSession *session, const SwtTuneOptions *options, GError **error
     bool finished = try_first(&tuner, first, error) && try_predicted(&tuner, &advice, error) &&
                     try_methods(&tuner, error) && find_winner(&tuner, error);
     post_best(session);
-    return swt_session_end_run(session, finished, error) && (session->only_searches || swt_other_sizes_check(session, error));
+    return swt_session_end_run(session, finished, error) &&
+           (session->only_searches || swt_other_sizes_check(session, error));
 }

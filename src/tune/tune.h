@@ -12,7 +12,7 @@ typedef struct {
     guint64 seed;
     double budget, seconds;          /* NAN when not given */
     bool counts_earlier_runs;        /* a time limit is for all runs of the search together */
-    bool only_searches; /* no finals, and no checks for races or of other sizes */
+    bool only_searches;              /* no finals, and no checks for races or of other sizes */
     const char *const *prior_tables; /* NULL-terminated paths, or NULL */
 } SwtTuneOptions;
 

@@ -37,8 +37,8 @@ static bool judge(SwtTiming *timing, GError **error)
         attempt->has_shown = true;
         attempt->is_rejected = timing->trial->status != SWT_STATUS_OK;
     }
-    return swt_data_set_judge(attempt->set, &attempt->candidate, timing->request.may_probe,
-                              timing->trial, timing->aftermath, error);
+    return swt_data_set_judge(attempt->set, &attempt->candidate, timing->request.may_probe, timing->trial,
+                              timing->aftermath, error);
 }
 
 static bool load(const Attempt *attempt, SwtLoadedKernel *candidate, SwtPart code, size_t position)
@@ -55,8 +55,9 @@ static bool measure(Attempt *attempt, SwtPart code, GError **error)
     g_autoptr(GBytes) config = swt_config_bytes(attempt->rig->buffers.problem->space, code.data);
     attempt->set = attempt->baseline->declared;
     return swt_timing_measure(timing, error) &&
-           (attempt->is_rejected || swt_baseline_conclude(attempt->baseline, &attempt->candidate, config, &timing->request,
-                                 timing->trial, timing->aftermath, error));
+           (attempt->is_rejected ||
+            swt_baseline_conclude(attempt->baseline, &attempt->candidate, config, &timing->request,
+                                  timing->trial, timing->aftermath, error));
 }
 
 static bool show(Attempt *attempt, const SwtMessage *message, GError **error)

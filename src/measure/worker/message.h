@@ -30,7 +30,7 @@ typedef enum {
     SWT_NOTICE_ACTIVITY, /* SwtActivity: starts a new deadline */
     SWT_NOTICE_QUIET,    /* none: stop the other workers until the next notice that is not about running */
     SWT_GRANT_QUIET,     /* none; from the coordinator */
-    SWT_NOTICE_OUTPUTS, /* see measure/worker/outputs.h; answered by SWT_ANSWER_DONE with any objection */
+    SWT_NOTICE_OUTPUTS,  /* see measure/worker/outputs.h; answered by SWT_ANSWER_DONE with any objection */
 
     SWT_FIRST_OTHER_KIND, /* other conversations number their messages from here */
     SWT_LAST_KIND = 63,
@@ -45,7 +45,7 @@ typedef struct {
     bool measures_error;
     bool measures_energy;
     guint64 shown_outputs; /* of each configuration that is searched; see swt_argument_bit */
-    size_t samples;     /* of each such; 0: as many as its time deserves */
+    size_t samples;        /* of each such; 0: as many as its time deserves */
 } SwtWorkerSettings;
 
 /* The last bit stands for all further arguments. */
@@ -58,7 +58,7 @@ static inline guint64 swt_argument_bit(size_t argument)
 typedef enum {
     SWT_EFFORT_SEARCH,        /* as often as its time deserves, checked after the first launch and the last */
     SWT_EFFORT_REPEAT,        /* a round of re-measurement: a few launches, checked once */
-    SWT_EFFORT_SHOW, /* once, without a baseline, to show the outputs */
+    SWT_EFFORT_SHOW,          /* once, without a baseline, to show the outputs */
     SWT_EFFORT_CHECK,         /* once, for the verdict alone */
     SWT_EFFORT_STRETCH_REALS, /* the same, then on reals of other sizes and signs */
     SWT_EFFORT_STRETCH_ALL,   /* and on such integers */

@@ -34,7 +34,8 @@ bool swt_outputs_show(const SwtBuffers *buffers, SwtBench *bench, SwtTrial *tria
     size_t size = ALIGNMENT;
     for (size_t index = 0; index < buffers->count; index++) {
         const SwtBuffer *buffer = &buffers->buffers[index];
-        bool is_shown = bench->settings.shown_outputs & swt_argument_bit(index) && buffer->whole && swt_buffer_is_writable(buffer);
+        bool is_shown = bench->settings.shown_outputs & swt_argument_bit(index) && buffer->whole &&
+                        swt_buffer_is_writable(buffer);
         places[index] = (Place){size, is_shown ? buffer->argument->bytes : 0};
         size += (places[index].bytes + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
     }
@@ -42,18 +43,21 @@ bool swt_outputs_show(const SwtBuffers *buffers, SwtBench *bench, SwtTrial *tria
     int file = memfd_create("swarmtune", MFD_CLOEXEC);
     bool is_filled = fill_file(buffers, places, file, size, error);
     g_autofree char *path = g_strdup_printf("/proc/%d/fd/%d", getpid(), file);
-    SwtMessage notice = {SWT_NOTICE_OUTPUTS, {swt_text_part(path), {places, buffers->count * sizeof *places}}};
+    SwtMessage notice = {SWT_NOTICE_OUTPUTS,
+                         {swt_text_part(path), {places, buffers->count * sizeof *places}}};
     g_auto(SwtMessage) answer = {0};
     if (is_filled &&
         !(swt_message_send(stopwatch->socket, &notice) && swt_message_receive(stopwatch->socket, &answer)))
         _exit(EXIT_FAILURE);
     close(file);
     if (answer.parts[0].size)
-        swt_trial_fail(trial, SWT_STATUS_WRONG_RESULT, SWT_PHASE_VERIFY, "%s", (const char *)answer.parts[0].data);
+        swt_trial_fail(trial, SWT_STATUS_WRONG_RESULT, SWT_PHASE_VERIFY, "%s",
+                       (const char *)answer.parts[0].data);
     return is_filled;
 }
 
-void swt_outputs_inspect(const SwtMessage *notice, int socket, SwtInspector inspector, const SwtChoice *config)
+void swt_outputs_inspect(const SwtMessage *notice, int socket, SwtInspector inspector,
+                         const SwtChoice *config)
 {
     g_autoptr(GMappedFile) file = g_mapped_file_new(notice->parts[0].data ?: "", false, NULL);
     g_autoptr(GBytes) all = file ? g_mapped_file_get_bytes(file) : NULL;

@@ -10,4 +10,5 @@
 bool swt_outputs_show(const SwtBuffers *buffers, SwtBench *bench, SwtTrial *trial, GError **error);
 
 /* In the coordinator: answers a SWT_NOTICE_OUTPUTS. */
-void swt_outputs_inspect(const SwtMessage *notice, int socket, SwtInspector inspector, const SwtChoice *config);
+void swt_outputs_inspect(const SwtMessage *notice, int socket, SwtInspector inspector,
+                         const SwtChoice *config);

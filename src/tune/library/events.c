@@ -42,7 +42,8 @@ static cJSON *progress_json(const SwtSession *session)
     swt_json_add_number(json, "failed", (double)session->failed);
     swt_json_add_number(json, "expected", session->expected_trials);
     swt_json_add_number(json, "elapsed_s", swt_session_elapsed_s(session));
-    cJSON_AddItemToObject(json, "best", session->best ? swt_entry_json(session, session->best) : cJSON_CreateNull());
+    cJSON_AddItemToObject(json, "best",
+                          session->best ? swt_entry_json(session, session->best) : cJSON_CreateNull());
     return json;
 }
 
@@ -52,7 +53,8 @@ static void hold_answer(SwtTuner *tuner, const SwtSession *session)
     const SwtEntry *best = session->best ?: ranking->len ? ranking->pdata[0] : NULL;
     const GArray *suggestions = session->advice.suggestions;
     const SwtChoice *answer = suggestions && suggestions->len ? swt_advice_at(&session->advice, 0)->config
-                              : best ? best->config : NULL;
+                              : best                          ? best->config
+                                                              : NULL;
     g_array_set_size(tuner->settings, 0);
     if (answer)
         swt_settings_hold(tuner, session->problem->space, answer);
@@ -76,7 +78,8 @@ static void call_for_entry(SwtTuner *tuner, SwtTunerEvent event, const SwtEntry 
 {
     if (!tuner->listener)
         return;
-    cJSON *json = swt_entry_json(tuner->session, entry), *samples = cJSON_AddArrayToObject(json, "samples_ms");
+    cJSON *json = swt_entry_json(tuner->session, entry),
+          *samples = cJSON_AddArrayToObject(json, "samples_ms");
     for (size_t index = 0; index < entry->trial.sample_count; index++)
         cJSON_AddItemToArray(samples, swt_json_number(entry->trial.samples_ms[index]));
     swt_json_add_text(json, "stage", swt_stage_names[entry->stage]);
@@ -98,7 +101,8 @@ static void on_timed(const SwtSession *session, SwtEntry *entry, void *data)
     tuner->metrics = NULL;
 }
 
-static void on_trial(G_GNUC_UNUSED const SwtSession *session, const SwtEntry *entry, bool is_reused, void *tuner)
+static void on_trial(G_GNUC_UNUSED const SwtSession *session, const SwtEntry *entry, bool is_reused,
+                     void *tuner)
 {
     call_for_entry(tuner, SWT_TUNER_TRIAL, entry, is_reused);
 }
@@ -119,6 +123,6 @@ static char *inspect(const SwtChoice *config, GPtrArray *outputs, void *data)
 
 SwtObserver swt_listener_observer(SwtTuner *tuner)
 {
-    return (SwtObserver){{on_note, tuner}, on_event, tuner, &tuner->is_cancelled, on_timed, on_trial,
-                         {inspect, tuner, 0}};
+    return (SwtObserver){{on_note, tuner}, on_event,           tuner, &tuner->is_cancelled, on_timed,
+                         on_trial,         {inspect, tuner, 0}};
 }

@@ -5,8 +5,9 @@ enum { MOST_WORKERS = 256, MOST_REPEATS = 10000, MOST_TRIALS = 100000000 };
 
 static const char *const lists[] = {"objective", "limit", "baseline-per", "prior", "config", NULL};
 static const char *const others[] = {
-    "db", "device", "size", "input", "strategy", "seed", "budget", "time", "flags", "tolerance", "timeout",
-    "build-timeout", "workers", "samples", "rounds", "check", "cold-cache", "fresh", "search-only", "outputs", NULL};
+    "db",     "device", "size",       "input",   "strategy",      "seed",    "budget",
+    "time",   "flags",  "tolerance",  "timeout", "build-timeout", "workers", "samples",
+    "rounds", "check",  "cold-cache", "fresh",   "search-only",   "outputs", NULL};
 
 static const char *const *values_of(const SwtTuner *tuner, const char *option)
 {
@@ -22,7 +23,8 @@ void swt_tuner_set(SwtTuner *tuner, const char *option, const char *value)
 {
     bool is_list = g_strv_contains(lists, option);
     const char *fault = !is_list && !g_strv_contains(others, option) ? "there is no such option"
-                        : tuner->session ? "options cannot change during a search" : NULL;
+                        : tuner->session                             ? "options cannot change during a search"
+                                                                     : NULL;
     if (fault && !tuner->mistake)
         g_set_error(&tuner->mistake, SWT_ERROR, SWT_ERROR_INPUT, "%s: %s", option, fault);
     if (fault)
@@ -66,7 +68,8 @@ static bool read_outputs(const char *text, guint64 *arguments, GError **error)
 
 bool swt_wishes_read(SwtTuner *tuner, SwtTunerWishes *wishes, GError **error)
 {
-    *wishes = (SwtTunerWishes){swt_run_setup(tuner->problem), SWT_TUNE_DEFAULTS, {values_of(tuner, "config"), 0}, 0};
+    *wishes = (SwtTunerWishes){
+        swt_run_setup(tuner->problem), SWT_TUNE_DEFAULTS, {values_of(tuner, "config"), 0}, 0};
     SwtRunSetup *setup = &wishes->setup;
     SwtSessionOptions *options = &setup->options;
     SwtTuneOptions *tuning = &wishes->tuning;
@@ -87,18 +90,19 @@ bool swt_wishes_read(SwtTuner *tuner, SwtTunerWishes *wishes, GError **error)
     tuning->only_searches = value_of(tuner, "search-only");
     setup->skips_training = tuning->only_searches || setup->forgets;
     size_t budget = 0;
-    bool is_read = !tuner->mistake && swt_flags_option(value_of(tuner, "flags"), &options->flags, error) &&
-                   swt_option_integer("seed", value_of(tuner, "seed"), 0, G_MAXUINT64, &tuning->seed, error) &&
-                   read_count(tuner, "budget", MOST_TRIALS, &budget, error) &&
-                   read_count(tuner, "workers", MOST_WORKERS, &options->max_workers, error) &&
-                   read_count(tuner, "samples", MOST_REPEATS, &options->samples, error) &&
-                   read_count(tuner, "rounds", MOST_REPEATS, &wishes->measuring.rounds, error) &&
-                   read_count(tuner, "check", SWT_MOST_CANDIDATES, &wishes->checked_count, error) &&
-                   read_outputs(value_of(tuner, "outputs"), &setup->observer.inspector.arguments, error) &&
- read_real(tuner, "time", &tuning->seconds, error) &&
-                   read_real(tuner, "tolerance", &options->tolerance, error) &&
-                   read_real(tuner, "timeout", &options->launch_timeout_s, error) &&
-                   read_real(tuner, "build-timeout", &options->build_timeout_s, error);
+    bool is_read =
+        !tuner->mistake && swt_flags_option(value_of(tuner, "flags"), &options->flags, error) &&
+        swt_option_integer("seed", value_of(tuner, "seed"), 0, G_MAXUINT64, &tuning->seed, error) &&
+        read_count(tuner, "budget", MOST_TRIALS, &budget, error) &&
+        read_count(tuner, "workers", MOST_WORKERS, &options->max_workers, error) &&
+        read_count(tuner, "samples", MOST_REPEATS, &options->samples, error) &&
+        read_count(tuner, "rounds", MOST_REPEATS, &wishes->measuring.rounds, error) &&
+        read_count(tuner, "check", SWT_MOST_CANDIDATES, &wishes->checked_count, error) &&
+        read_outputs(value_of(tuner, "outputs"), &setup->observer.inspector.arguments, error) &&
+        read_real(tuner, "time", &tuning->seconds, error) &&
+        read_real(tuner, "tolerance", &options->tolerance, error) &&
+        read_real(tuner, "timeout", &options->launch_timeout_s, error) &&
+        read_real(tuner, "build-timeout", &options->build_timeout_s, error);
     tuning->budget = budget ? (double)budget : NAN;
     return is_read;
 }

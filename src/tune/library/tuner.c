@@ -171,6 +171,7 @@ void swt_tuner_report(SwtTuner *tuner, const char *metric, double value)
             return;
         }
     g_set_error(&tuner->mistake, SWT_ERROR, SWT_ERROR_INPUT,
-                "%s: '%s' is reported, but is none of the Metrics without an Expression", problem->path, metric);
+                "%s: '%s' is reported, but is none of the Metrics without an Expression", problem->path,
+                metric);
     swt_tuner_cancel(tuner);
 }

@@ -56,7 +56,8 @@ static bool launch_once(SwtSession *session, cJSON *json, const void *configs, G
 {
     const char *const *texts = configs;
     if (session->target->workload || (texts && texts[1]))
-        return swt_fail(error, SWT_ERROR_INPUT, "%s: a run takes a kernel and one config", session->problem->path);
+        return swt_fail(error, SWT_ERROR_INPUT, "%s: a run takes a kernel and one config",
+                        session->problem->path);
     g_autofree SwtChoice *config = swt_config_given(session->problem, texts ? *texts : "", error);
     if (!config)
         return false;
@@ -71,7 +72,8 @@ static bool launch_once(SwtSession *session, cJSON *json, const void *configs, G
     swt_session_add_json(session, json);
     return done.trial.status == SWT_STATUS_OK ||
            swt_fail(error, SWT_ERROR_NO_ANSWER, "%s: %s: %s%s%s", session->problem->path,
-                    swt_status_names[done.trial.status], done.trial.reason, done.trial.log ? "\n" : "", done.trial.log ?: "");
+                    swt_status_names[done.trial.status], done.trial.reason, done.trial.log ? "\n" : "",
+                    done.trial.log ?: "");
 }
 
 SwtTunerStatus swt_tuner_run(SwtTuner *tuner)
@@ -81,7 +83,8 @@ SwtTunerStatus swt_tuner_run(SwtTuner *tuner)
         wishes.setup.forgets = wishes.setup.only_reads = true;
         wishes.setup.options.max_workers = 1;
         wishes.setup.options.objectives = wishes.setup.options.limits = NULL;
-        wishes.setup.observer.inspector = (SwtInspector){keep_outputs, tuner, wishes.setup.observer.inspector.arguments ?: G_MAXUINT64};
+        wishes.setup.observer.inspector =
+            (SwtInspector){keep_outputs, tuner, wishes.setup.observer.inspector.arguments ?: G_MAXUINT64};
         run(tuner, &wishes.setup, launch_once, wishes.measuring.configs);
     }
     return swt_work_end(tuner);
