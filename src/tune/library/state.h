@@ -4,6 +4,7 @@
 
 #include "swarmtune/swarmtune.h"
 #include "swarmtune/tuner.h"
+#include "tune/run.h"
 #include "tune/tasks.h"
 
 #include <locale.h>
