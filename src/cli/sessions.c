@@ -59,7 +59,7 @@ bool swt_sessions_set_up(const SwtInvocation *invocation, const char *flags, con
     setup->target.name = invocation->operands[0];
     setup->database_path = invocation->database_path;
     setup->cluster = invocation->cluster;
-    setup->observer = (SwtObserver){swt_command_notes, show_event, run, &is_interrupted};
+    setup->observer = (SwtObserver){swt_command_notes, show_event, run, .is_cancelled = &is_interrupted};
     guint64 count = 0;
     bool is_read = swt_flags_option(flags, &setup->options.flags, error) &&
                    swt_option_integer("--workers", workers, 1, MAX_WORKERS, &count, error);

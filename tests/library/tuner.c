@@ -213,13 +213,15 @@ static void test_names_mistakes(void)
         test_assert_contains(swt_tuner_error(tuner), cases[index][2]);
         g_assert_cmpfloat(swt_tuner_number(tuner, "A"), ==, 1);
     }
-    SwtTuner *unreported = new_tuner("{" SPACE "}"), *broken = new_tuner("{'a'"), *empty = new_tuner(NULL);
+    SwtTuner *unreported = new_tuner("{" SPACE "}"), *broken = new_tuner("{'a'"),
+             *empty = swt_tuner_new(NULL);
     g_assert_cmpuint(converse(unreported, SIZE_MAX), ==, 1);
     test_assert_contains(swt_tuner_error(unreported), "'size' is reported");
     g_assert_false(swt_tuner_ask(broken));
     g_assert_true(isnan(swt_tuner_number(broken, "A")));
     g_assert_cmpint(swt_tuner_tune(broken), ==, SWT_TUNER_BAD_INPUT);
     g_assert_cmpint(swt_tuner_tune(empty), ==, SWT_TUNER_BAD_INPUT);
+    swt_tuner_free(empty);
     g_assert_cmpuint(converse(new_own_tuner("db", ":memory:"), 3), ==, 3); /* it is freed in mid-search */
 }
 

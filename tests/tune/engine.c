@@ -51,7 +51,7 @@ static Caller *new_caller(const char *problem)
     caller->setup.options.max_workers = 1;
     caller->setup.options.flags = SWT_FLAGS_NONE;
     caller->setup.observer =
-        (SwtObserver){{keep_note, caller->notes}, keep_event, caller, &caller->is_cancelled};
+        (SwtObserver){{keep_note, caller->notes}, keep_event, caller, .is_cancelled = &caller->is_cancelled};
     caller->tuning.strategy = "exhaustive";
     g_test_queue_destroy(free_caller, caller);
     return caller;
