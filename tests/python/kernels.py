@@ -1,0 +1,161 @@
+"""tune_kernel and run_kernel, on the real OpenCL driver."""
+
+import json
+import os
+import signal
+import tempfile
+import unittest
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+import swarmtune
+from swarmtune import file_utils, util
+from swarmtune.kernelbuilder import PythonKernel
+from swarmtune.observers import BenchmarkObserver
+
+ADD = """
+__kernel void add(__global float *sums, __global const float *terms, float factor, int n) {
+    int i = get_global_id(0);
+#if FAULT == 2
+    *(volatile __global int *)(size_t)(n - 100) = 1;
+#elif FAULT == 3
+    no such thing;
+#endif
+    if (i < n)
+        sums[i] += factor * terms[i] + (FAULT == 1);
+}"""
+SHAPE = """
+__kernel void shape(__global int *out) {
+    out[0] = get_num_groups(0), out[1] = get_local_size(0), out[2] = get_num_groups(1), out[3] = VALUE;
+}"""
+
+
+class Kernels(unittest.TestCase):
+    def setUp(self) -> None:
+        self.sums, self.terms = np.random.default_rng(1).random((2, 100), np.float32)
+        self.arguments = [self.sums, self.terms, np.float32(2), np.int32(100)]
+        self.answer = [self.sums + 2 * self.terms, None, None, None]
+        stack = ExitStack()
+        self.addCleanup(stack.close)
+        self.folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
+
+    def tune(self, sizes: list[int], faults: tuple[int, ...] = (0,), **options: Any) -> Any:
+        options = {"quiet": True, "workers": 1, "database": ":memory:", **options}
+        parameters = {"block_size_x": sizes, "FAULT": faults}
+        return swarmtune.tune_kernel("add", ADD, 100, self.arguments, parameters, **options)
+
+    def test_results_and_storage(self) -> None:
+        before, database = self.sums.copy(), self.folder / "results.db"
+        metrics = {"width": "block_size_x * 2", "GB/s": lambda p: p["width"] + 1e-9 / p["time"]}
+        results, run = self.tune(
+            [8, 4, 16, 1 << 20],
+            restrictions=lambda p: p["block_size_x"] != 16,
+            answer=self.answer,
+            metrics=metrics,
+            objective="GB/s",
+            iterations=3,
+            database=database,
+        )
+        self.assertEqual(
+            [(r["block_size_x"], r["width"], len(r["times"])) for r in results], [(8, 16, 3), (4, 8, 3)]
+        )
+        self.assertIs(run["best_config"], results[0])
+        np.testing.assert_array_equal(self.sums, before)
+        self.assertEqual(swarmtune.best("add", database=database), {"block_size_x": 8, "FAULT": 0})
+        file_utils.store_output_file(self.folder / "t4", results, ["block_size_x"])
+        entry = json.loads((self.folder / "t4.json").read_text())["results"][1]
+        self.assertEqual((entry["configuration"], entry["invalidity"]), ({"block_size_x": 4}, "correct"))
+
+    def test_failures_are_results(self) -> None:
+        with self.assertWarnsRegex(UserWarning, "3 of 4 configurations failed"):
+            results, run = self.tune([4], (1, 2, 3, 0), answer=self.answer)
+        self.assertEqual(
+            [r.get("status") for r in results], ["wrong_result", "crashed", "build_failed", None]
+        )
+        self.assertIsInstance(results[2]["__error__"], util.CompilationFailedConfig)
+        self.assertEqual(run["best_config"]["FAULT"], 0)
+        with self.assertRaisesRegex(swarmtune.TuningError, "such"):
+            self.tune([4], (3,))
+
+    def test_verify(self) -> None:
+        def verify(answer: Any, outputs: Any, atol: float) -> bool:
+            self.assertEqual(outputs[1:], [None] * 3)
+            return np.allclose(answer[0], outputs[0], atol=atol)
+
+        with self.assertWarnsRegex(UserWarning, "verify returned false"):
+            results, _ = self.tune([4], (1, 0), answer=self.answer, verify=verify)
+        self.assertEqual(["time" in result for result in results], [False, True])
+        with self.assertRaises(ZeroDivisionError):
+            self.tune([4], verify=lambda *_: 1 / 0)
+
+    def test_callables_and_defines(self) -> None:
+        seen = []
+        swarmtune.tune_kernel(
+            "shape",
+            lambda p: SHAPE.replace("VALUE", f"{len(p['word'])} + EXTRA"),
+            lambda p: (10 * p["width"], 3),
+            [np.zeros(4, np.int32)],
+            {"width": np.array([2, 4]), "word": ["a", "bb"]},
+            grid_div_x=["width / 2", lambda p: len(p["word"])],
+            restrictions=["width > 0", lambda word, width: (word, width) != ("a", 4)],
+            defines={"EXTRA": "100 * width"},
+            block_size_names=["width"],
+            verify=lambda _, outputs: seen.append(outputs[0].tolist()) or True,  # type: ignore[func-returns-value]
+            quiet=True,
+            workers=1,
+        )
+        self.assertEqual(sorted(seen), [[10, 2, 3, 202], [10, 4, 3, 402], [20, 2, 3, 201]])
+
+    def test_interrupt_then_cache(self) -> None:
+        cache = self.folder / "cache"
+
+        def interrupt(result: Any) -> int:
+            if result["block_size_x"] == 2:
+                os.kill(os.getpid(), signal.SIGINT)
+            return 1
+
+        with self.assertRaises(swarmtune.Interrupted) as caught:
+            self.tune([1, 2, 4], cache=cache, metrics={"one": interrupt})
+        first = caught.exception.results[0]
+        results, _ = self.tune([1, 2, 4], cache=cache)
+        self.assertEqual((len(results), results[0]), (3, first))
+        self.assertEqual(self.tune([1, 2, 4], cache=cache)[0], results)
+        with self.assertRaisesRegex(ValueError, "is for the problem_size 100, not 7"):
+            swarmtune.tune_kernel("add", ADD, 7, self.arguments, {"block_size_x": [1]}, cache=cache)
+
+    def test_run_kernel(self) -> None:
+        (self.folder / "add.cl").write_text('#include "body.h"')
+        (self.folder / "body.h").write_text(ADD)
+        sums = np.asfortranarray(self.sums.reshape(4, 25))
+        terms = np.repeat(self.terms, 2).astype(">f4")[::2]
+        arguments = [sums, terms, *self.arguments[2:]]
+        outputs = swarmtune.run_kernel("add", self.folder / "add.cl", 100, arguments, {"FAULT": 0})
+        np.testing.assert_allclose(outputs[0], sums + 2 * self.terms.reshape(4, 25, order="F"), 1e-6)
+        np.testing.assert_array_equal(outputs[1], self.terms)
+        add = PythonKernel("add", ADD, 100, self.arguments, {"FAULT": 0}, outputs=[True, False, False, True])
+        np.testing.assert_allclose(add(*self.arguments), [self.sums + 2 * self.terms], 1e-6)
+
+    def test_refusals_name_the_argument(self) -> None:
+        refused = {
+            "texmem_args": {"image": self.sums},
+            "lang": "C",
+            "observers": [BenchmarkObserver()],
+            "strategy": "guess",
+            "strategy_options": {"popsize": 3},
+            "objective": "GB/s",
+            "answer": [self.sums.astype(float), None, None, None],
+            "restrictions": [3],
+            "grid_div_x": [1.5],
+        }
+        for name, value in refused.items():
+            with self.subTest(name), self.assertRaisesRegex((ValueError, TypeError), name):
+                self.tune([4], **{name: value})  # type: ignore[arg-type]
+        self.arguments[3] = 100
+        with self.assertRaisesRegex(TypeError, r"arguments\[3\]"):
+            self.tune([4])
+
+
+unittest.main()
