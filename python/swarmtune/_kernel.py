@@ -191,7 +191,7 @@ class Kernel:
 
     def _reference(self, index: int, answer: Any) -> Record:
         array, expected = self.arrays[index], _arrays.on_host(answer, f"answer[{index}]")
-        if index not in self.buffers or (expected.dtype, expected.size) != (array.dtype, array.size):
+        if (expected.dtype, expected.size) != (array.dtype, array.size):
             raise TypeError(
                 f"answer[{index}] has {expected.size} of {expected.dtype}, and needs an array of the same "
                 f"as its argument, which has {array.size} of {array.dtype}"
@@ -203,7 +203,7 @@ class Kernel:
         arguments = [self._argument(index) for index in range(len(self.arrays))]
         references = []
         for index, answer in enumerate(self.answer or ()):
-            if answer is not None:
+            if answer is not None and index in self.buffers:
                 references.append(self._reference(index, answer))
                 del arguments[index]["Output"]
                 arguments[index]["Tolerance"] = {
