@@ -50,6 +50,7 @@ include src/capture/local.mk
 include src/cli/local.mk
 include src/cli/mpi/local.mk
 include tests/local.mk
+include python/local.mk
 
 # clang-tidy on all C. Each file gets a process, since the analyzer carries state from one file to the next.
 # Benchmarks against CUDA's libraries are left out where their headers are absent.
