@@ -8,6 +8,7 @@ import functools
 import json
 import math
 import os
+import re
 import signal
 import threading
 import warnings
@@ -44,6 +45,8 @@ _SIGNATURES: dict[str, tuple[Any, ...]] = {
     "tell": (None, c_double),
     "status": (c_int,),
 }
+# Python's callers have no default configuration, and choose what is checked.
+_NEEDLESS_WARNINGS = "the default configuration|no argument is an output|the best is not verified"
 
 Status = enum.IntEnum("Status", ["OK", "BAD_INPUT", "NO_ANSWER", "MACHINE", "CANCELLED"], start=0)
 Event = enum.IntEnum("Event", ["NOTE", "PROGRESS", "OUTPUTS", "TIMED", "TRIAL"], start=0)
@@ -57,6 +60,10 @@ class Interrupted(KeyboardInterrupt):
     """Ctrl-C. `results` has what was measured until then, which is also in the database."""
 
     results: list[Record]
+
+
+def _without_document(message: str) -> str:
+    return re.sub(r"/\(memory\)/(.*?\.json: (KernelSpecification\S* )?)?", "", message)
 
 
 @functools.cache
@@ -120,7 +127,7 @@ class Tuner:
             raise self._raised
         status = self.call("status")
         if status:
-            message = self.call("error").decode(errors="replace")
+            message = _without_document(self.call("error").decode(errors="replace"))
             raise (ValueError if status == Status.BAD_INPUT else TuningError)(message)
 
     def result(self) -> Record:
@@ -147,9 +154,9 @@ class Tuner:
         try:
             text = encoded.decode(errors="replace")
             if event == Event.NOTE:
-                if text.startswith("warning: "):
-                    warnings.warn(text.removeprefix("warning: "), stacklevel=1)
-            elif event in self.handlers:
+                if text.startswith("warning: ") and not re.search(_NEEDLESS_WARNINGS, text):
+                    warnings.warn(_without_document(text.removeprefix("warning: ")), stacklevel=1)
+            elif event in self.handlers and not isinstance(self._raised, Exception):
                 self.handlers[Event(event)](json.loads(text))
         except BaseException as error:  # noqa: BLE001 (raised by `check`)
             if event == Event.OUTPUTS:

@@ -48,7 +48,7 @@ def tune(
     database, name = (database, name) if name else (":memory:", "the function")
     document = {"General": {"BenchmarkName": name}, "ConfigurationSpace": space.document()}
     options = {"budget": budget, "time": seconds, "strategy": strategy, "seed": seed, "input": input}
-    options |= {"fresh": fresh or None, "samples": 1 if returns_cost else None}
+    options |= {"fresh": fresh or None, **({"samples": 1, "search-only": 1} if returns_cost else {})}
     costs: dict[str, float] = {}
     errors: list[Exception] = []
     with Tuner(document, db=database, **options) as tuner:
