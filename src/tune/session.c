@@ -84,6 +84,9 @@ bool swt_session_open(SwtSession *session, const SwtSessionOptions *options, GEr
                         "%s: a workload resets and verifies itself, so --cold-cache, --baseline-per and "
                         "--tolerance do not apply",
                         problem->path);
+    if (session->observer->inspector.arguments && !problem->has_launch_sizes)
+        return swt_fail(error, SWT_ERROR_INPUT, "%s has no kernel whose outputs could be read",
+                        problem->path);
     if (!swt_target_open(session->target, session->evaluator, &session->device, options->flags, error))
         return false;
     session->entries = g_ptr_array_new_with_free_func(free_entry);

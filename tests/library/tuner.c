@@ -205,6 +205,7 @@ static void test_names_mistakes(void)
         {"objective", "speed", "'speed'"},
         {"db", ".", "a folder"},
         {"strategy", "best", "best"},
+        {"outputs", "all", "has no kernel"},
     };
     for (size_t index = 0; index < G_N_ELEMENTS(cases); index++) {
         SwtTuner *tuner = new_own_tuner(cases[index][0], cases[index][1]);

@@ -55,9 +55,8 @@ static char *keep_outputs(G_GNUC_UNUSED const SwtChoice *config, GPtrArray *outp
 static bool launch_once(SwtSession *session, cJSON *json, const void *configs, GError **error)
 {
     const char *const *texts = configs;
-    if (session->target->workload || (texts && texts[1]))
-        return swt_fail(error, SWT_ERROR_INPUT, "%s: a run takes a kernel and one config",
-                        session->problem->path);
+    if (texts && texts[1])
+        return swt_fail(error, SWT_ERROR_INPUT, "%s: a run takes one config", session->problem->path);
     g_autofree SwtChoice *config = swt_config_given(session->problem, texts ? *texts : "", error);
     if (!config)
         return false;
