@@ -7,7 +7,7 @@
 
 With `sklearn` both sides go for the least loss instead. Each of scikit-learn's solvers is timed for the fewest
 iterations that bring it within 1e-4 of swarmtune's loss, and its best loss must agree to that. swarmtune is timed
-until it has confirmed the minimum.
+to that loss too, and until it has confirmed the minimum; the ratios are to each.
 
 The data is random, in single precision. Descent is timed with the rows scaled and in the memory that it runs
 from. swarmtune also computes each iteration's loss and MSE, which the peers are spared. Needs NumPy; `serial` needs cc, and
@@ -178,7 +178,11 @@ def compare_least_loss(options: argparse.Namespace, path: Path, x: Floats, y: Fl
     extra = ["--l2", str(options.l2), *(["--config", options.config] if options.config else [])]
     extra += ["--class-weights", "balanced"] if options.balanced else []
     ours = run_ours(options.program, path, "--repeat", str(options.repeats), *extra)
-    print(f"{len(y)} x {x.shape[1]} on {ours['device']}: swarmtune {ours['time_ms']:.1f} ms", end="")
+    near_ms = next(step["time_ms"] for step in ours["history"] if step["log_loss"] - ours["loss"] <= LOSS_GAP)
+    print(
+        f"{len(y)} x {x.shape[1]} on {ours['device']}: swarmtune {near_ms:.1f} and {ours['time_ms']:.1f} ms",
+        end="",
+    )
     x = (x - x.mean(axis=0)) / 100  # the file's units; centring changes only the bias, and helps the peer
     balance = "balanced" if options.balanced else None
 
@@ -191,16 +195,17 @@ def compare_least_loss(options: argparse.Namespace, path: Path, x: Floats, y: Fl
 
     def gap(model: Any) -> float:
         loss = log_loss(
-            y, model.predict_proba(x).astype(float), sample_weight=compute_sample_weight(balance, y)
+            y, model.predict_proba(x.astype(float)), sample_weight=compute_sample_weight(balance, y)
         )
-        return float(loss + options.l2 * (model.coef_**2).sum() / 2 / len(y) - ours["loss"])
+        return float(loss + options.l2 * float((model.coef_**2).sum()) / 2 / len(y) - ours["loss"])
 
     for solver in ("lbfgs", "newton-cholesky"):
         if abs(least := gap(fit(solver, 1000))) > LOSS_GAP:
             sys.exit(f"\n{solver} ends {least:+.2g} from swarmtune's loss")
         fewest = next(count for count in range(1, 1001) if gap(fit(solver, count)) <= LOSS_GAP)
         ms = median_ms(partial(fit, solver, fewest), options.repeats)
-        print(f"; {solver} {ms:.1f} ms ({ms / ours['time_ms']:.1f}x), ends {least:+.0e}", end="", flush=True)
+        ratios = f"{ms / near_ms:.1f}x and {ms / ours['time_ms']:.1f}x"
+        print(f"; {solver} {ms:.1f} ms ({ratios}), ends {least:+.0e}", end="", flush=True)
     print()
 
 

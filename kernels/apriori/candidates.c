@@ -22,9 +22,8 @@ static void take(SwtJoin *join, const SwtItemset *left)
  * part, and so takes nothing from the other; else 0. */
 static uint32_t infer(const SwtItemset *common, const SwtItemset *left, const SwtItemset *right)
 {
-    return left->support == common->support    ? right->support
-           : right->support == common->support ? left->support
-                                               : 0;
+    uint32_t least = MIN(left->support, right->support), most = MAX(left->support, right->support);
+    return least * (most == common->support); /* without a branch, which no processor could foresee */
 }
 
 /* False where a subset shows that the union of the itemset in hand and `right` is not frequent. */

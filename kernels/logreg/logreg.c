@@ -326,7 +326,7 @@ const SwtLogregTraining *swt_logreg_fetch(SwtHost *host, void *data, const SwtLo
         size_t sums = (iteration + 2) * state->columns - 2;
         g_array_index(state->history, SwtLogregProgress, iteration) =
             (SwtLogregProgress){swt_real_get(records, state->value_bytes, sums) / training->rows,
-                                swt_real_get(records, state->value_bytes, sums + 1) / training->rows};
+                                .mse = swt_real_get(records, state->value_bytes, sums + 1) / training->rows};
     }
     return training;
 }

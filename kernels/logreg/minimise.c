@@ -23,6 +23,7 @@ typedef struct {
     const SwtLogregTraining *training;
     size_t size; /* of every vector */
     GArray *history;
+    gint64 start;
     Point point, trial;
     double *direction;
 
@@ -40,13 +41,14 @@ SwtLogregProgress swt_logreg_host_sums(void *data, const double *weights, double
     const SwtLogregTraining *training = data;
     SwtLogregScore score = swt_logreg_score_and_gradient(weights, &training->table, training->order,
                                                          training->rows, training->class_weights, gradient);
-    return (SwtLogregProgress){score.log_loss, score.mse};
+    return (SwtLogregProgress){score.log_loss, .mse = score.mse};
 }
 
 static void evaluate(const Search *search, Point *point)
 {
     point->losses = search->sums(search->data, point->weights, point->gradient);
     point->losses.log_loss += swt_logreg_penalise(search->training, point->weights, point->gradient);
+    point->losses.ms = (g_get_monotonic_time() - search->start) / 1e3;
 }
 
 /* Adding the same to all classes changes no probability, and the penalty is least where their sum is 0. */
@@ -159,6 +161,7 @@ bool swt_logreg_minimise(const SwtLogregTraining *training, SwtLogregSums *sums,
         .training = training,
         .size = size,
         .history = g_array_set_size(history, 0),
+        .start = g_get_monotonic_time(),
         .point = {vectors, vectors + size},
         .trial = {vectors + 2 * size, vectors + 3 * size},
         .direction = vectors + 4 * size,

@@ -26,6 +26,6 @@ void swt_logreg_reference(const SwtLogregTraining *training, double *weights, Sw
             }
         }
         SwtLogregScore score = swt_logreg_score(weights, table, training->order, training->rows);
-        history[iteration] = (SwtLogregProgress){score.log_loss, score.mse};
+        history[iteration] = (SwtLogregProgress){score.log_loss, .mse = score.mse};
     }
 }

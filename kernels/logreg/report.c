@@ -126,6 +126,8 @@ static void describe_training(cJSON *json, const SwtLogregTraining *training,
         cJSON *entry = swt_json_append_object(list);
         swt_json_add_number(entry, "log_loss", history[iteration].log_loss);
         swt_json_add_number(entry, "mse", history[iteration].mse);
+        if (training->minimises)
+            swt_json_add_number(entry, "time_ms", history[iteration].ms);
     }
 }
 

@@ -30,6 +30,7 @@ void swt_logreg_training_clear(SwtLogregTraining *training);
 /* On the training rows, after an iteration, with the classes' weights. */
 typedef struct {
     double log_loss, mse;
+    double ms; /* since L-BFGS began; 0 in a descent */
 } SwtLogregProgress;
 
 /* The descent in plain serial C, in double precision. `weights` has a place for each feature and the bias,
