@@ -84,7 +84,7 @@ static void share_plan(cl_device_id device)
                                    g_strstrip(name),
                                    g_strstrip(driver),
                                    proofs,
-                                   plan_launches(index == 1 ? "-cl-mad-enable" : "")};
+                                   .launches = plan_launches(index == 1 ? "-cl-mad-enable" : "")};
         g_ptr_array_add(plan, g_memdup2(&kernel, sizeof kernel));
     }
     g_autoptr(GBytes) packed = swt_orders_pack(plan, 0);

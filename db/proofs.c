@@ -50,3 +50,30 @@ bool swt_database_get_proof(SwtDatabase *database, const SwtSubject *subject, Sw
     }
     return swt_sql_finish(database, error);
 }
+
+#define DROPPED_PLACES "?1, ?2, ?3, ?4, ?5, 'dropped', 1"
+#define DROPPED_VALUES(key) (key)->program, (key)->kernel, (key)->device, (key)->driver, (key)->mode
+
+bool swt_database_put_dropped(SwtDatabase *database, const SwtKernelInMode *key, bool is_dropped,
+                              GError **error)
+{
+    swt_sql_begin_write(database);
+    swt_sql_run(database,
+                is_dropped ? "INSERT OR REPLACE INTO features (" KEY_COLUMNS
+                             ", problem, input, features, extracted_at)"
+                             " VALUES (" DROPPED_PLACES ", ?2, '', '{}', strftime('%Y-%m-%dT%H:%M:%fZ'))"
+                           : "DELETE FROM features WHERE (" KEY_COLUMNS ") = (" DROPPED_PLACES ")",
+                "ttttt", DROPPED_VALUES(key));
+    return swt_sql_finish(database, error);
+}
+
+bool swt_database_get_dropped(SwtDatabase *database, const SwtKernelInMode *key, bool *is_dropped,
+                              GError **error)
+{
+    swt_sql_begin_read(database);
+    *is_dropped = swt_sql_next(database, swt_sql_query(database,
+                                                       "SELECT 1 FROM features WHERE (" KEY_COLUMNS
+                                                       ") = (" DROPPED_PLACES ")",
+                                                       "ttttt", DROPPED_VALUES(key)));
+    return swt_sql_finish(database, error);
+}

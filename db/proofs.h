@@ -19,3 +19,14 @@ bool swt_database_put_proof(SwtDatabase *database, const SwtSubject *subject, co
                             GError **error);
 bool swt_database_get_proof(SwtDatabase *database, const SwtSubject *subject, SwtProof *proof,
                             GError **error);
+
+/* An application's kernel on a device, under options of `apply`. */
+typedef struct {
+    const char *program, *kernel, *device, *driver, *mode;
+} SwtKernelInMode;
+
+/* Whether whole runs have shown that its settings are not to be used. That too is a row of `features`. */
+bool swt_database_put_dropped(SwtDatabase *database, const SwtKernelInMode *key, bool is_dropped,
+                              GError **error);
+bool swt_database_get_dropped(SwtDatabase *database, const SwtKernelInMode *key, bool *is_dropped,
+                              GError **error);

@@ -39,7 +39,9 @@ static bool mix_in_header(const char *path, guint64 *state)
 static char *find_kept_orders(const SwtApplyRequest *request, const char *database_path, guint64 *state)
 {
     g_autofree char *path = g_canonicalize_filename(database_path, NULL);
-    *state = request->shapes << 8 | request->flags;
+    *state = request->mode.shapes << 8 | request->mode.flags;
+    for (char **kernel = request->mode.vouched; kernel && *kernel; kernel++)
+        *state = XXH3_64bits_withSeed(*kernel, strlen(*kernel), *state);
     g_autofree char *name = g_strdup_printf("%016" G_GINT64_MODIFIER "x",
                                             (guint64)XXH3_64bits_withSeed(path, strlen(path), *state));
     return mix_in_file("/proc/self/exe", state) && mix_in_file(path, state) && mix_in_header(path, state)
@@ -51,8 +53,7 @@ static GBytes *make_orders(SwtDatabase *database, const SwtApplyRequest *request
                            guint64 state, GError **error)
 {
     unsigned unjudged = 0;
-    g_autoptr(GPtrArray) plan =
-        swt_application_plan(database, request->shapes, request->flags, &unjudged, error);
+    g_autoptr(GPtrArray) plan = swt_application_plan(database, request->mode, &unjudged, error);
     GBytes *packed = plan ? swt_orders_pack(plan, unjudged) : NULL;
     if (packed && kept) {
         g_autofree char *folder = g_path_get_dirname(kept);
@@ -60,6 +61,12 @@ static GBytes *make_orders(SwtDatabase *database, const SwtApplyRequest *request
         swt_cache_write_sealed(kept, state, g_bytes_get_data(packed, NULL), g_bytes_get_size(packed));
     }
     return packed;
+}
+
+void swt_apply_set_mode(const SwtApplyRequest *request, SwtOrders *orders)
+{
+    orders->shapes_are_checked = request->mode.shapes == SWT_SHAPES_CHECKED;
+    orders->always_builds = request->always_builds;
 }
 
 /* New orders are made while the application starts its driver. Without any, it runs as it asks. */
@@ -81,10 +88,8 @@ bool swt_apply(const SwtApplyRequest *request, int *status, bool *was_loaded, cJ
     packed = packed ?: make_orders(database, request, kept, state, error);
     g_clear_pointer(&database, swt_database_close);
     SwtOrders *orders = packed ? swt_orders_share(&run, packed, error) : NULL;
-    if (orders) {
-        orders->shapes_are_checked = request->shapes == SWT_SHAPES_CHECKED;
-        orders->always_builds = request->always_builds;
-    }
+    if (orders)
+        swt_apply_set_mode(request, orders);
     swt_application_finish(&run);
     *status = run.status;
     swt_json_add_number(json, "exit_status", swt_shell_status(run.status));

@@ -48,8 +48,8 @@ static bool open_folder(SwtLedger *ledger, const char *folder, GError **error)
 {
     g_autoptr(GDir) existing = g_dir_open(folder, 0, NULL);
     if (existing && g_dir_read_name(existing))
-        return swt_fail(error, SWT_ERROR_INPUT, "%s is not empty; remove it, or choose another --output",
-                        folder);
+        return swt_fail(error, SWT_ERROR_INPUT,
+                        "%s is not empty; remove it, choose another --output, or give --add", folder);
     ledger->folder_is_new = !existing;
     if (!make_folder(folder, error))
         return false;
@@ -279,4 +279,21 @@ bool swt_capture(const SwtCaptureRequest *request, int *status, cJSON *json, GEr
     bool is_written = finish_folder(&run, &request->command, json, error);
     swt_json_add_number(json, "exit_status", swt_shell_status(run.status));
     return is_written;
+}
+
+bool swt_capture_add(const SwtCaptureRequest *request, int *status, cJSON *json, GError **error)
+{
+    g_autoptr(GArray) earlier = swt_index_read(request->folder, error);
+    if (!earlier)
+        return false;
+    g_autofree char *name = NULL, *folder = NULL;
+    for (unsigned number = 2; !folder || g_file_test(folder, G_FILE_TEST_EXISTS); number++) {
+        g_free(name);
+        g_free(folder);
+        name = g_strdup_printf("input-%u", number);
+        folder = g_build_filename(request->folder, name, NULL);
+    }
+    SwtCaptureRequest inner = *request;
+    inner.folder = folder;
+    return swt_capture(&inner, status, json, error) && swt_index_add(request->folder, name, json, error);
 }

@@ -85,3 +85,43 @@ GArray *swt_index_read(const char *folder, GError **error)
     g_array_sort(entries, compare_entries);
     return g_steal_pointer(&entries);
 }
+
+static void scale_share(cJSON *object, double factor)
+{
+    cJSON_ReplaceItemInObject(object, "share",
+                              swt_json_number(factor * cJSON_GetNumberValue(member(object, "share"))));
+}
+
+/* `folder` goes before each file, unless it is NULL. */
+static void move_kernels(cJSON *index, const char *folder, double total_ms)
+{
+    double factor = total_ms > 0 ? cJSON_GetNumberValue(member(index, "kernel_time_ms")) / total_ms : 1;
+    cJSON *kernel = NULL, *problem = NULL;
+    cJSON_ArrayForEach(kernel, member(index, "kernels")) {
+        scale_share(kernel, factor);
+        cJSON_ArrayForEach(problem, member(kernel, "problems")) {
+            scale_share(problem, factor);
+            g_autofree char *file =
+                g_build_filename(folder ?: "", cJSON_GetStringValue(member(problem, "file")), NULL);
+            cJSON_ReplaceItemInObject(problem, "file", cJSON_CreateString(file));
+        }
+    }
+}
+
+bool swt_index_add(const char *folder, const char *name, cJSON *inner, GError **error)
+{
+    g_autofree char *path = g_build_filename(folder, SWT_INDEX_FILE, NULL);
+    g_autoptr(cJSON) root = swt_json_read_file(path, INDEX_LIMIT, error);
+    if (!root)
+        return false;
+    double total_ms = cJSON_GetNumberValue(member(root, "kernel_time_ms")) +
+                      cJSON_GetNumberValue(member(inner, "kernel_time_ms"));
+    move_kernels(root, NULL, total_ms);
+    move_kernels(inner, name, total_ms);
+    cJSON_ReplaceItemInObject(root, "kernel_time_ms", swt_json_number(total_ms));
+    const cJSON *kernel = NULL;
+    cJSON_ArrayForEach(kernel, member(inner, "kernels"))
+        cJSON_AddItemToArray(cJSON_GetObjectItem(root, "kernels"), cJSON_Duplicate(kernel, true));
+    g_autofree char *text = cJSON_Print(root), *lines = g_strconcat(text, "\n", NULL);
+    return g_file_set_contents_full(path, lines, -1, G_FILE_SET_CONTENTS_CONSISTENT, 0600, error);
+}

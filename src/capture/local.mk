@@ -11,6 +11,7 @@ libengine_a_SOURCES += \
 	src/capture/plan.c src/capture/plan.h \
 	src/capture/problem.c src/capture/problem.h \
 	src/capture/proof.c src/capture/proof.h \
+	src/capture/prove.c src/capture/prove.h \
 	src/capture/run.c src/capture/run.h \
 	src/capture/sample.c src/capture/sample.h \
 	src/capture/stored_launches.c src/capture/stored_launches.h \

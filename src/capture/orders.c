@@ -57,6 +57,8 @@ GBytes *swt_orders_pack(const GPtrArray *plan, unsigned unjudged)
         g_strlcpy(kernel->name, planned->kernel, sizeof kernel->name);
         g_strlcpy(kernel->device, planned->device, sizeof kernel->device);
         g_strlcpy(kernel->driver, planned->driver, sizeof kernel->driver);
+        kernel->is_vouched = planned->is_vouched;
+        kernel->is_dropped = planned->is_dropped;
         kernel->first_proof = proofs_length;
         for (; planned->proofs && kernel->proofs_length < planned->proofs->len; kernel->proofs_length++)
             swt_ordered_proofs(orders)[proofs_length++] =

@@ -245,12 +245,19 @@ static SwtPlannedKernel *plan_kernel(Judge judge, const GPtrArray *evidence, boo
                                g_strdup(first->device),
                                g_strdup(first->driver),
                                judge.shape_is_free ? gather_proofs(chosen) : NULL,
-                               g_steal_pointer(&launches)};
+                               .launches = g_steal_pointer(&launches)};
     return g_memdup2(&kernel, sizeof kernel);
 }
 
-GPtrArray *swt_application_plan(SwtDatabase *database, SwtShapeLevel shapes, SwtFlagLevel flags,
-                                unsigned *unjudged, GError **error)
+SwtKernelInMode swt_planned_key(const SwtPlannedKernel *kernel, SwtPlanMode mode)
+{
+    static const char *const names[2][3] = {{"proven none", "proven safe", "proven fast"},
+                                            {"checked none", "checked safe", "checked fast"}};
+    return (SwtKernelInMode){kernel->program, kernel->kernel, kernel->device, kernel->driver,
+                             names[mode.shapes == SWT_SHAPES_CHECKED || kernel->is_vouched][mode.flags]};
+}
+
+GPtrArray *swt_application_plan(SwtDatabase *database, SwtPlanMode mode, unsigned *unjudged, GError **error)
 {
     g_autoptr(GPtrArray) evidence = swt_stored_launches_read(database, false, error);
     if (!evidence)
@@ -266,14 +273,21 @@ GPtrArray *swt_application_plan(SwtDatabase *database, SwtShapeLevel shapes, Swt
         }
         g_ptr_array_add(g_hash_table_lookup(by_identity, launch->identity), launch);
     }
-    GPtrArray *plan = g_ptr_array_new_with_free_func(free_kernel);
-    Judge judge = {.shapes = shapes, .flags = flags};
+    g_autoptr(GPtrArray) plan = g_ptr_array_new_with_free_func(free_kernel);
     for (guint index = 0; index < groups->len; index++) {
+        const SwtStoredLaunch *first = ((GPtrArray *)groups->pdata[index])->pdata[0];
+        bool is_vouched = mode.vouched && g_strv_contains((const char *const *)mode.vouched, first->kernel);
+        Judge judge = {.shapes = is_vouched ? SWT_SHAPES_CHECKED : mode.shapes, .flags = mode.flags};
         SwtPlannedKernel *kernel =
-            flags == SWT_FLAGS_FAST ? plan_kernel(judge, groups->pdata[index], true) : NULL;
+            mode.flags == SWT_FLAGS_FAST ? plan_kernel(judge, groups->pdata[index], true) : NULL;
         kernel = kernel ?: plan_kernel(judge, groups->pdata[index], false);
-        if (kernel)
-            g_ptr_array_add(plan, kernel);
+        if (!kernel)
+            continue;
+        g_ptr_array_add(plan, kernel);
+        kernel->is_vouched = is_vouched;
+        SwtKernelInMode key = swt_planned_key(kernel, mode);
+        if (!swt_database_get_dropped(database, &key, &kernel->is_dropped, error))
+            return NULL;
     }
-    return plan;
+    return g_steal_pointer(&plan);
 }

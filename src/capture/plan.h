@@ -1,7 +1,7 @@
 /* What `apply` may change in applications: the stored settings of captured kernels that a mode allows. */
 #pragma once
 
-#include "db/database.h"
+#include "db/proofs.h"
 #include "problem/flags.h"
 
 /* A captured problem's parameters for the work-group, with X, Y or Z appended. All others are build flags. */
@@ -21,6 +21,12 @@ typedef enum {
 
 /* Reads --shapes; NULL is the default. */
 bool swt_shapes_parse(const char *text, SwtShapeLevel *level, GError **error);
+
+typedef struct {
+    SwtShapeLevel shapes;
+    SwtFlagLevel flags;
+    GStrv vouched; /* the kernels whose results, says the user, never depend on the work-group; or NULL */
+} SwtPlanMode;
 
 typedef struct {
     size_t local[3]; /* 0 beyond the launch's dimensions, and all 0 for the driver's choice */
@@ -44,11 +50,15 @@ typedef struct {
      * checked. */
     GArray *proofs;
     GArray *launches; /* SwtPlannedLaunch */
+    bool is_vouched;
+    bool is_dropped; /* by `prove`, in this mode */
 } SwtPlannedKernel;
+
+/* Where that is stored. It borrows the texts. */
+SwtKernelInMode swt_planned_key(const SwtPlannedKernel *kernel, SwtPlanMode mode);
 
 /* An array of SwtPlannedKernel that frees them, with each kernel that has a gain under the objectives and
  * limits that it was tuned for; where its own settings break a limit, all that keep them gain. A setting that
  * failed on any of a kernel's captured launches is left out of all. So is a kernel whose own settings do not
  * repeat its captured outputs. `unjudged` counts the launches that only lack a proof for their device. */
-GPtrArray *swt_application_plan(SwtDatabase *database, SwtShapeLevel shapes, SwtFlagLevel flags,
-                                unsigned *unjudged, GError **error);
+GPtrArray *swt_application_plan(SwtDatabase *database, SwtPlanMode mode, unsigned *unjudged, GError **error);

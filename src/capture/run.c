@@ -103,7 +103,7 @@ static sigset_t block_signals(sigset_t *earlier)
 typedef struct {
     const SwtApplication *run;
     char *const *words, *const *environment;
-    bool yields_output;
+    const SwtApplicationCommand *command;
     int cause; /* why it could not be run */
 } Child;
 
@@ -113,8 +113,15 @@ static int execute(void *data)
     Child *child = data;
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     sigprocmask(SIG_SETMASK, &child->run->earlier_mask, NULL);
-    if (child->yields_output)
+    int output = child->command->output;
+    if (output && ftruncate(output, 0) == 0 && lseek(output, 0, SEEK_SET) == 0) {
+        int nothing = open("/dev/null", O_RDWR | O_CLOEXEC);
+        dup2(nothing, STDIN_FILENO);
+        dup2(output, STDOUT_FILENO);
+        dup2(nothing, STDERR_FILENO);
+    } else if (child->command->yields_output) {
         dup2(STDERR_FILENO, STDOUT_FILENO);
+    }
     execvpe(child->words[0], child->words, child->environment);
     child->cause = errno;
     return EXIT_FAILURE;
@@ -128,8 +135,8 @@ bool swt_application_start(SwtApplication *run, const SwtApplicationCommand *com
     if (!layer)
         return false;
     char *const *words = command->words;
-    g_auto(GStrv) environment = make_environment(run, layer);
-    Child child = {run, words, environment, command->yields_output, 0};
+    g_auto(GStrv) environment = command->is_alone ? g_get_environ() : make_environment(run, layer);
+    Child child = {run, words, environment, command, 0};
     size_t stack_bytes = STACK_BYTES + 2 * sizeof *words * g_strv_length((char **)words);
     g_autofree char *stack = g_malloc(stack_bytes);
     flock(run->descriptor, LOCK_EX);

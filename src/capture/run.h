@@ -33,6 +33,9 @@ typedef struct {
     bool yields_output; /* its standard output goes to standard error */
     SwtNotes notes;
     const char *layer; /* NULL for the one that belongs to this program */
+    int output;        /* unless 0, a file that is emptied and gets its output; it then has no input, and its
+                          messages are dropped */
+    bool is_alone;     /* it runs without the layer */
 } SwtApplicationCommand;
 
 /* Starts the command, whose layer waits for swt_application_finish. */

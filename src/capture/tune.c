@@ -183,10 +183,9 @@ bool swt_folder_tune(const SwtFolder *folder, const SwtCapturedTuning *tuning, G
                  .budget_left = tuning->search.budget};
     bool finished = find_claims(&walk, error) && swt_folder_walk(folder, enter, tune_item, &walk, error);
     if (walk.held > 0 && tuning->shapes == SWT_SHAPES_PROVEN)
-        swt_note(
-            folder->setup->observer.notes,
-            "for launches with nothing to choose, --shapes checked tries other work-groups on the captured "
-            "data, and --flags fast tries flags that may change reals");
+        swt_note(folder->setup->observer.notes, "for launches with nothing to choose, --kernel NAME --shapes "
+                                                "checked tries other work-groups on the captured "
+                                                "data, and --flags fast tries flags that may change reals");
     swt_json_add_number(folder->json, "measured", walk.measured);
     swt_json_add_number(folder->json, "reused", walk.reused);
     swt_json_add_number(folder->json, "speedup", 1 / (1 - walk.saved_share));

@@ -7,6 +7,25 @@ typedef struct {
     void *data;
 } Visit;
 
+static bool pick_kernels(SwtFolder *folder, GError **error)
+{
+    g_autoptr(GHashTable) names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (guint index = folder->entries->len; index-- > 0;) {
+        const char *name = g_array_index(folder->entries, SwtIndexEntry, index).kernel;
+        if (g_strv_contains((const char *const *)folder->kernels, name))
+            g_hash_table_add(names, g_strdup(name));
+        else
+            g_array_remove_index(folder->entries, index);
+    }
+    folder->least_share = 0;
+    for (char **name = folder->kernels; *name; name++)
+        if (!g_hash_table_contains(names, *name))
+            return swt_fail(error, SWT_ERROR_INPUT,
+                            "--kernel %s: %s/" SWT_INDEX_FILE " lists no launch of it", *name,
+                            folder->setup->target.name);
+    return true;
+}
+
 bool swt_folder_open(SwtFolder *folder, GError **error)
 {
     const SwtRunSetup *setup = folder->setup;
@@ -19,7 +38,8 @@ bool swt_folder_open(SwtFolder *folder, GError **error)
         return swt_fail(error, SWT_ERROR_INPUT,
                         "%s: captured outputs belong to one device; capture on each device in turn", path);
     folder->entries = swt_index_read(path, error);
-    return folder->entries && swt_spares_open(&folder->spares, error);
+    return folder->entries && (!folder->kernels || pick_kernels(folder, error)) &&
+           swt_spares_open(&folder->spares, error);
 }
 
 void swt_folder_clear(SwtFolder *folder)

@@ -24,6 +24,7 @@ typedef struct {
     double least_share;  /* kernels below it are left alone */
     cJSON *json;         /* for the results */
     SwtTextTable *table; /* gets a heading, and a row for each launch */
+    GStrv kernels;       /* the only ones to work on, whatever their share; NULL for all */
     GArray *entries;     /* SwtIndexEntry */
     SwtSpares spares;
 } SwtFolder;

@@ -1,6 +1,9 @@
-#include "capture/apply.h"
+#include "capture/prove.h"
 #include "cli/sessions.h"
+#include "db/query.h"
 #include "results/listing.h"
+
+enum { USUAL_ROUNDS = 5, MAX_ROUNDS = 1000 };
 
 static void print_explanation(const cJSON *json)
 {
@@ -33,31 +36,47 @@ static void print_explanation(const cJSON *json)
             unchanged->child ? "" : ": no faster setting that this mode allows is stored for its kernels");
 }
 
-static bool run_apply(SwtInvocation *invocation, GError **error)
+/* The options of both commands, after a command's `own`. */
+static bool parse_request(SwtInvocation *invocation, const GOptionEntry *own, SwtApplyRequest *request,
+                          GStrv *vouched, GError **error)
 {
     g_autofree char *shapes_word = NULL, *flags_word = NULL;
-    SwtApplyRequest request = {0};
-    gboolean explains = false;
     const GOptionEntry options[] = {
         {"shapes", 0, 0, G_OPTION_ARG_FILENAME, &shapes_word,
          "Kernels whose work-group may change: proven (the default; it cannot change results) or checked "
          "(on the captured data only)",
          "LEVEL"},
+        {"vouch", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, vouched,
+         "A kernel whose results you know not to depend on the work-group, at any size", "KERNEL"},
         {"flags", 0, 0, G_OPTION_ARG_FILENAME, &flags_word,
          "The build flags to use: none, safe (the default; they keep results) or fast", "LEVEL"},
-        {"always-build", 0, 0, G_OPTION_ARG_NONE, &request.always_builds,
+        {"always-build", 0, 0, G_OPTION_ARG_NONE, &request->always_builds,
          "Use a kernel's flags from its first launch, even if their build costs more than it saves", NULL},
+        G_OPTION_ENTRY_NULL,
+    };
+    if (!swt_command_parse_both(invocation, own, options, error) ||
+        !swt_shapes_parse(shapes_word, &request->mode.shapes, error) ||
+        !swt_flags_option(flags_word, &request->mode.flags, error))
+        return false;
+    request->mode.vouched = *vouched;
+    request->command =
+        (SwtApplicationCommand){invocation->operands, invocation->wants_json, .notes = swt_command_notes};
+    request->database_path = invocation->database_path;
+    return true;
+}
+
+static bool run_apply(SwtInvocation *invocation, GError **error)
+{
+    SwtApplyRequest request = {0};
+    g_auto(GStrv) vouched = NULL;
+    gboolean explains = false;
+    const GOptionEntry options[] = {
         {"explain", 0, 0, G_OPTION_ARG_NONE, &explains, "Print what was changed, and why the rest was not",
          NULL},
         G_OPTION_ENTRY_NULL,
     };
-    if (!swt_command_parse(invocation, options, error) ||
-        !swt_shapes_parse(shapes_word, &request.shapes, error) ||
-        !swt_flags_option(flags_word, &request.flags, error))
+    if (!parse_request(invocation, options, &request, &vouched, error))
         return false;
-    request.command =
-        (SwtApplicationCommand){invocation->operands, invocation->wants_json, .notes = swt_command_notes};
-    request.database_path = invocation->database_path;
     request.explains = explains || invocation->wants_json;
     bool was_loaded = false;
     if (!swt_apply(&request, &invocation->child_status, &was_loaded, invocation->json, error))
@@ -77,4 +96,59 @@ const SwtCommand swt_apply_command = {
     .min_operands = 1,
     .max_operands = G_MAXUINT,
     .run = run_apply,
+};
+
+static void print_proof(const cJSON *json)
+{
+    static const SwtColumn results[] = {
+        {"result", "name", SWT_SHOW_PLAIN}, {"when tuned", "verdict", SWT_SHOW_PLAIN}, {0}};
+    static const SwtColumn settings[] = {
+        {"kernel", "kernel", SWT_SHOW_PLAIN}, {"settings", "verdict", SWT_SHOW_PLAIN}, {0}};
+    const cJSON *kernels = cJSON_GetObjectItem(json, "kernels");
+    printf("Alone: %.3f s. Kernels take %.0f%% of the run.\n", 1e-3 * swt_row_number(json, "alone_ms"),
+           100 * swt_row_number(json, "kernel_share"));
+    if (!kernels->child) {
+        printf("No launch was changed; 'swarmtune apply --explain' says why.\n");
+        return;
+    }
+    double low = swt_row_number(json, "speedup_low"), high = swt_row_number(json, "speedup_high");
+    printf("Tuned: %.3f s, %.2fx as fast (%.2f - %.2f%s).\n\n", 1e-3 * swt_row_number(json, "tuned_ms"),
+           swt_row_number(json, "speedup"), low, high, low <= 1 && high >= 1 ? ", which may be noise" : "");
+    swt_listing_print_rows(cJSON_GetObjectItem(json, "results"), results, SWT_LISTING_TABLE, stdout);
+    printf("\n");
+    swt_listing_print_rows(kernels, settings, SWT_LISTING_TABLE, stdout);
+}
+
+static bool run_prove(SwtInvocation *invocation, GError **error)
+{
+    SwtProveRequest request = {0};
+    g_auto(GStrv) vouched = NULL, files = NULL;
+    g_autofree char *rounds = NULL;
+    const GOptionEntry options[] = {
+        {"file", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &files, "A file that the application writes, to compare",
+         "PATH"},
+        {"rounds", 0, 0, G_OPTION_ARG_FILENAME, &rounds, "Timed pairs of runs (default: 5)", "N"},
+        G_OPTION_ENTRY_NULL,
+    };
+    guint64 count = USUAL_ROUNDS;
+    if (!parse_request(invocation, options, &request.apply, &vouched, error) ||
+        !swt_option_integer("--rounds", rounds, 1, MAX_ROUNDS, &count, error))
+        return false;
+    request.files = (const char *const *)files;
+    request.rounds = count;
+    if (!swt_prove(&request, invocation->json, error))
+        return false;
+    if (!invocation->wants_json)
+        print_proof(invocation->json);
+    return true;
+}
+
+const SwtCommand swt_prove_command = {
+    .name = "prove",
+    .operands = "-- COMMAND...",
+    .summary = "Compare whole runs of an application alone and tuned, and drop what does not pay",
+    .example = "swarmtune prove --file out.png -- ./app input.dat out.png",
+    .min_operands = 1,
+    .max_operands = G_MAXUINT,
+    .run = run_prove,
 };

@@ -32,8 +32,10 @@ static void print_ranking(const cJSON *kernels, const char *folder)
 static bool run_capture(SwtInvocation *invocation, GError **error)
 {
     g_autofree char *folder = NULL, *disk = NULL, *launches = NULL;
+    gboolean adds = false;
     const GOptionEntry options[] = {
         {"output", 0, 0, G_OPTION_ARG_FILENAME, &folder, "A new or empty folder for the problems", "FOLDER"},
+        {"add", 0, 0, G_OPTION_ARG_NONE, &adds, "Add this run to the capture that the folder has", NULL},
         {"disk", 0, 0, G_OPTION_ARG_FILENAME, &disk, "The most that the folder may hold (default: 4096)",
          "MIB"},
         {"launches", 0, 0, G_OPTION_ARG_FILENAME, &launches,
@@ -52,7 +54,7 @@ static bool run_capture(SwtInvocation *invocation, GError **error)
                                  folder,
                                  mebibytes << 20,
                                  launch_count};
-    if (!swt_capture(&request, &invocation->child_status, invocation->json, error))
+    if (!(adds ? swt_capture_add : swt_capture)(&request, &invocation->child_status, invocation->json, error))
         return false;
     if (!invocation->wants_json)
         print_ranking(cJSON_GetObjectItem(invocation->json, "kernels"), folder);

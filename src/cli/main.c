@@ -26,6 +26,7 @@
     /* Applications */ \
     X(capture) \
     X(apply) \
+    X(prove) \
     /* Settings without tuning */ \
     X(predict) \
     X(train) \

@@ -53,10 +53,11 @@ static void print_answer(const SwtSession *session)
 }
 
 static bool tune_folder(const SwtInvocation *invocation, const SwtRunSetup *setup,
-                        const SwtCapturedTuning *tuning, double least_share, GError **error)
+                        const SwtCapturedTuning *tuning, double least_share, GStrv kernels, GError **error)
 {
     g_autoptr(SwtTextTable) table = swt_text_table_new();
-    g_auto(SwtFolder) folder = {setup, tuning->shapes, least_share, invocation->json, .table = table};
+    g_auto(SwtFolder)
+        folder = {setup, tuning->shapes, least_share, invocation->json, .table = table, .kernels = kernels};
     if (!swt_folder_open(&folder, error) || setup->only_checks)
         return !*error;
     bool finished = swt_folder_tune(&folder, tuning, error);
@@ -74,7 +75,7 @@ bool swt_tune_run(SwtInvocation *invocation, SwtTuneMode mode, GError **error)
 {
     g_autofree char *budget = NULL, *seconds = NULL, *seed = NULL, *strategy = NULL;
     g_autofree char *shapes = NULL, *kernel_budget = NULL, *least_share = NULL;
-    g_auto(GStrv) priors = NULL;
+    g_auto(GStrv) priors = NULL, kernels = NULL;
     const GOptionEntry entries[] = {
         {"budget", 0, 0, G_OPTION_ARG_FILENAME, &budget,
          "How many configurations to try, failed and reused ones included (default: until more is unlikely "
@@ -90,6 +91,7 @@ bool swt_tune_run(SwtInvocation *invocation, SwtTuneMode mode, GError **error)
          "Captured kernels whose work-group is searched: proven (the default; it cannot change results) or "
          "checked (all)",
          "LEVEL"},
+        {"kernel", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &kernels, "Tune only this kernel of a folder", "NAME"},
         {"kernel-budget", 0, 0, G_OPTION_ARG_FILENAME, &kernel_budget,
          "A folder's configurations for each kernel, without --budget and --time (default: 30)", "N"},
         {"min-share", 0, 0, G_OPTION_ARG_FILENAME, &least_share,
@@ -114,12 +116,15 @@ bool swt_tune_run(SwtInvocation *invocation, SwtTuneMode mode, GError **error)
     options.prior_tables = (const char *const *)priors;
     const char *path = invocation->operands[0];
     bool is_folder = swt_target_is_folder(path);
+    if (kernels && !is_folder)
+        return swt_fail(error, SWT_ERROR_INPUT, "--kernel picks from a captured folder, which %s is not",
+                        path);
     run.print = is_folder ? NULL : print_answer;
     run.setup.spreading = is_folder ? SWT_FIRST_KIND_AT_ONCE : SWT_ALL_AT_ONCE;
     run.setup.only_checks = mode == SWT_TUNE_CHECK_ONLY;
     options.counts_earlier_runs = mode == SWT_TUNE_IN_CAMPAIGN && !is_folder;
     SwtCapturedTuning tuning = {options, kernel_budget ? (double)kernel_count : NAN, shape_level};
-    return is_folder ? tune_folder(invocation, &run.setup, &tuning, least_percent / 100, error)
+    return is_folder ? tune_folder(invocation, &run.setup, &tuning, least_percent / 100, kernels, error)
                      : swt_sessions_run(&run.setup, swt_narrow_and_tune_task, &tuning, run.json, error);
 }
 

@@ -121,7 +121,7 @@ static bool covers(const Check *check, const char *text, const double *size)
  * default. */
 static GPtrArray *choose_leaders(const SwtSession *session)
 {
-    const SwtSpace *space = session->problem->space;
+    SwtSpace *space = session->problem->space;
     g_autoptr(GPtrArray) ranking = swt_session_ranking(session);
     g_ptr_array_insert(ranking, 0, session->best);
     g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);

@@ -111,8 +111,8 @@ static void test_limits_reach_apply(void)
                             ->json;
     g_assert_cmpfloat(test_number(json, "runs.1.best.config.SWT_GROUP_X"), ==, 32);
     g_autoptr(SwtDatabase) database = swt_database_open("limited.db", SWT_DATABASE_READ, NULL);
-    g_autoptr(GPtrArray) plan =
-        swt_application_plan(database, SWT_SHAPES_CHECKED, SWT_FLAGS_NONE, &(unsigned){0}, NULL);
+    g_autoptr(GPtrArray) plan = swt_application_plan(
+        database, (SwtPlanMode){SWT_SHAPES_CHECKED, SWT_FLAGS_NONE, NULL}, &(unsigned){0}, NULL);
     g_assert_cmpuint(plan->len, ==, 2);
     for (guint index = 0; index < plan->len; index++) {
         const GArray *launches = ((SwtPlannedKernel *)plan->pdata[index])->launches;

@@ -75,7 +75,8 @@ static void store(SwtDatabase *database, Launch launch)
 /* Asserts the plan as "free 1024: 128 256-flag; 2048:", or "" where it is empty. */
 static void assert_plan(SwtDatabase *database, SwtShapeLevel shapes, SwtFlagLevel flags, const char *expected)
 {
-    g_autoptr(GPtrArray) plan = swt_application_plan(database, shapes, flags, &(unsigned){0}, NULL);
+    g_autoptr(GPtrArray) plan =
+        swt_application_plan(database, (SwtPlanMode){shapes, flags, NULL}, &(unsigned){0}, NULL);
     g_autoptr(GString) text = g_string_new(NULL);
     g_assert_cmpuint(plan->len, <=, 1);
     const SwtPlannedKernel *kernel = plan->len ? plan->pdata[0] : NULL;

@@ -75,7 +75,7 @@ static SwtChoice *without_flags(const SwtProblem *problem, const SwtChoice *pred
     size_t bytes = swt_space_parameter_count(problem->space) * sizeof *plain;
     swt_config_drop_flags(problem->space, plain);
     bool is_new = memcmp(plain, predicted, bytes) != 0 && memcmp(plain, problem->start, bytes) != 0;
-    return is_new && swt_space_valid(problem->space, plain) ? g_steal_pointer(&plain) : NULL;
+    return is_new ? g_steal_pointer(&plain) : NULL;
 }
 
 /* Judges by what is stored, as `apply` will. */

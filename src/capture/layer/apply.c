@@ -77,7 +77,7 @@ void swt_apply_prepare(const SwtLayerKernel *kernel)
     for (const SwtOrderedKernel *entry = orders->kernels; entry < orders->kernels + orders->kernel_count;
          entry++)
         for (size_t index = 0; index < bytes / sizeof *devices && is_for_program(entry, kernel); index++)
-            if (is_for_device(entry, devices[index]))
+            if (!entry->is_dropped && is_for_device(entry, devices[index]))
                 build_best_flags(kernel, entry, devices[index]);
 }
 
@@ -135,11 +135,12 @@ static bool find_known(Match *match, const SwtOrderedKernel *entry, bool is_alia
     const SwtOrderedLaunch *first = swt_ordered_launches(match->orders) + entry->first_launch;
     double least = 0;
     match->proof = find_proof(match, entry);
+    match->is_trusted = entry->is_vouched;
     for (const SwtOrderedLaunch *known = first; known < first + entry->launch_count; known++) {
         if (known->is_aliased == is_aliased && swt_range_equal(&known->range, match->range)) {
             match->known = known;
             match->is_exact = true;
-            match->is_trusted = match->orders->shapes_are_checked;
+            match->is_trusted |= match->orders->shapes_are_checked;
             return true;
         }
         if (is_aliased || known->range.dimensions != match->range->dimensions)
@@ -155,11 +156,12 @@ static bool find_known(Match *match, const SwtOrderedKernel *entry, bool is_alia
 
 static bool fits(const Match *match, const SwtOrderedSetting *setting)
 {
-    if (setting->is_refused)
+    if (setting->is_refused ||
+        (setting->shown_group && setting->shown_group != swt_group_number(match->range->local)))
         return false;
     bool is_proven = match->proof && match->proof[SWT_PROOF_GROUP] == setting->shown_group;
     if (!is_proven && !match->is_trusted) /* for a second build, the driver might choose another work-group */
-        return setting->keeps_shape && !setting->shown_group && match->range->local[0] != 0;
+        return setting->keeps_shape && match->range->local[0] != 0;
     if (match->is_exact || setting->keeps_shape)
         return true;
     if (setting->local[0] == 0) /* the driver's choice at this size was never tried */
@@ -197,6 +199,9 @@ static SwtOrderedSetting *adapt(SwtLayerKernel *kernel, Match *match, SwtRequest
         *restraint = is_for_program(entry, kernel) ? SWT_RESTRAINT_OTHER_DEVICE : SWT_RESTRAINT_OTHER_PROGRAM;
         return NULL;
     }
+    *restraint = SWT_RESTRAINT_DROPPED;
+    if (entry->is_dropped)
+        return NULL;
     swt_kernel_review(kernel);
     *restraint = kernel->obstacle     ? SWT_RESTRAINT_ARGUMENTS
                  : kernel->is_aliased ? SWT_RESTRAINT_ALIASED

@@ -10,6 +10,7 @@ enum { SWT_FLAGS_SIZE = 160 };
 typedef enum {
     SWT_RESTRAINT_OTHER_PROGRAM,
     SWT_RESTRAINT_OTHER_DEVICE,
+    SWT_RESTRAINT_DROPPED,
     SWT_RESTRAINT_ARGUMENTS,
     SWT_RESTRAINT_ALIASED,
     SWT_RESTRAINT_UNPROVEN,
@@ -41,6 +42,7 @@ typedef struct {
     char name[SWT_NAME_SIZE], device[SWT_NAME_SIZE], driver[SWT_NAME_SIZE];
     unsigned first_proof, proofs_length; /* in numbers, as an SwtPlannedKernel has them */
     unsigned first_launch, launch_count;
+    bool is_vouched, is_dropped;
     _Atomic uint64_t restraints[SWT_RESTRAINT_COUNT];
 } SwtOrderedKernel;
 

@@ -20,11 +20,16 @@ SwtChoice *swt_config_copy(const SwtSpace *space, const SwtChoice *config)
     return config_size(space) ? g_memdup2(config, config_size(space)) : g_new0(SwtChoice, 1);
 }
 
-void swt_config_drop_flags(const SwtSpace *space, SwtChoice *config)
+void swt_config_drop_flags(SwtSpace *space, SwtChoice *config)
 {
-    for (size_t index = 0; index < swt_space_parameter_count(space); index++)
-        if (swt_space_parameters(space)[index].role == SWT_PARAMETER_DEVICE_FLAG)
-            config[index] = 0;
+    for (size_t index = 0; index < swt_space_parameter_count(space); index++) {
+        if (swt_space_parameters(space)[index].role != SWT_PARAMETER_DEVICE_FLAG || config[index] == 0)
+            continue;
+        SwtChoice choice = config[index];
+        bool was_valid = swt_space_valid(space, config);
+        config[index] = 0;
+        config[index] = was_valid && !swt_space_valid(space, config) ? choice : 0;
+    }
 }
 
 /* A letter for each parameter, which tells whether it is active. */

@@ -10,8 +10,8 @@ size_t swt_config_width(const SwtSpace *space);
 /* A copy; free it with g_free. */
 SwtChoice *swt_config_copy(const SwtSpace *space, const SwtChoice *config);
 
-/* Sets each device flag to its first value, which is no flag. */
-void swt_config_drop_flags(const SwtSpace *space, SwtChoice *config);
+/* Sets each device flag to its first value, which is no flag, unless a condition needs it. */
+void swt_config_drop_flags(SwtSpace *space, SwtChoice *config);
 
 /* Each other method at its own defaults: the valid configurations nearest to `start` in which one changed
  * choice makes another set of parameters active. The array frees them. */
