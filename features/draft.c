@@ -74,7 +74,7 @@ static void add_macros(const Writer *writer)
         g_ptr_array_add(
             draft->notes,
             g_strdup_printf(
-                "To tune a macro that the source always defines (%s), put its #define under #ifndef.",
+                "To tune a macro that the source always defines (%s), add it to TuningParameters.",
                 fixed->str));
 }
 
@@ -212,7 +212,7 @@ static void add_size(const Writer *writer, const cJSON *parameter, int power, do
 }
 
 /* Four bytes a pixel, of the kind that the source's calls read and write. */
-static void add_image(const Writer *writer, int sides, cJSON *argument)
+static void add_image(const Writer *writer, const char *type, int sides, cJSON *argument)
 {
     static const char *const extents[] = {"Width", "Height", "Depth"};
     const char *source = writer->draft->source;
@@ -220,7 +220,7 @@ static void add_image(const Writer *writer, int sides, cJSON *argument)
     swt_json_add_text(argument, "MemoryType", "Image");
     swt_json_add_text(argument, "FillType", "Random");
     cJSON *image = cJSON_AddObjectToObject(argument, "Image");
-    add_formatted(image, "Type", "CL_MEM_OBJECT_IMAGE%dD", sides);
+    add_formatted(image, "Type", "CL_MEM_OBJECT_IMAGE%dD%s", sides, strstr(type, "_buffer") ? "_BUFFER" : "");
     swt_json_add_text(image, "ChannelOrder", "CL_RGBA");
     swt_json_add_text(image, "ChannelType",
                       strstr(source, "_imagef")    ? "CL_UNORM_INT8"
@@ -239,7 +239,7 @@ static bool add_object(const Writer *writer, const cJSON *parameter)
     cJSON *argument = swt_json_append_object(writer->arguments);
     swt_json_add_text(argument, "Name", swt_draft_text(parameter, "name"));
     if (sides) {
-        add_image(writer, sides, argument);
+        add_image(writer, swt_draft_text(parameter, "type"), sides, argument);
         return true;
     }
     swt_json_add_text(argument, "MemoryType", "Sampler");
@@ -309,7 +309,10 @@ static void add_argument(const Writer *writer, const cJSON *parameter, int power
     if (!is_known) {
         swt_json_add_number(argument, "TypeSize", swt_draft_number(parameter, "element_bytes"));
         g_ptr_array_add(writer->draft->notes,
-                        g_strdup_printf("'%s' holds structures, which are filled with zeros.", name));
+                        g_strdup_printf("'%s' holds %s, which are filled with zeros.", name,
+                                        g_str_equal(swt_draft_text(parameter, "type"), "void")
+                                            ? "data of no one type"
+                                            : "structures"));
     }
     if (g_str_equal(space, "private")) {
         gint64 value = is_known ? swt_draft_integer(parameter) : 0;
@@ -390,6 +393,8 @@ static char *write_problem(const SwtDraft *draft)
     swt_json_add_text(kernel, "KernelFile", draft->request->written_path);
     g_auto(GStrv) options = swt_options_split(draft->request->options);
     writer.options = cJSON_CreateStringArray((const char *const *)options, (int)g_strv_length(options));
+    if (draft->needs_newer_language)
+        cJSON_AddItemToArray(writer.options, cJSON_CreateString(SWT_DRAFT_NEWER_LANGUAGE));
     cJSON_AddItemToObject(kernel, "CompilerOptions", writer.options);
     cJSON_AddItemToArray(cJSON_AddArrayToObject(kernel, "ProblemSize"), swt_json_number((double)draft->size));
     add_macros(&writer);

@@ -15,6 +15,8 @@ typedef struct {
     const char *written_path; /* the source's, as the problem is to name it */
 } SwtDraftRequest;
 
+#define SWT_DRAFT_NEWER_LANGUAGE "-cl-std=CL2.0"
+
 /* What is learnt of the kernel before the text is written. */
 typedef struct {
     const SwtDraftRequest *request;
@@ -24,12 +26,13 @@ typedef struct {
     const char *source;
     const SwtLexeme *tokens;
     SwtAnalyser *analyser;
-    GArray *macros;           /* SwtSourceMacro */
-    bool needs_constant_size; /* as for an array's length */
-    cJSON *arguments;         /* values for the analysis, once the parameters are known */
-    gint64 size;              /* ProblemSize */
-    cJSON *kernel;            /* as analysed at that size */
-    int *powers;              /* by parameter: of the size, in a buffer's length; 0 for a length that stays */
+    GArray *macros;            /* SwtSourceMacro */
+    bool needs_constant_size;  /* as for an array's length */
+    bool needs_newer_language; /* for a built-in function */
+    cJSON *arguments;          /* values for the analysis, once the parameters are known */
+    gint64 size;               /* ProblemSize */
+    cJSON *kernel;             /* as analysed at that size */
+    int *powers; /* by parameter: of the size, in a buffer's length; 0 for a length that stays */
 } SwtDraft;
 
 /* draft_study.c: sets `macros` and what follows it. */

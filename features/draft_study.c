@@ -21,7 +21,7 @@ enum {
 bool swt_draft_type(const cJSON *parameter, SwtType *type)
 {
     /* To T1, int8 and int16 are scalars. */
-    const char *written = swt_draft_text(parameter, "type");
+    const char *written = swt_draft_text(parameter, "accessed_type") ?: swt_draft_text(parameter, "type");
     size_t letters = strcspn(written, "0123456789");
     g_autofree char *spelt = g_regex_match_simple("^u?int(8|16)?$", written, 0, 0)
                                  ? g_strdup_printf("%.*s32%s%s", (int)letters, written,
@@ -47,7 +47,8 @@ double swt_draft_reach(const cJSON *parameter)
 int swt_draft_image_sides(const cJSON *parameter)
 {
     const char *type = swt_draft_text(parameter, "type");
-    return swt_name_matches(type, "^image[123]d_t$") ? g_ascii_digit_value(type[strlen("image")]) : 0;
+    return swt_name_matches(type, "^image([123]d|1d_buffer)_t$") ? g_ascii_digit_value(type[strlen("image")])
+                                                                 : 0;
 }
 
 gint64 swt_draft_integer(const cJSON *parameter)
@@ -82,6 +83,7 @@ static void start_guessing(SwtDraft *draft, const char *reason)
 static char *options_at(const SwtDraft *draft, gint64 size)
 {
     GString *options = g_string_new(draft->request->options);
+    g_string_append(options, draft->needs_newer_language ? " " SWT_DRAFT_NEWER_LANGUAGE : "");
     for (guint index = 0; index < draft->macros->len; index++) {
         const SwtSourceMacro *macro = &g_array_index(draft->macros, SwtSourceMacro, index);
         if (macro->role == SWT_MACRO_TYPE)
@@ -98,6 +100,8 @@ static char *options_at(const SwtDraft *draft, gint64 size)
 /* Changes the macros after a compilation with `options` has failed. False where nothing is left to try. */
 static bool mend_macros(SwtDraft *draft, const char *options, const char *complaints)
 {
+    if (!draft->is_cuda && swt_macros_lack_function(complaints) && !strstr(options, "-cl-std="))
+        return draft->needs_newer_language = true;
     if (draft->needs_constant_size || !strstr(options, SIZE_OF_LAUNCH))
         return swt_macros_add_missing(draft->macros, complaints);
     draft->needs_constant_size = true;
@@ -132,7 +136,9 @@ static cJSON *analyse_at(SwtDraft *draft, gint64 size, GError **error)
             continue;
         if (!draft->is_cuda || strchr(analysis.kernel ?: "", '<')) { /* an outline knows no templates */
             g_set_error(error, cause->domain, cause->code, "%s%s", cause->message,
-                        strstr(cause->message, "undeclared") ? MACRO_ADVICE : "");
+                        strstr(cause->message, "undeclared") && !swt_macros_lack_function(cause->message)
+                            ? MACRO_ADVICE
+                            : "");
             return NULL;
         }
         start_guessing(draft,
@@ -163,7 +169,7 @@ static bool choose_kernel(SwtDraft *draft, GError **error)
         const char *type = swt_draft_text(parameter, "type");
         SwtType known;
         bool is_object = swt_name_matches(type, "^(image\\d\\w*|sampler|queue)_t$");
-        if (is_object ? !swt_name_matches(type, "^(image[123]d|sampler)_t$")
+        if (is_object ? !swt_name_matches(type, "^(image([123]d|1d_buffer)|sampler)_t$")
                       : !swt_draft_type(parameter, &known) && !swt_draft_number(parameter, "element_bytes"))
             return swt_fail(
                 error, SWT_ERROR_INPUT, "%s: argument '%s' of %s is of type %s, %s", draft->request->path,
@@ -220,6 +226,20 @@ static void choose_size(SwtDraft *draft, const cJSON *small, const cJSON *large)
     }
 }
 
+/* At the trial sizes, a work-group or a stride may still weigh as much as the size. */
+static void refine_powers(SwtDraft *draft, const cJSON *large)
+{
+    double doublings = log2((double)draft->size / (2 * TRIAL_SIZE));
+    int index = 0;
+    for (const cJSON *parameter = swt_draft_parameters(draft->kernel)->child; parameter && doublings >= 1;
+         parameter = parameter->next, index++) {
+        double growth = swt_draft_reach(parameter) /
+                        swt_draft_reach(cJSON_GetArrayItem(swt_draft_parameters(large), index));
+        if (draft->powers[index] > 1 && growth >= 1)
+            draft->powers[index] = (int)fmax(fmin(draft->powers[index], round(log2(growth) / doublings)), 1);
+    }
+}
+
 bool swt_draft_study(SwtDraft *draft, GError **error)
 {
     g_autoptr(GError) lack = NULL;
@@ -245,5 +265,7 @@ bool swt_draft_study(SwtDraft *draft, GError **error)
     cJSON *chosen = kernel_at(draft, draft->size, error);
     cJSON_Delete(draft->kernel);
     draft->kernel = chosen;
+    if (chosen)
+        refine_powers(draft, large);
     return chosen;
 }

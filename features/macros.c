@@ -192,7 +192,9 @@ static bool add_matches(GArray *macros, const char *complaints, const char *patt
     for (g_regex_match(regex, complaints, 0, &match); g_match_info_matches(match);
          g_match_info_next(match, NULL)) {
         g_autofree char *name = g_match_info_fetch(match, 1);
-        if (find_macro(macros, name))
+        g_autofree char *call = g_strdup_printf("\\b%s\\s*\\(", name);
+        if (find_macro(macros, name) ||
+            (!are_types && g_regex_match_simple(call, complaints, G_REGEX_RAW, 0)))
             continue;
         if (are_types || swt_name_matches(name, SWT_SIZE_NAMES))
             add_macro(macros, name, are_types ? SWT_MACRO_TYPE : SWT_MACRO_SIZE, 0);
@@ -202,6 +204,13 @@ static bool add_matches(GArray *macros, const char *complaints, const char *patt
                    swt_name_matches(name, "^(use|with|enable)_"));
     }
     return macros->len > count;
+}
+
+/* A complaint quotes its line of the source. */
+bool swt_macros_lack_function(const char *complaints)
+{
+    return g_regex_match_simple("undeclared identifier '([a-z]\\w*)'.*\\n.*\\b\\1\\s*\\(", complaints,
+                                G_REGEX_RAW, 0);
 }
 
 /* A name in lower case is more often a slip than a macro, but for Kernel Tuner's, which have underscores

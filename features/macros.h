@@ -24,6 +24,9 @@ GArray *swt_macros_find(const SwtLexeme *tokens, GHashTable *given);
 /* Adds those that clang's `complaints` name. Returns whether there were any. */
 bool swt_macros_add_missing(GArray *macros, const char *complaints);
 
+/* Whether they name a function that is called and not declared. */
+bool swt_macros_lack_function(const char *complaints);
+
 bool swt_name_matches(const char *name, const char *pattern);
 
 /* Patterns for swt_name_matches. */

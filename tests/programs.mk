@@ -1,7 +1,8 @@
 # A test's source has its name, unless a line here lists more. EXTRA_PROGRAMS are those that tests run or load.
 
 check_PROGRAMS += tests/application/folder tests/application/objects tests/application/plan \
-	tests/application/proofs
+	tests/application/proofs tests/application/reach
+tests_application_reach_SOURCES = tests/application/reach.c tests/layer/support.c tests/layer/support.h
 tests_application_proofs_SOURCES = tests/application/proofs.c tests/layer/support.c tests/layer/support.h
 
 check_PROGRAMS += tests/apriori/baskets tests/apriori/command tests/apriori/mining

@@ -1,4 +1,5 @@
 /* A kernel's parameters as JSON; features/analyser.h lists the keys. */
+#include "features/ir/builtins.h"
 #include "features/ir/study.h"
 
 #include <math.h>
@@ -90,6 +91,39 @@ static const char *sole_real_type(LLVMTypeRef type)
     return first;
 }
 
+/* The scalar type of what an access moves, or NULL. Functions for halves convert them from and to floats. */
+static const char *moved_type(const SwtAccess *access)
+{
+    static const char *const integers[] = {[1] = "uchar", [2] = "ushort", [4] = "int", [8] = "long"};
+    LLVMValueRef instruction = access->instruction;
+    if (LLVMIsACallInst(instruction) && strstr(swt_callee_of(instruction).name, "_half"))
+        return "half";
+    LLVMValueRef value = access->is_store && LLVMGetTypeKind(LLVMTypeOf(instruction)) == LLVMVoidTypeKind
+                             ? LLVMGetOperand(instruction, 0)
+                             : instruction;
+    LLVMTypeRef type =
+        swt_ir_kind(value) == LLVMVectorTypeKind ? LLVMGetElementType(LLVMTypeOf(value)) : LLVMTypeOf(value);
+    if (LLVMGetTypeKind(type) != LLVMIntegerTypeKind)
+        return LLVMGetTypeKind(type) == LLVMHalfTypeKind ? "half" : sole_real_type(type);
+    return LLVMGetIntTypeWidth(type) <= 64 ? integers[LLVMGetIntTypeWidth(type) / 8] : NULL;
+}
+
+/* The type of all accesses through a parameter; bytes where there are none, and NULL where they differ. */
+static const char *accessed_type(const SwtStudy *study, LLVMValueRef parameter)
+{
+    const char *found = NULL;
+    for (guint index = 0; index < study->accesses->len; index++) {
+        const SwtAccess *access = &g_array_index(study->accesses, SwtAccess, index);
+        if (swt_access_address(access, study->typical).base != parameter)
+            continue;
+        const char *type = moved_type(access);
+        if (!type || (found && !g_str_equal(found, type)))
+            return NULL;
+        found = type;
+    }
+    return found ?: "uchar";
+}
+
 cJSON *swt_study_signature(const SwtStudy *study)
 {
     static const char *const spaces[] = {"private", "global", "constant", "local"};
@@ -115,6 +149,9 @@ cJSON *swt_study_signature(const SwtStudy *study)
                             element ? (double)LLVMABISizeOfType(swt_ir_layout(kernel), element) : 1);
         if (element && LLVMGetTypeKind(element) == LLVMStructTypeKind && sole_real_type(element))
             swt_json_add_text(parameter, "member_type", sole_real_type(element));
+        if (g_str_equal(type, "void"))
+            swt_json_add_text(parameter, "accessed_type",
+                              accessed_type(study, LLVMGetParam(kernel, position)));
         swt_json_add_number(parameter, "reach_bytes", reaches[position]);
         cJSON_AddBoolToObject(parameter, "is_read_only",
                               strstr(qualifier, "const") || attribute_of(kernel, position, "readonly") ||

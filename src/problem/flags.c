@@ -77,5 +77,7 @@ SwtFlagLevel swt_flag_level(const char *name, const char *value)
     for (size_t index = 0; index < G_N_ELEMENTS(offered); index++)
         if (offers(offered[index].flag, name, value))
             return offered[index].level;
+    if (strcmp(name, SWT_OWN_GROUP_FLAG) == 0 && swt_options_own_group(value, (size_t[3]){0}))
+        return SWT_FLAGS_SAFE;
     return offers(&swt_restrict_flag, name, value) ? SWT_FLAGS_FAST : SWT_FLAGS_NONE;
 }

@@ -85,6 +85,9 @@ static void plan_code(const SwtDefinition *definition, const SwtKernel *kernel, 
     GString *defines = g_string_new("");
     for (size_t i = 0; i < kernel->macro_count; i++) {
         g_autofree char *text = macro_text(definition, &kernel->macros[i], config, launch);
+        g_autofree char *option = g_strconcat("-D", kernel->macros[i].name, NULL);
+        if (strstr(kernel->options, kernel->macros[i].name) && swt_options_cover(kernel->options, option))
+            g_string_append_printf(defines, "#undef %s\n", kernel->macros[i].name);
         g_string_append_printf(defines, "#define %s %s\n", kernel->macros[i].name, text);
     }
     if (swt_problem_is_cuda(&definition->problem)) /* the name decides which template is compiled */

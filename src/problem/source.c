@@ -107,29 +107,39 @@ static void find_macros(SwtDefinition *definition, SwtKernel *kernel, GHashTable
     }
 }
 
-/* A source that always defines a parameter itself would run the same code under every value's name. */
-static bool check_overrides(const SwtReader *reader, const cJSON *files, const SwtKernel *kernel)
+/* The macro parameter that the line defines, unless as its only value; or NULL. */
+static const SwtParameter *overridden_by(const SwtDefinition *definition, const SwtLexeme *line)
 {
-    g_autofree SwtLexeme *tokens = swt_lexemes_new(kernel->code);
+    g_autofree char *name = swt_lexeme_is_directive(line, "define") ? swt_lexeme_copy(line + 2) : NULL;
+    size_t index = name ? (size_t)swt_scope_find(&definition->scope, name) : SIZE_MAX;
+    if (index >= definition->scope.parameter_count)
+        return NULL;
+    const SwtParameter *parameter = swt_definition_parameter(definition, index);
+    char buffer[SWT_NUMBER_TEXT_SIZE];
+    bool agrees = parameter->value_count == 1 && swt_lexeme_line_end(line) == line + 4 &&
+                  swt_lexeme_is(line + 3, swt_value_text(parameter->values[0], buffer));
+    return parameter->role == SWT_PARAMETER_MACRO && !agrees ? parameter : NULL;
+}
+
+/* A source that defines a parameter before it looks at it would run the same code under every value's name,
+ * so such lines are blanked. `names`, unless it is NULL, gets those parameters. */
+static char *blank_overrides(const SwtDefinition *definition, char *text, GPtrArray *names)
+{
+    g_autofree SwtLexeme *tokens = swt_lexemes_new(text);
     g_autoptr(GHashTable) read = swt_words_new();
-    int depth = 0;
     SWT_EACH_LINE(line, tokens) {
-        depth += swt_line_nesting(line);
-        if (depth == 0 && swt_lexeme_is_directive(line, "define") && !swt_words_have(read, line + 2)) {
-            g_autofree char *name = swt_lexeme_copy(line + 2);
-            size_t index = swt_scope_find(&reader->definition->scope, name);
-            if (index < reader->definition->scope.parameter_count &&
-                swt_definition_parameter(reader->definition, index)->value_count > 1)
-                return swt_reader_fail(
-                    reader, files,
-                    "the source defines '%s' itself, so it cannot be tuned; put that #define "
-                    "under #ifndef %s",
-                    name, name);
-        }
+        const SwtParameter *parameter = overridden_by(definition, line);
+        bool is_blanked = parameter && !swt_words_have(read, line + 2);
+        if (is_blanked && names && !g_ptr_array_find(names, parameter->name, NULL))
+            g_ptr_array_add(names, (char *)parameter->name);
+        bool is_definition = swt_lexeme_is_directive(line, "define");
         for (const SwtLexeme *token = line; token->kind != SWT_LEXEME_END; token++)
-            swt_words_add(read, token);
+            if (is_blanked)
+                memset((char *)token->text, ' ', token->length);
+            else if (!is_definition || token == line + 2)
+                swt_words_add(read, token);
     }
-    return true;
+    return text;
 }
 
 static void plan_copies(SwtDefinition *definition, const char *outside)
@@ -207,8 +217,9 @@ bool swt_read_source(SwtReader *reader, const cJSON *json, SwtKernel *kernel)
     SwtJoinedSource joined;
     if (!swt_include_join(&context, (const char *const *)paths->pdata, &joined, reader->error))
         return false;
-    kernel->text = swt_definition_keep(definition, joined.text);
-    kernel->code = swt_definition_keep(definition, joined.code);
+    g_autoptr(GPtrArray) overridden = g_ptr_array_new();
+    kernel->text = swt_definition_keep(definition, blank_overrides(definition, joined.text, NULL));
+    kernel->code = swt_definition_keep(definition, blank_overrides(definition, joined.code, overridden));
     kernel->files = swt_definition_keep(definition, joined.files);
     if (g_strv_length((char **)joined.files) >= paths->len) /* it includes something */
         kernel->written_options = with_folders(reader, kernel, paths, folders);
@@ -224,5 +235,11 @@ bool swt_read_source(SwtReader *reader, const cJSON *json, SwtKernel *kernel)
         return true;
     if (!is_cuda)
         plan_copies(definition, named);
-    return check_overrides(reader, files, kernel);
+    for (guint index = 0; index < overridden->len; index++)
+        swt_reader_warn(
+            reader, files,
+            "the source's own #define of '%s' gives way to the parameter; to use a result, edit that "
+            "line, since it overrides -D",
+            (char *)overridden->pdata[index]);
+    return true;
 }

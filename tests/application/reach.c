@@ -1,0 +1,128 @@
+/* From an application or a bare kernel to a result, with no edit of the source. */
+#include "tests/layer/launcher.h"
+#include "tests/layer/support.h"
+
+static void write_problem(const char *values, const char *options)
+{
+    test_write(
+        "k.json",
+        "{\"ConfigurationSpace\": {\"TuningParameters\": [{\"Name\": \"V\", \"Type\": \"int\", "
+        "\"Values\": %s}]}, \"KernelSpecification\": {\"KernelName\": \"k\", \"KernelFile\": \"k.cl\","
+        "\"CompilerOptions\": [\"%s\"], \"GlobalSize\": {\"X\": \"8\"}, \"LocalSize\": {\"X\": \"8\"},"
+        "\"Arguments\": [{\"Name\": \"o\", \"Type\": \"int32\", \"MemoryType\": \"Vector\", \"Size\": 8}]}}",
+        values, options);
+}
+
+static void test_defined_parameters(void)
+{
+    static const char *const cases[][2] = {
+        {"#define V 1", ""},
+        {"#ifndef GUARD\n#define GUARD\n#if 0\n#define V 2\n#else\n#define V \\\n 1 // c\n#endif\n#endif",
+         ""},
+        {"", "-DV=1 -Werror"},
+    };
+    for (size_t index = 0; index < G_N_ELEMENTS(cases); index++) {
+        test_write("k.cl", "%s\nkernel void k(global int *o) { o[get_global_id(0)] = 8 / V * V; }\n",
+                   cases[index][0]);
+        write_problem("[1, 3]", cases[index][1]);
+        const cJSON *json = test_run(0, "tune k.json --strategy exhaustive --workers 1 --json")->json;
+        g_assert_cmpstr(test_text(json, "trials.0.status"), ==, "ok");
+        g_assert_cmpstr(test_text(json, "trials.1.status"), ==, "wrong_result");
+    }
+}
+
+static const cJSON *draft(const char *name, const char *source)
+{
+    g_autofree char *path = g_strconcat(name, ".cl", NULL), *problem = g_strconcat(name, ".json", NULL);
+    test_write(path, "%s\n", source);
+    test_run(0, "init %s", path);
+    return test_item(layer_json(problem), "KernelSpecification");
+}
+
+static void test_drafts(void)
+{
+    if (!layer_has_analyser()) {
+        g_test_skip("built without LLVM");
+        return;
+    }
+    const cJSON *kernel = draft(
+        "shuffle", "kernel void k(global float *a) { a[get_global_id(0)] += sub_group_shuffle_xor(*a, 1); }");
+    g_assert_cmpstr(test_text(kernel, "CompilerOptions.0"), ==, "-cl-std=CL2.0");
+    kernel = draft("sum", "kernel void k(global float *out, global const float *x, int n) { float s = 0;\n"
+                          "for (int i = get_group_id(0) * block_size_x + get_local_id(0); i < n; i += "
+                          "num_blocks * block_size_x)\n"
+                          "s += x[i];\nout[get_global_id(0)] = s; }");
+    g_assert_null(strstr(test_text(kernel, "Arguments.1.Size"), "**"));
+    kernel = draft(
+        "untyped",
+        "kernel void k(global void *s, read_only image1d_buffer_t table, global void *d, ulong offset) {\n"
+        "int i = get_global_id(0); s = (global char *)s + offset;\n"
+        "((global int *)d)[i] = ((global float4 *)s)[i].x * read_imagef(table, i).x * 99; }");
+    g_assert_true(g_str_has_prefix(test_text(kernel, "Arguments.0.Type"), "float"));
+    g_assert_cmpstr(test_text(kernel, "Arguments.2.Type"), ==, "int32");
+    test_run(0, "measure untyped.json --rounds 1 --workers 1");
+}
+
+static void test_second_input(void)
+{
+    layer_capture("", "probes probe/1024/16 neighbour/1024/16");
+    test_run(0, "capture --output work --add -- %s probes probe/2048/16", layer_application());
+    double share = 0;
+    for (const cJSON *kernel = test_item(layer_json("work/capture.json"), "kernels")->child; kernel;
+         kernel = kernel->next)
+        share += test_number(kernel, "problems.0.share");
+    g_assert_cmpfloat_with_epsilon(share, 1, 1e-3);
+    const cJSON *runs =
+        test_item(test_run(0, "tune work --kernel probe --flags none --workers 1 --json")->json, "runs");
+    g_assert_cmpint(cJSON_GetArraySize(runs), ==, 2);
+    test_assert_contains(test_run(2, "tune work --kernel prob")->messages, "--kernel prob:");
+    test_run(2, "capture --output elsewhere --add -- true");
+}
+
+static const char *write_launches(const char *file, int columns)
+{
+    Launch launch = {.dimensions = 1, .columns = columns, .rows = 1, .group = 1};
+    g_assert_true(g_file_set_contents(file, (char *)&launch, sizeof launch, NULL));
+    g_autofree char *launcher =
+        g_shell_quote(g_test_get_filename(G_TEST_BUILT, "tests/layer/launcher", NULL));
+    char *command = g_strdup_printf("%s k.cl -w %s", launcher, file);
+    g_test_queue_free(command);
+    return command;
+}
+
+/* The kernel is faster in a larger work-group, which shows in its results at sizes beyond the captured one.
+ * Only runs under the layer are short, so that no verdict rests on the machine's timing. */
+static void test_prove(void)
+{
+    test_write("k.cl", "kernel void k0(global float *out, global float *in, int w, int s, int l, float f)\n"
+                       "{ int x = get_global_id(0); out[x] = x < 262144 ? 2 : get_local_size(0); }\n");
+    test_write("slow", "[ -n \"$SWARMTUNE_SHARED\" ] || sleep 1\n\"$@\" >digest\necho $$\n");
+    const char *captured = write_launches("captured", 1 << 18), *larger = write_launches("larger", 1 << 19);
+    test_run(0, "capture --output work -- %s", captured);
+    test_run(
+        0, "tune work --kernel k0 --shapes checked --limit 'SWT_GROUP_X > 1' --kernel-budget 3 --workers 1");
+    const cJSON *json =
+        test_run(0, "prove --vouch k0 --rounds 1 --file digest --json -- sh slow %s", larger)->json;
+    g_assert_cmpstr(test_text(json, "kernels.0.verdict"), ==, "dropped: the results differ");
+    test_assert_contains(test_text(json, "results.1.verdict"), "varies");
+    g_assert_cmpstr(test_text(json, "results.2.verdict"), ==, "differs");
+    g_assert_cmpfloat(test_number(json, "kernel_share"), >, 0);
+    test_assert_contains(test_run(0, "apply --vouch k0 --explain -- %s", captured)->messages, "dropped");
+    json = test_run(0, "prove --vouch k0 --rounds 1 --file digest --json -- sh slow %s", captured)->json;
+    g_assert_cmpstr(test_text(json, "kernels.0.verdict"), ==, "kept");
+    json = test_run(0, "apply --vouch k0 --json -- %s", larger)->json;
+    g_assert_cmpstr(test_text(json, "changed.0.source"), ==, "predicted");
+    g_assert_null(
+        test_item(test_run(0, "apply --shapes checked --json -- %s", larger)->json, "changed")->child);
+    test_assert_contains(test_run(2, "prove --file absent -- %s", captured)->messages, "--file absent");
+}
+
+int main(int count, char **words)
+{
+    layer_test_init(&count, &words);
+    test_add("/reach/defined-parameters", test_defined_parameters);
+    test_add("/reach/drafts", test_drafts);
+    test_add("/reach/second-input", test_second_input);
+    test_add("/reach/prove", test_prove);
+    return g_test_run();
+}
