@@ -86,16 +86,22 @@ GArray *swt_index_read(const char *folder, GError **error)
     return g_steal_pointer(&entries);
 }
 
+/* Whether it was parsed or added. */
+static double number_in(const cJSON *object, const char *key)
+{
+    const cJSON *item = member(object, key);
+    return cJSON_IsRaw(item) ? g_ascii_strtod(item->valuestring, NULL) : cJSON_GetNumberValue(item);
+}
+
 static void scale_share(cJSON *object, double factor)
 {
-    cJSON_ReplaceItemInObject(object, "share",
-                              swt_json_number(factor * cJSON_GetNumberValue(member(object, "share"))));
+    cJSON_ReplaceItemInObject(object, "share", swt_json_number(factor * number_in(object, "share")));
 }
 
 /* `folder` goes before each file, unless it is NULL. */
 static void move_kernels(cJSON *index, const char *folder, double total_ms)
 {
-    double factor = total_ms > 0 ? cJSON_GetNumberValue(member(index, "kernel_time_ms")) / total_ms : 1;
+    double factor = total_ms > 0 ? number_in(index, "kernel_time_ms") / total_ms : 1;
     cJSON *kernel = NULL, *problem = NULL;
     cJSON_ArrayForEach(kernel, member(index, "kernels")) {
         scale_share(kernel, factor);
@@ -114,8 +120,7 @@ bool swt_index_add(const char *folder, const char *name, cJSON *inner, GError **
     g_autoptr(cJSON) root = swt_json_read_file(path, INDEX_LIMIT, error);
     if (!root)
         return false;
-    double total_ms = cJSON_GetNumberValue(member(root, "kernel_time_ms")) +
-                      cJSON_GetNumberValue(member(inner, "kernel_time_ms"));
+    double total_ms = number_in(root, "kernel_time_ms") + number_in(inner, "kernel_time_ms");
     move_kernels(root, NULL, total_ms);
     move_kernels(inner, name, total_ms);
     cJSON_ReplaceItemInObject(root, "kernel_time_ms", swt_json_number(total_ms));

@@ -5,6 +5,7 @@
 #include "capture/index.h"
 #include "capture/orders.h"
 #include "db/proofs.h"
+#include "db/query.h"
 
 #include <errno.h>
 #include <glib/gstdio.h>
@@ -191,7 +192,7 @@ static bool time_kernels(const Prover *prover, double *time_ms, GError **error)
     g_autoptr(cJSON) ranking = cJSON_CreateObject();
     SwtCaptureRequest request = {.command = prover->command, .folder = folder};
     bool is_timed = swt_capture(&request, &(int){0}, ranking, error);
-    *time_ms = cJSON_GetNumberValue(cJSON_GetObjectItem(ranking, "kernel_time_ms"));
+    *time_ms = swt_row_number(ranking, "kernel_time_ms");
     g_autofree char *index = g_build_filename(folder, SWT_INDEX_FILE, NULL);
     g_unlink(index);
     g_rmdir(folder);

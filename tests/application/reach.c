@@ -107,6 +107,7 @@ static void test_prove(void)
     test_assert_contains(test_text(json, "results.1.verdict"), "varies");
     g_assert_cmpstr(test_text(json, "results.2.verdict"), ==, "differs");
     g_assert_cmpfloat(test_number(json, "kernel_share"), >, 0);
+    g_assert_cmpfloat(test_number(json, "kernel_share"), <, 1);
     test_assert_contains(test_run(0, "apply --vouch k0 --explain -- %s", captured)->messages, "dropped");
     json = test_run(0, "prove --vouch k0 --rounds 1 --file digest --json -- sh slow %s", captured)->json;
     g_assert_cmpstr(test_text(json, "kernels.0.verdict"), ==, "kept");
