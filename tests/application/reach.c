@@ -53,14 +53,16 @@ static void test_drafts(void)
                           "num_blocks * block_size_x)\n"
                           "s += x[i];\nout[get_global_id(0)] = s; }");
     g_assert_null(strstr(test_text(kernel, "Arguments.1.Size"), "**"));
-    kernel = draft(
-        "untyped",
-        "kernel void k(global void *s, read_only image1d_buffer_t table, global void *d, ulong offset) {\n"
-        "int i = get_global_id(0); s = (global char *)s + offset;\n"
-        "((global int *)d)[i] = ((global float4 *)s)[i].x * read_imagef(table, i).x * 99; }");
+    kernel = draft("untyped", "kernel void k(global void *s, global void *d, ulong offset) {\n"
+                              "int i = get_global_id(0); s = (global char *)s + offset;\n"
+                              "((global int *)d)[i] = ((global float4 *)s)[i].x * 99; }");
     g_assert_true(g_str_has_prefix(test_text(kernel, "Arguments.0.Type"), "float"));
-    g_assert_cmpstr(test_text(kernel, "Arguments.2.Type"), ==, "int32");
+    g_assert_cmpstr(test_text(kernel, "Arguments.1.Type"), ==, "int32");
     test_run(0, "measure untyped.json --rounds 1 --workers 1");
+    kernel =
+        draft("table",
+              "kernel void k(read_only image1d_buffer_t t, global float *d) { *d = read_imagef(t, 0).x; }");
+    g_assert_cmpstr(test_text(kernel, "Arguments.0.Image.Type"), ==, "CL_MEM_OBJECT_IMAGE1D_BUFFER");
 }
 
 static void test_second_input(void)
