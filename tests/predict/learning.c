@@ -4,7 +4,7 @@
 
 #include <math.h>
 
-enum { SIDE = 6, CONFIGS = SIDE * SIDE, FEATURES = 4, MOST_INPUTS = 240, TRIES = 200 };
+enum { SIDE = 6, CONFIGS = SIDE * SIDE, FEATURES = 4, MOST_INPUTS = 520, TRIES = 200 };
 
 typedef struct {
     double features[MOST_INPUTS][FEATURES], settings[CONFIGS][2];
@@ -89,9 +89,23 @@ static void assert_quality(size_t inputs, double share, double least)
 
 static void test_quality(void)
 {
-    assert_quality(MOST_INPUTS, 1, 0.97);
-    assert_quality(MOST_INPUTS, 0.25, 0.92);
+    assert_quality(240, 1, 0.97);
+    assert_quality(240, 0.25, 0.92);
     assert_quality(20, 1, 0.7);
+}
+
+/* The best setting follows whether two features agree, which no weighted sum of them tells. */
+static void test_softmax_learns_interactions(void)
+{
+    g_autoptr(GRand) random = g_rand_new_with_seed(1);
+    g_autofree World *world = make_world(random, MOST_INPUTS, 1);
+    for (SwtObservation *each = world->observations;
+         each < world->observations + world->examples.observation_count; each++) {
+        const double *features = world->features[each->input];
+        each->time = each->config == (uint32_t)((features[0] > 6) == (features[1] > 6)) ? 1 : 10;
+    }
+    g_autoptr(SwtPredictor) predictor = swt_predictor_train(&world->examples);
+    g_assert_cmpfloat(swt_predictor_quality(predictor)->experts[SWT_EXPERT_SOFTMAX], >, 0.85);
 }
 
 /* Twins with random times can be told from each other only by cheating. */
@@ -225,6 +239,7 @@ int main(int count, char **words)
 {
     test_init(&count, &words);
     g_test_add_func("/learning/quality", test_quality);
+    g_test_add_func("/learning/softmax-learns-interactions", test_softmax_learns_interactions);
     g_test_add_func("/learning/groups-stay-together", test_groups_stay_together);
     g_test_add_func("/learning/few-noisy-inputs", test_few_noisy_inputs);
     g_test_add_func("/learning/volume-and-alignment", test_volume_and_alignment);

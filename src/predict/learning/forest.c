@@ -1,5 +1,6 @@
 /* Extremely randomised trees that group inputs with like rows of speeds. Each tree judges its splits on its
  * own random projection of those rows, which keeps distances and makes a split cost one vector sum an input.
+ * Most splits are on the difference of two features, which on their logarithmic scales is like a ratio.
  */
 #include "predict/learning/model.h"
 
@@ -7,37 +8,55 @@
 
 enum { LEAST_LEAF = 2, LEAST_TRIES = 8, MOST_TRIES = 64 };
 
+#define PAIRED_SHARE 0.7F
+
 typedef struct {
     const SwtPredictor *predictor;
     float *columns;   /* by feature and input */
     float *projected; /* by input: SWT_LANES numbers */
     float *signs;
+    float *values; /* what a split compares, for the inputs of one node */
     uint64_t random;
 } Grower;
 
 typedef struct {
-    uint32_t feature;
+    uint16_t feature, other;
     float threshold, gain;
 } Split;
+
+static uint16_t draw_feature(Grower *grower)
+{
+    return (uint16_t)(swt_draw(&grower->random) % grower->predictor->header->feature_count);
+}
+
+static float *find_values(const Grower *grower, Split split, const uint32_t *inputs, size_t count)
+{
+    size_t height = grower->predictor->header->input_count;
+    const float *column = grower->columns + split.feature * height,
+                *other = grower->columns + split.other * height;
+    for (size_t index = 0; index < count; index++)
+        grower->values[index] = column[inputs[index]] - (other == column ? 0 : other[inputs[index]]);
+    return grower->values;
+}
 
 /* The gain is the fall in the sum of squares, but for a constant. */
 SWT_VECTORISED static Split try_split(Grower *grower, const uint32_t *inputs, size_t count,
                                       const float *total)
 {
-    const SwtPredictorHeader *header = grower->predictor->header;
-    Split split = {.feature = swt_draw(&grower->random) % header->feature_count, .gain = -1};
-    const float *column = grower->columns + (size_t)split.feature * header->input_count;
+    Split split = {.feature = draw_feature(grower), .gain = -1};
+    split.other = swt_draw_fraction(&grower->random) < PAIRED_SHARE ? draw_feature(grower) : split.feature;
+    const float *values = find_values(grower, split, inputs, count);
     float low = INFINITY, high = -INFINITY;
     for (size_t index = 0; index < count; index++) {
-        low = low < column[inputs[index]] ? low : column[inputs[index]];
-        high = high > column[inputs[index]] ? high : column[inputs[index]];
+        low = low < values[index] ? low : values[index];
+        high = high > values[index] ? high : values[index];
     }
     split.threshold = low + (high - low) * swt_draw_fraction(&grower->random);
     SwtOctet first = {0}, second = {0};
     size_t left = 0;
     for (size_t index = 0; index < count; index++) {
         const SwtOctet *row = (const SwtOctet *)(grower->projected + (size_t)inputs[index] * SWT_LANES);
-        int is_left = column[inputs[index]] <= split.threshold;
+        int is_left = values[index] <= split.threshold;
         left += is_left;
         first += (float)is_left * row[0];
         second += (float)is_left * row[1];
@@ -72,11 +91,11 @@ static Split choose_split(Grower *grower, const uint32_t *inputs, size_t count)
 /* Returns how many inputs go left, and moves them to the front. */
 static uint32_t partition(const Grower *grower, Split split, uint32_t *inputs, size_t count)
 {
-    const float *column = grower->columns + (size_t)split.feature * grower->predictor->header->input_count;
+    const float *values = find_values(grower, split, inputs, count);
     uint32_t left = 0;
     for (size_t index = 0; index < count; index++) {
         uint32_t input = inputs[index];
-        if (column[input] <= split.threshold) {
+        if (values[index] <= split.threshold) {
             inputs[index] = inputs[left];
             inputs[left++] = input;
         }
@@ -109,8 +128,8 @@ static void grow(Grower *grower, const SwtFold *fold, SwtTreeNode *nodes, uint32
         if (split.gain < 0)
             continue;
         uint32_t left = partition(grower, split, leaves + leaf.first, leaf.count);
-        nodes[index] =
-            (SwtTreeNode){.children = count, .feature = split.feature, .threshold = split.threshold};
+        nodes[index] = (SwtTreeNode){
+            .children = count, .feature = split.feature, .other = split.other, .threshold = split.threshold};
         nodes[count++] = (SwtTreeNode){.first = leaf.first, .count = left};
         nodes[count++] = (SwtTreeNode){.first = leaf.first + left, .count = leaf.count - left};
     }
@@ -123,6 +142,7 @@ bool swt_forest_train(SwtPredictor *predictor, const SwtFold *fold)
     Grower grower = {.predictor = predictor, .random = fold->index};
     SWT_TAKE(&scratch, grower.columns, features * inputs);
     SWT_TAKE(&scratch, grower.projected, inputs * SWT_LANES);
+    SWT_TAKE(&scratch, grower.values, inputs);
     SWT_TAKE(&scratch, grower.signs, predictor->width * SWT_LANES);
     for (size_t cell = 0; !scratch.failed && cell < features * inputs; cell++)
         grower.columns[cell] = predictor->points[cell % inputs * predictor->depth + cell / inputs];
@@ -140,8 +160,10 @@ void swt_forest_add(const SwtPredictor *predictor, size_t fold, const float *poi
     for (size_t tree = 0; tree < SWT_TREES_PER_FOLD; tree++) {
         size_t start = (fold * SWT_TREES_PER_FOLD + tree) * predictor->header->input_count;
         const SwtTreeNode *nodes = predictor->nodes + start, *node = nodes;
-        while (node->children)
-            node = nodes + node->children + (point[node->feature] > node->threshold);
+        while (node->children) {
+            float value = point[node->feature] - (node->other == node->feature ? 0 : point[node->other]);
+            node = nodes + node->children + (value > node->threshold);
+        }
         for (size_t index = node->first; index < node->first + node->count; index++)
             swt_add_scaled(speeds, predictor->speeds + predictor->leaves[start + index] * predictor->width,
                            weight / SWT_TREES_PER_FOLD / (float)node->count, predictor->width);
@@ -156,7 +178,8 @@ bool swt_forest_is_sound(const SwtPredictor *predictor)
         for (uint32_t index = 0; index < inputs; index++) {
             SwtTreeNode node = predictor->nodes[start + index];
             bool is_sound = node.children ? node.children > index && node.children < inputs - 1 &&
-                                                node.feature < header->feature_count
+                                                node.feature < header->feature_count &&
+                                                node.other < header->feature_count
                                           : (uint64_t)node.first + node.count <= inputs;
             if (!is_sound || predictor->leaves[start + index] >= inputs)
                 return false;

@@ -4,7 +4,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { FIRST_FORMAT = 0x53575001, FORMAT = FIRST_FORMAT + 3, MOST_CELLS = 1 << 30 };
+enum { FIRST_FORMAT = 0x53575001, FORMAT = FIRST_FORMAT + 4, MOST_CELLS = 1 << 30 };
 
 #define UNMEASURED_SHARE 1e-3F
 

@@ -47,7 +47,8 @@ typedef struct {
     uint32_t children; /* the left one, which the right one follows */
     union {
         struct {
-            uint32_t feature;
+            uint16_t feature,
+                other; /* it splits on their difference, or on the one where they are the same */
             float threshold;
         };
         struct {
@@ -108,9 +109,18 @@ bool swt_softmax_train(SwtPredictor *predictor, const SwtFold *fold);
 void swt_softmax_add(const SwtPredictor *predictor, size_t fold, const float *point, float weight,
                      float *speeds);
 
+enum { SWT_MOST_HINGES = 64 };
+
+/* The features that the softmax learns for itself, which takes many inputs. */
+static inline size_t swt_hinge_count(const SwtPredictorHeader *header)
+{
+    return header->input_count > 8 * SWT_MOST_HINGES ? SWT_MOST_HINGES : 0;
+}
+
 static inline size_t swt_softmax_size(const SwtPredictor *predictor)
 {
-    return (predictor->header->feature_count + (size_t)1) * predictor->width;
+    size_t rows = predictor->header->feature_count + (size_t)1, hinges = swt_hinge_count(predictor->header);
+    return (rows + hinges) * predictor->width + rows * hinges;
 }
 
 /* forest.c */

@@ -38,7 +38,10 @@ static void weigh_experts(SwtPredictorHeader *header)
         weights[SWT_EXPERT_PROCESS] =
             swt_clamp(SWT_INPUTS_FOR_PROCESS_ALONE / (float)header->input_count, 0, 1);
     float rest = 1 - weights[SWT_EXPERT_PROCESS];
-    if (header->has_forest) {
+    if (header->has_forest && swt_hinge_count(header) > 0) {
+        weights[SWT_EXPERT_FOREST] = weights[SWT_EXPERT_SOFTMAX] = rest / 2;
+        rest = 0;
+    } else if (header->has_forest) {
         weights[SWT_EXPERT_FOREST] = rest * FOREST_SHARE;
         weights[SWT_EXPERT_SOFTMAX] = rest * SOFTMAX_SHARE;
         rest *= 1 - FOREST_SHARE - SOFTMAX_SHARE;
