@@ -20,7 +20,7 @@ static bool counts(const SwtSpace *space, const GPtrArray *entries, size_t index
 }
 
 /* The heading, where `entry` is NULL. */
-static void add_row(SwtTextTable *table, const SwtSession *session, const GPtrArray *entries,
+static void add_row(SwtTextTable *table, const SwtSession *session, const bool *is_shown,
                     const SwtEntry *entry)
 {
     const SwtSpace *space = session->problem->space;
@@ -57,7 +57,7 @@ static void add_row(SwtTextTable *table, const SwtSession *session, const GPtrAr
     for (size_t index = 0; index < swt_space_parameter_count(space); index++) {
         const SwtParameter *parameter = &swt_space_parameters(space)[index];
         char buffer[SWT_NUMBER_TEXT_SIZE];
-        if (!counts(space, entries, index))
+        if (!is_shown[index])
             continue;
         if (entry && !swt_space_is_active(space, entry->config, index))
             swt_text_table_cell(table, "-");
@@ -72,9 +72,13 @@ static void add_row(SwtTextTable *table, const SwtSession *session, const GPtrAr
 void swt_entries_print(const SwtSession *session, const GPtrArray *entries)
 {
     g_autoptr(SwtTextTable) table = swt_text_table_new();
-    add_row(table, session, entries, NULL);
+    const SwtSpace *space = session->problem->space;
+    g_autofree bool *is_shown = g_new0(bool, swt_config_width(space));
+    for (size_t index = 0; index < swt_space_parameter_count(space); index++)
+        is_shown[index] = counts(space, entries, index);
+    add_row(table, session, is_shown, NULL);
     for (guint index = 0; index < entries->len; index++)
-        add_row(table, session, entries, entries->pdata[index]);
+        add_row(table, session, is_shown, entries->pdata[index]);
     swt_text_table_print(table, stdout);
 }
 

@@ -186,7 +186,7 @@ bool swt_softmax_train(SwtPredictor *predictor, const SwtFold *fold)
     SWT_TAKE(&scratch, trainer.momentum, size);
     SWT_TAKE(&scratch, trainer.energy, size);
     uint32_t *order = swt_scratch_take(&scratch, fold->count, sizeof *order);
-    if (!scratch.failed) {
+    if (!scratch.failed && fold->count > 0) {
         start_biases(&trainer, fold);
         start_hinges(&trainer, fold->index);
         run_steps(&trainer, memcpy(order, fold->inputs, fold->count * sizeof *order), fold->count,
