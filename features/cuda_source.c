@@ -1,5 +1,6 @@
 #include "features/cuda_source.h"
 
+#include "problem/program.h"
 #include "problem/source/words.h"
 
 /* Stands before names that are free in CUDA, but not in OpenCL. */
@@ -181,4 +182,33 @@ cJSON *swt_analyse_cuda(const SwtAnalysis *analysis, GError **error)
             restore_name(parameter);
     }
     return kernels;
+}
+
+char *swt_cuda_find_short_buffer(const SwtProblem *problem)
+{
+    g_autoptr(SwtLaunch) launch = swt_launch_new(problem, problem->start, NULL);
+    if (!launch)
+        return NULL;
+    g_autofree char *source = swt_program_source(problem, (const SwtLaunch *const[]){launch}, 1);
+    SwtAnalysis analysis = {.name = problem->path,
+                            .source = source,
+                            .options = launch->options,
+                            .kernel = launch->kernel_name,
+                            .problem = problem,
+                            .launch = launch,
+                            .wants_signature = true};
+    g_autoptr(cJSON) kernels = swt_analyse_cuda(&analysis, NULL);
+    const cJSON *parameters = cJSON_GetObjectItem(cJSON_GetArrayItem(kernels, 0), "parameters");
+    for (size_t index = 0; index < problem->passed_count; index++) {
+        const SwtArgument *argument = &problem->arguments[index];
+        const cJSON *parameter = cJSON_GetArrayItem(parameters, (int)index);
+        double reach = cJSON_GetNumberValue(cJSON_GetObjectItem(parameter, "reach_bytes"));
+        /* OpenCL stores vectors of three as four. */
+        if (argument->bytes > 0 && reach > (double)argument->bytes &&
+            !g_str_has_suffix(cJSON_GetStringValue(cJSON_GetObjectItem(parameter, "type")), "3"))
+            return g_strdup_printf(
+                "'%s' has %zu bytes, but the kernel seems to reach at least %.0f; check its Size and Type",
+                argument->name, argument->bytes, reach);
+    }
+    return NULL;
 }

@@ -1,5 +1,6 @@
 #include "tune/tasks.h"
 
+#include "features/cuda_source.h"
 #include "problem/space/config.h"
 #include "tune/baselines.h"
 #include "tune/disagreement.h"
@@ -89,9 +90,20 @@ static bool fail_for_no_answer(const SwtSession *session, GError **error)
                     tried, failures, session->failure_log ? "\n" : "", session->failure_log ?: "");
 }
 
+static gpointer find_short_buffer(gpointer problem)
+{
+    return swt_cuda_find_short_buffer(problem);
+}
+
 bool swt_tune_task(SwtSession *session, cJSON *json, const void *options, GError **error)
 {
+    GThread *analysis = swt_problem_is_cuda(session->problem)
+                            ? g_thread_new("analysis", find_short_buffer, (gpointer)session->problem)
+                            : NULL;
     bool finished = swt_tune(session, options, error);
+    g_autofree char *shortage = analysis ? g_thread_join(analysis) : NULL;
+    if (shortage)
+        warn(session, "%s", shortage);
     if (session->run) {
         gather_warnings(session);
         if (json)

@@ -160,6 +160,22 @@ static void test_analysis(void)
     test_assert_contains(test_run(2, "init k.cu --force")->messages, "a kernel is a template");
 }
 
+static void test_short_buffer(void)
+{
+    if (!swt_analyser_check(NULL))
+        return g_test_skip("there is no LLVM");
+    if (!has_compiler())
+        return;
+    for (int shift = 0; shift < 2; shift++) {
+        LOAD(.kernel = CUDA, .launch = "'GlobalSize':{'X':8},'LocalSize':{'X':8}", .arguments = OUTPUT,
+             .parameters = shift ? "{'Name':'V','Values':[1]}" : "{'Name':'V','Values':[0]}",
+             .source = "__global__ void k(float *o) { o[blockIdx.x * 8 + threadIdx.x + V] = 1; }");
+        const char *messages = test_run(0, "tune p.json --workers 1 --flags none")->messages;
+        g_assert_cmpint(strstr(messages, "256 bytes, but the kernel seems to reach at least 260") != NULL, ==,
+                        shift);
+    }
+}
+
 int main(int count, char **words)
 {
     test_init(&count, &words);
@@ -170,5 +186,6 @@ int main(int count, char **words)
     test_add("/cuda/settings", test_settings);
     test_add("/cuda/guessed-draft", test_guessed_draft);
     test_add("/cuda/analysis", test_analysis);
+    test_add("/cuda/short-buffer", test_short_buffer);
     return g_test_run();
 }
