@@ -22,6 +22,8 @@ check_PROGRAMS += tests/command/outputs tests/command/tuning
 EXTRA_DIST += docs/commands.md
 nobase_dist_doc_DATA += examples/command/blocked.c examples/command/blocked.json
 
+check_PROGRAMS += tests/compiler/builds
+
 check_PROGRAMS += tests/db/commands tests/db/durability tests/db/identity tests/db/tuning
 tests_db_identity_LDADD = libswarmtune.la $(LDADD)
 EXTRA_DIST += tests/db/format-1

@@ -63,3 +63,26 @@ bench/layer: bench/layer.c swarmtune$(EXEEXT) $(LAYER)
 
 clean-local:
 	rm -rf tests/layer/cache
+
+libengine_a_SOURCES += \
+	src/capture/compiler/capture.c src/capture/compiler/capture.h \
+	src/capture/compiler/choices.c src/capture/compiler/choices.h \
+	src/capture/compiler/record.c src/capture/compiler/record.h \
+	src/capture/compiler/search.c src/capture/compiler/search.h \
+	src/capture/compiler/tuning.c src/capture/compiler/tuning.h \
+	src/capture/compiler/units.c src/capture/compiler/units.h \
+	src/capture/compiler/words.c src/capture/compiler/words.h \
+	src/capture/compiler/preload.h
+workerexec_PROGRAMS += swarmtune-compiler swarmtune-preload.so
+swarmtune_compiler_SOURCES = src/capture/compiler/main.c
+swarmtune_compiler_LDADD = libengine.a
+swarmtune_preload_so_SOURCES = src/capture/compiler/preload.c
+swarmtune_preload_so_CFLAGS = $(AM_CFLAGS) -fPIC
+swarmtune_preload_so_LDADD =
+swarmtune_preload_so_LINK = $(CCLD) $(AM_LDFLAGS) $(LDFLAGS) -shared -o $@
+# It is loaded into users' programs, so it has no sanitizer and links libc alone.
+PRELOAD = swarmtune-preload.so$(EXEEXT)
+$(PRELOAD): CFLAGS += -fno-sanitize=all
+$(PRELOAD): LIBS =
+EXTRA_swarmtune_DEPENDENCIES += swarmtune-compiler$(EXEEXT) $(PRELOAD)
+EXTRA_DIST += docs/compiler-flags.md

@@ -1,5 +1,5 @@
 #include "capture/prove.h"
-#include "cli/sessions.h"
+#include "cli/builds.h"
 #include "db/query.h"
 #include "results/listing.h"
 
@@ -79,9 +79,15 @@ static bool run_apply(SwtInvocation *invocation, GError **error)
         return false;
     request.explains = explains || invocation->wants_json;
     bool was_loaded = false;
-    if (!swt_apply(&request, &invocation->child_status, &was_loaded, invocation->json, error))
-        return false;
-    if (!was_loaded)
+    g_autofree char *log = NULL;
+    bool has_run = swt_builds_apply(invocation, request.mode.flags, &log, error) &&
+                   swt_apply(&request, &invocation->child_status, &was_loaded, invocation->json, error);
+    bool has_compiled = log && swt_builds_report(invocation, log) > 0;
+    if (!has_run || (has_compiled && !was_loaded))
+        return has_run;
+    if (!was_loaded && log)
+        swt_command_note("nothing was changed: no tuned file was compiled; rebuild all, as `make -B` does");
+    else if (!was_loaded)
         swt_command_note("nothing was changed: %s", swt_application_not_loaded);
     else if (explains)
         print_explanation(invocation->json);
@@ -91,7 +97,7 @@ static bool run_apply(SwtInvocation *invocation, GError **error)
 const SwtCommand swt_apply_command = {
     .name = "apply",
     .operands = "-- COMMAND...",
-    .summary = "Run an application with the stored settings of its kernels",
+    .summary = "Run an application or a build with its stored settings",
     .example = "swarmtune apply --explain -- ./app input.dat",
     .min_operands = 1,
     .max_operands = G_MAXUINT,

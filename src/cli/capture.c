@@ -1,5 +1,5 @@
 #include "capture/folder.h"
-#include "cli/command.h"
+#include "cli/builds.h"
 #include "results/listing.h"
 
 enum { DEFAULT_MEBIBYTES = 4096, DEFAULT_LAUNCHES = 3, MAX_LAUNCHES = 16 };
@@ -31,8 +31,9 @@ static void print_ranking(const cJSON *kernels, const char *folder)
 
 static bool run_capture(SwtInvocation *invocation, GError **error)
 {
-    g_autofree char *folder = NULL, *disk = NULL, *launches = NULL;
     gboolean adds = false;
+    g_autofree char *folder = NULL, *disk = NULL, *launches = NULL, *build = NULL, *architecture = NULL;
+    g_auto(GStrv) other_runs = NULL;
     const GOptionEntry options[] = {
         {"output", 0, 0, G_OPTION_ARG_FILENAME, &folder, "A new or empty folder for the problems", "FOLDER"},
         {"add", 0, 0, G_OPTION_ARG_NONE, &adds, "Add this run to the capture that the folder has", NULL},
@@ -40,6 +41,14 @@ static bool run_capture(SwtInvocation *invocation, GError **error)
          "MIB"},
         {"launches", 0, 0, G_OPTION_ARG_FILENAME, &launches,
          "The most launches to keep of each kernel (default: 3); 0 only ranks the kernels", "N"},
+        {"build", 0, 0, G_OPTION_ARG_FILENAME, &build,
+         "Record the compilations of this shell command, which rebuilds the program, in place of kernels",
+         "BUILD"},
+        {"also", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &other_runs,
+         "With --build: a shell command that runs the program on a further input", "RUN"},
+        {"arch", 0, 0, G_OPTION_ARG_FILENAME, &architecture,
+         "With --build: the value of -march that may be used, or none (default: this machine's instructions)",
+         "NAME"},
         G_OPTION_ENTRY_NULL,
     };
     guint64 mebibytes = DEFAULT_MEBIBYTES, launch_count = DEFAULT_LAUNCHES;
@@ -50,6 +59,15 @@ static bool run_capture(SwtInvocation *invocation, GError **error)
     if (!folder)
         return swt_fail(error, SWT_ERROR_INPUT,
                         "capture needs --output FOLDER; see 'swarmtune capture --help'");
+    if (build ? disk || launches || adds : other_runs || architecture)
+        return swt_fail(error, SWT_ERROR_INPUT,
+                        "--also and --arch go with --build; --add, --disk and --launches do not");
+    if (architecture && !g_regex_match_simple("^[\\w.+-]+$", architecture, G_REGEX_RAW, 0))
+        return swt_fail(error, SWT_ERROR_INPUT, "--arch takes a value of -march, such as x86-64-v3, or none");
+    if (build)
+        return swt_builds_capture(
+            invocation, &(SwtBuildCapture){build, invocation->operands, other_runs, architecture, folder},
+            error);
     SwtCaptureRequest request = {{invocation->operands, invocation->wants_json, .notes = swt_command_notes},
                                  folder,
                                  mebibytes << 20,
@@ -64,7 +82,7 @@ static bool run_capture(SwtInvocation *invocation, GError **error)
 const SwtCommand swt_capture_command = {
     .name = "capture",
     .operands = "-- COMMAND...",
-    .summary = "Run an application, and record its kernels as problems",
+    .summary = "Run an application, and record its kernels or its build as problems",
     .example = "swarmtune capture --output work -- ./app input.dat",
     .min_operands = 1,
     .max_operands = G_MAXUINT,

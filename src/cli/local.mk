@@ -3,7 +3,7 @@ dist_swarmtune_SOURCES = src/cli/start.c
 swarmtune_SOURCES = src/cli/main.c src/cli/main.h src/cli/command.c src/cli/command.h
 swarmtune_LDADD = libengine.a $(OPENCL_LIBS)
 include src/cli/help.mk
-swarmtune_SOURCES += src/cli/apply.c src/cli/capture.c
+swarmtune_SOURCES += src/cli/apply.c src/cli/builds.c src/cli/builds.h src/cli/capture.c
 swarmtune_SOURCES += src/cli/results.c src/cli/results.h src/cli/best.c src/cli/list.c src/cli/show.c
 swarmtune_SOURCES += src/cli/compare.c src/cli/sql.c src/cli/remove.c
 swarmtune_SOURCES += src/cli/report.c src/cli/import.c src/cli/export.c

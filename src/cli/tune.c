@@ -1,7 +1,9 @@
 #include "cli/tune.h"
 
 #include "base/text_table.h"
+#include "capture/compiler/record.h"
 #include "capture/tune.h"
+#include "cli/builds.h"
 #include "cli/sessions.h"
 #include "cli/trials.h"
 #include "db/query.h"
@@ -123,6 +125,8 @@ bool swt_tune_run(SwtInvocation *invocation, SwtTuneMode mode, GError **error)
     run.setup.spreading = is_folder ? SWT_FIRST_KIND_AT_ONCE : SWT_ALL_AT_ONCE;
     run.setup.only_checks = mode == SWT_TUNE_CHECK_ONLY;
     options.counts_earlier_runs = mode == SWT_TUNE_IN_CAMPAIGN && !is_folder;
+    if (is_folder && swt_recording_is_in(path))
+        return swt_builds_tune(invocation, &run.setup, &options, error);
     SwtCapturedTuning tuning = {options, kernel_budget ? (double)kernel_count : NAN, shape_level};
     return is_folder ? tune_folder(invocation, &run.setup, &tuning, least_percent / 100, kernels, error)
                      : swt_sessions_run(&run.setup, swt_narrow_and_tune_task, &tuning, run.json, error);

@@ -33,18 +33,24 @@ static GVariant *ask_listing(const char *path, G_GNUC_UNUSED const void *context
     return g_variant_builder_end(&listing);
 }
 
-/* What lies outside the problem's folder is known to the commands by the last part of its name. */
+/* What lies outside the problem's folder is known to the commands by the last part of its name. The contents
+ * of FOLDER/. lie in the commands' folder itself. */
 static bool read_files(const SwtReader *reader, const cJSON *list, bool are_sources, GArray *files,
                        GString *key)
 {
     SwtDefinition *definition = reader->definition;
-    g_autofree char *own_name = g_path_get_basename(definition->problem.path); /* no source of itself */
+    g_autofree char *own_name = g_path_get_basename(definition->problem.path);
+    g_autofree char *own_path =
+        g_build_filename(definition->folder, own_name, NULL); /* no source of itself */
     SWT_EACH_ITEM(item, list) {
         g_autofree char *written = swt_reader_path(item);
         g_autofree char *path = g_canonicalize_filename(written, definition->folder);
         size_t length = strlen(definition->folder);
         bool is_inside = g_str_has_prefix(path, definition->folder) && (!path[length] || path[length] == '/');
-        const char *start = is_inside ? path + length : strrchr(path, '/'), *end = NULL, *hash = NULL;
+        const char *start = g_str_has_suffix(written, "/.") ? ""
+                            : is_inside                     ? path + length
+                                                            : strrchr(path, '/'),
+                   *end = NULL, *hash = NULL;
         GVariant *listing =
             swt_snapshot_ask(definition->snapshot, "listing", path, ask_listing, NULL, reader->error);
         if (!listing)
@@ -53,7 +59,7 @@ static bool read_files(const SwtReader *reader, const cJSON *list, bool are_sour
             gboolean is_executable = false;
             g_variant_get_child(listing, index, "(^&ayb&s)", &end, &is_executable, &hash);
             g_autofree char *name = g_strconcat(start, end, NULL), *whole = g_strconcat(path, end, NULL);
-            if (!name[1] || (*end && g_str_equal(name + 1, own_name)))
+            if (!name[1] || (*end && g_str_equal(whole, own_path)))
                 continue;
             SwtCommandFile file = {swt_reader_keep_text(reader, name + 1), NULL, is_executable, are_sources};
             if (*hash && !(file.path = swt_snapshot_data(definition->snapshot, whole, reader->error)))

@@ -73,6 +73,8 @@ typedef enum {
 typedef struct {
     /* Asked before each of the search's own proposals. */
     SwtGuidance (*propose)(const SwtSession *session, SwtSearch *search, double budget, SwtChoice *config);
+    /* After the finals: may crown another entry as the session's best. Or NULL. */
+    bool (*refine)(SwtSession *session, GError **error);
     bool needs_default; /* nothing can be verified where the default configuration fails */
 } SwtGuide;
 

@@ -449,7 +449,8 @@ bool swt_tune(SwtSession *session, const SwtTuneOptions *options, GError **error
     if (!carry_on(session, options, search_key, error) || !swt_session_start_run(session, start, error))
         return false;
     bool finished = try_first(&tuner, first, error) && try_predicted(&tuner, &advice, error) &&
-                    try_methods(&tuner, error) && find_winner(&tuner, error);
+                    try_methods(&tuner, error) && find_winner(&tuner, error) &&
+                    (!session->guide || !session->guide->refine || session->guide->refine(session, error));
     post_best(session);
     return swt_session_end_run(session, finished, error) &&
            (session->only_searches || swt_other_sizes_check(session, error));
