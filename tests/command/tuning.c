@@ -25,7 +25,8 @@ static void test_verdicts(void)
     test_write("app",
                "cat data/in; echo 6 >data/in; echo ok >out; echo \"process $$ on $1\"; t=9\n"
                "case $MODE$1 in fast?) t=2;; prints2) echo 1;; writes2) echo no >out;; lacks2) rm out;;\n"
-               "exits2) s=3;; crashes2) kill -SEGV $$;; hangs2) sleep 100;; esac; echo took $t; exit $s\n");
+               "exits2) s=3;; crashes2) kill -SEGV $$;; hangs2) sleep 100;; esac; echo took $t; touch -cr "
+               "app out; exit $s\n");
     write_problem(
         "{\"Name\": \"MODE\", \"Values\": [\"plain\", \"fast\", \"prints\", \"writes\", \"lacks\", \"exits\","
         " \"crashes\", \"hangs\", \"breaks\", \"; exit 1 `exit 1` '\"]}",

@@ -131,7 +131,7 @@ static bool run_build(const SwtCommandTrials *trials, const SwtChoice *config, c
         .is_cancelled = setup->is_cancelled};
     SwtShellEnd end;
     bool has_run = swt_workspace_place(folder, trials->commands->files, true, error) &&
-                   swt_shell_run(&command, &end, error);
+                   swt_workspace_seal(folder, error) && swt_shell_run(&command, &end, error);
     close(turn);
     if (!has_run)
         return false;
@@ -222,7 +222,8 @@ static bool prepare_run(const SwtCommandTrials *trials, const Build *build, cons
         if (!swt_workspace_place(folder, files, false, error))
             return false;
     }
-    return swt_workspace_place(folder, trials->commands->files, false, error);
+    return swt_workspace_place(folder, trials->commands->files, false, error) &&
+           swt_workspace_seal(folder, error);
 }
 
 /* The sum of all the times that were printed; 0 where there is none, or one is no number. */

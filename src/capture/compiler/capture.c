@@ -249,6 +249,15 @@ static bool record_all(Capture *capture, GError **error)
     return write_problems(capture, error) && try_default(capture, error);
 }
 
+static void add_shares(const cJSON *items, const char *key, cJSON *rows)
+{
+    SWT_JSON_FOR_EACH(item, items) {
+        cJSON *row = swt_json_append_object(rows);
+        swt_json_add_text(row, "name", swt_recording_text(item, key));
+        swt_json_add_number(row, "share", cJSON_GetNumberValue(cJSON_GetObjectItem(item, "share")));
+    }
+}
+
 bool swt_capture_build(const SwtBuildCapture *request, cJSON *json, GError **error)
 {
     g_mkdir_with_parents(request->folder, 0777);
@@ -279,12 +288,7 @@ bool swt_capture_build(const SwtBuildCapture *request, cJSON *json, GError **err
         return false;
     }
     swt_json_add_text(json, "program", swt_recording_text(record, "program"));
-    cJSON *files = cJSON_AddArrayToObject(json, "files");
-    SWT_JSON_FOR_EACH(unit, cJSON_GetObjectItem(record, "units")) {
-        cJSON *file = swt_json_append_object(files);
-        swt_json_add_text(file, "name", swt_recording_text(unit, "source"));
-        swt_json_add_number(file, "share", cJSON_GetNumberValue(cJSON_GetObjectItem(unit, "share")));
-    }
-    cJSON_AddItemToObject(json, "functions", cJSON_DetachItemFromObject(record, "functions"));
+    add_shares(cJSON_GetObjectItem(record, "units"), "source", cJSON_AddArrayToObject(json, "files"));
+    add_shares(cJSON_GetObjectItem(record, "functions"), "name", cJSON_AddArrayToObject(json, "functions"));
     return true;
 }

@@ -39,7 +39,7 @@ static void export_unit(Exports *exports, const cJSON *unit, char **words)
     bool switches = !g_str_equal(words[0], swt_recording_text(unit, "compiler")), is_plain_text = true;
     for (char **word = words; *word; word++)
         is_plain_text &= is_plain(*word);
-    exports->fits_make &= is_plain_text && is_plain(target);
+    exports->fits_make &= is_plain_text && is_plain(target) && !strstr(target, "CMakeFiles/");
     exports->fits_cmake &= is_plain_text && is_plain(path) && !switches;
     bool is_c = g_str_has_suffix(path, ".c"),
          is_fortran = cJSON_IsTrue(cJSON_GetObjectItem(unit, "is_fortran"));
