@@ -63,6 +63,11 @@ bool swt_opencl_synchronise(const SwtDevice *device, const SwtArgument *argument
     const size_t *extent = argument->image.extent;
     if (!argument->image.type)
         return true;
+    cl_mem buffer = NULL; /* PoCL 3.1 crashes in a copy from the image itself */
+    if (is_after_launch && argument->image.type == CL_MEM_OBJECT_IMAGE1D_BUFFER)
+        return SWT_OPENCL(error, clGetImageInfo, object, CL_IMAGE_BUFFER, sizeof buffer, &buffer, NULL) &&
+               SWT_OPENCL(error, clEnqueueCopyBuffer, device->queue, buffer, memory, 0, offset,
+                          argument->bytes, 0, NULL, NULL);
     return is_after_launch ? SWT_OPENCL(error, clEnqueueCopyImageToBuffer, device->queue, object, memory,
                                         origin, extent, offset, 0, NULL, NULL)
                            : SWT_OPENCL(error, clEnqueueCopyBufferToImage, device->queue, memory, object,
