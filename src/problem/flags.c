@@ -27,8 +27,8 @@ const SwtDeviceFlag swt_restrict_flag = {"cl_restrict", (const char *const[]){""
 #define BOUNDS "-Xptxas=--maxntid=" SWT_THREADS_MARK
 static const SwtDeviceFlag cuda_registers = {
     "cuda_registers",
-    (const char *const[]){"", BOUNDS, BOUNDS ",--minnctapersm=1", BOUNDS ",--minnctapersm=2",
-                          BOUNDS ",--minnctapersm=4", "--maxrregcount=32", "--maxrregcount=64",
+    (const char *const[]){"", BOUNDS, BOUNDS " -Xptxas=--minnctapersm=1", BOUNDS " -Xptxas=--minnctapersm=2",
+                          BOUNDS " -Xptxas=--minnctapersm=4", "--maxrregcount=32", "--maxrregcount=64",
                           "--maxrregcount=128", NULL},
 };
 

@@ -273,7 +273,7 @@ static gint64 choose_end_us(const SwtSession *session)
 static bool search(Tuner *tuner, GError **error)
 {
     SwtSession *session = tuner->session;
-    for (;;) {
+    for (gint64 patience_us = G_MAXINT64;;) {
         gint64 end_us = choose_end_us(session);
         if (!session->ending && !has_budget(tuner))
             session->ending = "budget";
@@ -281,11 +281,17 @@ static bool search(Tuner *tuner, GError **error)
             return false;
         if (session->ending && session->evaluator->outstanding(session->evaluator) == 0)
             return true;
+        /* A search that has settled does not wait long for its last builds. */
+        if (g_strcmp0(session->ending, "settled") == 0 && session->best &&
+            session->device.builds_without_driver)
+            patience_us = MIN(patience_us, g_get_monotonic_time() + G_USEC_PER_SEC);
+        if (g_get_monotonic_time() >= patience_us)
+            return true;
         if (g_get_monotonic_time() >= choose_end_us(session)) {
             session->ending = "time";
             return true;
         }
-        if (!swt_session_work(session, end_us, error))
+        if (!swt_session_work(session, MIN(end_us, patience_us), error))
             return false;
         for (SwtEvaluation done; session->evaluator->take(session->evaluator, &done);) {
             SwtEntry *entry = session->entries->pdata[done.id];

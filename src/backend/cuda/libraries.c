@@ -2,8 +2,9 @@
 
 #include <dlfcn.h>
 #include <gmodule.h>
+#include <malloc.h>
 
-enum { OLDEST_MAJOR = 12 };
+enum { OLDEST_MAJOR = 12, KEPT_HEAP_BYTES = 128 << 20 };
 
 SwtCudaLibraries swt_cuda;
 
@@ -71,6 +72,9 @@ bool swt_cuda_load(GError **error)
                         driver / 1000);
     if (!(SWT_CUDA_COMPILER(FIND) true))
         return false;
+    /* Or the compiler's heap is returned and faulted in again for every build. */
+    mallopt(M_TRIM_THRESHOLD, KEPT_HEAP_BYTES);
+    mallopt(M_MMAP_THRESHOLD, KEPT_HEAP_BYTES / 4);
     swt_cuda.nvrtcVersion(&major, &minor);
     swt_cuda.compiler_version = 1000 * major + 10 * minor;
     swt_cuda.headers = find_headers();
