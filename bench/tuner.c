@@ -8,11 +8,12 @@
 
 enum { CALLS = 10000000 };
 
-static const char problem[] = "{\"ConfigurationSpace\": {\"TuningParameters\": ["
-                              " {\"Name\": \"block_size_x\", \"Values\": \"range(1, 33)\"}, {\"Name\": "
-                              "\"block_size_y\", \"Values\": \"range(1, 33)\"},"
-                              " {\"Name\": \"tile_size_x\", \"Values\": \"range(1, 9)\"}, {\"Name\": "
-                              "\"tile_size_y\", \"Values\": \"range(1, 9)\"}]}}";
+static const char problem[] =
+    "{\"General\": {\"BenchmarkName\": \"bench\"}, \"ConfigurationSpace\": {\"TuningParameters\": ["
+    " {\"Name\": \"block_size_x\", \"Values\": \"range(1, 33)\"}, {\"Name\": "
+    "\"block_size_y\", \"Values\": \"range(1, 33)\"},"
+    " {\"Name\": \"tile_size_x\", \"Values\": \"range(1, 9)\"}, {\"Name\": "
+    "\"tile_size_y\", \"Values\": \"range(1, 9)\"}]}}";
 
 static double seconds(clockid_t clock)
 {

@@ -148,6 +148,9 @@ typedef struct {
 
 bool swt_database_end_run(SwtDatabase *database, gint64 run, const SwtRunEnd *end, GError **error);
 
+/* Removes an earlier run that measured nothing, and says nothing that the ended `run` does not. */
+bool swt_database_remove_repeat(SwtDatabase *database, gint64 run, GError **error);
+
 /* Sets `settled` to whether the latest run of this search that ended did so as "settled". */
 bool swt_database_search_settled(SwtDatabase *database, const SwtSubject *subject, const char *search_key,
                                  bool *settled, GError **error);

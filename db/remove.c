@@ -40,3 +40,19 @@ bool swt_database_remove(SwtDatabase *database, const cJSON *runs, GError **erro
     swt_sql_finish(database, NULL);
     return true;
 }
+
+bool swt_database_remove_repeat(SwtDatabase *database, gint64 run, GError **error)
+{
+    swt_sql_begin_write(database);
+    gint64 repeat = swt_sql_run(
+        database,
+        "SELECT o.id FROM runs r JOIN runs o USING (subject_id, problem_id, search_key, ending, best_config)"
+        " WHERE r.id = ?1 AND o.id < r.id AND o.reused_count = o.step_count AND NOT EXISTS ("
+        "  SELECT trial_id FROM steps WHERE run_id = o.id EXCEPT SELECT trial_id FROM steps WHERE run_id = "
+        "?1)",
+        "i", run);
+    swt_sql_run(database, "DELETE FROM steps WHERE run_id = ?", "i", repeat);
+    swt_sql_run(database, "DELETE FROM front_points WHERE run_id = ?", "i", repeat);
+    swt_sql_run(database, "DELETE FROM runs WHERE id = ?", "i", repeat);
+    return swt_sql_finish(database, error);
+}

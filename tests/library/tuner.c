@@ -5,6 +5,7 @@
 #include <locale.h>
 #include <math.h>
 
+#define NAME "'General': {'BenchmarkName': 'own'}, "
 #define SPACE                                                                                            \
     "'ConfigurationSpace': {'TuningParameters': [{'Name': 'A', 'Values': 'range(1, 9)'}, {'Name': 'B', " \
     "'Values': [0.5, 1.5, 2.5]}], 'Conditions': ['A != 5']}"
@@ -148,7 +149,7 @@ static size_t converse(SwtTuner *tuner, size_t most)
 static SwtTuner *new_own_tuner(const char *option, const char *value)
 {
     SwtTuner *tuner = new_tuner(
-        "{" SPACE ", 'Metrics': [{'Name': 'size'}, {'Name': 'rate', 'Expression': 'size / time'}]}");
+        "{" NAME SPACE ", 'Metrics': [{'Name': 'size'}, {'Name': 'rate', 'Expression': 'size / time'}]}");
     swt_tuner_set(tuner, option, value);
     return tuner;
 }
@@ -166,7 +167,7 @@ static void test_asks_until_tuned(void)
     const char *const options[][2] = {
         {"seed", "1"}, {"budget", "21"}, {"time", "600"}, {"strategy", "exhaustive"}};
     for (size_t index = 0; index < G_N_ELEMENTS(options); index++) {
-        for (int start = 0; start < 3; start++) {
+        for (int start = 0; start < 5; start++) {
             SwtTuner *tuner = new_own_tuner(options[index][0], options[index][1]);
             swt_tuner_set(tuner, "input", options[index][0]);
             size_t count = converse(tuner, start == 0 ? 10 : SIZE_MAX);
@@ -182,6 +183,9 @@ static void test_asks_until_tuned(void)
             g_assert_cmpfloat(test_number(result_of(tuner), "best.metrics.rate"), ==, 4.5);
         }
     }
+    g_assert_cmpfloat(
+        test_number(test_run(0, "sql --json 'SELECT count(*) AS runs FROM runs'")->json, "rows.0.runs"), ==,
+        3 * G_N_ELEMENTS(options));
     const TestResult *best = test_run(0, "best --input time --json");
     g_assert_cmpfloat(test_number(best->json, "best.0.config.A"), ==, 3);
     g_assert_cmpstr(test_text(best->json, "best.0.backend"), ==, "caller");
@@ -194,6 +198,35 @@ static void test_asks_for_a_reported_objective(void)
         swt_tuner_set(tuner, "strategy", "exhaustive");
         g_assert_cmpint(converse(tuner, SIZE_MAX) > 0, ==, start == 0);
         assert_answer(tuner, 6, "2.5");
+    }
+}
+
+/* Seeded spaces, each with one best configuration, tuned by processes that end at random moments. */
+static void test_survives_any_ending(void)
+{
+    g_autoptr(GRand) random = g_rand_new_with_seed(1);
+    for (int round = 0; round < 6; round++) {
+        int side = g_rand_int_range(random, 2, 7), bound = g_rand_int_range(random, 3, 12);
+        g_autofree char *problem =
+            g_strdup_printf("{\"General\": {\"BenchmarkName\": \"space %d\"}, \"ConfigurationSpace\": "
+                            "{\"Conditions\": [\"A + B <= %d\"],"
+                            " \"TuningParameters\": [{\"Name\": \"A\", \"Values\": \"range(%d)\"}, "
+                            "{\"Name\": \"B\", \"Values\": \"range(%d)\"}]}}",
+                            round, bound, side, side);
+        int best_a = MIN(side - 1, bound), best_b = MIN(side - 1, bound - best_a);
+        for (int most = g_rand_int_range(random, 1, 9), left = 0; left == 0; most *= 2) {
+            SwtTuner *tuner = swt_tuner_new(problem);
+            swt_tuner_set(tuner, "budget", "36");
+            for (left = most; left > 0 && swt_tuner_ask(tuner); left--) {
+                double a = swt_tuner_number(tuner, "A"), b = swt_tuner_number(tuner, "B");
+                g_assert_cmpfloat(a + b, <=, bound);
+                swt_tuner_tell(tuner, 100 - 10 * a - b);
+            }
+            g_assert_cmpstr(swt_tuner_error(tuner), ==, NULL);
+            g_assert_true(left == 0 ||
+                          (swt_tuner_number(tuner, "A") == best_a && swt_tuner_number(tuner, "B") == best_b));
+            swt_tuner_free(tuner);
+        }
     }
 }
 
@@ -214,10 +247,13 @@ static void test_names_mistakes(void)
         test_assert_contains(swt_tuner_error(tuner), cases[index][2]);
         g_assert_cmpfloat(swt_tuner_number(tuner, "A"), ==, 1);
     }
-    SwtTuner *unreported = new_tuner("{" SPACE "}"), *broken = new_tuner("{'a'"),
+    SwtTuner *unreported = new_tuner("{" NAME SPACE "}"), *broken = new_tuner("{'a'"),
              *empty = swt_tuner_new(NULL);
     g_assert_cmpuint(converse(unreported, SIZE_MAX), ==, 1);
     test_assert_contains(swt_tuner_error(unreported), "'size' is reported");
+    SwtTuner *unnamed = new_tuner("{" SPACE "}");
+    g_assert_false(swt_tuner_ask(unnamed));
+    test_assert_contains(swt_tuner_error(unnamed), "BenchmarkName");
     g_assert_false(swt_tuner_ask(broken));
     g_assert_true(isnan(swt_tuner_number(broken, "A")));
     g_assert_cmpint(swt_tuner_tune(broken), ==, SWT_TUNER_BAD_INPUT);
@@ -275,6 +311,7 @@ int main(int count, char **words)
     test_add("/library/carries-on-after-cancelling", test_carries_on_after_cancelling);
     test_add("/library/asks-until-tuned", test_asks_until_tuned);
     test_add("/library/asks-for-a-reported-objective", test_asks_for_a_reported_objective);
+    test_add("/library/survives-any-ending", test_survives_any_ending);
     test_add("/library/names-mistakes", test_names_mistakes);
     test_add("/library/ignores-the-locale", test_ignores_the_locale);
     test_add("/library/examples", test_examples);

@@ -79,10 +79,10 @@ void swt_tuner_cancel(SwtTuner *tuner);
 void swt_tuner_reject(SwtTuner *tuner, const char *reason);
 void swt_tuner_report(SwtTuner *tuner, const char *metric, double value);
 
-/* Ask and tell, for a problem without a kernel. Each question puts a configuration at hand, which the caller
- * runs. True means that its time is wanted. False means that the search is over: the configuration is the
- * best, or, if there is an error, the default. From then on both calls return at once. The options `device`
- * and `input` are any texts that keep unlike results apart. */
+/* Ask and tell, for a problem that needs only a BenchmarkName and a space. Each question puts a configuration
+ * at hand, which the caller runs. True means that its time is wanted. False means that the search is over:
+ * the configuration is the best, or, if there is an error, the default. From then on both calls return at
+ * once. The options `device` and `input` are any texts that keep unlike results apart. */
 bool swt_tuner_ask(SwtTuner *tuner);
 void swt_tuner_tell(SwtTuner *tuner, double time_ms);
 

@@ -9,6 +9,8 @@
 
 #include <locale.h>
 
+#define SWT_UNNAMED "problem" /* a document with neither a name nor a kernel */
+
 typedef struct SwtDialogue SwtDialogue;
 
 struct SwtTuner {

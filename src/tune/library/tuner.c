@@ -13,7 +13,7 @@ static char *name_document(const char *document)
     g_autoptr(cJSON) root = cJSON_Parse(document);
     const char *kernel = cJSON_GetStringValue(
         cJSON_GetObjectItem(cJSON_GetObjectItem(root, "KernelSpecification"), "KernelName"));
-    return g_strdelimit(g_strconcat(kernel ?: "problem", ".json", NULL), "/", '_');
+    return g_strdelimit(g_strconcat(kernel ?: SWT_UNNAMED, ".json", NULL), "/", '_');
 }
 
 SwtTuner *swt_tuner_new(const char *problem)
