@@ -85,4 +85,4 @@ PRELOAD = swarmtune-preload.so$(EXEEXT)
 $(PRELOAD): CFLAGS += -fno-sanitize=all
 $(PRELOAD): LIBS =
 EXTRA_swarmtune_DEPENDENCIES += swarmtune-compiler$(EXEEXT) $(PRELOAD)
-EXTRA_DIST += docs/compiler-flags.md
+EXTRA_DIST += docs/compiler-flags.md bench/flags.py

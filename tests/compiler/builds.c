@@ -50,6 +50,7 @@ static void test_make(void)
     test_run(0, "apply -- cc main.c hot.c -o app");
     g_assert_cmpstr(shell("./app"), ==, "1");
     test_assert_contains(test_run(0, "apply -- make -B CFLAGS=-g")->messages, "hot.c is left as it is");
+    shell("cc -O2 -fprofile-use -Werror -dumpbase \"$(pwd -P)/work/profiles/1-O2\" -c hot.c");
     test_run(0, "measure work/flags.json --config level=-O2,pgo=use,lto=on");
 
     test_write("hot.h", "#define STEPS 5\n");

@@ -164,17 +164,24 @@ static bool find_hot_units(Capture *capture, GError **error)
                               error);
 }
 
-/* A unit that leaves no profile is tuned without one. */
-static void record_profiles(Capture *capture)
+static bool record_profile(Capture *capture, const char *level)
 {
     g_autofree char *built = g_build_filename(capture->scratch, "profiled", NULL);
-    g_autoptr(cJSON) config = cJSON_CreateObject();
+    g_autoptr(cJSON) record = cJSON_Duplicate(capture->record, true), config = cJSON_CreateObject();
+    cJSON_AddItemToObject(record, "parameters", cJSON_CreateStringArray(SWT_WORDS("level"), 1));
+    cJSON_AddStringToObject(config, "level", level);
     cJSON_AddStringToObject(config, "pgo", "generate");
     g_auto(GStrv) environment = g_get_environ();
+    return swt_recording_build(record, config, built, NULL) && run_all(capture, built, environment, NULL);
+}
+
+/* A profile fits only the level that it was recorded at. A unit that leaves none is tuned without. */
+static void record_profiles(Capture *capture)
+{
     cJSON *units = cJSON_GetObjectItem(capture->record, "units");
-    bool has_run = *swt_recording_text(units->child, "profile") &&
-                   swt_recording_build(capture->record, config, built, NULL) &&
-                   run_all(capture, built, environment, NULL);
+    bool has_run = *swt_recording_text(units->child, "profile") && record_profile(capture, "");
+    for (const char *const *level = swt_compiler_levels(capture->record); *level && has_run; level++)
+        has_run = record_profile(capture, *level);
     for (cJSON *unit = units->child; unit; unit = unit->next) {
         g_autofree char *path = g_strconcat(swt_recording_text(unit, "profile"), ".gcda", NULL);
         if (!has_run || !g_file_test(path, G_FILE_TEST_EXISTS))

@@ -159,16 +159,17 @@ static void offer_architecture(const Choices *choices, const char *architecture)
 #endif
 }
 
-static void offer_level(const Choices *choices)
+const char *const *swt_compiler_levels(const cJSON *record)
 {
-    const char *level = "";
-    SWT_JSON_FOR_EACH(option, choices->options)
-        level = g_str_has_prefix(option->valuestring, "-O") ? option->valuestring : level;
-    if (!g_str_equal(level, "-Ofast"))
-        offer(choices, "", "level",
-              g_str_equal(level, "-O3")   ? SWT_WORDS("-O2")
-              : g_str_equal(level, "-O2") ? SWT_WORDS("-O3")
-                                          : SWT_WORDS("-O3", "-O2"));
+    static const char *const levels[][3] = {{"-Ofast"}, {"-O3", "-O2"}, {"-O2", "-O3"}};
+    static const char *const both[] = {"-O3", "-O2", NULL};
+    const char *own = "";
+    SWT_JSON_FOR_EACH(option, cJSON_GetObjectItem(cJSON_GetObjectItem(record, "units")->child, "options"))
+        own = g_str_has_prefix(option->valuestring, "-O") ? option->valuestring : own;
+    for (size_t index = 0; index < G_N_ELEMENTS(levels); index++)
+        if (g_str_equal(own, levels[index][0]))
+            return levels[index] + 1;
+    return both;
 }
 
 cJSON *swt_compiler_choices(const cJSON *record, const char *architecture)
@@ -188,7 +189,7 @@ cJSON *swt_compiler_choices(const cJSON *record, const char *architecture)
             other_family = is_gcc ? "clang" : "gcc";
         has_profile |= *swt_recording_text(unit, "profile") != '\0';
     }
-    offer_level(&choices);
+    offer(&choices, "", "level", swt_compiler_levels(record));
     offer_architecture(&choices, architecture);
     offer(&choices, "", "pgo", SWT_WORDS(has_profile ? "use" : NULL));
     offer(&choices, "", "lto", SWT_WORDS(swt_words_match(options, "^-f(no-)?lto") ? NULL : "on"));

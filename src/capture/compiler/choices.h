@@ -8,3 +8,6 @@
 /* TuningParameters: each is a flag whose first value, "", leaves the build as it is.
  * `architecture` is a value for -march, "none", or NULL for what this machine runs. */
 cJSON *swt_compiler_choices(const cJSON *record, const char *architecture);
+
+/* The values of the choice `level`, but for "". */
+const char *const *swt_compiler_levels(const cJSON *record);

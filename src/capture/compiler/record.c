@@ -116,7 +116,8 @@ GStrv swt_recording_flags(const cJSON *record, const cJSON *unit, const cJSON *c
                     g_str_equal(pgo, "generate")
                         ? "-fprofile-generate"
                         : "-fprofile-use -fprofile-correction -Wno-coverage-mismatch -Wno-missing-profile");
-        g_strv_builder_add_many(builder, "-dumpbase", profile, NULL);
+        g_autofree char *stem = g_strconcat(profile, swt_recording_text(config, "level"), NULL);
+        g_strv_builder_add_many(builder, "-dumpbase", stem, NULL);
     }
     GStrv words = g_strv_builder_end(builder);
     if (!(words[1] || switches) || !swt_words_match(cJSON_GetObjectItem(unit, "options"), "^-Werror"))

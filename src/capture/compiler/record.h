@@ -5,7 +5,7 @@
  *   link           {folder, words}: all inputs are copies that the folder keeps
  *   units          the hot compilations, the hottest first: {source, path, folder, compiler, family, options,
  *                  share, object}; `target` is the build's own object, if it has one, `archive` the copy that
- * holds that, `other` the other family's compiler, and `profile` the stem of its recorded profile files a
+ * holds that, `other` the other family's compiler, and `profile` the stem of its profiles files a
  * hash by path; `compilers` has a version by path parameters     the names of the choices config         in a
  * tuned record: the choices that were made
  *
