@@ -1,5 +1,5 @@
 /* capture --build, tune and apply on the installed compilers. */
-#include "capture/compiler/words.h"
+#include "capture/compiler/units.h"
 #include "tests/support/command.h"
 
 static const char *shell(const char *text)
@@ -70,6 +70,19 @@ static void test_refusals(void)
                          "`false` fails");
 }
 
+/* Three functions of one byte each, at the addresses 0, 1 and 2. */
+static void test_ranking(void)
+{
+    test_write("f.s", ".text\na: .byte 0\n.size a, 1\nb: .byte 0\n.size b, 1\nc: .byte 0\n.size c, 1\n");
+    shell("cc -c f.s");
+    g_autoptr(cJSON) record = cJSON_Parse("{\"units\": [{\"object\": \"f.o\"}]}");
+    static const guint64 samples[] = {0, 0, 0, 1, 2, 2, 9, 9};
+    g_assert_true(swt_units_keep_hot(record, "f.o", samples, G_N_ELEMENTS(samples), NULL));
+    g_assert_cmpstr(test_text(record, "functions.1.name"), ==, "c");
+    g_assert_cmpstr(test_text(record, "functions.2.name"), ==, "b");
+    g_assert_cmpfloat(test_number(record, "units.0.share"), ==, 0.75);
+}
+
 static void test_calls(void)
 {
     static const struct {
@@ -99,6 +112,7 @@ int main(int count, char **words)
     g_unsetenv("CFLAGS");
     g_unsetenv("MAKEFLAGS");
     test_add("/calls", test_calls);
+    test_add("/ranking", test_ranking);
     test_add("/make", test_make);
     test_add("/refusals", test_refusals);
     return g_test_run();

@@ -135,7 +135,7 @@ static bool is_near(const char *word, size_t length, const char *other, double t
 static char *compare_words(Stream *stream)
 {
     const char **next = stream->data, **found = next + stream->count;
-    bool has_words = false, has_varied = false; /* in this line */
+    bool has_words = false, has_varied = false; /* so far, and in this line */
     for (size_t line = 1;;) {
         size_t gap = strspn(*next, SEPARATORS), first_line = line;
         for (size_t place = 0; place < gap; place++)
@@ -144,7 +144,7 @@ static char *compare_words(Stream *stream)
             next[run] += strspn(next[run], SEPARATORS);
         if (line > first_line || !**next) {
             stream->has_result |= has_words && !has_varied;
-            has_words = has_varied = false;
+            has_varied = false;
         }
         size_t length = strcspn(*next, SEPARATORS), agreeing = 1;
         while (agreeing < stream->count && is_same_word(*next, length, next[agreeing]))

@@ -126,7 +126,7 @@ static bool intercept(char **words, GError **error)
             is_tuned |= (units[index] = find_unit(record, &call, words[index])) != NULL;
     if (is_tuned)
         return call_tuned(record, &call, units);
-    execv(words[0], words);
+    execv(call.words[0], call.words);
     return swt_fail(error, SWT_ERROR_MACHINE, "%s: %s", words[0], g_strerror(errno));
 }
 

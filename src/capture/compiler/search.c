@@ -114,9 +114,9 @@ static bool loses_nothing(SwtSession *session, SwtChoice *cut, SwtChoice *kept, 
         return true;
     g_auto(SwtRounds) rounds = {0};
     swt_rounds_init(&rounds, session);
-    SwtEntry entries[] = {{.config = cut}, {.config = session->best->config}};
-    const SwtContender *shorter = swt_rounds_enter(&rounds, entries),
-                       *winner = swt_rounds_enter(&rounds, entries + 1);
+    SwtEntry entry = {.config = cut};
+    const SwtContender *shorter = swt_rounds_enter(&rounds, &entry),
+                       *winner = swt_rounds_enter(&rounds, session->best);
     while (rounds.round < CUT_ROUNDS)
         if (!swt_rounds_run(&rounds, G_MAXINT64, error))
             return false;

@@ -285,7 +285,11 @@ static void insert_by_share(cJSON *list, cJSON *item, double share)
     SWT_JSON_FOR_EACH(other, list)
         place += cJSON_GetNumberValue(cJSON_GetObjectItem(other, "share")) >= share;
     cJSON_AddNumberToObject(item, "share", MIN(share, 1));
-    cJSON_InsertItemInArray(list, place, item);
+    /* Some releases of cJSON cannot insert in the middle. */
+    int later = cJSON_GetArraySize(list) - place;
+    cJSON_AddItemToArray(list, item);
+    while (later-- > 0)
+        cJSON_AddItemToArray(list, cJSON_DetachItemFromArray(list, place));
 }
 
 bool swt_units_keep_hot(cJSON *record, const char *program, const guint64 *samples, size_t count,
