@@ -98,20 +98,20 @@ static void test_prove(void)
 {
     test_write("k.cl", "kernel void k0(global float *out, global float *in, int w, int s, int l, float f)\n"
                        "{ int x = get_global_id(0); out[x] = x < 262144 ? 2 : get_local_size(0); }\n");
-    test_write("slow", "[ -n \"$SWARMTUNE_SHARED\" ] || sleep 1\n\"$@\" >digest\necho $$\n");
+    test_write("slow", "[ -n \"$SWARMTUNE_SHARED\" ] || sleep $1\nshift\n\"$@\" >digest\necho $$\n");
     const char *captured = write_launches("captured", 1 << 18), *larger = write_launches("larger", 1 << 19);
     test_run(0, "capture --output work -- %s", captured);
     test_run(
         0, "tune work --kernel k0 --shapes checked --limit 'SWT_GROUP_X > 1' --kernel-budget 3 --workers 1");
     const cJSON *json =
-        test_run(0, "prove --vouch k0 --rounds 1 --file digest --json -- sh slow %s", larger)->json;
+        test_run(0, "prove --vouch k0 --rounds 1 --file digest --json -- sh slow 0 %s", larger)->json;
     g_assert_cmpstr(test_text(json, "kernels.0.verdict"), ==, "dropped: the results differ");
     test_assert_contains(test_text(json, "results.1.verdict"), "varies");
     g_assert_cmpstr(test_text(json, "results.2.verdict"), ==, "differs");
     g_assert_cmpfloat(test_number(json, "kernel_share"), >, 0);
     g_assert_cmpfloat(test_number(json, "kernel_share"), <, 1);
     test_assert_contains(test_run(0, "apply --vouch k0 --explain -- %s", captured)->messages, "dropped");
-    json = test_run(0, "prove --vouch k0 --rounds 1 --file digest --json -- sh slow %s", captured)->json;
+    json = test_run(0, "prove --vouch k0 --rounds 1 --file digest --json -- sh slow 3 %s", captured)->json;
     g_assert_cmpstr(test_text(json, "kernels.0.verdict"), ==, "kept");
     json = test_run(0, "apply --vouch k0 --json -- %s", larger)->json;
     g_assert_cmpstr(test_text(json, "changed.0.source"), ==, "predicted");

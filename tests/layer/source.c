@@ -72,6 +72,7 @@ static void test_headers_named_by_macros(void)
         {QUOTING "#define N a\n#include S(d/N.h)\n#undef N\n#define N b\n#include S(d/N.h)", "", "A B"},
         {QUOTING "#define J(x, y) S(x ## y.h)\n#include J(d/, )\n", "", NULL},
         {QUOTING "#define J(x, y) S(d/x ## y.h)\n#include J(ne, sted)\n", "", "B"},
+        {QUOTING "#define H() Q(d/a.h)\n#include H()", "", "A"},
         {"#ifdef USER\n#include USER\n#endif\nK", "", "K"},
         {"#define H H\n#include H", "", NULL},
     };

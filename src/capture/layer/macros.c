@@ -169,8 +169,8 @@ static const SwtLexeme *split_list(const SwtLexeme *token, const SwtLexeme *end,
 static const Span *find_argument(const SwtLexeme *token, const Span *parameters, const Span *arguments)
 {
     for (unsigned index = 0; index < MOST_PARAMETERS && parameters[index].end; index++)
-        if (parameters[index].first->length == token->length && arguments[index].end &&
-            strncmp(parameters[index].first->text, token->text, token->length) == 0)
+        if (token->kind == SWT_LEXEME_NAME && parameters[index].first->length == token->length &&
+            arguments[index].end && strncmp(parameters[index].first->text, token->text, token->length) == 0)
             return &arguments[index];
     return NULL;
 }
