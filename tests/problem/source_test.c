@@ -78,7 +78,7 @@ static void test_faulty_sources(void)
     REFUSED("k.cl: line 2: the comment is never closed", .source = "\nint a; /* x\n\n");
     REFUSED("k.cl: an #if has no #endif", .source = "#if V");
     REFUSED("k.cl: line 1: this directive belongs to no #if", .source = "#else");
-    REFUSED("the source defines 'V' itself", .source = "#define V 4" KERNEL);
+    sample_warned(LOAD(.source = "#define V 4" KERNEL), "the source's own #define of 'V' gives way");
     LOAD(.source = "#ifndef V\n#define V 4\n#endif\n/*\n#include \"a.h\" */ // \\\n#include \"b.h\"" KERNEL);
 }
 
