@@ -185,7 +185,7 @@ static void test_asks_until_tuned(void)
     }
     g_assert_cmpfloat(
         test_number(test_run(0, "sql --json 'SELECT count(*) AS runs FROM runs'")->json, "rows.0.runs"), ==,
-        3 * G_N_ELEMENTS(options));
+        3 * 4);
     const TestResult *best = test_run(0, "best --input time --json");
     g_assert_cmpfloat(test_number(best->json, "best.0.config.A"), ==, 3);
     g_assert_cmpstr(test_text(best->json, "best.0.backend"), ==, "caller");
