@@ -220,6 +220,11 @@ static SwtEntry *best_known(const SwtSession *session, bool prefers_winner)
     return finalist || ranking->len == 0 ? finalist : ranking->pdata[0];
 }
 
+static bool crowns(const SwtSession *session)
+{
+    return swt_goal_time_objective(session->goal) == 0 && !*swt_goal_limits(session->goal);
+}
+
 static bool is_covered(const SwtSession *session)
 {
     if (session->measured > 0 || session->best->stage == SWT_STAGE_SEARCH ||
@@ -230,16 +235,13 @@ static bool is_covered(const SwtSession *session)
         return false; /* it is stored with other values of its inactive parameters */
     for (guint index = 0; index < session->entries->len; index++) {
         const SwtEntry *entry = session->entries->pdata[index];
-        if (swt_entry_is_feasible(entry) && entry->stage != SWT_STAGE_FINALIST &&
-            entry->stored_id > session->best->stored_id)
+        bool may_lead =
+            entry->stored_id > session->best->stored_id ||
+            (session->has_new_goal && !crowns(session) && swt_entry_compare(entry, session->best) < 0);
+        if (swt_entry_is_feasible(entry) && entry->stage != SWT_STAGE_FINALIST && may_lead)
             return false;
     }
     return true;
-}
-
-static bool crowns(const SwtSession *session)
-{
-    return swt_goal_time_objective(session->goal) == 0 && !*swt_goal_limits(session->goal);
 }
 
 /* Re-measures the finalists and stores them; a leader as the winner unless it `is_lost` to a race. */

@@ -102,6 +102,7 @@ struct SwtSession {
     size_t measured, reused, failed;
     double expected_trials, time_limit_s; /* INFINITY when not known */
     bool is_fresh, only_searches, stops_by_itself, is_remeasuring;
+    bool has_new_goal;  /* the stored finalists were chosen under other objectives or limits */
     const char *ending; /* as SwtRunEnd has it */
     char *failure_log;  /* of the first failure that had one */
 

@@ -35,6 +35,11 @@ bool swt_session_start_run(SwtSession *session, SwtRunStart start, GError **erro
             ? NULL
             : print_and_delete(swt_describe_recipe(problem, session->target->plan, &session->device));
     g_autofree char *features = print_and_delete(swt_describe_features(problem, session->target->plan));
+    g_auto(SwtStoredGoal) former = {0};
+    if (!swt_database_goal(session->database, &session->subject, &former, error))
+        return false;
+    session->has_new_goal = !former.chosen || g_strcmp0(former.objectives, objectives) != 0 ||
+                            g_strcmp0(former.limits, limits) != 0;
     start.recipe = recipe;
     start.features = features;
     start.problem_path = path;

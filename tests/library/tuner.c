@@ -193,6 +193,8 @@ static void test_asks_until_tuned(void)
 
 static void test_asks_for_a_reported_objective(void)
 {
+    g_assert_cmpuint(converse(new_own_tuner("strategy", "exhaustive"), SIZE_MAX), >,
+                     0); /* with other finalists */
     for (int start = 0; start < 2; start++) {
         SwtTuner *tuner = new_own_tuner("objective", "max:size");
         swt_tuner_set(tuner, "strategy", "exhaustive");
