@@ -153,7 +153,7 @@ static bool read_document(SwtReader *reader, cJSON *root)
            (has_kernel ? read_kernels(reader, parameters) : check_kernel(reader)) &&
            read_conditions(reader, swt_member(space, "Conditions")) &&
            swt_read_metrics(reader, swt_member(root, "Metrics")) &&
-           (!commands || swt_read_commands(reader, commands)) &&
+           (!commands || (swt_read_commands(reader, commands) && make_space(definition, reader->error))) &&
            (!has_kernel || swt_definition_make_keys(definition, reader->error));
 }
 

@@ -78,7 +78,7 @@ bool swt_read_checks(SwtReader *reader);
 bool swt_read_source(SwtReader *reader, const cJSON *json, SwtKernel *kernel);
 bool swt_read_metrics(const SwtReader *reader, const cJSON *metrics);
 void swt_warn_of_idle_parameters(const SwtReader *reader, const cJSON *parameters);
-/* Last, in place of the steps for a kernel. It sets the keys too. */
+/* Last, in place of the steps for a kernel. It sets the keys, and roles for which the space is made again. */
 bool swt_read_commands(SwtReader *reader, const cJSON *json);
 
 /* Parts of the steps. */
