@@ -25,6 +25,8 @@ class Results:
     """The latest result of each configuration."""
 
     def __init__(self, space: Space, metrics: Metrics, observers: Sequence[NVMLObserver]) -> None:
+        for name in {*space.values, *metrics} & {"time", "times", "timestamp", "status", "reason"}:
+            raise ValueError(f"{name!r} is a key of each result, and cannot name a parameter or a metric")
         self._space, self.metrics, self.observers = space, metrics, observers
         self._by_position: dict[tuple[int, ...], Record] = {}
 

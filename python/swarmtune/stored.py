@@ -55,4 +55,8 @@ def results(name: str | None = None, *, database: FilePath | None = None) -> Dat
     """A row for each stored configuration of a kernel or a function, or of all. It needs pandas."""
     from pandas import DataFrame
 
-    return DataFrame([{**row.pop("config"), **row} for row in _rows("results", database, problem=name)])
+    rows = [
+        (row.pop("config"), row.pop("metrics") or {}, row) for row in _rows("results", database, problem=name)
+    ]
+    # The parameters come first, and replace any column of the same name.
+    return DataFrame([config | row | metrics | config for config, metrics, row in rows])

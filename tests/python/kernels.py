@@ -153,6 +153,8 @@ class Kernels(unittest.TestCase):
         for name, value in refused.items():
             with self.subTest(name), self.assertRaisesRegex((ValueError, TypeError), name):
                 self.tune([4], **{name: value})  # type: ignore[arg-type]
+        with self.assertRaisesRegex(ValueError, "'time' is a key"):
+            self.tune([4], metrics={"time": "1"})
         self.arguments[3] = 100
         with self.assertRaisesRegex(TypeError, r"arguments\[3\]"):
             self.tune([4])
