@@ -1,4 +1,5 @@
 #include "cli/results.h"
+#include "capture/compiler/record.h"
 #include "measure/pool.h"
 
 enum { MAX_DEVICE_INDEX = 99 };
@@ -111,6 +112,9 @@ bool swt_question_parse(SwtQuestion *question, SwtInvocation *invocation, SwtQue
     question->filter.input = options.size ? swt_size_label(options.size) : options.input;
     SwtQuestionWords words = {operand ?: options.problem, options.size, options.since, options.until,
                               options.run};
+    if (words.problem && swt_recording_is_in(words.problem))
+        words.problem =
+            swt_question_keep(question, swt_recording_problem_path(words.problem, SWT_FLAGS_SAFE));
     return read_device(question, options.device, error) &&
            swt_question_open(question, invocation->database_path, &words, error);
 }

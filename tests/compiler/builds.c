@@ -39,6 +39,7 @@ static void test_make(void)
           "work/flags.json");
     const cJSON *tuned = test_run(0, "tune work --budget 4 --workers 1 --json")->json;
     test_assert_contains(test_text(tuned, "files.0.flags"), "-O3");
+    g_assert_cmpstr(test_text(test_run(0, "best work --json")->json, "best.0.config.level"), ==, "-O3");
     g_assert_null(test_item(tuned, "trials.0.config")->child);
     g_assert_cmpstr(shell(listing), ==, before);
     g_assert_cmpfloat(test_number(test_run(0, "tune work --budget 4 --json")->json, "measured"), ==, 0);
