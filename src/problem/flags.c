@@ -44,13 +44,13 @@ static const SwtDeviceFlag cuda_math = {
 /* Flags, with the least level that offers each. */
 static const struct {
     const SwtDeviceFlag *flag;
-    SwtFlagLevel level;
     const char *language;
+    SwtFlagLevel level;
     bool needs_nvidia;
 } offered[] = {
-    {&nvidia_registers, SWT_FLAGS_SAFE, "OpenCL", true}, {&math, SWT_FLAGS_FAST, "OpenCL", false},
-    {&denormals, SWT_FLAGS_FAST, "OpenCL", false},       {&cuda_registers, SWT_FLAGS_SAFE, "CUDA", true},
-    {&cuda_ptxas, SWT_FLAGS_SAFE, "CUDA", true},         {&cuda_math, SWT_FLAGS_FAST, "CUDA", true},
+    {&nvidia_registers, "OpenCL", SWT_FLAGS_SAFE, true}, {&math, "OpenCL", SWT_FLAGS_FAST, false},
+    {&denormals, "OpenCL", SWT_FLAGS_FAST, false},       {&cuda_registers, "CUDA", SWT_FLAGS_SAFE, true},
+    {&cuda_ptxas, "CUDA", SWT_FLAGS_SAFE, true},         {&cuda_math, "CUDA", SWT_FLAGS_FAST, true},
 };
 
 SwtFlagList swt_flags_offered(const SwtDeviceInfo *device, SwtFlagLevel level)

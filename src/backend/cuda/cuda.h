@@ -27,8 +27,8 @@ typedef struct {
 } SwtCudaProgram;
 
 void *swt_cuda_build(const SwtDevice *device, SwtProgramText text, char **log, GError **error);
-GBytes *swt_cuda_save_program(void *program);
-void *swt_cuda_load_program(const SwtDevice *device, GBytes *saved, SwtProgramText text);
+GBytes *swt_cuda_save_program(void *handle);
+void *swt_cuda_load_program(const SwtDevice *device, GBytes *bytes, SwtProgramText text);
 void swt_cuda_release_program(void *program);
 void swt_cuda_inspect(const SwtDevice *device, SwtPrograms *programs, SwtProgramText text, const char *kernel,
                       SwtFeatures *features);
@@ -41,9 +41,9 @@ extern const char swt_cuda_signature_source[];
 bool swt_cuda_check_signature(const char *signature, const SwtProblem *problem, const SwtLaunch *launch,
                               GError **error);
 
-void *swt_cuda_create_kernel(const SwtDevice *device, void *program, const char *name, GError **error);
-void swt_cuda_release_kernel(void *kernel);
-bool swt_cuda_admit(const SwtDevice *device, void *kernel, const SwtProblem *problem, const SwtLaunch *launch,
+void *swt_cuda_create_kernel(const SwtDevice *device, void *handle, const char *name, GError **error);
+void swt_cuda_release_kernel(void *handle);
+bool swt_cuda_admit(const SwtDevice *device, void *handle, const SwtProblem *problem, const SwtLaunch *launch,
                     const SwtLaunchValue *values, SwtTrial *trial, GError **error);
-bool swt_cuda_launch(const SwtDevice *device, void *kernel, const SwtLaunch *sizes,
+bool swt_cuda_launch(const SwtDevice *device, void *handle, const SwtLaunch *sizes,
                      const SwtLaunchValue *values, SwtLaunchTimer *timer, GError **error);
