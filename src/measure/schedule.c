@@ -78,6 +78,7 @@ static void request_attempt(SwtPool *pool, SwtWorker *worker, GList *link)
 {
     SwtJob *job = worker->job = link->data;
     g_queue_delete_link(&pool->jobs.waiting, link);
+    g_autoptr(GByteArray) code = swt_jobs_rows(&pool->jobs, job->config, job->code->program);
     bool is_baseline = job->class->goes_first == job && !pool->jobs.problem->has_reference_kernel;
     const SwtCode *baseline = is_baseline ? job->code : job->class->baseline_code;
     SwtAttemptRequest request = {
@@ -89,7 +90,6 @@ static void request_attempt(SwtPool *pool, SwtWorker *worker, GList *link)
         .effort = job->effort,
         .best_ms = pool->pace.best_ms,
     };
-    g_autoptr(GByteArray) code = swt_jobs_rows(&pool->jobs, job->config, job->code->program);
     g_autoptr(GByteArray) baseline_code = swt_jobs_rows(
         &pool->jobs, is_baseline ? job->config : job->class->baseline, baseline ? baseline->program : NULL);
     worker->attempts++;
