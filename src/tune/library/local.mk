@@ -3,7 +3,8 @@ libswarmtune_tuner_la_SOURCES = src/tune/library/ask.c src/tune/library/events.c
 	src/tune/library/state.h src/tune/library/tuner.c src/tune/library/work.c
 libswarmtune_tuner_la_LDFLAGS = $(AM_LDFLAGS) -version-info 0:0:0 -no-undefined -export-symbols-regex '^swt_tuner_'
 # The engine goes straight to the linker, since libtool takes no archive for position-independent.
-libswarmtune_tuner_la_LDFLAGS += -Wl,libengine.a
+# That puts it last, so the libraries that it needs are repeated after it.
+libswarmtune_tuner_la_LDFLAGS += -Wl,libengine.a `printf ' -Wc,%s' $(OPENCL_LIBS) $(LIBS)`
 libswarmtune_tuner_la_LIBADD = $(OPENCL_LIBS)
 EXTRA_libswarmtune_tuner_la_DEPENDENCIES = libengine.a swarmtune-worker$(EXEEXT)
 pkginclude_HEADERS += src/api/swarmtune/tuner.h
