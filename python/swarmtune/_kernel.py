@@ -20,6 +20,7 @@ Size = Any  # a whole number, an expression, a callable of the configuration, or
 
 BLOCK_NAMES = ("block_size_x", "block_size_y", "block_size_z")
 _LANGUAGES = {"opencl": "OpenCL", "cuda": "CUDA", "pycuda": "CUDA", "cupy": "CUDA", "nvcuda": "CUDA"}
+_IDLE_OPTIONS = ("", "-Wno-deprecated-gpu-targets")  # NVRTC refuses them, and they change no code
 _RELATIVE_TOLERANCE = 1e-5  # numpy.allclose's
 
 
@@ -134,7 +135,7 @@ class Kernel:
         for option in words:
             if option.startswith("-I"):
                 folders.append(os.path.abspath(option[2:].strip() or next(words, ".")))
-            elif option:
+            elif option not in _IDLE_OPTIONS:
                 options.append(option)
         options += [f'-I"{folder}"' for folder in dict.fromkeys([*self.folders, *folders, os.getcwd()])]
         ending = ".cu" if self.language == "CUDA" else ".cl"
