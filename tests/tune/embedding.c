@@ -82,8 +82,8 @@ static void test_measuring(void)
     SwtEvaluator *evaluator = swt_pool_evaluator(pool);
     SwtEvaluatorSettings settings = {
         {.device = g_array_index(swt_pool_devices(pool), SwtDeviceInfo, 0), .tolerance = NAN},
-        (bool[]){false},
-        NAN,
+        .divides_classes = (bool[]){false},
+        .launch_timeout_s = NAN,
         .build_timeout_s = 300,
         .max_workers = 1};
     evaluator->open(evaluator, problem, packed, &settings);
