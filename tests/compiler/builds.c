@@ -89,7 +89,7 @@ static void test_calls(void)
 {
     static const struct {
         const char *line;
-        SwtCallKind kind;
+        SwtCompilerCallKind kind;
         int sources, options;
     } cases[] = {
         {"cc -O2 -MD -MT a.o -MF a.d -o a.o -c a.c", SWT_CALL_COMPILES, 1, 1},

@@ -3,7 +3,7 @@
 
 #include "base/json.h"
 
-typedef enum { SWT_CALL_OTHER, SWT_CALL_COMPILES, SWT_CALL_LINKS } SwtCallKind;
+typedef enum { SWT_CALL_OTHER, SWT_CALL_COMPILES, SWT_CALL_LINKS } SwtCompilerCallKind;
 
 typedef enum {
     SWT_WORD_OPTION,
@@ -17,7 +17,7 @@ typedef enum {
 typedef struct {
     GStrv words; /* the compiler first */
     SwtWordRole *roles;
-    SwtCallKind kind;
+    SwtCompilerCallKind kind;
     const char *output; /* or NULL */
 } SwtCompilerCall;
 
