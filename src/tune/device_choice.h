@@ -7,7 +7,7 @@
 /* From an array of SwtDeviceInfo, those of the problem's language (OpenCL without one) that `words` name: an
  * index among them, "all", or part of a name, which means the first that has it. Without words, the problem's
  * Device, if there is one; else the first GPU, else the first. */
-GArray *swt_devices_choose(const GArray *devices, const char *const *words, const SwtProblem *problem,
+GArray *swt_devices_choose(const GArray *all, const char *const *words, const SwtProblem *problem,
                            GError **error);
 
 /* The same for every rank, from an array of SwtRankedDevice in the order of their ranks. A word need only fit
