@@ -1,8 +1,8 @@
 #include "capture/explain.h"
 
 static const char *const RESTRAINTS[SWT_RESTRAINT_COUNT] = {
-    [SWT_RESTRAINT_OTHER_PROGRAM] = "its source, headers, options or driver variables are not those that "
-                                    "were tuned, or it came from a binary",
+    [SWT_RESTRAINT_OTHER_PROGRAM] =
+        "its source, headers, options or driver variables are not those tuned, or it came from a binary",
     [SWT_RESTRAINT_OTHER_DEVICE] = "it was tuned for another device or driver",
     [SWT_RESTRAINT_DROPPED] = "'swarmtune prove' dropped its settings",
     [SWT_RESTRAINT_ARGUMENTS] = "it uses shared virtual memory, or arguments that the layer cannot see",

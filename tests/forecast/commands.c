@@ -36,7 +36,8 @@ static void write_captures(void)
     test_write(
         "program.cl",
         "#define KERNEL(name, value) kernel void name(global int *out) { out[get_global_id(0)] = value; }\n"
-        "KERNEL(tuned, 1) KERNEL(plain, 1) KERNEL(shaped, get_local_size(0)) KERNEL(drifting, 2)\n");
+        "KERNEL(tuned, 1) KERNEL(plain, 1) KERNEL(drifting, 2)\n"
+        "KERNEL(shaped, get_local_size(0); barrier(CLK_GLOBAL_MEM_FENCE))\n");
     write_launch("old", "tuned", 1 << 19, "1, 4, 32, 1024");
     write_launch("work", "plain", 600000, "1, 3, 750");
     write_launch("work", "shaped", 600000, "1, 3, 750");

@@ -15,7 +15,7 @@ typedef struct {
 } SwtLaunchExamples;
 
 SwtLaunchExamples swt_launch_examples_new(size_t first_trait, size_t trait_count);
-void swt_launch_examples_clear(SwtLaunchExamples *examples);
+void swt_launch_examples_clear(SwtLaunchExamples *known);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(SwtLaunchExamples, swt_launch_examples_clear)
 
 /* The application that a launch belongs to: its capture's folder, or the name of a training kernel. */
@@ -23,10 +23,10 @@ char *swt_launch_program(const SwtStoredLaunch *launch);
 
 /* These add the launch if enough of its shapes, or any of its flags, were tried. `options` holds the flags by
  * candidate, starting with "", and gains those that are new. */
-void swt_launch_examples_add_shapes(SwtLaunchExamples *examples, const SwtStoredLaunch *launch);
-void swt_launch_examples_add_flags(SwtLaunchExamples *examples, const SwtStoredLaunch *launch,
+void swt_launch_examples_add_shapes(SwtLaunchExamples *known, const SwtStoredLaunch *launch);
+void swt_launch_examples_add_flags(SwtLaunchExamples *known, const SwtStoredLaunch *launch,
                                    GPtrArray *options);
 
 /* NULL without examples. */
-SwtPredictor *swt_launch_examples_learn_shapes(const SwtLaunchExamples *examples);
-SwtPredictor *swt_launch_examples_learn_flags(const SwtLaunchExamples *examples, size_t option_count);
+SwtPredictor *swt_launch_examples_learn_shapes(const SwtLaunchExamples *known);
+SwtPredictor *swt_launch_examples_learn_flags(const SwtLaunchExamples *known, size_t option_count);
