@@ -3,10 +3,11 @@ LOG_DRIVER = env AM_TAP_AWK='$(AWK)' $(SHELL) $(srcdir)/build-aux/tap-driver.sh
 AM_TESTS_ENVIRONMENT = export G_TEST_SRCDIR='$(abs_srcdir)' G_TEST_BUILDDIR='$(abs_builddir)' CC='$(CC)' CFLAGS='$(CFLAGS)';
 
 # For --enable-sanitizers. Kernels crash on purpose, libraries are preloaded, status 1 is often expected, LLVM sets
-# a signal stack of its own, and a long quarantine slows its many allocations.
+# a signal stack of its own, and a long quarantine slows its many allocations. LeakSanitizer can crash on the bounds
+# that it guesses for a loaded driver's thread-local storage.
 AM_TESTS_ENVIRONMENT += export G_SLICE=always-malloc UBSAN_OPTIONS=print_stacktrace=1:exitcode=99 \
 	ASAN_OPTIONS='exitcode=99 handle_segv=0 handle_sigfpe=0 verify_asan_link_order=0 allocator_may_return_null=1 \
-	use_sigaltstack=0 quarantine_size_mb=16' \
+	use_sigaltstack=0 quarantine_size_mb=16 intercept_tls_get_addr=0' \
 	LSAN_OPTIONS='suppressions=$(abs_srcdir)/tests/support/leaks.supp:print_suppressions=0';
 EXTRA_DIST += tests/support/leaks.supp
 
