@@ -103,9 +103,11 @@ static void inspect(const Worker *worker, const SwtMessage *request)
 {
     SwtFeatures features = {0};
     swt_message_record(request, 0, &features, sizeof features);
-    worker->device.backend->inspect(&worker->device, worker->bench.programs,
-                                    (SwtProgramText){request->parts[1].data, request->parts[2].data, NULL},
-                                    request->parts[3].data, &features);
+    if (worker->device.backend)
+        worker->device.backend->inspect(
+            &worker->device, worker->bench.programs,
+            (SwtProgramText){request->parts[1].data, request->parts[2].data, NULL}, request->parts[3].data,
+            &features);
     answer_done(SWT_PART(features));
 }
 
