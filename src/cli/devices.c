@@ -11,11 +11,11 @@ static void add_json(cJSON *list, const SwtRankedDevice *ranked, bool has_ranks)
         swt_json_add_number(item, "rank", (double)ranked->rank);
         swt_json_add_text(item, "host", ranked->place.host);
     }
-    swt_json_add_text(item, "language", device->language);
     swt_json_add_number(item, "index", (double)ranked->index);
     swt_json_add_text(item, "name", device->name);
     swt_json_add_text(item, "platform", device->platform);
     swt_json_add_text(item, "driver", device->driver);
+    swt_json_add_text(item, "language", device->language);
     cJSON_AddBoolToObject(item, "is_processor", device->is_processor);
     swt_json_add_number(item, "compute_units", device->compute_units);
     swt_json_add_number(item, "max_group_size", (double)device->max_group_size);
