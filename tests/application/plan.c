@@ -21,9 +21,9 @@ typedef struct {
     const char *size, *marks;
     double depends_on_shape; /* NAN: never analysed */
     Trial trials[MAX_TRIALS];
-    bool lacks_proof, rounds_freely;
     const char *objectives, *limits; /* of the search, as JSON */
     int chosen;                      /* its answer's work-group, where it had either */
+    bool lacks_proof, rounds_freely;
 } Launch;
 
 static char *config_of(const Trial *trial)
