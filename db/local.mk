@@ -26,4 +26,4 @@ db/schema-2.sql.inc: $(srcdir)/db/schema-2.sql
 db/schema-1.sql.inc: $(srcdir)/db/schema-1.sql $(srcdir)/db/features.sql
 	$(EMBED)
 EXTRA_DIST += db/features.sql db/schema-2.sql
-EXTRA_DIST += db/schema-1.sql bench/database.py docs/database.md docs/report.png
+EXTRA_DIST += db/schema-1.sql bench/database.py

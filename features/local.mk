@@ -28,4 +28,4 @@ swarmtune_analyse_SOURCES += features/ir/products.c features/ir/rounding.c featu
 	features/ir/scope.c features/ir/scope.h
 swarmtune_analyse_CPPFLAGS = $(AM_CPPFLAGS) $(LLVM_CPPFLAGS)
 swarmtune_analyse_LDADD = libengine.a $(LLVM_LIBS)
-EXTRA_DIST += bench/features.py docs/features.md
+EXTRA_DIST += bench/features.py

@@ -21,6 +21,9 @@ CLEANFILES += $(EXTRA_PROGRAMS)
 include tests/programs.mk
 include tests/fuzz/local.mk
 
-EXTRA_DIST += tests/install/check
+EXTRA_DIST += tests/install/check tests/install/manual
 installcheck-local:
 	BINDIR='$(bindir)' LIBDIR='$(libdir)' DOCDIR='$(docdir)' MANDIR='$(mandir)' CC='$(CC)' $(srcdir)/tests/install/check
+	PATH='$(bindir)':"$$PATH" PKG_CONFIG_PATH='$(libdir)/pkgconfig' LD_LIBRARY_PATH='$(libdir)' EXAMPLES='$(docdir)/examples' \
+		PYTHONPATH='$(abs_srcdir)/python' PYTHONDONTWRITEBYTECODE=1 SWARMTUNE_LIBRARY='$(libdir)/libswarmtune-tuner.so.0' \
+		$(srcdir)/tests/install/manual '$(docdir)'/README.md '$(docdir)'/docs/*.md

@@ -19,7 +19,6 @@ tests_cuda_libcuda_so_1_LDFLAGS = $(AM_LDFLAGS) -XCClinker -shared
 tests_cuda_libcuda_so_1_LDADD =
 
 check_PROGRAMS += tests/command/outputs tests/command/tuning
-EXTRA_DIST += docs/commands.md
 nobase_dist_doc_DATA += examples/command/blocked.c examples/command/blocked.json
 
 check_PROGRAMS += tests/compiler/builds

@@ -12,4 +12,4 @@ APRIORI_KERNELS = kernels/apriori/search.cl kernels/apriori/layout.cl kernels/ap
 	kernels/apriori/bitmaps.cl kernels/apriori/walk.cl kernels/apriori/scan.cl kernels/apriori/intersect.cl
 BUILT_SOURCES += $(APRIORI_KERNELS:.cl=.cl.inc)
 EXTRA_DIST += $(APRIORI_KERNELS)
-EXTRA_DIST += bench/apriori.py docs/apriori.md
+EXTRA_DIST += bench/apriori.py

@@ -13,4 +13,4 @@ LOGREG_KERNELS = kernels/lanes.cl kernels/logreg/common.cl kernels/logreg/by_row
 BUILT_SOURCES += $(LOGREG_KERNELS:.cl=.cl.inc)
 kernels/logreg/space.$(OBJEXT): $(LOGREG_KERNELS:.cl=.cl.inc)
 EXTRA_DIST += $(LOGREG_KERNELS)
-EXTRA_DIST += bench/logreg.py bench/logreg_serial.c docs/logreg.md
+EXTRA_DIST += bench/logreg.py bench/logreg_serial.c

@@ -19,7 +19,6 @@ EXTRA_DIST += $(SPGEMM_KERNELS)
 CUDA_HOME = /usr/local/cuda
 SPGEMM_BENCH = bench/spgemm.c bench/spgemm_generate.c bench/spgemm_generate.h bench/spgemm_peer.h
 EXTRA_DIST += $(SPGEMM_BENCH) bench/spgemm_cusparse.c bench/spgemm_graphblas.c bench/spgemm_read.py
-EXTRA_DIST += docs/spgemm.md
 CLEANFILES += bench/spgemm-cusparse bench/spgemm-graphblas
 SPGEMM_BENCH_LINK = $(AM_V_CCLD)$(MKDIR_P) bench && $(COMPILE) $(AM_LDFLAGS) $(LDFLAGS) -o $@ $< \
 	$(srcdir)/bench/spgemm.c $(srcdir)/bench/spgemm_generate.c libengine.a $(LIBS)

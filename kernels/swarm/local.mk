@@ -8,4 +8,4 @@ SWARM_KERNELS = kernels/swarm/common.cl kernels/swarm/functions.cl kernels/swarm
 	kernels/swarm/own_function.cl kernels/swarm/psso.cl kernels/swarm/gsoa.cl kernels/swarm/generations.cl
 BUILT_SOURCES += $(SWARM_KERNELS:.cl=.cl.inc)
 EXTRA_DIST += $(SWARM_KERNELS)
-EXTRA_DIST += bench/swarm.py bench/swarm_quality.py docs/swarm.md
+EXTRA_DIST += bench/swarm.py bench/swarm_quality.py

@@ -43,4 +43,3 @@ libengine_a_SOURCES += $(EXPRESSION_SOURCES) \
 	src/base/tree.c src/base/tree.h \
 	src/base/trial.c src/base/trial.h
 
-EXTRA_DIST += docs/expressions.md

@@ -29,7 +29,7 @@ libengine_a_SOURCES += \
 
 EXTRA_DIST += bench/applications.py bench/application_programs.py bench/application_report.py bench/kernel_time.c
 
-EXTRA_DIST += bench/new_kernels.c bench/new_kernels.py docs/new-kernels.md
+EXTRA_DIST += bench/new_kernels.c bench/new_kernels.py
 CLEANFILES += bench/new-kernels
 bench/new-kernels: bench/new_kernels.c swarmtune$(EXEEXT)
 	$(AM_V_CCLD)$(MKDIR_P) bench && $(COMPILE) $(AM_LDFLAGS) $(LDFLAGS) -o $@ $< libengine.a $(LIBS)
@@ -53,7 +53,7 @@ swarmtune_layer_la_LDFLAGS = $(AM_LDFLAGS) -module -avoid-version -no-undefined 
 # It links libc alone. Automake must not see the target's name here.
 LAYER = swarmtune-layer.la
 $(LAYER): LIBS =
-EXTRA_DIST += docs/applications.md tests/layer/application.cl
+EXTRA_DIST += tests/layer/application.cl
 
 EXTRA_DIST += bench/layer.c
 CLEANFILES += bench/layer
@@ -85,4 +85,4 @@ PRELOAD = swarmtune-preload.so$(EXEEXT)
 $(PRELOAD): CFLAGS += -fno-sanitize=all
 $(PRELOAD): LIBS =
 EXTRA_swarmtune_DEPENDENCIES += swarmtune-compiler$(EXEEXT) $(PRELOAD)
-EXTRA_DIST += docs/compiler-flags.md bench/flags.py
+EXTRA_DIST += bench/flags.py

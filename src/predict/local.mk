@@ -34,7 +34,7 @@ libswarmtune_la_SOURCES = src/predict/lookup/answer.c src/predict/lookup/cache.c
 	src/predict/lookup/open.c src/predict/lookup/tuning.h db/model_rows.c src/base/gaussian.c src/base/samples.c \
 	$(MODEL_SOURCES) $(EXPRESSION_SOURCES)
 libswarmtune_la_CFLAGS = $(AM_CFLAGS) -fno-semantic-interposition -pthread
-libswarmtune_la_LDFLAGS = $(AM_LDFLAGS) -version-info 0:0:0 -no-undefined -export-symbols-regex \
+libswarmtune_la_LDFLAGS = $(AM_LDFLAGS) -version-info 1:0:1 -no-undefined -export-symbols-regex \
 	'^swt_(tuning|settings)_'
 # Of all that the programs link, the library gets only these. Automake must not see the target's name here.
 LOOKUP_LIBRARY = libswarmtune.la
@@ -44,6 +44,5 @@ pkginclude_HEADERS += src/api/swarmtune/swarmtune.h
 pkgconfigdir = $(libdir)/pkgconfig
 pkgconfig_DATA = swarmtune.pc
 nobase_dist_doc_DATA += examples/lookup/transpose.c
-EXTRA_DIST += bench/lookup.c docs/library.md
+EXTRA_DIST += bench/lookup.c
 
-EXTRA_DIST += docs/prediction.md

@@ -50,7 +50,6 @@ bench/space: bench/space.c swarmtune$(EXEEXT)
 	$(AM_V_CCLD)$(MKDIR_P) bench && $(COMPILE) $(AM_LDFLAGS) $(LDFLAGS) -o $@ $< \
 		libengine.a $(LIBS)
 
-EXTRA_DIST += docs/cuda.md docs/problems.md
 
 EXTRA_DIST += bench/fill.c bench/fill.py
 CLEANFILES += bench/fill

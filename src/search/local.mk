@@ -21,4 +21,4 @@ libengine_a_SOURCES += \
 	src/search/table_priors.c \
 	src/search/transfer.c src/search/transfer.h
 
-EXTRA_DIST += bench/pareto.py bench/replaying.py bench/search.py bench/search_seconds.py docs/search.md
+EXTRA_DIST += bench/pareto.py bench/replaying.py bench/search.py bench/search_seconds.py

@@ -21,4 +21,4 @@ check_PROGRAMS += tests/tune/ranks
 check_PROGRAMS += tests/tune/binding
 tests_tune_binding_SOURCES = tests/tune/binding.c src/cli/mpi/binding.c
 endif
-EXTRA_DIST += bench/scale.py docs/clusters.md tests/tune/namespaces
+EXTRA_DIST += bench/scale.py tests/tune/namespaces
