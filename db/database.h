@@ -56,7 +56,7 @@ typedef struct {
     SwtStage stage;
     SwtTrial trial; /* without `log` and samples */
     bool in_search; /* a run with the search key that was asked for has tried or reused the configuration */
-    double cost;    /* above 0: what stands for the time under another objective; see predict/goal.h */
+    double cost;    /* above 0: what stands for the time under another objective; see results/goal.h */
     char *extra;    /* JSON: an object of named metrics; or NULL */
 } SwtStoredTrial;
 

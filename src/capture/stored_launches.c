@@ -4,8 +4,8 @@
 #include "db/captured.h"
 #include "db/features.h"
 #include "db/proofs.h"
-#include "predict/goal.h"
 #include "problem/problem.h"
+#include "results/goal.h"
 
 #include <math.h>
 

@@ -1,9 +1,9 @@
 #include "predict/advice.h"
 
 #include "predict/description.h"
-#include "predict/goal.h"
 #include "problem/launch.h"
 #include "problem/space/config.h"
+#include "results/goal.h"
 
 #include <math.h>
 

@@ -20,7 +20,6 @@ libengine_a_SOURCES += $(MODEL_SOURCES) \
 	src/predict/catalogue.c src/predict/catalogue.h \
 	src/predict/covering.c src/predict/covering.h \
 	src/predict/description.c src/predict/description.h \
-	src/predict/goal.c src/predict/goal.h \
 	src/predict/header.c src/predict/header.h \
 	src/predict/table_examples.c src/predict/table_examples.h \
 	src/predict/training.c src/predict/training.h \

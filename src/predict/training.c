@@ -4,7 +4,7 @@
 #include "predict/catalogue.h"
 #include "predict/covering.h"
 #include "predict/description.h"
-#include "predict/goal.h"
+#include "results/goal.h"
 
 #include <math.h>
 

@@ -1,6 +1,6 @@
 #include "predict/winners.h"
 
-#include "predict/goal.h"
+#include "results/goal.h"
 
 #include <math.h>
 

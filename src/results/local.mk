@@ -5,6 +5,7 @@ libengine_a_SOURCES += \
 	src/results/effects.c src/results/effects.h \
 	src/results/export.c src/results/export.h \
 	src/results/export_choice.c src/results/export_choice.h \
+	src/results/goal.c src/results/goal.h \
 	src/results/import.c src/results/import.h \
 	src/results/importer.c src/results/importer.h \
 	src/results/listing.c src/results/listing.h \

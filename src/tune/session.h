@@ -7,7 +7,7 @@
 #include "features/extract.h"
 #include "measure/target.h"
 #include "predict/advice.h"
-#include "predict/goal.h"
+#include "results/goal.h"
 #include "search/search.h"
 #include "tune/recorder.h"
 #include "tune/shared_best.h"

@@ -1,12 +1,10 @@
-#include "predict/goal.h"
+#include "results/goal.h"
 
 #include "base/expression/expression.h"
 #include "base/json.h"
 
 #include <float.h>
 #include <math.h>
-
-#define MAXIMISE "max:"
 
 /* Holds when `smaller` <= `larger`. */
 typedef struct {
@@ -118,7 +116,7 @@ static GStrv split_objectives(const char *const *lists)
 
 static double sign_of(const SwtGoal *goal, size_t objective)
 {
-    return g_str_has_prefix(goal->objective_texts[objective], MAXIMISE) ? -1 : 1;
+    return g_str_has_prefix(goal->objective_texts[objective], SWT_MAXIMISE) ? -1 : 1;
 }
 
 static GPtrArray *metric_names(void)
@@ -151,8 +149,8 @@ static SwtGoal *goal_new(GPtrArray *names, const char *const *objectives, const 
     }
     for (size_t objective = 0; objective < goal->objective_count; objective++) {
         const char *text = goal->objective_texts[objective];
-        if (!parse(goal, text + (sign_of(goal, objective) < 0 ? strlen(MAXIMISE) : 0), "--objective", text,
-                   error))
+        if (!parse(goal, text + (sign_of(goal, objective) < 0 ? strlen(SWT_MAXIMISE) : 0), "--objective",
+                   text, error))
             return NULL;
     }
     for (char **limit = goal->limit_texts; *limit; limit++)
@@ -172,7 +170,7 @@ SwtGoal *swt_goal_new(const SwtProblem *problem, const char *const *objectives, 
         for (char **text = texts; *text && metric->is_maximised; text++)
             if (g_str_equal(*text, metric->name)) {
                 g_free(*text);
-                *text = g_strconcat(MAXIMISE, metric->name, NULL);
+                *text = g_strconcat(SWT_MAXIMISE, metric->name, NULL);
             }
     }
     for (size_t parameter = 0; parameter < swt_space_parameter_count(problem->space); parameter++)
@@ -200,7 +198,7 @@ size_t swt_goal_objective_count(const SwtGoal *goal)
 
 bool swt_goal_has_objective(const SwtGoal *goal, const char *text)
 {
-    g_autofree char *maximised = g_strconcat(MAXIMISE, text, NULL);
+    g_autofree char *maximised = g_strconcat(SWT_MAXIMISE, text, NULL);
     return g_strv_contains(swt_goal_objectives(goal), text) ||
            g_strv_contains(swt_goal_objectives(goal), maximised);
 }
@@ -294,7 +292,7 @@ static SwtValue value_of(const cJSON *item)
 }
 
 /* Stored configurations need not have the same parameters, so each gets a goal of its own. */
-static SwtOutcome stored_outcome(GStrv objectives, GStrv limits, const SwtStoredTrial *stored)
+SwtOutcome swt_goal_stored_outcome(GStrv objectives, GStrv limits, const SwtStoredTrial *stored)
 {
     g_autoptr(cJSON) config = cJSON_Parse(stored->config), named = cJSON_Parse(stored->extra);
     g_autofree SwtValue *variables =
@@ -337,7 +335,7 @@ void swt_goal_judge(const SwtStoredGoal *goal, GArray *trials)
         SwtStoredTrial *stored = &g_array_index(trials, SwtStoredTrial, index);
         if (stored->trial.status != SWT_STATUS_OK)
             continue;
-        SwtOutcome outcome = stored_outcome(objectives, limits, stored);
+        SwtOutcome outcome = swt_goal_stored_outcome(objectives, limits, stored);
         stored->cost = is_timed ? 0 : outcome.objectives[0];
         if (g_strcmp0(stored->config, goal->chosen) == 0)
             stored->stage = SWT_STAGE_WINNER;

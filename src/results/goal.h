@@ -5,6 +5,8 @@
 #include "problem/metrics.h"
 #include "search/search.h"
 
+#define SWT_MAXIMISE "max:"
+
 typedef struct SwtGoal SwtGoal;
 
 /* Each of `objectives` is a comma-separated list of expressions; "max:" before one maximises it. A named
@@ -37,6 +39,9 @@ SwtOutcome swt_goal_outcome(const SwtGoal *goal, const SwtChoice *config, const 
 
 /* An outcome's objective with the sign that the user wrote. */
 double swt_goal_shown_value(const SwtGoal *goal, const SwtOutcome *outcome, size_t objective);
+
+/* The outcome of a stored success, under texts from swt_goal_texts. */
+SwtOutcome swt_goal_stored_outcome(GStrv objectives, GStrv limits, const SwtStoredTrial *stored);
 
 /* Applies a stored goal to an array of SwtStoredTrial. Those that break a limit become failures, those that
  * lack a metric are removed, the search's answer is the only winner, and each gets a `cost` if time is not
