@@ -2,6 +2,8 @@
 
 #include <stdbool.h>
 
+enum { GAP = 2 };
+
 typedef struct {
     long width;
     bool has_words;
@@ -98,9 +100,47 @@ void swt_text_table_print(const SwtTextTable *table, FILE *stream)
         }
         const Column *column = &g_array_index(table->columns, Column, position++);
         size_t start = line->len, length = strlen(text), padding = column->width - width_of(text);
-        g_string_set_size(line, start + length + padding + 2);
+        g_string_set_size(line, start + length + padding + GAP);
         memset(line->str + start, ' ', line->len - start);
         memcpy(line->str + start + (column->has_words ? 0 : padding), text, length);
+    }
+}
+
+static const char *cell_at(const SwtTextTable *table, guint row, guint column)
+{
+    return table->cells->pdata[row * (table->columns->len + 1) + column];
+}
+
+static long widest_in_row(const SwtTextTable *table, guint row)
+{
+    long width = 0;
+    for (guint column = 0; column < table->columns->len; column++)
+        width = MAX(width, width_of(cell_at(table, row, column)));
+    return width;
+}
+
+void swt_text_table_print_within(const SwtTextTable *table, long width, FILE *stream)
+{
+    long needed = -GAP;
+    for (guint column = 0; column < table->columns->len; column++)
+        needed += GAP + g_array_index(table->columns, Column, column).width;
+    if (needed <= width) {
+        swt_text_table_print(table, stream);
+        return;
+    }
+    for (guint first = 1, end = 1; first < table->row; first = end) {
+        needed = widest_in_row(table, 0) + GAP + widest_in_row(table, end++);
+        while (end < table->row && (needed += GAP + widest_in_row(table, end)) <= width)
+            end++;
+        g_autoptr(SwtTextTable) turned = swt_text_table_new();
+        for (guint column = 0; column < table->columns->len; column++) {
+            swt_text_table_cell(turned, "%s", cell_at(table, 0, column));
+            for (guint row = first; row < end; row++)
+                swt_text_table_cell(turned, "%s", cell_at(table, row, column));
+            swt_text_table_end_row(turned);
+        }
+        fputs(first > 1 ? "\n" : "", stream);
+        swt_text_table_print(turned, stream);
     }
 }
 

@@ -20,6 +20,10 @@ void swt_text_table_row(SwtTextTable *table, ...) G_GNUC_NULL_TERMINATED;
 /* Prints the rows that were ended. The first is the heading; columns of numbers are aligned right. */
 void swt_text_table_print(const SwtTextTable *table, FILE *stream);
 
+/* The same if no line is longer than `width`. Otherwise rows become columns, in as many blocks as they need.
+ * All rows must have as many cells. */
+void swt_text_table_print_within(const SwtTextTable *table, long width, FILE *stream);
+
 typedef struct {
     char text[32];
 } SwtTimeText;

@@ -5,6 +5,17 @@
 #include "problem/space/config.h"
 
 #include <math.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+enum { USUAL_WIDTH = 100 }; /* where the output is no terminal */
+
+static long terminal_width(void)
+{
+    struct winsize window = {0};
+    ioctl(STDOUT_FILENO, TIOCGWINSZ, &window);
+    return g_ascii_strtoll(g_getenv("COLUMNS") ?: "", NULL, 10) ?: window.ws_col ?: USUAL_WIDTH;
+}
 
 /* Whether the parameter has an effect in any of the entries. */
 static bool counts(const SwtSpace *space, const GPtrArray *entries, size_t index)
@@ -21,20 +32,21 @@ static bool counts(const SwtSpace *space, const GPtrArray *entries, size_t index
 
 /* The heading, where `entry` is NULL. */
 static void add_row(SwtTextTable *table, const SwtSession *session, const bool *is_shown,
-                    const SwtEntry *entry)
+                    const SwtEntry *entry, guint number)
 {
     const SwtSpace *space = session->problem->space;
     const SwtTrial *trial = entry ? &entry->trial : NULL;
-    if (!trial) {
-        swt_text_table_cell(table, "time ms");
-        swt_text_table_cell(table, "95%% interval");
-    } else if (trial->status != SWT_STATUS_OK) {
-        swt_text_table_cell(table, "-");
-        swt_text_table_cell(table, "%s", swt_status_names[trial->status]);
-    } else {
-        swt_text_table_cell(table, "%s", swt_time_text(trial->metrics[SWT_METRIC_TIME]).text);
-        swt_text_table_cell(table, isfinite(trial->low_ms) ? "%s - %s" : "-",
-                            swt_time_text(trial->low_ms).text, swt_time_text(trial->high_ms).text);
+    swt_text_table_cell(table, trial ? "#%u" : "", number);
+    static const char *const headings[] = {"time ms", "95% low", "95% high"};
+    const double times[] = {trial ? trial->metrics[SWT_METRIC_TIME] : NAN, trial ? trial->low_ms : NAN,
+                            trial ? trial->high_ms : NAN};
+    for (size_t index = 0; index < G_N_ELEMENTS(times); index++) {
+        if (!trial)
+            swt_text_table_cell(table, "%s", headings[index]);
+        else if (trial->status != SWT_STATUS_OK)
+            swt_text_table_cell(table, "%s", index ? "-" : swt_status_names[trial->status]);
+        else
+            swt_text_table_cell(table, isfinite(times[index]) ? "%s" : "-", swt_time_text(times[index]).text);
     }
     for (size_t objective = 0; objective < swt_goal_objective_count(session->goal); objective++) {
         if (objective == swt_goal_time_objective(session->goal))
@@ -76,10 +88,10 @@ void swt_entries_print(const SwtSession *session, const GPtrArray *entries)
     g_autofree bool *is_shown = g_new0(bool, swt_config_width(space));
     for (size_t index = 0; index < swt_space_parameter_count(space); index++)
         is_shown[index] = counts(space, entries, index);
-    add_row(table, session, is_shown, NULL);
+    add_row(table, session, is_shown, NULL, 0);
     for (guint index = 0; index < entries->len; index++)
-        add_row(table, session, is_shown, entries->pdata[index]);
-    swt_text_table_print(table, stdout);
+        add_row(table, session, is_shown, entries->pdata[index], index + 1);
+    swt_text_table_print_within(table, terminal_width(), stdout);
 }
 
 static void print_sizes(const char *name, const size_t *sizes, unsigned dimensions)

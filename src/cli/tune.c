@@ -8,9 +8,46 @@
 #include "cli/trials.h"
 #include "db/query.h"
 #include "problem/space/config.h"
+#include "tune/baselines.h"
 #include "tune/tasks.h"
 
 enum { TABLE_ROWS = 5, FRONT_ROWS = 20, MAX_BUDGET = 100000000 };
+
+/* Why the winner goes before the first of the other rows that looks better. */
+static void explain_lead(const SwtSession *session, const GPtrArray *rows)
+{
+    const SwtEntry *best = session->best;
+    for (guint row = 0; row < rows->len; row++) {
+        const SwtEntry *entry = rows->pdata[row];
+        bool is_ahead = swt_entry_is_feasible(entry) && swt_entry_compare(entry, best) < 0;
+        if (!is_ahead && !(entry->trial.metrics[SWT_METRIC_TIME] < best->trial.metrics[SWT_METRIC_TIME]))
+            continue;
+        if (!swt_entry_is_feasible(entry))
+            printf("#%u is faster, but does not keep the limits.\n", row + 1);
+        else if (!is_ahead)
+            printf("#%u is faster, but the objective is %s.\n", row + 1,
+                   swt_goal_objectives(session->goal)[0]);
+        else if (entry->stage == SWT_STAGE_SEARCH)
+            printf("#%u looks better, but only in the search's few launches. The winner was re-measured.\n",
+                   row + 1);
+        else
+            printf("#%u looks better, but did not beat the winner in launches side by side, which decide.\n",
+                   row + 1);
+        return;
+    }
+}
+
+static void print_baseline(const SwtSession *session, const SwtEntry *baseline, guint number)
+{
+    if (baseline)
+        printf("The baseline, whose results %s must match, is #%u%s.\n",
+               swt_session_in_default_class(session, session->best->config)
+                   ? "the others"
+                   : "those with its BaselinePer values",
+               number, baseline == session->default_entry ? ", the default" : ", as no default works");
+    else if (swt_session_is_verified(session, session->best->config))
+        puts("Results were checked against the problem's reference, so there is no baseline.");
+}
 
 static void print_table(const SwtSession *session)
 {
@@ -23,7 +60,14 @@ static void print_table(const SwtSession *session)
         g_ptr_array_insert(rows, 0, session->best);
     }
     g_ptr_array_set_size(rows, MIN((int)rows->len, shows_front ? FRONT_ROWS : TABLE_ROWS));
+    SwtEntry *baseline = swt_session_baseline(session);
+    guint place = rows->len;
+    if (baseline && !g_ptr_array_find(rows, baseline, &place))
+        g_ptr_array_add(rows, baseline);
     swt_entries_print(session, rows);
+    puts("");
+    print_baseline(session, baseline, place + 1);
+    explain_lead(session, rows);
 }
 
 static void print_answer(const SwtSession *session)

@@ -179,10 +179,13 @@ static int compare_sides(SwtDatabase *database, const Side *before, const Side *
             cJSON *row = swt_json_append_object(rows);
             add_labels(row, old_run, new_run);
             bool is_regression = swt_compare(old, new, threshold, row);
-            if (agree(old_run, new_run, "input"))
-                regressions += is_regression;
+            const char *difference = !agree(old_run, new_run, "device")  ? "other device"
+                                     : !agree(old_run, new_run, "input") ? "other input"
+                                                                         : NULL;
+            if (difference)
+                cJSON_ReplaceItemInObjectCaseSensitive(row, "verdict", cJSON_CreateString(difference));
             else
-                cJSON_ReplaceItemInObjectCaseSensitive(row, "verdict", cJSON_CreateString("other input"));
+                regressions += is_regression;
         }
     }
     return regressions;

@@ -11,6 +11,7 @@
  * "improvement" for the like gain; else "same". Returns whether it is a regression. */
 bool swt_compare(const SwtDataset *before, const SwtDataset *after, double threshold, cJSON *row);
 
-/* Such a row for each problem and input that two runs, devices or drivers share; `by` says which they are. */
+/* Such a row for each problem and input that two runs, devices or drivers share; `by` says which they are.
+ * Where the device or the input differs, the verdict says just that. */
 cJSON *swt_compare_named(const SwtQuestion *question, const char *by, const char *first, const char *second,
                          double threshold, int *regressions, GError **error);

@@ -142,6 +142,16 @@ SwtBaselineKnowledge swt_baseline_recall(SwtSession *session)
     return knowledge;
 }
 
+SwtEntry *swt_session_baseline(const SwtSession *session)
+{
+    g_autoptr(GPtrArray) choices = swt_baseline_choices(session);
+    const SwtChoice *baseline = NULL;
+    const SwtTrial *trial = NULL;
+    bool is_known = find_baseline(session, choices, &baseline, &trial) == SWT_BASELINE_KNOWN;
+    SwtEntry *entry = is_known ? swt_session_find(session, baseline) : NULL;
+    return entry && entry->is_done ? entry : NULL;
+}
+
 static bool has_other_success(const SwtSession *session, const SwtChoice *baseline)
 {
     const SwtProblem *problem = session->problem;

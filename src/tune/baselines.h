@@ -23,6 +23,9 @@ typedef enum {
 /* Gives the evaluator that baseline, if it has a stored time. */
 SwtBaselineKnowledge swt_baseline_recall(SwtSession *session);
 
+/* The finished entry that the default's class was compared with; NULL where a reference decides. */
+SwtEntry *swt_session_baseline(const SwtSession *session);
+
 /* Whether `config` has succeeded, in this run or in one that the session has recalled, and was compared with
  * a reference or the baseline of the default's class. That baseline itself needs another to agree with it. */
 bool swt_session_is_verified(const SwtSession *session, const SwtChoice *config);

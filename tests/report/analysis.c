@@ -91,7 +91,9 @@ static void test_compare_machines(void)
     FIXTURE_SEARCH(&subject, 2);
     subject.device = &other;
     FIXTURE_SEARCH(&subject, 1);
-    g_assert_cmpstr(verdict("--by device 'Test GPU' max"), ==, "improvement");
+    g_assert_cmpstr(verdict("--by device 'Test GPU' max"), ==, "other device");
+    g_assert_cmpstr(verdict("--by device max 'Test GPU' --check"), ==, "other device");
+    g_assert_cmpstr(verdict("2 1 --check"), ==, "other device");
     test_assert_contains(test_run(2, "compare --by device gpu max")->messages, "fits both");
     subject.device = &upgraded;
     FIXTURE_SEARCH(&subject, FAILS);

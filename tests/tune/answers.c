@@ -24,7 +24,29 @@ static void test_the_answer(void)
     g_assert_cmpfloat(test_number(json, "best.speedup"), ==, test_number(json, "default_time_ms") / time);
     const char *text = test_run(0, "tune p.json")->output;
     test_assert_contains(text, "Best: V=2");
+    test_assert_contains(text, ", the default.\n");
     test_assert_contains(text, "options = \"-DV=2\";\n  size_t global[] = {4096};\n  size_t local[] = {16};");
+}
+
+/* The rows are ranked by an objective that keeps the slowest first, so their order is known. */
+static void test_the_table(void)
+{
+    sample_write(
+        (Sample){.prelude = "#if V == 0\n#error\n#endif",
+                 .body = "float y = 0; for (int k = 0; k < (V == 7 ? 9000 : 30); k++) y = 0.5f * (y + x);"
+                         "out[i] = y;",
+                 .values = "[0, 1, 2, 3, 4, 5, 6, 7]",
+                 .parameter = "{'Name': 'unused', 'Type': 'int', 'Values': [1, 2], 'Active': 'V == 0'}"});
+    const char *text = test_run(0, "tune p.json --objective max:V")->output;
+    test_assert_contains(text, "95% high  max:V  V\n#1 ");
+    test_assert_contains(text,
+                         "1  1\n\nThe baseline, whose results the others must match, is #6, as no default");
+    test_assert_contains(text, "#2 is faster, but the objective is max:V.");
+    sample_set_variable("COLUMNS", "36");
+    text = test_run(0, "tune p.json --objective max:V")->output;
+    g_assert_true(
+        g_regex_match_simple("\n\n( +#1 +#2.*\ntime ms.*\n)((.{0,36})\n)+The baseline", text, 0, 0));
+    g_assert_true(g_regex_match_simple("\nV +7 +6", text, 0, 0));
 }
 
 static void test_examples(void)
@@ -201,6 +223,7 @@ int main(int count, char **words)
 {
     test_init(&count, &words);
     test_add("/answers/answer", test_the_answer);
+    test_add("/answers/table", test_the_table);
     test_add("/answers/examples", test_examples);
     test_add("/answers/no-parameters", test_a_problem_without_parameters);
     test_add("/answers/measure", test_measure);
