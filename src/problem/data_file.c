@@ -197,6 +197,16 @@ bool swt_data_file_examine(SwtDataFile *file, SwtType type, SwtSnapshot *snapsho
     return answer;
 }
 
+GBytes *swt_data_file_view(const SwtDataFile *file, SwtType type)
+{
+    g_autoptr(GBytes) contents = file_contents(file->location, NULL);
+    Array array = {.path = file->path};
+    if (!contents || !read_array(contents, type, &array, NULL) || !is_stored_as(&array, type) ||
+        hash_of(contents) != file->hash)
+        return NULL;
+    return g_bytes_new_from_bytes(contents, g_bytes_get_size(contents) - array.bytes, array.bytes);
+}
+
 typedef struct {
     char *to;
     const char *from;

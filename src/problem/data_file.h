@@ -17,5 +17,8 @@ typedef struct {
 /* Checks that the file at `file->path` holds whole elements whose values fit `type`, and completes `file`. */
 bool swt_data_file_examine(SwtDataFile *file, SwtType type, SwtSnapshot *snapshot, GError **error);
 
+/* The data where they lie, unless they must be converted, or cannot be read as they were: then NULL. */
+GBytes *swt_data_file_view(const SwtDataFile *file, SwtType type);
+
 /* Fails when the file has changed since it was examined. */
 bool swt_data_file_read(const SwtDataFile *file, SwtType type, void *memory, GError **error);

@@ -428,3 +428,11 @@ bool swt_problem_fill_reference(const SwtProblem *problem, size_t argument, void
     return write_fill(problem, argument, &swt_definition_of(problem)->contents[argument].expected, memory,
                       error);
 }
+
+GBytes *swt_problem_view(const SwtProblem *problem, size_t argument, bool is_reference)
+{
+    const SwtContents *contents = &swt_definition_of(problem)->contents[argument];
+    const SwtFill *fill = is_reference ? &contents->expected : &contents->initial;
+    return fill->kind == SWT_FILL_FILE ? swt_data_file_view(&fill->file, problem->arguments[argument].type)
+                                       : NULL;
+}

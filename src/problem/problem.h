@@ -182,3 +182,6 @@ SwtProblem *swt_problem_unpack_moved(GBytes *packed, GHashTable *copies, GError 
  * They fail when a generator does, or when a data file has changed since the problem was loaded. */
 bool swt_problem_fill(const SwtProblem *problem, size_t argument, void *memory, GError **error);
 bool swt_problem_fill_reference(const SwtProblem *problem, size_t argument, void *memory, GError **error);
+
+/* The same contents without a copy, where a file holds them as they are; else NULL. */
+GBytes *swt_problem_view(const SwtProblem *problem, size_t argument, bool is_reference);

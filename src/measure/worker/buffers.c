@@ -43,11 +43,14 @@ bool swt_sealed_check(const SwtBuffers *buffers, const SwtSealed *sealed, bool *
 
 /* Guards read as reals of moderate size, so that adding to them shows, and differ between buffers, so that
  * copying one over another does. */
-static void write_guard(guint8 *memory, size_t start, size_t end, size_t argument)
+static bool write_guard(const SwtBuffers *buffers, size_t argument, size_t start, size_t end, GError **error)
 {
+    g_autofree guint8 *guard = g_malloc(end - start);
     guint32 word = 0x3FA5C3D7 + 0x010305 * (guint32)(argument % 64);
     for (size_t byte = start; byte < end; byte++)
-        memory[byte] = (guint8)(word >> (8 * (byte % sizeof word)));
+        guard[byte - start] = (guint8)(word >> (8 * (byte % sizeof word)));
+    return swt_device_write(buffers->device, buffers->buffers[argument].whole, start, end - start, guard,
+                            error);
 }
 
 static void *allocate(const SwtArgument *argument, size_t bytes, GError **error)
@@ -59,36 +62,37 @@ static void *allocate(const SwtArgument *argument, size_t bytes, GError **error)
     return memory;
 }
 
-static bool fill_initial(const SwtBuffers *buffers, size_t index, guint8 *data, GError **error)
+static GBytes *contents_of(const SwtProblem *problem, size_t index, bool is_reference, GError **error)
+{
+    const SwtArgument *argument = &problem->arguments[index];
+    bool takes_form = is_reference && argument->form != SWT_FORM_ELEMENTS;
+    GBytes *view = takes_form ? NULL : swt_problem_view(problem, index, is_reference);
+    if (view)
+        return view;
+    g_autofree void *data = allocate(argument, argument->bytes, error);
+    if (!data ||
+        !(is_reference ? swt_problem_fill_reference : swt_problem_fill)(problem, index, data, error) ||
+        (takes_form && !swt_form_take(argument, data, error)))
+        return NULL;
+    return g_bytes_new_take(g_steal_pointer(&data), argument->bytes);
+}
+
+static bool load(const SwtBuffers *buffers, size_t index, bool is_reference, GError **error)
 {
     SwtBuffer *buffer = &buffers->buffers[index];
+    g_autoptr(GBytes) contents = contents_of(buffers->problem, index, is_reference, error);
+    if (!contents)
+        return false;
+    const guint8 *data = g_bytes_get_data(contents, NULL);
     size_t bytes = buffer->argument->bytes, element = swt_type_bytes(buffer->argument->type);
-    if (!swt_problem_fill(buffers->problem, index, data, error))
-        return false;
-    buffer->is_constant = bytes > element && memcmp(data, data + element, bytes - element) == 0;
-    buffer->is_zero = data[0] == 0 && memcmp(data, data + 1, bytes - 1) == 0;
-    return true;
-}
-
-static bool fill_reference(const SwtBuffers *buffers, size_t index, guint8 *data, GError **error)
-{
-    return swt_problem_fill_reference(buffers->problem, index, data, error) &&
-           swt_form_take(buffers->buffers[index].argument, data, error);
-}
-
-static bool load(const SwtBuffers *buffers, size_t index, typeof(fill_initial) fill, SwtSealed *sealed,
-                 GError **error)
-{
-    const SwtBuffer *buffer = &buffers->buffers[index];
-    size_t bytes = whole_bytes(buffer->argument);
-    g_autofree guint8 *memory = allocate(buffer->argument, bytes, error);
-    if (!memory)
-        return false;
-    write_guard(memory, 0, SWT_GUARD_BYTES, index);
-    write_guard(memory, SWT_GUARD_BYTES + buffer->argument->bytes, bytes, index);
-    return fill(buffers, index, memory + SWT_GUARD_BYTES, error) &&
-           swt_device_write(buffers->device, buffer->whole, 0, bytes, memory, error) &&
-           swt_buffer_seal(buffers, buffer, sealed, error);
+    if (!is_reference) {
+        buffer->is_constant = bytes > element && memcmp(data, data + element, bytes - element) == 0;
+        buffer->is_zero = data[0] == 0 && memcmp(data, data + 1, bytes - 1) == 0;
+    }
+    return write_guard(buffers, index, 0, SWT_GUARD_BYTES, error) &&
+           write_guard(buffers, index, SWT_GUARD_BYTES + bytes, whole_bytes(buffer->argument), error) &&
+           swt_buffer_write(buffers, buffer, data, error) &&
+           swt_buffer_seal(buffers, buffer, is_reference ? &buffer->reference : &buffer->initial, error);
 }
 
 static bool check_fits(const SwtBuffers *buffers, const SwtArgument *argument, GError **error)
@@ -119,9 +123,8 @@ static bool create(SwtBuffers *buffers, size_t index, GError **error)
         .has_padding = type->lanes != type->stored_lanes,
     };
     buffer->whole = swt_device_allocate(buffers->device, whole_bytes(argument), error);
-    return buffer->whole &&
-           (!argument->has_reference || load(buffers, index, fill_reference, &buffer->reference, error)) &&
-           load(buffers, index, fill_initial, &buffer->initial, error);
+    return buffer->whole && (!argument->has_reference || load(buffers, index, true, error)) &&
+           load(buffers, index, false, error);
 }
 
 static bool create_object(const SwtBuffers *buffers, SwtBuffer *buffer, GError **error)
