@@ -11,17 +11,15 @@ enum { FIRST_WITH_CACHE = 12090 };
 static GStrv make_options(const SwtDeviceInfo *device, const char *given)
 {
     g_autoptr(GStrvBuilder) options = g_strv_builder_new();
-    g_autofree char *own = g_strdup_printf("_%u%ua", device->nvidia_major, device->nvidia_minor);
     g_auto(GStrv) words = swt_options_split(given);
-    bool is_specific = false;
     for (char **word = words; *word; word++) {
         g_autofree char *plain = g_shell_unquote(*word, NULL);
-        if (g_regex_match_simple("^(-arch|--gpu-architecture|sm_|compute_)", *word, 0, 0))
-            is_specific |= g_str_has_suffix(*word, own);
-        else if (!g_regex_match_simple("^-O[0-3]$", *word, 0, 0))
+        if (!g_regex_match_simple("^(-arch|--gpu-architecture|sm_|compute_|-O[0-3]$)", *word, 0, 0))
             g_strv_builder_add(options, plain ?: *word);
     }
-    g_autofree char *architecture = g_strdup_printf("-arch=sm%.*s", (int)strlen(own) - !is_specific, own);
+    /* The device's very own target has all its instructions, and over 48 KB of static shared memory. */
+    g_autofree char *architecture = g_strdup_printf(
+        "-arch=sm_%u%u%s", device->nvidia_major, device->nvidia_minor, device->nvidia_major >= 9 ? "a" : "");
     g_strv_builder_add_many(options, architecture, "-default-device", "-Xptxas=-v", NULL);
     if (swt_cuda.compiler_version >= FIRST_WITH_CACHE)
         g_strv_builder_add(options, "--no-cache");
