@@ -78,6 +78,10 @@ static void test_host_headers(void)
              "__global__ void k(float *o) {\n#pragma unroll loop_unroll_factor\n"
              "for (int i = 0; i < 9; i++) o[i] = std::sqrt(o[i] * M_PI) + INFINITY; }");
     test_run(0, "measure p.json --workers 1");
+    LOAD(.kernel = CUDA, .arguments = OUTPUT,
+         .source = "#include <cub/cub.cuh>\n"
+                   "__global__ void k(float *o) { *o = cub::BlockReduce<float, 32>().Sum(o[threadIdx.x]); }");
+    test_run(0, "measure p.json --workers 1");
 }
 
 static void test_settings(void)

@@ -41,6 +41,17 @@ static const char MATHEMATICS[] =
     "using ::round; using ::fma; using ::fmin; using ::fmax; using ::fmod; using ::isnan; using ::isinf; }\n"
     "#endif\n";
 
+/* The whole of CUB has host code, so these are the parts that a kernel can call. */
+static const char CUB[] =
+    "#ifdef __CUDACC__\n"
+    "#include <cub/block/block_adjacent_difference.cuh>\n#include <cub/block/block_discontinuity.cuh>\n"
+    "#include <cub/block/block_histogram.cuh>\n#include <cub/block/block_load.cuh>\n"
+    "#include <cub/block/block_merge_sort.cuh>\n#include <cub/block/block_radix_sort.cuh>\n"
+    "#include <cub/block/block_reduce.cuh>\n#include <cub/block/block_scan.cuh>\n"
+    "#include <cub/block/block_store.cuh>\n#include <cub/warp/warp_load.cuh>\n"
+    "#include <cub/warp/warp_merge_sort.cuh>\n#include <cub/warp/warp_store.cuh>\n"
+    "#endif\n";
+
 static const struct {
     const char *pattern, *text;
 } HEADERS[] = {
@@ -48,6 +59,7 @@ static const struct {
     {"math.h|cmath", MATHEMATICS},
     {"float.h|cfloat", REALS},
     {"limits.h|climits", LIMITS},
+    {"cub/cub.cuh", CUB},
     {"c?(stdio|stdlib|stddef|assert)|(stdio|stdlib|stddef|stdbool|string|assert).h|cstring|"
      "cuda_runtime(_api)?.h|device_launch_parameters.h",
      "" /* the compiler has printf, assert, memcpy, size_t and threadIdx built in */},
