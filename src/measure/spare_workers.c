@@ -1,8 +1,12 @@
 #include "measure/spare_workers.h"
 
-#include <signal.h>
+#include "measure/worker/message.h"
 
-static GMutex mutex; /* for these three */
+#include <signal.h>
+#include <unistd.h>
+
+static GMutex mutex; /* for these four */
+static GPid owner;
 static size_t holders;
 static SwtScratchFolder folder;
 static GArray *kept;
@@ -15,11 +19,13 @@ static SwtSpare *spare_at(guint index)
 static bool hold(SwtSpares *spares, bool may_begin, GError **error)
 {
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&mutex);
+    holders = owner == getpid() ? holders : 0;
+    owner = getpid();
     if (holders == 0 && !(may_begin && swt_scratch_create(&folder, error)))
         return false;
     if (holders++ == 0)
         kept = g_array_new(false, false, sizeof(SwtSpare));
-    spares->scratch = folder;
+    *spares = (SwtSpares){folder, owner};
     return true;
 }
 
@@ -36,7 +42,7 @@ bool swt_spares_join(SwtSpares *spares)
 void swt_spares_close(SwtSpares *spares)
 {
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&mutex);
-    if (!g_steal_pointer(&spares->scratch.path) || --holders > 0)
+    if (!g_steal_pointer(&spares->scratch.path) || spares->process != getpid() || --holders > 0)
         return;
     for (guint index = 0; index < kept->len; index++)
         swt_process_signal(&spare_at(index)->process, SIGKILL);
@@ -52,6 +58,7 @@ bool swt_spares_keep(const SwtSpare *spare)
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&mutex);
     if (spare->attempts > 0 && kept->len > 0 && spare_at(0)->attempts > 0)
         return false;
+    swt_message_send(spare->process.socket, &(SwtMessage){.kind = SWT_NOTICE_LEAVE});
     g_array_insert_vals(kept, spare->attempts > 0 ? 0 : kept->len, spare, 1);
     return true;
 }

@@ -14,6 +14,7 @@ typedef struct {
 /* A hold on the process's spare workers, which any thread may take and give up. */
 typedef struct {
     SwtScratchFolder scratch; /* theirs; its path is NULL without a hold */
+    GPid process;             /* a forked child has neither its parent's holds nor its workers */
 } SwtSpares;
 
 /* Until the last hold is closed, pools that work alone share one folder, and take their workers from the
@@ -25,7 +26,7 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(SwtSpares, swt_spares_close)
 /* Takes a hold only if there is one already. What follows needs a hold. */
 bool swt_spares_join(SwtSpares *spares);
 
-/* Takes over a worker, or returns false: only one that has run kernels is kept. */
+/* Takes over a worker, which frees its buffers, or returns false: only one that has run kernels is kept. */
 bool swt_spares_keep(const SwtSpare *spare);
 
 /* A pool's first worker is idle, and has run kernels if there is such a one. No later one has. */

@@ -32,7 +32,8 @@ void swt_tuner_add_file(SwtTuner *tuner, const char *name, const void *data, siz
 /* Sets an option, mostly as the command line names it: db (":memory:" keeps nothing), device, size, input,
  * strategy, seed, budget, time, flags, tolerance, timeout, build-timeout, workers, samples, rounds, check and
  * outputs (the arguments to read back, as "0,2" or "all"; it asks for SWT_TUNER_OUTPUTS). Values add up for
- * objective, limit, baseline-per, prior and config. Any value switches on cold-cache, fresh and search-only.
+ * objective, limit, baseline-per, prior and config. Any value switches on cold-cache, fresh, search-only and
+ * keep-workers (until this tuner is freed, all tuners of the process pass on their workers and builds).
  * NULL restores the default. A mistake in a name, here or below, fails all later work. */
 void swt_tuner_set(SwtTuner *tuner, const char *option, const char *value);
 

@@ -7,7 +7,7 @@
 #include "base/trial.h"
 #include "problem/flags.h"
 
-#define SWT_MESSAGE_FORMAT 2 /* raise it when a message, or a record in one, changes */
+#define SWT_MESSAGE_FORMAT 3 /* raise it when a message, or a record in one, changes */
 #define SWT_WORKER_SOCKET 3
 
 typedef enum {
@@ -31,6 +31,8 @@ typedef enum {
     SWT_NOTICE_QUIET,    /* none: stop the other workers until the next notice that is not about running */
     SWT_GRANT_QUIET,     /* none; from the coordinator */
     SWT_NOTICE_OUTPUTS,  /* see measure/worker/outputs.h; answered by SWT_ANSWER_DONE with any objection */
+
+    SWT_NOTICE_LEAVE, /* none; from the coordinator, between targets: free the buffers */
 
     SWT_FIRST_OTHER_KIND, /* other conversations number their messages from here */
     SWT_LAST_KIND = 63,

@@ -217,6 +217,9 @@ static bool serve(Worker *worker, const SwtMessage *request, GError **error)
         return control(worker, error);
     case SWT_REQUEST_ATTEMPT:
         return attempt(worker, request, error);
+    case SWT_NOTICE_LEAVE:
+        leave_target(worker);
+        return true;
     default:
         return swt_fail(error, SWT_ERROR_MACHINE, "a worker got the unexpected message %d", request->kind);
     }

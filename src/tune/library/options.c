@@ -5,9 +5,9 @@ enum { MOST_WORKERS = 256, MOST_REPEATS = 10000, MOST_TRIALS = 100000000 };
 
 static const char *const lists[] = {"objective", "limit", "baseline-per", "prior", "config", NULL};
 static const char *const others[] = {
-    "db",     "device", "size",       "input",   "strategy",      "seed",    "budget",
-    "time",   "flags",  "tolerance",  "timeout", "build-timeout", "workers", "samples",
-    "rounds", "check",  "cold-cache", "fresh",   "search-only",   "outputs", NULL};
+    "db",         "device",    "size",        "input",         "strategy",     "seed",    "budget", "time",
+    "flags",      "tolerance", "timeout",     "build-timeout", "workers",      "samples", "rounds", "check",
+    "cold-cache", "fresh",     "search-only", "outputs",       "keep-workers", NULL};
 
 static const char *const *values_of(const SwtTuner *tuner, const char *option)
 {
@@ -29,6 +29,11 @@ void swt_tuner_set(SwtTuner *tuner, const char *option, const char *value)
         g_set_error(&tuner->mistake, SWT_ERROR, SWT_ERROR_INPUT, "%s: %s", option, fault);
     if (fault)
         return;
+    /* Without a folder no workers are kept, and the work itself says what is wrong. */
+    if (g_str_equal(option, "keep-workers") && !value)
+        swt_spares_close(&tuner->spares);
+    else if (g_str_equal(option, "keep-workers") && !tuner->spares.scratch.path)
+        swt_spares_open(&tuner->spares, NULL);
     if (!value) {
         g_hash_table_remove(tuner->options, option);
         return;

@@ -2,6 +2,7 @@
  * calls its listener, work.c tunes kernels, and ask.c lets the caller be the device. */
 #pragma once
 
+#include "measure/spare_workers.h"
 #include "swarmtune/swarmtune.h"
 #include "swarmtune/tuner.h"
 #include "tune/run.h"
@@ -21,6 +22,7 @@ struct SwtTuner {
     void *listener_data;
     atomic_bool is_cancelled;
     GError *mistake; /* the first in setting it up */
+    SwtSpares spares;
 
     /* The present work, or the last. */
     locale_t plain_locale, host_locale;

@@ -50,6 +50,7 @@ void swt_tuner_free(SwtTuner *tuner)
     swt_dialogue_close(tuner);
     forget_work(tuner);
     g_array_unref(tuner->settings);
+    swt_spares_close(&tuner->spares);
     freelocale(tuner->plain_locale);
     g_clear_error(&tuner->mistake);
     g_hash_table_unref(tuner->options);
