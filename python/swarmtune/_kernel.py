@@ -2,17 +2,20 @@
 
 from __future__ import annotations
 
+import itertools
 import os
 import re
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
 from . import _arrays
-from ._library import FilePath, Record, Tuner
+from ._library import FilePath, Record, Tuner, keep_workers
 from ._space import Space, substitute
+from .accuracy import Tunable
 
 Generator = Callable[[Record], str]
 Source = FilePath | Generator | Sequence[FilePath]
@@ -21,6 +24,13 @@ Size = Any  # a whole number, an expression, a callable of the configuration, or
 BLOCK_NAMES = ("block_size_x", "block_size_y", "block_size_z")
 _LANGUAGES = {"opencl": "OpenCL", "cuda": "CUDA", "pycuda": "CUDA", "cupy": "CUDA", "nvcuda": "CUDA"}
 _IDLE_OPTIONS = ("", "-Wno-deprecated-gpu-targets")  # NVRTC refuses them, and they change no code
+_DEVICE_SETTINGS = {
+    "nvml_gr_clock",
+    "nvml_mem_clock",
+    "nvml_pwr_limit",
+    "tegra_gr_clock",
+    "cuda_sm_percentage",
+}
 _RELATIVE_TOLERANCE = 1e-5  # numpy.allclose's
 
 
@@ -54,25 +64,32 @@ class Kernel:
     problem_size: Size
     arguments: Sequence[Any]
     space: Space
-    grid_div: tuple[Size, Size, Size]
-    lang: str | None
-    device: int | str
-    platform: int
-    smem_args: Mapping[str, Size] | None
-    cmem_args: Mapping[str, Any] | None
-    compiler_options: Iterable[str] | None
-    defines: Mapping[str, Any] | None
-    block_size_names: Sequence[str] | None
+    grid_div_x: Size = None
+    grid_div_y: Size = None
+    grid_div_z: Size = None
+    lang: str | None = None
+    device: int | str = 0
+    platform: int = 0
+    smem_args: Mapping[str, Size] | None = None
+    cmem_args: Mapping[str, Any] | None = None
+    compiler_options: Iterable[str] | None = None
+    defines: Mapping[str, Any] | None = None
+    block_size_names: Sequence[str] | None = None
     answer: Sequence[Any] | None = None
-    atol: float = 0
-    files: dict[str, _arrays.Array] = field(default_factory=dict)
+    atol: float = 1e-6
 
     def __post_init__(self) -> None:
         if not isinstance(self.arguments, (list, tuple)):
             raise TypeError("arguments must be a list")
-        self.arrays = [_arrays.on_host(item, f"arguments[{i}]") for i, item in enumerate(self.arguments)]
+        refuse(tune_params=sorted(_DEVICE_SETTINGS & self.space.values.keys()))
+        self.files: dict[str, _arrays.Array] = {}
+        self.selectors = sorted({item.param_key for item in self.arguments if isinstance(item, Tunable)})
+        first = {name: next(iter(values.values())) for name, values in self.space.values.items()}
+        self.values = [item(first) if isinstance(item, Tunable) else item for item in self.arguments]
+        self.name = " ".join([self.kernel_name, *(f"{name}={first[name]}" for name in self.selectors)])
+        self.arrays = [_arrays.on_host(item, f"arguments[{i}]") for i, item in enumerate(self.values)]
         self.buffers = [
-            i for i, item in enumerate(self.arguments) if not _arrays.is_scalar(item) and self.arrays[i].size
+            i for i, item in enumerate(self.values) if not _arrays.is_scalar(item) and self.arrays[i].size
         ]
         given = list(self.block_size_names or ())
         self.blocks = [*given, *BLOCK_NAMES[len(given) :]]
@@ -92,25 +109,36 @@ class Kernel:
         refuse(lang=lang.lower() not in _LANGUAGES and lang)
         self.language = _LANGUAGES[lang.lower()]
 
-    def open(self, extra: Record | None = None, **options: object) -> Tuner:
+    def variants(self) -> Iterator[Kernel]:
+        """A problem has one list of arguments, so each choice of Tunable ones is a problem of its own."""
+        if not self.selectors:
+            yield self
+            return
+        for values in itertools.product(*(self.space.values[name].values() for name in self.selectors)):
+            space = self.space.narrowed(dict(zip(self.selectors, values)))
+            if next(space.valid(), None):
+                yield replace(self, space=space)
+
+    @contextmanager
+    def open(self, extra: Record | None = None, **options: object) -> Iterator[Tuner]:
         """`extra` has further keys for the top of the document."""
         text = self._code().encode(errors="surrogateescape")
         specification = {**self._launch(), **self._data(), **self._building()}
         document = {
-            "General": {"BenchmarkName": self.kernel_name},
+            "General": {"BenchmarkName": self.name},
             "ConfigurationSpace": self.space.document(),
             "KernelSpecification": specification,
             **(extra or {}),
         }
         self.files[specification["KernelFile"]] = np.frombuffer(text, np.uint8)
         device = self.device if isinstance(self.device, str) else None
-        tuner = Tuner(document, flags="none", device=device, **options)
-        for name, array in self.files.items():
-            tuner.call("add_file", name, array.ctypes.data, array.nbytes)
-        return tuner
+        with keep_workers(), Tuner(document, flags="none", device=device, **options) as tuner:
+            for name, array in self.files.items():
+                tuner.call("add_file", name, array.ctypes.data, array.nbytes)
+            yield tuner
 
     def output(self, tuner: Tuner, index: int) -> Any:
-        return _arrays.like(self.arguments[index], self.arrays[index], tuner.output(index))
+        return _arrays.like(self.values[index], self.arrays[index], tuner.output(index))
 
     def _definitions(self, config: Record) -> str:
         if self.defines is None:
@@ -168,7 +196,7 @@ class Kernel:
         launch: Record = {"ProblemSize": [self._count(item, "problem_size") for item in extents]}
         tuned = {axis: name for axis, name in zip("XYZ", self.blocks) if name in self.space.values}
         launch["LocalSize"] = {"X": 256, **tuned}
-        for axis, divisors in zip("XYZ", self.grid_div):
+        for axis, divisors in zip("XYZ", (self.grid_div_x, self.grid_div_y, self.grid_div_z)):
             listed = _items(tuned.get(axis, 1) if divisors is None else divisors) or [1]
             launch["GridDiv" + axis] = [str(self._count(item, "grid_div_" + axis.lower())) for item in listed]
         if self.smem_args:

@@ -12,7 +12,9 @@ import re
 import signal
 import threading
 import warnings
-from collections.abc import Callable
+import weakref
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from ctypes import POINTER, c_bool, c_char_p, c_double, c_int, c_size_t, c_void_p
 from typing import Any
 
@@ -21,6 +23,7 @@ FilePath = str | os.PathLike[str]
 
 PREFIX = os.path.join(os.path.dirname(__file__), "native")  # a wheel has the installed files there
 
+_IDLE_SECONDS = 10  # for which workers wait for the next call
 _LISTENER = ctypes.CFUNCTYPE(None, c_void_p, c_int, c_char_p, c_void_p)
 # The result, then the arguments that follow the tuner.
 _SIGNATURES: dict[str, tuple[Any, ...]] = {
@@ -162,3 +165,23 @@ class Tuner:
             if event == Event.OUTPUTS:
                 self.call("reject", f"verify raised {error!r}")
             self._stop(error)
+
+
+_releases: list[tuple[threading.Timer, Callable[[], object]]] = []
+
+
+@contextmanager
+def keep_workers() -> Iterator[None]:
+    """Leaves the workers, with their device and their builds, to a call that follows soon."""
+    keeper = Tuner(None, **{"keep-workers": 1})
+    release = weakref.finalize(keeper, keeper.call, "free")  # runs once, at the latest on exit
+    try:
+        yield
+    finally:
+        timer = threading.Timer(_IDLE_SECONDS, release)
+        timer.daemon = True
+        timer.start()
+        earlier, _releases[:] = _releases[:], [(timer, release)]
+        for former_timer, former_release in earlier:
+            former_timer.cancel()
+            former_release()

@@ -6,25 +6,34 @@ import sys
 
 
 class Progress:
-    """One line that is rewritten in a terminal or a notebook. Elsewhere, a line for each trial."""
+    """One line that is rewritten in a terminal or a notebook. Elsewhere, a line for each configuration."""
 
-    def __init__(self, quiet: bool, verbose: bool = False) -> None:
+    def __init__(self, quiet: bool, verbose: bool, objective: str, is_maximised: bool = False) -> None:
         is_watched = sys.stdout.isatty() or "ipykernel" in sys.modules
         self._rewrites = not quiet and is_watched and not verbose
         self._lists = not quiet and not self._rewrites
-        self._width = 0
+        self._objective, self._choose = objective, max if is_maximised else min
+        self._best: float | None = None
+        self._count = self._width = 0
+        self.expected: int | None = None
 
-    def trial(self, line: str) -> None:
-        if self._lists:
+    def count(self, line: str | None, value: float | None) -> None:
+        """A configuration is done. One that failed has no value."""
+        self._count += 1
+        if value is not None:
+            self._best = value if self._best is None else self._choose(value, self._best)
+        if self._lists and line:
             print(line, flush=True)
 
-    def status(self, count: int, expected: int | None, best: float | None, unit: str = " ms") -> None:
+    def show(self) -> None:
         if self._rewrites:
-            line = f"{count} of {expected} configurations" if expected else f"{count} configurations"
-            line += "" if best is None else f", the best {best:.4g}{unit}"
+            line = f"{self._count}{f' of {self.expected}' if self.expected else ''} configurations"
+            if self._best is not None:
+                line += f", the best {self._objective} {self._best:.4g}{' ms' * (self._objective == 'time')}"
             print("\r" + line.ljust(self._width), end="", flush=True)
             self._width = len(line)
 
     def end(self) -> None:
-        if self._width:
+        if self._rewrites and (self._width or self._count):
+            self.show()
             print()

@@ -9,6 +9,7 @@ from typing import Any
 
 from ._library import Record
 from ._space import Space
+from .observers import BenchmarkObserver
 from .observers.nvml import NVMLObserver
 from .util import CompilationFailedConfig, InvalidConfig, RuntimeFailedConfig
 
@@ -24,19 +25,27 @@ _ERRORS = {
 class Results:
     """The latest result of each configuration."""
 
-    def __init__(self, space: Space, metrics: Metrics, observers: Sequence[NVMLObserver]) -> None:
+    def __init__(self, space: Space, metrics: Metrics, observers: Sequence[BenchmarkObserver]) -> None:
         for name in {*space.values, *metrics} & {"time", "times", "timestamp", "status", "reason"}:
             raise ValueError(f"{name!r} is a key of each result, and cannot name a parameter or a metric")
-        self._space, self.metrics, self.observers = space, metrics, observers
+        self._space, self.metrics = space, metrics
+        self.meters = [observer for observer in observers if isinstance(observer, NVMLObserver)]
+        self._observed: dict[tuple[int, ...], Record] = {}
         self._by_position: dict[tuple[int, ...], Record] = {}
+
+    def observe(self, config: Record, findings: Record) -> None:
+        """Keeps what is to be added to a configuration's result."""
+        self._observed.setdefault(self._space.position(config), {}).update(findings)
 
     def convert(self, trial: Record) -> Record:
         result = self._space.config(trial["config"])
         samples = trial.get("samples_ms", [])
         if trial["status"] == "ok":
             result |= {"time": float(trial["time_ms"]), "times": samples}
-            for observer in self.observers:
-                result |= observer.observe(trial)
+            findings = self._observed.setdefault(self._space.position(result), {})
+            for meter in self.meters:
+                findings |= meter.observe(trial) | findings  # a trial comes twice, and is read once
+            result |= findings
         else:
             kind = _ERRORS.get(trial["status"], RuntimeFailedConfig)
             result |= {"__error__": kind(kind.__name__), "status": trial["status"], "reason": trial["reason"]}
@@ -54,7 +63,7 @@ class Results:
 
     def add(self, result: Record) -> bool:
         """Whether the configuration is new."""
-        position = tuple(self._space.position(result))
+        position = self._space.position(result)
         is_new = position not in self._by_position
         self._by_position[position] = result
         return is_new

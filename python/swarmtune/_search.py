@@ -19,17 +19,20 @@ def search_options(strategy: object, strategy_options: Mapping[str, Any] | None)
     given = dict(strategy_options or {})
     budget, seconds, fraction = (given.pop(key, None) for key in ("max_fevals", "time_limit", "fraction"))
     is_bounded = (budget, seconds, fraction) != (None, None, None)
-    if strategy in strategies.REPLACED:
-        warnings.warn(
-            f"strategy={strategy!r} is replaced by 'swarm', and only its budgets apply", stacklevel=3
+    for met in ("searchspace_construction_options", "constraint_aware"):  # they change no result here
+        given.pop(met, None)
+    if given:
+        raise ValueError(
+            f"strategy_options: swarmtune has no {', '.join(given)}; it takes max_fevals, time_limit and fraction"
         )
-        name, budget = "swarm", budget if is_bounded else 100
-    else:
-        strategy = strategy or ("swarm" if is_bounded else "exhaustive")
-        refuse(strategy=strategy not in strategies.OWN and strategy, strategy_options=given)
-        name = strategies.OWN[str(strategy)]
-        if strategy == "random_sample" and not is_bounded:
-            fraction = 0.1
+    if strategy in strategies.REPLACED:
+        warnings.warn(f"strategy={strategy!r} is replaced by 'swarm', with the same budget", stacklevel=3)
+        strategy = "swarm"
+    strategy = strategy or ("swarm" if is_bounded else "exhaustive")
+    refuse(strategy=strategy not in strategies.OWN and strategy)
+    if strategy == "random_sample" and not is_bounded:
+        fraction = 0.1
+    name = strategies.OWN[str(strategy)]
     return {"strategy": name, "budget": budget, "time": seconds, "fraction": fraction}
 
 

@@ -6,6 +6,7 @@ each configuration, and its answers are written as a decision tree.
 
 from __future__ import annotations
 
+import copy
 import functools
 import inspect
 import math
@@ -82,6 +83,13 @@ class Space:
         else:
             self._tests.append((self.values, lambda config: restriction(*config.values())))
 
+    def narrowed(self, fixed: Mapping[str, object]) -> Space:
+        """A copy in which some parameters have one value."""
+        space = copy.copy(self)
+        space.values = self.values | {name: {_plain(value): value} for name, value in fixed.items()}
+        space._indexed = {}
+        return space
+
     def expression(
         self, function: Callable[[Record], object], configs: Iterable[Record] | None = None
     ) -> str:
@@ -127,9 +135,9 @@ class Space:
         """The caller's values for a configuration that the engine reports."""
         return {name: values[found[name]] for name, values in self.values.items()}
 
-    def position(self, config: Mapping[str, object]) -> list[int]:
+    def position(self, config: Mapping[str, object]) -> tuple[int, ...]:
         """Sorts configurations as nested loops over the parameters would give them."""
-        return [list(values).index(_plain(config[name])) for name, values in self.values.items()]
+        return tuple(list(values).index(_plain(config[name])) for name, values in self.values.items())
 
     def valid(self) -> Iterator[Record]:
         return self._walk(self.values, self._tests)

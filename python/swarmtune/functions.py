@@ -44,12 +44,14 @@ def tune(
         database: By default the user's. May be ":memory:".
         fresh: Measures again what the database has, as is needed after the function has changed.
     """
-    space, progress = Space(parameters, restrictions), Progress(quiet)
+    space = Space(parameters, restrictions)
+    progress = Progress(quiet, False, "cost" if returns_cost else "time")
+    progress.expected = budget
     database, name = (database, name) if name else (":memory:", "the function")
     document = {"General": {"BenchmarkName": name}, "ConfigurationSpace": space.document()}
     options = {"budget": budget, "time": seconds, "strategy": strategy, "seed": seed, "input": input}
     options |= {"fresh": fresh or None, **({"samples": 1, "search-only": 1} if returns_cost else {})}
-    costs: dict[str, float] = {}
+    seen: set[str] = set()
     errors: list[Exception] = []
     with Tuner(document, db=database, **options) as tuner:
 
@@ -68,12 +70,13 @@ def tune(
                     tuner.call("reject", repr(error))
                 tuner.call("tell", cost)
                 line = get_config_string(config)
-                if line not in costs:
-                    progress.trial(
-                        f"{line}: {errors[-1]!r}" if errors and math.isnan(cost) else f"{line}: {cost:.4g}"
+                if line not in seen:
+                    seen.add(line)
+                    failed = errors and math.isnan(cost)
+                    progress.count(
+                        f"{line}: {repr(errors[-1]) if failed else f'{cost:.4g}'}", None if failed else cost
                     )
-                costs[line] = math.inf if math.isnan(cost) else cost
-                progress.status(len(costs), budget, min(costs.values()), "" if returns_cost else " ms")
+                    progress.show()
             tuner.check()
         except TuningError as failure:
             raise failure from (errors[0] if errors else None)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import operator
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
@@ -11,6 +12,7 @@ from ._results import Metrics, Results
 from ._run import Run
 from ._search import goals, search_options
 from ._space import Restrictions, Space
+from .observers import BenchmarkObserver, OutputObserver
 from .observers.nvml import NVMLObserver
 
 
@@ -47,7 +49,7 @@ def tune_kernel(
     metrics: Metrics | None = None,
     simulation_mode: None = None,
     parallel: bool | int | None = None,
-    observers: Sequence[NVMLObserver] | None = None,
+    observers: Sequence[BenchmarkObserver] | None = None,
     objective: str | None = None,
     objective_higher_is_better: bool | None = None,
     objectives: Mapping[str, bool] | None = None,
@@ -69,8 +71,10 @@ def tune_kernel(
         answer: For each argument, its expected contents or None. Nothing else is compared.
         verify: Replaces the comparison, as `verify(answer, outputs, atol=atol)`.
         iterations: The timed launches of each configuration. By default, slow ones get fewer.
-        strategy: By default all configurations are tried, or "swarm" searches if there is a budget.
+        strategy: By default all configurations are tried, or "swarm" searches if there is a budget. "predict"
+            launches nothing, and gives a `best_config` and its `source` from the trials of other inputs.
         strategy_options: The budgets `max_fevals`, `time_limit` and `fraction`.
+        observers: NVMLObservers and OutputObservers, whose findings are added to each result.
         cache: A cache file of Kernel Tuner's, whose configurations are not measured again.
         metrics: Expressions or callables of a result, which are added to it and can be the `objective`.
         parallel: Has no effect, as builds always run side by side.
@@ -88,22 +92,26 @@ def tune_kernel(
         Interrupted: After Ctrl-C.
     """
     refuse(texmem_args=texmem_args, compiler=compiler, log=log, simulation_mode=simulation_mode)
-    refuse(observers=[observer for observer in observers or () if not isinstance(observer, NVMLObserver)])
+    observers = observers or ()
+    refuse(observers=[item for item in observers if not isinstance(item, (NVMLObserver, OutputObserver))])
+    readers = [item for item in observers if isinstance(item, OutputObserver)]
     if answer is not None and len(answer) != len(arguments):
         raise TypeError("answer must have an item, or None, for each argument")
     options = search_options(strategy, strategy_options)
     space = Space(tune_params, restrictions)
     kernel = Kernel(
-        kernel_name, kernel_source, problem_size, arguments, space, (grid_div_x, grid_div_y, grid_div_z),
+        kernel_name, kernel_source, problem_size, arguments, space, grid_div_x, grid_div_y, grid_div_z,
         lang, device, platform, smem_args, cmem_args, compiler_options, defines, block_size_names,
-        None if verify else answer, atol,
+        None if verify or readers else answer, atol,
     )  # fmt: skip
-    results = Results(space, metrics or {}, observers or ())
-    run = Run(kernel, results, goals(objective, objective_higher_is_better, objectives), quiet, verbose)
-    if cache:
+    wanted, metrics = goals(objective, objective_higher_is_better, objectives), dict(metrics or {})
+    for goal in wanted.keys() - {"time", *metrics} if observers else ():  # the engine learns it as a metric
+        metrics[goal] = operator.itemgetter(goal)
+    run = Run(kernel, Results(space, metrics, observers), wanted, quiet, verbose)
+    if cache and strategy != "predict":
         run.use_cache(cache)
-    if verify:
-        run.use_verifier(verify, answer, atol)
+    if verify or readers:
+        run.inspect_outputs(verify, readers, answer, atol)
     return run.tune(
         **options, seed=seed, samples=iterations, db=database, fresh=fresh or None, workers=workers
     )
@@ -138,9 +146,11 @@ def run_kernel(
     refuse(texmem_args=texmem_args, compiler=compiler, log=log)
     space = Space({name: [value] for name, value in params.items()} or {"swarmtune_unused": [0]})
     kernel = Kernel(
-        kernel_name, kernel_source, problem_size, arguments, space, (grid_div_x, grid_div_y, grid_div_z),
+        kernel_name, kernel_source, problem_size, arguments, space, grid_div_x, grid_div_y, grid_div_z,
         lang, device, platform, smem_args, cmem_args, compiler_options, defines, block_size_names,
     )  # fmt: skip
     with kernel.open(db=":memory:") as tuner:
         tuner.work("run")
-        return [kernel.output(tuner, i) if i in kernel.buffers else item for i, item in enumerate(arguments)]
+        return [
+            kernel.output(tuner, i) if i in kernel.buffers else item for i, item in enumerate(kernel.values)
+        ]

@@ -5,16 +5,19 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
+
 from ._kernel import Size, Source, refuse
 from ._library import Record
 from .interface import run_kernel
 
 
 class PythonKernel:
-    """A kernel to call with NumPy arguments. Each call is a `run_kernel`, so it suits tests, not loops.
+    """A kernel to call with arrays. Each call copies them, as `run_kernel` does, so it suits tests, not loops.
 
-    A call takes its arguments where `inputs` is true, and `arguments` elsewhere. It returns the arrays for
-    which `outputs` is true. `options` are those of `run_kernel`.
+    A call takes its arguments where `inputs` is true, and `arguments` elsewhere. It returns the NumPy arrays
+    for which `outputs` is true. Arrays on a device are written in place, as in Kernel Tuner. `options` are
+    those of `run_kernel`.
     """
 
     def __init__(
@@ -29,8 +32,6 @@ class PythonKernel:
         verbose: bool = True,
         **options: Any,
     ) -> None:
-        if any(hasattr(argument, "__cuda_array_interface__") for argument in arguments):
-            raise ValueError("arguments: PythonKernel cannot write to arrays on the device; use run_kernel")
         refuse(results_file=options.pop("results_file", None))
         self._kernel = kernel_name, kernel_string, problem_size
         self._arguments, self._options = arguments, options
@@ -42,4 +43,8 @@ class PythonKernel:
         choices = zip(arguments, self._arguments, self.inputs, strict=True)
         chosen = [new if is_input else old for new, old, is_input in choices]
         results = run_kernel(*self._kernel, chosen, self.params, **self._options)
-        return [result for result, is_output in zip(results, self.outputs) if is_output and result.ndim]
+        for argument, result in zip(chosen, results):
+            if hasattr(argument, "__cuda_array_interface__"):
+                argument[...] = result
+        outputs = zip(results, self.outputs)
+        return [result for result, is_output in outputs if is_output and isinstance(result, np.ndarray)]

@@ -1,7 +1,7 @@
 """Stands for `kernel_tuner.strategies`: each of its modules is its name here."""
 
 OWN = {"brute_force": "exhaustive", "random_sample": "random"} | {
-    name: name for name in ("exhaustive", "random", "swarm", "pso", "sso")
+    name: name for name in ("exhaustive", "random", "swarm", "pso", "sso", "predict")
 }
 REPLACED = (
     *("adaptive_tabu_greywolf", "basinhopping", "bayes_opt", "diff_evo", "dual_annealing"),

@@ -1,18 +1,21 @@
 """tune_kernel and run_kernel, on the real OpenCL driver."""
 
+import io
 import json
 import os
 import signal
 import tempfile
 import unittest
-from contextlib import ExitStack
+from contextlib import ExitStack, redirect_stdout
 from pathlib import Path
 from typing import Any
+from unittest import mock
 
 import numpy as np
 
 import swarmtune
 from swarmtune import file_utils, util
+from swarmtune.accuracy import AccuracyObserver, TunablePrecision
 from swarmtune.kernelbuilder import PythonKernel
 from swarmtune.observers import BenchmarkObserver
 
@@ -31,6 +34,13 @@ SHAPE = """
 __kernel void shape(__global int *out) {
     out[0] = get_num_groups(0), out[1] = get_local_size(0), out[2] = get_num_groups(1), out[3] = VALUE;
 }"""
+
+
+def workers() -> set[str]:
+    """The child processes of all threads."""
+    return {
+        child for path in Path("/proc/self/task").glob("*/children") for child in path.read_text().split()
+    }
 
 
 class Kernels(unittest.TestCase):
@@ -138,6 +148,71 @@ class Kernels(unittest.TestCase):
         add = PythonKernel("add", ADD, 100, self.arguments, {"FAULT": 0}, outputs=[True, False, False, True])
         np.testing.assert_allclose(add(*self.arguments), [self.sums + 2 * self.terms], 1e-6)
 
+    def test_precision_and_its_error(self) -> None:
+        values = np.array([0.5, 0.1, 1 / 3, 3])
+        results, run = swarmtune.tune_kernel(
+            "twice",
+            "__kernel void twice(__global real *a) { a[get_global_id(0)] *= 2; }",
+            4,
+            [TunablePrecision("real", values)],
+            {"block_size_x": [4], "real": ["float", "double"]},
+            answer=[2 * values],
+            observers=[AccuracyObserver("max"), AccuracyObserver(lambda _, found: found.itemsize, "bytes")],
+            objective="bytes",
+            objective_higher_is_better=True,
+            quiet=True,
+            workers=1,
+        )
+        lost = 2 * np.abs(values - values.astype(np.float32)).max()
+        self.assertEqual([(r["error"], r["bytes"]) for r in results], [(lost, 4), (0, 8)])
+        self.assertEqual(run["best_config"]["real"], "double")
+
+    def test_other_strategies_keep_their_budget(self) -> None:
+        with self.assertWarnsRegex(UserWarning, "replaced by 'swarm'"):
+            results, _ = self.tune([1, 2, 4], strategy="bayes_opt", strategy_options={"max_fevals": 2})
+        self.assertEqual(len(results), 2)
+        with self.assertRaisesRegex(ValueError, "popsize"):
+            self.tune([4], strategy="genetic_algorithm", strategy_options={"popsize": 5, "max_fevals": 2})
+
+    def test_prediction(self) -> None:
+        shared: dict[str, Any] = {"database": self.folder / "db", "metrics": {"cost": "1 / block_size_x"}}
+        shared["objective"] = "cost"
+        self.tune([2, 4], answer=self.answer, **shared)
+        ones = np.ones(200, np.float32)
+        arguments, parameters = (
+            [ones, ones, np.float32(2), np.int32(200)],
+            {"block_size_x": [2, 4], "FAULT": [0]},
+        )
+        shared["answer"] = [3 * ones, None, None, None]
+        _, run = swarmtune.tune_kernel("add", ADD, 200, arguments, parameters, strategy="predict", **shared)
+        self.assertEqual((run["source"], run["best_config"]), ("predicted", {"block_size_x": 4, "FAULT": 0}))
+
+    def test_progress(self) -> None:
+        class Terminal(io.StringIO):
+            def isatty(self) -> bool:
+                return True
+
+        notebook = {"ipykernel": mock.Mock()}
+        for output, modules in (Terminal(), {}), (io.StringIO(), notebook):
+            with redirect_stdout(output), mock.patch.dict("sys.modules", modules):
+                self.tune([2, 4, 1 << 20], quiet=False, metrics={"GB/s": "block_size_x"}, objective="GB/s")
+            self.assertRegex(output.getvalue(), r"\r3 of 3 configurations, the best GB/s 4 *\n\nThe best")
+
+    def test_workers_serve_the_next_call_but_no_forked_child(self) -> None:
+        def is_right(factor: int) -> bool:
+            self.arguments[1] = factor * self.terms
+            sums = swarmtune.run_kernel("add", ADD, 100, self.arguments, {"FAULT": 0})[0]
+            return np.allclose(sums, self.sums + 2 * factor * self.terms)
+
+        self.assertTrue(is_right(1))
+        kept = workers()
+        child = os.fork()
+        if not child:
+            os._exit(not (is_right(2) and workers()))
+        self.assertEqual(os.waitpid(child, 0)[1], 0)
+        self.assertTrue(is_right(3))
+        self.assertTrue(kept and workers() == kept)
+
     def test_refusals_name_the_argument(self) -> None:
         refused = {
             "texmem_args": {"image": self.sums},
@@ -153,6 +228,8 @@ class Kernels(unittest.TestCase):
         for name, value in refused.items():
             with self.subTest(name), self.assertRaisesRegex((ValueError, TypeError), name):
                 self.tune([4], **{name: value})  # type: ignore[arg-type]
+        with self.assertRaisesRegex(ValueError, "nvml_gr_clock"):
+            swarmtune.tune_kernel("add", ADD, 100, self.arguments, {"nvml_gr_clock": [1000]})
         with self.assertRaisesRegex(ValueError, "'time' is a key"):
             self.tune([4], metrics={"time": "1"})
         self.arguments[3] = 100
