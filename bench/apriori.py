@@ -7,8 +7,9 @@
 On both sides "mining" runs from transactions in the host's memory, whose items have been counted, to supports
 in the host's memory. For swarmtune that is `prepare_ms` plus `time_ms`, so it includes the upload. For pyfim
 it is a call that only tallies the itemsets, less a call at a support that nothing reaches, which takes out
-the conversion of Python's lists. runs.py times the whole command. Needs NumPy and pyfim; --bandwidth needs
-CuPy.
+the conversion of Python's lists. Neither side lists the itemsets one by one for a tally; --listed also times
+swarmtune as it mines for --output, which does. runs.py times the whole command. Needs NumPy and pyfim;
+--bandwidth needs CuPy.
 """
 
 import argparse
@@ -189,6 +190,9 @@ def measure_ours(cases: list[Case], disjoint: dict[str, Case], options: argparse
     for case in cases:
         case.ours = run_ours(options.swarmtune, case, "--repeat", "5")
         print_run(case, case.ours["source"], case.ours, bandwidth)
+        if options.listed:
+            listed = run_ours(options.swarmtune, case, "--repeat", "5", "--output", "/dev/null")
+            print_run(case, "listed", listed, bandwidth)
         for config in options.config:
             other = run_ours(options.swarmtune, case, "--repeat", "1", "--config", config)
             if other["support_sum_by_size"] != case.ours["support_sum_by_size"]:
@@ -232,6 +236,7 @@ def main() -> None:
     parser.add_argument(
         "--bandwidth", action="store_true", help="compare with an NVIDIA GPU's copy bandwidth"
     )
+    parser.add_argument("--listed", action="store_true", help="time the mining for a file of itemsets too")
     parser.add_argument("--miners", default="apriori,eclat,fpgrowth,relim,sam")
     parser.add_argument("--timeout", type=float, default=120, help="seconds for a peer's mining")
     parser.add_argument("--peer-repeats", type=int, default=5, help="calls whose median is taken")

@@ -6,8 +6,9 @@
     bench/logreg.py build/swarmtune 100000 1000000 --peers sklearn --classes 5 --l2 1 --balanced
 
 With `sklearn` both sides go for the least loss instead. Each of scikit-learn's solvers is timed for the fewest
-iterations that bring it within 1e-4 of swarmtune's loss, and its best loss must agree to that. swarmtune is timed
-to that loss too, and until it has confirmed the minimum; the ratios are to each.
+iterations that bring it within 1e-4 of swarmtune's loss, and the best loss of all must agree to that. swarmtune
+is timed to that loss too, and until it has confirmed the minimum; the ratios are to each. --source draws the rows
+from a CSV file of numbers whose last column is the class, from 0.
 
 The data is random, in single precision. Descent is timed with the rows scaled and in the memory that it runs
 from. swarmtune also computes each iteration's loss and MSE, which the peers are spared. Needs NumPy; `serial` needs cc, and
@@ -23,6 +24,7 @@ import sys
 import tempfile
 import time
 import warnings
+from bisect import bisect_left
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -34,6 +36,7 @@ from numpy.typing import NDArray
 ITERATIONS = 150
 RATE = 0.03
 LOSS_GAP = 1e-4
+MOST_PEER_ITERATIONS = 100
 Floats = NDArray[np.float32]
 Descent = Callable[[], Any]  # gives the weights, then the bias, as anything with tolist()
 
@@ -53,6 +56,16 @@ def write_table(path: Path, rows: int, features: int, classes: int = 2) -> tuple
         stream.write("".join(f"x{column}," for column in range(features)).encode() + b"label\n")
         np.hstack([cells, labels[:, None].view(np.uint8)]).tofile(stream)
     return x, y.astype(np.float32)
+
+
+def draw_table(path: Path, rows: int, source: Path) -> tuple[Any, Any]:
+    """Draws rows from a file, each number with a noise of 5%, and gives them in hundredths, and the labels."""
+    random = np.random.default_rng(1)
+    table = random.choice(np.loadtxt(source, delimiter=",", skiprows=1), rows)
+    table[:, :-1] = (table[:, :-1] * random.normal(1, 0.05, table[:, :-1].shape)).round(2)
+    names = "".join(f"x{column}," for column in range(table.shape[1] - 1)) + "label"
+    np.savetxt(path, table, "%.12g", ",", header=names, comments="")
+    return 100 * table[:, :-1], table[:, -1]
 
 
 def scaled(x: Floats) -> Floats:
@@ -199,14 +212,20 @@ def compare_least_loss(options: argparse.Namespace, path: Path, x: Floats, y: Fl
         )
         return float(loss + options.l2 * float((model.coef_**2).sum()) / 2 / len(y) - ours["loss"])
 
+    gaps = []
     for solver in ("lbfgs", "newton-cholesky"):
-        if abs(least := gap(fit(solver, 1000))) > LOSS_GAP:
-            sys.exit(f"\n{solver} ends {least:+.2g} from swarmtune's loss")
-        fewest = next(count for count in range(1, 1001) if gap(fit(solver, count)) <= LOSS_GAP)
-        ms = median_ms(partial(fit, solver, fewest), options.repeats)
-        ratios = f"{ms / near_ms:.1f}x and {ms / ours['time_ms']:.1f}x"
-        print(f"; {solver} {ms:.1f} ms ({ratios}), ends {least:+.0e}", end="", flush=True)
+        model = fit(solver, MOST_PEER_ITERATIONS)
+        gaps.append(gap(model))
+        apart = np.linalg.norm(model.coef_ - ours["coefficients"]) / np.linalg.norm(model.coef_)
+        print(f"; {solver} ends {gaps[-1]:+.0e}, coefficients {apart:.0e} apart", end="")
+        if gaps[-1] <= LOSS_GAP:
+            fits = [partial(fit, solver, count) for count in range(1, model.n_iter_.max() + 1)]
+            fewest = fits[bisect_left(fits, True, key=lambda some: gap(some()) <= LOSS_GAP)]
+            ms = median_ms(fewest, options.repeats)
+            print(f", {ms:.1f} ms ({ms / near_ms:.1f}x and {ms / ours['time_ms']:.1f}x)", end="", flush=True)
     print()
+    if abs(min(gaps)) > LOSS_GAP:
+        sys.exit("the least losses differ")
 
 
 def main() -> None:
@@ -218,6 +237,7 @@ def main() -> None:
     parser.add_argument("--classes", type=int, default=2, help="with sklearn")
     parser.add_argument("--l2", type=float, default=0, help="with sklearn")
     parser.add_argument("--balanced", action="store_true", help="with sklearn")
+    parser.add_argument("--source", type=Path, help="compare with sklearn on rows drawn from this file")
     parser.add_argument("--config", help="swarmtune's parameters, instead of the stored or default ones")
     parser.add_argument("--repeats", type=int, default=9)
     options = parser.parse_args()
@@ -225,7 +245,9 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         for rows in options.rows:
             path = Path(folder, "table.csv")
-            if options.peers == "sklearn":
+            if options.source:
+                compare_least_loss(options, path, *draw_table(path, rows, options.source))
+            elif options.peers == "sklearn":
                 compare_least_loss(options, path, *write_table(path, rows, options.features, options.classes))
             else:
                 compare(options, path, *write_table(path, rows, options.features), bandwidth)

@@ -10,7 +10,7 @@ and ea-mutation: a particle that has stalled starts anew at a random point. A gr
 on both sides. Needs NumPy, SciPy and cma.
 
 `time` gives the median of the best value within each limit of wall time, for G-SOA, SciPy's L-BFGS-B with random
-restarts, its differential evolution, and CMA-ES with restarts . The peers evaluate with NumPy, a
+restarts, its differential evolution, and CMA-ES with restarts. The peers evaluate with NumPy, a
 population at once. G-SOA runs with 1, 3, 10, ... generations, and counts their time and the refinement's.
 """
 

@@ -93,8 +93,8 @@ static void reset(SwtHost *host, void *state)
 {
     (void)host;
     SwtApriori *apriori = state;
-    swt_itemsets_clear(&apriori->mined.itemsets);
-    apriori->mined.intersections = (SwtIntersections){0};
+    swt_itemsets_clear(&apriori->mined.condensed);
+    apriori->mined = (SwtMined){0};
 }
 
 static void run(SwtHost *host, void *state)
@@ -108,10 +108,12 @@ static double verify(SwtHost *host, void *state)
     SwtApriori *apriori = state;
     if (!apriori->reference.levels[0].count)
         swt_apriori_reference(&apriori->task, &apriori->reference);
+    g_auto(SwtItemsets) listed = {0};
+    swt_condensed_list(&apriori->mined.condensed, apriori->task.max_size, &listed);
     for (unsigned size = 1; size < SWT_ITEMSET_LEVELS; size++) {
-        const SwtItemsetLevel *found = &apriori->mined.itemsets.levels[size],
-                              *expected = &apriori->reference.levels[size];
-        bool is_same = found->count == expected->count;
+        const SwtItemsetLevel *found = &listed.levels[size], *expected = &apriori->reference.levels[size];
+        bool is_same =
+            found->count == expected->count && apriori->mined.tally.counts[size] == (double)found->count;
         for (size_t index = 0; is_same && index < found->count; index++) {
             const SwtItemset *left = &found->sets[index], *right = &expected->sets[index];
             is_same =
@@ -128,7 +130,7 @@ static void unload(void *state)
 {
     SwtApriori *apriori = state;
     swt_apriori_task_clear(&apriori->task);
-    swt_itemsets_clear(&apriori->mined.itemsets);
+    swt_itemsets_clear(&apriori->mined.condensed);
     swt_itemsets_clear(&apriori->reference);
     g_free(apriori);
 }

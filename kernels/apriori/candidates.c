@@ -1,101 +1,151 @@
 #include "kernels/apriori/candidates.h"
 
-/* Makes `left` the itemset in hand. Neighbours share most of their prefixes, which are kept. */
-static void take(SwtJoin *join, const SwtItemset *left)
+#include "base/parallel.h"
+
+enum { PART_PAIRS = 1 << 13 }; /* take longer than a thread's start */
+
+/* What a thread joins at once. Its batch lies within the whole one, with room for all its pairs. */
+typedef struct {
+    SwtJoin join;
+    SwtBatch batch;
+} Part;
+
+/* The itemset in hand. */
+typedef struct {
+    uint32_t items[SWT_ITEMSET_LEVELS];
+    const SwtItemset *prefixes[SWT_ITEMSET_LEVELS]; /* by size */
+    /* [k][j]: the prefix of k items without its item j. It is stored, as a perfect extension of one of its
+     * prefixes would be one of the whole's too. */
+    const SwtItemset *subsets[SWT_ITEMSET_LEVELS][SWT_ITEMSET_LEVELS];
+} Hand;
+
+/* Neighbours share most of their prefixes, which are kept. */
+static void take(const SwtJoin *join, Hand *hand, const SwtItemset *left)
 {
     const SwtItemsets *itemsets = join->itemsets;
     unsigned size = join->size;
-    for (const SwtItemset *set = left; join->prefixes[size] != set; size--) {
-        join->prefixes[size] = set;
-        join->items[size - 1] = set->item;
+    for (const SwtItemset *set = left; hand->prefixes[size] != set; size--) {
+        hand->prefixes[size] = set;
+        hand->items[size - 1] = set->item;
         set = &itemsets->levels[size - 1].sets[set->parent];
     }
     while (join->prunes && size++ < join->size) {
         for (unsigned gap = 0; gap + 1 < size; gap++)
-            join->subsets[size][gap] =
-                swt_itemsets_child(itemsets, size - 2, join->subsets[size - 1][gap], join->items[size - 1]);
-        join->subsets[size][size - 1] = join->prefixes[size - 1];
+            hand->subsets[size][gap] =
+                swt_itemsets_child(itemsets, size - 2, hand->subsets[size - 1][gap], hand->items[size - 1]);
+        hand->subsets[size][size - 1] = hand->prefixes[size - 1];
     }
 }
 
-/* The support of the union of `left` and `right`, where one of them is in every transaction of the `common`
- * part, and so takes nothing from the other; else 0. */
-static uint32_t infer(const SwtItemset *common, const SwtItemset *left, const SwtItemset *right)
-{
-    uint32_t least = MIN(left->support, right->support), most = MAX(left->support, right->support);
-    return least * (most == common->support); /* without a branch, which no processor could foresee */
-}
-
-/* False where a subset shows that the union of the itemset in hand and `right` is not frequent. */
-static bool survives(const SwtJoin *join, const SwtItemset *right, uint32_t *support)
+/* False where a subset shows that the itemset in hand is not frequent with `item`. Where the subset or the
+ * itemset is in every transaction of their common part, the other tells the `support`. */
+static bool survives(const SwtJoin *join, const Hand *hand, uint16_t item, uint32_t *support)
 {
     unsigned size = join->size;
-    const SwtItemset *left = join->prefixes[size];
-
+    const SwtItemset *left = hand->prefixes[size];
     for (unsigned gap = size - 1; join->prunes && !*support && gap-- > 0;) {
-        const SwtItemset *common = join->subsets[size][gap],
-                         *subset = swt_itemsets_child(join->itemsets, size - 1, common, right->item);
+        const SwtItemset *common = hand->subsets[size][gap],
+                         *subset = swt_itemsets_child(join->itemsets, size - 1, common, item);
         if (!subset)
             return false;
-        *support = infer(common, left, subset);
+        if (MAX(left->support, subset->support) == common->support)
+            *support = MIN(left->support, subset->support);
     }
     return true;
 }
 
-static uint32_t *start_job(const SwtJoin *join, SwtBatch *batch)
+/* The siblings that the next itemset has yet to be joined with. */
+static size_t pairs_left(const SwtJoin *join)
 {
-    uint32_t *job = &batch->jobs[batch->job_count++ * batch->job_words];
-    job[SWT_JOB_FIRST] = batch->unknown_count;
-    job[SWT_JOB_COUNT] = 0;
-    memcpy(&job[SWT_JOB_ITEMS], join->items, join->size * sizeof *job);
-    return job;
+    const SwtItemsetLevel *level = &join->itemsets->levels[join->size];
+    const SwtItemset *left = &level->sets[join->left], *parent = &level[-1].sets[left->parent];
+    size_t count = parent->first_child + parent->child_count - join->left - 1 - join->joined;
+    return swt_is_perfect(parent, left) ? 0 : count;
 }
 
-/* For a candidate whose parents do not tell its support: tries its other subsets, and else puts it in a job.
- * False where it is not frequent. */
-static bool look_further(SwtJoin *join, const SwtItemset *left, const SwtItemset *right, SwtBatch *batch,
-                         uint32_t *support)
+static void join_part(SwtSlice slice, void *parts)
 {
-    if (join->prefixes[join->size] != left) {
-        take(join, left);
-        batch->open_job = NULL;
+    Part part = ((Part *)parts)[slice.index];
+    SwtJoin *join = &part.join;
+    SwtBatch *batch = &part.batch;
+    const SwtItemsetLevel *level = &join->itemsets->levels[join->size];
+    Hand hand = {.prefixes = {join->itemsets->levels[0].sets}};
+    for (size_t pairs = batch->capacity, count = 0; pairs > 0;
+         pairs -= count, join->left++, join->joined = 0) {
+        if (!(count = MIN(pairs_left(join), pairs)))
+            continue;
+        const SwtItemset *left = &level->sets[join->left], *parent = &level[-1].sets[left->parent];
+        uint32_t *job = NULL;
+        take(join, &hand, left);
+        for (const SwtItemset *right = left + 1 + join->joined, *end = right + count; right < end; right++) {
+            uint32_t support = 0;
+            if (swt_is_perfect(parent, right) || !survives(join, &hand, right->item, &support))
+                continue;
+            batch->candidates[batch->count++] = (SwtItemsetCandidate){join->left, right->item, support};
+            if (support)
+                continue;
+            if (!job || job[SWT_JOB_COUNT] == batch->extensions) {
+                job = &batch->jobs[batch->job_count++ * batch->job_words];
+                job[SWT_JOB_COUNT] = 0;
+                memcpy(&job[SWT_JOB_ITEMS], hand.items, join->size * sizeof *job);
+            }
+            job[SWT_JOB_ITEMS + join->size + job[SWT_JOB_COUNT]++] = right->item;
+        }
     }
-    if (!survives(join, right, support))
-        return false;
-    if (*support)
-        return true;
-    if (!batch->open_job || batch->open_job[SWT_JOB_COUNT] == batch->extensions)
-        batch->open_job = start_job(join, batch);
-    batch->open_job[SWT_JOB_ITEMS + join->size + batch->open_job[SWT_JOB_COUNT]++] = right->item;
-    batch->unknown_count++;
-    return true;
+    ((Part *)parts)[slice.index].batch = *batch;
 }
 
-/* On dense data the parents tell nearly all supports, so that path touches nothing else. */
+/* Takes the next pairs from the join, and the most room that they can need from `room`. */
+static Part cut_part(SwtJoin *join, SwtBatch *room)
+{
+    Part part = {*join,
+                 {.extensions = room->extensions,
+                  .job_words = room->job_words,
+                  .candidates = room->candidates + room->count,
+                  .jobs = room->jobs + room->job_count * room->job_words}};
+    size_t most_jobs = room->word_capacity / room->job_words,
+           most = MIN(PART_PAIRS, room->capacity - room->count);
+    for (; join->left < join->itemsets->levels[join->size].count; join->left++, join->joined = 0) {
+        size_t wanted = pairs_left(join), count = MIN(MIN(wanted, most - part.batch.capacity),
+                                                      (most_jobs - room->job_count) * room->extensions);
+        part.batch.capacity += count;
+        room->job_count += ((uint32_t)count + room->extensions - 1) / room->extensions;
+        join->joined += count;
+        if (count < wanted)
+            break;
+    }
+    room->count += part.batch.capacity;
+    return part;
+}
+
+static void append_part(SwtBatch *batch, const SwtBatch *part)
+{
+    memmove(batch->candidates + batch->count, part->candidates, part->count * sizeof *part->candidates);
+    uint32_t *job = memmove(batch->jobs + batch->job_count * batch->job_words, part->jobs,
+                            part->job_count * batch->job_words * sizeof *job);
+    for (size_t index = 0; index < part->job_count; index++, job += batch->job_words) {
+        job[SWT_JOB_FIRST] = batch->unknown_count;
+        batch->unknown_count += job[SWT_JOB_COUNT];
+    }
+    batch->count += part->count;
+    batch->job_count += part->job_count;
+}
+
+/* Pruning leaves room, so it joins again until the batch is half full. */
 bool swt_join_next(SwtJoin *join, SwtBatch *batch)
 {
-    const SwtItemsetLevel *levels = join->itemsets->levels;
-    const SwtItemset *sets = levels[join->size].sets, *end = sets + levels[join->size].count,
-                     *parents = levels[join->size - 1].sets, *left = sets + join->left,
-                     *right = left + 1 + join->joined;
-    join->prefixes[0] = levels[0].sets;
-    batch->unknown_count = batch->job_count = 0;
-    batch->open_job = NULL;
+    batch->count = batch->unknown_count = batch->job_count = 0;
     batch->job_words = SWT_JOB_ITEMS + join->size + batch->extensions;
-    SwtItemsetCandidate *next = batch->candidates, *full = next + batch->capacity;
-    while (left + 1 < end && next < full) {
-        if (right == end || right->parent != left->parent) {
-            right = ++left + 1;
-            continue;
-        }
-        *next = (SwtItemsetCandidate){left - sets, right->item, infer(&parents[left->parent], left, right)};
-        if (!next->support && (batch->job_count + 1) * batch->job_words > batch->word_capacity)
-            break;
-        next += next->support || look_further(join, left, right, batch, &next->support);
-        right++;
+    g_autofree Part *parts = g_new(Part, batch->capacity / PART_PAIRS + 2);
+    while (join->left < join->itemsets->levels[join->size].count && 2 * batch->count < batch->capacity &&
+           2 * batch->job_count * batch->job_words < batch->word_capacity) {
+        SwtBatch room = *batch;
+        size_t count = 0;
+        while ((parts[count] = cut_part(join, &room)).batch.capacity)
+            count++;
+        swt_parallel(count, 1, join_part, parts);
+        for (size_t index = 0; index < count; index++)
+            append_part(batch, &parts[index].batch);
     }
-    join->left = left - sets;
-    join->joined = right - left - 1;
-    batch->count = next - batch->candidates;
     return batch->count > 0;
 }

@@ -1,7 +1,7 @@
-/* Joins the frequent itemsets of one size into candidates for the next, a batch at a time. */
+/* Joins the condensed itemsets of one size into candidates for the next, a batch at a time, on all cores. */
 #pragma once
 
-#include "kernels/apriori/itemsets.h"
+#include "kernels/apriori/condensed.h"
 
 typedef struct {
     uint32_t parent, item;
@@ -19,20 +19,15 @@ typedef struct {
     uint32_t *jobs;
 
     size_t count, unknown_count, job_count, job_words;
-    uint32_t *open_job; /* the last, while its parent is in hand */
 } SwtBatch;
 
 /* Start with `itemsets`, `size` and `prunes` set, and the rest zero. */
 typedef struct {
     const SwtItemsets *itemsets;
     unsigned size; /* of the itemsets that are joined */
-    bool prunes;   /* whether every subset is looked up, or only the two parents */
+    bool prunes;   /* whether every subset is looked up */
 
-    uint32_t left, joined; /* the next itemset, and how many later siblings it has been joined with */
-    uint32_t items[SWT_ITEMSET_LEVELS];
-    const SwtItemset *prefixes[SWT_ITEMSET_LEVELS]; /* of the itemset in hand, by size */
-    /* [k][j]: the prefix of k items without its item j. */
-    const SwtItemset *subsets[SWT_ITEMSET_LEVELS][SWT_ITEMSET_LEVELS];
+    size_t left, joined; /* the next itemset, and how many later siblings it has been joined with */
 } SwtJoin;
 
 /* Refills the batch with the next candidates, in lexicographic order. False when there are none left. */

@@ -31,6 +31,7 @@ typedef struct {
 /* Starts zeroed or cleared itemsets with the empty set. */
 void swt_itemsets_start(SwtItemsets *itemsets, uint32_t transaction_count);
 void swt_itemsets_clear(SwtItemsets *itemsets);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(SwtItemsets, swt_itemsets_clear)
 
 /* The number of items in the largest itemset. */
 unsigned swt_itemsets_max_size(const SwtItemsets *itemsets);

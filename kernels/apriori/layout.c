@@ -148,7 +148,8 @@ static void count_band(SwtHost *host, const SwtLayout *layout, const Band *band)
                          SWT_ARGUMENT(band->pairs)));
 }
 
-static void add_band(SwtHost *host, const Band *band, SwtItemsets *itemsets)
+/* An item that is in every transaction is a perfect extension, and so in no stored pair. */
+static void add_band(SwtHost *host, const SwtAprioriTask *task, const Band *band, SwtItemsets *itemsets)
 {
     g_autofree cl_uint *ranges = g_new(cl_uint, 1 + 2 * band->rows);
     host->read(host, band->ranges, 0, (1 + 2 * band->rows) * sizeof *ranges, ranges);
@@ -156,7 +157,8 @@ static void add_band(SwtHost *host, const Band *band, SwtItemsets *itemsets)
     host->read(host, band->pairs, 0, ranges[0] * sizeof *pairs, pairs);
     for (cl_uint row = 0; row < band->rows && !host->failed; row++)
         for (cl_uint pair = ranges[1 + 2 * row], end = pair + ranges[2 + 2 * row]; pair < end; pair++)
-            swt_itemsets_add(itemsets, 2, band->first + row, pairs[pair].s[0], pairs[pair].s[1]);
+            if (task->supports[pairs[pair].s[0]] < task->transaction_count)
+                swt_itemsets_add(itemsets, 2, band->first + row, pairs[pair].s[0], pairs[pair].s[1]);
 }
 
 void swt_layout_count_pairs(SwtHost *host, const SwtLayout *layout, SwtItemsets *itemsets)
@@ -179,8 +181,8 @@ void swt_layout_count_pairs(SwtHost *host, const SwtLayout *layout, SwtItemsets 
         band.columns = items - band.first;
         band.rows = MIN(cells / band.columns, band.columns);
         count_band(host, layout, &band);
-        add_band(host, &band, itemsets);
-        swt_apriori_check_limit(host, task, itemsets);
+        add_band(host, task, &band, itemsets);
+        swt_apriori_check_limit(host, task, (double)itemsets->count, swt_itemsets_max_size(itemsets));
     }
     host->release(host, band.table);
     host->release(host, band.pairs);

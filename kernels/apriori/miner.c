@@ -127,7 +127,7 @@ static void grow(Miner *miner, unsigned size)
 {
     SwtHost *host = miner->host;
     const SwtAprioriTask *task = miner->layout->task;
-    SwtItemsets *itemsets = &miner->result->itemsets;
+    SwtItemsets *itemsets = &miner->result->condensed;
     SwtBatch *batch = &miner->batch;
     SwtJoin join = {.itemsets = itemsets, .size = size, .prunes = host->integer(host, "PRUNE")};
     while (!host->failed && swt_join_next(&join, batch)) {
@@ -140,19 +140,19 @@ static void grow(Miner *miner, unsigned size)
             if (support >= task->min_support)
                 swt_itemsets_add(itemsets, size + 1, next->parent, next->item, support);
         }
-        swt_apriori_check_limit(host, task, itemsets);
+        swt_apriori_check_limit(host, task, (double)itemsets->count, swt_itemsets_max_size(itemsets));
     }
 }
 
 void swt_apriori_mine(SwtHost *host, SwtLayout *layout, SwtMined *result)
 {
     const SwtAprioriTask *task = layout->task;
-    SwtItemsets *itemsets = &result->itemsets;
+    SwtItemsets *itemsets = &result->condensed;
     swt_itemsets_start(itemsets, task->transaction_count);
     for (uint32_t item = 0; item < task->item_count; item++)
         swt_itemsets_add(itemsets, 1, 0, item, task->supports[item]);
-    swt_apriori_check_limit(host, task, itemsets);
-    unsigned size = 1, max_size = MIN(task->max_size, SWT_ITEMSET_LEVELS - 1);
+    swt_apriori_check_limit(host, task, (double)itemsets->count, swt_itemsets_max_size(itemsets));
+    unsigned size = 1, max_size = task->max_size;
     if (task->item_count > 1 && max_size > 1 && g_str_equal(host->text(host, "PAIRS"), "table")) {
         swt_layout_count_pairs(host, layout, itemsets);
         size = 2;
@@ -164,4 +164,10 @@ void swt_apriori_mine(SwtHost *host, SwtLayout *layout, SwtMined *result)
     for (; size < max_size && itemsets->levels[size].count > 1; size++)
         grow(&miner, size);
     end_batches(&miner);
+    result->tally = swt_condensed_tally(itemsets, max_size);
+    double count = 0;
+    for (size = 1; size <= max_size; size++) {
+        count += result->tally.counts[size];
+        swt_apriori_check_limit(host, task, count, size);
+    }
 }

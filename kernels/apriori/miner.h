@@ -1,6 +1,7 @@
 /* Apriori's levels: the host joins candidates, and the device counts them by intersecting sets. */
 #pragma once
 
+#include "kernels/apriori/condensed.h"
 #include "kernels/apriori/layout.h"
 
 /* A scan searches a list that is more than this many times as long as the rarest item's. */
@@ -14,7 +15,8 @@ typedef struct {
 } SwtIntersections;
 
 typedef struct {
-    SwtItemsets itemsets;
+    SwtItemsets condensed;
+    SwtTally tally;
     SwtIntersections intersections;
 } SwtMined;
 

@@ -28,7 +28,7 @@ static void descend(const Search *search, unsigned size, const Extension *extens
 {
     const SwtAprioriTask *task = search->task;
     SwtItemsets *itemsets = search->itemsets;
-    if (size > task->max_size || size == SWT_ITEMSET_LEVELS)
+    if (size > task->max_size)
         return;
     g_autofree Extension *next = g_new(Extension, count);
     g_autofree uint64_t *bits = g_new(uint64_t, count * search->words);

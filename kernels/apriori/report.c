@@ -14,35 +14,46 @@ bool swt_apriori_report_make(SwtAprioriReport *report, const char *const *inputs
         return swt_fail(error, SWT_ERROR_INPUT, "%s: --output and --rules need a file each", rule_file.path);
     report->is_piped = swt_output_is_piped(&itemset_file) || swt_output_is_piped(&rule_file);
 
+    g_auto(SwtItemsets) itemsets = {0};
+    if (report->bounds || itemset_file.stream) {
+        gint64 start = g_get_monotonic_time();
+        swt_condensed_list(&apriori->mined.condensed, apriori->task.max_size, &itemsets);
+        report->listing_ms = (double)(g_get_monotonic_time() - start) / 1000;
+    }
     g_autoptr(SwtNotation) notation = swt_notation_new(apriori->task.names, true);
     if (report->bounds)
-        report->rules = swt_rank_rules(&apriori->mined.itemsets, *report->bounds, apriori->task.limit,
-                                       notation, rule_file.stream);
+        report->rules =
+            swt_rank_rules(&itemsets, *report->bounds, apriori->task.limit, notation, rule_file.stream);
     if (report->rules.total > apriori->task.limit)
         return swt_fail(error, SWT_ERROR_INPUT,
                         "%s: there are more than %zu rules; raise --min-confidence or --min-support, lower "
                         "--max-consequent or raise --limit",
                         apriori->task.path, apriori->task.limit);
     if (itemset_file.stream)
-        swt_notation_write_itemsets(notation, &apriori->mined.itemsets, itemset_file.stream);
+        swt_notation_write_itemsets(notation, &itemsets, itemset_file.stream);
     return swt_output_commit(&itemset_file, error) && swt_output_commit(&rule_file, error);
+}
+
+static double total_of(const SwtTally *tally)
+{
+    double total = 0;
+    for (unsigned size = 1; size < SWT_ITEMSET_LEVELS; size++)
+        total += tally->counts[size];
+    return total;
 }
 
 void swt_apriori_report_add_json(const SwtAprioriReport *report, cJSON *json)
 {
     const SwtApriori *apriori = report->apriori;
-    const SwtItemsets *itemsets = &apriori->mined.itemsets;
+    const SwtTally *tally = &apriori->mined.tally;
     cJSON *counts = cJSON_AddArrayToObject(json, "by_size"),
           *sums = cJSON_AddArrayToObject(json, "support_sum_by_size");
-    for (unsigned size = 1; size <= swt_itemsets_max_size(itemsets); size++) {
-        const SwtItemsetLevel *level = &itemsets->levels[size];
-        uint64_t sum = 0;
-        for (size_t index = 0; index < level->count; index++)
-            sum += level->sets[index].support;
-        cJSON_AddItemToArray(counts, swt_json_number((double)level->count));
-        cJSON_AddItemToArray(sums, swt_json_number((double)sum));
+    for (unsigned size = 1; size < SWT_ITEMSET_LEVELS && tally->counts[size] > 0; size++) {
+        cJSON_AddItemToArray(counts, swt_json_number(tally->counts[size]));
+        cJSON_AddItemToArray(sums, swt_json_number(tally->support_sums[size]));
     }
-    swt_json_add_number(json, "itemsets", (double)itemsets->count);
+    swt_json_add_number(json, "itemsets", total_of(tally));
+    swt_json_add_number(json, "listing_ms", report->listing_ms);
     swt_json_add_number(json, "transactions", apriori->task.transaction_count);
     swt_json_add_number(json, "min_support", apriori->task.min_support);
     swt_json_add_number(json, "prepare_ms", apriori->task.prepare_ms);
@@ -87,12 +98,15 @@ static void print_ranking(const SwtAprioriRanking *ranking, const SwtApriori *ap
 void swt_apriori_report_print(const SwtAprioriReport *report, FILE *stream)
 {
     const SwtApriori *apriori = report->apriori;
-    const SwtItemsets *itemsets = &apriori->mined.itemsets;
-    fprintf(stream, "Transactions: %u\nMin. support: %u\nItemsets:     %zu\n",
-            apriori->task.transaction_count, apriori->task.min_support, itemsets->count);
-    for (unsigned size = 1; size <= swt_itemsets_max_size(itemsets); size++)
-        fprintf(stream, "  of size %-3u %zu\n", size, itemsets->levels[size].count);
-    SwtAprioriRanking ranking = swt_rank_itemsets(itemsets);
+    const SwtTally *tally = &apriori->mined.tally;
+    fprintf(stream, "Transactions: %u\nMin. support: %u\nItemsets:     %.0f\n",
+            apriori->task.transaction_count, apriori->task.min_support, total_of(tally));
+    for (unsigned size = 1; size < SWT_ITEMSET_LEVELS && tally->counts[size] > 0; size++)
+        fprintf(stream, "  of size %-3u %.0f\n", size, tally->counts[size]);
+    g_auto(SwtItemsets) small = {0}; /* an itemset ranks below all its subsets */
+    swt_condensed_list(&apriori->mined.condensed,
+                       MIN(g_bit_storage(SWT_RANKING_LENGTH), apriori->task.max_size), &small);
+    SwtAprioriRanking ranking = swt_rank_itemsets(&small);
     print_ranking(&ranking, apriori, "Most frequent itemsets", stream);
     if (report->bounds)
         fprintf(stream, "\nRules:        %zu\n", report->rules.total);

@@ -12,7 +12,8 @@ typedef struct {
     const SwtRuleBounds *bounds;          /* NULL to find no rules */
 
     SwtAprioriRanking rules;
-    bool is_piped; /* one of the files may be standard output */
+    double listing_ms; /* the part of the mining that only files and rules need */
+    bool is_piped;     /* one of the files may be standard output */
 } SwtAprioriReport;
 
 /* Finds the rules and writes the files, which must be none of the `inputs`. */

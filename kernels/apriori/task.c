@@ -185,7 +185,8 @@ static void declare_features(SwtHost *host, const SwtAprioriTask *task)
 void swt_apriori_task_load(SwtHost *host, const char *path, SwtAprioriTask *task)
 {
     task->path = g_strdup(path);
-    task->max_size = swt_setting_integer(host, "max-size", 1, INT32_MAX, SWT_ITEMSET_LEVELS);
+    unsigned max_size = swt_setting_integer(host, "max-size", 1, INT32_MAX, SWT_ITEMSET_LEVELS);
+    task->max_size = MIN(max_size, SWT_ITEMSET_LEVELS - 1);
     task->limit = swt_setting_integer(host, "limit", 1, MAX_LIMIT, DEFAULT_LIMIT);
     task->memory_bytes = swt_setting_integer(host, "memory", 2, 1 << 20, DEFAULT_MEGABYTES) << 20;
     double fraction = read_support(host, task);
@@ -210,7 +211,7 @@ void swt_apriori_task_load(SwtHost *host, const char *path, SwtAprioriTask *task
     }
     /* The counts tell apart the ways of reading the file. */
     host->identify(host, "%u %u %zu %zu %u %u %u %s\n%s", task->min_support,
-                   MIN(task->max_size, SWT_ITEMSET_LEVELS), task->limit, task->memory_bytes,
+                   MIN(max_size, SWT_ITEMSET_LEVELS), task->limit, task->memory_bytes,
                    task->transaction_count, baskets.names->len, baskets.starts[baskets.count],
                    format.basket_column ?: "", format.item_column ?: "");
     keep_items(&baskets, frequent, task);
@@ -227,12 +228,12 @@ void swt_apriori_task_clear(SwtAprioriTask *task)
     g_clear_pointer(&task->names, g_ptr_array_unref);
 }
 
-void swt_apriori_check_limit(SwtHost *host, const SwtAprioriTask *task, const SwtItemsets *itemsets)
+void swt_apriori_check_limit(SwtHost *host, const SwtAprioriTask *task, double count, unsigned size)
 {
-    if (itemsets->count > task->limit)
+    if (count > (double)task->limit)
         host->fail(
             host, SWT_FAULT_INPUT,
             "%s: more than %zu itemsets reach a support of %u, counting those of up to %u items; raise "
             "min-support, lower max-size or raise limit",
-            task->path, task->limit, task->min_support, swt_itemsets_max_size(itemsets));
+            task->path, task->limit, task->min_support, size);
 }

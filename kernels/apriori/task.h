@@ -31,5 +31,5 @@ void swt_apriori_task_clear(SwtAprioriTask *task);
 /* The least count that is at least that fraction of `total`, whatever rounding the fraction has suffered. */
 uint32_t swt_apriori_least_count(double fraction, uint32_t total);
 
-/* Fails, naming the remedies, once there are more itemsets than the limit. */
-void swt_apriori_check_limit(SwtHost *host, const SwtAprioriTask *task, const SwtItemsets *itemsets);
+/* Fails, naming the remedies, where a `count` of itemsets of up to `size` items is past the limit. */
+void swt_apriori_check_limit(SwtHost *host, const SwtAprioriTask *task, double count, unsigned size);

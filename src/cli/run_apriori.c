@@ -55,6 +55,8 @@ static bool run_apriori(SwtInvocation *invocation, GError **error)
     };
     if (!swt_apriori_report_make(&report, inputs, error))
         return false;
+    execution.run.time_ms += report.listing_ms;
+    cJSON_ReplaceItemInObject(invocation->json, "time_ms", swt_json_number(execution.run.time_ms));
     swt_apriori_report_add_json(&report, invocation->json);
     if (!invocation->wants_json) {
         FILE *stream = report.is_piped ? stderr : stdout;

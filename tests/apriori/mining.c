@@ -57,16 +57,24 @@ static unsigned write_small(GRand *random, uint32_t supports[1 << SMALL_ITEMS])
 
 static void assert_supports(const SwtApriori *apriori, const uint32_t supports[1 << SMALL_ITEMS])
 {
-    const SwtItemsets *itemsets = &apriori->mined.itemsets;
-    size_t expected = 0;
-    for (unsigned set = 1; set < 1 << SMALL_ITEMS; set++)
-        expected += supports[set] >= apriori->task.min_support;
-    g_assert_cmpuint(itemsets->count, ==, expected);
+    g_auto(SwtItemsets) listed = {0};
+    swt_condensed_list(&apriori->mined.condensed, apriori->task.max_size, &listed);
+    SwtTally expected = {0};
+    for (unsigned set = 1; set < 1 << SMALL_ITEMS; set++) {
+        unsigned size = __builtin_popcount(set);
+        if (supports[set] >= apriori->task.min_support && size <= apriori->task.max_size) {
+            expected.counts[size]++;
+            expected.support_sums[size] += supports[set];
+        }
+    }
     for (unsigned size = 1; size <= SMALL_ITEMS; size++) {
-        const SwtItemsetLevel *level = &itemsets->levels[size];
+        const SwtItemsetLevel *level = &listed.levels[size];
+        g_assert_cmpuint(level->count, ==, expected.counts[size]);
+        g_assert_cmpfloat(apriori->mined.tally.counts[size], ==, expected.counts[size]);
+        g_assert_cmpfloat(apriori->mined.tally.support_sums[size], ==, expected.support_sums[size]);
         for (size_t index = 0; index < level->count; index++) {
             uint16_t items[SWT_ITEMSET_LEVELS];
-            swt_itemsets_items(itemsets, size, &level->sets[index], items);
+            swt_itemsets_items(&listed, size, &level->sets[index], items);
             unsigned set = 0;
             for (unsigned position = 0; position < size; position++)
                 set |= 1U << strtoul(apriori->task.names->pdata[items[position]], NULL, 10);
@@ -85,7 +93,8 @@ static void test_brute_force(void)
         uint32_t supports[1 << SMALL_ITEMS] = {0};
         unsigned transactions = write_small(random, supports);
         g_autofree char *settings =
-            g_strdup_printf("min-support=%d", g_rand_int_range(random, 1, transactions / 2 + 3));
+            g_strdup_printf("min-support=%d max-size=%d", g_rand_int_range(random, 1, transactions / 2 + 3),
+                            g_rand_int_range(random, 1, 2 * SMALL_ITEMS));
         g_auto(TestJob) job = load(settings, round % 2);
         for (size_t index = 0; index < G_N_ELEMENTS(configs); index++) {
             test_job_run(&job, configs[index]);
@@ -109,7 +118,7 @@ static void test_launch_shapes(void)
     g_auto(TestJob) job = load("min-support=60", true);
     for (size_t index = 0; index < G_N_ELEMENTS(configs); index++)
         test_job_run(&job, configs[index]);
-    g_assert_cmpuint(swt_itemsets_max_size(&state_of(&job)->mined.itemsets), >=, 6);
+    g_assert_cmpfloat(state_of(&job)->mined.tally.counts[6], >, 0);
 }
 
 /* Lists of every length, with whole windows empty, so that a scan reads some and searches others. */
@@ -146,7 +155,7 @@ static void test_memory_bound(void)
     g_assert_cmpuint(swt_runner_peak_bytes(job.runner), <=, bound + 4 * occurrences);
     test_job_run(&job, "METHOD=probe,PAIRS=table,ROUNDS=1");
     g_assert_cmpuint(swt_runner_peak_bytes(job.runner), <=, bound + 4 * occurrences);
-    g_assert_cmpuint(state_of(&job)->mined.itemsets.count, ==, 300 * 31);
+    g_assert_cmpfloat(state_of(&job)->mined.tally.counts[3], ==, 300 * 10);
 }
 
 /* Of the triples that the pairs BC, BD and BE give, only BCD has all its subsets. */
@@ -155,7 +164,7 @@ static void test_pruning(void)
     test_write("data", "B E\nA B C\nA B D\nB C D\nB C D E\nA B C D E\n");
     g_auto(TestJob) job = load("min-support=3", false);
     test_job_run(&job, "PRUNE=1,PAIRS=table");
-    g_assert_cmpuint(state_of(&job)->mined.itemsets.count, ==, 11);
+    g_assert_cmpfloat(state_of(&job)->mined.tally.counts[3], ==, 1);
     g_assert_cmpuint(state_of(&job)->mined.intersections.count, ==, 0); /* B is in every transaction */
 
     test_write("data", "A B\nA B\nA C\nA C\nB\nB\nB\nC\nC\nC\n");
@@ -166,13 +175,23 @@ static void test_pruning(void)
     g_assert_cmpuint(state_of(&other)->mined.intersections.count, ==, 0);
 }
 
+/* Many threads' parts make a batch, and a part may end among one itemset's siblings. */
+static void test_parts(void)
+{
+    write_patterns(3000, 400, 8);
+    g_auto(TestJob) job = load("min-support=3 max-size=4", false);
+    test_job_run(&job, "PAIRS=intersect,PRUNE=1");
+    test_job_run(&job, "PAIRS=table,PRUNE=1,BATCH=16384");
+    g_assert_cmpuint(state_of(&job)->mined.intersections.count, >, 4 * 16384);
+}
+
 static void test_wrong_result(void)
 {
     write_patterns(500, 20, 4);
     g_auto(TestJob) job = load("min-support=30 max-size=3", false);
     test_job_run(&job, "PRUNE=1");
-    g_assert_cmpuint(swt_itemsets_max_size(&state_of(&job)->mined.itemsets), ==, 3);
-    state_of(&job)->mined.itemsets.levels[3].sets[5].support++;
+    g_assert_cmpuint(swt_itemsets_max_size(&state_of(&job)->mined.condensed), ==, 3);
+    state_of(&job)->mined.condensed.levels[3].sets[5].support++;
     g_autoptr(GError) error = NULL;
     double relative_error;
     g_assert_false(swt_runner_verify(job.runner, &relative_error, &error));
@@ -187,6 +206,7 @@ int main(int count, char **words)
     test_add("/apriori/skewed-lists", test_skewed_lists);
     test_add("/apriori/memory-bound", test_memory_bound);
     test_add("/apriori/pruning", test_pruning);
+    test_add("/apriori/parts", test_parts);
     test_add("/apriori/wrong-result", test_wrong_result);
     return g_test_run();
 }
