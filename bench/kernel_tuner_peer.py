@@ -16,6 +16,7 @@ from typing import Any
 
 import numpy
 from kernel_tuner import interface, util
+from kernel_tuner.backends import nvcuda
 
 
 class DistinctBudget(util.TuningBudget):  # type: ignore[misc]
@@ -55,6 +56,12 @@ class TimedSearch:
         results = self.search(space, runner, options)
         self.seconds = time.perf_counter() - start
         return results
+
+
+def heed_launch_errors() -> None:
+    """Kernel Tuner 1.5 overlooks a CUDA launch that the driver refuses, which then wins by taking no time."""
+    check = nvcuda.cuda_error_check
+    nvcuda.cuda_error_check = lambda result: check(result[0] if isinstance(result, tuple) else result)
 
 
 def make_argument(argument: dict[str, Any], names: dict[str, Any]) -> Any:
@@ -122,6 +129,7 @@ def tune(request: dict[str, Any]) -> dict[str, Any]:
             "atol": 1e-4 * float(abs(output).max()),
         }
 
+    heed_launch_errors()
     random.seed(request.get("seed"))
     numpy.random.seed(request.get("seed"))
     conditions = [

@@ -9,6 +9,7 @@ flags   what the compiler's parameters add to a search of the same budget
 
 import argparse
 import json
+import math
 import os
 import sqlite3
 import statistics
@@ -66,7 +67,10 @@ class Example:
     def measure(self, configs: list[Config], rounds: int) -> list[float]:
         texts = [",".join(f"{name}={value}" for name, value in config.items()) for config in configs]
         answer, _ = self.swarmtune("measure", "--rounds", rounds, *(f"--config={text}" for text in texts))
-        return [trial["time_ms"] for trial in answer["trials"]]
+        for trial in answer["trials"]:
+            if trial["status"] != "ok":
+                print(f"{self.name}: {trial['config']} fails: {trial['reason']}", file=sys.stderr)
+        return [trial["time_ms"] or math.inf for trial in answer["trials"]]
 
 
 def print_row(*cells: object) -> None:
@@ -102,7 +106,7 @@ def race(examples: list[Example], options: argparse.Namespace) -> None:
     for example in examples:
         for seed in range(1, options.seeds + 1):
             theirs = example.kernel_tuner(strategy=options.strategy, budget=options.budget, seed=seed)
-            limit = 0.95 * options.share * theirs["seconds"]
+            limit = 0.98 * options.share * theirs["seconds"]
             ours, seconds = example.swarmtune("tune", "--strategy=swarm", "--seed", seed, "--time", limit)
             their_ms, our_ms = example.measure([theirs["best"], ours["best"]["config"]], options.rounds)
             their_cells = (theirs["seconds"], theirs["tried"], their_ms)
