@@ -10,6 +10,8 @@ enum {
     FIRST_TIMEOUT_SECONDS = 60,
     MIN_TIMEOUT_SECONDS = 5,
     TIMEOUT_BASELINES = 20,
+    STANDBY_COPIES = 40, /* a runner holds up to ten of each buffer, and two must fit in half the device */
+    LEAST_WORKERS_FOR_STANDBY = 4,
 };
 
 #define CONTEXT_CLOSING_SECONDS 0.05
@@ -41,21 +43,27 @@ static const GArray *examine(SwtEvaluator *self, GBytes *packed, GError **error)
     return ask_first(pool, &request, "reading the input", pool->features, error) ? pool->features : NULL;
 }
 
+static double buffer_bytes(const SwtProblem *problem, double input_copies, double other_copies)
+{
+    double bytes = 0;
+    for (size_t index = 0; index < problem->argument_count; index++)
+        bytes += (problem->arguments[index].role == SWT_ARGUMENT_INPUT ? input_copies : other_copies) *
+                 (double)problem->arguments[index].bytes;
+    return bytes;
+}
+
 static size_t choose_worker_limit(SwtSurroundings surroundings, const SwtProblem *problem,
                                   const SwtDeviceInfo *device)
 {
     cpu_set_t cores;
     double limit =
         sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : g_get_num_processors();
-    double bytes = WORKER_BYTES;
     /* On a processor every worker holds each buffer, its first contents, and its expected ones with their
      * scales. */
-    for (size_t index = 0; device->is_processor && index < problem->argument_count; index++)
-        bytes += (problem->arguments[index].role == SWT_ARGUMENT_INPUT ? 3.0 : 5.0) *
-                 problem->arguments[index].bytes;
+    double bytes = WORKER_BYTES + (device->is_processor ? buffer_bytes(problem, 3, 5) : 0);
     double memory = (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE);
-    /* The worker that launches needs little of a core. */
-    limit = MIN(ceil(limit / (double)surroundings.core_sharers) + device->builds_without_driver,
+    /* The runner and its standby need little of a core. */
+    limit = MIN(ceil(limit / (double)surroundings.core_sharers) + 2 * device->builds_without_driver,
                 memory / 2 / (double)surroundings.memory_sharers / bytes);
     return (size_t)CLAMP(limit, 1, MAX_WORKERS);
 }
@@ -96,6 +104,9 @@ static void open_problem(SwtEvaluator *self, const SwtProblem *problem, GBytes *
     }
     pool->worker_limit = settings->max_workers ?: choose_worker_limit(pool->surroundings, problem, device);
     pool->has_one_runner = !device->is_processor;
+    pool->keeps_standby = pool->has_one_runner && !settings->worker.is_workload &&
+                          pool->worker_limit >= LEAST_WORKERS_FOR_STANDBY &&
+                          STANDBY_COPIES * buffer_bytes(problem, 1, 1) <= (double)device->global_memory_bytes;
     pool->may_probe = true;
     pool->pace = (SwtPace){.batch = 1, .best_ms = INFINITY};
     pool->workers.is_processor = device->is_processor;
@@ -120,11 +131,13 @@ static bool consult(SwtEvaluator *self, const SwtMessage *request, GArray *recor
 static SwtCapacity capacity(const SwtEvaluator *self)
 {
     const SwtPool *pool = (const SwtPool *)self;
-    size_t contexts = pool->jobs.device.builds_without_driver ? 1 : pool->workers.all->len;
+    const SwtDeviceInfo *device = &pool->jobs.device;
+    bool is_quick = device->is_processor || device->builds_without_driver || pool->workers.has_room;
+    size_t others = pool->has_one_runner + (pool->keeps_standby && device->builds_without_driver);
     return (SwtCapacity){
         .devices = 1,
-        .builders = pool->has_one_runner ? MAX(pool->worker_limit - 1, 1) : pool->worker_limit,
-        .closing_s = pool->jobs.device.is_processor ? 0 : CONTEXT_CLOSING_SECONDS * contexts,
+        .builders = MAX(pool->worker_limit, others + 1) - others,
+        .closing_s = CONTEXT_CLOSING_SECONDS * (is_quick ? 1 : pool->workers.all->len),
     };
 }
 
@@ -180,6 +193,13 @@ static bool work(SwtEvaluator *self, gint64 until_us, GError **error)
         reply.answer.kind != SWT_ANSWER_DONE) {
         swt_schedule_remove(pool, worker); /* one of its kernels may have damaged it */
         return true;
+    }
+    if (worker->is_standby && worker->request == SWT_REQUEST_PREPARE) {
+        pool->keeps_standby = pool->workers.has_room = reply.answer.kind == SWT_ANSWER_DONE;
+        if (!pool->keeps_standby) { /* the device is full, or admits only one process */
+            swt_schedule_remove(pool, worker);
+            return true;
+        }
     }
     worker->is_prepared |= worker->request == SWT_REQUEST_PREPARE;
     worker->is_controlled |= worker->request == SWT_REQUEST_CONTROL;

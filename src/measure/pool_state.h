@@ -17,6 +17,7 @@ struct SwtPool {
     size_t worker_limit;
     bool has_begun; /* something was submitted */
     bool has_one_runner;
+    bool keeps_standby;
     bool may_probe;
     bool has_endless_kernel; /* a launch has missed its deadline twice, so the next to do so is believed */
     size_t kills;            /* of workers, from outside */

@@ -137,6 +137,20 @@ char *swt_process_end(SwtWorkerProcess *process, bool *was_killed)
     return g_strdup_printf("exit status %d", WEXITSTATUS(status));
 }
 
+static gpointer await_end(gpointer process)
+{
+    g_free(swt_process_end(process, &(bool){false}));
+    g_free(process);
+    return NULL;
+}
+
+void swt_process_dismiss(SwtWorkerProcess *process)
+{
+    swt_process_signal(process, SIGKILL);
+    g_thread_unref(g_thread_new("dismissal", await_end, g_memdup2(process, sizeof *process)));
+    process->socket = -1;
+}
+
 char *swt_process_take_output(const SwtWorkerProcess *process)
 {
     char tail[OUTPUT_TAIL_BYTES];

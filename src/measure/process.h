@@ -21,6 +21,9 @@ void swt_process_signal(const SwtWorkerProcess *process, int number);
  * `was_killed` to whether that was by a signal that comes from outside a process. */
 char *swt_process_end(SwtWorkerProcess *process, bool *was_killed);
 
+/* Kills the worker, and leaves it to a thread to wait until the driver has let it go. */
+void swt_process_dismiss(SwtWorkerProcess *process);
+
 /* Whether anyone has stopped it. */
 bool swt_process_is_stopped(const SwtWorkerProcess *process);
 

@@ -14,6 +14,9 @@ size_t swt_schedule_outstanding(const SwtPool *pool)
 
 static bool may_build(const SwtPool *pool, const SwtWorker *worker)
 {
+    /* A standby must be free when the search ends, and builds only where a context makes a builder dear. */
+    if (worker->is_standby && (pool->pace.is_ending || pool->jobs.device.builds_without_driver))
+        return false;
     return !pool->has_one_runner || !worker->runs_kernels || pool->worker_limit == 1;
 }
 
@@ -93,6 +96,7 @@ static void request_attempt(SwtPool *pool, SwtWorker *worker, GList *link)
     g_autoptr(GByteArray) baseline_code = swt_jobs_rows(
         &pool->jobs, is_baseline ? job->config : job->class->baseline, baseline ? baseline->program : NULL);
     worker->attempts++;
+    worker->is_standby = false;
     swt_worker_request(
         worker, &(SwtMessage){
                     SWT_REQUEST_ATTEMPT,
@@ -127,8 +131,9 @@ static void employ(SwtPool *pool, SwtWorker *worker, bool is_first_runner)
         swt_worker_request(worker, &(SwtMessage){.kind = SWT_REQUEST_CONTROL});
         return;
     }
-    /* The first runner fills its buffers while others build. */
-    bool prepares_early = is_first_runner && !worker->is_prepared;
+    /* These fill their buffers while others build. */
+    bool prepares_early =
+        !worker->is_prepared && (is_first_runner || (worker->is_standby && pool->pace.window));
     GList *link = next_job(pool, worker, false);
     if (!link && !prepares_early && may_build(pool, worker))
         worker->program = swt_jobs_form_program(
@@ -146,20 +151,31 @@ static void employ(SwtPool *pool, SwtWorker *worker, bool is_first_runner)
         swt_worker_request(worker, &(SwtMessage){.kind = SWT_REQUEST_PREPARE});
 }
 
+static int fitness_to_run(const SwtWorker *worker)
+{
+    return worker->runs_kernels ? 3 : worker->is_standby && !worker->program ? 2 : !worker->is_busy;
+}
+
 /* Gives the runners their role and returns the first: on a GPU the most ready of the workers, if there is
- * none. */
+ * none. Once that is prepared, a search gets a standby for its finals, which need a fresh worker. */
 static SwtWorker *appoint_runners(SwtPool *pool)
 {
-    SwtWorker *first = NULL;
+    SwtWorker *first = NULL, *idle = NULL;
+    bool has_standby = false;
     for (guint index = 0; worker_at(pool, index); index++) {
         SwtWorker *worker = worker_at(pool, index);
         worker->runs_kernels |= !pool->has_one_runner;
-        if (!first ||
-            (!first->runs_kernels && (worker->runs_kernels || (first->is_busy && !worker->is_busy))))
+        has_standby |= worker->is_standby;
+        if (!worker->is_busy && !worker->runs_kernels && worker->attempts == 0)
+            idle = worker;
+        if (!first || fitness_to_run(worker) > fitness_to_run(first))
             first = worker;
     }
     if (first)
         first->runs_kernels = true;
+    if (pool->keeps_standby && !has_standby && idle && idle != first && first->is_prepared &&
+        pool->pace.window)
+        idle->is_standby = true;
     return first;
 }
 

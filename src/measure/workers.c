@@ -139,6 +139,8 @@ static char *end_worker(SwtWorkers *workers, SwtWorker *worker, bool *was_killed
 
 void swt_workers_remove(SwtWorkers *workers, SwtWorker *worker)
 {
+    if (workers->has_room && worker->process.socket >= 0)
+        swt_process_dismiss(&worker->process);
     g_free(end_worker(workers, worker, &(bool){false}));
     g_ptr_array_remove(workers->all, worker);
     g_free(worker);

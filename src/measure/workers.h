@@ -18,6 +18,7 @@ typedef struct {
 
     /* For the pool. */
     bool runs_kernels, is_prepared;
+    bool is_standby;    /* it gets ready to launch, but waits until the runner is replaced */
     bool is_controlled; /* it has shown that the driver works, since the latest doubtful failure */
     size_t attempts;    /* the present one included */
     SwtProgram *program;
@@ -32,6 +33,7 @@ typedef struct {
     bool has_turn;    /* no other pool on these cores works, so the timed worker may run */
     SwtTurns turns;
     bool is_processor, has_added;
+    bool has_room;    /* for a second runner, so nothing waits for the end of a worker that is removed */
     gint64 looked_us; /* when the deadlines were last looked at */
     double build_timeout_s, launch_timeout_s;
     SwtInspector inspector;
