@@ -4,6 +4,7 @@
 #include "base/hash.h"
 #include "base/premises.h"
 #include "features/conditions.h"
+#include "problem/program.h"
 #include "problem/source/join.h"
 #include "problem/source/options.h"
 #include "problem/source/words.h"
@@ -147,6 +148,22 @@ cJSON *swt_analyse(const SwtAnalysis *analysis, GError **error)
     for (cJSON *kernel = kernels->child; kernel; kernel = kernel->next)
         judge_shape(kernel, has_device_conditions);
     return cJSON_DetachItemViaPointer(answer, kernels);
+}
+
+cJSON *swt_analyse_config(const SwtProblem *problem, const SwtChoice *config, typeof(swt_analyse) analyse)
+{
+    g_autoptr(SwtLaunch) launch = swt_launch_new(problem, config, NULL);
+    if (!launch || !launch->local[0])
+        return NULL;
+    g_autofree char *source = swt_program_source(problem, (const SwtLaunch *const[]){launch}, 1);
+    return analyse(&(SwtAnalysis){.name = problem->path,
+                                  .source = source,
+                                  .options = launch->options,
+                                  .kernel = launch->kernel_name,
+                                  .problem = problem,
+                                  .launch = launch,
+                                  .wants_signature = true},
+                   NULL);
 }
 
 char *swt_source_read(const char *path, const char *options, GError **error)

@@ -41,6 +41,9 @@ typedef struct {
  * or lacks the kernel. */
 cJSON *swt_analyse(const SwtAnalysis *analysis, GError **error);
 
+/* The signature of a configuration's launch, by `analyse`; NULL where it cannot be had. */
+cJSON *swt_analyse_config(const SwtProblem *problem, const SwtChoice *config, typeof(swt_analyse) analyse);
+
 /* The text of a .cl or .cu file with its headers, which are looked for beside it and in the -I folders of
  * `options`.
  */

@@ -1,6 +1,5 @@
 #include "features/cuda_source.h"
 
-#include "problem/program.h"
 #include "problem/source/words.h"
 
 /* Stands before names that are free in CUDA, but not in OpenCL. */
@@ -186,18 +185,7 @@ cJSON *swt_analyse_cuda(const SwtAnalysis *analysis, GError **error)
 
 char *swt_cuda_find_short_buffer(const SwtProblem *problem)
 {
-    g_autoptr(SwtLaunch) launch = swt_launch_new(problem, problem->start, NULL);
-    if (!launch)
-        return NULL;
-    g_autofree char *source = swt_program_source(problem, (const SwtLaunch *const[]){launch}, 1);
-    SwtAnalysis analysis = {.name = problem->path,
-                            .source = source,
-                            .options = launch->options,
-                            .kernel = launch->kernel_name,
-                            .problem = problem,
-                            .launch = launch,
-                            .wants_signature = true};
-    g_autoptr(cJSON) kernels = swt_analyse_cuda(&analysis, NULL);
+    g_autoptr(cJSON) kernels = swt_analyse_config(problem, problem->start, swt_analyse_cuda);
     const cJSON *parameters = cJSON_GetObjectItem(cJSON_GetArrayItem(kernels, 0), "parameters");
     for (size_t index = 0; index < problem->passed_count; index++) {
         const SwtArgument *argument = &problem->arguments[index];

@@ -9,8 +9,7 @@
 
 enum { FIRST_FINALISTS = 8, MAX_FINALISTS = 24, LEAST_ROUNDS = 3, DECIDING_ROUNDS = 5, MAX_ROUNDS = 41 };
 
-#define SHARE_OF_TIME 0.3    /* for the rounds */
-#define SHARE_FOR_RACES 0.05 /* should the leader have one */
+#define SHARE_OF_TIME 0.3 /* for the rounds */
 #define MOST_RESERVED_SHARE 0.5
 #define CLEARLY_SLOWER 1.2
 #define SLOW_LAUNCH_MS 200.0
@@ -30,30 +29,34 @@ typedef struct {
     SwtContender *leader;
 } Finals;
 
-/* What the check of one configuration for races takes. */
-static double check_s(const SwtSession *session)
+static double time_of(const SwtTrial *trial)
 {
-    double launch_s = 1e-3 * session->best->trial.metrics[SWT_METRIC_TIME];
-    return MIN((session->device.is_processor ? 0.3 : 0.1) + 3 * launch_s,
-               MOST_RESERVED_SHARE / 3 * session->time_limit_s);
+    return trial->metrics[SWT_METRIC_TIME];
+}
+
+/* What one configuration takes of a round. */
+static double turn_s(const SwtEntry *entry)
+{
+    double launch_ms = fmax(time_of(&entry->trial), 0);
+    return 1e-3 * (1 + launch_ms + fmin(3 * launch_ms, 5));
+}
+
+/* What must follow the rounds: the leader's checks. */
+static double checks_s(const SwtSession *session)
+{
+    return MIN((session->device.is_processor ? 0.3 : 0.1) + 3 * turn_s(session->best),
+               MOST_RESERVED_SHARE / 3 * session->time_limit_s) +
+           session->sizes_reserve_s;
 }
 
 double swt_finals_reserve_s(const SwtSession *session)
 {
-    if (!isfinite(session->time_limit_s) || session->only_searches || !session->best ||
-        session->best->is_race_free)
+    if (!isfinite(session->time_limit_s) || session->only_searches || !session->best)
         return 0;
-    double limit_s = session->time_limit_s, start_s = session->device.is_processor ? 1.1 : 0.1;
-    double turn_s = 1e-3 * (1 + 3 * session->best->trial.metrics[SWT_METRIC_TIME]);
+    double limit_s = session->time_limit_s, start_s = session->device.is_processor ? 1.1 : 0.05;
     double turns = DECIDING_ROUNDS * MIN(session->entries->len, FIRST_FINALISTS);
-    return MIN(MIN(start_s + turns * turn_s, SHARE_OF_TIME * limit_s) + check_s(session) +
-                   SHARE_FOR_RACES * limit_s,
+    return MIN(MIN(start_s + turns * turn_s(session->best), SHARE_OF_TIME * limit_s) + checks_s(session),
                MOST_RESERVED_SHARE * limit_s);
-}
-
-static double time_of(const SwtTrial *trial)
-{
-    return trial->metrics[SWT_METRIC_TIME];
 }
 
 /* The default takes part even when the time ran out before its first trial. */
@@ -148,11 +151,12 @@ static void admit_fairly(Finals *finals)
             swt_rounds_enter(&finals->rounds, ranking->pdata[index]);
 }
 
-static void enter_finalists(Finals *finals)
+static void enter_finalists(Finals *finals, double left_s)
 {
     SwtSession *session = finals->rounds.session;
+    double room = left_s / (LEAST_ROUNDS * turn_s(session->best));
     admit(finals, finals->margins.admission * time_of(&((SwtEntry *)finals->ranking->pdata[0])->trial),
-          finals->is_by_time ? FIRST_FINALISTS : FIRST_FINALISTS / 2);
+          (guint)CLAMP(room, 1, finals->is_by_time ? FIRST_FINALISTS : FIRST_FINALISTS / 2));
     if (finals->is_by_time && session->device_count > 1)
         admit_fairly(finals);
     g_autoptr(GPtrArray) front = swt_session_front(session);
@@ -184,23 +188,29 @@ static bool plan_round(Finals *finals)
     return any;
 }
 
+/* A round is never cut short, which would cost a worker, and the first is held whatever the time. */
 static bool run_rounds(Finals *finals, GError **error)
 {
     SwtSession *session = finals->rounds.session;
+    const GPtrArray *contenders = finals->rounds.contenders;
     double start_s = swt_session_elapsed_s(session), round_s = 0;
-    double end_s = swt_session_end_s(session) - check_s(session);
-    double soft_end_s = MIN(start_s + MAX(2, SHARE_OF_TIME * start_s),
-                            isfinite(end_s) ? end_s - SHARE_FOR_RACES * session->time_limit_s : end_s);
-    enter_finalists(finals);
+    double end_s = swt_session_end_s(session) - checks_s(session);
+    double soft_end_s = MIN(start_s + MAX(2, SHARE_OF_TIME * start_s), end_s);
+    enter_finalists(finals, end_s - start_s);
+    for (guint index = 0; index < contenders->len; index++) {
+        SwtEntry *entry = ((SwtContender *)contenders->pdata[index])->entry;
+        round_s += turn_s(entry);
+        if (!session->device.is_processor) /* whose times it would disturb */
+            swt_races_look_ahead(session, entry);
+    }
     while (plan_round(finals) && finals->rounds.round < MAX_ROUNDS) {
         double now_s = swt_session_elapsed_s(session);
-        bool may_stop = finals->leader && finals->rounds.round >= LEAST_ROUNDS;
-        if (now_s + round_s >= (may_stop ? soft_end_s : end_s)) /* to cut a round short costs a worker */
+        if (finals->leader && now_s + round_s >= (finals->rounds.round >= LEAST_ROUNDS ? soft_end_s : end_s))
             break;
-        if (!swt_rounds_run(&finals->rounds, swt_session_clock_us(session, end_s), error))
+        if (!swt_rounds_run(&finals->rounds, error))
             return false;
-        round_s =
-            finals->rounds.round > 1 ? swt_session_elapsed_s(session) - now_s : 0; /* the first builds */
+        if (finals->rounds.round > 1) /* the first also loads the programs */
+            round_s = swt_session_elapsed_s(session) - now_s;
     }
     return true;
 }

@@ -9,5 +9,5 @@
  */
 bool swt_finals_run(SwtSession *session, GError **error);
 
-/* How much of the time limit to keep for them; none until something has run, or while their winner leads. */
+/* How much of the time limit to keep for them; none until something has run. */
 double swt_finals_reserve_s(const SwtSession *session);

@@ -75,7 +75,7 @@ static bool time_survivors(SwtSession *session, size_t wanted_rounds, bool check
     while (rounds.round < (wanted_rounds
                                ?: swt_session_elapsed_s(session) < end_s ? USUAL_ROUNDS
                                                                          : LEAST_ROUNDS))
-        if (!swt_rounds_run(&rounds, G_MAXINT64, error))
+        if (!swt_rounds_run(&rounds, error))
             return false;
     for (guint index = 0; index < rounds.contenders->len; index++) {
         SwtContender *contender = rounds.contenders->pdata[index];

@@ -19,6 +19,7 @@ enum {
 #define SHARE_OF_TIME 0.03
 #define LEAST_SECONDS 0.05 /* that a leader takes */
 #define FREE_SECONDS 0.1
+#define MOST_RESERVED_SHARE 0.2
 
 typedef struct {
     SwtSizeTrials trials;
@@ -145,7 +146,7 @@ static void check_leader(Check *check, const SwtEntry *leader)
     if (covers(check, g_hash_table_lookup(check->known, key), check->size))
         return;
     char *coverage = find_coverage(check, leader);
-    if (!swt_session_is_cancelled(session))
+    if (!swt_session_is_cancelled(session) && !check->trials.is_late)
         swt_json_add_text(check->found, key, coverage);
     g_hash_table_insert(check->known, g_steal_pointer(&key), coverage);
 }
@@ -155,7 +156,9 @@ static bool has_time(const Check *check)
     const SwtSession *session = check->trials.session;
     double spent_s = swt_session_elapsed_s(session) - check->start_s;
     double next_s = MAX(spent_s / MAX(cJSON_GetArraySize(check->found), 1), LEAST_SECONDS);
-    return session->measured > 0 && spent_s + next_s <= SHARE_OF_TIME * check->start_s;
+    double end_s = swt_session_end_s(session);
+    double room_s = g_str_equal(session->ending, "time") ? INFINITY : SHARE_OF_TIME * check->start_s;
+    return session->measured > 0 && spent_s + next_s <= MIN(room_s, end_s - check->start_s);
 }
 
 /* The fastest often all have large tiles. Unless something covers odd multiples of `step` already, this gives
@@ -183,6 +186,11 @@ static void check_leaders(Check *check)
     g_autoptr(GPtrArray) leaders = choose_leaders(check->trials.session);
     bool is_series = g_hash_table_size(check->known) > 0 && check->trials.session->measured > 0;
     check_leader(check, leaders->pdata[0]);
+    if (check->trials.is_late)
+        g_ptr_array_add(
+            check->trials.session->warnings,
+            g_strdup("the time ran out before the winner was checked on other sizes, so it is not "
+                     "predicted for those"));
     int granted = cJSON_GetArraySize(check->found) + is_series; /* later sizes reuse what this one finds */
     for (size_t index = 0;
          index < G_N_ELEMENTS(steps) && (cJSON_GetArraySize(check->found) < granted || has_time(check));
@@ -195,10 +203,11 @@ static void check_leaders(Check *check)
         check_leader(check, leaders->pdata[place]);
 }
 
-double swt_other_sizes_reserve_s(const SwtSession *session, double limit_s)
+double swt_other_sizes_reserve_s(const SwtSession *session)
 {
-    double size[SWT_MOST_AXES];
-    return read_size(session, size) ? SHARE_OF_TIME * limit_s : 0;
+    double size[SWT_MOST_AXES], limit_s = session->time_limit_s;
+    double needed_s = MAX(session->device.is_processor ? 1 : 0.15, SHARE_OF_TIME * limit_s);
+    return read_size(session, size) && needed_s <= MOST_RESERVED_SHARE * limit_s ? needed_s : 0;
 }
 
 bool swt_other_sizes_check(SwtSession *session, GError **error)

@@ -4,8 +4,9 @@
 #include "tune/session.h"
 
 /* After the run has ended: stores the coverage of the winner, and of the next best while that takes a small
- * share of the run's time. One whose stored coverage has the run's size is passed over. */
+ * share of the run's time. One whose stored coverage has the run's size is passed over. So is one
+ * whose check the time limit cuts short, which is then not predicted for other sizes. */
 bool swt_other_sizes_check(SwtSession *session, GError **error);
 
-/* How much of a time limit to keep for that. */
-double swt_other_sizes_reserve_s(const SwtSession *session, double limit_s);
+/* How much of the time limit to keep for that. */
+double swt_other_sizes_reserve_s(const SwtSession *session);

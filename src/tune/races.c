@@ -2,15 +2,12 @@
 
 #include "features/analyser.h"
 #include "measure/worker/tolerance.h"
-#include "problem/program.h"
 #include "tune/rounds.h"
 
 static bool launch_with(SwtSession *session, const SwtChoice *config, SwtEffort effort, SwtTrial *verdict,
                         GError **error)
 {
     SwtEvaluator *evaluator = session->evaluator;
-    if (evaluator->outstanding(evaluator) > 0) /* of a round that the time limit cut short */
-        swt_rounds_start_afresh(session);
     evaluator->submit(evaluator, 0, config, effort);
     SwtEvaluation done;
     while (!evaluator->take(evaluator, &done))
@@ -26,31 +23,35 @@ static bool has_several_groups(const SwtLaunch *launch)
     return memcmp(launch->global, launch->local, launch->dimensions * sizeof *launch->global) != 0;
 }
 
+typedef struct {
+    const SwtProblem *problem;
+    const SwtChoice *config;
+} Question;
+
 /* What the analyser says of a launch; NULL where it is missing, or may see other code than the driver. */
-static cJSON *analyse(const SwtProblem *problem, const SwtLaunch *launch)
+static gpointer analyse(gpointer data)
 {
-    if (!launch || !launch->local[0] || swt_problem_is_cuda(problem))
-        return NULL;
-    g_autofree char *source = swt_program_source(problem, &launch, 1);
-    SwtAnalysis analysis = {.name = problem->path,
-                            .source = source,
-                            .options = launch->options,
-                            .kernel = launch->kernel_name,
-                            .problem = problem,
-                            .launch = launch,
-                            .wants_signature = true};
-    g_autoptr(cJSON) kernels = swt_analyse(&analysis, NULL);
+    g_autofree Question *question = data;
+    g_autoptr(cJSON) kernels = swt_analyse_config(question->problem, question->config, swt_analyse);
     const cJSON *features = cJSON_GetObjectItem(cJSON_GetArrayItem(kernels, 0), "static");
     bool is_sure = cJSON_GetNumberValue(cJSON_GetObjectItem(features, "has_device_conditions")) == 0 &&
                    cJSON_GetNumberValue(cJSON_GetObjectItem(features, "has_opaque_code")) == 0;
     return is_sure ? cJSON_DetachItemFromArray(kernels, 0) : NULL;
 }
 
-static gpointer analyse_default(gpointer data)
+void swt_races_look_ahead(const SwtSession *session, SwtEntry *entry)
 {
-    const SwtSession *session = data;
-    g_autoptr(SwtLaunch) launch = swt_launch_new(session->problem, session->problem->start, NULL);
-    return analyse(session->problem, launch);
+    if (!entry->analysis && !entry->findings && !swt_target_launches_are_given(session->target) &&
+        !swt_problem_is_cuda(session->problem))
+        entry->analysis = g_thread_new(
+            "analysis", analyse, g_memdup2(&(Question){session->problem, entry->config}, sizeof(Question)));
+}
+
+static const cJSON *findings_of(SwtEntry *entry)
+{
+    if (entry->analysis)
+        entry->findings = g_thread_join(g_steal_pointer(&entry->analysis));
+    return entry->findings;
 }
 
 static const cJSON *finding(const cJSON *kernel, const char *group, const char *name)
@@ -106,14 +107,17 @@ static bool neither(const cJSON *kernel, const cJSON *standard, const char *use)
            cJSON_IsFalse(finding(standard, "data_use", use));
 }
 
-static bool judge(SwtSession *session, const SwtChoice *config, SwtTrial *verdict, GError **error)
+static bool judge(SwtSession *session, SwtEntry *entry, SwtTrial *verdict, GError **error)
 {
     const SwtProblem *problem = session->problem;
+    const SwtChoice *config = entry->config;
     g_autoptr(SwtLaunch) launch =
         swt_target_launches_are_given(session->target) ? NULL : swt_launch_new(problem, config, NULL);
-    GThread *other = launch ? g_thread_new("analysis", analyse_default, session) : NULL;
-    g_autoptr(cJSON) kernel = analyse(problem, launch);
-    g_autoptr(cJSON) standard = other ? g_thread_join(other) : NULL;
+    SwtEntry untried = {.config = (SwtChoice *)problem->start}, *start = session->default_entry ?: &untried;
+    swt_races_look_ahead(session, entry);
+    swt_races_look_ahead(session, start);
+    const cJSON *kernel = findings_of(entry), *standard = findings_of(start);
+    G_GNUC_UNUSED g_autoptr(cJSON) unkept = untried.findings;
     find_proven_race(problem, kernel, standard, verdict);
     /* Numbers that steer nothing are safe at any size and sign. Other baselines are not analysed. */
     if (verdict->status == SWT_STATUS_OK && has_one_baseline(session) &&
@@ -138,7 +142,7 @@ static bool judge(SwtSession *session, const SwtChoice *config, SwtTrial *verdic
 bool swt_races_check(SwtSession *session, SwtEntry *entry, SwtTrial *trial, GError **error)
 {
     SwtTrial verdict = swt_trial_empty();
-    bool done = entry->is_race_free || judge(session, entry->config, &verdict, error);
+    bool done = entry->is_race_free || judge(session, entry, &verdict, error);
     entry->is_race_free = done && verdict.status == SWT_STATUS_OK;
     if (done && !entry->is_race_free) {
         swt_trial_clear(trial);

@@ -3,6 +3,9 @@
 
 #include "tune/session.h"
 
+/* Begins the analysis that the check of an entry needs, in a thread. */
+void swt_races_look_ahead(const SwtSession *session, SwtEntry *entry);
+
 /* Sets the entry's `is_race_free`, or else replaces `trial` by its failure. It may cost a build. Call
  * swt_rounds_start_afresh before. */
 bool swt_races_check(SwtSession *session, SwtEntry *entry, SwtTrial *trial, GError **error);

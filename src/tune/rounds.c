@@ -65,7 +65,7 @@ static void absorb(SwtContender *contender, const SwtTrial *step, size_t round)
     metrics[SWT_METRIC_ERROR] = fmax(metrics[SWT_METRIC_ERROR], step->metrics[SWT_METRIC_ERROR]);
 }
 
-bool swt_rounds_run(SwtRounds *rounds, gint64 until_us, GError **error)
+bool swt_rounds_run(SwtRounds *rounds, GError **error)
 {
     SwtEvaluator *evaluator = rounds->session->evaluator;
     size_t count = rounds->contenders->len, round = rounds->round++;
@@ -76,8 +76,8 @@ bool swt_rounds_run(SwtRounds *rounds, gint64 until_us, GError **error)
         if (contender->is_active && contender->trial.status == SWT_STATUS_OK)
             evaluator->submit(evaluator, index, contender->entry->config, SWT_EFFORT_REPEAT);
     }
-    while (evaluator->outstanding(evaluator) > 0 && g_get_monotonic_time() < until_us) {
-        if (!swt_session_work(rounds->session, until_us, error))
+    while (evaluator->outstanding(evaluator) > 0) {
+        if (!swt_session_work(rounds->session, G_MAXINT64, error))
             return false;
         for (SwtEvaluation done; evaluator->take(evaluator, &done); swt_trial_clear(&done.trial)) {
             absorb(rounds->contenders->pdata[done.id], &done.trial, round);

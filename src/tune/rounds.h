@@ -27,9 +27,8 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(SwtRounds, swt_rounds_clear)
 /* The entry's contender, which is added if it has none. */
 SwtContender *swt_rounds_enter(SwtRounds *rounds, SwtEntry *entry);
 
-/* Runs one round, or as much of it as ends before `until_us`; after that no other may be run. A contender
- * that fails stays inactive. */
-bool swt_rounds_run(SwtRounds *rounds, gint64 until_us, GError **error);
+/* A contender that fails stays inactive. */
+bool swt_rounds_run(SwtRounds *rounds, GError **error);
 
 /* Gives a contender's entry the re-measured trial, with its confidence interval, if it took a round. */
 bool swt_rounds_settle(SwtRounds *rounds, SwtContender *contender, SwtStage stage, GError **error);

@@ -1,6 +1,8 @@
 #include "tune/session.h"
 
 #include "backend/workload/equal_jobs.h"
+#include "db/identity.h"
+#include "db/models.h"
 #include "measure/worker/tolerance.h"
 #include "problem/space/config.h"
 
@@ -11,6 +13,7 @@ enum { PROGRESS_INTERVAL_US = 100000 };
 static void free_entry(gpointer data)
 {
     SwtEntry *entry = data;
+    cJSON_Delete(entry->analysis ? g_thread_join(entry->analysis) : entry->findings);
     g_free(entry->config);
     g_free(entry->metrics);
     swt_trial_clear(&entry->trial);
@@ -75,8 +78,39 @@ static SwtGoal *choose_goal(const SwtSession *session, const SwtSessionOptions *
                         error);
 }
 
-bool swt_session_open(SwtSession *session, const SwtSessionOptions *options, GError **error)
+/* Where the options say nothing of how to verify and time, takes that from the method key of the model that
+ * the library would answer from. `names` keeps the list that `options` gets. */
+static bool recall_method(const SwtSession *session, SwtSessionOptions *options, GPtrArray *names,
+                          GError **error)
 {
+    if (!options->recalls_goal || options->limits || options->cold_cache || options->baseline_per ||
+        isfinite(options->tolerance))
+        return true;
+    g_autoptr(GArray) models =
+        swt_database_model_entries(session->database, session->subject.problem_key, error);
+    gint64 problem = swt_database_find_problem(session->database, &session->subject);
+    const char *method = NULL;
+    for (guint index = models ? models->len : 0; index-- > 0;) {
+        const SwtModelKey *key = &g_array_index(models, SwtModelEntry, index).key;
+        if (key->problem == problem && g_str_equal(key->device, session->device.name))
+            method = key->options;
+    }
+    g_auto(GStrv) words = g_strsplit(method ?: "", " ", -1);
+    for (char **word = words; *word; word++) {
+        options->cold_cache |= g_str_equal(*word, "cold_cache");
+        if (g_str_has_prefix(*word, "tolerance="))
+            options->tolerance = g_ascii_strtod(strchr(*word, '=') + 1, NULL);
+        if (g_str_has_prefix(*word, "baseline_per="))
+            g_ptr_array_add(names, g_strdup(strchr(*word, '=') + 1));
+    }
+    g_ptr_array_add(names, NULL);
+    options->baseline_per = (const char *const *)names->pdata;
+    return models;
+}
+
+bool swt_session_open(SwtSession *session, const SwtSessionOptions *given, GError **error)
+{
+    SwtSessionOptions *options = (SwtSessionOptions[]){*given};
     const SwtProblem *problem = session->problem = session->target->problem;
     if (session->target->workload &&
         (options->cold_cache || options->baseline_per || isfinite(options->tolerance)))
@@ -96,9 +130,6 @@ bool swt_session_open(SwtSession *session, const SwtSessionOptions *options, GEr
     session->is_fresh = options->is_fresh || inspector.arguments;
     bool *divides = g_new0(bool, swt_space_parameter_count(problem->space));
     session->settings.divides_classes = divides;
-    if (!mark_dividers(problem->space, problem->baseline_per, divides, error) ||
-        !mark_dividers(problem->space, options->baseline_per, divides, error))
-        return false;
     session->subject = (SwtSubject){
         .problem_name = problem->name,
         .kernel_name = problem->kernel_name,
@@ -108,6 +139,11 @@ bool swt_session_open(SwtSession *session, const SwtSessionOptions *options, GEr
         .device = &session->device,
         .identity = session->target->identity,
     };
+    g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
+    if (!recall_method(session, options, names, error) ||
+        !mark_dividers(problem->space, problem->baseline_per, divides, error) ||
+        !mark_dividers(problem->space, options->baseline_per, divides, error))
+        return false;
     SwtGoal *goal = session->goal = choose_goal(session, options, error);
     if (!goal)
         return false;

@@ -20,7 +20,8 @@ typedef struct {
     double build_timeout_s;
     double tolerance; /* NAN: the problem's */
     bool cold_cache;
-    bool recalls_goal; /* without objectives and limits, take those that the problem was tuned for */
+    bool recalls_goal; /* objectives, limits and tolerance are those that the problem was tuned with, unless
+                          given */
     bool is_fresh;     /* no stored trial is reused */
     size_t samples;    /* timed launches of each searched configuration; 0: as many as it deserves */
     size_t max_workers;
@@ -36,6 +37,8 @@ typedef struct {
     SwtOutcome outcome;
     SwtStage stage;
     const SwtMemberDevice *site; /* where it was tried, if that is one of several devices */
+    GThread *analysis;           /* under way for tune/races.h, or NULL */
+    cJSON *findings;             /* what it gave */
     bool is_race_free;           /* it has passed tune/races.h in this run */
     bool is_suspect;             /* others have a race, and no time was left to check it */
     gint64 stored_id;            /* of the reused trial; 0 for one measured in this run */
@@ -101,6 +104,7 @@ struct SwtSession {
     const SwtMemberDevice *finals_site; /* where all was re-measured, if that is one of several devices */
     size_t measured, reused, failed;
     double expected_trials, time_limit_s; /* INFINITY when not known */
+    double sizes_reserve_s;               /* of the limit, for tune/other_sizes.h */
     bool is_fresh, only_searches, stops_by_itself, is_remeasuring;
     bool has_new_goal;  /* the stored finalists were chosen under other objectives or limits */
     const char *ending; /* as SwtRunEnd has it */

@@ -184,14 +184,21 @@ static bool choose_witnesses(Witnesses *witnesses)
     return true;
 }
 
-static SwtSizeVerdict run(SwtSession *session, const SwtChoice *config)
+static bool is_late(SwtSizeTrials *trials)
 {
+    return trials->is_late |= swt_session_elapsed_s(trials->session) >= swt_session_end_s(trials->session);
+}
+
+static SwtSizeVerdict run(SwtSizeTrials *trials, const SwtChoice *config)
+{
+    SwtSession *session = trials->session;
     SwtEvaluator *evaluator = session->evaluator;
     evaluator->submit(evaluator, 0, config, SWT_EFFORT_CHECK);
     evaluator->demand(evaluator, (SwtPace){.batch = 1, .is_ending = true});
     SwtEvaluation done;
     while (!evaluator->take(evaluator, &done))
-        if (!swt_session_work(session, G_MAXINT64, NULL))
+        if (is_late(trials) ||
+            !swt_session_work(session, swt_session_clock_us(session, swt_session_end_s(session)), NULL))
             return SWT_SIZE_UNKNOWN;
     SwtSizeVerdict verdict = done.trial.status == SWT_STATUS_OK ? SWT_SIZE_RIGHT : SWT_SIZE_WRONG;
     swt_trial_clear(&done.trial);
@@ -199,7 +206,7 @@ static SwtSizeVerdict run(SwtSession *session, const SwtChoice *config)
 }
 
 /* The first witness is the baseline. Sets `failed` to it if it fails by itself. */
-static SwtSizeVerdict compare(const SwtSizeTrials *trials, const SwtChoice *config, const SwtChoice *carried,
+static SwtSizeVerdict compare(SwtSizeTrials *trials, const SwtChoice *config, const SwtChoice *carried,
                               const SwtChoice **failed)
 {
     SwtSession *session = trials->session;
@@ -208,18 +215,19 @@ static SwtSizeVerdict compare(const SwtSizeTrials *trials, const SwtChoice *conf
     Witnesses witnesses = {trials, trials->target->problem, config, is_doubted, .chosen = chosen};
     if (!choose_witnesses(&witnesses))
         return SWT_SIZE_UNKNOWN;
-    SwtSizeVerdict verdict = run(session, chosen->pdata[0]);
+    SwtSizeVerdict verdict = run(trials, chosen->pdata[0]);
     if (verdict == SWT_SIZE_WRONG)
         *failed = witnesses.first;
     for (guint index = 0; index < chosen->len && verdict == SWT_SIZE_RIGHT; index++)
-        verdict = run(session, index ? chosen->pdata[index] : carried);
+        verdict = run(trials, index ? chosen->pdata[index] : carried);
     return verdict;
 }
 
 SwtSizeVerdict swt_size_trials_verify(SwtSizeTrials *trials, const SwtChoice *config, const char *size)
 {
     SwtSession *session = trials->session;
-    g_autoptr(SwtTarget) target = swt_session_is_cancelled(session) ? NULL : load(session, size);
+    g_autoptr(SwtTarget) target =
+        swt_session_is_cancelled(session) || is_late(trials) ? NULL : load(session, size);
     g_autofree SwtChoice *carried = target ? carry_over(session->problem, config, target->problem) : NULL;
     if (!carried)
         return SWT_SIZE_UNKNOWN;
@@ -227,10 +235,10 @@ SwtSizeVerdict swt_size_trials_verify(SwtSizeTrials *trials, const SwtChoice *co
     g_clear_pointer(&trials->target, swt_target_free);
     trials->target = g_steal_pointer(&target);
     if (session->problem->has_reference_kernel)
-        return run(session, carried);
+        return run(trials, carried);
     for (;; open_target(session, trials->target)) {
         if (trials->has_failure) { /* each failure costs a worker, so it first runs alone */
-            SwtSizeVerdict alone = run(session, carried);
+            SwtSizeVerdict alone = run(trials, carried);
             if (alone != SWT_SIZE_RIGHT)
                 return alone;
             open_target(session, trials->target);

@@ -9,6 +9,7 @@ typedef struct {
     GPtrArray *passed; /* the entries that were right at the session's size */
     GPtrArray *barred; /* their configurations that failed by themselves at some size, and witness no more */
     bool has_failure;  /* of any configuration by itself */
+    bool is_late;      /* the time limit has left a verdict unknown */
     SwtTarget *target; /* what the evaluator has open in place of the session's; or NULL */
 } SwtSizeTrials;
 

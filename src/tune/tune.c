@@ -31,7 +31,8 @@ typedef struct {
     const GPtrArray *baselines; /* the choices for it */
     double budget;
     size_t unsettled_outcomes; /* how many there were when the search last had not settled */
-    bool drops_slow;           /* nothing but run time counts, so slow configurations need no exact time */
+    bool overbooks;  /* the budget counts outcomes, so a long build holds up nothing: others take its place */
+    bool drops_slow; /* nothing but run time counts, so slow configurations need no exact time */
 } Tuner;
 
 static size_t outcomes(const SwtSession *session)
@@ -54,7 +55,12 @@ static void learn(Tuner *tuner, SwtEntry *entry)
     outcome.cost_ms =
         outcome.failed ? 0 : swt_trial_cost_ms(metrics[SWT_METRIC_BUILD_TIME], metrics[SWT_METRIC_TIME]);
     swt_search_tell(tuner->search, entry->config, &outcome);
-    if (swt_entry_is_feasible(entry) && (!session->best || swt_entry_compare(entry, session->best) < 0)) {
+    /* A winner stays unless there is time for new finals. */
+    bool is_final =
+        session->best && session->best->is_race_free &&
+        swt_session_elapsed_s(session) + swt_finals_reserve_s(session) > swt_session_end_s(session);
+    if (!is_final && swt_entry_is_feasible(entry) &&
+        (!session->best || swt_entry_compare(entry, session->best) < 0)) {
         session->best = entry;
         post_best(session);
     }
@@ -78,7 +84,7 @@ static bool try(Tuner *tuner, const SwtChoice *config, GError **error)
 
 static bool has_budget(const Tuner *tuner)
 {
-    return tuner->session->entries->len < tuner->budget;
+    return (tuner->overbooks ? outcomes(tuner->session) : tuner->session->entries->len) < tuner->budget;
 }
 
 static bool try_stored(Tuner *tuner, const SwtStoredTrial *stored, GError **error)
@@ -167,7 +173,10 @@ static size_t first_window(const Tuner *tuner)
 /* For the search. */
 static double time_left_s(const SwtSession *session)
 {
-    return swt_session_end_s(session) - swt_finals_reserve_s(session) - swt_session_elapsed_s(session);
+    bool has_winner = session->best && session->best->is_race_free;
+    return swt_session_end_s(session) -
+           (has_winner ? session->sizes_reserve_s : swt_finals_reserve_s(session)) -
+           swt_session_elapsed_s(session);
 }
 
 /* A search that learns gets few configurations under way at first, when each outcome teaches the most. */
@@ -279,7 +288,8 @@ static bool search(Tuner *tuner, GError **error)
             session->ending = "budget";
         if (!propose(tuner, end_us, error))
             return false;
-        if (session->ending && session->evaluator->outstanding(session->evaluator) == 0)
+        if (outcomes(session) >= tuner->budget ||
+            (session->ending && session->evaluator->outstanding(session->evaluator) == 0))
             return true;
         /* A search that has settled does not wait long for its last builds. */
         if (g_strcmp0(session->ending, "settled") == 0 && session->best &&
@@ -293,7 +303,8 @@ static bool search(Tuner *tuner, GError **error)
         }
         if (!swt_session_work(session, MIN(end_us, patience_us), error))
             return false;
-        for (SwtEvaluation done; session->evaluator->take(session->evaluator, &done);) {
+        for (SwtEvaluation done;
+             outcomes(session) < tuner->budget && session->evaluator->take(session->evaluator, &done);) {
             SwtEntry *entry = session->entries->pdata[done.id];
             entry->site = done.site;
             if (!swt_session_settle(session, entry, &done.trial, SWT_STAGE_SEARCH, error))
@@ -311,8 +322,6 @@ static bool resume(SwtSession *session)
     if (!session->best || session->measured == 0 || !g_str_equal(session->ending, "time") ||
         time_left_s(session) < (session->device.is_processor ? WORKER_START_SECONDS : GPU_TRIAL_SECONDS))
         return false;
-    if (session->evaluator->outstanding(session->evaluator) > 0) /* of a round that was cut short */
-        session->evaluator->start_afresh(session->evaluator);
     session->ending = NULL;
     session->is_remeasuring = false;
     for (guint index = 0; index < session->entries->len; index++) {
@@ -334,6 +343,8 @@ static bool check_space(const SwtProblem *problem, GError **error)
 static bool find_winner(Tuner *tuner, GError **error)
 {
     SwtSession *session = tuner->session;
+    tuner->overbooks = swt_search_adapts(tuner->search) && session->device.builds_without_driver &&
+                       session->entries->len < tuner->budget;
     do {
         if (!search(tuner, error) || !check_space(session->problem, error))
             return false;
@@ -363,8 +374,9 @@ static void set_budget(Tuner *tuner, const SwtTuneOptions *options)
     tuner->budget = isnan(budget) ? INFINITY : MAX(budget, 1);
     session->only_searches = options->only_searches;
     if (!isnan(seconds))
-        session->time_limit_s =
-            MIN(seconds - (options->only_searches ? 0 : swt_other_sizes_reserve_s(session, seconds)), 1e9);
+        session->time_limit_s = MIN(seconds, 1e9);
+    if (!isnan(seconds) && !options->only_searches)
+        session->sizes_reserve_s = swt_other_sizes_reserve_s(session);
     session->expected_trials = MIN(tuner->budget, size.exact ? size.valid : INFINITY);
 }
 

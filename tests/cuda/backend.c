@@ -1,6 +1,8 @@
 /* Builds use the real NVRTC, and failures a stand-in driver. The tests under /gpu need a real device. */
 #include "measure/build_order.h"
 #include "tests/support/command.h"
+#include "tune/priors.h"
+#include "tune/run.h"
 
 #define OUT \
     "{'Name': 'out', 'Type': 'float', 'MemoryType': 'Vector', 'AccessType': 'WriteOnly', 'Size': 4096}"
@@ -41,9 +43,14 @@ static void choose_driver(bool is_stand_in, const char *fault)
     g_setenv("CUDA_FAULT", fault, true);
 }
 
-static bool has_driver(bool is_stand_in)
+static bool wants_stand_in(void)
 {
-    choose_driver(is_stand_in, "");
+    return !g_str_has_prefix(g_test_get_path(), "/gpu");
+}
+
+static bool has_driver(void)
+{
+    choose_driver(wants_stand_in(), "");
     return has_cuda_device();
 }
 
@@ -91,7 +98,7 @@ static void test_no_device(void)
 
 static void test_numbering(void)
 {
-    if (!has_driver(true))
+    if (!has_driver())
         return;
     const cJSON *devices = test_item(test_run(0, "devices --json")->json, "devices");
     const cJSON *last = cJSON_GetArrayItem(devices, cJSON_GetArraySize(devices) - 1);
@@ -104,7 +111,7 @@ static void test_numbering(void)
 
 static void test_builds(void)
 {
-    if (!has_driver(true))
+    if (!has_driver())
         return;
     write_problem("32, 64, 128, 256, 1024",
                   "'KernelName': 'space::k<float, BLOCK>', 'SharedMemory': '(BLOCK == 256) * 200000', "
@@ -133,7 +140,7 @@ static void test_signatures(void)
         {"k(float *out, void *in, size_t n)", "takes a 8-byte integer"},
         {"k(float *__restrict__ out, float *in, int *n)", "Arguments[2]: it is a scalar"},
     };
-    if (!has_driver(true))
+    if (!has_driver())
         return;
     for (size_t index = 0; index < G_N_ELEMENTS(cases); index++) {
         g_autofree char *source = g_strdup_printf("extern \"C\" __global__ void %s {}", cases[index][0]);
@@ -145,7 +152,7 @@ static void test_signatures(void)
 
 static void test_symbols(void)
 {
-    if (!has_driver(true))
+    if (!has_driver())
         return;
     write_problem("32", "",
                   OUT "," IN ", {'Name': 'w', 'Type': 'float', 'MemoryType': 'Symbol', 'Size': 999}", COPY);
@@ -157,7 +164,7 @@ static void test_symbols(void)
 
 static void test_faults(void)
 {
-    if (!has_driver(true))
+    if (!has_driver())
         return;
     write_problem("32, 64, 128", "", OUT "," IN, COPY);
     choose_driver(true, "cuLaunchKernel 700");
@@ -175,7 +182,7 @@ static void test_faults(void)
 
 static void test_flags(void)
 {
-    if (!has_driver(true))
+    if (!has_driver())
         return;
     write_problem("32", "", OUT "," IN, COPY);
     const TestResult *result = tune(0, "--flags fast --strategy random --budget 16");
@@ -201,9 +208,25 @@ static void test_build_order(void)
     }
 }
 
+/* A search that learns builds more than its budget, and a standby is done without where it cannot start. */
+static void test_budget(void)
+{
+    static const char *const faults[] = {"", "exclusive"};
+    for (size_t index = 0; index < G_N_ELEMENTS(faults) && has_driver(); index++) {
+        choose_driver(true, faults[index]);
+        write_problem("32, 16, 8, 4, 2, 1, 64, 128, 256, 512", "", OUT "," IN, COPY);
+        for (int measured = 6; measured >= 0; measured -= 6) {
+            const cJSON *json =
+                test_run(0, "tune k.json --budget 6 --workers 4 --db %zu.db --json", index)->json;
+            g_assert_cmpfloat(test_number(json, "measured"), ==, measured);
+            g_assert_cmpint(cJSON_GetArraySize(test_item(json, "trials")), ==, 6);
+        }
+    }
+}
+
 static void test_features(void)
 {
-    if (!has_driver(true))
+    if (!has_driver())
         return;
     write_problem("32", "", OUT "," IN,
                   KERNEL "__shared__ float s[96]; s[i] = in[i]; __syncthreads(); out[i] = s[i / 2]; }");
@@ -213,9 +236,110 @@ static void test_features(void)
     test_assert_contains(text, "\"local_memory_bytes\":384");
 }
 
+static void test_devices(void)
+{
+    if (!has_driver())
+        return;
+    write_problem("32, 64, 128, 256", "", OUT "," IN, COPY);
+    const cJSON *runs = test_item(tune(0, "--device all --budget 2")->json, "runs");
+    g_assert_cmpstr(test_text(runs, "0.device"), ==, "Stand-in A");
+    g_assert_cmpstr(test_text(runs, "1.device"), ==, "Stand-in B");
+    choose_driver(true, "twins");
+    const TestResult *result = tune(0, "--device all --budget 3");
+    g_assert_cmpfloat(test_number(result->json, "device_count"), ==, 2);
+    g_assert_cmpfloat(test_number(result->json, "measured"), ==, 3);
+}
+
+/* Two ranks share a node's twin devices, or its only one. */
+static void test_ranks(void)
+{
+    const char *program = g_test_get_filename(G_TEST_BUILT, "swarmtune-mpi", NULL);
+    g_autofree char *mpirun = g_find_program_in_path("mpirun");
+    if (!mpirun || !g_file_test(program, G_FILE_TEST_EXISTS))
+        g_test_skip("there is no MPI");
+    if (g_test_failed() || !has_driver())
+        return;
+    choose_driver(wants_stand_in(), "twins");
+    write_problem("32, 64, 128, 256", "", OUT "," IN, COPY);
+    const char *words[] = {"env",
+                           "OMPI_ALLOW_RUN_AS_ROOT=1",
+                           "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1",
+                           "LSAN_OPTIONS=detect_leaks=0",
+                           mpirun,
+                           "--oversubscribe",
+                           "-n",
+                           "2",
+                           program,
+                           "tune",
+                           "k.json",
+                           "--budget=4",
+                           "--workers=1",
+                           "--flags=none",
+                           "--json",
+                           NULL};
+    const TestResult *result = test_run_words(0, g_strdupv((char **)words));
+    assert_all_work(result);
+    g_assert_cmpfloat(test_number(result->json, "measured"), ==, 4);
+    g_assert_cmpfloat(test_number(result->json, "device_count"), >=, 1 + wants_stand_in());
+}
+
+static void test_prediction_and_exchange(void)
+{
+    if (!has_driver())
+        return;
+    const char *path = test_source_path("examples/cuda/smooth.json");
+    test_run(0, "sweep %s --from 4096 --to 65536 --count 2 --budget 3 --workers 1", path);
+    const cJSON *json = test_run(0, "predict %s --size 50000 --json", path)->json;
+    g_assert_cmpstr(test_text(json, "source"), ==, "predicted");
+    test_assert_contains(test_text(json, "kernel_name"), "smooth<");
+    test_assert_contains(test_run(0, "export --format c-header")->output, "smooth<");
+    test_run(0, "export --size 4096 --output t4.json");
+    test_run(0, "import t4.json --db other.db");
+    g_assert_true(cJSON_Compare(test_item(test_run(0, "best --size 4096 --json")->json, "best.0.config"),
+                                test_item(test_run(0, "best --db other.db --json")->json, "best.0.config"),
+                                true));
+}
+
+static bool count_prior_rows(SwtSession *session, cJSON *json, G_GNUC_UNUSED const void *data, GError **error)
+{
+    g_autoptr(GArray) priors =
+        swt_session_recall(session, NULL, error) ? swt_priors_gather(session, NULL, error) : NULL;
+    g_assert_true(priors && priors->len == 1 && session->stored->len == 0);
+    return cJSON_AddNumberToObject(json, "rows", (double)g_array_index(priors, SwtPrior, 0).count);
+}
+
+/* Each language's results guide the other's search, which reuses none. */
+static void test_priors(void)
+{
+    if (!has_driver())
+        return;
+    write_problem("32, 64, 128", "", OUT "," IN, COPY);
+    test_run_words(0, g_strsplit("sed -n s/CUDA/OpenCL/;s/k.cu/k.cl/;wcl.json k.json", " ", -1));
+    test_write("k.cl", "__kernel void k(__global float *out, __global const float *in) { "
+                       "out[get_global_id(0)] = in[get_global_id(0)]; }");
+    static const char *const files[] = {"cl.json", "k.json"};
+    for (size_t index = 0; index < 2; index++) {
+        test_run(0, "tune %s --budget 2 --flags none --workers 1 --db %s.db", files[index], files[!index]);
+        g_autofree char *database = g_strconcat(files[!index], ".db", NULL);
+        g_autoptr(cJSON) json = cJSON_CreateObject();
+        SwtRunSetup setup = swt_run_setup(files[!index]);
+        setup.database_path = database;
+        g_assert_true(swt_sessions_run(&setup, count_prior_rows, NULL, json, NULL));
+        g_assert_cmpfloat(test_number(json, "rows"), ==, 2);
+    }
+}
+
+static void test_energy(void)
+{
+    if (!has_driver())
+        return;
+    write_problem("32", "", OUT "," IN, COPY);
+    g_assert_cmpfloat(test_number(tune(0, "--objective energy")->json, "best.energy_j"), >, 0);
+}
+
 static void test_example(void)
 {
-    if (!has_driver(false))
+    if (!has_driver())
         return;
     const TestResult *result = test_run(0, "tune %s --size 100000 --strategy random --budget 60 --json",
                                         test_source_path("examples/cuda/smooth.json"));
@@ -225,7 +349,7 @@ static void test_example(void)
 /* The write past the end stays within the guard zone. */
 static void test_verification(void)
 {
-    if (!has_driver(false))
+    if (!has_driver())
         return;
     write_problem("32, 64, 128, 256, 512, 1024", "'SharedMemory': '(BLOCK == 1024) * 60000',",
                   OUT "," IN ", {'Name': 'w', 'Type': 'float', 'MemoryType': 'Symbol', 'Size': 1, "
@@ -245,7 +369,7 @@ static void test_verification(void)
 static void test_types(void)
 {
     static const char *const types[][2] = {{"half", "__half"}, {"double", "double"}, {"int16", "short"}};
-    if (!has_driver(false))
+    if (!has_driver())
         return;
     for (size_t index = 0; index < G_N_ELEMENTS(types); index++) {
         g_autoptr(GString) arguments = g_string_new(OUT "," IN),
@@ -271,9 +395,18 @@ int main(int count, char **words)
     test_add("/cuda/faults", test_faults);
     test_add("/cuda/flags", test_flags);
     test_add("/cuda/build-order", test_build_order);
+    test_add("/cuda/budget", test_budget);
     test_add("/cuda/features", test_features);
     test_add("/gpu/example", test_example);
     test_add("/gpu/verification", test_verification);
     test_add("/gpu/types", test_types);
+    test_add("/gpu/energy", test_energy);
+    test_add("/cuda/devices", test_devices);
+    test_add("/cuda/ranks", test_ranks);
+    test_add("/gpu/ranks", test_ranks);
+    test_add("/cuda/prediction-and-exchange", test_prediction_and_exchange);
+    test_add("/gpu/prediction-and-exchange", test_prediction_and_exchange);
+    test_add("/cuda/priors", test_priors);
+    test_add("/gpu/priors", test_priors);
     return g_test_run();
 }

@@ -1,10 +1,14 @@
 /* A stand-in for libcuda.so.1, with two devices. Its kernels compute nothing, and its checks find nothing.
  * The call that $CUDA_FAULT names, as in "cuMemAlloc 2", returns that status; launches do so for blocks of 64
- * threads only. */
+ * threads only. With "exclusive", only one process at a time gets a context; with "twins", the devices are
+ * identical. */
+#include <fcntl.h>
+#include <stdbool.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #pragma GCC diagnostic ignored "-Wmissing-prototypes"
 #pragma GCC diagnostic ignored "-Wunused-parameter"
@@ -15,6 +19,11 @@ static int fault(const char *call)
 {
     const char *wanted = getenv("CUDA_FAULT"), *status = wanted ? strchr(wanted, ' ') : NULL;
     return status && strncmp(wanted, call, status - wanted) == 0 ? (int)strtol(status, NULL, 10) : 0;
+}
+
+static bool has_fault(const char *name)
+{
+    return strcmp(getenv("CUDA_FAULT") ?: "", name) == 0;
 }
 
 #define CALL(name, effect, ...) \
@@ -33,12 +42,12 @@ CALL(cuInit, , unsigned flags)
 CALL(cuDriverGetVersion, *version = 14000, int *version)
 CALL(cuGetErrorString, *text = "a staged fault", int status, const char **text)
 CALL(cuDeviceGetCount, *count = 2, int *count)
-CALL(cuDeviceGetName, snprintf(name, size, "Stand-in %c", 'A' + device), char *name, int size, int device)
+CALL(cuDeviceGetName, snprintf(name, size, "Stand-in %c", 'A' + device * !has_fault("twins")), char *name,
+     int size, int device)
 CALL(cuDeviceGetUuid_v2, *uuid = (char)(1 + device), char *uuid, int device)
 CALL(cuDeviceGetAttribute, *value = device_attributes[name], int *value, int name, int device)
 CALL(cuDeviceTotalMem_v2, *bytes = 1 << 30, uint64_t *bytes, int device)
 CALL(cuDevicePrimaryCtxRetain, *context = symbol, void **context, int device)
-CALL(cuCtxSetCurrent, , void *context)
 CALL(cuStreamSynchronize, , void *stream)
 CALL(cuStreamWaitValue32_v2, , void *stream, void *address, uint32_t value, unsigned flags)
 CALL(cuMemAlloc_v2, *memory = calloc(bytes, 1), void **memory, size_t bytes)
@@ -64,6 +73,11 @@ static const struct {
     const char *name;
     int argument, word;
 } checks[] = {{"differ", 3, 0}, {"compare", 4, 2}, {"perturb", 2, 2}, {"vary", 2, 2}, {"respond", 5, 2}};
+
+int cuCtxSetCurrent(void *context)
+{
+    return has_fault("exclusive") && lockf(creat("device", 0600), F_TLOCK, 0) != 0 ? 46 : 0;
+}
 
 int cuLaunchKernel(const char *function, unsigned grid_x, unsigned grid_y, unsigned grid_z, unsigned block_x,
                    unsigned block_y, unsigned block_z, unsigned shared_bytes, void *stream, void **arguments,

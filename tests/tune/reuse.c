@@ -210,6 +210,16 @@ static void test_a_short_time_gives_a_verified_answer(void)
     const TestResult *result = sample_tune("--time 0.01 --workers 1");
     g_assert_cmpint(test_number(result->json, "measured"), >=, 2);
     g_assert_true(cJSON_IsTrue(cJSON_GetObjectItem(cJSON_GetObjectItem(result->json, "best"), "verified")));
+    test_assert_contains(test_run(0, "sql 'SELECT stage FROM trials'")->output, "winner");
+}
+
+static void test_predict_recalls_the_method(void)
+{
+    sample_write((Sample){.body = "out[i] = x * (1 + 0.001f * V);", .values = "[0, 1]"});
+    sample_assert_statuses(sample_tune("--tolerance 0.01 --cold-cache --workers 1"), "ok ok");
+    g_assert_cmpstr(test_text(test_run(0, "predict p.json --json")->json, "source"), ==, "measured");
+    g_assert_cmpstr(test_text(test_run(0, "predict p.json --tolerance 0.1 --json")->json, "source"), ==,
+                    "default");
 }
 
 int main(int count, char **words)
@@ -228,5 +238,6 @@ int main(int count, char **words)
     test_add("/reuse/builds", test_no_code_is_built_twice);
     test_add("/reuse/activity", test_declaring_activity_keeps_results);
     test_add("/reuse/short-time", test_a_short_time_gives_a_verified_answer);
+    test_add("/reuse/method", test_predict_recalls_the_method);
     return g_test_run();
 }

@@ -118,7 +118,7 @@ static bool loses_nothing(SwtSession *session, SwtChoice *cut, SwtChoice *kept, 
     const SwtContender *shorter = swt_rounds_enter(&rounds, &entry),
                        *winner = swt_rounds_enter(&rounds, session->best);
     while (rounds.round < CUT_ROUNDS)
-        if (!swt_rounds_run(&rounds, G_MAXINT64, error))
+        if (!swt_rounds_run(&rounds, error))
             return false;
     *is_free = is_as_fast(shorter, winner);
     return true;
@@ -156,7 +156,7 @@ static bool crown(SwtSession *session, const SwtChoice *kept, GError **error)
     while (rounds.round < CUT_ROUNDS ||
            (rounds.round < FINAL_ROUNDS &&
             swt_session_elapsed_s(session) < ((const SwtFlagGuide *)session->guide)->cut_end_s))
-        if (!swt_rounds_run(&rounds, G_MAXINT64, error))
+        if (!swt_rounds_run(&rounds, error))
             return false;
     SwtContender *winner = is_as_fast(cut, whole) ? cut : whole;
     winner = is_as_fast(standard, winner) ? standard : winner;
