@@ -33,6 +33,12 @@ typedef struct {
     SwtFill expected;
 } SwtContents;
 
+/* When a parameter has an effect. NULL: always. */
+typedef struct {
+    const char *declared, *place; /* its Active */
+    const char *in_source;        /* holds wherever the compiler sees it */
+} SwtActivityTexts;
+
 typedef struct {
     SwtProblem problem;
 
@@ -46,9 +52,9 @@ typedef struct {
     GArray *parameters; /* SwtParameter: the file's, then the added flags */
     GArray *start;      /* SwtChoice */
     bool *default_given;
-    const char **activities; /* by parameter of the file: its Active and that one's place, or NULL twice */
-    GHashTable *origins;     /* the SwtFormula of a named scalar or of a parameter's values, by name */
-    GPtrArray *conditions;   /* a text and its place, in turn */
+    SwtActivityTexts *activities; /* by parameter of the file */
+    GHashTable *origins;          /* the SwtFormula of a named scalar or of a parameter's values, by name */
+    GPtrArray *conditions;        /* a text and its place, in turn */
 
     SwtKernel kernel, reference;
     const SwtFormula *shared_bytes; /* CUDA's dynamic shared memory, or NULL */
@@ -76,6 +82,9 @@ static inline void *swt_definition_keep(SwtDefinition *definition, void *block)
     g_ptr_array_add(definition->blocks, block);
     return block;
 }
+
+/* Whether a parameter has an effect other than as a macro. */
+bool swt_definition_launch_reads(const SwtDefinition *definition, size_t index);
 
 /* Sets the problem's three keys. */
 bool swt_definition_make_keys(SwtDefinition *definition, GError **error);

@@ -1,4 +1,5 @@
 libengine_a_SOURCES += \
+	src/problem/activity.c \
 	src/problem/arguments.c \
 	src/problem/checks.c \
 	src/problem/commands.c src/problem/commands.h \

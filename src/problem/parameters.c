@@ -184,17 +184,24 @@ static bool read_values(const SwtReader *reader, const cJSON *json, SwtParameter
     return true;
 }
 
-static bool has_effect(const SwtDefinition *definition, size_t index)
+bool swt_definition_launch_reads(const SwtDefinition *definition, size_t index)
 {
     const SwtKernel *kernel = &definition->kernel;
     const SwtParameter *parameter = swt_definition_parameter(definition, index);
     bool is_read = parameter->role != SWT_PARAMETER_MACRO ||
                    g_strv_contains((const char *const *)kernel->name_parts, parameter->name);
-    for (size_t i = 0; i < kernel->macro_count && !is_read; i++)
-        is_read = kernel->macros[i].kind == SWT_MACRO_PARAMETER && kernel->macros[i].index == index;
     for (guint i = 0; i < definition->formulas->len && !is_read; i++)
         is_read = swt_formula_uses(definition->formulas->pdata[i], index, index + 1);
     return is_read;
+}
+
+static bool has_effect(const SwtDefinition *definition, size_t index)
+{
+    const SwtKernel *kernel = &definition->kernel;
+    for (size_t i = 0; i < kernel->macro_count; i++)
+        if (kernel->macros[i].kind == SWT_MACRO_PARAMETER && kernel->macros[i].index == index)
+            return true;
+    return swt_definition_launch_reads(definition, index);
 }
 
 void swt_warn_of_idle_parameters(const SwtReader *reader, const cJSON *parameters)
@@ -218,7 +225,7 @@ bool swt_read_parameter_values(SwtReader *reader, const cJSON *parameters)
     g_array_set_size(definition->start, scope->parameter_count);
     definition->default_given = swt_definition_keep(definition, g_new0(bool, scope->parameter_count));
     definition->activities =
-        swt_definition_keep(definition, g_new0(const char *, 2 * scope->parameter_count));
+        swt_definition_keep(definition, g_new0(SwtActivityTexts, scope->parameter_count));
     bool all_honoured = true;
     size_t value_count = 0;
     SWT_EACH_ITEM(json, parameters) {
@@ -238,8 +245,9 @@ bool swt_read_parameter_values(SwtReader *reader, const cJSON *parameters)
         g_array_index(definition->start, SwtChoice, index) = MAX(choice, 0);
         definition->default_given[index] = choice >= 0;
         const cJSON *active = swt_member(json, "Active");
-        definition->activities[2 * index] = active ? swt_reader_keep_text(reader, active->valuestring) : NULL;
-        definition->activities[2 * index + 1] =
+        definition->activities[index].declared =
+            active ? swt_reader_keep_text(reader, active->valuestring) : NULL;
+        definition->activities[index].place =
             active ? swt_reader_keep_text(reader, swt_reader_place(reader, active)) : NULL;
         all_honoured &= choice >= 0 || !swt_member(json, "Default");
     }

@@ -22,11 +22,14 @@ static bool make_space(SwtDefinition *definition, GError **error)
     problem->space =
         swt_space_new(swt_definition_parameter(definition, 0), definition->parameters->len, constants, count);
     problem->start = (const SwtChoice *)definition->start->data;
-    const char **activity = definition->activities;
-    for (size_t i = 0; i < scope->parameter_count; i++, activity += 2)
-        if (activity[0] &&
-            !swt_space_add_activity(problem->space, i, activity[0], problem->start[i], activity[1], error))
+    for (size_t i = 0; i < scope->parameter_count; i++) {
+        SwtActivityTexts when = definition->activities[i];
+        if (when.declared &&
+            !swt_space_add_activity(problem->space, i, when.declared, problem->start[i], when.place, error))
             return false;
+        if (!when.declared && when.in_source && !swt_definition_launch_reads(definition, i))
+            swt_space_infer_activity(problem->space, i, when.in_source, problem->start[i]);
+    }
     char **condition = (char **)definition->conditions->pdata;
     for (size_t i = 0; i < definition->conditions->len; i += 2)
         if (!swt_space_add_condition(problem->space, condition[i], condition[i + 1], error))
@@ -151,8 +154,8 @@ static bool read_document(SwtReader *reader, cJSON *root)
            swt_read_problem_size(reader) && swt_read_named_scalars(reader) &&
            swt_read_parameter_values(reader, parameters) &&
            (has_kernel ? read_kernels(reader, parameters) : check_kernel(reader)) &&
-           read_conditions(reader, swt_member(space, "Conditions")) &&
            swt_read_metrics(reader, swt_member(root, "Metrics")) &&
+           read_conditions(reader, swt_member(space, "Conditions")) &&
            (!commands || (swt_read_commands(reader, commands) && make_space(definition, reader->error))) &&
            (!has_kernel || swt_definition_make_keys(definition, reader->error));
 }

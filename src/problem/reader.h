@@ -82,6 +82,9 @@ void swt_warn_of_idle_parameters(const SwtReader *reader, const cJSON *parameter
 bool swt_read_commands(SwtReader *reader, const cJSON *json);
 
 /* Parts of the steps. */
+/* `source` is the kernel's code after all that options and values can add to it, and `words` are its words.
+ */
+void swt_infer_activities(SwtDefinition *definition, const char *source, GHashTable *words);
 bool swt_read_element(const SwtReader *reader, const cJSON *value, SwtType type, SwtFill *fill);
 bool swt_read_fill(const SwtReader *reader, const cJSON *json, size_t argument, SwtFill *fill);
 bool swt_read_image(const SwtReader *reader, const cJSON *json, SwtArgument *argument);

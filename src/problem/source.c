@@ -233,6 +233,7 @@ bool swt_read_source(SwtReader *reader, const cJSON *json, SwtKernel *kernel)
         kernel->geometry.dimensions = MAX(kernel->geometry.dimensions, kernel->geometry.given_dimensions);
     if (kernel != &definition->kernel)
         return true;
+    swt_infer_activities(definition, readable, words);
     if (!is_cuda)
         plan_copies(definition, named);
     for (guint index = 0; index < overridden->len; index++)

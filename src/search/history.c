@@ -50,23 +50,31 @@ const SwtHistoryEntry *swt_history_record(SwtHistory *history, const SwtChoice *
     return entry;
 }
 
+bool swt_history_is_new(const SwtHistory *history, SwtChoice *config)
+{
+    if (history->skips_inactive)
+        swt_space_simplify(history->space, config);
+    return !swt_history_has(history, config);
+}
+
 bool swt_history_first_new(SwtHistory *history, SwtChoice *config)
 {
     if (!history->cursor) {
         history->cursor = g_new0(SwtChoice, history->width + 1);
         history->exhausted = !swt_space_first(history->space, history->cursor);
     }
-    while (!history->exhausted && swt_history_has(history, history->cursor))
-        history->exhausted = !swt_space_next(history->space, history->cursor);
-    if (!history->exhausted)
+    for (; !history->exhausted; history->exhausted = !swt_space_next(history->space, history->cursor)) {
         swt_history_copy(history, config, history->cursor);
-    return !history->exhausted;
+        if (swt_history_is_new(history, config))
+            return true;
+    }
+    return false;
 }
 
 bool swt_history_draw_new(SwtHistory *history, SwtChoice *config)
 {
     for (int draw = 0; draw < MAX_DRAWS && swt_space_sample(history->space, history->random, config); draw++)
-        if (!swt_history_has(history, config))
+        if (swt_history_is_new(history, config))
             return true;
     return swt_history_first_new(history, config);
 }

@@ -21,6 +21,7 @@ typedef struct {
     SwtConfigMap *by_config;
     SwtChoice *cursor; /* every valid configuration before it is proposed; NULL before the first step */
     bool exhausted;
+    bool skips_inactive; /* only simplified configurations are proposed */
 } SwtHistory;
 
 SwtHistory *swt_history_new(SwtSpace *space, size_t objective_count, guint64 seed);
@@ -34,6 +35,9 @@ static inline bool swt_history_has(const SwtHistory *history, const SwtChoice *c
 {
     return swt_config_map_find(history->by_config, config) != NULL;
 }
+
+/* Simplifies a valid configuration if the search does that, and tells whether it is yet to be proposed. */
+bool swt_history_is_new(const SwtHistory *history, SwtChoice *config);
 
 /* A valid configuration that is not yet proposed: the first in the space's order, or a random one.
  * Both return false when there is none. */

@@ -165,7 +165,7 @@ static bool move(SwtPopulation *population, SwtMoveRule *rule, const SwtParticle
         return false;
     rule(population, particle, config);
     for (int attempt = 0; attempt < MAX_MUTATIONS; attempt++) {
-        if (swt_space_repair(history->space, history->random, config) && !swt_history_has(history, config))
+        if (swt_space_repair(history->space, history->random, config) && swt_history_is_new(history, config))
             return true;
         swt_population_mutate(population, true, config);
     }

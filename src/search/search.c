@@ -53,6 +53,7 @@ SwtSearch *swt_search_new(SwtSpace *space, const SwtSearchOptions *options, GErr
     SwtSearch *search = g_new0(SwtSearch, 1);
     search->strategy = strategy;
     search->history = swt_history_new(space, options->objective_count, options->seed);
+    search->history->skips_inactive = swt_search_adapts(search);
     search->milestones = g_ptr_array_new();
     search->state = strategy->start ? strategy->start(search->history, options) : NULL;
     return search;

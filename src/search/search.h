@@ -42,7 +42,8 @@ void swt_search_free(SwtSearch *search);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(SwtSearch, swt_search_free)
 
 /* Proposes a valid configuration that was never proposed, claimed or told. Any number of proposals may be
- * awaiting their outcomes. Returns false only when the space has no such configuration. */
+ * awaiting their outcomes. Returns false only when the space has no such configuration, or, for a search that
+ * adapts, only ones that differ from those in inactive parameters alone. */
 bool swt_search_ask(SwtSearch *search, SwtChoice *config);
 
 /* Marks a valid configuration of the caller's choice as proposed. Returns false if it already was. */

@@ -82,7 +82,7 @@ static void keep(Swarm *swarm, size_t owner)
     if (!swt_space_valid(history->space, draft) &&
         (swarm->repairs++ >= MAX_REPAIRS || !swt_space_repair(history->space, history->random, draft)))
         return;
-    if (swarm->count < MAX_DRAFTS && !swt_history_has(history, draft) &&
+    if (swarm->count < MAX_DRAFTS && swt_history_is_new(history, draft) &&
         swt_config_map_add(swarm->drafted, draft, draft))
         swarm->owners[swarm->count++] = owner;
 }

@@ -1,5 +1,7 @@
 /* What is read from source files without a compiler: keys, readable macros, and whether copies can be
  * combined. */
+#include "problem/space/config.h"
+#include "search/search.h"
 #include "tests/problem/sample.h"
 
 #include <glib/gstdio.h>
@@ -198,6 +200,70 @@ static void test_random_sources(void)
     }
 }
 
+#define METHODS "{'Name':'V','Values':[0,1,2]},{'Name':'T','Values':[1,2,4]}"
+#define READ "int t(void) { return T; }\n"
+
+/* A digit for each value of V: with how many values of T a search proposes it. */
+static const char *proposals(const SwtProblem *problem, const char *strategy)
+{
+    g_autoptr(SwtSearch) search =
+        swt_search_new(problem->space, &(SwtSearchOptions){.strategy = strategy, .objective_count = 1}, NULL);
+    char *counts = sample_keep(g_strdup("000"));
+    for (SwtChoice config[2]; swt_search_ask(search, config); counts[config[0]]++)
+        swt_search_tell(search, config, &(SwtOutcome){.objectives = {1 + config[1]}});
+    return counts;
+}
+
+static void test_inferred_activity(void)
+{
+    static const char *const cases[][2] = {
+        {"131", "#if V == 1\n" READ "#endif"},
+        {"131",
+         "#ifndef T\n#define T 1\n#endif\n#ifndef V\n#define V 0\n#endif\n#if (V == 1)\n" READ "#endif"},
+        {"313", "#if !V || (V >= 2 && V != 3)\n" READ "#endif"},
+        {"113", "#if V < 1\n#elif V <= 1\n#else\n" READ "#endif"},
+        {"133", "#if V\n#if T > 1\n#endif\n#endif"},
+        {"133", "#if V\n#if OTHER\n#else\n" READ "#endif\n#endif"},
+        {"333", "#if !V == 1\n" READ "#endif"},
+        {"333", "#if 0 < V < 2\n" READ "#endif"},
+        {"333", "#if V == 01\n" READ "#endif"},
+        {"333", "#if V == 1\n" READ "#endif\n#define W T"},
+        {"333", "#if V == 2\n#undef V\n#define V 1\n#endif\n#if V == 1\n" READ "#endif"},
+        {"333", "#if V == 1\n" READ "#endif\n_Pragma(\"unroll T\")"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        SwtProblem *problem =
+            LOAD(.parameters = METHODS, .source = sample_keep(g_strconcat(cases[i][1], KERNEL, NULL)));
+        g_test_message("%s", cases[i][1]);
+        g_assert_cmpstr(proposals(problem, "swarm"), ==, cases[i][0]);
+        g_assert_cmpstr(proposals(problem, "pso"), ==, cases[i][0]);
+        g_assert_cmpstr(proposals(problem, "exhaustive"), ==, "333");
+    }
+}
+
+static void test_inferred_activity_loses_nothing(void)
+{
+    const char *source = "#if V == 1\n" READ "#endif" KERNEL;
+    SwtProblem *problem =
+        LOAD(.parameters = METHODS, .source = source, .conditions = "{'Expression':'V < 2 or T == 4'}");
+    g_assert_cmpstr(proposals(problem, NULL), ==, "131");
+    g_assert_cmpstr(sample_keep(swt_config_text(problem->space, (SwtChoice[]){0, 0})), ==, "V=0");
+    g_assert_cmpstr(sample_keep(swt_config_text(problem->space, (SwtChoice[]){2, 2})), ==, "V=2,T=4");
+    g_autoptr(GPtrArray) methods = swt_config_methods(problem->space, problem->start);
+    g_assert_cmpuint(methods->len, ==, 1);
+    g_assert_cmpuint(*(const SwtChoice *)methods->pdata[0], ==, 1);
+
+    problem = LOAD(.parameters = METHODS, .source = source,
+                   .launch = "'GlobalSize':{'X':'64'},'LocalSize':{'X':'T'}");
+    g_assert_cmpstr(proposals(problem, NULL), ==, "333");
+    problem = LOAD(.parameters = METHODS, .source = source, .kernel = "'CompilerOptions':['-DW=T']");
+    g_assert_cmpstr(proposals(problem, NULL), ==, "333");
+    problem = LOAD(.parameters = "{'Name':'V','Values':[0,1,2]},{'Name':'T2','Values':[1,2,4]}",
+                   .source = "#define GLUE(a) a##2\nint t(void) { return GLUE(T); }\n#if V\nint u(void) { "
+                             "return T2; }\n#endif" KERNEL);
+    g_assert_cmpstr(proposals(problem, NULL), ==, "333");
+}
+
 int main(int count, char **words)
 {
     test_init(&count, &words);
@@ -207,6 +273,8 @@ int main(int count, char **words)
     test_add("/source/guarded-headers-are-read-once", test_guarded_headers_are_read_once);
     test_add("/source/readable-macros", test_readable_macros);
     test_add("/source/cannot-combine", test_sources_that_cannot_combine);
+    test_add("/source/inferred-activity", test_inferred_activity);
+    test_add("/source/inferred-activity-loses-nothing", test_inferred_activity_loses_nothing);
     test_add("/source/random", test_random_sources);
     test_add("/source/keys-are-stable", test_keys_are_stable);
     return g_test_run();

@@ -53,6 +53,7 @@ GPtrArray *swt_config_methods(SwtSpace *space, const SwtChoice *start)
         for (SwtChoice choice = 0; choice < count && methods->len < MOST_METHODS; choice++) {
             g_autofree SwtChoice *config = swt_config_copy(space, start);
             config[index] = choice;
+            swt_space_simplify(space, config);
             g_autofree char *activity = activity_text(space, config);
             if (g_hash_table_contains(seen, activity) || !swt_space_repair(space, random, config) ||
                 config[index] != choice)

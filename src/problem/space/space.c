@@ -11,6 +11,7 @@ enum { DIAGRAM_EFFORT = 1 << 23 }; /* evaluations; this also bounds the diagrams
 typedef struct {
     SwtExpression *when; /* NULL: always */
     SwtChoice idle;
+    bool is_inferred;
 } Activity;
 
 struct SwtSpace {
@@ -80,7 +81,7 @@ bool swt_space_add_condition(SwtSpace *space, const char *expression, const char
 bool swt_space_add_activity(SwtSpace *space, size_t parameter, const char *when, SwtChoice idle,
                             const char *place, GError **error)
 {
-    space->activities[parameter] = (Activity){swt_rules_parse(space->rules, when, place, error), idle};
+    space->activities[parameter] = (Activity){swt_rules_parse(space->rules, when, place, error), idle, false};
     if (!space->activities[parameter].when)
         return false;
     const SwtParameter *held = &space->rules->parameters[parameter];
@@ -94,10 +95,16 @@ bool swt_space_add_activity(SwtSpace *space, size_t parameter, const char *when,
     return swt_space_add_condition(space, condition, place, error);
 }
 
+void swt_space_infer_activity(SwtSpace *space, size_t parameter, const char *when, SwtChoice idle)
+{
+    space->activities[parameter] = (Activity){swt_rules_parse(space->rules, when, "", NULL), idle, true};
+}
+
 bool swt_space_is_active(const SwtSpace *space, const SwtChoice *config, size_t parameter)
 {
-    const SwtExpression *when = space->activities[parameter].when;
-    return !when || swt_rules_test(space->rules, when, config);
+    Activity activity = space->activities[parameter];
+    return !activity.when || (activity.is_inferred && config[parameter] != activity.idle) ||
+           swt_rules_test(space->rules, activity.when, config);
 }
 
 void swt_space_settle(const SwtSpace *space, SwtChoice *config)
@@ -110,6 +117,19 @@ void swt_space_settle(const SwtSpace *space, SwtChoice *config)
             config[index] = space->activities[index].idle;
             has_changed = true;
         }
+    }
+}
+
+void swt_space_simplify(SwtSpace *space, SwtChoice *config)
+{
+    for (size_t index = 0; index < space->rules->parameter_count; index++) {
+        Activity activity = space->activities[index];
+        SwtChoice choice = config[index];
+        if (!activity.when || choice == activity.idle || swt_rules_test(space->rules, activity.when, config))
+            continue;
+        config[index] = activity.idle;
+        if (!swt_space_valid(space, config))
+            config[index] = choice;
     }
 }
 

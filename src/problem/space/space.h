@@ -42,10 +42,17 @@ bool swt_space_add_condition(SwtSpace *space, const char *expression, const char
 bool swt_space_add_activity(SwtSpace *space, size_t parameter, const char *when, SwtChoice idle,
                             const char *place, GError **error);
 
+/* The same for what was found and not declared. It adds no condition, so every configuration stays valid, and
+ * the parameter counts as inactive only at its idle choice. An expression past the limits is ignored. */
+void swt_space_infer_activity(SwtSpace *space, size_t parameter, const char *when, SwtChoice idle);
+
 bool swt_space_is_active(const SwtSpace *space, const SwtChoice *config, size_t parameter);
 
 /* Gives the inactive parameters their idle choices, which changes nothing that runs. */
 void swt_space_settle(const SwtSpace *space, SwtChoice *config);
+
+/* Does so for inferred activities too, as far as a valid `config` stays valid. */
+void swt_space_simplify(SwtSpace *space, SwtChoice *config);
 
 size_t swt_space_parameter_count(const SwtSpace *space);
 const SwtParameter *swt_space_parameters(const SwtSpace *space);
