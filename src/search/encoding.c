@@ -6,7 +6,7 @@ enum { MAX_CATEGORIES = 16 /* further ones share features */, WARP = 32 };
 
 /* The likeliest weights of one parameter's features, which run from 0 to 1. */
 #define SIZE_WEIGHT 0.6F
-#define CATEGORY_WEIGHT 0.3F
+#define CATEGORY_WEIGHT 0.6F
 #define POWER_OF_TWO_WEIGHT 0.2F
 #define DEVICE_FLAG_WEIGHT 0.05F
 #define SIZE_TREND_WEIGHT 0.15F
@@ -23,27 +23,29 @@ enum { MAX_CATEGORIES = 16 /* further ones share features */, WARP = 32 };
 typedef enum {
     GROUP_SIZE,
     WORK,
-    PARTIAL_WARP,
     WORK_TREND,
     EXTREME_WORK,
     IRREGULAR_SIZES,
     /* These slopes hold for GPUs only. */
     UNUSUAL_GROUP,
+    IRREGULAR_GROUP,
     IDLE_LANES,
     NARROW_GROUP,
     WHOLE_COUNT,
 } WholeFeature;
 
+/* The slopes are in standard deviations of the scores. They decide most of the first twenty trials, and
+ * matter more than the form of the model does. They were chosen on recorded spaces with bench/search.py. */
 static const SwtPointFeature whole_features[WHOLE_COUNT] = {
     [GROUP_SIZE] = {.weight = 0.3F},
     [WORK] = {.weight = 0.7F},
-    [PARTIAL_WARP] = {.weight = 0.05F},
-    [WORK_TREND] = {.trend = true, .weight = 0.5F},
-    [EXTREME_WORK] = {.trend = true, .weight = 0.2F, .slope = 0.3F},
-    [IRREGULAR_SIZES] = {.trend = true, .weight = 0.2F, .slope = 0.6F},
-    [UNUSUAL_GROUP] = {.trend = true, .weight = 0.2F, .slope = 0.8F},
-    [IDLE_LANES] = {.trend = true, .weight = 0.2F, .slope = 0.4F},
-    [NARROW_GROUP] = {.trend = true, .weight = 0.2F, .slope = 0.7F},
+    [WORK_TREND] = {.trend = true, .weight = 1.2F},
+    [EXTREME_WORK] = {.trend = true, .weight = 0.4F, .slope = 0.6F},
+    [IRREGULAR_SIZES] = {.trend = true, .weight = 0.2F, .slope = 0.3F},
+    [UNUSUAL_GROUP] = {.trend = true, .weight = 0.4F, .slope = 1.6F},
+    [IRREGULAR_GROUP] = {.trend = true, .weight = 0.4F, .slope = 2},
+    [IDLE_LANES] = {.trend = true, .weight = 0.4F, .slope = 1},
+    [NARROW_GROUP] = {.trend = true, .weight = 0.4F, .slope = 1.6F},
 };
 
 /* A feature of one parameter. */
@@ -211,25 +213,25 @@ void swt_encoding_apply(const SwtEncoding *encoding, const SwtChoice *config, fl
         features[i] = column->by_choice[config[column->parameter]];
     }
     Share total = {.group_factor = 1};
+    float *whole = memset(features + encoding->columns->len, 0, WHOLE_COUNT * sizeof(float));
     for (size_t i = 0; i < encoding->width; i++) {
         const Share *share = &encoding->shares[i][config[i]];
         total.group_factor *= share->group_factor;
         total.group_log += share->group_log;
         total.work_log += share->work_log;
-        total.irregular += share->irregular;
+        whole[IRREGULAR_SIZES] += share->irregular;
+        whole[IRREGULAR_GROUP] += share->group_factor > 1 ? share->irregular : 0;
     }
-    float *whole = memset(features + encoding->columns->len, 0, WHOLE_COUNT * sizeof(float));
     whole[WORK] = encoding->work_range > 0 ? total.work_log / encoding->work_range : 0.5F;
     whole[WORK_TREND] = 2 * whole[WORK] - 1;
     whole[EXTREME_WORK] = whole[WORK_TREND] * whole[WORK_TREND];
-    whole[IRREGULAR_SIZES] = total.irregular;
     if (encoding->first_side == SIZE_MAX)
         return;
     /* The divisors bring the usual ranges to about 1. */
     float misfit = MIN(fabsf(total.group_log - USUAL_GROUP_LOG), 4) / 2;
     float first_log = encoding->shares[encoding->first_side][config[encoding->first_side]].group_log;
     whole[GROUP_SIZE] = total.group_log / 5;
-    whole[PARTIAL_WARP] = whole[IDLE_LANES] = total.group_factor % WARP != 0;
+    whole[IDLE_LANES] = total.group_factor % WARP != 0;
     whole[UNUSUAL_GROUP] = misfit * misfit;
     whole[NARROW_GROUP] =
         MAX(log2f(WARP) - first_log, 0) / 3; /* rows shorter than a warp split its accesses */
