@@ -19,8 +19,8 @@ bool search(global const uint *lists, uint *begin, uint end, uint transaction)
 #if METHOD_list
 #define HOLDS(index) search(sets.lists, &begins[index], sets.list_starts[items[index] + 1], transaction)
 #else
-#define HOLDS(index) \
-    (sets.bitmaps[items[index] * sets.bitmap_bytes + (transaction - sets.first) / 8] >> transaction % 8 & 1)
+#define BIT(index) ((ulong)(transaction - sets.first) * sets.item_count + items[index])
+#define HOLDS(index) (sets.bitmaps[BIT(index) / 8] >> BIT(index) % 8 & 1)
 #endif
 
 /* The first item is the rarest, so its list is the one that is walked. */
