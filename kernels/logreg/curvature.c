@@ -1,10 +1,14 @@
 #include "kernels/logreg/curvature.h"
 
 #include "base/parallel.h"
+#include "kernels/lbfgs.h"
 
 #include <math.h>
 
-enum { MOST_CORRELATED_FEATURES = 400, MOST_SLICES = 64, SLICE_PRODUCTS = 1 << 20 };
+enum { MOST_CORRELATED_FEATURES = 400, MOST_SLICES = 16, SLICE_PRODUCTS = 1 << 20, BLOCK_ROWS = 16 };
+
+typedef double Pair __attribute__((vector_size(2 * sizeof(double))));
+typedef Pair Block[BLOCK_ROWS / 2]; /* one feature of some rows */
 
 /* The matrix's row for a feature starts at this column, and is indexed by columns. */
 static size_t first_column(const SwtLogregCurvature *curvature, size_t feature)
@@ -23,9 +27,10 @@ static size_t matrix_size(const SwtLogregCurvature *curvature)
 }
 
 typedef struct {
-    const SwtLogregCurvature *curvature;
+    SwtLogregCurvature *curvature;
     const SwtLogregTraining *training;
     size_t rows;
+    double ridge;
     const double *shares; /* of each row in the curvature */
     double *matrices;     /* by slice */
 } Sample;
@@ -78,15 +83,27 @@ static void add_products(SwtSlice slice, void *data)
     const Sample *sample = data;
     const SwtLogregCurvature *curvature = sample->curvature;
     double *matrix = sample->matrices + slice.index * matrix_size(curvature);
-    g_autofree double *centred = g_new(double, curvature->features);
-    for (size_t index = slice.begin; index < slice.end; index++) {
-        const double *values = values_of(sample, index);
+    g_autofree Block *centred = g_new0(Block, curvature->features);
+    for (size_t first = slice.begin; first < slice.end; first += BLOCK_ROWS) {
+        Block shares = {0}, weighted;
+        for (size_t place = 0; place < MIN(BLOCK_ROWS, slice.end - first); place++) {
+            const double *values = values_of(sample, first + place);
+            shares[place / 2][place % 2] = sample->shares[first + place];
+            for (size_t feature = 0; feature < curvature->features; feature++)
+                centred[feature][place / 2][place % 2] = values[feature] - curvature->centres[feature];
+        }
         for (size_t feature = 0; feature < curvature->features; feature++) {
-            centred[feature] = values[feature] - curvature->centres[feature];
-            double *row = matrix + row_start(curvature, feature),
-                   weighted = sample->shares[index] * centred[feature];
-            for (size_t column = first_column(curvature, feature); column <= feature; column++)
-                row[column] += weighted * centred[column];
+            double *row = matrix + row_start(curvature, feature);
+#pragma GCC unroll 8
+            for (size_t pair = 0; pair < BLOCK_ROWS / 2; pair++)
+                weighted[pair] = shares[pair] * centred[feature][pair];
+            for (size_t column = first_column(curvature, feature); column <= feature; column++) {
+                Pair sum = weighted[0] * centred[column][0];
+#pragma GCC unroll 8
+                for (size_t pair = 1; pair < BLOCK_ROWS / 2; pair++)
+                    sum += weighted[pair] * centred[column][pair];
+                row[column] += sum[0] + sum[1];
+            }
         }
     }
 }
@@ -110,33 +127,34 @@ static void factorise(SwtLogregCurvature *curvature, double ridge, const SwtLogr
     }
 }
 
-static void take_one(SwtLogregCurvature *curvature, Sample sample, double ridge)
+/* `data` is the sample of the first output. */
+static void take_one(SwtSlice output, void *data)
 {
+    Sample sample = *(Sample *)data;
+    SwtLogregCurvature *curvature = sample.curvature += output.index;
+    sample.shares += output.index * sample.rows;
     size_t features = sample.training->table.features;
     swt_logreg_curvature_clear(curvature);
     *curvature = (SwtLogregCurvature){features, features > MOST_CORRELATED_FEATURES,
                                       .centres = g_new0(double, features)};
     size_t size = matrix_size(curvature), grain = 1 + MAX(SLICE_PRODUCTS / size, sample.rows / MOST_SLICES),
            slices = swt_slice_count(sample.rows, grain);
-    sample.curvature = curvature;
     sample.matrices = g_new0(double, slices *size);
     take_centres(curvature, &sample);
     swt_parallel(sample.rows, grain, add_products, &sample);
-    for (size_t index = size; index < slices * size; index++)
-        sample.matrices[index % size] += sample.matrices[index];
+    for (size_t slice = 1; slice < slices; slice++)
+        swt_vector_add(size, sample.matrices, sample.matrices, 1, sample.matrices + slice * size);
     curvature->factor = g_renew(double, sample.matrices, size);
-    factorise(curvature, ridge, sample.training);
+    factorise(curvature, sample.ridge, sample.training);
 }
 
 void swt_logreg_curvature_take(SwtLogregCurvature *curvatures, const SwtLogregTraining *training,
                                const double *weights, size_t rows, double ridge)
 {
-    Sample sample = {.training = training, .rows = MIN(rows, training->rows)};
+    Sample sample = {curvatures, training, MIN(rows, training->rows), .ridge = ridge};
     g_autofree double *shares = find_shares(&sample, weights);
-    for (size_t output = 0; output < swt_logreg_outputs(training->table.classes); output++) {
-        sample.shares = shares + output * sample.rows;
-        take_one(&curvatures[output], sample, ridge);
-    }
+    sample.shares = shares;
+    swt_parallel(swt_logreg_outputs(training->table.classes), 1, take_one, &sample);
 }
 
 void swt_logreg_curvature_clear(SwtLogregCurvature *curvature)

@@ -33,7 +33,6 @@ typedef struct {
     size_t columns, groups, group_size; /* of the present configuration */
     bool is_split, is_chained;
     cl_kernel stepping, update;
-    SwtLogregSoftmax softmax;
     cl_mem data, labels, exchange, records, counters;
     GArray *history; /* SwtLogregProgress */
     SwtLogregProgress *expected_history;
@@ -217,7 +216,7 @@ static SwtLogregProgress device_sums(void *data, const double *weights, double *
     const State *state = data;
     const SwtLogregTraining *training = &state->training;
     if (training->table.classes > 2)
-        return swt_logreg_softmax_sums(&state->softmax, state->host, training, weights, gradient);
+        return swt_logreg_softmax_sums(state->host, training, state->data, state->labels, weights, gradient);
     size_t rows = training->rows, first = training->table.labels[training->order[0]];
     double last_weight = training->class_weights[!first];
     SwtLogregProgress losses = {0};
@@ -278,7 +277,6 @@ static void reset(SwtHost *host, void *data)
     state->host = host;
     g_array_set_size(state->history, 0);
     if (table->classes > 2) {
-        swt_logreg_softmax_reset(&state->softmax, host, state->data, state->labels);
         g_autofree double *gradient = g_new(double, swt_logreg_weight_count(table));
         device_sums(state, state->training.model.weights, gradient);
         return;
@@ -392,7 +390,6 @@ static double verify(SwtHost *host, void *data)
 static void unload(void *data)
 {
     State *state = data;
-    swt_logreg_softmax_clear(&state->softmax);
     swt_logreg_training_clear(&state->training);
     g_array_unref(state->history);
     g_free(state->expected_history);

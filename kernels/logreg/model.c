@@ -55,8 +55,13 @@ void swt_logreg_unscale(const SwtLogregModel *model, size_t output, double *coef
 
 double swt_logreg_log_odds(const double *weights, const double *values, size_t features)
 {
-    double sum = weights[features];
-    for (size_t feature = 0; feature < features; feature++)
+    double sums[4] = {weights[features]}; /* which need not wait for each other */
+    size_t feature = 0;
+    for (; feature + 4 <= features; feature += 4)
+        for (size_t lane = 0; lane < 4; lane++)
+            sums[lane] += weights[feature + lane] * values[feature + lane];
+    double sum = sums[0] + sums[1] + (sums[2] + sums[3]);
+    for (; feature < features; feature++)
         sum += weights[feature] * values[feature];
     return sum;
 }

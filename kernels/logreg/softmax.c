@@ -4,35 +4,8 @@
 #include "kernels/logreg/space.h"
 #include "kernels/reals.h"
 
-void swt_logreg_softmax_clear(SwtLogregSoftmax *softmax)
-{
-    g_clear_pointer(&softmax->find_errors, clReleaseKernel);
-    g_clear_pointer(&softmax->add_products, clReleaseKernel);
-}
-
-void swt_logreg_softmax_reset(SwtLogregSoftmax *softmax, SwtHost *host, cl_mem data, cl_mem labels)
-{
-    size_t vector = host->integer(host, "VECTOR"), group_size = host->integer(host, "GROUP_SIZE");
-    softmax->data = data;
-    softmax->labels = labels;
-    if (softmax->find_errors && vector == softmax->vector && group_size == softmax->group_size)
-        return;
-    swt_logreg_softmax_clear(softmax);
-    cl_program program = swt_logreg_build_softmax(host);
-    if (!program)
-        return;
-    *softmax = (SwtLogregSoftmax){data,
-                                  labels,
-                                  vector,
-                                  group_size,
-                                  clCreateKernel(program, "find_errors", NULL),
-                                  clCreateKernel(program, "add_products", NULL)};
-    clReleaseProgram(program); /* which its kernels keep */
-}
-
-SwtLogregProgress swt_logreg_softmax_sums(const SwtLogregSoftmax *softmax, SwtHost *host,
-                                          const SwtLogregTraining *training, const double *weights,
-                                          double *gradient)
+SwtLogregProgress swt_logreg_softmax_sums(SwtHost *host, const SwtLogregTraining *training, cl_mem data,
+                                          cl_mem labels, const double *weights, double *gradient)
 {
     size_t classes = training->table.classes, width = training->table.features + 1, size = classes * width,
            lines = classes + 2, bytes = swt_real_bytes(host, training->is_double);
@@ -40,7 +13,7 @@ SwtLogregProgress swt_logreg_softmax_sums(const SwtLogregSoftmax *softmax, SwtHo
     memset(gradient, 0, size * sizeof *gradient);
     if (host->failed)
         return losses;
-    size_t vector = softmax->vector, group_size = softmax->group_size;
+    size_t vector = host->integer(host, "VECTOR"), group_size = host->integer(host, "GROUP_SIZE");
     cl_uint slots = swt_slice_count(training->rows, vector);
     size_t chunks = swt_slice_count(slots, SWT_LOGREG_SOFTMAX_TURNS * group_size),
            count = chunks * width * lines;
@@ -51,12 +24,13 @@ SwtLogregProgress swt_logreg_softmax_sums(const SwtLogregSoftmax *softmax, SwtHo
     cl_mem model = host->acquire(host, (size + classes) * bytes), sums = host->acquire(host, count * bytes),
            errors = host->acquire(host, lines * slots * vector * bytes);
     host->write(host, model, 0, (size + classes) * bytes, reals);
-    host->launch(host, softmax->find_errors, (SwtRange){1, {chunks * group_size}, {group_size}},
-                 SWT_ARGUMENTS(SWT_ARGUMENT(softmax->data), SWT_ARGUMENT(softmax->labels),
-                               SWT_ARGUMENT(model), SWT_ARGUMENT(errors), SWT_ARGUMENT(slots)));
-    host->launch(host, softmax->add_products, (SwtRange){1, {chunks * width * group_size}, {group_size}},
-                 SWT_ARGUMENTS(SWT_ARGUMENT(softmax->data), SWT_ARGUMENT(errors), SWT_ARGUMENT(sums),
-                               SWT_ARGUMENT(slots)));
+    host->launch(host, host->kernel(host, "softmax", "find_errors"), (SwtRange){1, {slots}, {group_size}},
+                 SWT_ARGUMENTS(SWT_ARGUMENT(data), SWT_ARGUMENT(labels), SWT_ARGUMENT(model),
+                               SWT_ARGUMENT(errors), SWT_ARGUMENT(slots)));
+    host->launch(
+        host, host->kernel(host, "softmax", "add_products"),
+        (SwtRange){1, {chunks * width * group_size}, {group_size}},
+        SWT_ARGUMENTS(SWT_ARGUMENT(data), SWT_ARGUMENT(errors), SWT_ARGUMENT(sums), SWT_ARGUMENT(slots)));
     host->read(host, sums, 0, count * bytes, reals);
     host->release(host, model);
     host->release(host, sums);

@@ -14,8 +14,8 @@ KERNEL void find_errors(__global const Vector *restrict data,
                         __global const VECTOR_OF(uchar) *restrict labels, __global const real *restrict model,
                         __global Vector *restrict errors, uint slot_count)
 {
-    uint first = get_group_id(0) * SOFTMAX_TURNS * GROUP_SIZE + ITEM;
-    for (uint slot = first; slot < min(first + SOFTMAX_TURNS * GROUP_SIZE, slot_count); slot += GROUP_SIZE) {
+    uint slot = get_global_id(0);
+    if (slot < slot_count) {
         Vector scores[classes], label = CONVERT(real, labels[slot]);
         EACH(kind, classes)
         scores[kind] = 0;

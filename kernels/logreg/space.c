@@ -28,6 +28,8 @@ static const char softmax[] = {
 #define SHARE(name) "#define " #name " " G_STRINGIFY(SWT_LOGREG_##name) "\n"
 static const char constants[] =
     SHARE(UPDATE_COLUMNS) SHARE(PROCESSOR_TILE_ROWS) SHARE(GPU_TILE_ROWS) SHARE(COUNTER_PITCH);
+static const char softmax_constants[] =
+    SHARE(SOFTMAX_TURNS) "#define SCHEME_rows 1\n#define TEAM_SIZE 1\n#define GROUPS 2\n";
 
 #define POWERS "[1, 2, 4, 8, 16, 32, 64, 128, 256, 512, 1024]"
 #define IS_SMALL "(batch_rows <= 256)"
@@ -123,24 +125,10 @@ const SwtWorkloadProgram swt_logreg_programs[] = {
      .reads = "SCHEME VECTOR GROUP_SIZE TEAM_SIZE GROUPS LAUNCHES features value_bytes is_full_batch "
               "device_is_processor device_nvidia_major",
      .when = "classes == 2"},
+    {.name = "softmax",
+     .sources = (const char *const[]){constants, softmax_constants, lanes, common, logistic, softmax, NULL},
+     .options = "-w",
+     .reads = "VECTOR GROUP_SIZE features classes value_bytes device_is_processor",
+     .when = "classes > 2"},
     {0},
 };
-
-/* It is not declared above, since every declared program is part of the key of every stored result. */
-cl_program swt_logreg_build_softmax(SwtHost *host)
-{
-    g_autoptr(GString) source =
-        g_string_new(SHARE(SOFTMAX_TURNS) "#define SCHEME_rows 1\n#define TEAM_SIZE 1\n#define GROUPS 2\n");
-    const char *names[] = {"VECTOR",  "GROUP_SIZE",  "features",
-                           "classes", "value_bytes", "device_is_processor"},
-               *texts[] = {constants, lanes, common, logistic, softmax};
-    for (size_t index = 0; index < G_N_ELEMENTS(names); index++)
-        g_string_append_printf(source, "#define %s %ld\n", names[index], host->integer(host, names[index]));
-    for (size_t index = 0; index < G_N_ELEMENTS(texts); index++)
-        g_string_append(source, texts[index]);
-    char log[2000] = "";
-    cl_program program = host->build(host, source->str, "-w", log, sizeof log);
-    if (!program)
-        host->fail(host, SWT_FAULT_LIMIT, "the kernels for several classes do not build:\n%s", log);
-    return program;
-}

@@ -13,13 +13,9 @@
 #define SWT_LOGREG_PROCESSOR_TILE_ROWS 16
 #define SWT_LOGREG_GPU_TILE_ROWS 128
 
-/* The slots that an item of softmax.cl takes. */
-#define SWT_LOGREG_SOFTMAX_TURNS 16
+/* The slots whose products an item of softmax.cl adds. */
+#define SWT_LOGREG_SOFTMAX_TURNS 32
 
 extern const SwtWorkloadParameter swt_logreg_parameters[];
 extern const char *const swt_logreg_conditions[];
 extern const SwtWorkloadProgram swt_logreg_programs[];
-
-/* The program for three classes or more, with the present configuration. The caller releases it. NULL after a
- * failure. */
-cl_program swt_logreg_build_softmax(SwtHost *host);
