@@ -82,6 +82,22 @@ cJSON *swt_database_runs(SwtDatabase *database, const SwtFilter *filter, GError 
     return swt_sql_rows(database, query_filtered(database, sql, filter), error);
 }
 
+/* A killed run records no end. It counts as dead after five minutes, and ten of its steps, without a step. */
+bool swt_database_is_busy(SwtDatabase *database, const SwtFilter *filter, int within_s, bool *is_busy,
+                          GError **error)
+{
+    static const char sql[] =
+        "SELECT count(*) FROM run_list r WHERE NOT r.imported AND" RUN_FILTER
+        " AND 86400 * (julianday() - julianday(ifnull(r.ended_at, r.started_at))) < iif(r.ended_at NOT NULL, "
+        "?14,"
+        "  300 + (SELECT ifnull(max(elapsed_s) * (1 + 10.0 / count(*)), 0) FROM steps WHERE run_id = r.run))";
+    sqlite3_stmt *count = query_filtered(database, sql, filter);
+    if (count)
+        sqlite3_bind_int(count, 14, within_s);
+    *is_busy = swt_sql_value(database, count) > 0;
+    return swt_sql_finish(database, error);
+}
+
 cJSON *swt_database_run(SwtDatabase *database, gint64 run, GError **error)
 {
     SwtFilter filter = {.run = run ? run : swt_sql_run(database, "SELECT max(id) FROM runs", "")};

@@ -39,6 +39,10 @@ cJSON *swt_database_best(SwtDatabase *database, const SwtFilter *filter, GError 
 /* The filter's runs, the newest last. */
 cJSON *swt_database_runs(SwtDatabase *database, const SwtFilter *filter, GError **error);
 
+/* Whether one of the filter's runs seems to be going on, or has ended in the last `within_s` seconds. */
+bool swt_database_is_busy(SwtDatabase *database, const SwtFilter *filter, int within_s, bool *is_busy,
+                          GError **error);
+
 /* The row of one run; fails when there is none. Run 0 stands for the newest. */
 cJSON *swt_database_run(SwtDatabase *database, gint64 run, GError **error);
 

@@ -32,8 +32,12 @@ function extent(values) {
   return [low, high];
 }
 
+// A metric is {title, values, sign}: `sign` is -1 where the highest value is the best, and else 1.
+const isBetter = (metric, value, other) =>
+  value !== null && (other === null || metric.sign * (value - other) < 0);
+
 function linearTicks(low, high, smallestStep) {
-  const rough = (high - low) / 5,
+  const rough = (high - low) / (innerWidth < 500 ? 4 : 5),
     power = 10 ** Math.floor(Math.log10(rough));
   const step = Math.max(smallestStep, power * [1, 2, 5, 10].find((factor) => factor * power >= rough));
   const first = Math.ceil(low / step),
@@ -67,7 +71,19 @@ function scale([low, high], { margin = 0.04, isCount = false } = {}) {
 }
 
 // An empty chart. `x` and `y` map a share of each axis to a place.
-function frame(title, { width = 580, height = 270, left = 54, bottom = 38, across, up, xTitle, yTitle }) {
+function frame(
+  title,
+  {
+    width = Math.min(580, innerWidth - 60),
+    height = 270,
+    left = 54,
+    bottom = 38,
+    across,
+    up,
+    xTitle,
+    yTitle,
+  },
+) {
   const root = svg("svg", { viewBox: `0 0 ${width} ${height}`, role: "img", "aria-label": title });
   const x = (share) => left + share * (width - left - 10),
     y = (share) => 8 + (1 - share) * (height - bottom - 8);
@@ -101,53 +117,55 @@ const staircase = (points) =>
     d: points.map(([x, y], index) => (index ? `H${x}V${y}` : `M${x} ${y}`)).join(""),
   });
 
-function progressChart(times, defaultTime, bestRow, describe) {
-  const across = scale([1, times.length], { margin: 0.015, isCount: true }),
-    up = scale(extent(times));
-  const chart = frame("Progress", { across, up, xTitle: "configurations tried", yTitle: "time (ms)" });
+// `eligible` are the metric's values, with null where a limit is broken.
+function progressChart(metric, eligible, defaultValue, bestRow, describe) {
+  const values = metric.values,
+    across = scale([1, values.length], { margin: 0.015, isCount: true }),
+    up = scale(extent(values));
+  const chart = frame("Progress", { across, up, xTitle: "configurations tried", yTitle: metric.title });
   const toX = (count) => chart.x(across(count)),
-    toY = (time) => chart.y(up(time));
+    toY = (value) => chart.y(up(value));
   const records = [];
-  times.forEach((time, row) => {
-    if (time !== null && (!records.length || time < times[records[records.length - 1]])) records.push(row);
+  eligible.forEach((value, row) => {
+    if (isBetter(metric, value, values[records.at(-1)] ?? null)) records.push(row);
   });
-  const corners = records.map((row) => [toX(row + 1), toY(times[row])]);
+  const corners = records.map((row) => [toX(row + 1), toY(values[row])]);
   chart.add(
     cloud(
-      times.map((_, row) => row + 1),
-      times,
+      values.map((_, row) => row + 1),
+      values,
       toX,
       toY,
     ),
   );
-  if (defaultTime)
+  if (defaultValue !== null)
     chart.add(
       svg("line", {
         class: "marker",
         x1: chart.x(0),
         x2: chart.x(1),
-        y1: toY(defaultTime),
-        y2: toY(defaultTime),
+        y1: toY(defaultValue),
+        y2: toY(defaultValue),
       }),
-      label(chart.x(1), toY(defaultTime) - 4, "end", "default"),
+      label(chart.x(1), toY(defaultValue) - 4, "end", "default"),
     );
-  chart.add(staircase([...corners, [chart.x(1), corners[corners.length - 1][1]]]));
+  if (corners.length) chart.add(staircase([...corners, [chart.x(1), corners.at(-1)[1]]]));
   const dot = (row, style) =>
-    svg("circle", { class: style, cx: toX(row + 1), cy: toY(times[row]), r: 4 }, tip(describe(row)));
+    svg("circle", { class: style, cx: toX(row + 1), cy: toY(values[row]), r: 4 }, tip(describe(row)));
   chart.add(
     records.slice(-100).map((row) => dot(row, "strong")),
-    dot(bestRow, "best"),
+    values[bestRow] !== null && dot(bestRow, "best"),
   );
   return chart.root;
 }
 
-function spreadChart(times, defaultTime) {
-  const valid = times.filter((time) => time !== null),
+function spreadChart(metric, defaultValue) {
+  const valid = metric.values.filter((value) => value !== null),
     across = scale(extent(valid), { margin: 0.01 });
   const counts = new Array(Math.min(50, Math.max(9, Math.round(2 * Math.sqrt(valid.length))))).fill(0);
-  for (const time of valid) counts[Math.min(counts.length - 1, Math.floor(across(time) * counts.length))]++;
+  for (const value of valid) counts[Math.min(counts.length - 1, Math.floor(across(value) * counts.length))]++;
   const up = scale([0, 1.1 * Math.max(...counts)], { margin: 0, isCount: true });
-  const chart = frame("Spread", { across, up, xTitle: "time (ms)", yTitle: "configurations" });
+  const chart = frame("Spread", { across, up, xTitle: metric.title, yTitle: "configurations" });
   counts.forEach((count, bin) => {
     const [from, to] = [bin / counts.length, (bin + 1) / counts.length];
     const height = Math.max(count ? 1.5 : 0, chart.y(0) - chart.y(up(count)));
@@ -161,13 +179,13 @@ function spreadChart(times, defaultTime) {
           y: chart.y(0) - height,
           height,
         },
-        tip(`${number(count)} from ${number(across.invert(from))} to ${number(across.invert(to))} ms`),
+        tip(`${number(count)} from ${number(across.invert(from))} to ${number(across.invert(to))}`),
       ),
     );
   });
-  if (defaultTime) {
-    const x = chart.x(across(defaultTime)),
-      isLeft = across(defaultTime) < 0.8;
+  if (defaultValue !== null) {
+    const x = chart.x(across(defaultValue)),
+      isLeft = across(defaultValue) < 0.8;
     chart.add(
       svg("line", { class: "marker", x1: x, x2: x, y1: chart.y(0), y2: chart.y(1) }),
       label(x + (isLeft ? 4 : -4), chart.y(1) + 9, isLeft ? "start" : "end", "default"),
@@ -193,12 +211,12 @@ function bandLabels(chart, texts) {
   );
 }
 
-function effectChart(effect, range) {
+function effectChart(effect, range, bestOf) {
   const up = scale(range),
     count = effect.values.length;
-  const chart = frame(effect.name, { width: 290, height: 140, left: 40, bottom: 20, up });
+  const chart = frame(effect.name, { width: 290, height: 140, left: 46, bottom: 20, up });
   const half = Math.min(12, (0.35 * (chart.x(1) - chart.x(0))) / count),
-    toY = (time) => chart.y(up(time));
+    toY = (value) => chart.y(up(value));
   const stride = Math.ceil(count / 200);
   effect.values.forEach((group, index) => {
     if (group.best_ms === null || index % stride) return;
@@ -208,7 +226,7 @@ function effectChart(effect, range) {
         "g",
         {},
         tip(
-          `${effect.name}=${group.value}: best ${number(group.best_ms)} ms, median ${number(group.median_ms)} ms; ` +
+          `${effect.name}=${group.value}: best ${number(bestOf(group))}, median ${number(group.median_ms)}; ` +
             `${number(group.tried)} tried, ${number(group.failed)} failed`,
         ),
         svg("rect", {
@@ -225,7 +243,7 @@ function effectChart(effect, range) {
           y1: toY(group.median_ms),
           y2: toY(group.median_ms),
         }),
-        svg("circle", { class: "best", cx: x, cy: toY(group.best_ms), r: 2.5 }),
+        svg("circle", { class: "best", cx: x, cy: toY(bestOf(group)), r: 2.5 }),
       ),
     );
   });
@@ -238,7 +256,7 @@ function effectChart(effect, range) {
   return chart.root;
 }
 
-// From yellow for the fastest to dark blue for the slowest.
+// From yellow for the best to dark blue for the worst.
 function heatColour(share) {
   const stops = [
     [250, 228, 90],
@@ -261,16 +279,36 @@ function bands(parameter) {
   return { texts, of: (row) => Math.floor(parameter.choices[row] / size) };
 }
 
-function heatChart(times, across, up, bestRow) {
+// The chart, and a list of the best cells, which it numbers.
+function heatChart(metric, eligible, across, up, bestRow) {
   const columns = bands(across),
     rows = bands(up),
-    cells = new Map();
+    cells = new Map(),
+    bestRows = new Map();
   const cellOf = (row) => rows.of(row) * columns.texts.length + columns.of(row);
-  times.forEach((time, row) =>
-    cells.set(cellOf(row), Math.min(cells.get(cellOf(row)) ?? Infinity, time ?? Infinity)),
-  );
-  const [low, high] = extent([...cells.values()].filter(Number.isFinite));
-  const chart = frame("Heat map", { left: 70, xTitle: across.name, yTitle: up.name });
+  eligible.forEach((value, row) => {
+    if (cells.has(cellOf(row)) && !isBetter(metric, value, cells.get(cellOf(row)))) return;
+    cells.set(cellOf(row), value);
+    bestRows.set(cellOf(row), row);
+  });
+  const [low, high] = extent(cells.values()),
+    spread = low > 0 ? Math.log : (value) => value;
+  const leaders = [...cells.keys()]
+    .filter((cell) => cells.get(cell) !== null)
+    .sort((one, other) => metric.sign * (cells.get(one) - cells.get(other)))
+    .slice(0, 5);
+  const describe = (cell) =>
+    [across, up]
+      .map((one) => `${one.name}=${one.values[one.choices[bestRows.get(cell)]] || "(none)"}`)
+      .join(", ") +
+    ": " +
+    (cells.get(cell) === null ? "none valid" : number(cells.get(cell)));
+  const chart = frame("Heat map", {
+    height: Math.max(270, 46 + 12 * rows.texts.length),
+    left: 70,
+    xTitle: across.name,
+    yTitle: up.name,
+  });
   const width = (chart.x(1) - chart.x(0)) / columns.texts.length,
     height = (chart.y(0) - chart.y(1)) / rows.texts.length;
   const place = (cell) => ({
@@ -279,28 +317,27 @@ function heatChart(times, across, up, bestRow) {
     y: chart.y(0) - (Math.floor(cell / columns.texts.length) + 1) * height,
     height: height - 1,
   });
-  for (const [cell, time] of cells) {
+  for (const [cell, value] of cells) {
     const box = place(cell),
-      share = high > low ? Math.log(time / low) / Math.log(high / low) : 0,
-      failed = time === Infinity;
-    const text =
-      `${across.name}=${columns.texts[cell % columns.texts.length]}, ` +
-      `${up.name}=${rows.texts[Math.floor(cell / columns.texts.length)]}: ${failed ? "all failed" : number(time) + " ms"}`;
+      failed = value === null,
+      rank = leaders.indexOf(cell) + 1;
+    const share =
+      high > low
+        ? ((spread(value) - spread(metric.sign > 0 ? low : high)) / (spread(high) - spread(low))) *
+          metric.sign
+        : 0;
+    const text = failed ? "×" : number(value, 3);
+    const texts = rank ? [`#${rank}: ${text}`, `#${rank}`] : [text];
+    const shown = texts.find((one) => width > 6.5 * one.length + 4) ?? (rank ? String(rank) : "");
+    const style = failed ? "" : (share < 0.45 ? "on-light" : "on-dark") + (rank ? " leader" : "");
     chart.add(
       svg(
         "g",
         { class: "cell" },
-        tip(text),
+        tip(describe(cell)),
         svg("rect", { ...box, ...(failed ? { class: "failed" } : { fill: heatColour(share) }) }),
-        width > 6 * number(time, 3).length + 2 &&
-          height > 13 &&
-          label(
-            box.x + width / 2,
-            box.y + height / 2 + 3,
-            "middle",
-            failed ? "×" : number(time, 3),
-            failed ? {} : { class: share < 0.45 ? "on-light" : "on-dark" },
-          ),
+        shown !== "" &&
+          label(box.x + box.width / 2, box.y + box.height / 2 + 4, "middle", shown, { class: style }),
       ),
     );
   }
@@ -314,31 +351,38 @@ function heatChart(times, across, up, bestRow) {
         label(chart.x(0) - 6, chart.y(0) - (index + 0.5) * height + 4, "end", shorten(text, 8)),
     ),
   );
-  return chart.root;
+  return [
+    chart.root,
+    html(
+      "ol",
+      {},
+      leaders.map((cell) => html("li", {}, describe(cell))),
+    ),
+  ];
 }
 
-// `front` holds {x, y, text}; `xs` and `ys` are all the results, for the background.
-function frontChart(front, xs, ys, xTitle, yTitle) {
-  const across = scale(extent(xs.concat(front.map((point) => point.x))));
-  const up = scale(extent(ys.concat(front.map((point) => point.y))));
-  const chart = frame("Pareto front", { left: 64, across, up, xTitle, yTitle });
+// All results by two metrics, and those of `rows` that no other of them beats on both.
+function frontChart(x, y, rows, describe) {
+  const across = scale(extent(x.values)),
+    up = scale(extent(y.values));
+  const chart = frame("Pareto front", { left: 64, across, up, xTitle: x.title, yTitle: y.title });
   const toX = (value) => chart.x(across(value)),
-    toY = (value) => chart.y(up(value)),
-    stride = Math.ceil(front.length / 500);
-  const shown = front.filter((_, index) => index % stride === 0);
+    toY = (value) => chart.y(up(value));
+  const by = (metric, one, other) => metric.sign * (metric.values[one] - metric.values[other]),
+    front = [];
+  for (const row of rows.sort((one, other) => by(x, one, other) || by(y, one, other)))
+    if (!front.length || by(y, row, front.at(-1)) < 0) front.push(row);
+  const shown = front.filter((_, index) => index % Math.ceil(front.length / 500) === 0);
   chart.add(
-    cloud(xs, ys, toX, toY),
-    staircase(undominated(shown).map((point) => [toX(point.x), toY(point.y)])),
-    shown.map((point) =>
-      svg("circle", { class: "best", cx: toX(point.x), cy: toY(point.y), r: 4 }, tip(point.text)),
+    cloud(x.values, y.values, toX, toY),
+    staircase(shown.map((row) => [toX(x.values[row]), toY(y.values[row])])),
+    shown.map((row) =>
+      svg(
+        "circle",
+        { class: "best", cx: toX(x.values[row]), cy: toY(y.values[row]), r: 4 },
+        tip(describe(row)),
+      ),
     ),
   );
   return chart.root;
-}
-
-function undominated(points) {
-  let lowest = Infinity;
-  return [...points]
-    .sort((one, other) => one.x - other.x || one.y - other.y)
-    .filter((point) => point.y < lowest && ((lowest = point.y), true));
 }

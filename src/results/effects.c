@@ -13,21 +13,21 @@ static int compare_times(const void *left, const void *right)
     return (difference > 0) - (difference < 0);
 }
 
-static GArray *sorted_times(const SwtDataset *dataset)
+static GArray *sorted_times(const SwtDataset *dataset, const double *values)
 {
     GArray *times = g_array_new(false, false, sizeof(Timed));
-    double sum = 0;
     for (guint row = 0; row < dataset->results->len; row++) {
-        double time_ms = swt_result_time(swt_dataset_result(dataset, row));
-        if (isnan(time_ms))
-            continue;
-        Timed timed = {row, time_ms, log(time_ms)};
-        sum += timed.deviation;
-        g_array_append_val(times, timed);
+        Timed timed = {row, values ? values[row] : swt_result_time(swt_dataset_result(dataset, row)), 0};
+        if (isfinite(timed.time_ms))
+            g_array_append_val(times, timed);
     }
-    for (guint index = 0; index < times->len; index++)
-        g_array_index(times, Timed, index).deviation -= sum / times->len;
     g_array_sort(times, compare_times);
+    Timed *all = (Timed *)times->data;
+    double sum = 0;
+    for (guint index = 0; index < times->len; index++)
+        sum += all[index].deviation = all->time_ms > 0 ? log(all[index].time_ms) : all[index].time_ms;
+    for (guint index = 0; index < times->len; index++)
+        all[index].deviation -= sum / times->len;
     return times;
 }
 
@@ -95,6 +95,7 @@ static cJSON *describe(const SwtDatasetColumn *column, const Group *groups, cons
         swt_json_add_number(row, "lower_ms", quantile(group, 0.25));
         swt_json_add_number(row, "median_ms", quantile(group, 0.5));
         swt_json_add_number(row, "upper_ms", quantile(group, 0.75));
+        swt_json_add_number(row, "worst_ms", quantile(group, 1));
         if (!groups[best].count || quantile(group, 0.5) < quantile(&groups[best], 0.5))
             best = value;
     }
@@ -112,9 +113,9 @@ static int compare_effects(const void *left, const void *right)
     return (difference > 0) - (difference < 0);
 }
 
-cJSON *swt_effects(const SwtDataset *dataset)
+cJSON *swt_effects(const SwtDataset *dataset, const double *values)
 {
-    g_autoptr(GArray) times = sorted_times(dataset);
+    g_autoptr(GArray) times = sorted_times(dataset, values);
     g_autofree double *storage = g_new(double, dataset->results->len);
     g_autoptr(GPtrArray) found = g_ptr_array_new();
     for (guint index = 0; times->len && index < dataset->columns->len; index++) {

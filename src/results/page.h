@@ -3,6 +3,7 @@
 
 #include "results/dataset.h"
 
-/* `runs` are rows of swt_database_runs, one for each subject to show. */
-GString *swt_page_write(SwtDatabase *database, const SwtFilter *filter, const GPtrArray *runs,
+/* `runs` are rows of swt_database_runs, one for each subject to show. Unless `refresh_s` is 0, a browser
+ * reads the file again after so many seconds. */
+GString *swt_page_write(SwtDatabase *database, const SwtFilter *filter, const GPtrArray *runs, int refresh_s,
                         GError **error);

@@ -115,6 +115,12 @@ static bool open_database(SwtQuestion *question, const char *path, GError **erro
     return question->database && swt_database_read_files(question->database, read_file_keys, error);
 }
 
+bool swt_question_reopen(SwtQuestion *question, GError **error)
+{
+    g_autoptr(SwtDatabase) old = question->database;
+    return open_database(question, swt_database_path(old), error);
+}
+
 bool swt_question_choose_run(SwtQuestion *question, const char *text, GError **error)
 {
     g_autoptr(cJSON) run = text ? swt_question_run(question, text, error) : NULL;

@@ -30,6 +30,9 @@ typedef struct {
 bool swt_question_open(SwtQuestion *question, const char *path, const SwtQuestionWords *words,
                        GError **error);
 
+/* Sees what has happened since: also a database that was created or migrated meanwhile. */
+bool swt_question_reopen(SwtQuestion *question, GError **error);
+
 /* The rows of the runs that `names` name, each once; and of those that the filter admits. Both fail on none.
  */
 cJSON *swt_question_named_runs(const SwtQuestion *question, char **names, GError **error);

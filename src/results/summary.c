@@ -167,7 +167,7 @@ bool swt_summary_show(const SwtQuestion *question, const char *name, size_t limi
     g_autoptr(SwtDataset) dataset = front ? swt_dataset_load(database, &scope, run, false, error) : NULL;
     if (!dataset)
         return false;
-    cJSON *effects = attach(json, "effects", swt_effects(dataset));
+    cJSON *effects = attach(json, "effects", swt_effects(dataset, NULL));
     swt_json_add_number(json, "effects_from", dataset->results->len);
 
     if (question->style == SWT_LISTING_CSV)

@@ -37,7 +37,7 @@ static void test_stores_and_shows(void)
     test_run(0, "report -o page.html");
     g_autofree char *page = NULL;
     g_assert_true(g_file_get_contents("page.html", &page, NULL, NULL));
-    test_assert_contains(page, "\"work/run\":128");
+    test_assert_contains(page, "{\"name\":\"work/run\",\"values\":[");
 
     const cJSON *winners = test_item(test_run(0, "best p.json --size 512 --per V --json")->json, "best");
     g_assert_cmpint(cJSON_GetArraySize(winners), ==, 2);
