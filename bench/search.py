@@ -74,7 +74,7 @@ def print_losses_to_pso(curves: Curves, table: Table, runs: list[list[int]]) -> 
 def main() -> None:
     parser = argument_parser(__doc__)
     parser.add_argument("--strategy", default="swarm")
-    parser.add_argument("--budgets", type=int, nargs="+", default=[10, 33, 66, 133])
+    parser.add_argument("--budgets", type=int, nargs="+", default=[20, 40, 80])
     parser.add_argument("--settle", action="store_true", help="run without a budget, until the search stops")
     parser.add_argument(
         "--priors",
