@@ -17,7 +17,8 @@ static SwtValue *bind_scope(const SwtDefinition *definition, const SwtChoice *co
 /* A formula that fails for the default, where all measurements are 1, is a mistake unless it divides by 0. */
 static bool try_formula(const SwtReader *reader, const cJSON *json, const SwtFormula *formula)
 {
-    g_autofree SwtValue *variables = bind_scope(reader->definition, reader->definition->problem.start);
+    g_autofree SwtValue *variables =
+        bind_scope(reader->definition, (SwtChoice *)reader->definition->start->data);
     for (size_t index = reader->definition->scope.names->len; index < formula->name_count; index++)
         variables[index] = (SwtValue){.kind = SWT_VALUE_REAL, .real = 1};
     SwtArena arena = {0};
