@@ -1,17 +1,25 @@
 #include "tests/fuzz/readers.h"
 
+#include "backend/command/outputs.h"
 #include "base/expression/expression.h"
+#include "capture/compiler/record.h"
 #include "capture/index.h"
+#include "capture/layer/source.h"
+#include "features/cuda_source.h"
 #include "kernels/apriori/baskets.h"
 #include "kernels/logreg/table.h"
 #include "kernels/spgemm/market.h"
 #include "predict/table_examples.h"
 #include "problem/data_file.h"
 #include "problem/program.h"
+#include "problem/source/own_group.h"
+#include "problem/source/restrict.h"
 #include "problem/space/config.h"
+#include "results/goal.h"
 #include "results/import.h"
 #include "tune/campaign.h"
 
+#include <math.h>
 #include <stdio.h>
 
 enum { MAX_FILL_BYTES = 1 << 16, COPIES = 2 };
@@ -22,6 +30,13 @@ static void write_file(const char *path, const char *text, size_t size)
     g_assert_nonnull(file);
     g_assert_cmpuint(fwrite(text, 1, size, file), ==, size);
     fclose(file);
+}
+
+static char *read_text(const char *path)
+{
+    char *text = NULL;
+    g_assert_true(g_file_get_contents(path, &text, NULL, NULL));
+    return text;
 }
 
 static bool read_expression(GError **error)
@@ -35,8 +50,7 @@ static bool read_expression(GError **error)
         {.kind = SWT_VALUE_TEXT, .text = "ab"},
         {.kind = SWT_VALUE_LIST, .list = {sizes, G_N_ELEMENTS(sizes)}},
     };
-    g_autofree char *text = NULL;
-    g_assert_true(g_file_get_contents("expression", &text, NULL, NULL));
+    g_autofree char *text = read_text("expression");
     SwtExpressionError cause = {0};
     SwtExpression *expression = swt_expression_parse(text, names, G_N_ELEMENTS(names), &cause);
     SwtArena arena = {0};
@@ -69,6 +83,11 @@ static bool write_programs(const SwtProblem *problem, GError **error)
     if (!swt_space_check(problem->space, error) || !swt_space_first(problem->space, config))
         return false;
     g_free(swt_config_key(problem->space, config));
+    g_free(swt_config_text(problem->space, config));
+    g_autofree double *metrics = g_new0(double, problem->metric_count + 1);
+    swt_metrics_evaluate(problem, config, &(SwtTrial){.metrics = {1}}, metrics);
+    if (problem->commands)
+        return true;
     g_autoptr(SwtLaunch) launch = swt_launch_new(problem, config, error);
     if (!launch)
         return false;
@@ -101,15 +120,87 @@ static bool read_problem(GError **error)
     return use_problem(error);
 }
 
+static bool use_source(const char *language, const char *name, GError **error)
+{
+    g_autofree char *problem = g_strdup_printf(
+        "{'ConfigurationSpace': {'TuningParameters': [{'Name': 'A', 'Type': 'int', 'Values': [1, 2]},"
+        "{'Name': 'B', 'Type': 'int', 'Values': [0, 4]}]}, 'KernelSpecification': {'Language': '%s',"
+        "'KernelName': '%s', 'KernelFile': 'kernel.cl', 'GlobalSize': {'X': 4}, 'LocalSize': {'X': 2},"
+        "'Arguments': [{'Type': 'float', 'MemoryType': 'Vector', 'Size': 4}]}}",
+        language, name);
+    write_file("problem.json", g_strdelimit(problem, "'", '"'), strlen(problem));
+    return use_problem(error);
+}
+
 static bool read_source(GError **error)
 {
-    static const char problem[] =
-        "{\"ConfigurationSpace\": {\"TuningParameters\": [{\"Name\": \"A\", \"Type\": \"int\", \"Values\": "
-        "[1, 2]}]}, \"KernelSpecification\": {\"Language\": \"OpenCL\", \"KernelName\": \"k\", "
-        "\"KernelFile\": \"kernel.cl\", \"GlobalSize\": {\"X\": 4}, \"LocalSize\": {\"X\": 2}, "
-        "\"Arguments\": [{\"Type\": \"float\", \"MemoryType\": \"Vector\", \"Size\": 4}]}}";
-    write_file("problem.json", problem, strlen(problem));
-    return use_problem(error);
+    return use_source("OpenCL", "k", error);
+}
+
+/* The source is rewritten for the analyser also where none is built, so that outcome does not count. */
+static bool read_cuda(GError **error)
+{
+    g_autofree char *source = swt_source_read("kernel.cl", "", NULL);
+    SwtAnalysis analysis = {.name = "kernel.cl", .source = source, .options = "", .kernel = "k<float, 2>"};
+    cJSON_Delete(source ? swt_analyse_cuda(&analysis, NULL) : NULL);
+    return use_source("CUDA", "k<float, A>", error);
+}
+
+/* An application's program, as the layer reads and rewrites it. */
+static bool read_program(GError **error)
+{
+    g_autofree char *options = read_text("options"), *text = read_text("program.cl");
+    SwtSource source = {0};
+    SwtObstacle obstacle = swt_source_flatten(text, options, NULL, 0, &source);
+    if (!obstacle) {
+        free(swt_source_restrict(source.text));
+        free(swt_source_in_group(source.text, (size_t[]){4, 2, 1}));
+    }
+    swt_source_clear(&source);
+    return !obstacle || swt_fail(error, SWT_ERROR_INPUT, "obstacle %d", obstacle);
+}
+
+/* What two plain runs and a candidate printed. */
+static bool read_outputs(GError **error)
+{
+    g_autoptr(GPtrArray) runs = g_ptr_array_new_with_free_func((GDestroyNotify)swt_outputs_free);
+    g_autoptr(GRegex) time = g_regex_new("took (\\S+)", G_REGEX_RAW, 0, NULL);
+    for (const char *const *path = SWT_WORDS("first", "second", "candidate"); *path; path++) {
+        SwtOutputs *outputs = swt_outputs_new(0);
+        g_assert_true(swt_outputs_read(outputs, SWT_STANDARD_OUTPUT, *path, NULL));
+        swt_outputs_hide(outputs, time);
+        g_ptr_array_add(runs, outputs);
+    }
+    g_autoptr(SwtOutputs) candidate = g_ptr_array_steal_index(runs, 2);
+    swt_outputs_have_result(runs);
+    g_assert_null(swt_outputs_compare(runs, runs->pdata[1], NAN));
+    g_autofree char *difference = swt_outputs_compare(runs, candidate, 1e-3);
+    return !difference || swt_fail(error, SWT_ERROR_INPUT, "%s", difference);
+}
+
+/* A captured build, and a compiler's words, one a line. Nothing is run. */
+static bool read_build(GError **error)
+{
+    g_autofree char *words = read_text("words"), *line = g_strconcat("cc\n", words, NULL);
+    g_auto(SwtCompilerCall) call = swt_call_parse(g_strsplit(line, "\n", -1));
+    g_autoptr(cJSON) sources = swt_call_words(&call, SWT_WORD_SOURCE);
+    SWT_JSON_FOR_EACH(source, sources)
+        g_free(swt_call_object(&call, source->valuestring));
+    g_autoptr(cJSON) record = swt_recording_read(SWT_RECORD_NAME, error);
+    SWT_JSON_FOR_EACH(unit, cJSON_GetObjectItem(record, "units"))
+        g_strfreev(swt_recording_flags(record, unit, cJSON_GetObjectItem(record, "config")));
+    return record != NULL;
+}
+
+/* A run's objectives and limits, and a trial's metrics, as a database holds them. */
+static bool read_goal(GError **error)
+{
+    g_autofree char *objectives_text = read_text("objectives"), *limits_text = read_text("limits"),
+                    *metrics = read_text("metrics");
+    g_auto(GStrv) objectives = swt_goal_texts(objectives_text), limits = swt_goal_texts(limits_text);
+    SwtStoredTrial stored = {.config = "{\"A\":2,\"B\":\"x\"}", .trial.metrics = {1.5}, .extra = metrics};
+    return !swt_goal_stored_outcome(objectives, limits, &stored).failed ||
+           swt_fail(error, SWT_ERROR_INPUT, "no outcome");
 }
 
 /* The outcome is that for floats. */
@@ -197,6 +288,11 @@ const FuzzReader fuzz_readers[] = {
     {"expression", read_expression, {"expression"}},
     {"problem", read_problem, {"problem.json"}},
     {"source", read_source, {"kernel.cl", "header.h"}},
+    {"cuda", read_cuda, {"kernel.cl", "header.h"}},
+    {"program", read_program, {"options", "program.cl", "header.h"}},
+    {"outputs", read_outputs, {"first", "second", "candidate"}},
+    {"build", read_build, {SWT_RECORD_NAME, "words"}},
+    {"goal", read_goal, {"objectives", "limits", "metrics"}},
     {"array", read_array, {"array.npy"}},
     {"table", read_table, {"times.csv", "features.csv"}},
     {"labelled", read_labelled, {"rows.csv"}},

@@ -9,7 +9,7 @@ typedef struct {
     /* Reads the files of `parts`, and uses what it read. */
     bool (*read)(GError **error);
     /* Form feeds divide an input into these files of the working directory; the last takes the rest. */
-    const char *parts[3];
+    const char *parts[4];
 } FuzzReader;
 
 /* Ends with an empty one. */
