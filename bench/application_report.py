@@ -3,6 +3,7 @@
 import json
 import math
 import statistics
+from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
@@ -16,7 +17,7 @@ METHODS = ("search", "exhaustive", "predict")
 VARIANTS = [f"{method}.{mode}" for mode in MODES for method in METHODS]
 # The program by itself, twice in each round. They differ by noise alone.
 PLAIN = ("plain", "plain again")
-UNCHANGED = "unchanged"
+UNCHANGED, REACHED = "unchanged", "reached"
 DRAWS, CERTAINTY, LEAST_ROUNDS = 4000, 99, 3
 
 
@@ -118,6 +119,32 @@ def print_table(programs: list[Results], step: str) -> None:
     )
 
 
+def shares_by_obstacle(runs: list[dict[str, Any]]) -> dict[str, float]:
+    """Of all kernel time. A launch is reached if a setting beside its own gave the right outputs."""
+    shares: dict[str, float] = defaultdict(float)
+    for run in runs:
+        is_reached = sum(trial["status"] == "ok" for trial in run.get("trials", [])) > 1
+        reason = run.get("shape_reason") or "had no other setting that works"
+        shares[REACHED if is_reached else reason.split(" at ")[0]] += run["share"]
+    return shares
+
+
+def print_reach(programs: list[Results]) -> None:
+    answers = {results: answer for results in programs if (answer := results.load("search.default"))}
+    if not answers:
+        return
+    print_row(["Program", "Kernel time with something to try", "The rest"])
+    print("|---|--:|---|")
+    reached = []
+    for results, answer in answers.items():
+        shares = shares_by_obstacle(answer["runs"])
+        reached.append(shares.pop(REACHED, 0))
+        rest = [f"{shares[reason]:.0%} {reason}" for reason in sorted(shares, key=lambda key: -shares[key])]
+        print_row([results.folder.name, f"{reached[-1]:.0%}", "; ".join(rest)])
+    print_row(["mean", f"{statistics.mean(reached):.0%}", ""])
+    print()
+
+
 def print_share_of_gain(programs: list[Results], mode: str) -> None:
     sides = [comparisons(programs, "time", f"{method}.{mode}") for method in ("search", "exhaustive")]
     if both := sides[0].keys() & sides[1].keys():
@@ -151,6 +178,7 @@ def print_differences(results: Results) -> None:
 def report(programs: list[Results]) -> None:
     for step in ("time", "whole"):
         print_table(programs, step)
+    print_reach(programs)
     print(f"{sum(len(results.load('capture').get('kernels', [])) for results in programs)} kernels")
     for mode in MODES:
         print_share_of_gain(programs, mode)

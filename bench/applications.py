@@ -7,7 +7,7 @@ application_programs.py describes the manifest. Each step keeps its results in t
 steps can be taken one by one, and for a few programs at a time:
 
   capture     runs each program plainly and under `capture`
-  search      tunes with 30 measurements a kernel
+  search      tunes with --budget measurements a kernel
   exhaustive  tries everything, or --most, in a copy of the search's database, whose trials it reuses
   predict     predicts, in a copy of the database --trained, from `swarmtune train --kernels`
   check       runs each program under `apply` with each of those, notes what it changed, and so also fills
@@ -15,7 +15,7 @@ steps can be taken one by one, and for a few programs at a time:
   time        adds --rounds in which it does so again, with two plain runs, all in a random order, and sums
               the kernels' times
   whole       likewise times whole runs with the search's settings, with nothing attached
-  report      prints the tables
+  report      prints the tables, among them how much kernel time the default search had something to try for
 """
 
 import argparse
@@ -122,7 +122,7 @@ class Bench:
         return self.settle(program, method, "tune", *words, *workers)
 
     def search(self, program: Program) -> str:
-        return self.tune(program, "search", "--kernel-budget", 30)
+        return self.tune(program, "search", "--kernel-budget", self.arguments.budget)
 
     def exhaustive(self, program: Program) -> str:
         most = self.arguments.most
@@ -216,6 +216,7 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--method", action="append", choices=METHODS, help="what to check and time")
     parser.add_argument("--trained", type=Path, help="the database that predict starts from")
     parser.add_argument("--min-share", default=2, help="the least percentage of kernel time that is tuned")
+    parser.add_argument("--budget", default=30, help="the search's trials for each kernel")
     parser.add_argument("--most", help="bounds the exhaustive step: a search of so many trials a kernel")
     parser.add_argument("--workers", help="passed to tune")
     parser.add_argument("--rounds", type=int, default=5)
