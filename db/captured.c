@@ -11,6 +11,8 @@ cJSON *swt_database_captured(SwtDatabase *database, const char *mark, bool takes
         database,
         "SELECT s.id AS subject, r.kernel, d.name AS device, d.driver, r.input, s.method_key AS method,"
         " s.problem_key, s.input_key, r.path, r.default_config, max(r.id) AS run, r.problem_id,"
+        " (SELECT min(time_ms) FROM trials WHERE (subject_id, config_hash, config)"
+        "  = (s.id, r.default_config_hash, r.default_config) AND time_ms > 0) AS least_own_ms,"
         " (SELECT max(json_extract(f.features, '$.depends_on_group_shape')) FROM features f"
         "  WHERE (f.problem_key, f.input_key, f.kind, f.version) = (s.problem_key, s.input_key, 'static', "
         "?2))"
@@ -36,21 +38,5 @@ GArray *swt_database_captured_trials(SwtDatabase *database, const cJSON *launch,
                                                 "SELECT id, 0, " SWT_RESULT_COLUMNS
                                                 " FROM current_trials WHERE subject_id = ?",
                                                 "i", subject));
-    return swt_sql_finish(database, error) ? g_steal_pointer(&trials) : NULL;
-}
-
-GArray *swt_database_captured_checks(SwtDatabase *database, const cJSON *launch, GError **error)
-{
-    swt_sql_begin_read(database);
-    g_autoptr(GArray) trials = swt_recall_rows(
-        database,
-        swt_sql_query(database,
-                      "SELECT run_id, 0, " SWT_RESULT_COLUMNS " FROM trials t JOIN steps"
-                      " ON run_id IN (SELECT id FROM runs WHERE subject_id = ?1) AND trial_id = t.id"
-                      " WHERE subject_id = ?1 AND stage = 'measure' AND NOT reused AND NOT EXISTS ("
-                      "  SELECT 1 FROM trials o WHERE o.subject_id = ?1 AND o.id >= t.id"
-                      "  AND (o.config_hash, o.config) = (t.config_hash, t.config)"
-                      "  AND (o.stage <> 'measure' OR o.status <> 'ok')) ORDER BY t.id",
-                      "i", (gint64)swt_row_number(launch, "subject")));
     return swt_sql_finish(database, error) ? g_steal_pointer(&trials) : NULL;
 }

@@ -5,8 +5,8 @@
 
 /* A row for each subject whose method has the word that starts with `mark`, and for each
  * default configuration that it was run with, the newest first: `subject`, `kernel`, `device`, `driver`,
- * `input`, `method`, `problem_id`, `problem_key`, `input_key`, `path`, `default_config`, and
- * `depends_on_group_shape`, which is null where that is not known.
+ * `input`, `method`, `problem_id`, `problem_key`, `input_key`, `path`, `default_config`, its `least_own_ms`,
+ * and `depends_on_group_shape`, which is null where that is not known.
  */
 cJSON *swt_database_captured(SwtDatabase *database, const char *mark, bool takes_imported, GError **error);
 
@@ -14,7 +14,3 @@ cJSON *swt_database_captured(SwtDatabase *database, const char *mark, bool takes
  */
 GArray *swt_database_captured_trials(SwtDatabase *database, const cJSON *launch, SwtStoredGoal *goal,
                                      GError **error);
-
-/* The successful trials of `measure` that came after their configuration's current result, as SwtStoredTrial
- * from the oldest on. Each has the id of its run in place of its own. */
-GArray *swt_database_captured_checks(SwtDatabase *database, const cJSON *launch, GError **error);

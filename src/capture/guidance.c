@@ -1,5 +1,6 @@
 #include "capture/guidance.h"
 
+#include "capture/verdict.h"
 #include "problem/space/config.h"
 
 enum { STRONGEST_MATH = 2, HOPELESS_GROUPS = 6 };
@@ -83,4 +84,4 @@ static SwtGuidance propose(const SwtSession *session, SwtSearch *search, double 
     return claim_flag(&guide, problem->start, NULL, SIZE_MAX) ? SWT_GUIDANCE_CLAIMED : SWT_GUIDANCE_FINISHED;
 }
 
-const SwtGuide swt_captured_guide = {propose, .needs_default = true};
+const SwtGuide swt_captured_guide = {propose, swt_captured_doubt_best, .needs_default = true};

@@ -16,6 +16,7 @@ libengine_a_SOURCES += \
 	src/capture/sample.c src/capture/sample.h \
 	src/capture/stored_launches.c src/capture/stored_launches.h \
 	src/capture/tune.c src/capture/tune.h \
+	src/capture/verdict.c src/capture/verdict.h \
 	src/capture/walk.c src/capture/walk.h \
 	src/capture/forecast/choices.c src/capture/forecast/choices.h \
 	src/capture/forecast/examples.c src/capture/forecast/examples.h \

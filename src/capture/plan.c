@@ -34,9 +34,10 @@ bool swt_time_gains(double time_ms, double other_ms)
     return other_ms >= PAIRED_GAIN * time_ms && other_ms - time_ms >= LEAST_SAVING_MS;
 }
 
-bool swt_gain_may_be_noise(double time_ms, double high_ms, double own_ms, double own_low_ms)
+bool swt_gain_is_clear(SwtStage stage, double time_ms, double high_ms, double own_ms, double own_low_ms)
 {
-    return fmax(time_ms, high_ms) >= fmin(own_ms, own_low_ms);
+    high_ms = stage == SWT_STAGE_SEARCH ? SEARCHED_GAIN * time_ms : fmax(time_ms, high_ms);
+    return swt_time_gains(time_ms, own_ms) && high_ms < fmin(own_ms, own_low_ms);
 }
 
 static char *setting_key(const SwtTried *tried)
@@ -143,9 +144,13 @@ static GArray *rank_settings(const Judge *judge, const SwtStoredLaunch *launch)
         const SwtTried *tried = allowed->pdata[index];
         SwtPlannedSetting setting = {.speedup = launch->original->time_ms / tried->time_ms};
         const SwtTried *own = launch->original;
-        double high_ms = tried->stage == SWT_STAGE_SEARCH ? SEARCHED_GAIN * tried->time_ms : tried->high_ms;
-        bool may_be_luck = own->meets_goal && tried->cost == own->cost &&
-                           swt_gain_may_be_noise(tried->time_ms, high_ms, own->time_ms, own->low_ms);
+        /* Only the winner was surely timed beside the latest time of `own`, which a busy machine may have
+         * raised. */
+        double low_ms =
+            tried->stage == SWT_STAGE_WINNER ? own->low_ms : fmin(own->low_ms, launch->least_own_ms);
+        bool may_be_luck =
+            own->meets_goal && tried->cost == own->cost &&
+            !swt_gain_is_clear(tried->stage, tried->time_ms, tried->high_ms, own->time_ms, low_ms);
         bool gains = beats(tried, launch->original) && !may_be_luck;
         if (!gains && tried->stage == SWT_STAGE_WINNER)
             break; /* it has beaten all the others */

@@ -10,9 +10,9 @@
 /* Whether a time is clearly below another that was measured beside it. False with a NAN. */
 bool swt_time_gains(double time_ms, double other_ms);
 
-/* Whether a gain over the application's own time may be noise: the confidence interval of the faster time
- * reaches that of the other. An end that is NAN counts as its time. */
-bool swt_gain_may_be_noise(double time_ms, double high_ms, double own_ms, double own_low_ms);
+/* Whether a time gains on the application's own beyond noise: their confidence intervals must lie apart too.
+ * An end that is NAN counts as its time, and a time from the search gets a margin for luck. */
+bool swt_gain_is_clear(SwtStage stage, double time_ms, double high_ms, double own_ms, double own_low_ms);
 
 typedef enum {
     SWT_SHAPES_PROVEN,  /* a work-group changes only where static analysis shows that it cannot matter */

@@ -66,82 +66,6 @@ SwtTried *swt_tried_append(GArray *array, const char *config)
     return &g_array_index(array, SwtTried, array->len - 1);
 }
 
-static void take_times(SwtTried *tried, const SwtTrial *trial)
-{
-    tried->time_ms = trial->metrics[SWT_METRIC_TIME];
-    tried->low_ms = trial->low_ms;
-    tried->high_ms = trial->high_ms;
-}
-
-static SwtTried *find_tried(const SwtStoredLaunch *launch, const char *config)
-{
-    g_autoptr(GArray) one = swt_tried_array_new();
-    const SwtTried *wanted = swt_tried_append(one, config);
-    for (guint index = 0; wanted && index < launch->tried->len; index++) {
-        SwtTried *tried = &g_array_index(launch->tried, SwtTried, index);
-        if (memcmp(tried->local, wanted->local, sizeof tried->local) == 0 &&
-            g_str_equal(tried->options, wanted->options))
-            return tried;
-    }
-    return NULL;
-}
-
-/* The trial of a configuration in the same run as `check`, or NULL. */
-static const SwtTrial *find_beside(const GArray *checks, const SwtStoredTrial *check, const char *config)
-{
-    for (guint index = 0; index < checks->len; index++) {
-        const SwtStoredTrial *other = &g_array_index(checks, SwtStoredTrial, index);
-        if (other->id == check->id && g_str_equal(other->config, config))
-            return &other->trial;
-    }
-    return NULL;
-}
-
-/* Other work on the machine only ever adds time, so the application's own settings count with their least.
- * A setting that was measured beside them keeps its ratio to them, and may take the winner's place. */
-static void correct_times(SwtStoredLaunch *launch, const GArray *checks, const char *own_config)
-{
-    SwtTried *original = (SwtTried *)launch->original, *winner = NULL;
-    const SwtStoredTrial *first = (const SwtStoredTrial *)checks->data;
-    for (guint index = 0; index < checks->len; index++)
-        if (g_str_equal(first[index].config, own_config) &&
-            first[index].trial.metrics[SWT_METRIC_TIME] < original->time_ms)
-            take_times(original, &first[index].trial);
-    g_autoptr(GPtrArray) checked = g_ptr_array_new();
-    for (guint index = 0; index < checks->len; index++) {
-        SwtTried *tried = find_tried(launch, first[index].config);
-        const SwtTrial *own = find_beside(checks, &first[index], own_config);
-        if (!tried || !tried->meets_goal)
-            continue;
-        g_ptr_array_add(checked, tried);
-        winner = tried->stage == SWT_STAGE_WINNER ? tried : winner;
-        if (tried == original)
-            continue;
-        take_times(tried, &first[index].trial);
-        tried->stage = tried == winner ? SWT_STAGE_WINNER : SWT_STAGE_MEASURE;
-        if (own) {
-            tried->time_ms *= original->time_ms / own->metrics[SWT_METRIC_TIME];
-            tried->high_ms *= fmin(original->low_ms, original->time_ms) / own->low_ms;
-        }
-    }
-    for (guint index = 0; winner && index < checked->len; index++) {
-        SwtTried *rival = checked->pdata[index];
-        if (rival->cost == winner->cost && rival->time_ms < winner->time_ms) {
-            winner->stage = SWT_STAGE_FINALIST;
-            winner = rival;
-            winner->stage = SWT_STAGE_WINNER;
-        }
-    }
-}
-
-static bool read_checks(SwtDatabase *database, const cJSON *row, SwtStoredLaunch *launch, GError **error)
-{
-    g_autoptr(GArray) checks = swt_database_captured_checks(database, row, error);
-    if (checks)
-        correct_times(launch, checks, swt_row_text(row, "default_config"));
-    return checks;
-}
-
 /* Leaves `original` NULL if it was never tried. */
 static bool read_trials(SwtDatabase *database, const cJSON *row, SwtStoredLaunch *launch, GError **error)
 {
@@ -159,7 +83,9 @@ static bool read_trials(SwtDatabase *database, const cJSON *row, SwtStoredLaunch
         if (g_str_equal(stored->config, swt_row_text(row, "default_config")))
             original = stored->id;
         tried->status = stored->trial.status;
-        take_times(tried, &stored->trial);
+        tried->time_ms = stored->trial.metrics[SWT_METRIC_TIME];
+        tried->low_ms = stored->trial.low_ms;
+        tried->high_ms = stored->trial.high_ms;
     }
     if (original < 0)
         return true;
@@ -191,6 +117,7 @@ static SwtStoredLaunch *launch_new(const cJSON *row)
         .has_aliases = strstr(method, SWT_ALIASED_MARK),
         .is_loosened = strstr(method, SWT_LOOSENED_MARK),
         .tried = swt_tried_array_new(),
+        .least_own_ms = swt_row_number(row, "least_own_ms"),
         .path = g_strdup(swt_row_text(row, "path")),
     };
     launch->identity = g_strjoin("\n", launch->program, launch->kernel, launch->device, launch->driver, NULL);
@@ -263,8 +190,7 @@ GPtrArray *swt_stored_launches_read(SwtDatabase *database, bool for_learning, GE
             return NULL;
         if (!launch->original)
             g_ptr_array_set_size(all, (int)all->len - 1);
-        else if (!read_analysis(database, row, for_learning, launch, error) ||
-                 !(for_learning || read_checks(database, row, launch, error)))
+        else if (!read_analysis(database, row, for_learning, launch, error))
             return NULL;
     }
     return g_steal_pointer(&all);

@@ -41,12 +41,12 @@ typedef struct {
     size_t global[3];
     GArray *tried;            /* SwtTried */
     const SwtTried *original; /* the one with the application's own settings */
+    double least_own_ms;      /* of all times that it ever had */
     char *path;               /* of the problem's file */
     SwtFeatures *features;    /* of `original`; NULL unless it was read for learning */
 } SwtStoredLaunch;
 
 /* An array of SwtStoredLaunch that frees them, the newest first, for the launches whose own settings were
  * tried. For learning, they come with their features, and the training kernels and imported results are among
- * them. Otherwise a later `measure` has corrected their times.
- */
+ * them. */
 GPtrArray *swt_stored_launches_read(SwtDatabase *database, bool for_learning, GError **error);

@@ -106,17 +106,10 @@ static void end_row(Walk *walk, const char *remark, const char *detail)
 static void add_answer(Walk *walk, const SwtSession *session)
 {
     double own_ms = session->default_entry->trial.metrics[SWT_METRIC_TIME];
-    /* As `apply` decides. */
-    bool has_other_reason =
-        !swt_entry_is_feasible(session->default_entry) ||
-        (swt_goal_time_objective(session->goal) != 0 &&
-         session->best->outcome.objectives[0] < session->default_entry->outcome.objectives[0]);
     double best_ms = session->best->trial.metrics[SWT_METRIC_TIME];
-    bool is_faster = swt_time_gains(best_ms, own_ms);
-    bool gains = has_other_reason ||
-                 (is_faster && !swt_gain_may_be_noise(best_ms, session->best->trial.high_ms, own_ms,
-                                                      session->default_entry->trial.low_ms));
-    best_ms = gains ? best_ms : own_ms;
+    g_autoptr(GPtrArray) ranking = swt_session_ranking(session);
+    bool gains = session->best != session->default_entry,
+         is_faster = swt_time_gains(((SwtEntry *)ranking->pdata[0])->trial.metrics[SWT_METRIC_TIME], own_ms);
     g_autofree char *config = swt_config_text(session->problem->space, session->best->config);
     swt_text_table_cell(walk->folder->table, "%zu", session->measured + session->reused);
     swt_text_table_cell(walk->folder->table, "%s", swt_time_text(own_ms).text);

@@ -1,3 +1,4 @@
+#include "capture/verdict.h"
 #include "cli/sessions.h"
 #include "cli/trials.h"
 #include "problem/space/config.h"
@@ -35,7 +36,7 @@ static bool run_measure(SwtInvocation *invocation, GError **error)
     guint64 count = 0;
     return swt_sessions_parse(invocation, entries, &run, error) &&
            swt_option_integer("--rounds", rounds, 1, MAX_ROUNDS, &count, error) &&
-           swt_sessions_run(&run.setup, swt_measure_task,
+           swt_sessions_run(&run.setup, swt_measure_and_correct_task,
                             &(SwtMeasureOptions){(const char *const *)configs, count}, run.json, error);
 }
 

@@ -130,26 +130,13 @@ static void test_noise_is_no_gain(void)
     assert_plan(database, SWT_SHAPES_PROVEN, SWT_FLAGS_SAFE, "free 512: 16 8");
 }
 
-static void test_measure_corrects(void)
+/* The winner was timed again beside the application's settings on a slower day, and the others were not. */
+static void test_stale_times_are_no_gain(void)
 {
-    static const struct {
-        Launch run;
-        const char *plan;
-    } steps[] = {
-        {{.trials = {OWN, WINNER(16, 3), TIMED(8, 4, 1.01, FINALIST)}}, "free 512: 16 8"},
-        {{.trials = {TIMED(OWN_GROUP, 3.04, 1.01, MEASURE), TIMED(16, 3, 1.01, MEASURE)}}, ""},
-        /* On a slower day: the ratio counts. */
-        {{.trials = {TIMED(OWN_GROUP, 30, 1.01, MEASURE), TIMED(16, 20, 1.01, MEASURE)}}, "free 512: 16"},
-        {{.trials = {TIMED(OWN_GROUP, 4, 1.01, MEASURE), TIMED(8, 1, 1.01, MEASURE)}}, "free 512: 8 16"},
-        {{.trials = {OWN, WINNER(16, 3), TIMED(8, 4, 1.01, FINALIST)}}, "free 512: 16 8"},
-    };
     g_autoptr(SwtDatabase) database = fixture_open();
-    for (size_t index = 0; index < G_N_ELEMENTS(steps); index++) {
-        Launch run = steps[index].run;
-        run.size = "512";
-        store(database, run);
-        assert_plan(database, SWT_SHAPES_PROVEN, SWT_FLAGS_SAFE, steps[index].plan);
-    }
+    store(database, (Launch){"512", "", 0, .trials = {OWN, WINNER(16, 3), SEARCHED(8, 4), SEARCHED(4, 11)}});
+    store(database, (Launch){"512", "", 0, .trials = {TIMED(OWN_GROUP, 30, 1.01, FINALIST), WINNER(16, 20)}});
+    assert_plan(database, SWT_SHAPES_PROVEN, SWT_FLAGS_SAFE, "free 512: 16 8");
 }
 
 static void test_goals_hold(void)
@@ -270,7 +257,7 @@ int main(int count, char **words)
     test_init(&count, &words);
     test_add("/plan/only-clear-gains", test_only_clear_gains);
     test_add("/plan/noise-is-no-gain", test_noise_is_no_gain);
-    test_add("/plan/measure-corrects", test_measure_corrects);
+    test_add("/plan/stale-times-are-no-gain", test_stale_times_are_no_gain);
     test_add("/plan/goals-hold", test_goals_hold);
     test_add("/plan/shapes-need-proof", test_shapes_need_proof);
     test_add("/plan/failures-spread", test_failures_spread);

@@ -2,6 +2,10 @@
 #include "tests/layer/launcher.h"
 #include "tests/layer/support.h"
 
+#include <sqlite3.h>
+
+#define PROBLEM "work/01-k0/1.json"
+
 static void write_problem(const char *values, const char *options)
 {
     test_write(
@@ -81,15 +85,23 @@ static void test_second_input(void)
     test_run(2, "capture --output elsewhere --add -- true");
 }
 
-static const char *write_launches(const char *file, int columns)
+static const char *write_launches(const char *file, int columns, int group)
 {
-    Launch launch = {.dimensions = 1, .columns = columns, .rows = 1, .group = 1};
+    Launch launch = {.dimensions = 1, .columns = columns, .rows = 1, .group = group};
     g_assert_true(g_file_set_contents(file, (char *)&launch, sizeof launch, NULL));
     g_autofree char *launcher =
         g_shell_quote(g_test_get_filename(G_TEST_BUILT, "tests/layer/launcher", NULL));
     char *command = g_strdup_printf("%s k.cl -w %s", launcher, file);
     g_test_queue_free(command);
     return command;
+}
+
+static void edit_problem(const char *place, const char *key, const char *json)
+{
+    g_autoptr(cJSON) problem = cJSON_Duplicate(layer_json(PROBLEM), true);
+    g_assert_true(cJSON_ReplaceItemInObject((cJSON *)test_item(problem, place), key, cJSON_Parse(json)));
+    g_autofree char *text = cJSON_Print(problem);
+    test_write(PROBLEM, "%s", text);
 }
 
 /* The kernel is faster in a larger work-group, which shows in its results at sizes beyond the captured one.
@@ -99,7 +111,8 @@ static void test_prove(void)
     test_write("k.cl", "kernel void k0(global float *out, global float *in, int w, int s, int l, float f)\n"
                        "{ int x = get_global_id(0); out[x] = x < 262144 ? 2 : get_local_size(0); }\n");
     test_write("slow", "[ -n \"$SWARMTUNE_SHARED\" ] || sleep $1\nshift\n\"$@\" >digest\necho $$\n");
-    const char *captured = write_launches("captured", 1 << 18), *larger = write_launches("larger", 1 << 19);
+    const char *captured = write_launches("captured", 1 << 18, 1),
+               *larger = write_launches("larger", 1 << 19, 1);
     test_run(0, "capture --output work -- %s", captured);
     test_run(
         0, "tune work --kernel k0 --shapes checked --limit 'SWT_GROUP_X > 1' --kernel-budget 3 --workers 1");
@@ -120,12 +133,58 @@ static void test_prove(void)
     test_assert_contains(test_run(2, "prove --file absent -- %s", captured)->messages, "--file absent");
 }
 
+static const cJSON *stored_best(void)
+{
+    return test_item(test_run(0, "best --json")->json, "best.0");
+}
+
+static void change_database(const char *statement)
+{
+    sqlite3 *connection = NULL;
+    g_assert_cmpint(sqlite3_open(g_getenv("SWARMTUNE_DB"), &connection), ==, SQLITE_OK);
+    g_assert_cmpint(sqlite3_exec(connection, statement, NULL, NULL, NULL), ==, SQLITE_OK);
+    sqlite3_close(connection);
+}
+
+/* A busy machine is played by writing its times. The application's own work-group is the fastest by far. */
+static void test_noise(void)
+{
+#define OWN "config = '{\"SWT_GROUP_X\":256}'"
+#define ONE "config = '{\"SWT_GROUP_X\":1}'"
+#define RIG(own_low)                                                                                  \
+    "UPDATE trials SET stage = iif(" ONE ", 'winner', 'finalist'), time_ms = iif(" OWN ", 900, 300)," \
+    " low_ms = iif(" OWN ", " own_low ", 290), high_ms = iif(" OWN ", 990, 400)"
+    test_write("k.cl", "kernel void k0(global float *out, global float *in, int w, int s, int l, float f)\n"
+                       "{ out[get_global_id(0)] = 2; }\n");
+    const char *command = write_launches("captured", 1 << 18, 256);
+    test_run(0, "capture --output work -- %s", command);
+    edit_problem("ConfigurationSpace.TuningParameters.0", "Values", "\"[1, 256]\"");
+    edit_problem("ConfigurationSpace", "Conditions", "[]");
+    test_run(0, "tune work --shapes checked --workers 1");
+
+    change_database(RIG("350"));
+    test_run(0, "tune work --shapes checked --workers 1");
+    g_assert_cmpfloat(test_number(stored_best(), "config.SWT_GROUP_X"), ==, 256);
+
+    change_database(RIG("800"));
+    g_assert_cmpfloat(test_number(stored_best(), "config.SWT_GROUP_X"), ==, 1);
+    g_assert_nonnull(
+        test_item(test_run(0, "apply --shapes checked --json -- %s", command)->json, "changed")->child);
+    const cJSON *json = test_run(0, "measure " PROBLEM " --rounds 5 --workers 1 --json")->json;
+    g_assert_cmpint(cJSON_GetArraySize(test_item(json, "trials")), ==, 1);
+    g_assert_cmpfloat(test_number(stored_best(), "config.SWT_GROUP_X"), ==, 256);
+    g_assert_cmpfloat(test_number(stored_best(), "time_ms"), <, 290);
+    g_assert_null(
+        test_item(test_run(0, "apply --shapes checked --json -- %s", command)->json, "changed")->child);
+}
+
 int main(int count, char **words)
 {
     layer_test_init(&count, &words);
     test_add("/reach/defined-parameters", test_defined_parameters);
     test_add("/reach/drafts", test_drafts);
     test_add("/reach/second-input", test_second_input);
+    test_add("/reach/noise", test_noise);
     test_add("/reach/prove", test_prove);
     return g_test_run();
 }

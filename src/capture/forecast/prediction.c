@@ -100,10 +100,10 @@ static bool check(SwtSession *session, SwtKernelPrediction *prediction, GError *
         time_ms = plain_ms;
     }
     prediction->time_ms = prediction->own_ms = known_time(session, own);
-    bool gains =
-        swt_time_gains(time_ms, prediction->own_ms) &&
-        !swt_gain_may_be_noise(time_ms, swt_session_known(session, prediction->predicted)->trial.high_ms,
-                               prediction->own_ms, swt_session_known(session, own)->trial.low_ms);
+    bool gains = isfinite(time_ms + prediction->own_ms) &&
+                 swt_gain_is_clear(SWT_STAGE_MEASURE, time_ms,
+                                   swt_session_known(session, prediction->predicted)->trial.high_ms,
+                                   prediction->own_ms, swt_session_known(session, own)->trial.low_ms);
     prediction->outcome = isnan(time_ms + prediction->own_ms) ? SWT_PREDICTION_FAILED
                           : !gains                            ? SWT_PREDICTION_NO_FASTER
                                                               : SWT_PREDICTION_STORED;
