@@ -83,14 +83,15 @@ class Bench:
             subprocess.run(["cc", "-O2", "-w", "-shared", "-fPIC", "-o", self.timer, source], check=True)
 
     def capture(self, program: Program) -> str:
+        folder = self.work / "captures" / program.name
+        shutil.rmtree(folder, ignore_errors=True)
+        folder.parent.mkdir(exist_ok=True)
+        # First, since a program that has kept binaries of its own no longer shows their sources.
+        result = run(program, [self.swarmtune, "capture", "--output", folder, "--"])
         plain = run(program)
         if plain.failure:
             return f"FAILED by itself: {plain.failure}\n{plain.log}"
         self.path(program, "output").write_bytes(plain.output)
-        folder = self.work / "captures" / program.name
-        shutil.rmtree(folder, ignore_errors=True)
-        folder.parent.mkdir(exist_ok=True)
-        result = run(program, [self.swarmtune, "capture", "--output", folder, "--"])
         outcome = verdict(program, result, plain.output, is_exact=True)
         if result.failure:
             return f"{outcome}\n{result.log}"

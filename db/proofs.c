@@ -21,14 +21,15 @@ bool swt_database_put_proof(SwtDatabase *database, const SwtSubject *subject, co
                             GError **error)
 {
     swt_sql_begin_write(database);
-    swt_sql_run(
-        database,
-        "INSERT OR REPLACE INTO features (" KEY_COLUMNS ", problem, input, features, extracted_at)"
-        " VALUES (" KEY_PLACES ", ?, ?, json_object('premises', ?, 'environment', ?, 'rounds_freely', ?,"
-        " 'reads_group', ?),"
-        " strftime('%Y-%m-%dT%H:%M:%fZ'))",
-        "ttttttttii", KEY_VALUES(subject), subject->problem_name, subject->input_label, proof->premises ?: "",
-        proof->environment ?: "", (gint64)proof->rounds_freely, (gint64)proof->reads_group);
+    swt_sql_run(database,
+                "INSERT OR REPLACE INTO features (" KEY_COLUMNS ", problem, input, features, extracted_at)"
+                " VALUES (" KEY_PLACES
+                ", ?, ?, json_object('premises', ?, 'environment', ?, 'rounds_freely', ?,"
+                " 'reads_group', ?, 'trims', ?),"
+                " strftime('%Y-%m-%dT%H:%M:%fZ'))",
+                "ttttttttiii", KEY_VALUES(subject), subject->problem_name, subject->input_label,
+                proof->premises ?: "", proof->environment ?: "", (gint64)proof->rounds_freely,
+                (gint64)proof->reads_group, proof->trims);
     return swt_sql_finish(database, error);
 }
 
@@ -38,15 +39,18 @@ bool swt_database_get_proof(SwtDatabase *database, const SwtSubject *subject, Sw
     sqlite3_stmt *row = swt_sql_query(
         database,
         "SELECT json_extract(features, '$.premises'), json_extract(features, '$.environment'),"
-        " json_extract(features, '$.rounds_freely') IS NOT 0, json_extract(features, '$.reads_group')"
-        " FROM features WHERE (" KEY_COLUMNS ") = (" KEY_PLACES ")",
+        " json_extract(features, '$.rounds_freely') IS NOT 0, json_extract(features, '$.reads_group'),"
+        " json_extract(features, '$.trims') FROM features WHERE (" KEY_COLUMNS ") = (" KEY_PLACES ")",
         "tttt", KEY_VALUES(subject));
     *proof = (SwtProof){0};
     if (swt_sql_next(database, row)) {
         const char *premises = swt_sql_text(row, 0);
         *proof = (SwtProof){premises && *premises ? g_strdup(premises) : NULL,
-                            g_strdup(swt_sql_text(row, 1) ?: ""), sqlite3_column_int(row, 2),
-                            sqlite3_column_int(row, 3), true};
+                            g_strdup(swt_sql_text(row, 1) ?: ""),
+                            sqlite3_column_int(row, 2),
+                            sqlite3_column_int(row, 3),
+                            true,
+                            sqlite3_column_int64(row, 4)};
     }
     return swt_sql_finish(database, error);
 }

@@ -9,6 +9,7 @@ typedef struct {
     bool rounds_freely; /* reals may yet be rounded differently in another work-group */
     bool reads_group;   /* the kernel must see the ids and sizes of the application's work-group */
     bool is_stored;     /* the launch has been judged */
+    gint64 trims;       /* those of base/premises.h that change nothing */
 } SwtProof;
 
 void swt_proof_clear(SwtProof *proof);

@@ -107,6 +107,8 @@ static bool is_inert(const SwtLexeme *line)
 
 static bool line_describes_device(const SwtLexeme *line)
 {
+    if (swt_lexeme_is_directive(line, "undef"))
+        return false;
     for (const SwtLexeme *token = line; token->kind != SWT_LEXEME_END; token++)
         if (starts_with_one(token, descriptive))
             return true;

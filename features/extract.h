@@ -29,6 +29,11 @@ cJSON *swt_extract_kernels(const SwtTarget *target, const GArray *programs, GErr
 /* Sets the static features to the total of such kernels. */
 void swt_extract_static(const cJSON *kernels, SwtFeatures *features);
 
+/* Builds a program, and adds what the driver reports of `kernel`, or of all for NULL. One that does not build
+ * adds nothing. */
+bool swt_extract_inspect(SwtEvaluator *evaluator, const char *source, const char *options, const char *kernel,
+                         SwtFeatures *features, GError **error);
+
 /* Asks the driver, then verifies and times `config` and its nearest smaller and larger work-groups; the
  * static features, where known, give the rate of arithmetic. It must be the evaluator's first work, and
  * stores no trial. Fails with SWT_ERROR_NO_ANSWER when `config` does not work. */

@@ -63,19 +63,27 @@ static void choose_probes(const SwtProber *prober, Probe probes[PROBE_COUNT])
     }
 }
 
+bool swt_extract_inspect(SwtEvaluator *evaluator, const char *source, const char *options, const char *kernel,
+                         SwtFeatures *features, GError **error)
+{
+    SwtMessage request = {
+        SWT_REQUEST_INSPECT,
+        {SWT_PART(*features), swt_text_part(source), swt_text_part(options), swt_text_part(kernel)}};
+    g_autoptr(GArray) answer = g_array_new(false, false, sizeof(SwtFeatures));
+    if (!evaluator->consult(evaluator, &request, answer, error))
+        return false;
+    if (answer->len == 1)
+        *features = g_array_index(answer, SwtFeatures, 0);
+    return true;
+}
+
 static bool inspect(const SwtProber *prober, const GArray *programs, SwtFeatures *features, GError **error)
 {
     for (guint index = 0; index < programs->len; index++) {
         const SwtProgramText *program = &g_array_index(programs, SwtProgramText, index);
-        SwtMessage request = {SWT_REQUEST_INSPECT,
-                              {SWT_PART(*features), swt_text_part(program->source),
-                               swt_text_part(program->options),
-                               swt_text_part(program->launch ? program->launch->kernel_name : NULL)}};
-        g_autoptr(GArray) answer = g_array_new(false, false, sizeof(SwtFeatures));
-        if (!prober->evaluator->consult(prober->evaluator, &request, answer, error))
+        if (!swt_extract_inspect(prober->evaluator, program->source, program->options,
+                                 program->launch ? program->launch->kernel_name : NULL, features, error))
             return false;
-        if (answer->len == 1)
-            *features = g_array_index(answer, SwtFeatures, 0);
     }
     return true;
 }

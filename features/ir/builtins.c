@@ -76,6 +76,13 @@ static SwtCallee *identify(const char *symbol)
     return callee;
 }
 
+bool swt_call_commutes(LLVMValueRef call)
+{
+    return LLVMIsACallInst(call) && !LLVMGetFirstUse(call) && swt_ir_kind(call) == LLVMIntegerTypeKind &&
+           g_regex_match_simple("^atom(ic|ic_fetch)?_(add|sub|inc|dec|min|max|and|or|xor)(_explicit)?$",
+                                swt_callee_of(call).name, G_REGEX_RAW, 0);
+}
+
 SwtCallee swt_callee_of(LLVMValueRef call)
 {
     static GHashTable *known;

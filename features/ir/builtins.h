@@ -33,3 +33,7 @@ typedef struct {
 } SwtCallee;
 
 SwtCallee swt_callee_of(LLVMValueRef call);
+
+/* Whether it is an atomic operation on integers whose result is not used, and which leaves the same behind in
+ * whatever order the items make such calls. */
+bool swt_call_commutes(LLVMValueRef call);

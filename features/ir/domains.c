@@ -152,9 +152,10 @@ static isl_set *find_launch(const SwtKernelModel *model)
         const SwtVariable *variable = &model->scope->variables[index];
         if (variable->least < variable->most)
             launch = isl_set_intersect(
-                launch, swt_formula_within(swt_model_variable(model, index),
-                                           isl_val_int_from_si(model->context, variable->least),
-                                           isl_val_int_from_si(model->context, variable->most + 1)));
+                launch,
+                swt_formula_within(swt_model_variable(model, index),
+                                   isl_val_int_from_si(model->context, variable->least),
+                                   isl_val_add_ui(isl_val_int_from_si(model->context, variable->most), 1)));
     }
     return launch;
 }

@@ -36,6 +36,16 @@ GPtrArray *swt_ir_metadata(LLVMValueRef function, const char *name)
     return operands;
 }
 
+void swt_ir_note_place(cJSON *places, const char *key, LLVMValueRef instruction)
+{
+    unsigned length = 0, line = instruction ? LLVMGetDebugLocLine(instruction) : 0;
+    if (!line || cJSON_HasObjectItem(places, key))
+        return;
+    const char *file = LLVMGetDebugLocFilename(instruction, &length);
+    g_autofree char *place = g_strdup_printf("%.*s:%u", (int)length, file, line);
+    swt_json_add_text(places, key, place);
+}
+
 SwtAddressStep swt_ir_address_step(LLVMTargetDataRef layout, LLVMValueRef address, int position,
                                    LLVMTypeRef *type)
 {

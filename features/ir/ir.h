@@ -1,6 +1,8 @@
 /* Small conveniences over LLVM's C interface. */
 #pragma once
 
+#include "base/json.h"
+
 #include <glib.h>
 #include <llvm-c/Core.h>
 #include <llvm-c/Target.h>
@@ -77,6 +79,10 @@ static inline unsigned swt_ir_attribute_kind(const char *name)
 
 /* The operands of a function's metadata of that name, as values: an empty array where it has none. */
 GPtrArray *swt_ir_metadata(LLVMValueRef function, const char *name);
+
+/* Gives `places` the instruction's "file:line" under `key`, unless it has that key or the place is not known.
+ */
+void swt_ir_note_place(cJSON *places, const char *key, LLVMValueRef instruction);
 
 /* What an index of an address adds: a field's offset, or itself times a stride. */
 typedef struct {

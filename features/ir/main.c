@@ -74,16 +74,20 @@ static void describe(const cJSON *request, LLVMValueRef kernel, SwtFeatures surv
     bool wants_signature = cJSON_IsTrue(member(request, "signature"));
     g_autofree char *premises = NULL;
     char **wanted = cJSON_IsTrue(member(request, "premises")) ? &premises : NULL;
+    LLVMValueRef suspect = NULL;
     features->values[SWT_FEATURE_may_race] =
-        wants_signature || is_tied_to_group(features) ? NAN : swt_study_may_race(study, wanted);
+        wants_signature || is_tied_to_group(features) ? NAN : swt_study_may_race(study, wanted, &suspect);
+    swt_ir_note_place(places, swt_feature_names[SWT_FEATURE_may_race], suspect);
+    if (premises) {
+        swt_json_add_text(answer, "premises", premises);
+        swt_json_add_number(answer, "trims", (double)swt_study_trims(study));
+        LLVMValueRef rounding = swt_rounds_freely(kernel, cJSON_IsTrue(member(request, "relaxed")));
+        cJSON_AddBoolToObject(answer, "rounds_freely", rounding != NULL);
+        swt_ir_note_place(places, "rounds_freely", rounding);
+    }
     if (wanted) {
         cJSON_AddItemReferenceToObject(answer, "places", places);
         cJSON_AddBoolToObject(answer, "folds_reals", swt_group_folds_reals(kernel, scenario.local));
-    }
-    if (premises) {
-        swt_json_add_text(answer, "premises", premises);
-        cJSON_AddBoolToObject(answer, "rounds_freely",
-                              swt_rounds_freely(kernel, cJSON_IsTrue(member(request, "relaxed"))));
     }
     swt_json_add_text(answer, "name", swt_ir_name(kernel));
     cJSON_AddItemToObject(answer, "static", swt_features_json(features, SWT_KIND_STATIC));

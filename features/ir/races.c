@@ -20,10 +20,11 @@ typedef struct {
 typedef struct {
     LLVMValueRef root;
     bool is_store;
-    LLVMValueRef constant; /* that all of them store, or NULL */
+    LLVMValueRef constant; /* that all of them store, or the commuting atomic that all call; or NULL */
     isl_map *places;       /* from an item's ids to the places that the offsets start from */
     GArray *spans;         /* of bytes */
     SwtProducts products;
+    LLVMValueRef instruction; /* the first of them */
 } Footprint;
 
 static void add_touch(GArray *touches, SwtAccess access)
@@ -41,6 +42,9 @@ static bool add_call(GArray *touches, const SwtStudy *study, const SwtBlock *blo
     if ((kind == SWT_CALL_IMAGE_READ || kind == SWT_CALL_IMAGE_WRITE) && count >= 2)
         add_touch(touches, (SwtAccess){call, block, LLVMGetOperand(call, 0), LLVMGetOperand(call, 1), 1,
                                        kind == SWT_CALL_IMAGE_WRITE});
+    if (kind == SWT_CALL_ATOMIC && swt_call_commutes(call))
+        add_touch(touches, (SwtAccess){call, block, LLVMGetOperand(call, 0), NULL,
+                                       LLVMGetIntTypeWidth(LLVMTypeOf(call)) / 8, true});
     /* sincos, frexp and the like store a second result, which may be of ints where the first is of halves. */
     if ((kind == SWT_CALL_MATH || kind == SWT_CALL_DIVISION) && count >= 2 &&
         swt_ir_space(LLVMGetOperand(call, count - 1)) >= 0) {
@@ -117,6 +121,8 @@ static isl_map *places_of(SwtKernelModel *model, const SwtBlock *block, isl_pw_a
 /* Items that store one constant, whole and in one place, leave the same behind in any order. */
 static LLVMValueRef constant_of(const SwtAccess *touch)
 {
+    if (swt_call_commutes(touch->instruction))
+        return LLVMGetCalledValue(touch->instruction);
     if (!LLVMIsAStoreInst(touch->instruction) || LLVMGetAlignment(touch->instruction) < touch->bytes)
         return NULL;
     LLVMValueRef value = LLVMGetOperand(touch->instruction, 0);
@@ -130,7 +136,9 @@ static void add_footprint(GArray *footprints, SwtKernelModel *model, const SwtAc
     gint64 offset = 0;
     swt_formula_is_constant(address, &offset);
     offset = CLAMP(offset, -MAX_OFFSET, MAX_OFFSET);
-    Footprint wanted = {root, touch->is_store, .constant = constant_of(touch)}, *found = NULL;
+    Footprint wanted = {root, touch->is_store, .constant = constant_of(touch),
+                        .instruction = touch->instruction},
+              *found = NULL;
     g_autoptr(isl_map) places = places_of(
         model, touch->block, isl_pw_aff_sub(address, swt_model_constant(model, offset)), &wanted.products);
     for (guint index = 0; !found && index < footprints->len; index++) {
@@ -251,16 +259,80 @@ static bool prove(SwtProofScope *scope, const void *data)
         const Footprint *first = &g_array_index(footprints, Footprint, index);
         for (const Footprint *second = (const Footprint *)footprints->data; second <= first; second++)
             if (first->root == second->root && (first->is_store || second->is_store) &&
-                (!first->constant || first->constant != second->constant) && may_meet(scope, first, second))
+                (!first->constant || first->constant != second->constant) && may_meet(scope, first, second)) {
+                scope->suspect = (first->is_store ? first : second)->instruction;
                 return false;
+            }
     }
     return footprints && isl_ctx_last_error(model->context) == isl_error_none;
 }
 
-bool swt_study_may_race(const SwtStudy *study, char **premises)
+bool swt_study_may_race(const SwtStudy *study, char **premises, LLVMValueRef *suspect)
 {
     g_autoptr(SwtProofScope) scope = swt_scope_new(study->flow->function, study->scenario);
-    return !prove(scope, study) || (premises && !(*premises = swt_scope_widen(scope, prove, study)));
+    bool is_proven = prove(scope, study);
+    *suspect = scope->suspect;
+    return !is_proven || (premises && !(*premises = swt_scope_widen(scope, prove, study)));
+}
+
+static bool reads_global_size(const SwtFlow *flow)
+{
+    for (guint index = 0; index < flow->blocks->len; index++)
+        SWT_EACH_INSTRUCTION(instruction, ((SwtBlock *)flow->blocks->pdata[index])->code)
+            if (LLVMIsACallInst(instruction) &&
+                g_strv_contains((const char *const[]){"get_global_size", "get_global_linear_id", NULL},
+                                swt_callee_of(instruction).name))
+                return true;
+    return false;
+}
+
+/* Whether, in any launch without offsets, no item from the argument's value on stores to shared memory. */
+static bool skips_padding(const SwtStudy *study, unsigned axis, unsigned argument)
+{
+    g_autoptr(SwtProofScope) scope = swt_scope_new(study->flow->function, study->scenario);
+    scope->is_wide = true;
+    for (unsigned each = 0; each < 3; each++) {
+        scope->variables[SWT_VARIABLE_OFFSET + each] = (SwtVariable){0};
+        if (each < scope->dimensions)
+            scope->variables[SWT_VARIABLE_SIZE + each] =
+                (SwtVariable){.least = 1, .most = SWT_MOST_TRIMMED_SIZE};
+    }
+    for (unsigned position = 0; position < LLVMCountParams(study->flow->function); position++) {
+        LLVMValueRef parameter = LLVMGetParam(study->flow->function, position);
+        if (swt_ir_kind(parameter) != LLVMIntegerTypeKind)
+            continue;
+        gint64 most = G_MAXINT64 >> (64 - MIN(LLVMGetIntTypeWidth(LLVMTypeOf(parameter)), 64));
+        scope->variables[SWT_VARIABLE_ARGUMENT + position] =
+            (SwtVariable){.least = position == argument ? 1 : -most - 1, .most = most};
+    }
+    g_autoptr(GArray) touches = find_touches(study);
+    g_autoptr(GHashTable) written = find_written(touches);
+    g_autoptr(SwtKernelModel) model = swt_model_new_in(scope, study->flow, study->scenario, written);
+    g_autoptr(isl_set) padding = isl_pw_aff_ge_set(
+        swt_model_id(model, axis), swt_model_variable(model, SWT_VARIABLE_ARGUMENT + argument));
+    for (guint index = 0; index < touches->len; index++) {
+        const SwtAccess *touch = &g_array_index(touches, SwtAccess, index);
+        if (!touch->is_store || swt_ir_space(touch->pointer) == SWT_SPACE_PRIVATE)
+            continue;
+        g_autoptr(isl_set) domain = swt_domain_of(model, touch->block);
+        if (isl_set_is_disjoint(domain, padding) != isl_bool_true)
+            return false;
+    }
+    return isl_ctx_last_error(model->context) == isl_error_none;
+}
+
+gint64 swt_study_trims(const SwtStudy *study)
+{
+    const SwtScenario *scenario = study->scenario;
+    LLVMValueRef kernel = study->flow->function;
+    gint64 trims = 0;
+    for (unsigned argument = 0; argument < MIN(LLVMCountParams(kernel), SWT_TRIM_ARGUMENTS); argument++)
+        for (unsigned axis = 0; axis < scenario->dimensions; axis++)
+            if (swt_ir_kind(LLVMGetParam(kernel, argument)) == LLVMIntegerTypeKind &&
+                swt_is_padded(scenario->global[axis], scenario->local[axis], scenario->arguments[argument]) &&
+                !reads_global_size(study->flow) && skips_padding(study, axis, argument))
+                trims |= swt_trim(axis, argument);
+    return trims;
 }
 
 static bool is_call_of(LLVMValueRef value, SwtCallKind kind)

@@ -30,7 +30,7 @@ static bool call_rounds_freely(LLVMValueRef call, bool is_relaxed)
     return is_relaxed || g_strv_contains(composed, callee.name);
 }
 
-bool swt_rounds_freely(LLVMValueRef kernel, bool is_relaxed)
+LLVMValueRef swt_rounds_freely(LLVMValueRef kernel, bool is_relaxed)
 {
     SWT_EACH_BLOCK(block, kernel) {
         SWT_EACH_INSTRUCTION(instruction, block) {
@@ -39,10 +39,10 @@ bool swt_rounds_freely(LLVMValueRef kernel, bool is_relaxed)
                              (LLVMIsABinaryOperator(instruction) || LLVMIsAUnaryOperator(instruction)));
             if (LLVMIsACallInst(instruction) ? call_rounds_freely(instruction, is_relaxed)
                                              : computes && is_relaxed)
-                return true;
+                return instruction;
         }
     }
-    return false;
+    return NULL;
 }
 
 static bool is_fixed_by_group(LLVMValueRef value, const gint64 sides[3])

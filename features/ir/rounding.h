@@ -5,9 +5,9 @@
 
 #include "features/ir/ir.h"
 
-/* Whether a kernel, with its helpers inlined, has an operation whose result is left to the compiler. With
- * `is_relaxed`, any arithmetic on reals is one. */
-bool swt_rounds_freely(LLVMValueRef kernel, bool is_relaxed);
+/* The first operation of a kernel, with its helpers inlined, whose result is left to the compiler; or NULL.
+ * With `is_relaxed`, any arithmetic on reals is one. */
+LLVMValueRef swt_rounds_freely(LLVMValueRef kernel, bool is_relaxed);
 
 /* Whether a compiler that is told the work-group's sides might work out a real itself, and so round it in
  * another way than the device does. */

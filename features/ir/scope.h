@@ -27,6 +27,7 @@ typedef struct {
     bool is_wide;           /* some variable ranges */
     bool has_strides;       /* the model relates products with a stride to each other */
     GArray *inequalities;   /* gint64, as in premises but with a coefficient for each variable */
+    LLVMValueRef suspect;   /* a store for which a proof has failed, or NULL */
 } SwtProofScope;
 
 /* Of the scenario alone. */

@@ -16,12 +16,7 @@ typedef struct {
 static void note_reason(Survey *survey, SwtFeatureId reason)
 {
     survey->values[reason] = 1;
-    unsigned length = 0, line = survey->instruction ? LLVMGetDebugLocLine(survey->instruction) : 0;
-    if (!line || cJSON_HasObjectItem(survey->places, swt_feature_names[reason]))
-        return;
-    const char *file = LLVMGetDebugLocFilename(survey->instruction, &length);
-    g_autofree char *place = g_strdup_printf("%.*s:%u", (int)length, file, line);
-    swt_json_add_text(survey->places, swt_feature_names[reason], place);
+    swt_ir_note_place(survey->places, swt_feature_names[reason], survey->instruction);
 }
 
 static void note_value(Survey *survey, LLVMValueRef value)
@@ -61,7 +56,8 @@ static void note_call(Survey *survey, LLVMValueRef call)
     case SWT_CALL_BARRIER:
     case SWT_CALL_COOPERATION:
     case SWT_CALL_ATOMIC:
-        note_reason(survey, SWT_FEATURE_synchronises);
+        if (!swt_call_commutes(call))
+            note_reason(survey, SWT_FEATURE_synchronises);
         break;
     case SWT_CALL_OPAQUE:
         note_reason(survey, SWT_FEATURE_has_opaque_code);

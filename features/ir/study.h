@@ -49,8 +49,13 @@ static inline bool swt_access_happens(const SwtAccess *access, const SwtItem *it
 void swt_study_count(const SwtStudy *study, SwtFeatures *features);
 
 /* races.c: false only if no two items can meet where one of them stores, but to store the same constant.
- * It then sets `premises`, unless that is NULL, to the launches for which this holds. */
-bool swt_study_may_race(const SwtStudy *study, char **premises);
+ * It then sets `premises`, unless that is NULL, to the launches for which this holds. `suspect` becomes a
+ * store that may race, or NULL. */
+bool swt_study_may_race(const SwtStudy *study, char **premises, LLVMValueRef *suspect);
+
+/* races.c: the trims (base/premises.h) of the scenario's padding that change nothing, whatever the arguments.
+ * Only for a kernel that cannot race. */
+gint64 swt_study_trims(const SwtStudy *study);
 
 /* races.c: {"data_steer": whether loaded numbers may give an address or end a loop, "reals_steer": the same
  * of reals, "scatters_sums": whether items add without atomics to local memory at places that data choose}.

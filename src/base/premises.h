@@ -13,8 +13,23 @@
 
 enum { SWT_PREMISES_DIMENSIONS, SWT_PREMISES_BOUNDS, SWT_PREMISES_INEQUALITIES, SWT_PREMISES_HEAD };
 /* What goes before the premises in a plan: swt_build_environment, and the swt_group_number of the work-group
- * whose ids and sizes the kernel must see, or 0 if it reads none. */
-enum { SWT_PROOF_ENVIRONMENT, SWT_PROOF_GROUP, SWT_PROOF_HEAD };
+ * whose ids and sizes the kernel must see, or 0 if it reads none; and the trims that it allows. */
+enum { SWT_PROOF_ENVIRONMENT, SWT_PROOF_GROUP, SWT_PROOF_TRIMS, SWT_PROOF_HEAD };
+
+/* A trim leaves out the items whose id along an axis is not below an integer argument, in a launch without
+ * offsets. Sets of them are bits, few enough for a double. */
+enum { SWT_TRIM_ARGUMENTS = 17, SWT_MOST_TRIMMED_SIZE = 1 << 30 };
+
+static inline int64_t swt_trim(unsigned axis, unsigned argument)
+{
+    return (int64_t)1 << (3 * argument + axis);
+}
+
+/* Whether a global size is such an argument's value, rounded up to the work-group by a quarter or more. */
+static inline bool swt_is_padded(int64_t global, int64_t local, int64_t value)
+{
+    return value > 0 && value > global - local && value <= global / 4 * 3;
+}
 
 enum { SWT_MOST_BOUNDS = 64, SWT_MOST_INEQUALITIES = 512 };
 

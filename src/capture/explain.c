@@ -46,6 +46,7 @@ static void explain_launch(SwtOrders *orders, const SwtOrderedKernel *kernel, co
             add_sizes(row, "tuned_size", range->global, range->dimensions);
             add_sizes(row, "own_group", range->local, range->dimensions);
             add_sizes(row, "group", setting->local, range->dimensions);
+            cJSON_AddBoolToObject(row, "trims_padding", setting->trims != 0);
             swt_json_add_text(row, "flags", setting->flags);
             swt_json_add_number(row, "speedup", setting->speedup);
         }

@@ -1,5 +1,6 @@
 #include "capture/narrow.h"
 
+#include "base/premises.h"
 #include "capture/guidance.h"
 #include "capture/proof.h"
 #include "features/extract.h"
@@ -26,16 +27,33 @@ static void tie_flag(SwtSpace *space, const char *name, const char *when)
         swt_space_add_condition(space, condition, "the analysis", NULL); /* it is well formed */
 }
 
+static void allow_trims(SwtSpace *space, gint64 trims)
+{
+    for (unsigned axis = 0; axis < 3; axis++) {
+        g_autofree char *name = g_strdup_printf(SWT_TRIM_PARAMETER "%c", 'X' + axis);
+        g_autoptr(GString) condition = g_string_new(NULL);
+        g_string_printf(condition, "%s < 0", name);
+        for (unsigned argument = 0; argument < SWT_TRIM_ARGUMENTS; argument++)
+            if (trims & swt_trim(axis, argument))
+                g_string_append_printf(condition, " or %s == %u", name, argument);
+        if (has_parameter(space, name))
+            swt_space_add_condition(space, condition->str, "the analysis", NULL); /* it is well formed */
+    }
+}
+
 bool swt_captured_narrow(SwtSession *session, SwtShapeLevel shapes, SwtFreedom *freedom, GError **error)
 {
     SwtProblem *problem = session->target->problem;
     SwtProber prober = swt_session_prober(session);
     SwtFeatures features;
     bool reads_group = false;
+    gint64 trims = 0;
     session->guide = &swt_captured_guide;
     if (!swt_extract_remember_static(&prober, &features, error) ||
-        !swt_captured_judge(session, &features, &freedom->reason, &reads_group, error))
+        !swt_captured_judge(session, &features, &freedom->reason, &reads_group, &trims, error))
         return false;
+    if (shapes == SWT_SHAPES_PROVEN)
+        allow_trims(problem->space, trims);
     if (!freedom->reason && reads_group &&
         (shapes == SWT_SHAPES_CHECKED || !has_parameter(problem->space, SWT_OWN_GROUP_FLAG)))
         freedom->reason = "reads its work-group's ids or sizes, which only a build with flags can keep";
@@ -46,7 +64,12 @@ bool swt_captured_narrow(SwtSession *session, SwtShapeLevel shapes, SwtFreedom *
     if (freedom->reason)
         tie_flag(problem->space, swt_restrict_flag.name, "True");
     double fitting = STACK_BYTES / features.values[SWT_FEATURE_private_array_bytes];
-    if (freedom->reason && shapes == SWT_SHAPES_PROVEN)
+    bool is_fixed = features.values[SWT_FEATURE_requires_group_size] == 1;
+    freedom->remedy = !freedom->reason || shapes == SWT_SHAPES_CHECKED ? NULL
+                      : swt_reason_is_rounding(freedom->reason)        ? "--flags fast"
+                      : is_fixed                                       ? NULL
+                                                                       : "--shapes checked";
+    if (freedom->reason && (shapes == SWT_SHAPES_PROVEN || is_fixed))
         swt_problem_limit_group(problem, 0);
     else if (session->device.is_processor && fitting < (double)session->device.max_group_size)
         swt_problem_limit_group(problem, (size_t)fitting);

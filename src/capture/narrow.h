@@ -6,6 +6,7 @@
 
 typedef struct {
     const char *reason; /* why results may depend on the work-group, or NULL; a constant */
+    const char *remedy; /* the option under which the work-group would change all the same, or NULL */
     double choices;     /* the configurations that are left, the application's own included */
 } SwtFreedom;
 

@@ -21,6 +21,8 @@ static void order_launch(const SwtPlannedLaunch *planned, SwtOrderedLaunch *laun
         setting->keeps_shape = memcmp(setting->local, launch->range.local, sizeof setting->local) == 0;
         size_t shown[3];
         setting->shown_group = swt_options_own_group(given->options, shown) ? swt_group_number(shown) : 0;
+        setting->sets_macros = strstr(given->options, SWT_DEFINE_PREFIX);
+        setting->trims = given->trims;
         setting->speedup = given->speedup;
         bool is_whole = (setting->local[0] == 0) == (setting->local[1] * setting->local[2] == 0);
         if (g_strlcpy(setting->flags, given->options, sizeof setting->flags) < sizeof setting->flags &&

@@ -42,8 +42,8 @@ bool swt_gain_is_clear(SwtStage stage, double time_ms, double high_ms, double ow
 
 static char *setting_key(const SwtTried *tried)
 {
-    return g_strdup_printf("%zu %zu %zu %s", tried->local[0], tried->local[1], tried->local[2],
-                           tried->options);
+    return g_strdup_printf("%zu %zu %zu %" G_GINT64_FORMAT " %s", tried->local[0], tried->local[1],
+                           tried->local[2], tried->trims, tried->options);
 }
 
 static bool keeps_shape(const SwtStoredLaunch *launch, const SwtTried *tried)
@@ -51,11 +51,11 @@ static bool keeps_shape(const SwtStoredLaunch *launch, const SwtTried *tried)
     return memcmp(tried->local, launch->original->local, sizeof tried->local) == 0;
 }
 
-/* Whether the kernel sees the work-group that its proof assumes. */
+/* Whether the kernel sees the work-group that its proof assumes, and loses only items that it allows. */
 static bool keeps_ids(const SwtStoredLaunch *launch, const SwtTried *tried)
 {
-    return !launch->reads_group || keeps_shape(launch, tried) ||
-           swt_options_own_group(tried->options, (size_t[3]){0});
+    return !(tried->trims & ~launch->trims) && (!launch->reads_group || keeps_shape(launch, tried) ||
+                                                swt_options_own_group(tried->options, (size_t[3]){0}));
 }
 
 /* Returns whether the application's own settings repeat all captured outputs. A wrong result overrules the
@@ -67,14 +67,16 @@ static bool gather_failures(Judge *judge)
         const SwtStoredLaunch *launch = judge->launches->pdata[index];
         if (launch->original->status != SWT_STATUS_OK)
             return false;
-        judge->shape_is_free &= launch->is_proven;
+        bool sets_macros =
+            launch->original->sets_macros; /* then it is other code, for a work-group of its own */
+        judge->shape_is_free &= launch->is_proven || sets_macros;
         for (guint place = 0; place < launch->tried->len; place++) {
             const SwtTried *tried = &g_array_index(launch->tried, SwtTried, place);
             bool is_wrong = tried->status == SWT_STATUS_WRONG_RESULT || tried->status == SWT_STATUS_CRASHED;
             bool is_sound = launch->is_proven && !launch->has_aliases && keeps_ids(launch, tried);
             if (tried->status != SWT_STATUS_OK)
                 g_hash_table_add(judge->failed, setting_key(tried));
-            if (is_wrong && *tried->options && (is_sound || keeps_shape(launch, tried)))
+            if (is_wrong && *tried->options && !sets_macros && (is_sound || keeps_shape(launch, tried)))
                 g_hash_table_add(judge->failed, g_strdup(tried->options));
             if (is_wrong && is_sound && tried->flags != SWT_FLAGS_FAST && !keeps_shape(launch, tried))
                 judge->shape_is_free = false;
@@ -86,7 +88,8 @@ static bool gather_failures(Judge *judge)
 static bool is_allowed(const Judge *judge, const SwtStoredLaunch *launch, const SwtTried *tried)
 {
     g_autofree char *key = g_hash_table_size(judge->failed) > 0 ? setting_key(tried) : NULL;
-    bool is_free = judge->shape_is_free && !launch->has_aliases && keeps_ids(launch, tried);
+    bool is_free =
+        judge->shape_is_free && launch->is_proven && !launch->has_aliases && keeps_ids(launch, tried);
     bool may_reshape = is_free || judge->shapes == SWT_SHAPES_CHECKED;
     return tried->meets_goal && tried->flags <= judge->flags &&
            (is_free || !swt_options_ask_restrict(tried->options)) &&
@@ -142,7 +145,8 @@ static GArray *rank_settings(const Judge *judge, const SwtStoredLaunch *launch)
     g_array_set_clear_func(settings, clear_setting);
     for (guint index = 0; index < allowed->len; index++) {
         const SwtTried *tried = allowed->pdata[index];
-        SwtPlannedSetting setting = {.speedup = launch->original->time_ms / tried->time_ms};
+        SwtPlannedSetting setting = {.trims = tried->trims,
+                                     .speedup = launch->original->time_ms / tried->time_ms};
         const SwtTried *own = launch->original;
         /* Only the winner was surely timed beside the latest time of `own`, which a busy machine may have
          * raised. */
@@ -168,12 +172,13 @@ static void clear_launch(gpointer data)
     g_array_unref(((SwtPlannedLaunch *)data)->settings);
 }
 
-/* Of launches that differ only in their data, the longest decides. */
+/* Of launches that differ only in their data, one with macros decides, or else the longest. */
 static void add_launch(const Judge *judge, const SwtStoredLaunch *evidence, GArray *launches)
 {
     SwtPlannedLaunch launch = {.dimensions = evidence->dimensions,
                                .time_ms = evidence->original->time_ms,
-                               .has_aliases = evidence->has_aliases};
+                               .has_aliases = evidence->has_aliases,
+                               .sets_macros = evidence->original->sets_macros};
     memcpy(launch.global, evidence->global, sizeof launch.global);
     memcpy(launch.local, evidence->original->local, sizeof launch.local);
     for (guint index = 0; index < launches->len; index++) {
@@ -182,7 +187,8 @@ static void add_launch(const Judge *judge, const SwtStoredLaunch *evidence, GArr
             memcmp(other->local, launch.local, sizeof launch.local) != 0 ||
             other->has_aliases != launch.has_aliases)
             continue;
-        if (other->time_ms * SEARCHED_GAIN >= launch.time_ms)
+        if (other->sets_macros != launch.sets_macros ? other->sets_macros
+                                                     : other->time_ms * SEARCHED_GAIN >= launch.time_ms)
             return;
         g_array_remove_index(launches, index--);
     }
@@ -210,10 +216,13 @@ static GArray *gather_proofs(const GPtrArray *launches)
         g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref, NULL);
     for (guint index = 0; index < launches->len; index++) {
         const SwtStoredLaunch *launch = launches->pdata[index];
+        if (!launch->premises)
+            continue;
         guint start = proofs->len;
         int64_t head[SWT_PROOF_HEAD] = {
             [SWT_PROOF_ENVIRONMENT] = (int64_t)launch->environment,
             [SWT_PROOF_GROUP] = launch->reads_group ? swt_group_number(launch->original->local) : 0,
+            [SWT_PROOF_TRIMS] = launch->trims,
         };
         g_array_append_vals(proofs, head, SWT_PROOF_HEAD);
         g_array_append_vals(proofs, launch->premises->data, launch->premises->len);
@@ -230,9 +239,12 @@ static SwtPlannedKernel *plan_kernel(Judge judge, const GPtrArray *evidence, boo
     g_autoptr(GPtrArray) chosen = judge.launches = g_ptr_array_new();
     g_autoptr(GHashTable) failed = judge.failed =
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    for (guint index = 0; index < evidence->len; index++)
-        if (((SwtStoredLaunch *)evidence->pdata[index])->is_loosened == is_loosened)
-            g_ptr_array_add(chosen, evidence->pdata[index]);
+    for (guint index = 0; index < evidence->len; index++) {
+        SwtStoredLaunch *launch = evidence->pdata[index];
+        if (launch->is_loosened == is_loosened &&
+            (!launch->original->sets_macros || (judge.shapes == SWT_SHAPES_CHECKED && launch->is_judged)))
+            g_ptr_array_add(chosen, launch);
+    }
     if (!gather_failures(&judge))
         return NULL;
     g_autoptr(GArray) launches = g_array_new(false, false, sizeof(SwtPlannedLaunch));

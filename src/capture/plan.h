@@ -4,8 +4,12 @@
 #include "db/proofs.h"
 #include "problem/flags.h"
 
-/* A captured problem's parameters for the work-group, with X, Y or Z appended. All others are build flags. */
+/* A captured problem's parameters for the work-group, with X, Y or Z appended. All others are build flags, or
+ * macros that a user has added. */
 #define SWT_GROUP_PARAMETER "SWT_GROUP_"
+
+/* Likewise, where a global size looks padded: the position of the argument to trim it to, or -1. */
+#define SWT_TRIM_PARAMETER "SWT_TRIM_"
 
 /* Whether a time is clearly below another that was measured beside it. False with a NAN. */
 bool swt_time_gains(double time_ms, double other_ms);
@@ -32,6 +36,7 @@ typedef struct {
     size_t local[3]; /* 0 beyond the launch's dimensions, and all 0 for the driver's choice */
     char *options;   /* to add to the application's own; often "" */
     double speedup;  /* over the application's choice */
+    gint64 trims;    /* as base/premises.h has them */
 } SwtPlannedSetting;
 
 typedef struct {
@@ -39,6 +44,7 @@ typedef struct {
     size_t global[3], local[3]; /* the application's */
     double time_ms;             /* with those */
     bool has_aliases;           /* its arguments overlapped */
+    bool sets_macros;           /* so do all its settings */
     GArray *settings;           /* SwtPlannedSetting, the best first; only gains, so it may be empty */
 } SwtPlannedLaunch;
 

@@ -1,5 +1,6 @@
 #include "capture/problem.h"
 
+#include "base/premises.h"
 #include "capture/plan.h"
 
 #include <math.h>
@@ -30,8 +31,6 @@ static GArray *axis_values(const SwtLedgerKernel *kernel, const SwtNDRange *rang
 {
     GArray *values = g_array_new(false, false, sizeof(size_t));
     g_array_append_val(values, range->local[axis]);
-    if (kernel->required_group[0])
-        return values;
     size_t global = range->global[axis];
     double limit = (double)MIN(global, MIN(kernel->limits.extents[axis], kernel->limits.size));
     bool is_outer = range->dimensions == 3 && axis > 0;
@@ -50,21 +49,27 @@ static GArray *axis_values(const SwtLedgerKernel *kernel, const SwtNDRange *rang
     return values;
 }
 
+/* `values` lacks its closing bracket. */
+static void add_listed(cJSON *parameters, const char *name, GString *values, double own)
+{
+    cJSON *parameter = swt_json_append_object(parameters);
+    swt_json_add_text(parameter, "Name", name);
+    swt_json_add_text(parameter, "Type", "int");
+    swt_json_add_text(parameter, "Values", g_string_append_c(values, ']')->str);
+    swt_json_add_number(parameter, "Default", own);
+}
+
 static void add_parameter(cJSON *parameters, const SwtLedgerKernel *kernel, const SwtNDRange *range,
                           unsigned axis)
 {
-    cJSON *parameter = swt_json_append_object(parameters);
     g_autofree char *name = g_strdup_printf(SWT_GROUP_PARAMETER "%c", 'X' + axis);
-    swt_json_add_text(parameter, "Name", name);
-    swt_json_add_text(parameter, "Type", "int");
     g_autoptr(GString) list = g_string_new("[");
     g_autoptr(GArray) values = axis_values(kernel, range, axis);
     const size_t *sizes = (const size_t *)values->data;
     for (guint index = 0; index < values->len; index++)
         if (index == 0 || sizes[index] != sizes[index - 1])
             g_string_append_printf(list, "%s%zu", index ? ", " : "", sizes[index]);
-    swt_json_add_text(parameter, "Values", g_string_append_c(list, ']')->str);
-    swt_json_add_number(parameter, "Default", (double)range->local[axis]);
+    add_listed(parameters, name, list, (double)range->local[axis]);
 }
 
 static G_GNUC_PRINTF(3, 4) void add_condition(cJSON *conditions, const cJSON *parameters, const char *format,
@@ -144,6 +149,44 @@ cJSON *swt_launch_problem(cJSON *problem, const SwtLedgerKernel *kernel, const S
     return specification;
 }
 
+/* Where an integer argument may be the size before the application padded it, a smaller work-group may launch
+ * fewer items. */
+static void offer_trims(cJSON *problem, const SwtSampledLaunch *launch, const GArray *parameters,
+                        unsigned axis)
+{
+    const SwtNDRange *range = &launch->head->range;
+    const char key[] = {(char)('X' + axis), '\0'};
+    g_autofree char *name = g_strconcat(SWT_TRIM_PARAMETER, key, NULL),
+                    *side = g_strconcat(SWT_GROUP_PARAMETER, key, NULL);
+    g_autoptr(GString) values = g_string_new("[-1"), size = g_string_new(NULL);
+    const guint8 *data = launch->values;
+    for (guint index = 0; index < MIN(parameters->len, SWT_TRIM_ARGUMENTS); index++) {
+        size_t bytes =
+            launch->arguments[index].kind == SWT_SAMPLED_VALUE ? launch->arguments[index].bytes : 0;
+        int64_t value = 0;
+        if (g_regex_match_simple("^u?(short|int|long)$",
+                                 g_array_index(parameters, SwtKernelParameter, index).type, 0, 0) &&
+            swt_argument_value(data, bytes, &value) &&
+            swt_is_padded((int64_t)range->global[axis], (int64_t)range->local[axis], value)) {
+            g_string_append_printf(values, ", %u", index);
+            g_string_append_printf(size, "-(-%" G_GINT64_FORMAT " // %s) * %s if %s == %u else ", value, side,
+                                   side, name, index);
+        }
+        data += bytes;
+    }
+    if (size->len == 0 || range->offset[0] || range->offset[1] || range->offset[2])
+        return;
+    cJSON *space = cJSON_GetObjectItem(problem, "ConfigurationSpace"),
+          *list = cJSON_GetObjectItem(space, "TuningParameters");
+    add_listed(list, name, values, -1);
+    add_condition(cJSON_GetObjectItem(space, "Conditions"), list, "%s < 0 or 0 < %s < %zu", name, side,
+                  range->local[axis]);
+    g_autofree char *extent = g_strdup_printf("ProblemSize[%u] if %s < 0 else %s0", axis, name, size->str);
+    cJSON_ReplaceItemInObject(
+        cJSON_GetObjectItem(cJSON_GetObjectItem(problem, "KernelSpecification"), "GlobalSize"), key,
+        cJSON_CreateString(extent));
+}
+
 cJSON *swt_captured_problem(const SwtLedgerKernel *kernel, const SwtSampledLaunch *launch,
                             const GArray *parameters)
 {
@@ -157,5 +200,7 @@ cJSON *swt_captured_problem(const SwtLedgerKernel *kernel, const SwtSampledLaunc
                           launch->head->is_aliased);
     cJSON_AddTrueToObject(cJSON_AddObjectToObject(specification, "Tolerance"), "Identical");
     swt_arguments_add(specification, launch, parameters);
+    for (unsigned axis = 0; axis < launch->head->range.dimensions; axis++)
+        offer_trims(problem, launch, parameters, axis);
     return problem;
 }

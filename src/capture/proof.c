@@ -1,14 +1,16 @@
 #include "capture/proof.h"
 
 #include "base/environment.h"
+#include "capture/stored_launches.h"
 #include "db/proofs.h"
 #include "features/analyser.h"
 #include "features/branches.h"
 #include "features/conditions.h"
 #include "features/extract.h"
-#include "measure/worker/message.h"
+#include "problem/definition.h"
 #include "problem/source/options.h"
 #include "problem/source/own_group.h"
+#include "problem/space/config.h"
 
 #include <math.h>
 
@@ -32,15 +34,11 @@ typedef struct {
 static bool has_kernel(const char *program, const char *kernel, void *data)
 {
     Driver *driver = data;
-    SwtFeatures unknown = swt_features_unknown();
-    SwtMessage request = {
-        SWT_REQUEST_INSPECT,
-        {SWT_PART(unknown), swt_text_part(program), swt_text_part(driver->options), swt_text_part(kernel)}};
-    g_autoptr(GArray) answer = g_array_new(false, false, sizeof(SwtFeatures));
+    SwtFeatures features = swt_features_unknown();
     return !driver->failure &&
-           driver->evaluator->consult(driver->evaluator, &request, answer, &driver->failure) &&
-           answer->len == 1 &&
-           !isnan(g_array_index(answer, SwtFeatures, 0).values[SWT_FEATURE_kernel_group_size_limit]);
+           swt_extract_inspect(driver->evaluator, program, driver->options, kernel, &features,
+                               &driver->failure) &&
+           !isnan(features.values[SWT_FEATURE_kernel_group_size_limit]);
 }
 
 static char *with_environment(const char *options)
@@ -51,28 +49,54 @@ static char *with_environment(const char *options)
     return g_string_free(all, false);
 }
 
-/* That the kernel reads its work-group's ids is the reason only where the code shows no other. */
-static SwtFeatureId first_obstacle(const SwtFeatures *features)
+#define ROUNDS_FREELY "may round differently in another work-group"
+
+/* A second build can remove these. */
+static bool is_of_own_group(SwtFeatureId obstacle)
 {
-    for (SwtFeatureId feature = SWT_FEATURE_uses_local_memory; feature < SWT_FEATURE_may_race; feature++)
-        if (features->values[feature] != 0)
-            return feature;
-    return features->values[SWT_FEATURE_uses_group_geometry] != 0 ? SWT_FEATURE_uses_group_geometry
-           : features->values[SWT_FEATURE_may_race] != 0          ? SWT_FEATURE_may_race
-                                                                  : SWT_FEATURE_COUNT;
+    return obstacle == SWT_FEATURE_uses_group_geometry || obstacle == SWT_FEATURE_requires_group_size;
 }
 
-/* `places` may tell where in the source each feature first shows. */
-static const char *reason_in(const SwtFeatures *features, const cJSON *places)
+/* Those are the reason only where the code shows no other. */
+static SwtFeatureId first_obstacle(const SwtFeatures *features)
+{
+    static const SwtFeatureId order[] = {SWT_FEATURE_uses_local_memory,
+                                         SWT_FEATURE_synchronises,
+                                         SWT_FEATURE_has_opaque_code,
+                                         SWT_FEATURE_has_device_conditions,
+                                         SWT_FEATURE_requires_group_size,
+                                         SWT_FEATURE_uses_group_geometry,
+                                         SWT_FEATURE_may_race};
+    for (size_t index = 0; index < G_N_ELEMENTS(order); index++)
+        if (features->values[order[index]] != 0)
+            return order[index];
+    return SWT_FEATURE_COUNT;
+}
+
+/* With the place that the analysis of `kernels`, if any, has under `key`. That starts from the problem's
+ * folder. */
+static const char *with_place(const char *reason, const SwtProblem *problem, const cJSON *kernels,
+                              const char *key)
+{
+    const cJSON *places = cJSON_GetObjectItem(kernels ? kernels->child : NULL, "places");
+    const char *place = cJSON_GetStringValue(cJSON_GetObjectItem(places, key));
+    if (!place)
+        return reason;
+    g_autofree char *folder = g_path_get_dirname(problem->path), *above = g_path_get_dirname(folder);
+    g_autofree char *text = g_str_has_prefix(place, "../") && strchr(folder, '/')
+                                ? g_strconcat(reason, " at ", above, place + strlen(".."), NULL)
+                                : g_strconcat(reason, " at ", place, NULL);
+    return g_intern_string(text);
+}
+
+static const char *reason_in(const SwtFeatures *features, const SwtProblem *problem, const cJSON *kernels)
 {
     if (isnan(features->values[SWT_FEATURE_depends_on_group_shape]))
         return swt_analyser_check(NULL) ? "cannot be compiled by clang" : "cannot be analysed without LLVM";
     SwtFeatureId obstacle = first_obstacle(features);
-    if (obstacle == SWT_FEATURE_COUNT)
-        return NULL;
-    const char *place = cJSON_GetStringValue(cJSON_GetObjectItem(places, swt_feature_names[obstacle]));
-    g_autofree char *reason = g_strconcat(REASONS[obstacle], place ? " at " : NULL, place, NULL);
-    return g_intern_string(reason);
+    return obstacle == SWT_FEATURE_COUNT
+               ? NULL
+               : with_place(REASONS[obstacle], problem, kernels, swt_feature_names[obstacle]);
 }
 
 /* Older versions of PoCL inline one body of each built-in function, so that vectors round as single numbers
@@ -92,7 +116,7 @@ static cJSON *analyse(const SwtAnalysis *analysis, SwtFeatures *features)
     return kernels;
 }
 
-/* Returns the reason why there is no proof, or NULL. */
+/* Returns the reason why there is no proof or reals may yet differ, or NULL. */
 static const char *prove(const SwtSession *session, const SwtProgramText *program, const char *source,
                          const char *options, SwtProof *proof)
 {
@@ -106,8 +130,8 @@ static const char *prove(const SwtSession *session, const SwtProgramText *progra
     SwtFeatures features;
     g_autoptr(cJSON) kernels = analyse(&analysis, &features);
     /* An option might define the very names that are replaced. */
-    if (kernels && first_obstacle(&features) == SWT_FEATURE_uses_group_geometry &&
-        program->launch->local[0] && !strstr(options, "get_")) {
+    if (kernels && is_of_own_group(first_obstacle(&features)) && program->launch->local[0] &&
+        !strstr(options, "get_")) {
         if (!cJSON_IsFalse(cJSON_GetObjectItem(kernels->child, "folds_reals")))
             return "may compute reals from its work-group's size alone";
         g_autofree char *regrouped = swt_source_in_group(source, program->launch->local);
@@ -116,16 +140,43 @@ static const char *prove(const SwtSession *session, const SwtProgramText *progra
         kernels = analyse(&analysis, &features);
         proof->reads_group = true;
     }
-    const char *reason = reason_in(&features, cJSON_GetObjectItem(kernels ? kernels->child : NULL, "places"));
+    const char *reason = reason_in(&features, session->problem, kernels);
     if (reason || !kernels)
         return reason;
     proof->premises = g_strdup(cJSON_GetStringValue(cJSON_GetObjectItem(kernels->child, "premises")));
+    proof->trims = (gint64)cJSON_GetNumberValue(cJSON_GetObjectItem(kernels->child, "trims"));
     proof->environment = g_strdup_printf("%" G_GUINT64_FORMAT, swt_build_environment());
     proof->rounds_freely =
         session->device.is_processor &&
         (has_vector_functions(&session->device) || swt_source_relaxes_reals(source, options)) &&
         !cJSON_IsFalse(cJSON_GetObjectItem(kernels->child, "rounds_freely"));
-    return NULL;
+    return proof->rounds_freely ? with_place(ROUNDS_FREELY, session->problem, kernels, "rounds_freely")
+                                : NULL;
+}
+
+/* Whether its sizes and arguments are still those that `apply` would use for each configuration. */
+static bool is_launched_as_captured(const SwtProblem *problem)
+{
+    const SwtDefinition *definition = swt_definition_of(problem);
+    const SwtGeometry *geometry = &definition->kernel.geometry;
+    bool is_same = true;
+    for (unsigned axis = 0; axis < geometry->given_dimensions; axis++) {
+        g_autofree char *side = g_strdup_printf(SWT_GROUP_PARAMETER "%c", 'X' + axis),
+                        *extent = g_strdup_printf("^ProblemSize\\[%u]($| if " SWT_TRIM_PARAMETER ")", axis);
+        is_same &= geometry->axes[axis].local && g_str_equal(geometry->axes[axis].local->text, side) &&
+                   g_regex_match_simple(extent, geometry->axes[axis].extent->text, G_REGEX_RAW, 0);
+    }
+    for (const SwtContents *each = definition->contents;
+         each < definition->contents + problem->argument_count; each++)
+        is_same &= !each->formula || !swt_formula_uses(each->formula, 0, definition->scope.parameter_count);
+    return is_same;
+}
+
+static bool has_macros(const SwtProblem *problem)
+{
+    g_autofree char *key = swt_config_key(problem->space, problem->start);
+    g_autoptr(GArray) settings = swt_tried_array_new();
+    return !swt_tried_append(settings, key, false);
 }
 
 static bool renew(SwtSession *session, SwtProof *proof, const char **reason, GError **error)
@@ -145,29 +196,46 @@ static bool renew(SwtSession *session, SwtProof *proof, const char **reason, GEr
     *proof = (SwtProof){0};
     *reason =
         source ? prove(session, program, source, options, proof) : REASONS[SWT_FEATURE_has_device_conditions];
+    if (has_macros(session->problem) && !is_launched_as_captured(session->problem)) {
+        swt_note(session->observer->notes,
+                 "%s: apply cannot use these results, as sizes or arguments were edited",
+                 session->problem->path);
+        return true;
+    }
+    if (has_macros(
+            session->problem)) /* their defaults need not be the application's, whose proof must stand */
+        return stored.is_stored ||
+               swt_database_put_proof(session->database, &session->subject, &(SwtProof){0}, error);
     bool is_same = stored.is_stored && g_strcmp0(stored.premises, proof->premises) == 0 &&
                    g_str_equal(stored.environment, proof->environment ?: "") &&
-                   stored.rounds_freely == proof->rounds_freely && stored.reads_group == proof->reads_group;
+                   stored.rounds_freely == proof->rounds_freely && stored.reads_group == proof->reads_group &&
+                   stored.trims == proof->trims;
     return is_same || swt_database_put_proof(session->database, &session->subject, proof, error);
 }
 
+bool swt_reason_is_rounding(const char *reason)
+{
+    return g_str_has_prefix(reason, ROUNDS_FREELY);
+}
+
 bool swt_captured_judge(SwtSession *session, const SwtFeatures *features, const char **reason,
-                        bool *reads_group, GError **error)
+                        bool *reads_group, gint64 *trims, GError **error)
 {
     const SwtCaptured *captured = &session->problem->captured;
     g_auto(SwtProof) proof = {0};
-    *reason = reason_in(features, NULL);
+    *reason = reason_in(features, session->problem, NULL);
     if (!swt_database_get_proof(session->database, &session->subject, &proof, error) ||
         (swt_analyser_check(NULL) && !renew(session, &proof, reason, error)))
         return false;
     *reads_group = proof.reads_group;
+    *trims = proof.trims;
     if (!proof.premises)
         *reason = *reason ?: "cannot be analysed without LLVM";
     else if (captured->has_aliases)
         *reason = "has overlapping arguments";
-    else
-        *reason = proof.rounds_freely && !captured->is_loosened
-                      ? "may round differently in another work-group (see --flags fast)"
-                      : NULL;
+    else if (!proof.rounds_freely || captured->is_loosened)
+        *reason = NULL;
+    else if (!*reason || !swt_reason_is_rounding(*reason))
+        *reason = ROUNDS_FREELY;
     return true;
 }

@@ -1,6 +1,7 @@
 #include "capture/stored_launches.h"
 
 #include "base/premises.h"
+#include "capture/layer/orders.h"
 #include "db/captured.h"
 #include "db/features.h"
 #include "db/proofs.h"
@@ -27,20 +28,40 @@ static void free_launch(gpointer data)
     g_free(launch);
 }
 
+/* False unless the value is an integer or a word. A real would come back from cJSON in another spelling. */
+static bool append_macro(GString *options, const char *config, const cJSON *value)
+{
+    g_autofree char *text = g_strdup(value->valuestring) ?: g_strdup_printf("%.0f", value->valuedouble);
+    g_autofree char *real = g_strdup_printf("\"%s\":-?\\d+[.e]", value->string),
+                    *definition = g_strconcat(value->string, "=", text, NULL);
+    g_string_append_printf(options, "%s" SWT_DEFINE_PREFIX "%s", options->len ? " " : "", definition);
+    return g_regex_match_simple("^\\w+=(-\\d+|\\w+)$", definition, G_REGEX_RAW | G_REGEX_DOLLAR_ENDONLY, 0) &&
+           !g_regex_match_simple(real, config, G_REGEX_RAW, 0);
+}
+
+/* The axis of a parameter with that prefix, or -1. */
+static int axis_of(const cJSON *value, const char *prefix)
+{
+    const char *rest = g_str_has_prefix(value->string, prefix) ? value->string + strlen(prefix) : "";
+    return rest[0] >= 'X' && rest[0] <= 'Z' && cJSON_IsNumber(value) ? rest[0] - 'X' : -1;
+}
+
 static bool read_config(const char *text, SwtTried *tried, GString *options)
 {
     g_autoptr(cJSON) config = cJSON_Parse(text);
     const cJSON *value = NULL;
     cJSON_ArrayForEach(value, config) {
-        const char *axis = g_str_has_prefix(value->string, SWT_GROUP_PARAMETER)
-                               ? value->string + strlen(SWT_GROUP_PARAMETER)
-                               : "";
-        if (axis[0] >= 'X' && axis[0] <= 'Z' && cJSON_IsNumber(value) && value->valueint >= 0)
-            tried->local[axis[0] - 'X'] = (size_t)value->valueint;
-        else if (!cJSON_IsString(value) ||
-                 swt_flag_level(value->string, value->valuestring) == SWT_FLAGS_NONE)
-            return false;
-        else if (*value->valuestring) {
+        int side = axis_of(value, SWT_GROUP_PARAMETER), trimmed = axis_of(value, SWT_TRIM_PARAMETER);
+        if (side >= 0 && value->valueint >= 0) {
+            tried->local[side] = (size_t)value->valueint;
+        } else if (trimmed >= 0 && value->valueint < SWT_TRIM_ARGUMENTS) {
+            tried->trims |= value->valueint < 0 ? 0 : swt_trim(trimmed, value->valueint);
+        } else if (!cJSON_IsString(value) ||
+                   swt_flag_level(value->string, value->valuestring) == SWT_FLAGS_NONE) {
+            tried->sets_macros = true;
+            if (!append_macro(options, text, value))
+                return false;
+        } else if (*value->valuestring) {
             g_string_append_printf(options, "%s%s", options->len ? " " : "", value->valuestring);
             tried->flags = MAX(tried->flags, swt_flag_level(value->string, value->valuestring));
         }
@@ -55,11 +76,11 @@ GArray *swt_tried_array_new(void)
     return array;
 }
 
-SwtTried *swt_tried_append(GArray *array, const char *config)
+SwtTried *swt_tried_append(GArray *array, const char *config, bool sets_macros)
 {
     SwtTried tried = {0};
     g_autoptr(GString) options = g_string_new(NULL);
-    if (!read_config(config, &tried, options))
+    if (!read_config(config, &tried, options) || tried.sets_macros != sets_macros)
         return NULL;
     tried.options = g_strdup(options->str);
     g_array_append_val(array, tried);
@@ -74,9 +95,12 @@ static bool read_trials(SwtDatabase *database, const cJSON *row, SwtStoredLaunch
     if (!trials)
         return false;
     gint64 original = -1;
+    SwtTried own = {0};
+    g_autoptr(GString) own_options = g_string_new(NULL);
+    read_config(swt_row_text(row, "default_config"), &own, own_options);
     for (guint index = 0; index < trials->len; index++) {
         SwtStoredTrial *stored = &g_array_index(trials, SwtStoredTrial, index);
-        SwtTried *tried = swt_tried_append(launch->tried, stored->config);
+        SwtTried *tried = swt_tried_append(launch->tried, stored->config, own.sets_macros);
         stored->id = tried ? (gint64)launch->tried->len - 1 : -1; /* to find it again once it is judged */
         if (!tried)
             continue;
@@ -147,10 +171,12 @@ static bool read_proof(SwtDatabase *database, const SwtSubject *subject, SwtStor
     g_auto(SwtProof) proof = {0};
     if (!swt_database_get_proof(database, subject, &proof, error))
         return false;
-    launch->awaits_proof = launch->is_proven && !proof.is_stored;
-    if (proof.premises && (!proof.rounds_freely || launch->is_loosened)) {
+    launch->is_judged = proof.is_stored;
+    launch->awaits_proof = launch->is_proven && !proof.is_stored && !launch->original->sets_macros;
+    if (proof.premises && !launch->original->sets_macros && (!proof.rounds_freely || launch->is_loosened)) {
         launch->premises = parse_premises(proof.premises);
         launch->reads_group = proof.reads_group;
+        launch->trims = proof.trims;
         launch->environment = g_ascii_strtoull(proof.environment, NULL, 10);
     }
     launch->is_proven = launch->premises;
@@ -188,7 +214,7 @@ GPtrArray *swt_stored_launches_read(SwtDatabase *database, bool for_learning, GE
         g_ptr_array_add(all, launch);
         if (!read_trials(database, row, launch, error))
             return NULL;
-        if (!launch->original)
+        if (!launch->original || (for_learning && launch->original->sets_macros))
             g_ptr_array_set_size(all, (int)all->len - 1);
         else if (!read_analysis(database, row, for_learning, launch, error))
             return NULL;

@@ -8,8 +8,10 @@
 
 typedef struct {
     size_t local[3];
+    gint64 trims;
     char *options;
     SwtFlagLevel flags; /* the least that offers `options` */
+    bool sets_macros;   /* among the options are parameters that a user has added */
     SwtStatus status;
     SwtStage stage;
     double time_ms;
@@ -22,9 +24,9 @@ typedef struct {
 /* An array of SwtTried that frees them. */
 GArray *swt_tried_array_new(void);
 
-/* Appends the settings of a configuration's key, and returns them. NULL for a configuration that a user has
- * given parameters of their own, which `apply` could not set. */
-SwtTried *swt_tried_append(GArray *array, const char *config);
+/* Appends the settings of a configuration's key, and returns them. NULL where `apply` could not set them, and
+ * unless they set macros just if `sets_macros` says so. */
+SwtTried *swt_tried_append(GArray *array, const char *config, bool sets_macros);
 
 typedef struct {
     char *program, *kernel, *device, *driver;
@@ -32,7 +34,9 @@ typedef struct {
     bool is_proven;      /* free of its work-group's shape, by static analysis */
     GArray *premises;    /* int64_t, of that proof; NULL if it was read for learning */
     bool reads_group;    /* the proof holds only if it sees the ids and sizes of its own work-group */
+    gint64 trims;        /* those that it allows */
     guint64 environment; /* swt_build_environment, as the proof had it */
+    bool is_judged;      /* the analysis has seen it, and it was launched as `apply` would */
     bool awaits_proof;   /* it was found free once, but not for this device or by a proof that names its
                             premises */
     bool has_aliases;    /* then the analysis says nothing of this launch */

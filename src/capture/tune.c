@@ -16,7 +16,7 @@ typedef struct {
     gint64 start_us;
     double budget_left; /* of the folder, or of the present kernel; NAN without a limit */
     double measured, reused, saved_share;
-    unsigned tuned, answered, held;
+    unsigned tuned, answered;
     bool has_row; /* the present entry's is begun */
 } Walk;
 
@@ -129,8 +129,10 @@ static bool tune_item(SwtSession *session, const SwtFolderItem *item, cJSON *jso
     Walk *walk = data;
     begin_row(walk, session->problem->input_label);
     if (item->freedom.choices <= 1) {
-        end_row(walk, "nothing to choose: it ", item->freedom.reason ?: "has one work-group");
-        walk->held += item->freedom.reason != NULL;
+        const char *remedy = item->freedom.remedy;
+        g_autofree char *why =
+            g_strconcat(item->freedom.reason ?: "has one work-group", remedy ? "; try " : NULL, remedy, NULL);
+        end_row(walk, "nothing to choose: it ", why);
         return true;
     }
     SwtTuneOptions options = allot(walk, item->freedom.choices);
@@ -175,10 +177,6 @@ bool swt_folder_tune(const SwtFolder *folder, const SwtCapturedTuning *tuning, G
     Walk walk = {folder, tuning, claims, .start_us = g_get_monotonic_time(),
                  .budget_left = tuning->search.budget};
     bool finished = find_claims(&walk, error) && swt_folder_walk(folder, enter, tune_item, &walk, error);
-    if (walk.held > 0 && tuning->shapes == SWT_SHAPES_PROVEN)
-        swt_note(folder->setup->observer.notes, "for launches with nothing to choose, --kernel NAME --shapes "
-                                                "checked tries other work-groups on the captured "
-                                                "data, and --flags fast tries flags that may change reals");
     swt_json_add_number(folder->json, "measured", walk.measured);
     swt_json_add_number(folder->json, "reused", walk.reused);
     swt_json_add_number(folder->json, "speedup", 1 / (1 - walk.saved_share));
@@ -193,8 +191,8 @@ bool swt_narrow_and_tune_task(SwtSession *session, cJSON *json, const void *data
     SwtFreedom freedom = {0};
     if (session->problem->captured.program && !swt_captured_narrow(session, tuning->shapes, &freedom, error))
         return false;
-    if (freedom.reason && tuning->shapes == SWT_SHAPES_PROVEN)
-        swt_note(session->observer->notes, "the work-group stays as it is, since the kernel %s; see --shapes",
-                 freedom.reason);
+    if (freedom.remedy)
+        swt_note(session->observer->notes, "the work-group stays as it is, since the kernel %s; try %s",
+                 freedom.reason, freedom.remedy);
     return swt_tune_task(session, json, &tuning->search, error);
 }

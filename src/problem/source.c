@@ -107,37 +107,18 @@ static void find_macros(SwtDefinition *definition, SwtKernel *kernel, GHashTable
     }
 }
 
-/* The macro parameter that the line defines, unless as its only value; or NULL. */
-static const SwtParameter *overridden_by(const SwtDefinition *definition, const SwtLexeme *line)
-{
-    g_autofree char *name = swt_lexeme_is_directive(line, "define") ? swt_lexeme_copy(line + 2) : NULL;
-    size_t index = name ? (size_t)swt_scope_find(&definition->scope, name) : SIZE_MAX;
-    if (index >= definition->scope.parameter_count)
-        return NULL;
-    const SwtParameter *parameter = swt_definition_parameter(definition, index);
-    char buffer[SWT_NUMBER_TEXT_SIZE];
-    bool agrees = parameter->value_count == 1 && swt_lexeme_line_end(line) == line + 4 &&
-                  swt_lexeme_is(line + 3, swt_value_text(parameter->values[0], buffer));
-    return parameter->role == SWT_PARAMETER_MACRO && !agrees ? parameter : NULL;
-}
-
 /* A source that defines a parameter before it looks at it would run the same code under every value's name,
  * so such lines are blanked. `names`, unless it is NULL, gets those parameters. */
 static char *blank_overrides(const SwtDefinition *definition, char *text, GPtrArray *names)
 {
     g_autofree SwtLexeme *tokens = swt_lexemes_new(text);
-    g_autoptr(GHashTable) read = swt_words_new();
-    SWT_EACH_LINE(line, tokens) {
-        const SwtParameter *parameter = overridden_by(definition, line);
-        bool is_blanked = parameter && !swt_words_have(read, line + 2);
-        if (is_blanked && names && !g_ptr_array_find(names, parameter->name, NULL))
+    for (size_t index = 0; index < definition->scope.parameter_count; index++) {
+        const SwtParameter *parameter = swt_definition_parameter(definition, index);
+        char buffer[SWT_NUMBER_TEXT_SIZE];
+        const char *only = parameter->value_count == 1 ? swt_value_text(parameter->values[0], buffer) : NULL;
+        if (parameter->role == SWT_PARAMETER_MACRO && strstr(text, parameter->name) &&
+            swt_lexemes_blank_definitions(tokens, parameter->name, only) && names)
             g_ptr_array_add(names, (char *)parameter->name);
-        bool is_definition = swt_lexeme_is_directive(line, "define");
-        for (const SwtLexeme *token = line; token->kind != SWT_LEXEME_END; token++)
-            if (is_blanked)
-                memset((char *)token->text, ' ', token->length);
-            else if (!is_definition || token == line + 2)
-                swt_words_add(read, token);
     }
     return text;
 }
@@ -236,7 +217,7 @@ bool swt_read_source(SwtReader *reader, const cJSON *json, SwtKernel *kernel)
     swt_infer_activities(definition, readable, words);
     if (!is_cuda)
         plan_copies(definition, named);
-    for (guint index = 0; index < overridden->len; index++)
+    for (guint index = 0; index < overridden->len && !definition->problem.captured.program; index++)
         swt_reader_warn(
             reader, files,
             "the source's own #define of '%s' gives way to the parameter; to use a result, edit that "

@@ -115,6 +115,7 @@ static void test_drivers_macros(void)
                          "#elif NEW\n#ifdef GROUPED\nx = get_local_id(0);\n#endif\nout[x] = 1;\n"
                          "#else\nout[3] = x;\n#endif";
     g_assert_null(judge(1, nested, "", "").reason);
+    g_assert_null(judge(1, "#undef __opencl_c_int64\nout[x] = 1;", "", "").reason);
     const char *added = "#ifndef ID\n#define ID get_global_id\n#endif\nout[x] = ID(0);";
     g_setenv("POCL_EXTRA_BUILD_FLAGS", "-DGROUPED -DID=get_group_id", true);
     test_assert_contains(judge(1, nested, "", "").reason, "ids or sizes");
@@ -135,13 +136,33 @@ static void test_group_ids(void)
                          "ids or sizes at k.cl:5");
 }
 
+static void test_atomics(void)
+{
+    static const char *const cases[][2] = {
+        {"atomic_add(N + (x & 7), x); atomic_add(N + width, 1); out[x + 40] = 1;", NULL},
+        {"atomic_add(N, x);\natomic_max(N, 9);", "race at k.cl:"},
+        {"atomic_inc(N + 31);\nout[x] = 1;", "race at k.cl:"},
+        {"atomic_inc(N); out[x + 1] = *N;", "race at k.cl:4"},
+        {"out[x + 1] = atomic_inc(N);", "atomics at k.cl:4"},
+        {"atomic_xchg(N, x);", "atomics at k.cl:4"},
+    };
+    for (size_t index = 0; index < G_N_ELEMENTS(cases) && !lacks_analyser(); index++) {
+        g_autofree char *body = g_strconcat("global int *N = (global int *)out; ", cases[index][0], NULL);
+        const char *reason = judge(1, body, "", "").reason;
+        if (cases[index][1])
+            test_assert_contains(reason, cases[index][1]);
+        else
+            g_assert_null(reason);
+    }
+}
+
 static void test_rounding(void)
 {
     if (lacks_analyser())
         return;
     const char *divides = "out[x] = (in[x] + 1) / (out[x] + 1);";
     g_assert_null(judge(1, divides, "", "").reason);
-    test_assert_contains(judge(1, divides, "-cl-fast-relaxed-math", "").reason, "round");
+    test_assert_contains(judge(1, divides, "-cl-fast-relaxed-math", "").reason, "work-group at k.cl:4");
     g_assert_null(judge(1, divides, "-cl-fast-relaxed-math", "--flags fast").reason);
     g_assert_null(judge(1, "out[x] = in[x / width];", "-cl-fast-relaxed-math", "").reason);
 }
@@ -157,6 +178,7 @@ int main(int count, char **words)
     test_add("/proofs/premises", test_premises);
     test_add("/proofs/drivers-macros", test_drivers_macros);
     test_add("/proofs/group-ids", test_group_ids);
+    test_add("/proofs/atomics", test_atomics);
     test_add("/proofs/rounding", test_rounding);
     test_add("/proofs/missing-database", test_missing_database);
     return g_test_run();

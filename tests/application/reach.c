@@ -2,6 +2,7 @@
 #include "tests/layer/launcher.h"
 #include "tests/layer/support.h"
 
+#include <glib/gstdio.h>
 #include <sqlite3.h>
 
 #define PROBLEM "work/01-k0/1.json"
@@ -85,15 +86,20 @@ static void test_second_input(void)
     test_run(2, "capture --output elsewhere --add -- true");
 }
 
-static const char *write_launches(const char *file, int columns, int group)
+static const char *write_launch(const char *file, Launch launch, const char *options)
 {
-    Launch launch = {.dimensions = 1, .columns = columns, .rows = 1, .group = group};
     g_assert_true(g_file_set_contents(file, (char *)&launch, sizeof launch, NULL));
     g_autofree char *launcher =
         g_shell_quote(g_test_get_filename(G_TEST_BUILT, "tests/layer/launcher", NULL));
-    char *command = g_strdup_printf("%s k.cl -w %s", launcher, file);
+    char *command = g_strdup_printf("%s k.cl '%s' %s", launcher, options, file);
     g_test_queue_free(command);
     return command;
+}
+
+static const char *write_launches(const char *file, int columns, int group, const char *options)
+{
+    return write_launch(file, (Launch){.dimensions = 1, .columns = columns, .rows = 1, .group = group},
+                        options);
 }
 
 static void edit_problem(const char *place, const char *key, const char *json)
@@ -111,8 +117,8 @@ static void test_prove(void)
     test_write("k.cl", "kernel void k0(global float *out, global float *in, int w, int s, int l, float f)\n"
                        "{ int x = get_global_id(0); out[x] = x < 262144 ? 2 : get_local_size(0); }\n");
     test_write("slow", "[ -n \"$SWARMTUNE_SHARED\" ] || sleep $1\nshift\n\"$@\" >digest\necho $$\n");
-    const char *captured = write_launches("captured", 1 << 18, 1),
-               *larger = write_launches("larger", 1 << 19, 1);
+    const char *captured = write_launches("captured", 1 << 18, 1, ""),
+               *larger = write_launches("larger", 1 << 19, 1, "");
     test_run(0, "capture --output work -- %s", captured);
     test_run(
         0, "tune work --kernel k0 --shapes checked --limit 'SWT_GROUP_X > 1' --kernel-budget 3 --workers 1");
@@ -156,7 +162,7 @@ static void test_noise(void)
     " low_ms = iif(" OWN ", " own_low ", 290), high_ms = iif(" OWN ", 990, 400)"
     test_write("k.cl", "kernel void k0(global float *out, global float *in, int w, int s, int l, float f)\n"
                        "{ out[get_global_id(0)] = 2; }\n");
-    const char *command = write_launches("captured", 1 << 18, 256);
+    const char *command = write_launches("captured", 1 << 18, 256, "");
     test_run(0, "capture --output work -- %s", command);
     edit_problem("ConfigurationSpace.TuningParameters.0", "Values", "\"[1, 256]\"");
     edit_problem("ConfigurationSpace", "Conditions", "[]");
@@ -178,6 +184,84 @@ static void test_noise(void)
         test_item(test_run(0, "apply --shapes checked --json -- %s", command)->json, "changed")->child);
 }
 
+/* Of the first change, or NULL. */
+static const char *applied_flags(const char *options, const char *command)
+{
+    const cJSON *first =
+        test_item(test_run(0, "apply --always-build --json %s -- %s", options, command)->json, "changed")
+            ->child;
+    return first ? test_text(first, "flags") : NULL;
+}
+
+/* The macro costs time, and shows in the outputs only beyond the captured size. */
+static void test_applied_macros(void)
+{
+    static const char *const cases[][2] = {{"#define IDLE 300", "-w"}, {"", "-DIDLE=300 -Werror"}};
+    if (!layer_has_analyser()) {
+        g_test_skip("built without LLVM");
+        return;
+    }
+    for (size_t index = 0; index < G_N_ELEMENTS(cases); index++) {
+        test_write("k.cl",
+                   "%s\nkernel void k0(global float *out, global float *in, int w, int s, int l, float f)\n"
+                   "{ int x = get_global_id(0); volatile int n = 0; while (n < IDLE) n++; out[x] = x < 65536 "
+                   "? 2 : n; }\n",
+                   cases[index][0]);
+        const char *captured = write_launches("captured", 1 << 16, 64, cases[index][1]),
+                   *larger = write_launches("larger", 1 << 17, 64, cases[index][1]);
+        test_run_words(0, g_strsplit("rm -rf work", " ", -1));
+        test_run(0, "capture --output work -- %s", captured);
+        edit_problem("ConfigurationSpace", "TuningParameters",
+                     "[{\"Name\": \"SWT_GROUP_X\", \"Type\": \"int\", \"Values\": [64], \"Default\": 64},"
+                     " {\"Name\": \"IDLE\", \"Type\": \"int\", \"Values\": [1, 300], \"Default\": 300}]");
+        test_run(0, "tune work --workers 1");
+        g_assert_cmpstr(applied_flags("", captured), ==, NULL);
+        g_assert_cmpstr(applied_flags("--shapes checked", captured), ==, "-DSWT_DEFINE_IDLE=1");
+        g_assert_cmpstr(applied_flags("--shapes checked", larger), ==, NULL);
+        g_assert_cmpstr(test_run(0, "apply --always-build --vouch k0 -- %s", larger)->output, !=,
+                        test_run(0, "apply -- %s", larger)->output);
+    }
+    g_remove(g_getenv("SWARMTUNE_DB"));
+    edit_problem("KernelSpecification.LocalSize", "X", "\"SWT_GROUP_X // 2\"");
+    test_assert_contains(test_run(0, "tune work --workers 1")->messages, "apply cannot use");
+    g_assert_cmpstr(applied_flags("--shapes checked", write_launches("captured", 1 << 16, 64, cases[1][1])),
+                    ==, NULL);
+}
+
+/* Each item of the padding costs time. Only the first kernel provably skips it. */
+static void test_padding(void)
+{
+    static const char *const guards[] = {"x < l", "x < l || s", "x < l && get_global_size(0) > 99"};
+    for (size_t index = 0; index < G_N_ELEMENTS(guards) && layer_has_analyser(); index++) {
+        test_write("k.cl",
+                   "kernel void k0(global float *out, global float *in, int w, int s, int l, float f)\n"
+                   "{ int x = get_global_id(0); volatile int n = 0; while (n < 3000) n++; if (%s) out[x] = 2 "
+                   "+ in[x]; }\n",
+                   guards[index]);
+        Launch launch = {.dimensions = 1, .columns = 1024, .rows = 1, .limit = 50, .group = 1024};
+        test_run_words(0, g_strsplit("rm -rf work", " ", -1));
+        test_run(0, "capture --output work -- %s", write_launch("captured", launch, ""));
+        edit_problem("ConfigurationSpace.TuningParameters.0", "Values", "[16, 1024]");
+        const cJSON *run = test_item(test_run(0, "tune work --workers 1 --json")->json, "runs.0");
+        g_assert_cmpint(cJSON_GetArraySize(test_item(run, "trials")), ==, index == 0 ? 3 : 2);
+        if (index == 1)
+            test_run(0, "tune work --shapes checked --workers 1");
+        static const int others[][3] = {
+            {999, 0, 1}, {2000, 0, 1}, {50, 8, 0}, {0, 0, 0}}; /* limit, offset, is trimmed */
+        for (size_t other = 0; other < G_N_ELEMENTS(others) && index < 2; other++) {
+            launch.limit = others[other][0];
+            launch.offset = others[other][1];
+            launch.shift = 1;
+            const char *command = write_launch("other", launch, "");
+            const TestResult *applied = test_run(0, "apply --json -- %s", command);
+            const cJSON *change = test_item(applied->json, "changed")->child;
+            g_assert_cmpint(cJSON_IsTrue(cJSON_GetObjectItem(change, "trims_padding")), ==,
+                            index == 0 && others[other][2]);
+            test_assert_contains(applied->messages, test_run(0, "apply --db none.db -- %s", command)->output);
+        }
+    }
+}
+
 int main(int count, char **words)
 {
     layer_test_init(&count, &words);
@@ -185,6 +269,8 @@ int main(int count, char **words)
     test_add("/reach/drafts", test_drafts);
     test_add("/reach/second-input", test_second_input);
     test_add("/reach/noise", test_noise);
+    test_add("/reach/applied-macros", test_applied_macros);
+    test_add("/reach/padding", test_padding);
     test_add("/reach/prove", test_prove);
     return g_test_run();
 }

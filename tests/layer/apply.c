@@ -1,5 +1,6 @@
 /* `apply`. Most tests hand the layer a plan of their own for kernels that tell how they were built and
  * launched. Each launch then prints "GROUP:MARK". */
+#include "base/premises.h"
 #include "capture/explain.h"
 #include "capture/orders.h"
 #include "tests/layer/support.h"
@@ -21,13 +22,13 @@ typedef struct {
     Launch launches[MOST];
 } Plan;
 
-#define SHAPE(size)   \
-    {                 \
-        {size}, "", 2 \
+#define SHAPE(size)              \
+    {                            \
+        {size}, "", .speedup = 2 \
     }
-#define MARKED(size)          \
-    {                         \
-        {size}, "-DMARK=7", 3 \
+#define MARKED(size)                     \
+    {                                    \
+        {size}, "-DMARK=7", .speedup = 3 \
     }
 
 static SwtPlannedKernel planned;
@@ -57,7 +58,7 @@ static GArray *plan_launches(const Plan *plan)
                                    {given->local},
                                    given->time_ms,
                                    given->has_aliases,
-                                   g_array_new(false, false, sizeof(SwtPlannedSetting))};
+                                   .settings = g_array_new(false, false, sizeof(SwtPlannedSetting))};
         for (size_t index = 0; index < MOST && given->settings[index].speedup > 0; index++)
             g_array_append_val(launch.settings, given->settings[index]);
         g_test_queue_destroy((GDestroyNotify)g_array_unref, launch.settings);
@@ -71,7 +72,7 @@ static void assert_applied(const Plan *plan, const char *arguments, const char *
     g_autoptr(GArray) launches = plan_launches(plan);
     SwtPlannedKernel kernel = planned;
     kernel.launches = launches;
-    static const int64_t everywhere[] = {0, 0, 1, 0, 0};
+    static const int64_t everywhere[] = {[SWT_PROOF_HEAD] = 1, 0, 0};
     g_autoptr(GArray) proofs = g_array_new(false, false, sizeof(int64_t));
     kernel.proofs = plan->is_bound ? NULL : g_array_append_vals(proofs, everywhere, G_N_ELEMENTS(everywhere));
     kernel.driver = (char *)plan->driver ?: kernel.driver;
@@ -166,7 +167,7 @@ static void test_refusals(void)
     Plan plan = {.always_builds = true, .launches = {{65536, 16, {SHAPE(65536), SHAPE(32)}}}};
     assert_applied(&plan, "probes probe/65536/16 probe/65536/16", "16:0 32:0");
     assert_reason("refused");
-    plan.launches[0] = (Launch){1024, 16, {{{64}, "-no-such-flag", 2}}, .time_ms = 1};
+    plan.launches[0] = (Launch){1024, 16, {{{64}, "-no-such-flag", .speedup = 2}}, .time_ms = 1};
     assert_applied(&plan, "probes probe/1024/16", "16:0");
     assert_applied(&(Plan){.driver = "another", .launches = {{1024, 16, {SHAPE(64)}}}},
                    "probes probe/1024/16", "16:0");
@@ -198,7 +199,8 @@ static void test_restrict(void)
                           "kernel void probe(global int *out, global int *in, int amount) {\n"
                           "out[0] = get_local_size(0); out[1] = sizeof heading; }\n");
     identify("file main.cl ''");
-    Plan plan = {.always_builds = true, .launches = {{1024, 16, {{{64}, SWT_RESTRICT_OPTION, 2}}}}};
+    Plan plan = {.always_builds = true,
+                 .launches = {{1024, 16, {{{64}, SWT_RESTRICT_OPTION, .speedup = 2}}}}};
     assert_applied(&plan, "file main.cl ''", "64:21");
 }
 

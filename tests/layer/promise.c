@@ -25,7 +25,7 @@ typedef struct {
     Guard guard;
     Index read, write;
     bool wraps; /* x is taken modulo `limit` */
-    bool reads_group;
+    bool reads_group, requires_group;
     int group;
 } Kernel;
 
@@ -97,6 +97,7 @@ static Kernel append_kernel(GString *source, GRand *random, int number)
                                              "defined(FROM_ENVIRONMENT)",
                                              "defined(MAX_WORK_DIM) || defined(__NV_CL_C_VERSION)",
                                              "defined(ATOMIC_VAR_INIT)"};
+    static const char *const atomics[] = {"add", "xor", "max"};
     static const char *const marks[] = {"get_group_id(0)", "get_local_id(0) + 3 * get_group_id(1)",
                                         "get_num_groups(0) + 5 * get_local_size(0) + get_local_size(2)",
                                         "get_local_id(0) * get_num_groups(1) + get_group_id(2)",
@@ -106,18 +107,23 @@ static Kernel append_kernel(GString *source, GRand *random, int number)
                      .write = {PICK(random, 1, 1, 2), PICK(random, 0, 1), 0},
                      .wraps = PICK(random, 0, 0, 0, 0, 1),
                      .reads_group = number % 2,
+                     .requires_group = number % 4 == 3,
                      .group = number % 4 == 1 ? 2 : 1};
     kernel.read = (Index){kernel.write.step, PICK(random, 0, 1, -1), PICK(random, 0, kernel.write.step - 1)};
     g_string_append_printf(
         source,
-        "kernel void k%d(global float *out, global const float *in, int width, int shift, int limit, float "
+        "kernel %s void k%d(global float *out, global const float *in, int width, int shift, int limit, "
+        "float "
         "factor)\n"
         "{\nint x = %s, y = get_global_id(1);\nif (!(%s))\nreturn;\nfloat u = in[%d + x], v = ",
-        number,
+        kernel.requires_group ? "__attribute__((reqd_work_group_size(1, 1, 1)))" : "", number,
         kernel.reads_group ? "get_global_offset(0) + get_group_id(0) * get_local_size(0) + get_local_id(0)"
                            : "get_global_id(0)",
         guards[kernel.guard], START + 1);
     append_index(source, &kernel, kernel.read);
+    if (number % 3 == 2) /* below all other places */
+        g_string_append_printf(source, ";\natomic_%s((global int *)out + (x & 255), as_int(u) + y)",
+                               PICK_TEXT(random, atomics));
     g_string_append(source, ";\nfloat result = ");
     append_value(source, random, PICK(random, 0, 1, 1, 2, 2, 3), PICK(random, 0, 1, 1));
     g_string_append_printf(source, ";\n#if %s\nresult += (factor - 1) * get_group_id(0);\n#endif\n",
@@ -182,6 +188,7 @@ static Launch other_launch(GRand *random, const Kernel *kernel, int number)
         PICK(random, launch.limit, launch.columns, launch.columns, launch.columns - 3, launch.limit / 2);
     launch.is_aliased = PICK(random, 0, 0, 0, 0, 0, 0, 0, 1);
     launch.group = PICK(random, launch.group, launch.group, launch.group, 4);
+    launch.group = kernel->requires_group ? 1 : launch.group;
     launch.seed = (unsigned)g_rand_int_range(random, 1, 1000);
     return launch;
 }

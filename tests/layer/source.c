@@ -74,6 +74,9 @@ static void test_headers_named_by_macros(void)
         {QUOTING "#define J(x, y) S(d/x ## y.h)\n#include J(ne, sted)\n", "", "B"},
         {QUOTING "#define H() Q(d/a.h)\n#include H()", "", "A"},
         {"#ifdef USER\n#include USER\n#endif\nK", "", "K"},
+        {"K", "-Id -include a.h -include d/b.h", "A B K"},
+        {"#if defined(__has_include) && __has_include(<a.h>) && !__has_include(\"c.h\")\nK\n#endif", "-Id",
+         "K"},
         {"#define H H\n#include H", "", NULL},
     };
     test_write("d/a.h", "A");
@@ -100,7 +103,8 @@ static void test_doubts(void)
     assert_flat("#pragma pop_macro(\"NAME\")\n#include NAME", "", SWT_OBSTACLE_HEADER_UNKNOWN, NULL);
     assert_flat("#include_next <a.h>", "", SWT_OBSTACLE_HEADER_UNKNOWN, NULL);
     assert_flat("#if __has_include(<a.h>)", "", SWT_OBSTACLE_HEADER_UNKNOWN, NULL);
-    assert_flat("", "-DA -include a.h", SWT_OBSTACLE_HEADER_UNKNOWN, NULL);
+    assert_flat("#define HAS __has_include", "", SWT_OBSTACLE_HEADER_UNKNOWN, NULL);
+    assert_flat("", "-DA -imacros a.h", SWT_OBSTACLE_HEADER_UNKNOWN, NULL);
     for (int level = 0; level < 12; level++) {
         g_autofree char *path = g_strdup_printf("%d.h", level);
         test_write(path, "#include <%d.h>\n#include <%d.h>\n%10000d", level + 1, level + 1, 0);

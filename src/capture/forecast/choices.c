@@ -8,7 +8,7 @@ SwtChoices swt_choices_list(SwtSpace *space)
     g_autofree SwtChoice *config = g_new(SwtChoice, swt_config_width(space));
     for (bool has_more = swt_space_first(space, config); has_more; has_more = swt_space_next(space, config)) {
         g_autofree char *key = swt_config_key(space, config);
-        if (swt_tried_append(choices.settings, key))
+        if (swt_tried_append(choices.settings, key, false))
             g_ptr_array_add(choices.configs, swt_config_copy(space, config));
     }
     return choices;

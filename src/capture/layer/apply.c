@@ -22,6 +22,7 @@ typedef struct {
     bool is_exact;
     bool is_trusted;      /* by the user, in any work-group */
     const int64_t *proof; /* that holds, or NULL */
+    size_t global[3];     /* once it is trimmed */
 } Match;
 
 static bool is_for_program(const SwtOrderedKernel *entry, const SwtLayerKernel *kernel)
@@ -154,14 +155,37 @@ static bool find_known(Match *match, const SwtOrderedKernel *entry, bool is_alia
     return match->known && is_valid(match->range, &match->routine->limits);
 }
 
+/* Sets the sizes that remain. False for a launch that the setting's trims do not hold for. */
+static bool trim(const Match *match, const SwtOrderedSetting *setting, size_t global[3])
+{
+    memcpy(global, match->range->global, sizeof match->range->global);
+    for (unsigned axis = 0; axis < 3 && setting->trims; axis++) {
+        size_t side = setting->local[axis];
+        if (match->range->offset[axis] || global[axis] > SWT_MOST_TRIMMED_SIZE || side == 0)
+            return false;
+        for (unsigned argument = 0; argument < SWT_TRIM_ARGUMENTS; argument++) {
+            int64_t value = 0;
+            if (!(setting->trims & swt_trim(axis, argument)))
+                continue;
+            if (!read_variable(match, SWT_VARIABLE_ARGUMENT + argument, &value) || value < 1)
+                return false;
+            size_t needed = ((size_t)value + side - 1) / side * side;
+            global[axis] = needed < global[axis] ? needed : global[axis];
+        }
+    }
+    return true;
+}
+
 static bool fits(const Match *match, const SwtOrderedSetting *setting)
 {
-    if (setting->is_refused ||
+    if (setting->is_refused || !trim(match, setting, (size_t[3]){0}) ||
+        (!match->is_trusted && setting->sets_macros) ||
         (setting->shown_group && setting->shown_group != swt_group_number(match->range->local)))
         return false;
-    bool is_proven = match->proof && match->proof[SWT_PROOF_GROUP] == setting->shown_group;
+    bool is_proven = match->proof && match->proof[SWT_PROOF_GROUP] == setting->shown_group &&
+                     !(setting->trims & ~match->proof[SWT_PROOF_TRIMS]);
     if (!is_proven && !match->is_trusted) /* for a second build, the driver might choose another work-group */
-        return setting->keeps_shape && match->range->local[0] != 0;
+        return setting->keeps_shape && match->range->local[0] != 0 && !setting->trims;
     if (match->is_exact || setting->keeps_shape)
         return true;
     if (setting->local[0] == 0) /* the driver's choice at this size was never tried */
@@ -221,6 +245,8 @@ static SwtOrderedSetting *adapt(SwtLayerKernel *kernel, Match *match, SwtRequest
     }
     if (setting && !setting->keeps_shape)
         request->local = setting->local[0] ? setting->local : NULL;
+    if (setting && setting->trims && trim(match, setting, match->global))
+        request->global = match->global;
     return setting;
 }
 

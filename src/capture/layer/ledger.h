@@ -39,8 +39,7 @@ typedef struct {
     SwtGroupLimits limits;
     bool is_processor;
     atomic_bool lacks_clock; /* its last event gave no time; at first, its device has no timer */
-    size_t required_group[3];
-    SwtObstacle obstacle; /* the last one met */
+    SwtObstacle obstacle;    /* the last one met */
     unsigned class_count;
     SwtLaunchClass classes[SWT_CLASSES];
 } SwtLedgerKernel;

@@ -4,7 +4,11 @@
 
 #include "capture/layer/shared.h"
 
-enum { SWT_FLAGS_SIZE = 160 };
+enum { SWT_FLAGS_SIZE = 512 };
+
+/* Followed by NAME=VALUE, a flag that gives a macro another value than the source or the application does.
+ * Only the captured data speak for it. */
+#define SWT_DEFINE_PREFIX "-DSWT_DEFINE_"
 
 /* Why a launch ran as the application asked. */
 typedef enum {
@@ -22,8 +26,9 @@ typedef enum {
 
 typedef struct {
     size_t local[3]; /* as in an SwtNDRange */
-    bool keeps_shape;
+    bool keeps_shape, sets_macros;
     int64_t shown_group; /* swt_group_number of the one that its flags make the kernel see, or 0 */
+    int64_t trims;       /* as base/premises.h has them */
     char flags[SWT_FLAGS_SIZE];
     double speedup;
     atomic_bool is_refused;

@@ -33,6 +33,35 @@ static bool is_worth_building(const SwtBuild *build, SwtVariant *variant, double
     return is_affordable;
 }
 
+/* As a worker does with a problem's parameters. */
+static void write_with_macros(FILE *stream, const char *source, const SwtLexeme *tokens, const void *flags)
+{
+    for (const char *flag = flags; (flag = strstr(flag, SWT_DEFINE_PREFIX));) {
+        char name[SWT_FLAGS_SIZE];
+        flag += strlen(SWT_DEFINE_PREFIX);
+        flag += snprintf(name, sizeof name, "%.*s", (int)strcspn(flag, "="), flag) + 1;
+        swt_lexemes_blank_definitions(tokens, name, NULL);
+        fprintf(stream, "#undef %s\n#define %s %.*s\n", name, name, (int)strcspn(flag, " "), flag);
+    }
+    fputs(source, stream);
+}
+
+/* The source with the flags that are carried out on it, to free(); NULL without memory. */
+static char *rewrite(const char *source, const char *flags)
+{
+    size_t group[3];
+    char *text = swt_source_rewrite(source, write_with_macros, flags), *former = text;
+    if (text && swt_options_ask_restrict(flags)) {
+        text = swt_source_restrict(former);
+        free(former);
+    }
+    if ((former = text) && swt_options_own_group(flags, group)) {
+        text = swt_source_in_group(former, group);
+        free(former);
+    }
+    return text;
+}
+
 static cl_program build_variant(const SwtLayerKernel *kernel, const SwtVariant *variant)
 {
     const SwtSource *source = &kernel->build->source;
@@ -43,15 +72,10 @@ static cl_program build_variant(const SwtLayerKernel *kernel, const SwtVariant *
         asprintf(&options, "%s %s", source->options, variant->flags) < 0)
         return NULL;
     swt_driver.clGetKernelInfo(kernel->record.handle, CL_KERNEL_CONTEXT, sizeof context, &context, NULL);
-    char *restricted = swt_options_ask_restrict(variant->flags) ? swt_source_restrict(source->text) : NULL;
-    const char *text = restricted ?: source->text;
-    size_t group[3];
-    char *regrouped = NULL;
-    if (swt_options_own_group(variant->flags, group))
-        text = regrouped = swt_source_in_group(text, group);
-    cl_program program = text ? swt_driver.clCreateProgramWithSource(context, 1, &text, NULL, NULL) : NULL;
-    free(regrouped);
-    free(restricted);
+    char *text = rewrite(source->text, variant->flags);
+    cl_program program =
+        text ? swt_driver.clCreateProgramWithSource(context, 1, (const char **)&text, NULL, NULL) : NULL;
+    free(text);
     if (program &&
         swt_driver.clBuildProgram(program, 1, &variant->device, options, NULL, NULL) != CL_SUCCESS) {
         swt_driver.clReleaseProgram(program);

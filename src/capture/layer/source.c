@@ -135,12 +135,33 @@ static void note_macro(FILE *macros, const SwtLexeme *name)
     fputc('\n', macros);
 }
 
+/* The flat text is built without folders to look in. Only the driver knows whether it has a <header> of its
+ * own. */
+static bool answer_has_include(Flattener *flattener, SwtFileReading *reading, const SwtLexeme *line,
+                               const SwtLexeme *token)
+{
+    if (token > line &&
+        (swt_lexeme_in(token - 1, "defined ifdef ifndef define") ||
+         (token - 1 > line && swt_lexeme_is(token - 2, "defined") && swt_lexeme_is(token - 1, "("))))
+        return true;
+    if (!swt_lexeme_is_directive(line, "if elif") || !swt_lexeme_is(token + 1, "("))
+        return false;
+    SwtFileReading found = find_spelt(flattener, reading, token[2].text);
+    free(found.path);
+    swt_follow_copy(&flattener->follower, reading, token->text);
+    fprintf(flattener->follower.text, "(%d", found.file != NULL);
+    reading->copied = token[2].text + swt_header_length(token + 2);
+    return found.file || *token[2].text == '"';
+}
+
 static bool read_lines(SwtFollower *follower, SwtFileReading *reading)
 {
     Flattener *flattener = (Flattener *)follower;
     SWT_EACH_LINE(line, reading->file->tokens) {
         for (const SwtLexeme *token = line; token->kind != SWT_LEXEME_END; token++)
-            if (swt_lexeme_in(token, "__has_include __has_include_next __has_include__"))
+            if (swt_lexeme_in(token, "__has_include_next __has_include__") ||
+                (swt_lexeme_is(token, "__has_include") && token->text >= reading->copied &&
+                 !answer_has_include(flattener, reading, line, token)))
                 flattener->obstacle = SWT_OBSTACLE_HEADER_UNKNOWN;
         if (swt_lexeme_is_directive(line, "define undef")) {
             note_macro(flattener->macros, line + 2);
@@ -183,20 +204,32 @@ static const char *next_option(const char *c)
     return c + strspn(c, " \t\n\r\f\v");
 }
 
-static SwtObstacle split_options(const char *options, FILE *kept, FILE *folders)
+static void write_path(FILE *stream, const char *option)
+{
+    for (const char *letter = option, *end = option + option_length(option); letter < end; letter++)
+        if (*letter != '"' && *letter != '\\')
+            fputc(*letter, stream);
+}
+
+/* `includes` gets a line for each -include. */
+static SwtObstacle split_options(const char *options, FILE *kept, FILE *folders, FILE *includes)
 {
     for (const char *c = next_option(options); *c; c = next_option(c + option_length(c))) {
-        if (*c == '@' || strncmp(c, "-i", 2) == 0 || strncmp(c, "--", 2) == 0) /* -include and its like */
+        if (option_length(c) == strlen("-include") && strncmp(c, "-include", option_length(c)) == 0) {
+            c = next_option(c + option_length(c));
+            fputs("#include \"", includes);
+            write_path(includes, c);
+            fputs("\"\n", includes);
+        } else if (*c == '@' || strncmp(c, "-i", 2) == 0 ||
+                   strncmp(c, "--", 2) == 0) { /* -isystem and its like */
             return SWT_OBSTACLE_HEADER_UNKNOWN;
-        if (strncmp(c, "-I", 2) != 0) {
+        } else if (strncmp(c, "-I", 2) == 0) {
+            c = next_option(c + 2);
+            write_path(folders, c);
+            fputc('\0', folders);
+        } else {
             fprintf(kept, "%s%.*s", ftell(kept) > 0 ? " " : "", (int)option_length(c), c);
-            continue;
         }
-        c = next_option(c + 2);
-        for (const char *letter = c, *end = c + option_length(c); letter < end; letter++)
-            if (*letter != '"' && *letter != '\\')
-                fputc(*letter, folders);
-        fputc('\0', folders);
     }
     return SWT_OBSTACLE_NONE;
 }
@@ -248,19 +281,23 @@ SwtObstacle swt_source_flatten(const char *text, const char *options, const SwtG
     static const SwtFollowRules rules = {find_included, read_lines, report_limit, .reentries = 1,
                                          .endless = "#error a header includes itself again and again\n"};
     Flattener flattener = {{.rules = &rules}, .headers = headers, .header_count = header_count};
-    size_t size;
-    FILE *kept = open_memstream(&source->options, &size);
+    size_t sizes[2];
+    SwtSourceFile own = {0};
+    FILE *kept = open_memstream(&source->options, &sizes[0]), *whole = open_memstream(&own.text, &sizes[1]);
     FILE *folders = open_memstream(&flattener.folders, &flattener.folders_size);
-    if (kept && folders)
-        flattener.obstacle = split_options(options, kept, folders);
-    flattener.obstacle = close_text(kept, close_text(folders, flattener.obstacle));
-    SwtSourceFile own = {.text = (char *)swt_after_bom(text), .tokens = swt_lexemes_new(swt_after_bom(text))};
+    if (kept && folders && whole) {
+        flattener.obstacle = split_options(options, kept, folders, whole);
+        fputs(swt_after_bom(text), whole);
+    }
+    flattener.obstacle = close_text(kept, close_text(folders, close_text(whole, flattener.obstacle)));
+    own.tokens = swt_lexemes_new(own.text ?: "");
     if (!own.tokens)
         flattener.obstacle = SWT_OBSTACLE_MEMORY;
     for (bool is_due = true; is_due && !flattener.obstacle; is_due = flattener.header_macros.has_grown)
         write_text(&flattener, &own, source);
     swt_header_macros_clear(&flattener.header_macros);
     free(own.tokens);
+    free(own.text);
     swt_follower_free_files(&flattener.follower);
     free(flattener.folders);
     return flattener.obstacle;

@@ -10,7 +10,7 @@ typedef struct {
 
 typedef struct {
     char *text;    /* with the headers in place of their #include lines */
-    char *options; /* without -I, one blank between words */
+    char *options; /* without -I and -include, one blank between words */
     char *macros;  /* the names that it defines or undefines, a line for each */
 } SwtSource;
 

@@ -30,14 +30,12 @@ static SwtLedger *lock_ledger(void)
 void swt_tally_bind(const SwtLayerKernel *kernel, SwtRoutine *routine)
 {
     char device[SWT_NAME_SIZE];
-    size_t required[3] = {0}, resolution = 0;
+    size_t resolution = 0;
     cl_device_type type = 0;
     swt_device_text(routine->device, CL_DEVICE_NAME, device);
     swt_driver.clGetDeviceInfo(routine->device, CL_DEVICE_TYPE, sizeof type, &type, NULL);
     swt_driver.clGetDeviceInfo(routine->device, CL_DEVICE_PROFILING_TIMER_RESOLUTION, sizeof resolution,
                                &resolution, NULL);
-    swt_driver.clGetKernelWorkGroupInfo(kernel->record.handle, routine->device,
-                                        CL_KERNEL_COMPILE_WORK_GROUP_SIZE, sizeof required, required, NULL);
     if (!routine->obstacle && strlen(kernel->name) >= SWT_NAME_SIZE)
         routine->obstacle = SWT_OBSTACLE_SOURCE_SIZE;
 
@@ -54,7 +52,6 @@ void swt_tally_bind(const SwtLayerKernel *kernel, SwtRoutine *routine)
         entry->limits = routine->limits;
         entry->is_processor = type & CL_DEVICE_TYPE_CPU;
         entry->lacks_clock = resolution == 0;
-        memcpy(entry->required_group, required, sizeof required);
         ledger->kernel_count++;
     }
     routine->entry = entry < ledger->kernels + ledger->kernel_count ? entry : NULL;

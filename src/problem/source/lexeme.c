@@ -150,6 +150,45 @@ SwtLexeme *swt_lexemes_new(const char *text)
     return tokens;
 }
 
+char *swt_source_rewrite(const char *source, SwtRewriter *rewrite, const void *data)
+{
+    char *text = NULL, *copy = strdup(source);
+    size_t size = 0;
+    SwtLexeme *tokens = copy ? swt_lexemes_new(copy) : NULL;
+    FILE *stream = tokens ? open_memstream(&text, &size) : NULL;
+    if (stream) {
+        rewrite(stream, copy, tokens, data);
+        bool has_failed = ferror(stream);
+        if (fclose(stream) != 0 || has_failed) {
+            free(text);
+            text = NULL;
+        }
+    }
+    free(tokens);
+    free(copy);
+    return text;
+}
+
+bool swt_lexemes_blank_definitions(const SwtLexeme *tokens, const char *name, const char *kept_value)
+{
+    bool has_blanked = false;
+    SWT_EACH_LINE(line, tokens) {
+        const SwtLexeme *end = swt_lexeme_line_end(line);
+        bool is_definition = swt_lexeme_is_directive(line, "define");
+        if (is_definition && !swt_lexeme_is(line + 2, name))
+            continue;
+        if (is_definition && kept_value && end == line + 4 && swt_lexeme_is(line + 3, kept_value))
+            break;
+        for (const SwtLexeme *token = line; token < end; token++)
+            if (is_definition)
+                memset((char *)token->text, ' ', token->length);
+            else if (swt_lexeme_is(token, name))
+                return has_blanked;
+        has_blanked |= is_definition;
+    }
+    return has_blanked;
+}
+
 static bool spells(const SwtLexeme *token, const char *word, size_t length)
 {
     const char *c = token->text, *end = c + token->length;

@@ -3,6 +3,7 @@
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdio.h>
 
 typedef enum {
     SWT_LEXEME_NAME,
@@ -36,6 +37,17 @@ SwtLexeme swt_lexeme_first(const char *text);
 /* All tokens of the text, which they borrow, to free(). The array ends with an empty SWT_LEXEME_END. NULL
  * without memory. */
 SwtLexeme *swt_lexemes_new(const char *text);
+
+/* Writes a new form of a source to `stream`. The source is a copy, which the tokens borrow and it may change.
+ */
+typedef void SwtRewriter(FILE *stream, const char *source, const SwtLexeme *tokens, const void *data);
+
+/* What that writes, to free(). NULL without memory. */
+char *swt_source_rewrite(const char *source, SwtRewriter *rewrite, const void *data);
+
+/* Overwrites with blanks each #define of `name` that comes before anything reads it, up to one that says just
+ * `kept_value`, which may be NULL. Returns whether there was any. */
+bool swt_lexemes_blank_definitions(const SwtLexeme *tokens, const char *name, const char *kept_value);
 
 bool swt_lexeme_is(const SwtLexeme *token, const char *text);
 

@@ -2,7 +2,6 @@
 
 #include "problem/source/lexeme.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -12,7 +11,10 @@
 #define PLACE "(get_global_id(" PREFIX "a) - get_global_offset(" PREFIX "a))"
 #define DEFINE(name, value) "size_t " PREFIX name "(unsigned " PREFIX "a) { return " value "; }\n"
 
-static const char NAMES[] = "get_local_size get_enqueued_local_size get_local_id get_group_id get_num_groups";
+#define REQUIREMENT "reqd_work_group_size"
+
+static const char NAMES[] =
+    "get_local_size get_enqueued_local_size get_local_id get_group_id get_num_groups " REQUIREMENT;
 
 // clang-format off
 #define DEFINITIONS \
@@ -47,26 +49,22 @@ bool swt_source_reads_group(const char *source)
     return reads;
 }
 
-char *swt_source_in_group(const char *source, const size_t group[3])
+static void write_in_group(FILE *stream, const char *copied, const SwtLexeme *tokens, const void *data)
 {
-    char *text = NULL;
-    size_t size = 0;
-    FILE *stream = open_memstream(&text, &size);
-    if (!stream)
-        return NULL;
+    const size_t *group = data;
     fprintf(stream, DEFINITIONS, group[0], group[1], group[2]);
-    SwtLexeme *tokens = swt_lexemes_new(source);
-    for (const SwtLexeme *token = tokens; token && token->length > 0; token++) {
+    for (const SwtLexeme *token = tokens; token->length > 0; token++) {
         if (!swt_lexeme_in(token, NAMES))
             continue;
-        fprintf(stream, "%.*s" PREFIX, (int)(token->text - source), source);
-        source = token->text;
+        bool is_requirement = swt_lexeme_is(token, REQUIREMENT);
+        fprintf(stream, "%.*s%s", (int)(token->text - copied), copied,
+                is_requirement ? "work_group_size_hint" : PREFIX);
+        copied = token->text + (is_requirement ? token->length : 0);
     }
-    fputs(source, stream);
-    bool has_failed = !tokens || ferror(stream);
-    free(tokens);
-    if (fclose(stream) == 0 && !has_failed)
-        return text;
-    free(text);
-    return NULL;
+    fputs(copied, stream);
+}
+
+char *swt_source_in_group(const char *source, const size_t group[3])
+{
+    return swt_source_rewrite(source, write_in_group, group);
 }

@@ -21,10 +21,11 @@ static inline int64_t swt_group_number(const size_t group[3])
     return group[0] ? (int64_t)(group[0] | (group[1] ?: 1) << 20 | (group[2] ?: 1) << 40) : 0;
 }
 
-/* Whether the text names a function that the flag replaces. */
+/* Whether the text names a function or an attribute that the flag replaces. */
 bool swt_source_reads_group(const char *source);
 
 /* A copy of the source, to free(), that computes its local ids, group ids, local sizes and numbers of groups
- * from its global ids, for `group`. Names that "##" puts together are left as they are. NULL without memory.
+ * from its global ids, for `group`, and requires no work-group. Names that "##" puts together are left as
+ * they are. NULL without memory.
  */
 char *swt_source_in_group(const char *source, const size_t group[3]);

@@ -2,8 +2,6 @@
 
 #include "problem/source/lexeme.h"
 
-#include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 bool swt_options_ask_restrict(const char *options)
@@ -28,8 +26,9 @@ static bool follow(Heading *heading, const SwtLexeme *token)
     return heading->is_open && heading->depth == 1 && swt_lexeme_is(token, "*");
 }
 
-static void write_restricted(FILE *stream, const char *copied, const SwtLexeme *tokens)
+static void write_restricted(FILE *stream, const char *copied, const SwtLexeme *tokens, const void *unused)
 {
+    (void)unused;
     Heading in_code = {0};
     SWT_EACH_LINE(line, tokens) {
         Heading in_directive = {0}, *heading = swt_lexeme_is_hash(line) ? &in_directive : &in_code;
@@ -45,18 +44,5 @@ static void write_restricted(FILE *stream, const char *copied, const SwtLexeme *
 
 char *swt_source_restrict(const char *source)
 {
-    char *text = NULL;
-    size_t size = 0;
-    FILE *stream = open_memstream(&text, &size);
-    if (!stream)
-        return NULL;
-    SwtLexeme *tokens = swt_lexemes_new(source);
-    if (tokens)
-        write_restricted(stream, source, tokens);
-    bool has_failed = !tokens || ferror(stream);
-    free(tokens);
-    if (fclose(stream) == 0 && !has_failed)
-        return text;
-    free(text);
-    return NULL;
+    return swt_source_rewrite(source, write_restricted, NULL);
 }
