@@ -3,16 +3,24 @@
 
 The manifest is a JSON list of programs, such as
 
-    [{"name": "bzip2", "folder": "bzip2", "build": "make -B bzip2 CFLAGS=\\"$FLAGS\\"",
+    [{"name": "bzip2", "folder": "bzip2", "build": "make -B -j2 bzip2 CFLAGS=\\"$FLAGS\\"",
       "runs": ["./bzip2 -c first", "./bzip2 -c second"], "ignore": "Time = .*"}]
 
 `folder` starts at the manifest, and is copied. `build` must rebuild all with $FLAGS. Only the first of `runs`
-is tuned on. Standard output, less what `ignore` matches, must be that of -O3. OpenTuner gets swarmtune's
-GCC flags, -march=native and that check. Speed-ups are over -O3, by medians of interleaved processor times.
+is tuned on. Standard output, less what `ignore` matches, must be that of -O3.
+
+Each step leaves a build of each program in the work folder, and skips what is already there:
+
+    capture     builds -O3 and -O3 -march=native, and captures; the other steps need it
+    tune        searches with swarmtune for --time seconds
+    opentuner   searches with OpenTuner, which gets swarmtune's GCC flags, -march=native and that check
+    predict     predicts each program's flags from the other programs' searches of --time seconds
+    compare     runs all builds in turns, and prints their speed-ups over -O3 by median processor time
 """
 
 import argparse
 import json
+import math
 import os
 import re
 import resource
@@ -20,24 +28,17 @@ import shlex
 import shutil
 import statistics
 import subprocess
-import tempfile
+import time
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 NATIVE = "-O3 -march=native -ffp-contract=off"
+Facts = dict[str, Any]
 
 
-@dataclass
-class Program:
-    name: str
-    folder: str
-    build: str
-    runs: list[str]
-    ignore: str = ""
-
-
-def call(words: list[str], folder: Path, flags: str = "", timeout: float | None = None) -> bytes:
+def call(words: list[str], folder: Path, flags: str = "-O3", timeout: float | None = None) -> bytes:
     return subprocess.run(
         words,
         cwd=folder,
@@ -49,32 +50,80 @@ def call(words: list[str], folder: Path, flags: str = "", timeout: float | None 
     ).stdout
 
 
-def run(program: Program, folder: Path, command: str, timeout: float | None = None) -> tuple[float, bytes]:
-    before = resource.getrusage(resource.RUSAGE_CHILDREN)
-    output = call(shlex.split(command), folder, timeout=timeout)
-    after = resource.getrusage(resource.RUSAGE_CHILDREN)
-    seconds = after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
-    return seconds, re.sub(program.ignore.encode(), b"", output) if program.ignore else output
+def processor_seconds() -> float:
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
 
 
-def with_swarmtune(program: Program, folder: Path, seconds: float) -> None:
-    database = ["--db", str(folder.parent / "results.db")]
-    work = str(folder.parent / "work")
-    command = shlex.split(program.runs[0])
-    call(["swarmtune", "capture", "--build", program.build, "--output", work, "--", *command], folder, "-O3")
-    print(call(["swarmtune", "tune", work, *database, "--time", str(seconds)], folder).decode())
-    call(["swarmtune", "apply", *database, "--", "sh", "-c", program.build], folder, "-O3")
+@dataclass
+class Program:
+    name: str
+    folder: str
+    build: str
+    runs: list[str]
+    home: Path
+    ignore: str = ""
+
+    def compile(self, flags: str) -> Facts:
+        call(["sh", "-c", self.build], self.home / "tree", flags)
+        return {"flags": flags}
+
+    def run(self, variant: str, command: str, timeout: float | None = None) -> tuple[float, bytes]:
+        before = processor_seconds()
+        output = call(shlex.split(command), self.home / variant, timeout=timeout)
+        seconds = processor_seconds() - before
+        return seconds, re.sub(self.ignore.encode(), b"", output) if self.ignore else output
+
+    def keep(self, variant: str, make: Callable[[], Facts]) -> None:
+        """Keeps the build that `make` leaves in the tree, with what that says and costs."""
+        facts_path = self.home / f"{variant}.json"
+        if facts_path.exists():
+            return
+        wall, processor = time.monotonic(), processor_seconds()
+        facts = make()
+        facts |= {"wall_s": time.monotonic() - wall, "processor_s": processor_seconds() - processor}
+        shutil.copytree(self.home / "tree", self.home / variant, symlinks=True, dirs_exist_ok=True)
+        facts_path.write_text(json.dumps(facts, indent=1))
+
+    def swarmtune(self, *words: str) -> Facts:
+        result: Facts = json.loads(call(["swarmtune", *words, "--json"], self.home / "tree"))
+        return result
+
+    def apply(self, database: Path) -> None:
+        call(["swarmtune", "apply", "--db", str(database), "--", "sh", "-c", self.build], self.home / "tree")
 
 
-def with_opentuner(program: Program, folder: Path, seconds: float) -> None:
+def capture(program: Program, source: Path) -> None:
+    if not (program.home / "tree").exists():
+        shutil.copytree(source, program.home / "tree", symlinks=True)
+    program.keep("native", lambda: program.compile(NATIVE))
+    program.keep("O3", lambda: program.compile("-O3"))
+    if not (program.home / "work/flags.json").exists():
+        start = time.monotonic()
+        words = ["swarmtune", "capture", "--build", program.build, "--output", "../work", "--"]
+        call([*words, *shlex.split(program.runs[0])], program.home / "tree")
+        print(f"{program.name}: captured in {time.monotonic() - start:.1f} s", flush=True)
+
+
+def tune(program: Program, seconds: int) -> Facts:
+    database = program.home / f"swarmtune-{seconds}.db"
+    start = time.monotonic()
+    result = program.swarmtune("tune", "../work", "--db", str(database), "--time", str(seconds))
+    result["search_s"] = time.monotonic() - start
+    program.apply(database)
+    return result
+
+
+def with_opentuner(program: Program, seconds: int) -> Facts:
     import opentuner
 
-    space = json.loads((folder.parent / "work/flags.json").read_text())["ConfigurationSpace"]
+    space = json.loads((program.home / "work/flags.json").read_text())["ConfigurationSpace"]
     choices = {p["Name"]: p["Values"] for p in space["TuningParameters"] if p["Name"].startswith("gcc_")}
-    plain_seconds, expected = run(program, folder.parent / "-O3", program.runs[0])
+    plain_seconds, expected = program.run("O3", program.runs[0])
+    facts: Facts = {"configurations": 0}
 
-    def build(config: dict[str, str]) -> None:
-        call(["sh", "-c", program.build], folder, " ".join([NATIVE, *config.values()]))
+    def build(config: dict[str, str]) -> Facts:
+        return program.compile(" ".join([NATIVE, *filter(None, config.values())]))
 
     class Flags(opentuner.MeasurementInterface):  # type: ignore[misc]
         def manipulator(self) -> Any:
@@ -86,65 +135,56 @@ def with_opentuner(program: Program, folder: Path, seconds: float) -> None:
             return [dict.fromkeys(choices, "")]
 
         def run(self, desired: Any, _input: Any, _limit: Any) -> Any:
+            facts["configurations"] += 1
             try:
                 build(desired.configuration.data)
-                taken, output = run(program, folder, program.runs[0], 5 + 20 * plain_seconds)
-                return opentuner.Result(time=taken if output == expected else float("inf"))
+                taken, output = program.run("tree", program.runs[0], 5 + 20 * plain_seconds)
+                return opentuner.Result(time=taken if output == expected else math.inf)
             except subprocess.SubprocessError:
-                return opentuner.Result(time=float("inf"))
+                return opentuner.Result(time=math.inf)
 
         def save_final_config(self, best: Any) -> None:
-            build(best.data)
+            facts.update(build(best.data))
 
+    os.chdir(program.home)  # for OpenTuner's log
     options = ["--stop-after", str(seconds), "--parallelism", "1", "--no-dups", "--database", "sqlite://"]
     Flags.main(opentuner.default_argparser().parse_args(options))
+    return facts
 
 
-def compare(program: Program, folders: dict[str, Path], command: str, rounds: int) -> dict[str, float]:
-    """A variant with another output gets NaN."""
-    expected = run(program, folders["-O3"], command)[1]
-    times: dict[str, list[float]] = {name: [] for name in folders}
+def compare(program: Program, command: str, rounds: int) -> dict[str, float]:
+    """A build with another output gets NaN."""
+    expected = program.run("O3", command)[1]
+    times: dict[str, list[float]] = {path.stem: [] for path in sorted(program.home.glob("*.json"))}
     wrong = set()
     for _ in range(rounds):
-        for name, folder in folders.items():
-            seconds, output = run(program, folder, command)
-            times[name].append(seconds)
+        for variant, taken in times.items():
+            seconds, output = program.run(variant, command)
+            taken.append(seconds)
             if output != expected:
-                wrong.add(name)
-    plain = statistics.median(times["-O3"])
-    return {name: float("nan") if name in wrong else plain / statistics.median(times[name]) for name in times}
+                wrong.add(variant)
+    plain = statistics.median(times.pop("O3"))
+    return {name: math.nan if name in wrong else plain / statistics.median(times[name]) for name in times}
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("manifest", type=Path)
-    parser.add_argument("--time", type=float, default=180, help="swarmtune's seconds, without its capture")
-    parser.add_argument("--opentuner", type=float, metavar="SECONDS", help="also run OpenTuner, for so long")
+    parser.add_argument("work", type=Path)
+    parser.add_argument("step", choices=["capture", "tune", "opentuner", "predict", "compare"])
+    parser.add_argument("--only", nargs="+", metavar="NAME", help="take only these programs")
+    parser.add_argument("--time", type=int, default=180, help="the seconds of a search")
     parser.add_argument("--rounds", type=int, default=15)
     options = parser.parse_args()
-    manifest = options.manifest.resolve()
-    names = ["-O3", "native", "swarmtune", *(["OpenTuner"] if options.opentuner else [])]
-    rows: dict[str, dict[str, float]] = {}
-    programs = [Program(**entry) for entry in json.loads(manifest.read_text())]
+    manifest, work, seconds = options.manifest.resolve(), options.work.resolve(), options.time
+    programs = [Program(**entry, home=work / entry["name"]) for entry in json.loads(manifest.read_text())]
     for program in programs:
-        with tempfile.TemporaryDirectory() as scratch:
-            os.chdir(scratch)  # for OpenTuner's log
-            folders = {name: Path(scratch) / name for name in names}
-            for folder in folders.values():
-                shutil.copytree(manifest.parent / program.folder, folder)
-            call(["sh", "-c", program.build], folders["-O3"], "-O3")
-            call(["sh", "-c", program.build], folders["native"], NATIVE)
-            with_swarmtune(program, folders["swarmtune"], options.time)
-            if options.opentuner:
-                with_opentuner(program, folders["OpenTuner"], options.opentuner)
-            for number, command in enumerate(program.runs, 1):
-                rows[f"{program.name}, input {number}"] = compare(program, folders, command, options.rounds)
-            os.chdir(manifest.parent)
-    tuned = [rows[f"{program.name}, input 1"] for program in programs]
-    rows["mean of inputs 1"] = {n: statistics.geometric_mean(row[n] for row in tuned) for n in names}
-    print(f"{'':30}" + "".join(f"{name:>11}" for name in names[1:]))
-    for title, row in rows.items():
-        print(f"{title:30}" + "".join(f"{row[name]:11.3f}" for name in names[1:]))
+        if options.only and program.name not in options.only:
+            continue
+        if options.step == "capture":
+            capture(program, manifest.parent / program.folder)
+        elif options.step == "opentuner":
+            program.keep(f"opentuner-{seconds}", lambda: with_opentuner(program, seconds))
 
 
 if __name__ == "__main__":
