@@ -26,11 +26,13 @@ import re
 import resource
 import shlex
 import shutil
+import sqlite3
 import statistics
 import subprocess
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -105,8 +107,7 @@ def capture(program: Program, source: Path) -> None:
         print(f"{program.name}: captured in {time.monotonic() - start:.1f} s", flush=True)
 
 
-def tune(program: Program, seconds: int) -> Facts:
-    database = program.home / f"swarmtune-{seconds}.db"
+def tune(program: Program, database: Path, seconds: int) -> Facts:
     start = time.monotonic()
     result = program.swarmtune("tune", "../work", "--db", str(database), "--time", str(seconds))
     result["search_s"] = time.monotonic() - start
@@ -114,11 +115,23 @@ def tune(program: Program, seconds: int) -> Facts:
     return result
 
 
+def predict(program: Program, database: Path) -> Facts:
+    """From a copy of the database without the program's own search."""
+    others = program.home / "others.db"
+    sqlite3.connect(database).backup(sqlite3.connect(others))
+    for path in program.home.glob(f"{database.stem}.json"):
+        program.swarmtune("remove", str(json.loads(path.read_text())["run"]), "--db", str(others))
+    result = program.swarmtune("predict", "../work", "--db", str(others))
+    program.apply(others)
+    return result
+
+
 def with_opentuner(program: Program, seconds: int) -> Facts:
     import opentuner
 
     space = json.loads((program.home / "work/flags.json").read_text())["ConfigurationSpace"]
-    choices = {p["Name"]: p["Values"] for p in space["TuningParameters"] if p["Name"].startswith("gcc_")}
+    passes = re.compile(r"file1_gcc_(?!function\d)")
+    choices = {p["Name"]: p["Values"] for p in space["TuningParameters"] if passes.match(p["Name"])}
     plain_seconds, expected = program.run("O3", program.runs[0])
     facts: Facts = {"configurations": 0}
 
@@ -167,6 +180,25 @@ def compare(program: Program, command: str, rounds: int) -> dict[str, float]:
     return {name: math.nan if name in wrong else plain / statistics.median(times[name]) for name in times}
 
 
+def print_comparison(programs: list[Program], rounds: int) -> None:
+    """Means are geometric, over the programs that have such a build."""
+    names = sorted({path.stem for program in programs for path in program.home.glob("*.json")} - {"O3"})
+
+    def show(title: str, row: dict[str, float]) -> None:
+        cells = (f"{row[name]:15.3f}" if name in row else f"{'-':>15}" for name in names)
+        print(f"{title:22}" + "".join(cells), flush=True)
+
+    print(f"{'':22}" + "".join(f"{name:>15}" for name in names))
+    for index in range(max(len(program.runs) for program in programs)):
+        rows = []
+        for program in (program for program in programs if index < len(program.runs)):
+            rows.append(compare(program, program.runs[index], rounds))
+            show(f"{program.name}, input {index + 1}", rows[-1])
+        columns = {name: [row[name] for row in rows if name in row] for name in names}
+        means = {name: statistics.geometric_mean(column) for name, column in columns.items() if column}
+        show(f"mean, input {index + 1}", means)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("manifest", type=Path)
@@ -178,13 +210,22 @@ def main() -> None:
     options = parser.parse_args()
     manifest, work, seconds = options.manifest.resolve(), options.work.resolve(), options.time
     programs = [Program(**entry, home=work / entry["name"]) for entry in json.loads(manifest.read_text())]
+    programs = [program for program in programs if not options.only or program.name in options.only]
+    database = work / f"swarmtune-{seconds}.db"
+    steps: dict[str, tuple[str, Callable[[Program], Facts]]] = {
+        "tune": (f"swarmtune-{seconds}", lambda program: tune(program, database, seconds)),
+        "opentuner": (f"opentuner-{seconds}", lambda program: with_opentuner(program, seconds)),
+        "predict": ("predicted", lambda program: predict(program, database)),
+    }
+    if options.step == "compare":
+        print_comparison(programs, options.rounds)
+        return
     for program in programs:
-        if options.only and program.name not in options.only:
-            continue
         if options.step == "capture":
             capture(program, manifest.parent / program.folder)
-        elif options.step == "opentuner":
-            program.keep(f"opentuner-{seconds}", lambda: with_opentuner(program, seconds))
+        else:
+            variant, step = steps[options.step]
+            program.keep(variant, partial(step, program))
 
 
 if __name__ == "__main__":

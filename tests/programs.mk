@@ -20,6 +20,8 @@ tests_cuda_libcuda_so_1_LDADD =
 
 check_PROGRAMS += tests/command/outputs tests/command/tuning
 nobase_dist_doc_DATA += examples/command/blocked.c examples/command/blocked.json
+nobase_dist_doc_DATA += examples/flags/Makefile examples/flags/picture.h examples/flags/main.c \
+	examples/flags/smooth.c examples/flags/count.c
 
 check_PROGRAMS += tests/compiler/builds
 

@@ -37,7 +37,8 @@ typedef struct {
     SwtStatus status;
     SwtPhase phase; /* where it failed */
     char *reason;   /* why it failed, in one line of UTF-8; NULL when it did not */
-    char *log;      /* the compiler's or the worker's output for a failure, as UTF-8, or NULL */
+    char *log;      /* the compiler's or the worker's output for a failure, as UTF-8; the JSON of a command's
+                       Measure; or NULL */
     double metrics[SWT_METRIC_COUNT];
     double *samples_ms;
     size_t sample_count;

@@ -68,6 +68,12 @@ clean-local:
 libengine_a_SOURCES += \
 	src/capture/compiler/capture.c src/capture/compiler/capture.h \
 	src/capture/compiler/choices.c src/capture/compiler/choices.h \
+	src/capture/compiler/building.c src/capture/compiler/building.h \
+	src/capture/compiler/closing.c src/capture/compiler/closing.h \
+	src/capture/compiler/features.c src/capture/compiler/features.h \
+	src/capture/compiler/functions.c src/capture/compiler/functions.h \
+	src/capture/compiler/prediction.c src/capture/compiler/prediction.h \
+	src/capture/compiler/undo.c src/capture/compiler/undo.h \
 	src/capture/compiler/record.c src/capture/compiler/record.h \
 	src/capture/compiler/search.c src/capture/compiler/search.h \
 	src/capture/compiler/tuning.c src/capture/compiler/tuning.h \

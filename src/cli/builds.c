@@ -32,8 +32,12 @@ bool swt_builds_tune(SwtInvocation *invocation, const SwtRunSetup *setup, const 
         return false;
     if (invocation->wants_json || setup->only_checks)
         return true;
-    printf("%.0f measured and %.0f reused. %s is %.2fx as fast with these flags after its own:\n\n",
-           swt_row_number(json, "measured"), swt_row_number(json, "reused"), swt_row_text(json, "problem"),
+    if (options)
+        printf("%.0f measured and %.0f reused. ", swt_row_number(json, "measured"),
+               swt_row_number(json, "reused"));
+    else
+        printf("Predicted, and verified. ");
+    printf("%s is %.2fx as fast with these flags after its own:\n\n", swt_row_text(json, "problem"),
            swt_row_number(json, "speedup"));
     SWT_JSON_FOR_EACH(file, cJSON_GetObjectItem(json, "files"))
         printf("  %s: %s %s\n", swt_recording_text(file, "name"), swt_recording_text(file, "compiler"),
@@ -43,8 +47,7 @@ bool swt_builds_tune(SwtInvocation *invocation, const SwtRunSetup *setup, const 
     printf("\nIt runs on %s.\nBuild it with: swarmtune apply %s-- BUILD\n",
            swt_recording_text(json, "runs_on"),
            setup->options.flags == SWT_FLAGS_FAST ? "--flags fast " : "");
-    SWT_JSON_FOR_EACH(path, cJSON_GetObjectItem(json, "exports"))
-        printf("Or include %s\n", path->valuestring);
+    printf("Or put this before the compiler: %s\n", swt_recording_text(json, "launcher"));
     return true;
 }
 
@@ -55,7 +58,7 @@ bool swt_builds_apply(const SwtInvocation *invocation, SwtFlagLevel level, char 
     if (!record)
         return !path;
     g_autoptr(GError) cause = NULL;
-    if (!swt_recording_check(record, true, &cause)) {
+    if (!swt_recording_check(record, &cause)) {
         swt_command_note("warning: no compiler flags are applied: %s", cause->message);
         return true;
     }

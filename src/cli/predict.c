@@ -1,5 +1,7 @@
 #include "capture/forecast/predict.h"
 #include "base/text_table.h"
+#include "capture/compiler/record.h"
+#include "cli/builds.h"
 #include "cli/prediction.h"
 #include "cli/sessions.h"
 #include "cli/trials.h"
@@ -97,6 +99,8 @@ static bool run_predict(SwtInvocation *invocation, GError **error)
                         "predict --help'");
     if (times || features)
         return swt_learn_from_tables(invocation, times, features, true, error);
+    if (swt_recording_is_in(invocation->operands[0]))
+        return swt_builds_tune(invocation, &run.setup, NULL, error);
     if (swt_path_is_captured(invocation->operands[0]))
         return checked_count
                    ? swt_fail(error, SWT_ERROR_INPUT,

@@ -80,7 +80,7 @@ static void open_problem(SwtEvaluator *self, const SwtProblem *problem, G_GNUC_U
         settings->max_workers ?: MAX(g_get_num_processors() / pool->surroundings.core_sharers, 1);
     pool->trials = swt_command_trials_new(
         (SwtCommandSetup){problem, pool->scratch.path, settings->launch_timeout_s, settings->build_timeout_s,
-                          wishes->tolerance, &pool->is_cancelled});
+                          wishes->tolerance, &pool->is_cancelled, settings->builds_singly});
 }
 
 static bool consult(G_GNUC_UNUSED SwtEvaluator *self, G_GNUC_UNUSED const SwtMessage *request,

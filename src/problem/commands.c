@@ -139,7 +139,10 @@ bool swt_read_commands(SwtReader *reader, const cJSON *json)
     const char **texts = swt_definition_keep(definition, g_new0(const char *, swt_item_count(runs) + 1));
     commands->runs = texts;
     commands->build = swt_definition_keep(definition, g_strdup(swt_member_text(json, "Build", NULL)));
+    commands->measure = swt_definition_keep(definition, g_strdup(swt_member_text(json, "Measure", NULL)));
     g_autoptr(GString) code = g_string_new(commands->build), input = g_string_new(NULL);
+    if (commands->measure)
+        g_string_append_printf(code, "\n\n%s\n", commands->measure);
     SWT_EACH_ITEM(run, runs) {
         *texts++ = swt_reader_keep_text(reader, run->valuestring);
         g_string_append_printf(input, "%zu:%s\n", strlen(run->valuestring), run->valuestring);

@@ -4,6 +4,7 @@
 #include "base/error.h"
 
 #define SWT_COMMAND_LANGUAGE "Command"
+#define SWT_CACHE_VARIABLE "SWARMTUNE_BUILD_CACHE" /* a folder that all builds of a run share */
 
 typedef struct {
     const char *name; /* in the commands' folder; a folder's ends in a slash */
@@ -14,6 +15,7 @@ typedef struct {
 
 typedef struct SwtCommands {
     const char *build;           /* or NULL */
+    const char *measure;         /* prints named metrics as JSON; or NULL */
     const char *const *runs;     /* one for each input; NULL-terminated */
     const SwtCommandFile *files; /* up to one without a name */
     const char *ignored;         /* a pattern for output that is not compared, or NULL */

@@ -125,6 +125,7 @@ static const Key COMMANDS[] = {
     KEY("Sources", TEXT | LIST),
     KEY("Data", TEXT | LIST),
     KEY("Ignore", TEXT),
+    KEY("Measure", TEXT),
     NESTED("Time", 0, PRINTED_TIME),
     WORD("Clock", "wall processor"),
     {0},

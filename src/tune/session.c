@@ -217,6 +217,11 @@ static char *complete(SwtSession *session, SwtEntry *entry, SwtTrial trial, SwtS
     entry->trial = trial;
     entry->stage = stage;
     entry->is_done = true;
+    if (is_new && trial.status == SWT_STATUS_OK && trial.log && session->problem->commands) {
+        for (size_t index = 0; index < session->problem->metric_count; index++)
+            entry->metrics[index] = swt_metric_in_json(trial.log, session->problem->metrics[index].name);
+        g_clear_pointer(&entry->trial.log, free);
+    }
     if (is_new && trial.status == SWT_STATUS_OK && observer->on_timed)
         observer->on_timed(session, entry, observer->data);
     swt_metrics_evaluate(session->problem, entry->config, &trial, entry->metrics);

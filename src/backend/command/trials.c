@@ -4,6 +4,7 @@
 #include "backend/command/outputs.h"
 #include "backend/command/shell.h"
 #include "backend/command/workspace.h"
+#include "base/json.h"
 #include "base/tree.h"
 #include "problem/space/config.h"
 
@@ -13,8 +14,6 @@
 
 enum { FIRST_PLAIN_RUNS = 3, MOST_PLAIN_RUNS = 8, SEARCH_RUNS = 3 };
 enum { FIRST_TIMEOUT_SECONDS = 600, LEAST_TIMEOUT_SECONDS = 5, TIMEOUT_DEFAULTS = 20 };
-
-#define NEAR_BEST 1.05
 
 /* What a configuration's build has made. */
 typedef struct {
@@ -126,6 +125,10 @@ static bool run_build(const SwtCommandTrials *trials, const SwtChoice *config, c
     g_autofree char *log = g_strconcat(folder, ".log", NULL);
     g_auto(GStrv) environment = make_environment(setup->problem->space, config, NULL);
     environment = g_environ_setenv(environment, "TMPDIR", setup->folder, true);
+    g_autofree char *cache = g_build_filename(setup->folder, "cache", NULL);
+    g_mkdir_with_parents(cache, 0700);
+    environment = setup->times_builds ? g_environ_unsetenv(environment, SWT_CACHE_VARIABLE)
+                                      : g_environ_setenv(environment, SWT_CACHE_VARIABLE, cache, true);
     SwtShellCommand command = {
         trials->commands->build ?: "",      folder, environment, log, .timeout_s = setup->build_timeout_s,
         .is_cancelled = setup->is_cancelled};
@@ -406,16 +409,45 @@ static bool add_sample(SwtCommandTrials *trials, const Build *build, SwtTrial *t
     return true;
 }
 
+/* In the folder as the last run left it. */
+static bool measure(const SwtCommandTrials *trials, const Build *build, SwtTrial *trial, GError **error)
+{
+    const SwtCommandSetup *setup = &trials->setup;
+    g_autofree char *folder = g_build_filename(setup->folder, "run", NULL);
+    g_autofree char *output = g_strconcat(folder, ".metrics", NULL), *log = g_strconcat(folder, ".log", NULL);
+    SwtShellCommand command = {trials->commands->measure,
+                               folder,
+                               build->environment,
+                               output,
+                               log,
+                               .timeout_s = setup->build_timeout_s,
+                               .is_cancelled = setup->is_cancelled};
+    SwtShellEnd end;
+    if (!swt_shell_run(&command, &end, error))
+        return false;
+    if (trial->status != SWT_STATUS_OK)
+        return true;
+    g_autofree char *text = swt_shell_log(output);
+    g_autoptr(cJSON) metrics = swt_json_parse(text, strlen(text), "Measure", NULL);
+    if (end.status || !cJSON_IsObject(metrics))
+        swt_trial_fail(trial, SWT_STATUS_LAUNCH_FAILED, SWT_PHASE_LAUNCH,
+                       "Measure fails, or prints no JSON object of at most 4096 bytes");
+    attach_log(trial, trial->status == SWT_STATUS_OK ? output : log);
+    return true;
+}
+
+/* Plain runs are not timed, so builds go on beside them. */
 static bool take_samples(SwtCommandTrials *trials, const Build *build, size_t most, double best_ms,
                          SwtTrial *trial, GError **error)
 {
-    int turn = swt_host_take_turn(true, trials->setup.is_cancelled, error);
+    int turn = swt_host_take_turn(most > 0, trials->setup.is_cancelled, error);
     if (turn < 0)
         return false;
     bool is_going = trials->standard || run_standard(trials, build, error);
     while (is_going && trial->status == SWT_STATUS_OK && trial->sample_count < most &&
-           !(trial->metrics[SWT_METRIC_TIME] > NEAR_BEST * best_ms))
+           !(trial->metrics[SWT_METRIC_TIME] > best_ms))
         is_going = add_sample(trials, build, trial, error);
+    is_going = is_going && (!trials->commands->measure || measure(trials, build, trial, error));
     close(turn);
     return is_going;
 }
@@ -429,14 +461,19 @@ static bool prepare_standard(SwtCommandTrials *trials, GError **error)
         return true;
     if (!get_build(trials, trials->setup.problem->start, &build, &trial, error))
         return false;
-    return build ? take_samples(trials, build, 0, INFINITY, &trial, error) : refuse(trials, &trial, error);
+    if (build && !take_samples(trials, build, 0, INFINITY, &trial, error))
+        return false;
+    if (trial.status != SWT_STATUS_OK)
+        return refuse(trials, &trial, error);
+    swt_trial_clear(&trial);
+    return true;
 }
 
 bool swt_command_try(SwtCommandTrials *trials, const SwtChoice *config, bool is_repeated, double best_ms,
                      SwtTrial *trial, GError **error)
 {
     const Build *build = NULL;
-    if (!prepare_standard(trials, error) || !get_build(trials, config, &build, trial, error))
+    if (!get_build(trials, config, &build, trial, error) || !prepare_standard(trials, error))
         return false;
     if (!build)
         return true;

@@ -4,8 +4,11 @@
 #include "backend/command/trials.h"
 #include "base/installation.h"
 #include "base/tree.h"
+#include "capture/compiler/building.h"
 #include "capture/compiler/choices.h"
+#include "capture/compiler/functions.h"
 #include "capture/compiler/preload.h"
+#include "capture/compiler/undo.h"
 #include "capture/compiler/units.h"
 #include "measure/scratch.h"
 
@@ -13,7 +16,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { WANTED_SAMPLES = 400, SAMPLING_US = 2000000, TIMEOUT_SECONDS = 600, DATA_LIMIT = 1 << 30 };
+enum { WANTED_SAMPLES = 400, SAMPLING_US = 2000000, TIMEOUT_SECONDS = 600 };
 
 #define INPUT_NAME "standard-input"
 #define SERIAL 1.2 /* the most processor time, over the wall time, of a program with one thread */
@@ -62,7 +65,7 @@ static bool copy_data(const Capture *capture, const char *from, const char *to, 
             g_mkdir_with_parents(target, 0777);
         } else if (!g_regex_match_simple("\\.[oa]$", *name, G_REGEX_RAW, 0) &&
                    !g_str_equal(source, capture->program)) {
-            if (stat(source, &status) == 0 && (bytes += status.st_size) > DATA_LIMIT)
+            if (stat(source, &status) == 0 && (bytes += status.st_size) > SWT_TREE_LIMIT)
                 return swt_fail(
                     error, SWT_ERROR_INPUT,
                     "%s holds more than 1 GiB, and runs get a copy of it; capture from a smaller folder",
@@ -135,20 +138,19 @@ static bool run_all(Capture *capture, const char *built, char **environment, GEr
     return true;
 }
 
-/* The sampled program has symbols, and can load the sampler. */
 static bool find_hot_units(Capture *capture, GError **error)
 {
     const char *name = swt_recording_text(capture->record, "program");
     g_autofree char *built = g_build_filename(capture->scratch, "sampled", NULL);
-    g_autofree char *program = g_build_filename(built, name, NULL),
-                    *running = g_build_filename(capture->run_folder, name, NULL);
+    g_autofree char *running = g_build_filename(capture->run_folder, name, NULL);
     g_autofree char *path = g_build_filename(capture->scratch, "samples", NULL), *samples = NULL;
-    g_autoptr(cJSON) dropped = cJSON_CreateObject();
-    for (const char *const *word = SWT_WORDS("-s", "-Wl,-s", "-Wl,--strip-all", "-static", "-static-pie");
-         *word; word++)
-        cJSON_AddStringToObject(dropped, *word, "-w");
+    g_autoptr(cJSON) objects = cJSON_CreateObject();
+    cJSON_AddStringToObject(objects, "-static", "-w"); /* such a program could not load the sampler */
+    cJSON_AddStringToObject(objects, "-static-pie", "-w");
     g_auto(GStrv) environment = swt_preload_environment(false, error);
-    if (!environment || !swt_recording_link(capture->record, dropped, SWT_WORDS(NULL), program, error))
+    g_auto(GStrv) parts =
+        environment ? swt_recording_link(capture->record, objects, NULL, built, error) : NULL;
+    if (!parts)
         return false;
     environment = g_environ_setenv(environment, SWT_SAMPLED_VARIABLE, running, true);
     environment = g_environ_setenv(environment, SWT_SAMPLES_VARIABLE, path, true);
@@ -160,33 +162,65 @@ static bool find_hot_units(Capture *capture, GError **error)
             return false;
         g_file_get_contents(path, &samples, &bytes, NULL);
     } while (bytes < WANTED_SAMPLES * sizeof(guint64) && g_get_monotonic_time() < end_us);
-    return swt_units_keep_hot(capture->record, program, (const guint64 *)samples, bytes / sizeof(guint64),
-                              error);
+    return swt_functions_keep_hot(capture->record, parts, (const guint64 *)samples, bytes / sizeof(guint64),
+                                  error);
 }
 
-static bool record_profile(Capture *capture, const char *level)
+/* With each unit's own compiler, or with the other. Where this fails, that compiler goes without. */
+static void record_profiles(Capture *capture, bool switches)
 {
     g_autofree char *built = g_build_filename(capture->scratch, "profiled", NULL);
-    g_autoptr(cJSON) record = cJSON_Duplicate(capture->record, true), config = cJSON_CreateObject();
-    cJSON_AddItemToObject(record, "parameters", cJSON_CreateStringArray(SWT_WORDS("level"), 1));
-    cJSON_AddStringToObject(config, "level", level);
-    cJSON_AddStringToObject(config, "pgo", "generate");
-    g_auto(GStrv) environment = g_get_environ();
-    return swt_recording_build(record, config, built, NULL) && run_all(capture, built, environment, NULL);
+    g_autofree char *raw = g_build_filename(capture->folder, "profiles", "raw", NULL);
+    g_autofree char *merged = g_build_filename(capture->folder, SWT_CLANG_PROFILE, NULL);
+    g_autoptr(cJSON) config = cJSON_CreateObject();
+    const char *clang = NULL;
+    SWT_JSON_FOR_EACH(unit, cJSON_GetObjectItem(capture->record, "units")) {
+        const char *compiler = swt_recording_text(unit, switches ? "other" : "compiler");
+        if (!*compiler || !*swt_recording_text(unit, "profile"))
+            continue;
+        clang = g_str_equal(swt_recording_text(unit, "family"), "gcc") == switches ? compiler : clang;
+        int group = (int)swt_recording_number(unit, "group");
+        g_autofree char *pgo = g_strdup_printf(SWT_GROUP_PREFIX "pgo", group),
+                        *other = g_strdup_printf(SWT_GROUP_PREFIX "compiler", group);
+        cJSON_AddStringToObject(config, pgo, "generate");
+        if (switches)
+            cJSON_AddStringToObject(config, other, "other");
+    }
+    g_auto(GStrv) environment = g_environ_unsetenv(g_get_environ(), "LLVM_PROFILE_FILE");
+    bool has_run = config->child && swt_recording_build(capture->record, config, NULL, built, NULL) &&
+                   run_all(capture, built, environment, NULL);
+    g_autofree char *merger =
+        has_run && clang ? swt_tool_run(NULL, SWT_WORDS(clang, "-print-prog-name=llvm-profdata"), NULL)
+                         : NULL;
+    if (merger)
+        g_free(swt_tool_run(NULL, SWT_WORDS(g_strchomp(merger), "merge", "-o", merged, raw), NULL));
+    swt_tree_remove(raw);
 }
 
-/* A profile fits only the level that it was recorded at. A unit that leaves none is tuned without. */
-static void record_profiles(Capture *capture)
+/* A single group's time is the program's, and needs no samples. */
+static bool add_runs(const Capture *capture, cJSON *json, cJSON *commands, GError **error)
 {
-    cJSON *units = cJSON_GetObjectItem(capture->record, "units");
-    bool has_run = *swt_recording_text(units->child, "profile") && record_profile(capture, "");
-    for (const char *const *level = swt_compiler_levels(capture->record); *level && has_run; level++)
-        has_run = record_profile(capture, *level);
-    for (cJSON *unit = units->child; unit; unit = unit->next) {
-        g_autofree char *path = g_strconcat(swt_recording_text(unit, "profile"), ".gcda", NULL);
-        if (!has_run || !g_file_test(path, G_FILE_TEST_EXISTS))
-            cJSON_DeleteItemFromObject(unit, "profile");
+    g_autofree char *library = swt_private_file(SWT_PRELOAD_LIBRARY, error);
+    if (!library)
+        return false;
+    int groups = swt_recording_group_count(capture->record);
+    g_autofree char *quoted = g_shell_quote(library),
+                    *program = g_shell_quote(swt_recording_text(capture->record, "program"));
+    g_autofree char *sampling =
+        g_strconcat("export LD_PRELOAD=${LD_PRELOAD:+$LD_PRELOAD:}", quoted,
+                    " " SWT_DENSE_VARIABLE "=1 " SWT_SAMPLED_VARIABLE "=\"$(pwd -P)\"/", program,
+                    " " SWT_SAMPLES_VARIABLE "=\"$PWD\"/" SWT_SAMPLES_FILE "; ", NULL);
+    cJSON *runs = cJSON_AddArrayToObject(commands, "Run"), *metrics = cJSON_AddArrayToObject(json, "Metrics");
+    SWT_JSON_FOR_EACH(run, capture->runs) {
+        g_autofree char *text = g_strconcat(groups > 1 ? sampling : "", run->valuestring, NULL);
+        cJSON_AddItemToArray(runs, cJSON_CreateString(text));
     }
+    cJSON_AddStringToObject(swt_json_append_object(metrics), "Name", SWT_SIZE_METRIC);
+    for (int group = 1; group <= groups && groups > 1; group++) {
+        g_autofree char *name = g_strdup_printf(SWT_SAMPLES_METRIC, group);
+        cJSON_AddStringToObject(swt_json_append_object(metrics), "Name", name);
+    }
+    return true;
 }
 
 /* Takes over the parameters. */
@@ -198,17 +232,18 @@ static bool write_problem(const Capture *capture, SwtFlagLevel level, cJSON *par
     g_autofree char *program = swt_private_file(SWT_COMPILER_PROGRAM, error);
     if (!program)
         return false;
-    g_autofree char *quoted = g_shell_quote(program), *build = g_strconcat(quoted, " build", NULL);
+    g_autofree char *quoted = g_shell_quote(program), *build = g_strconcat(quoted, " build", NULL),
+                    *measure = g_strconcat(quoted, " measure", NULL);
     cJSON *commands = cJSON_AddObjectToObject(json, "CommandSpecification");
     cJSON_AddStringToObject(commands, "Sources", SWT_RECORD_NAME);
     cJSON_AddStringToObject(commands, "Build", build);
     cJSON_AddStringToObject(commands, "Data", "data/.");
-    cJSON_AddItemToObject(commands, "Run", cJSON_Duplicate(capture->runs, true));
+    cJSON_AddStringToObject(commands, "Measure", measure);
     cJSON_AddStringToObject(commands, "Clock", capture->is_serial ? "processor" : "wall");
     cJSON_AddStringToObject(cJSON_AddObjectToObject(json, "General"), "BenchmarkName",
                             strrchr(capture->program, '/') + 1);
     g_autofree char *path = swt_recording_problem_path(capture->folder, level);
-    return swt_recording_write(json, path, error);
+    return add_runs(capture, json, commands, error) && swt_recording_write(json, path, error);
 }
 
 static bool write_problems(const Capture *capture, GError **error)
@@ -217,7 +252,7 @@ static bool write_problems(const Capture *capture, GError **error)
     cJSON *safe = cJSON_CreateArray(), *names = cJSON_AddArrayToObject(capture->record, "parameters");
     SWT_JSON_FOR_EACH(parameter, all) {
         cJSON_AddItemToArray(names, cJSON_CreateString(swt_recording_text(parameter, "Name")));
-        if (!g_str_has_prefix(swt_recording_text(parameter, "Name"), SWT_FAST_PREFIX))
+        if (!g_str_has_suffix(swt_recording_text(parameter, "Name"), "_" SWT_FAST_CHOICE))
             cJSON_AddItemToArray(safe, cJSON_Duplicate(parameter, true));
     }
     g_autofree char *path = g_build_filename(capture->folder, SWT_RECORD_NAME, NULL);
@@ -235,8 +270,8 @@ static bool try_default(const Capture *capture, GError **error)
     if (!problem)
         return false;
     atomic_bool is_cancelled = false;
-    SwtCommandTrials *trials =
-        swt_command_trials_new((SwtCommandSetup){problem, folder, NAN, TIMEOUT_SECONDS, NAN, &is_cancelled});
+    SwtCommandTrials *trials = swt_command_trials_new(
+        (SwtCommandSetup){problem, folder, NAN, TIMEOUT_SECONDS, NAN, &is_cancelled, .times_builds = true});
     SwtTrial trial = swt_trial_empty();
     bool works = swt_command_try(trials, problem->start, true, INFINITY, &trial, error);
     swt_trial_clear(&trial);
@@ -247,12 +282,20 @@ static bool try_default(const Capture *capture, GError **error)
 static bool record_all(Capture *capture, GError **error)
 {
     g_autofree char *log = g_build_filename(capture->scratch, "calls", NULL);
-    if (!run_build(capture, log, error) ||
-        !swt_units_read(capture->record, log, capture->request->command, &capture->program, error) ||
-        !keep_runs(capture, error) || !find_hot_units(capture, error))
+    g_autoptr(SwtUndo) undo = swt_undo_new(capture->root, capture->folder, capture->scratch, error);
+    if (!undo)
+        return false;
+    bool is_built = run_build(capture, log, error);
+    swt_undo_end_changes(undo);
+    bool is_kept =
+        is_built &&
+        swt_units_read(capture->record, log, capture->request->command, &capture->program, error) &&
+        keep_runs(capture, error);
+    if (!swt_undo_restore(undo, is_kept ? error : NULL) || !is_kept || !find_hot_units(capture, error))
         return false;
     swt_units_describe(capture->record);
-    record_profiles(capture);
+    record_profiles(capture, false);
+    record_profiles(capture, true);
     return write_problems(capture, error) && try_default(capture, error);
 }
 
@@ -261,7 +304,7 @@ static void add_shares(const cJSON *items, const char *key, cJSON *rows)
     SWT_JSON_FOR_EACH(item, items) {
         cJSON *row = swt_json_append_object(rows);
         swt_json_add_text(row, "name", swt_recording_text(item, key));
-        swt_json_add_number(row, "share", cJSON_GetNumberValue(cJSON_GetObjectItem(item, "share")));
+        swt_json_add_number(row, "share", swt_recording_number(item, "share"));
     }
 }
 

@@ -1,6 +1,6 @@
 #include "capture/compiler/choices.h"
 
-enum { FILES_WITH_CHOICES = 4 };
+enum { FUNCTIONS_WITH_CHOICES = 3 }; /* in each group */
 
 /* Families of passes, so that a new release's passes join, and a flag that changes a program's meaning does
  * not.
@@ -23,6 +23,17 @@ typedef struct {
     cJSON *options; /* of all hot units */
 } Choices;
 
+static void add_parameter(cJSON *list, const char *name, const char *const *values)
+{
+    cJSON *parameter = swt_json_append_object(list);
+    cJSON_AddStringToObject(parameter, "Name", name);
+    cJSON_AddStringToObject(parameter, "Type", "flag");
+    cJSON *texts = cJSON_CreateStringArray(SWT_WORDS(""), 1);
+    for (; *values; values++)
+        cJSON_AddItemToArray(texts, cJSON_CreateString(*values));
+    cJSON_AddItemToObject(parameter, "Values", texts);
+}
+
 static void offer(const Choices *choices, const char *prefix, const char *name, const char *const *values)
 {
     g_autofree char *identifier =
@@ -30,14 +41,8 @@ static void offer(const Choices *choices, const char *prefix, const char *name, 
     SWT_JSON_FOR_EACH(other, choices->list)
         if (g_str_equal(swt_recording_text(other, "Name"), identifier))
             return;
-    if (!values[0])
-        return;
-    cJSON *parameter = swt_json_append_object(choices->list);
-    cJSON_AddStringToObject(parameter, "Name", identifier);
-    cJSON_AddStringToObject(parameter, "Type", "flag");
-    cJSON *texts = cJSON_CreateStringArray(values, (int)g_strv_length((char **)values));
-    cJSON_InsertItemInArray(texts, 0, cJSON_CreateString(""));
-    cJSON_AddItemToObject(parameter, "Values", texts);
+    if (values[0])
+        add_parameter(choices->list, identifier, values);
 }
 
 /* What the build sets itself may be there for a reason. */
@@ -159,27 +164,78 @@ static void offer_architecture(const Choices *choices, const char *architecture)
 #endif
 }
 
-const char *const *swt_compiler_levels(const cJSON *record)
+/* GCC can leave a pass out for the functions of a given symbol, in any language and with no change to the
+ * source. A clone's symbol may change with the flags, so the function's own is named too. */
+static void add_omissions(GStrvBuilder *values, const char *symbol, const char *listed_passes)
 {
-    static const char *const levels[][3] = {{"-Ofast"}, {"-O3", "-O2"}, {"-O2", "-O3"}};
-    static const char *const both[] = {"-O3", "-O2", NULL};
-    const char *own = "";
-    SWT_JSON_FOR_EACH(option, cJSON_GetObjectItem(cJSON_GetObjectItem(record, "units")->child, "options"))
-        own = g_str_has_prefix(option->valuestring, "-O") ? option->valuestring : own;
-    for (size_t index = 0; index < G_N_ELEMENTS(levels); index++)
-        if (g_str_equal(own, levels[index][0]))
-            return levels[index] + 1;
-    return both;
+    static const char *const omissions[][4] = {
+        {"tree-ifcvt", "tree-vect"},
+        {"tree-slp1", "tree-slp2"},
+        {"tree-pcom"},
+        {"tree-pre"},
+        {"tree-cunrolli"},
+        {"tree-cunroll"},
+        {"tree-ivopts"},
+        {"tree-unswitch"},
+        {"rtl-loop2_unroll"},
+        {"rtl-ce1", "rtl-ce2", "rtl-ce3"},
+        {"rtl-sched2"},
+    };
+    g_autofree char *name = g_strndup(symbol, strcspn(symbol, "."));
+    for (size_t index = 0; index < G_N_ELEMENTS(omissions); index++) {
+        g_autoptr(GString) flags = g_string_new(NULL);
+        for (const char *const *pass = omissions[index]; *pass; pass++) {
+            g_autofree char *word = g_strconcat(" ", *pass, " ", NULL);
+            for (int is_clone = 0; is_clone <= !g_str_equal(name, symbol) && strstr(listed_passes, word);
+                 is_clone++)
+                g_string_append_printf(flags, " -fdisable-%s=%s", *pass, is_clone ? symbol : name);
+        }
+        if (flags->len)
+            g_strv_builder_add(values, flags->str + 1);
+    }
+}
+
+/* A group's only hot function needs no choices of its own. */
+static void offer_functions(const Choices *choices, const cJSON *record, int group, const char *listed_passes)
+{
+    const char *symbols[FUNCTIONS_WITH_CHOICES] = {0};
+    int count = 0;
+    SWT_JSON_FOR_EACH(function, cJSON_GetObjectItem(record, "functions"))
+        if (swt_recording_number(function, "group") == group && count < FUNCTIONS_WITH_CHOICES)
+            symbols[count++] = swt_recording_text(function, "name");
+    for (int index = 0; index < FUNCTIONS_WITH_CHOICES; index++) {
+        g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+        if (count > 1 && index < count)
+            add_omissions(builder, symbols[index], listed_passes);
+        g_auto(GStrv) values = g_strv_builder_end(builder);
+        g_autofree char *name = g_strdup_printf(SWT_FUNCTION_CHOICE "%d", index + 1);
+        add_parameter(choices->list, name, (const char *const *)values);
+    }
+}
+
+static void repeat_for_groups(const Choices *choices, const cJSON *record, const char *gcc, cJSON *all)
+{
+    g_autofree char *passes = swt_tool_run(
+        NULL, SWT_WORDS("sh", "-c", "\"$0\" -O3 -fdump-passes -S -o /dev/null -x c /dev/null 2>&1", gcc),
+        NULL);
+    for (int group = 1; group <= swt_recording_group_count(record); group++) {
+        g_autoptr(cJSON) own = cJSON_Duplicate(choices->list, true);
+        offer_functions(&(Choices){own, choices->options}, record, group, passes ?: "");
+        for (cJSON *parameter = NULL; (parameter = cJSON_DetachItemFromArray(own, 0));) {
+            g_autofree char *name =
+                g_strdup_printf(SWT_GROUP_PREFIX "%s", group, swt_recording_text(parameter, "Name"));
+            cJSON_ReplaceItemInObject(parameter, "Name", cJSON_CreateString(name));
+            cJSON_AddItemToArray(all, parameter);
+        }
+    }
 }
 
 cJSON *swt_compiler_choices(const cJSON *record, const char *architecture)
 {
-    g_autoptr(cJSON) options = cJSON_CreateArray();
-    Choices choices = {cJSON_CreateArray(), options};
-    const cJSON *units = cJSON_GetObjectItem(record, "units");
+    g_autoptr(cJSON) options = cJSON_CreateArray(), list = cJSON_CreateArray();
+    Choices choices = {list, options};
     const char *gcc = "", *clang = "", *other_family = NULL;
-    bool has_profile = false;
-    SWT_JSON_FOR_EACH(unit, units) {
+    SWT_JSON_FOR_EACH(unit, cJSON_GetObjectItem(record, "units")) {
         SWT_JSON_FOR_EACH(option, cJSON_GetObjectItem(unit, "options"))
             cJSON_AddItemToArray(options, cJSON_Duplicate(option, false));
         bool is_gcc = g_str_equal(swt_recording_text(unit, "family"), "gcc");
@@ -187,27 +243,20 @@ cJSON *swt_compiler_choices(const cJSON *record, const char *architecture)
         clang = *clang ? clang : swt_recording_text(unit, is_gcc ? "other" : "compiler");
         if (*swt_recording_text(unit, "other"))
             other_family = is_gcc ? "clang" : "gcc";
-        has_profile |= *swt_recording_text(unit, "profile") != '\0';
     }
-    offer(&choices, "", "level", swt_compiler_levels(record));
+    offer(&choices, "", "level", SWT_WORDS("-O3", "-O2", "-Os"));
     offer_architecture(&choices, architecture);
-    offer(&choices, "", "pgo", SWT_WORDS(has_profile ? "use" : NULL));
+    offer(&choices, "", "pgo", SWT_WORDS(swt_words_match(options, "^-fprofile") ? NULL : "use"));
     offer(&choices, "", "lto", SWT_WORDS(swt_words_match(options, "^-f(no-)?lto") ? NULL : "on"));
     offer(&choices, "", "compiler", SWT_WORDS(other_family));
+    offer(&choices, "", SWT_FAST_CHOICE,
+          SWT_WORDS("-ffast-math -ffp-contract=fast", "-ffp-contract=fast",
+                    "-fno-math-errno -fno-trapping-math"));
     if (*gcc)
         offer_gcc(&choices, gcc);
     if (*clang)
         offer_clang(&choices, clang);
-    int count = cJSON_GetArraySize(units);
-    for (int index = 0; count > 1 && index < MIN(count, FILES_WITH_CHOICES); index++) {
-        g_autofree char *prefix = g_strdup_printf("file%d_", index + 1);
-        bool has_other = *swt_recording_text(cJSON_GetArrayItem(units, index), "other");
-        offer(&choices, prefix, "mode", SWT_WORDS("plain", has_other ? "switch" : NULL));
-        offer(&choices, prefix, "loops",
-              SWT_WORDS("-funroll-loops", "-fno-unroll-loops", "-fno-tree-vectorize"));
-    }
-    offer(&choices, SWT_FAST_PREFIX, "math",
-          SWT_WORDS("-ffast-math -ffp-contract=fast", "-ffp-contract=fast",
-                    "-fno-math-errno -fno-trapping-math"));
-    return choices.list;
+    cJSON *all = cJSON_CreateArray();
+    repeat_for_groups(&choices, record, gcc, all);
+    return all;
 }

@@ -1,8 +1,11 @@
-/* swarmtune-compiler: `build` is a captured build's Build command, and `intercept` stands in for a compiler.
+/* swarmtune-compiler: `build` and `measure` are a captured build's Build and Measure commands, and
+ * `intercept` stands in for a compiler.
  */
 #include "base/tree.h"
+#include "capture/compiler/building.h"
+#include "capture/compiler/functions.h"
 #include "capture/compiler/preload.h"
-#include "capture/compiler/record.h"
+#include "problem/commands.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -13,10 +16,11 @@ static bool build(GError **error)
 {
     g_autoptr(cJSON) record = swt_recording_read(SWT_RECORD_NAME, error), config = cJSON_CreateObject();
     SWT_JSON_FOR_EACH(name, cJSON_GetObjectItem(record, "parameters"))
-        cJSON_AddStringToObject(config, name->valuestring ?: "", g_getenv(name->valuestring ?: "") ?: "");
+        if (*(g_getenv(name->valuestring ?: "") ?: ""))
+            cJSON_AddStringToObject(config, name->valuestring, g_getenv(name->valuestring));
     g_autofree char *folder = g_get_current_dir();
-    return record && swt_recording_check(record, false, error) &&
-           swt_recording_build(record, config, folder, error);
+    return record && swt_recording_check(record, error) &&
+           swt_recording_build(record, config, g_getenv(SWT_CACHE_VARIABLE), folder, error);
 }
 
 /* One write, since a build may run many compilers at once. */
@@ -102,8 +106,8 @@ static bool call_tuned(const cJSON *record, const SwtCompilerCall *call, const c
         }
         g_strv_builder_add(link, object ?: call->words[index]);
     }
-    if (*swt_recording_text(cJSON_GetObjectItem(record, "config"), "lto"))
-        g_strv_builder_add(link, "-flto");
+    if (swt_recording_chooses(cJSON_GetObjectItem(record, "config"), "lto"))
+        g_strv_builder_add(link, SWT_LTO_LINK_FLAG);
     is_going = is_going && (!links || run_openly(link));
     if (scratch)
         swt_tree_remove(scratch);
@@ -120,7 +124,7 @@ static bool intercept(char **words, GError **error)
         return false;
     g_autofree const cJSON **units = g_new0(const cJSON *, g_strv_length(words));
     bool is_tuned =
-        call.kind == SWT_CALL_LINKS && *swt_recording_text(cJSON_GetObjectItem(record, "config"), "lto");
+        call.kind == SWT_CALL_LINKS && swt_recording_chooses(cJSON_GetObjectItem(record, "config"), "lto");
     for (size_t index = 0; record && words[index]; index++)
         if (call.roles[index] == SWT_WORD_SOURCE)
             is_tuned |= (units[index] = find_unit(record, &call, words[index])) != NULL;
@@ -133,7 +137,8 @@ static bool intercept(char **words, GError **error)
 int main(int count, char **words)
 {
     g_autoptr(GError) error = NULL;
-    bool is_done = count == 2 && g_str_equal(words[1], "build") ? build(&error)
+    bool is_done = count == 2 && g_str_equal(words[1], "build")     ? build(&error)
+                   : count == 2 && g_str_equal(words[1], "measure") ? swt_functions_print_metrics(&error)
                    : count > 2 && g_str_equal(words[1], "intercept")
                        ? intercept(words + 2, &error)
                        : swt_fail(&error, SWT_ERROR_INPUT, SWT_COMPILER_PROGRAM " is for swarmtune to start");

@@ -2,23 +2,26 @@
  * user's program, it samples it, which needs no permission. It uses only libc. */
 #include "capture/compiler/preload.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
 #include <link.h>
+#include <linux/perf_event.h>
 #include <signal.h>
 #include <stdbool.h>
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/auxv.h>
+#include <sys/syscall.h>
 #include <time.h>
 #include <ucontext.h>
 #include <unistd.h>
 
-enum { SAMPLE_NS = 1000000, SAMPLES_DESCRIPTOR = 200 };
+enum { SAMPLE_NS = 1000000, DENSE_SAMPLE_NS = 250000, SAMPLES_DESCRIPTOR = 200 };
 
 static int samples;
-static uint64_t load_address;
+static uint64_t load_addresses[SWT_MOST_PARTS]; /* the executable's first; 0 for a part that is not loaded */
 
 /* As in x86_64-linux-gnu-g++-12. */
 static bool is_compiler(const char *path)
@@ -41,20 +44,46 @@ static void take_sample(__attribute__((unused)) int number, __attribute__((unuse
 {
     const ucontext_t *context = data;
 #if defined __x86_64__
-    uint64_t address = (uint64_t)context->uc_mcontext.gregs[REG_RIP] - load_address;
+    uint64_t address = (uint64_t)context->uc_mcontext.gregs[REG_RIP];
 #elif defined __aarch64__
-    uint64_t address = context->uc_mcontext.pc - load_address;
+    uint64_t address = context->uc_mcontext.pc;
 #else
     uint64_t address = !context; /* in no function */
 #endif
+    uint64_t part = 0;
+    for (uint64_t other = 1; other < SWT_MOST_PARTS; other++)
+        if (load_addresses[other] && address - load_addresses[other] < address - load_addresses[part])
+            part = other;
+    address = address - load_addresses[part] + (part << SWT_PART_SHIFT);
+    int cause = errno;
     (void)!write(samples, &address, sizeof address);
+    errno = cause;
 }
 
 static int note_load_address(struct dl_phdr_info *info, __attribute__((unused)) size_t size,
                              __attribute__((unused)) void *data)
 {
-    load_address = info->dlpi_addr;
-    return 1; /* the executable comes first */
+    const char *name = strstr(info->dlpi_name, "/" SWT_PART_PREFIX);
+    if (name || !*info->dlpi_name)
+        load_addresses[name ? strtoul(name + sizeof SWT_PART_PREFIX, NULL, 10) % SWT_MOST_PARTS : 0] =
+            info->dlpi_addr;
+    return 0;
+}
+
+/* A timer of processor time fires only at the kernel's ticks, too seldom to time a short run's files. This
+ * fires only in the program's own code, and so interrupts no system call. */
+static bool start_event(void)
+{
+    struct perf_event_attr event = {.type = PERF_TYPE_SOFTWARE,
+                                    .size = sizeof event,
+                                    .config = PERF_COUNT_SW_TASK_CLOCK,
+                                    .sample_period = DENSE_SAMPLE_NS,
+                                    .exclude_kernel = 1};
+    int low = (int)syscall(SYS_perf_event_open, &event, 0, -1, -1, 0);
+    int file = fcntl(low, F_DUPFD_CLOEXEC, SAMPLES_DESCRIPTOR);
+    close(low);
+    return fcntl(file, F_SETOWN_EX, &(struct f_owner_ex){F_OWNER_TID, gettid()}) == 0 &&
+           fcntl(file, F_SETSIG, SIGPROF) == 0 && fcntl(file, F_SETFL, O_ASYNC) == 0;
 }
 
 /* Such a timer, unlike setitimer's, does not outlast an exec. */
@@ -67,7 +96,8 @@ static void start_sampling(const char *path)
     sigaction(SIGPROF, &(struct sigaction){.sa_sigaction = take_sample, .sa_flags = SA_SIGINFO | SA_RESTART},
               NULL);
     timer_t timer = NULL;
-    if (timer_create(CLOCK_PROCESS_CPUTIME_ID,
+    if (!(getenv(SWT_DENSE_VARIABLE) && start_event()) &&
+        timer_create(CLOCK_PROCESS_CPUTIME_ID,
                      &(struct sigevent){.sigev_notify = SIGEV_SIGNAL, .sigev_signo = SIGPROF}, &timer) == 0)
         timer_settime(timer, 0, &(struct itimerspec){{0, SAMPLE_NS}, {0, SAMPLE_NS}}, NULL);
 }

@@ -45,6 +45,42 @@ const char *swt_recording_text(const cJSON *json, const char *key)
     return cJSON_GetStringValue(cJSON_GetObjectItemCaseSensitive(json, key)) ?: "";
 }
 
+double swt_recording_number(const cJSON *json, const char *key)
+{
+    const cJSON *item = cJSON_GetObjectItemCaseSensitive(json, key);
+    return item ? item->valuedouble : 0;
+}
+
+int swt_recording_group_count(const cJSON *record)
+{
+    const cJSON *units = cJSON_GetObjectItem(record, "units");
+    return (int)swt_recording_number(cJSON_GetArrayItem(units, cJSON_GetArraySize(units) - 1), "group");
+}
+
+const char *swt_path_within(const char *path, const char *folder)
+{
+    size_t length = g_str_equal(folder, "/") ? 0 : strlen(folder);
+    return strncmp(path, folder, length) == 0 && (!path[length] || path[length] == '/')
+               ? path + length + (path[length] == '/')
+               : NULL;
+}
+
+char *swt_recording_copy_of(const cJSON *record, const char *folder, const char *path)
+{
+    g_autofree char *whole = g_canonicalize_filename(path, folder);
+    const char *inner = swt_path_within(whole, swt_recording_text(record, "root"));
+    return inner ? g_build_filename(swt_recording_text(record, "folder"), "data", inner, NULL) : NULL;
+}
+
+char *swt_recording_locate(const cJSON *record, const char *folder, const char *path)
+{
+    g_autofree char *whole = g_canonicalize_filename(path, folder);
+    g_autofree char *copy = swt_recording_copy_of(record, folder, path);
+    return copy && !g_file_test(whole, G_FILE_TEST_EXISTS) && g_file_test(copy, G_FILE_TEST_EXISTS)
+               ? g_steal_pointer(&copy)
+               : g_strdup(path);
+}
+
 char *swt_compiler_version(const char *compiler)
 {
     char *text = swt_tool_run(NULL, SWT_WORDS(compiler, "--version"), NULL) ?: g_strdup("");
@@ -52,13 +88,12 @@ char *swt_compiler_version(const char *compiler)
     return text;
 }
 
-bool swt_recording_check(const cJSON *record, bool allows_missing, GError **error)
+bool swt_recording_check(const cJSON *record, GError **error)
 {
     const char *folder = swt_recording_text(record, "folder");
     SWT_JSON_FOR_EACH(file, cJSON_GetObjectItem(record, "files")) {
         SwtHash hash;
-        if (swt_tree_hash_file(file->string, &hash, NULL) ? g_strcmp0(hash.text, file->valuestring) != 0
-                                                          : !allows_missing)
+        if (swt_tree_hash_file(file->string, &hash, NULL) && g_strcmp0(hash.text, file->valuestring) != 0)
             return swt_fail(error, SWT_ERROR_INPUT,
                             "%s has changed since %s was captured; capture the build again", file->string,
                             folder);
@@ -79,46 +114,71 @@ static void add_options(GStrvBuilder *words, const char *text)
     g_strv_builder_addv(words, (const char **)options);
 }
 
-static char *file_prefix(const cJSON *record, const cJSON *unit)
+bool swt_recording_chooses(const cJSON *config, const char *choice)
 {
-    int number = 1;
-    for (const cJSON *each = cJSON_GetObjectItem(record, "units")->child; each && each != unit;
-         each = each->next)
-        number++;
-    return g_strdup_printf("file%d_", number);
+    SWT_JSON_FOR_EACH(member, config)
+        if (g_str_equal(member->string + strcspn(member->string, "_") + 1, choice))
+            return true;
+    return false;
+}
+
+/* Flags may change a function so far that its profile is passed over. */
+static void add_profile(GStrvBuilder *words, const cJSON *record, const cJSON *unit, bool is_gcc,
+                        bool records)
+{
+    const char *folder = swt_recording_text(record, "folder");
+    if (is_gcc) {
+        add_options(words, records ? "-fprofile-generate"
+                                   : "-fprofile-use -fprofile-correction -Wno-coverage-mismatch");
+        /* GCC finds a profile, and the static functions in it, by this stem. */
+        g_strv_builder_add_many(words, "-dumpbase", swt_recording_text(unit, "profile"), NULL);
+        return;
+    }
+    g_autofree char *flag = records
+                                ? g_strconcat("-fprofile-instr-generate=", folder, "/profiles/raw/%m", NULL)
+                                : g_strconcat("-fprofile-instr-use=", folder, "/" SWT_CLANG_PROFILE, NULL);
+    g_strv_builder_add(words, flag);
+}
+
+static bool has_profile(const cJSON *record, const cJSON *unit, bool is_gcc)
+{
+    g_autofree char *path =
+        is_gcc ? g_strconcat(swt_recording_text(unit, "profile"), ".gcda", NULL)
+               : g_build_filename(swt_recording_text(record, "folder"), SWT_CLANG_PROFILE, NULL);
+    return g_file_test(path, G_FILE_TEST_EXISTS);
 }
 
 GStrv swt_recording_flags(const cJSON *record, const cJSON *unit, const cJSON *config)
 {
-    g_autofree char *own = file_prefix(record, unit), *mode_name = g_strconcat(own, "mode", NULL);
-    const char *mode = swt_recording_text(config, mode_name), *profile = swt_recording_text(unit, "profile");
-    if (g_str_equal(mode, "plain"))
-        config = NULL;
-    bool switches = config && *swt_recording_text(unit, "other") &&
-                    (*swt_recording_text(config, "compiler") != '\0') != g_str_equal(mode, "switch");
+    g_autofree char *prefix = g_strdup_printf(SWT_GROUP_PREFIX, (int)swt_recording_number(unit, "group"));
+    g_autoptr(cJSON) own = cJSON_CreateObject();
+    SWT_JSON_FOR_EACH(member, config)
+        if (g_str_has_prefix(member->string, prefix))
+            cJSON_AddStringToObject(own, member->string + strlen(prefix), member->valuestring ?: "");
+    bool switches = *swt_recording_text(unit, "other") && *swt_recording_text(own, "compiler");
     bool is_gcc = g_str_equal(swt_recording_text(unit, "family"), "gcc") != switches;
+    const char *pgo = swt_recording_text(own, "pgo"), *own_level = "";
+    bool records = g_str_equal(pgo, "generate");
+    bool is_guided =
+        *pgo && *swt_recording_text(unit, "profile") && (records || has_profile(record, unit, is_gcc));
+    SWT_JSON_FOR_EACH(option, cJSON_GetObjectItem(unit, "options"))
+        own_level = g_str_has_prefix(option->valuestring, "-O") ? option->valuestring : own_level;
+    /* GCC's profile fits only the level that it was recorded at. */
+    const char *level = is_guided && is_gcc ? "-O3" : swt_recording_text(own, "level");
+
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
     g_strv_builder_add(builder, swt_recording_text(unit, switches ? "other" : "compiler"));
-    SWT_JSON_FOR_EACH(parameter, cJSON_GetObjectItem(record, "parameters")) {
-        const char *name = parameter->valuestring ?: "", *text = swt_recording_text(config, name);
-        if (*text == '-' && !g_str_has_prefix(name, is_gcc ? "clang_" : "gcc_") &&
-            (!g_str_has_prefix(name, "file") || g_str_has_prefix(name, own)))
-            add_options(builder, text);
-    }
+    if (!g_str_equal(level, own_level) && !g_str_equal(own_level, "-Ofast"))
+        add_options(builder, level);
+    SWT_JSON_FOR_EACH(choice, own)
+        if (*choice->valuestring == '-' && !g_str_equal(choice->string, "level") &&
+            !g_str_has_prefix(choice->string, is_gcc ? "clang_" : "gcc_"))
+            add_options(builder, choice->valuestring);
     /* Only the family that links can read its own intermediate code. */
-    if (*swt_recording_text(config, "lto") && !switches)
-        add_options(builder, is_gcc ? "-flto -ffat-lto-objects" : "-flto");
-    /* GCC finds a profile, and the static functions in it, by this stem. Flags may change a function so far
-     * that its profile is passed over. */
-    const char *pgo = swt_recording_text(config, "pgo");
-    if (*pgo && *profile && !switches) {
-        add_options(builder,
-                    g_str_equal(pgo, "generate")
-                        ? "-fprofile-generate"
-                        : "-fprofile-use -fprofile-correction -Wno-coverage-mismatch -Wno-missing-profile");
-        g_autofree char *stem = g_strconcat(profile, swt_recording_text(config, "level"), NULL);
-        g_strv_builder_add_many(builder, "-dumpbase", stem, NULL);
-    }
+    if (*swt_recording_text(own, "lto") && !switches)
+        add_options(builder, "-flto");
+    if (is_guided)
+        add_profile(builder, record, unit, is_gcc, records);
     GStrv words = g_strv_builder_end(builder);
     if (!(words[1] || switches) || !swt_words_match(cJSON_GetObjectItem(unit, "options"), "^-Werror"))
         return words;
@@ -128,89 +188,9 @@ GStrv swt_recording_flags(const cJSON *record, const cJSON *unit, const cJSON *c
     return g_strv_builder_end(builder);
 }
 
-static bool run(const char *folder, GStrvBuilder *builder, GError **error)
-{
-    g_auto(GStrv) words = g_strv_builder_end(builder);
-    g_autofree char *output = swt_tool_run(folder, (const char *const *)words, error);
-    return output;
-}
-
-bool swt_recording_compile(const cJSON *unit, char *const *flags, const char *object, GError **error)
-{
-    g_autofree char *folder = g_path_get_dirname(object);
-    g_mkdir_with_parents(folder, 0777);
-    g_autoptr(GStrvBuilder) words = g_strv_builder_new();
-    g_strv_builder_add(words, flags[0]);
-    /* Fortran's modules are read where the build wrote them, and written beside the object. */
-    SWT_JSON_FOR_EACH(option, cJSON_GetObjectItem(unit, "options")) {
-        g_autofree char *word = g_strdup(option->valuestring ?: "");
-        if (g_str_has_prefix(word, "-J"))
-            word[1] = 'I';
-        g_strv_builder_add(words, word);
-    }
-    if (cJSON_IsTrue(cJSON_GetObjectItem(unit, "is_fortran")))
-        g_strv_builder_add_many(words, "-J", folder, NULL);
-    g_strv_builder_addv(words, (const char **)flags + 1);
-    /* Debugging information names the flags, and so would make equal code differ. */
-    g_strv_builder_add_many(words, "-g0", "-c", swt_recording_text(unit, "source"), "-o", object, NULL);
-    return run(swt_recording_text(unit, "folder"), words, error);
-}
-
-bool swt_recording_link(const cJSON *record, const cJSON *objects, const char *const *flags,
-                        const char *program, GError **error)
-{
-    g_autofree char *folder = g_path_get_dirname(program);
-    g_mkdir_with_parents(folder, 0777);
-    const cJSON *link = cJSON_GetObjectItem(record, "link");
-    g_autoptr(GStrvBuilder) words = g_strv_builder_new();
-    SWT_JSON_FOR_EACH(word, cJSON_GetObjectItem(link, "words")) {
-        const char *kept = word->valuestring ?: "", *fresh = swt_recording_text(objects, kept);
-        g_strv_builder_add(words, *fresh ? fresh : kept);
-    }
-    g_strv_builder_addv(words, (const char **)flags);
-    g_strv_builder_add_many(words, "-o", program, NULL);
-    return run(swt_recording_text(link, "folder"), words, error);
-}
-
-/* A unit in an archive replaces its member in a copy of that. */
-static bool build_unit(const cJSON *record, const cJSON *unit, const cJSON *config, const char *scratch,
-                       cJSON *objects, GError **error)
-{
-    const char *kept = swt_recording_text(unit, "object"), *archive = swt_recording_text(unit, "archive");
-    g_auto(GStrv) flags = swt_recording_flags(record, unit, config);
-    g_autofree char *prefix = file_prefix(record, unit), *name = g_path_get_basename(kept);
-    g_autofree char *object = g_build_filename(scratch, prefix, name, NULL);
-    if (!swt_recording_compile(unit, flags, object, error))
-        return false;
-    if (!*archive)
-        return cJSON_AddStringToObject(objects, kept, object);
-    g_autofree char *copy = g_strdup_printf("%s/%s.a", scratch, swt_hash_text(archive).text);
-    if (!*swt_recording_text(objects, archive) &&
-        !(swt_tree_copy_file(archive, copy, error) && cJSON_AddStringToObject(objects, archive, copy)))
-        return false;
-    g_autofree char *output = swt_tool_run(NULL, SWT_WORDS("ar", "rs", copy, object), error);
-    return output;
-}
-
-bool swt_recording_build(const cJSON *record, const cJSON *config, const char *folder, GError **error)
-{
-    g_autofree char *scratch = g_build_filename(folder, ".objects", NULL);
-    g_autofree char *program = g_build_filename(folder, swt_recording_text(record, "program"), NULL);
-    g_autoptr(cJSON) objects = cJSON_CreateObject();
-    const char *flag = *swt_recording_text(config, "lto")                           ? "-flto"
-                       : g_str_equal(swt_recording_text(config, "pgo"), "generate") ? "-fprofile-generate"
-                                                                                    : NULL;
-    bool is_built = true;
-    SWT_JSON_FOR_EACH(unit, cJSON_GetObjectItem(record, "units"))
-        is_built = is_built && build_unit(record, unit, config, scratch, objects, error);
-    is_built = is_built && swt_recording_link(record, objects, SWT_WORDS(flag), program, error);
-    swt_tree_remove(scratch);
-    return is_built;
-}
-
 GStrv swt_preload_environment(bool intercepts, GError **error)
 {
-    g_autofree char *library = swt_private_file("swarmtune-preload.so", error);
+    g_autofree char *library = swt_private_file(SWT_PRELOAD_LIBRARY, error);
     g_autofree char *program = library ? swt_private_file(SWT_COMPILER_PROGRAM, error) : NULL;
     if (program && strpbrk(library, " :"))
         g_set_error(error, SWT_ERROR, SWT_ERROR_MACHINE,

@@ -1,193 +1,296 @@
 #include "capture/compiler/search.h"
 
+#include "capture/compiler/choices.h"
 #include "problem/space/config.h"
-#include "tune/rounds.h"
 
 #include <math.h>
 
-enum { ATTEMPTS = 1000, GROUP = 4, SCATTERED = 8, CUT_ROUNDS = 3, FINAL_ROUNDS = 7 };
+enum { ATTEMPTS = 1000, NEW_PASSES = 6, LTO_PERIOD = 12 };
 
-#define LEVER_CHANCE 0.3
-#define INDIFFERENCE 1.01
+#define RUN_NOISE 0.015   /* of a whole run's time */
+#define FLAG_COST 0.001   /* what a flag must gain to be kept, so that idle ones do not gather */
+#define CLOSING_SHARE 0.2 /* of the time, for re-measuring and cutting down */
 
-static bool is_pass(const SwtParameter *parameter)
+/* The passes and limits whose defaults are often wrong for a hot loop get half of all draws. */
+#define PROMISING                                                                                         \
+    "unroll_loops|vectorize|vect_cost|predictive|tree_pre|ivopts|if_conv|schedule_insns|sched_pressure|"  \
+    "ira_(algo|region|loop)|rename|prefetch|peel_loops|peel_times|unroll_times|inline_insns_auto|tracer|" \
+    "align_(loops|functions)|gcc_gcse$|reorder_blocks_alg|crossjump|split_paths|code_hoist|tree_ter|^clang_"
+
+/* Tried first, for all groups alike; the likeliest gains lead. Predictions choose among these. */
+static const char *const OPENINGS[] = {
+    "level=-O3 architecture compiler",
+    "level=-O3 architecture pgo",
+    "level=-O3 architecture gcc_unroll_loops=-funroll-loops "
+    "gcc_predictive_commoning=-fno-predictive-commoning",
+    "level=-O3 pgo lto",
+    "level=-O3 architecture compiler pgo",
+    "level=-O3 architecture prefer_vector_width=-mprefer-vector-width=512",
+    "level=-O3",
+    "level=-O2 architecture",
+    "level=-O3 architecture",
+    "level=-O3 compiler",
+    "level=-O3 architecture compiler prefer_vector_width=-mprefer-vector-width=256",
+    "level=-O3 architecture pgo lto",
+    "level=-O3 architecture " SWT_FAST_CHOICE,
+    "level=-Os",
+};
+
+/* What all trials with one row say of a group's time. */
+typedef struct {
+    const SwtChoice *row;
+    double weight, weighted_sum; /* of logarithms */
+} Estimate;
+
+size_t swt_flags_row_length(const SwtSpace *space, const cJSON *record)
 {
-    return g_str_has_prefix(parameter->name, "gcc_") || g_str_has_prefix(parameter->name, "clang_");
+    return swt_space_parameter_count(space) / (size_t)swt_recording_group_count(record);
 }
 
-static bool was_tried(const SwtSession *session, size_t parameter, SwtChoice choice)
+const char *swt_flags_choice_name(const char *parameter)
 {
-    for (guint index = 0; index < session->entries->len; index++)
-        if (((SwtEntry *)session->entries->pdata[index])->config[parameter] == choice)
+    return (strchr(parameter, '_') ?: "_") + 1;
+}
+
+/* In the first row; SIZE_MAX where there is none. */
+static size_t find_choice(const SwtSpace *space, const char *name)
+{
+    for (size_t index = 0; index < swt_space_parameter_count(space); index++)
+        if (g_str_equal(swt_flags_choice_name(swt_space_parameters(space)[index].name), name))
+            return index;
+    return SIZE_MAX;
+}
+
+void swt_flags_choose(const SwtSpace *space, const char *name, const char *value, SwtChoice *row)
+{
+    size_t index = find_choice(space, name);
+    const SwtParameter *parameter = index == SIZE_MAX ? NULL : &swt_space_parameters(space)[index];
+    char buffer[SWT_NUMBER_TEXT_SIZE];
+    for (size_t choice = parameter ? parameter->value_count : 0; choice-- > 1;)
+        if (!value || g_str_equal(swt_value_text(parameter->values[choice], buffer), value))
+            row[index] = (SwtChoice)choice;
+}
+
+double swt_flags_share(const double *samples, int groups, int group)
+{
+    double sum = 0;
+    for (int each = 0; each < groups; each++)
+        sum += samples[each] + 1;
+    return groups > 1 ? (samples[group] + 1) / sum : 1;
+}
+
+bool swt_flags_seek_speed(const SwtSession *session)
+{
+    return swt_goal_objective_count(session->goal) == 1 && swt_goal_time_objective(session->goal) == 0 &&
+           !*swt_goal_limits(session->goal);
+}
+
+static const SwtFlagGuide *guide_of(const SwtSession *session)
+{
+    return (const SwtFlagGuide *)session->guide;
+}
+
+/* Link-time optimisation moves work between files, so such trials say nothing of a single one. */
+static GHashTable *estimate_rows(const SwtSession *session, int group)
+{
+    const SwtSpace *space = session->problem->space;
+    int groups = swt_recording_group_count(guide_of(session)->record);
+    size_t length = swt_flags_row_length(space, guide_of(session)->record), lto = find_choice(space, "lto");
+    GHashTable *estimates =
+        g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref, g_free);
+    for (guint index = 0; index < session->entries->len; index++) {
+        const SwtEntry *entry = session->entries->pdata[index];
+        const SwtChoice *row = entry->config + (size_t)group * length;
+        if (!swt_entry_is_feasible(entry) || (lto != SIZE_MAX && row[lto]))
+            continue;
+        const double *samples = entry->metrics + 1; /* after the code size */
+        double share = swt_flags_share(samples, groups, group);
+        /* Regular samples vary about half as much as random ones would. */
+        double variance = RUN_NOISE * RUN_NOISE + (groups > 1 ? (1 - share) / (samples[group] + 1) / 2 : 0);
+        if (!isfinite(variance))
+            continue;
+        g_autoptr(GBytes) key = g_bytes_new_static(row, length * sizeof *row);
+        Estimate *estimate = g_hash_table_lookup(estimates, key);
+        if (!estimate)
+            g_hash_table_insert(estimates, g_steal_pointer(&key),
+                                estimate = g_memdup2(&(Estimate){.row = row}, sizeof(Estimate)));
+        estimate->weight += 1 / variance;
+        estimate->weighted_sum += log(share * entry->trial.metrics[SWT_METRIC_TIME]) / variance;
+    }
+    return estimates;
+}
+
+/* Without `random`, luck counts against a row. With it, any row that may be the best has a chance. */
+static void choose_row(const SwtSession *session, int group, GRand *random, SwtChoice *row)
+{
+    size_t length = swt_flags_row_length(session->problem->space, guide_of(session)->record);
+    g_autoptr(GHashTable) estimates = estimate_rows(session, group);
+    g_autoptr(GList) all = g_hash_table_get_values(estimates);
+    double least = INFINITY;
+    memset(row, 0, length * sizeof *row);
+    for (const GList *each = all; each; each = each->next) {
+        const Estimate *estimate = each->data;
+        double doubt = random ? g_rand_double_range(random, -1, 1) : 1;
+        double score = estimate->weighted_sum / estimate->weight + doubt / sqrt(estimate->weight);
+        for (size_t index = 0; index < length; index++)
+            score += estimate->row[index] ? FLAG_COST : 0;
+        if (score < least)
+            memcpy(row, estimate->row, length * sizeof *row);
+        least = MIN(least, score);
+    }
+}
+
+void swt_flags_combine(const SwtSession *session, SwtChoice *config)
+{
+    const cJSON *record = guide_of(session)->record;
+    for (int group = 0; group < swt_recording_group_count(record); group++)
+        choose_row(session, group, NULL,
+                   config + (size_t)group * swt_flags_row_length(session->problem->space, record));
+}
+
+/* One group's part of a configuration and of the space. */
+typedef struct {
+    SwtChoice *choices;
+    const SwtParameter *parameters;
+    size_t length;
+    GRand *random;
+} Row;
+
+/* Changes a choice whose name matches, and is of the compiler that the row has. */
+static void change(const Row *row, const char *pattern, const char *idle_family)
+{
+    g_autoptr(GRegex) names = g_regex_new(pattern, G_REGEX_RAW, 0, NULL);
+    for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
+        gint32 index = g_rand_int_range(row->random, 0, (gint32)row->length);
+        gint32 count = (gint32)row->parameters[index].value_count;
+        const char *name = swt_flags_choice_name(row->parameters[index].name);
+        if (count > 1 && !g_str_has_prefix(name, idle_family) && g_regex_match(names, name, 0, NULL)) {
+            row->choices[index] = (row->choices[index] + g_rand_int_range(row->random, 1, count)) % count;
+            return;
+        }
+    }
+}
+
+/* The prefix of the choices that do nothing for the group's hottest unit. */
+static const char *idle_family(const SwtSession *session, int group, const SwtChoice *row)
+{
+    const cJSON *unit = cJSON_GetArrayItem(cJSON_GetObjectItem(guide_of(session)->record, "units"), group);
+    size_t compiler = find_choice(session->problem->space, "compiler");
+    bool switches = compiler != SIZE_MAX && row[compiler] && *swt_recording_text(unit, "other");
+    return g_str_equal(swt_recording_text(unit, "family"), "gcc") != switches ? "clang_" : "gcc_";
+}
+
+/* Drops half of the passes, changes a general choice or one for a function, or changes several passes. */
+static void mutate(const SwtSession *session, int group, const Row *row)
+{
+    const char *idle = idle_family(session, group, row->choices);
+    int passes = 0;
+    for (size_t index = 0; index < row->length; index++)
+        passes += row->choices[index] && strstr(row->parameters[index].name, "_gcc_");
+    double draw = g_rand_double(row->random);
+    bool drops = g_rand_double(row->random) < passes / (passes + 16.0), is_gcc = *idle == 'c';
+    if (!drops && draw < 0.3)
+        change(row, "^(?!gcc_|clang_|lto)", idle);
+    else if (!drops && draw < 0.4 && is_gcc)
+        change(row, "^" SWT_FUNCTION_CHOICE "\\d", idle);
+    else /* few of GCC's passes change a given file, and most of Clang's choices do */
+        for (int count = 0; !drops && count < (is_gcc ? NEW_PASSES : 1); count++)
+            change(row, count % 2 ? "^gcc_(?!function\\d)" : PROMISING, idle);
+    idle = idle_family(session, group, row->choices);
+    for (size_t index = 0; index < row->length; index++) {
+        const char *name = swt_flags_choice_name(row->parameters[index].name);
+        if (g_str_has_prefix(name, idle) ||
+            (drops && g_str_has_prefix(name, "gcc_") && g_rand_boolean(row->random)))
+            row->choices[index] = 0;
+    }
+}
+
+static void choose_for_all(const SwtSession *session, const char *choices, SwtChoice *config)
+{
+    const SwtSpace *space = session->problem->space;
+    size_t length = swt_flags_row_length(space, guide_of(session)->record);
+    g_auto(GStrv) words = g_strsplit(choices, " ", -1);
+    for (char **word = words; *word; word++) {
+        g_auto(GStrv) parts = g_strsplit(*word, "=", 2);
+        for (size_t start = 0; start < swt_space_parameter_count(space); start += length)
+            swt_flags_choose(space, parts[0], parts[1], config + start);
+    }
+}
+
+static bool claim_opening(const SwtSession *session, SwtSearch *search, SwtChoice *config)
+{
+    size_t count = G_N_ELEMENTS(OPENINGS), shift = swt_flags_seek_speed(session) ? 0 : count - 1;
+    for (size_t index = 0; index < count - !shift; index++) { /* the last is for size, and then leads */
+        memset(config, 0, swt_space_parameter_count(session->problem->space) * sizeof *config);
+        choose_for_all(session, OPENINGS[(index + shift) % count], config);
+        if (swt_search_claim(search, config))
             return true;
+    }
     return false;
 }
 
-static void change(const SwtParameter *parameters, size_t index, GRand *random, SwtChoice *config)
+static bool claim_mutation(const SwtSession *session, SwtSearch *search, SwtChoice *config)
 {
-    size_t count = parameters[index].value_count;
-    if (count > 1)
-        config[index] = (config[index] + (SwtChoice)g_rand_int_range(random, 1, (gint32)count)) % count;
-}
-
-/* Changes one choice that is no pass; or some neighbouring passes, which are related, and some others. */
-static void mutate(const SwtSpace *space, GRand *random, SwtChoice *config)
-{
-    const SwtParameter *parameters = swt_space_parameters(space);
-    gint32 count = (gint32)swt_space_parameter_count(space);
-    bool wants_pass = g_rand_double(random) > LEVER_CHANCE;
-    for (int attempt = 0, changes = 0; attempt < ATTEMPTS && changes < (wants_pass ? SCATTERED : 1);
-         attempt++) {
-        gint32 index = g_rand_int_range(random, 0, count);
-        if (is_pass(&parameters[index]) != wants_pass)
-            continue;
-        change(parameters, index, random, config);
-        for (gint32 next = index + 1; wants_pass && changes == 0 && next < MIN(index + GROUP, count); next++)
-            if (is_pass(&parameters[next]) && g_rand_boolean(random))
-                change(parameters, next, random, config);
-        changes++;
-    }
-}
-
-/* Each choice for the whole program is tried once on the best so far. Then the best is mutated. */
-static SwtGuidance propose(const SwtSession *session, SwtSearch *search, G_GNUC_UNUSED double budget,
-                           SwtChoice *config)
-{
-    const SwtFlagGuide *guide = (const SwtFlagGuide *)session->guide;
-    SwtSpace *space = session->problem->space;
-    const SwtParameter *parameters = swt_space_parameters(space);
-    const SwtChoice *best = session->best ? session->best->config : session->problem->start;
-    size_t count = swt_space_parameter_count(space);
-    if (!guide->proposes || count == 0)
-        return SWT_GUIDANCE_NONE;
-    for (SwtChoice choice = 1; choice <= 2; choice++) {
-        for (size_t index = 0; index < count; index++) {
-            if (is_pass(&parameters[index]) || g_str_has_prefix(parameters[index].name, "file") ||
-                choice >= parameters[index].value_count || was_tried(session, index, choice))
-                continue;
-            memcpy(config, best, count * sizeof *config);
-            config[index] = choice;
-            if (swt_space_valid(space, config) && swt_search_claim(search, config))
-                return SWT_GUIDANCE_CLAIMED;
-        }
-    }
+    const SwtFlagGuide *guide = guide_of(session);
+    const SwtSpace *space = session->problem->space;
+    size_t length = swt_flags_row_length(space, guide->record);
+    int groups = swt_recording_group_count(guide->record);
     g_autoptr(GRand) random = g_rand_new_with_seed_array((guint32[]){guide->seed, session->entries->len}, 2);
+    g_autoptr(GPtrArray) front = swt_flags_seek_speed(session) ? NULL : swt_session_front(session);
+    const SwtEntry *parent =
+        front && front->len ? front->pdata[g_rand_int_range(random, 0, (gint32)front->len)] : NULL;
     for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
-        memcpy(config, best, count * sizeof *config);
-        mutate(space, random, config);
-        if (swt_space_valid(space, config) && swt_search_claim(search, config))
-            return SWT_GUIDANCE_CLAIMED;
+        for (int group = 0; group < groups; group++) {
+            size_t start = (size_t)group * length;
+            Row row = {config + start, swt_space_parameters(space) + start, length, random};
+            if (parent)
+                memcpy(row.choices, parent->config + start, length * sizeof *config);
+            else
+                choose_row(session, group, random, row.choices);
+            if (!parent || g_rand_int_range(random, 0, groups) == 0)
+                mutate(session, group, &row);
+        }
+        if (swt_search_claim(search, config))
+            return true;
     }
-    return SWT_GUIDANCE_NONE;
+    return false;
 }
 
-/* The time that the search knows for this code, after at most one run; NAN for a failure. */
-static bool look_up(SwtSession *session, const SwtChoice *config, double *ms, GError **error)
+/* Whether a trial that starts now would end in the time for closing. */
+static bool is_late(const SwtSession *session)
 {
-    SwtEvaluator *evaluator = session->evaluator;
-    evaluator->demand(evaluator, (SwtPace){.batch = 1, .best_ms = 0});
-    evaluator->submit(evaluator, 0, config, SWT_EFFORT_SEARCH);
-    SwtEvaluation done;
-    while (!evaluator->take(evaluator, &done))
-        if (!swt_session_work(session, G_MAXINT64, error))
-            return false;
-    *ms = done.trial.status == SWT_STATUS_OK ? done.trial.metrics[SWT_METRIC_TIME] : NAN;
-    swt_trial_clear(&done.trial);
-    return true;
-}
-
-static bool is_as_fast(const SwtContender *contender, const SwtContender *other)
-{
-    return contender->trial.status == SWT_STATUS_OK &&
-           (other->trial.status != SWT_STATUS_OK || contender->trial.metrics[SWT_METRIC_TIME] <=
-                                                        INDIFFERENCE * other->trial.metrics[SWT_METRIC_TIME]);
-}
-
-/* Equal times mean equal code. */
-static bool loses_nothing(SwtSession *session, SwtChoice *cut, SwtChoice *kept, bool *is_free, GError **error)
-{
-    double cut_ms = NAN, kept_ms = NAN;
-    if (!look_up(session, cut, &cut_ms, error) || !look_up(session, kept, &kept_ms, error))
-        return false;
-    *is_free = cut_ms == kept_ms;
-    if (*is_free || isnan(cut_ms))
-        return true;
-    g_auto(SwtRounds) rounds = {0};
-    swt_rounds_init(&rounds, session);
-    SwtEntry entry = {.config = cut};
-    const SwtContender *shorter = swt_rounds_enter(&rounds, &entry),
-                       *winner = swt_rounds_enter(&rounds, session->best);
-    while (rounds.round < CUT_ROUNDS)
-        if (!swt_rounds_run(&rounds, error))
-            return false;
-    *is_free = is_as_fast(shorter, winner);
-    return true;
-}
-
-/* Drops the flags that are set from `first` to before `end`: all together, or else each half in the same way.
- */
-static bool drop(SwtSession *session, SwtChoice *kept, const size_t *first, const size_t *end, GError **error)
-{
-    SwtSpace *space = session->problem->space;
-    if (first == end || swt_session_elapsed_s(session) > ((const SwtFlagGuide *)session->guide)->cut_end_s)
-        return true;
-    g_autofree SwtChoice *cut = swt_config_copy(space, kept);
-    for (const size_t *index = first; index < end; index++)
-        cut[*index] = session->problem->start[*index];
-    bool is_free = false;
-    if (swt_space_valid(space, cut) && !loses_nothing(session, cut, kept, &is_free, error))
-        return false;
-    if (is_free)
-        memcpy(kept, cut, swt_config_width(space) * sizeof *kept);
-    const size_t *middle = first + (end - first) / 2;
-    return is_free || middle == first ||
-           (drop(session, kept, middle, end, error) && drop(session, kept, first, middle, error));
-}
-
-/* Of the default, the cut and the whole winner, the simplest that is as fast as the others wins. */
-static bool crown(SwtSession *session, const SwtChoice *kept, GError **error)
-{
-    g_auto(SwtRounds) rounds = {0};
-    swt_rounds_init(&rounds, session);
-    SwtContender *standard = swt_rounds_enter(&rounds, session->default_entry);
-    SwtContender *cut =
-        swt_rounds_enter(&rounds, swt_session_find(session, kept) ?: swt_session_add(session, kept));
-    SwtContender *whole = swt_rounds_enter(&rounds, session->best);
-    while (rounds.round < CUT_ROUNDS ||
-           (rounds.round < FINAL_ROUNDS &&
-            swt_session_elapsed_s(session) < ((const SwtFlagGuide *)session->guide)->cut_end_s))
-        if (!swt_rounds_run(&rounds, error))
-            return false;
-    SwtContender *winner = is_as_fast(cut, whole) ? cut : whole;
-    winner = is_as_fast(standard, winner) ? standard : winner;
-    for (guint index = 0; index < rounds.contenders->len; index++) {
-        SwtContender *each = rounds.contenders->pdata[index];
-        if (!swt_rounds_settle(&rounds, each, each == winner ? SWT_STAGE_WINNER : SWT_STAGE_FINALIST, error))
-            return false;
+    double trial_ms = 0;
+    for (guint index = 0; index < session->entries->len; index++) {
+        const double *metrics = ((SwtEntry *)session->entries->pdata[index])->trial.metrics;
+        trial_ms +=
+            fmax(metrics[SWT_METRIC_BUILD_TIME] + metrics[SWT_METRIC_TIME], 0) / session->entries->len;
     }
-    session->best = winner->trial.status == SWT_STATUS_OK ? winner->entry : NULL;
-    return true;
+    return swt_session_elapsed_s(session) + 1e-3 * trial_ms > (1 - CLOSING_SHARE) * guide_of(session)->end_s;
 }
 
-static bool cut_down(SwtSession *session, GError **error)
+static bool claim(const SwtSession *session, SwtSearch *search, SwtChoice *config)
 {
-    const SwtProblem *problem = session->problem;
-    if (!session->best || session->best->stage != SWT_STAGE_WINNER || session->measured == 0 ||
-        !session->default_entry || session->best == session->default_entry)
+    const SwtFlagGuide *guide = guide_of(session);
+    if (guide->predicted)
+        return swt_search_claim(search,
+                                memcpy(config, guide->predicted,
+                                       swt_space_parameter_count(session->problem->space) * sizeof *config));
+    if (is_late(session))
+        return false;
+    if (claim_opening(session, search, config))
         return true;
-    g_autofree SwtChoice *kept = swt_config_copy(problem->space, session->best->config);
-    g_autofree size_t *set = g_new(size_t, swt_config_width(problem->space));
-    size_t count = 0;
-    for (size_t index = 0; index < swt_space_parameter_count(problem->space); index++)
-        if (kept[index] != problem->start[index])
-            set[count++] = index;
-    swt_rounds_start_afresh(session);
-    return drop(session, kept, set + count / 2, set + count, error) &&
-           drop(session, kept, set, set + count / 2, error) && crown(session, kept, error);
+    /* The groups' best rows together are built from the cache, and each gets a second measurement. */
+    swt_flags_combine(session, config);
+    if (session->entries->len % LTO_PERIOD == 0)
+        choose_for_all(session, "lto", config);
+    return (swt_flags_seek_speed(session) && swt_search_claim(search, config)) ||
+           claim_mutation(session, search, config);
 }
 
-SwtFlagGuide swt_flag_guide(guint64 seed, bool proposes, double cut_end_s)
+SwtGuidance swt_flags_propose(const SwtSession *session, SwtSearch *search, G_GNUC_UNUSED double budget,
+                              SwtChoice *config)
 {
-    return (SwtFlagGuide){
-        {.propose = propose, .refine = cut_down}, (guint32)(seed ^ seed >> 32), proposes, cut_end_s};
+    return !guide_of(session)->proposes     ? SWT_GUIDANCE_NONE
+           : claim(session, search, config) ? SWT_GUIDANCE_CLAIMED
+                                            : SWT_GUIDANCE_FINISHED;
 }

@@ -1,24 +1,16 @@
 #include "capture/compiler/units.h"
 
 #include "base/tree.h"
-
-enum { FIRST_GCC_WITH_DUMPBASE = 11 };
-
-#define LEAST_SHARE 0.01
+#include "capture/compiler/building.h"
+#include "capture/compiler/preload.h"
 
 typedef struct {
     cJSON *record, *calls;
     cJSON *compiled; /* units by the path of their object */
+    cJSON *shared;   /* logged calls by the path of the shared library that they link */
+    cJSON *inputs;   /* what stands for an input of a link, by its path */
     unsigned kept_count;
 } Reader;
-
-const char *swt_path_within(const char *path, const char *folder)
-{
-    size_t length = g_str_equal(folder, "/") ? 0 : strlen(folder);
-    return strncmp(path, folder, length) == 0 && (!path[length] || path[length] == '/')
-               ? path + length + (path[length] == '/')
-               : NULL;
-}
 
 static char *real_path(const char *folder, const char *path)
 {
@@ -59,7 +51,6 @@ static void note_compilation(const Reader *reader, const SwtCompilerCall *call, 
         g_autoptr(cJSON) unit = unit_new(call, folder, source->valuestring);
         if (!path || !*swt_recording_text(unit, "path"))
             continue;
-        cJSON_AddStringToObject(unit, "target", target);
         cJSON_DeleteItemFromObjectCaseSensitive(reader->compiled, path);
         cJSON_AddItemToObject(reader->compiled, path, g_steal_pointer(&unit));
     }
@@ -88,8 +79,12 @@ static const cJSON *read_calls(const Reader *reader, char *const *command, char 
             note_compilation(reader, &call, folder);
         g_autofree char *path =
             call.kind == SWT_CALL_LINKS ? real_path(folder, call.output ?: "a.out") : NULL;
-        if (!path || g_strv_contains((const char *const *)call.words, "-shared") ||
-            (is_named && !names(command, path)))
+        bool is_shared = path && g_strv_contains((const char *const *)call.words, "-shared");
+        if (is_shared) {
+            cJSON_DeleteItemFromObjectCaseSensitive(reader->shared, path);
+            cJSON_AddItemToObject(reader->shared, path, cJSON_Duplicate(logged, true));
+        }
+        if (!path || is_shared || (is_named && !names(command, path)))
             continue;
         is_named = names(command, path);
         is_one_of_several |= *program && !g_str_equal(*program, path);
@@ -122,8 +117,7 @@ static void add_unit(const Reader *reader, const cJSON *unit, const char *object
     cJSON_AddItemToArray(cJSON_GetObjectItem(reader->record, "units"), copy);
 }
 
-/* Their objects stay where the build put them, since only their symbols are read. */
-static void add_members(const Reader *reader, const char *archive)
+static void add_members(Reader *reader, const char *archive)
 {
     g_autofree char *listing = swt_tool_run(NULL, SWT_WORDS("ar", "t", archive), NULL);
     g_auto(GStrv) members = g_strsplit(listing ?: "", "\n", -1);
@@ -136,12 +130,13 @@ static void add_members(const Reader *reader, const char *archive)
                                          unit->string),
                                NULL)
                 : NULL;
-        if (is_same)
-            add_unit(reader, unit, unit->string, archive);
+        g_autofree char *kept = is_same ? next_kept(reader, name) : NULL;
+        if (kept && swt_tree_copy_file(unit->string, kept, NULL))
+            add_unit(reader, unit, kept, archive);
     }
 }
 
-/* The archive that -lNAME finds in a folder of -L, or NULL. */
+/* The library that -lNAME finds in a folder of -L, or NULL. */
 static char *find_library(const SwtCompilerCall *call, const char *folder, const char *name)
 {
     for (char **word = call->words + 1; *word; word++) {
@@ -153,10 +148,12 @@ static char *find_library(const SwtCompilerCall *call, const char *folder, const
                         *archive_name = g_strconcat(stem, ".a", NULL);
         g_autofree char *shared = real_path(folder, shared_name), *archive = real_path(folder, archive_name);
         if (shared || archive)
-            return shared ? NULL : g_steal_pointer(&archive);
+            return g_strdup(shared ?: archive);
     }
     return NULL;
 }
+
+static bool read_link(Reader *reader, const cJSON *logged, const char *output, GError **error);
 
 /* Sets `kept` where a copy stands for the word. */
 static bool keep_input(Reader *reader, const SwtCompilerCall *call, const char *folder, size_t index,
@@ -168,20 +165,23 @@ static bool keep_input(Reader *reader, const SwtCompilerCall *call, const char *
         g_autofree char *name = g_strconcat(word, ".o", NULL);
         *kept = next_kept(reader, name);
         add_unit(reader, unit, *kept, NULL);
-        return swt_recording_compile(unit, (char *[]){call->words[0], NULL}, *kept, error);
+        return swt_recording_compile(reader->record, unit, (char *[]){call->words[0], NULL}, *kept, error);
     }
     g_autofree char *path = g_str_has_prefix(word, "-l")           ? find_library(call, folder, word + 2)
                             : call->roles[index] == SWT_WORD_INPUT ? real_path(folder, word)
                                                                    : NULL;
     bool is_archive = path && g_str_has_suffix(path, ".a");
     const cJSON *unit = path ? cJSON_GetObjectItemCaseSensitive(reader->compiled, path) : NULL;
-    if (!unit && !is_archive && !(path && g_str_has_suffix(path, ".o")))
+    const cJSON *shared = path ? cJSON_GetObjectItemCaseSensitive(reader->shared, path) : NULL;
+    if (!unit && !shared && !is_archive && !(path && g_str_has_suffix(path, ".o")))
         return true;
-    SWT_JSON_FOR_EACH(earlier, cJSON_GetObjectItem(reader->record, "inputs"))
+    SWT_JSON_FOR_EACH(earlier, reader->inputs)
         if (g_str_equal(earlier->string, path))
             return (*kept = g_strdup(earlier->valuestring)) != NULL;
     *kept = next_kept(reader, path);
-    cJSON_AddStringToObject(cJSON_GetObjectItem(reader->record, "inputs"), path, *kept);
+    cJSON_AddStringToObject(reader->inputs, path, *kept);
+    if (shared)
+        return read_link(reader, shared, *kept, error);
     if (!swt_tree_copy_file(path, *kept, error))
         return false;
     if (unit)
@@ -191,15 +191,15 @@ static bool keep_input(Reader *reader, const SwtCompilerCall *call, const char *
     return true;
 }
 
-static bool read_link(Reader *reader, const cJSON *logged, GError **error)
+static bool read_link(Reader *reader, const cJSON *logged, const char *output, GError **error)
 {
     const char *folder = swt_recording_text(logged, "folder");
     g_auto(SwtCompilerCall) call = parse(logged);
-    cJSON *link = cJSON_AddObjectToObject(reader->record, "link"),
-          *words = cJSON_AddArrayToObject(link, "words");
+    g_autoptr(cJSON) link = cJSON_CreateObject();
+    cJSON *words = cJSON_AddArrayToObject(link, "words"),
+          *links = cJSON_GetObjectItem(reader->record, "links");
+    cJSON_AddStringToObject(link, "output", output);
     cJSON_AddStringToObject(link, "folder", folder);
-    cJSON_AddArrayToObject(reader->record, "units");
-    cJSON_AddObjectToObject(reader->record, "inputs");
     for (size_t index = 0; call.words[index]; index++) {
         g_autofree char *kept = NULL;
         if (!keep_input(reader, &call, folder, index, &kept, error))
@@ -207,17 +207,23 @@ static bool read_link(Reader *reader, const cJSON *logged, GError **error)
         if (call.roles[index] != SWT_WORD_OUTPUT && call.roles[index] != SWT_WORD_SIDE_OUTPUT)
             cJSON_AddItemToArray(words, cJSON_CreateString(kept ?: call.words[index]));
     }
-    cJSON_DeleteItemFromObject(reader->record, "inputs");
-    return true;
+    cJSON_AddItemToArray(links, g_steal_pointer(&link));
+    return cJSON_GetArraySize(links) <= SWT_MOST_PARTS ||
+           swt_fail(error, SWT_ERROR_INPUT, "the program has more than %d shared libraries of its own",
+                    SWT_MOST_PARTS - 1);
 }
 
 static void add_file(cJSON *record, const char *folder, const char *name)
 {
     cJSON *files = cJSON_GetObjectItem(record, "files") ?: cJSON_AddObjectToObject(record, "files");
     g_autofree char *path = real_path(folder, name);
+    g_autofree char *data = g_build_filename(swt_recording_text(record, "folder"), "data", NULL);
+    const char *generated = path ? swt_path_within(path, data) : NULL; /* is watched where a build puts it */
+    g_autofree char *watched =
+        generated ? g_build_filename(swt_recording_text(record, "root"), generated, NULL) : g_strdup(path);
     SwtHash hash;
-    if (path && !*swt_recording_text(files, path) && swt_tree_hash_file(path, &hash, NULL))
-        cJSON_AddStringToObject(files, path, hash.text);
+    if (path && !*swt_recording_text(files, watched) && swt_tree_hash_file(path, &hash, NULL))
+        cJSON_AddStringToObject(files, watched, hash.text);
 }
 
 bool swt_units_read(cJSON *record, const char *log, char *const *command, char **program, GError **error)
@@ -228,9 +234,12 @@ bool swt_units_read(cJSON *record, const char *log, char *const *command, char *
     g_autoptr(cJSON) calls = cJSON_CreateArray(), compiled = cJSON_CreateObject();
     for (char **line = lines; *line; line++)
         cJSON_AddItemToArray(calls, cJSON_Parse(*line));
-    Reader reader = {record, calls, compiled, 0};
+    g_autoptr(cJSON) shared = cJSON_CreateObject(), inputs = cJSON_CreateObject();
+    Reader reader = {record, calls, compiled, shared, inputs, 0};
+    cJSON_AddArrayToObject(record, "links");
+    cJSON_AddArrayToObject(record, "units");
     const cJSON *link = read_calls(&reader, command, program, error);
-    if (!link || !read_link(&reader, link, error))
+    if (!link || !read_link(&reader, link, "", error))
         return false;
     cJSON_AddStringToObject(record, "program",
                             swt_path_within(*program, swt_recording_text(record, "root"))
@@ -238,89 +247,6 @@ bool swt_units_read(cJSON *record, const char *log, char *const *command, char *
     SWT_JSON_FOR_EACH(unit, cJSON_GetObjectItem(record, "units"))
         add_file(record, "/", swt_recording_text(unit, "path"));
     return true;
-}
-
-typedef void FunctionVisitor(const char *name, guint64 start, guint64 size, void *data);
-
-static bool visit_functions(const char *path, FunctionVisitor *visit, void *data, GError **error)
-{
-    g_autofree char *listing = swt_tool_run(NULL, SWT_WORDS("nm", "-P", "--defined-only", path), error);
-    g_auto(GStrv) lines = g_strsplit(listing ?: "", "\n", -1);
-    for (char **line = lines; *line; line++) {
-        g_auto(GStrv) fields = g_strsplit(*line, " ", -1);
-        if (g_strv_length(fields) >= 4 && strchr("tTW", *fields[1]))
-            visit(fields[0], g_ascii_strtoull(fields[2], NULL, 16), g_ascii_strtoull(fields[3], NULL, 16),
-                  data);
-    }
-    return listing;
-}
-
-typedef struct {
-    const guint64 *samples;
-    size_t count;
-    cJSON *shares; /* by function */
-    double sum;
-} Profile;
-
-static void count_samples(const char *name, guint64 start, guint64 size, void *data)
-{
-    Profile *profile = data;
-    double hits = 0;
-    for (size_t index = 0; index < profile->count; index++)
-        hits += profile->samples[index] - start < size;
-    if (hits > 0)
-        cJSON_AddNumberToObject(profile->shares, name, hits / (double)profile->count);
-}
-
-static void sum_shares(const char *name, G_GNUC_UNUSED guint64 start, G_GNUC_UNUSED guint64 size, void *data)
-{
-    Profile *profile = data;
-    SWT_JSON_FOR_EACH(share, profile->shares)
-        profile->sum += g_str_equal(share->string, name) ? share->valuedouble : 0;
-}
-
-static void insert_by_share(cJSON *list, cJSON *item, double share)
-{
-    int place = 0;
-    SWT_JSON_FOR_EACH(other, list)
-        place += cJSON_GetNumberValue(cJSON_GetObjectItem(other, "share")) >= share;
-    cJSON_AddNumberToObject(item, "share", MIN(share, 1));
-    /* Some releases of cJSON cannot insert in the middle. */
-    int later = cJSON_GetArraySize(list) - place;
-    cJSON_AddItemToArray(list, item);
-    while (later-- > 0)
-        cJSON_AddItemToArray(list, cJSON_DetachItemFromArray(list, place));
-}
-
-bool swt_units_keep_hot(cJSON *record, const char *program, const guint64 *samples, size_t count,
-                        GError **error)
-{
-    g_autoptr(cJSON) shares = cJSON_CreateObject(), all = cJSON_DetachItemFromObject(record, "units");
-    cJSON *hot = cJSON_AddArrayToObject(record, "units"),
-          *functions = cJSON_AddArrayToObject(record, "functions");
-    Profile profile = {samples, count, shares, 0};
-    if (!visit_functions(program, count_samples, &profile, error))
-        return false;
-    SWT_JSON_FOR_EACH(share, shares) {
-        g_autoptr(cJSON) function = cJSON_CreateObject();
-        cJSON_AddStringToObject(function, "name", share->string);
-        if (share->valuedouble >= LEAST_SHARE)
-            insert_by_share(functions, g_steal_pointer(&function), share->valuedouble);
-    }
-    SWT_JSON_FOR_EACH(unit, all) {
-        profile.sum = 0;
-        if (!visit_functions(swt_recording_text(unit, "object"), sum_shares, &profile, error))
-            return false;
-        /* Where the build optimises at link time, any unit's code may lie in any function. */
-        if (profile.sum >= LEAST_SHARE ||
-            (shares->child && swt_words_match(cJSON_GetObjectItem(unit, "options"), "^-flto")))
-            insert_by_share(hot, cJSON_Duplicate(unit, true), profile.sum);
-    }
-    return hot->child ||
-           swt_fail(error, SWT_ERROR_INPUT,
-                    "the command spends no time in code that the build compiled into %s; give it a "
-                    "longer input, link its libraries statically, and call it by a relative path",
-                    swt_recording_text(record, "program"));
 }
 
 static const char *note_compiler(cJSON *record, const char *path)
@@ -334,34 +260,21 @@ static const char *note_compiler(cJSON *record, const char *path)
     return swt_recording_text(compilers, path);
 }
 
-static char *preprocess(const cJSON *unit, const char *compiler, const char *mode)
-{
-    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
-    g_strv_builder_add(builder, compiler);
-    swt_words_append(builder, cJSON_GetObjectItem(unit, "options"));
-    g_strv_builder_add_many(builder, "-w", mode, swt_recording_text(unit, "source"), NULL);
-    g_auto(GStrv) words = g_strv_builder_end(builder);
-    return swt_tool_run(swt_recording_text(unit, "folder"), (const char *const *)words, NULL);
-}
-
 /* The families' OpenMP libraries do not mix. */
 static void describe_c_unit(cJSON *record, cJSON *unit, bool is_gcc)
 {
     const char *compiler = swt_recording_text(unit, "compiler");
-    g_autofree char *rule = preprocess(unit, compiler, "-MM");
+    g_autofree char *rule = swt_recording_call(record, unit, SWT_WORDS(compiler, "-w", "-MM"), NULL);
     g_auto(GStrv) headers = g_regex_split_simple("(?:(?<!\\\\) |\\\\?\n)+", rule ?: "", G_REGEX_RAW, 0);
     for (char **header = headers; *header; header++) {
         g_autoptr(GString) name = g_string_new(*header);
         g_string_replace(name, "\\ ", " ", 0);
         add_file(record, swt_recording_text(unit, "folder"), name->str);
     }
-    bool is_plus = strstr(strrchr(compiler, '/'), "++");
-    g_autofree char *other = g_find_program_in_path(is_gcc    ? is_plus ? "clang++" : "clang"
-                                                    : is_plus ? "g++"
-                                                              : "gcc");
+    g_autofree char *other = swt_other_compiler(compiler, is_gcc);
     g_autofree char *accepted =
         other && !swt_words_match(cJSON_GetObjectItem(unit, "options"), "^-f(openmp|lto)")
-            ? preprocess(unit, other, "-fsyntax-only")
+            ? swt_recording_call(record, unit, SWT_WORDS(other, "-w", "-fsyntax-only"), NULL)
             : NULL;
     if (accepted && note_compiler(record, other))
         cJSON_AddStringToObject(unit, "other", other);
@@ -376,12 +289,9 @@ void swt_units_describe(cJSON *record)
         cJSON_AddStringToObject(unit, "family", is_gcc ? "gcc" : "clang");
         if (!cJSON_IsTrue(cJSON_GetObjectItem(unit, "is_fortran")))
             describe_c_unit(record, unit, is_gcc);
-        g_autofree char *major =
-            is_gcc ? swt_tool_run(NULL, SWT_WORDS(compiler, "-dumpversion"), NULL) : NULL;
         g_autofree char *stem =
             g_strdup_printf("%s/profiles/%d", swt_recording_text(record, "folder"), ++number);
-        if (major && g_ascii_strtoll(major, NULL, 10) >= FIRST_GCC_WITH_DUMPBASE &&
-            !swt_words_match(cJSON_GetObjectItem(unit, "options"), "^-fprofile"))
+        if (!swt_words_match(cJSON_GetObjectItem(unit, "options"), "^-fprofile"))
             cJSON_AddStringToObject(unit, "profile", stem);
     }
 }

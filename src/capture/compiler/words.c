@@ -83,6 +83,18 @@ void swt_words_append(GStrvBuilder *builder, const cJSON *words)
         g_strv_builder_add(builder, word->valuestring ?: "");
 }
 
+char *swt_tool_run_built(const char *folder, GStrvBuilder *builder, GError **error)
+{
+    g_auto(GStrv) words = g_strv_builder_end(builder);
+    return swt_tool_run(folder, (const char *const *)words, error);
+}
+
+char *swt_other_compiler(const char *compiler, bool is_gcc)
+{
+    bool is_plus = strstr(strrchr(compiler, '/'), "++");
+    return g_find_program_in_path(is_gcc ? is_plus ? "clang++" : "clang" : is_plus ? "g++" : "gcc");
+}
+
 char *swt_tool_run(const char *folder, const char *const *words, GError **error)
 {
     g_auto(GStrv) environment = g_environ_setenv(g_get_environ(), "LC_ALL", "C", true);

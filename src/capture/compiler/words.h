@@ -36,6 +36,10 @@ char *swt_call_object(const SwtCompilerCall *call, const char *source);
 bool swt_words_match(const cJSON *words, const char *pattern);
 void swt_words_append(GStrvBuilder *builder, const cJSON *words);
 
+/* The path of the other family's compiler for the same language, or NULL. */
+char *swt_other_compiler(const char *compiler, bool is_gcc);
+
 /* Runs a tool in `folder`, or here, and returns what it prints. A failure's message has its complaint. */
 char *swt_tool_run(const char *folder, const char *const *words, GError **error);
+char *swt_tool_run_built(const char *folder, GStrvBuilder *builder, GError **error);
 #define SWT_WORDS(...) ((const char *const[]){__VA_ARGS__, NULL})
