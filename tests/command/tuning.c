@@ -66,7 +66,7 @@ static void test_same_code(void)
     g_autofree char *folder = g_canonicalize_filename("scratch", NULL);
     atomic_bool is_cancelled = false;
     SwtCommandTrials *trials =
-        swt_command_trials_new((SwtCommandSetup){problem, folder, NAN, 60, NAN, &is_cancelled});
+        swt_command_trials_new((SwtCommandSetup){problem, folder, NAN, 60, NAN, &is_cancelled, false});
     double times[3];
     for (SwtChoice choice = 0; choice < G_N_ELEMENTS(times); choice++) {
         SwtTrial trial = swt_trial_empty();
@@ -107,6 +107,19 @@ static void test_example(void)
     g_assert_cmpstr(test_text(result->json, "trials.0.status"), ==, "ok");
 }
 
+static void test_measure(void)
+{
+    static const char problem[] = "{\"ConfigurationSpace\": {\"TuningParameters\": [{\"Name\": \"MODE\", "
+                                  "\"Values\": [\"5\", \"3\", \"x\"]}]},"
+                                  "\"Metrics\": [{\"Name\": \"size\"}], \"CommandSpecification\": {\"Run\": "
+                                  "\"echo 1\", \"Measure\": \"sh m\", \"Data\": \"m\"}}";
+    test_write("p.json", "%s", problem);
+    test_write("m", "echo \"{\\\"size\\\": $MODE}\"");
+    const TestResult *result = test_run(0, "tune p.json --objective size --json");
+    g_assert_cmpfloat(test_number(result->json, "best.metrics.size"), ==, 3);
+    test_assert_contains(test_text(trial_with(result, "x"), "reason"), "prints no JSON object");
+}
+
 int main(int count, char **words)
 {
     test_init(&count, &words);
@@ -114,5 +127,6 @@ int main(int count, char **words)
     test_add("/same-code", test_same_code);
     test_add("/refusals", test_refusals);
     test_add("/example", test_example);
+    test_add("/measure", test_measure);
     return g_test_run();
 }

@@ -1,4 +1,5 @@
 /* capture --build, tune and apply on the installed compilers. */
+#include "capture/compiler/features.h"
 #include "capture/compiler/functions.h"
 #include "tests/support/command.h"
 
@@ -67,7 +68,7 @@ static void test_make(void)
     shell("cc -O3 -fprofile-use -Werror -dumpbase \"$(pwd -P)/work/profiles/1\" -c hot.c");
     test_run(0, "measure work/flags.json --config file1_pgo=use,file1_lto=on");
 
-    const cJSON *small = test_run(0, "tune work --objective code_size --budget 2 --json")->json;
+    const cJSON *small = test_run(0, "tune work --objective code_size --budget 3 --json")->json;
     g_assert_cmpfloat(test_number(small, "best.metrics.code_size"), <,
                       test_number(small, "trials.0.metrics.code_size"));
 
@@ -147,7 +148,8 @@ static void test_undoing(void)
     const char *before = list_tree();
     test_run(2, "capture --build 'sh build' --output work -- ./app");
     g_assert_cmpstr(list_tree(), ==, before);
-    g_assert_cmpstr(shell("cat changed; for t in \"$XDG_CACHE_HOME\"/swarmtune/undone/*; do tar -xOf \"$t\" "
+    g_assert_cmpstr(shell("cat changed; for t in \"${XDG_CACHE_HOME:-$HOME/.cache}\"/swarmtune/undone/*; do "
+                          "tar -xOf \"$t\" "
                           "./new/er/f; done | tail -1"),
                     ==, "1\n3\n");
     FILE *log = fopen("log", "w");
@@ -179,7 +181,21 @@ static void test_ranking(void)
     g_assert_cmpstr(test_text(record, "functions.1.name"), ==, "c");
     g_assert_cmpstr(test_text(record, "functions.2.name"), ==, "b");
     g_assert_cmpfloat(test_number(record, "units.0.share"), ==, 0.75);
-    g_assert_cmpfloat(test_number(record, "functions.0.features.instructions"), ==, 1);
+}
+
+static void test_features(void)
+{
+    test_write("f.c", "double f(double *a, int n) { double x = 1; while (n--) x /= *a++; return x; }\n");
+    shell("cc -O1 -c f.c");
+    guint64 samples[64];
+    for (size_t index = 0; index < G_N_ELEMENTS(samples); index++)
+        samples[index] = index;
+    g_autoptr(cJSON) features = swt_function_features("f.o", 0, 1000, samples, G_N_ELEMENTS(samples));
+    g_assert_cmpfloat(test_number(features, "jumps_back"), ==, 1);
+    g_assert_cmpfloat(test_number(features, "division"), ==, 1 / test_number(features, "instructions"));
+    g_assert_cmpfloat(test_number(features, "division_time"), >, 0);
+    g_assert_cmpfloat(test_number(features, "memory"), >, 0);
+    g_assert_cmpfloat(test_number(features, "call") + test_number(features, "vector"), ==, 0);
 }
 
 static void test_calls(void)
@@ -212,6 +228,7 @@ int main(int count, char **words)
     g_unsetenv("MAKEFLAGS");
     test_add("/calls", test_calls);
     test_add("/ranking", test_ranking);
+    test_add("/features", test_features);
     test_add("/make", test_make);
     test_add("/cmake", test_cmake);
     test_add("/fortran", test_fortran);

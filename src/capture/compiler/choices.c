@@ -156,7 +156,9 @@ static void offer_architecture(const Choices *choices, const char *architecture)
 #endif
     offer_unless_set(choices, "", "architecture", values);
 #ifdef __x86_64__
-    add_value(values, "-mtune=native");
+    /* A compiler that is older than the processor may do better with another's model of costs. */
+    for (const char *const *model = SWT_WORDS("native", "generic", "skylake", "znver2"); *model; model++)
+        add_value(values, "-mtune=%s", *model);
     offer_unless_set(choices, "", "tune", values);
     for (int bits = 128; bits <= 512; bits *= 2)
         add_value(values, "-mprefer-vector-width=%d", bits);
