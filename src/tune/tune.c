@@ -185,9 +185,12 @@ static SwtPace choose_pace(const Tuner *tuner)
     const SwtSession *session = tuner->session;
     SwtCapacity capacity = swt_session_capacity(session);
     size_t builders = capacity.builders, told = outcomes(session);
-    double left = MIN(tuner->budget, session->expected_trials) - (double)told;
+    /* A fixed set is cut into even programs, whatever the timing, so that a next run finds them built. */
+    size_t past = swt_search_adapts(tuner->search) ? told : session->reused;
+    double share = (MIN(tuner->budget, session->expected_trials) - (double)past) / (double)builders;
     size_t batch = session->device.is_processor ? PROCESSOR_BATCH : GPU_BATCH;
-    batch = (size_t)CLAMP(ceil(left / (double)builders), 1, batch);
+    if (isfinite(share))
+        batch = share > 1 ? (size_t)ceil(share / ceil(share / (double)batch)) : 1;
     size_t window = 2 * builders * batch;
     if (swt_search_adapts(tuner->search)) {
         bool only_time_counts = !isfinite(tuner->budget) && !session->stops_by_itself;
