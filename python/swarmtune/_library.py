@@ -167,21 +167,35 @@ class Tuner:
             self._stop(error)
 
 
-_releases: list[tuple[threading.Timer, Callable[[], object]]] = []
+class _Hold:
+    """Keeps the workers until it is released, at the latest on exit."""
+
+    def __init__(self) -> None:
+        self.environment = dict(os.environ)  # which may choose their device
+        self._free = weakref.finalize(self, Tuner(None, **{"keep-workers": 1}).call, "free")
+        self.timer = threading.Timer(_IDLE_SECONDS, self.release)
+        self.timer.daemon = True
+
+    def release(self) -> None:
+        self.timer.cancel()
+        self._free()
+
+
+_idle: list[_Hold] = []
 
 
 @contextmanager
 def keep_workers() -> Iterator[None]:
     """Leaves the workers, with their device and their builds, to a call that follows soon."""
-    keeper = Tuner(None, **{"keep-workers": 1})
-    release = weakref.finalize(keeper, keeper.call, "free")  # runs once, at the latest on exit
+    earlier, _idle[:] = _idle[:], []
+    for former in earlier:
+        if former.environment != os.environ:
+            former.release()
+    hold = _Hold()
+    for former in earlier:
+        former.release()
     try:
         yield
     finally:
-        timer = threading.Timer(_IDLE_SECONDS, release)
-        timer.daemon = True
-        timer.start()
-        earlier, _releases[:] = _releases[:], [(timer, release)]
-        for former_timer, former_release in earlier:
-            former_timer.cancel()
-            former_release()
+        _idle.append(hold)
+        hold.timer.start()

@@ -14,7 +14,7 @@ class Progress:
         self._lists = not quiet and not self._rewrites
         self._objective, self._choose = objective, max if is_maximised else min
         self._best: float | None = None
-        self._count = self._width = 0
+        self._count, self._shown = 0, ""
         self.expected: int | None = None
 
     def count(self, line: str | None, value: float | None) -> None:
@@ -30,10 +30,11 @@ class Progress:
             line = f"{self._count}{f' of {self.expected}' if self.expected else ''} configurations"
             if self._best is not None:
                 line += f", the best {self._objective} {self._best:.4g}{' ms' * (self._objective == 'time')}"
-            print("\r" + line.ljust(self._width), end="", flush=True)
-            self._width = len(line)
+            if line != self._shown:
+                print("\r" + line.ljust(len(self._shown)), end="", flush=True)
+            self._shown = line
 
     def end(self) -> None:
-        if self._rewrites and (self._width or self._count):
+        if self._rewrites and (self._shown or self._count):
             self.show()
             print()

@@ -212,6 +212,8 @@ class Kernels(unittest.TestCase):
         self.assertEqual(os.waitpid(child, 0)[1], 0)
         self.assertTrue(is_right(3))
         self.assertTrue(kept and workers() == kept)
+        with mock.patch.dict(os.environ, CUDA_VISIBLE_DEVICES="1"):
+            self.assertTrue(is_right(4) and not workers() & kept)
 
     def test_refusals_name_the_argument(self) -> None:
         refused = {
