@@ -29,15 +29,16 @@ class Cache:
     def _read(self) -> Record:
         with open(self._path, encoding="utf-8-sig") as file:
             text = file.read().strip()
-        # Kernel Tuner leaves the file open when it is interrupted.
-        for whole in (text or '{"cache": {}}', text.removesuffix(",") + "}}"):
-            try:
-                document = json.loads(whole)
+        try:
+            document = json.loads(text or '{"cache": {}}')
+        except ValueError as error:
+            try:  # Kernel Tuner leaves the file open when it is interrupted
+                document = json.loads(text.removesuffix(",") + "}}")
             except ValueError:
-                continue
-            if isinstance(document, dict) and isinstance(document.get("cache"), dict):
-                return document
-        raise ValueError(f"cache: {self._path} is not a cache file")
+                raise ValueError(f"cache: {self._path} is not JSON: {error}") from None
+        if isinstance(document, dict) and isinstance(document.get("cache"), dict):
+            return document
+        raise ValueError(f'cache: {self._path} is not a cache file, as it has no "cache"')
 
     def expect(self, header: Record) -> None:
         for key, value in json.loads(json.dumps(header, cls=NpEncoder)).items():

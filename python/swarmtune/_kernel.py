@@ -220,6 +220,10 @@ class Kernel:
 
     def _reference(self, index: int, answer: Any) -> Record:
         array, expected = self.arrays[index], _arrays.on_host(answer, f"answer[{index}]")
+        if expected.dtype != array.dtype and np.can_cast(array.dtype, expected.dtype):
+            narrowed = expected.astype(array.dtype)
+            if array.dtype.kind == expected.dtype.kind == "f" or np.array_equal(narrowed, expected):
+                expected = narrowed
         if (expected.dtype, expected.size) != (array.dtype, array.size):
             raise TypeError(
                 f"answer[{index}] has {expected.size} of {expected.dtype}, and needs an array of the same "

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import math
 from collections.abc import Container, Iterable, Mapping
 from typing import Any
 
@@ -33,10 +34,12 @@ class NpEncoder(json.JSONEncoder):
 
 
 def restore_error(result: Record) -> None:
-    """Gives a failure that was read from JSON its class. Older files have it in place of the time."""
-    if isinstance(result.get("time"), str):
-        result["__error__"] = result.pop("time")
+    """Gives a failure that was read from JSON its class. Older files have it in place of the time, or no time."""
+    time = result.get("time")
+    if "__error__" not in result and not (isinstance(time, (int, float)) and 0 <= time < math.inf):
+        result["__error__"] = time if isinstance(time, str) else RuntimeFailedConfig.__name__
     if "__error__" in result:
+        result.pop("time", None)
         kinds = {kind.__name__: kind for kind in ErrorConfig.__subclasses__()}
         result["__error__"] = kinds.get(result["__error__"], ErrorConfig)(result["__error__"])
 

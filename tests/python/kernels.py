@@ -47,7 +47,7 @@ class Kernels(unittest.TestCase):
     def setUp(self) -> None:
         self.sums, self.terms = np.random.default_rng(1).random((2, 100), np.float32)
         self.arguments = [self.sums, self.terms, np.float32(2), np.int32(100)]
-        self.answer = [self.sums + 2 * self.terms, None, None, None]
+        self.answer = [self.sums + 2 * self.terms.astype(float), None, None, None]
         stack = ExitStack()
         self.addCleanup(stack.close)
         self.folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
@@ -133,8 +133,16 @@ class Kernels(unittest.TestCase):
         results, _ = self.tune([1, 2, 4], cache=cache)
         self.assertEqual((len(results), results[0]), (3, first))
         self.assertEqual(self.tune([1, 2, 4], cache=cache)[0], results)
+        file = cache.with_suffix(".json")
+        document = json.loads(file.read_text())
+        document["cache"]["1,0"]["time"], document["cache"]["2,0"]["time"] = float("nan"), None
+        file.write_text(json.dumps(document))
+        self.assertEqual(self.tune([1, 2, 4], cache=cache)[1]["best_config"]["block_size_x"], 4)
         with self.assertRaisesRegex(ValueError, "is for the problem_size 100, not 7"):
             swarmtune.tune_kernel("add", ADD, 7, self.arguments, {"block_size_x": [1]}, cache=cache)
+        file.write_text(json.dumps(document)[:-9])
+        with self.assertRaisesRegex(ValueError, "cache.json is not JSON.*column"):
+            self.tune([1], cache=cache)
 
     def test_run_kernel(self) -> None:
         (self.folder / "add.cl").write_text('#include "body.h"')
@@ -223,7 +231,7 @@ class Kernels(unittest.TestCase):
             "strategy": "guess",
             "strategy_options": {"popsize": 3},
             "objective": "GB/s",
-            "answer": [self.sums.astype(float), None, None, None],
+            "answer": [self.sums.astype(np.float16), None, None, None],
             "restrictions": [3],
             "grid_div_x": [1.5],
         }
