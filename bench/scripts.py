@@ -117,12 +117,13 @@ def main() -> None:
             print(f"| {script} | {count} | {times} | {outcome} |", flush=True)
             same += outcome == "same"
             if outcome == "same" and count >= LARGE:
-                ratios.append(theirs["seconds"] / ours["seconds"])
+                later = [side["seconds"] - side["importing"] for side in (theirs, ours)]
+                ratios.append((theirs["seconds"] / ours["seconds"], later[0] / later[1]))
     print(f"\n{same} of {len(scripts)} are the same.")
     if ratios and options.jobs == 1:
-        mean = statistics.geometric_mean(ratios)
+        whole, rest = map(statistics.geometric_mean, zip(*ratios))
         print(
-            f"Those with {LARGE} configurations run {mean:.2f} times as fast, and at least {min(ratios):.2f}."
+            f"Those with {LARGE} configurations run {whole:.2f} times as fast; {rest:.2f} after the import."
         )
 
 

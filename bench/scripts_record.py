@@ -39,17 +39,18 @@ def help_kernel_tuner(given: dict[str, Any]) -> None:
     for observer in given.get("observers") or ():
         if getattr(observer, "device", 0) is None:  # is not found under OpenCL
             observer.device = 0
-    if given.get("answer"):  # cannot be on the GPU
-        given["answer"] = [item.get() if hasattr(item, "get") else item for item in given["answer"]]
+    for key in ("answer", "arguments") if given.get("answer") else ():  # CuPy's cannot be compared
+        given[key] = [item.get() if type(item).__module__ == "cupy" else item for item in given[key]]
 
 
 def main() -> None:
     name, most, uses_pycuda, destination, *sys.argv = sys.argv[1:]
     script = Path(sys.argv[0])
     text = script.read_text()
+    start = time.time()
     package: Any = importlib.import_module(name)
     tune, run = package.tune_kernel, package.run_kernel
-    record: dict[str, Any] = {"valid": [], "searched": [], "outputs": []}
+    record: dict[str, Any] = {"valid": [], "searched": [], "outputs": [], "importing": time.time() - start}
     first_launch: dict[str, Any] = {}
 
     def tune_kernel(*arguments: Any, **keywords: Any) -> Any:
