@@ -1,11 +1,14 @@
 /* Each problem keeps its own results: through edits, moves, merges and the migration, for every reader. */
 #include "db/connection.h"
 #include "swarmtune/swarmtune.h"
+#include "swarmtune/workload.h"
 #include "tests/db/fixture.h"
 
+#include <dlfcn.h>
 #include <glib/gstdio.h>
 #include <sys/wait.h>
 
+#define FORMAT_1 "tests/db/format-1/"
 #define TUNE "tune --workers 1 --flags none --json "
 
 enum { NOBODY = 65534 };
@@ -28,7 +31,7 @@ static void copy_problems(const char *folder)
 {
     static const char *const names[] = {"sum.cl", "narrow.json", "wide.json", "shift.cl", "shift.json"};
     for (size_t index = 0; index < G_N_ELEMENTS(names); index++) {
-        g_autofree char *from = g_build_filename(test_source_path("tests/db/format-1"), names[index], NULL);
+        g_autofree char *from = g_build_filename(test_source_path(FORMAT_1), names[index], NULL);
         g_autofree char *to = g_build_filename(folder, names[index], NULL);
         copy_edited(from, to, NULL, NULL);
     }
@@ -229,13 +232,13 @@ static void test_import_tune_export(void)
 }
 
 /* Writes the old database as if this machine's device had filled it. Returns the device's name. */
-static const char *write_format_1(void)
+static const char *write_format_1(const char *sql_path)
 {
     copy_problems(".");
     const char *device = test_text(test_run(0, TUNE "shift.json --budget 1 --db new.db")->json, "device");
     swt_database_close(
         swt_database_open_with(NULL, SWT_DATABASE_WRITE, (const char *[]){swt_migrations[0], NULL}, NULL));
-    g_autoptr(GString) rows = read_text(test_source_path("tests/db/format-1/results.sql"));
+    g_autoptr(GString) rows = read_text(test_source_path(sql_path));
     g_autofree char *folder = g_get_current_dir();
     g_string_replace(rows, "@FOLDER@", folder, 0);
     g_string_append(rows, "ATTACH 'new.db' AS new; REPLACE INTO devices SELECT * FROM new.devices;"
@@ -255,7 +258,7 @@ static void assert_old_winners(const char *device)
 
 static void test_format_1(void)
 {
-    const char *device = write_format_1();
+    const char *device = write_format_1(FORMAT_1 "results.sql");
     g_autoptr(GBytes) before = fixture_contents(NULL);
     assert_old_winners(device);
     g_assert_cmpfloat(library_value("wide", device, 256, "WIDTH"), ==, 0); /* its model ignored the limit */
@@ -275,9 +278,75 @@ static void test_format_1(void)
     fixture_assert_sql(NULL, "SELECT count(*) FROM problems", "3");
 }
 
+/* What a program or a workload that was compiled against release 0.1 relies on, and that release's model. */
+static void test_program_of_0_1(void)
+{
+    struct {
+        int source;
+        const char *reason;
+        double confidence;
+        bool is_far, is_outdated;
+        const char *kernel_name;
+        unsigned dimensions;
+        size_t global[3], local[3];
+        const struct {
+            const char *name, *text;
+            double number;
+        } * values;
+        size_t value_count;
+        char options[4096];
+    } settings;
+    const struct {
+        const char *name, *device, *driver;
+        const char *const *sources;
+        size_t source_count;
+    } kernel = {.name = "shift", .device = write_format_1(FORMAT_1 "results.sql")};
+    G_STATIC_ASSERT(sizeof settings == sizeof(SwtSettings) && sizeof kernel == sizeof(SwtTunedKernel));
+    G_STATIC_ASSERT(offsetof(SwtHost, build) == 19 * sizeof(void *) &&
+                    sizeof(SwtWorkload) == 12 * sizeof(void *));
+    void *library = dlopen("libswarmtune.so.0", RTLD_NOW | RTLD_NOLOAD);
+    g_assert_nonnull(library);
+    dlclose(library);
+    for (int pass = 0; pass < 2; pass++) {
+        SwtTuning *tuning = swt_tuning_open(NULL, (const void *)&kernel);
+        g_assert_cmpint(swt_tuning_for_size(tuning, &(size_t){512}, 1, (void *)&settings), ==,
+                        1); /* predicted */
+        g_assert_cmpstr(settings.kernel_name, ==, "shift");
+        g_assert_true(settings.dimensions == 1 && settings.global[0] == 512 && settings.local[0] == 64);
+        g_assert_true(settings.value_count == 1 && settings.values[0].number == 64);
+        swt_tuning_close(tuning);
+        swt_database_close(fixture_open()); /* migrates it */
+    }
+}
+
+static void test_folder_of_0_1(void)
+{
+    const char *device = write_format_1(FORMAT_1 "captured.sql");
+    static const char *const names[] = {"capture.json", "01-twice/1.json",
+                                        "programs/8d7b40bd2269aa474bc6c6ec45217bd8.cl"};
+    for (size_t index = 0; index < G_N_ELEMENTS(names); index++) {
+        g_autofree char *to = g_build_filename("captured", names[index], NULL);
+        g_autofree char *from = g_build_filename(test_source_path(FORMAT_1), to, NULL);
+        copy_edited(from, to, index < 2 ? "@DEVICE@" : NULL, device);
+    }
+    static const char *const data[] = {"captured/data/154029114ebb5ac5b59900a74043c4e1.bin",
+                                       "captured/data/c60b23a1cc7cef2d0d6a08de862fa614.bin"};
+    g_assert_cmpint(g_mkdir("captured/data", 0777), ==, 0);
+    for (int factor = 1; factor <= 2; factor++) {
+        gint32 numbers[64];
+        for (int index = 0; index < 64; index++)
+            numbers[index] = factor * (0x21212121 + index);
+        g_assert_true(g_file_set_contents(data[factor - 1], (const char *)numbers, sizeof numbers, NULL));
+    }
+    const cJSON *tuned = test_run(0, TUNE "captured --budget 3")->json;
+    g_assert_cmpfloat(test_number(tuned, "reused"), ==, 2);
+    g_assert_cmpfloat(test_number(tuned, "measured"), ==, 1);
+    fixture_assert_sql(NULL, "SELECT count(*) FROM trials WHERE status <> 'ok'", "0");
+}
+
 static void test_killed_writer(void)
 {
-    const char *device = write_format_1();
+    const char *device = write_format_1(FORMAT_1 "results.sql");
     double winner = library_value("shift", device, 256, "block_size_x");
     g_assert_cmpfloat(winner, >, 0);
     pid_t writer = fork();
@@ -342,6 +411,8 @@ int main(int count, char **words)
     test_add("/identity/random-turns", test_random_turns);
     test_add("/identity/import-tune-export", test_import_tune_export);
     test_add("/identity/format-1", test_format_1);
+    test_add("/identity/program-of-0.1", test_program_of_0_1);
+    test_add("/identity/folder-of-0.1", test_folder_of_0_1);
     test_add("/identity/killed-writer", test_killed_writer);
     test_add("/identity/paths", test_paths);
     return g_test_run();
