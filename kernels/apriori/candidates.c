@@ -55,12 +55,12 @@ static bool survives(const SwtJoin *join, const Hand *hand, uint16_t item, uint3
 }
 
 /* The siblings that the next itemset has yet to be joined with. */
-static size_t pairs_left(const SwtJoin *join)
+static inline size_t pairs_left(const SwtJoin *join)
 {
     const SwtItemsetLevel *level = &join->itemsets->levels[join->size];
     const SwtItemset *left = &level->sets[join->left], *parent = &level[-1].sets[left->parent];
     size_t count = parent->first_child + parent->child_count - join->left - 1 - join->joined;
-    return swt_is_perfect(parent, left) ? 0 : count;
+    return count * !swt_is_perfect(parent, left); /* without a branch, which no processor could foresee */
 }
 
 static void join_part(SwtSlice slice, void *parts)
@@ -103,17 +103,24 @@ static Part cut_part(SwtJoin *join, SwtBatch *room)
                   .job_words = room->job_words,
                   .candidates = room->candidates + room->count,
                   .jobs = room->jobs + room->job_count * room->job_words}};
-    size_t most_jobs = room->word_capacity / room->job_words,
-           most = MIN(PART_PAIRS, room->capacity - room->count);
-    for (; join->left < join->itemsets->levels[join->size].count; join->left++, join->joined = 0) {
-        size_t wanted = pairs_left(join), count = MIN(MIN(wanted, most - part.batch.capacity),
-                                                      (most_jobs - room->job_count) * room->extensions);
-        part.batch.capacity += count;
-        room->job_count += ((uint32_t)count + room->extensions - 1) / room->extensions;
-        join->joined += count;
-        if (count < wanted)
+    size_t most_jobs = room->word_capacity / room->job_words, jobs = most_jobs - room->job_count,
+           most_pairs = MIN(PART_PAIRS, room->capacity - room->count), pairs = most_pairs;
+    SwtJoin next = *join;
+    for (; next.left < next.itemsets->levels[next.size].count; next.left++, next.joined = 0) {
+        uint32_t count = pairs_left(&next);
+        if (G_UNLIKELY(count > pairs || count > jobs * room->extensions)) {
+            count = MIN(pairs, jobs * room->extensions);
+            next.joined += count;
+            pairs -= count;
+            jobs -= (count + room->extensions - 1) / room->extensions;
             break;
+        }
+        pairs -= count;
+        jobs -= (count + room->extensions - 1) / room->extensions;
     }
+    *join = next;
+    part.batch.capacity = most_pairs - pairs;
+    room->job_count = most_jobs - jobs;
     room->count += part.batch.capacity;
     return part;
 }

@@ -15,21 +15,19 @@ SwtTally swt_condensed_tally(const SwtItemsets *condensed, unsigned max_size)
         const SwtItemsetLevel *level = &condensed->levels[size];
         size_t child_count = size < max_size ? level[1].count : 0;
         uint32_t *next = g_new(uint32_t, child_count);
-        g_autofree Kind *kinds = g_new0(Kind, most + 1);
+        g_autofree Kind *kinds = g_new0(Kind, most + 2); /* the last takes the perfect ones */
         for (size_t index = 0; index < child_count; index++) {
             const SwtItemset *child = &level[1].sets[index];
-            inherited[child->parent] += swt_is_perfect(&level->sets[child->parent], child);
+            bool is_perfect = swt_is_perfect(&level->sets[child->parent], child);
+            inherited[child->parent] += is_perfect;
+            next[index] = perfect * is_perfect;
         }
-        for (size_t index = 0; index < child_count; index++) {
-            const SwtItemset *child = &level[1].sets[index];
-            next[index] =
-                swt_is_perfect(&level->sets[child->parent], child) ? perfect : inherited[child->parent];
-        }
+        for (size_t index = 0; index < child_count; index++)
+            next[index] |= inherited[level[1].sets[index].parent];
         for (size_t index = 0; index < level->count; index++) {
-            if (inherited[index] != perfect) {
-                kinds[inherited[index]].count++;
-                kinds[inherited[index]].support_sum += level->sets[index].support;
-            }
+            Kind *kind = &kinds[MIN(inherited[index], most + 1)];
+            kind->count++;
+            kind->support_sum += level->sets[index].support;
         }
         for (size_t extensions = 0; extensions <= most; extensions++) {
             double choices = 1;

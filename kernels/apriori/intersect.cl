@@ -8,7 +8,7 @@ void add(global uint *support, uint sum)
 }
 
 kernel void intersect(global const uint *jobs, uint job_count, uint size, global const uchar *bitmaps,
-                      ulong bitmap_bytes, uint first, uint item_count, global const uint *lists,
+                      ulong bitmap_bytes, uint first, global const uint *lists,
                       global const uint *list_starts, global const uint *cuts, uint window_count,
                       global uint *supports)
 {
@@ -16,7 +16,7 @@ kernel void intersect(global const uint *jobs, uint job_count, uint size, global
     global const uint *job = jobs + min(index, job_count - 1) * (JOB_ITEMS + size + EXTENSIONS);
     uint extensions = index < job_count ? job[JOB_COUNT] : 0;
     uint sums[EXTENSIONS] = {0};
-    Sets sets = {bitmaps, bitmap_bytes, first, item_count, lists, list_starts, cuts, window_count};
+    Sets sets = {bitmaps, bitmap_bytes, first, lists, list_starts, cuts, window_count};
 #if SCANS
     local uint marks[GROUP_SIZE / THREADS][2 * MARK_WORDS] __attribute__((aligned(16)));
     sets.marks = marks[get_local_id(0) / THREADS];

@@ -50,7 +50,7 @@ uint position(Slice slice, uint round, uint unroll)
 typedef struct {
     global const uchar *bitmaps;
     ulong bitmap_bytes;
-    uint first, item_count;
+    uint first;
     global const uint *lists, *list_starts, *cuts;
     uint window_count;
     local uint *marks;

@@ -44,7 +44,7 @@ size_t swt_layout_scratch_bytes(const SwtHost *host, const SwtLayout *layout)
     return MIN(layout->task->memory_bytes / 2, host->max_buffer_bytes);
 }
 
-void swt_layout_acquire_bitmaps(SwtHost *host, SwtLayout *layout, size_t unit_bytes, bool by_transaction)
+void swt_layout_acquire_bitmaps(SwtHost *host, SwtLayout *layout, size_t unit_bytes)
 {
     const SwtAprioriTask *task = layout->task;
     size_t units = divide_up(task->transaction_count, 8 * unit_bytes),
@@ -52,9 +52,8 @@ void swt_layout_acquire_bitmaps(SwtHost *host, SwtLayout *layout, size_t unit_by
     layout->chunk_count = divide_up(units, MAX(room, 1));
     units = divide_up(units, layout->chunk_count);
     /* Bitmaps that are a large power of two apart would all want the same few lines of a cache. */
-    layout->bitmap_bytes =
-        (units + (units * unit_bytes % 1024 == 0 && units > 8 && units < room)) * unit_bytes;
-    layout->by_transaction = by_transaction;
+    units += units * unit_bytes % 1024 == 0 && units > 8 && units < room;
+    layout->bitmap_bytes = units * unit_bytes;
     layout->present_chunk = SIZE_MAX;
     layout->bitmaps = host->acquire(host, layout->bitmap_bytes * task->item_count);
 }
@@ -66,13 +65,11 @@ void swt_layout_fill_bitmaps(SwtHost *host, SwtLayout *layout, size_t chunk)
     layout->present_chunk = chunk;
     size_t length = 8 * layout->bitmap_bytes;
     cl_uint first = chunk * length, end = MIN(first + length, layout->task->transaction_count);
-    cl_ulong item_step = layout->by_transaction ? 1 : length,
-             row_step = layout->by_transaction ? layout->task->item_count : 1;
     host->fill(host, layout->bitmaps, 0, layout->bitmap_bytes * layout->task->item_count, 0);
     launch(host, "fill_bitmaps", divide_up(end - first, 8),
            SWT_ARGUMENTS(SWT_ARGUMENT(layout->starts), SWT_ARGUMENT(layout->items), SWT_ARGUMENT(first),
-                         SWT_ARGUMENT(end), SWT_ARGUMENT(layout->bitmaps), SWT_ARGUMENT(item_step),
-                         SWT_ARGUMENT(row_step)));
+                         SWT_ARGUMENT(end), SWT_ARGUMENT(layout->bitmaps),
+                         SWT_ARGUMENT(layout->bitmap_bytes)));
 }
 
 static void deal(SwtHost *host, const SwtLayout *layout, cl_uint parts, cl_mem places, cl_mem lists)

@@ -6,17 +6,14 @@ uint share(uint total, uint part, uint parts)
     return (ulong)total * part / parts;
 }
 
-/* Sets the zeroed bits of the transactions from `first` up to `last`. A work-item takes eight, and so owns
- * whole bytes whether the bits lie by item or by transaction. */
+/* A work-item owns one byte of every item's zeroed bitmap of the transactions from `first` up to `last`. */
 kernel void fill_bitmaps(global const uint *starts, global const ushort *items, uint first, uint last,
-                         global uchar *bitmaps, ulong item_step, ulong row_step)
+                         global uchar *bitmaps, ulong bitmap_bytes)
 {
-    for (uint row = first + 8 * get_global_id(0), beyond = min(row + 8, last); row < beyond; row++) {
-        for (uint next = starts[row], end = starts[row + 1]; next < end; next++) {
-            ulong bit = items[next] * item_step + (row - first) * row_step;
-            bitmaps[bit / 8] |= 1 << bit % 8;
-        }
-    }
+    uint byte = get_global_id(0);
+    for (uint bit = 0, row = first + 8 * byte; bit < 8 && row < last; bit++, row++)
+        for (uint next = starts[row], end = starts[row + 1]; next < end; next++)
+            bitmaps[items[next] * bitmap_bytes + byte] |= 1 << bit;
 }
 
 /* Sorted lists come from a counting sort in which a work-group owns a run of transactions and a row of

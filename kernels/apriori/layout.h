@@ -6,9 +6,8 @@
 typedef struct {
     const SwtAprioriTask *task;
     cl_mem starts, items;
-    cl_mem bitmaps;
-    cl_ulong bitmap_bytes; /* for each item */
-    bool by_transaction;   /* each one's bits lie together, for probes; else each item's do */
+    cl_mem bitmaps; /* one after another, by item */
+    cl_ulong bitmap_bytes;
     size_t chunk_count, present_chunk;
     cl_mem lists, list_starts, cuts;
     cl_uint window_count;
@@ -21,7 +20,7 @@ size_t swt_layout_scratch_bytes(const SwtHost *host, const SwtLayout *layout);
 
 /* Bitmaps are padded with zeros to a multiple of `unit_bytes`. Where they would be too large, they hold one
  * chunk of the transactions at a time. */
-void swt_layout_acquire_bitmaps(SwtHost *host, SwtLayout *layout, size_t unit_bytes, bool by_transaction);
+void swt_layout_acquire_bitmaps(SwtHost *host, SwtLayout *layout, size_t unit_bytes);
 void swt_layout_fill_bitmaps(SwtHost *host, SwtLayout *layout, size_t chunk);
 
 void swt_layout_make_lists(SwtHost *host, SwtLayout *layout);

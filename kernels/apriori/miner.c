@@ -89,7 +89,7 @@ static void count_batch(Miner *miner, cl_uint size)
     SwtLayout *layout = miner->layout;
     const SwtBatch *batch = &miner->batch;
     if (miner->reads_bitmaps && !layout->bitmaps)
-        swt_layout_acquire_bitmaps(host, layout, miner->round_bytes, miner->walks_lists);
+        swt_layout_acquire_bitmaps(host, layout, miner->round_bytes);
     if (miner->walks_lists && !layout->lists)
         swt_layout_make_lists(host, layout);
     if (miner->scans_lists && !layout->cuts)
@@ -114,9 +114,9 @@ static void count_batch(Miner *miner, cl_uint size)
                      SWT_ARGUMENTS(SWT_ARGUMENT(miner->device_jobs), SWT_ARGUMENT(job_count),
                                    SWT_ARGUMENT(size), SWT_ARGUMENT(layout->bitmaps),
                                    SWT_ARGUMENT(layout->bitmap_bytes), SWT_ARGUMENT(first),
-                                   SWT_ARGUMENT(layout->task->item_count), SWT_ARGUMENT(layout->lists),
-                                   SWT_ARGUMENT(layout->list_starts), SWT_ARGUMENT(layout->cuts),
-                                   SWT_ARGUMENT(layout->window_count), SWT_ARGUMENT(miner->device_counts)));
+                                   SWT_ARGUMENT(layout->lists), SWT_ARGUMENT(layout->list_starts),
+                                   SWT_ARGUMENT(layout->cuts), SWT_ARGUMENT(layout->window_count),
+                                   SWT_ARGUMENT(miner->device_counts)));
     }
     host->read(host, miner->device_counts, 0, count_bytes, miner->counts);
     miner->result->intersections.ms += (double)(g_get_monotonic_time() - start) / 1000;

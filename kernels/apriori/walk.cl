@@ -19,8 +19,10 @@ bool search(global const uint *lists, uint *begin, uint end, uint transaction)
 #if METHOD_list
 #define HOLDS(index) search(sets.lists, &begins[index], sets.list_starts[items[index] + 1], transaction)
 #else
-#define BIT(index) ((ulong)(transaction - sets.first) * sets.item_count + items[index])
-#define HOLDS(index) (sets.bitmaps[BIT(index) / 8] >> BIT(index) % 8 & 1)
+/* Bitmaps are filled by bytes, but read by words, which a processor can gather. */
+#define WORDS(index) ((global const uint *)(sets.bitmaps + items[index] * sets.bitmap_bytes))
+#define BYTE_ORDER (as_uint((uchar4)(1, 0, 0, 0)) == 1 ? 0 : 24)
+#define HOLDS(index) (WORDS(index)[(transaction - sets.first) / 32] >> (transaction ^ BYTE_ORDER) % 32 & 1)
 #endif
 
 /* The first item is the rarest, so its list is the one that is walked. */
@@ -42,14 +44,30 @@ INLINE void count(global const uint *items, uint size, uint extensions, Sets set
     global const uint *target = sets.lists + begin;
     uint length = end - begin;
     Slice slice = slice_of((length + THREADS - 1) / THREADS);
-    for (uint round = slice.begin; round < slice.end && position(slice, round, 1) < length; round++) {
-        uint transaction = target[position(slice, round, 1)], item = 1;
-        while (item < size && HOLDS(item))
-            item++;
-        if (item < size)
-            continue;
-        for (uint extension = 0; extension < extensions; extension++)
-            sums[extension] += HOLDS(size + extension);
+    /* A block of ids is narrowed by one item after another, without branches, which no processor could
+     * foresee. */
+    enum { BLOCK = THREADS == 1 ? 256 : 1 };
+    for (uint round = slice.begin; round < slice.end && position(slice, round, 1) < length; round += BLOCK) {
+        uint held[BLOCK], count = min((uint)BLOCK, slice.end - round), kept = 0;
+        for (uint index = 0; index < count; index++) {
+            uint transaction = held[kept] = target[position(slice, round + index, 1)];
+            kept += size == 1 || HOLDS(1);
+        }
+        for (uint item = 2; item < size && kept; item++) {
+            count = kept, kept = 0;
+            for (uint index = 0; index < count; index++) {
+                uint transaction = held[kept] = held[index];
+                kept += HOLDS(item);
+            }
+        }
+        for (uint extension = 0; extension < extensions && kept; extension++) {
+            uint sum = 0;
+            for (uint index = 0; index < kept; index++) {
+                uint transaction = held[index];
+                sum += HOLDS(size + extension);
+            }
+            sums[extension] += sum;
+        }
     }
 }
 #endif
