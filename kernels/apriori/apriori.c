@@ -51,7 +51,7 @@ static const SwtWorkloadParameter parameters[] = {
      "32768 if device_is_processor else 16384 if transactions > 16384 else 4096", .when = SCANS},
     {"ROUNDS", "[1, 4, 16, 64, 256, 4096]", "64 if device_is_processor else 4", .when = "not " SCANS},
     {"BATCH", "[256, 4096, 16384, 65536, 262144, 1048576]",
-     .default_value = "65536 if bitmaps_fit else 1048576"},
+     .default_value = "65536 if bitmaps_fit and (device_is_processor or density >= 0.1) else 1048576"},
     {0},
 };
 

@@ -2,7 +2,9 @@
 
 #include "base/parallel.h"
 
-enum { PART_PAIRS = 1 << 13 }; /* take longer than a thread's start */
+/* Looking up their subsets takes longer than a thread's start. Without look-ups, gathering the parts from
+ * other cores would cost more than the join, so there is one. */
+enum { PART_PAIRS = 1 << 13 };
 
 /* What a thread joins at once. Its batch lies within the whole one, with room for all its pairs. */
 typedef struct {
@@ -104,7 +106,9 @@ static Part cut_part(SwtJoin *join, SwtBatch *room)
                   .candidates = room->candidates + room->count,
                   .jobs = room->jobs + room->job_count * room->job_words}};
     size_t most_jobs = room->word_capacity / room->job_words, jobs = most_jobs - room->job_count,
-           most_pairs = MIN(PART_PAIRS, room->capacity - room->count), pairs = most_pairs;
+           most_pairs =
+               MIN(join->prunes && join->size > 1 ? PART_PAIRS : SIZE_MAX, room->capacity - room->count),
+           pairs = most_pairs;
     SwtJoin next = *join;
     for (; next.left < next.itemsets->levels[next.size].count; next.left++, next.joined = 0) {
         uint32_t count = pairs_left(&next);
