@@ -21,7 +21,7 @@ CLEANFILES = $(BUILT_SOURCES)
 EXTRA_DIST = quickstart docs .clang-format .clang-tidy ruff.toml bench/clblast.py bench/commands.py bench/device_commands.py \
 	bench/kernel_tuner_peer.py bench/mutation bench/mutation.py bench/tuning.py
 nobase_dist_doc_DATA = examples/matmul/matmul.cl examples/matmul/matmul.json \
-	examples/cuda/smooth.cu examples/cuda/smooth.json \
+	examples/application/blur.c examples/cuda/smooth.cu examples/cuda/smooth.json \
 	examples/dot/dot.cl examples/dot/dot.json \
 	examples/reduction/reduction.cl examples/reduction/reduction.json \
 	examples/stencil2d/stencil2d.cl examples/stencil2d/stencil2d.json \
