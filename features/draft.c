@@ -196,6 +196,15 @@ static void add_group(Writer *writer)
         add_condition(writer, fits, 0, writer->dimensions - 1);
 }
 
+static void add_multiple(cJSON *object, const char *key, double factor, int power)
+{
+    g_autoptr(GString) text = g_string_new(NULL);
+    if (factor > 1)
+        g_string_printf(text, "%.0f * ", factor);
+    g_string_append_printf(text, power > 1 ? SIZE " ** %d" : SIZE, power);
+    swt_json_add_text(object, key, text->str);
+}
+
 static void add_size(const Writer *writer, const cJSON *parameter, int power, double split, cJSON *argument)
 {
     double reach = swt_draft_reach(parameter);
@@ -203,12 +212,8 @@ static void add_size(const Writer *writer, const cJSON *parameter, int power, do
         swt_json_add_number(argument, "Size", split * fmax(reach, LEAST_TABLE));
         return;
     }
-    g_autoptr(GString) size = g_string_new(NULL);
     double factor = split * fmax(ceil(reach / pow((double)writer->draft->size, MAX(power, 1))), 1);
-    if (factor > 1)
-        g_string_printf(size, "%.0f * ", factor);
-    g_string_append_printf(size, power > 1 ? SIZE " ** %d" : SIZE, power);
-    swt_json_add_text(argument, "Size", size->str);
+    add_multiple(argument, "Size", factor, power);
 }
 
 /* Four bytes a pixel, of the kind that the source's calls read and write. */
@@ -279,7 +284,8 @@ static bool may_index_by_data(const SwtDraft *draft)
            swt_draft_feature(kernel, SWT_FEATURE_data_dependent_loops) ||
            swt_draft_feature(kernel, SWT_FEATURE_constant_loads) ||
            swt_draft_feature(kernel, SWT_FEATURE_private_array_bytes) ||
-           (swt_draft_feature(kernel, SWT_FEATURE_uses_local_memory) &&
+           ((swt_draft_feature(kernel, SWT_FEATURE_uses_local_memory) ||
+             swt_draft_feature(kernel, SWT_FEATURE_atomics)) &&
             swt_name_matches(draft->source, COMPUTED_PLACE));
 }
 
@@ -315,15 +321,15 @@ static void add_argument(const Writer *writer, const cJSON *parameter, int power
                                             : "structures"));
     }
     if (g_str_equal(space, "private")) {
-        gint64 value = is_known ? swt_draft_integer(parameter) : 0;
+        SwtDraftInteger value = is_known ? swt_draft_integer(parameter) : (SwtDraftInteger){0};
         swt_json_add_text(argument, "MemoryType", "Scalar");
-        if (!is_real && value < 0) {
+        if (!is_real && value.power > 0) {
             swt_json_add_text(argument, "FillType", "Generator");
-            swt_json_add_text(argument, "DataSource", SIZE);
+            add_multiple(argument, "DataSource", value.factor, value.power);
         } else {
             swt_json_add_number(argument, "FillValue",
                                 is_real ? real_value(name, cJSON_GetArraySize(writer->arguments) - 1)
-                                        : (double)value);
+                                        : value.factor);
         }
     } else if (g_str_equal(space, "local")) {
         g_autofree char *items = g_strjoin(" * ", writer->sides[0], writer->sides[1], writer->sides[2], NULL);
@@ -435,7 +441,6 @@ static char *draft_problem(const SwtDraftRequest *request, GPtrArray *notes, GEr
                       .analyser = &analyser};
     char *text = swt_draft_study(&draft, error) ? write_problem(&draft) : NULL;
     g_array_unref(draft.macros);
-    cJSON_Delete(draft.arguments);
     cJSON_Delete(draft.kernel);
     g_free(draft.powers);
     return text;

@@ -29,7 +29,6 @@ typedef struct {
     GArray *macros;            /* SwtSourceMacro */
     bool needs_constant_size;  /* as for an array's length */
     bool needs_newer_language; /* for a built-in function */
-    cJSON *arguments;          /* values for the analysis, once the parameters are known */
     gint64 size;               /* ProblemSize */
     cJSON *kernel;             /* as analysed at that size */
     int *powers; /* by parameter: of the size, in a buffer's length; 0 for a length that stays */
@@ -38,8 +37,12 @@ typedef struct {
 /* draft_study.c: sets `macros` and what follows it. */
 bool swt_draft_study(SwtDraft *draft, GError **error);
 
-/* The value that an integer parameter of this name gets; -1 where it is ProblemSize. */
-gint64 swt_draft_integer(const cJSON *parameter);
+/* The value that an integer parameter gets by its name: a factor times a power of ProblemSize. */
+typedef struct {
+    int factor, power;
+} SwtDraftInteger;
+
+SwtDraftInteger swt_draft_integer(const cJSON *parameter);
 
 /* The dimensions of an image; 0 for any other parameter. */
 int swt_draft_image_sides(const cJSON *parameter);

@@ -51,19 +51,36 @@ int swt_draft_image_sides(const cJSON *parameter)
                                                                  : 0;
 }
 
-gint64 swt_draft_integer(const cJSON *parameter)
+SwtDraftInteger swt_draft_integer(const cJSON *parameter)
 {
     const char *name = swt_draft_text(parameter, "name");
     SwtType type;
-    if (swt_name_matches(name, "offset|^start|^begin|^first|^base$"))
-        return 0;
-    if (swt_name_matches(name, "max.*iter|iter.*(max|limit)") && swt_draft_type(parameter, &type) &&
-        type.scalar->bytes > 1)
-        return 300;
-    if (swt_name_matches(name, "radius|filter|taps|halo|iter|^steps|repeat|rounds|channels|shift|seed|^r$") ||
-        !swt_draft_type(parameter, &type) || type.scalar->bytes < 4)
-        return 3;
-    return swt_name_matches(name, "^inc|^step$|^flag|^mode$|^border|^[ijt]$") ? 1 : -1;
+    bool is_known = swt_draft_type(parameter, &type);
+    if (swt_name_matches(name, "offset|^off_|_off$|^start|^begin|^first|^base$|^[lr]?p\\d$") ||
+        cJSON_HasObjectItem(parameter, "indexes_private_array"))
+        return (SwtDraftInteger){0, 0};
+    if (swt_name_matches(name, "max.*iter|iter.*(max|limit)") && is_known && type.scalar->bytes > 1)
+        return (SwtDraftInteger){300, 0};
+    if (swt_name_matches(
+            name, "radius|filter|taps|halo|iter|^steps|repeat|rounds|channels|shift|seed|^r$|^k[wh]$") ||
+        !is_known || type.scalar->bytes < 4)
+        return (SwtDraftInteger){3, 0};
+    if (swt_name_matches(name, "^nb\\d?[0-3]$")) /* bytes along that axis of a dense array of words */
+        return (SwtDraftInteger){4, g_ascii_digit_value(name[strlen(name) - 1])};
+    return (SwtDraftInteger){swt_name_matches(name, "bytes$") ? 4 : 1,
+                             !swt_name_matches(name, "^inc|^step$|^flag|^mode$|^border|^[ijt]$|^s\\d$")};
+}
+
+/* NULL until a kernel is chosen. */
+static cJSON *arguments_at(const SwtDraft *draft, gint64 size)
+{
+    cJSON *arguments = draft->kernel ? cJSON_CreateArray() : NULL;
+    const cJSON *parameter = NULL;
+    cJSON_ArrayForEach(parameter, swt_draft_parameters(draft->kernel)) {
+        SwtDraftInteger value = swt_draft_integer(parameter);
+        cJSON_AddItemToArray(arguments, swt_json_number(value.factor * pow((double)size, value.power)));
+    }
+    return arguments;
 }
 
 /* A macro for the size reads the launch's where it can, so that one compilation serves all sizes. */
@@ -111,6 +128,7 @@ static bool mend_macros(SwtDraft *draft, const char *options, const char *compla
 /* All kernels that the request allows, with any macros that they turn out to lack. */
 static cJSON *analyse_at(SwtDraft *draft, gint64 size, GError **error)
 {
+    g_autoptr(cJSON) arguments = arguments_at(draft, size);
     for (;;) {
         g_autofree char *options = options_at(draft, size);
         SwtAnalysis analysis = {.analyser = draft->analyser,
@@ -119,7 +137,7 @@ static cJSON *analyse_at(SwtDraft *draft, gint64 size, GError **error)
                                 .options = options,
                                 .kernel = draft->kernel ? swt_draft_text(draft->kernel, "name")
                                                         : draft->request->kernel,
-                                .arguments = draft->arguments,
+                                .arguments = arguments,
                                 .size = size,
                                 .wants_signature = true};
         if (draft->is_guessed) {
@@ -163,7 +181,6 @@ static bool choose_kernel(SwtDraft *draft, GError **error)
         g_string_append_printf(others, "%s%s", others->len ? ", " : "", swt_draft_text(other, "name"));
     if (others->len)
         g_ptr_array_add(draft->notes, g_strdup_printf("--kernel chooses another kernel: %s.", others->str));
-    draft->arguments = cJSON_CreateArray();
     for (const cJSON *parameter = swt_draft_parameters(draft->kernel)->child; parameter;
          parameter = parameter->next) {
         const char *type = swt_draft_text(parameter, "type");
@@ -175,8 +192,6 @@ static bool choose_kernel(SwtDraft *draft, GError **error)
                 error, SWT_ERROR_INPUT, "%s: argument '%s' of %s is of type %s, %s", draft->request->path,
                 swt_draft_text(parameter, "name"), swt_draft_text(draft->kernel, "name"), type,
                 is_object ? "for which init cannot make up data" : "whose size cannot be found without LLVM");
-        gint64 value = swt_draft_integer(parameter);
-        cJSON_AddItemToArray(draft->arguments, swt_json_number(value < 0 ? NAN : (double)value));
     }
     return true;
 }
@@ -214,8 +229,9 @@ static void choose_size(SwtDraft *draft, const cJSON *small, const cJSON *large)
         bool is_constant = g_str_equal(swt_draft_text(parameter, "space"), "constant");
         draft->powers[index] =
             power_of(reach, swt_draft_reach(cJSON_GetArrayItem(swt_draft_parameters(large), index)));
-        fit(draft, reach * element_bytes(parameter), draft->powers[index],
-            is_constant ? MOST_CONSTANT_BYTES : MOST_BUFFER_BYTES);
+        /* A buffer is at least a whole power of the size long. */
+        fit(draft, fmax(reach, pow(TRIAL_SIZE, draft->powers[index])) * element_bytes(parameter),
+            draft->powers[index], is_constant ? MOST_CONSTANT_BYTES : MOST_BUFFER_BYTES);
     }
     /* A kernel that has its size built in is launched at that size. */
     for (guint position = draft->macros->len; position-- > 0;) {

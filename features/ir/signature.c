@@ -124,6 +124,18 @@ static const char *accessed_type(const SwtStudy *study, LLVMValueRef parameter)
     return found ?: "uchar";
 }
 
+static bool indexes_private_array(LLVMValueRef value)
+{
+    for (LLVMUseRef use = LLVMGetFirstUse(value); use; use = LLVMGetNextUse(use)) {
+        LLVMValueRef user = LLVMGetUser(use);
+        if (LLVMIsACastInst(user)
+                ? indexes_private_array(user)
+                : LLVMIsAGetElementPtrInst(user) && LLVMIsAAllocaInst(LLVMGetOperand(user, 0)))
+            return true;
+    }
+    return false;
+}
+
 cJSON *swt_study_signature(const SwtStudy *study)
 {
     static const char *const spaces[] = {"private", "global", "constant", "local"};
@@ -149,9 +161,12 @@ cJSON *swt_study_signature(const SwtStudy *study)
                             element ? (double)LLVMABISizeOfType(swt_ir_layout(kernel), element) : 1);
         if (element && LLVMGetTypeKind(element) == LLVMStructTypeKind && sole_real_type(element))
             swt_json_add_text(parameter, "member_type", sole_real_type(element));
-        if (g_str_equal(type, "void"))
-            swt_json_add_text(parameter, "accessed_type",
-                              accessed_type(study, LLVMGetParam(kernel, position)));
+        bool is_bytes = space >= 0 && (g_str_equal(type, "char") || g_str_equal(type, "uchar"));
+        const char *accessed = accessed_type(study, LLVMGetParam(kernel, position));
+        if (g_str_equal(type, "void") || (is_bytes && g_strcmp0(accessed, "uchar") != 0))
+            swt_json_add_text(parameter, "accessed_type", accessed);
+        if (space < 0 && indexes_private_array(LLVMGetParam(kernel, position)))
+            cJSON_AddTrueToObject(parameter, "indexes_private_array");
         swt_json_add_number(parameter, "reach_bytes", reaches[position]);
         cJSON_AddBoolToObject(parameter, "is_read_only",
                               strstr(qualifier, "const") || attribute_of(kernel, position, "readonly") ||

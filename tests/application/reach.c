@@ -65,6 +65,14 @@ static void test_drafts(void)
     g_assert_cmpstr(test_text(kernel, "Arguments.1.Type"), ==, "int32");
     test_run(0, "measure untyped.json --rounds 1 --workers 1");
     kernel =
+        draft("strided",
+              "kernel void k(global char *d, ulong off_d, ulong nb0, ulong nb1, int dim) {\n"
+              "float o[2] = {1, 2}; o[dim] = 3;\n"
+              "*(global float *)(d + off_d + get_global_id(0) * nb0 + get_global_id(1) * nb1) += o[0]; }");
+    g_assert_cmpstr(test_text(kernel, "Arguments.0.Type"), ==, "float");
+    g_assert_cmpstr(test_text(kernel, "Arguments.3.DataSource"), ==, "4 * ProblemSize[0]");
+    test_run(0, "measure strided.json --rounds 1 --workers 1");
+    kernel =
         draft("table",
               "kernel void k(read_only image1d_buffer_t t, global float *d) { *d = read_imagef(t, 0).x; }");
     g_assert_cmpstr(test_text(kernel, "Arguments.0.Image.Type"), ==, "CL_MEM_OBJECT_IMAGE1D_BUFFER");
