@@ -48,6 +48,8 @@ typedef union {
 
 struct SwtChecker {
     const SwtDevice *device;
+    SwtPrograms *programs;
+    GThread *builder;
     void *kernels[KERNEL_COUNT];
     size_t least_items;
     size_t real_bytes;
@@ -71,33 +73,65 @@ static size_t items_for(const SwtChecker *checker, size_t kernel, size_t count)
     return (count / share / checker->least_items + 1) * checker->least_items;
 }
 
+/* On a GPU, each kernel adds to the build that the first trial waits for. A processor compiles at a launch.
+ */
+static bool share_program(const SwtChecker *checker, size_t kernel, size_t other)
+{
+    return checker->device->info.is_processor || (kernel <= COMPARE) == (other <= COMPARE);
+}
+
+static void *obtain_program(const SwtChecker *checker, size_t kernel, GError **error)
+{
+    const SwtDevice *device = checker->device;
+    g_autofree char *options = g_strconcat("-w", device->info.is_processor ? " -DCONTIGUOUS" : "",
+                                           device->info.has_double ? " -DWIDE" : "",
+                                           share_program(checker, kernel, COMPARE) ? " -DCOMPARING" : "",
+                                           share_program(checker, kernel, PERTURB) ? " -DPROBING" : "", NULL);
+    g_autofree char *source = g_strconcat(device->backend->checker_prelude ?: "", checker_source, NULL);
+    return swt_programs_obtain(checker->programs, (SwtProgramText){source, options, NULL}, NULL, error);
+}
+
+static gpointer build_ahead(gpointer checker)
+{
+    return obtain_program(checker, COMPARE, NULL);
+}
+
+static bool load(SwtChecker *checker, size_t wanted, GError **error)
+{
+    if (checker->builder)
+        g_thread_join(g_steal_pointer(&checker->builder));
+    g_autoptr(GError) cause = NULL;
+    void *program = checker->kernels[wanted] ? NULL : obtain_program(checker, wanted, &cause);
+    for (size_t kernel = 0; program && !cause && kernel < KERNEL_COUNT; kernel++)
+        if (share_program(checker, kernel, wanted))
+            checker->kernels[kernel] = checker->device->backend->create_kernel(checker->device, program,
+                                                                               kernel_names[kernel], &cause);
+    return !cause || swt_fail(error, SWT_ERROR_MACHINE, "%s", cause->message);
+}
+
+bool swt_checker_load(SwtChecker *checker, bool is_whole, GError **error)
+{
+    return load(checker, COMPARE, error) && (!is_whole || load(checker, PERTURB, error));
+}
+
 SwtChecker *swt_checker_new(const SwtDevice *device, SwtPrograms *programs, GError **error)
 {
     const SwtDeviceInfo *info = &device->info;
-    g_autofree char *options =
-        g_strconcat("-w", info->is_processor ? " -DCONTIGUOUS" : "", info->has_double ? " -DWIDE" : "", NULL);
-    g_autofree char *source = g_strconcat(device->backend->checker_prelude ?: "", checker_source, NULL);
-    void *program = swt_programs_obtain(programs, (SwtProgramText){source, options, NULL}, NULL, error);
-    if (!program)
-        return NULL;
-    g_autofree SwtChecker *checker = g_new0(SwtChecker, 1);
-    checker->device = device;
-    checker->least_items = (size_t)info->compute_units * (info->is_processor ? 8 : 2048);
-    checker->real_bytes = info->has_double ? sizeof(double) : sizeof(float);
-    for (size_t kernel = 0; kernel < KERNEL_COUNT; kernel++) {
-        checker->kernels[kernel] =
-            device->backend->create_kernel(device, program, kernel_names[kernel], error);
-        if (!checker->kernels[kernel])
-            return NULL;
-    }
+    g_autofree SwtChecker *checker = g_new(SwtChecker, 1);
+    *checker = (SwtChecker){device, programs,
+                            .least_items = (size_t)info->compute_units * (info->is_processor ? 8 : 2048),
+                            .real_bytes = info->has_double ? sizeof(double) : sizeof(float)};
+    checker->builder = g_thread_new("checker", build_ahead, checker);
     size_t sums_bytes = items_for(checker, COMPARE, UINT32_MAX) * checker->real_bytes;
     checker->finding = swt_checker_buffer(checker, sizeof(Finding), error);
     checker->sums = checker->finding ? swt_checker_buffer(checker, sums_bytes, error) : NULL;
+    if (!checker->sums)
+        g_thread_join(checker->builder);
     return checker->sums ? g_steal_pointer(&checker) : NULL;
 }
 
 /* Runs a kernel whose FOR_EACH has `count` rounds. */
-static bool run(const SwtChecker *checker, size_t kernel, size_t count, const SwtLaunchValue *arguments,
+static bool run(SwtChecker *checker, size_t kernel, size_t count, const SwtLaunchValue *arguments,
                 Finding *finding, GError **error)
 {
     static const Finding nothing = {
@@ -105,7 +139,8 @@ static bool run(const SwtChecker *checker, size_t kernel, size_t count, const Sw
     const SwtDevice *device = checker->device;
     SwtLaunch sizes = {
         .dimensions = 1, .global = {items_for(checker, kernel, count)}, .local = {device->info.is_processor}};
-    return swt_device_fill(device, checker->finding, 0, sizeof nothing, &nothing, sizeof nothing, error) &&
+    return load(checker, kernel, error) &&
+           swt_device_fill(device, checker->finding, 0, sizeof nothing, &nothing, sizeof nothing, error) &&
            device->backend->launch(device, checker->kernels[kernel], &sizes, arguments, NULL, error) &&
            swt_device_read(device, checker->finding, 0, sizeof *finding, finding, error) &&
            (finding->seen == (uint32_t)count ||
@@ -114,7 +149,7 @@ static bool run(const SwtChecker *checker, size_t kernel, size_t count, const Sw
                      device->info.name, finding->seen, count));
 }
 
-static bool differ(const SwtChecker *checker, SwtDeviceMemory *left, SwtDeviceMemory *right, Finding *finding,
+static bool differ(SwtChecker *checker, SwtDeviceMemory *left, SwtDeviceMemory *right, Finding *finding,
                    GError **error)
 {
     uint64_t count = left->bytes / SWT_CHECKER_GRAIN;

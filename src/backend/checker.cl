@@ -1,6 +1,6 @@
 /* Verification on the device. One program serves every type, because building costs more than branching.
- * checker.c defines CONTIGUOUS on processors and WIDE where there are doubles, and mirrors the records. It is built
- * as CUDA too, so it keeps to what cuda/checker_prelude.cuh has. */
+ * checker.c defines CONTIGUOUS on processors, WIDE where there are doubles and the parts that it wants, and mirrors
+ * the records. It is built as CUDA too, so it keeps to what cuda/checker_prelude.cuh has. */
 #ifdef WIDE
 #pragma OPENCL EXTENSION cl_khr_fp64 : enable
 typedef double real;
@@ -100,6 +100,8 @@ inline void lower(__global uint *least, uint index)
     if (index < *least)
         atomic_min(least, index);
 }
+
+#ifdef COMPARING
 
 /* Whether two buffers differ in any bit, and a checksum of the second. */
 __kernel void differ(__global Finding *finding, __global const uint4 *left, __global const uint4 *right, ulong count)
@@ -202,6 +204,9 @@ __kernel void compare(__global Finding *finding, __global const uchar *actual, _
     add_count(&finding->seen, seen);
 }
 
+#endif
+#ifdef PROBING
+
 #define PERTURBATION 0x1p-7f
 
 /* A real shrunk by a random share below PERTURBATION; for the seed 0, by the mean share. Whole numbers may be indices
@@ -302,3 +307,5 @@ __kernel void fill_scales(__global Finding *finding, __global ushort *scales, __
     }
     add_count(&finding->seen, seen);
 }
+
+#endif

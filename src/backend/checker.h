@@ -12,7 +12,12 @@ typedef struct {
     uint32_t count, kind, bytes, has_padding;
 } SwtSpan;
 
+/* Its program is built in a thread, so nothing else may use `programs` before swt_checker_load. */
 SwtChecker *swt_checker_new(const SwtDevice *device, SwtPrograms *programs, GError **error);
+
+/* Waits for the kernels that compare. Those that change and probe data are built when they are first used, or
+ * now with `is_whole`. */
+bool swt_checker_load(SwtChecker *checker, bool is_whole, GError **error);
 
 /* A buffer for verification's own use, or NULL. Lack of room is the machine's trouble. */
 SwtDeviceMemory *swt_checker_buffer(const SwtChecker *checker, size_t bytes, GError **error);

@@ -26,6 +26,7 @@ typedef struct {
 typedef struct {
     size_t devices;
     size_t builders;  /* how many workers can build at once */
+    size_t started;   /* of those, if that is known; else 0 */
     double closing_s; /* about how long it takes to wind up */
 } SwtCapacity;
 

@@ -14,7 +14,8 @@ enum {
     LEAST_WORKERS_FOR_STANDBY = 4,
 };
 
-#define CONTEXT_CLOSING_SECONDS 0.05
+#define CONTEXT_CLOSING_SECONDS 0.06
+#define PROGRAM_CLOSING_SECONDS 1e-4 /* to remove its files */
 
 static bool await_first(SwtPool *pool, const char *task, GArray *records, GError **error)
 {
@@ -107,6 +108,7 @@ static void open_problem(SwtEvaluator *self, const SwtProblem *problem, GBytes *
     pool->keeps_standby = pool->has_one_runner && !settings->worker.is_workload &&
                           pool->worker_limit >= LEAST_WORKERS_FOR_STANDBY &&
                           STANDBY_COPIES * buffer_bytes(problem, 1, 1) <= (double)device->global_memory_bytes;
+    pool->workers.has_room = pool->keeps_standby && !device->builds_without_driver;
     pool->may_probe = true;
     pool->pace = (SwtPace){.batch = 1, .best_ms = INFINITY};
     pool->workers.is_processor = device->is_processor;
@@ -137,7 +139,9 @@ static SwtCapacity capacity(const SwtEvaluator *self)
     return (SwtCapacity){
         .devices = 1,
         .builders = MAX(pool->worker_limit, others + 1) - others,
-        .closing_s = CONTEXT_CLOSING_SECONDS * (is_quick ? 1 : pool->workers.all->len),
+        .started = MAX(pool->workers.all->len, others + 1) - others,
+        .closing_s = CONTEXT_CLOSING_SECONDS * (is_quick ? 1 : pool->workers.all->len) +
+                     PROGRAM_CLOSING_SECONDS * (pool->jobs.programs ? pool->jobs.programs->len : 0),
     };
 }
 
@@ -179,11 +183,11 @@ static bool work(SwtEvaluator *self, gint64 until_us, GError **error)
     SwtPool *pool = (SwtPool *)self;
     if (pool->jobs.finished.length > 0)
         return true;
-    if (pool->has_begun && !swt_workers_keep_quiet(&pool->workers) && !swt_schedule_dispatch(pool, error))
-        return false;
+    /* Workers are started one at a time, and those that have answered meanwhile are served first. */
+    bool grows = pool->has_begun && !swt_workers_keep_quiet(&pool->workers) && swt_schedule_dispatch(pool);
     g_auto(SwtReply) reply = {0};
-    if (!swt_workers_wait(&pool->workers, until_us, pool->surroundings.wake, &reply))
-        return true;
+    if (!swt_workers_wait(&pool->workers, grows ? 0 : until_us, pool->surroundings.wake, &reply))
+        return !grows || swt_workers_keep_quiet(&pool->workers) || swt_workers_add(&pool->workers, error);
     SwtWorker *worker = reply.worker;
     if (reply.was_killed)
         return swt_blame_kill(pool, worker, error);
@@ -194,13 +198,14 @@ static bool work(SwtEvaluator *self, gint64 until_us, GError **error)
         swt_schedule_remove(pool, worker); /* one of its kernels may have damaged it */
         return true;
     }
-    if (worker->is_standby && worker->request == SWT_REQUEST_PREPARE) {
-        pool->keeps_standby = pool->workers.has_room = reply.answer.kind == SWT_ANSWER_DONE;
-        if (!pool->keeps_standby) { /* the device is full, or admits only one process */
-            swt_schedule_remove(pool, worker);
-            return true;
-        }
+    if (pool->keeps_standby && worker->request == SWT_REQUEST_PREPARE &&
+        reply.answer.kind != SWT_ANSWER_DONE) {
+        pool->keeps_standby = pool->workers.has_room = false; /* it may be full, or admit only one process */
+        swt_schedule_remove(pool, worker);
+        return true;
     }
+    pool->workers.has_room |=
+        pool->keeps_standby && worker->is_standby && worker->request == SWT_REQUEST_PREPARE;
     worker->is_prepared |= worker->request == SWT_REQUEST_PREPARE;
     worker->is_controlled |= worker->request == SWT_REQUEST_CONTROL;
     return swt_blame_check_done(&reply, pool->jobs.device.name, error);

@@ -38,8 +38,8 @@ size_t swt_schedule_outstanding(const SwtPool *pool);
 size_t swt_schedule_demand(const SwtPool *pool);
 void swt_schedule_open(SwtPool *pool, SwtWorker *worker);
 
-/* Gives each idle worker something to do, and starts more where they are needed. */
-bool swt_schedule_dispatch(SwtPool *pool, GError **error);
+/* Gives each idle worker something to do. Returns whether another worker is needed. */
+bool swt_schedule_dispatch(SwtPool *pool);
 
 /* Takes back what a worker was doing. */
 void swt_schedule_take_back(SwtWorker *worker);

@@ -148,7 +148,8 @@ static void employ(SwtPool *pool, SwtWorker *worker, bool is_first_runner)
     if (link && worker->is_prepared)
         request_attempt(pool, worker, link);
     else if (link || prepares_early)
-        swt_worker_request(worker, &(SwtMessage){.kind = SWT_REQUEST_PREPARE});
+        swt_worker_request(worker, &(SwtMessage){SWT_REQUEST_PREPARE,
+                                                 {swt_text_part(worker->runs_kernels ? NULL : "standby")}});
 }
 
 static int fitness_to_run(const SwtWorker *worker)
@@ -157,7 +158,8 @@ static int fitness_to_run(const SwtWorker *worker)
 }
 
 /* Gives the runners their role and returns the first: on a GPU the most ready of the workers, if there is
- * none. Once that is prepared, a search gets a standby for its finals, which need a fresh worker. */
+ * none. A search also gets a standby for its finals, which need a fresh worker; but builders that need a
+ * context get theirs first. */
 static SwtWorker *appoint_runners(SwtPool *pool)
 {
     SwtWorker *first = NULL, *idle = NULL;
@@ -173,8 +175,8 @@ static SwtWorker *appoint_runners(SwtPool *pool)
     }
     if (first)
         first->runs_kernels = true;
-    if (pool->keeps_standby && !has_standby && idle && idle != first && first->is_prepared &&
-        pool->pace.window)
+    if (pool->keeps_standby && !has_standby && idle && idle != first && pool->pace.window &&
+        (first->is_prepared || pool->jobs.device.builds_without_driver))
         idle->is_standby = true;
     return first;
 }
@@ -199,20 +201,15 @@ static bool needs_another_worker(const SwtPool *pool)
            coming >= MAX(starting, 1);
 }
 
-bool swt_schedule_dispatch(SwtPool *pool, GError **error)
+bool swt_schedule_dispatch(SwtPool *pool)
 {
-    for (;;) {
-        const SwtWorker *first_runner = appoint_runners(pool);
-        for (guint index = 0; worker_at(pool, index); index++) {
-            SwtWorker *worker = worker_at(pool, index);
-            if (!worker->is_busy)
-                employ(pool, worker, worker == first_runner);
-        }
-        if (!needs_another_worker(pool))
-            return true;
-        if (!swt_workers_add(&pool->workers, error))
-            return false;
+    const SwtWorker *first_runner = appoint_runners(pool);
+    for (guint index = 0; worker_at(pool, index); index++) {
+        SwtWorker *worker = worker_at(pool, index);
+        if (!worker->is_busy)
+            employ(pool, worker, worker == first_runner);
     }
+    return needs_another_worker(pool);
 }
 
 void swt_schedule_take_back(SwtWorker *worker)

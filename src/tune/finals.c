@@ -44,7 +44,9 @@ static double turn_s(const SwtEntry *entry)
 /* What must follow the rounds: the leader's checks. */
 static double checks_s(const SwtSession *session)
 {
-    return MIN((session->device.is_processor ? 0.3 : 0.1) + 3 * turn_s(session->best),
+    /* On each of three other data sets, the baseline runs twice. */
+    double launches_s = 4 * turn_s(session->best) + 6 * turn_s(session->default_entry ?: session->best);
+    return MIN((session->device.is_processor ? 0.3 : 0.07) + launches_s,
                MOST_RESERVED_SHARE / 3 * session->time_limit_s) +
            session->sizes_reserve_s;
 }
@@ -200,8 +202,7 @@ static bool run_rounds(Finals *finals, GError **error)
     for (guint index = 0; index < contenders->len; index++) {
         SwtEntry *entry = ((SwtContender *)contenders->pdata[index])->entry;
         round_s += turn_s(entry);
-        if (!session->device.is_processor) /* whose times it would disturb */
-            swt_races_look_ahead(session, entry);
+        swt_races_look_ahead(session, entry);
     }
     while (plan_round(finals) && finals->rounds.round < MAX_ROUNDS) {
         double now_s = swt_session_elapsed_s(session);

@@ -19,6 +19,7 @@ enum {
 #define SHARE_OF_TIME 0.03
 #define LEAST_SECONDS 0.05 /* that a leader takes */
 #define FREE_SECONDS 0.1
+#define FILLED_BYTES_A_SECOND 2.5e9
 #define MOST_RESERVED_SHARE 0.2
 
 typedef struct {
@@ -206,8 +207,11 @@ static void check_leaders(Check *check)
 double swt_other_sizes_reserve_s(const SwtSession *session)
 {
     double size[SWT_MOST_AXES], limit_s = session->time_limit_s;
-    double needed_s = MAX(session->device.is_processor ? 1 : 0.15, SHARE_OF_TIME * limit_s);
-    return read_size(session, size) && needed_s <= MOST_RESERVED_SHARE * limit_s ? needed_s : 0;
+    size_t axes = read_size(session, size);
+    double needed_s = session->device.is_processor ? 1 : 0.1;
+    for (size_t index = 0; axes == 1 && index < session->problem->argument_count; index++) /* is doubled */
+        needed_s += 2 * (double)session->problem->arguments[index].bytes / FILLED_BYTES_A_SECOND;
+    return axes && needed_s <= MOST_RESERVED_SHARE * limit_s ? MAX(needed_s, SHARE_OF_TIME * limit_s) : 0;
 }
 
 bool swt_other_sizes_check(SwtSession *session, GError **error)

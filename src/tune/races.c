@@ -39,12 +39,20 @@ static gpointer analyse(gpointer data)
     return is_sure ? cJSON_DetachItemFromArray(kernels, 0) : NULL;
 }
 
-void swt_races_look_ahead(const SwtSession *session, SwtEntry *entry)
+static void begin_analysis(const SwtSession *session, SwtEntry *entry)
 {
     if (!entry->analysis && !entry->findings && !swt_target_launches_are_given(session->target) &&
         !swt_problem_is_cuda(session->problem))
         entry->analysis = g_thread_new(
             "analysis", analyse, g_memdup2(&(Question){session->problem, entry->config}, sizeof(Question)));
+}
+
+void swt_races_look_ahead(const SwtSession *session, SwtEntry *entry)
+{
+    if (session->device.is_processor)
+        return;
+    begin_analysis(session, entry);
+    begin_analysis(session, session->default_entry ?: entry);
 }
 
 static const cJSON *findings_of(SwtEntry *entry)
@@ -114,8 +122,8 @@ static bool judge(SwtSession *session, SwtEntry *entry, SwtTrial *verdict, GErro
     g_autoptr(SwtLaunch) launch =
         swt_target_launches_are_given(session->target) ? NULL : swt_launch_new(problem, config, NULL);
     SwtEntry untried = {.config = (SwtChoice *)problem->start}, *start = session->default_entry ?: &untried;
-    swt_races_look_ahead(session, entry);
-    swt_races_look_ahead(session, start);
+    begin_analysis(session, entry);
+    begin_analysis(session, start);
     const cJSON *kernel = findings_of(entry), *standard = findings_of(start);
     G_GNUC_UNUSED g_autoptr(cJSON) unkept = untried.findings;
     find_proven_race(problem, kernel, standard, verdict);

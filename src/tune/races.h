@@ -3,7 +3,8 @@
 
 #include "tune/session.h"
 
-/* Begins the analysis that the check of an entry needs, in a thread. */
+/* Begins the analyses that the check of an entry needs, in threads; not on a processor, whose times they
+ * would disturb. */
 void swt_races_look_ahead(const SwtSession *session, SwtEntry *entry);
 
 /* Sets the entry's `is_race_free`, or else replaces `trial` by its failure. It may cost a build. Call

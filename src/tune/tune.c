@@ -5,6 +5,7 @@
 #include "tune/finals.h"
 #include "tune/other_sizes.h"
 #include "tune/priors.h"
+#include "tune/races.h"
 
 #include <math.h>
 
@@ -20,6 +21,8 @@ enum {
 
 #define COUNTING_SECONDS 0.05
 #define WORKER_START_SECONDS 0.4 /* from the start of a worker to its first program */
+#define GPU_WORKER_START_SECONDS 0.25
+#define LOOK_AHEAD_SECONDS 0.5 /* about what an analysis may take */
 #define GPU_TRIAL_SECONDS 0.1
 #define ANSWER_SECONDS 5.0 /* so long a run waits for its first verified answer, whatever its time limit */
 #define LEAST_SHARE_OF_TIME 0.3 /* that a search gets when it carries on, which the finals may need */
@@ -196,13 +199,15 @@ static SwtPace choose_pace(const Tuner *tuner)
         bool only_time_counts = !isfinite(tuner->budget) && !session->stops_by_itself;
         size_t least = MAX(first_window(tuner), only_time_counts ? builders : 0);
         window = MIN(window, MAX(FIRST_WINDOW + told / 4, least));
-        batch = CLAMP(window / builders, 1, batch);
+        batch = CLAMP(window / (session->device.is_processor ? builders : capacity.started ?: builders), 1, batch);
     }
     double best_ms =
         tuner->drops_slow && session->best ? session->best->trial.metrics[SWT_METRIC_TIME] : INFINITY;
     /* Closing a further worker takes time from all the others, about as much as closing them does. */
     return (SwtPace){session->ending ? 0 : window, batch, best_ms,
-                     time_left_s(session) < WORKER_START_SECONDS + capacity.closing_s,
+                     time_left_s(session) <
+                         (session->device.is_processor ? WORKER_START_SECONDS : GPU_WORKER_START_SECONDS) +
+                             capacity.closing_s,
                      !swt_search_adapts(tuner->search) && !isfinite(session->time_limit_s) &&
                          !session->stops_by_itself};
 }
@@ -294,6 +299,9 @@ static bool search(Tuner *tuner, GError **error)
         if (outcomes(session) >= tuner->budget ||
             (session->ending && session->evaluator->outstanding(session->evaluator) == 0))
             return true;
+        if (session->best && !session->only_searches &&
+            (session->ending || time_left_s(session) < LOOK_AHEAD_SECONDS))
+            swt_races_look_ahead(session, session->best);
         /* A search that has settled does not wait long for its last builds. */
         if (g_strcmp0(session->ending, "settled") == 0 && session->best &&
             session->device.builds_without_driver)

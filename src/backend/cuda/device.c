@@ -19,14 +19,6 @@ enum { MAPPED_FOR_DEVICE = 2 };
 
 static bool has_listed;
 
-static int start_driver(void)
-{
-    /* The driver sets up eight channels a context, where one stream needs one. */
-    g_setenv("CUDA_DEVICE_MAX_CONNECTIONS", "1", false);
-    g_unsetenv("CUDA_LAUNCH_BLOCKING"); /* a timed launch begins only after its call has returned */
-    return swt_cuda.cuInit(0);
-}
-
 static uint32_t attribute(int device, int name)
 {
     int value = 0;
@@ -67,7 +59,7 @@ static bool list(GArray *devices, GError **error)
 {
     if (!swt_cuda_load(error))
         return false;
-    int count = 0, status = start_driver();
+    int count = 0, status = swt_cuda.cuInit(0);
     if (status == SWT_CUDA_NO_DEVICE)
         return true;
     if (!swt_cuda_succeeded(status, "cuInit", error) || !SWT_CUDA(error, cuDeviceGetCount, &count))
@@ -113,7 +105,7 @@ bool swt_cuda_start(const SwtDevice *device, GError **error)
         return true;
     g_autoptr(GError) cause = NULL;
     void *count = NULL;
-    if (!swt_cuda_succeeded(start_driver(), "cuInit", &cause) ||
+    if (!SWT_CUDA(&cause, cuInit, 0) ||
         !SWT_CUDA(&cause, cuDevicePrimaryCtxRetain, &context->handle, (int)device->info.device_index) ||
         !SWT_CUDA(&cause, cuCtxSetCurrent, context->handle) ||
         !SWT_CUDA(&cause, cuEventCreate, &context->start, 0) ||

@@ -61,6 +61,9 @@ bool swt_cuda_load(GError **error)
 {
     if (swt_cuda.versions)
         return true;
+    /* The driver sets up eight channels a context, where one stream needs one. */
+    g_setenv("CUDA_DEVICE_MAX_CONNECTIONS", "1", false);
+    g_unsetenv("CUDA_LAUNCH_BLOCKING"); /* a timed launch begins only after its call has returned */
     int driver = 0, major = 0, minor = 0;
     GModule *library = g_module_open("libcuda.so.1", G_MODULE_BIND_LAZY | G_MODULE_BIND_LOCAL);
     if (!library || !(SWT_CUDA_DRIVER(FIND) SWT_CUDA(error, cuDriverGetVersion, &driver)))

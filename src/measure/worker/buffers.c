@@ -14,11 +14,21 @@ static size_t whole_bytes(const SwtArgument *argument)
            2 * SWT_GUARD_BYTES;
 }
 
-bool swt_buffer_seal(const SwtBuffers *buffers, const SwtBuffer *buffer, SwtSealed *sealed, GError **error)
+static bool keep_copy(const SwtBuffers *buffers, const SwtBuffer *buffer, SwtSealed *sealed, GError **error)
 {
     sealed->memory = swt_checker_buffer(buffers->checker, whole_bytes(buffer->argument), error);
-    return sealed->memory && swt_device_copy(buffers->device, buffer->whole, sealed->memory, error) &&
+    return sealed->memory && swt_device_copy(buffers->device, buffer->whole, sealed->memory, error);
+}
+
+static bool take_checksum(const SwtBuffers *buffers, SwtSealed *sealed, GError **error)
+{
+    return !sealed->memory ||
            swt_checker_checksum(buffers->checker, sealed->memory, &sealed->checksum, error);
+}
+
+bool swt_buffer_seal(const SwtBuffers *buffers, const SwtBuffer *buffer, SwtSealed *sealed, GError **error)
+{
+    return keep_copy(buffers, buffer, sealed, error) && take_checksum(buffers, sealed, error);
 }
 
 SwtSealed swt_sealed_share(SwtSealed sealed)
@@ -92,7 +102,7 @@ static bool load(const SwtBuffers *buffers, size_t index, bool is_reference, GEr
     return write_guard(buffers, index, 0, SWT_GUARD_BYTES, error) &&
            write_guard(buffers, index, SWT_GUARD_BYTES + bytes, whole_bytes(buffer->argument), error) &&
            swt_buffer_write(buffers, buffer, data, error) &&
-           swt_buffer_seal(buffers, buffer, is_reference ? &buffer->reference : &buffer->initial, error);
+           keep_copy(buffers, buffer, is_reference ? &buffer->reference : &buffer->initial, error);
 }
 
 static bool check_fits(const SwtBuffers *buffers, const SwtArgument *argument, GError **error)
@@ -155,8 +165,10 @@ bool swt_buffers_create(SwtBuffers *buffers, const SwtDevice *device, const SwtP
         if (argument->bytes && !(check_fits(buffers, argument, error) && create(buffers, index, error)))
             return false;
     }
-    for (size_t index = 0; index < buffers->count; index++)
-        if (!create_object(buffers, &buffers->buffers[index], error))
+    /* Only now, since the checker is being built meanwhile. */
+    for (SwtBuffer *buffer = buffers->buffers; buffer < buffers->buffers + buffers->count; buffer++)
+        if (!take_checksum(buffers, &buffer->initial, error) ||
+            !take_checksum(buffers, &buffer->reference, error) || !create_object(buffers, buffer, error))
             return false;
     return true;
 }

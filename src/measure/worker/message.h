@@ -7,7 +7,7 @@
 #include "base/trial.h"
 #include "problem/flags.h"
 
-#define SWT_MESSAGE_FORMAT 3 /* raise it when a message, or a record in one, changes */
+#define SWT_MESSAGE_FORMAT 4 /* raise it when a message, or a record in one, changes */
 #define SWT_WORKER_SOCKET 3
 
 typedef enum {
@@ -17,7 +17,7 @@ typedef enum {
     SWT_REQUEST_EXAMINE, /* a packed workload; answered by SWT_ANSWER_DONE with an array of SwtInputFeature */
     SWT_REQUEST_OPEN,    /* SwtWorkerSettings, the packed target, any features; answered by SWT_ANSWER_DONE */
     SWT_REQUEST_INSPECT, /* SwtFeatures, a source, its options, a kernel or none; SWT_ANSWER_DONE with more */
-    SWT_REQUEST_PREPARE, /* none: fill the buffers; answered by SWT_ANSWER_DONE */
+    SWT_REQUEST_PREPARE, /* a text for a standby, else none: fill the buffers; answered by SWT_ANSWER_DONE */
     SWT_REQUEST_CONTROL, /* none: see measure/worker/control.h; answered by SWT_ANSWER_DONE */
     SWT_REQUEST_BUILD,   /* the configurations of one program; answered by SWT_ANSWER_TRIAL */
     SWT_REQUEST_ATTEMPT, /* SwtAttemptRequest, the candidate's code, the baseline's code; SWT_ANSWER_TRIAL */

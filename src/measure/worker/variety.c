@@ -1,8 +1,17 @@
 #include "measure/worker/variety.h"
 
 #include <float.h>
+#include <glib.h>
 #include <math.h>
 #include <string.h>
+
+/* A call of memcmp for each scalar would take most of the time. */
+static bool is_same(const char *left, const char *right, size_t bytes)
+{
+    return (bytes == 4   ? memcmp(left, right, 4)
+            : bytes == 8 ? memcmp(left, right, 8)
+                         : memcmp(left, right, bytes)) == 0;
+}
 
 void swt_census_add(SwtCensus *census, SwtType type, const void *before, const void *after, size_t count)
 {
@@ -12,23 +21,27 @@ void swt_census_add(SwtCensus *census, SwtType type, const void *before, const v
     double greatest = type.scalar->kind == SWT_NUMBER_REAL
                           ? NAN
                           : exp2(8 * (double)bytes - (type.scalar->kind == SWT_NUMBER_SIGNED)) - 1;
+    g_autofree double *values = g_new(double, count);
+    if (!swt_scalars_load(type.scalar, after, count, values)) /* some integers are too large to be exact */
+        for (size_t index = 0; index < count; index++)
+            values[index] = swt_scalar_load(type.scalar, (const char *)after + index * bytes);
     for (size_t index = 0; index < count; index++) {
         const char *old = (const char *)before + index * bytes, *now = (const char *)after + index * bytes;
-        if (index % type.stored_lanes >= type.lanes)
+        if (type.lanes < type.stored_lanes && index % type.stored_lanes >= type.lanes)
             continue;
-        bool differs = index >= type.stored_lanes && memcmp(now, now - element, bytes) != 0;
+        bool differs = index >= type.stored_lanes && !is_same(now, now - element, bytes);
         census->differences += differs;
-        census->new_differences += differs && memcmp(old, old - element, bytes) == 0;
-        if (memcmp(old, now, bytes) == 0)
+        census->new_differences += differs && is_same(old, old - element, bytes);
+        if (is_same(old, now, bytes))
             continue;
-        double value = swt_scalar_load(type.scalar, now);
+        double value = values[index];
         census->changed++;
         census->zero += value == 0;
         census->subnormal += value != 0 && fabs(value) < least_normal;
         census->not_finite += !isfinite(value);
         census->saturated += value == greatest;
-        if (differs && memcmp(old - element, now - element, bytes) != 0) {
-            double neighbour = swt_scalar_load(type.scalar, now - element);
+        if (differs && !is_same(old - element, now - element, bytes)) {
+            double neighbour = values[index - type.stored_lanes];
             census->changed_differences +=
                 isfinite(value) && isfinite(neighbour) && (value != 0 || neighbour != 0);
         }

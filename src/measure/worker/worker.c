@@ -111,13 +111,16 @@ static void inspect(const Worker *worker, const SwtMessage *request)
     answer_done(SWT_PART(features));
 }
 
-static bool prepare_problem(Worker *worker, GError **error)
+static bool prepare_problem(Worker *worker, bool is_standby, GError **error)
 {
     worker->rig.bench = &worker->bench;
     worker->rig.baselines = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)swt_baseline_free);
     worker->checker = worker->checker ?: swt_checker_new(&worker->device, worker->bench.programs, error);
-    return worker->checker &&
-           swt_buffers_create(&worker->rig.buffers, &worker->device, worker->problem, worker->checker, error);
+    if (!worker->checker)
+        return false;
+    bool done =
+        swt_buffers_create(&worker->rig.buffers, &worker->device, worker->problem, worker->checker, error);
+    return swt_checker_load(worker->checker, is_standby, done ? error : NULL) && done;
 }
 
 static bool prepare_workload(Worker *worker, GError **error)
@@ -129,14 +132,15 @@ static bool prepare_workload(Worker *worker, GError **error)
     return swt_runner_attach(rig->runner, &worker->device, worker->bench.programs, rig->plan, error);
 }
 
-static bool prepare(Worker *worker, GError **error)
+static bool prepare(Worker *worker, const SwtMessage *request, GError **error)
 {
     if (worker->bench.settings.measures_energy && !worker->bench.energy_meter) {
         worker->bench.energy_meter = swt_energy_meter_new(&worker->device, error);
         if (!worker->bench.energy_meter)
             return false;
     }
-    if (!(worker->problem ? prepare_problem(worker, error) : prepare_workload(worker, error)))
+    if (!(worker->problem ? prepare_problem(worker, request->parts[0].size, error)
+                          : prepare_workload(worker, error)))
         return false;
     answer_done((SwtPart){0});
     return true;
@@ -210,7 +214,7 @@ static bool serve(Worker *worker, const SwtMessage *request, GError **error)
         inspect(worker, request);
         return true;
     case SWT_REQUEST_PREPARE:
-        return prepare(worker, error);
+        return prepare(worker, request, error);
     case SWT_REQUEST_BUILD:
         return build(worker, request, error);
     case SWT_REQUEST_CONTROL:
