@@ -67,6 +67,8 @@ static void test_make(void)
     test_assert_contains(test_run(0, "apply -- make -B CFLAGS=-g")->messages, "hot.c is left as it is");
     shell("cc -O3 -fprofile-use -Werror -dumpbase \"$(pwd -P)/work/profiles/1\" -c hot.c");
     test_run(0, "measure work/flags.json --config file1_pgo=use,file1_lto=on");
+    if (*shell("grep -s -- -Wl,-plugin work/captured-build.json; true")) /* Clang is installed beside GCC */
+        test_run(0, "measure work/flags.json --config file1_compiler=clang,file1_pgo=use,file1_lto=on");
 
     const cJSON *small = test_run(0, "tune work --objective code_size --budget 3 --json")->json;
     g_assert_cmpfloat(test_number(small, "best.metrics.code_size"), <,

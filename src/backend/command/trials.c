@@ -13,6 +13,7 @@
 #include <unistd.h>
 
 enum { FIRST_PLAIN_RUNS = 3, MOST_PLAIN_RUNS = 8, SEARCH_RUNS = 3 };
+enum { SEARCH_RUNS_MS = 600 }; /* no run is added after so long: a long run is steady enough alone */
 enum { FIRST_TIMEOUT_SECONDS = 600, LEAST_TIMEOUT_SECONDS = 5, TIMEOUT_DEFAULTS = 20 };
 
 /* What a configuration's build has made. */
@@ -445,7 +446,8 @@ static bool take_samples(SwtCommandTrials *trials, const Build *build, size_t mo
         return false;
     bool is_going = trials->standard || run_standard(trials, build, error);
     while (is_going && trial->status == SWT_STATUS_OK && trial->sample_count < most &&
-           !(trial->metrics[SWT_METRIC_TIME] > best_ms))
+           !(trial->metrics[SWT_METRIC_TIME] >
+             MIN(best_ms, SEARCH_RUNS_MS / (double)MAX(trial->sample_count, 1))))
         is_going = add_sample(trials, build, trial, error);
     is_going = is_going && (!trials->commands->measure || measure(trials, build, trial, error));
     close(turn);

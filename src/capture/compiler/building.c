@@ -64,6 +64,9 @@ bool swt_recording_compile(const cJSON *record, const cJSON *unit, char *const *
     g_strv_builder_addv(builder, (const char **)flags);
     if (cJSON_IsTrue(cJSON_GetObjectItem(unit, "is_fortran")))
         g_strv_builder_add_many(builder, "-J", folder, NULL);
+    if (g_strv_contains((const char *const *)flags, "-ffat-lto-objects") &&
+        !cJSON_GetObjectItem(unit, "archive"))
+        g_strv_builder_add(builder, "-fno-fat-lto-objects"); /* which halves the work */
     g_strv_builder_add_many(builder, "-g0", "-c", "-o", object, NULL);
     g_auto(GStrv) words = g_strv_builder_end(builder);
     g_autofree char *output = swt_recording_call(record, unit, (const char *const *)words, error);
@@ -108,8 +111,7 @@ GStrv swt_recording_link(const cJSON *record, cJSON *objects, const cJSON *confi
         }
         g_strv_builder_add_many(words, "-Wl,--strip-debug,--build-id=none", "-o",
                                 link->next ? library : program, NULL);
-        if (swt_recording_chooses(config, "lto"))
-            g_strv_builder_add(words, SWT_LTO_LINK_FLAG);
+        g_strv_builder_add_many(words, swt_recording_link_flag(record, config), NULL);
         if (links->child->next)
             g_strv_builder_add(words, "-Wl,-rpath,$ORIGIN");
         if (link->next) {

@@ -8,8 +8,8 @@
 
 enum { LEADERS = 3, MOST_ROUNDS = 9, CUT_ROUNDS = 5 };
 
-#define INDIFFERENCE 1.01 /* the simpler of two wins unless the other gains this */
-#define CLEAR_LOSS 0.06   /* after one round; it shrinks with the root of their number */
+#define INDIFFERENCE 1.005 /* the simpler of two wins unless the other gains this */
+#define CLEAR_LOSS 0.06    /* after one round; it shrinks with the root of their number */
 
 typedef struct {
     SwtRounds rounds;

@@ -106,8 +106,8 @@ static bool call_tuned(const cJSON *record, const SwtCompilerCall *call, const c
         }
         g_strv_builder_add(link, object ?: call->words[index]);
     }
-    if (swt_recording_chooses(cJSON_GetObjectItem(record, "config"), "lto"))
-        g_strv_builder_add(link, SWT_LTO_LINK_FLAG);
+    g_strv_builder_add_many(link, swt_recording_link_flag(record, cJSON_GetObjectItem(record, "config")),
+                            NULL);
     is_going = is_going && (!links || run_openly(link));
     if (scratch)
         swt_tree_remove(scratch);
@@ -124,7 +124,7 @@ static bool intercept(char **words, GError **error)
         return false;
     g_autofree const cJSON **units = g_new0(const cJSON *, g_strv_length(words));
     bool is_tuned =
-        call.kind == SWT_CALL_LINKS && swt_recording_chooses(cJSON_GetObjectItem(record, "config"), "lto");
+        call.kind == SWT_CALL_LINKS && swt_recording_link_flag(record, cJSON_GetObjectItem(record, "config"));
     for (size_t index = 0; record && words[index]; index++)
         if (call.roles[index] == SWT_WORD_SOURCE)
             is_tuned |= (units[index] = find_unit(record, &call, words[index])) != NULL;

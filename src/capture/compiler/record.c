@@ -148,6 +148,36 @@ static bool has_profile(const cJSON *record, const cJSON *unit, bool is_gcc)
     return g_file_test(path, G_FILE_TEST_EXISTS);
 }
 
+static bool has_choice(const cJSON *unit, const cJSON *config, const char *choice)
+{
+    g_autofree char *name =
+        g_strdup_printf(SWT_GROUP_PREFIX "%s", (int)swt_recording_number(unit, "group"), choice);
+    return *swt_recording_text(config, name);
+}
+
+static bool has_other_compiler(const cJSON *unit, const cJSON *config)
+{
+    return *swt_recording_text(unit, "other") && has_choice(unit, config, "compiler");
+}
+
+/* A link reads one family's intermediate code. The hottest unit that can have it decides whose. */
+static const cJSON *find_lto_leader(const cJSON *record, const cJSON *config)
+{
+    SWT_JSON_FOR_EACH(unit, cJSON_GetObjectItem(record, "units"))
+        if (has_choice(unit, config, "lto") &&
+            (!has_other_compiler(unit, config) || *swt_recording_text(unit, "plugin")))
+            return unit;
+    return NULL;
+}
+
+const char *swt_recording_link_flag(const cJSON *record, const cJSON *config)
+{
+    const cJSON *leader = find_lto_leader(record, config);
+    return !leader                              ? NULL
+           : has_other_compiler(leader, config) ? swt_recording_text(leader, "plugin")
+                                                : "-flto=auto";
+}
+
 GStrv swt_recording_flags(const cJSON *record, const cJSON *unit, const cJSON *config)
 {
     g_autofree char *prefix = g_strdup_printf(SWT_GROUP_PREFIX, (int)swt_recording_number(unit, "group"));
@@ -155,7 +185,7 @@ GStrv swt_recording_flags(const cJSON *record, const cJSON *unit, const cJSON *c
     SWT_JSON_FOR_EACH(member, config)
         if (g_str_has_prefix(member->string, prefix))
             cJSON_AddStringToObject(own, member->string + strlen(prefix), member->valuestring ?: "");
-    bool switches = *swt_recording_text(unit, "other") && *swt_recording_text(own, "compiler");
+    bool switches = has_other_compiler(unit, config);
     bool is_gcc = g_str_equal(swt_recording_text(unit, "family"), "gcc") != switches;
     const char *pgo = swt_recording_text(own, "pgo"), *own_level = "";
     bool records = g_str_equal(pgo, "generate");
@@ -174,9 +204,9 @@ GStrv swt_recording_flags(const cJSON *record, const cJSON *unit, const cJSON *c
         if (*choice->valuestring == '-' && !g_str_equal(choice->string, "level") &&
             !g_str_has_prefix(choice->string, is_gcc ? "clang_" : "gcc_"))
             add_options(builder, choice->valuestring);
-    /* Only the family that links can read its own intermediate code. */
-    if (*swt_recording_text(own, "lto") && !switches)
-        add_options(builder, "-flto");
+    const cJSON *leader = has_choice(unit, config, "lto") ? find_lto_leader(record, config) : NULL;
+    if (leader && has_other_compiler(leader, config) == switches)
+        add_options(builder, is_gcc ? "-flto -ffat-lto-objects" : "-flto"); /* fat ones serve any link */
     if (is_guided)
         add_profile(builder, record, unit, is_gcc, records);
     GStrv words = g_strv_builder_end(builder);

@@ -6,7 +6,8 @@
  *                 that the folder keeps, or the `output` of an earlier link.
  *   units         the hot compilations, the hottest first: {source, path, folder, compiler, family, options,
  *                 share, group, object}. `archive` holds the object, `other` is the other family's compiler,
- *                 and `profile` the stem of GCC's profile.
+ *                 `plugin` the flag by which GCC links what that makes for LTO, and `profile` the stem of
+ *                 GCC's profile.
  *   functions     the hot ones, the hottest first: {name, share, group, features}
  *   files         a hash by path
  *   compilers     a version by path
@@ -26,7 +27,6 @@
 #define SWT_COMPILER_PROGRAM "swarmtune-compiler"
 #define SWT_GROUP_PREFIX "file%d_"
 #define SWT_CLANG_PROFILE "profiles/clang.profdata"
-#define SWT_LTO_LINK_FLAG "-flto=auto"
 
 enum { SWT_MOST_GROUPS = 6 };
 
@@ -66,6 +66,9 @@ bool swt_recording_chooses(const cJSON *config, const char *choice);
 /* The compiler for a unit under `config`, then the flags that follow the unit's own options. With
  * pgo=generate, they make a program that records the profiles. */
 GStrv swt_recording_flags(const cJSON *record, const cJSON *unit, const cJSON *config);
+
+/* What a link needs under `config`, as one word; or NULL. */
+const char *swt_recording_link_flag(const cJSON *record, const cJSON *config);
 
 /* An environment in which compilers are intercepted and programs can be sampled; see preload.h. */
 GStrv swt_preload_environment(bool intercepts, GError **error);

@@ -5,7 +5,7 @@
 
 #include <math.h>
 
-enum { ATTEMPTS = 1000, NEW_PASSES = 6, LTO_PERIOD = 12 };
+enum { ATTEMPTS = 1000, NEW_PASSES = 6, FIRST_LTO = 7, LTO_PERIOD = 12 };
 
 #define RUN_NOISE 0.015   /* of a whole run's time */
 #define FLAG_COST 0.001   /* what a flag must gain to be kept, so that idle ones do not gather */
@@ -19,18 +19,20 @@ enum { ATTEMPTS = 1000, NEW_PASSES = 6, LTO_PERIOD = 12 };
 
 /* Tried first, for all groups alike; the likeliest gains lead. Predictions choose among these. */
 static const char *const OPENINGS[] = {
-    "level=-O3 architecture compiler",
     "level=-O3 architecture pgo",
+    "level=-O3 architecture compiler",
+    "level=-O3 pgo lto",
     "level=-O3 architecture gcc_unroll_loops=-funroll-loops "
     "gcc_predictive_commoning=-fno-predictive-commoning",
-    "level=-O3 pgo lto",
+    "level=-O3 architecture compiler pgo lto",
+    "level=-O3 architecture prefer_vector_width=-mprefer-vector-width=256 tune=-mtune=generic",
     "level=-O3 architecture compiler pgo",
-    "level=-O3 architecture prefer_vector_width=-mprefer-vector-width=512",
     "level=-O3",
     "level=-O2 architecture",
     "level=-O3 architecture",
     "level=-O3 compiler",
-    "level=-O3 architecture compiler prefer_vector_width=-mprefer-vector-width=256",
+    "level=-O3 pgo",
+    "level=-O3 architecture compiler lto",
     "level=-O3 architecture pgo lto",
     "level=-O3 architecture " SWT_FAST_CHOICE,
     "level=-Os",
@@ -277,11 +279,13 @@ static bool claim(const SwtSession *session, SwtSearch *search, SwtChoice *confi
                                        swt_space_parameter_count(session->problem->space) * sizeof *config));
     if (is_late(session))
         return false;
-    if (claim_opening(session, search, config))
+    /* The groups' best rows together are built from the cache, and each gets a second measurement. Now and
+     * then they are tried with link-time optimisation, first soon enough for a short search. */
+    bool wants_lto = session->entries->len % LTO_PERIOD == FIRST_LTO;
+    if (!wants_lto && claim_opening(session, search, config))
         return true;
-    /* The groups' best rows together are built from the cache, and each gets a second measurement. */
     swt_flags_combine(session, config);
-    if (session->entries->len % LTO_PERIOD == 0)
+    if (wants_lto)
         choose_for_all(session, "lto", config);
     return (swt_flags_seek_speed(session) && swt_search_claim(search, config)) ||
            claim_mutation(session, search, config);

@@ -29,9 +29,11 @@ static bool write_launcher(const Tuning *tuning, const cJSON *config, cJSON *jso
     g_autoptr(GString) text =
         g_string_new("#!/bin/sh\n# Put before a compiler, this adds the flags that swarmtune found.\n"
                      "compiler=$1; shift\n");
-    g_string_append_printf(
-        text, "case \" $* \" in *' -c '*) ;; *) exec \"$compiler\" \"$@\"%s ;; esac\nfor word; do\n",
-        swt_recording_chooses(config, "lto") ? " " SWT_LTO_LINK_FLAG : "");
+    g_string_append(text, "case \" $* \" in *' -c '*) ;; *) exec \"$compiler\" \"$@\"");
+    const char *link_flag = swt_recording_link_flag(tuning->record, config);
+    if (link_flag)
+        append_quoted(text, link_flag);
+    g_string_append(text, " ;; esac\nfor word; do\n");
     SWT_JSON_FOR_EACH(unit, cJSON_GetObjectItem(tuning->record, "units")) {
         g_auto(GStrv) words = swt_recording_flags(tuning->record, unit, config);
         g_string_append(text, "    [ \"$word\" -ef");
@@ -75,7 +77,7 @@ static bool keep_result(const Tuning *tuning, const SwtSession *session, cJSON *
         swt_json_add_text(file, "compiler", words[0]);
         swt_json_add_text(file, "flags", flags);
     }
-    swt_json_add_text(json, "link_flags", swt_recording_chooses(config, "lto") ? SWT_LTO_LINK_FLAG : "");
+    swt_json_add_text(json, "link_flags", swt_recording_link_flag(tuning->record, config) ?: "");
     swt_json_add_text(json, "runs_on", runs_on(config));
     swt_json_add_number(json, "speedup",
                         swt_session_default_ms(session) / session->best->trial.metrics[SWT_METRIC_TIME]);

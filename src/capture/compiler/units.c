@@ -260,6 +260,17 @@ static const char *note_compiler(cJSON *record, const char *path)
     return swt_recording_text(compilers, path);
 }
 
+/* Clang names its linker plugin only in the commands that it would run. */
+static void add_plugin(cJSON *unit, const char *clang)
+{
+    g_autofree char *plan =
+        swt_tool_run(NULL, SWT_WORDS("sh", "-c", "\"$0\" -flto -### /dev/null 2>&1", clang), NULL);
+    g_auto(GStrv) parts = g_regex_split_simple("\"-plugin\" \"([^\",]+)\"", plan ?: "", G_REGEX_RAW, 0);
+    g_autofree char *flag = g_strv_length(parts) > 1 ? g_strconcat("-Wl,-plugin,", parts[1], NULL) : NULL;
+    if (flag)
+        cJSON_AddStringToObject(unit, "plugin", flag);
+}
+
 /* The families' OpenMP libraries do not mix. */
 static void describe_c_unit(cJSON *record, cJSON *unit, bool is_gcc)
 {
@@ -278,6 +289,8 @@ static void describe_c_unit(cJSON *record, cJSON *unit, bool is_gcc)
             : NULL;
     if (accepted && note_compiler(record, other))
         cJSON_AddStringToObject(unit, "other", other);
+    if (accepted && is_gcc)
+        add_plugin(unit, other);
 }
 
 void swt_units_describe(cJSON *record)
