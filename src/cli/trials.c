@@ -36,7 +36,7 @@ static void add_row(SwtTextTable *table, const SwtSession *session, const bool *
 {
     const SwtSpace *space = session->problem->space;
     const SwtTrial *trial = entry ? &entry->trial : NULL;
-    swt_text_table_cell(table, trial ? "#%u" : "", number);
+    swt_text_table_cell(table, trial ? "#%u" : " ", number);
     static const char *const headings[] = {"time ms", "95% low", "95% high"};
     const double times[] = {trial ? trial->metrics[SWT_METRIC_TIME] : NAN, trial ? trial->low_ms : NAN,
                             trial ? trial->high_ms : NAN};

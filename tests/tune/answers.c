@@ -1,4 +1,5 @@
 /* What tuning and measuring answer, for problems and workloads, under objectives and limits. */
+#include "tests/db/fixture.h"
 #include "tests/tune/sample.h"
 
 #include <glib/gstdio.h>
@@ -26,6 +27,10 @@ static void test_the_answer(void)
     test_assert_contains(text, "Best: V=2");
     test_assert_contains(text, ", the default.\n");
     test_assert_contains(text, "options = \"-DV=2\";\n  size_t global[] = {4096};\n  size_t local[] = {16};");
+
+    /* The default is always a finalist. */
+    fixture_assert_sql(NULL, "UPDATE trials SET time_ms = 1e-5 WHERE config = '{\"V\":0}'", "");
+    test_assert_contains(test_run(0, "tune p.json")->output, "#2 looks better, but did not beat the winner");
 }
 
 /* The rows are ranked by an objective that keeps the slowest first, so their order is known. */
