@@ -39,12 +39,12 @@ static void take(const SwtJoin *join, Hand *hand, const SwtItemset *left)
     }
 }
 
-/* False where a subset shows that the itemset in hand is not frequent with `item`. Where the subset or the
- * itemset is in every transaction of their common part, the other tells the `support`. */
-static bool survives(const SwtJoin *join, const Hand *hand, uint16_t item, uint32_t *support)
+/* False where a subset shows that `left`, which is in hand, is not frequent with `item`. Where the subset or
+ * the itemset is in every transaction of their common part, the other tells the `support`. */
+static bool survives(const SwtJoin *join, const Hand *hand, const SwtItemset *left, uint16_t item,
+                     uint32_t *support)
 {
     unsigned size = join->size;
-    const SwtItemset *left = hand->prefixes[size];
     for (unsigned gap = size - 1; join->prunes && !*support && gap-- > 0;) {
         const SwtItemset *common = hand->subsets[size][gap],
                          *subset = swt_itemsets_child(join->itemsets, size - 1, common, item);
@@ -77,21 +77,22 @@ static void join_part(SwtSlice slice, void *parts)
         if (!(count = MIN(pairs_left(join), pairs)))
             continue;
         const SwtItemset *left = &level->sets[join->left], *parent = &level[-1].sets[left->parent];
-        uint32_t *job = NULL;
+        unsigned unknown = 0; /* in the job that is open */
         take(join, &hand, left);
         for (const SwtItemset *right = left + 1 + join->joined, *end = right + count; right < end; right++) {
             uint32_t support = 0;
-            if (swt_is_perfect(parent, right) || !survives(join, &hand, right->item, &support))
+            if (swt_is_perfect(parent, right) || !survives(join, &hand, left, right->item, &support))
                 continue;
             batch->candidates[batch->count++] = (SwtItemsetCandidate){join->left, right->item, support};
             if (support)
                 continue;
-            if (!job || job[SWT_JOB_COUNT] == batch->extensions) {
-                job = &batch->jobs[batch->job_count++ * batch->job_words];
-                job[SWT_JOB_COUNT] = 0;
+            batch->job_count += unknown == 0;
+            uint32_t *job = &batch->jobs[(batch->job_count - 1) * batch->job_words];
+            if (unknown == 0)
                 memcpy(&job[SWT_JOB_ITEMS], hand.items, join->size * sizeof *job);
-            }
-            job[SWT_JOB_ITEMS + join->size + job[SWT_JOB_COUNT]++] = right->item;
+            job[SWT_JOB_ITEMS + join->size + unknown] = right->item;
+            job[SWT_JOB_COUNT] = ++unknown;
+            unknown = unknown == batch->extensions ? 0 : unknown;
         }
     }
     ((Part *)parts)[slice.index].batch = *batch;
