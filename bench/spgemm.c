@@ -1,7 +1,7 @@
 /* Times the spgemm workload and a peer side by side, in double precision, and checks that they agree.
  *
  *   make bench/spgemm-cusparse bench/spgemm-graphblas
- *   bench/spgemm-cusparse --config method=tiled A.mtx.xz stencil27:64 fem:28 rmat:16:16:57
+ *   bench/spgemm-cusparse --config method=tiled A.mtx.xz fem:28 uniform:400000:8
  *
  * A square matrix is multiplied by itself, and any other by its transpose, which neither side is timed
  * making. */
@@ -24,8 +24,7 @@ static struct {
     double span_ms;
 } options = {.device = -1, .span_ms = 100};
 
-static SwtSparseMatrix *operand_a, *operand_b;
-static SwtHost plain_host;
+static Operands operands;
 
 G_GNUC_NORETURN static void stop(const char *place, const char *cause)
 {
@@ -55,7 +54,7 @@ double median_ms(double (*run)(void *state), void *state)
 
 static void *load_operands(SwtHost *host, G_GNUC_UNUSED const char *const *inputs)
 {
-    return swt_spgemm_new(host, operand_a, operand_b);
+    return swt_spgemm_new(host, operands.a, operands.b);
 }
 
 static double run_ours(void *runner)
@@ -71,18 +70,24 @@ static double run_ours(void *runner)
 static void launch_timed(SwtHost *host, cl_kernel kernel, SwtRange range, const SwtKernelArgument *arguments)
 {
     char name[64] = "";
+    cl_event event;
+    cl_ulong start = 0, end = 0;
+    size_t items = (range.global[0] + range.local[0] - 1) / range.local[0] * range.local[0];
+    for (cl_uint index = 0; arguments[index].size; index++)
+        clSetKernelArg(kernel, index, arguments[index].size, arguments[index].value);
+    if (!items || clEnqueueNDRangeKernel(host->queue, kernel, 1, NULL, &items, range.local, 0, NULL, &event))
+        return;
+    clWaitForEvents(1, &event);
+    clGetEventProfilingInfo(event, CL_PROFILING_COMMAND_START, sizeof start, &start, NULL);
+    clGetEventProfilingInfo(event, CL_PROFILING_COMMAND_END, sizeof end, &end, NULL);
+    clReleaseEvent(event);
     clGetKernelInfo(kernel, CL_KERNEL_FUNCTION_NAME, sizeof name, name, NULL);
-    clFinish(host->queue);
-    double start_ms = now_ms();
-    plain_host.launch(host, kernel, range, arguments);
-    clFinish(host->queue);
-    printf(" %s %.0f", name, 1e3 * (now_ms() - start_ms));
+    printf(" %s %.0f", name, 1e-3 * (double)(end - start));
 }
 
 static void print_profile(SwtRunner *runner)
 {
-    SwtHost *host = swt_runner_host(runner);
-    plain_host = *host;
+    SwtHost *host = swt_runner_host(runner), plain_host = *host;
     host->launch = launch_timed;
     printf("      us:");
     run_ours(runner);
@@ -137,14 +142,21 @@ static double time_config(SwtRunner *runner, const SwtPlan *plan, const char *te
     return ms;
 }
 
-static void read_operands(const char *name)
+typedef struct {
+    const char *name;
+    Operands operands;
+} Input;
+
+static void make_operands(gpointer slot, G_GNUC_UNUSED gpointer nothing)
 {
     g_autoptr(GError) error = NULL;
-    operand_a = generate_matrix(name) ?: swt_market_read(name, &error);
-    if (!operand_a)
-        stop(name, error->message);
-    bool transposes = options.transposes || operand_a->rows != operand_a->width;
-    operand_b = transposes ? swt_matrix_transpose(operand_a) : operand_a;
+    Input *input = slot;
+    Operands made = generate_operands(input->name);
+    made.a = made.a ?: swt_market_read(input->name, &error);
+    if (!made.a)
+        stop(input->name, error->message);
+    bool transposes = options.transposes || made.a->rows != made.a->width;
+    input->operands = (Operands){made.a, made.b ?: transposes ? swt_matrix_transpose(made.a) : made.a};
 }
 
 static double time_reading(void *path)
@@ -157,8 +169,7 @@ static double time_reading(void *path)
 /* Gives how many times faster than the peer the default configuration is, and the best one. */
 static void race(const char *name, const SwtDevice *device, SwtPrograms *programs, double gains[2])
 {
-    read_operands(name);
-    PeerResult peer = peer_multiply(operand_a, operand_b, !options.compares_sizes);
+    PeerResult peer = peer_multiply(operands.a, operands.b, !options.compares_sizes);
     SwtWorkload workload = swt_spgemm_workload;
     workload.load = load_operands;
     g_autoptr(GError) error = NULL;
@@ -169,7 +180,7 @@ static void race(const char *name, const SwtDevice *device, SwtPrograms *program
     if (!plan || !swt_runner_attach(runner, device, programs, plan, &error))
         stop(name, error->message);
     printf("%s: %u rows, %ld products, %zu entries\n  %9.3f ms %15.1f MB  the peer's %s\n", name,
-           operand_a->rows, (long)swt_plan_value(plan, NULL, "products")->integer, peer.entries, peer.ms,
+           operands.a->rows, (long)swt_plan_value(plan, NULL, "products")->integer, peer.entries, peer.ms,
            1e-6 * (double)peer.peak_bytes, peer.algorithm);
     gains[0] = gains[1] = peer.ms / time_config(runner, plan, NULL, &peer);
     for (char **text = options.configs; text && *text; text++)
@@ -208,28 +219,39 @@ int main(int count, char **words)
         G_OPTION_ENTRY_NULL,
     };
     g_autoptr(GError) error = NULL;
-    g_autoptr(GOptionContext) context =
-        g_option_context_new("FILE|stencil7:N|stencil27:N|fem:N|rmat:SCALE:DEGREE:SKEW...");
+    g_autoptr(GOptionContext) context = g_option_context_new("INPUT...");
+    g_autofree char *kinds = describe_kinds();
+    g_option_context_set_description(context, kinds);
     g_option_context_add_main_entries(context, entries, NULL);
     if (!g_option_context_parse(context, &count, &words, &error) || count < 2)
         stop(words[0], error ? error->message : "name some matrices; see --help");
     if (options.only_reads)
         return printf("%g\n", median_ms(time_reading, words[1])) < 0;
     setvbuf(stdout, NULL, _IOLBF, 0);
+    g_autofree Input *inputs = g_new0(Input, count);
+    GThreadPool *makers = g_thread_pool_new(make_operands, NULL, (int)g_get_num_processors(), false, NULL);
+    for (int index = 1; index < count; index++) {
+        inputs[index].name = words[index];
+        g_thread_pool_push(makers, &inputs[index], NULL);
+    }
     const char *peer = peer_start();
     static SwtDevice device;
     open_device(&device);
     printf("%s against %s\n", device.info.name, peer);
-    SwtPrograms *programs = swt_programs_new(&device, NULL);
-    double logarithms[2] = {0}, raced = 0;
+    SwtPrograms *programs = swt_programs_new_lasting(&device);
+    g_thread_pool_free(makers, false, true);
+    double logarithms[2] = {0}, raced = 0, worst = INFINITY;
     for (int index = 1; index < count; index++) {
         double gains[2];
+        operands = inputs[index].operands;
         race(words[index], &device, programs, gains);
+        swt_programs_save(programs);
+        worst = fmin(worst, gains[0]);
         raced += isfinite(gains[0]) != 0;
         for (int kind = 0; kind < 2 && isfinite(gains[0]); kind++)
             logarithms[kind] += log(gains[kind]);
     }
-    printf("Geometric mean: %.2fx by default, %.2fx at best\n", exp(logarithms[0] / raced),
-           exp(logarithms[1] / raced));
+    printf("Geometric mean: %.2fx by default, %.2fx at best. Worst default: %.2fx\n",
+           exp(logarithms[0] / raced), exp(logarithms[1] / raced), worst);
     return 0;
 }

@@ -1,11 +1,14 @@
-/* Large matrices for benchmarks, with seeded random values. */
+/* Operands that are made from their names, the same each time. Values are uniform in [0, 1). */
 #pragma once
 
 #include "kernels/spgemm/matrix.h"
 
-/* NULL unless `name` is one of these:
- *   stencil7:N, stencil27:N   a stencil on N x N x N points
- *   fem:N                     the 27-point stencil, with three unknowns at each point
- *   rmat:SCALE:DEGREE:SKEW    a power-law graph of 2^SCALE shuffled vertices; SKEW% of the edges fall in the
- * first quadrant, which is 57 in Graph500 */
-SwtSparseMatrix *generate_matrix(const char *name);
+typedef struct {
+    SwtSparseMatrix *a, *b; /* `b` is NULL unless the kind has its own */
+} Operands;
+
+/* The kinds and their numbers, for a help text. Free it. */
+char *describe_kinds(void);
+
+/* `name` is KIND:NUMBER:...; `a` is NULL for any other name. */
+Operands generate_operands(const char *name);

@@ -1,45 +1,23 @@
 /* The binned method's two passes over the rows: counting and filling. The groups share the tasks. */
-#if double_precision
-#pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable
-#define REAL_BITS ulong
-#define AS_BITS as_ulong
-#define AS_REAL as_double
-#define COMPARE_AND_SWAP atom_cmpxchg
-#define PTX_ADD(space, target, value) \
-    __asm__ volatile("red." space ".add.f64 [%0], %1;" ::"l"((ulong)(target)), "d"(value) : "memory")
-#else
-#define REAL_BITS uint
-#define AS_BITS as_uint
-#define AS_REAL as_float
-#define COMPARE_AND_SWAP atomic_cmpxchg
-#endif
-
-/* PTX's sum of floats flushes subnormals, so only doubles use it. */
-#if inline_ptx && double_precision
-#define ATOMIC_ADD(space, ptx_space, target, value) PTX_ADD(ptx_space, target, value)
-#else
-#define ATOMIC_ADD(space, ptx_space, target, value)                                                         \
-    for (REAL_BITS expected = 1, seen = 0; seen != expected;) {                                             \
-        expected = seen;                                                                                    \
-        seen = COMPARE_AND_SWAP((space REAL_BITS *)(target), expected, AS_BITS(AS_REAL(expected) + value)); \
-    }
-#endif
 
 /* A row's count is its entries, and a bound on its blocks. Its entries also join their chunk's sum, whose low
  * and high 16 bits have a word each, so that neither overflows. */
 INLINE void count_row(Team team, const Operands *operands, Tuning tuning, global uint2 *counts,
                       global uint *chunk_sums)
 {
-    Window window = {team.profile.first, usual_width(&team)};
     uint2 count = 0;
-    Tree tree;
-    do {
-        Held held;
-        tree = team.is_held ? sort_held(&team, operands, window, false, &held)
-                            : grow_tree(&team, operands, window, own_piece(&team, operands, window), false);
-        count.x += team_sum(tree.entries, team.size, team.scratch);
-        count.y += team_sum(tree.blocks, team.size, team.scratch);
-    } while (move_window(&team, &window, tree.has_overflowed));
+    if (team.is_short) {
+        count = count_short(&team, operands);
+        count.y = min(count.y, team.profile.block_products);
+    } else {
+        Window window = {team.profile.first, usual_width(&team)};
+        Tree tree;
+        do {
+            tree = grow_tree(&team, operands, window, own_piece(&team, operands, window), false);
+            count.x += team_sum(tree.entries, team.size, team.scratch);
+            count.y += team_sum(tree.blocks, team.size, team.scratch);
+        } while (move_window(&team, &window, tree.has_overflowed));
+    }
     if (team.windows > 1) /* a window's masks may each straddle two blocks */
         count.y = min(2 * count.y, count.x);
     if (team.member == 0 && team.row != NONE) {
@@ -91,24 +69,23 @@ typedef struct {
     bool lists_columns; /* from the masks, and not product by product */
 } Output;
 
-/* Copies must fit and be worth adding up, and the pieces must be long enough to fill a warp. */
-INLINE bool suits_private(const Team *team, Tuning tuning, uint count, uint room)
+/* Copies must fit and be worth adding up, and the pieces must be long enough to fill half a warp. */
+INLINE bool suits_private(const Team *team, uint count, uint room)
 {
     const uint warps = team->size / 32, products = team->profile.products;
-    return inline_ptx && HAS_VALUES && tuning.private_length && warps && !team->is_held &&
-           team->windows == 1 && count <= room && count * (warps * REAL_WORDS + 1) <= room &&
-           count * warps <= products && (team->end - team->start) * tuning.private_length <= products;
+    return inline_ptx && HAS_VALUES && warps && team->windows == 1 && count <= room &&
+           count * (warps * REAL_WORDS + 1) <= room && count * warps <= products &&
+           (team->end - team->start) * 16 <= products;
 }
 
-INLINE Output plan_output(const Team *team, Tree tree, Tuning tuning, global uint *columns,
-                          global real *values)
+INLINE Output plan_output(const Team *team, Tree tree, global uint *columns, global real *values)
 {
     Output output = {columns,     values,         .count = tree.entries,
                      .copies = 1, .kind = SHARED, .room = team->words - 2 * tree.end};
-    if (suits_private(team, tuning, output.count, output.room)) {
+    if (suits_private(team, output.count, output.room)) {
         output.kind = PRIVATE;
         output.copies = team->size / 32;
-    } else if (team->is_whole_group && !team->is_held && output_words(output.count) > output.room) {
+    } else if (team->is_whole_group && output_words(output.count) > output.room) {
         output.kind = IN_PLACE;
         output.lists_columns = team->depth == 0 && output.count / 16 < output.room;
     }
@@ -216,49 +193,40 @@ INLINE void add_products(const Team *team, const Operands *operands, Window wind
     }
 }
 
-INLINE void add_held(const Team *team, const Held *held, const Output *output)
-{
-    team_barrier(team->size);
-    EACH_HELD(step)
-        if (held->columns[step] != NONE)
-            add_product(team, output, SHARED, held->slots[step], held->columns[step], held->values[step]);
-}
-
 INLINE void store_output(const Team *team, Window window, const Output *output)
 {
     team_barrier(team->size);
 #pragma unroll 1
     for (uint place = team->member; output->kind != IN_PLACE && place < output->count; place += team->size) {
-        output->columns[place] = output->staged_columns[place] + window.first;
+        store_column(output->columns + place, output->staged_columns[place] + window.first);
         if (!HAS_VALUES)
             continue;
         real sum = output->sums[place];
 #pragma unroll 1
         for (uint copy = 1; copy < output->copies; copy++)
             sum += output->sums[copy * output->count + place];
-        output->values[place] = sum;
+        store_value(output->values + place, sum);
     }
     team_barrier(team->size);
 }
 
-INLINE void fill_row(Team team, const Operands *operands, Tuning tuning, global const uint *c_offsets,
+INLINE void fill_row(Team team, const Operands *operands, global const uint *c_offsets,
                      global uint *c_columns, global real *c_values)
 {
     uint offset = team.row != NONE ? c_offsets[team.row] : 0;
+    if (team.is_short) {
+        fill_short(&team, operands, c_columns + offset, c_values + offset);
+        return;
+    }
     Window window = {team.profile.first, usual_width(&team)};
     Tree tree;
     do {
-        Held held;
-        const Piece piece = team.is_held ? (Piece){0} : own_piece(&team, operands, window);
-        tree = team.is_held ? sort_held(&team, operands, window, true, &held)
-                            : grow_tree(&team, operands, window, piece, true);
-        const Output output = plan_output(&team, tree, tuning, c_columns + offset, c_values + offset);
+        const Piece piece = own_piece(&team, operands, window);
+        tree = grow_tree(&team, operands, window, piece, true);
+        const Output output = plan_output(&team, tree, c_columns + offset, c_values + offset);
         list_columns(&team, window, tree, &output);
         clear_sums(&team, &output);
-        if (team.is_held)
-            add_held(&team, &held, &output);
-        else
-            add_products(&team, operands, window, piece, &output);
+        add_products(&team, operands, window, piece, &output);
         store_output(&team, window, &output);
         offset += output.count;
     } while (move_window(&team, &window, tree.has_overflowed));
@@ -284,7 +252,7 @@ kernel void fill_rows(uint rows, global const uint *restrict a_offsets, global c
 #define FILL(shape)                                                                                       \
     fill_row(join_team(&operands, &report->filling, bins, bin, shape, task, tuning, (local uint *)memory, \
                        counts),                                                                           \
-             &operands, tuning, c_offsets, c_columns, c_values)
+             &operands, c_offsets, c_columns, c_values)
         WITH_SHAPE(bin, report->filling.depths[bin], FILL);
     }
 }

@@ -13,7 +13,11 @@
 #define GROUP_SHIFT (5u + (group_size > 32) + (group_size > 64) + (group_size > 128) + (group_size > 256))
 #define HEAVY_BINS 4
 #define BINS (HEAVY_BINS + 2 * (GROUP_SHIFT - LEAST_TEAM_SHIFT + 1))
-#define LEAST_TEAM_SHIFT 2
+#define LEAST_TEAM_SHIFT 1
+#define HELD_SHIFT 3
+#define HELD (1 << HELD_SHIFT) /* the products that an item can sort */
+#define SORTS (HAS_VALUES && !device_is_processor)
+#define ITEM_PRODUCTS (device_is_processor ? 1024 : 128) /* enough to repay an item's part in the scans */
 #define DEPTH_SHIFT 29 /* a bin lists a row's number below this bit, and its depth from there on */
 #define REAL_WORDS (HAS_VALUES ? (uint)sizeof(real) / 4 : 0)
 
@@ -28,7 +32,7 @@ typedef struct {
 } __attribute__((aligned(16))) Profile;
 
 typedef struct {
-    uint chunk_shift, item_words, products_shift, window_length, private_length;
+    uint chunk_shift, item_words, window_length, sort_weight;
 } Tuning;
 
 typedef struct {
@@ -94,26 +98,19 @@ INLINE uint count_windows(Tuning tuning, Demand demand, uint tree)
     return tree <= room ? 1 : tree / usable + 1;
 }
 
-/* The products that an item can hold. Each needs a mask and a rank, and later its part of the output. */
-INLINE uint held_limit(uint item_words)
-{
-    return min((uint)held_products, item_words / 3);
-}
-
-INLINE uint count_held_windows(Tuning tuning, uint products)
-{
-    const uint room = max(held_limit(tuning.item_words), 1u) << GROUP_SHIFT;
-    return products <= room ? 1 : products / (room - room / 8) + 1;
-}
-
 typedef struct {
     uint bin, depth;
     float steps; /* an estimate, for all of the team's items; a step is about five instructions */
 } Choice;
 
-INLINE uint bin_for(uint team_shift, bool is_held)
+INLINE uint bin_for(uint team_shift, bool is_short)
 {
-    return HEAVY_BINS + 2 * (GROUP_SHIFT - team_shift) + is_held;
+    return HEAVY_BINS + 2 * (GROUP_SHIFT - team_shift) + is_short;
+}
+
+INLINE bool is_short_bin(uint bin)
+{
+    return SORTS && bin > HEAVY_BINS && bin % 2;
 }
 
 /* A group has 2^this teams. */
@@ -124,10 +121,9 @@ INLINE uint teams_shift(uint bin)
 
 /* The least team for the work, as a shift. It has an item for each entry of A's row, unless it is the whole
  * group. */
-INLINE uint team_for_work(Tuning tuning, Demand demand, uint work)
+INLINE uint team_for_work(Demand demand, uint work)
 {
-    return clamp(ceil_log2(max(work >> tuning.products_shift, demand.a_entries)), (uint)LEAST_TEAM_SHIFT,
-                 GROUP_SHIFT);
+    return clamp(ceil_log2(max(work / ITEM_PRODUCTS, demand.a_entries)), 2u, GROUP_SHIFT);
 }
 
 /* What a team spends apart from the products: scans at each level, and searches for each window. */
@@ -142,8 +138,7 @@ INLINE float fixed_steps(Demand demand, uint shift, uint depth, uint windows)
 INLINE Choice choose_walked(Tuning tuning, Demand demand)
 {
     const Profile profile = demand.profile;
-    const uint for_work =
-        team_for_work(tuning, demand, demand.entries ? profile.products : profile.block_products);
+    const uint for_work = team_for_work(demand, demand.entries ? profile.products : profile.block_products);
     Choice best = {.steps = INFINITY};
     for (uint depth = 0;; depth++) {
         const uint tree = tree_words(demand, depth), windows = count_windows(tuning, demand, tree);
@@ -160,35 +155,30 @@ INLINE Choice choose_walked(Tuning tuning, Demand demand)
     }
 }
 
-/* The shallowest tree whose top fits. Items pay for all that they could hold. */
-INLINE Choice choose_held(Tuning tuning, Demand demand)
+/* A team pays for its empty slots too, and a network's stages grow as the square of its slots' bits. An item
+ * takes at most four of A's entries, and a column and a slot must fit in one key. */
+INLINE Choice choose_short(Tuning tuning, Demand demand)
 {
-    const uint products = demand.profile.products, windows = count_held_windows(tuning, products);
-    const uint width = (demand.profile.span - 1) / windows + 1;
-    uint shift = team_for_work(tuning, demand, products), depth = 0;
-    while (shift < GROUP_SHIFT && held_limit(tuning.item_words) << shift < products)
-        shift++;
-    while (2 * spanned_masks(width, depth) > tuning.item_words << shift)
-        depth++;
-    const float steps =
-        fixed_steps(demand, shift, depth, windows) * 0.75f +
-        (float)windows * (float)(spanned_masks(width, depth) / (demand.entries || depth ? 1 : 8) +
-                                 (held_products << shift) * ((demand.entries ? 9 : 3) + 3 * (depth + 1)));
-    return (Choice){bin_for(shift, true), depth, steps};
+    const uint bits =
+        ceil_log2(max(max(demand.profile.products, 2 * demand.a_entries), (uint)HELD << LEAST_TEAM_SHIFT));
+    if (!SORTS || bits > GROUP_SHIFT + HELD_SHIFT || tuning.item_words < 3 * HELD ||
+        demand.profile.span >> (32 - bits))
+        return (Choice){.steps = INFINITY};
+    return (Choice){bin_for(bits - HELD_SHIFT, true), 0,
+                    (float)(1 << bits) * (5 + 0.16f * (float)(bits * bits)) * 0.01f * tuning.sort_weight};
 }
 
 INLINE Choice choose_bin(Tuning tuning, Demand demand)
 {
+    const Choice sorted = choose_short(tuning, demand);
+    if (only_sorts || sorted.steps < fixed_steps(demand, team_for_work(demand, 0), 0, 1))
+        return sorted;
     Choice walked = choose_walked(tuning, demand);
     /* Each heavy bin has four times the work of the next. */
     const uint work = demand.profile.products / 4 + demand.a_entries;
     if (walked.bin == HEAVY_BINS)
         walked.bin -= min(floor_log2(work >> GROUP_SHIFT) / 2, (uint)HEAVY_BINS);
-    /* The products of one column, the narrowest window, must fit. In a pattern columns may repeat. */
-    if (!held_products || demand.a_entries > GROUP_SIZE)
-        return walked;
-    const Choice held = choose_held(tuning, demand);
-    return held.steps < walked.steps ? held : walked;
+    return sorted.steps < walked.steps ? sorted : walked;
 }
 
 INLINE void clear_bins(global Bins *bins)

@@ -1,4 +1,29 @@
 /* A team of the binned method, and how it shares out a row's products evenly. */
+#if double_precision
+#pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable
+#define REAL_BITS ulong
+#define AS_BITS as_ulong
+#define AS_REAL as_double
+#define COMPARE_AND_SWAP atom_cmpxchg
+#define PTX_ADD(space, target, value) \
+    __asm__ volatile("red." space ".add.f64 [%0], %1;" ::"l"((ulong)(target)), "d"(value) : "memory")
+#else
+#define REAL_BITS uint
+#define AS_BITS as_uint
+#define AS_REAL as_float
+#define COMPARE_AND_SWAP atomic_cmpxchg
+#endif
+
+/* PTX's sum of floats flushes subnormals, so only doubles use it. */
+#if inline_ptx && double_precision
+#define ATOMIC_ADD(space, ptx_space, target, value) PTX_ADD(ptx_space, target, value)
+#else
+#define ATOMIC_ADD(space, ptx_space, target, value)                                                         \
+    for (REAL_BITS expected = 1, seen = 0; seen != expected;) {                                             \
+        expected = seen;                                                                                    \
+        seen = COMPARE_AND_SWAP((space REAL_BITS *)(target), expected, AS_BITS(AS_REAL(expected) + value)); \
+    }
+#endif
 
 typedef struct {
     uint rows;
@@ -10,12 +35,12 @@ typedef struct {
 } Operands;
 
 typedef struct {
-    uint size, member, words, item_words;
+    uint item, size, member, words, item_words;
     uint row;        /* NONE for a team without one */
     uint start, end; /* of A's row */
     uint depth, group_depth;
     uint windows; /* as expected; if more than 1, the team is the whole group */
-    bool is_whole_group, is_held;
+    bool is_whole_group, is_short;
     bool is_long; /* A's row has more entries than the team has items, and the team is the whole group */
     Profile profile;
     local uint *scratch, *memory;
@@ -30,7 +55,9 @@ INLINE uint find_bin(global const Bins *bins, uint *task)
     uint found = 0;
 #pragma unroll
     for (uint bin = 0; bin < BINS; bin++) {
-        const uint tasks = (bins->sizes[bin] + (1 << teams_shift(bin)) - 1) >> teams_shift(bin);
+        const uint tasks = only_sorts && !is_short_bin(bin)
+                               ? 0
+                               : (bins->sizes[bin] + (1 << teams_shift(bin)) - 1) >> teams_shift(bin);
         if (found == bin && *task >= tasks) {
             *task -= tasks;
             found++;
@@ -43,20 +70,23 @@ INLINE uint find_bin(global const Bins *bins, uint *task)
 typedef struct {
     uint shift; /* a group has 2^shift teams */
     uint depth;
-    bool is_whole_group, is_held;
+    bool is_whole_group, is_short;
 } Shape;
 
 /* Runs `call` with the bin's shape. Common shapes get code of their own, in which much is constant; not on
  * processors, since PoCL 3.1 miscompiles barriers in several arms of a branch. */
-#define WITH_SHAPE(bin, depth, call)                                           \
-    if (held_products && bin > HEAVY_BINS && bin % 2)                          \
-        call(((Shape){teams_shift(bin), depth, teams_shift(bin) == 0, true})); \
-    else if (!device_is_processor && bin <= HEAVY_BINS)                        \
-        call(((Shape){0, depth, true}));                                       \
-    else if (!device_is_processor && depth == 0)                               \
-        call(((Shape){teams_shift(bin), 0}));                                  \
-    else                                                                       \
-        call(((Shape){teams_shift(bin), depth, device_is_processor && bin <= HEAVY_BINS}))
+#define IF_SHORT(bin, shift, call)                                           \
+    if (SORTS && (only_sorts || specialises) && bin == bin_for(shift, true)) \
+        call(((Shape){GROUP_SHIFT - shift, 0, false, true}));                \
+    else
+#define WITH_SHAPE(bin, depth, call)                                                     \
+    IF_SHORT(bin, 1, call)                                                               \
+    IF_SHORT(bin, 2, call) IF_SHORT(bin, 3, call) IF_SHORT(bin, 4, call)                 \
+        IF_SHORT(bin, 5, call) if (only_sorts || is_short_bin(bin))                      \
+            call(((Shape){teams_shift(bin), 0, false, true}));                           \
+    else if (!device_is_processor && bin <= HEAVY_BINS) call(((Shape){0, depth, true})); \
+    else if (!device_is_processor && depth == 0) call(((Shape){teams_shift(bin), 0}));   \
+    else call(((Shape){teams_shift(bin), depth, device_is_processor && bin <= HEAVY_BINS}))
 
 /* Local memory has the lists, the factors, the teams' own words, and then the scratch for scanning. `counts`
  * is NULL while counting. */
@@ -68,15 +98,19 @@ INLINE Team join_team(const Operands *operands, global const Bins *bins, global 
                  .group_depth = shape.depth,
                  .windows = 1,
                  .is_whole_group = shape.is_whole_group,
-                 .is_held = shape.is_held};
-    const uint leader = ITEM & -team.size;
-    team.member = ITEM - leader;
+                 .is_short = shape.is_short};
+    team.item = ITEM;
+#if inline_ptx /* or the compiler keeps every shape's addresses in registers, from task to task */
+    __asm__ volatile("" : "+r"(team.item));
+#endif
+    const uint leader = team.item & -team.size;
+    team.member = team.item & (team.size - 1);
     team.item_words = tuning.item_words;
     team.words = team.size * tuning.item_words;
     team.list = (local uint2 *)memory + leader;
     team.memory = memory + 4 * GROUP_SIZE + leader * tuning.item_words;
     team.scratch = memory + (4 + tuning.item_words) * GROUP_SIZE;
-    const uint place = (task << shape.shift) + (ITEM >> (GROUP_SHIFT - shape.shift));
+    const uint place = (task << shape.shift) + (team.item >> (GROUP_SHIFT - shape.shift));
     if (place >= bins->sizes[bin])
         return team;
     const uint listed = lists[list_place(bin, place, operands->rows)];
@@ -87,9 +121,8 @@ INLINE Team join_team(const Operands *operands, global const Bins *bins, global 
     team.profile = operands->profiles[team.row];
     if (shape.is_whole_group) {
         const Demand demand = demand_of(team.profile, team.end - team.start, counts ? counts[team.row] : 0);
-        team.windows = shape.is_held ? count_held_windows(tuning, team.profile.products)
-                                     : count_windows(tuning, demand, tree_words(demand, team.depth));
-        team.is_long = !shape.is_held && demand.a_entries > team.size;
+        team.windows = count_windows(tuning, demand, tree_words(demand, team.depth));
+        team.is_long = demand.a_entries > team.size;
         team.group_depth = team.depth;
     }
     return team;

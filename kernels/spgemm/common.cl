@@ -45,6 +45,25 @@ INLINE uint lower_bound(global const uint *keys, uint start, uint end, uint key)
     return start;
 }
 
+/* For C, which nothing reads again, and which must not push B out of the cache. */
+INLINE void store_column(global uint *target, uint column)
+{
+#if streams
+    __asm__ volatile("st.global.cs.u32 [%0], %1;" ::"l"((ulong)target), "r"(column));
+#else
+    *target = column;
+#endif
+}
+
+INLINE void store_value(global real *target, real value)
+{
+#if streams && double_precision
+    __asm__ volatile("st.global.cs.f64 [%0], %1;" ::"l"((ulong)target), "d"(value));
+#else
+    *target = value;
+#endif
+}
+
 /* Only with `inline_ptx`. */
 INLINE void warp_barrier(void)
 {
@@ -73,10 +92,11 @@ INLINE uint team_scan(uint value, uint size, local uint *scratch, uint *total)
     uint sum = value;
 #pragma unroll
     for (uint step = 1; step < 32; step *= 2)
-        __asm__ volatile("{ .reg .pred p; .reg .b32 t; shfl.sync.up.b32 t|p, %0, %1, %2, 0xffffffff;"
-                         "@p add.u32 %0, %0, t; }"
-                         : "+r"(sum)
-                         : "r"(step), "r"(segments));
+        if (step < size)
+            __asm__ volatile("{ .reg .pred p; .reg .b32 t; shfl.sync.up.b32 t|p, %0, %1, %2, 0xffffffff;"
+                             "@p add.u32 %0, %0, t; }"
+                             : "+r"(sum)
+                             : "r"(step), "r"(segments));
     team_barrier(size);
     if (size <= 32) {
         __asm__ volatile("shfl.sync.idx.b32 %0, %1, %2, %3, 0xffffffff;"

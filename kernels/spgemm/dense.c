@@ -2,12 +2,12 @@
 #include "kernels/spgemm/methods.h"
 
 /* More groups start than there are workers, since a driver may give one thread several groups in a row. */
-enum { GROUPS_PER_WORKER = 4, BLOCK_WIDTH = 64 };
+enum { GROUPS_PER_WORKER = 4, CHUNKS_PER_WORKER = 64, BLOCK_WIDTH = 64 };
 
 SwtDeviceMatrix swt_spgemm_dense(SwtHost *host, const SwtDeviceMatrix *a, const SwtDeviceMatrix *b)
 {
     cl_uint workers = host->integer(host, "device_compute_units"), groups = GROUPS_PER_WORKER * workers;
-    cl_uint chunk_rows = a->rows / (workers * host->integer(host, "worker_chunks")) + 1;
+    cl_uint chunk_rows = a->rows / (workers * CHUNKS_PER_WORKER) + 1;
     cl_uint packed_rows = b->rows / groups + 1;
     cl_uint block_count = (b->width / BLOCK_WIDTH / 8 + 1) * 8; /* whole cache lines for each worker */
     size_t block_bytes =

@@ -18,6 +18,12 @@ void swt_device_matrix_release(SwtHost *host, SwtDeviceMatrix *matrix);
 /* Gives a matrix with offsets its `entries`, and room for them. Fails if they are too many. */
 void swt_device_matrix_allocate(SwtHost *host, SwtDeviceMatrix *matrix, cl_uint entries, bool has_values);
 
+/* The most entries that C is given before they are counted, so that the device need not wait for the host. */
+static inline uint64_t swt_spgemm_most_guessed(SwtHost *host)
+{
+    return host->integer(host, "guesses_size") ? MIN(1 << 22, host->max_buffer_bytes / 64) : 0;
+}
+
 /* The bytes of one value. */
 size_t swt_spgemm_value_bytes(SwtHost *host);
 

@@ -5,7 +5,7 @@ libengine_a_SOURCES += kernels/spgemm/binned.c kernels/spgemm/dense.c kernels/sp
 	kernels/spgemm/reference.c kernels/spgemm/reference.h kernels/spgemm/tiles.c kernels/spgemm/tiles.h \
 	kernels/spgemm/workload.c
 
-SPGEMM_KERNELS = kernels/spgemm/binned.cl kernels/spgemm/binned_held.cl kernels/spgemm/binned_plan.cl \
+SPGEMM_KERNELS = kernels/spgemm/binned.cl kernels/spgemm/binned_short.cl kernels/spgemm/binned_plan.cl \
 	kernels/spgemm/binned_rows.cl kernels/spgemm/binned_team.cl kernels/spgemm/binned_tree.cl \
 	kernels/spgemm/common.cl kernels/spgemm/dense.cl kernels/spgemm/merge.cl kernels/spgemm/scan.cl \
 	kernels/spgemm/tile_convert.cl kernels/spgemm/tile_format.cl kernels/spgemm/tile_structure.cl \
@@ -19,6 +19,7 @@ EXTRA_DIST += $(SPGEMM_KERNELS)
 CUDA_HOME = /usr/local/cuda
 SPGEMM_BENCH = bench/spgemm.c bench/spgemm_generate.c bench/spgemm_generate.h bench/spgemm_peer.h
 EXTRA_DIST += $(SPGEMM_BENCH) bench/spgemm_cusparse.c bench/spgemm_graphblas.c bench/spgemm_read.py
+EXTRA_DIST += bench/spgemm_design.txt bench/spgemm_held_out.txt
 CLEANFILES += bench/spgemm-cusparse bench/spgemm-graphblas
 SPGEMM_BENCH_LINK = $(AM_V_CCLD)$(MKDIR_P) bench && $(COMPILE) $(AM_LDFLAGS) $(LDFLAGS) -o $@ $< \
 	$(srcdir)/bench/spgemm.c $(srcdir)/bench/spgemm_generate.c libengine.a $(LIBS)

@@ -47,7 +47,10 @@ SwtDeviceMatrix swt_spgemm_interleaved(SwtHost *host, const SwtDeviceMatrix *a, 
                       SWT_ARGUMENT(b->offsets), SWT_ARGUMENT(b_columns), SWT_ARGUMENT(counts));
     SwtDeviceMatrix c = {a->rows, b->width, .offsets = swt_spgemm_scan(host, counts, a->rows)};
     host->release(host, counts);
-    swt_device_matrix_allocate(host, &c, swt_spgemm_total(host, c.offsets, c.rows, "entries"), true);
+    uint64_t bound = (uint64_t)a->entries * host->integer(host, "b_longest_row");
+    bool waits = bound >= swt_spgemm_most_guessed(host);
+    swt_device_matrix_allocate(host, &c, waits ? swt_spgemm_total(host, c.offsets, c.rows, "entries") : bound,
+                               true);
 
     size_t entry_bytes = swt_spgemm_value_bytes(host) + sizeof(cl_uint);
     cl_uint room = group_size * staged_entries(host, &c);
@@ -57,6 +60,8 @@ SwtDeviceMatrix swt_spgemm_interleaved(SwtHost *host, const SwtDeviceMatrix *a, 
                       SWT_ARGUMENT(b_values), SWT_ARGUMENT(c.offsets), SWT_ARGUMENT(c.columns),
                       SWT_ARGUMENT(c.values), SWT_ARGUMENT(room),
                       SWT_LOCAL_ARGUMENT(group_size * sizeof(cl_uint2) + room * entry_bytes));
+    if (!waits)
+        c.entries = swt_spgemm_total(host, c.offsets, c.rows, "entries");
     return c;
 }
 

@@ -125,8 +125,8 @@ INLINE void store_whole(const Stage *stage, uint first, uint count, global uint 
     for (uint aligned = ITEM; aligned < first % 32 + count; aligned += GROUP_SIZE) {
         const uint place = aligned - first % 32;
         if (place < count) {
-            c_columns[first + place] = stage->columns[place];
-            c_values[first + place] = stage->values[place];
+            store_column(c_columns + (first + place), stage->columns[place]);
+            store_value(c_values + (first + place), stage->values[place]);
         }
     }
 }
@@ -138,8 +138,8 @@ INLINE void store_round(const Stage *stage, uint done, global uint *c_columns, g
         const uint owner = (step * GROUP_SIZE + ITEM) / ROUND, index = (step * GROUP_SIZE + ITEM) % ROUND;
         const uint2 extent = stage->extents[owner];
         if (done + index < extent.y) {
-            c_columns[extent.x + done + index] = stage->columns[owner * PITCH + index];
-            c_values[extent.x + done + index] = stage->values[owner * PITCH + index];
+            store_column(c_columns + (extent.x + done + index), stage->columns[owner * PITCH + index]);
+            store_value(c_values + (extent.x + done + index), stage->values[owner * PITCH + index]);
         }
     }
 }

@@ -16,8 +16,8 @@ static const char binned_rows[] = {
 static const char binned_tree[] = {
 #include "kernels/spgemm/binned_tree.inc"
 };
-static const char binned_held[] = {
-#include "kernels/spgemm/binned_held.inc"
+static const char binned_short[] = {
+#include "kernels/spgemm/binned_short.inc"
 };
 static const char binned_team[] = {
 #include "kernels/spgemm/binned_team.inc"
@@ -54,75 +54,86 @@ static const char tile_values[] = {
 /* The zeros that pad a tile would turn an infinity into NaN. */
 #define HAS_MATRIX_INSTRUCTIONS "(device_nvidia_major >= 8 and double_precision and all_finite)"
 
-/* Interleaving pads B's rows to the longest. It pays if neighbouring rows of A select neighbouring rows of B,
- * and there are enough of them to fill the device. */
 #define FITS_INTERLEAVED "(b_longest_row <= 64 and (inner + 32) * (b_longest_row + 1) < 2**31)"
-#define REPAYS_INTERLEAVING                                                                        \
-    "(" FITS_INTERLEAVED " and not device_is_processor and b_longest_row <= 1.5 * b_mean_row and " \
-    "a_entries_per_tile >= 8 and rows >= 256 * device_compute_units)"
 
-/* The dense method clears memory for each column and worker, a twentieth as much with ranks as with sums, and
- * tiles take many launches: the products must repay them. */
+/* A group sorts 8 products or 4 of A's entries for each item, in a power of two of slots, whose number shares
+ * 32 bits with a column. */
+#define SLOTS "max(most_row_products, 2 * a_longest_row, 16)"
+#define FITS_SORTED(items) "(" SLOTS " <= 8 * " items " and 2 * " SLOTS " * columns < 2**32)"
+
+/* Neighbouring rows of A select neighbouring rows of B, so items side by side load the same lines of the
+ * cache. */
+#define IS_LOCAL "a_entries_per_tile >= 2"
+
+/* Merging visits each entry of A's longest row for each entry of C, and six visits cost what binning spends
+ * on a product. One item merges the heaviest row, which must end by the time that the full device has done
+ * the rest, or that binning's further launches take: 32 entries. */
+#define REPAYS_MERGING                                                        \
+    "(" IS_LOCAL " and a_longest_row <= min(32, 6 * products_per_entry) and " \
+    "most_row_products <= products_per_entry * (32 + products / (1024 * device_compute_units)))"
+
+/* Tiles cost as much as rows at 60 entries each, and less in proportion as they are fuller. What they save
+ * must repay their twenty launches, or half as many when prepared. Even rows keep the pairs of tiles within
+ * their limit. */
+#define REPAYS_TILING                                                                                    \
+    "(" HAS_MATRIX_INSTRUCTIONS " and row_products_variation < 1 and products < 4 * 10**9 and "          \
+    "products * (1 - 60 / max(min(a_entries_per_tile, b_entries_per_tile), 1)) * (1 + prepared) >= 5 * " \
+    "10**7)"
+
+/* The dense method clears memory for each column and worker, a twentieth as much with ranks as with sums. */
 #define REPAYS_CLEARING(share) \
     "(columns * device_compute_units <= " share " * min(16 * products + 10**6, 10**8))"
-#define DEFAULT_METHOD                                                                                       \
-    "'merge' if a_longest_row <= 8 and b_longest_row <= 32 else "                                            \
-    "'dense' if device_is_processor and " REPAYS_CLEARING(                                                   \
-        "20") " else "                                                                                       \
-              "'merge' if a_longest_row <= 32 and " REPAYS_INTERLEAVING " and products_per_entry >= 2 else " \
-              "'tiled' if " HAS_MATRIX_INSTRUCTIONS                                                          \
-              " and min(a_entries_per_tile, b_entries_per_tile) >= 48 and "                                  \
-              "row_products_variation < 1 and (5 * 10**7 if prepared else 2 * 10**8) <= products < 4 * "     \
-              "10**9 "                                                                                       \
-              "else 'binned'"
+#define FITS_DENSE REPAYS_CLEARING("20")
 
-/* Rows of C that are small and alike get small groups. If they are also light, more groups repay fewer
- * registers. */
-#define HAS_EVEN_ROWS \
-    "(max(a_longest_row, b_longest_row) <= 256 and most_row_products < 20000 and mean_row_span < 10**5)"
-#define HAS_LIGHT_ROWS "(" HAS_EVEN_ROWS " and mean_row_products < 2000)"
+/* A processor merges well only what it keeps in registers, and where it foresees the branches. */
+#define DEFAULT_METHOD                                                                                      \
+    "('merge' if a_longest_row <= 8 and b_longest_row <= 32 and (" IS_LOCAL " or not " FITS_DENSE ") else " \
+    "'dense' if " FITS_DENSE " else 'binned') if device_is_processor else "                                 \
+    "'merge' if " REPAYS_MERGING " else 'tiled' if " REPAYS_TILING " else 'binned'"
 
-#define DEFAULT_GROUP_SIZE                                           \
-    "32 if device_is_processor or device_max_group_size < 256 else " \
-    "128 if device_local_memory_bytes < 48000 or " HAS_EVEN_ROWS " else 256"
+/* Small groups wait less at barriers. Large ones are for rows that can occupy them, and need their memory. */
+#define HAS_HEAVY_ROWS "(most_row_products > 128 * 128 and device_local_memory_bytes >= 48000)"
+#define IS_SMALL_GROUP "(device_is_processor or device_max_group_size < 256)"
 
 static const SwtWorkloadParameter parameters[] = {
     {"method", "['binned', 'merge', 'dense', 'tiled']", .default_value = DEFAULT_METHOD},
     {"inline_ptx", "[0, 1]", "1 if device_nvidia_major >= 6 else 0", .when = USES_BINS},
 
-    {"group_size", GROUP_SIZES("[32, 64, 128, 256, 512]"), DEFAULT_GROUP_SIZE, .when = IS_BINNED,
+    {"group_size", GROUP_SIZES("[32, 64, 128, 256, 512]"),
+     "32 if " IS_SMALL_GROUP " else 256 if " HAS_HEAVY_ROWS " else 128", .when = IS_BINNED,
      .sets_group_size = true},
     {"register_limit",
-     "[''] + (['-cl-nv-maxrregcount=48', '-cl-nv-maxrregcount=64'] if device_is_nvidia else [])",
-     "'' if not device_is_nvidia else '-cl-nv-maxrregcount=48' if " HAS_LIGHT_ROWS
-     " else '-cl-nv-maxrregcount=64'",
-     .when = IS_BINNED, .is_flag = true},
-    {"item_bytes", "[24, 48, 64, 72, 96, 128, 160, 256, 352, 512]",
-     "512 if device_is_processor else 128 if " HAS_EVEN_ROWS " else 160", .when = IS_BINNED},
-    {"item_products", "[4, 8, 16, 32, 64, 128, 256, 1024]",
-     "1024 if device_is_processor else 64 if products < 10**8 else 128", .when = IS_BINNED},
-    {"batch_size", "[1, 2, 4]", "1 if device_is_processor else 2 if " HAS_LIGHT_ROWS " else 4",
+     "[''] + (['-cl-nv-maxrregcount=48', '-cl-nv-maxrregcount=64', '-cl-nv-maxrregcount=80'] if "
+     "device_is_nvidia else [])",
+     "'-cl-nv-maxrregcount=64' if device_is_nvidia else ''", .when = IS_BINNED, .is_flag = true},
+    {"item_bytes", "[24, 48, 72, 96, 128, 160, 256, 512]",
+     "512 if device_is_processor else 160 if " HAS_HEAVY_ROWS " else 128", .when = IS_BINNED},
+    /* Up to what one warp can sort, trees do not repay the packing of B. */
+    {"only_sorts", "[0, 1]",
+     "1 if mean_row_products <= 256 and " FITS_SORTED("128") " and not " IS_SMALL_GROUP " else 0",
      .when = IS_BINNED},
-    {"held_products", "[0, 4, 8]",
-     "8 if mean_row_span > 10**5 and products_per_entry < 2 and not device_is_processor else 0",
-     .when = IS_BINNED},
-    {"window_length", "[0, 4, 16, 64, 256, 1024]", "64 if products < 10**8 else 16", .when = IS_BINNED},
-    {"unit_groups", "[8, 16, 32, 64, 256, 1024]",
-     "32 if products < 2 * 10**7 else 64 if products < 10**8 else 256", .when = IS_BINNED},
+    {"batch_size", "[1, 2, 4]", "1 if device_is_processor else 4", .when = IS_BINNED},
+    {"specialises", "[0, 1]", "1", .when = IS_BINNED},
+    {"streams", "[0, 1]", "1 if device_nvidia_major >= 6 else 0"},
+    {"sort_weight", "[0, 50, 70, 100, 140, 10000]", "100", .when = IS_BINNED},
+    {"window_length", "[0, 4, 16, 64, 256, 1024]", "64 if products < 5 * 10**7 else 16", .when = IS_BINNED},
+    {"unit_groups", "[8, 16, 32, 64, 256]", "32", .when = IS_BINNED},
     {"guesses_size", "[0, 1]", "1 if b_longest_row <= 16 * b_mean_row and not device_is_processor else 0",
-     .when = IS_BINNED},
-    {"private_length", "[0, 16, 32]", "16", .when = IS_BINNED " and inline_ptx"},
+     .when = "method in ['binned', 'merge']"},
 
     {"merge_group_size", GROUP_SIZES("[32, 64, 128, 256]"),
      "min(128 if device_is_processor else 64, device_max_group_size)", .when = IS_MERGE,
      .sets_group_size = true},
-    {"merge_interleaves", "[0, 1]", "1 if " REPAYS_INTERLEAVING " else 0", .when = IS_MERGE},
+    /* The copy, which is padded to B's longest row, pays if each word of it is read three times. */
+    {"merge_interleaves", "[0, 1]",
+     "1 if not device_is_processor and " FITS_INTERLEAVED
+     " and products >= 3 * inner * (b_longest_row + 1) else 0",
+     .when = IS_MERGE},
     {"merge_stages", "[0, 1]", "0 if device_is_processor else 1", .when = IS_MERGE},
 
-    {"dense_ranks", "[0, 1]",
-     "1 if (products_per_entry < 3 and mean_row_span > 10**4) or not " REPAYS_CLEARING("1") " else 0",
+    /* Ranks cost more for each product, and sums for each entry; they meet at about four. */
+    {"dense_ranks", "[0, 1]", "1 if products_per_entry < 4 or not " REPAYS_CLEARING("1") " else 0",
      .when = IS_DENSE},
-    {"worker_chunks", "[4, 16, 64, 256]", "64", .when = IS_DENSE},
 
     {"tile_width", "[8, 16, 32]", "16 if device_is_processor else 8", .when = IS_TILED},
     {"tile_group_size", GROUP_SIZES("[32, 64, 128, 256, 512]"), "min(128, device_max_group_size)",
@@ -142,8 +153,7 @@ static const char *const conditions[] = {
     "merge_group_size * 212 * merge_stages + 64 <= device_local_memory_bytes",
     "method != 'dense' or device_is_processor",
     "group_size * (item_bytes + (16 if inline_ptx else 24)) + 256 <= device_local_memory_bytes",
-    "not (device_is_processor and held_products)", /* PoCL 3.1 miscompiles barriers in both arms of a branch
-                                                    */
+    ("not only_sorts or (not device_is_processor and item_bytes >= 96 and " FITS_SORTED("group_size") ")"),
     "tile_width * row_items <= tile_group_size",
     "device_nvidia_major >= 6 or not inline_ptx",
     (HAS_MATRIX_INSTRUCTIONS " or not matrix_instructions"),
@@ -153,17 +163,18 @@ static const char *const conditions[] = {
 /* PoCL prints a line when it cannot unroll a loop, unless warnings are off. */
 #define SOURCES(...) .sources = (const char *const[]){common, __VA_ARGS__, NULL}, .options = "-w"
 
-#define BINNED(prelude, more)                                                                  \
-    SOURCES(prelude, binned_plan, binned_rows, binned_team, binned_tree, binned_held, binned), \
-        .reads =                                                                               \
+#define BINNED(prelude, more)                                                                   \
+    SOURCES(prelude, binned_plan, binned_rows, binned_team, binned_tree, binned_short, binned), \
+        .reads =                                                                                \
             "double_precision device_is_processor inline_ptx group_size register_limit batch_size " more
 
 static const SwtWorkloadProgram programs[] = {
     {"scan", SOURCES(scan), .reads = "device_is_processor"},
-    {"binned", BINNED("#define HAS_VALUES 1\n", "held_products"), .when = IS_BINNED},
-    {"binned_patterns", BINNED("#define HAS_VALUES 0\n#define held_products 0\n", ""), .when = IS_TILED},
-    {"merge", SOURCES(merge), .reads = "double_precision a_longest_row merge_interleaves merge_stages",
-     .when = IS_MERGE},
+    {"binned", BINNED("#define HAS_VALUES 1\n", "only_sorts specialises streams"), .when = IS_BINNED},
+    {"binned_patterns", BINNED("#define HAS_VALUES 0\n#define only_sorts 0\n#define specialises 0\n", ""),
+     .when = IS_TILED},
+    {"merge", SOURCES(merge),
+     .reads = "double_precision a_longest_row merge_interleaves merge_stages streams", .when = IS_MERGE},
     {"dense", SOURCES(dense), .reads = "double_precision dense_ranks", .when = IS_DENSE},
     {"tiles", SOURCES(tile_format, tile_convert, tile_structure),
      .reads = "double_precision device_is_processor inline_ptx tile_width", .when = IS_TILED},

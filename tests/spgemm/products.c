@@ -17,9 +17,9 @@ static void draw_config(Product *product, const char *method, guint32 build_seed
     SwtSpace *space = swt_plan_space(product->plan);
     g_autoptr(GRand) build_random = g_rand_new_with_seed(build_seed);
     g_autofree char *choice = g_strconcat("method=", method, NULL);
-    const char *const macros[] = {"inline_ptx",          "batch_size",  "held_products", "merge_interleaves",
-                                  "merge_stages",        "dense_ranks", "tile_width",    "row_items",
-                                  "matrix_instructions", NULL};
+    const char *const macros[] = {"inline_ptx",        "batch_size",          "only_sorts",  "specialises",
+                                  "merge_interleaves", "merge_stages",        "dense_ranks", "tile_width",
+                                  "row_items",         "matrix_instructions", NULL};
     for (int pass = 0; pass < 2; pass++) {
         do {
             set_parameters(product, choice);
@@ -115,20 +115,10 @@ static void test_corners(gconstpointer method)
 
 #define LITTLE_MEMORY "method=binned,group_size=32,item_bytes=24"
 
-static bool suits_config(const char *config)
-{
-    if (!suits_device("binned") || (device.info.is_processor && strstr(config, "held_products"))) {
-        g_test_skip("only GPUs and the simulator hold products");
-        return false;
-    }
-    return true;
-}
-
 /* Rows that overflow local memory: by their span, by their values, and by both. */
 static void test_wide_rows(gconstpointer config)
 {
-    if (!suits_config(config))
-        return;
+    suits_device("binned");
     check_product(config, full_matrix(1, 2, 1), full_matrix(2, 300, 97), 300);
     check_product(config, full_matrix(2, 3, 1), full_matrix(3, 300, 1), 600);
     check_product(config, full_matrix(1, 40, 1), full_matrix(40, 70, 1009), 70);
@@ -139,6 +129,25 @@ static void test_wide_rows(gconstpointer config)
     crowded->width = 1 << 22;
     crowded->columns[199] = crowded->width - 1;
     check_product(config, full_matrix(1, 1, 1), crowded, 200);
+}
+
+/* Rows for each size of team, whose products fall on few columns or on many. */
+static void test_short_rows(gconstpointer config)
+{
+    if (suits_device("binned") && device.info.is_processor) {
+        g_test_skip("only GPUs and the simulator sort");
+        return;
+    }
+    g_autoptr(GRand) random = g_rand_new_with_seed(1);
+    for (uint32_t width = 1; width < 1 << 21; width *= 17) {
+        g_auto(Product) product = {0};
+        g_autoptr(GError) error = NULL;
+        SwtSparseMatrix *a = random_matrix(random, 24, 60, 22);
+        open_product(&product, a, random_matrix(random, 60, width, 23), NULL);
+        set_parameters(&product, config);
+        run_product(&product, &error);
+        g_assert_no_error(error);
+    }
 }
 
 /* Pairs of columns that straddle two blocks, in rows that are counted in several windows and filled in one.
@@ -291,7 +300,9 @@ int main(int count, char **words)
     add_methods("corners", test_corners);
     g_test_add_data_func("/spgemm/wide-rows/windows", LITTLE_MEMORY ",window_length=0", test_wide_rows);
     g_test_add_data_func("/spgemm/wide-rows/in-place", LITTLE_MEMORY ",window_length=1024", test_wide_rows);
-    g_test_add_data_func("/spgemm/wide-rows/held", LITTLE_MEMORY ",held_products=4", test_wide_rows);
+    g_test_add_data_func("/spgemm/short-rows/among-others", "method=binned,group_size=64", test_short_rows);
+    g_test_add_data_func("/spgemm/short-rows/alone", "method=binned,group_size=64,only_sorts=1",
+                         test_short_rows);
     g_test_add_func("/spgemm/interleaving", test_interleaving);
     g_test_add_func("/spgemm/guesses", test_guesses);
     g_test_add_func("/spgemm/reused-operand", test_reused_operand);
