@@ -114,7 +114,7 @@ static const SwtWorkloadParameter parameters[] = {
      .when = IS_BINNED},
     {"batch_size", "[1, 2, 4]", "1 if device_is_processor else 4", .when = IS_BINNED},
     {"specialises", "[0, 1]", "1", .when = IS_BINNED},
-    {"streams", "[0, 1]", "1 if device_nvidia_major >= 6 else 0"},
+    {"streams", "[0, 1]", .default_value = "1 if device_nvidia_major >= 6 else 0"},
     {"sort_weight", "[0, 50, 70, 100, 140, 10000]", "100", .when = IS_BINNED},
     {"window_length", "[0, 4, 16, 64, 256, 1024]", "64 if products < 5 * 10**7 else 16", .when = IS_BINNED},
     {"unit_groups", "[8, 16, 32, 64, 256]", "32", .when = IS_BINNED},
