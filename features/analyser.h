@@ -31,14 +31,15 @@ typedef struct {
 } SwtAnalysis;
 
 /* An array with an object for each kernel: its `name` and its `static` features. A signature adds `group`,
- * the work-group that was required or assumed, and `parameters`, each with `name`, `type` ("float4", without
- * typedefs or stars), `space` ("private", "global", "constant" or "local"), `element_bytes`, `reach_bytes`
- * and `is_read_only`; a structure of floats or of doubles alone has their `member_type`, a pointer to void or
- * to bytes that it reads as something wider the `accessed_type` of all its accesses, and a number may have
- * `indexes_private_array`. With `wants_premises`, a kernel that cannot race has the `premises` of that proof
- * as text (base/premises.h), and `rounds_freely`: whether vector and scalar code may round its reals
- * differently. Every kernel then has the `places` of ir/shape.h and the `folds_reals` of ir/rounding.h. Fails
- * with SWT_ERROR_INPUT, and the compiler's messages, for a source that does not compile or lacks the kernel.
+ * the work-group that was required or assumed, the `overflows` of ir/study.h, and `parameters`, each with
+ * `name`, `type` ("float4", without typedefs or stars), `space` ("private", "global", "constant" or "local"),
+ * `element_bytes`, `reach_bytes` and `is_read_only`; a structure of floats or of doubles alone has their
+ * `member_type`, a pointer to void or to bytes that it reads as something wider the `accessed_type` of all
+ * its accesses, and a number may have `indexes_private_array`. With `wants_premises`, a kernel that cannot
+ * race has the `premises` of that proof as text (base/premises.h), its `trims`, and `rounds_freely`: whether
+ * vector and scalar code may round its reals differently. Every kernel then has the `places` of ir/shape.h
+ * and the `folds_reals` of ir/rounding.h. Fails with SWT_ERROR_INPUT, and the compiler's messages, for a
+ * source that does not compile or lacks the kernel.
  */
 cJSON *swt_analyse(const SwtAnalysis *analysis, GError **error);
 

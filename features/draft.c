@@ -275,7 +275,7 @@ static double real_value(const char *name, int position)
     return round((is_corner ? -100 : 100) * value) / 100;
 }
 
-/* Whether integers from buffers may choose an address or end a loop. Only global addresses are analysed. */
+/* Whether integers from buffers may choose an address or end a loop. */
 static bool may_index_by_data(const SwtDraft *draft)
 {
     const cJSON *kernel = draft->kernel;
@@ -284,8 +284,8 @@ static bool may_index_by_data(const SwtDraft *draft)
            swt_draft_feature(kernel, SWT_FEATURE_data_dependent_loops) ||
            swt_draft_feature(kernel, SWT_FEATURE_constant_loads) ||
            swt_draft_feature(kernel, SWT_FEATURE_private_array_bytes) ||
-           ((swt_draft_feature(kernel, SWT_FEATURE_uses_local_memory) ||
-             swt_draft_feature(kernel, SWT_FEATURE_atomics)) &&
+           cJSON_IsTrue(cJSON_GetObjectItem(cJSON_GetObjectItem(kernel, "data_use"), "data_steer")) ||
+           (swt_draft_feature(kernel, SWT_FEATURE_uses_local_memory) &&
             swt_name_matches(draft->source, COMPUTED_PLACE));
 }
 

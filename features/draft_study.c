@@ -279,6 +279,10 @@ bool swt_draft_study(SwtDraft *draft, GError **error)
         return false;
     choose_size(draft, small, large);
     cJSON *chosen = kernel_at(draft, draft->size, error);
+    while (cJSON_IsTrue(cJSON_GetObjectItem(chosen, "overflows")) && draft->size / 2 >= LEAST_SIZE) {
+        cJSON_Delete(chosen);
+        chosen = kernel_at(draft, draft->size /= 2, error);
+    }
     cJSON_Delete(draft->kernel);
     draft->kernel = chosen;
     if (chosen)

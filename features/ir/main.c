@@ -95,6 +95,7 @@ static void describe(const cJSON *request, LLVMValueRef kernel, SwtFeatures surv
         return;
     cJSON_AddItemToObject(answer, "data_use", swt_study_data_use(study));
     cJSON_AddBoolToObject(answer, "lacks_barrier", swt_study_lacks_barrier(study));
+    cJSON_AddBoolToObject(answer, "overflows", swt_study_overflows(study));
     cJSON_AddItemToObject(answer, "updates", swt_study_updates(study));
     cJSON_AddItemToObject(answer, "parameters", swt_study_signature(study));
     cJSON *group = cJSON_AddArrayToObject(answer, "group");

@@ -124,6 +124,23 @@ static const char *accessed_type(const SwtStudy *study, LLVMValueRef parameter)
     return found ?: "uchar";
 }
 
+bool swt_study_overflows(const SwtStudy *study)
+{
+    SWT_EACH_BLOCK(block, study->flow->function) {
+        SWT_EACH_INSTRUCTION(product, block) {
+            if (swt_ir_opcode(product) != LLVMMul || swt_ir_kind(product) != LLVMIntegerTypeKind ||
+                LLVMGetIntTypeWidth(LLVMTypeOf(product)) != 32)
+                continue;
+            SwtNumber left = swt_item_evaluate(study->typical, LLVMGetOperand(product, 0)),
+                      right = swt_item_evaluate(study->typical, LLVMGetOperand(product, 1));
+            if (left.origins == SWT_FROM_LAUNCH && right.origins == SWT_FROM_LAUNCH &&
+                (double)left.value * (double)right.value > G_MAXINT32)
+                return true;
+        }
+    }
+    return false;
+}
+
 static bool indexes_private_array(LLVMValueRef value)
 {
     for (LLVMUseRef use = LLVMGetFirstUse(value); use; use = LLVMGetNextUse(use)) {

@@ -70,5 +70,8 @@ bool swt_study_lacks_barrier(const SwtStudy *study);
  * parameters in which two items certainly accumulate onto one element without atomics}. */
 cJSON *swt_study_updates(const SwtStudy *study);
 
+/* signature.c: whether a product of the scenario's sizes and arguments is too large for its int. */
+bool swt_study_overflows(const SwtStudy *study);
+
 /* signature.c: the parameters, and how far into each buffer the launch reaches. */
 cJSON *swt_study_signature(const SwtStudy *study);

@@ -72,6 +72,9 @@ static void test_drafts(void)
     g_assert_cmpstr(test_text(kernel, "Arguments.0.Type"), ==, "float");
     g_assert_cmpstr(test_text(kernel, "Arguments.3.DataSource"), ==, "4 * ProblemSize[0]");
     test_run(0, "measure strided.json --rounds 1 --workers 1");
+    kernel = draft("volume", "kernel void k(global float *d, int a, int b, int c) {\n"
+                             "int i = get_global_id(0); if (i < a * b * c) d[i] += 1; }");
+    g_assert_cmpfloat(test_number(kernel, "ProblemSize.0"), ==, 1024);
     kernel =
         draft("table",
               "kernel void k(read_only image1d_buffer_t t, global float *d) { *d = read_imagef(t, 0).x; }");
