@@ -29,20 +29,13 @@ static void load_block(const SwtRegression *regression, const float *rows, size_
                 rows[MIN(lane, count - 1) * regression->feature_count + regression->order[f]];
 }
 
-/* Twice the distance. */
-static inline SwtBlock distance(SwtBlock left, float right)
-{
-    SwtBlock gap = swt_block_magnitude(left - right);
-    return gap * (gap + 1);
-}
-
 /* The fourth root of the correlation of the block with a point. */
 static inline SwtBlock closeness(const SwtRegression *regression, const float *point)
 {
     SwtBlock sum = {0};
     for (size_t f = 0; f < regression->distance_count; f++)
-        sum += regression->weights[f].value * distance(regression->block[f], point[f]);
-    return 8 / (8 + sum);
+        sum += regression->weights[f].value * swt_block_magnitude(regression->block[f] - point[f]);
+    return 4 / (4 + sum);
 }
 
 /* The covariances of the block with the first `count` points. */
@@ -76,9 +69,9 @@ static void add_slopes(void *context, size_t first, size_t end, const SwtBlock *
         const float *point = regression->points + i * features;
         SwtBlock root = closeness(regression, point);
         SwtBlock by_signal = sensitivities[i] * (root * root) * (root * root);
-        SwtBlock by_distance = -regression->signal->value * by_signal * root / 2;
+        SwtBlock by_distance = -regression->signal->value * by_signal * root;
         for (size_t f = 0; f < regression->distance_count; f++)
-            weights[f].slope += by_distance * distance(block[f], point[f]);
+            weights[f].slope += by_distance * swt_block_magnitude(block[f] - point[f]);
         for (size_t f = regression->distance_count; f < features; f++)
             weights[f].slope += sensitivities[i] * block[f] * point[f];
         regression->signal->slope += by_signal;

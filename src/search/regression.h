@@ -1,10 +1,10 @@
 /* The search's regression: a Gaussian process on rows of features, with this covariance function:
  *
- *     k(x, y) = signal * (1 + sum of weight[f] * distance(x[f], y[f]) / 4)^-4
+ *     k(x, y) = signal * (1 + sum of weight[f] * |x[f] - y[f]| / 4)^-4
  *               + 1 + sum of weight[f] * x[f] * y[f] + noise
  *
- * The first sum is over the distance features and the second over the trend features. A distance is the mean
- * of the absolute and the squared difference: kernels' times have both steps and smooth slopes. */
+ * The first sum is over the distance features and the second over the trend features. Differences are
+ * not squared, since kernels' times have steps. */
 #pragma once
 
 #include "base/gaussian.h"

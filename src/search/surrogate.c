@@ -18,9 +18,6 @@ enum {
 /* An objective's score is about standard normal, so this is worse than nearly all of them. */
 #define REFERENCE_SCORE 2.0F
 
-/* With one objective, a smaller gain in score counts for nothing, or all of a plateau would be measured. */
-#define LEAST_GAIN 0.25F
-
 /* A gain is divided by this power of its expected cost. It is above 1 since the model draws the costs of
  * unknown regions towards the mean. */
 #define COST_POWER 2.0F
@@ -309,10 +306,8 @@ void swt_surrogate_rate(const SwtSurrogate *surrogate, const SwtChoice *configs,
     g_autofree float *points = encode(surrogate, configs, count);
     g_autofree SwtEstimate *predictions = g_new(SwtEstimate, count);
     swt_regression_predict(surrogate->regression, points, count, true, predictions);
-    for (size_t i = 0; i < count; i++) {
-        predictions[i].means[0] += surrogate->objective_count == 1 ? LEAST_GAIN : 0;
+    for (size_t i = 0; i < count; i++)
         ratings[i] = swt_improvement_expect(surrogate->improvement, &predictions[i]) *
                      chance_within_limits(surrogate, &predictions[i]) /
                      relative_cost(surrogate, &predictions[i]);
-    }
 }
