@@ -5,7 +5,7 @@
 
 #include <math.h>
 
-enum { PARAMETER_LIMIT = 1000, VALUE_LIMIT = 4000000 };
+enum { PARAMETER_LIMIT = 2000, VALUE_LIMIT = 4000000 };
 
 bool swt_read_parameter_names(SwtReader *reader, const cJSON *parameters)
 {

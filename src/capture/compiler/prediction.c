@@ -147,12 +147,13 @@ static void keep_common_rows(Learner *learner)
 
 static SwtPredictor *train(const Learner *learner)
 {
-    size_t cells = learner->rows->len * learner->length;
-    g_autofree double *settings = g_new(double, cells);
+    g_autofree double *settings = g_new(double, learner->rows->len * learner->length);
     g_autofree bool *is_category = memset(g_new(bool, learner->length), true, learner->length);
-    for (size_t cell = 0; cell < cells; cell++)
-        settings[cell] = ((const SwtChoice *)g_bytes_get_data(learner->rows->pdata[cell / learner->length],
-                                                              NULL))[cell % learner->length];
+    for (guint index = 0; index < learner->rows->len; index++) {
+        const SwtChoice *row = g_bytes_get_data(learner->rows->pdata[index], NULL);
+        for (size_t choice = 0; choice < learner->length; choice++)
+            settings[index * learner->length + choice] = row[choice];
+    }
     SwtPredictor *predictor = swt_predictor_train(&(SwtExamples){
         .input_count = learner->builds->len,
         .feature_count = (size_t)cJSON_GetArraySize(learner->names),

@@ -22,8 +22,7 @@ static const char *const OPENINGS[] = {
     "level=-O3 architecture pgo",
     "level=-O3 architecture compiler",
     "level=-O3 pgo lto",
-    "level=-O3 architecture gcc_unroll_loops=-funroll-loops "
-    "gcc_predictive_commoning=-fno-predictive-commoning",
+    "level=-O3 architecture gcc_unroll_loops gcc_predictive_commoning",
     "level=-O3 architecture compiler pgo lto",
     "level=-O3 architecture prefer_vector_width=-mprefer-vector-width=256 tune=-mtune=generic",
     "level=-O3 architecture compiler pgo",
@@ -34,7 +33,7 @@ static const char *const OPENINGS[] = {
     "level=-O3 pgo",
     "level=-O3 architecture compiler lto",
     "level=-O3 architecture pgo lto",
-    "level=-O3 architecture " SWT_FAST_CHOICE,
+    "level=-O3 architecture fast_math",
     "level=-Os",
 };
 

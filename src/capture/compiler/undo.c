@@ -48,12 +48,13 @@ static bool run_tar(const SwtUndo *undo, const char *mode, const char *archive, 
                     GError **error)
 {
     g_autofree char *path = g_build_filename(undo->scratch, "names", NULL);
-    g_autofree char *output = g_file_set_contents(path, names->str, (gssize)names->len, error)
-                                  ? swt_tool_run(undo->root,
-                                                 SWT_WORDS("tar", mode, archive, "--format=posix",
-                                                           "--no-recursion", "--null", "-T", path),
-                                                 error)
-                                  : NULL;
+    g_autofree char *output =
+        g_file_set_contents(path, names->str, (gssize)names->len, error)
+            ? swt_tool_run(undo->root,
+                           SWT_WORDS("tar", mode, archive, "--format=posix", "--ignore-failed-read",
+                                     "--no-recursion", "--null", "-T", path),
+                           error)
+            : NULL;
     return output;
 }
 
