@@ -13,20 +13,26 @@ enum { CHUNK_SCALARS = 4096, MOST_CHUNKS = 64, MOST_WIDE_INTEGER = 256, LEAST_RA
 
 /* One way to change the inputs. Constant ones become random; the others keep their order and structure. */
 typedef struct {
-    enum { KEEP_INTEGERS, NARROW_INTEGERS, SMALL_INTEGERS, WIDE_INTEGERS } integers;
+    enum { KEEP_INTEGERS, NARROW_INTEGERS, SMALL_INTEGERS, WIDE_INTEGERS, STRETCHED_INTEGERS } integers;
     bool is_signed;
     bool varies_accumulators; /* buffers that the kernel writes, and that may have to start as declared */
+    bool stretches;           /* all made-up inputs, to numbers that are safe only where they steer nothing */
     double buffer_factor, scalar_factor; /* for reals; 0 leaves them */
 } Recipe;
 
 /* From the least change to the greatest. */
 static const Recipe RECIPES[] = {
-    {NARROW_INTEGERS, true, false, 0, 0},       {NARROW_INTEGERS, false, false, 0, 0},
-    {KEEP_INTEGERS, false, false, 0, 0},        {NARROW_INTEGERS, false, true, 0, 0},
-    {NARROW_INTEGERS, true, true, 0, 0x1p-10},  {NARROW_INTEGERS, false, true, 0x1p-4, 0x1p-4},
-    {NARROW_INTEGERS, false, true, 0x1p-10, 0}, {SMALL_INTEGERS, false, true, 0, 0},
-    {WIDE_INTEGERS, true, true, -1, 1},         {WIDE_INTEGERS, false, true, 0x1p4, 0},
-    {KEEP_INTEGERS, false, true, 0x1p12, 0},
+    {NARROW_INTEGERS, .is_signed = true},
+    {.integers = NARROW_INTEGERS},
+    {.integers = KEEP_INTEGERS},
+    {NARROW_INTEGERS, .varies_accumulators = true},
+    {NARROW_INTEGERS, .is_signed = true, .varies_accumulators = true, .scalar_factor = 0x1p-10},
+    {NARROW_INTEGERS, .varies_accumulators = true, .buffer_factor = 0x1p-4, .scalar_factor = 0x1p-4},
+    {NARROW_INTEGERS, .varies_accumulators = true, .buffer_factor = 0x1p-10},
+    {SMALL_INTEGERS, .varies_accumulators = true},
+    {WIDE_INTEGERS, .is_signed = true, .varies_accumulators = true, .buffer_factor = -1, .scalar_factor = 1},
+    {WIDE_INTEGERS, .varies_accumulators = true, .buffer_factor = 0x1p4},
+    {KEEP_INTEGERS, .varies_accumulators = true, .buffer_factor = 0x1p12},
 };
 
 /* What a set's outputs tell. Buffers that stay as they were count as inputs, unless they are write-only. */
@@ -45,8 +51,6 @@ typedef struct {
     SwtTrial *trial;
     SwtAftermath *aftermath;
     GHashTable *tried; /* what the recipes so far came to */
-    double stretch;    /* for finalists, the factor for made-up reals; else 0 */
-    bool stretches_integers;
 } Search;
 
 /* Samples chunks that are spread over the buffer. */
@@ -186,15 +190,13 @@ static double wide_bound_for(const Search *search, const SwtBuffer *buffer, doub
 
 /* Whether the declared data leave the range open. Ones in bytes are a mask, and narrow random integers are
  * meant so. */
-static bool is_stretched(const SwtBuffer *buffer, const char *data, const Search *search)
+static bool is_stretched(const SwtBuffer *buffer, const char *data)
 {
-    if (search->stretch == 0)
-        return false;
     double greatest = 0;
     for (size_t index = 0; index < MIN(buffer->span.count, CHUNK_SCALARS); index++)
         greatest =
             fmax(greatest, swt_scalar_load(buffer->argument->type.scalar, data + index * buffer->span.bytes));
-    return search->stretches_integers && buffer->span.count >= LEAST_RANGE &&
+    return buffer->span.count >= LEAST_RANGE &&
            (buffer->is_constant ? buffer->span.bytes > 1 || greatest != 1 : greatest > G_MAXUINT16);
 }
 
@@ -213,8 +215,8 @@ static bool vary_integers(const Search *search, size_t index, const Recipe *reci
     const SwtScalarType *scalar = buffer->argument->type.scalar;
     g_autofree char *data = swt_buffer_read(search->buffers, buffer, error);
     double wide_bound = data ? wide_bound_for(search, buffer, swt_scalar_load(scalar, data), recipe) : 0;
-    bool stretches = data && is_stretched(buffer, data, search);
-    bool is_kept = search->stretch != 0 && !stretches && !buffer->is_constant;
+    bool stretches = data && recipe->integers == STRETCHED_INTEGERS && is_stretched(buffer, data);
+    bool is_kept = recipe->stretches && !stretches && !buffer->is_constant;
     for (size_t first = 0; data && !is_kept && first < buffer->span.count; first += CHUNK_SCALARS) {
         double numbers[CHUNK_SCALARS], shares[CHUNK_SCALARS];
         size_t count = MIN(CHUNK_SCALARS, buffer->span.count - first);
@@ -239,10 +241,8 @@ static bool vary_buffer(const Search *search, size_t index, const Recipe *recipe
     const SwtBuffer *buffer = &search->buffers->buffers[index];
     if (!is_real(buffer))
         return vary_integers(search, index, recipe, error);
-    bool stretches = search->stretch != 0;
-    double factor = stretches ? search->stretch : recipe->buffer_factor;
     SwtRealChange change = {(uint32_t)(SEEDS >> 32) + (uint32_t)index, buffer->is_constant || buffer->is_zero,
-                            recipe->is_signed, stretches, factor == 0 ? 1 : (float)factor};
+                            recipe->is_signed, recipe->stretches, (float)recipe->buffer_factor ?: 1};
     return swt_checker_vary(search->buffers->checker, buffer->whole, buffer->span, change, error);
 }
 
@@ -251,7 +251,7 @@ static bool changes(const Search *search, size_t index, const Recipe *recipe)
     const SwtBuffer *buffer = &search->buffers->buffers[index];
     if (!is_input(search, index, recipe->varies_accumulators) || is_opaque(buffer))
         return false;
-    if (search->stretch != 0)
+    if (recipe->stretches)
         return buffer->is_constant || buffer->argument->is_random;
     if (is_real(buffer))
         return buffer->is_constant || recipe->buffer_factor != 0;
@@ -511,21 +511,16 @@ bool swt_variation_stretch(const SwtVariation *variation, const SwtDataSet *decl
                            SwtLoadedKernel *candidate, bool with_integers, SwtTrial *trial,
                            SwtAftermath *aftermath, GError **error)
 {
-    static const struct {
-        bool is_signed;
-        double factor;
-    } kinds[] = {{true, 4}, {true, 1}, {false, 4}};
+    static const Recipe recipes[] = {{.is_signed = true, .buffer_factor = 4},
+                                     {.is_signed = true, .buffer_factor = 1},
+                                     {.buffer_factor = 4}};
     SwtStopwatch *stopwatch = &declared->rig->bench->stopwatch;
-    Search search = {declared,
-                     &declared->rig->buffers,
-                     variation->is_written,
-                     variation->is_read,
-                     trial,
-                     aftermath,
-                     .stretches_integers = with_integers};
-    for (size_t kind = 0; kind < G_N_ELEMENTS(kinds) && trial->status == SWT_STATUS_OK; kind++) {
-        const Recipe recipe = {NARROW_INTEGERS, kinds[kind].is_signed, false, 0, 0};
-        search.stretch = kinds[kind].factor;
+    Search search = {
+        declared, &declared->rig->buffers, variation->is_written, variation->is_read, trial, aftermath, NULL};
+    for (size_t kind = 0; kind < G_N_ELEMENTS(recipes) && trial->status == SWT_STATUS_OK; kind++) {
+        Recipe recipe = recipes[kind];
+        recipe.integers = with_integers ? STRETCHED_INTEGERS : NARROW_INTEGERS;
+        recipe.stretches = true;
         bool is_other = false;
         for (size_t index = 0; index < declared->count; index++)
             is_other |= changes(&search, index, &recipe);
