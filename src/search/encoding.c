@@ -5,8 +5,7 @@
 enum { MAX_CATEGORIES = 16 /* further ones share features */, WARP = 32 };
 
 /* The likeliest weights of one parameter's features, which run from 0 to 1. */
-#define SIZE_WEIGHT 0.6F
-#define CATEGORY_WEIGHT 0.6F
+#define PARAMETER_WEIGHT 0.6F
 #define POWER_OF_TWO_WEIGHT 0.2F
 #define DEVICE_FLAG_WEIGHT 0.05F
 #define SIZE_TREND_WEIGHT 0.15F
@@ -90,7 +89,7 @@ static void add_categories(SwtEncoding *encoding, size_t index, const SwtParamet
     bool flag = parameter->role == SWT_PARAMETER_DEVICE_FLAG;
     /* One feature tells two values apart, and a device flag is compared with its absence. */
     size_t first = count == 2 || flag;
-    float weight = flag ? DEVICE_FLAG_WEIGHT : first ? CATEGORY_WEIGHT : CATEGORY_WEIGHT / 2;
+    float weight = flag ? DEVICE_FLAG_WEIGHT : first ? PARAMETER_WEIGHT : PARAMETER_WEIGHT / 2;
     for (size_t category = first; category < MIN(count, MAX_CATEGORIES); category++) {
         float *column = add_column(encoding, index, count, (SwtPointFeature){.weight = weight});
         for (size_t choice = category; choice < count; choice += MAX_CATEGORIES)
@@ -112,8 +111,7 @@ static void add_numbers(SwtEncoding *encoding, size_t index, const SwtParameter 
         powers += is_power_of_two(swt_value_number(parameter->values[choice]));
     double low = magnitude(lowest, lowest), range = magnitude(highest, lowest) - low;
     bool is_size = lowest >= 1, is_work = is_size && !parameter->sets_group_size;
-    float *sizes = add_column(encoding, index, count,
-                              (SwtPointFeature){.weight = count == 2 ? CATEGORY_WEIGHT : SIZE_WEIGHT});
+    float *sizes = add_column(encoding, index, count, (SwtPointFeature){.weight = PARAMETER_WEIGHT});
     float *trend =
         add_column(encoding, index, count, (SwtPointFeature){.trend = true, .weight = SIZE_TREND_WEIGHT});
     float *regular =
