@@ -6,6 +6,7 @@
 #define OWN_NAME "swarmtune_name_"
 
 static const char PRELUDE[] =
+    "#define __CUDACC__ 1\n#define __CUDACC_RTC__ 1\n"
     "#define __CUDA_ARCH__ 900\n#define warpSize 32\n#define __global__ __kernel\n#define __device__\n"
     "#define __host__\n#define __forceinline__ inline\n#define __noinline__\n#define __launch_bounds__(...)\n"
     "#define __align__(bytes) __attribute__((aligned(bytes)))\n#define __shared__ __local\n"
@@ -70,7 +71,8 @@ static bool starts_pointer(const SwtLexeme *token)
 static size_t bind_template(const Rewriter *rewriter, const SwtLexeme *start)
 {
     bool is_kernel = false, is_wanted = false;
-    for (const SwtLexeme *token = start; token->length > 0 && !swt_lexeme_in(token, "{ ;"); token++) {
+    for (const SwtLexeme *token = start + 1; token->length > 0 && !swt_lexeme_in(token, "{ ; template");
+         token++) {
         is_kernel |= swt_lexeme_is(token, "__global__");
         is_wanted |= is_kernel && rewriter->wanted[0] && swt_lexeme_is(token, rewriter->wanted[0]);
     }

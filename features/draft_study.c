@@ -90,6 +90,9 @@ static cJSON *arguments_at(const SwtDraft *draft, gint64 size)
     "\nFor a macro that the host would define, give --options -DNAME=VALUE or, to tune it, a default under " \
     "#ifndef."
 
+#define HOST_CODE_ADVICE \
+    "the file has host code, such as main or a launch; put that under #ifndef __CUDACC_RTC__"
+
 static void start_guessing(SwtDraft *draft, const char *reason)
 {
     draft->is_guessed = true;
@@ -152,15 +155,23 @@ static cJSON *analyse_at(SwtDraft *draft, gint64 size, GError **error)
             return kernels;
         if (mend_macros(draft, options, cause->message))
             continue;
-        if (!draft->is_cuda || strchr(analysis.kernel ?: "", '<')) { /* an outline knows no templates */
+        bool is_template = strchr(analysis.kernel ?: "", '<'); /* of which an outline knows nothing */
+        bool has_host_code = draft->is_cuda && swt_name_matches(cause->message, "<<<|called 'main'");
+        if (is_template && has_host_code) {
+            g_set_error(error, SWT_ERROR, SWT_ERROR_INPUT, "%s: " HOST_CODE_ADVICE, draft->request->path);
+            return NULL;
+        }
+        if (!draft->is_cuda || is_template) {
             g_set_error(error, cause->domain, cause->code, "%s%s", cause->message,
                         strstr(cause->message, "undeclared") && !swt_macros_lack_function(cause->message)
                             ? MACRO_ADVICE
                             : "");
             return NULL;
         }
-        start_guessing(draft,
-                       "the analyser does not know all of CUDA; `swarmtune features` shows what it lacks");
+        start_guessing(
+            draft, has_host_code
+                       ? HOST_CODE_ADVICE
+                       : "the analyser does not know all of CUDA; `swarmtune features` shows what it lacks");
     }
 }
 
@@ -256,6 +267,24 @@ static void refine_powers(SwtDraft *draft, const cJSON *large)
     }
 }
 
+/* Only the user knows a template's arguments. */
+static bool check_templates(const SwtDraft *draft, GError **error)
+{
+    const char *wanted = draft->request->kernel;
+    bool is_template = false, is_kernel = false;
+    for (const SwtLexeme *token = draft->tokens; token->length > 0; token++) {
+        is_template = swt_lexeme_is(token, "template") || (is_template && !swt_lexeme_in(token, "{ ;"));
+        is_kernel = is_template && (is_kernel || swt_lexeme_is(token, "__global__"));
+        if (is_kernel && token->kind == SWT_LEXEME_NAME && swt_lexeme_is(token + 1, "(") &&
+            !swt_lexeme_in(token, "__launch_bounds__ __attribute__") &&
+            (!wanted || swt_lexeme_is(token, wanted)))
+            return swt_fail(error, SWT_ERROR_INPUT,
+                            "%s: a kernel is a template; give its arguments, as in --kernel '%.*s<float, 4>'",
+                            draft->request->path, (int)token->length, token->text);
+    }
+    return true;
+}
+
 bool swt_draft_study(SwtDraft *draft, GError **error)
 {
     g_autoptr(GError) lack = NULL;
@@ -266,12 +295,7 @@ bool swt_draft_study(SwtDraft *draft, GError **error)
     g_autoptr(GHashTable) given = swt_words_new();
     swt_words_add_text(given, directives->str);
     draft->macros = swt_macros_find(draft->tokens, given);
-    if (draft->is_cuda && !draft->request->kernel &&
-        swt_name_matches(draft->source, "\\btemplate\\s*<[^{;]*__global__"))
-        return swt_fail(error, SWT_ERROR_INPUT,
-                        "%s: a kernel is a template; name one, as in --kernel 'scale<float, 4>'",
-                        draft->request->path);
-    if (!choose_kernel(draft, error))
+    if ((draft->is_cuda && !check_templates(draft, error)) || !choose_kernel(draft, error))
         return false;
     g_autoptr(cJSON) small = kernel_at(draft, TRIAL_SIZE, error);
     g_autoptr(cJSON) large = small ? kernel_at(draft, 2 * TRIAL_SIZE, error) : NULL;

@@ -131,8 +131,8 @@ cJSON *swt_outline(const SwtAnalysis *analysis, GError **error)
     if (kernels->child)
         return g_steal_pointer(&kernels);
     g_set_error(error, SWT_ERROR, SWT_ERROR_INPUT,
-                "%s: no kernel %s%swas found, though one that macros declare cannot be without LLVM",
-                analysis->name, analysis->kernel ?: "", analysis->kernel ? " " : "");
+                "%s: no kernel %s%swas found; one that macros declare needs the analyser", analysis->name,
+                analysis->kernel ?: "", analysis->kernel ? " " : "");
     return NULL;
 }
 

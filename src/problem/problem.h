@@ -130,7 +130,7 @@ typedef struct {
 
 static inline bool swt_is_cuda_file(const char *path)
 {
-    return path && (g_str_has_suffix(path, ".cu") || g_str_has_suffix(path, ".cuh"));
+    return path && g_regex_match_simple("\\.cuh?$", path, G_REGEX_CASELESS | G_REGEX_RAW, 0);
 }
 
 static inline bool swt_problem_is_cuda(const SwtProblem *problem)

@@ -164,6 +164,20 @@ static void test_analysis(void)
     test_assert_contains(test_run(2, "init k.cu --force")->messages, "a kernel is a template");
 }
 
+static void test_host_code(void)
+{
+    if (!swt_analyser_check(NULL))
+        return g_test_skip("there is no LLVM");
+    const char *kernel = "template <class T> __global__ void fill(T *o) { o[threadIdx.x] = 1; }\n",
+               *host = "int main() { fill<float><<<1, 8>>>(0); }\n";
+    test_write("K.CU", "%s%s", kernel, host);
+    test_assert_contains(test_run(2, "init K.CU --kernel fill")->messages, "--kernel 'fill<");
+    test_assert_contains(test_run(2, "init K.CU --kernel 'fill<float>'")->messages, "#ifndef __CUDACC_RTC__");
+    test_write("K.CU", "%s#ifndef __CUDACC_RTC__\n%s#endif\n", kernel, host);
+    test_run(0, "init K.CU --kernel 'fill<float>'");
+    test_run(0, "space K.json");
+}
+
 static void test_short_buffer(void)
 {
     if (!swt_analyser_check(NULL))
@@ -189,6 +203,7 @@ int main(int count, char **words)
     test_add("/cuda/host-headers", test_host_headers);
     test_add("/cuda/settings", test_settings);
     test_add("/cuda/guessed-draft", test_guessed_draft);
+    test_add("/cuda/host-code", test_host_code);
     test_add("/cuda/analysis", test_analysis);
     test_add("/cuda/short-buffer", test_short_buffer);
     return g_test_run();
