@@ -59,7 +59,7 @@ static void try_launch(const SwtProblem *problem, bool prints)
     if (!swt_launch_plan_sizes(problem, config, &sizes, &fault)) {
         swt_command_note("warning: %s: with %s: %s", problem->path, text, fault->message);
     } else if (prints) {
-        printf("\nWith %s, by the %s rule:\n", text,
+        printf("\nWith %s, by the %s rule:\n", *text ? text : "no parameters",
                problem->divides_problem_size ? "ProblemSize" : "GlobalSize");
         print_sizes("Global size:", sizes.global, sizes.dimensions);
         if (sizes.local[0])

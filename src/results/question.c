@@ -156,6 +156,12 @@ bool swt_question_fail_empty(const SwtQuestion *question, const char *things, GE
         return swt_fail(error, SWT_ERROR_NO_ANSWER,
                         "%s has no %s that match %s as it is now; see 'swarmtune list %s'", database, things,
                         question->problem->path, question->problem->name);
+    const char *name = question->filter.problem;
+    if (name && g_file_test(name, G_FILE_TEST_IS_DIR))
+        return swt_fail(
+            error, SWT_ERROR_NO_ANSWER,
+            "%s has no %s of a problem named %s; for a captured folder, name one of its kernels or launches",
+            database, things, name);
     return swt_fail(error, SWT_ERROR_NO_ANSWER, "%s has no %s%s", database, things,
                     question->is_filtered ? " that match; see 'swarmtune list'" : "");
 }

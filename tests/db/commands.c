@@ -14,6 +14,7 @@ static void test_nothing_stored(void)
     g_assert_false(g_file_test(g_getenv("SWARMTUNE_DB"), G_FILE_TEST_EXISTS));
     FIXTURE_SEARCH(&fixture_subject, FAILS, FAILS, 0);
     test_assert_contains(test_run(1, "best")->messages, "no valid results");
+    test_assert_contains(test_run(1, "best .")->messages, "name one of its kernels");
 }
 
 static void test_best_evidence(void)
