@@ -101,13 +101,13 @@ static int rate_as_side(const Writer *writer, const GPtrArray *requirements, con
     const cJSON *kernel = writer->draft->kernel;
     if (macro->role > SWT_MACRO_TUNABLE || macro->value < 1 || macro->value > MOST_GROUP_ITEMS)
         return 0;
-    if (is_required_side(requirements, macro->name, axis))
+    bool has_requirement = swt_draft_feature(kernel, SWT_FEATURE_requires_group_size);
+    if ((has_requirement || writer->draft->is_guessed) && is_required_side(requirements, macro->name, axis))
         return 8;
     bool shares = swt_draft_feature(kernel, SWT_FEATURE_uses_local_memory);
     bool names_group = swt_name_matches(macro->name, SWT_GROUP_NAMES) &&
                        !swt_name_matches(macro->name, "num_?(blocks|groups)");
-    if (swt_draft_feature(kernel, SWT_FEATURE_requires_group_size) ||
-        !(names_group || (shares && swt_name_matches(macro->name, SWT_TILE_NAMES))) ||
+    if (has_requirement || !(names_group || (shares && swt_name_matches(macro->name, SWT_TILE_NAMES))) ||
         (macro->role == SWT_MACRO_FIXED && !shares &&
          !swt_draft_feature(kernel, SWT_FEATURE_uses_group_geometry)))
         return 0;
@@ -140,24 +140,40 @@ static char *add_side_parameter(const Writer *writer, int axis)
     return g_string_free(name, false);
 }
 
-static char *choose_side(const Writer *writer, int axis)
+static SwtSourceMacro *find_side_macro(const Writer *writer, int axis)
 {
     const SwtDraft *draft = writer->draft;
     g_autoptr(GPtrArray) requirements = g_ptr_array_new();
     for (const SwtLexeme *token = draft->tokens; token->length > 0; token++)
         if (swt_lexeme_is(token, "reqd_work_group_size"))
             g_ptr_array_add(requirements, (gpointer)token);
-    const SwtSourceMacro *best = NULL;
+    SwtSourceMacro *best = NULL;
     int best_rating = 0;
     for (guint index = 0; index < draft->macros->len; index++) {
-        const SwtSourceMacro *macro = &g_array_index(draft->macros, SwtSourceMacro, index);
+        SwtSourceMacro *macro = &g_array_index(draft->macros, SwtSourceMacro, index);
         int rating = rate_as_side(writer, requirements, macro, axis);
         best = rating > best_rating ? macro : best;
         best_rating = MAX(rating, best_rating);
     }
-    if (best)
-        return best->role == SWT_MACRO_TUNABLE ? g_strdup(best->name)
-                                               : g_strdup_printf("%" G_GINT64_FORMAT, best->value);
+    return best;
+}
+
+/* The work-group is always tuned, also where the source fixes it by a macro. */
+static void free_side_macros(const Writer *writer)
+{
+    for (int axis = 0; axis < writer->dimensions; axis++) {
+        SwtSourceMacro *macro = find_side_macro(writer, axis);
+        if (macro)
+            macro->role = SWT_MACRO_TUNABLE;
+    }
+}
+
+static char *choose_side(const Writer *writer, int axis)
+{
+    const SwtDraft *draft = writer->draft;
+    const SwtSourceMacro *macro = find_side_macro(writer, axis);
+    if (macro)
+        return g_strdup(macro->name);
     if (swt_draft_feature(draft->kernel, SWT_FEATURE_requires_group_size))
         return g_strdup_printf(
             "%d", cJSON_GetArrayItem(cJSON_GetObjectItem(draft->kernel, "group"), axis)->valueint);
@@ -403,6 +419,7 @@ static char *write_problem(const SwtDraft *draft)
         cJSON_AddItemToArray(writer.options, cJSON_CreateString(SWT_DRAFT_NEWER_LANGUAGE));
     cJSON_AddItemToObject(kernel, "CompilerOptions", writer.options);
     cJSON_AddItemToArray(cJSON_AddArrayToObject(kernel, "ProblemSize"), swt_json_number((double)draft->size));
+    free_side_macros(&writer);
     add_macros(&writer);
     add_group(&writer);
     cJSON *global = cJSON_AddObjectToObject(kernel, "GlobalSize"),

@@ -110,6 +110,9 @@ void swt_launch_print(const SwtSession *session, const SwtChoice *config)
     g_autoptr(SwtLaunch) launch = swt_launch_new(problem, config, NULL);
     g_autofree char *options = swt_launch_user_options(problem, config);
     g_autofree char *escaped = g_strescape(options, NULL);
+    if (problem->overridden)
+        printf("\n  /* First remove the source's own #define of %s, which would override these options. */",
+               problem->overridden);
     printf("\n  /* Sizes from %s. */\n  const char *options = \"%s\";\n",
            problem->divides_problem_size ? "ProblemSize and GridDiv" : "GlobalSize and LocalSize", escaped);
     if (swt_problem_is_cuda(problem)) {

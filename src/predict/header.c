@@ -8,8 +8,8 @@
 #define OPTIONS_SIZE G_STRINGIFY(SWT_OPTIONS_SIZE)
 
 static const char TYPES[] =
-    "/* Tuned settings, written by `swarmtune export`. Export again after the kernel changes. C99 or C++. "
-    "*/\n"
+    "/* Tuned settings, written by `swarmtune export`. Export again after the kernel changes. C99 or C++.\n"
+    " * The kernel's source must not #define a tuned parameter, except under #ifndef. */\n"
     "#ifndef SWARMTUNE_EXPORT_$\n#define SWARMTUNE_EXPORT_$\n\n"
     "#include <stddef.h>\n#include <stdio.h>\n#include <string.h>\n\n"
     "typedef enum { $_DEFAULT, $_PREDICTED, $_MEASURED } $_source;\n\n"

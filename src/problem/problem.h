@@ -97,6 +97,8 @@ typedef struct {
     bool divides_problem_size; /* launch sizes follow Kernel Tuner's rule, not GlobalSize */
     bool has_launch_sizes;     /* a file that is loaded for its space only may lack usable ones */
 
+    const char *overridden; /* parameters that the source also defines, as "A, B"; or NULL */
+
     const SwtCommands *commands; /* in place of a kernel, or NULL */
 
     SwtSpace *space;

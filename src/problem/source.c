@@ -223,5 +223,9 @@ bool swt_read_source(SwtReader *reader, const cJSON *json, SwtKernel *kernel)
             "the source's own #define of '%s' gives way to the parameter; to use a result, edit that "
             "line, since it overrides -D",
             (char *)overridden->pdata[index]);
+    g_ptr_array_add(overridden, NULL);
+    if (overridden->len > 1)
+        definition->problem.overridden =
+            swt_definition_keep(definition, g_strjoinv(", ", (char **)overridden->pdata));
     return true;
 }

@@ -228,6 +228,23 @@ static void test_init_macros(void)
     g_assert_cmpfloat(test_number(test_run(0, "space guessed.json --json")->json, "valid"), ==, 10);
 }
 
+static void test_init_fixed_group(void)
+{
+    if (!need_analyser())
+        return;
+    test_write("k.cl", "#define SIDE 16\n"
+                       "kernel __attribute__((reqd_work_group_size(SIDE, 1, 1))) void k(global int *out) {\n"
+                       "  out[get_group_id(0) * SIDE + get_local_id(0)] = get_global_id(0);\n}\n"
+                       "kernel void other(global int *out) { out[get_global_id(0)] = 1; }\n");
+    test_run(0, "init k.cl");
+    assert_tunes("64", "SIDE");
+    test_assert_contains(test_run(0, "predict k.json --size 64")->output,
+                         "remove the source's own #define of SIDE");
+    test_run(0, "init k.cl --kernel other --force");
+    g_assert_cmpstr(test_text(test_run(0, "space k.json --json")->json, "parameters.0.name"), ==,
+                    "group_size_x");
+}
+
 static void test_init_images(void)
 {
     test_write(
@@ -303,6 +320,7 @@ int main(int count, char **words)
     test_add("/features/logs-are-shared", test_logs_are_shared);
     test_add("/init/keeps-files", test_init_keeps_files);
     test_add("/init/macros", test_init_macros);
+    test_add("/init/fixed-group", test_init_fixed_group);
     test_add("/init/images", test_init_images);
     test_add("/init/sizes", test_init_sizes);
     return g_test_run();
