@@ -28,6 +28,7 @@ typedef struct {
     gint64 size;             /* for every other integer argument, and each axis; 0 stands for 1024 */
     bool wants_signature;    /* in place of `may_race`, whose proof can take long */
     bool wants_premises;
+    bool unrolls; /* first, so that private arrays of indexes become numbers; not with an `analyser` */
 } SwtAnalysis;
 
 /* An array with an object for each kernel: its `name` and its `static` features. A signature adds `group`,

@@ -59,9 +59,9 @@ static GStrv compiler_words(const char *options)
 {
     g_autoptr(GStrvBuilder) words = g_strv_builder_new();
     g_strv_builder_add_many(words, SWT_CLANG, "-x", "cl", "-target", "spir64", "-cl-std=CL1.2",
-                            "-D__OPENCL_VERSION__=120", "-cl-kernel-arg-info", "-O1", "-Xclang",
-                            "-disable-llvm-passes", "-w", "-gline-tables-only", "-fno-crash-diagnostics",
-                            "-emit-llvm", "-c", "-o", "-", "-", NULL);
+                            "-D__OPENCL_VERSION__=120", "-cl-kernel-arg-info", "-O1", "-funroll-loops",
+                            "-Xclang", "-disable-llvm-passes", "-w", "-gline-tables-only",
+                            "-fno-crash-diagnostics", "-emit-llvm", "-c", "-o", "-", "-", NULL);
     g_autoptr(GRegex) understood =
         g_regex_new("^-([DUI].|cl-(std=|single-precision-constant$|fast-relaxed-math$|finite-math-only$|"
                     "unsafe-math-optimizations$|no-signed-zeros$|mad-enable$))",

@@ -1,5 +1,6 @@
 #include "features/ir/ir.h"
 
+#include <llvm-c/Support.h>
 #include <llvm-c/Transforms/PassBuilder.h>
 #include <llvm/Config/llvm-config.h>
 
@@ -17,6 +18,9 @@ static const char passes[] =
     "globaldce,function(sroa),always-inline,globaldce,function(sroa,early-cse<memssa>,simplifycfg," COMBINE
     ",loop-mssa(loop-rotate,licm),early-cse<memssa>," COMBINE
     ",adce,simplifycfg,loop-simplify),function-attrs";
+
+static const char unrolling_passes[] =
+    "function(loop(loop-unroll-full),sroa,early-cse<memssa>," COMBINE ",adce,simplifycfg,loop-simplify)";
 
 GPtrArray *swt_ir_metadata(LLVMValueRef function, const char *name)
 {
@@ -87,7 +91,7 @@ static size_t mark_for_inlining(LLVMValueRef function, GHashTable *sizes)
     return size;
 }
 
-char *swt_ir_optimise(LLVMModuleRef module, const GPtrArray *kernels)
+char *swt_ir_optimise(LLVMModuleRef module, const GPtrArray *kernels, bool unrolls)
 {
     g_autoptr(GHashTable) sizes = g_hash_table_new(NULL, NULL);
     SWT_EACH_FUNCTION(function, module) {
@@ -100,6 +104,10 @@ char *swt_ir_optimise(LLVMModuleRef module, const GPtrArray *kernels)
         LLVMSetLinkage(kernels->pdata[index], LLVMExternalLinkage);
     LLVMPassBuilderOptionsRef options = LLVMCreatePassBuilderOptions();
     LLVMErrorRef failure = LLVMRunPasses(module, passes, NULL, options);
+    if (!failure && unrolls) {
+        LLVMParseCommandLineOptions(2, (const char *const[]){"", "-unroll-threshold=2000"}, NULL);
+        failure = LLVMRunPasses(module, unrolling_passes, NULL, options);
+    }
     LLVMDisposePassBuilderOptions(options);
     return failure ? LLVMGetErrorMessage(failure) : NULL;
 }

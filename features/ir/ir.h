@@ -93,6 +93,7 @@ typedef struct {
 SwtAddressStep swt_ir_address_step(LLVMTargetDataRef layout, LLVMValueRef address, int position,
                                    LLVMTypeRef *type);
 
-/* Inlines helpers into the kernels and cleans up as any compiler would, but unrolls and vectorises nothing.
- * Only `kernels` are sure to remain. Returns NULL, or LLVM's complaint. */
-char *swt_ir_optimise(LLVMModuleRef module, const GPtrArray *kernels);
+/* Inlines helpers into the kernels and cleans up as any compiler would, but vectorises nothing. If it
+ * `unrolls`, short loops of a fixed length go. Only `kernels` are sure to remain. Returns NULL, or LLVM's
+ * complaint. */
+char *swt_ir_optimise(LLVMModuleRef module, const GPtrArray *kernels, bool unrolls);

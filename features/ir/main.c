@@ -129,7 +129,8 @@ static Program prepare(const cJSON *request, LLVMModuleRef module)
     for (guint index = 0; index < program.kernels->len; index++)
         swt_shape_survey(program.kernels->pdata[index], &program.surveys[index],
                          swt_json_append_object(program.places));
-    const char *complaint = swt_ir_optimise(module, program.kernels);
+    const char *complaint =
+        swt_ir_optimise(module, program.kernels, cJSON_IsTrue(member(request, "unrolls")));
     if (complaint)
         give_up(complaint);
     return program;

@@ -158,17 +158,23 @@ static void offer_trims(cJSON *problem, const SwtSampledLaunch *launch, const GA
     const char key[] = {(char)('X' + axis), '\0'};
     g_autofree char *name = g_strconcat(SWT_TRIM_PARAMETER, key, NULL),
                     *side = g_strconcat(SWT_GROUP_PARAMETER, key, NULL);
-    g_autoptr(GString) values = g_string_new("[-1"), size = g_string_new(NULL);
+    g_autoptr(GString) fits = g_string_new(NULL), values = g_string_new("[-1"), size = g_string_new(NULL);
     const guint8 *data = launch->values;
     for (guint index = 0; index < MIN(parameters->len, SWT_TRIM_ARGUMENTS); index++) {
         size_t bytes =
             launch->arguments[index].kind == SWT_SAMPLED_VALUE ? launch->arguments[index].bytes : 0;
         int64_t value = 0;
-        if (g_regex_match_simple("^u?(short|int|long)$",
-                                 g_array_index(parameters, SwtKernelParameter, index).type, 0, 0) &&
+        const SwtKernelParameter *parameter = &g_array_index(parameters, SwtKernelParameter, index);
+        bool is_of_other_axis =
+            range->dimensions > 1 && g_regex_match_simple(axis ? "width" : "height", parameter->name,
+                                                          G_REGEX_CASELESS | G_REGEX_RAW, 0);
+        if (g_regex_match_simple("^u?(short|int|long)$", parameter->type, 0, 0) && !is_of_other_axis &&
             swt_argument_value(data, bytes, &value) &&
             swt_is_padded((int64_t)range->global[axis], (int64_t)range->local[axis], value)) {
             g_string_append_printf(values, ", %u", index);
+            /* One large group could cover the data by luck, whatever the argument means. */
+            g_string_append_printf(fits, " or (%s == %u and 0 < %s <= %" G_GINT64_FORMAT ")", name, index,
+                                   side, value);
             g_string_append_printf(size, "-(-%" G_GINT64_FORMAT " // %s) * %s if %s == %u else ", value, side,
                                    side, name, index);
         }
@@ -179,8 +185,7 @@ static void offer_trims(cJSON *problem, const SwtSampledLaunch *launch, const GA
     cJSON *space = cJSON_GetObjectItem(problem, "ConfigurationSpace"),
           *list = cJSON_GetObjectItem(space, "TuningParameters");
     add_listed(list, name, values, -1);
-    add_condition(cJSON_GetObjectItem(space, "Conditions"), list, "%s < 0 or 0 < %s < %zu", name, side,
-                  range->local[axis]);
+    add_condition(cJSON_GetObjectItem(space, "Conditions"), list, "%s < 0%s", name, fits->str);
     g_autofree char *extent = g_strdup_printf("ProblemSize[%u] if %s < 0 else %s0", axis, name, size->str);
     cJSON_ReplaceItemInObject(
         cJSON_GetObjectItem(cJSON_GetObjectItem(problem, "KernelSpecification"), "GlobalSize"), key,

@@ -129,16 +129,23 @@ static const char *prove(const SwtSession *session, const SwtProgramText *progra
                             .wants_premises = true};
     SwtFeatures features;
     g_autoptr(cJSON) kernels = analyse(&analysis, &features);
+    g_autofree char *regrouped = NULL;
     /* An option might define the very names that are replaced. */
     if (kernels && is_of_own_group(first_obstacle(&features)) && program->launch->local[0] &&
         !strstr(options, "get_")) {
         if (!cJSON_IsFalse(cJSON_GetObjectItem(kernels->child, "folds_reals")))
             return "may compute reals from its work-group's size alone";
-        g_autofree char *regrouped = swt_source_in_group(source, program->launch->local);
+        regrouped = swt_source_in_group(source, program->launch->local);
         analysis.source = regrouped ?: source;
         cJSON_Delete(kernels);
         kernels = analyse(&analysis, &features);
         proof->reads_group = true;
+    }
+    if (kernels && first_obstacle(&features) == SWT_FEATURE_may_race &&
+        features.values[SWT_FEATURE_private_array_bytes] > 0) {
+        analysis.unrolls = true;
+        cJSON_Delete(kernels);
+        kernels = analyse(&analysis, &features);
     }
     const char *reason = reason_in(&features, session->problem, kernels);
     if (reason || !kernels)

@@ -156,6 +156,15 @@ static void test_atomics(void)
     }
 }
 
+static void test_arrays_of_indexes(void)
+{
+#define EACH "int j[3] = {x, (x + 1) % 32, (x + 31) % 32}; for (int i = 0; i < 3; i++) "
+    if (lacks_analyser())
+        return;
+    g_assert_null(judge(1, EACH "out[i * 32 + j[i]] += in[x];", "", "").reason);
+    test_assert_contains(judge(1, EACH "out[i * 31 + j[i]] += in[x];", "", "").reason, "race");
+}
+
 static void test_rounding(void)
 {
     if (lacks_analyser())
@@ -179,6 +188,7 @@ int main(int count, char **words)
     test_add("/proofs/drivers-macros", test_drivers_macros);
     test_add("/proofs/group-ids", test_group_ids);
     test_add("/proofs/atomics", test_atomics);
+    test_add("/proofs/arrays-of-indexes", test_arrays_of_indexes);
     test_add("/proofs/rounding", test_rounding);
     test_add("/proofs/missing-database", test_missing_database);
     return g_test_run();
