@@ -7,7 +7,7 @@
 #include "tests/layer/launcher.h"
 #include "tests/layer/support.h"
 
-enum { KERNELS = 6, LAUNCHES = 10, START = 1024 };
+enum { KERNELS = 6, LAUNCHES = 10, START = 1024, PADDED_KERNEL = 4 };
 
 #define PICK(random, ...) \
     (((const int[]){__VA_ARGS__})[g_rand_int_range(random, 0, G_N_ELEMENTS(((const int[]){__VA_ARGS__})))])
@@ -30,7 +30,7 @@ typedef struct {
 } Kernel;
 
 typedef struct {
-    unsigned launches, racing, changed, regrouped;
+    unsigned launches, racing, changed, regrouped, trimmed;
 } Counts;
 
 static void append_index(GString *source, const Kernel *kernel, Index index)
@@ -109,6 +109,11 @@ static Kernel append_kernel(GString *source, GRand *random, int number)
                      .reads_group = number % 2,
                      .requires_group = number % 4 == 3,
                      .group = number % 4 == 1 ? 2 : 1};
+    if (number == PADDED_KERNEL) {
+        kernel.dimensions = 2;
+        kernel.guard = BELOW_LIMIT;
+        kernel.group = 128;
+    }
     kernel.read = (Index){kernel.write.step, PICK(random, 0, 1, -1), PICK(random, 0, kernel.write.step - 1)};
     g_string_append_printf(
         source,
@@ -172,7 +177,7 @@ static Launch harmless_launch(const Kernel *kernel, int number)
                     columns,
                     (1 << 16) / columns,
                     .width = columns * kernel->write.step,
-                    .limit = columns,
+                    .limit = number == PADDED_KERNEL ? 150 : columns,
                     .group = kernel->group};
 }
 
@@ -220,6 +225,9 @@ static void assert_same_results(const char *database, const char *command, Count
     const TestResult *applied = test_run(0, "apply --db %s --always-build --json -- %s", database, command);
     test_assert_contains(applied->messages, alone);
     counts->changed += count_changed(applied, "");
+    for (const cJSON *row = test_item(applied->json, "changed")->child; row; row = row->next)
+        counts->trimmed +=
+            cJSON_IsTrue(test_item(row, "trims_padding")) ? (unsigned)test_number(row, "launches") : 0;
     counts->regrouped += count_changed(applied, SWT_OWN_GROUP_PREFIX);
 }
 
@@ -250,6 +258,8 @@ static void run_round(guint32 seed, Counts *counts)
                     *risking = command_for(options, "racing", racing);
     test_run(0, "capture --output work%u -- %s", seed, learning);
     test_run(0, "tune work%u --db %s --kernel-budget 3 --min-share 0.000001 --workers 1", seed, database);
+    test_run(0, "tune work%u --db %s --kernel k%d --limit 'SWT_TRIM_X >= 0' --kernel-budget 8 --workers 1",
+             seed, database, PADDED_KERNEL);
     assert_same_results(database, comparing, counts);
     g_assert_cmpuint(
         count_changed(test_run(0, "apply --db %s --always-build --json -- %s", database, risking), ""), ==,
@@ -276,11 +286,13 @@ static void test_random_launches(void)
     guint32 first = number_from("SWARMTUNE_TEST_SEED", 1);
     for (guint32 round = 0; round < number_from("SWARMTUNE_TEST_ROUNDS", 1); round++)
         run_round(first + round, &counts);
-    g_test_message("%u launches gave the same bits, %u of them in other work-groups, which %u read; %u that "
+    g_test_message("%u launches gave the same bits, %u of them in other work-groups, which %u read and %u "
+                   "trimmed; %u that "
                    "race were left alone",
-                   counts.launches, counts.changed, counts.regrouped, counts.racing);
+                   counts.launches, counts.changed, counts.regrouped, counts.trimmed, counts.racing);
     g_assert_cmpuint(counts.changed, >, 0);
     g_assert_cmpuint(counts.regrouped, >, 0);
+    g_assert_cmpuint(counts.trimmed, >, 0);
 }
 
 int main(int count, char **words)
