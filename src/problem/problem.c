@@ -229,7 +229,7 @@ SwtProblem *swt_problem_load(const char *path, const SwtProblemOptions *options,
 {
     if (options && options->memory)
         return load_from_memory(path, options, error);
-    if (g_str_has_suffix(path, ".cl") || swt_is_cuda_file(path)) {
+    if (g_regex_match_simple("\\.cl$", path, G_REGEX_CASELESS | G_REGEX_RAW, 0) || swt_is_cuda_file(path)) {
         g_set_error(error, SWT_ERROR, SWT_ERROR_INPUT,
                     "%s: a kernel is no problem file; `swarmtune init` drafts one for it", path);
         return NULL;

@@ -192,6 +192,7 @@ static void test_init_keeps_files(void)
     g_assert_cmpstr(source, ==, saxpy);
     test_run(0, "init source/saxpy.cl --force");
     test_run(0, "space source/saxpy.json");
+    test_assert_contains(test_run(2, "space SAXPY.CL")->messages, "`swarmtune init` drafts");
     test_write("other/file", "%s", "");
     test_run(0, "init source/saxpy.cl --output other/p.json");
     test_run(0, "features other/p.json --no-probes");
