@@ -3,7 +3,7 @@
 
 #include "cli/command.h"
 
-#define SWT_PROGRAM_SUMMARY "Tunes OpenCL kernels and keeps the results"
+#define SWT_PROGRAM_SUMMARY "Tunes OpenCL and CUDA kernels and compiler flags, and keeps the results"
 
 /* Writes swarmtune.1, and swarmtune-NAME.1 for each of the NULL-terminated `commands`, into `folder`. */
 bool swt_manual_write(const SwtCommand *const *commands, const char *folder, GError **error);

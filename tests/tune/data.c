@@ -112,6 +112,9 @@ static void test_types(void)
 {
     assert_refused("kernel void k(global int *out) { out[i] = i; }", BUFFER("out", "float", ""),
                    "the Type of 'out' is float, but the kernel takes a buffer of int");
+    assert_refused("kernel void k(global int *out, int n) { out[i] = n; }",
+                   BUFFER("out", "int32", "") ", {'Type': 'int64', 'MemoryType': 'Scalar', 'FillValue': 1}",
+                   "argument 1 has 8 bytes, but the kernel takes int");
     assert_refused("typedef int count; kernel void k(global count *out) { out[i] = i; }",
                    BUFFER("out", "float", ""), "check each Type");
     last_reason("kernel void k(global uint4 *out) { if (i < 64) out[i] = i + (V == 2); }",

@@ -97,12 +97,13 @@ static void check_limits(const SwtDevice *device, cl_kernel kernel, const SwtLau
 
 static bool bind_argument(cl_kernel kernel, cl_uint index, SwtLaunchValue value, GError **error)
 {
-    g_autoptr(GError) cause = NULL;
     cl_int status = clSetKernelArg(kernel, index, value.bytes, value.data);
     if (status != CL_INVALID_ARG_SIZE)
         return swt_opencl_succeeded(status, "clSetKernelArg", error);
-    swt_opencl_succeeded(status, "clSetKernelArg", &cause);
-    return swt_fail(error, SWT_ERROR_INPUT, "%s", cause->message);
+    char type[256] = "another size";
+    clGetKernelArgInfo(kernel, index, CL_KERNEL_ARG_TYPE_NAME, sizeof type, type, NULL);
+    return swt_fail(error, SWT_ERROR_INPUT, "argument %u has %zu bytes, but the kernel takes %s", index,
+                    value.bytes, type);
 }
 
 bool swt_opencl_admit(const SwtDevice *device, void *kernel, const SwtProblem *problem,
