@@ -174,7 +174,7 @@ static void offer_trims(cJSON *problem, const SwtSampledLaunch *launch, const GA
             g_string_append_printf(values, ", %u", index);
             /* One large group could cover the data by luck, whatever the argument means. */
             g_string_append_printf(fits, " or (%s == %u and 0 < %s <= %" G_GINT64_FORMAT ")", name, index,
-                                   side, value);
+                                   side, MIN(value, (int64_t)range->local[axis] - 1));
             g_string_append_printf(size, "-(-%" G_GINT64_FORMAT " // %s) * %s if %s == %u else ", value, side,
                                    side, name, index);
         }

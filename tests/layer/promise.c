@@ -231,6 +231,21 @@ static void assert_same_results(const char *database, const char *command, Count
     counts->regrouped += count_changed(applied, SWT_OWN_GROUP_PREFIX);
 }
 
+/* Leaves the padded kernel so few work-groups that a search is sure to try a trim. */
+static void narrow_padded_kernel(guint32 seed)
+{
+    g_autofree char *index = g_strdup_printf("work%u/capture.json", seed),
+                    *name = g_strdup_printf("k%d", PADDED_KERNEL);
+    g_autofree char *path = g_strdup_printf(
+        "work%u/%s", seed, test_text(layer_kernel(layer_json(index), name), "problems.0.file"));
+    const cJSON *problem = layer_json(path),
+                *sides = test_item(problem, "ConfigurationSpace.TuningParameters");
+    cJSON_ReplaceItemInObject(sides->child, "Values", cJSON_CreateString("[16, 128]"));
+    cJSON_ReplaceItemInObject(sides->child->next, "Values", cJSON_CreateString("[1]"));
+    g_autofree char *text = cJSON_Print(problem);
+    test_write(path, "%s", text);
+}
+
 static void run_round(guint32 seed, Counts *counts)
 {
     static const char *const all_options[] = {
@@ -257,8 +272,10 @@ static void run_round(guint32 seed, Counts *counts)
                     *comparing = command_for(options, "free", free_ones),
                     *risking = command_for(options, "racing", racing);
     test_run(0, "capture --output work%u -- %s", seed, learning);
+    narrow_padded_kernel(seed);
     test_run(0, "tune work%u --db %s --kernel-budget 3 --min-share 0.000001 --workers 1", seed, database);
-    test_run(0, "tune work%u --db %s --kernel k%d --limit 'SWT_TRIM_X >= 0' --kernel-budget 8 --workers 1",
+    test_run(0,
+             "tune work%u --db %s --kernel k%d --limit 'SWT_TRIM_X >= 0' --strategy exhaustive --workers 1",
              seed, database, PADDED_KERNEL);
     assert_same_results(database, comparing, counts);
     g_assert_cmpuint(
