@@ -29,6 +29,11 @@ static const char intersect_source[] = {
  * probing. A GPU streams the zeros sooner. */
 #define PROBES "device_is_processor and density < 0.03 and relative_support < 0.0008"
 
+/* Short, dense bitmaps are counted sooner than subsets are looked up. A GPU then waits for the host to write
+ * the jobs, which is quickest while they are short and stay in its cache. */
+#define IS_CHEAP "(transactions <= 20000 and density >= 0.1)"
+#define WAITS_FOR_JOBS "(" IS_CHEAP " and not device_is_processor)"
+
 #define SCANS "(METHOD == 'list' and SEARCH == 'scan')"
 
 static const SwtWorkloadParameter parameters[] = {
@@ -36,7 +41,7 @@ static const SwtWorkloadParameter parameters[] = {
      .default_value =
          "'list' if density < 0.0001 and not bitmaps_fit else 'probe' if " PROBES " else 'bitmap'"},
     {"PAIRS", "['table', 'intersect']", .default_value = "'table' if pair_density < 0.002  else 'intersect'"},
-    {"PRUNE", "[0, 1]", .default_value = "1 if transactions > 20000 or density < 0.1 else 0"},
+    {"PRUNE", "[0, 1]", .default_value = "0 if " IS_CHEAP " else 1"},
     {"ACCESS", "['coalesced', 'blocked']", "'coalesced'", .when = "THREADS > 1"},
     {"SEARCH", "['scan', 'gallop', 'binary']", "'scan' if density >= 0.001 else 'gallop'",
      .when = "METHOD == 'list'"},
@@ -44,14 +49,16 @@ static const SwtWorkloadParameter parameters[] = {
      .default_value = "1 if device_is_processor else 32 if transactions > 16384 else 8"},
     {"GROUP_SIZE", "[size for size in [1, 8, 16, 32, 64, 128, 256, 512] if size <= device_max_group_size]",
      "16 if device_is_processor else 128", .sets_group_size = true},
-    {"EXTENSIONS", "[1, 2, 4, 8, 16, 32, 64]", .default_value = "64 if " PROBES " else 8"},
+    {"EXTENSIONS", "[1, 2, 4, 8, 16, 32, 64]",
+     .default_value = "64 if " PROBES " else 4 if " WAITS_FOR_JOBS " else 8"},
     {"WIDTH", "[1, 2, 4]", "4 if device_is_processor else 2", .when = "METHOD == 'bitmap'"},
     {"UNROLL", "[1, 2, 4, 8]", "8 if device_is_processor else 4", .when = "METHOD == 'bitmap' or " SCANS},
     {"WINDOW", "[4096, 8192, 16384, 32768, 65536, 131072]",
      "32768 if device_is_processor else 16384 if transactions > 16384 else 4096", .when = SCANS},
     {"ROUNDS", "[1, 4, 16, 64, 256, 4096]", "64 if device_is_processor else 4", .when = "not " SCANS},
     {"BATCH", "[256, 4096, 16384, 65536, 262144, 1048576]",
-     .default_value = "65536 if bitmaps_fit and (device_is_processor or density >= 0.1) else 1048576"},
+     .default_value = "16384 if bitmaps_fit and " WAITS_FOR_JOBS
+                      " else 65536 if bitmaps_fit and (device_is_processor or density >= 0.1) else 1048576"},
     {0},
 };
 
