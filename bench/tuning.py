@@ -106,7 +106,7 @@ def race(examples: list[Example], options: argparse.Namespace) -> None:
     for example in examples:
         for seed in range(1, options.seeds + 1):
             theirs = example.kernel_tuner(strategy=options.strategy, budget=options.budget, seed=seed)
-            limit = 0.98 * options.share * theirs["seconds"]
+            limit = options.share * theirs["seconds"]
             ours, seconds = example.swarmtune("tune", "--strategy=swarm", "--seed", seed, "--time", limit)
             their_ms, our_ms = example.measure([theirs["best"], ours["best"]["config"]], options.rounds)
             their_cells = (theirs["seconds"], theirs["tried"], their_ms)

@@ -15,7 +15,8 @@ size_t swt_schedule_outstanding(const SwtPool *pool)
 static bool may_build(const SwtPool *pool, const SwtWorker *worker)
 {
     /* A standby must be free when the search ends, and builds only where a context makes a builder dear. */
-    if (worker->is_standby && (pool->pace.is_ending || pool->jobs.device.builds_without_driver))
+    if (worker->is_standby && pool->worker_limit > 2 &&
+        (pool->pace.is_ending || pool->jobs.device.builds_without_driver))
         return false;
     return !pool->has_one_runner || !worker->runs_kernels || pool->worker_limit == 1;
 }
@@ -183,10 +184,11 @@ static SwtWorker *appoint_runners(SwtPool *pool)
 
 static bool needs_another_worker(const SwtPool *pool)
 {
-    size_t starting = 0, idle = 0, unbuilt = swt_jobs_unbuilt(&pool->jobs);
+    size_t starting = 0, builders = 0, idle = 0, unbuilt = swt_jobs_unbuilt(&pool->jobs);
     for (guint index = 0; worker_at(pool, index); index++) {
         const SwtWorker *worker = worker_at(pool, index);
         starting += !is_open(worker);
+        builders += may_build(pool, worker);
         idle += !worker->is_busy && may_build(pool, worker);
     }
     size_t count = pool->workers.all->len, outstanding = swt_schedule_outstanding(pool);
@@ -196,7 +198,7 @@ static bool needs_another_worker(const SwtPool *pool)
         return count < pool->worker_limit;
     bool is_staged =
         pool->has_one_runner && !pool->jobs.device.builds_without_driver && starting >= STARTING_AT_ONCE;
-    bool is_too_late = pool->pace.is_ending && count > pool->has_one_runner;
+    bool is_too_late = pool->pace.is_ending && builders > 0 && !pool->jobs.device.builds_without_driver;
     return count < pool->worker_limit && !is_staged && !is_too_late && idle == 0 &&
            coming >= MAX(starting, 1);
 }

@@ -7,7 +7,8 @@
 
 #include <math.h>
 
-enum { FIRST_FINALISTS = 8, MAX_FINALISTS = 24, LEAST_ROUNDS = 3, DECIDING_ROUNDS = 5, MAX_ROUNDS = 41 };
+enum { LIKELY_WINNERS = 4, FIRST_FINALISTS = 8, MAX_FINALISTS = 24 };
+enum { LEAST_ROUNDS = 3, DECIDING_ROUNDS = 5, MAX_ROUNDS = 41 };
 
 #define SHARE_OF_TIME 0.3 /* for the rounds */
 #define MOST_RESERVED_SHARE 0.5
@@ -59,6 +60,13 @@ double swt_finals_reserve_s(const SwtSession *session)
     double turns = DECIDING_ROUNDS * MIN(session->entries->len, FIRST_FINALISTS);
     return MIN(MIN(start_s + turns * turn_s(session->best), SHARE_OF_TIME * limit_s) + checks_s(session),
                MOST_RESERVED_SHARE * limit_s);
+}
+
+void swt_finals_look_ahead(const SwtSession *session)
+{
+    g_autoptr(GPtrArray) ranking = session->only_searches ? NULL : swt_session_ranking(session);
+    for (guint index = 0; ranking && index < MIN(ranking->len, LIKELY_WINNERS); index++)
+        swt_races_look_ahead(session, ranking->pdata[index]);
 }
 
 /* The default takes part even when the time ran out before its first trial. */

@@ -9,5 +9,8 @@
  */
 bool swt_finals_run(SwtSession *session, GError **error);
 
+/* Near the end of a search, begins what the checks of its likely winners need. */
+void swt_finals_look_ahead(const SwtSession *session);
+
 /* How much of the time limit to keep for them; none until something has run. */
 double swt_finals_reserve_s(const SwtSession *session);

@@ -208,7 +208,7 @@ double swt_other_sizes_reserve_s(const SwtSession *session)
 {
     double size[SWT_MOST_AXES], limit_s = session->time_limit_s;
     size_t axes = read_size(session, size);
-    double needed_s = session->device.is_processor ? 1 : 0.1;
+    double needed_s = session->device.is_processor ? 1 : 0.12;
     for (size_t index = 0; axes == 1 && index < session->problem->argument_count; index++) /* is doubled */
         needed_s += 2 * (double)session->problem->arguments[index].bytes / FILLED_BYTES_A_SECOND;
     return axes && needed_s <= MOST_RESERVED_SHARE * limit_s ? MAX(needed_s, SHARE_OF_TIME * limit_s) : 0;

@@ -5,7 +5,6 @@
 #include "tune/finals.h"
 #include "tune/other_sizes.h"
 #include "tune/priors.h"
-#include "tune/races.h"
 
 #include <math.h>
 
@@ -22,7 +21,7 @@ enum {
 #define COUNTING_SECONDS 0.05
 #define WORKER_START_SECONDS 0.4 /* from the start of a worker to its first program */
 #define GPU_WORKER_START_SECONDS 0.25
-#define LOOK_AHEAD_SECONDS 0.5 /* about what an analysis may take */
+#define LOOK_AHEAD_SECONDS 0.3 /* about what an analysis may take */
 #define GPU_TRIAL_SECONDS 0.1
 #define ANSWER_SECONDS 5.0 /* so long a run waits for its first verified answer, whatever its time limit */
 #define LEAST_SHARE_OF_TIME 0.3 /* that a search gets when it carries on, which the finals may need */
@@ -299,9 +298,8 @@ static bool search(Tuner *tuner, GError **error)
         if (outcomes(session) >= tuner->budget ||
             (session->ending && session->evaluator->outstanding(session->evaluator) == 0))
             return true;
-        if (session->best && !session->only_searches &&
-            (session->ending || time_left_s(session) < LOOK_AHEAD_SECONDS))
-            swt_races_look_ahead(session, session->best);
+        if (session->ending || time_left_s(session) < LOOK_AHEAD_SECONDS)
+            swt_finals_look_ahead(session);
         /* A search that has settled does not wait long for its last builds. */
         if (g_strcmp0(session->ending, "settled") == 0 && session->best &&
             session->device.builds_without_driver)
@@ -331,7 +329,8 @@ static bool search(Tuner *tuner, GError **error)
 static bool resume(SwtSession *session)
 {
     if (!session->best || session->measured == 0 || !g_str_equal(session->ending, "time") ||
-        time_left_s(session) < (session->device.is_processor ? WORKER_START_SECONDS : GPU_TRIAL_SECONDS))
+        time_left_s(session) < (session->device.is_processor ? WORKER_START_SECONDS
+                                                             : GPU_TRIAL_SECONDS + session->sizes_reserve_s))
         return false;
     session->ending = NULL;
     session->is_remeasuring = false;

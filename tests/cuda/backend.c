@@ -224,6 +224,14 @@ static void test_budget(void)
     }
 }
 
+static void test_short_time(void)
+{
+    if (!has_driver())
+        return;
+    write_problem("32, 64, 128", "", OUT "," IN, COPY);
+    g_assert_cmpfloat(test_number(tune(0, "--time 0.01 --workers 4")->json, "measured"), >=, 2);
+}
+
 static void test_features(void)
 {
     if (!has_driver())
@@ -396,6 +404,7 @@ int main(int count, char **words)
     test_add("/cuda/flags", test_flags);
     test_add("/cuda/build-order", test_build_order);
     test_add("/cuda/budget", test_budget);
+    test_add("/cuda/short-time", test_short_time);
     test_add("/cuda/features", test_features);
     test_add("/gpu/example", test_example);
     test_add("/gpu/verification", test_verification);
