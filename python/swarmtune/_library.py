@@ -66,6 +66,7 @@ class Interrupted(KeyboardInterrupt):
 
 
 def _without_document(message: str) -> str:
+    message = message.replace("but the file gives", "but the call gives")
     return re.sub(r"/\(memory\)/(.*?\.json: (KernelSpecification\S* )?)?", "", message)
 
 

@@ -7,6 +7,8 @@ G_DEFINE_QUARK(swarmtune_device, swt_device_error)
 
 bool swt_argument_type_matters(const SwtArgument *argument)
 {
+    if (argument->bytes && argument->is_callers_array && argument->type.scalar->bytes > 1)
+        return !argument->is_custom;
     return argument->bytes && !argument->is_custom && argument->role != SWT_ARGUMENT_SCRATCH &&
            (!argument->is_from_file ||
             (argument->type.scalar->kind == SWT_NUMBER_REAL && swt_argument_is_result(argument)));

@@ -97,7 +97,7 @@ struct SwtBackend {
 };
 
 /* Whether a buffer's Type must be what the kernel's pointer leads to. A file's bytes are right under any
- * name, and so is comparing them as integers. */
+ * name, and so is comparing them as integers; but a caller's array really has its type. */
 bool swt_argument_type_matters(const SwtArgument *argument);
 
 /* The devices of a language's back end, or of all for NULL, as an array of SwtDeviceInfo. No other driver is

@@ -237,6 +237,8 @@ static bool read_some_arguments(const SwtReader *reader, const cJSON *list, bool
         bool is_sized = swt_member(json, "Size") && !swt_member_is(json, "MemoryType", "Scalar");
         if (is_sized == sized && !read_argument(reader, json, index, &arguments[index]))
             return false;
+        const char *path = reader->definition->contents[index].initial.file.path;
+        arguments[index].is_callers_array = path && g_str_has_prefix(path, SWT_MEMORY_FOLDER);
         index++;
     }
     return true;

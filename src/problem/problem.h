@@ -63,6 +63,7 @@ typedef struct {
     bool has_reference; /* ReferenceArguments gives its expected contents */
     bool is_custom;     /* its type says nothing of what its bytes mean */
     bool is_from_file, is_random;
+    bool is_callers_array; /* its file is in memory */
     bool is_symbol; /* an input that is copied to the CUDA variable of its name, whether Passed or not */
     SwtForm form;
     SwtTolerance tolerance;

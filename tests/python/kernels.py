@@ -242,6 +242,9 @@ class Kernels(unittest.TestCase):
             swarmtune.tune_kernel("add", ADD, 100, self.arguments, {"nvml_gr_clock": [1000]})
         with self.assertRaisesRegex(ValueError, "'time' is a key"):
             self.tune([4], metrics={"time": "1"})
+        self.arguments[1] = self.terms.astype(float)
+        with self.assertRaisesRegex(ValueError, "'argument_1' is double, but .* of float"):
+            self.tune([4])
         self.arguments[3] = 100
         with self.assertRaisesRegex(TypeError, r"arguments\[3\]"):
             self.tune([4])
