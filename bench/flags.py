@@ -37,6 +37,7 @@ from pathlib import Path
 from typing import Any
 
 NATIVE = "-O3 -march=native -ffp-contract=off"
+LONGEST_RUN_S = 60
 Facts = dict[str, Any]
 
 
@@ -167,12 +168,12 @@ def with_opentuner(program: Program, seconds: int) -> Facts:
 
 def compare(program: Program, command: str, rounds: int) -> dict[str, float]:
     """A build with another output gets NaN."""
-    expected = program.run("O3", command)[1]
+    expected = program.run("O3", command, LONGEST_RUN_S)[1]
     times: dict[str, list[float]] = {path.stem: [] for path in sorted(program.home.glob("*.json"))}
     wrong = set()
     for _ in range(rounds):
         for variant, taken in times.items():
-            seconds, output = program.run(variant, command)
+            seconds, output = program.run(variant, command, LONGEST_RUN_S)
             taken.append(seconds)
             if output != expected:
                 wrong.add(variant)

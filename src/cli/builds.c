@@ -32,11 +32,16 @@ bool swt_builds_tune(SwtInvocation *invocation, const SwtRunSetup *setup, const 
         return false;
     if (invocation->wants_json || setup->only_checks)
         return true;
+    bool is_plain = !cJSON_GetObjectItem(cJSON_GetObjectItem(json, "best"), "config")->child;
     if (options)
         printf("%.0f measured and %.0f reused. ", swt_row_number(json, "measured"),
                swt_row_number(json, "reused"));
     else
-        printf("Predicted, and verified. ");
+        printf("The prediction was tried. ");
+    if (is_plain) {
+        puts("No flags beat the plain build.");
+        return true;
+    }
     printf("%s is %.2fx as fast with these flags after its own:\n\n", swt_row_text(json, "problem"),
            swt_row_number(json, "speedup"));
     SWT_JSON_FOR_EACH(file, cJSON_GetObjectItem(json, "files"))

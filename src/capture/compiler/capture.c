@@ -130,9 +130,10 @@ static bool run_all(Capture *capture, const char *built, char **environment, GEr
             return false;
         g_autofree char *messages = swt_shell_log(log);
         if (end.is_late || end.status >= 126 || (end.status && *messages))
-            return swt_fail(error, SWT_ERROR_INPUT, "`%s` %s in a copy of %s%s%s", run->valuestring,
-                            end.is_late ? "does not end" : "fails", capture->root, *messages ? ":\n" : "",
-                            messages);
+            return swt_fail(error, SWT_ERROR_INPUT,
+                            "`%s` %s in a copy of %s, where only a file is kept as standard input%s%s",
+                            run->valuestring, end.is_late ? "does not end" : "fails", capture->root,
+                            *messages ? ":\n" : "", messages);
         capture->is_serial &= end.processor_ms < SERIAL * end.wall_ms;
     }
     return true;
@@ -303,7 +304,9 @@ static void add_shares(const cJSON *items, const char *key, cJSON *rows)
 {
     SWT_JSON_FOR_EACH(item, items) {
         cJSON *row = swt_json_append_object(rows);
-        swt_json_add_text(row, "name", swt_recording_text(item, key));
+        g_autofree char *readable =
+            swt_tool_run(NULL, SWT_WORDS("c++filt", "-p", "--", swt_recording_text(item, key)), NULL);
+        swt_json_add_text(row, "name", readable ? g_strchomp(readable) : swt_recording_text(item, key));
         swt_json_add_number(row, "share", swt_recording_number(item, "share"));
     }
 }

@@ -200,6 +200,7 @@ bool swt_flags_close(SwtSession *session, GError **error)
     if (has_finals && (!session->best || session->measured == 0))
         return true;
     swt_rounds_start_afresh(session);
+    session->expected_trials = INFINITY; /* these come after the budget */
     if (!session->default_entry->is_done && !try_now(session, session->problem->start, &(double){0}, error))
         return false;
     if (!swt_entry_is_feasible(session->default_entry) && !has_finals)
