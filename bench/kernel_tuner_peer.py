@@ -61,7 +61,13 @@ class TimedSearch:
 def heed_launch_errors() -> None:
     """Kernel Tuner 1.5 overlooks a CUDA launch that the driver refuses, which then wins by taking no time."""
     check = nvcuda.cuda_error_check
-    nvcuda.cuda_error_check = lambda result: check(result[0] if isinstance(result, tuple) else result)
+
+    def check_launches_too(result: Any) -> None:
+        if isinstance(result, tuple) and re.search("OUT_OF_RESOURCES|INVALID_VALUE", result[0].name):
+            raise RuntimeError("too many resources requested for launch")  # its words for one to skip
+        check(result)
+
+    nvcuda.cuda_error_check = check_launches_too
 
 
 def make_argument(argument: dict[str, Any], names: dict[str, Any]) -> Any:
@@ -145,6 +151,7 @@ def tune(request: dict[str, Any]) -> dict[str, Any]:
     return {
         "seconds": search.seconds,
         "tried": len({tuple(result[name] for name in values) for result in results}),
+        "refused": sum(isinstance(result.get("__error__"), util.RuntimeFailedConfig) for result in results),
         "best": {name: int(environment["best_config"][name]) for name in values},
     }
 
