@@ -15,7 +15,6 @@ enum {
 };
 
 #define CONTEXT_CLOSING_SECONDS 0.06
-#define PROGRAM_CLOSING_SECONDS 1e-4 /* to remove its files */
 
 static bool await_first(SwtPool *pool, const char *task, GArray *records, GError **error)
 {
@@ -135,13 +134,14 @@ static SwtCapacity capacity(const SwtEvaluator *self)
     const SwtPool *pool = (const SwtPool *)self;
     const SwtDeviceInfo *device = &pool->jobs.device;
     bool is_quick = device->is_processor || device->builds_without_driver || pool->workers.has_room;
+    double removal_s = device->is_processor ? 4e-3 : 1e-4; /* of one configuration's files; PoCL makes many */
     size_t others = pool->has_one_runner + (pool->keeps_standby && device->builds_without_driver);
     return (SwtCapacity){
         .devices = 1,
         .builders = MAX(pool->worker_limit, others + 1) - others,
         .started = MAX(pool->workers.all->len, others + 1) - others,
         .closing_s = CONTEXT_CLOSING_SECONDS * (is_quick ? 1 : pool->workers.all->len) +
-                     PROGRAM_CLOSING_SECONDS * (pool->jobs.programs ? pool->jobs.programs->len : 0),
+                     removal_s * (pool->jobs.codes ? g_hash_table_size(pool->jobs.codes) : 0),
     };
 }
 
