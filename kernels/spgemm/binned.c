@@ -10,7 +10,7 @@ enum {
 };
 
 typedef struct {
-    cl_uint chunk_shift, item_words, window_length, sort_weight;
+    cl_uint chunk_shift, item_words, window_length;
 } Tuning;
 
 typedef struct {
@@ -43,15 +43,13 @@ static cl_uint lane_shift(SwtHost *host, const SwtDeviceMatrix *matrix)
 
 SwtPackedRows swt_packed_rows(SwtHost *host, const SwtDeviceMatrix *b)
 {
-    bool packs = !b->values || !host->integer(host, "only_sorts");
-    cl_uint rows = packs ? b->rows : 0;
-    SwtPackedRows packed = {host->acquire(host, rows * sizeof(cl_uint4)),
-                            host->acquire(host, packs ? b->entries * sizeof(cl_uint2) : 0),
+    SwtPackedRows packed = {host->acquire(host, b->rows * sizeof(cl_uint4)),
+                            host->acquire(host, b->entries * sizeof(cl_uint2)),
                             swt_spgemm_words(host, 4 * count_bins(host))};
     size_t group_size = host->integer(host, "group_size");
     cl_uint shift = lane_shift(host, b);
-    SWT_SPGEMM_LAUNCH(host, program_for(b), "pack_rows", (size_t)MAX(rows, 1) << shift, group_size,
-                      SWT_ARGUMENT(rows), SWT_ARGUMENT(b->offsets), SWT_ARGUMENT(b->columns),
+    SWT_SPGEMM_LAUNCH(host, program_for(b), "pack_rows", (size_t)MAX(b->rows, 1) << shift, group_size,
+                      SWT_ARGUMENT(b->rows), SWT_ARGUMENT(b->offsets), SWT_ARGUMENT(b->columns),
                       SWT_ARGUMENT(shift), SWT_ARGUMENT(packed.rows), SWT_ARGUMENT(packed.blocks),
                       SWT_ARGUMENT(packed.report));
     return packed;
@@ -67,12 +65,12 @@ static void profile_rows(const Work *work)
 {
     const SwtDeviceMatrix *a = work->a;
     cl_uint shift = lane_shift(work->host, a);
-    SWT_SPGEMM_LAUNCH(
-        work->host, program_for(work->a), "profile_rows", (size_t)MAX(a->rows, 1) << shift, work->group_size,
-        SWT_ARGUMENT(a->rows), SWT_ARGUMENT(a->offsets), SWT_ARGUMENT(a->columns),
-        SWT_ARGUMENT(work->b->offsets), SWT_ARGUMENT(work->packed.rows), SWT_ARGUMENT(shift),
-        SWT_ARGUMENT(work->tuning), SWT_ARGUMENT(work->profiles), SWT_ARGUMENT(work->counts),
-        SWT_ARGUMENT(work->chunk_sums), SWT_ARGUMENT(work->packed.report), SWT_ARGUMENT(work->bins));
+    SWT_SPGEMM_LAUNCH(work->host, program_for(work->a), "profile_rows", (size_t)MAX(a->rows, 1) << shift,
+                      work->group_size, SWT_ARGUMENT(a->rows), SWT_ARGUMENT(a->offsets),
+                      SWT_ARGUMENT(a->columns), SWT_ARGUMENT(work->packed.rows), SWT_ARGUMENT(shift),
+                      SWT_ARGUMENT(work->tuning), SWT_ARGUMENT(work->profiles), SWT_ARGUMENT(work->counts),
+                      SWT_ARGUMENT(work->chunk_sums), SWT_ARGUMENT(work->packed.report),
+                      SWT_ARGUMENT(work->bins));
 }
 
 /* The groups share a pass's tasks, whose number the host does not wait to learn. */
@@ -145,8 +143,8 @@ static Tuning read_tuning(SwtHost *host, cl_uint rows)
 {
     cl_uint group_shift = g_bit_storage(host->integer(host, "group_size")) - 1;
     return (Tuning){CLAMP(g_bit_storage(rows / USUAL_CHUNKS), group_shift, MOST_CHUNK_SHIFT),
-                    host->integer(host, "item_bytes") / sizeof(cl_uint), host->integer(host, "window_length"),
-                    host->integer(host, "sort_weight")};
+                    host->integer(host, "item_bytes") / sizeof(cl_uint),
+                    host->integer(host, "window_length")};
 }
 
 SwtDeviceMatrix swt_spgemm_packed(SwtHost *host, const SwtDeviceMatrix *a, const SwtDeviceMatrix *b,

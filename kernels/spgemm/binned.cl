@@ -198,14 +198,14 @@ INLINE void store_output(const Team *team, Window window, const Output *output)
     team_barrier(team->size);
 #pragma unroll 1
     for (uint place = team->member; output->kind != IN_PLACE && place < output->count; place += team->size) {
-        store_column(output->columns + place, output->staged_columns[place] + window.first);
+        output->columns[place] = output->staged_columns[place] + window.first;
         if (!HAS_VALUES)
             continue;
         real sum = output->sums[place];
 #pragma unroll 1
         for (uint copy = 1; copy < output->copies; copy++)
             sum += output->sums[copy * output->count + place];
-        store_value(output->values + place, sum);
+        output->values[place] = sum;
     }
     team_barrier(team->size);
 }

@@ -7,7 +7,7 @@
  *
  * A team owns its items' share of local memory. The first bins have the heaviest rows of whole groups, which
  * must start early. Then come two bins for each size of team, from the whole group down: one whose teams walk
- * the products for each level, and one whose teams hold them in registers. */
+ * the products for each level, and one whose teams sort them in registers. */
 #undef GROUP_SIZE /* a constant here */
 #define GROUP_SIZE ((uint)group_size)
 #define GROUP_SHIFT (5u + (group_size > 32) + (group_size > 64) + (group_size > 128) + (group_size > 256))
@@ -32,7 +32,7 @@ typedef struct {
 } __attribute__((aligned(16))) Profile;
 
 typedef struct {
-    uint chunk_shift, item_words, window_length, sort_weight;
+    uint chunk_shift, item_words, window_length;
 } Tuning;
 
 typedef struct {
@@ -108,11 +108,6 @@ INLINE uint bin_for(uint team_shift, bool is_short)
     return HEAVY_BINS + 2 * (GROUP_SHIFT - team_shift) + is_short;
 }
 
-INLINE bool is_short_bin(uint bin)
-{
-    return SORTS && bin > HEAVY_BINS && bin % 2;
-}
-
 /* A group has 2^this teams. */
 INLINE uint teams_shift(uint bin)
 {
@@ -155,23 +150,28 @@ INLINE Choice choose_walked(Tuning tuning, Demand demand)
     }
 }
 
-/* A team pays for its empty slots too, and a network's stages grow as the square of its slots' bits. An item
- * takes at most four of A's entries, and a column and a slot must fit in one key. */
+/* The least team that can sort a row, as a shift. An item takes at most four of A's entries. */
+INLINE uint team_for_sorting(uint products, uint a_entries)
+{
+    return ceil_log2(max(max(products, 2 * a_entries), (uint)HELD << LEAST_TEAM_SHIFT)) - HELD_SHIFT;
+}
+
+/* A team pays for its empty slots too, and a network's stages grow as the square of its slots' bits. A column
+ * and a slot must fit in one key. */
 INLINE Choice choose_short(Tuning tuning, Demand demand)
 {
-    const uint bits =
-        ceil_log2(max(max(demand.profile.products, 2 * demand.a_entries), (uint)HELD << LEAST_TEAM_SHIFT));
+    const uint bits = team_for_sorting(demand.profile.products, demand.a_entries) + HELD_SHIFT;
     if (!SORTS || bits > GROUP_SHIFT + HELD_SHIFT || tuning.item_words < 3 * HELD ||
         demand.profile.span >> (32 - bits))
         return (Choice){.steps = INFINITY};
     return (Choice){bin_for(bits - HELD_SHIFT, true), 0,
-                    (float)(1 << bits) * (5 + 0.16f * (float)(bits * bits)) * 0.01f * tuning.sort_weight};
+                    (float)(1 << bits) * (5 + 0.16f * (float)(bits * bits))};
 }
 
 INLINE Choice choose_bin(Tuning tuning, Demand demand)
 {
     const Choice sorted = choose_short(tuning, demand);
-    if (only_sorts || sorted.steps < fixed_steps(demand, team_for_work(demand, 0), 0, 1))
+    if (sorted.steps < fixed_steps(demand, team_for_work(demand, 0), 0, 1))
         return sorted;
     Choice walked = choose_walked(tuning, demand);
     /* Each heavy bin has four times the work of the next. */

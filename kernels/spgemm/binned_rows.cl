@@ -85,14 +85,12 @@ kernel void pack_rows(uint rows, global const uint *restrict offsets, global con
 
 /* `sums` is the first column, the last column, the products and the block products. */
 INLINE void profile_entries(global const uint *a_columns, uint start, uint end, uint lanes,
-                            global const uint *b_offsets, global const PackedRow *b_rows, local uint *sums)
+                            global const PackedRow *b_rows, local uint *sums)
 {
     uint first = NONE, last = 0, products = 0, block_products = 0;
 #pragma unroll 4
     for (uint entry = start; entry < end; entry += lanes) {
-        const uint inner = a_columns[entry];
-        const PackedRow row =
-            only_sorts ? (PackedRow){b_offsets[inner + 1] - b_offsets[inner]} : b_rows[inner];
+        const PackedRow row = b_rows[a_columns[entry]];
         first = min(first, row.first);
         last = max(last, row.last);
         products += row.length;
@@ -108,10 +106,9 @@ INLINE void profile_entries(global const uint *a_columns, uint start, uint end, 
 
 /* Profiles the rows, bins them for counting, and clears what counting and placing add to. */
 kernel void profile_rows(uint rows, global const uint *restrict a_offsets,
-                         global const uint *restrict a_columns, global const uint *restrict b_offsets,
-                         global const PackedRow *restrict b_rows, uint lane_shift, Tuning tuning,
-                         global Profile *profiles, global uint2 *counts, global uint2 *chunk_sums,
-                         global Report *report, global uint *bins)
+                         global const uint *restrict a_columns, global const PackedRow *restrict b_rows,
+                         uint lane_shift, Tuning tuning, global Profile *profiles, global uint2 *counts,
+                         global uint2 *chunk_sums, global Report *report, global uint *bins)
 {
     local Tiers tiers;
     local Bins own_bins;
@@ -128,7 +125,7 @@ kernel void profile_rows(uint rows, global const uint *restrict a_offsets,
     EACH_TIERED_ROW(tiers, lane_shift, tier, index, lanes) {
         const uint own = tiers.rows[tier][index];
         profile_entries(a_columns, a_offsets[first + own] + (ITEM & (lanes - 1)), a_offsets[first + own + 1],
-                        lanes, b_offsets, b_rows, sums + own);
+                        lanes, b_rows, sums + own);
     }
     barrier(CLK_LOCAL_MEM_FENCE);
     Choice choice = {NONE};

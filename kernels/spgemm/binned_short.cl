@@ -224,8 +224,8 @@ INLINE void fill_short(const Team *team, const Operands *operands, global uint *
     count -= has_empty_slots(team);
 #pragma unroll 1
     for (slot = team->member; slot < count; slot += team->size) {
-        store_column(c_columns + slot, slots.words[place_of(&slots, slot)] + team->profile.first);
-        store_value(c_values + slot, slots.values[place_of(&slots, slot)]);
+        c_columns[slot] = slots.words[place_of(&slots, slot)] + team->profile.first;
+        c_values[slot] = slots.values[place_of(&slots, slot)];
     }
     team_barrier(team->size);
 }

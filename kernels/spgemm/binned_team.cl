@@ -55,9 +55,7 @@ INLINE uint find_bin(global const Bins *bins, uint *task)
     uint found = 0;
 #pragma unroll
     for (uint bin = 0; bin < BINS; bin++) {
-        const uint tasks = only_sorts && !is_short_bin(bin)
-                               ? 0
-                               : (bins->sizes[bin] + (1 << teams_shift(bin)) - 1) >> teams_shift(bin);
+        const uint tasks = (bins->sizes[bin] + (1 << teams_shift(bin)) - 1) >> teams_shift(bin);
         if (found == bin && *task >= tasks) {
             *task -= tasks;
             found++;
@@ -75,18 +73,25 @@ typedef struct {
 
 /* Runs `call` with the bin's shape. Common shapes get code of their own, in which much is constant; not on
  * processors, since PoCL 3.1 miscompiles barriers in several arms of a branch. */
-#define IF_SHORT(bin, shift, call)                                           \
-    if (SORTS && (only_sorts || specialises) && bin == bin_for(shift, true)) \
-        call(((Shape){GROUP_SHIFT - shift, 0, false, true}));                \
-    else
-#define WITH_SHAPE(bin, depth, call)                                                     \
-    IF_SHORT(bin, 1, call)                                                               \
-    IF_SHORT(bin, 2, call) IF_SHORT(bin, 3, call) IF_SHORT(bin, 4, call)                 \
-        IF_SHORT(bin, 5, call) if (only_sorts || is_short_bin(bin))                      \
-            call(((Shape){teams_shift(bin), 0, false, true}));                           \
-    else if (!device_is_processor && bin <= HEAVY_BINS) call(((Shape){0, depth, true})); \
-    else if (!device_is_processor && depth == 0) call(((Shape){teams_shift(bin), 0}));   \
-    else call(((Shape){teams_shift(bin), depth, device_is_processor && bin <= HEAVY_BINS}))
+#define WITH_SHAPE(bin, depth, call)                       \
+    if (SORTS && bin > HEAVY_BINS && bin % 2)              \
+        call(((Shape){teams_shift(bin), 0, false, true})); \
+    else if (!device_is_processor && bin <= HEAVY_BINS)    \
+        call(((Shape){0, depth, true}));                   \
+    else if (!device_is_processor && depth == 0)           \
+        call(((Shape){teams_shift(bin), 0}));              \
+    else                                                   \
+        call(((Shape){teams_shift(bin), depth, device_is_processor && bin <= HEAVY_BINS}))
+
+/* ITEM, but the compiler cannot keep what follows from it in registers from one row to the next. */
+INLINE uint fresh_item(void)
+{
+    uint item = ITEM;
+#if inline_ptx
+    __asm__ volatile("" : "+r"(item));
+#endif
+    return item;
+}
 
 /* Local memory has the lists, the factors, the teams' own words, and then the scratch for scanning. `counts`
  * is NULL while counting. */
@@ -99,10 +104,7 @@ INLINE Team join_team(const Operands *operands, global const Bins *bins, global 
                  .windows = 1,
                  .is_whole_group = shape.is_whole_group,
                  .is_short = shape.is_short};
-    team.item = ITEM;
-#if inline_ptx /* or the compiler keeps every shape's addresses in registers, from task to task */
-    __asm__ volatile("" : "+r"(team.item));
-#endif
+    team.item = fresh_item();
     const uint leader = team.item & -team.size;
     team.member = team.item & (team.size - 1);
     team.item_words = tuning.item_words;

@@ -45,25 +45,6 @@ INLINE uint lower_bound(global const uint *keys, uint start, uint end, uint key)
     return start;
 }
 
-/* For C, which nothing reads again, and which must not push B out of the cache. */
-INLINE void store_column(global uint *target, uint column)
-{
-#if streams
-    __asm__ volatile("st.global.cs.u32 [%0], %1;" ::"l"((ulong)target), "r"(column));
-#else
-    *target = column;
-#endif
-}
-
-INLINE void store_value(global real *target, real value)
-{
-#if streams && double_precision
-    __asm__ volatile("st.global.cs.f64 [%0], %1;" ::"l"((ulong)target), "d"(value));
-#else
-    *target = value;
-#endif
-}
-
 /* Only with `inline_ptx`. */
 INLINE void warp_barrier(void)
 {

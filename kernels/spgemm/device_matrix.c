@@ -11,6 +11,15 @@ void swt_spgemm_release(SwtHost *host, const cl_mem *buffers, size_t count)
         host->release(host, buffers[index]);
 }
 
+void swt_spgemm_launch(SwtHost *host, cl_kernel kernel, size_t items, size_t group_size,
+                       const SwtKernelArgument *arguments)
+{
+    if (items > UINT32_MAX)
+        host->fail(host, SWT_FAULT_LIMIT,
+                   "this method needs %zu work-items in one launch, and the limit is %u", items, UINT32_MAX);
+    host->launch(host, kernel, (SwtRange){1, {items}, {group_size}}, arguments);
+}
+
 static cl_uint check_total(SwtHost *host, cl_uint total, const char *what)
 {
     if (total > SWT_MATRIX_MAX_ENTRIES)
@@ -97,4 +106,27 @@ cl_mem swt_spgemm_scan(SwtHost *host, cl_mem counts, cl_uint length)
     if (sums != counts)
         host->release(host, sums);
     return offsets;
+}
+
+/* 0 if the bound is too large. */
+static cl_uint small_bound(SwtHost *host, const SwtDeviceMatrix *a)
+{
+    uint64_t bound = (uint64_t)a->entries * host->integer(host, "b_longest_row");
+    return bound < swt_spgemm_most_guessed(host) ? bound : 0;
+}
+
+SwtDeviceMatrix swt_spgemm_start_product(SwtHost *host, const SwtDeviceMatrix *a, const SwtDeviceMatrix *b,
+                                         cl_mem counts)
+{
+    SwtDeviceMatrix c = {a->rows, b->width, .offsets = swt_spgemm_scan(host, counts, a->rows)};
+    host->release(host, counts);
+    swt_device_matrix_allocate(
+        host, &c, small_bound(host, a) ?: swt_spgemm_total(host, c.offsets, c.rows, "entries"), true);
+    return c;
+}
+
+void swt_spgemm_end_product(SwtHost *host, const SwtDeviceMatrix *a, SwtDeviceMatrix *c)
+{
+    if (small_bound(host, a))
+        c->entries = swt_spgemm_total(host, c->offsets, c->rows, "entries");
 }

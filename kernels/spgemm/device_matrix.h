@@ -36,13 +36,22 @@ static inline cl_mem swt_spgemm_words(SwtHost *host, size_t count)
     swt_spgemm_release(host, (cl_mem[]){__VA_ARGS__}, sizeof((cl_mem[]){__VA_ARGS__}) / sizeof(cl_mem))
 void swt_spgemm_release(SwtHost *host, const cl_mem *buffers, size_t count);
 
-/* Launches `items` work-items in groups of `group_size`, with the arguments that follow. */
-#define SWT_SPGEMM_LAUNCH(host, program, name, items, group_size, ...)                              \
-    (host)->launch(host, (host)->kernel(host, program, name), (SwtRange){1, {items}, {group_size}}, \
-                   SWT_ARGUMENTS(__VA_ARGS__))
+/* Launches `items` work-items in groups of `group_size`, with the arguments that follow. It fails if their
+ * numbers need more than 32 bits, which is all that some drivers give them. */
+#define SWT_SPGEMM_LAUNCH(host, program, name, items, group_size, ...)              \
+    swt_spgemm_launch(host, (host)->kernel(host, program, name), items, group_size, \
+                      SWT_ARGUMENTS(__VA_ARGS__))
+void swt_spgemm_launch(SwtHost *host, cl_kernel kernel, size_t items, size_t group_size,
+                       const SwtKernelArgument *arguments);
 
 /* Returns the `length` + 1 prefix sums of `counts`. The last saturates. */
 cl_mem swt_spgemm_scan(SwtHost *host, cl_mem counts, cl_uint length);
 
 /* Waits for the last of `length` + 1 prefix sums, and fails if it is too large to count `what`. */
 cl_uint swt_spgemm_total(SwtHost *host, cl_mem offsets, cl_uint length, const char *what);
+
+/* Around the launch that fills C, whose rows have `counts` entries; that buffer is released. If a bound on
+ * the entries is small, C gets room for that many, and their number is read only at the end. */
+SwtDeviceMatrix swt_spgemm_start_product(SwtHost *host, const SwtDeviceMatrix *a, const SwtDeviceMatrix *b,
+                                         cl_mem counts);
+void swt_spgemm_end_product(SwtHost *host, const SwtDeviceMatrix *a, SwtDeviceMatrix *c);

@@ -119,10 +119,8 @@ void swt_spgemm_run(SwtHost *host, void *state)
         const char *name;
         SwtDeviceMatrix (*multiply)(SwtHost *host, const SwtDeviceMatrix *a, const SwtDeviceMatrix *b);
     } methods[] = {
-        {"binned", swt_spgemm_binned},
-        {"merge", swt_spgemm_merge},
-        {"dense", swt_spgemm_dense},
-        {"tiled", swt_spgemm_tiled},
+        {"binned", swt_spgemm_binned}, {"sorted", swt_spgemm_sorted}, {"merge", swt_spgemm_merge},
+        {"dense", swt_spgemm_dense},   {"tiled", swt_spgemm_tiled},
     };
     SwtSpgemm *job = state;
     size_t index = 0;

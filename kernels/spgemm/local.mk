@@ -3,13 +3,13 @@ libengine_a_SOURCES += kernels/spgemm/binned.c kernels/spgemm/dense.c kernels/sp
 	kernels/spgemm/job.h kernels/spgemm/market.h kernels/spgemm/market_read.c kernels/spgemm/market_write.c \
 	kernels/spgemm/matrix.c kernels/spgemm/matrix.h kernels/spgemm/merge.c kernels/spgemm/methods.h \
 	kernels/spgemm/reference.c kernels/spgemm/reference.h kernels/spgemm/tiles.c kernels/spgemm/tiles.h \
-	kernels/spgemm/workload.c
+	kernels/spgemm/sorted.c kernels/spgemm/workload.c
 
 SPGEMM_KERNELS = kernels/spgemm/binned.cl kernels/spgemm/binned_short.cl kernels/spgemm/binned_plan.cl \
 	kernels/spgemm/binned_rows.cl kernels/spgemm/binned_team.cl kernels/spgemm/binned_tree.cl \
 	kernels/spgemm/common.cl kernels/spgemm/dense.cl kernels/spgemm/merge.cl kernels/spgemm/scan.cl \
 	kernels/spgemm/tile_convert.cl kernels/spgemm/tile_format.cl kernels/spgemm/tile_structure.cl \
-	kernels/spgemm/tile_values.cl
+	kernels/spgemm/sorted.cl kernels/spgemm/tile_values.cl
 BUILT_SOURCES += $(SPGEMM_KERNELS:.cl=.inc)
 EXTRA_DIST += $(SPGEMM_KERNELS)
 .cl.inc:

@@ -31,9 +31,9 @@ static size_t staged_entries(SwtHost *host, const SwtDeviceMatrix *c)
         (host->integer(host, "device_local_memory_bytes") - 64) / host->integer(host, "merge_group_size");
     size_t most = (item_bytes - sizeof(cl_uint2)) / (swt_spgemm_value_bytes(host) + sizeof(cl_uint));
     size_t usual = c->entries / MAX(c->rows, 1) + 1;
-    return !host->integer(host, "merge_stages") ? 0
-           : usual <= MIN(most, MOST_STAGED)    ? MAX(usual, PITCH)
-                                                : PITCH;
+    return host->integer(host, "device_is_processor") ? 0
+           : usual <= MIN(most, MOST_STAGED)          ? MAX(usual, PITCH)
+                                                      : PITCH;
 }
 
 SwtDeviceMatrix swt_spgemm_interleaved(SwtHost *host, const SwtDeviceMatrix *a, const SwtDeviceMatrix *b,
@@ -45,12 +45,7 @@ SwtDeviceMatrix swt_spgemm_interleaved(SwtHost *host, const SwtDeviceMatrix *a, 
     SWT_SPGEMM_LAUNCH(host, "merge", "count_merged", a->rows, group_size, SWT_ARGUMENT(a->rows),
                       SWT_ARGUMENT(a->offsets), SWT_ARGUMENT(a->columns), SWT_ARGUMENT(interleaved.depth),
                       SWT_ARGUMENT(b->offsets), SWT_ARGUMENT(b_columns), SWT_ARGUMENT(counts));
-    SwtDeviceMatrix c = {a->rows, b->width, .offsets = swt_spgemm_scan(host, counts, a->rows)};
-    host->release(host, counts);
-    uint64_t bound = (uint64_t)a->entries * host->integer(host, "b_longest_row");
-    bool waits = bound >= swt_spgemm_most_guessed(host);
-    swt_device_matrix_allocate(host, &c, waits ? swt_spgemm_total(host, c.offsets, c.rows, "entries") : bound,
-                               true);
+    SwtDeviceMatrix c = swt_spgemm_start_product(host, a, b, counts);
 
     size_t entry_bytes = swt_spgemm_value_bytes(host) + sizeof(cl_uint);
     cl_uint room = group_size * staged_entries(host, &c);
@@ -60,8 +55,7 @@ SwtDeviceMatrix swt_spgemm_interleaved(SwtHost *host, const SwtDeviceMatrix *a, 
                       SWT_ARGUMENT(b_values), SWT_ARGUMENT(c.offsets), SWT_ARGUMENT(c.columns),
                       SWT_ARGUMENT(c.values), SWT_ARGUMENT(room),
                       SWT_LOCAL_ARGUMENT(group_size * sizeof(cl_uint2) + room * entry_bytes));
-    if (!waits)
-        c.entries = swt_spgemm_total(host, c.offsets, c.rows, "entries");
+    swt_spgemm_end_product(host, a, &c);
     return c;
 }
 

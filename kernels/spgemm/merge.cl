@@ -125,8 +125,8 @@ INLINE void store_whole(const Stage *stage, uint first, uint count, global uint 
     for (uint aligned = ITEM; aligned < first % 32 + count; aligned += GROUP_SIZE) {
         const uint place = aligned - first % 32;
         if (place < count) {
-            store_column(c_columns + (first + place), stage->columns[place]);
-            store_value(c_values + (first + place), stage->values[place]);
+            c_columns[first + place] = stage->columns[place];
+            c_values[first + place] = stage->values[place];
         }
     }
 }
@@ -138,13 +138,13 @@ INLINE void store_round(const Stage *stage, uint done, global uint *c_columns, g
         const uint owner = (step * GROUP_SIZE + ITEM) / ROUND, index = (step * GROUP_SIZE + ITEM) % ROUND;
         const uint2 extent = stage->extents[owner];
         if (done + index < extent.y) {
-            store_column(c_columns + (extent.x + done + index), stage->columns[owner * PITCH + index]);
-            store_value(c_values + (extent.x + done + index), stage->values[owner * PITCH + index]);
+            c_columns[extent.x + done + index] = stage->columns[owner * PITCH + index];
+            c_values[extent.x + done + index] = stage->values[owner * PITCH + index];
         }
     }
 }
 
-/* With `merge_stages`, `memory` has the extents, and `room` entries: at least PITCH for each item. */
+/* Except on processors, `memory` has the extents, and `room` entries: at least PITCH for each item. */
 kernel void fill_merged(uint rows, global const uint *restrict a_offsets,
                         global const uint *restrict a_columns, uint b_depth,
                         global const uint *restrict b_offsets, global const uint *restrict b_columns,
@@ -161,7 +161,7 @@ kernel void fill_merged(uint rows, global const uint *restrict a_offsets,
     start_heads(&heads, start, end, a_columns, &b, true);
     EACH_WAY(way)
         factors[way] = start + way < end ? a_values[start + way] : 0;
-#if merge_stages
+#if !device_is_processor
     local uint longest;
     local real *values = (local real *)(memory + GROUP_SIZE);
     const Stage stage = {memory, values, (local uint *)(values + room)};

@@ -18,6 +18,8 @@ void swt_packed_rows_release(SwtHost *host, SwtPackedRows *packed);
 SwtDeviceMatrix swt_spgemm_packed(SwtHost *host, const SwtDeviceMatrix *a, const SwtDeviceMatrix *b,
                                   SwtPackedRows packed);
 
+SwtDeviceMatrix swt_spgemm_sorted(SwtHost *host, const SwtDeviceMatrix *a, const SwtDeviceMatrix *b);
+
 SwtDeviceMatrix swt_spgemm_merge(SwtHost *host, const SwtDeviceMatrix *a, const SwtDeviceMatrix *b);
 
 /* The same in two steps: B's rows interleaved, or all zeros if the configuration leaves them as they are, and

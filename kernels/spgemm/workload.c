@@ -25,6 +25,9 @@ static const char binned_team[] = {
 static const char binned[] = {
 #include "kernels/spgemm/binned.inc"
 };
+static const char sorted[] = {
+#include "kernels/spgemm/sorted.inc"
+};
 static const char merge[] = {
 #include "kernels/spgemm/merge.inc"
 };
@@ -45,10 +48,11 @@ static const char tile_values[] = {
 };
 
 #define IS_BINNED "method == 'binned'"
+#define IS_SORTED "method == 'sorted'"
 #define IS_MERGE "method == 'merge'"
 #define IS_DENSE "method == 'dense'"
 #define IS_TILED "method == 'tiled'"
-#define USES_BINS "method in ['binned', 'tiled']"
+#define HAS_TEAMS "method in ['binned', 'sorted']"
 #define GROUP_SIZES(list) "[size for size in " list " if size <= device_max_group_size]"
 
 /* The zeros that pad a tile would turn an infinity into NaN. */
@@ -72,12 +76,16 @@ static const char tile_values[] = {
     "(" IS_LOCAL " and a_longest_row <= min(32, 6 * products_per_entry) and " \
     "most_row_products <= products_per_entry * (32 + products / (1024 * device_compute_units)))"
 
-/* Tiles cost as much as rows at 60 entries each, and less in proportion as they are fuller. What they save
+/* Up to what one warp can sort, trees do not repay the packing of B and the binning. */
+#define REPAYS_SORTING \
+    "(mean_row_products <= 256 and device_max_group_size >= 128 and " FITS_SORTED("128") ")"
+
+/* Tiles cost as much as rows at 50 entries each, and less in proportion as they are fuller. What they save
  * must repay their twenty launches, or half as many when prepared. Even rows keep the pairs of tiles within
  * their limit. */
 #define REPAYS_TILING                                                                                    \
     "(" HAS_MATRIX_INSTRUCTIONS " and row_products_variation < 1 and products < 4 * 10**9 and "          \
-    "products * (1 - 60 / max(min(a_entries_per_tile, b_entries_per_tile), 1)) * (1 + prepared) >= 5 * " \
+    "products * (1 - 50 / max(min(a_entries_per_tile, b_entries_per_tile), 1)) * (1 + prepared) >= 5 * " \
     "10**7)"
 
 /* The dense method clears memory for each column and worker, a twentieth as much with ranks as with sums. */
@@ -86,40 +94,38 @@ static const char tile_values[] = {
 #define FITS_DENSE REPAYS_CLEARING("20")
 
 /* A processor merges well only what it keeps in registers, and where it foresees the branches. */
-#define DEFAULT_METHOD                                                                                      \
-    "('merge' if a_longest_row <= 8 and b_longest_row <= 32 and (" IS_LOCAL " or not " FITS_DENSE ") else " \
-    "'dense' if " FITS_DENSE " else 'binned') if device_is_processor else "                                 \
-    "'merge' if " REPAYS_MERGING " else 'tiled' if " REPAYS_TILING " else 'binned'"
-
-/* Small groups wait less at barriers. Large ones are for rows that can occupy them, and need their memory. */
-#define HAS_HEAVY_ROWS "(most_row_products > 128 * 128 and device_local_memory_bytes >= 48000)"
-#define IS_SMALL_GROUP "(device_is_processor or device_max_group_size < 256)"
+#define PROCESSOR_METHOD                                                                                   \
+    "'merge' if a_longest_row <= 8 and b_longest_row <= 32 and (" IS_LOCAL " or not " FITS_DENSE ") else " \
+    "'dense' if " FITS_DENSE " else 'binned'"
+#define GPU_METHOD                                                            \
+    "'merge' if " REPAYS_MERGING " else 'sorted' if " REPAYS_SORTING " else " \
+    "'tiled' if " REPAYS_TILING " else 'binned'"
 
 static const SwtWorkloadParameter parameters[] = {
-    {"method", "['binned', 'merge', 'dense', 'tiled']", .default_value = DEFAULT_METHOD},
-    {"inline_ptx", "[0, 1]", "1 if device_nvidia_major >= 6 else 0", .when = USES_BINS},
-
-    {"group_size", GROUP_SIZES("[32, 64, 128, 256, 512]"),
-     "32 if " IS_SMALL_GROUP " else 256 if " HAS_HEAVY_ROWS " else 128", .when = IS_BINNED,
-     .sets_group_size = true},
+    {"method", "['binned', 'sorted', 'merge', 'dense', 'tiled']",
+     .default_value = "(" PROCESSOR_METHOD ") if device_is_processor else " GPU_METHOD},
+    {"inline_ptx", "[0, 1]", "1 if device_nvidia_major >= 6 else 0",
+     .when = "method in ['binned', 'sorted', 'tiled']"},
+    /* A guess goes by mean rows, and would fail where B's differ widely. */
+    {"guesses_size", "[0, 1]", "1 if b_longest_row <= 16 * b_mean_row and not device_is_processor else 0",
+     .when = "method in ['binned', 'sorted', 'merge']"},
     {"register_limit",
-     "[''] + (['-cl-nv-maxrregcount=48', '-cl-nv-maxrregcount=64', '-cl-nv-maxrregcount=80'] if "
-     "device_is_nvidia else [])",
-     "'-cl-nv-maxrregcount=64' if device_is_nvidia else ''", .when = IS_BINNED, .is_flag = true},
-    {"item_bytes", "[24, 48, 72, 96, 128, 160, 256, 512]",
-     "512 if device_is_processor else 160 if " HAS_HEAVY_ROWS " else 128", .when = IS_BINNED},
-    /* Up to what one warp can sort, trees do not repay the packing of B. */
-    {"only_sorts", "[0, 1]",
-     "1 if mean_row_products <= 256 and " FITS_SORTED("128") " and not " IS_SMALL_GROUP " else 0",
+     "[''] + (['-cl-nv-maxrregcount=48', '-cl-nv-maxrregcount=64'] if device_is_nvidia else [])",
+     "'-cl-nv-maxrregcount=64' if device_is_nvidia else ''", .when = HAS_TEAMS, .is_flag = true},
+    {"unit_groups", "[8, 16, 32, 64, 256]", "32", .when = HAS_TEAMS},
+
+    /* Heavy rows gain more from a large group and its memory than light ones lose. */
+    {"group_size", GROUP_SIZES("[32, 64, 128, 256, 512]"),
+     "32 if device_is_processor or device_max_group_size < 256 else 256 if device_local_memory_bytes >= "
+     "48000 else 128",
+     .when = IS_BINNED, .sets_group_size = true},
+    {"item_bytes", "[24, 72, 96, 128, 160, 256, 512]", "512 if device_is_processor else 160",
      .when = IS_BINNED},
     {"batch_size", "[1, 2, 4]", "1 if device_is_processor else 4", .when = IS_BINNED},
-    {"specialises", "[0, 1]", "1", .when = IS_BINNED},
-    {"streams", "[0, 1]", .default_value = "1 if device_nvidia_major >= 6 else 0"},
-    {"sort_weight", "[0, 50, 70, 100, 140, 10000]", "100", .when = IS_BINNED},
-    {"window_length", "[0, 4, 16, 64, 256, 1024]", "64 if products < 5 * 10**7 else 16", .when = IS_BINNED},
-    {"unit_groups", "[8, 16, 32, 64, 256]", "32", .when = IS_BINNED},
-    {"guesses_size", "[0, 1]", "1 if b_longest_row <= 16 * b_mean_row and not device_is_processor else 0",
-     .when = "method in ['binned', 'merge']"},
+    {"window_length", "[0, 4, 16, 64, 256, 1024]", "64", .when = IS_BINNED},
+
+    {"sorted_group_size", GROUP_SIZES("[32, 64, 128, 256]"), "min(128, device_max_group_size)",
+     .when = IS_SORTED, .sets_group_size = true},
 
     {"merge_group_size", GROUP_SIZES("[32, 64, 128, 256]"),
      "min(128 if device_is_processor else 64, device_max_group_size)", .when = IS_MERGE,
@@ -129,7 +135,6 @@ static const SwtWorkloadParameter parameters[] = {
      "1 if not device_is_processor and " FITS_INTERLEAVED
      " and products >= 3 * inner * (b_longest_row + 1) else 0",
      .when = IS_MERGE},
-    {"merge_stages", "[0, 1]", "0 if device_is_processor else 1", .when = IS_MERGE},
 
     /* Ranks cost more for each product, and sums for each entry; they meet at about four. */
     {"dense_ranks", "[0, 1]", "1 if products_per_entry < 4 or not " REPAYS_CLEARING("1") " else 0",
@@ -138,8 +143,7 @@ static const SwtWorkloadParameter parameters[] = {
     {"tile_width", "[8, 16, 32]", "16 if device_is_processor else 8", .when = IS_TILED},
     {"tile_group_size", GROUP_SIZES("[32, 64, 128, 256, 512]"), "min(128, device_max_group_size)",
      .when = IS_TILED, .sets_group_size = true},
-    {"match_items", "[1, 2, 4, 8, 16]", "1 if device_is_processor else 8 if products < 10**8 else 2",
-     .when = IS_TILED},
+    {"match_items", "[1, 2, 4, 8, 16]", "1 if device_is_processor else 4", .when = IS_TILED},
     {"matrix_instructions", "[0, 1]", "1 if " HAS_MATRIX_INSTRUCTIONS " else 0", .when = IS_TILED},
     {"row_items", "[1, 2, 4]", "1", .when = IS_TILED " and not matrix_instructions"},
     {"sparse_percent", "[0, 12, 25, 50, 75, 100]", "75 if device_is_processor else 12",
@@ -150,10 +154,11 @@ static const SwtWorkloadParameter parameters[] = {
 static const char *const conditions[] = {
     "method != 'merge' or a_longest_row <= 32",
     (FITS_INTERLEAVED " or not merge_interleaves"),
-    "merge_group_size * 212 * merge_stages + 64 <= device_local_memory_bytes",
+    "merge_group_size * 212 + 64 <= device_local_memory_bytes",
     "method != 'dense' or device_is_processor",
     "group_size * (item_bytes + (16 if inline_ptx else 24)) + 256 <= device_local_memory_bytes",
-    ("not only_sorts or (not device_is_processor and item_bytes >= 96 and " FITS_SORTED("group_size") ")"),
+    /* PoCL 3.1 miscompiles barriers in several arms of a branch. */
+    ("method != 'sorted' or (not device_is_processor and " FITS_SORTED("sorted_group_size") ")"),
     "tile_width * row_items <= tile_group_size",
     "device_nvidia_major >= 6 or not inline_ptx",
     (HAS_MATRIX_INSTRUCTIONS " or not matrix_instructions"),
@@ -163,18 +168,21 @@ static const char *const conditions[] = {
 /* PoCL prints a line when it cannot unroll a loop, unless warnings are off. */
 #define SOURCES(...) .sources = (const char *const[]){common, __VA_ARGS__, NULL}, .options = "-w"
 
-#define BINNED(prelude, more)                                                                   \
+#define BINNED(prelude)                                                                         \
     SOURCES(prelude, binned_plan, binned_rows, binned_team, binned_tree, binned_short, binned), \
-        .reads =                                                                                \
-            "double_precision device_is_processor inline_ptx group_size register_limit batch_size " more
+        .reads = "double_precision device_is_processor inline_ptx group_size register_limit batch_size"
 
 static const SwtWorkloadProgram programs[] = {
     {"scan", SOURCES(scan), .reads = "device_is_processor"},
-    {"binned", BINNED("#define HAS_VALUES 1\n", "only_sorts specialises streams"), .when = IS_BINNED},
-    {"binned_patterns", BINNED("#define HAS_VALUES 0\n#define only_sorts 0\n#define specialises 0\n", ""),
-     .when = IS_TILED},
-    {"merge", SOURCES(merge),
-     .reads = "double_precision a_longest_row merge_interleaves merge_stages streams", .when = IS_MERGE},
+    {"binned", BINNED("#define HAS_VALUES 1\n"), .when = IS_BINNED},
+    {"binned_patterns", BINNED("#define HAS_VALUES 0\n"), .when = IS_TILED},
+    {"sorted",
+     SOURCES("#define HAS_VALUES 1\n#define group_size sorted_group_size\n", binned_plan, binned_team,
+             binned_short, sorted),
+     .reads = "double_precision device_is_processor inline_ptx sorted_group_size register_limit",
+     .when = IS_SORTED},
+    {"merge", SOURCES(merge), .reads = "double_precision device_is_processor a_longest_row merge_interleaves",
+     .when = IS_MERGE},
     {"dense", SOURCES(dense), .reads = "double_precision dense_ranks", .when = IS_DENSE},
     {"tiles", SOURCES(tile_format, tile_convert, tile_structure),
      .reads = "double_precision device_is_processor inline_ptx tile_width", .when = IS_TILED},

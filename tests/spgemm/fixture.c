@@ -54,9 +54,10 @@ bool suits_device(const char *method)
     bool is_dense = g_str_equal(method, "dense");
     if (is_simulated)
         device.info.is_processor = is_dense;
-    if (is_dense && !device.info.is_processor)
-        g_test_skip("the method is for processors");
-    return !is_dense || device.info.is_processor;
+    bool suits = device.info.is_processor ? !g_str_equal(method, "sorted") : !is_dense;
+    if (!suits)
+        g_test_skip("the method is for another kind of device");
+    return suits;
 }
 
 void open_device(void)
@@ -73,7 +74,7 @@ void open_device(void)
 
 void add_methods(const char *name, GTestDataFunc test)
 {
-    const char *methods[] = {"binned", "merge", "dense", "tiled"};
+    const char *methods[] = {"binned", "sorted", "merge", "dense", "tiled"};
     for (size_t index = 0; index < G_N_ELEMENTS(methods); index++) {
         g_autofree char *path = g_strdup_printf("/spgemm/%s/%s", name, methods[index]);
         g_test_add_data_func(path, methods[index], test);

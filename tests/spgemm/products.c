@@ -17,9 +17,8 @@ static void draw_config(Product *product, const char *method, guint32 build_seed
     SwtSpace *space = swt_plan_space(product->plan);
     g_autoptr(GRand) build_random = g_rand_new_with_seed(build_seed);
     g_autofree char *choice = g_strconcat("method=", method, NULL);
-    const char *const macros[] = {"inline_ptx",        "batch_size",          "only_sorts",  "specialises",
-                                  "merge_interleaves", "merge_stages",        "dense_ranks", "tile_width",
-                                  "row_items",         "matrix_instructions", NULL};
+    const char *const macros[] = {"inline_ptx", "batch_size", "merge_interleaves",   "dense_ranks",
+                                  "tile_width", "row_items",  "matrix_instructions", NULL};
     for (int pass = 0; pass < 2; pass++) {
         do {
             set_parameters(product, choice);
@@ -44,13 +43,15 @@ static uint32_t draw_side(GRand *random, uint32_t most)
 static void check_random_product(const char *method, guint32 build_seed, guint32 seed)
 {
     g_autoptr(GRand) random = g_rand_new_with_seed(seed);
-    bool is_square = g_rand_int_range(random, 0, 4) == 0, is_merged = g_str_equal(method, "merge");
+    bool is_square = g_rand_int_range(random, 0, 4) == 0, is_merged = g_str_equal(method, "merge"),
+         is_sorted = g_str_equal(method, "sorted");
     uint32_t most = is_simulated ? 40 : 500, rows = draw_side(random, most);
     uint32_t inner = is_square ? rows : draw_side(random, most),
              width = draw_side(random, is_simulated ? 300000 : 2000000);
-    SwtSparseMatrix *a =
-        random_matrix(random, rows, inner, is_merged ? 2 + build_seed % 2 * 2 : draw_side(random, most));
-    SwtSparseMatrix *b = is_square ? a : random_matrix(random, inner, width, draw_side(random, 6 * most));
+    SwtSparseMatrix *a = random_matrix(
+        random, rows, inner, is_merged ? 2 + build_seed % 2 * 2 : draw_side(random, is_sorted ? 16 : most));
+    SwtSparseMatrix *b =
+        is_square ? a : random_matrix(random, inner, width, draw_side(random, is_sorted ? 16 : 6 * most));
     const char *settings[] = {build_seed % 3 == 2 ? "precision=single" : "precision=double",
                               g_rand_boolean(random) ? "prepared=yes" : "prepared=no", NULL};
     g_auto(Product) product = {0};
@@ -104,7 +105,7 @@ static void test_corners(gconstpointer method)
         check_product(config, swt_matrix_new(shapes[index][0], shapes[index][1], 0),
                       swt_matrix_new(shapes[index][1], shapes[index][2], 0), 0);
     check_product(config, full_matrix(33, 4, 1), full_matrix(4, 65, 1), 33 * 65);
-    check_product(config, full_matrix(2, 4, 1), full_matrix(4, 203, 1), 2 * 203);
+    check_product(config, full_matrix(2, 2, 1), full_matrix(2, 203, 1), 2 * 203);
 
     /* An infinity reaches only the entries whose sums hold it. */
     SwtSparseMatrix *a = full_matrix(3, 4, 1), *b = full_matrix(4, 3, 2);
@@ -134,10 +135,8 @@ static void test_wide_rows(gconstpointer config)
 /* Rows for each size of team, whose products fall on few columns or on many. */
 static void test_short_rows(gconstpointer config)
 {
-    if (suits_device("binned") && device.info.is_processor) {
-        g_test_skip("only GPUs and the simulator sort");
+    if (!suits_device("sorted"))
         return;
-    }
     g_autoptr(GRand) random = g_rand_new_with_seed(1);
     for (uint32_t width = 1; width < 1 << 21; width *= 17) {
         g_auto(Product) product = {0};
@@ -165,7 +164,8 @@ static void test_straddled_blocks(void)
 /* More than a slice of B's rows, and rows of C that are staged whole and in rounds. */
 static void test_interleaving(void)
 {
-    const char *config = "method=merge,merge_interleaves=1,merge_stages=1";
+    const char *config = "method=merge,merge_interleaves=1";
+    suits_device("merge");
     check_product(config, full_matrix(70, 4, 11), full_matrix(44, 9, 1), 70 * 9);
     check_product(config, full_matrix(140, 4, 11), full_matrix(44, 45, 2), 140 * 45);
 }
@@ -238,6 +238,35 @@ static void test_too_many_entries(gconstpointer config)
     g_assert_nonnull(strstr(error->message, "more than 2147483647 entries"));
 }
 
+static void test_too_many_items(void)
+{
+    g_auto(Product) product = {0};
+    g_autoptr(GError) error = NULL;
+    open_product(&product, full_matrix(1, 1, 1), full_matrix(1, 1, 1), NULL);
+    SWT_SPGEMM_LAUNCH(swt_runner_host(product.runner), "scan", "sum_chunks", (size_t)UINT32_MAX + 1, 1,
+                      SWT_LOCAL_ARGUMENT(0));
+    g_assert_false(swt_runner_check(product.runner, &error));
+    g_assert_error(error, SWT_TRIAL_ERROR, SWT_STATUS_OVER_LIMIT);
+}
+
+/* Short rows are merged if neighbours meet neighbours, and else sorted. */
+static void test_gpu_defaults(void)
+{
+    SwtDeviceInfo real = device.info;
+    device.info.is_processor = false;
+    for (uint32_t step = 1; step <= 1009; step += 1008) {
+        SwtSparseMatrix *a = full_matrix(20000, 4, 5000);
+        for (uint32_t entry = 0; entry < swt_matrix_entries(a); entry++)
+            a->columns[entry] += entry / 4 * step % 4999;
+        a->width = a->rows;
+        g_auto(Product) product = {0};
+        open_product(&product, a, a, NULL);
+        g_assert_cmpstr(swt_plan_value(product.plan, product.config, "method")->text, ==,
+                        step == 1 ? "merge" : "sorted");
+    }
+    device.info = real;
+}
+
 static void test_too_little_memory(gconstpointer method)
 {
     if (!suits_device(method))
@@ -245,7 +274,7 @@ static void test_too_little_memory(gconstpointer method)
     g_auto(Product) product = {0};
     g_autoptr(GError) error = NULL;
     g_autofree char *config = g_strconcat("method=", method, NULL);
-    open_product(&product, full_matrix(400, 4, 1), full_matrix(4, 400, 1), NULL);
+    open_product(&product, full_matrix(400, 2, 1), full_matrix(2, 400, 1), NULL);
     set_parameters(&product, config);
     uint64_t real_limit = device.info.max_buffer_bytes;
     device.info.max_buffer_bytes = 1 << 20;
@@ -301,8 +330,7 @@ int main(int count, char **words)
     g_test_add_data_func("/spgemm/wide-rows/windows", LITTLE_MEMORY ",window_length=0", test_wide_rows);
     g_test_add_data_func("/spgemm/wide-rows/in-place", LITTLE_MEMORY ",window_length=1024", test_wide_rows);
     g_test_add_data_func("/spgemm/short-rows/among-others", "method=binned,group_size=64", test_short_rows);
-    g_test_add_data_func("/spgemm/short-rows/alone", "method=binned,group_size=64,only_sorts=1",
-                         test_short_rows);
+    g_test_add_data_func("/spgemm/short-rows/alone", "method=sorted,sorted_group_size=64", test_short_rows);
     g_test_add_func("/spgemm/interleaving", test_interleaving);
     g_test_add_func("/spgemm/guesses", test_guesses);
     g_test_add_func("/spgemm/reused-operand", test_reused_operand);
@@ -313,6 +341,8 @@ int main(int count, char **words)
         g_test_add_func("/spgemm/deep-trees", test_deep_trees);
         g_test_add_data_func("/spgemm/too-many-entries/merge", "method=merge", test_too_many_entries);
         g_test_add_data_func("/spgemm/too-many-entries/binned", "method=binned", test_too_many_entries);
+        g_test_add_func("/spgemm/too-many-items", test_too_many_items);
+        g_test_add_func("/spgemm/gpu-defaults", test_gpu_defaults);
         add_methods("too-little-memory", test_too_little_memory);
         g_test_add_func("/spgemm/wrong-results", test_wrong_results);
         g_test_add_data_func("/spgemm/oclgrind", words[0], test_oclgrind);
