@@ -103,9 +103,9 @@ static Operands cloud(Draft *draft)
         starts[1 + draw(draft, cells)]++;
     for (int cell = 0; cell < cells; cell++) {
         starts[cell + 1] += starts[cell];
+        const int corner[] = {cell % side, cell / side % side, cell / side / side};
         for (int index = 3 * starts[cell]; index < 3 * starts[cell + 1]; index++)
-            places[index] = (int[]){cell % side, cell / side % side, cell / side / side}[index % 3] +
-                            g_rand_double(draft->random);
+            places[index] = corner[index % 3] + g_rand_double(draft->random);
     }
     add_grid(draft, side, 27, 1);
     g_autoptr(GArray) pairs = draft->entries;

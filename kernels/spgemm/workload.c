@@ -136,8 +136,10 @@ static const SwtWorkloadParameter parameters[] = {
      " and products >= 3 * inner * (b_longest_row + 1) else 0",
      .when = IS_MERGE},
 
-    /* Ranks cost more for each product, and sums for each entry; they meet at about four. */
-    {"dense_ranks", "[0, 1]", "1 if products_per_entry < 4 or not " REPAYS_CLEARING("1") " else 0",
+    /* Ranks cost more for each product, and sums for each entry that has no neighbour, as when a tile has
+       less than one for each row. They meet at about four products. */
+    {"dense_ranks", "[0, 1]",
+     "1 if (products_per_entry < 4 and b_entries_per_tile < 16) or not " REPAYS_CLEARING("1") " else 0",
      .when = IS_DENSE},
 
     {"tile_width", "[8, 16, 32]", "16 if device_is_processor else 8", .when = IS_TILED},
