@@ -38,6 +38,7 @@ struct SwtCommandTrials {
     GPtrArray *plain;      /* for each input, an array of SwtOutputs */
     double longest_ms;     /* of the default's first runs */
     GHashTable *tried;     /* SwtTrial by code */
+    bool owes_measure;     /* runs were cancelled, and what they left must not count for the next trial */
 };
 
 static void free_build(gpointer data)
@@ -444,12 +445,16 @@ static bool take_samples(SwtCommandTrials *trials, const Build *build, size_t mo
     int turn = swt_host_take_turn(most > 0, trials->setup.is_cancelled, error);
     if (turn < 0)
         return false;
-    bool is_going = trials->standard || run_standard(trials, build, error);
+    SwtTrial cancelled = swt_trial_empty();
+    bool is_going = (!trials->owes_measure || measure(trials, build, &cancelled, error)) &&
+                    (trials->standard || run_standard(trials, build, error));
+    swt_trial_clear(&cancelled);
     while (is_going && trial->status == SWT_STATUS_OK && trial->sample_count < most &&
            !(trial->metrics[SWT_METRIC_TIME] >
              MIN(best_ms, SEARCH_RUNS_MS / (double)MAX(trial->sample_count, 1))))
         is_going = add_sample(trials, build, trial, error);
     is_going = is_going && (!trials->commands->measure || measure(trials, build, trial, error));
+    trials->owes_measure = trials->commands->measure && trials->standard && !is_going;
     close(turn);
     return is_going;
 }

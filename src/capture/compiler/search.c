@@ -240,6 +240,10 @@ static bool claim_mutation(const SwtSession *session, SwtSearch *search, SwtChoi
     g_autoptr(GPtrArray) front = swt_flags_seek_speed(session) ? NULL : swt_session_front(session);
     const SwtEntry *parent =
         front && front->len ? front->pdata[g_rand_int_range(random, 0, (gint32)front->len)] : NULL;
+    /* A leader with link-time optimisation can only be improved as a whole, and gets half of the trials. */
+    size_t lto = find_choice(space, "lto");
+    if (!parent && session->best && lto != SIZE_MAX && session->best->config[lto] && g_rand_boolean(random))
+        parent = session->best;
     for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
         for (int group = 0; group < groups; group++) {
             size_t start = (size_t)group * length;
