@@ -11,15 +11,6 @@ void swt_spgemm_release(SwtHost *host, const cl_mem *buffers, size_t count)
         host->release(host, buffers[index]);
 }
 
-void swt_spgemm_launch(SwtHost *host, cl_kernel kernel, size_t items, size_t group_size,
-                       const SwtKernelArgument *arguments)
-{
-    if (items > UINT32_MAX)
-        host->fail(host, SWT_FAULT_LIMIT,
-                   "this method needs %zu work-items in one launch, and the limit is %u", items, UINT32_MAX);
-    host->launch(host, kernel, (SwtRange){1, {items}, {group_size}}, arguments);
-}
-
 static cl_uint check_total(SwtHost *host, cl_uint total, const char *what)
 {
     if (total > SWT_MATRIX_MAX_ENTRIES)

@@ -36,13 +36,10 @@ static inline cl_mem swt_spgemm_words(SwtHost *host, size_t count)
     swt_spgemm_release(host, (cl_mem[]){__VA_ARGS__}, sizeof((cl_mem[]){__VA_ARGS__}) / sizeof(cl_mem))
 void swt_spgemm_release(SwtHost *host, const cl_mem *buffers, size_t count);
 
-/* Launches `items` work-items in groups of `group_size`, with the arguments that follow. It fails if their
- * numbers need more than 32 bits, which is all that some drivers give them. */
-#define SWT_SPGEMM_LAUNCH(host, program, name, items, group_size, ...)              \
-    swt_spgemm_launch(host, (host)->kernel(host, program, name), items, group_size, \
-                      SWT_ARGUMENTS(__VA_ARGS__))
-void swt_spgemm_launch(SwtHost *host, cl_kernel kernel, size_t items, size_t group_size,
-                       const SwtKernelArgument *arguments);
+/* Launches `items` work-items in groups of `group_size`, with the arguments that follow. */
+#define SWT_SPGEMM_LAUNCH(host, program, name, items, group_size, ...)                              \
+    (host)->launch(host, (host)->kernel(host, program, name), (SwtRange){1, {items}, {group_size}}, \
+                   SWT_ARGUMENTS(__VA_ARGS__))
 
 /* Returns the `length` + 1 prefix sums of `counts`. The last saturates. */
 cl_mem swt_spgemm_scan(SwtHost *host, cl_mem counts, cl_uint length);

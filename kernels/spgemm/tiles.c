@@ -18,6 +18,10 @@ static size_t row_count(SwtHost *host, const SwtTiles *tiles)
 static void acquire_masks(SwtHost *host, SwtTiles *tiles)
 {
     size_t width = host->integer(host, "tile_width");
+    if (row_count(host, tiles) > UINT32_MAX) /* such a product has failed on an H200 */
+        host->fail(host, SWT_FAULT_LIMIT,
+                   "the tiles have more than %u rows in all, which is the limit; choose another method",
+                   UINT32_MAX);
     tiles->masks = host->acquire(host, row_count(host, tiles) * width / CHAR_BIT);
     tiles->starts = host->acquire(host, row_count(host, tiles) * (width > 16 ? sizeof(cl_ushort) : 1));
 }

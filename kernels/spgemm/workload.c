@@ -81,7 +81,7 @@ static const char tile_values[] = {
     "(mean_row_products <= 256 and device_max_group_size >= 128 and " FITS_SORTED("128") ")"
 
 /* Tiles cost as much as rows at 50 entries each, and less in proportion as they are fuller. What they save
- * must repay their twenty launches, or half as many when prepared. Even rows keep the pairs of tiles within
+ * must repay their many launches, or half as many when prepared. Even rows keep the pairs of tiles within
  * their limit. */
 #define REPAYS_TILING                                                                                    \
     "(" HAS_MATRIX_INSTRUCTIONS " and row_products_variation < 1 and products < 4 * 10**9 and "          \

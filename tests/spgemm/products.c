@@ -238,17 +238,6 @@ static void test_too_many_entries(gconstpointer config)
     g_assert_nonnull(strstr(error->message, "more than 2147483647 entries"));
 }
 
-static void test_too_many_items(void)
-{
-    g_auto(Product) product = {0};
-    g_autoptr(GError) error = NULL;
-    open_product(&product, full_matrix(1, 1, 1), full_matrix(1, 1, 1), NULL);
-    SWT_SPGEMM_LAUNCH(swt_runner_host(product.runner), "scan", "sum_chunks", (size_t)UINT32_MAX + 1, 1,
-                      SWT_LOCAL_ARGUMENT(0));
-    g_assert_false(swt_runner_check(product.runner, &error));
-    g_assert_error(error, SWT_TRIAL_ERROR, SWT_STATUS_OVER_LIMIT);
-}
-
 /* Short rows are merged if neighbours meet neighbours, and else sorted. */
 static void test_gpu_defaults(void)
 {
@@ -341,7 +330,6 @@ int main(int count, char **words)
         g_test_add_func("/spgemm/deep-trees", test_deep_trees);
         g_test_add_data_func("/spgemm/too-many-entries/merge", "method=merge", test_too_many_entries);
         g_test_add_data_func("/spgemm/too-many-entries/binned", "method=binned", test_too_many_entries);
-        g_test_add_func("/spgemm/too-many-items", test_too_many_items);
         g_test_add_func("/spgemm/gpu-defaults", test_gpu_defaults);
         add_methods("too-little-memory", test_too_little_memory);
         g_test_add_func("/spgemm/wrong-results", test_wrong_results);
