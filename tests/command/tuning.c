@@ -120,6 +120,25 @@ static void test_measure(void)
     test_assert_contains(test_text(trial_with(result, "x"), "reason"), "prints no JSON object");
 }
 
+/* The time is too coarse to vary by itself, and covers only the end of the run. */
+static void test_late_timer(void)
+{
+    test_write("app", "echo 7; sleep 0.4; a=$(date +%%s%%N); sleep 0.3; b=$(date +%%s%%N)\n"
+                      "echo took $((MODE + (b - a) / 1000000000)) s\n");
+    write_problem("{\"Name\": \"MODE\", \"Values\": [\"5\", \"3\"]}",
+                  "\"Sources\": \"app\", \"Run\": \"sh app\"");
+    g_autoptr(SwtProblem) problem = swt_problem_load("p.json", NULL, NULL);
+    g_autofree char *folder = g_canonicalize_filename("scratch", NULL);
+    atomic_bool is_cancelled = false;
+    SwtCommandTrials *trials =
+        swt_command_trials_new((SwtCommandSetup){problem, folder, NAN, 60, NAN, &is_cancelled, false});
+    SwtTrial trial = swt_trial_empty();
+    g_assert_true(swt_command_try(trials, &(SwtChoice){1}, true, INFINITY, &trial, NULL));
+    g_assert_cmpint(trial.status, ==, SWT_STATUS_OK);
+    swt_trial_clear(&trial);
+    swt_command_trials_free(trials);
+}
+
 int main(int count, char **words)
 {
     test_init(&count, &words);
@@ -128,5 +147,6 @@ int main(int count, char **words)
     test_add("/refusals", test_refusals);
     test_add("/example", test_example);
     test_add("/measure", test_measure);
+    test_add("/late-timer", test_late_timer);
     return g_test_run();
 }

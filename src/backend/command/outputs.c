@@ -17,7 +17,7 @@ typedef struct {
 SwtOutputs *swt_outputs_new(int status)
 {
     SwtOutputs outputs = {
-        status, g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_bytes_unref)};
+        status, g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_bytes_unref), 0};
     return g_memdup2(&outputs, sizeof outputs);
 }
 

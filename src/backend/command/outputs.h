@@ -9,6 +9,7 @@
 typedef struct {
     int status;
     GHashTable *streams; /* GBytes by name */
+    double wall_ms;
 } SwtOutputs;
 
 SwtOutputs *swt_outputs_new(int status);

@@ -255,7 +255,7 @@ typedef struct {
     size_t input;
     double pause_after_s;
     SwtOutputs *outputs; /* NULL where the trial has failed */
-    double ms, wall_ms;
+    double ms;
 } Run;
 
 static void clear_run(Run *run)
@@ -301,7 +301,7 @@ static bool run_once(const SwtCommandTrials *trials, Run *run, SwtTrial *trial, 
     SwtShellEnd end;
     if (!prepare_run(trials, run->build, folder, error) || !swt_shell_run(&command, &end, error))
         return false;
-    run->wall_ms = end.wall_ms;
+
     run->ms = trials->commands->counts_processor_time ? MAX(end.processor_ms, 1e-3) : end.wall_ms;
     if (end.is_late) {
         fail_for_time(trial, SWT_PHASE_LAUNCH, command.timeout_s);
@@ -313,6 +313,7 @@ static bool run_once(const SwtCommandTrials *trials, Run *run, SwtTrial *trial, 
                        "the shell cannot start the program");
     } else {
         run->outputs = swt_outputs_new(end.status);
+        run->outputs->wall_ms = end.wall_ms;
         if (!collect(trials, &command, run, error))
             return false;
         if (!(run->ms > 0))
@@ -334,18 +335,20 @@ static bool refuse(const SwtCommandTrials *trials, SwtTrial *trial, GError **err
     return false;
 }
 
-/* The second is held up, so that times and dates differ even where they are printed with few digits. */
-static bool add_plain_run(SwtCommandTrials *trials, const Build *standard, size_t input, double *wall_ms,
-                          GError **error)
+/* Some are held up, each at another share of the way, so that times and dates differ even where they are
+ * printed with few digits and cover only a part of the run. */
+static bool add_plain_run(SwtCommandTrials *trials, const Build *standard, size_t input, GError **error)
 {
+    static const double pauses[MOST_PLAIN_RUNS] = {0, 0.33, 0, 0.7, 0.9, 0.1, 0.5};
     GPtrArray *plain = trials->plain->pdata[input];
-    g_auto(Run) run = {standard, input, .pause_after_s = plain->len == 1 ? 1e-3 * *wall_ms / 3 : 0};
+    double wall_ms = plain->len ? ((SwtOutputs *)plain->pdata[plain->len - 1])->wall_ms : 0;
+    g_auto(Run) run = {standard, input, .pause_after_s = 1e-3 * wall_ms * pauses[plain->len]};
     SwtTrial trial = swt_trial_empty();
     if (!run_once(trials, &run, &trial, error))
         return false;
     if (!run.outputs)
         return refuse(trials, &trial, error);
-    *wall_ms = run.wall_ms;
+
     int status = run.outputs->status;
     g_ptr_array_add(plain, g_steal_pointer(&run.outputs));
     const char *path = trials->setup.problem->path, *text = trials->commands->runs[input];
@@ -367,11 +370,11 @@ static bool run_standard(SwtCommandTrials *trials, const Build *standard, GError
     g_ptr_array_set_size(trials->plain, 0);
     for (size_t input = 0; trials->commands->runs[input]; input++) {
         g_ptr_array_add(trials->plain, g_ptr_array_new_with_free_func((GDestroyNotify)swt_outputs_free));
-        double wall_ms = 0;
         for (int count = 0; count < FIRST_PLAIN_RUNS; count++)
-            if (!add_plain_run(trials, standard, input, &wall_ms, error))
+            if (!add_plain_run(trials, standard, input, error))
                 return false;
-        trials->longest_ms = MAX(trials->longest_ms, wall_ms);
+        const GPtrArray *plain = trials->plain->pdata[input];
+        trials->longest_ms = MAX(trials->longest_ms, ((SwtOutputs *)plain->pdata[plain->len - 1])->wall_ms);
     }
     trials->standard = standard;
     return true;
@@ -384,7 +387,7 @@ static bool check(SwtCommandTrials *trials, const Run *run, SwtTrial *trial, GEr
     g_autofree char *difference = swt_outputs_compare(plain, run->outputs, trials->setup.tolerance);
     while (difference && plain->len < MOST_PLAIN_RUNS) {
         g_clear_pointer(&difference, g_free);
-        if (!add_plain_run(trials, trials->standard, run->input, &(double){0}, error))
+        if (!add_plain_run(trials, trials->standard, run->input, error))
             return false;
         difference = swt_outputs_compare(plain, run->outputs, trials->setup.tolerance);
     }
