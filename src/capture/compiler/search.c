@@ -74,10 +74,12 @@ void swt_flags_choose(const SwtSpace *space, const char *name, const char *value
 
 double swt_flags_share(const double *samples, int groups, int group)
 {
+    if (groups == 1) /* has no samples */
+        return 1;
     double sum = 0;
     for (int each = 0; each < groups; each++)
         sum += samples[each] + 1;
-    return groups > 1 ? (samples[group] + 1) / sum : 1;
+    return (samples[group] + 1) / sum;
 }
 
 bool swt_flags_seek_speed(const SwtSession *session)
