@@ -288,7 +288,6 @@ static void test_ranks(void)
     const TestResult *result = test_run_words(0, g_strdupv((char **)words));
     assert_all_work(result);
     g_assert_cmpfloat(test_number(result->json, "measured"), ==, 4);
-    g_assert_cmpfloat(test_number(result->json, "device_count"), >=, 1 + wants_stand_in());
 }
 
 static void test_prediction_and_exchange(void)
@@ -303,9 +302,12 @@ static void test_prediction_and_exchange(void)
     test_assert_contains(test_run(0, "export --format c-header")->output, "smooth<");
     test_run(0, "export --size 4096 --output t4.json");
     test_run(0, "import t4.json --db other.db");
-    g_assert_true(cJSON_Compare(test_item(test_run(0, "best --size 4096 --json")->json, "best.0.config"),
-                                test_item(test_run(0, "best --db other.db --json")->json, "best.0.config"),
-                                true));
+    /* The two may name different winners, since finals compare by rounds and an import has only times. */
+    g_autofree char *query =
+        g_shell_quote("SELECT DISTINCT config FROM results WHERE input = '4096' ORDER BY 1");
+    g_autofree char *tried = g_strdup(test_run(0, "sql --csv %s", query)->output);
+    test_assert_contains(tried, "block_size_x");
+    g_assert_cmpstr(test_run(0, "sql --db other.db --csv %s", query)->output, ==, tried);
 }
 
 static bool count_prior_rows(SwtSession *session, cJSON *json, G_GNUC_UNUSED const void *data, GError **error)

@@ -121,6 +121,7 @@ class Kernels(unittest.TestCase):
 
     def test_interrupt_then_cache(self) -> None:
         cache = self.folder / "cache"
+        signal.signal(signal.SIGINT, signal.default_int_handler)  # a shell's background job ignores it
 
         def interrupt(result: Any) -> int:
             if result["block_size_x"] == 2:
