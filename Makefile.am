@@ -18,7 +18,7 @@ EXTRA_PROGRAMS =
 check_PROGRAMS =
 BUILT_SOURCES =
 CLEANFILES = $(BUILT_SOURCES)
-EXTRA_DIST = quickstart docs .clang-format .clang-tidy ruff.toml bench/clblast.py bench/commands.py bench/device_commands.py \
+EXTRA_DIST = quickstart docs .clang-format .clang-tidy ruff.toml bench/clblast.py bench/commands.py \
 	bench/kernel_tuner_peer.py bench/mutation bench/mutation.py bench/tuning.py
 nobase_dist_doc_DATA = examples/matmul/matmul.cl examples/matmul/matmul.json \
 	examples/application/blur.c examples/cuda/smooth.cu examples/cuda/smooth.json \

@@ -50,10 +50,3 @@ CLEANFILES += bench/space
 bench/space: bench/space.c swarmtune$(EXEEXT)
 	$(AM_V_CCLD)$(MKDIR_P) bench && $(COMPILE) $(AM_LDFLAGS) $(LDFLAGS) -o $@ $< \
 		libengine.a $(LIBS)
-
-
-EXTRA_DIST += bench/fill.c bench/fill.py
-CLEANFILES += bench/fill
-bench/fill: bench/fill.c swarmtune$(EXEEXT)
-	$(AM_V_CCLD)$(MKDIR_P) bench && $(COMPILE) $(AM_LDFLAGS) $(LDFLAGS) -o $@ $< \
-		libengine.a $(LIBS)
