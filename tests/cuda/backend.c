@@ -269,6 +269,8 @@ static void test_ranks(void)
         return;
     choose_driver(wants_stand_in(), "twins");
     write_problem("32, 64, 128, 256", "", OUT "," IN, COPY);
+    /* mpirun may put a real driver's folder before the stand-in's. */
+    g_autofree char *libraries = g_strconcat("LD_LIBRARY_PATH=", g_getenv("LD_LIBRARY_PATH"), NULL);
     const char *words[] = {"env",
                            "OMPI_ALLOW_RUN_AS_ROOT=1",
                            "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1",
@@ -277,6 +279,8 @@ static void test_ranks(void)
                            "--oversubscribe",
                            "-n",
                            "2",
+                           "env",
+                           libraries,
                            program,
                            "tune",
                            "k.json",
@@ -288,6 +292,7 @@ static void test_ranks(void)
     const TestResult *result = test_run_words(0, g_strdupv((char **)words));
     assert_all_work(result);
     g_assert_cmpfloat(test_number(result->json, "measured"), ==, 4);
+    g_assert_cmpfloat(test_number(result->json, "device_count"), >=, 1 + wants_stand_in());
 }
 
 static void test_prediction_and_exchange(void)
