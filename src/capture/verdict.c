@@ -32,8 +32,7 @@ bool swt_captured_doubt_best(SwtSession *session, GError **error)
            store_as(session, own, SWT_STAGE_WINNER, error);
 }
 
-/* Trials of `measure` replace no earlier ones, so they are stored again as finals. */
-static bool store_as_finals(SwtSession *session, GError **error)
+bool swt_captured_store_finals(SwtSession *session, GError **error)
 {
     SwtEntry *own = swt_session_find(session, session->problem->start);
     if (own->trial.status != SWT_STATUS_OK)
@@ -65,7 +64,7 @@ bool swt_measure_and_correct_task(SwtSession *session, cJSON *json, const void *
     if (swt_config_is_default(problem, answer) && (!has_both || session->entries->len == 1))
         return true;
     if (has_both)
-        return store_as_finals(session, error);
+        return swt_captured_store_finals(session, error);
     swt_note(session->observer->notes,
              "measuring the stored answer again, beside the application's settings");
     g_autoptr(GPtrArray) pair = g_ptr_array_new();
@@ -73,5 +72,5 @@ bool swt_measure_and_correct_task(SwtSession *session, cJSON *json, const void *
     g_ptr_array_add(pair, answer);
     g_ptr_array_set_size(session->entries, 0);
     return swt_measure(session, pair, ((const SwtMeasureOptions *)options)->rounds, true, error) &&
-           store_as_finals(session, error);
+           swt_captured_store_finals(session, error);
 }

@@ -104,6 +104,31 @@ static void test_a_bad_flag_leaves_the_work_group(void)
     g_assert_false(cJSON_HasObjectItem(test_item(json, "config"), "cl_math"));
 }
 
+/* One item does all the work, so that any lead of another work-group is noise. */
+static void test_best_lists_no_refused_prediction(void)
+{
+    write_captures();
+    test_run(0, "tune old/tuned/1.json --shapes checked --strategy exhaustive");
+    test_write("program.cl", "kernel void serial(global int *out) {\n"
+                             "  for (volatile int step = 0; step < 300000 * !get_global_id(0); step++);\n"
+                             "  out[get_global_id(0)] = 1;\n}\n");
+    for (int size = 32; size < 200; size += 32) {
+        write_launch("work", "serial", size, "1, 32");
+        const cJSON *json = test_run(0, "predict work/serial/1.json --shapes checked --json")->json;
+        double side = test_number(json, "config.SWT_GROUP_X");
+        g_autofree char *outcome = g_strdup(test_text(json, "outcome"));
+        json = test_run(0, "best work/serial/1.json --json")->json;
+        g_autofree char *label = g_strdup_printf("%d", size);
+        int rows = 0;
+        for (const cJSON *row = test_item(json, "best")->child; row; row = row->next)
+            if (g_str_equal(test_text(row, "input"), label) && ++rows)
+                g_assert_cmpfloat(test_number(row, "config.SWT_GROUP_X"), ==, side);
+        g_assert_cmpint(rows, ==, g_str_equal(outcome, "no_gain") ? 0 : 1);
+        json = test_run(0, "predict work/serial/1.json --shapes checked --json")->json;
+        g_assert_cmpstr(test_text(json, "outcome"), ==, outcome);
+    }
+}
+
 static void test_refusals(void)
 {
     write_captures();
@@ -189,6 +214,7 @@ int main(int count, char **words)
     test_init(&count, &words);
     test_add("/forecast/predicts-from-a-tuned-kernel", test_predicts_from_a_tuned_kernel);
     test_add("/forecast/a-bad-flag-leaves-the-work-group", test_a_bad_flag_leaves_the_work_group);
+    test_add("/forecast/best-lists-no-refused-prediction", test_best_lists_no_refused_prediction);
     test_add("/forecast/refusals", test_refusals);
     test_add("/forecast/training-kernels-are-free-of-their-shape",
              test_training_kernels_are_free_of_their_shape);

@@ -1,6 +1,8 @@
 #include "capture/forecast/prediction.h"
 
 #include "capture/forecast/choices.h"
+#include "capture/plan.h"
+#include "capture/verdict.h"
 #include "features/extract.h"
 #include "problem/launch.h"
 #include "problem/space/config.h"
@@ -78,6 +80,23 @@ static SwtChoice *without_flags(const SwtProblem *problem, const SwtChoice *pred
     return is_new ? g_steal_pointer(&plain) : NULL;
 }
 
+static bool gains_clearly(const SwtStoredTrial *stored, const SwtStoredTrial *own)
+{
+    return swt_gain_is_clear(SWT_STAGE_MEASURE, stored->trial.metrics[SWT_METRIC_TIME], stored->trial.high_ms,
+                             own->trial.metrics[SWT_METRIC_TIME], own->trial.low_ms);
+}
+
+/* Where the stored answer would be another than the check's, that is stored as the winner. */
+static bool settle_doubt(SwtSession *session, GError **error)
+{
+    const SwtStoredTrial *champion = swt_session_champion(session),
+                         *own = swt_session_known(session, session->problem->start);
+    if (!champion || !own ||
+        (champion == own ? own->stage != SWT_STAGE_WINNER : gains_clearly(champion, own)))
+        return true;
+    return swt_captured_store_finals(session, error) && swt_session_recall(session, NULL, error);
+}
+
 /* Judges by what is stored, as `apply` will. */
 static bool check(SwtSession *session, SwtKernelPrediction *prediction, GError **error)
 {
@@ -90,7 +109,7 @@ static bool check(SwtSession *session, SwtKernelPrediction *prediction, GError *
         g_ptr_array_add(configs, plain);
     size_t rounds = prediction->own_ms > SLOW_LAUNCH_MS ? SLOW_CHECK_ROUNDS : CHECK_ROUNDS;
     if ((!swt_session_known(session, own) || !swt_session_known(session, prediction->predicted)) &&
-        (!swt_measure(session, configs, rounds, false, error) || !swt_session_recall(session, NULL, error)))
+        (!swt_measure(session, configs, rounds, false, error) || !settle_doubt(session, error)))
         return false;
     double time_ms = known_time(session, prediction->predicted);
     double plain_ms = plain ? known_time(session, plain) : NAN;
@@ -100,10 +119,9 @@ static bool check(SwtSession *session, SwtKernelPrediction *prediction, GError *
         time_ms = plain_ms;
     }
     prediction->time_ms = prediction->own_ms = known_time(session, own);
-    bool gains = isfinite(time_ms + prediction->own_ms) &&
-                 swt_gain_is_clear(SWT_STAGE_MEASURE, time_ms,
-                                   swt_session_known(session, prediction->predicted)->trial.high_ms,
-                                   prediction->own_ms, swt_session_known(session, own)->trial.low_ms);
+    bool gains =
+        isfinite(time_ms + prediction->own_ms) &&
+        gains_clearly(swt_session_known(session, prediction->predicted), swt_session_known(session, own));
     prediction->outcome = isnan(time_ms + prediction->own_ms) ? SWT_PREDICTION_FAILED
                           : !gains                            ? SWT_PREDICTION_NO_FASTER
                                                               : SWT_PREDICTION_STORED;
@@ -115,6 +133,18 @@ static bool check(SwtSession *session, SwtKernelPrediction *prediction, GError *
     return true;
 }
 
+/* The application's own settings may also have won against an earlier prediction, which settles nothing. */
+static bool is_tuned(const SwtSession *session, const SwtStoredTrial *champion)
+{
+    bool is_searched = champion != swt_session_known(session, session->problem->start);
+    const SwtStoredTrial *stored = NULL;
+    GHashTableIter known;
+    g_hash_table_iter_init(&known, session->known);
+    while (g_hash_table_iter_next(&known, NULL, (gpointer *)&stored))
+        is_searched |= stored->stage == SWT_STAGE_SEARCH;
+    return champion->stage == SWT_STAGE_WINNER && is_searched;
+}
+
 bool swt_predict_captured(SwtSession *session, const SwtFreedom *freedom, SwtForecasterCache *cache,
                           SwtKernelPrediction *prediction, GError **error)
 {
@@ -124,7 +154,7 @@ bool swt_predict_captured(SwtSession *session, const SwtFreedom *freedom, SwtFor
         return false;
     prediction->time_ms = prediction->own_ms = known_time(session, problem->start);
     const SwtStoredTrial *champion = swt_session_champion(session);
-    if (champion && champion->stage == SWT_STAGE_WINNER) {
+    if (champion && is_tuned(session, champion)) {
         swt_config_from_key(problem->space, champion->config, true, prediction->config);
         prediction->outcome = SWT_PREDICTION_TUNED;
         prediction->confidence = 1;
