@@ -1,5 +1,7 @@
 #include "capture/walk.h"
 
+#include "base/expression/suggest.h"
+
 typedef struct {
     const SwtFolder *folder;
     const SwtIndexEntry *entry;
@@ -9,20 +11,22 @@ typedef struct {
 
 static bool pick_kernels(SwtFolder *folder, GError **error)
 {
-    g_autoptr(GHashTable) names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    for (guint index = folder->entries->len; index-- > 0;) {
-        const char *name = g_array_index(folder->entries, SwtIndexEntry, index).kernel;
-        if (g_strv_contains((const char *const *)folder->kernels, name))
-            g_hash_table_add(names, g_strdup(name));
-        else
-            g_array_remove_index(folder->entries, index);
+    guint count = folder->entries->len;
+    g_autofree const char **names = g_new0(const char *, count + 1);
+    for (guint index = 0; index < count; index++)
+        names[index] = g_array_index(folder->entries, SwtIndexEntry, index).kernel;
+    for (char **name = folder->kernels; *name; name++) {
+        if (g_strv_contains(names, *name))
+            continue;
+        const char *nearest = swt_nearest_name(*name, names, count);
+        return swt_fail(error, SWT_ERROR_INPUT,
+                        "--kernel %s: %s/" SWT_INDEX_FILE " lists no launch of it%s%s", *name,
+                        folder->setup->target.name, nearest ? "; the nearest name is " : "", nearest ?: "");
     }
+    for (guint index = count; index-- > 0;)
+        if (!g_strv_contains((const char *const *)folder->kernels, names[index]))
+            g_array_remove_index(folder->entries, index);
     folder->least_share = 0;
-    for (char **name = folder->kernels; *name; name++)
-        if (!g_hash_table_contains(names, *name))
-            return swt_fail(error, SWT_ERROR_INPUT,
-                            "--kernel %s: %s/" SWT_INDEX_FILE " lists no launch of it", *name,
-                            folder->setup->target.name);
     return true;
 }
 

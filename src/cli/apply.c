@@ -58,6 +58,12 @@ static bool parse_request(SwtInvocation *invocation, const GOptionEntry *own, Sw
         !swt_shapes_parse(shapes_word, &request->mode.shapes, error) ||
         !swt_flags_option(flags_word, &request->mode.flags, error))
         return false;
+    const char *first = invocation->operands[0];
+    g_autofree char *program = g_find_program_in_path(first);
+    if (!program && g_file_test(first, G_FILE_TEST_IS_DIR))
+        return swt_fail(error, SWT_ERROR_INPUT,
+                        "%s is a folder; leave it out, as %s finds the settings in the database", first,
+                        invocation->command->name);
     request->mode.vouched = *vouched;
     request->command =
         (SwtApplicationCommand){invocation->operands, invocation->wants_json, .notes = swt_command_notes};

@@ -141,6 +141,8 @@ static bool read_document(SwtReader *reader, cJSON *root)
     SwtDefinition *definition = reader->definition;
     if (!swt_read_schema(reader, root))
         return false;
+    if (!swt_member(root, "ConfigurationSpace") && swt_member(root, "kernels"))
+        return swt_reader_fail(reader, root, "this is the index of a capture; give its folder instead");
     const cJSON *space = swt_reader_require(reader, root, "ConfigurationSpace");
     const cJSON *parameters = space ? swt_reader_require(reader, space, "TuningParameters") : NULL;
     reader->specification = swt_member(root, "KernelSpecification");

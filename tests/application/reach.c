@@ -93,7 +93,9 @@ static void test_second_input(void)
     const cJSON *runs =
         test_item(test_run(0, "tune work --kernel probe --flags none --workers 1 --json")->json, "runs");
     g_assert_cmpint(cJSON_GetArraySize(runs), ==, 2);
-    test_assert_contains(test_run(2, "tune work --kernel prob")->messages, "--kernel prob:");
+    test_assert_contains(test_run(2, "tune work --kernel prob")->messages, "the nearest name is probe");
+    test_assert_contains(test_run(2, "tune work/capture.json")->messages, "give its folder");
+    test_assert_contains(test_run(2, "apply work -- true")->messages, "work is a folder");
     test_run(2, "capture --output elsewhere --add -- true");
 }
 
