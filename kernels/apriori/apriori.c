@@ -26,7 +26,7 @@ static const char intersect_source[] = {
 };
 
 /* Where parents are in so few transactions that most words of their bitmaps are zero, a processor gains by
- * probing. A GPU streams the zeros sooner. */
+ * probing, and by tables of triples. A GPU streams the zeros sooner. */
 #define PROBES "device_is_processor and density < 0.03 and relative_support < 0.0008"
 
 /* Short, dense bitmaps are counted sooner than subsets are looked up. A GPU then waits for the host to write
@@ -41,6 +41,7 @@ static const SwtWorkloadParameter parameters[] = {
      .default_value =
          "'list' if density < 0.0001 and not bitmaps_fit else 'probe' if " PROBES " else 'bitmap'"},
     {"PAIRS", "['table', 'intersect']", .default_value = "'table' if pair_density < 0.002  else 'intersect'"},
+    {"TRIPLES", "['table', 'intersect']", .default_value = "'table' if " PROBES " else 'intersect'"},
     {"PRUNE", "[0, 1]", .default_value = "0 if " IS_CHEAP " else 1"},
     {"ACCESS", "['coalesced', 'blocked']", "'coalesced'", .when = "THREADS > 1"},
     {"SEARCH", "['scan', 'gallop', 'binary']", "'scan' if density >= 0.001 else 'gallop'",

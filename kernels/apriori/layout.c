@@ -3,7 +3,7 @@
 /* A band of the pair table should stay in the cache, unless that takes dozens of passes. */
 enum { GROUP_SIZE = 64, GPU_RUNS_PER_UNIT = 32, BAND_WORDS = 8 << 20 };
 
-static cl_mem upload(SwtHost *host, const void *data, size_t bytes)
+cl_mem swt_layout_copy(SwtHost *host, const void *data, size_t bytes)
 {
     cl_mem buffer = host->acquire(host, bytes);
     host->write(host, buffer, 0, bytes, data);
@@ -35,8 +35,10 @@ static void launch_runs(SwtHost *host, const char *name, size_t count, const Swt
 void swt_layout_upload(SwtHost *host, SwtLayout *layout, const SwtAprioriTask *task)
 {
     layout->task = task;
-    layout->starts = upload(host, task->starts, (task->transaction_count + 1) * sizeof *task->starts);
-    layout->items = upload(host, task->items, task->starts[task->transaction_count] * sizeof *task->items);
+    layout->starts =
+        swt_layout_copy(host, task->starts, (task->transaction_count + 1) * sizeof *task->starts);
+    layout->items =
+        swt_layout_copy(host, task->items, task->starts[task->transaction_count] * sizeof *task->items);
 }
 
 size_t swt_layout_scratch_bytes(const SwtHost *host, const SwtLayout *layout)
@@ -88,7 +90,7 @@ void swt_layout_make_lists(SwtHost *host, SwtLayout *layout)
     g_autofree cl_uint *starts = g_new0(cl_uint, task->item_count + 1);
     for (size_t item = 0; item < task->item_count; item++)
         starts[item + 1] = starts[item] + task->supports[item];
-    layout->list_starts = upload(host, starts, (task->item_count + 1) * sizeof *starts);
+    layout->list_starts = swt_layout_copy(host, starts, (task->item_count + 1) * sizeof *starts);
     layout->lists = host->acquire(host, divide_up(starts[task->item_count], 4) * sizeof(cl_uint4));
 
     size_t row_bytes = task->item_count * sizeof(cl_uint),

@@ -120,3 +120,37 @@ kernel void gather_pairs(global uint *table, uint copies, uint first, uint rows,
         if (cells[--column] >= min_support)
             pairs[start + --count] = (uint2)(first + column, cells[column]);
 }
+
+/* The zeroed `table` has, for each item from `first` up to `end`, a triangle of the pairs of its partners. A
+ * work-item takes whole items. It has two rows of `slots`: one that is zero but for its item's partners, which
+ * it numbers from 1, and one for the numbers of those in a transaction. */
+kernel void count_triples(global const uint *starts, global const ushort *items, global const uint *lists,
+                          global const uint *list_starts, global const uint *partner_starts,
+                          global const ushort *partners, uint item_count, uint first, uint end,
+                          global ushort *slots, global uint *table)
+{
+    global ushort *numbers = slots + 2 * get_global_id(0) * item_count, *held = numbers + item_count;
+    for (uint item = first; item < end; item++) {
+        global const ushort *own = partners + partner_starts[item];
+        uint count = partner_starts[item + 1] - partner_starts[item];
+        if (count > 1 && item % get_global_size(0) == get_global_id(0)) {
+            for (uint index = 0; index < count; index++)
+                numbers[own[index]] = index + 1;
+            for (uint place = list_starts[item]; place < list_starts[item + 1]; place++) {
+                uint kept = 0;
+                for (uint next = starts[lists[place]], last = starts[lists[place] + 1]; next < last; next++) {
+                    ushort number = held[kept] = numbers[items[next]];
+                    kept += number != 0;
+                }
+                for (uint left = 1; left < kept; left++)
+                    for (uint right = 0; right < left; right++) {
+                        size_t low = min(held[left], held[right]), high = max(held[left], held[right]);
+                        table[(low - 1) * (2 * count - low) / 2 + high - low - 1]++;
+                    }
+            }
+            for (uint index = 0; index < count; index++)
+                numbers[own[index]] = 0;
+        }
+        table += count * (count - 1) / 2;
+    }
+}

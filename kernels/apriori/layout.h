@@ -13,6 +13,9 @@ typedef struct {
     cl_uint window_count;
 } SwtLayout;
 
+/* A new buffer on the device with these bytes. */
+cl_mem swt_layout_copy(SwtHost *host, const void *data, size_t bytes);
+
 void swt_layout_upload(SwtHost *host, SwtLayout *layout, const SwtAprioriTask *task);
 
 /* The most bytes that the bitmaps may take; counters and batches may take as much again. */

@@ -1,6 +1,7 @@
 #include "kernels/apriori/miner.h"
 
 #include "kernels/apriori/candidates.h"
+#include "kernels/apriori/triples.h"
 
 enum { JOB_WORDS_PER_CANDIDATE = 8, MAX_SLICES = 4096, LIST_ELEMENTS_PER_ROUND = 16 };
 
@@ -162,7 +163,9 @@ void swt_apriori_mine(SwtHost *host, SwtLayout *layout, SwtMined *result)
     Miner miner = {.host = host, .layout = layout, .result = result};
     start_batches(&miner);
     for (; size < max_size && itemsets->levels[size].count > 1; size++)
-        grow(&miner, size);
+        if (size != 2 || !g_str_equal(host->text(host, "TRIPLES"), "table") ||
+            !swt_triples_count(host, layout, itemsets))
+            grow(&miner, size);
     end_batches(&miner);
     result->tally = swt_condensed_tally(itemsets, max_size);
     double count = 0;

@@ -85,9 +85,9 @@ static void assert_supports(const SwtApriori *apriori, const uint32_t supports[1
 
 static void test_brute_force(void)
 {
-    static const char *const configs[] = {"PRUNE=0,PAIRS=table", "PRUNE=1,PAIRS=intersect,BATCH=256",
-                                          "METHOD=list,SEARCH=gallop,PRUNE=1", "METHOD=probe,BATCH=256",
-                                          "METHOD=list,SEARCH=scan,WINDOW=4096"};
+    static const char *const configs[] = {
+        "PRUNE=0,PAIRS=table",    "PRUNE=1,PAIRS=intersect,BATCH=256",   "METHOD=list,SEARCH=gallop,PRUNE=1",
+        "METHOD=probe,BATCH=256", "METHOD=list,SEARCH=scan,WINDOW=4096", "TRIPLES=table,PRUNE=1"};
     g_autoptr(GRand) random = g_rand_new_with_seed(1);
     for (unsigned round = 0; round < 40; round++) {
         uint32_t supports[1 << SMALL_ITEMS] = {0};
@@ -151,7 +151,7 @@ static void test_memory_bound(void)
            bound = (2 << 20) + 2 * occurrences + 4 * 40004;
     test_job_run(&job, "METHOD=bitmap,PAIRS=table");
     g_assert_cmpuint(swt_runner_peak_bytes(job.runner), <=, bound);
-    test_job_run(&job, "METHOD=list,PAIRS=table");
+    test_job_run(&job, "METHOD=list,PAIRS=table,TRIPLES=table");
     g_assert_cmpuint(swt_runner_peak_bytes(job.runner), <=, bound + 4 * occurrences);
     test_job_run(&job, "METHOD=probe,PAIRS=table,ROUNDS=1");
     g_assert_cmpuint(swt_runner_peak_bytes(job.runner), <=, bound + 4 * occurrences);
@@ -185,6 +185,26 @@ static void test_parts(void)
     g_assert_cmpuint(state_of(&job)->mined.intersections.count, >, 4 * 16384);
 }
 
+/* Two MiB hold the tables of only some items at once, and then not even that of one. */
+static void test_triples(void)
+{
+    write_patterns(3000, 400, 8);
+    g_auto(TestJob) job = load("min-support=2 max-size=3 memory=2", false);
+    test_job_run(&job, "PAIRS=table,TRIPLES=table");
+    g_assert_cmpuint(state_of(&job)->mined.intersections.count, ==, 0);
+    g_assert_cmpfloat(state_of(&job)->mined.tally.counts[3], >, 0);
+
+    g_autoptr(GString) text = g_string_new(NULL);
+    for (unsigned item = 0; item < 600; item++)
+        g_string_append_printf(text, "rare %u\n", item);
+    for (unsigned row = 0; row < 601 * 600; row++)
+        g_string_append_printf(text, "%u\n", row % 600);
+    test_write("data", "%s", text->str);
+    g_auto(TestJob) wide = load("min-support=1 memory=2", false);
+    test_job_run(&wide, "PAIRS=table,TRIPLES=table,PRUNE=0,METHOD=probe");
+    g_assert_cmpuint(state_of(&wide)->mined.intersections.count, ==, 600 * 599 / 2);
+}
+
 static void test_wrong_result(void)
 {
     write_patterns(500, 20, 4);
@@ -207,6 +227,7 @@ int main(int count, char **words)
     test_add("/apriori/memory-bound", test_memory_bound);
     test_add("/apriori/pruning", test_pruning);
     test_add("/apriori/parts", test_parts);
+    test_add("/apriori/triples", test_triples);
     test_add("/apriori/wrong-result", test_wrong_result);
     return g_test_run();
 }
