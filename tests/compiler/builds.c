@@ -1,8 +1,10 @@
 /* capture --build, tune and apply on the installed compilers. */
+#include "capture/compiler/building.h"
 #include "capture/compiler/features.h"
 #include "capture/compiler/functions.h"
 #include "tests/support/command.h"
 
+#include <sqlite3.h>
 #include <stdio.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -114,7 +116,15 @@ static void test_cmake(void)
                           ">&2 && b/app how"),
                     ==, "1");
 
-    /* Another program learns from it that optimising pays. */
+    /* Another program learns from it that optimising pays, even if the plain build was stored last. */
+    sqlite3 *database = NULL;
+    sqlite3_open(g_getenv("SWARMTUNE_DB"), &database);
+    sqlite3_exec(database,
+                 "UPDATE steps SET position = position + 1000 "
+                 "WHERE trial_id IN (SELECT id FROM trials WHERE config = '{}')",
+                 NULL, NULL, NULL);
+    g_assert_cmpint(sqlite3_changes(database), >, 0);
+    sqlite3_close(database);
     g_assert_cmpint(mkdir("other", 0777) || chdir("other"), ==, 0);
     write_program();
     test_run(0, "capture --build make --output work -- ./app 'in put'");
@@ -124,6 +134,24 @@ static void test_cmake(void)
     test_run(0, "apply -- make");
     g_assert_cmpstr(shell("./app"), ==, "1");
     g_assert_cmpint(chdir(".."), ==, 0);
+}
+
+/* GCC would put a function that the captured input never ran apart, and compile it for size. */
+static void test_unprofiled_code(void)
+{
+    test_write("app.c",
+               "#include <stdio.h>\n"
+               "int other(int *a, int n) { int x = 0; while (n--) x += a[n]; return x; }\n"
+               "int main(void) { for (volatile int i = 0; i < 50000000; i++) {} puts(\"done\"); }\n");
+    test_run(0, "capture --build 'gcc -O3 app.c' --output work -- ./a.out");
+    g_autoptr(cJSON) record = swt_recording_read("work/" SWT_RECORD_NAME, NULL),
+                     config = cJSON_Parse("{\"file1_pgo\": \"use\"}");
+    const cJSON *unit = test_item(record, "units.0");
+    g_auto(GStrv) flags = swt_recording_flags(record, unit, config);
+    g_autofree char *object = g_canonicalize_filename("guided.o", NULL);
+    g_assert_true(g_strv_contains((const char *const *)flags, "-fprofile-use"));
+    g_assert_true(swt_recording_compile(record, unit, flags, object, NULL));
+    test_assert_contains(shell("objdump -t guided.o | grep -w other"), ".text\t");
 }
 
 static void test_fortran(void)
@@ -165,6 +193,9 @@ static void test_refusals(void)
     test_write("quiet.c", "int main(void) { for (volatile int i = 0; i < 50000000; i++) {} }\n");
     test_assert_contains(test_run(2, "capture --build 'cc quiet.c' --output work -- ./a.out")->messages,
                          "nothing to compare");
+    test_write("early.c", "#include <stdio.h>\nint main(void) { puts(\"no input\"); return 3; }\n");
+    test_assert_contains(test_run(2, "capture --build 'cc early.c' --output work -- ./a.out")->messages,
+                         "status 3");
     test_assert_contains(test_run(2, "capture --build true --output work -- ./a.out")->messages,
                          "linked no program");
     test_assert_contains(test_run(2, "capture --build false --output work -- ./a.out")->messages,
@@ -234,6 +265,7 @@ int main(int count, char **words)
     test_add("/make", test_make);
     test_add("/cmake", test_cmake);
     test_add("/fortran", test_fortran);
+    test_add("/unprofiled-code", test_unprofiled_code);
     test_add("/undoing", test_undoing);
     test_add("/refusals", test_refusals);
     return g_test_run();

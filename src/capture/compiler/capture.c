@@ -27,6 +27,7 @@ typedef struct {
     const char *root, *folder, *scratch;
     char *program, *run_folder;
     bool is_serial;
+    int status; /* of the last run that gave any but 0 */
 } Capture;
 
 static bool run_build(const Capture *capture, const char *log, GError **error)
@@ -134,6 +135,7 @@ static bool run_all(Capture *capture, const char *built, char **environment, GEr
                             "`%s` %s in a copy of %s, where only a file is kept as standard input%s%s",
                             run->valuestring, end.is_late ? "does not end" : "fails", capture->root,
                             *messages ? ":\n" : "", messages);
+        capture->status = end.status ?: capture->status;
         capture->is_serial &= end.processor_ms < SERIAL * end.wall_ms;
     }
     return true;
@@ -163,8 +165,11 @@ static bool find_hot_units(Capture *capture, GError **error)
             return false;
         g_file_get_contents(path, &samples, &bytes, NULL);
     } while (bytes < WANTED_SAMPLES * sizeof(guint64) && g_get_monotonic_time() < end_us);
-    return swt_functions_keep_hot(capture->record, parts, (const guint64 *)samples, bytes / sizeof(guint64),
-                                  error);
+    bool is_kept = swt_functions_keep_hot(capture->record, parts, (const guint64 *)samples,
+                                          bytes / sizeof(guint64), error);
+    if (!is_kept && capture->status)
+        g_prefix_error(error, "a run ends with status %d, so its input may be wrong: ", capture->status);
+    return is_kept;
 }
 
 /* With each unit's own compiler, or with the other. Where this fails, that compiler goes without. */
@@ -328,7 +333,8 @@ bool swt_capture_build(const SwtBuildCapture *request, cJSON *json, GError **err
     cJSON_AddNumberToObject(record, "format", SWT_RECORD_FORMAT);
     cJSON_AddStringToObject(record, "root", root);
     cJSON_AddStringToObject(record, "folder", folder);
-    Capture capture = {request, record, runs, root, folder, real_scratch, NULL, run_folder, true};
+    Capture capture = {request,    record,           runs, root, folder, real_scratch, NULL,
+                       run_folder, .is_serial = true};
     bool is_done = record_all(&capture, error);
     g_free(capture.program);
     if (!is_done) {

@@ -22,6 +22,7 @@ typedef struct {
     uint32_t build_count;
     const cJSON *record; /* of the build that is being read */
     uint32_t first_input;
+    bool wants_plain; /* or all other trials */
     double plain_shares[SWT_MOST_GROUPS];
 } Learner;
 
@@ -57,11 +58,13 @@ static uint32_t find_row(Learner *learner, const cJSON *config, int group)
     return index;
 }
 
-/* The plain build comes first. Under link-time optimisation all groups share the whole program's gain. */
+/* Under link-time optimisation all groups share the whole program's gain. */
 static void observe(const SwtResult *result, void *data)
 {
     Learner *learner = data;
     g_autoptr(cJSON) config = cJSON_Parse(result->config);
+    if (!config || result->trial.status != SWT_STATUS_OK || (config->child == NULL) != learner->wants_plain)
+        return;
     int groups = swt_recording_group_count(learner->record);
     double samples[SWT_MOST_GROUPS] = {0};
     for (int group = 0; group < groups; group++) {
@@ -70,12 +73,12 @@ static void observe(const SwtResult *result, void *data)
     }
     uint32_t input = learner->first_input;
     SWT_JSON_FOR_EACH(function, cJSON_GetObjectItem(learner->record, "functions")) {
-        if (!is_example(function) || !config || result->trial.status != SWT_STATUS_OK)
+        if (!is_example(function))
             continue;
         int group = CLAMP((int)swt_recording_number(function, "group"), 1, SWT_MOST_GROUPS) - 1;
         double share = swt_recording_chooses(config, "lto") ? learner->plain_shares[group]
                                                             : swt_flags_share(samples, groups, group);
-        if (!config->child)
+        if (learner->wants_plain)
             learner->plain_shares[group] = share;
         SwtObservation observation = {input++, find_row(learner, config, group),
                                       share * result->trial.metrics[SWT_METRIC_TIME]};
@@ -90,13 +93,14 @@ static bool read_build(Learner *learner, SwtDatabase *database, const cJSON *run
                       .run = (gint64)swt_row_number(run, "run")};
     guint known = learner->observations->len;
     learner->first_input = learner->builds->len;
+    learner->wants_plain = true; /* which need not be the first that was stored */
     if (!swt_database_visit(database, &scope, observe, learner, error))
         return false;
-    if (learner->observations->len == known ||
-        g_array_index(learner->observations, SwtObservation, known).config != 0) {
-        g_array_set_size(learner->observations, known);
+    if (learner->observations->len == known)
         return true;
-    }
+    learner->wants_plain = false;
+    if (!swt_database_visit(database, &scope, observe, learner, error))
+        return false;
     SWT_JSON_FOR_EACH(function, cJSON_GetObjectItem(learner->record, "functions"))
         if (is_example(function)) {
             add_features(learner, function, learner->features);

@@ -122,14 +122,16 @@ bool swt_recording_chooses(const cJSON *config, const char *choice)
     return false;
 }
 
-/* Flags may change a function so far that its profile is passed over. */
+/* Flags may change a function so far that its profile is passed over. Without partial training, GCC compiles
+ * for size what the captured inputs never ran, which slows other inputs. */
 static void add_profile(GStrvBuilder *words, const cJSON *record, const cJSON *unit, bool is_gcc,
                         bool records)
 {
     const char *folder = swt_recording_text(record, "folder");
     if (is_gcc) {
         add_options(words, records ? "-fprofile-generate"
-                                   : "-fprofile-use -fprofile-correction -Wno-coverage-mismatch");
+                                   : "-fprofile-use -fprofile-partial-training -fprofile-correction "
+                                     "-Wno-coverage-mismatch");
         /* GCC finds a profile, and the static functions in it, by this stem. */
         g_strv_builder_add_many(words, "-dumpbase", swt_recording_text(unit, "profile"), NULL);
         return;
