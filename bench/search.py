@@ -71,6 +71,28 @@ def print_losses_to_pso(curves: Curves, table: Table, runs: list[list[int]]) -> 
                 print(f"{space} after {budget}: {own:.4f}, below Kernel Tuner's PSO at {peer:.4f}")
 
 
+def plot(path: Path, searches: list[tuple[Table, list[list[int]]]], curves: Curves) -> None:
+    """Means over the tables."""
+    from matplotlib import pyplot
+
+    figure, axes = pyplot.subplots(figsize=(7, 3.4), layout="constrained")
+    counts = sorted({count for _, _, count in curves})
+    own = range(counts[0], len(searches[0][1][0]) + 1)
+    axes.plot(
+        own, [fmean(fraction(*search, count) for search in searches) for count in own], label="swarmtune"
+    )
+    names, strategies = [table.name for table, _ in searches], {strategy for _, strategy, _ in curves}
+    each = [fmean(best_of_peer(curves, name, count) for name in names) for count in counts]
+    one = [max(fmean(curves[name, way, count] for name in names) for way in strategies) for count in counts]
+    axes.plot(counts, each, "o--", label="Kernel Tuner, with the best strategy for each space")
+    axes.plot(counts, one, "o-", label="Kernel Tuner's best strategy")
+    axes.set(xscale="log", xlabel="Measurements", ylabel="Fraction of the optimum's speed", ylim=(None, 1))
+    axes.set_xticks(counts, map(str, counts))
+    axes.grid(alpha=0.3)
+    axes.legend()
+    figure.savefig(path)
+
+
 def main() -> None:
     parser = argument_parser(__doc__)
     parser.add_argument("--strategy", default="swarm")
@@ -87,6 +109,7 @@ def main() -> None:
         type=Path,
         help="Kernel Tuner's results: CSV with space, strategy, evals and mean_fraction",
     )
+    parser.add_argument("--plot", type=Path, help="a picture of both, with --curves; needs Matplotlib")
     arguments = parser.parse_args()
     tables = [read_table(path) for path in arguments.tables]
     curves = read_curves(arguments.curves) if arguments.curves else {}
@@ -96,8 +119,8 @@ def main() -> None:
     )
     headings += [f"peer's best, {budget}" for budget in PEER_BUDGETS if curves]
     rows: dict[str, list[float]] = {}
-    for table in tables:
-        runs = measure(arguments, table, tables)
+    searches = [(table, measure(arguments, table, tables)) for table in tables]
+    for table, runs in searches:
         if arguments.settle:
             rows[table.name] = [fmean(map(len, runs)), fraction(table, runs)]
         else:
@@ -105,6 +128,8 @@ def main() -> None:
             print_losses_to_pso(curves, table, runs)
         rows[table.name] += [best_of_peer(curves, table.name, budget) for budget in PEER_BUDGETS if curves]
     print_markdown(headings, rows)
+    if arguments.plot:
+        plot(arguments.plot, searches, curves)
 
 
 if __name__ == "__main__":
