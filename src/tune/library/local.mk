@@ -11,7 +11,7 @@ pkginclude_HEADERS += src/api/swarmtune/tuner.h
 pkgconfig_DATA += swarmtune-tuner.pc
 
 nobase_dist_doc_DATA += examples/tuner/kernel.c examples/tuner/own_code.c
-EXTRA_DIST += bench/tuner.c
+EXTRA_DIST += bench/front_ends.c bench/front_ends.py bench/tuner.c
 check_PROGRAMS += tests/library/tuner tests/library/metrics
 tests_library_tuner_LDADD = libswarmtune-tuner.la $(LDADD)
 EXTRA_PROGRAMS += examples/tuner/kernel examples/tuner/own_code
