@@ -59,6 +59,32 @@ static double cost_of(const SwtStoredTrial *stored)
     return stored->cost ?: stored->trial.metrics[SWT_METRIC_TIME];
 }
 
+/* A change is fitted to each input, so its values say nothing. */
+static bool admits(void *context, size_t input, size_t number)
+{
+    const Training *training = context;
+    const SwtModelConfig *config = &swt_catalogue_at(&training->catalogue, number)->config;
+    SwtValue *variables = training->variables->pdata[input];
+    return config->defaults ||
+           (variables && swt_recipe_apply(&training->catalogue.recipe, variables, config->values, NULL));
+}
+
+/* The best trial that the problem still allows on the last example, as its lists may have lost values. */
+static const SwtStoredTrial *allowed_winner(Training *training, const GArray *trials)
+{
+    const SwtStoredTrial *winner = NULL;
+    for (guint index = 0; index < trials->len; index++) {
+        const SwtStoredTrial *stored = &g_array_index(trials, SwtStoredTrial, index);
+        if (!(stored->trial.metrics[SWT_METRIC_TIME] > 0 && swt_stored_trial_beats(stored, winner)))
+            continue;
+        size_t number = swt_catalogue_number(&training->catalogue, stored->config, NULL);
+        if (swt_catalogue_at(&training->catalogue, number)->config.values &&
+            admits(training, training->variables->len - 1, number))
+            winner = stored;
+    }
+    return winner;
+}
+
 static void add_input(Training *training, const SwtTrainingInput *input)
 {
     swt_goal_judge(&input->goal, input->trials);
@@ -90,19 +116,10 @@ static void add_input(Training *training, const SwtTrainingInput *input)
     double *features = (double *)training->features->data + start;
     g_autoptr(cJSON) described = cJSON_Parse(input->features);
     swt_recipe_features(recipe, described, features);
+    g_ptr_array_add(training->variables, swt_recipe_bind(recipe, features, &recipe->arena));
+    winner = allowed_winner(training, input->trials) ?: winner;
     Example example = {input, swt_catalogue_number(catalogue, winner->config, NULL)};
     g_array_append_val(training->examples, example);
-    g_ptr_array_add(training->variables, swt_recipe_bind(recipe, features, &recipe->arena));
-}
-
-/* A change is fitted to each input, so its values say nothing. */
-static bool admits(void *context, size_t input, size_t number)
-{
-    const Training *training = context;
-    const SwtModelConfig *config = &swt_catalogue_at(&training->catalogue, number)->config;
-    SwtValue *variables = training->variables->pdata[input];
-    return config->defaults ||
-           (variables && swt_recipe_apply(&training->catalogue.recipe, variables, config->values, NULL));
 }
 
 /* Inputs with equal features are one group. */

@@ -156,6 +156,16 @@ static void test_edit_and_revert(void)
     assert_answers("narrow", "WIDTH", 3);
 }
 
+/* The earlier winner is far faster, but the file no longer lists its value. */
+static void test_removed_value(void)
+{
+    copy_problems(".");
+    test_run(0, TUNE "narrow.json");
+    copy_edited("narrow.json", "narrow.json", "[3]", "[2000]");
+    test_run(0, TUNE "narrow.json");
+    assert_answers("narrow", "WIDTH", 2000);
+}
+
 /* Each is tried both ways, so one of them goes against the faster configuration. */
 static void test_goals(void)
 {
@@ -406,6 +416,7 @@ int main(int count, char **words)
     test_add("/identity/two-problems", test_two_problems);
     test_add("/identity/moved-and-copied", test_moved_and_copied);
     test_add("/identity/edit-and-revert", test_edit_and_revert);
+    test_add("/identity/removed-value", test_removed_value);
     test_add("/identity/goals", test_goals);
     test_add("/identity/back-ends", test_back_ends);
     test_add("/identity/random-turns", test_random_turns);
