@@ -36,6 +36,8 @@ typedef struct {
     double best_ms; /* far slower configurations are timed by one launch; INFINITY times all fully */
     bool is_ending; /* so soon that a further worker would cost more time than it saves */
     bool is_unordered; /* all that is submitted will be awaited, and its order teaches nothing */
+    size_t
+        overtaking; /* so many times in a row a lone runner takes the newest that is built, not the oldest */
 } SwtPace;
 
 /* One of several identical devices. */

@@ -29,16 +29,22 @@ static bool has_fresh_runner(const SwtPool *pool)
     return false;
 }
 
-/* The oldest job that the worker can launch. Loading another's program takes a processor about as long as one
- * first launch, so a worker `borrows` only where that leaves the builder something to do, or it is gone. */
+/* The oldest job that the worker can launch, or the newest if the pace asks for that. Loading another's
+ * program takes a processor about as long as one first launch, so a worker `borrows` only where that leaves
+ * the builder something to do, or it is gone. */
 static GList *next_job(const SwtPool *pool, const SwtWorker *worker, bool borrows)
 {
-    GList *borrowed = NULL;
+    bool takes_newest = pool->has_one_runner && (worker->attempts + 1) % (pool->pace.overtaking + 1);
+    GList *borrowed = NULL, *newest = NULL;
     for (GList *link = pool->jobs.waiting.head; link && worker->runs_kernels; link = link->next) {
         SwtJob *job = link->data;
         if (!swt_jobs_is_ready(&pool->jobs, job) ||
             (job->is_retry && worker->attempts && has_fresh_runner(pool)))
             continue;
+        if (takes_newest && !job->is_retry) {
+            newest = link;
+            continue;
+        }
         GPid builder = job->code->program->builder;
         if (pool->has_one_runner || job->is_retry || builder == 0 || builder == worker->process.pid)
             return link;
@@ -46,7 +52,7 @@ static GList *next_job(const SwtPool *pool, const SwtWorker *worker, bool borrow
             return link;
         borrowed = link;
     }
-    return NULL;
+    return newest;
 }
 
 static size_t count_idle_builders(const SwtPool *pool)
@@ -66,9 +72,22 @@ static bool orders_builds(const SwtPool *pool)
            !pool->jobs.is_workload;
 }
 
+/* Builds outrun the device, so a wider window would only add jobs that are overtaken. */
+static bool has_backlog(const SwtPool *pool)
+{
+    size_t built = 0;
+    for (const GList *link = pool->jobs.waiting.head; link; link = link->next) {
+        const SwtProgram *program = ((const SwtJob *)link->data)->code->program;
+        built += program && program->is_built;
+    }
+    return pool->has_one_runner && 2 * built > pool->worker_limit;
+}
+
 size_t swt_schedule_demand(const SwtPool *pool)
 {
     SwtPace pace = pool->pace;
+    if (pace.overtaking && has_backlog(pool))
+        pace.window = MIN(pace.window, pool->worker_limit);
     size_t outstanding = swt_schedule_outstanding(pool), unbuilt = swt_jobs_unbuilt(&pool->jobs);
     size_t batch = pool->jobs.combining_credit > 0 ? pace.batch : 1;
     size_t wanted = swt_workers_keep_quiet(&pool->workers) ? 0

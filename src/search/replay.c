@@ -123,14 +123,18 @@ typedef struct {
     double end_ms;
 } Build;
 
-static Build take_earliest(GArray *builds)
+/* The newest proposal that is built by `built_ms`, or else the first to be built. */
+static Build take_next(GArray *builds, double built_ms)
 {
-    guint first = 0;
+    guint next = 0;
     for (guint i = 1; i < builds->len; i++)
-        if (g_array_index(builds, Build, i).end_ms < g_array_index(builds, Build, first).end_ms)
-            first = i;
-    Build build = g_array_index(builds, Build, first);
-    g_array_remove_index(builds, first);
+        if (g_array_index(builds, Build, i).end_ms < g_array_index(builds, Build, next).end_ms)
+            next = i;
+    for (guint i = next + 1; i < builds->len; i++)
+        if (g_array_index(builds, Build, i).end_ms <= built_ms)
+            next = i;
+    Build build = g_array_index(builds, Build, next);
+    g_array_remove_index(builds, next);
     return build;
 }
 
@@ -138,6 +142,7 @@ static void play(const SwtReplay *replay, SwtSearch *search, SwtReplayRun *run)
 {
     g_autoptr(GArray) builds = g_array_new(false, false, sizeof(Build));
     g_autofree SwtChoice *config = g_new(SwtChoice, replay->table->parameter_count);
+    size_t overtaking = replay->seconds > 0 && !replay->budget ? swt_search_overtaking(search) : 0;
     double now_ms = 0;
     for (bool asks = true; asks || builds->len > 0;) {
         if (asks && builds->len < replay->parallel) {
@@ -151,7 +156,7 @@ static void play(const SwtReplay *replay, SwtSearch *search, SwtReplayRun *run)
             }
             continue;
         }
-        Build build = take_earliest(builds);
+        Build build = take_next(builds, (run->rows->len + 1) % (overtaking + 1) ? now_ms : -INFINITY);
         double launch_ms = replay->table->metrics[SWT_METRIC_TIME][build.row];
         now_ms = MAX(now_ms, build.end_ms) + swt_trial_cost_ms(0, launch_ms);
         if (replay->seconds > 0 && now_ms > 1e3 * replay->seconds)

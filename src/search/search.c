@@ -119,6 +119,12 @@ bool swt_search_adapts(const SwtSearch *search)
     return search->strategy->learn != NULL;
 }
 
+size_t swt_search_overtaking(const SwtSearch *search)
+{
+    enum { MOST_IN_A_ROW = 7 };
+    return swt_search_adapts(search) ? MOST_IN_A_ROW : 0;
+}
+
 bool swt_search_settled(SwtSearch *search)
 {
     const SwtHistory *history = search->history;

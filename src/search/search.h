@@ -55,5 +55,9 @@ void swt_search_tell(SwtSearch *search, const SwtChoice *config, const SwtOutcom
 /* Whether proposals depend on outcomes. If they do, the fewer that await theirs, the better each one is. */
 bool swt_search_adapts(const SwtSearch *search);
 
+/* Where builds outrun the device and only time counts, the newest proposal knows most and should go first.
+ * This is how often in a row it may, before the oldest gets a turn: that one may be the optimum. */
+size_t swt_search_overtaking(const SwtSearch *search);
+
 /* Whether more search is unlikely to pay. Runs without a budget stop on it. Never true for `exhaustive`. */
 bool swt_search_settled(SwtSearch *search);

@@ -32,6 +32,7 @@ typedef struct {
     SwtChoice *config;          /* room for one */
     const GPtrArray *baselines; /* the choices for it */
     double budget;
+    guint opening_count;       /* of the entries that came before the search's own proposals */
     size_t unsettled_outcomes; /* how many there were when the search last had not settled */
     bool overbooks;  /* the budget counts outcomes, so a long build holds up nothing: others take its place */
     bool drops_slow; /* nothing but run time counts, so slow configurations need no exact time */
@@ -181,6 +182,21 @@ static double time_left_s(const SwtSession *session)
            swt_session_elapsed_s(session);
 }
 
+static bool only_time_counts(const Tuner *tuner)
+{
+    return !isfinite(tuner->budget) && !tuner->session->stops_by_itself;
+}
+
+/* The opening must not be left waiting, and a team would take a job that is overtaken for lost. */
+static size_t choose_overtaking(const Tuner *tuner)
+{
+    const SwtSession *session = tuner->session;
+    for (guint index = 0; index < tuner->opening_count; index++)
+        if (!((SwtEntry *)session->entries->pdata[index])->is_done)
+            return 0;
+    return only_time_counts(tuner) && session->device_count <= 1 ? swt_search_overtaking(tuner->search) : 0;
+}
+
 /* A search that learns gets few configurations under way at first, when each outcome teaches the most. */
 static SwtPace choose_pace(const Tuner *tuner)
 {
@@ -195,20 +211,22 @@ static SwtPace choose_pace(const Tuner *tuner)
         batch = share > 1 ? (size_t)ceil(share / ceil(share / (double)batch)) : 1;
     size_t window = 2 * builders * batch;
     if (swt_search_adapts(tuner->search)) {
-        bool only_time_counts = !isfinite(tuner->budget) && !session->stops_by_itself;
-        size_t least = MAX(first_window(tuner), only_time_counts ? builders : 0);
+        size_t least = MAX(first_window(tuner), only_time_counts(tuner) ? builders : 0);
         window = MIN(window, MAX(FIRST_WINDOW + told / 4, least));
         batch = CLAMP(window / (session->device.is_processor ? builders : capacity.started ?: builders), 1, batch);
     }
     double best_ms =
         tuner->drops_slow && session->best ? session->best->trial.metrics[SWT_METRIC_TIME] : INFINITY;
     /* Closing a further worker takes time from all the others, about as much as closing them does. */
-    return (SwtPace){session->ending ? 0 : window, batch, best_ms,
+    return (SwtPace){session->ending ? 0 : window,
+                     batch,
+                     best_ms,
                      time_left_s(session) <
                          (session->device.is_processor ? WORKER_START_SECONDS : GPU_WORKER_START_SECONDS) +
                              capacity.closing_s,
                      !swt_search_adapts(tuner->search) && !isfinite(session->time_limit_s) &&
-                         !session->stops_by_itself};
+                         !session->stops_by_itself,
+                     choose_overtaking(tuner)};
 }
 
 /* On several devices, the outcomes that follow any progress were proposed without knowing of it. */
@@ -353,6 +371,7 @@ static bool check_space(const SwtProblem *problem, GError **error)
 static bool find_winner(Tuner *tuner, GError **error)
 {
     SwtSession *session = tuner->session;
+    tuner->opening_count = session->entries->len;
     tuner->overbooks = swt_search_adapts(tuner->search) && session->device.builds_without_driver &&
                        session->entries->len < tuner->budget;
     do {

@@ -105,6 +105,15 @@ static void keeps_time(void)
     test_assert_contains(test_run(2, "replay untimed.csv --builders 2")->messages, "'build_time'");
 }
 
+static void launches_newest_first(void)
+{
+    test_write("even.csv", "a,build_time,time_ms\n1,10,104\n2,10,500\n3,10,100\n");
+    const cJSON *proposed = test_run(0, "replay even.csv --builders 3 --json")->json;
+    const cJSON *launched = test_run(0, "replay even.csv --builders 3 --time 9 --json")->json;
+    g_assert_cmpfloat(test_number(launched, "runs.0.rows.0"), ==, test_number(proposed, "runs.0.rows.0"));
+    g_assert_cmpfloat(test_number(launched, "runs.0.rows.1"), ==, test_number(proposed, "runs.0.rows.2"));
+}
+
 static void test_out_of_memory(void)
 {
 #ifdef __SANITIZE_ADDRESS__
@@ -130,6 +139,7 @@ int main(int count, char **words)
     test_add("/replay/stops-by-itself", stops_by_itself);
     test_add("/replay/starts-from-a-prior", starts_from_a_prior);
     test_add("/replay/keeps-time", keeps_time);
+    test_add("/replay/launches-newest-first", launches_newest_first);
     test_add("/replay/reports-a-front", reports_a_front);
     test_add("/replay/refuses-bad-requests", refuses_bad_requests);
     test_add("/replay/out-of-memory", test_out_of_memory);

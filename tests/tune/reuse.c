@@ -163,6 +163,31 @@ static void test_no_code_is_built_twice(void)
     g_assert_cmpint(sample_count_built("#define V "), ==, 2);
 }
 
+/* All share one program, so nothing but the device's choice can change their order. */
+static void test_newer_proposals_overtake(void)
+{
+    sample_write((Sample){.values = "[0]",
+                          .group = "G",
+                          .parameter = "{'Name': 'G', 'Type': 'int', 'Values': '[4, 8, 16, 32, 64, 128]'}"});
+    sample_mock("gpu");
+    const char *limits[] = {"--budget 6", "--time 60"};
+    for (size_t is_timed = 0; is_timed < G_N_ELEMENTS(limits); is_timed++) {
+        const cJSON *tuned = test_run(0, "tune p.json --flags none --workers 4 --json --db %zu.db %s",
+                                      is_timed, limits[is_timed])
+                                 ->json;
+        g_assert_cmpint(test_number(tuned, "measured"), ==, 6);
+        const char *query =
+            "SELECT config ->> 'G' AS g FROM measurements WHERE position < 6 ORDER BY position";
+        const cJSON *launched = test_run(0, "sql \"%s\" --json --db %zu.db", query, is_timed)->json;
+        const cJSON *proposal = test_item(tuned, "trials")->child;
+        bool is_in_order = true;
+        for (const cJSON *row = test_item(launched, "rows")->child; row;
+             row = row->next, proposal = proposal->next)
+            is_in_order &= test_number(row, "g") == test_number(proposal, "config.G");
+        g_assert_cmpint(is_in_order, !=, is_timed);
+    }
+}
+
 static void test_sizes_share_their_builds(void)
 {
     sample_write((Sample){.body = "out[i] = V * 0 + x;", .values = "[0]"});
@@ -236,6 +261,7 @@ int main(int count, char **words)
     test_add("/reuse/interruption", test_interruption);
     test_add("/reuse/kill", test_kill);
     test_add("/reuse/builds", test_no_code_is_built_twice);
+    test_add("/reuse/overtaking", test_newer_proposals_overtake);
     test_add("/reuse/activity", test_declaring_activity_keeps_results);
     test_add("/reuse/short-time", test_a_short_time_gives_a_verified_answer);
     test_add("/reuse/method", test_predict_recalls_the_method);
