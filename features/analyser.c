@@ -34,6 +34,7 @@ static char *make_request(const SwtAnalysis *analysis)
     cJSON_AddBoolToObject(request, "relaxed", swt_source_relaxes_reals(analysis->source, analysis->options));
     const SwtLaunch *launch = analysis->launch;
     if (!launch) {
+        cJSON_AddBoolToObject(request, "fits_grid", analysis->fits_grid);
         cJSON_AddItemToObject(request, "arguments", cJSON_Duplicate(analysis->arguments, true));
         return cJSON_PrintUnformatted(request);
     }

@@ -31,6 +31,11 @@ static void add_formatted(cJSON *object, const char *key, const char *format, ..
     swt_json_add_text(object, key, text);
 }
 
+static SwtAxisKind kind_of(const Writer *writer, int axis)
+{
+    return (SwtAxisKind)swt_draft_axis(writer->draft->kernel, axis, "kind");
+}
+
 static void add_parameter(const Writer *writer, const char *name, const char *values, gint64 standard)
 {
     cJSON *parameter = swt_json_append_object(writer->parameters);
@@ -118,20 +123,31 @@ static int rate_as_side(const Writer *writer, const GPtrArray *requirements, con
                                                                                           : 0;
 }
 
+static bool is_long(const Writer *writer, int axis)
+{
+    return axis < writer->dimensions && kind_of(writer, axis) != SWT_AXIS_FLAT;
+}
+
 /* A local array of fixed size most often has an element, of four bytes, for each item. */
 static char *add_side_parameter(const Writer *writer, int axis)
 {
     static const gint64 usual[3][3] = {{64}, {16, 8}, {16, 4, 2}}, least[3][3] = {{8}, {4, 1}, {4, 1, 1}},
                         most[3][3] = {{512}, {128, 32}, {64, 8, 8}};
-    int row = writer->dimensions - 1;
-    double elements = swt_draft_feature(writer->draft->kernel, SWT_FEATURE_local_array_bytes) / 4;
-    gint64 standard = usual[row][axis], size = writer->draft->size;
-    if (elements >= 16 && elements < 2 * MOST_GROUP_ITEMS)
-        standard = (gint64)exp2(floor(log2(elements) / writer->dimensions));
-    while (size % standard != 0)
+    const cJSON *kernel = writer->draft->kernel;
+    int column = (axis > 0 && is_long(writer, 0)) + (axis > 1 && is_long(writer, 1)),
+        row = column + (axis < 1 && is_long(writer, 1)) + (axis < 2 && is_long(writer, 2));
+    double elements = swt_draft_feature(kernel, SWT_FEATURE_local_array_bytes) / 4;
+    gint64 standard = usual[row][column], size = writer->draft->size,
+           room = (gint64)swt_draft_axis(kernel, axis, "most_side");
+    if (room)
+        standard = room;
+    else if (elements >= 16 && elements < 2 * MOST_GROUP_ITEMS)
+        standard = (gint64)exp2(floor(log2(elements) / (row + 1)));
+    while (kind_of(writer, axis) == SWT_AXIS_ITEMS && size % standard != 0)
         standard /= 2;
     g_autoptr(GArray) choices = g_array_new(false, false, sizeof(gint64));
-    for (gint64 side = MIN(least[row][axis], standard); side <= MAX(most[row][axis], standard); side *= 2)
+    for (gint64 side = MIN(least[row][column], standard); side <= (room ?: MAX(most[row][column], standard));
+         side *= 2)
         g_array_append_val(choices, side);
     GString *name = g_string_append_c(g_string_new("group_size_"), "xyz"[axis]);
     while (strstr(writer->draft->source, name->str)) /* as a macro, it would replace the source's own name */
@@ -143,6 +159,9 @@ static char *add_side_parameter(const Writer *writer, int axis)
 static SwtSourceMacro *find_side_macro(const Writer *writer, int axis)
 {
     const SwtDraft *draft = writer->draft;
+    if (kind_of(writer, axis) == SWT_AXIS_FLAT &&
+        !swt_draft_feature(draft->kernel, SWT_FEATURE_requires_group_size))
+        return NULL;
     g_autoptr(GPtrArray) requirements = g_ptr_array_new();
     for (const SwtLexeme *token = draft->tokens; token->length > 0; token++)
         if (swt_lexeme_is(token, "reqd_work_group_size"))
@@ -174,10 +193,18 @@ static char *choose_side(const Writer *writer, int axis)
     const SwtSourceMacro *macro = find_side_macro(writer, axis);
     if (macro)
         return g_strdup(macro->name);
-    if (swt_draft_feature(draft->kernel, SWT_FEATURE_requires_group_size))
+    if (kind_of(writer, axis) == SWT_AXIS_WHOLE)
+        return g_strdup(SIZE);
+    if (kind_of(writer, axis) == SWT_AXIS_FLAT ||
+        swt_draft_feature(draft->kernel, SWT_FEATURE_requires_group_size))
         return g_strdup_printf(
             "%d", cJSON_GetArrayItem(cJSON_GetObjectItem(draft->kernel, "group"), axis)->valueint);
     return add_side_parameter(writer, axis);
+}
+
+static bool is_parameter(const char *side)
+{
+    return !g_ascii_isdigit(*side) && !g_str_equal(side, SIZE);
 }
 
 /* T1 wants each condition to list the parameters that it reads: those of the sides `first` to `last`. */
@@ -187,7 +214,7 @@ static void add_condition(const Writer *writer, const char *expression, int firs
     swt_json_add_text(condition, "Expression", expression);
     cJSON *names = cJSON_AddArrayToObject(condition, "Parameters");
     for (int axis = first; axis <= last && writer->sides[axis]; axis++) {
-        bool is_due = !g_ascii_isdigit(*writer->sides[axis]);
+        bool is_due = is_parameter(writer->sides[axis]);
         for (int earlier = first; earlier < axis; earlier++)
             is_due &= !g_str_equal(writer->sides[earlier], writer->sides[axis]);
         if (is_due)
@@ -198,18 +225,36 @@ static void add_condition(const Writer *writer, const char *expression, int firs
 static void add_group(Writer *writer)
 {
     bool has_parameter = false;
+    int long_sides = 0;
     for (int axis = 0; axis < writer->dimensions; axis++) {
         const char *side = writer->sides[axis] = choose_side(writer, axis);
-        if (g_ascii_isdigit(*side) || (axis > 0 && g_str_equal(side, writer->sides[axis - 1])))
+        long_sides += !g_str_equal(side, "1");
+        if (!is_parameter(side) || (axis > 0 && g_str_equal(side, writer->sides[axis - 1])))
             continue;
         has_parameter = true;
         g_autofree char *divides = g_strdup_printf(SIZE " %% %s == 0", side);
-        add_condition(writer, divides, axis, axis);
+        if (kind_of(writer, axis) == SWT_AXIS_ITEMS)
+            add_condition(writer, divides, axis, axis);
     }
     g_autofree char *items = g_strjoin(" * ", writer->sides[0], writer->sides[1], writer->sides[2], NULL),
                     *fits = g_strdup_printf("%s <= %d", items, MOST_GROUP_ITEMS);
-    if (has_parameter && writer->dimensions > 1)
+    if (has_parameter && long_sides > 1)
         add_condition(writer, fits, 0, writer->dimensions - 1);
+}
+
+static void add_extent(const Writer *writer, int axis, cJSON *global, const char *key)
+{
+    SwtAxisKind kind = kind_of(writer, axis);
+    const char *side = writer->sides[axis];
+    double tile = swt_draft_axis(writer->draft->kernel, axis, "tile");
+    g_autofree char *count =
+        tile > 1 ? g_strdup_printf("(" SIZE " + %.0f) // %.0f", tile - 1, tile) : g_strdup(SIZE);
+    if (kind == SWT_AXIS_SINGLE || kind == SWT_AXIS_WHOLE)
+        swt_json_add_text(global, key, side);
+    else if (kind == SWT_AXIS_ITEMS || g_strcmp0(side, "1") == 0)
+        swt_json_add_text(global, key, count);
+    else
+        add_formatted(global, key, "%s * %s", count, side);
 }
 
 static void add_multiple(cJSON *object, const char *key, double factor, int power)
@@ -316,7 +361,7 @@ static double random_bound(const SwtDraft *draft, const SwtScalarType *scalar)
     return scalar->bytes > 1 && may_index_by_data(draft) ? 0 : fmin(range, MOST_INTEGER);
 }
 
-static void add_argument(const Writer *writer, const cJSON *parameter, int power)
+static void add_argument(const Writer *writer, const cJSON *parameter, int position)
 {
     const char *space = swt_draft_text(parameter, "space"), *name = swt_draft_text(parameter, "name");
     SwtType type;
@@ -336,16 +381,19 @@ static void add_argument(const Writer *writer, const cJSON *parameter, int power
                                             ? "data of no one type"
                                             : "structures"));
     }
+    if (cJSON_HasObjectItem(parameter, "is_scattered"))
+        g_ptr_array_add(writer->draft->notes,
+                        g_strdup_printf("Data choose where '%s' is written, and random ones may overrun it "
+                                        "or collide: give real indexes, or capture a launch.",
+                                        name));
     if (g_str_equal(space, "private")) {
-        SwtDraftInteger value = is_known ? swt_draft_integer(parameter) : (SwtDraftInteger){0};
+        SwtDraftInteger value = is_known ? writer->draft->integers[position] : (SwtDraftInteger){0};
         swt_json_add_text(argument, "MemoryType", "Scalar");
         if (!is_real && value.power > 0) {
             swt_json_add_text(argument, "FillType", "Generator");
             add_multiple(argument, "DataSource", value.factor, value.power);
         } else {
-            swt_json_add_number(argument, "FillValue",
-                                is_real ? real_value(name, cJSON_GetArraySize(writer->arguments) - 1)
-                                        : value.factor);
+            swt_json_add_number(argument, "FillValue", is_real ? real_value(name, position) : value.factor);
         }
     } else if (g_str_equal(space, "local")) {
         g_autofree char *items = g_strjoin(" * ", writer->sides[0], writer->sides[1], writer->sides[2], NULL);
@@ -356,7 +404,7 @@ static void add_argument(const Writer *writer, const cJSON *parameter, int power
         swt_json_add_text(argument, "AccessType",
                           cJSON_IsTrue(cJSON_GetObjectItem(parameter, "is_read_only")) ? "ReadOnly"
                                                                                        : "ReadWrite");
-        add_size(writer, parameter, power, (double)split, argument);
+        add_size(writer, parameter, writer->draft->powers[position], (double)split, argument);
         swt_json_add_text(argument, "FillType", is_known ? "Random" : "Constant");
         double bound = is_known ? random_bound(writer->draft, type.scalar) : 0;
         if (bound > 0)
@@ -427,14 +475,14 @@ static char *write_problem(const SwtDraft *draft)
     if (draft->is_cuda)
         add_cuda_keys(&writer, kernel);
     writer.arguments = cJSON_AddArrayToObject(kernel, "Arguments");
-    const int *power = draft->powers;
+    int position = 0;
     for (const cJSON *parameter = swt_draft_parameters(draft->kernel)->child; parameter;
-         parameter = parameter->next, power++)
+         parameter = parameter->next, position++)
         if (!add_object(&writer, parameter))
-            add_argument(&writer, parameter, *power);
+            add_argument(&writer, parameter, position);
     for (int axis = 0; axis < writer.dimensions; axis++) {
         const char key[] = {"XYZ"[axis], 0};
-        swt_json_add_text(global, key, SIZE);
+        add_extent(&writer, axis, global, key);
         swt_json_add_text(local, key, writer.sides[axis]);
         g_free(writer.sides[axis]);
     }
@@ -459,6 +507,7 @@ static char *draft_problem(const SwtDraftRequest *request, GPtrArray *notes, GEr
     char *text = swt_draft_study(&draft, error) ? write_problem(&draft) : NULL;
     g_array_unref(draft.macros);
     cJSON_Delete(draft.kernel);
+    g_free(draft.integers);
     g_free(draft.powers);
     return text;
 }

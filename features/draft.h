@@ -2,6 +2,7 @@
 #pragma once
 
 #include "features/analyser.h"
+#include "features/grid.h"
 #include "features/macros.h"
 
 /* Writes a T1 file for the source at `path`. Appends to `notes` what its user should check or could add. */
@@ -17,6 +18,11 @@ typedef struct {
 
 #define SWT_DRAFT_NEWER_LANGUAGE "-cl-std=CL2.0"
 
+/* The value of an integer parameter: a factor times a power of ProblemSize. */
+typedef struct {
+    int factor, power;
+} SwtDraftInteger;
+
 /* What is learnt of the kernel before the text is written. */
 typedef struct {
     const SwtDraftRequest *request;
@@ -31,18 +37,12 @@ typedef struct {
     bool needs_newer_language; /* for a built-in function */
     gint64 size;               /* ProblemSize */
     cJSON *kernel;             /* as analysed at that size */
+    SwtDraftInteger *integers; /* by parameter */
     int *powers; /* by parameter: of the size, in a buffer's length; 0 for a length that stays */
 } SwtDraft;
 
 /* draft_study.c: sets `macros` and what follows it. */
 bool swt_draft_study(SwtDraft *draft, GError **error);
-
-/* The value that an integer parameter gets by its name: a factor times a power of ProblemSize. */
-typedef struct {
-    int factor, power;
-} SwtDraftInteger;
-
-SwtDraftInteger swt_draft_integer(const cJSON *parameter);
 
 /* The dimensions of an image; 0 for any other parameter. */
 int swt_draft_image_sides(const cJSON *parameter);
@@ -66,6 +66,12 @@ static inline double swt_draft_number(const cJSON *object, const char *key)
 static inline double swt_draft_feature(const cJSON *kernel, SwtFeatureId id)
 {
     return swt_draft_number(cJSON_GetObjectItemCaseSensitive(kernel, "static"), swt_feature_names[id]);
+}
+
+/* A number of swt_grid_fit's; 0 where the kernel was not analysed. */
+static inline double swt_draft_axis(const cJSON *kernel, int axis, const char *key)
+{
+    return swt_draft_number(cJSON_GetArrayItem(cJSON_GetObjectItemCaseSensitive(kernel, "axes"), axis), key);
 }
 
 static inline const cJSON *swt_draft_parameters(const cJSON *kernel)

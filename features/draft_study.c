@@ -8,8 +8,10 @@
 
 enum {
     TRIAL_SIZE = 256, /* twice this, cubed, still fits an int */
+    MOST_POWER = 3,
     LEAST_SIZE = 32,
     MOST_SIZE = 1 << 20,
+    MOST_WHOLE_SIDE = 256, /* of a group, on any usual device */
     MOST_ITEMS = 1 << 21,
     MOST_BUFFER_BYTES = 32 << 20,
     MOST_CONSTANT_BYTES = 64 << 10, /* what every device has */
@@ -51,7 +53,7 @@ int swt_draft_image_sides(const cJSON *parameter)
                                                                  : 0;
 }
 
-SwtDraftInteger swt_draft_integer(const cJSON *parameter)
+static SwtDraftInteger integer_by_name(const cJSON *parameter)
 {
     const char *name = swt_draft_text(parameter, "name");
     SwtType type;
@@ -75,9 +77,8 @@ SwtDraftInteger swt_draft_integer(const cJSON *parameter)
 static cJSON *arguments_at(const SwtDraft *draft, gint64 size)
 {
     cJSON *arguments = draft->kernel ? cJSON_CreateArray() : NULL;
-    const cJSON *parameter = NULL;
-    cJSON_ArrayForEach(parameter, swt_draft_parameters(draft->kernel)) {
-        SwtDraftInteger value = swt_draft_integer(parameter);
+    for (int index = 0; index < cJSON_GetArraySize(swt_draft_parameters(draft->kernel)); index++) {
+        SwtDraftInteger value = draft->integers[index];
         cJSON_AddItemToArray(arguments, swt_json_number(value.factor * pow((double)size, value.power)));
     }
     return arguments;
@@ -142,6 +143,7 @@ static cJSON *analyse_at(SwtDraft *draft, gint64 size, GError **error)
                                                         : draft->request->kernel,
                                 .arguments = arguments,
                                 .size = size,
+                                .fits_grid = true,
                                 .wants_signature = true};
         if (draft->is_guessed) {
             g_autofree char *complaints = swt_outline_complaints(&analysis);
@@ -181,6 +183,15 @@ static cJSON *kernel_at(SwtDraft *draft, gint64 size, GError **error)
     return cJSON_DetachItemFromArray(kernels, 0);
 }
 
+/* 0 where the kernel was not analysed. */
+static double count_items(const cJSON *kernel)
+{
+    double items = 1;
+    for (int axis = 0; axis < swt_draft_feature(kernel, SWT_FEATURE_dimensions); axis++)
+        items *= swt_draft_axis(kernel, axis, "items");
+    return items;
+}
+
 static bool choose_kernel(SwtDraft *draft, GError **error)
 {
     g_autoptr(cJSON) kernels = analyse_at(draft, TRIAL_SIZE, error);
@@ -192,8 +203,11 @@ static bool choose_kernel(SwtDraft *draft, GError **error)
         g_string_append_printf(others, "%s%s", others->len ? ", " : "", swt_draft_text(other, "name"));
     if (others->len)
         g_ptr_array_add(draft->notes, g_strdup_printf("--kernel chooses another kernel: %s.", others->str));
+    SwtDraftInteger *integer = draft->integers =
+        g_new0(SwtDraftInteger, cJSON_GetArraySize(swt_draft_parameters(draft->kernel)));
     for (const cJSON *parameter = swt_draft_parameters(draft->kernel)->child; parameter;
          parameter = parameter->next) {
+        *integer++ = integer_by_name(parameter);
         const char *type = swt_draft_text(parameter, "type");
         SwtType known;
         bool is_object = swt_name_matches(type, "^(image\\d\\w*|sampler|queue)_t$");
@@ -205,6 +219,37 @@ static bool choose_kernel(SwtDraft *draft, GError **error)
                 is_object ? "for which init cannot make up data" : "whose size cannot be found without LLVM");
     }
     return true;
+}
+
+/* Tries a wider value for the integer, and keeps the first with fewer misfits than `*kernel`, which it
+ * renews. */
+static void widen_integer(SwtDraft *draft, SwtDraftInteger *integer, cJSON **kernel)
+{
+    static const SwtDraftInteger widenings[] = {{2, 0}, {4, 0}, {8, 0}, {16, 0}, {1, 1}};
+    SwtDraftInteger best = *integer, first = *integer;
+    for (size_t index = 0; index < G_N_ELEMENTS(widenings) && swt_draft_number(*kernel, "misfits"); index++) {
+        *integer =
+            (SwtDraftInteger){first.factor * widenings[index].factor, first.power + widenings[index].power};
+        cJSON *tried = integer->power <= MOST_POWER ? kernel_at(draft, TRIAL_SIZE, NULL) : NULL;
+        bool is_better = tried && swt_draft_number(tried, "misfits") < swt_draft_number(*kernel, "misfits") &&
+                         count_items(tried) >= count_items(*kernel);
+        cJSON_Delete(is_better ? *kernel : tried);
+        *kernel = is_better ? tried : *kernel;
+        best = is_better ? *integer : best;
+    }
+    *integer = best;
+}
+
+/* Names do not tell every stride. The outermost tend to come last. */
+static void fit_strides(SwtDraft *draft, cJSON **kernel)
+{
+    const cJSON *parameters = swt_draft_parameters(draft->kernel);
+    for (int index = cJSON_GetArraySize(parameters); index-- > 0;) {
+        const cJSON *parameter = cJSON_GetArrayItem(parameters, index);
+        if (g_str_equal(swt_draft_text(parameter, "space"), "private") && draft->integers[index].factor > 0 &&
+            swt_name_matches(swt_draft_text(parameter, "type"), "^u?(int|long)$"))
+            widen_integer(draft, &draft->integers[index], kernel);
+    }
 }
 
 /* The power of the size by which an amount grows, from its values at the trial size and twice that. */
@@ -224,11 +269,15 @@ static void choose_size(SwtDraft *draft, const cJSON *small, const cJSON *large)
 {
     int dimensions = (int)swt_draft_feature(small, SWT_FEATURE_dimensions), index = 0;
     double work = swt_draft_feature(small, SWT_FEATURE_executed_instructions),
-           items = pow(TRIAL_SIZE, dimensions);
+           items = draft->is_guessed ? pow(TRIAL_SIZE, dimensions) : count_items(small);
+    int growth = draft->is_guessed ? dimensions : power_of(items, count_items(large));
     draft->size = MOST_SIZE;
-    fit(draft, items, dimensions, MOST_ITEMS);
+    for (int axis = 0; axis < dimensions; axis++)
+        if (swt_draft_axis(small, axis, "kind") == SWT_AXIS_WHOLE)
+            draft->size = MOST_WHOLE_SIDE;
+    fit(draft, items, growth, MOST_ITEMS);
     fit(draft, items * work,
-        dimensions + power_of(work, swt_draft_feature(large, SWT_FEATURE_executed_instructions)),
+        growth + power_of(work, swt_draft_feature(large, SWT_FEATURE_executed_instructions)),
         MOST_INSTRUCTIONS);
     draft->powers = g_new0(int, cJSON_GetArraySize(swt_draft_parameters(small)));
     for (const cJSON *parameter = swt_draft_parameters(small)->child; parameter;
@@ -298,6 +347,10 @@ bool swt_draft_study(SwtDraft *draft, GError **error)
     if ((draft->is_cuda && !check_templates(draft, error)) || !choose_kernel(draft, error))
         return false;
     g_autoptr(cJSON) small = kernel_at(draft, TRIAL_SIZE, error);
+    for (double before = INFINITY; swt_draft_number(small, "misfits") < before;) {
+        before = swt_draft_number(small, "misfits");
+        fit_strides(draft, &small);
+    }
     g_autoptr(cJSON) large = small ? kernel_at(draft, 2 * TRIAL_SIZE, error) : NULL;
     if (!large)
         return false;

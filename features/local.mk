@@ -8,6 +8,7 @@ libengine_a_SOURCES += \
 	features/draft.c features/draft.h \
 	features/draft_study.c \
 	features/extract.c features/extract.h \
+	features/grid.h \
 	features/macros.c features/macros.h \
 	features/outline.c features/outline.h \
 	features/probe.c \
@@ -25,7 +26,7 @@ swarmtune_analyse_SOURCES = features/ir/builtins.c features/ir/builtins.h featur
 swarmtune_analyse_SOURCES += features/ir/domains.c features/ir/formulas.c features/ir/model.h \
 	features/ir/roots.c features/ir/roots.h features/ir/symbols.c features/ir/updates.c features/ir/barriers.c
 swarmtune_analyse_SOURCES += features/ir/products.c features/ir/rounding.c features/ir/rounding.h \
-	features/ir/scope.c features/ir/scope.h
+	features/ir/scope.c features/ir/scope.h features/ir/grid.c
 swarmtune_analyse_CPPFLAGS = $(AM_CPPFLAGS) $(LLVM_CPPFLAGS)
 swarmtune_analyse_LDADD = libengine.a $(LLVM_LIBS)
 EXTRA_DIST += bench/features.py

@@ -68,7 +68,14 @@ static void describe(const cJSON *request, LLVMValueRef kernel, SwtFeatures surv
     g_autofree gint64 *arguments = g_new(gint64, LLVMCountParams(kernel));
     SwtScenario scenario =
         read_scenario(request, kernel, (unsigned)features->values[SWT_FEATURE_dimensions], arguments);
+    bool fits_grid = cJSON_IsTrue(member(request, "fits_grid"));
+    if (fits_grid)
+        cJSON_AddItemToObject(
+            answer, "axes",
+            swt_grid_fit(kernel, &scenario, (gint64)cJSON_GetNumberValue(member(request, "size"))));
     g_autoptr(SwtStudy) study = swt_study_new(kernel, &scenario);
+    if (fits_grid)
+        swt_json_add_number(answer, "misfits", swt_study_count_misfits(study));
     swt_study_count(study, features);
     features->values[SWT_FEATURE_kernels] = 1;
     bool wants_signature = cJSON_IsTrue(member(request, "signature"));

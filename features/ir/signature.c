@@ -124,6 +124,17 @@ static const char *accessed_type(const SwtStudy *study, LLVMValueRef parameter)
     return found ?: "uchar";
 }
 
+static bool is_scattered(const SwtStudy *study, LLVMValueRef parameter)
+{
+    for (guint index = 0; index < study->accesses->len; index++) {
+        const SwtAccess *access = &g_array_index(study->accesses, SwtAccess, index);
+        SwtNumber address = swt_access_address(access, study->typical);
+        if (access->is_store && address.base == parameter && (address.origins & SWT_FROM_OWN_DATA))
+            return true;
+    }
+    return false;
+}
+
 bool swt_study_overflows(const SwtStudy *study)
 {
     SWT_EACH_BLOCK(block, study->flow->function) {
@@ -184,6 +195,8 @@ cJSON *swt_study_signature(const SwtStudy *study)
             swt_json_add_text(parameter, "accessed_type", accessed);
         if (space < 0 && indexes_private_array(LLVMGetParam(kernel, position)))
             cJSON_AddTrueToObject(parameter, "indexes_private_array");
+        if (space == SWT_SPACE_GLOBAL && is_scattered(study, LLVMGetParam(kernel, position)))
+            cJSON_AddTrueToObject(parameter, "is_scattered");
         swt_json_add_number(parameter, "reach_bytes", reaches[position]);
         cJSON_AddBoolToObject(parameter, "is_read_only",
                               strstr(qualifier, "const") || attribute_of(kernel, position, "readonly") ||

@@ -70,6 +70,14 @@ bool swt_study_lacks_barrier(const SwtStudy *study);
  * parameters in which two items certainly accumulate onto one element without atomics}. */
 cJSON *swt_study_updates(const SwtStudy *study);
 
+/* grid.c: changes a scenario with `size` items along each axis to the launch that the kernel seems to expect.
+ * Returns for each axis its "kind" (features/grid.h), its "items", the "tile" of indexes that a group answers
+ * for, and the "most_side" that the kernel's local arrays allow, or 0. */
+cJSON *swt_grid_fit(LLVMValueRef kernel, SwtScenario *scenario, gint64 size);
+
+/* grid.c: counts misaligned accesses, and stores whose strides make different items meet. */
+unsigned swt_study_count_misfits(const SwtStudy *study);
+
 /* signature.c: whether a product of the scenario's sizes and arguments is too large for its int. */
 bool swt_study_overflows(const SwtStudy *study);
 

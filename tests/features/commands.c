@@ -207,7 +207,7 @@ static void assert_tunes(const char *size, const char *parameters)
     g_assert_cmpstr(names->str, ==, parameters);
     const cJSON *trials =
         test_item(test_run(0, "tune k.json --size %s --budget 2 --json", size)->json, "trials");
-    g_assert_cmpint(cJSON_GetArraySize(trials), ==, 2);
+    g_assert_cmpint(cJSON_GetArraySize(trials), ==, *parameters ? 2 : 1);
     for (const cJSON *trial = trials->child; trial; trial = trial->next)
         g_assert_cmpstr(test_text(trial, "status"), ==, "ok");
 }
@@ -291,6 +291,80 @@ static void test_init_sizes(void)
 }
 
 /* On a GPU a later worker loads the first one's binary, and the driver then has no log. */
+/* Drafts k.cl, checks that it tunes, and returns its launch as "global sizes / local sizes". */
+static char *drafted_grid(const char *source, const char *size, const char *parameters)
+{
+    test_write("k.cl", "%s", source);
+    test_run(0, "init k.cl --force");
+    assert_tunes(size, parameters);
+    g_autoptr(cJSON) problem = swt_json_read_file("k.json", 1 << 20, NULL);
+    GString *grid = g_string_new(NULL);
+    for (int half = 0; half < 2; half++)
+        for (const cJSON *side =
+                 test_item(problem, half ? "KernelSpecification.LocalSize" : "KernelSpecification.GlobalSize")
+                     ->child;
+             side; side = side->next)
+            g_string_append_printf(grid, "%s%s",
+                                   !grid->len               ? ""
+                                   : side->string[0] == 'X' ? " / "
+                                                            : ", ",
+                                   side->valuestring);
+    g_string_replace(grid, "ProblemSize[0]", "N", 0);
+    g_string_replace(grid, "group_size_", "", 0);
+    return g_string_free(grid, false);
+}
+
+static void test_init_grids(void)
+{
+    static const struct {
+        const char *source, *parameters, *grid;
+    } cases[] = {
+        {"kernel void rows(global float *a, int n) { size_t row = get_group_id(0) + get_group_id(1) * n;\n"
+         "  for (int i = get_local_id(0); i < n; i += get_local_size(0)) a[row * n + i] += 1; }",
+         "group_size_x", "N * x, N / x, 1"},
+        {"kernel void tiles(global float *a, int n) { int first = get_group_id(0) * 16;\n"
+         "  for (int i = first + get_local_id(0); i < min(first + 16, n); i += get_local_size(0)) a[i] += 1; "
+         "}",
+         "group_size_x", "(N + 15) // 16 * x / x"},
+        {"kernel void reverse(global int *a, local int *row, int n) { int i = get_local_id(0);\n"
+         "  a += get_group_id(1) * n; row[i] = a[i]; barrier(CLK_LOCAL_MEM_FENCE); a[i] = row[n - 1 - i]; }",
+         "", "N, N / N, 1"},
+        {"kernel void alone(global int *a, int n) {\n"
+         "  for (int i = get_local_id(0); i < n; i += get_local_size(0)) a[i] += 1; }",
+         "group_size_x", "x / x"},
+        {"kernel void batches(global int *a, int n) { local int row[32]; int i = get_local_id(0);\n"
+         "  a += get_global_id(1) * n + get_global_id(0); row[i] = *a; barrier(CLK_LOCAL_MEM_FENCE); *a = "
+         "row[i ^ 1]; }",
+         "group_size_x", "N, N / x, 1"},
+        {"kernel void plain(global int *a) { a[get_group_id(0) * get_local_size(0) + get_local_id(0)] += 1; "
+         "}",
+         "group_size_x", "N / x"},
+    };
+    for (size_t index = 0; index < G_N_ELEMENTS(cases) && need_analyser(); index++) {
+        g_autofree char *grid = drafted_grid(cases[index].source, "32", cases[index].parameters);
+        g_assert_cmpstr(grid, ==, cases[index].grid);
+    }
+}
+
+static void test_init_strides(void)
+{
+    if (!need_analyser())
+        return;
+    g_free(drafted_grid(
+        "kernel void k(global float *out, global char *in, int nb0, int row, int plane) {\n"
+        "  int x = get_global_id(0), y = get_global_id(1), z = get_global_id(2);\n"
+        "  vstore4(*(global float4 *)(in + x * nb0) * (y + 2 * z), x, out + y * row + z * plane); }",
+        "32", "group_size_x group_size_y group_size_z"));
+    g_autoptr(cJSON) problem = swt_json_read_file("k.json", 1 << 20, NULL);
+    const cJSON *arguments = test_item(problem, "KernelSpecification.Arguments");
+    g_assert_cmpfloat(test_number(arguments, "2.FillValue"), ==, 16);
+    g_assert_cmpstr(test_text(arguments, "3.DataSource"), ==, "4 * ProblemSize[0]");
+    g_assert_cmpstr(test_text(arguments, "4.DataSource"), ==, "4 * ProblemSize[0] ** 2");
+
+    test_write("k.cl", "kernel void k(global int *out, global int *to) { out[to[get_global_id(0)]] = 1; }");
+    test_assert_contains(test_run(0, "init k.cl --force")->messages, "Data choose where 'out' is written");
+}
+
 static void test_logs_are_shared(void)
 {
     static const char source[] = "#warning remarkable\nkernel void k(global int *out) { *out = 1; }";
@@ -324,5 +398,7 @@ int main(int count, char **words)
     test_add("/init/fixed-group", test_init_fixed_group);
     test_add("/init/images", test_init_images);
     test_add("/init/sizes", test_init_sizes);
+    test_add("/init/grids", test_init_grids);
+    test_add("/init/strides", test_init_strides);
     return g_test_run();
 }
