@@ -55,12 +55,13 @@ bool swt_analyser_check(GError **error)
     return true;
 }
 
+/* NVIDIA knows the keyword `asm`, and applications use it there. */
 static GStrv compiler_words(const char *options)
 {
     g_autoptr(GStrvBuilder) words = g_strv_builder_new();
     g_strv_builder_add_many(words, SWT_CLANG, "-x", "cl", "-target", "spir64", "-cl-std=CL1.2",
-                            "-D__OPENCL_VERSION__=120", "-cl-kernel-arg-info", "-O1", "-funroll-loops",
-                            "-Xclang", "-disable-llvm-passes", "-w", "-gline-tables-only",
+                            "-D__OPENCL_VERSION__=120", "-Dasm=__asm__", "-cl-kernel-arg-info", "-O1",
+                            "-funroll-loops", "-Xclang", "-disable-llvm-passes", "-w", "-gline-tables-only",
                             "-fno-crash-diagnostics", "-emit-llvm", "-c", "-o", "-", "-", NULL);
     g_autoptr(GRegex) understood =
         g_regex_new("^-([DUI].|cl-(std=|single-precision-constant$|fast-relaxed-math$|finite-math-only$|"
@@ -135,6 +136,14 @@ static void close_descriptors(SwtCompilation *compilation, int end)
     }
 }
 
+/* Assembly for NVIDIA names kinds of registers that clang does not know here. */
+static char *with_plain_registers(const char *source)
+{
+    g_autoptr(GRegex) operand = g_regex_new("([:,]\\s*\"[=+]?)[cdfhl](\"\\s*\\()", G_REGEX_RAW, 0, NULL);
+    return (strstr(source, "asm") ? g_regex_replace(operand, source, -1, 0, "\\1r\\2", 0, NULL) : NULL)
+               ?: g_strdup(source);
+}
+
 SwtCompilation *swt_compilation_start(const char *source, const char *options, GError **error)
 {
     g_autoptr(SwtCompilation) compilation = g_new0(SwtCompilation, 1);
@@ -146,8 +155,9 @@ SwtCompilation *swt_compilation_start(const char *source, const char *options, G
             own[index] = memfd_create("analysis", MFD_CLOEXEC);
         is_ready = own[index] >= 0;
     }
-    ssize_t length = (ssize_t)strlen(source);
-    if (!is_ready || pwrite(own[SOURCE], source, length, 0) != length) {
+    g_autofree char *text = with_plain_registers(source);
+    ssize_t length = (ssize_t)strlen(text);
+    if (!is_ready || pwrite(own[SOURCE], text, length, 0) != length) {
         g_set_error(error, SWT_ERROR, SWT_ERROR_MACHINE, "cannot start clang: %s", g_strerror(errno));
         return NULL;
     }

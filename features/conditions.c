@@ -110,7 +110,8 @@ static bool line_describes_device(const SwtLexeme *line)
     if (swt_lexeme_is_directive(line, "undef"))
         return false;
     for (const SwtLexeme *token = line; token->kind != SWT_LEXEME_END; token++)
-        if (starts_with_one(token, descriptive))
+        if (starts_with_one(token, descriptive) &&
+            !(token == line + 2 && swt_lexeme_is_directive(line, "define")))
             return true;
     return swt_lexeme_is_directive(line, SWT_INCLUDES);
 }

@@ -56,7 +56,8 @@ static void note_call(Survey *survey, LLVMValueRef call)
     case SWT_CALL_BARRIER:
     case SWT_CALL_COOPERATION:
     case SWT_CALL_ATOMIC:
-        if (!swt_call_commutes(call))
+        /* A fence only orders an item's own accesses, which no other sees unless they race. */
+        if (!swt_call_commutes(call) && !g_str_has_suffix(callee.name, "_fence"))
             note_reason(survey, SWT_FEATURE_synchronises);
         break;
     case SWT_CALL_OPAQUE:

@@ -56,12 +56,14 @@ static void test_dependent(void)
         {LOCAL "out[i] = 1;", .arguments = ", local float *unused"},
         {LOCAL "sharing(out);"},
         {SYNCHRONISES "barrier(CLK_GLOBAL_MEM_FENCE);"},
-        {SYNCHRONISES "mem_fence(CLK_GLOBAL_MEM_FENCE);"},
         {SYNCHRONISES "out[i] = atomic_inc(index);"},
         {SYNCHRONISES "out[i] = atom_add(index, 1);"},
         {SYNCHRONISES "out[i] = __sync_fetch_and_add(index, 1);"},
         {SYNCHRONISES "out[i] = *(volatile global int *)index;"},
         {OPAQUE "int lane; __asm__(\"mov.u32 %0, %%laneid;\" : \"=r\"(lane)); out[i] = lane;"},
+        {OPAQUE "long now; asm volatile(\"mov.u64 %0, %%clock64;\" : \"=l\"(now)); out[i] = now;"},
+        {.body = "atomic_inc(index); mem_fence(CLK_GLOBAL_MEM_FENCE); out[i] = 1;"},
+        {RACE "out[i] = 1; mem_fence(CLK_GLOBAL_MEM_FENCE); index[i] = out[i + 1];"},
         {OPAQUE "out[i] = elsewhere(i);"},
         {OPAQUE "out[i] = vendor_lane();"},
         {OPAQUE "printf(\"%d\", i);"},
@@ -198,6 +200,7 @@ static void test_device_conditions(void)
         "#ifndef __NVPTX__\n#define __NVPTX__\n#else\nint x;\n#endif\n",
         "#define JOIN(a, b) a %:%: b\n#if JOIN(c, l_khr_fp64)\nint x;\n#endif\n",
         "int f(void) { if (IS_SET(__NVPTX__)) return 1; }\n",
+        "#define HALVES cl_khr_fp16\nint x = HALVES;\n",
         "%:ifdef __NVPTX__\nint x;\n%:endif\n",
     };
     static const char *const others[] = {
@@ -205,6 +208,7 @@ static void test_device_conditions(void)
         "no\n#endif\nint x;\n",
         "#ifndef _HEADER_H_\n\n#define _HEADER_H_\nint x;\n#endif\n",
         "#ifdef __cplusplus\nint x;\n#endif\n#if TILE > 4\n__kernel void k(void);\n#endif\n",
+        "#define cl_khr_fp16\nint x;\n",
         "// #ifdef __NVPTX__\nint x;\n#if\n#endif\n#endif\n",
     };
     for (size_t index = 0; index < G_N_ELEMENTS(following); index++)
