@@ -267,12 +267,59 @@ static bool prove(SwtProofScope *scope, const void *data)
     return footprints && isl_ctx_last_error(model->context) == isl_error_none;
 }
 
+/* The variable of an argument that is read, but only for its lowest bit, as a step's number is where buffers
+ * take turns; or -1. */
+static int find_parity(const SwtProofScope *scope, LLVMValueRef kernel)
+{
+    for (unsigned position = 0; position < LLVMCountParams(kernel); position++) {
+        bool is_parity = scope->variables[SWT_VARIABLE_ARGUMENT + position].is_read;
+        for (LLVMUseRef use = LLVMGetFirstUse(LLVMGetParam(kernel, position)); use;
+             use = LLVMGetNextUse(use)) {
+            LLVMValueRef user = LLVMGetUser(use);
+            LLVMValueRef mask =
+                swt_ir_opcode(user) == LLVMAnd ? LLVMIsAConstantInt(LLVMGetOperand(user, 1)) : NULL;
+            is_parity &= mask
+                             ? LLVMConstIntGetZExtValue(mask) == 1
+                             : swt_ir_opcode(user) == LLVMTrunc && LLVMGetIntTypeWidth(LLVMTypeOf(user)) == 1;
+        }
+        if (is_parity)
+            return (int)(SWT_VARIABLE_ARGUMENT + position);
+    }
+    return -1;
+}
+
+typedef struct {
+    const SwtStudy *study;
+    int variable;
+} Parity;
+
+/* Two proofs, each as easy as one for a constant, cover all of the variable's values. */
+static bool prove_both(SwtProofScope *scope, const void *data)
+{
+    const Parity *parity = data;
+    SwtVariable *variable = &scope->variables[parity->variable], own = *variable;
+    bool is_proven = true;
+    for (gint64 bit = 0; bit < 2 && is_proven; bit++) {
+        *variable = (SwtVariable){.value = bit, .least = bit, .most = bit};
+        is_proven = prove(scope, parity->study);
+    }
+    *variable = own;
+    variable->is_read &= !is_proven;
+    return is_proven;
+}
+
 bool swt_study_may_race(const SwtStudy *study, char **premises, LLVMValueRef *suspect)
 {
     g_autoptr(SwtProofScope) scope = swt_scope_new(study->flow->function, study->scenario);
     bool is_proven = prove(scope, study);
     *suspect = scope->suspect;
-    return !is_proven || (premises && !(*premises = swt_scope_widen(scope, prove, study)));
+    if (!is_proven || !premises)
+        return !is_proven;
+    Parity parity = {study, find_parity(scope, study->flow->function)};
+    *premises = parity.variable >= 0 && prove_both(scope, &parity)
+                    ? swt_scope_widen(scope, prove_both, &parity)
+                    : swt_scope_widen(scope, prove, study);
+    return !*premises;
 }
 
 static bool reads_global_size(const SwtFlow *flow)

@@ -72,6 +72,11 @@ static void test_premises(void)
         const char *body;
         Launch covered, racing;
     } cases[] = {
+        {1,
+         "out[x + (step & 1 ? 40 : 0)] = out[x + (step & 1 ? 0 : 64)];",
+         {40, 1, 0, 1, 1, -1000000001},
+         {41, 1, 0, 1, 1, 7}},
+        {1, "out[step & 1 ? x / 2 : x] = x;", {SIDE, 1, 0, 1, 1, 0}, {SIDE, 1, 0, 1, 1, 1}},
         {1, "out[x] = out[x + step];", {5000, 1, 7, 1, 1, 5000}, {SIDE, 1, 0, SIDE, SIDE, 1}},
         {1, "out[x] = out[x + step];", {5000, 1, 0, -9, -9, 0}, {SIDE, 1, 0, SIDE, SIDE, -1}},
         {1, "out[x % 64] += in[x];", {64, 1, 3, 0, 0, 0}, {65, 1, 0, SIDE, SIDE, 0}},
