@@ -8,6 +8,10 @@
     _Pragma("unroll 32") for (uint turn = 0, slot = MEMBER; turn < TURNS; \
                               turn++, slot += TEAM_SIZE) if (slot < ROW_SLOTS)
 
+/* A processor would wait for each row's series in turn, so it takes a block of rows through each stage. */
+#define BLOCK (device_is_processor && TEAM_SIZE == 1 ? 16 : 1)
+#define EACH_IN_BLOCK(place, row) for (uint place = 0, row = own; place < count; place++, row += TEAMS)
+
 /* Every item of the group takes part, and gets its team's sum. */
 INLINE real team_sum(real value, __local real *scratch)
 {
@@ -40,22 +44,32 @@ INLINE void sweep_rows(Sweep sweep, Purpose purpose)
         gradient[turn] = 0;
     real loss_sum = 0, squared_sum = 0, lost[2] = {0, 0};
 
-    for (; first < last; first += TEAMS) {
-        uint wanted = first + ITEM / TEAM_SIZE, row = min(wanted, last - 1);
-        __global const Vector *values = (__global const Vector *)sweep.data + (size_t)row * ROW_SLOTS;
-        real label = sweep.labels[row], loss;
-        Vector products = 0;
-        EACH_SLOT(turn, slot)
-            products += weights[slot] * values[slot];
-        real error = residual(team_sum(LANE_SUM(products), sweep.scratch), label, &loss);
-        error = wanted == row ? error : 0;
-        if (purpose != SCORE) {
+    for (; first < last; first += BLOCK * TEAMS) {
+        uint wanted = first + ITEM / TEAM_SIZE, own = min(wanted, last - 1),
+             count = BLOCK == 1 ? 1 : min((uint)BLOCK, CEILING(last - own, TEAMS));
+        __global const Vector *values = (__global const Vector *)sweep.data;
+        real scores[BLOCK], labels[BLOCK], errors[BLOCK], losses[BLOCK], loss = 0, squares = 0;
+        EACH_IN_BLOCK(place, row) {
+            Vector products = 0;
             EACH_SLOT(turn, slot)
-                gradient[turn] += error * values[slot];
+                products += weights[slot] * values[(size_t)row * ROW_SLOTS + slot];
+            scores[place] = team_sum(LANE_SUM(products), sweep.scratch);
+            labels[place] = sweep.labels[row];
+        }
+        for (uint place = 0; place < count; place++)
+            errors[place] = residual(scores[place], labels[place], &losses[place]);
+        EACH_IN_BLOCK(place, row) {
+            real error = wanted == own ? errors[place] : 0;
+            if (purpose != SCORE) {
+                EACH_SLOT(turn, slot)
+                    gradient[turn] += error * values[(size_t)row * ROW_SLOTS + slot];
+            }
+            loss += wanted == own ? losses[place] : 0;
+            squares += error * error;
         }
         if (purpose == SCORE || is_full_batch) {
-            ADD_CAREFULLY(real, loss_sum, lost[0], wanted == row ? loss : 0);
-            ADD_CAREFULLY(real, squared_sum, lost[1], error * error);
+            ADD_CAREFULLY(real, loss_sum, lost[0], loss);
+            ADD_CAREFULLY(real, squared_sum, lost[1], squares);
         }
     }
     EACH_SLOT(turn, slot) {

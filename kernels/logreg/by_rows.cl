@@ -53,7 +53,7 @@ INLINE Vector errors_at(Sweep sweep, uint slot, Vector scores, Vector *loss)
         Vector lane = LOAD(0, LANE_NUMBERS);
         real from = (int)(sweep.begin - slot * VECTOR), to = (int)(sweep.end - slot * VECTOR);
         error = lane >= from && lane < to ? error : 0;
-        *loss = lane < to ? *loss : 0;
+        *loss = lane >= from && lane < to ? *loss : 0;
     }
     return error;
 }

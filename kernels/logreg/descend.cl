@@ -9,6 +9,7 @@ typedef struct {
     uint sweeping_iterations;     /* a step beyond these only settles the one before it */
     uint fading_iterations;       /* over which the rate falls to 0; or 0 for a constant rate */
     uint iteration, batch, count; /* the first step of this launch, and their number */
+    uint first_row;
 } Steps;
 
 INLINE Steps advanced(Steps steps, uint count)
@@ -28,7 +29,7 @@ INLINE Steps preceding(Steps steps)
 
 INLINE Sweep aimed(Sweep sweep, Steps steps, real rate)
 {
-    sweep.begin = steps.batch * steps.batch_rows;
+    sweep.begin = steps.first_row + steps.batch * steps.batch_rows;
     sweep.end = min(sweep.begin + steps.batch_rows, steps.row_count);
     sweep.is_backwards = is_full_batch && steps.iteration % 2;
     if (!is_full_batch && steps.fading_iterations)

@@ -17,7 +17,7 @@ enum { SLICE_BYTES = 1 << 19, SLICES_PER_THREAD = 4 };
 /* The same as Steps in descend.cl. */
 typedef struct {
     cl_uint row_count, batch_rows, batch_count, sweeping_iterations, fading_iterations, iteration, batch,
-        count;
+        count, first_row;
 } Steps;
 
 /* The data is in tiles of `tile_rows` rows and `stride` columns, column by column. */
@@ -182,9 +182,9 @@ static void launch_steps(SwtHost *host, const State *state, Steps steps, double 
 
 /* Takes the second step of a descent whose first ended at `weights` and found no gradient. Several groups
  * leave their sums in the second half of `exchange`. A lone one applies them: at this rate, nothing else is
- * left in its model. Adds the sums of the first `rows` rows, times `factor`. */
-static void add_sums(const State *state, size_t rows, double factor, const double *weights, double *gradient,
-                     SwtLogregProgress *losses)
+ * left in its model. Adds the sums of `rows` rows from `first` on, times `factor`. */
+static void add_sums(const State *state, size_t first, size_t rows, double factor, const double *weights,
+                     double *gradient, SwtLogregProgress *losses)
 {
     const double rate = 0x1p70;
     SwtHost *host = state->host;
@@ -194,7 +194,9 @@ static void add_sums(const State *state, size_t rows, double factor, const doubl
     for (size_t column = 0; column < size; column++)
         swt_real_put(reals, bytes, column, weights[column]);
     host->write(host, state->exchange, 0, half * bytes, reals);
-    launch_steps(host, state, (Steps){rows, rows, 1, .sweeping_iterations = 2, .iteration = 1, .count = 1},
+    launch_steps(host, state,
+                 (Steps){first + rows, rows, 1, .sweeping_iterations = 2, .iteration = 1, .count = 1,
+                         .first_row = first},
                  rate);
     bool is_lone = state->groups == 1;
     host->read(host, state->exchange, is_lone ? 0 : (half + columns) * bytes, (half - columns) * bytes,
@@ -209,22 +211,18 @@ static void add_sums(const State *state, size_t rows, double factor, const doubl
     }
 }
 
-/* With two classes, all rows count with the weight of the last, and the rarer class makes up the difference.
- */
 static SwtLogregProgress device_sums(void *data, const double *weights, double *gradient)
 {
     const State *state = data;
     const SwtLogregTraining *training = &state->training;
     if (training->table.classes > 2)
         return swt_logreg_softmax_sums(state->host, training, state->data, state->labels, weights, gradient);
-    size_t rows = training->rows, first = training->table.labels[training->order[0]];
-    double last_weight = training->class_weights[!first];
+    size_t rows = training->rows, split = training->is_weighted ? training->class_rows[0] : rows;
     SwtLogregProgress losses = {0};
     memset(gradient, 0, (training->table.features + 1) * sizeof *gradient);
-    add_sums(state, rows, last_weight / rows, weights, gradient, &losses);
-    if (training->is_weighted)
-        add_sums(state, training->class_rows[first], (training->class_weights[first] - last_weight) / rows,
-                 weights, gradient, &losses);
+    add_sums(state, 0, split, training->class_weights[0] / rows, weights, gradient, &losses);
+    if (split < rows)
+        add_sums(state, split, rows - split, training->class_weights[1] / rows, weights, gradient, &losses);
     return losses;
 }
 

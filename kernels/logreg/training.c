@@ -151,13 +151,12 @@ static void shuffle(SwtLogregTraining *training, GRand *random)
     }
 }
 
-static void put_rarer_class_first(SwtLogregTraining *training)
+static void group_classes(SwtLogregTraining *training)
 {
     g_autofree uint32_t *rows = g_memdup2(training->order, training->rows * sizeof *rows);
-    size_t rarer = training->class_rows[1] < training->class_rows[0],
-           places[2] = {0, training->class_rows[rarer]};
+    size_t places[2] = {0, training->class_rows[0]};
     for (size_t index = 0; index < training->rows; index++)
-        training->order[places[training->table.labels[rows[index]] != rarer]++] = rows[index];
+        training->order[places[training->table.labels[rows[index]]]++] = rows[index];
 }
 
 /* A power of two that gives an iteration 128 to 256 steps. */
@@ -228,7 +227,7 @@ void swt_logreg_training_load(SwtLogregTraining *training, SwtHost *host, const 
     fit_scales(training);
     swt_logreg_objective_load(training, host, path);
     if (training->is_weighted && training->table.classes == 2)
-        put_rarer_class_first(training);
+        group_classes(training);
     swt_logreg_scale(&training->model, &training->table);
     training->batch_rows = MIN(batch_rows ?: default_batch(training->rows), training->rows);
     training->rate = training->minimises ? 0 : isnan(rate) ? default_rate(training) : rate;

@@ -19,7 +19,7 @@ typedef struct {
     size_t class_rows[SWT_LOGREG_MAX_CLASSES];    /* in training */
     double class_weights[SWT_LOGREG_MAX_CLASSES]; /* whose mean over the training rows is 1 */
     double *penalties; /* for each feature: the loss gains half of this times its squared weight */
-    /* Where two classes have unequal weights, `order` begins with the rows of the rarer. */
+    /* Where two classes have unequal weights, `order` begins with the rows of class 0. */
     bool is_weighted, is_penalised;
 } SwtLogregTraining;
 
