@@ -24,10 +24,9 @@ static const char scan_source[] = {
 static const char intersect_source[] = {
 #include "kernels/apriori/intersect.cl.inc"
 };
-
-/* Where parents are in so few transactions that most words of their bitmaps are zero, a processor gains by
- * probing, and by tables of triples. A GPU streams the zeros sooner. */
-#define PROBES "device_is_processor and density < 0.03 and relative_support < 0.0008"
+static const char descent_source[] = {
+#include "kernels/apriori/descent.cl.inc"
+};
 
 /* Short, dense bitmaps are counted sooner than subsets are looked up. A GPU then waits for the host to write
  * the jobs, which is quickest while they are short and stay in its cache. */
@@ -37,12 +36,14 @@ static const char intersect_source[] = {
 #define SCANS "(METHOD == 'list' and SEARCH == 'scan')"
 
 static const SwtWorkloadParameter parameters[] = {
-    {"METHOD", "['bitmap', 'probe', 'list']",
-     .default_value =
-         "'list' if density < 0.0001 and not bitmaps_fit else 'probe' if " PROBES " else 'bitmap'"},
-    {"PAIRS", "['table', 'intersect']", .default_value = "'table' if pair_density < 0.002  else 'intersect'"},
-    {"TRIPLES", "['table', 'intersect']", .default_value = "'table' if " PROBES " else 'intersect'"},
-    {"PRUNE", "[0, 1]", .default_value = "0 if " IS_CHEAP " else 1"},
+    {"ORDER", "['levels', 'depth'] if device_is_processor else ['levels']",
+     .default_value = "'depth' if device_is_processor else 'levels'"},
+    {"METHOD", "['bitmap', 'list']",
+     .default_value = "'list' if density < 0.0001 and not bitmaps_fit else 'bitmap'"},
+    {"PAIRS", "['table', 'intersect', 'rows'] if device_is_processor else ['table', 'intersect']",
+     .default_value = "'intersect' if pair_density >= 0.002 else 'rows' if device_is_processor and "
+                      "pair_density * transactions < 4 else 'table'"},
+    {"PRUNE", "[0, 1]", .default_value = "0 if " IS_CHEAP " else 1", .when = "ORDER == 'levels'"},
     {"ACCESS", "['coalesced', 'blocked']", "'coalesced'", .when = "THREADS > 1"},
     {"SEARCH", "['scan', 'gallop', 'binary']", "'scan' if density >= 0.001 else 'gallop'",
      .when = "METHOD == 'list'"},
@@ -50,8 +51,7 @@ static const SwtWorkloadParameter parameters[] = {
      .default_value = "1 if device_is_processor else 32 if transactions > 16384 else 8"},
     {"GROUP_SIZE", "[size for size in [1, 8, 16, 32, 64, 128, 256, 512] if size <= device_max_group_size]",
      "16 if device_is_processor else 128", .sets_group_size = true},
-    {"EXTENSIONS", "[1, 2, 4, 8, 16, 32, 64]",
-     .default_value = "64 if " PROBES " else 4 if " WAITS_FOR_JOBS " else 8"},
+    {"EXTENSIONS", "[1, 2, 4, 8, 16, 32]", .default_value = "4 if " WAITS_FOR_JOBS " else 8"},
     {"WIDTH", "[1, 2, 4]", "4 if device_is_processor else 2", .when = "METHOD == 'bitmap'"},
     {"UNROLL", "[1, 2, 4, 8]", "8 if device_is_processor else 4", .when = "METHOD == 'bitmap' or " SCANS},
     {"WINDOW", "[4096, 8192, 16384, 32768, 65536, 131072]",
@@ -76,6 +76,7 @@ static const SwtWorkloadProgram programs[] = {
      (const char *const[]){constants, search_source, jobs_source, bitmaps_source, walk_source, scan_source,
                            intersect_source, NULL},
      .reads = "METHOD ACCESS SEARCH THREADS GROUP_SIZE EXTENSIONS WIDTH UNROLL WINDOW"},
+    {"descent", (const char *const[]){descent_source, NULL}, .when = "ORDER == 'depth'"},
     {0},
 };
 

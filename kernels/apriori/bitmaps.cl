@@ -12,7 +12,7 @@ typedef ulong4 Words;
 #define TOTAL(words) ((words).s0 + (words).s1 + (words).s2 + (words).s3)
 #endif
 
-INLINE void count(global const uint *items, uint size, uint extensions, Sets sets, uint *sums)
+INLINE void count(global const ushort *items, uint size, uint extensions, Sets sets, uint *sums)
 {
     uint stride = sets.bitmap_bytes / sizeof(Words);
     Slice slice = slice_of(stride / (THREADS * UNROLL));

@@ -8,15 +8,16 @@ typedef struct {
     uint32_t support; /* 0 where the device must count it */
 } SwtItemsetCandidate;
 
-/* A job is up to `extensions` candidates with one parent. Its words are: the position of its first count
- * among the batch's, the number of its candidates, the parent's items, and each candidate's last item. */
-enum { SWT_JOB_FIRST, SWT_JOB_COUNT, SWT_JOB_ITEMS };
+/* A job is up to `extensions` candidates with one parent. Its 16-bit words are: the position of its first
+ * count among the batch's, low half first, the number of its candidates, the parent's items, and each
+ * candidate's last item. */
+enum { SWT_JOB_FIRST, SWT_JOB_COUNT = 2, SWT_JOB_ITEMS };
 
 typedef struct {
     size_t capacity, word_capacity;
     unsigned extensions;
     SwtItemsetCandidate *candidates;
-    uint32_t *jobs;
+    uint16_t *jobs;
 
     size_t count, unknown_count, job_count, job_words;
 } SwtBatch;

@@ -1,5 +1,31 @@
 #include "kernels/apriori/itemsets.h"
 
+#include "base/array.h"
+
+#include <stdlib.h>
+#include <sys/mman.h>
+
+/* The faults of this many bytes of small pages take longer than clearing a huge one. */
+enum { HUGE_PAGE_BYTES = 2 << 20, LEAST_HUGE_BYTES = HUGE_PAGE_BYTES / 4 };
+
+void swt_itemsets_reserve(SwtItemsets *itemsets, unsigned size, size_t capacity)
+{
+    SwtItemsetLevel *level = &itemsets->levels[size];
+    size_t bytes = capacity * sizeof *level->sets,
+           whole_bytes = (bytes + HUGE_PAGE_BYTES - 1) / HUGE_PAGE_BYTES * HUGE_PAGE_BYTES;
+    if (capacity <= level->capacity)
+        return;
+    if (!level->sets && bytes >= LEAST_HUGE_BYTES &&
+        (level->sets = aligned_alloc(HUGE_PAGE_BYTES, whole_bytes))) {
+        madvise(level->sets, whole_bytes, MADV_HUGEPAGE);
+        level->capacity = whole_bytes / sizeof *level->sets;
+        return;
+    }
+    level->sets = g_realloc(level->sets, bytes);
+    level->capacity = capacity;
+    swt_advise_huge_pages(level->sets, bytes);
+}
+
 void swt_itemsets_start(SwtItemsets *itemsets, uint32_t transaction_count)
 {
     itemsets->levels[0] = (SwtItemsetLevel){g_new0(SwtItemset, 1), 1, 1};
@@ -19,12 +45,4 @@ unsigned swt_itemsets_max_size(const SwtItemsets *itemsets)
     while (size + 1 < SWT_ITEMSET_LEVELS && itemsets->levels[size + 1].count)
         size++;
     return size;
-}
-
-void swt_itemsets_items(const SwtItemsets *itemsets, unsigned size, const SwtItemset *set, uint16_t *items)
-{
-    for (; size > 0; size--) {
-        items[size - 1] = set->item;
-        set = &itemsets->levels[size - 1].sets[set->parent];
-    }
 }

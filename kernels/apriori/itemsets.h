@@ -1,8 +1,7 @@
 /* Frequent itemsets as a prefix tree, stored level by level in lexicographic order. */
 #pragma once
 
-#include "base/array.h"
-
+#include <glib.h>
 #include <stdbool.h>
 #include <stdint.h>
 
@@ -37,18 +36,25 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(SwtItemsets, swt_itemsets_clear)
 unsigned swt_itemsets_max_size(const SwtItemsets *itemsets);
 
 /* Writes the `size` items of an itemset, ascending. */
-void swt_itemsets_items(const SwtItemsets *itemsets, unsigned size, const SwtItemset *set, uint16_t *items);
+static inline void swt_itemsets_items(const SwtItemsets *itemsets, unsigned size, const SwtItemset *set,
+                                      uint16_t *items)
+{
+    for (; size > 0; size--) {
+        items[size - 1] = set->item;
+        set = &itemsets->levels[size - 1].sets[set->parent];
+    }
+}
+
+/* Makes room for `capacity` itemsets of `size` items in all. */
+void swt_itemsets_reserve(SwtItemsets *itemsets, unsigned size, size_t capacity);
 
 /* Appends an itemset of `size` items. Each level is filled in lexicographic order. */
 static inline void swt_itemsets_add(SwtItemsets *itemsets, unsigned size, uint32_t parent, uint16_t item,
                                     uint32_t support)
 {
     SwtItemsetLevel *level = &itemsets->levels[size];
-    if (level->count == level->capacity) {
-        level->capacity = 2 * MAX(level->capacity, level[-1].count) + 1024; /* early, for huge pages */
-        level->sets = g_renew(SwtItemset, level->sets, level->capacity);
-        swt_advise_huge_pages(level->sets, level->capacity * sizeof *level->sets);
-    }
+    if (level->count == level->capacity)
+        swt_itemsets_reserve(itemsets, size, 2 * MAX(level->capacity, level[-1].count) + 1024);
     SwtItemset *above = &itemsets->levels[size - 1].sets[parent];
     above->first_child = level->count - above->child_count++;
     level->sets[level->count++] = (SwtItemset){.parent = parent, .support = support, .item = item};

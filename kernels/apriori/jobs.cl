@@ -11,8 +11,8 @@
 #define LANE ((uint)get_local_id(0) % THREADS)
 
 #define JOB_FIRST 0
-#define JOB_COUNT 1
-#define JOB_ITEMS 2
+#define JOB_COUNT 2
+#define JOB_ITEMS 3
 #define MAX_SIZE 32
 
 /* The rounds or windows of a slice, or the places of a part of a list. In a round each work-item reads
@@ -45,12 +45,11 @@ uint position(Slice slice, uint round, uint unroll)
 #endif
 }
 
-/* The transactions of each item. The bitmaps start at transaction `first`. `cuts` has, for each item, the
+/* The transactions of each item. `cuts` has, for each item, the
  * places in `lists` at which its windows start, and its end. */
 typedef struct {
     global const uchar *bitmaps;
     ulong bitmap_bytes;
-    uint first;
     global const uint *lists, *list_starts, *cuts;
     uint window_count;
     local uint *marks;

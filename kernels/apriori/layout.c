@@ -3,7 +3,21 @@
 /* A band of the pair table should stay in the cache, unless that takes dozens of passes. */
 enum { GROUP_SIZE = 64, GPU_RUNS_PER_UNIT = 32, BAND_WORDS = 8 << 20 };
 
-cl_mem swt_layout_copy(SwtHost *host, const void *data, size_t bytes)
+void swt_layout_send(SwtHost *host, cl_mem buffer, const void *data, size_t bytes)
+{
+    if (!host->failed &&
+        clEnqueueWriteBuffer(host->queue, buffer, CL_FALSE, 0, bytes, data, 0, NULL, NULL) != CL_SUCCESS)
+        host->write(host, buffer, 0, bytes, data); /* which says why */
+}
+
+void swt_layout_receive(SwtHost *host, cl_mem buffer, void *data, size_t bytes)
+{
+    host->read(host, buffer, 0, bytes, data);
+    if (host->failed)
+        clFinish(host->queue);
+}
+
+static cl_mem copy(SwtHost *host, const void *data, size_t bytes)
 {
     cl_mem buffer = host->acquire(host, bytes);
     host->write(host, buffer, 0, bytes, data);
@@ -35,10 +49,8 @@ static void launch_runs(SwtHost *host, const char *name, size_t count, const Swt
 void swt_layout_upload(SwtHost *host, SwtLayout *layout, const SwtAprioriTask *task)
 {
     layout->task = task;
-    layout->starts =
-        swt_layout_copy(host, task->starts, (task->transaction_count + 1) * sizeof *task->starts);
-    layout->items =
-        swt_layout_copy(host, task->items, task->starts[task->transaction_count] * sizeof *task->items);
+    layout->starts = copy(host, task->starts, (task->transaction_count + 1) * sizeof *task->starts);
+    layout->items = copy(host, task->items, task->starts[task->transaction_count] * sizeof *task->items);
 }
 
 size_t swt_layout_scratch_bytes(const SwtHost *host, const SwtLayout *layout)
@@ -49,6 +61,7 @@ size_t swt_layout_scratch_bytes(const SwtHost *host, const SwtLayout *layout)
 void swt_layout_acquire_bitmaps(SwtHost *host, SwtLayout *layout, size_t unit_bytes)
 {
     const SwtAprioriTask *task = layout->task;
+    unit_bytes = MAX(unit_bytes, sizeof(cl_ulong4)); /* which a descent reads */
     size_t units = divide_up(task->transaction_count, 8 * unit_bytes),
            room = swt_layout_scratch_bytes(host, layout) / task->item_count / unit_bytes;
     layout->chunk_count = divide_up(units, MAX(room, 1));
@@ -68,7 +81,7 @@ void swt_layout_fill_bitmaps(SwtHost *host, SwtLayout *layout, size_t chunk)
     size_t length = 8 * layout->bitmap_bytes;
     cl_uint first = chunk * length, end = MIN(first + length, layout->task->transaction_count);
     host->fill(host, layout->bitmaps, 0, layout->bitmap_bytes * layout->task->item_count, 0);
-    launch(host, "fill_bitmaps", divide_up(end - first, 8),
+    launch(host, "fill_bitmaps", divide_up(end - first, host->integer(host, "device_is_processor") ? 8 : 1),
            SWT_ARGUMENTS(SWT_ARGUMENT(layout->starts), SWT_ARGUMENT(layout->items), SWT_ARGUMENT(first),
                          SWT_ARGUMENT(end), SWT_ARGUMENT(layout->bitmaps),
                          SWT_ARGUMENT(layout->bitmap_bytes)));
@@ -90,7 +103,7 @@ void swt_layout_make_lists(SwtHost *host, SwtLayout *layout)
     g_autofree cl_uint *starts = g_new0(cl_uint, task->item_count + 1);
     for (size_t item = 0; item < task->item_count; item++)
         starts[item + 1] = starts[item] + task->supports[item];
-    layout->list_starts = swt_layout_copy(host, starts, (task->item_count + 1) * sizeof *starts);
+    layout->list_starts = copy(host, starts, (task->item_count + 1) * sizeof *starts);
     layout->lists = host->acquire(host, divide_up(starts[task->item_count], 4) * sizeof(cl_uint4));
 
     size_t row_bytes = task->item_count * sizeof(cl_uint),
@@ -190,6 +203,37 @@ void swt_layout_count_pairs(SwtHost *host, const SwtLayout *layout, SwtItemsets 
         swt_apriori_check_limit(host, task, (double)itemsets->count, swt_itemsets_max_size(itemsets));
     }
     host->release(host, band.table);
+    host->release(host, band.pairs);
+    host->release(host, band.ranges);
+}
+
+void swt_layout_count_rows(SwtHost *host, SwtLayout *layout, SwtItemsets *itemsets)
+{
+    const SwtAprioriTask *task = layout->task;
+    swt_layout_make_lists(host, layout);
+    cl_uint items = task->item_count, vectors = divide_up(items, 8);
+    size_t half = swt_layout_scratch_bytes(host, layout) / 2, own_bytes = 3 * sizeof(cl_uint8) * vectors,
+           cores = CLAMP(half / own_bytes, 1, (size_t)host->integer(host, "device_compute_units")),
+           most_pairs = (size_t)(task->pair_visits / 2 / task->min_support),
+           room = MIN(most_pairs, MAX(half / sizeof(cl_uint2), items));
+    cl_mem counters = host->acquire(host, cores * own_bytes);
+    Band band = {.pairs = host->acquire(host, room * sizeof(cl_uint2)),
+                 .ranges = host->acquire(host, (1 + 2 * items) * sizeof(cl_uint))};
+    for (; band.first + 1 < items && !host->failed; band.first += band.rows) {
+        band.columns = items - band.first;
+        band.rows = room == most_pairs ? band.columns : MIN(room / band.columns, band.columns);
+        host->fill(host, counters, 0, cores * own_bytes, 0);
+        host->fill(host, band.ranges, 0, sizeof(cl_uint), 0);
+        launch_runs(host, "count_rows", cores,
+                    SWT_ARGUMENTS(SWT_ARGUMENT(layout->starts), SWT_ARGUMENT(layout->items),
+                                  SWT_ARGUMENT(layout->lists), SWT_ARGUMENT(layout->list_starts),
+                                  SWT_ARGUMENT(band.first), SWT_ARGUMENT(band.rows), SWT_ARGUMENT(vectors),
+                                  SWT_ARGUMENT(task->min_support), SWT_ARGUMENT(counters),
+                                  SWT_ARGUMENT(band.ranges), SWT_ARGUMENT(band.pairs)));
+        add_band(host, task, &band, itemsets);
+        swt_apriori_check_limit(host, task, (double)itemsets->count, swt_itemsets_max_size(itemsets));
+    }
+    host->release(host, counters);
     host->release(host, band.pairs);
     host->release(host, band.ranges);
 }

@@ -6,14 +6,21 @@ uint share(uint total, uint part, uint parts)
     return (ulong)total * part / parts;
 }
 
-/* A work-item owns one byte of every item's zeroed bitmap of the transactions from `first` up to `last`. */
+/* Fills the zeroed bitmaps of the transactions from `first` up to `last`. On a processor a work-item owns a byte
+ * of each. On a GPU it would wait for every byte that it reads, so there it sets one transaction's bits. */
 kernel void fill_bitmaps(global const uint *starts, global const ushort *items, uint first, uint last,
                          global uchar *bitmaps, ulong bitmap_bytes)
 {
-    uint byte = get_global_id(0);
-    for (uint bit = 0, row = first + 8 * byte; bit < 8 && row < last; bit++, row++)
+    uint own = get_global_id(0);
+#if device_is_processor
+    for (uint bit = 0, row = first + 8 * own; bit < 8 && row < last; bit++, row++)
         for (uint next = starts[row], end = starts[row + 1]; next < end; next++)
-            bitmaps[items[next] * bitmap_bytes + byte] |= 1 << bit;
+            bitmaps[items[next] * bitmap_bytes + own] |= 1 << bit;
+#else
+    if (own < last - first)
+        for (uint next = starts[first + own], end = starts[first + own + 1]; next < end; next++)
+            atomic_or((global uint *)(bitmaps + items[next] * bitmap_bytes) + own / 32, 1u << own % 32);
+#endif
 }
 
 /* Sorted lists come from a counting sort in which a work-group owns a run of transactions and a row of
@@ -121,36 +128,34 @@ kernel void gather_pairs(global uint *table, uint copies, uint first, uint rows,
             pairs[start + --count] = (uint2)(first + column, cells[column]);
 }
 
-/* The zeroed `table` has, for each item from `first` up to `end`, a triangle of the pairs of its partners. A
- * work-item takes whole items. It has two rows of `slots`: one that is zero but for its item's partners, which
- * it numbers from 1, and one for the numbers of those in a transaction. */
-kernel void count_triples(global const uint *starts, global const ushort *items, global const uint *lists,
-                          global const uint *list_starts, global const uint *partner_starts,
-                          global const ushort *partners, uint item_count, uint first, uint end,
-                          global ushort *slots, global uint *table)
+#if device_is_processor
+/* Gives what count_pairs and gather_pairs give, without a table: a work-item counts one row at a time, from
+ * the transactions in that item's list. Its zeroed counters, which are padded to whole vectors, are followed by
+ * room for the row's pairs. It takes items in ascending order, so earlier columns need no clearing. */
+kernel void count_rows(global const uint *starts, global const ushort *items, global const uint *lists,
+                       global const uint *list_starts, uint first, uint rows, uint vectors, uint min_support,
+                       global uint8 *counters, global uint *ranges, global uint2 *pairs)
 {
-    global ushort *numbers = slots + 2 * get_global_id(0) * item_count, *held = numbers + item_count;
-    for (uint item = first; item < end; item++) {
-        global const ushort *own = partners + partner_starts[item];
-        uint count = partner_starts[item + 1] - partner_starts[item];
-        if (count > 1 && item % get_global_size(0) == get_global_id(0)) {
-            for (uint index = 0; index < count; index++)
-                numbers[own[index]] = index + 1;
-            for (uint place = list_starts[item]; place < list_starts[item + 1]; place++) {
-                uint kept = 0;
-                for (uint next = starts[lists[place]], last = starts[lists[place] + 1]; next < last; next++) {
-                    ushort number = held[kept] = numbers[items[next]];
-                    kept += number != 0;
-                }
-                for (uint left = 1; left < kept; left++)
-                    for (uint right = 0; right < left; right++) {
-                        size_t low = min(held[left], held[right]), high = max(held[left], held[right]);
-                        table[(low - 1) * (2 * count - low) / 2 + high - low - 1]++;
-                    }
+    counters += 3 * vectors * get_global_id(0);
+    global uint *cells = (global uint *)counters;
+    global uint2 *kept = (global uint2 *)(counters + vectors);
+    for (uint row = get_global_id(0); row < rows; row += get_global_size(0)) {
+        uint item = first + row, count = 0;
+        for (uint place = list_starts[item], last = list_starts[item + 1]; place < last; place++)
+            for (uint next = starts[lists[place]], end = starts[lists[place] + 1]; next < end; next++)
+                cells[items[next]]++;
+        for (uint vector = item / 8; vector < vectors; counters[vector++] = 0) {
+            if (!any(counters[vector] >= min_support))
+                continue;
+            for (uint column = 8 * vector; column < 8 * vector + 8; column++) {
+                kept[count] = (uint2)(column, cells[column]);
+                count += (column > item) & (cells[column] >= min_support);
             }
-            for (uint index = 0; index < count; index++)
-                numbers[own[index]] = 0;
         }
-        table += count * (count - 1) / 2;
+        uint start = ranges[1 + 2 * row] = atomic_add(ranges, count);
+        ranges[2 + 2 * row] = count;
+        for (uint index = 0; index < count; index++)
+            pairs[start + index] = kept[index];
     }
 }
+#endif

@@ -13,8 +13,17 @@ typedef struct {
     cl_uint window_count;
 } SwtLayout;
 
-/* A new buffer on the device with these bytes. */
-cl_mem swt_layout_copy(SwtHost *host, const void *data, size_t bytes);
+typedef struct {
+    size_t count; /* of the candidates that were counted by intersection */
+    double bytes; /* of the bitmaps, or the walked or scanned lists, that the kernel read, from any level of
+                     memory */
+    double ms;    /* from each launch until its counts were back */
+} SwtIntersections;
+
+/* Small inputs take mostly the time of waiting for the device, so these two wait once: the `data` that is
+ * sent must stay until something has been received. */
+void swt_layout_send(SwtHost *host, cl_mem buffer, const void *data, size_t bytes);
+void swt_layout_receive(SwtHost *host, cl_mem buffer, void *data, size_t bytes);
 
 void swt_layout_upload(SwtHost *host, SwtLayout *layout, const SwtAprioriTask *task);
 
@@ -34,5 +43,8 @@ void swt_layout_cut_lists(SwtHost *host, SwtLayout *layout, cl_uint window);
 /* Releases the bitmaps and the lists. */
 void swt_layout_release_sets(SwtHost *host, SwtLayout *layout);
 
-/* Adds the frequent pairs, which it counts in a table, to itemsets that hold the frequent items. */
+/* These add the frequent pairs to itemsets that hold the frequent items. The first counts them in a table.
+ * The second, for processors, counts a row at a time from the lists, which is quicker where most cells stay
+ * 0. */
 void swt_layout_count_pairs(SwtHost *host, const SwtLayout *layout, SwtItemsets *itemsets);
+void swt_layout_count_rows(SwtHost *host, SwtLayout *layout, SwtItemsets *itemsets);

@@ -7,10 +7,11 @@ libengine_a_SOURCES += kernels/apriori/apriori.c kernels/apriori/apriori.h kerne
 	kernels/apriori/ranking.c kernels/apriori/ranking.h kernels/apriori/task.c kernels/apriori/task.h
 libengine_a_SOURCES += kernels/apriori/basket_check.c kernels/apriori/basket_form.c kernels/apriori/basket_form.h
 libengine_a_SOURCES += kernels/apriori/condensed.c kernels/apriori/condensed.h kernels/apriori/report.c kernels/apriori/report.h
-libengine_a_SOURCES += kernels/apriori/triples.c kernels/apriori/triples.h
+libengine_a_SOURCES += kernels/apriori/descent.c kernels/apriori/descent.h
 
 APRIORI_KERNELS = kernels/apriori/search.cl kernels/apriori/layout.cl kernels/apriori/jobs.cl \
-	kernels/apriori/bitmaps.cl kernels/apriori/walk.cl kernels/apriori/scan.cl kernels/apriori/intersect.cl
+	kernels/apriori/bitmaps.cl kernels/apriori/walk.cl kernels/apriori/scan.cl kernels/apriori/intersect.cl \
+	kernels/apriori/descent.cl
 BUILT_SOURCES += $(APRIORI_KERNELS:.cl=.cl.inc)
 EXTRA_DIST += $(APRIORI_KERNELS)
 EXTRA_DIST += bench/apriori.py

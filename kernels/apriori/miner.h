@@ -8,13 +8,6 @@
 #define SWT_APRIORI_SEARCH_RATIO 32
 
 typedef struct {
-    size_t count; /* of the candidates that were counted by intersection */
-    double bytes; /* of the bitmaps, or the walked or scanned lists, that the kernel read, from any level of
-                     memory */
-    double ms;    /* from each launch until its counts were back */
-} SwtIntersections;
-
-typedef struct {
     SwtItemsets condensed;
     SwtTally tally;
     SwtIntersections intersections;

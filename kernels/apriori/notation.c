@@ -65,24 +65,26 @@ void swt_notation_append(const SwtNotation *notation, const uint16_t *items, uns
                          uint32_t positions, GString *text)
 {
     uint16_t places[SWT_ITEMSET_LEVELS];
-    unsigned count = 0;
-    for (positions &= (UINT64_C(1) << size) - 1; positions; positions &= positions - 1) {
-        uint16_t place = notation->places[items[__builtin_ctz(positions)]];
-        unsigned slot = count++;
-        for (; slot > 0 && places[slot - 1] > place; slot--)
-            places[slot] = places[slot - 1];
-        places[slot] = place;
+    const GString *names[SWT_ITEMSET_LEVELS];
+    size_t count = 0, length = notation->is_csv ? 3 : 1;
+    for (positions &= (UINT64_C(1) << size) - 1; positions; positions &= positions - 1)
+        places[count++] = notation->places[items[__builtin_ctz(positions)]];
+    for (size_t index = 0; index < count; index++) {
+        size_t rank = 0; /* found without branches, which no processor could foresee */
+        for (size_t other = 0; other < count; other++)
+            rank += places[other] < places[index];
+        names[rank] = notation->names->pdata[places[index]];
+        length += names[rank]->len + 1;
     }
+    char *next = g_string_set_size(text, text->len + length)->str;
+    next += text->len - length;
     if (notation->is_csv)
-        g_string_append_c(text, '"');
-    for (unsigned slot = 0; slot < count; slot++) {
-        const GString *name = notation->names->pdata[places[slot]];
-        g_string_append_c(text, slot ? ',' : '{');
-        g_string_append_len(text, name->str, name->len);
+        next[0] = next[length - 1] = '"', next++;
+    for (size_t index = 0; index < count; next += names[index++]->len) {
+        *next++ = index ? ',' : '{';
+        memcpy(next, names[index]->str, names[index]->len);
     }
-    g_string_append_c(text, '}');
-    if (notation->is_csv)
-        g_string_append_c(text, '"');
+    *next = '}';
 }
 
 typedef struct {
@@ -94,14 +96,16 @@ typedef struct {
 static void format_itemsets(SwtSlice slice, GString *text, void *data)
 {
     const Level *level = data;
+    char numbers[NUMBERS_BYTES];
+    int length = 0;
     for (size_t index = slice.begin; index < slice.end; index++) {
         const SwtItemset *set = &level->itemsets->levels[level->size].sets[index];
         uint16_t items[SWT_ITEMSET_LEVELS];
         swt_itemsets_items(level->itemsets, level->size, set, items);
         swt_notation_append(level->notation, items, level->size, UINT32_MAX, text);
-        char numbers[NUMBERS_BYTES];
-        g_string_append_len(text, numbers,
-                            snprintf(numbers, sizeof numbers, ",%u,%u\n", level->size, set->support));
+        if (index == slice.begin || set->support != set[-1].support)
+            length = snprintf(numbers, sizeof numbers, ",%u,%u\n", level->size, set->support);
+        g_string_append_len(text, numbers, length);
     }
 }
 

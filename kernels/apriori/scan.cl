@@ -87,7 +87,7 @@ INLINE Slice part_of(Sets sets, uint item, uint window)
     return (Slice){cut[0], cut[1]};
 }
 
-INLINE void count(global const uint *items, uint size, uint extensions, Sets sets, uint *sums)
+INLINE void count(global const ushort *items, uint size, uint extensions, Sets sets, uint *sums)
 {
     Slice slice = slice_of(sets.window_count);
     for (uint window = slice.begin; window < slice.end; window++) {

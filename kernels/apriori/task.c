@@ -1,6 +1,5 @@
 #include "kernels/apriori/task.h"
 
-#include "base/array.h"
 #include "base/parallel.h"
 #include "kernels/apriori/baskets.h"
 #include "kernels/setting.h"
@@ -9,7 +8,7 @@
 #include <math.h>
 
 enum { DEFAULT_LIMIT = 10000000, MAX_LIMIT = 500000000, DEFAULT_MEGABYTES = 1024, DEFAULT_ITEMS = 20 };
-enum { SLICE_ITEMS = 1 << 19 };
+enum { SLICE_ITEMS = 1 << 17 };
 
 const char *const swt_apriori_settings[] = {"min-support", "max-size",   "limit",       "memory",
                                             "separator",   "skip-lines", "letter-case", "basket-column",
@@ -91,7 +90,7 @@ static GArray *frequent_items(const SwtBaskets *baskets, SwtAprioriTask *task)
 }
 
 typedef struct {
-    size_t first, kept, place; /* in the baskets' items, and in the task's */
+    size_t first, kept; /* of the baskets' items */
     double pair_visits;
 } Share;
 
@@ -99,7 +98,6 @@ typedef struct {
     SwtBaskets *baskets;
     const uint16_t *ranks; /* by item, plus 1 */
     Share *shares;
-    uint16_t *items;
 } Narrowing;
 
 /* Narrows the slice's items where they lie, and makes its baskets' ends count from its first. */
@@ -121,17 +119,7 @@ static void narrow_baskets(SwtSlice slice, void *data)
     narrowing.shares[slice.index] = share;
 }
 
-static void gather_baskets(SwtSlice slice, void *data)
-{
-    const Narrowing *narrowing = data;
-    Share share = narrowing->shares[slice.index];
-    memcpy(narrowing->items + share.place, narrowing->baskets->items + share.first,
-           share.kept * sizeof *narrowing->items);
-    for (size_t basket = slice.begin; basket < slice.end; basket++)
-        narrowing->baskets->starts[basket + 1] += share.place;
-}
-
-/* Takes over the baskets' starts, and spoils their items. */
+/* Takes over the baskets' starts and items. New memory would cost more in page faults than all this. */
 static void narrow_items(SwtBaskets *baskets, const uint16_t *ranks, SwtAprioriTask *task)
 {
     size_t grain = 1 + SLICE_ITEMS * baskets->count / baskets->starts[baskets->count],
@@ -139,15 +127,17 @@ static void narrow_items(SwtBaskets *baskets, const uint16_t *ranks, SwtAprioriT
     g_autofree Share *shares = g_new0(Share, count);
     for (size_t index = 0; index < count; index++)
         shares[index].first = baskets->starts[index * grain];
-    Narrowing narrowing = {baskets, ranks, .shares = shares};
+    Narrowing narrowing = {baskets, ranks, shares};
     swt_parallel(baskets->count, grain, narrow_baskets, &narrowing);
-    for (Share *share = shares; share < shares + count; kept += share++->kept) {
-        share->place = kept;
-        task->pair_visits += share->pair_visits;
+    uint32_t *items = g_steal_pointer(&baskets->items);
+    task->items = (uint16_t *)items;
+    for (size_t index = 0; index < count; kept += shares[index++].kept) {
+        memmove(task->items + kept, items + shares[index].first, shares[index].kept * sizeof *task->items);
+        for (size_t basket = index * grain; kept && basket < MIN((index + 1) * grain, baskets->count);
+             basket++)
+            baskets->starts[basket + 1] += kept;
+        task->pair_visits += shares[index].pair_visits;
     }
-    task->items = narrowing.items = g_new(uint16_t, kept + 1);
-    swt_advise_huge_pages(task->items, kept * sizeof *task->items);
-    swt_parallel(baskets->count, grain, gather_baskets, &narrowing);
     task->starts = g_steal_pointer(&baskets->starts);
 }
 
@@ -216,6 +206,7 @@ void swt_apriori_task_load(SwtHost *host, const char *path, SwtAprioriTask *task
                    format.basket_column ?: "", format.item_column ?: "");
     keep_items(&baskets, frequent, task);
     task->prepare_ms = (double)(g_get_monotonic_time() - start) / 1000;
+    task->items = g_renew(uint16_t, task->items, task->starts[task->transaction_count] + 1);
     declare_features(host, task);
 }
 

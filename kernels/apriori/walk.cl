@@ -1,5 +1,5 @@
-/* Walks the rarest item's list, and looks each id up in the other items' lists or bitmaps. */
-#if !METHOD_bitmap && !SCANS
+/* Walks the rarest item's list, and looks each id up in the other items' lists. */
+#if METHOD_list && !SCANS
 
 /* Whether a sorted list, which is searched from `*begin` up to `end`, holds the transaction. Later searches
  * are for later transactions, so `*begin` moves up. */
@@ -16,31 +16,15 @@ bool search(global const uint *lists, uint *begin, uint end, uint transaction)
     return low < end && lists[low] == transaction;
 }
 
-#if METHOD_list
 #define HOLDS(index) search(sets.lists, &begins[index], sets.list_starts[items[index] + 1], transaction)
-#else
-/* Bitmaps are filled by bytes, but read by words, which a processor can gather. */
-#define WORDS(index) ((global const uint *)(sets.bitmaps + items[index] * sets.bitmap_bytes))
-#define BYTE_ORDER (as_uint((uchar4)(1, 0, 0, 0)) == 1 ? 0 : 24)
-#define HOLDS(index) (WORDS(index)[(transaction - sets.first) / 32] >> (transaction ^ BYTE_ORDER) % 32 & 1)
-#endif
 
 /* The first item is the rarest, so its list is the one that is walked. */
-INLINE void count(global const uint *items, uint size, uint extensions, Sets sets, uint *sums)
+INLINE void count(global const ushort *items, uint size, uint extensions, Sets sets, uint *sums)
 {
     uint begin = sets.list_starts[items[0]], end = sets.list_starts[items[0] + 1];
-#if METHOD_list
     uint begins[MAX_SIZE + EXTENSIONS];
     for (uint item = 1; item < size + extensions; item++)
         begins[item] = sets.list_starts[items[item]];
-#else
-    search(sets.lists, &begin, end, sets.first);
-    uint beyond = begin, last = sets.first + 8 * sets.bitmap_bytes;
-    if (sets.lists[end - 1] >= last) {
-        search(sets.lists, &beyond, end, last);
-        end = beyond;
-    }
-#endif
     global const uint *target = sets.lists + begin;
     uint length = end - begin;
     Slice slice = slice_of((length + THREADS - 1) / THREADS);

@@ -76,8 +76,12 @@ static void assert_supports(const SwtApriori *apriori, const uint32_t supports[1
             uint16_t items[SWT_ITEMSET_LEVELS];
             swt_itemsets_items(&listed, size, &level->sets[index], items);
             unsigned set = 0;
-            for (unsigned position = 0; position < size; position++)
+            const SwtItemset *found = listed.levels[0].sets;
+            for (unsigned position = 0; position < size; position++) {
                 set |= 1U << strtoul(apriori->task.names->pdata[items[position]], NULL, 10);
+                found = swt_itemsets_child(&listed, position, found, items[position]);
+            }
+            g_assert_true(found == &level->sets[index]);
             g_assert_cmpuint(level->sets[index].support, ==, supports[set]);
         }
     }
@@ -86,8 +90,14 @@ static void assert_supports(const SwtApriori *apriori, const uint32_t supports[1
 static void test_brute_force(void)
 {
     static const char *const configs[] = {
-        "PRUNE=0,PAIRS=table",    "PRUNE=1,PAIRS=intersect,BATCH=256",   "METHOD=list,SEARCH=gallop,PRUNE=1",
-        "METHOD=probe,BATCH=256", "METHOD=list,SEARCH=scan,WINDOW=4096", "TRIPLES=table,PRUNE=1"};
+        "ORDER=levels,PRUNE=0,PAIRS=table",
+        "ORDER=levels,PRUNE=1,PAIRS=intersect,BATCH=256",
+        "ORDER=levels,METHOD=list,SEARCH=gallop,PRUNE=1",
+        "ORDER=levels,METHOD=list,SEARCH=scan,WINDOW=4096",
+        "ORDER=depth,PAIRS=intersect", /* these are for processors */
+        "ORDER=depth,PAIRS=table",
+        "ORDER=depth,PAIRS=rows",
+    };
     g_autoptr(GRand) random = g_rand_new_with_seed(1);
     for (unsigned round = 0; round < 40; round++) {
         uint32_t supports[1 << SMALL_ITEMS] = {0};
@@ -96,7 +106,7 @@ static void test_brute_force(void)
             g_strdup_printf("min-support=%d max-size=%d", g_rand_int_range(random, 1, transactions / 2 + 3),
                             g_rand_int_range(random, 1, 2 * SMALL_ITEMS));
         g_auto(TestJob) job = load(settings, round % 2);
-        for (size_t index = 0; index < G_N_ELEMENTS(configs); index++) {
+        for (size_t index = 0; index < G_N_ELEMENTS(configs) - (round % 2 ? 3 : 0); index++) {
             test_job_run(&job, configs[index]);
             assert_supports(state_of(&job), supports);
         }
@@ -110,7 +120,7 @@ static void test_launch_shapes(void)
         "THREADS=4,GROUP_SIZE=8,ACCESS=blocked,WIDTH=1,UNROLL=2,ROUNDS=4,EXTENSIONS=16",
         "METHOD=list,SEARCH=gallop,THREADS=8,GROUP_SIZE=32,ROUNDS=1,EXTENSIONS=2",
         "METHOD=list,SEARCH=binary,THREADS=4,GROUP_SIZE=8,ACCESS=blocked,ROUNDS=4,EXTENSIONS=1",
-        "METHOD=probe,THREADS=16,GROUP_SIZE=16,ACCESS=blocked,ROUNDS=1",
+        "METHOD=list,SEARCH=gallop,THREADS=16,GROUP_SIZE=16,ACCESS=blocked,ROUNDS=1",
         "METHOD=list,SEARCH=scan,THREADS=32,GROUP_SIZE=32,WINDOW=4096,UNROLL=2",
         "METHOD=list,SEARCH=scan,THREADS=4,GROUP_SIZE=8,ACCESS=blocked,WINDOW=4096,UNROLL=1,EXTENSIONS=2",
     };
@@ -149,11 +159,11 @@ static void test_memory_bound(void)
     const SwtAprioriTask *task = &state_of(&job)->task;
     size_t occurrences = task->starts[task->transaction_count],
            bound = (2 << 20) + 2 * occurrences + 4 * 40004;
-    test_job_run(&job, "METHOD=bitmap,PAIRS=table");
+    test_job_run(&job, "ORDER=levels,METHOD=bitmap,PAIRS=table");
     g_assert_cmpuint(swt_runner_peak_bytes(job.runner), <=, bound);
-    test_job_run(&job, "METHOD=list,PAIRS=table,TRIPLES=table");
+    test_job_run(&job, "ORDER=levels,METHOD=list,PAIRS=table");
     g_assert_cmpuint(swt_runner_peak_bytes(job.runner), <=, bound + 4 * occurrences);
-    test_job_run(&job, "METHOD=probe,PAIRS=table,ROUNDS=1");
+    test_job_run(&job, "ORDER=depth,PAIRS=rows");
     g_assert_cmpuint(swt_runner_peak_bytes(job.runner), <=, bound + 4 * occurrences);
     g_assert_cmpfloat(state_of(&job)->mined.tally.counts[3], ==, 300 * 10);
 }
@@ -163,15 +173,15 @@ static void test_pruning(void)
 {
     test_write("data", "B E\nA B C\nA B D\nB C D\nB C D E\nA B C D E\n");
     g_auto(TestJob) job = load("min-support=3", false);
-    test_job_run(&job, "PRUNE=1,PAIRS=table");
+    test_job_run(&job, "ORDER=levels,PRUNE=1,PAIRS=table");
     g_assert_cmpfloat(state_of(&job)->mined.tally.counts[3], ==, 1);
     g_assert_cmpuint(state_of(&job)->mined.intersections.count, ==, 0); /* B is in every transaction */
 
     test_write("data", "A B\nA B\nA C\nA C\nB\nB\nB\nC\nC\nC\n");
     g_auto(TestJob) other = load("min-support=2", false);
-    test_job_run(&other, "PRUNE=0,PAIRS=table");
+    test_job_run(&other, "ORDER=levels,PRUNE=0,PAIRS=table");
     g_assert_cmpuint(state_of(&other)->mined.intersections.count, ==, 1);
-    test_job_run(&other, "PRUNE=1,PAIRS=table");
+    test_job_run(&other, "ORDER=levels,PRUNE=1,PAIRS=table");
     g_assert_cmpuint(state_of(&other)->mined.intersections.count, ==, 0);
 }
 
@@ -180,36 +190,46 @@ static void test_parts(void)
 {
     write_patterns(3000, 400, 8);
     g_auto(TestJob) job = load("min-support=3 max-size=4", false);
-    test_job_run(&job, "PAIRS=intersect,PRUNE=1");
-    test_job_run(&job, "PAIRS=table,PRUNE=1,BATCH=16384");
+    test_job_run(&job, "ORDER=levels,PAIRS=intersect,PRUNE=1");
+    test_job_run(&job, "ORDER=levels,PAIRS=table,PRUNE=1,BATCH=16384");
     g_assert_cmpuint(state_of(&job)->mined.intersections.count, >, 4 * 16384);
 }
 
-/* Two MiB hold the tables of only some items at once, and then not even that of one. */
-static void test_triples(void)
+/* A descent counts every candidate, so it shows in their number. */
+static bool descends(const char *settings, const char *config)
+{
+    g_auto(TestJob) job = load(settings, false);
+    g_autofree char *depth = g_strconcat("ORDER=depth,", config, NULL),
+                    *levels = g_strconcat("ORDER=levels,PRUNE=1,", config, NULL);
+    test_job_run(&job, depth);
+    size_t count = state_of(&job)->mined.intersections.count;
+    test_job_run(&job, levels);
+    return count > state_of(&job)->mined.intersections.count;
+}
+
+/* Each item's findings fill many blocks, and threads share their tally and their listing. In two MiB the
+ * pairs take several bands, and the findings do not fit. */
+static void test_descent(void)
 {
     write_patterns(3000, 400, 8);
-    g_auto(TestJob) job = load("min-support=2 max-size=3 memory=2", false);
-    test_job_run(&job, "PAIRS=table,TRIPLES=table");
-    g_assert_cmpuint(state_of(&job)->mined.intersections.count, ==, 0);
-    g_assert_cmpfloat(state_of(&job)->mined.tally.counts[3], >, 0);
+    g_assert_true(descends("min-support=2 max-size=4", "PAIRS=rows"));
+    g_assert_true(descends("min-support=2 max-size=4", "PAIRS=intersect"));
+    g_assert_false(descends("min-support=1 max-size=3 memory=2", "PAIRS=rows"));
+}
 
-    g_autoptr(GString) text = g_string_new(NULL);
-    for (unsigned item = 0; item < 600; item++)
-        g_string_append_printf(text, "rare %u\n", item);
-    for (unsigned row = 0; row < 601 * 600; row++)
-        g_string_append_printf(text, "%u\n", row % 600);
-    test_write("data", "%s", text->str);
-    g_auto(TestJob) wide = load("min-support=1 memory=2", false);
-    test_job_run(&wide, "PAIRS=table,TRIPLES=table,PRUNE=0,METHOD=probe");
-    g_assert_cmpuint(state_of(&wide)->mined.intersections.count, ==, 600 * 599 / 2);
+/* The bitmaps of all transactions fit two MiB, and a path of them does not. */
+static void test_long_paths(void)
+{
+    write_patterns(300000, 16, 8);
+    g_assert_true(descends("min-support=30% max-size=4", "PAIRS=intersect"));
+    g_assert_false(descends("min-support=30% max-size=4 memory=2", "PAIRS=intersect"));
 }
 
 static void test_wrong_result(void)
 {
     write_patterns(500, 20, 4);
     g_auto(TestJob) job = load("min-support=30 max-size=3", false);
-    test_job_run(&job, "PRUNE=1");
+    test_job_run(&job, "ORDER=depth");
     g_assert_cmpuint(swt_itemsets_max_size(&state_of(&job)->mined.condensed), ==, 3);
     state_of(&job)->mined.condensed.levels[3].sets[5].support++;
     g_autoptr(GError) error = NULL;
@@ -227,7 +247,8 @@ int main(int count, char **words)
     test_add("/apriori/memory-bound", test_memory_bound);
     test_add("/apriori/pruning", test_pruning);
     test_add("/apriori/parts", test_parts);
-    test_add("/apriori/triples", test_triples);
+    test_add("/apriori/descent", test_descent);
+    test_add("/apriori/long-paths", test_long_paths);
     test_add("/apriori/wrong-result", test_wrong_result);
     return g_test_run();
 }
