@@ -11,6 +11,7 @@
 
 enum {
     MOST_LEADERS = 8,
+    SERIES_LEADERS = 4, /* whoever tunes several sizes wants predictions, and later ones reuse these checks */
     LEAST_TILE = 8,
     USUAL_TILE = 32,     /* for those that are written in the source */
     LARGER_LAUNCHES = 32 /* of the tuned size: about what a trial at twice an extent costs */
@@ -162,28 +163,45 @@ static bool has_time(const Check *check)
     return session->measured > 0 && spent_s + next_s <= MIN(room_s, end_s - check->start_s);
 }
 
-/* The fastest often all have large tiles. Unless something covers odd multiples of `step` already, this gives
- * the fastest that the conditions allow there. */
-static SwtEntry *leader_for_step(const Check *check, const GPtrArray *leaders, uint64_t step)
+/* The fastest often all have large tiles. This gives the fastest that the conditions allow where the first
+ * extent is an odd multiple of one step and the others are of another, unless the winner covers that. */
+static SwtEntry *leader_for_steps(const Check *check, const GPtrArray *leaders, uint64_t first,
+                                  uint64_t other)
 {
+    const SwtSession *session = check->trials.session;
     uint64_t extents[SWT_MOST_AXES] = {0};
     double size[SWT_MOST_AXES] = {0};
     for (size_t axis = 0; axis < check->axes; axis++) {
+        uint64_t step = axis ? other : first;
         extents[axis] = ((uint64_t)check->size[axis] / step | 1) * step;
         size[axis] = (double)extents[axis];
     }
-    GHashTableIter known;
-    g_hash_table_iter_init(&known, check->known);
-    for (gpointer text = NULL; g_hash_table_iter_next(&known, NULL, &text);)
-        if (covers(check, text, size))
-            return NULL;
+    g_autofree char *winner = swt_config_key(session->problem->space, session->best->config);
     g_autofree char *text = size_text(extents, check->axes);
-    return swt_size_first_allowed(check->trials.session, leaders, text);
+    return covers(check, g_hash_table_lookup(check->known, winner), size)
+               ? NULL
+               : swt_size_first_allowed(session, leaders, text);
+}
+
+/* Equal steps go first. `granted` leaders are checked even if that takes more than the usual share of time.
+ */
+static void check_small_tiles(Check *check, const GPtrArray *leaders, int granted)
+{
+    static const uint64_t steps[] = {16, 1, 64, 32, 4};
+    size_t count = G_N_ELEMENTS(steps);
+    granted += cJSON_GetArraySize(check->found);
+    for (size_t pair = 0; pair < (check->axes > 1 ? count * count : count) && !check->trials.is_late &&
+                          (cJSON_GetArraySize(check->found) < granted || has_time(check));
+         pair++) {
+        const SwtEntry *leader =
+            leader_for_steps(check, leaders, steps[pair % count], steps[(pair + pair / count) % count]);
+        if (leader)
+            check_leader(check, leader);
+    }
 }
 
 static void check_leaders(Check *check)
 {
-    static const uint64_t steps[] = {16, 1, 64, 4};
     g_autoptr(GPtrArray) leaders = choose_leaders(check->trials.session);
     bool is_series = g_hash_table_size(check->known) > 0 && check->trials.session->measured > 0;
     check_leader(check, leaders->pdata[0]);
@@ -192,14 +210,7 @@ static void check_leaders(Check *check)
             check->trials.session->warnings,
             g_strdup("the time ran out before the winner was checked on other sizes, so it is not "
                      "predicted for those"));
-    int granted = cJSON_GetArraySize(check->found) + is_series; /* later sizes reuse what this one finds */
-    for (size_t index = 0;
-         index < G_N_ELEMENTS(steps) && (cJSON_GetArraySize(check->found) < granted || has_time(check));
-         index++) {
-        const SwtEntry *leader = leader_for_step(check, leaders, steps[index]);
-        if (leader)
-            check_leader(check, leader);
-    }
+    check_small_tiles(check, leaders, is_series ? SERIES_LEADERS : 0);
     for (guint place = 1; place < MIN(leaders->len, MOST_LEADERS) && has_time(check); place++)
         check_leader(check, leaders->pdata[place]);
 }

@@ -191,17 +191,17 @@ static void test_default_ruled_out(void)
     assert_answers("1001 1000", "0 8");
 }
 
-/* The winner is ruled out at odd multiples of 16, so the next best is verified for them. */
-static void test_runner_up(void)
+/* The winner is ruled out at odd multiples of 16 and of 32, so the fastest that each allows is verified. */
+static void test_runners_up(void)
 {
     sample_write((Sample){.body =
                               "float y = x; for (int j = 0; j < (V == 64 ? 0 : 1200 / V); j++) y = sin(y);"
                               "out[i] = y > 1e9f ? y : x;",
-                          .values = "[1, 8, 64]",
+                          .values = "[1, 8, 32, 64]",
                           .group = "1",
                           .condition = "ProblemSize[0] % V == 0"});
     sample_tune("--flags none --size 256 --size 512");
-    assert_answers("1008 1088", "8 64");
+    assert_answers("1008 1056 1088", "8 32 64");
 }
 
 static void test_several_devices(void)
@@ -222,7 +222,7 @@ int main(int count, char **words)
     test_add("/sizes/wrong-default", test_wrong_default);
     test_add("/sizes/failing-default", test_failing_default);
     test_add("/sizes/default-ruled-out", test_default_ruled_out);
-    test_add("/sizes/runner-up", test_runner_up);
+    test_add("/sizes/runners-up", test_runners_up);
     test_add("/sizes/several-devices", test_several_devices);
     return g_test_run();
 }
