@@ -35,6 +35,7 @@ from numpy.typing import NDArray
 
 DROPPED = 0.05  # of a drawn transaction's items
 ADDED = 2.0  # items in a drawn transaction, on average
+LEAST_PEER_CALLS, ENOUGH_PEER_MS = 3, 150  # a short call is lost in the noise of the conversion
 PIECE = 10_000  # transactions that are drawn at once
 # For each method: transactions, triples, triples in a transaction, and the support. Bitmaps then take 1.5 GB,
 # and lists 0.36 GB.
@@ -102,6 +103,12 @@ def run_ours(program: str, case: Case, *options: str) -> dict[str, Any]:
     return result
 
 
+def median_run(case: Case, options: argparse.Namespace, *words: str) -> dict[str, Any]:
+    """A process prepares only once, so several are timed."""
+    runs = [run_ours(options.swarmtune, case, "--repeat", "5", *words) for _ in range(options.processes)]
+    return sorted(runs, key=lambda run: run["prepare_ms"] + run["time_ms"])[len(runs) // 2]
+
+
 def call_peer(miner: str, rows: list[list[int]], support: int) -> tuple[float, dict[tuple[int, int], float]]:
     start = time.perf_counter()
     spectrum = getattr(fim, miner)(rows, supp=-support, report="#")
@@ -110,18 +117,21 @@ def call_peer(miner: str, rows: list[list[int]], support: int) -> tuple[float, d
 
 def serve_peer(miner: str, case: Case, repeats: int, timeout: float, pipe: Connection) -> None:
     rows = read_rows(case.path)
-    idle_ms = statistics.median(call_peer(miner, rows, len(rows) + 1)[0] for _ in range(repeats))
     times = []
     for _ in range(repeats):
+        signal.setitimer(signal.ITIMER_REAL, 0)
+        idle_ms = call_peer(miner, rows, len(rows) + 1)[0]
         signal.setitimer(signal.ITIMER_REAL, timeout + idle_ms / 1e3)
         call_ms, spectrum = call_peer(miner, rows, case.ours["min_support"])
-        times.append(call_ms)
+        times.append(call_ms - idle_ms)
+        if len(times) >= LEAST_PEER_CALLS and sum(times) > ENOUGH_PEER_MS:
+            break
     signal.setitimer(signal.ITIMER_REAL, 0)
     # pyfim leaves out the itemsets that are in every transaction.
     universal = len(set(rows[0]).intersection(*rows))
     spectrum |= {(size, len(rows)): math.comb(universal, size) for size in range(1, universal + 1)}
     largest = max((size for size, _ in spectrum), default=0)
-    peer = Peer(statistics.median(times) - idle_ms, [0] * largest, [0] * largest)
+    peer = Peer(statistics.median(times), [0] * largest, [0] * largest)
     for (size, support), count in spectrum.items():
         peer.by_size[size - 1] += int(count)
         peer.support_sums[size - 1] += int(count) * support
@@ -188,10 +198,10 @@ def measure_ours(cases: list[Case], disjoint: dict[str, Case], options: argparse
         "data", "config", "itemsets", "intersections", "prepare ms", "run ms", "intersect ms", "GB/s"
     )
     for case in cases:
-        case.ours = run_ours(options.swarmtune, case, "--repeat", "5")
+        case.ours = median_run(case, options)
         print_run(case, case.ours["source"], case.ours, bandwidth)
         if options.listed:
-            listed = run_ours(options.swarmtune, case, "--repeat", "5", "--output", "/dev/null")
+            listed = median_run(case, options, "--output", "/dev/null")
             print_run(case, "listed", listed, bandwidth)
         for config in options.config:
             other = run_ours(options.swarmtune, case, "--repeat", "1", "--config", config)
@@ -219,12 +229,12 @@ def compare(cases: list[Case], options: argparse.Namespace) -> None:
         for case, row in zip(cases, futures):
             ms = case.ours["prepare_ms"] + case.ours["time_ms"]
             cells = [
-                f"{peer.mining_ms:.1f} ({peer.mining_ms / ms:.1f}x)"
+                f"{peer.mining_ms:.2f} ({peer.mining_ms / ms:.1f}x)"
                 if (peer := future.result())
                 else f"over {1e3 * options.timeout:.0f} ({1e3 * options.timeout / ms:.0f}x)"
                 for future in row
             ]
-            print_row(case.name, f"{ms:.1f}", *cells)
+            print_row(case.name, f"{ms:.2f}", *cells)
 
 
 def main() -> None:
@@ -237,9 +247,10 @@ def main() -> None:
         "--bandwidth", action="store_true", help="compare with an NVIDIA GPU's copy bandwidth"
     )
     parser.add_argument("--listed", action="store_true", help="time the mining for a file of itemsets too")
-    parser.add_argument("--miners", default="apriori,eclat,fpgrowth,relim,sam")
+    parser.add_argument("--processes", type=int, default=3, help="of swarmtune, whose median is taken")
+    parser.add_argument("--miners", default="apriori,eclat,fpgrowth,relim,sam", help="or none, with ''")
     parser.add_argument("--timeout", type=float, default=120, help="seconds for a peer's mining")
-    parser.add_argument("--peer-repeats", type=int, default=5, help="calls whose median is taken")
+    parser.add_argument("--peer-repeats", type=int, default=31, help="the most calls whose median is taken")
     parser.add_argument("--jobs", type=int, default=1, help="peers that run at once")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
@@ -258,7 +269,8 @@ def main() -> None:
             for drawing in drawings:
                 drawing.result()
         measure_ours(cases, disjoint, options)
-        compare(cases, options)
+        if options.miners:
+            compare(cases, options)
 
 
 if __name__ == "__main__":

@@ -149,6 +149,7 @@ def tune(request: dict[str, Any]) -> dict[str, Any]:
         *job, values, restrictions=conditions, strategy=search, **options
     )
     return {
+        "device": environment["device_name"],
         "seconds": search.seconds,
         "tried": len({tuple(result[name] for name in values) for result in results}),
         "refused": sum(isinstance(result.get("__error__"), util.RuntimeFailedConfig) for result in results),

@@ -80,6 +80,12 @@ def print_row(*cells: object) -> None:
     )
 
 
+def check_devices(ours: Any, theirs: Any) -> None:
+    """pyopencl may bring a loader of its own, which finds other platforms."""
+    if ours["device"].strip() != theirs["device"].strip():
+        raise SystemExit(f"swarmtune ran on {ours['device']}, and Kernel Tuner on {theirs['device']}")
+
+
 def pace(examples: list[Example], options: argparse.Namespace) -> None:
     print_row("Problem", "Size", "Tried", "Passed", "Kernel Tuner, s", "swarmtune, s", "Ratio")
     ratios = []
@@ -90,6 +96,7 @@ def pace(examples: list[Example], options: argparse.Namespace) -> None:
         theirs = example.kernel_tuner(
             configs=[trial["config"] for trial in ours["trials"]], verify=options.verify
         )
+        check_devices(ours, theirs)
         assert theirs["tried"] == len(ours["trials"]) and not ours["reused"]
         passed = sum(trial["status"] == "ok" for trial in ours["trials"])
         ratios.append(theirs["seconds"] / seconds)
@@ -108,6 +115,7 @@ def race(examples: list[Example], options: argparse.Namespace) -> None:
             theirs = example.kernel_tuner(strategy=options.strategy, budget=options.budget, seed=seed)
             limit = options.share * theirs["seconds"]
             ours, seconds = example.swarmtune("tune", "--strategy=swarm", "--seed", seed, "--time", limit)
+            check_devices(ours, theirs)
             their_ms, our_ms = example.measure([theirs["best"], ours["best"]["config"]], options.rounds)
             their_cells = (theirs["seconds"], theirs["tried"], their_ms)
             print_row(example.name, seed, *their_cells, seconds, ours["measured"], our_ms, our_ms / their_ms)
