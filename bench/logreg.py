@@ -188,6 +188,7 @@ def compare_least_loss(options: argparse.Namespace, path: Path, x: Floats, y: Fl
     from sklearn.utils.class_weight import compute_sample_weight
 
     warnings.simplefilter("ignore", ConvergenceWarning)
+    warnings.simplefilter("ignore", FutureWarning)
     extra = ["--l2", str(options.l2), *(["--config", options.config] if options.config else [])]
     extra += ["--class-weights", "balanced"] if options.balanced else []
     ours = run_ours(options.program, path, "--repeat", str(options.repeats), *extra)
