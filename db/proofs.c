@@ -25,11 +25,11 @@ bool swt_database_put_proof(SwtDatabase *database, const SwtSubject *subject, co
                 "INSERT OR REPLACE INTO features (" KEY_COLUMNS ", problem, input, features, extracted_at)"
                 " VALUES (" KEY_PLACES
                 ", ?, ?, json_object('premises', ?, 'environment', ?, 'rounds_freely', ?,"
-                " 'reads_group', ?, 'trims', ?),"
+                " 'reads_group', ?, 'trims', ?, 'is_settled', ?),"
                 " strftime('%Y-%m-%dT%H:%M:%fZ'))",
-                "ttttttttiii", KEY_VALUES(subject), subject->problem_name, subject->input_label,
+                "ttttttttiiii", KEY_VALUES(subject), subject->problem_name, subject->input_label,
                 proof->premises ?: "", proof->environment ?: "", (gint64)proof->rounds_freely,
-                (gint64)proof->reads_group, proof->trims);
+                (gint64)proof->reads_group, proof->trims, (gint64)proof->is_settled);
     return swt_sql_finish(database, error);
 }
 
@@ -40,7 +40,8 @@ bool swt_database_get_proof(SwtDatabase *database, const SwtSubject *subject, Sw
         database,
         "SELECT json_extract(features, '$.premises'), json_extract(features, '$.environment'),"
         " json_extract(features, '$.rounds_freely') IS NOT 0, json_extract(features, '$.reads_group'),"
-        " json_extract(features, '$.trims') FROM features WHERE (" KEY_COLUMNS ") = (" KEY_PLACES ")",
+        " json_extract(features, '$.trims'), json_extract(features, '$.is_settled')"
+        " FROM features WHERE (" KEY_COLUMNS ") = (" KEY_PLACES ")",
         "tttt", KEY_VALUES(subject));
     *proof = (SwtProof){0};
     if (swt_sql_next(database, row)) {
@@ -50,7 +51,8 @@ bool swt_database_get_proof(SwtDatabase *database, const SwtSubject *subject, Sw
                             sqlite3_column_int(row, 2),
                             sqlite3_column_int(row, 3),
                             true,
-                            sqlite3_column_int64(row, 4)};
+                            sqlite3_column_int64(row, 4),
+                            sqlite3_column_int(row, 5)};
     }
     return swt_sql_finish(database, error);
 }

@@ -10,6 +10,7 @@ typedef struct {
     bool reads_group;   /* the kernel must see the ids and sizes of the application's work-group */
     bool is_stored;     /* the launch has been judged */
     gint64 trims;       /* those of base/premises.h that change nothing */
+    bool is_settled;    /* `restrict` and unrolling leave its results as they are */
 } SwtProof;
 
 void swt_proof_clear(SwtProof *proof);

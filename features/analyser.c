@@ -30,6 +30,7 @@ static char *make_request(const SwtAnalysis *analysis)
     swt_json_add_number(request, "size", (double)(analysis->size ?: USUAL_SIZE));
     cJSON_AddBoolToObject(request, "signature", analysis->wants_signature);
     cJSON_AddBoolToObject(request, "premises", analysis->wants_premises);
+    cJSON_AddBoolToObject(request, "processor", analysis->is_for_processor);
     cJSON_AddBoolToObject(request, "unrolls", analysis->unrolls);
     cJSON_AddBoolToObject(request, "relaxed", swt_source_relaxes_reals(analysis->source, analysis->options));
     const SwtLaunch *launch = analysis->launch;

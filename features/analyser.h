@@ -28,7 +28,7 @@ typedef struct {
     gint64 size;             /* for every other integer argument, and each axis; 0 stands for 1024 */
     bool wants_signature;    /* in place of `may_race`, whose proof can take long */
     bool fits_grid; /* without a launch: guesses one, and adds the `axes` and `misfits` of ir/study.h */
-    bool wants_premises;
+    bool wants_premises, is_for_processor;
     bool unrolls; /* first, so that private arrays of indexes become numbers; not with an `analyser` */
 } SwtAnalysis;
 
@@ -39,10 +39,10 @@ typedef struct {
  * `member_type`, a pointer to void or to bytes that it reads as something wider the `accessed_type` of all
  * its accesses, a buffer `is_scattered` if data choose where it is written, and a number may have
  * `indexes_private_array`. With `wants_premises`, a kernel that cannot race has the `premises` of that proof
- * as text (base/premises.h), its `trims`, and `rounds_freely`: whether vector and scalar code may round its
- * reals differently. Every kernel then has the `places` of ir/shape.h and the `folds_reals` of ir/rounding.h.
- * Fails with SWT_ERROR_INPUT, and the compiler's messages, for a source that does not compile or lacks the
- * kernel.
+ * as text (base/premises.h), its `trims`, `is_settled` as ir/arithmetic.h has it, and `rounds_freely`:
+ * whether vector and scalar code may round its reals differently. Every kernel then has the `places` of
+ * ir/shape.h and the `folds_reals` of ir/rounding.h. Fails with SWT_ERROR_INPUT, and the compiler's messages,
+ * for a source that does not compile or lacks the kernel.
  */
 cJSON *swt_analyse(const SwtAnalysis *analysis, GError **error);
 

@@ -27,6 +27,7 @@ swarmtune_analyse_SOURCES += features/ir/domains.c features/ir/formulas.c featur
 	features/ir/roots.c features/ir/roots.h features/ir/symbols.c features/ir/updates.c features/ir/barriers.c
 swarmtune_analyse_SOURCES += features/ir/products.c features/ir/rounding.c features/ir/rounding.h \
 	features/ir/scope.c features/ir/scope.h features/ir/grid.c
+swarmtune_analyse_SOURCES += features/ir/arithmetic.c features/ir/arithmetic.h
 swarmtune_analyse_CPPFLAGS = $(AM_CPPFLAGS) $(LLVM_CPPFLAGS)
 swarmtune_analyse_LDADD = libengine.a $(LLVM_LIBS)
 EXTRA_DIST += bench/features.py

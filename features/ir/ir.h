@@ -32,6 +32,15 @@ static inline LLVMTypeKind swt_ir_kind(LLVMValueRef value)
     return LLVMGetTypeKind(LLVMTypeOf(value));
 }
 
+/* Also a vector of them. */
+static inline bool swt_ir_is_real(LLVMValueRef value)
+{
+    LLVMTypeRef type = LLVMTypeOf(value);
+    LLVMTypeKind kind =
+        LLVMGetTypeKind(swt_ir_kind(value) == LLVMVectorTypeKind ? LLVMGetElementType(type) : type);
+    return kind == LLVMHalfTypeKind || kind == LLVMFloatTypeKind || kind == LLVMDoubleTypeKind;
+}
+
 /* That of an instruction or a constant expression; 0 for any other value. */
 static inline LLVMOpcode swt_ir_opcode(LLVMValueRef value)
 {

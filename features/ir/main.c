@@ -1,6 +1,7 @@
 /* swarmtune-analyse: reads the bitcode of an OpenCL program, and answers requests about its kernels.
  * features/analyser.c makes them. It is a program of its own so that swarmtune needs no LLVM, and so that
  * this LLVM never meets a driver's in one process. */
+#include "features/ir/arithmetic.h"
 #include "features/ir/rounding.h"
 #include "features/ir/shape.h"
 #include "features/ir/study.h"
@@ -15,6 +16,7 @@ typedef struct {
     GPtrArray *kernels;   /* those that the first request asks for, optimised */
     SwtFeatures *surveys; /* theirs, from before that */
     cJSON *places;        /* likewise */
+    bool calls_kernels;   /* then it may pass them pointers that overlap */
 } Program;
 
 static const cJSON *member(const cJSON *object, const char *key)
@@ -61,9 +63,11 @@ static bool is_tied_to_group(const SwtFeatures *survey)
     return false;
 }
 
-static void describe(const cJSON *request, LLVMValueRef kernel, SwtFeatures survey, cJSON *places,
-                     cJSON *answer)
+static void describe(const cJSON *request, const Program *program, guint index, cJSON *answer)
 {
+    LLVMValueRef kernel = program->kernels->pdata[index];
+    SwtFeatures survey = program->surveys[index];
+    cJSON *places = cJSON_GetArrayItem(program->places, (int)index);
     SwtFeatures *features = &survey;
     g_autofree gint64 *arguments = g_new(gint64, LLVMCountParams(kernel));
     SwtScenario scenario =
@@ -88,7 +92,12 @@ static void describe(const cJSON *request, LLVMValueRef kernel, SwtFeatures surv
     if (premises) {
         swt_json_add_text(answer, "premises", premises);
         swt_json_add_number(answer, "trims", (double)swt_study_trims(study));
-        LLVMValueRef rounding = swt_rounds_freely(kernel, cJSON_IsTrue(member(request, "relaxed")));
+        bool is_relaxed = cJSON_IsTrue(member(request, "relaxed"));
+        cJSON_AddBoolToObject(
+            answer, "is_settled",
+            !program->calls_kernels &&
+                swt_arithmetic_is_settled(kernel, is_relaxed, cJSON_IsTrue(member(request, "processor"))));
+        LLVMValueRef rounding = swt_rounds_freely(kernel, is_relaxed);
         cJSON_AddBoolToObject(answer, "rounds_freely", rounding != NULL);
         swt_ir_note_place(places, "rounds_freely", rounding);
     }
@@ -124,8 +133,10 @@ G_NORETURN static void give_up(const char *cause)
 
 static Program prepare(const cJSON *request, LLVMModuleRef module)
 {
-    Program program = {cJSON_CreateArray(), g_ptr_array_new(), NULL, cJSON_CreateArray()};
+    Program program = {cJSON_CreateArray(), g_ptr_array_new(), NULL, cJSON_CreateArray(), false};
     SWT_EACH_FUNCTION(function, module) {
+        g_autoptr(GPtrArray) kernel_types = swt_ir_metadata(function, "kernel_arg_type");
+        program.calls_kernels |= kernel_types->len > 0 && LLVMGetFirstUse(function);
         if (LLVMIsDeclaration(function) || LLVMGetFunctionCallConv(function) != LLVMSPIRKERNELCallConv)
             continue;
         cJSON_AddItemToArray(program.names, cJSON_CreateString(swt_ir_name(function)));
@@ -150,8 +161,7 @@ static void answer_request(const cJSON *request, const Program *program)
     cJSON *descriptions = cJSON_AddArrayToObject(answer, "kernels");
     for (guint index = 0; index < program->kernels->len; index++)
         if (is_wanted(request, program->kernels->pdata[index]))
-            describe(request, program->kernels->pdata[index], program->surveys[index],
-                     cJSON_GetArrayItem(program->places, (int)index), swt_json_append_object(descriptions));
+            describe(request, program, index, swt_json_append_object(descriptions));
     swt_json_print(answer);
     fflush(stdout);
 }

@@ -10,19 +10,12 @@ static const char *const exact[] = {"fma",   "fmuladd", "mad",   "fmod", "remain
 /* Those that compose several roundings, among the simple ones. */
 static const char *const composed[] = {"cross", "degrees", "radians", NULL};
 
-static bool is_real(LLVMValueRef value)
-{
-    LLVMTypeRef type = LLVMTypeOf(value);
-    LLVMTypeKind kind =
-        LLVMGetTypeKind(swt_ir_kind(value) == LLVMVectorTypeKind ? LLVMGetElementType(type) : type);
-    return kind == LLVMHalfTypeKind || kind == LLVMFloatTypeKind || kind == LLVMDoubleTypeKind;
-}
-
 static bool call_rounds_freely(LLVMValueRef call, bool is_relaxed)
 {
     SwtCallee callee = swt_callee_of(call);
     if (callee.kind == SWT_CALL_LOAD || callee.kind == SWT_CALL_STORE || callee.kind == SWT_CALL_OTHER ||
-        !(is_real(call) || (LLVMGetNumArgOperands(call) > 0 && is_real(LLVMGetOperand(call, 0)))))
+        !(swt_ir_is_real(call) ||
+          (LLVMGetNumArgOperands(call) > 0 && swt_ir_is_real(LLVMGetOperand(call, 0)))))
         return false;
     if (callee.kind == SWT_CALL_MULTIPLY_ADD || callee.kind == SWT_CALL_DIVISION ||
         callee.kind == SWT_CALL_MATH)
@@ -35,7 +28,7 @@ LLVMValueRef swt_rounds_freely(LLVMValueRef kernel, bool is_relaxed)
     SWT_EACH_BLOCK(block, kernel) {
         SWT_EACH_INSTRUCTION(instruction, block) {
             bool computes = LLVMIsAFCmpInst(instruction) || LLVMIsAFPTruncInst(instruction) ||
-                            (is_real(instruction) &&
+                            (swt_ir_is_real(instruction) &&
                              (LLVMIsABinaryOperator(instruction) || LLVMIsAUnaryOperator(instruction)));
             if (LLVMIsACallInst(instruction) ? call_rounds_freely(instruction, is_relaxed)
                                              : computes && is_relaxed)
@@ -79,7 +72,7 @@ bool swt_group_folds_reals(LLVMValueRef kernel, const gint64 sides[3])
                 if (varies(instruction, sides, varying))
                     has_grown |= g_hash_table_add(varying, instruction);
                 else
-                    has_fixed_real |= is_real(instruction);
+                    has_fixed_real |= swt_ir_is_real(instruction);
             }
         }
         if (!has_grown)

@@ -48,6 +48,7 @@ swarmtune_layer_la_SOURCES = src/capture/layer/apply.c src/capture/layer/build.c
 	src/capture/layer/source.c src/capture/layer/source.h src/capture/layer/tally.c src/capture/layer/tally.h \
 	src/capture/layer/second_build.c src/capture/layer/second_build.h src/problem/source/restrict.c \
 	src/capture/layer/macros.c src/capture/layer/macros.h src/problem/source/own_group.c \
+	src/problem/source/rewrites.c src/problem/source/unroll.c \
 	src/base/hash.c src/problem/source/include.c src/problem/source/lexeme.c
 swarmtune_layer_la_CFLAGS = $(AM_CFLAGS) -fvisibility=hidden -pthread
 swarmtune_layer_la_LDFLAGS = $(AM_LDFLAGS) -module -avoid-version -no-undefined -Wl,-z,nodelete

@@ -41,28 +41,36 @@ static void allow_trims(SwtSpace *space, gint64 trims)
     }
 }
 
+/* `restrict` would be false of overlapping arguments, and lets a compiler move accesses across barriers.
+ * Without a loop it seldom gains, so it is left out of the default search. */
+static void allow_rearranging(SwtProblem *problem, bool is_free, const SwtProof *proof, bool has_loops)
+{
+    bool is_loosened = problem->captured.is_loosened;
+    bool may_rearrange = is_free && (proof->is_settled || is_loosened);
+    if (!may_rearrange || !(has_loops || is_loosened))
+        tie_flag(problem->space, swt_restrict_flag.name, "True");
+    if (!may_rearrange || !has_loops)
+        tie_flag(problem->space, swt_unroll_flag.name, "True");
+}
+
 bool swt_captured_narrow(SwtSession *session, SwtShapeLevel shapes, SwtFreedom *freedom, GError **error)
 {
     SwtProblem *problem = session->target->problem;
     SwtProber prober = swt_session_prober(session);
     SwtFeatures features;
-    bool reads_group = false;
-    gint64 trims = 0;
+    g_auto(SwtProof) proof = {0};
     session->guide = &swt_captured_guide;
     if (!swt_extract_remember_static(&prober, &features, error) ||
-        !swt_captured_judge(session, &features, &freedom->reason, &reads_group, &trims, error))
+        !swt_captured_judge(session, &features, &freedom->reason, &proof, error))
         return false;
     if (shapes == SWT_SHAPES_PROVEN)
-        allow_trims(problem->space, trims);
-    if (!freedom->reason && reads_group &&
+        allow_trims(problem->space, proof.trims);
+    if (!freedom->reason && proof.reads_group &&
         (shapes == SWT_SHAPES_CHECKED || !has_parameter(problem->space, SWT_OWN_GROUP_FLAG)))
         freedom->reason = "reads its work-group's ids or sizes, which only a build with flags can keep";
     g_autofree char *is_own = swt_problem_default_group_condition(problem);
-    tie_flag(problem->space, SWT_OWN_GROUP_FLAG, reads_group && !freedom->reason ? is_own : "True");
-    /* `restrict` would be false of overlapping arguments, and lets a compiler move accesses across barriers.
-     */
-    if (freedom->reason)
-        tie_flag(problem->space, swt_restrict_flag.name, "True");
+    tie_flag(problem->space, SWT_OWN_GROUP_FLAG, proof.reads_group && !freedom->reason ? is_own : "True");
+    allow_rearranging(problem, !freedom->reason, &proof, features.values[SWT_FEATURE_loops] > 0);
     double fitting = STACK_BYTES / features.values[SWT_FEATURE_private_array_bytes];
     bool is_fixed = features.values[SWT_FEATURE_requires_group_size] == 1;
     freedom->remedy = !freedom->reason || shapes == SWT_SHAPES_CHECKED ? NULL

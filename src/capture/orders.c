@@ -22,6 +22,7 @@ static void order_launch(const SwtPlannedLaunch *planned, SwtOrderedLaunch *laun
         size_t shown[3];
         setting->shown_group = swt_options_own_group(given->options, shown) ? swt_group_number(shown) : 0;
         setting->sets_macros = strstr(given->options, SWT_DEFINE_PREFIX);
+        setting->is_rearranged = swt_options_rearrange(given->options);
         setting->trims = given->trims;
         setting->speedup = given->speedup;
         bool is_whole = (setting->local[0] == 0) == (setting->local[1] * setting->local[2] == 0);

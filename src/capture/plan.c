@@ -78,7 +78,8 @@ static bool gather_failures(Judge *judge)
                 g_hash_table_add(judge->failed, setting_key(tried));
             if (is_wrong && *tried->options && !sets_macros && (is_sound || keeps_shape(launch, tried)))
                 g_hash_table_add(judge->failed, g_strdup(tried->options));
-            if (is_wrong && is_sound && tried->flags != SWT_FLAGS_FAST && !keeps_shape(launch, tried))
+            if (is_wrong && is_sound && tried->flags != SWT_FLAGS_FAST &&
+                !swt_options_rearrange(tried->options) && !keeps_shape(launch, tried))
                 judge->shape_is_free = false;
         }
     }
@@ -92,7 +93,7 @@ static bool is_allowed(const Judge *judge, const SwtStoredLaunch *launch, const 
         judge->shape_is_free && launch->is_proven && !launch->has_aliases && keeps_ids(launch, tried);
     bool may_reshape = is_free || judge->shapes == SWT_SHAPES_CHECKED;
     return tried->meets_goal && tried->flags <= judge->flags &&
-           (is_free || !swt_options_ask_restrict(tried->options)) &&
+           (is_free || !swt_options_rearrange(tried->options)) &&
            (may_reshape || keeps_shape(launch, tried)) &&
            !(key && g_hash_table_contains(judge->failed, key)) &&
            !g_hash_table_contains(judge->failed, tried->options);

@@ -2,7 +2,6 @@
 
 #include "base/environment.h"
 #include "capture/stored_launches.h"
-#include "db/proofs.h"
 #include "features/analyser.h"
 #include "features/branches.h"
 #include "features/conditions.h"
@@ -126,7 +125,8 @@ static const char *prove(const SwtSession *session, const SwtProgramText *progra
                             .kernel = program->launch->kernel_name,
                             .problem = session->problem,
                             .launch = program->launch,
-                            .wants_premises = true};
+                            .wants_premises = true,
+                            .is_for_processor = session->device.is_processor};
     SwtFeatures features;
     g_autoptr(cJSON) kernels = analyse(&analysis, &features);
     g_autofree char *regrouped = NULL;
@@ -152,6 +152,8 @@ static const char *prove(const SwtSession *session, const SwtProgramText *progra
         return reason;
     proof->premises = g_strdup(cJSON_GetStringValue(cJSON_GetObjectItem(kernels->child, "premises")));
     proof->trims = (gint64)cJSON_GetNumberValue(cJSON_GetObjectItem(kernels->child, "trims"));
+    /* Once it has unrolled, the analyser has worked out constants that the first build may not have. */
+    proof->is_settled = !analysis.unrolls && cJSON_IsTrue(cJSON_GetObjectItem(kernels->child, "is_settled"));
     proof->environment = g_strdup_printf("%" G_GUINT64_FORMAT, swt_build_environment());
     proof->rounds_freely =
         session->device.is_processor &&
@@ -216,7 +218,7 @@ static bool renew(SwtSession *session, SwtProof *proof, const char **reason, GEr
     bool is_same = stored.is_stored && g_strcmp0(stored.premises, proof->premises) == 0 &&
                    g_str_equal(stored.environment, proof->environment ?: "") &&
                    stored.rounds_freely == proof->rounds_freely && stored.reads_group == proof->reads_group &&
-                   stored.trims == proof->trims;
+                   stored.trims == proof->trims && stored.is_settled == proof->is_settled;
     return is_same || swt_database_put_proof(session->database, &session->subject, proof, error);
 }
 
@@ -226,21 +228,18 @@ bool swt_reason_is_rounding(const char *reason)
 }
 
 bool swt_captured_judge(SwtSession *session, const SwtFeatures *features, const char **reason,
-                        bool *reads_group, gint64 *trims, GError **error)
+                        SwtProof *proof, GError **error)
 {
     const SwtCaptured *captured = &session->problem->captured;
-    g_auto(SwtProof) proof = {0};
     *reason = reason_in(features, session->problem, NULL);
-    if (!swt_database_get_proof(session->database, &session->subject, &proof, error) ||
-        (swt_analyser_check(NULL) && !renew(session, &proof, reason, error)))
+    if (!swt_database_get_proof(session->database, &session->subject, proof, error) ||
+        (swt_analyser_check(NULL) && !renew(session, proof, reason, error)))
         return false;
-    *reads_group = proof.reads_group;
-    *trims = proof.trims;
-    if (!proof.premises)
+    if (!proof->premises)
         *reason = *reason ?: "cannot be analysed without LLVM";
     else if (captured->has_aliases)
         *reason = "has overlapping arguments";
-    else if (!proof.rounds_freely || captured->is_loosened)
+    else if (!proof->rounds_freely || captured->is_loosened)
         *reason = NULL;
     else if (!*reason || !swt_reason_is_rounding(*reason))
         *reason = ROUNDS_FREELY;

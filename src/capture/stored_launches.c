@@ -164,6 +164,15 @@ static GArray *parse_premises(const char *text)
                                                                                 : NULL;
 }
 
+static void count_rearranging_as_fast(SwtStoredLaunch *launch)
+{
+    for (guint index = 0; index < launch->tried->len; index++) {
+        SwtTried *tried = &g_array_index(launch->tried, SwtTried, index);
+        if (swt_options_rearrange(tried->options))
+            tried->flags = SWT_FLAGS_FAST;
+    }
+}
+
 /* The static features speak of one launch on no device, which is enough to learn from but not to apply. */
 static bool read_proof(SwtDatabase *database, const SwtSubject *subject, SwtStoredLaunch *launch,
                        GError **error)
@@ -180,6 +189,8 @@ static bool read_proof(SwtDatabase *database, const SwtSubject *subject, SwtStor
         launch->environment = g_ascii_strtoull(proof.environment, NULL, 10);
     }
     launch->is_proven = launch->premises;
+    if (!proof.is_settled)
+        count_rearranging_as_fast(launch);
     return true;
 }
 
@@ -195,6 +206,8 @@ static bool read_analysis(SwtDatabase *database, const cJSON *row, bool for_lear
                              .config = swt_row_text(row, "default_config")};
     if (!for_learning)
         return read_proof(database, &owner.subject, launch, error);
+    if (launch->is_loosened)
+        count_rearranging_as_fast(launch);
     launch->features = g_new(SwtFeatures, 1);
     *launch->features = swt_features_unknown();
     return swt_database_get_features(database, &owner, SWT_KIND_STATIC, launch->features, error) &&

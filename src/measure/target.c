@@ -100,8 +100,10 @@ bool swt_target_open(SwtTarget *target, SwtEvaluator *evaluator, const SwtDevice
             swt_problem_add_flag(target->problem, *flag);
         if (level >= SWT_FLAGS_SAFE)
             swt_problem_offer_own_group(target->problem);
-        if (level == SWT_FLAGS_FAST && target->problem->captured.program)
+        if (level >= SWT_FLAGS_SAFE && target->problem->captured.program) {
             swt_problem_add_flag(target->problem, &swt_restrict_flag);
+            swt_problem_add_flag(target->problem, &swt_unroll_flag);
+        }
         if (level == SWT_FLAGS_FAST)
             swt_problem_loosen(target->problem);
         target->identity = swt_identity_of(target->problem);

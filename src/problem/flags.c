@@ -21,6 +21,7 @@ static const SwtDeviceFlag denormals = {"cl_denormals",
                                         (const char *const[]){"", "-cl-denorms-are-zero", NULL}};
 
 const SwtDeviceFlag swt_restrict_flag = {"cl_restrict", (const char *const[]){"", SWT_RESTRICT_OPTION, NULL}};
+const SwtDeviceFlag swt_unroll_flag = {"cl_unroll", (const char *const[]){"", SWT_UNROLL_OPTION, NULL}};
 
 /* Launch bounds, with the blocks that a multiprocessor must hold, or a cap; ptxas takes only one of the two.
  */
@@ -79,5 +80,6 @@ SwtFlagLevel swt_flag_level(const char *name, const char *value)
             return offered[index].level;
     if (strcmp(name, SWT_OWN_GROUP_FLAG) == 0 && swt_options_own_group(value, (size_t[3]){0}))
         return SWT_FLAGS_SAFE;
-    return offers(&swt_restrict_flag, name, value) ? SWT_FLAGS_FAST : SWT_FLAGS_NONE;
+    return offers(&swt_restrict_flag, name, value) || offers(&swt_unroll_flag, name, value) ? SWT_FLAGS_SAFE
+                                                                                            : SWT_FLAGS_NONE;
 }

@@ -2,7 +2,6 @@
 
 #include "problem/definition.h"
 #include "problem/source/options.h"
-#include "problem/source/restrict.h"
 
 static const char *parameter_text(const SwtDefinition *definition, const SwtChoice *config, size_t index,
                                   char buffer[SWT_NUMBER_TEXT_SIZE])
@@ -81,7 +80,6 @@ static void plan_code(const SwtDefinition *definition, const SwtKernel *kernel, 
 {
     launch->kernel_name = kernel_name(definition, kernel, config);
     launch->options = g_string_free(options_with_flags(definition, kernel->options, config, launch), false);
-    launch->is_restricted = definition->problem.captured.program && swt_options_ask_restrict(launch->options);
     GString *defines = g_string_new("");
     for (size_t i = 0; i < kernel->macro_count; i++) {
         g_autofree char *text = macro_text(definition, &kernel->macros[i], config, launch);

@@ -13,7 +13,6 @@ typedef struct {
     char *options;     /* CompilerOptions and flag parameters, without include paths */
     char *defines;     /* "#define" lines for just the macros that the source can read, in a fixed order */
     bool is_reference;
-    bool is_restricted; /* the kernel's pointers are made `restrict`; follows from `options` */
     unsigned dimensions;
     size_t global[3]; /* work-items */
     size_t local[3];  /* all 0: the driver chooses */

@@ -34,6 +34,8 @@ libengine_a_SOURCES += \
 	src/problem/source/options.c src/problem/source/options.h \
 	src/problem/source/own_group.c src/problem/source/own_group.h \
 	src/problem/source/restrict.c src/problem/source/restrict.h \
+	src/problem/source/rewrites.c src/problem/source/rewrites.h \
+	src/problem/source/unroll.c src/problem/source/unroll.h \
 	src/problem/source/words.c src/problem/source/words.h \
 	src/problem/space/backtracking.c src/problem/space/backtracking.h \
 	src/problem/space/blame.c src/problem/space/blame.h \

@@ -3,8 +3,7 @@
 #include "problem/program.h"
 
 #include "problem/definition.h"
-#include "problem/source/own_group.h"
-#include "problem/source/restrict.h"
+#include "problem/source/rewrites.h"
 
 bool swt_program_can_combine(const SwtProblem *problem)
 {
@@ -61,11 +60,8 @@ char *swt_program_source(const SwtProblem *problem, const SwtLaunch *const *laun
         else
             append_copy(source, swt_definition_of(problem), launches[position], position);
     }
-    size_t group[3];
-    if (launches[0]->is_restricted)
-        take_rewritten(source, swt_source_restrict(source->str));
-    if (problem->captured.program && swt_options_own_group(launches[0]->options, group))
-        take_rewritten(source, swt_source_in_group(source->str, group));
+    if (problem->captured.program)
+        take_rewritten(source, swt_source_with_flags(source->str, launches[0]->options));
     return g_string_free(source, false);
 }
 

@@ -189,13 +189,29 @@ static void test_restrict_is_tried_where_it_holds(void)
     g_assert_null(strstr(output, "SWT_RESTRICT"));
 }
 
+static void test_settled_loops_are_rearranged(void)
+{
+    if (lacks_analyser())
+        return;
+    write_folder();
+    test_write("work/program.cl",
+               "#define K(name, step) kernel void name(global float *out) { int x = get_global_id(0); "
+               "for (int k = 0; k < 1 + x %% 2; k++) out[x] = step; }\n"
+               "K(minor, 1) K(shaped, out[x] / (k + 3.0f) > 9)\n");
+    const char *output = test_run(0, "tune work/minor.json --strategy exhaustive --json")->output;
+    test_assert_contains(output, "\"cl_restrict\":\"-DSWT_RESTRICT\",\"cl_unroll\":\"-DSWT_UNROLL\"");
+    g_assert_null(strstr(output, "failed"));
+    g_assert_null(
+        strstr(test_run(0, "tune work/shaped.json --strategy exhaustive --json")->output, "-DSWT_"));
+}
+
 static void test_private_arrays_limit_the_group(void)
 {
     if (lacks_analyser())
         return;
     write_folder();
     write_launch("deep", "i");
-    const cJSON *json = test_run(0, "tune work/deep.json --strategy exhaustive --json")->json;
+    const cJSON *json = test_run(0, "tune work/deep.json --flags none --strategy exhaustive --json")->json;
     g_assert_cmpfloat(test_number(json, "measured"), ==, 4);
     g_assert_cmpfloat(test_number(json, "trials.3.config.SWT_GROUP_X"), ==, 8);
 }
@@ -223,6 +239,7 @@ int main(int count, char **words)
     test_add("/folder/verdicts-are-renewed", test_verdicts_are_renewed);
     test_add("/folder/limits-reach-apply", test_limits_reach_apply);
     test_add("/folder/opting-in", test_opting_in);
+    test_add("/folder/settled-loops-are-rearranged", test_settled_loops_are_rearranged);
     test_add("/folder/private-arrays-limit-the-group", test_private_arrays_limit_the_group);
     test_add("/folder/workers-carry-over", test_workers_carry_over);
     test_add("/folder/flags-are-tried-on-the-own-group", test_flags_are_tried_on_the_own_group);

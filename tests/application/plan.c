@@ -23,7 +23,7 @@ typedef struct {
     Trial trials[MAX_TRIALS];
     const char *objectives, *limits; /* of the search, as JSON */
     int chosen;                      /* its answer's work-group, where it had either */
-    bool lacks_proof, rounds_freely;
+    bool lacks_proof, rounds_freely, is_settled;
 } Launch;
 
 static char *config_of(const Trial *trial)
@@ -68,7 +68,7 @@ static void store(SwtDatabase *database, Launch launch)
     g_assert_true(
         swt_database_put_features(database, &(SwtFeatureOwner){subject, own, false}, &features, NULL));
     SwtProof proof = {launch.depends_on_shape == 0 ? "1 0 0" : NULL, "0",
-                      .rounds_freely = launch.rounds_freely};
+                      .rounds_freely = launch.rounds_freely, .is_settled = launch.is_settled};
     g_assert_true(launch.lacks_proof || swt_database_put_proof(database, &subject, &proof, NULL));
 }
 
@@ -224,6 +224,14 @@ static void test_restrict_needs_proof(void)
         assert_plan(database, SWT_SHAPES_CHECKED, SWT_FLAGS_FAST,
                     index ? "" : "free 1024: 64" SWT_RESTRICT_OPTION);
     }
+    g_autoptr(SwtDatabase) database = swt_database_open("exact.db", SWT_DATABASE_WRITE, NULL);
+    Launch exact = {"1024", "", 0, .trials = {OWN, FLAGGED(OWN_GROUP, 5, SWT_RESTRICT_OPTION)}};
+    store(database, exact);
+    assert_plan(database, SWT_SHAPES_PROVEN, SWT_FLAGS_SAFE, "");
+    exact.is_settled = true;
+    store(database, exact);
+    assert_plan(database, SWT_SHAPES_PROVEN, SWT_FLAGS_SAFE, "free 1024: 64" SWT_RESTRICT_OPTION);
+    assert_plan(database, SWT_SHAPES_PROVEN, SWT_FLAGS_NONE, "");
 }
 
 /* Seeded: a budget is never overspent, is used up where it can be, and favours the larger share. */

@@ -11,6 +11,7 @@ typedef struct {
 
 typedef struct {
     const char *reason;
+    bool is_settled;
     int64_t premises[1024];
 } Verdict;
 
@@ -38,12 +39,13 @@ static Verdict judge(unsigned dimensions, const char *body, const char *options,
                                "\"k.json\", \"share\": 1}]}]}");
     const cJSON *run = test_item(
         test_run(0, "tune . --db %u.db --budget 2 --workers 1 --json %s", ++count, mode)->json, "runs.0");
-    Verdict verdict = {cJSON_GetStringValue(cJSON_GetObjectItem(run, "shape_reason")), {0}};
+    Verdict verdict = {cJSON_GetStringValue(cJSON_GetObjectItem(run, "shape_reason")), false, {0}};
     const cJSON *rows = test_run(0,
-                                 "sql --db %u.db --json \"SELECT features ->> 'premises' AS text FROM "
-                                 "features WHERE kind = 'proof'\"",
+                                 "sql --db %u.db --json \"SELECT features ->> 'premises' AS text, "
+                                 "features ->> 'is_settled' AS settled FROM features WHERE kind = 'proof'\"",
                                  count)
                             ->json;
+    verdict.is_settled = test_number(rows, "rows.0.settled") == 1;
     g_auto(GStrv) numbers = g_strsplit(test_text(rows, "rows.0.text"), " ", G_N_ELEMENTS(verdict.premises));
     for (size_t index = 0; numbers[index]; index++)
         verdict.premises[index] = g_ascii_strtoll(numbers[index], NULL, 10);
@@ -181,6 +183,40 @@ static void test_rounding(void)
     g_assert_null(judge(1, "out[x] = in[x / width];", "-cl-fast-relaxed-math", "").reason);
 }
 
+static void test_settled_arithmetic(void)
+{
+#define LOOP "for (int k = 0; k < width; k++) "
+    static const struct {
+        bool is_settled;
+        const char *body, *options;
+    } cases[] = {
+        {true, "out[x] = 0; " LOOP "out[x] += 3 * in[k] * in[x + k];", ""},
+        {true, "out[x] *= in[x]; " LOOP "out[x] += in[k] * in[x + k];", ""},
+        {true, "out[x] = sqrt(in[x] - in[x + 1]) / (in[x] + 3);", ""},
+        {true, "((global int *)out)[x] += as_int(in[x]) / width;", "-cl-fast-relaxed-math"},
+        {false, LOOP "out[x] += in[k];", "-cl-mad-enable"},
+        {false, "out[x] = exp(in[x]);", ""},
+        {false, "out[x] = in[x] * in[0]; " LOOP "out[x] += in[k];", ""},
+        {false, "out[x] = fabs(in[x] / 3); " LOOP "out[x] += in[k];", ""},
+        {false, "vstore2(vload2(x, in) * 3, x, out); " LOOP "out[2 * x] += in[k];", ""},
+        {false, "float t[2] = {in[0] * 3, in[1]}; " LOOP "out[x] += t[k & 1];", ""},
+        {false, "out[x] = 3; " LOOP "out[x] = (in[k] + 1) / out[x];", ""},
+        {false, "out[x] = 0.3f; " LOOP "out[x] = out[x] * 0.7f + in[k];", ""},
+        {false, LOOP "out[x] += k * 0.3f;", ""},
+        {false, "float t = in[x]; " LOOP "{ out[x] += t; t = in[k] * 3; }", ""},
+        {false,
+         "void add(global int *, global int *); add((global int *)out + x, (global int *)out + x); }\n"
+         "kernel void add(global int *a, global int *b) { *a = 1; *a += *b;",
+         ""},
+    };
+    for (size_t index = 0; index < G_N_ELEMENTS(cases) && !lacks_analyser(); index++) {
+        g_test_message("%s", cases[index].body);
+        Verdict verdict = judge(1, cases[index].body, cases[index].options, "--flags fast");
+        g_assert_null(verdict.reason);
+        g_assert_cmpint(verdict.is_settled, ==, cases[index].is_settled);
+    }
+}
+
 static void test_missing_database(void)
 {
     test_assert_contains(test_run(0, "apply --db typo.db -- true")->messages, "typo.db");
@@ -195,6 +231,7 @@ int main(int count, char **words)
     test_add("/proofs/atomics", test_atomics);
     test_add("/proofs/arrays-of-indexes", test_arrays_of_indexes);
     test_add("/proofs/rounding", test_rounding);
+    test_add("/proofs/settled-arithmetic", test_settled_arithmetic);
     test_add("/proofs/missing-database", test_missing_database);
     return g_test_run();
 }

@@ -255,7 +255,8 @@ static void test_padding(void)
         test_run_words(0, g_strsplit("rm -rf work", " ", -1));
         test_run(0, "capture --output work -- %s", write_launch("captured", launch, ""));
         edit_problem("ConfigurationSpace.TuningParameters.0", "Values", "[16, 1024]");
-        const cJSON *run = test_item(test_run(0, "tune work --workers 1 --json")->json, "runs.0");
+        const cJSON *run =
+            test_item(test_run(0, "tune work --flags none --workers 1 --json")->json, "runs.0");
         g_assert_cmpint(cJSON_GetArraySize(test_item(run, "trials")), ==, index == 0 ? 3 : 2);
         if (index == 1)
             test_run(0, "tune work --shapes checked --workers 1");

@@ -12,8 +12,7 @@
 #include "predict/table_examples.h"
 #include "problem/data_file.h"
 #include "problem/program.h"
-#include "problem/source/own_group.h"
-#include "problem/source/restrict.h"
+#include "problem/source/rewrites.h"
 #include "problem/space/config.h"
 #include "results/goal.h"
 #include "results/import.h"
@@ -154,6 +153,7 @@ static bool read_program(GError **error)
     SwtObstacle obstacle = swt_source_flatten(text, options, NULL, 0, &source);
     if (!obstacle) {
         free(swt_source_restrict(source.text));
+        free(swt_source_unroll(source.text));
         free(swt_source_in_group(source.text, (size_t[]){4, 2, 1}));
     }
     swt_source_clear(&source);

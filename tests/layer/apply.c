@@ -202,6 +202,10 @@ static void test_restrict(void)
     Plan plan = {.always_builds = true,
                  .launches = {{1024, 16, {{{64}, SWT_RESTRICT_OPTION, .speedup = 2}}}}};
     assert_applied(&plan, "file main.cl ''", "64:21");
+    plan.launches->settings->local[0] = 16;
+    assert_applied(&plan, "file main.cl ''", "16:21");
+    plan.is_bound = true;
+    assert_applied(&plan, "file main.cl ''", "16:11");
 }
 
 /* A second build would have a copy of its own. PoCL 3 takes no such variable, and later versions need no

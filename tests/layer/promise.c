@@ -3,7 +3,7 @@
  * compare, and must be left as it is. All accesses stay within the buffers.
  *
  * SWARMTUNE_TEST_SEED is the first round's seed, and SWARMTUNE_TEST_ROUNDS their number. */
-#include "problem/source/own_group.h"
+#include "problem/source/rewrites.h"
 #include "tests/layer/launcher.h"
 #include "tests/layer/support.h"
 
@@ -206,22 +206,26 @@ static char *command_for(const char *options, const char *file, const GArray *la
     return g_strdup_printf("%s kernels.cl '%s' %s", launcher, options, file);
 }
 
-/* The launches in another work-group, with `flag` among their flags. */
+/* The launches that were changed, with `flag` among their flags. */
 static unsigned count_changed(const TestResult *result, const char *flag)
 {
     double count = 0;
     for (const cJSON *row = test_item(result->json, "changed")->child; row; row = row->next)
-        if (!g_str_equal(test_text(row, "group"), test_text(row, "own_group")) &&
-            strstr(test_text(row, "flags"), flag))
+        if (strstr(test_text(row, "flags"), flag))
             count += test_number(row, "launches");
     return (unsigned)count;
 }
 
-static void assert_same_results(const char *database, const char *command, Counts *counts)
+static const char *output_of(const char *command)
 {
     GStrv words = NULL;
     g_assert_true(g_shell_parse_argv(command, NULL, &words, NULL));
-    const char *alone = test_run_words(0, words)->output;
+    return test_run_words(0, words)->output;
+}
+
+static void assert_same_results(const char *database, const char *command, Counts *counts)
+{
+    const char *alone = output_of(command);
     const TestResult *applied = test_run(0, "apply --db %s --always-build --json -- %s", database, command);
     test_assert_contains(applied->messages, alone);
     counts->changed += count_changed(applied, "");
@@ -288,6 +292,63 @@ static void run_round(guint32 seed, Counts *counts)
     counts->racing += racing->len;
 }
 
+/* Each stores a value, and uses it again after a store to the other buffer, which only `restrict` sees past.
+ * The second step may be a loop. */
+static void append_storing_kernel(GString *source, GRand *random, int number)
+{
+    static const char *const stored[] = {"0.3f", "u + v", "u / v", "u * v + factor", "u * v", "-0.0f", "u"};
+    static const char *const loops[] = {"int k = 1;", "for (int k = 0; k < limit; k++)",
+                                        "for (int k = 0; k < 16; k++)"};
+    static const char *const updates[] = {
+        "W * 0.7f + v", "v - fabs(W)",          "W + u * v",    "W * u + v",      "W + v", "u / (W + 3)",
+        "W * u",        "(W + u * v) + factor", "k * 0.3f + W", "W + u / (k + 3)"};
+    bool is_fixed = number < 2;
+    g_string_append_printf(source,
+                           "kernel void k%d(global float *out, global float *in, int width, int shift, int "
+                           "limit, float factor)\n"
+                           "{\nint x = get_global_id(0);\nfloat u = in[2 * x], v = W;\nW = %s;\n%s {\nin[2 * "
+                           "x + 1] = v;\nW = %s;\n}\n}\n",
+                           number, is_fixed ? stored[number] : PICK_TEXT(random, stored),
+                           is_fixed ? loops[0] : PICK_TEXT(random, loops),
+                           is_fixed ? updates[0] : PICK_TEXT(random, updates));
+}
+
+/* Builds them with the flags itself, since `apply` does so only for a gain. PoCL then works out the first
+ * kernel's product itself, and rounds it. The second has no such constant. */
+static unsigned count_settled(guint32 seed)
+{
+    g_autoptr(GRand) random = g_rand_new_with_seed(seed);
+    g_autoptr(GString) source = g_string_new("#define W out[x]\n");
+    g_autoptr(GArray) harmless = g_array_new(false, false, sizeof(Launch)), others = g_array_copy(harmless);
+    for (int number = 0; number < KERNELS; number++) {
+        append_storing_kernel(source, random, number);
+        Launch launch = {number, 1, 1 << 12, 1, .limit = 19, .group = 64};
+        g_array_append_val(harmless, launch);
+        launch.seed = seed;
+        g_array_append_val(others, launch);
+    }
+    g_test_message("seed %u:\n%s", seed, source->str);
+    test_write("kernels.cl", "%s", source->str);
+    g_autofree char *database = g_strdup_printf("%u.db", seed),
+                    *learning = command_for("", "harmless", harmless),
+                    *comparing = command_for("", "others", others);
+    test_run(0, "capture --output work%u -- %s", seed, learning);
+    test_run(0, "tune work%u --db %s --kernel-budget 2 --min-share 0.000001 --workers 1", seed, database);
+    const cJSON *rows = test_item(
+        test_run(0, "sql --db %s --json \"SELECT problem FROM features WHERE features ->> 'is_settled'\"",
+                 database)
+            ->json,
+        "rows");
+    g_auto(GStrv) alone = g_strsplit(output_of(comparing), "\n", 0);
+    g_autofree char *rearranged =
+        swt_source_with_flags(source->str, SWT_RESTRICT_OPTION " " SWT_UNROLL_OPTION);
+    test_write("kernels.cl", "%s", rearranged);
+    const char *output = output_of(comparing);
+    for (const cJSON *row = rows->child; row; row = row->next)
+        test_assert_contains(output, alone[g_ascii_strtoull(test_text(row, "problem") + 1, NULL, 10)]);
+    return cJSON_GetArraySize(rows);
+}
+
 static guint32 number_from(const char *variable, guint32 otherwise)
 {
     return g_getenv(variable) ? (guint32)g_ascii_strtoull(g_getenv(variable), NULL, 10) : otherwise;
@@ -303,7 +364,7 @@ static void test_random_launches(void)
     guint32 first = number_from("SWARMTUNE_TEST_SEED", 1);
     for (guint32 round = 0; round < number_from("SWARMTUNE_TEST_ROUNDS", 1); round++)
         run_round(first + round, &counts);
-    g_test_message("%u launches gave the same bits, %u of them in other work-groups, which %u read and %u "
+    g_test_message("%u launches gave the same bits, %u of them with other settings, which %u read and %u "
                    "trimmed; %u that "
                    "race were left alone",
                    counts.launches, counts.changed, counts.regrouped, counts.trimmed, counts.racing);
@@ -312,9 +373,24 @@ static void test_random_launches(void)
     g_assert_cmpuint(counts.trimmed, >, 0);
 }
 
+static void test_rearranging(void)
+{
+    if (!layer_has_analyser()) {
+        g_test_skip("built without LLVM");
+        return;
+    }
+    guint32 first = number_from("SWARMTUNE_TEST_SEED", 1);
+    for (guint32 round = 0; round < number_from("SWARMTUNE_TEST_ROUNDS", 1); round++) {
+        unsigned count = count_settled(first + round);
+        g_test_message("%u of %d kernels are settled", count, KERNELS);
+        g_assert_true(count > 0 && count < KERNELS);
+    }
+}
+
 int main(int count, char **words)
 {
     layer_test_init(&count, &words);
     test_add("/promise/random-launches", test_random_launches);
+    test_add("/promise/rearranging", test_rearranging);
     return g_test_run();
 }

@@ -1,6 +1,6 @@
 /* Putting a program's headers in their places. */
 #include "capture/layer/source.h"
-#include "problem/source/restrict.h"
+#include "problem/source/rewrites.h"
 #include "tests/support/command.h"
 
 /* Asserts the obstacle and, without one, the text's words. */
@@ -153,6 +153,25 @@ static void test_restrict(void)
     }
 }
 
+static void test_unroll(void)
+{
+#define HINT "_Pragma(\"unroll 16\") "
+    static const char *const cases[][2] = {
+        {"if (n) for (i = 0; i < n; i++) a[i] = 0;", "if (n) " HINT "for (i = 0; i < n; i++) a[i] = 0;"},
+        {"for (;;) { f(); for (;;) { g(); } } for (;;);",
+         "for (;;) { f(); " HINT "for (;;) { g(); } } " HINT "for (;;);"},
+        {"#define ALL(f) for (;;) \\\n{ f; }\n", "#define ALL(f) " HINT "for (;;) \\\n{ f; }\n"},
+        {"#pragma unroll 2\nfor (;;) {}\nfor (;;) {}", "#pragma unroll 2\nfor (;;) {}\n" HINT "for (;;) {}"},
+        {"__attribute__((opencl_unroll_hint)) for (;;); NO_UNROLL for (;;); _Pragma(\"nounroll\") for (;;);"},
+        {"for (;;) while (n) f(\"for\"); // for (;;);"},
+        {"for (i = 0;"},
+    };
+    for (size_t index = 0; index < G_N_ELEMENTS(cases); index++) {
+        g_autofree char *text = swt_source_with_flags(cases[index][0], "-w " SWT_UNROLL_OPTION);
+        g_assert_cmpstr(text, ==, cases[index][1] ?: cases[index][0]);
+    }
+}
+
 /* Stored keys follow from these very bytes. */
 static void test_stored_spelling(void)
 {
@@ -178,8 +197,8 @@ static void test_tokens(void)
         g_assert_true(swt_lexeme_is(&tokens[index], expected[index]));
     g_assert_cmpuint(tokens[G_N_ELEMENTS(expected)].length, ==, 0);
     g_assert_cmpint(swt_line_nesting(tokens), ==, 1);
-    g_assert_true(swt_options_ask_restrict("-w " SWT_RESTRICT_OPTION));
-    g_assert_false(swt_options_ask_restrict(SWT_RESTRICT_OPTION "ED"));
+    g_assert_true(swt_options_rearrange("-w " SWT_RESTRICT_OPTION));
+    g_assert_false(swt_options_rearrange(SWT_RESTRICT_OPTION "ED"));
 }
 
 int main(int count, char **words)
@@ -191,6 +210,7 @@ int main(int count, char **words)
     test_add("/source/doubts", test_doubts);
     test_add("/source/random-texts", test_random_texts);
     test_add("/source/restrict", test_restrict);
+    test_add("/source/unroll", test_unroll);
     test_add("/source/stored-spelling", test_stored_spelling);
     test_add("/source/tokens", test_tokens);
     return g_test_run();

@@ -129,7 +129,7 @@ static double expect_of_flags(const SwtForecaster *forecaster, const Outlook *ou
         if (g_ptr_array_find_with_equal_func(forecaster->options, *flag, g_str_equal, &place) &&
             place < SWT_MOST_CANDIDATES && outlook->speeds[0] > 0)
             gain = outlook->speeds[place] / outlook->speeds[0];
-        speedup *= swt_options_ask_restrict(*flag) ? fmax(gain, RESTRICT_GAIN) : gain;
+        speedup *= g_str_equal(*flag, SWT_RESTRICT_OPTION) ? fmax(gain, RESTRICT_GAIN) : gain;
         *margin *= FLAG_MARGIN;
     }
     return speedup;

@@ -179,7 +179,7 @@ static bool trim(const Match *match, const SwtOrderedSetting *setting, size_t gl
 static bool fits(const Match *match, const SwtOrderedSetting *setting)
 {
     if (setting->is_refused || !trim(match, setting, (size_t[3]){0}) ||
-        (!match->is_trusted && setting->sets_macros) ||
+        (!match->is_trusted && (setting->sets_macros || (setting->is_rearranged && !match->proof))) ||
         (setting->shown_group && setting->shown_group != swt_group_number(match->range->local)))
         return false;
     bool is_proven = match->proof && match->proof[SWT_PROOF_GROUP] == setting->shown_group &&

@@ -26,7 +26,7 @@ typedef enum {
 
 typedef struct {
     size_t local[3]; /* as in an SwtNDRange */
-    bool keeps_shape, sets_macros;
+    bool keeps_shape, sets_macros, is_rearranged;
     int64_t shown_group; /* swt_group_number of the one that its flags make the kernel see, or 0 */
     int64_t trims;       /* as base/premises.h has them */
     char flags[SWT_FLAGS_SIZE];

@@ -2,8 +2,7 @@
 
 #include "base/environment.h"
 #include "capture/layer/orders.h"
-#include "problem/source/own_group.h"
-#include "problem/source/restrict.h"
+#include "problem/source/rewrites.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -49,16 +48,9 @@ static void write_with_macros(FILE *stream, const char *source, const SwtLexeme 
 /* The source with the flags that are carried out on it, to free(); NULL without memory. */
 static char *rewrite(const char *source, const char *flags)
 {
-    size_t group[3];
-    char *text = swt_source_rewrite(source, write_with_macros, flags), *former = text;
-    if (text && swt_options_ask_restrict(flags)) {
-        text = swt_source_restrict(former);
-        free(former);
-    }
-    if ((former = text) && swt_options_own_group(flags, group)) {
-        text = swt_source_in_group(former, group);
-        free(former);
-    }
+    char *defined = swt_source_rewrite(source, write_with_macros, flags);
+    char *text = defined ? swt_source_with_flags(defined, flags) : NULL;
+    free(defined);
     return text;
 }
 

@@ -1,6 +1,5 @@
 /* A flag that no compiler has: the kernel sees the ids and sizes of the application's own work-group,
- * whatever group it runs in. It is carried out on the source, alike by workers and by the layer. Needs only
- * libc. */
+ * whatever group it runs in. */
 #pragma once
 
 #include <stdbool.h>

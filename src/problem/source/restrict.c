@@ -2,14 +2,6 @@
 
 #include "problem/source/lexeme.h"
 
-#include <string.h>
-
-bool swt_options_ask_restrict(const char *options)
-{
-    return swt_lexeme_in(&(SwtLexeme){SWT_RESTRICT_OPTION, strlen(SWT_RESTRICT_OPTION), SWT_LEXEME_NAME},
-                         options);
-}
-
 /* What lies between the word `kernel` and its body. */
 typedef struct {
     bool is_open;

@@ -1,14 +1,9 @@
-/* The one flag that no compiler has: it is carried out on the source, alike by workers and by the layer. */
+/* A flag that no compiler has. */
 #pragma once
-
-#include <stdbool.h>
 
 /* Promises that no memory which a kernel writes is reached through two of its arguments. This is its spelling
  * in stored configurations and in output. */
 #define SWT_RESTRICT_OPTION "-DSWT_RESTRICT"
-
-/* Whether that is one of the words. Nothing else reads the spelling. */
-bool swt_options_ask_restrict(const char *options);
 
 /* A copy of the source, to free(), in which the pointer parameters of kernels are `restrict`. Kernels and
  * pointers that a macro or a typedef hides are left as they are. NULL without memory. */
