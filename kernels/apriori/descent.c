@@ -133,6 +133,42 @@ static void collect(SwtHost *host, cl_mem buffer, const Progress *progress, cons
     clEnqueueUnmapMemObject(host->queue, buffer, findings, 0, NULL, NULL);
 }
 
+typedef struct {
+    SwtLayout *layout;
+    Room room;
+    cl_mem bitmaps, pairs, pair_starts, paths, findings, outcomes, progress;
+} Descent;
+
+static Progress launch(SwtHost *host, const Descent *descent, cl_uint max_size)
+{
+    const SwtLayout *layout = descent->layout;
+    const SwtAprioriTask *task = layout->task;
+    const Room *room = &descent->room;
+    Progress progress;
+    host->fill(host, descent->progress, 0, sizeof progress, 0);
+    host->launch(host, host->kernel(host, "descent", "descend"), (SwtRange){1, {room->cores}, {1}},
+                 SWT_ARGUMENTS(SWT_ARGUMENT(layout->starts), SWT_ARGUMENT(layout->items),
+                               SWT_ARGUMENT(layout->lists), SWT_ARGUMENT(layout->list_starts),
+                               SWT_ARGUMENT(descent->bitmaps), SWT_ARGUMENT(layout->bitmap_bytes),
+                               SWT_ARGUMENT(descent->pairs), SWT_ARGUMENT(descent->pair_starts),
+                               SWT_ARGUMENT(task->transaction_count), SWT_ARGUMENT(task->item_count),
+                               SWT_ARGUMENT(task->min_support), SWT_ARGUMENT(max_size),
+                               SWT_ARGUMENT(descent->paths), SWT_ARGUMENT(room->path_vectors),
+                               SWT_ARGUMENT(room->bitmap_vectors), SWT_ARGUMENT(descent->findings),
+                               SWT_ARGUMENT(room->block), SWT_ARGUMENT(room->findings),
+                               SWT_ARGUMENT(descent->outcomes), SWT_ARGUMENT(descent->progress)));
+    swt_layout_receive(host, descent->progress, &progress, sizeof progress);
+    return progress;
+}
+
+static size_t total_of(const SwtItemsets *itemsets, Progress progress)
+{
+    size_t total = itemsets->count;
+    for (unsigned size = 3; size < SWT_ITEMSET_LEVELS; size++)
+        total += progress.counts[size];
+    return total;
+}
+
 bool swt_apriori_descend(SwtHost *host, SwtLayout *layout, SwtItemsets *itemsets,
                          SwtIntersections *intersections)
 {
@@ -149,40 +185,37 @@ bool swt_apriori_descend(SwtHost *host, SwtLayout *layout, SwtItemsets *itemsets
     if (projects && !layout->lists)
         swt_layout_make_lists(host, layout);
 
-    Progress progress = {0};
-    cl_mem bitmaps = projects ? NULL : layout->bitmaps,
-           device_pairs = host->acquire(host, starts[items] * sizeof *members),
-           device_starts = host->acquire(host, (items + 1) * sizeof *starts),
-           device_progress = host->acquire(host, sizeof progress),
-           device_outcomes = host->acquire(host, items * sizeof(Outcome)),
-           paths = host->acquire(host, room.cores * room.path_vectors * sizeof(cl_ulong4)),
-           findings = host->acquire(host, room.findings * sizeof(Finding));
-    swt_layout_send(host, device_pairs, members, starts[items] * sizeof *members);
-    swt_layout_send(host, device_starts, starts, (items + 1) * sizeof *starts);
-    host->fill(host, device_progress, 0, sizeof progress, 0);
+    Descent descent = {layout,
+                       room,
+                       .bitmaps = projects ? NULL : layout->bitmaps,
+                       .pairs = host->acquire(host, starts[items] * sizeof *members),
+                       .pair_starts = host->acquire(host, (items + 1) * sizeof *starts),
+                       .paths = host->acquire(host, room.cores * room.path_vectors * sizeof(cl_ulong4)),
+                       .findings = host->acquire(host, room.findings * sizeof(Finding)),
+                       .outcomes = host->acquire(host, items * sizeof(Outcome)),
+                       .progress = host->acquire(host, sizeof(Progress))};
+    swt_layout_send(host, descent.pairs, members, starts[items] * sizeof *members);
+    swt_layout_send(host, descent.pair_starts, starts, (items + 1) * sizeof *starts);
     gint64 start = g_get_monotonic_time();
-    host->launch(
-        host, host->kernel(host, "descent", "descend"), (SwtRange){1, {room.cores}, {1}},
-        SWT_ARGUMENTS(
-            SWT_ARGUMENT(layout->starts), SWT_ARGUMENT(layout->items), SWT_ARGUMENT(layout->lists),
-            SWT_ARGUMENT(layout->list_starts), SWT_ARGUMENT(bitmaps), SWT_ARGUMENT(layout->bitmap_bytes),
-            SWT_ARGUMENT(device_pairs), SWT_ARGUMENT(device_starts), SWT_ARGUMENT(task->transaction_count),
-            SWT_ARGUMENT(task->item_count), SWT_ARGUMENT(task->min_support), SWT_ARGUMENT(task->max_size),
-            SWT_ARGUMENT(paths), SWT_ARGUMENT(room.path_vectors), SWT_ARGUMENT(room.bitmap_vectors),
-            SWT_ARGUMENT(findings), SWT_ARGUMENT(room.block), SWT_ARGUMENT(room.findings),
-            SWT_ARGUMENT(device_outcomes), SWT_ARGUMENT(device_progress)));
-    g_autofree Outcome *outcomes = g_new(Outcome, items);
-    swt_layout_receive(host, device_outcomes, outcomes, items * sizeof *outcomes);
-    host->read(host, device_progress, 0, sizeof progress, &progress);
+    Progress progress = launch(host, &descent, task->max_size);
     intersections->ms += (double)(g_get_monotonic_time() - start) / 1000;
-    for (const Outcome *outcome = outcomes; outcome < outcomes + items && !progress.is_full; outcome++) {
-        intersections->count += outcome->candidates;
-        intersections->bytes +=
-            2.0 * (double)outcome->candidates * (double)outcome->vectors * sizeof(cl_ulong4);
+    /* The user wants to know from which size on there are too many. */
+    bool is_past_limit = progress.is_full && total_of(itemsets, progress) > task->limit;
+    for (unsigned size = 3; is_past_limit && size <= task->max_size && !host->failed; size++)
+        swt_apriori_check_limit(host, task, (double)total_of(itemsets, launch(host, &descent, size)), size);
+    if (!progress.is_full) {
+        g_autofree Outcome *outcomes = g_new(Outcome, items);
+        host->read(host, descent.outcomes, 0, items * sizeof *outcomes, outcomes);
+        for (const Outcome *outcome = outcomes; outcome < outcomes + items; outcome++) {
+            intersections->count += outcome->candidates;
+            intersections->bytes +=
+                2.0 * (double)outcome->candidates * (double)outcome->vectors * sizeof(cl_ulong4);
+        }
+        if (progress.counts[3])
+            collect(host, descent.findings, &progress, outcomes, itemsets);
     }
-    if (progress.counts[3] && !progress.is_full)
-        collect(host, findings, &progress, outcomes, itemsets);
-    cl_mem buffers[] = {device_pairs, device_starts, device_progress, device_outcomes, paths, findings};
+    cl_mem buffers[] = {descent.pairs,    descent.pair_starts, descent.paths,
+                        descent.findings, descent.outcomes,    descent.progress};
     for (size_t index = 0; index < G_N_ELEMENTS(buffers); index++)
         host->release(host, buffers[index]);
     return !progress.is_full;

@@ -76,7 +76,7 @@ bool make_room(Path *path, uint count, volatile global Progress *progress)
 
 /* Finds the itemsets above the first `count` members, which are pairs. The children of a member lie behind
  * its siblings. */
-bool explore(Path *path, uint count, uint min_support, uint max_size, volatile global Progress *progress,
+void explore(Path *path, uint count, uint min_support, uint max_size, volatile global Progress *progress,
              global Outcome *outcome)
 {
     global Member *members = path->members;
@@ -84,8 +84,10 @@ bool explore(Path *path, uint count, uint min_support, uint max_size, volatile g
     ulong candidates = 0;
     for (uint size = 2; size >= 2;) {
         uint left = nexts[size]++, end = ends[size], top = end, siblings = end - left - 1;
-        if (end + siblings > path->member_room || !make_room(path, siblings, progress))
-            return false;
+        if (end + siblings > path->member_room || !make_room(path, siblings, progress)) {
+            progress->is_full = true;
+            break;
+        }
         Member parent = members[left];
         global Finding *findings = path->findings + path->place;
         global ulong4 *bitmaps = path->bitmaps;
@@ -115,7 +117,6 @@ bool explore(Path *path, uint count, uint min_support, uint max_size, volatile g
     outcome->count = total;
     outcome->candidates = candidates;
     outcome->vectors = width;
-    return true;
 }
 
 /* `pairs` has each item's, from `pair_starts[item]` on. Without the `bitmaps` of all transactions, it makes
@@ -151,7 +152,6 @@ kernel void descend(global const uint *starts, global const ushort *items, globa
             meet(bitmaps + item * stride, bitmaps + path.members[member].item * stride,
                  path.bitmaps + member * path.width, path.width);
         outcomes[item].first = path.place;
-        if (!explore(&path, count, min_support, max_size, progress, outcomes + item))
-            progress->is_full = true;
+        explore(&path, count, min_support, max_size, progress, outcomes + item);
     }
 }

@@ -6,6 +6,6 @@
 #include "kernels/apriori/layout.h"
 
 /* Completes condensed itemsets that hold the frequent pairs. False, with nothing added, where the paths or
- * the itemsets would not fit the memory, or are far past the limit. */
+ * the itemsets would not fit the memory. It fails where they are far past the limit. */
 bool swt_apriori_descend(SwtHost *host, SwtLayout *layout, SwtItemsets *itemsets,
                          SwtIntersections *intersections);

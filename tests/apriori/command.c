@@ -95,6 +95,14 @@ static void test_limits(void)
         "more than 1830 rules");
     g_autofree char *sets = read_file("sets.csv");
     g_assert_cmpstr(sets, ==, "older");
+
+    g_string_truncate(text, 0); /* each of 16 rows lacks one of 16 items */
+    for (unsigned cell = 0; cell < 16 * 15; cell++)
+        g_string_append_printf(text, "%u%c", (cell / 15 + cell % 15) % 16, cell % 15 == 14 ? '\n' : ' ');
+    test_write("dense", "%s", text->str);
+    test_assert_contains(
+        test_run(2, "run apriori dense --form baskets --min-support 1 --limit 1000")->messages,
+        "up to 4 items");
 }
 
 static void test_bad_usage(void)
