@@ -43,6 +43,19 @@ static bool claim_flag(const Guide *guide, const SwtChoice *origin, const char *
     return false;
 }
 
+/* Flags often gain only together: an unrolled loop needs registers, and `restrict` to move its loads. */
+static bool claim_all_flags(const Guide *guide, const SwtChoice *origin)
+{
+    memcpy(guide->config, origin, guide->count * sizeof *origin);
+    for (size_t index = 0; index < guide->count; index++) {
+        if (is_flag(guide, index))
+            guide->config[index] = (SwtChoice)(guide->parameters[index].value_count - 1);
+        if (!swt_space_valid(guide->space, guide->config))
+            guide->config[index] = origin[index];
+    }
+    return claim(guide);
+}
+
 static bool claim_without_flags(const Guide *guide, const SwtChoice *origin)
 {
     memcpy(guide->config, origin, guide->count * sizeof *origin);
@@ -77,7 +90,8 @@ static SwtGuidance propose(const SwtSession *session, SwtSearch *search, double 
     if (claim_flag(&guide, problem->start, SWT_MATH_FLAG, STRONGEST_MATH) ||
         claim_flag(&guide, problem->start, swt_restrict_flag.name, 1) ||
         (tried + 1 >= budget && claim_without_flags(&guide, best)) ||
-        (tried >= LATE_SHARE * budget && claim_flag(&guide, best, NULL, 1)))
+        (tried >= LATE_SHARE * budget &&
+         (claim_all_flags(&guide, best) || claim_flag(&guide, best, NULL, 1))))
         return SWT_GUIDANCE_CLAIMED;
     if (!other_groups_fail(&guide, session))
         return SWT_GUIDANCE_NONE;

@@ -201,6 +201,10 @@ static void test_settled_loops_are_rearranged(void)
     const char *output = test_run(0, "tune work/minor.json --strategy exhaustive --json")->output;
     test_assert_contains(output, "\"cl_restrict\":\"-DSWT_RESTRICT\",\"cl_unroll\":\"-DSWT_UNROLL\"");
     g_assert_null(strstr(output, "failed"));
+    const cJSON *late = test_item(
+        test_run(0, "tune work/minor.json --db late.db --budget 7 --workers 1 --json")->json, "trials");
+    g_autofree char *text = cJSON_PrintUnformatted(late);
+    test_assert_contains(text, "\"cl_restrict\":\"-DSWT_RESTRICT\",\"cl_unroll\"");
     g_assert_null(
         strstr(test_run(0, "tune work/shaped.json --strategy exhaustive --json")->output, "-DSWT_"));
 }
