@@ -14,6 +14,13 @@ INLINE uint tier_shift(uint tier, uint lane_shift)
     return tier == 0 ? lane_shift : tier == 1 ? max(lane_shift, 5u) : GROUP_SHIFT;
 }
 
+/* Groups take their rows in turns, four at a time, since long rows often lie together. */
+INLINE uint group_row(uint own, uint lane_shift)
+{
+    const uint run = min(4u, GROUP_SIZE >> lane_shift);
+    return (own & -run) * get_num_groups(0) + GROUP * run + (own & (run - 1));
+}
+
 /* `length` is that of the item's row, or 0. It is also a barrier. */
 INLINE void sort_into_tiers(uint length, uint lane_shift, local Tiers *tiers)
 {
@@ -65,22 +72,21 @@ kernel void pack_rows(uint rows, global const uint *restrict offsets, global con
 {
     local Tiers tiers;
     local uint counts[GROUP_SIZE];
-    const uint group_rows = GROUP_SIZE >> lane_shift, first = GROUP * group_rows;
-    const bool has_row = ITEM < group_rows && first + ITEM < rows;
-    const uint start = has_row ? offsets[first + ITEM] : 0,
-               length = has_row ? offsets[first + ITEM + 1] - start : 0;
+    const uint group_rows = GROUP_SIZE >> lane_shift, row = group_row(ITEM, lane_shift);
+    const bool has_row = ITEM < group_rows && row < rows;
+    const uint start = has_row ? offsets[row] : 0, length = has_row ? offsets[row + 1] - start : 0;
     counts[ITEM] = 0;
     clear_bins(&report->counting);
     sort_into_tiers(length, lane_shift, &tiers);
     EACH_TIERED_ROW(tiers, lane_shift, tier, index, lanes) {
-        const uint own = tiers.rows[tier][index];
-        pack_entries(columns, offsets[first + own], offsets[first + own + 1], ITEM & (lanes - 1), lanes,
-                     packed, counts + own);
+        const uint own = tiers.rows[tier][index], other = group_row(own, lane_shift);
+        pack_entries(columns, offsets[other], offsets[other + 1], ITEM & (lanes - 1), lanes, packed,
+                     counts + own);
     }
     barrier(CLK_LOCAL_MEM_FENCE);
     if (has_row)
-        packed_rows[first + ITEM] = (PackedRow){length, counts[ITEM], length ? columns[start] & ~31u : NONE,
-                                                length ? columns[start + length - 1] | 31 : 0};
+        packed_rows[row] = (PackedRow){length, counts[ITEM], length ? columns[start] & ~31u : NONE,
+                                       length ? columns[start + length - 1] | 31 : 0};
 }
 
 /* `sums` is the first column, the last column, the products and the block products. */
@@ -113,7 +119,7 @@ kernel void profile_rows(uint rows, global const uint *restrict a_offsets,
     local Tiers tiers;
     local Bins own_bins;
     local uint sums[4 * GROUP_SIZE];
-    const uint group_rows = GROUP_SIZE >> lane_shift, first = GROUP * group_rows, row = first + ITEM;
+    const uint group_rows = GROUP_SIZE >> lane_shift, row = group_row(ITEM, lane_shift);
     const bool has_row = ITEM < group_rows && row < rows;
     const uint length = has_row ? a_offsets[row + 1] - a_offsets[row] : 0;
     for (uint sum = 0; sum < 4; sum++)
@@ -123,9 +129,9 @@ kernel void profile_rows(uint rows, global const uint *restrict a_offsets,
         chunk_sums[get_global_id(0)] = 0;
     sort_into_tiers(length, lane_shift, &tiers);
     EACH_TIERED_ROW(tiers, lane_shift, tier, index, lanes) {
-        const uint own = tiers.rows[tier][index];
-        profile_entries(a_columns, a_offsets[first + own] + (ITEM & (lanes - 1)), a_offsets[first + own + 1],
-                        lanes, b_rows, sums + own);
+        const uint own = tiers.rows[tier][index], other = group_row(own, lane_shift);
+        profile_entries(a_columns, a_offsets[other] + (ITEM & (lanes - 1)), a_offsets[other + 1], lanes,
+                        b_rows, sums + own);
     }
     barrier(CLK_LOCAL_MEM_FENCE);
     Choice choice = {NONE};

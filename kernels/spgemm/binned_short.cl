@@ -77,68 +77,9 @@ INLINE uint find_entry(const Team *team, const Slots *slots, uint step, uint *he
     return has_product(team, step) ? entry : 0;
 }
 
-/* Orders each of the item's keys with the one whose index differs in `bits`. */
-INLINE void order_own(uint *keys, uint bits)
+INLINE Sorter sorter_of(const Team *team, const Slots *slots)
 {
-    EACH_HELD(step) {
-        if ((step ^ bits) > step) {
-            const uint least = min(keys[step], keys[step ^ bits]);
-            keys[step ^ bits] = max(keys[step], keys[step ^ bits]);
-            keys[step] = least;
-        }
-    }
-}
-
-/* The same between items: `item_bits` lead to the other item, and `bits` to its key. */
-INLINE void order_across(const Team *team, const Slots *slots, uint *keys, uint item_bits, uint bits,
-                         bool is_upper)
-{
-    uint others[HELD];
-#if inline_ptx
-    if (team->size <= 32 || item_bits < 32) {
-        EACH_HELD(step)
-            __asm__ volatile("shfl.sync.bfly.b32 %0, %1, %2, 31, 0xffffffff;"
-                             : "=r"(others[step])
-                             : "r"(keys[step ^ bits]), "r"(item_bits));
-    } else
-#endif
-    {
-        team_barrier(team->size);
-        EACH_HELD(step)
-            slots->words[step * slots->items + slots->item] = keys[step];
-        team_barrier(team->size);
-        EACH_HELD(step)
-            others[step] = slots->words[(step ^ bits) * slots->items + (slots->item ^ item_bits)];
-    }
-    EACH_HELD(step)
-        keys[step] = (others[step] < keys[step]) != is_upper ? others[step] : keys[step];
-}
-
-/* Merges runs of `length` keys that are each bitonic. */
-INLINE void merge_own(uint *keys, uint length)
-{
-#pragma unroll
-    for (uint bit = HELD / 2; bit; bit /= 2)
-        if (bit < length)
-            order_own(keys, bit);
-}
-
-/* Batcher's bitonic sort. The first item ends with the least keys. */
-INLINE void sort_keys(const Team *team, const Slots *slots, uint *keys)
-{
-#pragma unroll
-    for (uint length = 1; length < HELD; length *= 2) {
-        order_own(keys, 2 * length - 1);
-        merge_own(keys, length);
-    }
-#pragma unroll 1
-    for (uint items = 1; items < team->size; items *= 2) {
-        order_across(team, slots, keys, 2 * items - 1, HELD - 1, team->member & items);
-#pragma unroll 1
-        for (uint bit = items / 2; bit; bit /= 2)
-            order_across(team, slots, keys, bit, 0, team->member & bit);
-        merge_own(keys, HELD);
-    }
+    return (Sorter){HELD, team->size, team->member, slots->items, slots->item, slots->words};
 }
 
 /* Puts the products in their slots. A key is a product's column, and below that its slot; or NONE. */
@@ -188,7 +129,7 @@ INLINE uint count_short(const Team *team, const Operands *operands)
     const Slots slots = slots_of(team);
     uint keys[HELD];
     load_products(team, operands, &slots, false, keys);
-    sort_keys(team, &slots, keys);
+    sort_keys(sorter_of(team, &slots), keys);
     return team_sum(popcount(find_starts(team, keys)), team->size, team->scratch) - has_empty_slots(team);
 }
 
@@ -200,7 +141,7 @@ INLINE void fill_short(const Team *team, const Operands *operands, global uint *
     uint keys[HELD], count;
     real values[HELD], sum = 0;
     load_products(team, operands, &slots, true, keys);
-    sort_keys(team, &slots, keys);
+    sort_keys(sorter_of(team, &slots), keys);
     team_barrier(team->size);
     EACH_HELD(step) {
         values[step] = slots.values[place_of(&slots, keys[step] & (HELD * team->size - 1))];

@@ -213,9 +213,6 @@ INLINE Walk start_walk(const Team *team, uint start, uint length, uint padding, 
     return walk;
 }
 
-/* Steps are taken `batch_size` at a time, so that their loads overlap. */
-#define EACH_STEP(step) _Pragma("unroll") for (uint step = 0; step < batch_size; step++)
-
 typedef struct {
     uint entry;
     local const real *factor;

@@ -12,6 +12,9 @@ typedef float real;
 #define GROUP_SIZE ((uint)get_local_size(0))
 #define GROUP ((uint)get_group_id(0))
 
+/* Steps are taken `batch_size` at a time, so that their loads overlap. */
+#define EACH_STEP(step) _Pragma("unroll") for (uint step = 0; step < batch_size; step++)
+
 INLINE uint floor_log2(uint value)
 {
     return 31 - clz(value | 1);

@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-enum { TILE_WIDTH = 16, SAMPLED_ROWS = 128 };
+enum { TILE_WIDTH = 16, SAMPLED_PARTS = 127, MOST_SAMPLED_PRODUCTS = 1 << 16 };
 
 static double ratio(double top, double bottom)
 {
@@ -55,29 +55,52 @@ static double count_tiles(const SwtSparseMatrix *matrix)
     return (double)count;
 }
 
-/* The products for each entry of C, and the columns that a row of C spans, from evenly spaced rows. */
-static void declare_sampled(SwtHost *host, const SwtSparseMatrix *a, const SwtSparseMatrix *b)
+typedef struct {
+    double entries, span;
+} ProductRow;
+
+/* `marks` has a number for each column, none of them `mark`. */
+static ProductRow product_row(const SwtSparseMatrix *a, const SwtSparseMatrix *b, uint32_t row,
+                              uint8_t *marks, uint8_t mark)
 {
-    g_autofree uint8_t *last_samples = g_malloc0((size_t)b->width + 1);
-    uint32_t samples = MIN(a->rows, SAMPLED_ROWS);
-    double products = 0, entries = 0, span = 0;
-    for (uint32_t sample = 1; sample <= samples; sample++) {
-        uint32_t row = (2 * (uint64_t)sample - 1) * a->rows / (2 * samples), first = UINT32_MAX, last = 0;
-        products += row_products(a, b, row);
-        for (uint32_t left = a->offsets[row]; left < a->offsets[row + 1]; left++) {
-            for (uint32_t right = b->offsets[a->columns[left]]; right < b->offsets[a->columns[left] + 1];
-                 right++) {
-                uint32_t column = b->columns[right];
-                entries += last_samples[column] != sample;
-                last_samples[column] = sample;
-                first = MIN(first, column);
-                last = MAX(last, column);
-            }
+    uint32_t entries = 0, first = UINT32_MAX, last = 0;
+    for (uint32_t left = a->offsets[row]; left < a->offsets[row + 1]; left++) {
+        for (uint32_t right = b->offsets[a->columns[left]]; right < b->offsets[a->columns[left] + 1];
+             right++) {
+            uint32_t column = b->columns[right];
+            entries += marks[column] != mark;
+            marks[column] = mark;
+            first = MIN(first, column);
+            last = MAX(last, column);
         }
-        span += first <= last ? last - first + 1 : 0;
     }
-    host->feature(host, "products_per_entry", ratio(products, entries));
-    host->feature(host, "mean_row_span", ratio(span, samples));
+    return (ProductRow){entries, entries ? last - first + 1 : 0};
+}
+
+/* Of C. A's rows are cut into equal parts. The row in the middle of each gives the means, and the one with
+ * most products may be C's longest; an eighth is added for those that are longer with fewer products. */
+static void declare_sampled(SwtHost *host, const SwtSparseMatrix *a, const SwtSparseMatrix *b,
+                            const double *products)
+{
+    g_autofree uint8_t *marks = g_malloc0((size_t)b->width + 1);
+    uint64_t parts = MIN(a->rows, SAMPLED_PARTS);
+    double sampled = 0, entries = 0, span = 0, longest = 0;
+    for (uint64_t part = 0; part < parts; part++) {
+        uint32_t middle = (2 * part + 1) * a->rows / (2 * parts), heaviest = middle;
+        for (uint32_t row = part * a->rows / parts; row < (part + 1) * a->rows / parts; row++)
+            heaviest = products[row] > products[heaviest] ? row : heaviest;
+        ProductRow usual = product_row(a, b, middle, marks, 2 * part + 1);
+        sampled += products[middle];
+        entries += usual.entries;
+        span += usual.span;
+        double most = products[heaviest] > MOST_SAMPLED_PRODUCTS
+                          ? products[heaviest]
+                          : fmax(usual.entries, product_row(a, b, heaviest, marks, 2 * part + 2).entries);
+        longest = MAX(longest, MIN(ceil(most * 9 / 8), products[heaviest]));
+    }
+    host->feature(host, "products_per_entry", ratio(sampled, entries));
+    host->feature(host, "mean_row_span", ratio(span, (double)parts));
+    host->feature(host, "longest_row_estimate", MIN(longest, b->width));
 }
 
 static bool is_finite(const SwtSparseMatrix *matrix)
@@ -91,8 +114,9 @@ static bool is_finite(const SwtSparseMatrix *matrix)
 void swt_spgemm_declare_features(SwtHost *host, const SwtSparseMatrix *a, const SwtSparseMatrix *b)
 {
     Spread a_lengths = row_lengths(a), b_lengths = row_lengths(b), products = {0};
+    g_autofree double *by_row = g_new(double, a->rows);
     for (uint32_t row = 0; row < a->rows; row++)
-        add_sample(&products, row_products(a, b, row));
+        add_sample(&products, by_row[row] = row_products(a, b, row));
     double a_tiles = count_tiles(a), b_tiles = a == b ? a_tiles : count_tiles(b);
     host->feature(host, "rows", a->rows);
     host->feature(host, "inner", a->width);
@@ -112,6 +136,6 @@ void swt_spgemm_declare_features(SwtHost *host, const SwtSparseMatrix *a, const 
     host->feature(host, "mean_row_products", ratio(products.sum, a->rows));
     host->feature(host, "most_row_products", products.most);
     host->feature(host, "row_products_variation", variation(&products));
-    declare_sampled(host, a, b);
+    declare_sampled(host, a, b, by_row);
     host->feature(host, "all_finite", is_finite(a) && is_finite(b));
 }

@@ -120,7 +120,7 @@ void swt_spgemm_run(SwtHost *host, void *state)
         SwtDeviceMatrix (*multiply)(SwtHost *host, const SwtDeviceMatrix *a, const SwtDeviceMatrix *b);
     } methods[] = {
         {"binned", swt_spgemm_binned}, {"sorted", swt_spgemm_sorted}, {"merge", swt_spgemm_merge},
-        {"dense", swt_spgemm_dense},   {"tiled", swt_spgemm_tiled},
+        {"dense", swt_spgemm_dense},   {"hashed", swt_spgemm_hashed}, {"tiled", swt_spgemm_tiled},
     };
     SwtSpgemm *job = state;
     size_t index = 0;

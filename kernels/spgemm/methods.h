@@ -20,6 +20,10 @@ SwtDeviceMatrix swt_spgemm_packed(SwtHost *host, const SwtDeviceMatrix *a, const
 
 SwtDeviceMatrix swt_spgemm_sorted(SwtHost *host, const SwtDeviceMatrix *a, const SwtDeviceMatrix *b);
 
+/* C's buffers may be longer than its entries. If C outgrows the estimates, the binned method makes it anew.
+ */
+SwtDeviceMatrix swt_spgemm_hashed(SwtHost *host, const SwtDeviceMatrix *a, const SwtDeviceMatrix *b);
+
 SwtDeviceMatrix swt_spgemm_merge(SwtHost *host, const SwtDeviceMatrix *a, const SwtDeviceMatrix *b);
 
 /* The same in two steps: B's rows interleaved, or all zeros if the configuration leaves them as they are, and

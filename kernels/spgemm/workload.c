@@ -25,6 +25,12 @@ static const char binned_team[] = {
 static const char binned[] = {
 #include "kernels/spgemm/binned.inc"
 };
+static const char sort[] = {
+#include "kernels/spgemm/sort.inc"
+};
+static const char hashed[] = {
+#include "kernels/spgemm/hashed.inc"
+};
 static const char sorted[] = {
 #include "kernels/spgemm/sorted.inc"
 };
@@ -49,6 +55,7 @@ static const char tile_values[] = {
 
 #define IS_BINNED "method == 'binned'"
 #define IS_SORTED "method == 'sorted'"
+#define IS_HASHED "method == 'hashed'"
 #define IS_MERGE "method == 'merge'"
 #define IS_DENSE "method == 'dense'"
 #define IS_TILED "method == 'tiled'"
@@ -88,6 +95,34 @@ static const char tile_values[] = {
     "products * (1 - 50 / max(min(a_entries_per_tile, b_entries_per_tile), 1)) * (1 + prepared) >= 5 * " \
     "10**7)"
 
+/* A table is at most 70% full, since a warp waits for its longest search. */
+#define USUAL_SLOTS \
+    "min([s for s in [16, 32, 64, 128, 256, 512] if 0.7 * s >= longest_row_estimate] + [1024])"
+
+/* A team covers most of a usual row of B, and has an item for 16 slots. Where the rows are too few to fill
+ * the device, it grows until an item has 8 products. */
+#define USUAL_TEAM                                                                                  \
+    "min([t for t in [2, 4, 8, 16] if 5 * t * a_entries >= 3 * products and 16 * t >= " USUAL_SLOTS \
+    " and (t * rows >= 2048 * device_compute_units or 8 * t >= mean_row_products)] + [32])"
+
+/* A slot's number shares 32 bits with a column, and a team has at least four slots for each item. */
+#define FITS_KEYS(slots, team) "max(" slots ", 4 * " team ") * columns < 2**32"
+
+/* The device holds all tables in two turns, so launches and waits take most of the time. */
+#define HAS_FEW_SLOTS "rows * " USUAL_SLOTS " <= 32768 * device_compute_units"
+
+/* Slots cost whether they are used or not, and a team of many items idles on short rows of B. Where no
+ * products meet, only the smallest tables beat sorting. Rows of one length, as in stencils, merge faster. */
+#define USES_SLOTS                                                                           \
+    "(" USUAL_SLOTS " <= min(4 * mean_row_products, 32 * products / max(a_entries, 1)) and " \
+    "(products_per_entry >= 1.15 or " USUAL_SLOTS " <= 32) and "                             \
+    "not (" REPAYS_MERGING " and a_mean_row >= 0.9 * a_longest_row) and not " REPAYS_TILING ")"
+
+/* Larger tables leave room for too few warps. */
+#define REPAYS_HASHING                           \
+    "(device_nvidia_major >= 6 and " USUAL_SLOTS \
+    " <= 512 and " FITS_KEYS(USUAL_SLOTS, "32") " and (" HAS_FEW_SLOTS " or " USES_SLOTS "))"
+
 /* The dense method clears memory for each column and worker, a twentieth as much with ranks as with sums. */
 #define REPAYS_CLEARING(share) \
     "(columns * device_compute_units <= " share " * min(16 * products + 10**6, 10**8))"
@@ -97,21 +132,24 @@ static const char tile_values[] = {
 #define PROCESSOR_METHOD                                                                                   \
     "'merge' if a_longest_row <= 8 and b_longest_row <= 32 and (" IS_LOCAL " or not " FITS_DENSE ") else " \
     "'dense' if " FITS_DENSE " else 'binned'"
-#define GPU_METHOD                                                            \
-    "'merge' if " REPAYS_MERGING " else 'sorted' if " REPAYS_SORTING " else " \
+#define GPU_METHOD                                                                                       \
+    "'hashed' if " REPAYS_HASHING " else 'merge' if " REPAYS_MERGING " else 'sorted' if " REPAYS_SORTING \
+    " else "                                                                                             \
     "'tiled' if " REPAYS_TILING " else 'binned'"
 
 static const SwtWorkloadParameter parameters[] = {
-    {"method", "['binned', 'sorted', 'merge', 'dense', 'tiled']",
+    {"method", "['binned', 'sorted', 'hashed', 'merge', 'dense', 'tiled']",
      .default_value = "(" PROCESSOR_METHOD ") if device_is_processor else " GPU_METHOD},
     {"inline_ptx", "[0, 1]", "1 if device_nvidia_major >= 6 else 0",
-     .when = "method in ['binned', 'sorted', 'tiled']"},
+     .when = "method in ['binned', 'sorted', 'hashed', 'tiled']"},
     /* A guess goes by mean rows, and would fail where B's differ widely. */
     {"guesses_size", "[0, 1]", "1 if b_longest_row <= 16 * b_mean_row and not device_is_processor else 0",
      .when = "method in ['binned', 'sorted', 'merge']"},
     {"register_limit",
-     "[''] + (['-cl-nv-maxrregcount=48', '-cl-nv-maxrregcount=64'] if device_is_nvidia else [])",
-     "'-cl-nv-maxrregcount=64' if device_is_nvidia else ''", .when = HAS_TEAMS, .is_flag = true},
+     "[''] + (['-cl-nv-maxrregcount=40', '-cl-nv-maxrregcount=48', '-cl-nv-maxrregcount=64'] if "
+     "device_is_nvidia else [])",
+     "'-cl-nv-maxrregcount=64' if device_is_nvidia else ''",
+     .when = "method in ['binned', 'sorted', 'hashed']", .is_flag = true},
     {"unit_groups", "[8, 16, 32, 64, 256]", "32", .when = HAS_TEAMS},
 
     /* Heavy rows gain more from a large group and its memory than light ones lose. */
@@ -121,11 +159,17 @@ static const SwtWorkloadParameter parameters[] = {
      .when = IS_BINNED, .sets_group_size = true},
     {"item_bytes", "[24, 72, 96, 128, 160, 256, 512]", "512 if device_is_processor else 160",
      .when = IS_BINNED},
-    {"batch_size", "[1, 2, 4]", "1 if device_is_processor else 4", .when = IS_BINNED},
+    {"batch_size", "[1, 2, 4]", "1 if device_is_processor else 4", .when = "method in ['binned', 'hashed']"},
     {"window_length", "[0, 4, 16, 64, 256, 1024]", "64", .when = IS_BINNED},
 
     {"sorted_group_size", GROUP_SIZES("[32, 64, 128, 256]"), "min(128, device_max_group_size)",
      .when = IS_SORTED, .sets_group_size = true},
+
+    {"team_size", "[2, 4, 8, 16, 32]", USUAL_TEAM, .when = IS_HASHED},
+    {"table_slots", "[16, 32, 64, 128, 256, 512, 1024]", USUAL_SLOTS, .when = IS_HASHED},
+    {"hashed_group_size", GROUP_SIZES("[32, 64, 128, 256]"),
+     "32 if device_nvidia_major < 6 else 128 if " USUAL_SLOTS " <= 512 else 64", .when = IS_HASHED,
+     .sets_group_size = true},
 
     {"merge_group_size", GROUP_SIZES("[32, 64, 128, 256]"),
      "min(128 if device_is_processor else 64, device_max_group_size)", .when = IS_MERGE,
@@ -161,6 +205,11 @@ static const char *const conditions[] = {
     "group_size * (item_bytes + (16 if inline_ptx else 24)) + 256 <= device_local_memory_bytes",
     /* PoCL 3.1 miscompiles barriers in several arms of a branch. */
     ("method != 'sorted' or (not device_is_processor and " FITS_SORTED("sorted_group_size") ")"),
+    ("method != 'hashed' or (not device_is_processor and (inline_ptx or hashed_group_size == 32) "
+     "and " FITS_KEYS("table_slots", "team_size") ")"),
+    "method != 'hashed' or longest_row_estimate <= min(table_slots, 16 * team_size)",
+    ("method != 'hashed' or hashed_group_size * (12 * max(table_slots / team_size, 4) + 48) + 2304 <= "
+     "device_local_memory_bytes"),
     "tile_width * row_items <= tile_group_size",
     "device_nvidia_major >= 6 or not inline_ptx",
     (HAS_MATRIX_INSTRUCTIONS " or not matrix_instructions"),
@@ -170,8 +219,8 @@ static const char *const conditions[] = {
 /* PoCL prints a line when it cannot unroll a loop, unless warnings are off. */
 #define SOURCES(...) .sources = (const char *const[]){common, __VA_ARGS__, NULL}, .options = "-w"
 
-#define BINNED(prelude)                                                                         \
-    SOURCES(prelude, binned_plan, binned_rows, binned_team, binned_tree, binned_short, binned), \
+#define BINNED(prelude)                                                                               \
+    SOURCES(prelude, binned_plan, binned_rows, binned_team, binned_tree, sort, binned_short, binned), \
         .reads = "double_precision device_is_processor inline_ptx group_size register_limit batch_size"
 
 static const SwtWorkloadProgram programs[] = {
@@ -179,10 +228,13 @@ static const SwtWorkloadProgram programs[] = {
     {"binned", BINNED("#define HAS_VALUES 1\n"), .when = IS_BINNED},
     {"binned_patterns", BINNED("#define HAS_VALUES 0\n"), .when = IS_TILED},
     {"sorted",
-     SOURCES("#define HAS_VALUES 1\n#define group_size sorted_group_size\n", binned_plan, binned_team,
+     SOURCES("#define HAS_VALUES 1\n#define group_size sorted_group_size\n", binned_plan, binned_team, sort,
              binned_short, sorted),
      .reads = "double_precision device_is_processor inline_ptx sorted_group_size register_limit",
      .when = IS_SORTED},
+    {"hashed", SOURCES(sort, hashed),
+     .reads = "double_precision inline_ptx team_size table_slots batch_size register_limit",
+     .when = IS_HASHED},
     {"merge", SOURCES(merge), .reads = "double_precision device_is_processor a_longest_row merge_interleaves",
      .when = IS_MERGE},
     {"dense", SOURCES(dense), .reads = "double_precision dense_ranks", .when = IS_DENSE},

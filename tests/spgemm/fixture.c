@@ -54,7 +54,8 @@ bool suits_device(const char *method)
     bool is_dense = g_str_equal(method, "dense");
     if (is_simulated)
         device.info.is_processor = is_dense;
-    bool suits = device.info.is_processor ? !g_str_equal(method, "sorted") : !is_dense;
+    bool needs_gpu = g_str_equal(method, "sorted") || g_str_equal(method, "hashed");
+    bool suits = device.info.is_processor ? !needs_gpu : !is_dense;
     if (!suits)
         g_test_skip("the method is for another kind of device");
     return suits;
@@ -74,7 +75,7 @@ void open_device(void)
 
 void add_methods(const char *name, GTestDataFunc test)
 {
-    const char *methods[] = {"binned", "sorted", "merge", "dense", "tiled"};
+    const char *methods[] = {"binned", "sorted", "hashed", "merge", "dense", "tiled"};
     for (size_t index = 0; index < G_N_ELEMENTS(methods); index++) {
         g_autofree char *path = g_strdup_printf("/spgemm/%s/%s", name, methods[index]);
         g_test_add_data_func(path, methods[index], test);

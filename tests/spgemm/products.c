@@ -17,8 +17,9 @@ static void draw_config(Product *product, const char *method, guint32 build_seed
     SwtSpace *space = swt_plan_space(product->plan);
     g_autoptr(GRand) build_random = g_rand_new_with_seed(build_seed);
     g_autofree char *choice = g_strconcat("method=", method, NULL);
-    const char *const macros[] = {"inline_ptx", "batch_size", "merge_interleaves",   "dense_ranks",
-                                  "tile_width", "row_items",  "matrix_instructions", NULL};
+    const char *const macros[] = {"inline_ptx",  "batch_size", "merge_interleaves",   "dense_ranks",
+                                  "tile_width",  "row_items",  "matrix_instructions", "team_size",
+                                  "table_slots", NULL};
     for (int pass = 0; pass < 2; pass++) {
         do {
             set_parameters(product, choice);
@@ -44,14 +45,14 @@ static void check_random_product(const char *method, guint32 build_seed, guint32
 {
     g_autoptr(GRand) random = g_rand_new_with_seed(seed);
     bool is_square = g_rand_int_range(random, 0, 4) == 0, is_merged = g_str_equal(method, "merge"),
-         is_sorted = g_str_equal(method, "sorted");
+         is_short = g_str_equal(method, "sorted") || g_str_equal(method, "hashed");
     uint32_t most = is_simulated ? 40 : 500, rows = draw_side(random, most);
     uint32_t inner = is_square ? rows : draw_side(random, most),
              width = draw_side(random, is_simulated ? 300000 : 2000000);
     SwtSparseMatrix *a = random_matrix(
-        random, rows, inner, is_merged ? 2 + build_seed % 2 * 2 : draw_side(random, is_sorted ? 16 : most));
+        random, rows, inner, is_merged ? 2 + build_seed % 2 * 2 : draw_side(random, is_short ? 16 : most));
     SwtSparseMatrix *b =
-        is_square ? a : random_matrix(random, inner, width, draw_side(random, is_sorted ? 16 : 6 * most));
+        is_square ? a : random_matrix(random, inner, width, draw_side(random, is_short ? 16 : 6 * most));
     const char *settings[] = {build_seed % 3 == 2 ? "precision=single" : "precision=double",
                               g_rand_boolean(random) ? "prepared=yes" : "prepared=no", NULL};
     g_auto(Product) product = {0};
@@ -149,6 +150,57 @@ static void test_short_rows(gconstpointer config)
     }
 }
 
+static void (*plain_launch)(SwtHost *host, cl_kernel kernel, SwtRange range,
+                            const SwtKernelArgument *arguments);
+static int launches;
+
+static void count_launch(SwtHost *host, cl_kernel kernel, SwtRange range, const SwtKernelArgument *arguments)
+{
+    launches++;
+    plain_launch(host, kernel, range, arguments);
+}
+
+/* A's rows all meet three equal rows of B with 20 entries, but the first meets one of `odd_length`. It has
+ * fewer products than the others, so the estimate of the longest row does not see it. */
+static int launches_of_hashed(const char *config, uint32_t odd_length)
+{
+    enum { ROWS = 260, LENGTH = 20 };
+    SwtSparseMatrix *a = full_matrix(ROWS, 3, 1), *b = swt_matrix_new(6, 1000, 3 * LENGTH + odd_length);
+    a->width = 6;
+    for (uint32_t entry = 0; entry < 3; entry++)
+        a->columns[entry] += 3;
+    for (uint32_t row = 0; row < 6; row++) {
+        uint32_t start = b->offsets[row], length = row < 3 ? LENGTH : row == 3 ? odd_length : 0;
+        b->offsets[row + 1] = start + length;
+        for (uint32_t entry = 0; entry < length; entry++) {
+            b->columns[start + entry] = 16 * entry;
+            b->values[start + entry] = row + entry;
+        }
+    }
+    g_auto(Product) product = {0};
+    g_autoptr(GError) error = NULL;
+    open_product(&product, a, b, NULL);
+    g_assert_cmpint(swt_plan_value(product.plan, NULL, "longest_row_estimate")->integer, ==, 23);
+    set_parameters(&product, config);
+    SwtHost *host = swt_runner_host(product.runner);
+    plain_launch = host->launch;
+    host->launch = count_launch;
+    launches = 0;
+    run_product(&product, &error);
+    g_assert_no_error(error);
+    return launches;
+}
+
+/* One launch does all, unless a row is too long for its table or for its team's registers. */
+static void test_misjudged_rows(void)
+{
+    if (!suits_device("hashed"))
+        return;
+    g_assert_cmpint(launches_of_hashed("method=hashed,team_size=4,table_slots=32", 32), ==, 1);
+    g_assert_cmpint(launches_of_hashed("method=hashed,team_size=4,table_slots=32", 33), >, 1);
+    g_assert_cmpint(launches_of_hashed("method=hashed,team_size=2,table_slots=64", 33), >, 1);
+}
+
 /* Pairs of columns that straddle two blocks, in rows that are counted in several windows and filled in one.
  */
 static void test_straddled_blocks(void)
@@ -238,20 +290,29 @@ static void test_too_many_entries(gconstpointer config)
     g_assert_nonnull(strstr(error->message, "more than 2147483647 entries"));
 }
 
-/* Short rows are merged if neighbours meet neighbours, and else sorted. */
+/* Short rows are merged if neighbours meet neighbours, and else sorted; but hashed if they are few, on
+ * NVIDIA. */
 static void test_gpu_defaults(void)
 {
+    static const struct {
+        uint32_t rows, step;
+        int nvidia_major;
+        const char *method;
+    } cases[] = {
+        {20000, 1, 0, "merge"}, {20000, 1009, 0, "sorted"}, {20000, 1, 9, "hashed"}, {200000, 1, 9, "merge"}};
     SwtDeviceInfo real = device.info;
     device.info.is_processor = false;
-    for (uint32_t step = 1; step <= 1009; step += 1008) {
-        SwtSparseMatrix *a = full_matrix(20000, 4, 5000);
+    device.info.compute_units = 40;
+    for (size_t index = 0; index < G_N_ELEMENTS(cases); index++) {
+        uint32_t quarter = cases[index].rows / 4;
+        SwtSparseMatrix *a = full_matrix(cases[index].rows, 4, quarter);
         for (uint32_t entry = 0; entry < swt_matrix_entries(a); entry++)
-            a->columns[entry] += entry / 4 * step % 4999;
-        a->width = a->rows;
+            a->columns[entry] += entry / 4 * cases[index].step % (quarter - 1);
+        device.info.nvidia_major = cases[index].nvidia_major;
         g_auto(Product) product = {0};
         open_product(&product, a, a, NULL);
         g_assert_cmpstr(swt_plan_value(product.plan, product.config, "method")->text, ==,
-                        step == 1 ? "merge" : "sorted");
+                        cases[index].method);
     }
     device.info = real;
 }
@@ -320,6 +381,7 @@ int main(int count, char **words)
     g_test_add_data_func("/spgemm/wide-rows/in-place", LITTLE_MEMORY ",window_length=1024", test_wide_rows);
     g_test_add_data_func("/spgemm/short-rows/among-others", "method=binned,group_size=64", test_short_rows);
     g_test_add_data_func("/spgemm/short-rows/alone", "method=sorted,sorted_group_size=64", test_short_rows);
+    g_test_add_func("/spgemm/misjudged-rows", test_misjudged_rows);
     g_test_add_func("/spgemm/interleaving", test_interleaving);
     g_test_add_func("/spgemm/guesses", test_guesses);
     g_test_add_func("/spgemm/reused-operand", test_reused_operand);
