@@ -147,14 +147,22 @@ typedef struct {
     Operands operands;
 } Input;
 
-static void make_operands(gpointer slot, G_GNUC_UNUSED gpointer nothing)
+static SwtSparseMatrix *read_matrix(const char *path)
 {
     g_autoptr(GError) error = NULL;
+    SwtSparseMatrix *matrix = swt_market_read(path, &error);
+    if (!matrix)
+        stop(path, error->message);
+    return matrix;
+}
+
+static void make_operands(gpointer slot, G_GNUC_UNUSED gpointer nothing)
+{
     Input *input = slot;
+    g_auto(GStrv) paths = g_strsplit(input->name, ",", 2);
     Operands made = generate_operands(input->name);
-    made.a = made.a ?: swt_market_read(input->name, &error);
     if (!made.a)
-        stop(input->name, error->message);
+        made = (Operands){read_matrix(paths[0]), paths[1] ? read_matrix(paths[1]) : NULL};
     bool transposes = options.transposes || made.a->rows != made.a->width;
     input->operands = (Operands){made.a, made.b ?: transposes ? swt_matrix_transpose(made.a) : made.a};
 }

@@ -241,7 +241,7 @@ static const struct {
 
 char *describe_kinds(void)
 {
-    GString *text = g_string_new("An input is a Matrix Market file, or one of:\n");
+    GString *text = g_string_new("An input is a Matrix Market file, two as A,B, or one of:\n");
     for (size_t index = 0; index < G_N_ELEMENTS(kinds); index++)
         g_string_append_printf(text, "  %-30s%s\n", kinds[index].form, kinds[index].meaning);
     return g_string_free(text, false);
