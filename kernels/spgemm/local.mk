@@ -3,7 +3,7 @@ libengine_a_SOURCES += kernels/spgemm/binned.c kernels/spgemm/dense.c kernels/sp
 	kernels/spgemm/job.h kernels/spgemm/market.h kernels/spgemm/market_read.c kernels/spgemm/market_write.c \
 	kernels/spgemm/matrix.c kernels/spgemm/matrix.h kernels/spgemm/merge.c kernels/spgemm/methods.h \
 	kernels/spgemm/reference.c kernels/spgemm/reference.h kernels/spgemm/tiles.c kernels/spgemm/tiles.h \
-	kernels/spgemm/hashed.c kernels/spgemm/sorted.c kernels/spgemm/workload.c
+	kernels/spgemm/hashed.c kernels/spgemm/rules.h kernels/spgemm/sorted.c kernels/spgemm/workload.c
 
 SPGEMM_KERNELS = kernels/spgemm/binned.cl kernels/spgemm/binned_short.cl kernels/spgemm/binned_plan.cl \
 	kernels/spgemm/binned_rows.cl kernels/spgemm/binned_team.cl kernels/spgemm/binned_tree.cl \
