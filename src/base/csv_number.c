@@ -1,6 +1,5 @@
 #include "base/csv_number.h"
 
-#include <float.h>
 #include <math.h>
 
 enum { NUMBER_SIZE = 128 };
@@ -46,27 +45,8 @@ static bool normalise_number(const char *cell, char decimal_mark, char plain[NUM
     return length > 0;
 }
 
-/* Most cells are short decimals, which strtod takes long over. Their digits and their power of ten are exact
- * doubles, so the quotient is rounded rightly (Clinger). */
-static bool read_short_decimal(const char *cell, char decimal_mark, double *number)
-{
-    const char *first = cell + (*cell == '-'), *next = first;
-    guint64 digits = 0, scale = 1;
-    for (; g_ascii_isdigit(*next); next++)
-        digits = 10 * digits + (*next - '0');
-    if (next > first && *next == decimal_mark)
-        for (next++; g_ascii_isdigit(*next); next++, scale *= 10)
-            digits = 10 * digits + (*next - '0');
-    if (*next || next == first || next - first > DBL_DIG)
-        return false;
-    *number = (*cell == '-' ? -1.0 : 1.0) * (double)digits / (double)scale;
-    return true;
-}
-
 bool swt_number_read(const char *cell, char decimal_mark, double *number, GError **error)
 {
-    if (read_short_decimal(cell, decimal_mark ?: '.', number))
-        return true;
     char plain[NUMBER_SIZE];
     char *end = NULL;
     bool is_readable = normalise_number(cell, decimal_mark ?: '.', plain);
