@@ -111,7 +111,7 @@ static int rate_as_side(const Writer *writer, const GPtrArray *requirements, con
         return 8;
     bool shares = swt_draft_feature(kernel, SWT_FEATURE_uses_local_memory);
     bool names_group = swt_name_matches(macro->name, SWT_GROUP_NAMES) &&
-                       !swt_name_matches(macro->name, "num_?(blocks|groups)");
+                       !swt_name_matches(macro->name, "num_?(blocks|groups)|sub_?group");
     if (has_requirement || !(names_group || (shares && swt_name_matches(macro->name, SWT_TILE_NAMES))) ||
         (macro->role == SWT_MACRO_FIXED && !shares &&
          !swt_draft_feature(kernel, SWT_FEATURE_uses_group_geometry)))

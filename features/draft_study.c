@@ -67,7 +67,7 @@ static SwtDraftInteger integer_by_name(const cJSON *parameter)
             name, "radius|filter|taps|halo|iter|^steps|repeat|rounds|channels|shift|seed|^r$|^k[wh]$") ||
         !is_known || type.scalar->bytes < 4)
         return (SwtDraftInteger){3, 0};
-    if (swt_name_matches(name, "^nb\\d?[0-3]$")) /* bytes along that axis of a dense array of words */
+    if (swt_name_matches(name, "^nb\\w?[0-3]$")) /* bytes along that axis of a dense array of words */
         return (SwtDraftInteger){4, g_ascii_digit_value(name[strlen(name) - 1])};
     return (SwtDraftInteger){swt_name_matches(name, "bytes$") ? 4 : 1,
                              !swt_name_matches(name, "^inc|^step$|^flag|^mode$|^border|^[ijt]$|^s\\d$")};
@@ -316,6 +316,19 @@ static void refine_powers(SwtDraft *draft, const cJSON *large)
     }
 }
 
+/* Indexes of four dimensions wrap around at the trial sizes, which hides their growth. */
+static void raise_powers(SwtDraft *draft)
+{
+    g_autoptr(cJSON) half = kernel_at(draft, draft->size / 2, NULL);
+    int index = 0;
+    for (const cJSON *parameter = swt_draft_parameters(draft->kernel)->child; parameter && half;
+         parameter = parameter->next, index++)
+        draft->powers[index] =
+            (int)fmax(draft->powers[index],
+                      power_of(swt_draft_reach(cJSON_GetArrayItem(swt_draft_parameters(half), index)),
+                               swt_draft_reach(parameter)));
+}
+
 /* Only the user knows a template's arguments. */
 static bool check_templates(const SwtDraft *draft, GError **error)
 {
@@ -362,7 +375,9 @@ bool swt_draft_study(SwtDraft *draft, GError **error)
     }
     cJSON_Delete(draft->kernel);
     draft->kernel = chosen;
-    if (chosen)
+    if (chosen && draft->size < TRIAL_SIZE)
+        raise_powers(draft);
+    else if (chosen)
         refine_powers(draft, large);
     return chosen;
 }

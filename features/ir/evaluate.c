@@ -200,6 +200,11 @@ static SwtNumber evaluate_pair(SwtItem *item, LLVMValueRef user, LLVMOpcode opco
 {
     SwtNumber left = swt_item_evaluate(item, LLVMGetOperand(user, 0));
     SwtNumber right = swt_item_evaluate(item, LLVMGetOperand(user, 1));
+    /* Buffers are apart, and none is null. */
+    if (opcode == LLVMICmp && swt_ir_space(LLVMGetOperand(user, 0)) >= 0 && left.base != right.base) {
+        left.value = left.base != NULL;
+        right.value = right.base ? 2 : 0;
+    }
     guint64 value = opcode == LLVMICmp ? swt_comparison_holds(user, left.value, right.value)
                                        : calculate(opcode, left.value, right.value, width_of(user));
     return (SwtNumber){(gint64)value, left.origins | right.origins, opcode == LLVMICmp ? NULL : left.base};

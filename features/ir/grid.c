@@ -6,7 +6,7 @@
 enum { READS_GLOBAL_ID = 1, READS_LOCAL_ID = 2, READS_GROUP_ID = 4, READS_SIDE = 8 };
 enum { MOST_SIDE = 1024, INNER_WEIGHT = 5 };
 
-/* What the kernel may ask about an axis. Linear ids and sub-groups count as everything. */
+/* What the kernel may ask about an axis. Sub-groups lie along X, and linear ids count as everything. */
 static unsigned find_reads(const SwtFlow *flow, unsigned axis)
 {
     unsigned reads = 0;
@@ -15,6 +15,10 @@ static unsigned find_reads(const SwtFlow *flow, unsigned axis)
             SwtCallee callee = LLVMIsACallInst(call) ? swt_callee_of(call) : (SwtCallee){SWT_CALL_OTHER, ""};
             if (callee.kind != SWT_CALL_GLOBAL_GEOMETRY && callee.kind != SWT_CALL_GROUP_GEOMETRY)
                 continue;
+            if (strstr(callee.name, "sub_group")) {
+                reads |= axis == 0 ? READS_LOCAL_ID | READS_SIDE : 0;
+                continue;
+            }
             if (LLVMGetNumArgOperands(call) != 1 || !LLVMIsAConstantInt(LLVMGetOperand(call, 0)))
                 return ~0U;
             if (LLVMConstIntGetZExtValue(LLVMGetOperand(call, 0)) == axis)

@@ -25,19 +25,18 @@ static double reach_of(const SwtStudy *study, const SwtAccess *access, const GPt
     return reach;
 }
 
-/* The bytes that each parameter's accesses reach, judged by the sample and the first and last items. */
+/* The bytes that each parameter's accesses reach, judged by the sample, the first item, and both ends of the
+ * last group. */
 static double *find_reaches(const SwtStudy *study)
 {
     LLVMValueRef kernel = study->flow->function;
     const gint64 *global = study->scenario->global;
     g_autoptr(GPtrArray) corners = g_ptr_array_new_with_free_func((GDestroyNotify)swt_item_free),
                          items = g_ptr_array_new();
-    for (int corner = 0; corner < 4; corner++) {
-        gint64 is_last = corner % 2;
-        SwtItemPosition place = {
-            {is_last * (global[0] - 1), is_last * (global[1] - 1), is_last * (global[2] - 1)},
-            corner >= 2,
-            false};
+    for (int corner = 0; corner < 6; corner++) {
+        SwtItemPosition place = {.phase = corner >= 3};
+        for (unsigned axis = 0; axis < 3 && corner % 3 > 0; axis++)
+            place.id[axis] = global[axis] - (corner % 3 == 1 ? 1 : study->scenario->local[axis]);
         g_ptr_array_add(corners, swt_item_new(study->flow, study->scenario, place));
     }
     g_ptr_array_extend(items, corners, NULL, NULL);

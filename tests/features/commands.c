@@ -346,6 +346,29 @@ static void test_init_grids(void)
     }
 }
 
+/* The last item of a group may be idle, a buffer may be optional, and sub-groups lie along X. */
+static void test_init_rows(void)
+{
+    if (!need_analyser())
+        return;
+    test_write(
+        "k.cl",
+        "#define MAX_SUBGROUPS 64\n"
+        "kernel void k(global float *out, global const float *in, global const float *mask, int n) {\n"
+        "  local float sums[MAX_SUBGROUPS]; sums[get_sub_group_id()] = 1; barrier(CLK_LOCAL_MEM_FENCE);\n"
+        "  int x = get_group_id(0), y = get_group_id(1), z = get_group_id(2), row = z * n * n * n + y * n * "
+        "n + x * n;\n"
+        "  for (int i = get_local_id(0); i < n; i += get_local_size(0))\n"
+        "    out[row + i] = sums[0] * in[i] + (mask != in ? mask[y * n + i] : 0);\n}\n");
+    test_run(0, "init k.cl");
+    g_autoptr(cJSON) problem = swt_json_read_file("k.json", 1 << 20, NULL);
+    const cJSON *kernel = test_item(problem, "KernelSpecification");
+    g_assert_cmpstr(test_text(kernel, "GlobalSize.X"), ==, "ProblemSize[0] * group_size_x");
+    g_assert_cmpstr(test_text(kernel, "LocalSize.Y"), ==, "1");
+    g_assert_cmpstr(test_text(kernel, "Arguments.0.Size"), ==, "ProblemSize[0] ** 4");
+    g_assert_cmpstr(test_text(kernel, "Arguments.2.Size"), ==, "ProblemSize[0] ** 2");
+}
+
 static void test_init_strides(void)
 {
     if (!need_analyser())
@@ -399,6 +422,7 @@ int main(int count, char **words)
     test_add("/init/images", test_init_images);
     test_add("/init/sizes", test_init_sizes);
     test_add("/init/grids", test_init_grids);
+    test_add("/init/rows", test_init_rows);
     test_add("/init/strides", test_init_strides);
     return g_test_run();
 }
