@@ -8,7 +8,9 @@
 #include <math.h>
 
 enum { DEFAULT_LIMIT = 10000000, MAX_LIMIT = 500000000, DEFAULT_MEGABYTES = 1024, DEFAULT_ITEMS = 20 };
-enum { SLICE_ITEMS = 1 << 17 };
+
+/* With few cores a new thread may wait milliseconds for one, so it then gets more work. */
+enum { LEAST_SLICE_ITEMS = 1 << 17, SHARED_ITEMS = 1 << 20 };
 
 const char *const swt_apriori_settings[] = {"min-support", "max-size",   "limit",       "memory",
                                             "separator",   "skip-lines", "letter-case", "basket-column",
@@ -122,7 +124,8 @@ static void narrow_baskets(SwtSlice slice, void *data)
 /* Takes over the baskets' starts and items. New memory would cost more in page faults than all this. */
 static void narrow_items(SwtBaskets *baskets, const uint16_t *ranks, SwtAprioriTask *task)
 {
-    size_t grain = 1 + SLICE_ITEMS * baskets->count / baskets->starts[baskets->count],
+    size_t slice_items = MAX(SHARED_ITEMS / swt_thread_count(), LEAST_SLICE_ITEMS),
+           grain = 1 + slice_items * baskets->count / baskets->starts[baskets->count],
            count = swt_slice_count(baskets->count, grain), kept = 0;
     g_autofree Share *shares = g_new0(Share, count);
     for (size_t index = 0; index < count; index++)
