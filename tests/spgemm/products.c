@@ -182,6 +182,7 @@ static int launches_of_hashed(const char *config, uint32_t odd_length)
     open_product(&product, a, b, NULL);
     g_assert_cmpint(swt_plan_value(product.plan, NULL, "longest_row_estimate")->integer, ==, 23);
     set_parameters(&product, config);
+    g_assert_null(swt_space_broken_condition(swt_plan_space(product.plan), product.config));
     SwtHost *host = swt_runner_host(product.runner);
     plain_launch = host->launch;
     host->launch = count_launch;
@@ -198,7 +199,8 @@ static void test_misjudged_rows(void)
         return;
     g_assert_cmpint(launches_of_hashed("method=hashed,team_size=4,table_slots=32", 32), ==, 1);
     g_assert_cmpint(launches_of_hashed("method=hashed,team_size=4,table_slots=32", 33), >, 1);
-    g_assert_cmpint(launches_of_hashed("method=hashed,team_size=2,table_slots=64", 33), >, 1);
+    g_assert_cmpint(launches_of_hashed("method=hashed,team_size=2,table_slots=64,hashed_group_size=32", 33),
+                    >, 1);
 }
 
 /* Pairs of columns that straddle two blocks, in rows that are counted in several windows and filled in one.
