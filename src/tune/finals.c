@@ -58,7 +58,8 @@ double swt_finals_reserve_s(const SwtSession *session)
         return 0;
     double limit_s = session->time_limit_s, start_s = session->device.is_processor ? 1.1 : 0.05;
     double turns = DECIDING_ROUNDS * MIN(session->entries->len, FIRST_FINALISTS);
-    return MIN(MIN(start_s + turns * turn_s(session->best), SHARE_OF_TIME * limit_s) + checks_s(session),
+    return MIN(MIN(start_s + turns * turn_s(session->best), SHARE_OF_TIME * limit_s) + checks_s(session) +
+                   session->restart_s,
                MOST_RESERVED_SHARE * limit_s);
 }
 

@@ -233,6 +233,9 @@ static char *complete(SwtSession *session, SwtEntry *entry, SwtTrial trial, SwtS
 
 bool swt_session_settle(SwtSession *session, SwtEntry *entry, SwtTrial *trial, SwtStage stage, GError **error)
 {
+    if (session->target->workload && session->measured == 0 && !entry->is_done)
+        session->restart_s =
+            fmax(swt_session_elapsed_s(session) - 1e-3 * fmax(trial->metrics[SWT_METRIC_BUILD_TIME], 0), 0);
     session->measured += !entry->is_done;
     g_autofree char *extra = complete(session, entry, *trial, stage, true);
     *trial = swt_trial_empty();
