@@ -55,6 +55,22 @@ static double count_tiles(const SwtSparseMatrix *matrix)
     return (double)count;
 }
 
+/* A's rows are cut into equal parts, and this finds the row with most products in each. */
+static Spread all_row_products(const SwtSparseMatrix *a, const SwtSparseMatrix *b, uint32_t *heaviest)
+{
+    Spread spread = {0};
+    for (uint64_t part = 0, row = 0, parts = MIN(a->rows, SAMPLED_PARTS); part < parts; part++) {
+        double most = -1;
+        for (uint64_t end = (part + 1) * a->rows / parts; row < end; row++) {
+            double products = row_products(a, b, row);
+            add_sample(&spread, products);
+            heaviest[part] = products > most ? row : heaviest[part];
+            most = MAX(most, products);
+        }
+    }
+    return spread;
+}
+
 typedef struct {
     double entries, span;
 } ProductRow;
@@ -77,26 +93,26 @@ static ProductRow product_row(const SwtSparseMatrix *a, const SwtSparseMatrix *b
     return (ProductRow){entries, entries ? last - first + 1 : 0};
 }
 
-/* Of C. A's rows are cut into equal parts. The row in the middle of each gives the means, and the one with
- * most products may be C's longest; an eighth is added for those that are longer with fewer products. */
+/* Of C. The row in the middle of each part gives the means. The heaviest may be C's longest; an eighth is
+ * added for those that are longer with fewer products. */
 static void declare_sampled(SwtHost *host, const SwtSparseMatrix *a, const SwtSparseMatrix *b,
-                            const double *products)
+                            const uint32_t *heaviest)
 {
     g_autofree uint8_t *marks = g_malloc0((size_t)b->width + 1);
     uint64_t parts = MIN(a->rows, SAMPLED_PARTS);
     double sampled = 0, entries = 0, span = 0, longest = 0;
     for (uint64_t part = 0; part < parts; part++) {
-        uint32_t middle = (2 * part + 1) * a->rows / (2 * parts), heaviest = middle;
-        for (uint32_t row = part * a->rows / parts; row < (part + 1) * a->rows / parts; row++)
-            heaviest = products[row] > products[heaviest] ? row : heaviest;
+        uint32_t middle = (2 * part + 1) * a->rows / (2 * parts);
         ProductRow usual = product_row(a, b, middle, marks, 2 * part + 1);
-        sampled += products[middle];
+        sampled += row_products(a, b, middle);
         entries += usual.entries;
         span += usual.span;
-        double most = products[heaviest] > MOST_SAMPLED_PRODUCTS
-                          ? products[heaviest]
-                          : fmax(usual.entries, product_row(a, b, heaviest, marks, 2 * part + 2).entries);
-        longest = MAX(longest, MIN(ceil(most * 9 / 8), products[heaviest]));
+        double products = row_products(a, b, heaviest[part]);
+        double most =
+            products > MOST_SAMPLED_PRODUCTS
+                ? products
+                : fmax(usual.entries, product_row(a, b, heaviest[part], marks, 2 * part + 2).entries);
+        longest = fmax(longest, fmin(ceil(most * 9 / 8), products));
     }
     host->feature(host, "products_per_entry", ratio(sampled, entries));
     host->feature(host, "mean_row_span", ratio(span, (double)parts));
@@ -113,10 +129,9 @@ static bool is_finite(const SwtSparseMatrix *matrix)
 
 void swt_spgemm_declare_features(SwtHost *host, const SwtSparseMatrix *a, const SwtSparseMatrix *b)
 {
-    Spread a_lengths = row_lengths(a), b_lengths = row_lengths(b), products = {0};
-    g_autofree double *by_row = g_new(double, a->rows);
-    for (uint32_t row = 0; row < a->rows; row++)
-        add_sample(&products, by_row[row] = row_products(a, b, row));
+    uint32_t heaviest[SAMPLED_PARTS] = {0};
+    Spread a_lengths = row_lengths(a), b_lengths = row_lengths(b),
+           products = all_row_products(a, b, heaviest);
     double a_tiles = count_tiles(a), b_tiles = a == b ? a_tiles : count_tiles(b);
     host->feature(host, "rows", a->rows);
     host->feature(host, "inner", a->width);
@@ -136,6 +151,6 @@ void swt_spgemm_declare_features(SwtHost *host, const SwtSparseMatrix *a, const 
     host->feature(host, "mean_row_products", ratio(products.sum, a->rows));
     host->feature(host, "most_row_products", products.most);
     host->feature(host, "row_products_variation", variation(&products));
-    declare_sampled(host, a, b, by_row);
+    declare_sampled(host, a, b, heaviest);
     host->feature(host, "all_finite", is_finite(a) && is_finite(b));
 }
