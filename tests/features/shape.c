@@ -204,8 +204,8 @@ static void test_device_conditions(void)
         "%:ifdef __NVPTX__\nint x;\n%:endif\n",
     };
     static const char *const others[] = {
-        "#if defined(cl_khr_fp64)\n#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n#else\n#error "
-        "no\n#endif\nint x;\n",
+        ("#if defined(cl_khr_fp64)\n#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n#else\n#error "
+         "no\n#endif\nint x;\n"),
         "#ifndef _HEADER_H_\n\n#define _HEADER_H_\nint x;\n#endif\n",
         "#ifdef __cplusplus\nint x;\n#endif\n#if TILE > 4\n__kernel void k(void);\n#endif\n",
         "#define cl_khr_fp16\nint x;\n",
