@@ -101,7 +101,8 @@ SwtTransfer *swt_transfer_new(SwtSpace *space, const SwtEncoding *encoding, cons
     transfer->encoding = encoding;
     transfer->width = swt_space_parameter_count(space);
     transfer->favourites = g_ptr_array_new();
-    for (size_t i = 0, used = 0; i < prior_count; i++) {
+    /* A space without parameters has nothing to learn. */
+    for (size_t i = 0, used = 0; i < prior_count && transfer->width > 0; i++) {
         if (!has_success(&priors[i]))
             continue;
         if (used < MAX_SOURCES)
