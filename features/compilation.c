@@ -139,9 +139,10 @@ static void close_descriptors(SwtCompilation *compilation, int end)
 /* Assembly for NVIDIA names kinds of registers that clang does not know here. */
 static char *with_plain_registers(const char *source)
 {
+    if (!strstr(source, "asm"))
+        return g_strdup(source);
     g_autoptr(GRegex) operand = g_regex_new("([:,]\\s*\"[=+]?)[cdfhl](\"\\s*\\()", G_REGEX_RAW, 0, NULL);
-    return (strstr(source, "asm") ? g_regex_replace(operand, source, -1, 0, "\\1r\\2", 0, NULL) : NULL)
-               ?: g_strdup(source);
+    return g_regex_replace(operand, source, -1, 0, "\\1r\\2", 0, NULL) ?: g_strdup(source);
 }
 
 SwtCompilation *swt_compilation_start(const char *source, const char *options, GError **error)
