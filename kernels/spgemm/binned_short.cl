@@ -2,7 +2,7 @@
  * that costs no more when the columns are scattered.
  *
  * Each product has a slot in local memory, with a word and a value. */
-#define EACH_HELD(step) _Pragma("unroll") for (uint step = 0; step < HELD; step++)
+#define EACH_HELD(step) EACH_UP_TO(HELD, step)
 
 /* Small teams pool the memory of their warp. */
 typedef struct {

@@ -11,9 +11,10 @@ typedef float real;
 #define ITEM ((uint)get_local_id(0))
 #define GROUP_SIZE ((uint)get_local_size(0))
 #define GROUP ((uint)get_group_id(0))
+#define EACH_UP_TO(count, step) _Pragma("unroll") for (uint step = 0; step < (count); step++)
 
 /* Steps are taken `batch_size` at a time, so that their loads overlap. */
-#define EACH_STEP(step) _Pragma("unroll") for (uint step = 0; step < batch_size; step++)
+#define EACH_STEP(step) EACH_UP_TO(batch_size, step)
 
 INLINE uint floor_log2(uint value)
 {

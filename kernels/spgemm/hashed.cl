@@ -8,7 +8,6 @@
 #define ROOM (SLOTS < MOST_HELD * TEAM ? SLOTS : MOST_HELD * TEAM) /* for a row's entries */
 #define ITEM_PIECES (TEAM < 4 ? 2 : 1)
 #define PIECES (ITEM_PIECES * TEAM)
-#define EACH_UP_TO(count, step) _Pragma("unroll") for (uint step = 0; step < (count); step++)
 
 /* What is left of a row of B, and the entry of A that selected it. */
 typedef union {

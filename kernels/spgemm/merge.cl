@@ -1,7 +1,7 @@
 /* The merging method, for an A whose rows are all short. An item merges the rows of B that one row of A
  * selects, with their heads in registers. */
 #define WAYS (a_longest_row ? a_longest_row : 1)
-#define EACH_WAY(way) _Pragma("unroll") for (uint way = 0; way < WAYS; way++)
+#define EACH_WAY(way) EACH_UP_TO(WAYS, way)
 
 /* An interleaved matrix is cut into slices of SLICE rows. A slice has the first entries of its rows, then the
  * second ones, and so on to `depth`, so that neighbouring items read neighbouring words. A row ends with the

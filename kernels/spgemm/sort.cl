@@ -9,8 +9,7 @@ typedef struct {
     local uint *words;
 } Sorter;
 
-#define EACH_KEY(sorter, step) \
-    _Pragma("unroll") for (uint step = 0; step < MOST_HELD; step++) if (step < (sorter).held)
+#define EACH_KEY(sorter, step) EACH_UP_TO(MOST_HELD, step) if (step < (sorter).held)
 
 /* Orders each of the item's keys with the one whose index differs in `bits`. */
 INLINE void order_own(Sorter sorter, uint *keys, uint bits)
