@@ -19,6 +19,7 @@ libengine_a_SOURCES += \
 	src/tune/shared_best.c src/tune/shared_best.h \
 	src/tune/size_search.c src/tune/size_search.h \
 	src/tune/size_trial.c src/tune/size_trial.h \
+	src/tune/small_tiles.c src/tune/small_tiles.h \
 	src/tune/sweep.c src/tune/sweep.h \
 	src/tune/tasks.c src/tune/tasks.h \
 	src/tune/training.c src/tune/training.h \

@@ -1,7 +1,6 @@
 #include "tune/other_sizes.h"
 
 #include "db/coverage.h"
-#include "predict/description.h"
 #include "predict/lookup/coverage.h"
 #include "problem/launch.h"
 #include "problem/space/config.h"
@@ -33,23 +32,6 @@ typedef struct {
     double start_s;
 } Check;
 
-/* Returns the number of axes; 0 where there are no other sizes. */
-static size_t read_size(const SwtSession *session, double *size)
-{
-    if (swt_target_launches_are_given(session->target))
-        return 0;
-    g_autoptr(cJSON) features = swt_describe_features(session->problem, NULL);
-    size_t axes = 0;
-    for (const cJSON *item = features->child;
-         item && axes < SWT_MOST_AXES && g_str_has_prefix(item->string, SWT_SIZE_FEATURE);
-         item = item->next) {
-        if (!(item->valuedouble >= 1 && item->valuedouble < 0x1p48))
-            return 0;
-        size[axes++] = item->valuedouble;
-    }
-    return axes;
-}
-
 static void admit_tile(SwtSizeAxis *axis, uint64_t tile)
 {
     uint64_t factor = swt_common_divisor(axis->tuned, tile);
@@ -75,19 +57,10 @@ static void admit_tiles(const SwtProblem *problem, const SwtChoice *config, SwtS
     }
 }
 
-static char *size_text(const uint64_t *size, size_t axes)
-{
-    GString *text = g_string_new(NULL);
-    for (size_t axis = 0; axis < axes; axis++)
-        g_string_append_printf(text, "%s%" G_GUINT64_FORMAT, axis ? "x" : "", size[axis]);
-    return g_string_free(text, false);
-}
-
 static SwtSizeVerdict verify(void *context, const uint64_t *size)
 {
     Check *check = context;
-    g_autofree char *text = size_text(size, check->axes);
-    return swt_size_trials_verify(&check->trials, check->leader, text);
+    return swt_size_trials_verify(&check->trials, check->leader, size, check->axes);
 }
 
 static char *find_coverage(Check *check, const SwtEntry *leader)
@@ -163,51 +136,34 @@ static bool has_time(const Check *check)
     return session->measured > 0 && spent_s + next_s <= MIN(room_s, end_s - check->start_s);
 }
 
-/* The fastest often all have large tiles. This gives the fastest that the conditions allow where the first
- * extent is an odd multiple of one step and the others are of another, unless the winner covers that. */
-static SwtEntry *leader_for_steps(const Check *check, const GPtrArray *leaders, uint64_t first,
-                                  uint64_t other)
-{
-    const SwtSession *session = check->trials.session;
-    uint64_t extents[SWT_MOST_AXES] = {0};
-    double size[SWT_MOST_AXES] = {0};
-    for (size_t axis = 0; axis < check->axes; axis++) {
-        uint64_t step = axis ? other : first;
-        extents[axis] = ((uint64_t)check->size[axis] / step | 1) * step;
-        size[axis] = (double)extents[axis];
-    }
-    g_autofree char *winner = swt_config_key(session->problem->space, session->best->config);
-    g_autofree char *text = size_text(extents, check->axes);
-    return covers(check, g_hash_table_lookup(check->known, winner), size)
-               ? NULL
-               : swt_size_first_allowed(session, leaders, text);
-}
-
-/* Equal steps go first. `granted` leaders are checked even if that takes more than the usual share of time.
- */
+/* The fastest often all have large tiles, so this checks the fastest that each awkward size allows, unless
+ * the winner covers that size. `granted` are checked even if that takes more than the usual share of time. */
 static void check_small_tiles(Check *check, const GPtrArray *leaders, int granted)
 {
-    static const uint64_t steps[] = {16, 1, 64, 32, 4};
-    size_t count = G_N_ELEMENTS(steps);
+    const SwtSession *session = check->trials.session;
+    g_autofree char *winner = swt_config_key(session->problem->space, session->best->config);
+    size_t kinds = SWT_AWKWARD_STEPS * (check->axes > 1 ? SWT_AWKWARD_STEPS : (size_t)1);
     granted += cJSON_GetArraySize(check->found);
-    for (size_t pair = 0; pair < (check->axes > 1 ? count * count : count) && !check->trials.is_late &&
+    for (size_t kind = 0; kind < kinds && !check->trials.is_late &&
                           (cJSON_GetArraySize(check->found) < granted || has_time(check));
-         pair++) {
-        const SwtEntry *leader =
-            leader_for_steps(check, leaders, steps[pair % count], steps[(pair + pair / count) % count]);
-        if (leader)
+         kind++) {
+        double size[SWT_MOST_AXES];
+        g_autoptr(SwtTarget) target = swt_size_load_awkward(session, kind, size);
+        const SwtEntry *leader = target ? swt_size_first_allowed(session, leaders, target) : NULL;
+        if (leader && !covers(check, g_hash_table_lookup(check->known, winner), size))
             check_leader(check, leader);
     }
 }
 
 static void check_leaders(Check *check)
 {
-    g_autoptr(GPtrArray) leaders = choose_leaders(check->trials.session);
-    bool is_series = g_hash_table_size(check->known) > 0 && check->trials.session->measured > 0;
+    const SwtSession *session = check->trials.session;
+    g_autoptr(GPtrArray) leaders = choose_leaders(session);
+    bool is_series = (session->is_in_series || g_hash_table_size(check->known) > 0) && session->measured > 0;
     check_leader(check, leaders->pdata[0]);
     if (check->trials.is_late)
         g_ptr_array_add(
-            check->trials.session->warnings,
+            session->warnings,
             g_strdup("the time ran out before the winner was checked on other sizes, so it is not "
                      "predicted for those"));
     check_small_tiles(check, leaders, is_series ? SERIES_LEADERS : 0);
@@ -218,7 +174,7 @@ static void check_leaders(Check *check)
 double swt_other_sizes_reserve_s(const SwtSession *session)
 {
     double size[SWT_MOST_AXES], limit_s = session->time_limit_s;
-    size_t axes = read_size(session, size);
+    size_t axes = swt_size_read(session, size);
     double needed_s = session->device.is_processor ? 1 : 0.12;
     for (size_t index = 0; axes == 1 && index < session->problem->argument_count; index++) /* is doubled */
         needed_s += 2 * (double)session->problem->arguments[index].bytes / FILLED_BYTES_A_SECOND;
@@ -228,7 +184,7 @@ double swt_other_sizes_reserve_s(const SwtSession *session)
 bool swt_other_sizes_check(SwtSession *session, GError **error)
 {
     Check check = {0};
-    check.axes = read_size(session, check.size);
+    check.axes = swt_size_read(session, check.size);
     if (check.axes == 0 || !session->best)
         return true;
     SwtModelKey key = swt_database_model_key(session->database, &session->subject);

@@ -96,6 +96,7 @@ static bool run_session(Group *group, guint input, cJSON *json, GError **error)
         .device_count = group->devices->len,
         .shared_best = run->shared_bests ? run->shared_bests->pdata[input] : NULL,
         .place = group->number,
+        .is_in_series = run->input_count > 1,
         .start_us = group->start_us,
         .observer = observer,
     };

@@ -91,6 +91,7 @@ struct SwtSession {
     size_t device_count;        /* of identical ones */
     SwtSharedBest *shared_best; /* shared with the sessions on unlike devices that run meanwhile, or NULL */
     size_t place;               /* among those */
+    bool is_in_series;          /* the user tunes several inputs at once, and so probably wants predictions */
     gint64 start_us;
     const SwtObserver *observer;
 

@@ -1,5 +1,6 @@
 #include "tune/size_trial.h"
 
+#include "predict/description.h"
 #include "problem/launch.h"
 #include "problem/space/config.h"
 #include "tune/baselines.h"
@@ -49,12 +50,31 @@ static double bytes_of(const SwtProblem *problem)
     return bytes;
 }
 
+size_t swt_size_read(const SwtSession *session, double *size)
+{
+    if (swt_target_launches_are_given(session->target))
+        return 0;
+    g_autoptr(cJSON) features = swt_describe_features(session->problem, NULL);
+    size_t axes = 0;
+    for (const cJSON *item = features->child;
+         item && axes < SWT_MOST_AXES && g_str_has_prefix(item->string, SWT_SIZE_FEATURE);
+         item = item->next) {
+        if (!(item->valuedouble >= 1 && item->valuedouble < 0x1p48))
+            return 0;
+        size[axes++] = item->valuedouble;
+    }
+    return axes;
+}
+
 /* NULL where the problem has no such size, it is too large, or its files were edited meanwhile. */
-static SwtTarget *load(const SwtSession *session, const char *size)
+static SwtTarget *load(const SwtSession *session, const uint64_t *size, size_t axes)
 {
     const SwtProblem *tuned = session->problem;
+    g_autoptr(GString) text = g_string_new(NULL);
+    for (size_t axis = 0; axis < axes; axis++)
+        g_string_append_printf(text, "%s%" G_GUINT64_FORMAT, axis ? "x" : "", size[axis]);
     SwtTargetWords words = session->target_words;
-    words.size = size;
+    words.size = text->str;
     g_autoptr(SwtTarget) target = swt_target_load(&words, NULL);
     bool is_usable =
         target &&
@@ -63,6 +83,20 @@ static SwtTarget *load(const SwtSession *session, const char *size)
         swt_space_parameter_count(target->problem->space) == swt_space_parameter_count(tuned->space) &&
         bytes_of(target->problem) <= MAX(MOST_GROWTH * bytes_of(tuned), FREE_BYTES);
     return is_usable ? g_steal_pointer(&target) : NULL;
+}
+
+SwtTarget *swt_size_load_awkward(const SwtSession *session, size_t kind, double *size)
+{
+    static const uint64_t steps[SWT_AWKWARD_STEPS] = {16, 1, 64, 32, 8, 4};
+    uint64_t extents[SWT_MOST_AXES];
+    size_t axes = swt_size_read(session, size);
+    for (size_t axis = 0; axis < axes; axis++) {
+        uint64_t tuned = (uint64_t)size[axis];
+        uint64_t step = steps[(kind + (axis ? kind / SWT_AWKWARD_STEPS : 0)) % SWT_AWKWARD_STEPS];
+        extents[axis] = tuned % step ? tuned : (tuned / step | 1) * step;
+        size[axis] = (double)extents[axis];
+    }
+    return axes ? load(session, extents, axes) : NULL;
 }
 
 /* Value lists may follow the size. NULL when the configuration is ruled out. */
@@ -76,10 +110,9 @@ static SwtChoice *carry_over(const SwtProblem *tuned, const SwtChoice *config, c
     return launch ? g_steal_pointer(&carried) : NULL;
 }
 
-SwtEntry *swt_size_first_allowed(const SwtSession *session, const GPtrArray *entries, const char *size)
+SwtEntry *swt_size_first_allowed(const SwtSession *session, const GPtrArray *entries, const SwtTarget *target)
 {
-    g_autoptr(SwtTarget) target = load(session, size);
-    for (guint index = 0; target && index < entries->len; index++) {
+    for (guint index = 0; index < entries->len; index++) {
         SwtEntry *entry = entries->pdata[index];
         g_autofree SwtChoice *carried = carry_over(session->problem, entry->config, target->problem);
         if (carried)
@@ -223,11 +256,12 @@ static SwtSizeVerdict compare(SwtSizeTrials *trials, const SwtChoice *config, co
     return verdict;
 }
 
-SwtSizeVerdict swt_size_trials_verify(SwtSizeTrials *trials, const SwtChoice *config, const char *size)
+SwtSizeVerdict swt_size_trials_verify(SwtSizeTrials *trials, const SwtChoice *config, const uint64_t *size,
+                                      size_t axes)
 {
     SwtSession *session = trials->session;
     g_autoptr(SwtTarget) target =
-        swt_session_is_cancelled(session) || is_late(trials) ? NULL : load(session, size);
+        swt_session_is_cancelled(session) || is_late(trials) ? NULL : load(session, size, axes);
     g_autofree SwtChoice *carried = target ? carry_over(session->problem, config, target->problem) : NULL;
     if (!carried)
         return SWT_SIZE_UNKNOWN;

@@ -69,6 +69,7 @@ static bool choose_size(SwtSession *session, G_GNUC_UNUSED cJSON *json, const vo
 static bool tune_size(SwtSession *session, cJSON *json, const void *data, GError **error)
 {
     const Choice *choice = data;
+    session->is_in_series = true;
     if (!swt_tune(session, &choice->sweep->tuning, error))
         return false;
     if (!session->best)

@@ -5,6 +5,7 @@
 #include "tune/finals.h"
 #include "tune/other_sizes.h"
 #include "tune/priors.h"
+#include "tune/small_tiles.h"
 
 #include <math.h>
 
@@ -15,6 +16,7 @@ enum {
     FIRST_WINDOW = 4, /* for each device */
     LEAST_GENERATIONS = 4,
     BORROWING_PERIOD = 4,    /* one proposal in so many may be the best of an unlike device */
+    SMALL_TILE_TRIALS = 16,  /* the last of a budget, and at most a third of it */
     HOPELESS_FAILURES = 100, /* without a budget, a search gives up after this many and no success */
 };
 
@@ -31,6 +33,7 @@ typedef struct {
     SwtSearch *search;
     SwtChoice *config;          /* room for one */
     const GPtrArray *baselines; /* the choices for it */
+    SwtSmallTiles *small_tiles;
     double budget;
     guint opening_count;       /* of the entries that came before the search's own proposals */
     size_t unsettled_outcomes; /* how many there were when the search last had not settled */
@@ -58,6 +61,7 @@ static void learn(Tuner *tuner, SwtEntry *entry)
     outcome.cost_ms =
         outcome.failed ? 0 : swt_trial_cost_ms(metrics[SWT_METRIC_BUILD_TIME], metrics[SWT_METRIC_TIME]);
     swt_search_tell(tuner->search, entry->config, &outcome);
+    swt_small_tiles_learn(tuner->small_tiles, entry);
     /* A winner stays unless there is time for new finals. */
     bool is_final =
         session->best && session->best->is_race_free &&
@@ -269,6 +273,14 @@ static bool borrow(Tuner *tuner)
     return false;
 }
 
+static bool propose_small_tile(Tuner *tuner)
+{
+    const SwtSession *session = tuner->session;
+    return session->is_in_series && swt_search_adapts(tuner->search) &&
+           session->entries->len >= tuner->budget - MIN(SMALL_TILE_TRIALS, tuner->budget / 3) &&
+           swt_small_tiles_propose(tuner->small_tiles, session, tuner->search, tuner->config);
+}
+
 static bool propose(Tuner *tuner, gint64 end_us, GError **error)
 {
     SwtSession *session = tuner->session;
@@ -282,7 +294,7 @@ static bool propose(Tuner *tuner, gint64 end_us, GError **error)
                            : SWT_GUIDANCE_NONE;
         if (guidance == SWT_GUIDANCE_FINISHED)
             session->ending = "settled";
-        else if (guidance == SWT_GUIDANCE_NONE && !borrow(tuner) &&
+        else if (guidance == SWT_GUIDANCE_NONE && !borrow(tuner) && !propose_small_tile(tuner) &&
                  !swt_search_ask(tuner->search, tuner->config))
             session->ending = "exhausted";
         else if (!try(tuner, tuner->config, error))
@@ -444,17 +456,12 @@ static char *make_search_key(const SwtSession *session, const char *strategy, co
     return g_compute_checksum_for_string(G_CHECKSUM_SHA1, identity, -1);
 }
 
-static SwtSearch *start_search(SwtSession *session, const SwtRunStart *start, const SwtTuneOptions *options,
-                               GError **error)
+static SwtSearchOptions choose_search_options(const SwtSession *session, const char *strategy,
+                                              const SwtTuneOptions *options, const GArray *priors)
 {
-    if (!swt_session_recall(session, start->search_key, error))
-        return NULL;
-    g_autoptr(GArray) priors = swt_priors_gather(session, options->prior_tables, error);
-    if (!priors)
-        return NULL;
-    SwtSearchOptions search_options = {
-        .strategy = start->strategy,
-        .seed = start->seed,
+    return (SwtSearchOptions){
+        .strategy = strategy,
+        .seed = options->seed,
         .objective_count = swt_goal_objective_count(session->goal),
         .time_objective = swt_goal_time_objective(session->goal),
         .on_processor = session->device.is_processor,
@@ -462,7 +469,6 @@ static SwtSearch *start_search(SwtSession *session, const SwtRunStart *start, co
         .priors = (SwtPrior *)priors->data,
         .prior_count = priors->len,
     };
-    return swt_search_new(session->problem->space, &search_options, error);
 }
 
 bool swt_tune(SwtSession *session, const SwtTuneOptions *options, GError **error)
@@ -482,14 +488,26 @@ bool swt_tune(SwtSession *session, const SwtTuneOptions *options, GError **error
     g_autofree char *search_key = make_search_key(session, strategy, options);
     SwtRunStart start = {
         .command = "tune", .strategy = strategy, .seed = options->seed, .search_key = search_key};
-    g_autoptr(SwtSearch) searcher = start_search(session, &start, options, error);
+    g_autoptr(GArray) priors = swt_session_recall(session, search_key, error)
+                                   ? swt_priors_gather(session, options->prior_tables, error)
+                                   : NULL;
+    if (!priors)
+        return false;
+    SwtSearchOptions search_options = choose_search_options(session, strategy, options, priors);
+    g_autoptr(SwtSearch) searcher = swt_search_new(problem->space, &search_options, error);
     g_auto(SwtAdvice) advice = {0};
     SwtAdviceRequest request = {session->database,     &session->subject,         problem,
                                 session->target->plan, .count = PREDICTED_STARTS, .will_verify = true};
     if (!searcher || (swt_search_adapts(searcher) && !swt_advice_make(&advice, &request, error)))
         return false;
 
-    Tuner tuner = {session, searcher, config, baselines,
+    g_auto(SwtSmallTiles)
+        small_tiles = {search_options, .turn = advice.model ? advice.model->input_count : 0};
+    Tuner tuner = {session,
+                   searcher,
+                   config,
+                   baselines,
+                   &small_tiles,
                    .drops_slow = swt_goal_objective_count(session->goal) == 1 &&
                                  swt_goal_time_objective(session->goal) == 0};
     set_budget(&tuner, options);

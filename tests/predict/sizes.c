@@ -204,6 +204,29 @@ static void test_runners_up(void)
     assert_answers("1008 1056 1088", "8 32 64");
 }
 
+/* Larger is faster along both parameters, so a search has no reason to try V=16 with the best W. */
+static void test_series_searches_small_tiles(void)
+{
+    sample_write((Sample){
+        .body = "float y = x; for (int j = 0; j < 3 * (512 / V + 8 * (8 - W)); j++) y = sin(y);"
+                "out[i] = y > 1e9f ? y : x;",
+        .values = "[16, 128, 256, 384, 512]",
+        .parameter = "{'Name': 'W', 'Type': 'int', 'Values': [1, 2, 3, 4, 5, 6, 7, 8], 'Default': 1}",
+        .condition = "ProblemSize[0] % V == 0"});
+    const cJSON *json =
+        test_run(0, "tune p.json --flags none --size 1536 --size 3072 --budget 12 --json")->json;
+    SWT_JSON_FOR_EACH(run, test_item(json, "runs")) {
+        size_t count = 0;
+        SWT_JSON_FOR_EACH(trial, test_item(run, "trials"))
+            count += test_number(trial, "config.V") == 16;
+        g_assert_cmpuint(count, >=, 5);
+        g_assert_cmpfloat(test_number(run, "measured"), ==, 12);
+    }
+    json = test_run(0, "predict p.json --size 2000 --json")->json;
+    g_assert_cmpfloat(test_number(json, "config.V"), ==, 16);
+    g_assert_cmpfloat(test_number(json, "config.W"), >, 4);
+}
+
 static void test_several_devices(void)
 {
     sample_set_variable("POCL_DEVICES", "pthread pthread");
@@ -223,6 +246,7 @@ int main(int count, char **words)
     test_add("/sizes/failing-default", test_failing_default);
     test_add("/sizes/default-ruled-out", test_default_ruled_out);
     test_add("/sizes/runners-up", test_runners_up);
+    test_add("/sizes/series-searches-small-tiles", test_series_searches_small_tiles);
     test_add("/sizes/several-devices", test_several_devices);
     return g_test_run();
 }
