@@ -4,7 +4,7 @@
 
 #include <math.h>
 
-enum { VECTOR_BITS = 8 * sizeof(cl_ulong4), LEAST_BLOCK = 1024 };
+enum { VECTOR_BITS = 8 * sizeof(cl_ulong4), LEAST_BLOCK = 1024, CACHED_BYTES = 4 << 20 };
 
 /* These four are as in descent.cl. */
 typedef struct {
@@ -50,11 +50,16 @@ static size_t vectors_of(size_t transactions)
 }
 
 /* Bitmaps of an item's own transactions are shorter, but to make them it must read those. Reading an item
- * takes about as long as intersecting a vector. Only the triples are known, so they decide. */
-static bool gains_by_projection(const SwtAprioriTask *task, const Pairs *pairs)
+ * takes about as long as intersecting a vector. Only the triples are known, so they decide. Whole bitmaps
+ * that the pairs did not need are made only in place of the lists, and while they stay in the cache. */
+static bool should_project(SwtHost *host, const SwtLayout *layout, const Pairs *pairs)
 {
+    const SwtAprioriTask *task = layout->task;
+    size_t whole = vectors_of(task->transaction_count),
+           room = layout->lists ? 0 : MIN(CACHED_BYTES, swt_layout_scratch_bytes(host, layout));
+    if (layout->bitmaps ? layout->chunk_count > 1 : whole * task->item_count * sizeof(cl_ulong4) > room)
+        return true;
     double length = task->pair_visits / task->starts[task->transaction_count], gain = 0;
-    size_t whole = vectors_of(task->transaction_count);
     for (size_t item = 0; item < task->item_count; item++) {
         double count = pairs->starts[item + 1] - pairs->starts[item];
         if (count > 1)
@@ -178,12 +183,16 @@ bool swt_apriori_descend(SwtHost *host, SwtLayout *layout, SwtItemsets *itemsets
     g_autofree Member *members = g_new(Member, itemsets->levels[2].count);
     Pairs pairs = {starts, members};
     find_pairs(itemsets, &pairs);
-    bool projects = !layout->bitmaps || layout->chunk_count > 1 || gains_by_projection(task, &pairs);
+    bool projects = should_project(host, layout, &pairs);
     Room room = find_room(host, layout, &pairs, projects);
     if (!room.cores || !room.bitmap_vectors)
         return room.cores;
     if (projects && !layout->lists)
         swt_layout_make_lists(host, layout);
+    if (!projects && !layout->bitmaps) {
+        swt_layout_acquire_bitmaps(host, layout, 0);
+        swt_layout_fill_bitmaps(host, layout, 0);
+    }
 
     Descent descent = {layout,
                        room,

@@ -161,6 +161,7 @@ void swt_apriori_mine(SwtHost *host, SwtLayout *layout, SwtMined *result)
         if (size == 2 && g_str_equal(host->text(host, "ORDER"), "depth")) {
             end_batches(&miner);
             is_done = swt_apriori_descend(host, layout, itemsets, &result->intersections);
+            swt_layout_release_sets(host, layout); /* levels pad their bitmaps otherwise */
         }
         if (size == 1 && g_str_equal(host->text(host, "PAIRS"), "table"))
             swt_layout_count_pairs(host, layout, itemsets);
