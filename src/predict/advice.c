@@ -46,13 +46,17 @@ static SwtChoice nearest_choice(const SwtParameter *parameter, SwtValue wanted, 
     return otherwise;
 }
 
-/* What is to `standard` as `value` is to `former`. */
+/* What is to `standard` as `value` is to `former`, but not far beyond both, where nothing has run. */
 static SwtValue change_alike(SwtValue value, SwtValue former, SwtValue standard)
 {
-    double scaled = swt_value_number(value) / swt_value_number(former) * swt_value_number(standard);
+    double tried = swt_value_number(value), usual = swt_value_number(standard);
+    double scaled = tried / swt_value_number(former) * usual;
     if (swt_value_equal(value, former))
         return standard;
-    return scaled > 0 && isfinite(scaled) ? (SwtValue){.kind = SWT_VALUE_REAL, .real = scaled} : value;
+    return scaled > 0 && isfinite(scaled)
+               ? (SwtValue){.kind = SWT_VALUE_REAL,
+                            .real = CLAMP(scaled, MIN(tried, usual) / 2, 2 * MAX(tried, usual))}
+               : value;
 }
 
 /* One of the model's configurations, as it would be on this input. A workload's values follow the input. */

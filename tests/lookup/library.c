@@ -98,10 +98,23 @@ static void test_model_of_earlier_release(void)
     g_assert_false(ask(open_with(NULL, (SwtTunedKernel){0}), 1104, 64, SWT_PREDICTED).is_outdated);
 }
 
+/* 4 did better than the default of 32, which is no reason to go far below a default of 4. */
+static void test_workload_changes_are_bounded(void)
+{
+    stored_tune_workload(stored_workload(&DEVICE, 2000), -3);
+    const StoredWorkload *small = stored_workload(&DEVICE, 500);
+    g_autoptr(SwtDatabase) database = swt_database_open(NULL, SWT_DATABASE_READ, NULL);
+    g_auto(SwtAdvice) advice = {0};
+    g_assert_true(swt_advice_make(
+        &advice, &(SwtAdviceRequest){database, &small->subject, &small->problem, small->plan, .count = 1},
+        NULL));
+    g_assert_cmpint(swt_plan_value(small->plan, swt_advice_at(&advice, 0)->config, "GROUPS")->integer, ==, 2);
+}
+
 static void test_workload_changes_follow_defaults(void)
 {
     for (unsigned rows = 100; rows < 1000; rows *= 3)
-        stored_tune_workload(stored_workload(&DEVICE, rows));
+        stored_tune_workload(stored_workload(&DEVICE, rows), 1);
     test_run(0, "train");
     const StoredWorkload *large = stored_workload(&DEVICE, 2000);
     g_autoptr(SwtDatabase) database = swt_database_open(NULL, SWT_DATABASE_READ, NULL);
@@ -323,5 +336,6 @@ int main(int count, char **words)
     test_add("/library/threads", test_threads);
     test_add("/library/example", test_example);
     test_add("/library/workload-changes-follow-defaults", test_workload_changes_follow_defaults);
+    test_add("/library/workload-changes-are-bounded", test_workload_changes_are_bounded);
     return g_test_run();
 }

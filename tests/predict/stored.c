@@ -128,7 +128,7 @@ const StoredWorkload *stored_workload(const SwtDeviceInfo *device, unsigned rows
     return workload;
 }
 
-void stored_tune_workload(const StoredWorkload *workload)
+void stored_tune_workload(const StoredWorkload *workload, double doublings)
 {
     const SwtProblem *problem = &workload->problem;
     Results results = {0};
@@ -136,6 +136,6 @@ void stored_tune_workload(const StoredWorkload *workload)
     for (bool has_more = swt_space_first(problem->space, config); has_more;
          has_more = swt_space_next(problem->space, config))
         add_result(&results, problem->space, config, SWT_STATUS_OK,
-                   2 + fabs(config[0] - problem->start[0] - 1.0) - 0.5 * config[1]);
+                   2 + fabs(config[0] - doublings - problem->start[0]) - 0.5 * config[1]);
     record(&workload->subject, problem, workload->plan, &results);
 }

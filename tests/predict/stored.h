@@ -28,7 +28,7 @@ typedef struct {
 /* The result lasts until the test ends. */
 const StoredWorkload *stored_workload(const SwtDeviceInfo *device, unsigned rows);
 
-/* Records a search in which twice the default GROUPS is fastest. */
-void stored_tune_workload(const StoredWorkload *workload);
+/* Records a search in which the default GROUPS is fastest after so many `doublings`. */
+void stored_tune_workload(const StoredWorkload *workload, double doublings);
 
 SwtProblem *stored_load(size_t width, size_t height);
