@@ -58,9 +58,16 @@ double swt_finals_reserve_s(const SwtSession *session)
         return 0;
     double limit_s = session->time_limit_s, start_s = session->device.is_processor ? 1.1 : 0.05;
     double turns = DECIDING_ROUNDS * MIN(session->entries->len, FIRST_FINALISTS);
-    return MIN(MIN(start_s + turns * turn_s(session->best), SHARE_OF_TIME * limit_s) + checks_s(session) +
-                   session->restart_s,
-               MOST_RESERVED_SHARE * limit_s);
+    double estimate_s = MIN(start_s + turns * turn_s(session->best), SHARE_OF_TIME * limit_s) +
+                        checks_s(session) + session->restart_s;
+    return MIN(MIN(estimate_s, session->finals_s + session->sizes_reserve_s), MOST_RESERVED_SHARE * limit_s);
+}
+
+bool swt_finals_allow_rival(const SwtSession *session, const SwtEntry *rival)
+{
+    return !session->best->is_race_free ||
+           CLEARLY_SLOWER * time_of(&rival->trial) < time_of(&session->best->trial) ||
+           swt_session_elapsed_s(session) + swt_finals_reserve_s(session) <= swt_session_end_s(session);
 }
 
 void swt_finals_look_ahead(const SwtSession *session)
@@ -185,7 +192,7 @@ static void enter_finalists(Finals *finals, double left_s)
 static bool plan_round(Finals *finals)
 {
     choose_leader(finals);
-    if (!finals->leader) /* all have failed */
+    if (!finals->leader && finals->rounds.round > 0) /* all have failed */
         admit(finals, INFINITY, finals->admitted + FIRST_FINALISTS);
     else if (finals->is_by_time && finals->rounds.round >= LEAST_ROUNDS)
         admit(finals, time_of(&finals->leader->trial), MAX_FINALISTS);

@@ -14,3 +14,7 @@ void swt_finals_look_ahead(const SwtSession *session);
 
 /* How much of the time limit to keep for them; none until something has run. */
 double swt_finals_reserve_s(const SwtSession *session);
+
+/* Whether a searched entry that beats the session's best may replace it. A winner stays where no time is left
+ * for new finals, unless the rival is clearly faster: then those are held anyway. */
+bool swt_finals_allow_rival(const SwtSession *session, const SwtEntry *rival);

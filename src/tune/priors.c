@@ -35,6 +35,20 @@ static void add_other_searches(GArray *priors, const SwtSession *session)
     add_prior(priors, session->problem->space, (char **)keys->pdata, times, keys->len);
 }
 
+void swt_priors_add_own(GArray *priors, const SwtSession *session)
+{
+    size_t width = swt_space_parameter_count(session->problem->space), count = session->entries->len;
+    SwtPrior prior = {g_new(SwtChoice, count * width), g_new(double, count), 0};
+    for (guint index = 0; index < count; index++) {
+        const SwtEntry *entry = session->entries->pdata[index];
+        if (!swt_entry_is_feasible(entry))
+            continue;
+        memcpy(prior.configs + prior.count * width, entry->config, width * sizeof(SwtChoice));
+        prior.times[prior.count++] = entry->trial.metrics[SWT_METRIC_TIME];
+    }
+    g_array_append_val(priors, prior);
+}
+
 GArray *swt_priors_gather(const SwtSession *session, const char *const *tables, GError **error)
 {
     const SwtSpace *space = session->problem->space;

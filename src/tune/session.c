@@ -125,7 +125,7 @@ bool swt_session_open(SwtSession *session, const SwtSessionOptions *given, GErro
         return false;
     session->entries = g_ptr_array_new_with_free_func(free_entry);
     session->warnings = g_ptr_array_new_with_free_func(g_free);
-    session->expected_trials = session->time_limit_s = INFINITY;
+    session->expected_trials = session->time_limit_s = session->finals_s = INFINITY;
     SwtInspector inspector = session->observer->inspector;
     session->is_fresh = options->is_fresh || inspector.arguments;
     bool *divides = g_new0(bool, swt_space_parameter_count(problem->space));

@@ -106,6 +106,7 @@ struct SwtSession {
     size_t measured, reused, failed;
     double expected_trials, time_limit_s; /* INFINITY when not known */
     double restart_s; /* what a workload's fresh worker takes to load its input and verify a first result */
+    double finals_s;  /* what the last finals took; INFINITY before any */
     double sizes_reserve_s; /* of the limit, for tune/other_sizes.h */
     bool is_fresh, only_searches, stops_by_itself, is_remeasuring;
     bool has_new_goal;  /* the stored finalists were chosen under other objectives or limits */

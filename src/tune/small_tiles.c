@@ -1,6 +1,7 @@
 #include "tune/small_tiles.h"
 
 #include "problem/space/config.h"
+#include "tune/priors.h"
 #include "tune/size_trial.h"
 
 enum { MOST_PROPOSALS = 8 }; /* in a row that the run has under way, or rules out */
@@ -32,6 +33,9 @@ static void start(SwtSmallTiles *tiles, const SwtSession *session)
     if (targets->len == 0)
         return;
     tiles->target = g_ptr_array_steal_index(targets, tiles->turn % targets->len);
+    swt_priors_add_own(tiles->priors, session); /* so that what suits large tiles is tried on small ones */
+    tiles->options.priors = (SwtPrior *)tiles->priors->data;
+    tiles->options.prior_count = tiles->priors->len;
     tiles->search = swt_search_new(tiles->target->problem->space, &tiles->options, NULL);
     for (guint index = 0; index < session->entries->len; index++)
         if (((SwtEntry *)session->entries->pdata[index])->is_done)

@@ -6,8 +6,11 @@
 #include "tune/session.h"
 
 typedef struct {
-    SwtSearchOptions options; /* set by the caller: the run's; the rest starts as zero */
-    size_t turn;              /* likewise: runs with different turns take different awkward sizes */
+    /* Set by the caller; the rest starts as zero. */
+    SwtSearchOptions options; /* the run's */
+    GArray *priors;           /* those of the options, to which it adds */
+    size_t turn;              /* runs with different turns take different awkward sizes */
+
     bool has_started;
     SwtTarget *target; /* the problem at that size; NULL where no such size rules out the best so far */
     SwtSearch *search;

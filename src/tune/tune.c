@@ -25,7 +25,7 @@ enum {
 #define GPU_WORKER_START_SECONDS 0.25
 #define LOOK_AHEAD_SECONDS 0.3 /* about what an analysis may take */
 #define GPU_TRIAL_SECONDS 0.1
-#define ANSWER_SECONDS 5.0 /* so long a run waits for its first verified answer, whatever its time limit */
+#define ANSWER_SECONDS 5.0 /* a run may take to verify an answer, or past its limit to end a first trial */
 #define LEAST_SHARE_OF_TIME 0.3 /* that a search gets when it carries on, which the finals may need */
 
 typedef struct {
@@ -62,12 +62,8 @@ static void learn(Tuner *tuner, SwtEntry *entry)
         outcome.failed ? 0 : swt_trial_cost_ms(metrics[SWT_METRIC_BUILD_TIME], metrics[SWT_METRIC_TIME]);
     swt_search_tell(tuner->search, entry->config, &outcome);
     swt_small_tiles_learn(tuner->small_tiles, entry);
-    /* A winner stays unless there is time for new finals. */
-    bool is_final =
-        session->best && session->best->is_race_free &&
-        swt_session_elapsed_s(session) + swt_finals_reserve_s(session) > swt_session_end_s(session);
-    if (!is_final && swt_entry_is_feasible(entry) &&
-        (!session->best || swt_entry_compare(entry, session->best) < 0)) {
+    if (swt_entry_is_feasible(entry) && (!session->best || (swt_entry_compare(entry, session->best) < 0 &&
+                                                            swt_finals_allow_rival(session, entry)))) {
         session->best = entry;
         post_best(session);
     }
@@ -312,8 +308,9 @@ static bool has_answer(const SwtSession *session)
 static gint64 choose_end_us(const SwtSession *session)
 {
     double now_s = swt_session_elapsed_s(session), left_s = time_left_s(session);
-    bool waits = left_s <= 0 && now_s < ANSWER_SECONDS && !has_answer(session);
-    return swt_session_clock_us(session, waits ? ANSWER_SECONDS : now_s + left_s);
+    double latest_s = ANSWER_SECONDS + (outcomes(session) == 0 ? session->time_limit_s : 0);
+    bool waits = left_s <= 0 && now_s < latest_s && !has_answer(session);
+    return swt_session_clock_us(session, waits ? latest_s : now_s + left_s);
 }
 
 static bool search(Tuner *tuner, GError **error)
@@ -392,8 +389,10 @@ static bool find_winner(Tuner *tuner, GError **error)
         /* The last finals' winner may still lead. */
         if (session->only_searches || (session->best && session->best->is_race_free))
             return true;
+        double start_s = swt_session_elapsed_s(session);
         if (!swt_finals_run(session, error))
             return false;
+        session->finals_s = swt_session_elapsed_s(session) - start_s;
     } while (resume(session));
     return true;
 }
@@ -502,7 +501,7 @@ bool swt_tune(SwtSession *session, const SwtTuneOptions *options, GError **error
         return false;
 
     g_auto(SwtSmallTiles)
-        small_tiles = {search_options, .turn = advice.model ? advice.model->input_count : 0};
+        small_tiles = {search_options, priors, .turn = advice.model ? advice.model->input_count : 0};
     Tuner tuner = {session,
                    searcher,
                    config,

@@ -221,6 +221,20 @@ static void test_a_late_default_can_win(void)
     g_assert_cmpint(test_number(result->json, "best.config.V"), ==, 2);
 }
 
+/* A stalled build leaves the finals to the default, and the fast ones are measured in the time that remains.
+ */
+static void test_a_late_rival_can_win(void)
+{
+    sample_write((Sample){.body = "float y = 0; for (int k = 0; k < (V == 0 ? 8000 : V > 9 ? 16000 : 1); "
+                                  "k++) y = 0.5f * (y + x); out[i] = y > 1e30f ? y : x;",
+                          .values = "[0] + list(range(10, 19)) + list(range(1, 9))",
+                          .size = 4096});
+    sample_mock("slow_first_build");
+    const cJSON *json = sample_tune("--workers 1 --time 8")->json;
+    SWT_JSON_FOR_EACH(trial, test_item(json, "trials"))
+        g_assert_cmpfloat(test_number(json, "best.time_ms"), <, 20 * test_number(trial, "time_ms"));
+}
+
 static void test_compiler_abort(void)
 {
     const TestResult *result = tune_with_mock("build_abort", "");
@@ -276,6 +290,7 @@ int main(int count, char **words)
     test_add("/driver/slow-build", test_slow_build);
     test_add("/driver/time-limit-cuts-a-build-short", test_time_limit_cuts_a_build_short);
     test_add("/driver/late-default", test_a_late_default_can_win);
+    test_add("/driver/late-rival", test_a_late_rival_can_win);
     test_add("/driver/compiler-abort", test_compiler_abort);
     test_add("/driver/teardown-abort", test_teardown_abort);
     test_add("/driver/stopped-clock", test_stopped_clock);
