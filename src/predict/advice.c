@@ -59,7 +59,8 @@ static SwtValue change_alike(SwtValue value, SwtValue former, SwtValue standard)
                : value;
 }
 
-/* One of the model's configurations, as it would be on this input. A workload's values follow the input. */
+/* One of the model's configurations, as it would be on this input. A workload's values follow the input.
+ * A change says little of an input whose defaults choose other methods, so there it needs a trial. */
 static bool adopt(const Adviser *adviser, SwtModelConfig config)
 {
     const SwtAdviceRequest *request = adviser->request;
@@ -75,6 +76,9 @@ static bool adopt(const Adviser *adviser, SwtModelConfig config)
              stored++) {
             if (!g_str_equal(swt_recipe_steps(recipe, SWT_STEP_PARAMETER)[stored].name, parameter->name))
                 continue;
+            if (config.defaults && config.defaults[stored].kind == SWT_VALUE_TEXT && !request->will_verify &&
+                !swt_value_equal(config.defaults[stored], parameter->values[standard]))
+                return false;
             SwtValue value = config.defaults ? change_alike(config.values[stored], config.defaults[stored],
                                                             parameter->values[standard])
                                              : config.values[stored];

@@ -98,17 +98,28 @@ static void test_model_of_earlier_release(void)
     g_assert_false(ask(open_with(NULL, (SwtTunedKernel){0}), 1104, 64, SWT_PREDICTED).is_outdated);
 }
 
+static gint64 advised_groups(unsigned rows)
+{
+    const StoredWorkload *workload = stored_workload(&DEVICE, rows);
+    g_autoptr(SwtDatabase) database = swt_database_open(NULL, SWT_DATABASE_READ, NULL);
+    g_auto(SwtAdvice) advice = {0};
+    SwtAdviceRequest request = {database, &workload->subject, &workload->problem, workload->plan, .count = 1};
+    g_assert_true(swt_advice_make(&advice, &request, NULL));
+    return swt_plan_value(workload->plan, swt_advice_at(&advice, 0)->config, "GROUPS")->integer;
+}
+
 /* 4 did better than the default of 32, which is no reason to go far below a default of 4. */
 static void test_workload_changes_are_bounded(void)
 {
     stored_tune_workload(stored_workload(&DEVICE, 2000), -3);
-    const StoredWorkload *small = stored_workload(&DEVICE, 500);
-    g_autoptr(SwtDatabase) database = swt_database_open(NULL, SWT_DATABASE_READ, NULL);
-    g_auto(SwtAdvice) advice = {0};
-    g_assert_true(swt_advice_make(
-        &advice, &(SwtAdviceRequest){database, &small->subject, &small->problem, small->plan, .count = 1},
-        NULL));
-    g_assert_cmpint(swt_plan_value(small->plan, swt_advice_at(&advice, 0)->config, "GROUPS")->integer, ==, 2);
+    g_assert_cmpint(advised_groups(500), ==, 2);
+}
+
+static void test_workload_changes_keep_to_a_method(void)
+{
+    stored_tune_workload(stored_workload(&DEVICE, 5000), 1);
+    g_assert_cmpint(advised_groups(5001), ==, 64);
+    g_assert_cmpint(advised_groups(4999), ==, 32);
 }
 
 static void test_workload_changes_follow_defaults(void)
@@ -337,5 +348,6 @@ int main(int count, char **words)
     test_add("/library/example", test_example);
     test_add("/library/workload-changes-follow-defaults", test_workload_changes_follow_defaults);
     test_add("/library/workload-changes-are-bounded", test_workload_changes_are_bounded);
+    test_add("/library/workload-changes-keep-to-a-method", test_workload_changes_keep_to_a_method);
     return g_test_run();
 }

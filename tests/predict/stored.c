@@ -110,7 +110,7 @@ const StoredWorkload *stored_workload(const SwtDeviceInfo *device, unsigned rows
 {
     static const SwtWorkloadParameter parameters[] = {
         {"GROUPS", "[1, 2, 4, 8, 16, 32, 64, 128]", .default_value = "4 if rows < 1000 else 32"},
-        {"STYLE", "['plain', 'quick']", .default_value = "'plain'"},
+        {"STYLE", "['plain', 'quick']", .default_value = "'plain' if rows < 5000 else 'quick'"},
         {0}};
     static const SwtWorkloadProgram programs[] = {{0}};
     static const SwtWorkload declared = {.name = "sum", .parameters = parameters, .programs = programs};

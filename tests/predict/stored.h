@@ -18,7 +18,8 @@ unsigned stored_best_tile(unsigned width);
  */
 void stored_tune(const SwtDeviceInfo *device, unsigned width, unsigned height, unsigned failing_tile);
 
-/* A workload "sum" of the one feature "rows". Its GROUPS is 4 by default, or 32 from 1000 rows on. */
+/* A workload "sum" of the one feature "rows". Its GROUPS is 4 by default, or 32 from 1000 rows on. Its STYLE
+ * is another from 5000 on. */
 typedef struct {
     SwtPlan *plan;
     SwtProblem problem;

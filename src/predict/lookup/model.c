@@ -7,7 +7,7 @@
 
 /* The best of many changes flatters itself, a winner's score has a bonus, and a bad change costs more than a
  * good one gains. */
-#define CLEAR_GAIN 0.07F
+#define CLEAR_GAIN 0.12F
 
 #define LOSER_TIME 1.5 /* assumed, as a multiple of the winner's */
 
@@ -196,13 +196,13 @@ bool swt_model_rank(const SwtModel *model, const double *features, SwtRanking *r
     if (!swt_predictor_rank(model->predictor, features, ranking))
         return false;
     SwtGuess *guesses = ranking->guesses;
-    for (size_t place = 1; place < ranking->count && guesses[place].score + CLEAR_GAIN > guesses[0].score;
-         place++) {
+    for (size_t place = 1; place < ranking->count; place++) {
         SwtGuess guess = guesses[place];
         if (!swt_config_is_own_defaults(&model->configs[guess.candidate]))
             continue;
-        memmove(guesses + 1, guesses, place * sizeof guess);
-        guesses[0] = guess;
+        for (; place > 0 && guess.score + CLEAR_GAIN > guesses[place - 1].score; place--)
+            guesses[place] = guesses[place - 1];
+        guesses[place] = guess;
         break;
     }
     return true;

@@ -39,7 +39,7 @@ typedef struct {
 SwtModel *swt_model_new(const SwtModelRow *row);
 void swt_model_free(SwtModel *model);
 
-/* Ranks the candidates. A workload's own defaults go first unless another is expected to be clearly faster.
+/* Ranks the candidates. A workload's own defaults go before all that are not expected to be clearly faster.
  */
 bool swt_model_rank(const SwtModel *model, const double *features, SwtRanking *ranking);
 
