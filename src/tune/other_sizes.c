@@ -60,7 +60,10 @@ static void admit_tiles(const SwtProblem *problem, const SwtChoice *config, SwtS
 static SwtSizeVerdict verify(void *context, const uint64_t *size)
 {
     Check *check = context;
-    return swt_size_trials_verify(&check->trials, check->leader, size, check->axes);
+    double extents[SWT_MOST_AXES] = {0};
+    for (size_t axis = 0; axis < check->axes; axis++)
+        extents[axis] = (double)size[axis];
+    return swt_size_trials_verify(&check->trials, check->leader, extents, check->axes);
 }
 
 static char *find_coverage(Check *check, const SwtEntry *leader)
@@ -148,9 +151,12 @@ static void check_small_tiles(Check *check, const GPtrArray *leaders, int grante
                           (cJSON_GetArraySize(check->found) < granted || has_time(check));
          kind++) {
         double size[SWT_MOST_AXES];
-        g_autoptr(SwtTarget) target = swt_size_load_awkward(session, kind, size);
+        size_t axes = swt_size_choose_awkward(session, kind, size);
+        if (covers(check, g_hash_table_lookup(check->known, winner), size))
+            continue;
+        g_autoptr(SwtTarget) target = swt_size_load(session, size, axes);
         const SwtEntry *leader = target ? swt_size_first_allowed(session, leaders, target) : NULL;
-        if (leader && !covers(check, g_hash_table_lookup(check->known, winner), size))
+        if (leader)
             check_leader(check, leader);
     }
 }

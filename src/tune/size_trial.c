@@ -66,13 +66,12 @@ size_t swt_size_read(const SwtSession *session, double *size)
     return axes;
 }
 
-/* NULL where the problem has no such size, it is too large, or its files were edited meanwhile. */
-static SwtTarget *load(const SwtSession *session, const uint64_t *size, size_t axes)
+SwtTarget *swt_size_load(const SwtSession *session, const double *size, size_t axes)
 {
     const SwtProblem *tuned = session->problem;
     g_autoptr(GString) text = g_string_new(NULL);
     for (size_t axis = 0; axis < axes; axis++)
-        g_string_append_printf(text, "%s%" G_GUINT64_FORMAT, axis ? "x" : "", size[axis]);
+        g_string_append_printf(text, "%s%.0f", axis ? "x" : "", size[axis]);
     SwtTargetWords words = session->target_words;
     words.size = text->str;
     g_autoptr(SwtTarget) target = swt_target_load(&words, NULL);
@@ -85,18 +84,16 @@ static SwtTarget *load(const SwtSession *session, const uint64_t *size, size_t a
     return is_usable ? g_steal_pointer(&target) : NULL;
 }
 
-SwtTarget *swt_size_load_awkward(const SwtSession *session, size_t kind, double *size)
+size_t swt_size_choose_awkward(const SwtSession *session, size_t kind, double *size)
 {
     static const uint64_t steps[SWT_AWKWARD_STEPS] = {16, 1, 64, 32, 8, 4};
-    uint64_t extents[SWT_MOST_AXES];
     size_t axes = swt_size_read(session, size);
     for (size_t axis = 0; axis < axes; axis++) {
         uint64_t tuned = (uint64_t)size[axis];
         uint64_t step = steps[(kind + (axis ? kind / SWT_AWKWARD_STEPS : 0)) % SWT_AWKWARD_STEPS];
-        extents[axis] = tuned % step ? tuned : (tuned / step | 1) * step;
-        size[axis] = (double)extents[axis];
+        size[axis] = (double)(tuned % step ? tuned : (tuned / step | 1) * step);
     }
-    return axes ? load(session, extents, axes) : NULL;
+    return axes;
 }
 
 /* Value lists may follow the size. NULL when the configuration is ruled out. */
@@ -256,12 +253,12 @@ static SwtSizeVerdict compare(SwtSizeTrials *trials, const SwtChoice *config, co
     return verdict;
 }
 
-SwtSizeVerdict swt_size_trials_verify(SwtSizeTrials *trials, const SwtChoice *config, const uint64_t *size,
+SwtSizeVerdict swt_size_trials_verify(SwtSizeTrials *trials, const SwtChoice *config, const double *size,
                                       size_t axes)
 {
     SwtSession *session = trials->session;
     g_autoptr(SwtTarget) target =
-        swt_session_is_cancelled(session) || is_late(trials) ? NULL : load(session, size, axes);
+        swt_session_is_cancelled(session) || is_late(trials) ? NULL : swt_size_load(session, size, axes);
     g_autofree SwtChoice *carried = target ? carry_over(session->problem, config, target->problem) : NULL;
     if (!carried)
         return SWT_SIZE_UNKNOWN;

@@ -26,7 +26,8 @@ static void start(SwtSmallTiles *tiles, const SwtSession *session)
     g_autoptr(GPtrArray) targets = g_ptr_array_new_with_free_func((GDestroyNotify)swt_target_free);
     for (size_t kind = 0; kind < SWT_AWKWARD_STEPS; kind++) {
         double size[SWT_MOST_AXES];
-        g_autoptr(SwtTarget) target = swt_size_load_awkward(session, kind, size);
+        size_t axes = swt_size_choose_awkward(session, kind, size);
+        g_autoptr(SwtTarget) target = axes ? swt_size_load(session, size, axes) : NULL;
         if (target && is_worth_searching(session, target->problem->space))
             g_ptr_array_add(targets, g_steal_pointer(&target));
     }
